@@ -1,0 +1,10 @@
+# What `./dev lint` runs. Apart from environment.yml, so that a first build does not wait for it.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - buf=1.66
+  - clang-22=22.1
+  - clang-format=22.1
+  - clang-tools=22.1
+  - shellcheck=0.11

@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.22)
+project(cogd VERSION 0.1.0 LANGUAGES CXX)
+
+option(COGD_MODEL_ONLY "Build only model/, cogd-train and their tests" OFF)
+option(BUILD_TESTING "Build the tests" ON)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+# cogd looks for cogd-train beside itself.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+
+if(NOT COGD_MODEL_ONLY)
+  # Before Torch, which would otherwise find Protobuf in a way that gRPC cannot use.
+  find_package(Protobuf CONFIG REQUIRED)
+  find_package(gRPC CONFIG REQUIRED)
+  find_package(absl CONFIG REQUIRED)
+endif()
+
+find_package(Torch 2.4 CONFIG REQUIRED)
+if(TARGET caffe2::mkl)
+  # It names folders of the machine that built LibTorch, which would end up as run paths.
+  set_property(TARGET caffe2::mkl PROPERTY INTERFACE_LINK_DIRECTORIES "")
+endif()
+# Holds the string ABI that LibTorch was built with, which all of our code must share.
+string(APPEND CMAKE_CXX_FLAGS " ${TORCH_CXX_FLAGS}")
+
+add_subdirectory(model)
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

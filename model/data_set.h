@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <unordered_set>
+#include <vector>
+
+#include "model/concept_tree.h"
+#include "model/id_index.h"
+#include "model/labels.h"
+#include "model/sparse_rows.h"
+
+namespace cogd {
+
+// All that training learns from. Students and exercises are numbered in the order of their ids,
+// so the same answers give the same data set by whichever way they came.
+struct DataSet {
+  ConceptTree tree;
+  IdIndex students;
+  IdIndex exercises;           // Those that have an answer.
+  std::vector<Labels> labels;  // By exercise.
+  SparseRows scores;           // Students by exercises, 0 to 1, each row in the order answered.
+};
+
+// Of one student's attempts, earliest first, keeps those that count: the first at each exercise.
+template <typename Attempt, typename Exercise>
+void KeepFirstAttempts(std::vector<Attempt>& attempts, Exercise Attempt::* exercise) {
+  std::unordered_set<Exercise> seen;
+  std::erase_if(attempts, [&](const Attempt& each) { return !seen.insert(each.*exercise).second; });
+}
+
+class DataSetBuilder {
+ public:
+  // Each student's responses must come earliest first; students may be mixed.
+  void Add(std::string_view student_id, std::string_view exercise_id, double score);
+
+  DataSet Build(ConceptTree tree, const LabelsByExercise& labels) &&;
+
+ private:
+  IdIndex students_;
+  IdIndex exercises_;
+  std::vector<std::vector<Entry>> attempts_;  // By student.
+};
+
+}  // namespace cogd

@@ -1,0 +1,81 @@
+#include "model/diagnosis.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "model/data_set.h"
+
+namespace cogd {
+namespace {
+
+constexpr double kNormal95thPercentile = 1.6448536269514722;
+
+std::vector<int> CountAnswersByNode(const ConceptTree& tree,
+                                    std::span<const Observation> observations) {
+  std::vector<int> counts(tree.node_count());
+  // An answer on two leaves of one chapter counts once for the chapter.
+  std::vector<const Observation*> last_counted(tree.node_count());
+  for (const Observation& observation : observations) {
+    for (const ConceptWeight& part : observation.curve->relevance) {
+      if (part.dimension == GeneralDimension(tree)) continue;
+      for (const int node : tree.PathTo(tree.NodeOfLeaf(part.dimension))) {
+        if (last_counted[node] != &observation) ++counts[node];
+        last_counted[node] = &observation;
+      }
+    }
+  }
+  return counts;
+}
+
+Proficiency Summarise(Gaussian logit, double mastery_threshold, int answers) {
+  const double deviation = std::sqrt(logit.variance);
+  const double reach = kNormal95thPercentile * deviation;
+  const double threshold_logit = std::log(mastery_threshold / (1 - mastery_threshold));
+  const double standard_gap = (threshold_logit - logit.mean) / deviation;
+  const double expected = ExpectSigmoid(logit).value;
+  // Near 0 and 1 a very wide distribution is so skewed that its mean can lie outside the interval.
+  return {.expected = expected,
+          .lower = std::min(expected, Sigmoid(logit.mean - reach)),
+          .upper = std::max(expected, Sigmoid(logit.mean + reach)),
+          .mastery_probability = std::erfc(standard_gap / std::numbers::sqrt2) / 2,
+          .answers = answers};
+}
+
+}  // namespace
+
+std::vector<Observation> Observe(const Model& model, std::vector<Attempt> attempts) {
+  KeepFirstAttempts(attempts, &Attempt::exercise_id);
+  std::vector<Observation> observations;
+  observations.reserve(attempts.size());
+  for (const Attempt& attempt : attempts) {
+    observations.push_back({&model.FindExercise(attempt.exercise_id).curve, attempt.score});
+  }
+  return observations;
+}
+
+std::vector<Observation> Observe(const Model& model, std::span<const Entry> scores) {
+  std::vector<Observation> observations;
+  observations.reserve(scores.size());
+  for (const Entry& entry : scores) {
+    observations.push_back({&model.exercises[entry.column].curve, entry.value});
+  }
+  return observations;
+}
+
+std::vector<Proficiency> Diagnose(const Model& model, std::span<const Observation> observations,
+                                  double mastery_threshold) {
+  const Posterior posterior(model.covariance, observations);
+  const std::vector<int> answers = CountAnswersByNode(model.tree, observations);
+  std::vector<Proficiency> proficiencies;
+  proficiencies.reserve(answers.size());
+  for (int node = 0; node < model.tree.node_count(); ++node) {
+    ResponseCurve typical = model.typical.Curve(EvenRelevance(model.tree.LeavesUnder(node)));
+    typical.difficulty_variance = 0;  // The typical exercise itself, not one drawn around it.
+    proficiencies.push_back(Summarise(typical.Logit(posterior.Ability(typical.relevance)),
+                                      mastery_threshold, answers[node]));
+  }
+  return proficiencies;
+}
+
+}  // namespace cogd

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/model.h"
+#include "model/posterior.h"
+#include "model/sparse_rows.h"
+
+namespace cogd {
+
+inline constexpr double kDefaultMasteryThreshold = 0.8;
+
+// What a student knows of one concept or chapter.
+struct Proficiency {
+  double expected;  // The expected score on its typical exercise.
+  double lower;     // `lower` to `upper` is a 90% interval for that score.
+  double upper;
+  double mastery_probability;  // The chance that it is above the threshold.
+  int answers;                 // How many of the student's answers bear on it.
+};
+
+struct Attempt {
+  std::string exercise_id;
+  double score;  // 0 to 1.
+};
+
+// These two point into `model`. `attempts` come earliest first, and only those that count are used.
+std::vector<Observation> Observe(const Model& model, std::vector<Attempt> attempts);
+// `scores` is a row of the data set that the model was trained on.
+std::vector<Observation> Observe(const Model& model, std::span<const Entry> scores);
+
+// A student's proficiency at each node of the model's tree.
+std::vector<Proficiency> Diagnose(const Model& model, std::span<const Observation> observations,
+                                  double mastery_threshold);
+
+}  // namespace cogd

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace cogd {
+
+// What people have said about one exercise, as ascending leaf numbers.
+struct Labels {
+  std::vector<int> given;
+  std::vector<int> ruled_out;
+
+  bool operator==(const Labels&) const = default;
+};
+
+// The known part of the Q-matrix, by exercise id.
+using LabelsByExercise = std::map<std::string, Labels, std::less<>>;
+
+}  // namespace cogd

@@ -1,0 +1,154 @@
+#include "model/posterior.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <limits>
+
+#include <Eigen/Cholesky>
+
+namespace cogd {
+namespace {
+
+constexpr int kMaxSteps = 200;
+constexpr double kTolerance = 1e-7;
+// A full Newton step overshoots where the sigmoid is flat, so no logit may move further at once.
+constexpr double kMaxLogitStep = 2;
+
+Eigen::MatrixXd Inverse(const Eigen::MatrixXd& positive_definite) {
+  const Eigen::Index size = positive_definite.rows();
+  return positive_definite.llt().solve(Eigen::MatrixXd::Identity(size, size));
+}
+
+double QuadraticForm(const Eigen::MatrixXd& matrix, std::span<const ConceptWeight> vector) {
+  double sum = 0;
+  for (const ConceptWeight& row : vector) {
+    for (const ConceptWeight& column : vector) {
+      sum += row.weight * column.weight * matrix(row.dimension, column.dimension);
+    }
+  }
+  return sum;
+}
+
+// The observations' relevances, with each dimension replaced by its place among the touched ones.
+class TouchedRelevances {
+ public:
+  TouchedRelevances(std::span<const Observation> observations, Eigen::Index dimension_count) {
+    std::vector<int> places(dimension_count, -1);
+    for (const Observation& observation : observations) {
+      for (const ConceptWeight& part : observation.curve->relevance) {
+        places[part.dimension] = 0;
+        weights_.push_back(part);
+      }
+      starts_.push_back(std::ssize(weights_));
+    }
+    for (int dimension = 0; dimension < dimension_count; ++dimension) {
+      if (places[dimension] < 0) continue;
+      places[dimension] = static_cast<int>(touched_.size());
+      touched_.push_back(dimension);
+    }
+    for (ConceptWeight& part : weights_) part.dimension = places[part.dimension];
+  }
+
+  const std::vector<int>& touched() const { return touched_; }
+
+  std::span<const ConceptWeight> operator[](size_t observation) const {
+    return {weights_.begin() + starts_[observation], weights_.begin() + starts_[observation + 1]};
+  }
+
+ private:
+  std::vector<int> touched_;
+  std::vector<ConceptWeight> weights_;
+  std::vector<std::ptrdiff_t> starts_ = {0};
+};
+
+// The site with the slope and curvature that the answer's expected log-likelihood has at `ability`.
+Posterior::Site SiteAt(const Observation& observation, Gaussian ability) {
+  const double discrimination = observation.curve->discrimination;
+  const SigmoidExpectation expected = ExpectSigmoid(observation.curve->Logit(ability));
+  const double precision = discrimination * discrimination * expected.slope;
+  return {precision,
+          discrimination * (observation.score - expected.value) + precision * ability.mean};
+}
+
+}  // namespace
+
+Posterior::Posterior(const Eigen::MatrixXd& prior, std::span<const Observation> observations)
+    : prior_(&prior) {
+  std::vector<Gaussian> abilities;
+  abilities.reserve(observations.size());
+  for (const Observation& observation : observations) {
+    abilities.push_back({0, QuadraticForm(prior, observation.curve->relevance)});
+  }
+  Fit(observations, abilities, kMaxSteps);
+}
+
+Posterior::Posterior(const Eigen::MatrixXd& prior, std::span<const Observation> observations,
+                     std::span<Gaussian> abilities, int max_steps)
+    : prior_(&prior) {
+  Fit(observations, abilities, max_steps);
+}
+
+void Posterior::Fit(std::span<const Observation> observations, std::span<Gaussian> abilities,
+                    int max_steps) {
+  if (observations.empty()) return;
+  const TouchedRelevances relevances(observations, prior_->rows());
+  touched_ = relevances.touched();
+  sites_.resize(observations.size());
+  const Eigen::MatrixXd prior_precision = Inverse((*prior_)(touched_, touched_));
+
+  Eigen::VectorXd mean;
+  Eigen::MatrixXd covariance;
+  std::vector<Gaussian> targets(observations.size());
+  double damping = 1;
+  double last_change = std::numeric_limits<double>::infinity();
+  for (int step = 0; step < max_steps && last_change > kTolerance; ++step) {
+    Eigen::MatrixXd precision = prior_precision;
+    Eigen::VectorXd shift = Eigen::VectorXd::Zero(precision.rows());
+    for (size_t i = 0; i < observations.size(); ++i) {
+      sites_[i] = SiteAt(observations[i], abilities[i]);
+      for (const ConceptWeight& row : relevances[i]) {
+        shift(row.dimension) += sites_[i].shift * row.weight;
+        for (const ConceptWeight& column : relevances[i]) {
+          precision(row.dimension, column.dimension) +=
+              sites_[i].precision * row.weight * column.weight;
+        }
+      }
+    }
+    covariance = Inverse(precision);
+    mean = covariance * shift;
+
+    double change = 0;
+    for (size_t i = 0; i < observations.size(); ++i) {
+      targets[i] = {0, QuadraticForm(covariance, relevances[i])};
+      for (const ConceptWeight& part : relevances[i]) {
+        targets[i].mean += part.weight * mean(part.dimension);
+      }
+      change = std::max(
+          {change, std::abs(targets[i].variance - abilities[i].variance),
+           std::abs(targets[i].mean - abilities[i].mean) * observations[i].curve->discrimination});
+    }
+    // Mean and variance can chase each other in a circle; shorter steps end that.
+    if (change >= last_change) damping = std::max(0.7 * damping, 0.2);
+    last_change = change;
+    const double share = damping * kMaxLogitStep / std::max(change, kMaxLogitStep);
+    for (size_t i = 0; i < observations.size(); ++i) {
+      abilities[i] = {std::lerp(abilities[i].mean, targets[i].mean, share),
+                      std::lerp(abilities[i].variance, targets[i].variance, share)};
+    }
+  }
+  mean_shift_ = prior_precision * mean;
+  covariance_drop_ = prior_precision - prior_precision * covariance * prior_precision;
+}
+
+Gaussian Posterior::Ability(const Relevance& relevance) const {
+  Eigen::VectorXd link = Eigen::VectorXd::Zero(std::ssize(touched_));  // Σ[T, :] r
+  for (const ConceptWeight& part : relevance) {
+    link += part.weight * (*prior_)(touched_, part.dimension);
+  }
+  constexpr double kMinVariance = 1e-12;  // The difference below can round to less than zero.
+  const double variance = QuadraticForm(*prior_, relevance) - link.dot(covariance_drop_ * link);
+  return {link.dot(mean_shift_), std::max(variance, kMinVariance)};
+}
+
+}  // namespace cogd

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <numeric>
+#include <span>
+#include <vector>
+
+namespace cogd {
+
+struct Entry {
+  int32_t column;
+  float value;
+
+  bool operator==(const Entry&) const = default;
+};
+
+// A sparse matrix in compressed rows. A row's entries keep the order in which they were added.
+struct SparseRows {
+  std::vector<int64_t> starts = {0};  // Row r is entries[starts[r]] up to entries[starts[r + 1]].
+  std::vector<Entry> entries;
+
+  int row_count() const { return static_cast<int>(starts.size()) - 1; }
+
+  std::span<const Entry> Row(int row) const {
+    return {entries.begin() + starts[row], entries.begin() + starts[row + 1]};
+  }
+
+  void AddRow(std::span<const Entry> row) {
+    entries.insert(entries.end(), row.begin(), row.end());
+    starts.push_back(std::ssize(entries));
+  }
+
+  SparseRows Transposed(int column_count) const {
+    SparseRows result{std::vector<int64_t>(column_count + 1), std::vector<Entry>(entries.size())};
+    for (const Entry& entry : entries) ++result.starts[entry.column + 1];
+    std::partial_sum(result.starts.begin(), result.starts.end(), result.starts.begin());
+    std::vector<int64_t> next = result.starts;
+    for (int row = 0; row < row_count(); ++row) {
+      for (const Entry& entry : Row(row)) result.entries[next[entry.column]++] = {row, entry.value};
+    }
+    return result;
+  }
+
+  bool operator==(const SparseRows&) const = default;
+};
+
+}  // namespace cogd

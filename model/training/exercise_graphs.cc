@@ -1,0 +1,137 @@
+#include "model/training/exercise_graphs.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace cogd {
+namespace {
+
+constexpr size_t kCoAttemptNeighbours = 15;
+constexpr size_t kSuccessionNeighbours = 10;
+constexpr int kSuccessionWindow = 3;
+
+// Ids are often numbered by topic, so breaking ties by number would let their names leak in.
+uint32_t TieBreaker(int exercise, int neighbour) {
+  constexpr uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
+  const uint64_t mixed = (static_cast<uint64_t>(exercise) << 32 | neighbour) * kGoldenRatio;
+  return ((mixed ^ mixed >> 32) * kGoldenRatio) >> 32;
+}
+
+// Adds up one exercise's similarity to others, in time proportional to what is added.
+class Similarities {
+ public:
+  explicit Similarities(int exercise_count) : sums_(exercise_count) {}
+
+  void Add(int neighbour, float similarity) {
+    if (sums_[neighbour] == 0) candidates_.push_back({neighbour, 0});
+    sums_[neighbour] += similarity;
+  }
+
+  // Also resets the sums, for the next exercise.
+  std::vector<Entry> TakeNearest(int exercise, size_t count) {
+    for (Entry& candidate : candidates_)
+      candidate.value = std::exchange(sums_[candidate.column], 0);
+    std::erase_if(candidates_, [&](const Entry& each) { return each.column == exercise; });
+    std::vector<Entry> nearest(std::min(count, candidates_.size()));
+    std::ranges::partial_sort_copy(candidates_, nearest, [&](const Entry& a, const Entry& b) {
+      if (a.value != b.value) return a.value > b.value;
+      return TieBreaker(exercise, a.column) < TieBreaker(exercise, b.column);
+    });
+    candidates_.clear();
+    return nearest;
+  }
+
+ private:
+  std::vector<float> sums_;
+  std::vector<Entry> candidates_;
+};
+
+// `compare(exercise, similarities)` adds up how similar the other exercises are to that one.
+template <typename Compare>
+SparseRows NearestNeighbourGraph(int exercise_count, size_t neighbours, const Compare& compare) {
+  std::vector<std::vector<Entry>> nearest(exercise_count);
+#pragma omp parallel
+  {
+    Similarities similarities(exercise_count);
+#pragma omp for schedule(dynamic, 16)
+    for (int exercise = 0; exercise < exercise_count; ++exercise) {
+      compare(exercise, similarities);
+      nearest[exercise] = similarities.TakeNearest(exercise, neighbours);
+    }
+  }
+
+  std::vector<std::vector<Entry>> links = nearest;
+  std::vector<float> degrees(exercise_count);
+  for (int exercise = 0; exercise < exercise_count; ++exercise) {
+    for (const Entry& link : nearest[exercise]) {
+      links[link.column].push_back({exercise, link.value});
+      degrees[exercise] += link.value;
+      degrees[link.column] += link.value;
+    }
+  }
+  SparseRows graph;
+  for (int exercise = 0; exercise < exercise_count; ++exercise) {
+    for (Entry& link : links[exercise]) {
+      link.value /= std::sqrt(degrees[exercise] * degrees[link.column]);
+    }
+    graph.AddRow(links[exercise]);
+  }
+  return graph;
+}
+
+}  // namespace
+
+SparseRows CoAttemptGraph(const SparseRows& scores, int exercise_count) {
+  // With each exercise's column scaled to length 1, a cosine is a plain dot product.
+  SparseRows attempts = scores;
+  std::vector<float> squared_lengths(exercise_count);
+  for (int student = 0; student < scores.row_count(); ++student) {
+    const int64_t first = scores.starts[student];
+    const int64_t count = scores.starts[student + 1] - first;
+    for (Entry& entry : std::span(attempts.entries).subspan(first, count)) {
+      entry.value = 1 / std::sqrt(static_cast<float>(count));
+      squared_lengths[entry.column] += entry.value * entry.value;
+    }
+  }
+  for (Entry& entry : attempts.entries) entry.value /= std::sqrt(squared_lengths[entry.column]);
+
+  const SparseRows by_exercise = attempts.Transposed(exercise_count);
+  return NearestNeighbourGraph(exercise_count, kCoAttemptNeighbours,
+                               [&](int exercise, Similarities& similarities) {
+                                 for (const auto& [student, weight] : by_exercise.Row(exercise)) {
+                                   for (const Entry& other : attempts.Row(student)) {
+                                     similarities.Add(other.column, weight * other.value);
+                                   }
+                                 }
+                               });
+}
+
+SparseRows SuccessionGraph(const SparseRows& scores, int exercise_count) {
+  // Each value becomes the answer's place in its student's order.
+  SparseRows places = scores;
+  for (int student = 0; student < scores.row_count(); ++student) {
+    for (int64_t at = scores.starts[student]; at < scores.starts[student + 1]; ++at) {
+      places.entries[at].value = static_cast<float>(at - scores.starts[student]);
+    }
+  }
+  const SparseRows by_exercise = places.Transposed(exercise_count);
+  return NearestNeighbourGraph(
+      exercise_count, kSuccessionNeighbours, [&](int exercise, Similarities& similarities) {
+        for (const auto& [student, place] : by_exercise.Row(exercise)) {
+          const std::span<const Entry> order = scores.Row(student);
+          const auto at = static_cast<int64_t>(place);
+          for (int distance = 1; distance <= kSuccessionWindow; ++distance) {
+            for (const int64_t other : {at - distance, at + distance}) {
+              if (other < 0 || other >= std::ssize(order)) continue;
+              similarities.Add(order[other].column, 1 / static_cast<float>(distance));
+            }
+          }
+        }
+      });
+}
+
+}  // namespace cogd

@@ -1,0 +1,64 @@
+#include "model/data_set.h"
+
+#include <stdexcept>
+#include <utility>
+
+#include <gmock/gmock.h>
+
+#include "model/data_set_bytes.h"
+#include "model/simulation.h"
+
+namespace cogd {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+TEST(DataSet, FirstAttemptCountsAndAnswersKeepTheirOrder) {
+  DataSetBuilder builder;
+  builder.Add("zoe", "y", 0);
+  builder.Add("al", "x", 0.5);
+  builder.Add("zoe", "x", 1);
+  builder.Add("zoe", "y", 1);
+  const DataSet data = std::move(builder).Build(ConceptTree({Concept{"c"}}),
+                                                {{"y", {.given = {0}}}, {"unanswered", {{0}}}});
+  EXPECT_THAT(data.students.ids(), ElementsAre("al", "zoe"));
+  EXPECT_THAT(data.exercises.ids(), ElementsAre("x", "y"));
+  EXPECT_THAT(data.labels, ElementsAre(Labels{}, Labels{.given = {0}}));
+  EXPECT_THAT(data.scores.Row(0), ElementsAre(Entry{0, 0.5}));
+  EXPECT_THAT(data.scores.Row(1), ElementsAre(Entry{1, 0}, Entry{0, 1}));
+}
+
+TEST(DataSet, ReachesTheTrainerWholeButWithoutStudentIds) {
+  const DataSet data = Simulate({.students = 20}).ToDataSet();
+  const std::string bytes = EncodeDataSet(data);
+  const DataSet copy = DecodeDataSet(bytes);
+  EXPECT_EQ(copy.scores, data.scores);
+  EXPECT_EQ(copy.labels, data.labels);
+  EXPECT_EQ(copy.exercises.ids(), data.exercises.ids());
+  EXPECT_EQ(copy.tree.concepts(), data.tree.concepts());
+  EXPECT_THAT(bytes, Not(HasSubstr("student-")));
+}
+
+TEST(Simulation, OneSeedGivesOneCourse) {
+  const auto scores = [](uint64_t seed) {
+    return Simulate({.students = 20, .seed = seed}).ToDataSet().scores;
+  };
+  EXPECT_EQ(scores(1), scores(1));
+  EXPECT_NE(scores(1), scores(2));
+}
+
+TEST(Simulation, GivesTheAskedShareOfLabels) {
+  const SimulatedCourse course = Simulate({.students = 1, .exercises = 200, .label_share = 0.25});
+  EXPECT_EQ(course.given_labels.size(), 50);
+  EXPECT_EQ(course.true_labels.size(), 200);
+  for (const auto& [id, labels] : course.given_labels) EXPECT_EQ(labels, course.true_labels.at(id));
+}
+
+TEST(Simulation, ImpossibleCourseIsRefused) {
+  EXPECT_THROW(Simulate({.exercises = 10, .concepts = 11}), std::invalid_argument);
+}
+
+}  // namespace
+}  // namespace cogd

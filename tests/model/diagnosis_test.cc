@@ -1,0 +1,116 @@
+#include "model/diagnosis.h"
+
+#include <cmath>
+#include <random>
+#include <vector>
+
+#include <gtest/gtest.h>
+
+#include "tests/model/random_model.h"
+
+namespace cogd {
+namespace {
+
+constexpr int kFirstLeafNode = 2;
+
+std::vector<Proficiency> DiagnoseAttempts(const Model& model, const std::vector<Attempt>& attempts,
+                                          double threshold = kDefaultMasteryThreshold) {
+  return Diagnose(model, Observe(model, attempts), threshold);
+}
+
+double Total(const std::vector<Proficiency>& diagnosis) {
+  double total = 0;
+  for (const Proficiency& each : diagnosis) total += each.expected;
+  return total;
+}
+
+TEST(Diagnosis, RightAnswerRaisesAndWrongAnswerLowersItsPredictionAndItsConcept) {
+  for (unsigned seed = 0; seed < 200; ++seed) {
+    SCOPED_TRACE(seed);
+    std::mt19937 random(seed);
+    const Model model = RandomModel(random);
+    const std::vector<Attempt> after =
+        RandomAttempts(model, 1 + static_cast<int>(seed % 30), random);
+    const std::vector<Attempt> before(after.begin(), after.end() - 1);
+    const Exercise& exercise = model.FindExercise(after.back().exercise_id);
+    const double direction = 2 * after.back().score - 1;
+
+    const auto predict = [&](const std::vector<Attempt>& attempts) {
+      return Posterior(model.covariance, Observe(model, attempts)).ExpectedScore(exercise.curve);
+    };
+    EXPECT_GT(direction * (predict(after) - predict(before)), 0);
+    for (const int leaf : exercise.labels.given) {
+      const int node = model.tree.NodeOfLeaf(leaf);
+      EXPECT_GT(direction * (DiagnoseAttempts(model, after)[node].expected -
+                             DiagnoseAttempts(model, before)[node].expected),
+                0);
+    }
+  }
+}
+
+TEST(Diagnosis, MoreAbilityNeverLowersAPrediction) {
+  std::mt19937 random(1);
+  for (const Exercise& exercise : RandomModel(random).exercises) {
+    double last = 0;
+    for (int step = -40; step <= 40; ++step) {
+      const double predicted = ExpectSigmoid(exercise.curve.Logit({step / 10.0, 0.4})).value;
+      EXPECT_GT(predicted, last);
+      last = predicted;
+    }
+  }
+}
+
+TEST(Diagnosis, AllRightAndAllWrongStudentsAreFiniteAndAtTheTwoEnds) {
+  for (unsigned seed = 0; seed < 20; ++seed) {
+    std::mt19937 random(seed);
+    const Model model = RandomModel(random);
+    std::vector<Attempt> attempts = RandomAttempts(model, 30, random);
+    const std::vector<Proficiency> mixed = DiagnoseAttempts(model, attempts);
+    for (Attempt& attempt : attempts) attempt.score = 1;
+    const std::vector<Proficiency> best = DiagnoseAttempts(model, attempts);
+    for (Attempt& attempt : attempts) attempt.score = 0;
+    const std::vector<Proficiency> worst = DiagnoseAttempts(model, attempts);
+    // Over all concepts: a single one may be correlated negatively with some others.
+    EXPECT_LT(Total(worst), Total(mixed));
+    EXPECT_LT(Total(mixed), Total(best));
+    for (int node = 0; node < model.tree.node_count(); ++node) {
+      EXPECT_GT(worst[node].lower, 0);
+      EXPECT_LT(worst[node].expected, best[node].expected);
+      EXPECT_LT(best[node].upper, 1);
+    }
+  }
+}
+
+TEST(Diagnosis, StudentWithoutAnswersGetsThePopulationsInterval) {
+  std::mt19937 random(1);
+  const Model model = RandomModel(random);
+  const double reach = 1.645 * std::sqrt(model.covariance(0, 0));
+  const Proficiency prior = DiagnoseAttempts(model, {})[kFirstLeafNode];
+  EXPECT_NEAR(prior.lower, Sigmoid(-model.typical.difficulty(0) - reach), 1e-4);
+  EXPECT_NEAR(prior.upper, Sigmoid(-model.typical.difficulty(0) + reach), 1e-4);
+  EXPECT_EQ(prior.answers, 0);
+}
+
+TEST(Diagnosis, MasteryProbabilityAgreesWithTheInterval) {
+  std::mt19937 random(2);
+  const Model model = RandomModel(random);
+  const std::vector<Attempt> attempts = RandomAttempts(model, 15, random);
+  const Proficiency chapter = DiagnoseAttempts(model, attempts)[0];
+  EXPECT_NEAR(DiagnoseAttempts(model, attempts, chapter.lower)[0].mastery_probability, 0.95, 1e-9);
+  EXPECT_NEAR(DiagnoseAttempts(model, attempts, chapter.upper)[0].mastery_probability, 0.05, 1e-9);
+}
+
+TEST(Diagnosis, AnswerCountsOnceForEachConceptAndChapterThatItBearsOn) {
+  std::mt19937 random(1);
+  const Model model = RandomModel(random);
+  // e0 is labelled k0; e12 is inferred as k0 or k1; the repeat and the unknown bear on nothing.
+  std::vector<int> counts;
+  for (const Proficiency& each :
+       DiagnoseAttempts(model, {{"e0", 1}, {"e12", 0}, {"e0", 0}, {"unknown", 1}})) {
+    counts.push_back(each.answers);
+  }
+  EXPECT_EQ(counts, (std::vector{2, 0, 2, 1, 0, 0, 0, 0}));
+}
+
+}  // namespace
+}  // namespace cogd

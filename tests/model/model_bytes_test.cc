@@ -1,0 +1,61 @@
+#include "model/model_bytes.h"
+
+#include <cmath>
+#include <random>
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+#include <gmock/gmock.h>
+
+#include "model/byte_stream.h"
+#include "tests/model/random_model.h"
+
+namespace cogd {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::ThrowsMessage;
+
+class ModelBytes : public ::testing::Test {
+ protected:
+  std::mt19937 random_{1};
+  Model model_ = RandomModel(random_);
+};
+
+TEST_F(ModelBytes, HoldTheWholeModel) {
+  const Model copy = DecodeModel(EncodeModel(model_));
+  EXPECT_EQ(copy.tree.concepts(), model_.tree.concepts());
+  EXPECT_EQ(copy.covariance, model_.covariance);
+  EXPECT_EQ(copy.typical.discrimination, model_.typical.discrimination);
+  EXPECT_EQ(copy.typical.difficulty, model_.typical.difficulty);
+  EXPECT_EQ(copy.typical.difficulty_variance, model_.typical.difficulty_variance);
+  EXPECT_EQ(copy.exercise_ids.ids(), model_.exercise_ids.ids());
+  EXPECT_EQ(copy.exercises, model_.exercises);
+  EXPECT_EQ(copy.unknown_exercise, model_.unknown_exercise);
+}
+
+TEST_F(ModelBytes, AnyFlippedBitOrLostTailIsRefused) {
+  const std::string bytes = EncodeModel(model_);
+  for (size_t place = 0; place < bytes.size(); ++place) {
+    std::string damaged = bytes;
+    damaged[place] = static_cast<char>(damaged[place] ^ (1 << random_() % 8));
+    EXPECT_THROW(DecodeModel(damaged), std::runtime_error) << place;
+    EXPECT_THROW(DecodeModel(bytes.substr(0, place)), std::runtime_error) << place;
+  }
+}
+
+TEST_F(ModelBytes, LaterVersionIsRefusedByName) {
+  const std::string later = ByteWriter({.magic = "COGDMODL", .version = 2}).Finish();
+  EXPECT_THAT([&] { DecodeModel(later); },
+              ThrowsMessage<std::runtime_error>(HasSubstr("version 2")));
+}
+
+TEST_F(ModelBytes, ParameterThatIsNotFiniteIsRefused) {
+  model_.exercises[3].curve.difficulty = NAN;
+  EXPECT_THAT([&] { DecodeModel(EncodeModel(model_)); },
+              ThrowsMessage<std::runtime_error>(HasSubstr("not finite")));
+}
+
+}  // namespace
+}  // namespace cogd

@@ -1,0 +1,131 @@
+#include "model/training/pipeline.h"
+
+#include <algorithm>
+#include <random>
+#include <stdexcept>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <gmock/gmock.h>
+
+#include "model/dcd/train_dcd.h"
+#include "model/diagnosis.h"
+#include "model/model_bytes.h"
+#include "model/simulation.h"
+
+namespace cogd {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::ThrowsMessage;
+
+constexpr SimulationOptions kSmallCourse = {
+    .students = 500, .exercises = 120, .concepts = 6, .answers_per_student = 40};
+
+Model TrainQuietly(const DataSet& data, const TrainingOptions& options = {.device = Device::kCpu}) {
+  return Train(data, options, [](std::string_view, double) {});
+}
+
+// The share of unlabelled exercises whose likeliest concept is the true one.
+double HitRate(const Model& model, const SimulatedCourse& course) {
+  double hits = 0;
+  for (const auto& [id, truth] : course.true_labels) {
+    if (course.given_labels.contains(id)) continue;
+    hits += model.FindExercise(id).inferred[0].dimension == truth.given[0] ? 1 : 0;
+  }
+  return hits / static_cast<double>(course.true_labels.size() - course.given_labels.size());
+}
+
+TEST(Training, RecoversLabelsAndProficiencyFromPracticeByTopic) {
+  const SimulatedCourse course = Simulate(kSmallCourse);
+  const DataSet data = course.ToDataSet();
+  const Model model = TrainQuietly(data);
+  EXPECT_GT(HitRate(model, course), 0.95);
+
+  double error = 0;
+  double covered = 0;
+  for (int student = 0; student < data.students.size(); ++student) {
+    const std::vector<Proficiency> diagnosis =
+        Diagnose(model, Observe(model, data.scores.Row(student)), kDefaultMasteryThreshold);
+    for (int leaf = 0; leaf < model.tree.leaf_count(); ++leaf) {
+      const Proficiency& estimate = diagnosis[model.tree.NodeOfLeaf(leaf)];
+      const double truth = course.true_proficiency(student, leaf);
+      error += std::abs(estimate.expected - truth);
+      covered += estimate.lower <= truth && truth <= estimate.upper ? 1 : 0;
+    }
+  }
+  const auto count = static_cast<double>(course.true_proficiency.size());
+  EXPECT_LT(error / count, 0.12);
+  EXPECT_NEAR(covered / count, 0.9, 0.05);
+}
+
+TEST(Training, RecoversLabelsFromAFixedTestByTheAnswersAlone) {
+  const SimulatedCourse course =
+      Simulate({.students = 1200, .exercises = 80, .concepts = 4, .answers_per_student = 80});
+  EXPECT_GT(HitRate(TrainQuietly(course.ToDataSet()), course), 0.8);
+}
+
+TEST(Training, OneSeedGivesOneModel) {
+  const DataSet data = Simulate({.students = 150, .exercises = 60}).ToDataSet();
+  const std::string first = EncodeModel(TrainQuietly(data));
+  EXPECT_TRUE(EncodeModel(TrainQuietly(data)) == first);
+  EXPECT_FALSE(EncodeModel(TrainQuietly(data, {.device = Device::kCpu, .seed = 1})) == first);
+}
+
+TEST(Training, RenamedIdsChangeNothingBeyondNoise) {
+  SimulatedCourse course = Simulate(kSmallCourse);
+  const std::vector<std::string> old_ids = course.exercise_ids;
+  const Model original = TrainQuietly(course.ToDataSet());
+
+  std::mt19937 random(1);
+  std::ranges::shuffle(course.student_ids, random);
+  std::ranges::shuffle(course.exercise_ids, random);
+  LabelsByExercise renamed_labels;
+  for (size_t i = 0; i < old_ids.size(); ++i) {
+    if (!course.given_labels.contains(old_ids[i])) continue;
+    renamed_labels[course.exercise_ids[i]] = course.given_labels[old_ids[i]];
+  }
+  course.given_labels = renamed_labels;
+  const Model renamed = TrainQuietly(course.ToDataSet());
+  for (size_t i = 0; i < old_ids.size(); ++i) {
+    EXPECT_NEAR(renamed.FindExercise(course.exercise_ids[i]).curve.difficulty,
+                original.FindExercise(old_ids[i]).curve.difficulty, 0.1);
+  }
+}
+
+TEST(Training, DegenerateCoursesGiveAModelThatFollowsTheAnswers) {
+  struct Case {
+    int students;
+    int exercises;
+    double score;
+    LabelsByExercise labels;
+  };
+  for (const Case& each : {Case{1, 1, 1, {}}, Case{1, 30, 0, {{"0", {{0}}}}}, Case{40, 1, 0, {}},
+                           Case{40, 10, 1, {{"0", {{0, 1}}}, {"1", {.ruled_out = {0, 1}}}}}}) {
+    DataSetBuilder builder;
+    for (int answer = 0; answer < each.students * each.exercises; ++answer) {
+      builder.Add(std::to_string(answer / each.exercises), std::to_string(answer % each.exercises),
+                  each.score);
+    }
+    const DataSet data = std::move(builder).Build(ConceptTree({{"a", ""}, {"b", ""}}), each.labels);
+    const Model model = TrainQuietly(data);
+    const Posterior posterior(model.covariance, Observe(model, data.scores.Row(0)));
+    EXPECT_NEAR(posterior.ExpectedScore(model.exercises[0].curve), each.score, 0.35);
+  }
+}
+
+TEST(Training, NothingToTrainOnIsNamed) {
+  EXPECT_THAT([] { TrainQuietly({}); },
+              ThrowsMessage<std::runtime_error>(HasSubstr("no responses")));
+}
+
+TEST(Training, CudaWithoutAGpuIsNamed) {
+  if (ResolveDevice(Device::kAuto) == Device::kCuda) GTEST_SKIP() << "a GPU is present";
+  const DataSet data = Simulate({.students = 5}).ToDataSet();
+  EXPECT_THAT([&] { TrainQuietly(data, {.device = Device::kCuda}); },
+              ThrowsMessage<std::runtime_error>(HasSubstr("use --device cpu")));
+}
+
+}  // namespace
+}  // namespace cogd

@@ -1,0 +1,59 @@
+#include "tests/model/random_model.h"
+
+#include <algorithm>
+#include <string>
+
+#include "model/relevance.h"
+
+namespace cogd {
+
+Model RandomModel(std::mt19937& random) {
+  constexpr int kLeaves = 6;
+  std::normal_distribution<> normal;
+  std::vector<Concept> concepts = {{"c0"}, {"c1"}};
+  for (int leaf = 0; leaf < kLeaves; ++leaf) {
+    concepts.push_back({"k" + std::to_string(leaf), leaf < 3 ? "c0" : "c1"});
+  }
+  Model model;
+  model.tree = ConceptTree(concepts);
+  const auto draw = [&] { return normal(random); };
+  const Eigen::MatrixXd factor = Eigen::MatrixXd::NullaryExpr(kLeaves + 1, 3, draw);
+  model.covariance = 0.3 * factor.lazyProduct(factor.transpose());
+  model.covariance.array() += 0.4;
+  model.covariance.diagonal().array() += 0.3;
+  model.typical = {Eigen::VectorXd::Ones(kLeaves + 1),
+                   Eigen::VectorXd::NullaryExpr(kLeaves + 1, draw), 0.5};
+  model.unknown_exercise = {.curve = model.typical.Curve({{kLeaves, 1.0}}),
+                            .inferred = LikeliestConcepts(Eigen::VectorXd::Ones(kLeaves), {})};
+  for (int number = 0; number < 30; ++number) {
+    const int leaf = number % kLeaves;
+    Exercise exercise{.inferred = {{leaf, 0.6}, {(leaf + 1) % kLeaves, 0.25}},
+                      .response_count = 100};
+    if (number < 12) exercise.labels.given = {leaf};
+    exercise.curve = {RelevanceOf(exercise.labels, exercise.inferred, kLeaves),
+                      std::uniform_real_distribution<>(0.15, 3)(random), 2 * draw(), 0.05};
+    model.exercise_ids.Add("e" + std::to_string(number));
+    model.exercises.push_back(exercise);
+  }
+  return model;
+}
+
+LabelsByExercise LabelsOf(const Model& model) {
+  LabelsByExercise labels;
+  for (const std::string& id : model.exercise_ids.ids()) {
+    if (const Labels& own = model.FindExercise(id).labels; own != Labels{}) labels[id] = own;
+  }
+  return labels;
+}
+
+std::vector<Attempt> RandomAttempts(const Model& model, int count, std::mt19937& random) {
+  std::vector<Attempt> attempts;
+  for (const std::string& id : model.exercise_ids.ids()) {
+    attempts.push_back({id, static_cast<double>(random() % 2)});
+  }
+  std::ranges::shuffle(attempts, random);
+  attempts.resize(count);
+  return attempts;
+}
+
+}  // namespace cogd

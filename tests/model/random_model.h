@@ -1,0 +1,20 @@
+#pragma once
+
+#include <random>
+#include <vector>
+
+#include "model/diagnosis.h"
+#include "model/model.h"
+
+namespace cogd {
+
+// Chapters "c0" and "c1" over the leaves "k0" to "k5", and the exercises "e0" to "e29". Exercise n
+// is labelled with leaf n % 6 if n < 12, and otherwise inferred to test it.
+Model RandomModel(std::mt19937& random);
+
+LabelsByExercise LabelsOf(const Model& model);
+
+// Right and wrong answers to `count` different exercises.
+std::vector<Attempt> RandomAttempts(const Model& model, int count, std::mt19937& random);
+
+}  // namespace cogd

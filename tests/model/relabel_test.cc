@@ -1,0 +1,82 @@
+#include "model/relabel.h"
+
+#include <random>
+#include <vector>
+
+#include <gmock/gmock.h>
+
+#include "model/model_bytes.h"
+#include "tests/model/random_model.h"
+
+namespace cogd {
+namespace {
+
+using ::testing::ElementsAre;
+
+class Relabelling : public ::testing::Test {
+ protected:
+  Model Relabelled() const { return Relabel(trained_, trained_.tree, labels_); }
+
+  std::mt19937 random_{1};
+  Model trained_ = RandomModel(random_);
+  LabelsByExercise labels_ = LabelsOf(trained_);
+};
+
+TEST_F(Relabelling, ChangesNothingIfNothingChanged) {
+  EXPECT_EQ(EncodeModel(Relabelled()), EncodeModel(trained_));
+}
+
+TEST_F(Relabelling, GivenLabelWinsOverTheInferredOnes) {
+  labels_["e12"].given = {4, 5};
+  const ResponseCurve curve = Relabelled().FindExercise("e12").curve;
+  EXPECT_THAT(curve.relevance, ElementsAre(ConceptWeight{4, 0.5}, ConceptWeight{5, 0.5}));
+  EXPECT_EQ(curve.difficulty, trained_.FindExercise("e12").curve.difficulty);
+}
+
+TEST_F(Relabelling, ClearedLabelGivesWayToTheInferredOnes) {
+  labels_.erase("e0");
+  const Relevance relevance = Relabelled().FindExercise("e0").curve.relevance;
+  EXPECT_EQ(relevance[0].dimension, 0);
+  EXPECT_NEAR(relevance[0].weight, 0.6, 1e-9);
+}
+
+TEST_F(Relabelling, RuledOutConceptPassesItsChanceToTheRest) {
+  labels_["e12"].ruled_out = {0};
+  const Exercise exercise = Relabelled().FindExercise("e12");
+  EXPECT_EQ(exercise.inferred[0].dimension, 1);
+  EXPECT_NEAR(exercise.inferred[0].weight, 0.25 / 0.4, 1e-9);
+  for (const ConceptWeight& part : exercise.inferred) EXPECT_NE(part.dimension, 0);
+}
+
+TEST_F(Relabelling, NewLabelledExerciseIsTypicalOfItsConcept) {
+  labels_["new"].given = {2};
+  const Exercise exercise = Relabelled().FindExercise("new");
+  EXPECT_THAT(exercise.curve.relevance, ElementsAre(ConceptWeight{2, 1}));
+  EXPECT_EQ(exercise.curve.difficulty, trained_.typical.difficulty(2));
+  EXPECT_EQ(exercise.response_count, 0);
+}
+
+TEST_F(Relabelling, NewLeafIsLikeItsSiblingsButLessSure) {
+  std::vector<Concept> concepts = trained_.tree.concepts();
+  concepts.push_back({"new", "c1"});
+  const Model model = Relabel(trained_, ConceptTree(concepts), labels_);
+  EXPECT_DOUBLE_EQ(model.typical.difficulty(6), trained_.typical.difficulty.segment(3, 3).mean());
+  EXPECT_GT(model.covariance(6, 6), trained_.covariance.block(3, 3, 3, 3).mean());
+  EXPECT_DOUBLE_EQ(model.covariance(0, 4), trained_.covariance(0, 4));
+}
+
+TEST_F(Relabelling, ReorderedTreeGivesTheSameDiagnosis) {
+  const std::vector<Concept>& concepts = trained_.tree.concepts();
+  const ConceptTree reversed({concepts.rbegin(), concepts.rend()});
+  for (auto& [id, labels] : labels_) labels.given[0] = 5 - labels.given[0];
+  const Model model = Relabel(trained_, reversed, labels_);
+  const std::vector<Attempt> attempts = RandomAttempts(trained_, 20, random_);
+  const std::vector<Proficiency> before = Diagnose(trained_, Observe(trained_, attempts), 0.8);
+  const std::vector<Proficiency> after = Diagnose(model, Observe(model, attempts), 0.8);
+  for (size_t node = 0; node < before.size(); ++node) {
+    EXPECT_NEAR(after[before.size() - 1 - node].expected, before[node].expected, 1e-6);
+  }
+}
+
+}  // namespace
+}  // namespace cogd
