@@ -28,6 +28,12 @@ endif()
 string(APPEND CMAKE_CXX_FLAGS " ${TORCH_CXX_FLAGS}")
 
 add_subdirectory(model)
+if(NOT COGD_MODEL_ONLY)
+  add_subdirectory(proto)
+  add_subdirectory(storage)
+  add_subdirectory(server)
+  add_subdirectory(cli)
+endif()
 
 if(BUILD_TESTING)
   enable_testing()

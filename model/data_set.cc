@@ -16,6 +16,10 @@ std::vector<int> InOrderOfIds(const IdIndex& index) {
 
 }  // namespace
 
+int64_t DataSet::CountLabelled() const {
+  return std::ranges::count_if(labels, [](const Labels& each) { return !each.given.empty(); });
+}
+
 void DataSetBuilder::Add(std::string_view student_id, std::string_view exercise_id, double score) {
   const int student = students_.Add(student_id);
   attempts_.resize(students_.size());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <unordered_set>
@@ -20,6 +21,9 @@ struct DataSet {
   IdIndex exercises;           // Those that have an answer.
   std::vector<Labels> labels;  // By exercise.
   SparseRows scores;           // Students by exercises, 0 to 1, each row in the order answered.
+
+  // How many exercises have given labels.
+  int64_t CountLabelled() const;
 };
 
 // Of one student's attempts, earliest first, keeps those that count: the first at each exercise.

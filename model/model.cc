@@ -18,6 +18,14 @@ bool HasFiniteParameters(const Exercise& exercise) {
 
 }  // namespace
 
+std::vector<ConceptWeight> Exercise::Concepts() const {
+  if (labels.given.empty()) return inferred;
+  std::vector<ConceptWeight> given;
+  given.reserve(labels.given.size());
+  for (const int leaf : labels.given) given.push_back({leaf, 1});
+  return given;
+}
+
 ResponseCurve TypicalExercises::Curve(Relevance relevance) const {
   ResponseCurve curve{std::move(relevance), 0, 0, difficulty_variance};
   for (const ConceptWeight& part : curve.relevance) {

@@ -21,6 +21,9 @@ struct Exercise {
   std::vector<ConceptWeight> inferred;
   int64_t response_count = 0;  // How many answers it was fitted to; 0 if newer than the model.
 
+  // What to tell users: the given concepts, as certain, or else the inferred ones.
+  std::vector<ConceptWeight> Concepts() const;
+
   bool operator==(const Exercise&) const = default;
 };
 

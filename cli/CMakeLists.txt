@@ -1,0 +1,25 @@
+find_package(CLI11 CONFIG REQUIRED)
+find_package(indicators CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+
+add_library(cogd_files
+  cells.cc
+  csv_reader.cc
+  input_files.cc
+  table_writer.cc)
+target_link_libraries(cogd_files PUBLIC cogd_server PRIVATE nlohmann_json::nlohmann_json)
+
+add_executable(cogd
+  client.cc
+  commands/fit.cc
+  commands/import.cc
+  commands/queries.cc
+  commands/serve.cc
+  commands/simulate.cc
+  commands/train.cc
+  main.cc
+  progress_bar.cc)
+target_link_libraries(cogd
+  PRIVATE cogd_files cogd_rpc absl::log_globals absl::log_initialize CLI11::CLI11
+          indicators::indicators)
+set_property(SOURCE main.cc PROPERTY COMPILE_DEFINITIONS COGD_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,182 @@
+#include "cli/csv_reader.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <filesystem>
+#include <optional>
+#include <utility>
+
+#include <absl/status/status_macros.h>
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+#include <absl/strings/strip.h>
+#include <utf8_validity.h>
+
+#include "server/errors.h"
+
+namespace cogd {
+namespace {
+
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+constexpr int kMaxHeaderLine = 20;
+constexpr size_t kMaxRowBytes = 1 << 20;
+constexpr std::string_view kNotUtf8 = "the text is not UTF-8; save the file as \"CSV UTF-8\"";
+
+// Takes a quoted cell from `rest`, which starts at its opening quote. Empty if it never closes.
+std::optional<std::string> TakeQuoted(std::string_view& rest) {
+  std::string cell;
+  while (true) {
+    const size_t close = rest.find('"', 1);
+    if (close == std::string_view::npos) return std::nullopt;
+    cell += rest.substr(1, close - 1);
+    rest.remove_prefix(close + 1);
+    if (!rest.starts_with('"')) return cell;
+    cell += '"';
+  }
+}
+
+// Splits a row as RFC 4180 says. Empty if the text ends inside quotes.
+std::optional<std::vector<std::string>> Split(std::string_view row, char delimiter, bool trim) {
+  absl::ConsumeSuffix(&row, "\n");
+  absl::ConsumeSuffix(&row, "\r");
+  std::vector<std::string> cells;
+  do {
+    std::optional<std::string> cell = "";
+    if (const size_t start = row.find_first_not_of(' ');
+        start != std::string_view::npos && row[start] == '"') {
+      row.remove_prefix(start);
+      cell = TakeQuoted(row);
+      if (!cell) return std::nullopt;
+    }
+    const std::string_view plain = row.substr(0, row.find(delimiter));
+    row.remove_prefix(plain.size());
+    cells.push_back(*cell += trim ? absl::StripAsciiWhitespace(plain) : plain);
+  } while (absl::ConsumePrefix(&row, {&delimiter, 1}));
+  return cells;
+}
+
+bool IsBlank(std::string_view cell) { return absl::StripAsciiWhitespace(cell).empty(); }
+
+// "Student ID" names student_id too.
+bool Names(std::string_view cell, std::string_view column) {
+  std::string name = absl::AsciiStrToLower(absl::StripAsciiWhitespace(cell));
+  std::ranges::replace(name, ' ', '_');
+  return name == column;
+}
+
+std::vector<std::string_view> Missing(std::vector<std::string_view> columns,
+                                      const std::vector<std::string>& header) {
+  std::erase_if(columns, [&](std::string_view column) {
+    return std::ranges::any_of(header, [&](std::string_view cell) { return Names(cell, column); });
+  });
+  return columns;
+}
+
+}  // namespace
+
+absl::StatusOr<CsvReader> CsvReader::Open(const std::string& path, const Columns& columns) {
+  CsvReader reader(path);
+  if (!reader.file_) return absl::ErrnoToStatus(errno, "cannot read " + path);
+  if (std::filesystem::is_directory(path)) return absl::ErrnoToStatus(EISDIR, "cannot read " + path);
+  ABSL_RETURN_IF_ERROR(reader.FindHeader(columns));
+  ABSL_RETURN_IF_ERROR(At(reader.Place(), reader.MapColumns(columns)));
+  return reader;
+}
+
+// With its line ending, which belongs to the cell if it is inside quotes.
+bool CsvReader::AppendLine(std::string& text) {
+  std::streambuf& bytes = *file_.rdbuf();
+  if (bytes.sgetc() == EOF) return false;
+  ++lines_read_;
+  for (int letter = 0; text.size() <= kMaxRowBytes && (letter = bytes.sbumpc()) != EOF;) {
+    text += static_cast<char>(letter);
+    if (letter == '\n' || (letter == '\r' && bytes.sgetc() != '\n')) break;
+  }
+  return true;
+}
+
+absl::Status CsvReader::FindHeader(const Columns& columns) {
+  std::vector<std::string_view> fewest_missing = columns.required;
+  row_line_ = 1;
+  for (std::string text; lines_read_ < kMaxHeaderLine && AppendLine(text); text.clear()) {
+    if (!utf8_range::IsStructurallyValid(text) || absl::StrContains(text, '\0')) {
+      return At(Place(lines_read_), absl::InvalidArgumentError(kNotUtf8));
+    }
+    const std::string_view line = absl::StripPrefix(text, kByteOrderMark);
+    for (const char delimiter : {',', ';', '\t'}) {
+      std::vector<std::string> cells = Split(line, delimiter, true).value_or(header_);
+      std::vector<std::string_view> missing = Missing(columns.required, cells);
+      if (missing.size() >= fewest_missing.size()) continue;
+      fewest_missing = std::move(missing);
+      row_line_ = lines_read_;
+      delimiter_ = delimiter;
+      is_padded_ = Split(line, delimiter, false) != cells;
+      header_ = std::move(cells);
+    }
+    if (fewest_missing.empty()) return absl::OkStatus();
+  }
+  return At(Place(), absl::InvalidArgumentError(absl::StrCat(
+                         "there is no column ", absl::StrJoin(fewest_missing, " or "),
+                         "; the header must name ", absl::StrJoin(columns.required, ", "))));
+}
+
+absl::Status CsvReader::MapColumns(const Columns& columns) {
+  for (const auto* names : {&columns.required, &columns.optional}) {
+    for (const std::string_view column : *names) {
+      for (size_t place = 0; place < header_.size(); ++place) {
+        if (Names(header_[place], column) && !places_.emplace(column, place).second) {
+          return absl::InvalidArgumentError(absl::StrCat("two columns are named ", column));
+        }
+      }
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<bool> CsvReader::Next() {
+  for (std::string text; AppendLine(text); text.clear()) {
+    row_line_ = lines_read_;
+    std::optional<std::vector<std::string>> cells;
+    while (text.size() <= kMaxRowBytes &&
+           !(cells = Split(absl::StripPrefix(text, kByteOrderMark), delimiter_, is_padded_))) {
+      // Only a line with a quote can close the cell.
+      const size_t split_size = text.size();
+      while (text.size() <= kMaxRowBytes && text.find('"', split_size) == std::string::npos) {
+        if (AppendLine(text)) continue;
+        return At(Place(), absl::InvalidArgumentError("a quote is never closed"));
+      }
+    }
+    if (!cells) {
+      return At(Place(), absl::InvalidArgumentError("the row is over 1 MB; is a quote not closed?"));
+    }
+    if (!utf8_range::IsStructurallyValid(text)) {
+      return At(Place(), absl::InvalidArgumentError(kNotUtf8));
+    }
+    cells_ = *std::move(cells);
+    // Files that were joined repeat the header.
+    if (!std::ranges::all_of(cells_, IsBlank) && cells_ != header_) return true;
+  }
+  return false;
+}
+
+absl::Status CsvReader::CheckWidth() const {
+  if (cells_.size() <= header_.size() ||
+      std::all_of(cells_.begin() + std::ssize(header_), cells_.end(), IsBlank)) {
+    return absl::OkStatus();
+  }
+  return absl::InvalidArgumentError(
+      absl::StrCat("the row has ", cells_.size(), " cells but the header has ", header_.size(),
+                   "; put quotes around a cell that contains the separator"));
+}
+
+std::string_view CsvReader::operator[](std::string_view column) const {
+  const auto place = places_.find(column);
+  if (place == places_.end() || place->second >= cells_.size()) return {};
+  return cells_[place->second];
+}
+
+std::string CsvReader::Place(int64_t line) const { return absl::StrCat(path_, " line ", line); }
+
+}  // namespace cogd

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <absl/status/statusor.h>
+
+#include "cli/csv_reader.h"
+#include "model/concept_tree.h"
+#include "model/data_set.h"
+#include "model/labels.h"
+#include "storage/responses.h"
+
+// The four kinds of input file. Every error names its file and line.
+namespace cogd {
+
+absl::StatusOr<ConceptTree> ReadConcepts(const std::string& path);
+absl::StatusOr<LabelsByExercise> ReadLabels(const std::string& path, const ConceptTree& tree);
+
+struct Pair {
+  std::string student_id;
+  std::string exercise_id;
+};
+
+absl::StatusOr<std::vector<Pair>> ReadPairs(const std::string& path);
+
+// For reading responses row by row. The caller adds the place to ParseResponse's errors.
+absl::StatusOr<CsvReader> OpenResponses(const std::string& path);
+absl::StatusOr<storage::Response> ParseResponse(const CsvReader& row);
+
+// The data set that a server would train on after importing this file.
+absl::StatusOr<DataSet> ReadDataSet(const std::string& responses_path, const ConceptTree& tree,
+                                    const LabelsByExercise& labels);
+
+}  // namespace cogd

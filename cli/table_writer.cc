@@ -1,0 +1,131 @@
+#include "cli/table_writer.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <fstream>
+#include <system_error>
+#include <utility>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/escaping.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_replace.h>
+#include <nlohmann/json.hpp>
+
+namespace cogd {
+namespace {
+
+constexpr size_t kRowsPerBlock = 5000;
+
+std::string ToText(const Cell& cell) {
+  // StrCat gives a double six significant digits.
+  return std::visit([](const auto& value) { return absl::StrCat(value); }, cell);
+}
+
+std::string ToCsv(const Cell& cell) {
+  std::string text = ToText(cell);
+  if (text.find_first_of(",\"\r\n") == std::string::npos && absl::StripAsciiWhitespace(text) == text) {
+    return text;
+  }
+  return absl::StrCat("\"", absl::StrReplaceAll(text, {{"\"", "\"\""}}), "\"");
+}
+
+size_t CountCharacters(std::string_view utf8) {
+  return std::ranges::count_if(utf8, [](unsigned char byte) { return (byte & 0xC0) != 0x80; });
+}
+
+}  // namespace
+
+TableWriter::TableWriter(std::ostream& out, Format format, ColumnNames columns)
+    : out_(&out), format_(format), columns_(std::move(columns)), widths_(columns_.size()) {}
+
+void TableWriter::Add(const std::vector<Cell>& row) {
+  if (!has_rows_) AddHeader();
+  switch (format_) {
+    case Format::kTable:
+      AddAligned(row);
+      break;
+    case Format::kCsv:
+      AddCsv(row);
+      break;
+    case Format::kJson:
+      AddJson(row);
+      break;
+  }
+  has_rows_ = true;
+}
+
+absl::Status TableWriter::Finish() {
+  if (!has_rows_) AddHeader();
+  FlushAligned();
+  if (format_ == Format::kJson) *out_ << "\n]\n";
+  return out_->flush() ? absl::OkStatus() : absl::DataLossError("cannot write the output");
+}
+
+void TableWriter::AddHeader() {
+  const std::vector<Cell> names(columns_.begin(), columns_.end());
+  if (format_ == Format::kTable) AddAligned(names);
+  if (format_ == Format::kCsv) AddCsv(names);
+  if (format_ == Format::kJson) *out_ << '[';
+}
+
+void TableWriter::AddCsv(std::span<const Cell> row) {
+  for (size_t i = 0; i < row.size(); ++i) *out_ << (i > 0 ? "," : "") << ToCsv(row[i]);
+  *out_ << '\n';
+}
+
+void TableWriter::AddJson(std::span<const Cell> row) {
+  *out_ << (has_rows_ ? ",\n{" : "\n{");
+  for (size_t i = 0; i < row.size(); ++i) {
+    const auto* text = std::get_if<std::string_view>(&row[i]);
+    *out_ << (i > 0 ? ", \"" : "\"") << columns_[i]
+          << "\": " << (text != nullptr ? nlohmann::json(*text).dump() : ToText(row[i]));
+  }
+  *out_ << '}';
+}
+
+void TableWriter::AddAligned(std::span<const Cell> row) {
+  std::vector<std::string>& texts = waiting_.emplace_back();
+  for (size_t i = 0; i < row.size(); ++i) {
+    texts.push_back(Printable(ToText(row[i])));
+    widths_[i] = std::max(widths_[i], CountCharacters(texts.back()));
+  }
+  if (waiting_.size() == kRowsPerBlock) FlushAligned();
+}
+
+void TableWriter::FlushAligned() {
+  for (const std::vector<std::string>& texts : waiting_) {
+    for (size_t i = 0; i + 1 < texts.size(); ++i) {
+      *out_ << texts[i] << std::string(widths_[i] - CountCharacters(texts[i]) + 2, ' ');
+    }
+    *out_ << texts.back() << '\n';
+  }
+  waiting_.clear();
+}
+
+absl::Status WriteCsvFile(const std::filesystem::path& path, ColumnNames columns,
+                          absl::FunctionRef<void(TableWriter&)> add_rows) {
+  std::ofstream file(path, std::ios::binary);
+  if (file) {
+    TableWriter table(file, Format::kCsv, std::move(columns));
+    add_rows(table);
+    if (table.Finish().ok()) return absl::OkStatus();
+  }
+  return absl::ErrnoToStatus(errno != 0 ? errno : EIO, "cannot write " + path.string());
+}
+
+absl::Status CreateFolder(const std::filesystem::path& path) {
+  std::error_code error;
+  std::filesystem::create_directories(path, error);
+  return absl::ErrnoToStatus(error.value(), "cannot create the folder " + path.string());
+}
+
+std::string Printable(std::string_view text) {
+  std::string printable;
+  for (const char letter : text) {
+    printable += absl::ascii_iscntrl(letter) ? absl::CHexEscape({&letter, 1}) : std::string{letter};
+  }
+  return printable;
+}
+
+}  // namespace cogd

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <ostream>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include <absl/functional/function_ref.h>
+#include <absl/status/status.h>
+
+namespace cogd {
+
+enum class Format : uint8_t { kTable, kCsv, kJson };
+
+using Cell = std::variant<std::string_view, double, int64_t>;
+using ColumnNames = std::vector<std::string_view>;
+
+// Writes rows as they come, with six significant digits. It writes nothing before the first row,
+// so a command that fails at once leaves its output empty.
+class TableWriter {
+ public:
+  // `out` and the names must outlive this.
+  TableWriter(std::ostream& out, Format format, ColumnNames columns);
+
+  void Add(const std::vector<Cell>& row);
+  absl::Status Finish();
+
+ private:
+  void AddCsv(std::span<const Cell> row);
+  void AddJson(std::span<const Cell> row);
+  void AddAligned(std::span<const Cell> row);
+  void AddHeader();
+  void FlushAligned();
+
+  std::ostream* out_;
+  Format format_;
+  ColumnNames columns_;
+  bool has_rows_ = false;
+  // A table's rows wait in blocks, to learn how wide the columns must be.
+  std::vector<std::vector<std::string>> waiting_;
+  std::vector<size_t> widths_;
+};
+
+absl::Status WriteCsvFile(const std::filesystem::path& path, ColumnNames columns,
+                          absl::FunctionRef<void(TableWriter&)> add_rows);
+
+// Also its parents.
+absl::Status CreateFolder(const std::filesystem::path& path);
+
+// Escapes control characters, which would break a line or command the terminal.
+std::string Printable(std::string_view text);
+
+}  // namespace cogd

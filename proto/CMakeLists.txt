@@ -1,0 +1,32 @@
+set(generated "")
+
+# Generates the messages of ROOT/NAME.proto and, given GRPC, its services.
+function(generate root name)
+  set(outputs ${CMAKE_CURRENT_BINARY_DIR}/${name}.pb.cc ${CMAKE_CURRENT_BINARY_DIR}/${name}.pb.h)
+  set(flags --cpp_out=${CMAKE_CURRENT_BINARY_DIR})
+  if("GRPC" IN_LIST ARGN)
+    list(APPEND outputs ${CMAKE_CURRENT_BINARY_DIR}/${name}.grpc.pb.cc
+                        ${CMAKE_CURRENT_BINARY_DIR}/${name}.grpc.pb.h)
+    list(APPEND flags --grpc_out=${CMAKE_CURRENT_BINARY_DIR}
+                      --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>)
+  endif()
+  add_custom_command(
+    OUTPUT ${outputs}
+    COMMAND protobuf::protoc --proto_path=${root} ${flags} ${root}/${name}.proto
+    DEPENDS ${root}/${name}.proto
+    VERBATIM)
+  set(generated ${generated} ${outputs} PARENT_SCOPE)
+endfunction()
+
+foreach(name course diagnosis exercise response training)
+  generate(${CMAKE_CURRENT_SOURCE_DIR} cogd/v1/${name} GRPC)
+endforeach()
+generate(${CMAKE_CURRENT_SOURCE_DIR}/standard google/rpc/error_details)
+generate(${CMAKE_CURRENT_SOURCE_DIR}/standard grpc/health/v1/health)
+add_custom_target(generated_protos DEPENDS ${generated})
+
+add_library(cogd_proto ${generated})
+add_dependencies(cogd_proto generated_protos)
+target_include_directories(cogd_proto SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(cogd_proto PUBLIC gRPC::grpc++ protobuf::libprotobuf)
+target_compile_options(cogd_proto PRIVATE -w)

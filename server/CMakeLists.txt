@@ -1,0 +1,26 @@
+find_package(prometheus-cpp CONFIG REQUIRED)
+find_package(utf8_range CONFIG REQUIRED)
+
+add_library(cogd_server
+  errors.cc
+  metrics.cc
+  model_cache.cc
+  trainer.cc
+  validation.cc
+  worker.cc)
+target_link_libraries(cogd_server
+  PUBLIC cogd_storage prometheus-cpp::pull utf8_range::utf8_validity)
+
+add_library(cogd_rpc
+  rpc/call_metrics.cc
+  rpc/course_service.cc
+  rpc/diagnosis_service.cc
+  rpc/exercise_service.cc
+  rpc/page.cc
+  rpc/response_service.cc
+  rpc/server.cc
+  rpc/status.cc
+  rpc/training_service.cc)
+target_link_libraries(cogd_rpc PUBLIC cogd_server cogd_proto PRIVATE gRPC::grpc++_reflection)
+target_precompile_headers(cogd_rpc PRIVATE <grpcpp/grpcpp.h> <google/protobuf/message.h> <Eigen/Core>
+                                           <absl/status/status_macros.h>)

@@ -1,0 +1,174 @@
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <absl/strings/str_cat.h>
+#include <google/protobuf/util/field_mask_util.h>
+
+#include "cogd/v1/course.grpc.pb.h"
+#include "server/rpc/handlers.h"
+#include "server/rpc/page.h"
+#include "storage/catalog.h"
+
+namespace cogd {
+namespace {
+
+using google::protobuf::util::FieldMaskUtil;
+using google::protobuf::util::TimeUtil;
+
+constexpr absl::Duration kMaxDebounce = absl::Hours(24);
+
+v1::CourseSettings ToProto(const storage::CourseSettings& settings) {
+  v1::CourseSettings message;
+  message.set_mastery_threshold(settings.mastery_threshold);
+  message.set_seed(settings.seed);
+  v1::RetrainingPolicy& policy = *message.mutable_retraining();
+  policy.set_automatic(settings.retrain_automatically);
+  policy.set_min_new_responses(settings.min_new_responses);
+  *policy.mutable_debounce() =
+      TimeUtil::MicrosecondsToDuration(absl::ToInt64Microseconds(settings.debounce));
+  return message;
+}
+
+v1::Course ToProto(const storage::Course& course) {
+  v1::Course message;
+  message.set_course_id(course.id);
+  *message.mutable_settings() = ToProto(course.settings);
+  message.set_watermark(course.watermark);
+  message.set_response_count(course.response_count);
+  message.set_active_model_version(course.active_model_version);
+  *message.mutable_create_time() = cogd::ToProto(course.created_at);
+  return message;
+}
+
+// Copies the fields that are present.
+absl::Status Apply(const v1::CourseSettings& message, storage::CourseSettings& settings) {
+  const v1::RetrainingPolicy& policy = message.retraining();
+  if (message.has_mastery_threshold()) settings.mastery_threshold = message.mastery_threshold();
+  if (message.has_seed()) settings.seed = message.seed();
+  if (policy.has_automatic()) settings.retrain_automatically = policy.automatic();
+  if (policy.has_min_new_responses()) settings.min_new_responses = policy.min_new_responses();
+  if (policy.has_debounce()) {
+    settings.debounce =
+        absl::Seconds(policy.debounce().seconds()) + absl::Nanoseconds(policy.debounce().nanos());
+  }
+
+  const bool is_share = settings.mastery_threshold > 0 && settings.mastery_threshold < 1;
+  if (!is_share) return BadField("settings.mastery_threshold", "must be between 0 and 1");
+  if (settings.seed < 0) return BadField("settings.seed", "is negative");
+  if (settings.min_new_responses < 1) {
+    return BadField("settings.retraining.min_new_responses", "must be at least 1");
+  }
+  if (settings.debounce < absl::ZeroDuration() || settings.debounce > kMaxDebounce) {
+    return BadField("settings.retraining.debounce", "must be from 0 to 24 hours");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ApplyUpdate(const v1::UpdateCourseRequest& request, storage::CourseSettings& settings) {
+  const auto& paths = request.update_mask().paths();
+  if (paths.empty()) return Apply(request.settings(), settings);
+  for (const std::string& path : paths) {
+    if (!FieldMaskUtil::IsValidPath<v1::CourseSettings>(path)) {
+      return BadField("update_mask", absl::StrCat("names \"", path, "\", which is not a setting"));
+    }
+  }
+  FieldMaskUtil::MergeOptions replace;
+  replace.set_replace_message_fields(true);
+  v1::CourseSettings merged = ToProto(settings);
+  FieldMaskUtil::MergeMessageTo(request.settings(), request.update_mask(), replace, &merged);
+  settings = {};
+  return Apply(merged, settings);
+}
+
+absl::Status Handle(const Backend& backend, const v1::CreateCourseRequest& request,
+                    v1::CreateCourseResponse& reply) {
+  ABSL_RETURN_IF_ERROR(CheckId("course_id", request.course_id()));
+  storage::CourseSettings settings;
+  ABSL_RETURN_IF_ERROR(Apply(request.settings(), settings));
+  ABSL_ASSIGN_OR_RETURN(const storage::Course course,
+                        storage::CreateCourse(*backend.database, request.course_id(), settings));
+  *reply.mutable_course() = ToProto(course);
+  return absl::OkStatus();
+}
+
+absl::Status Handle(const Backend& backend, const v1::GetCourseRequest& request,
+                    v1::GetCourseResponse& reply) {
+  ABSL_ASSIGN_OR_RETURN(const storage::Course course, backend.FindCourse(request.course_id()));
+  *reply.mutable_course() = ToProto(course);
+  return absl::OkStatus();
+}
+
+absl::Status Handle(const Backend& backend, const v1::ListCoursesRequest& request,
+                    v1::ListCoursesResponse& reply) {
+  ABSL_ASSIGN_OR_RETURN(const Page page, Page::Of(request));
+  ABSL_ASSIGN_OR_RETURN(std::vector<storage::Course> courses,
+                        storage::ListCourses(*backend.database, page.after().id, page.fetch_limit()));
+  reply.set_next_page_token(
+      page.Cut(courses, [](const storage::Course& last) { return Cursor{.id = last.id}; }));
+  for (const storage::Course& course : courses) *reply.add_courses() = ToProto(course);
+  return absl::OkStatus();
+}
+
+absl::Status Handle(const Backend& backend, const v1::UpdateCourseRequest& request,
+                    v1::UpdateCourseResponse& reply) {
+  ABSL_RETURN_IF_ERROR(CheckId("course_id", request.course_id()));
+  const auto edit = [&](storage::CourseSettings& settings) { return ApplyUpdate(request, settings); };
+  ABSL_ASSIGN_OR_RETURN(const storage::Course course,
+                        storage::EditSettings(*backend.database, request.course_id(), edit));
+  *reply.mutable_course() = ToProto(course);
+  return absl::OkStatus();
+}
+
+absl::Status Handle(const Backend& backend, const v1::GetConceptTreeRequest& request,
+                    v1::GetConceptTreeResponse& reply) {
+  ABSL_RETURN_IF_ERROR(CheckId("course_id", request.course_id()));
+  ABSL_ASSIGN_OR_RETURN(const storage::Catalog catalog,
+                        storage::ReadCatalog(*backend.database, request.course_id()));
+  for (const Concept& node : catalog.tree.concepts()) {
+    v1::Concept& message = *reply.add_concepts();
+    message.set_concept_id(node.id);
+    message.set_parent_id(node.parent_id);
+    message.set_name(node.name);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Handle(const Backend& backend, const v1::UpdateConceptTreeRequest& request,
+                    v1::UpdateConceptTreeResponse& reply) {
+  ABSL_RETURN_IF_ERROR(CheckId("course_id", request.course_id()));
+  if (request.concepts().empty()) return BadField("concepts", "is empty; a tree needs a concept");
+  std::vector<Concept> concepts;
+  for (const v1::Concept& node : request.concepts()) {
+    concepts.push_back({node.concept_id(), node.parent_id(), node.name()});
+  }
+  const auto place_of = [](int node) { return absl::StrCat("concepts[", node, "]"); };
+  ABSL_ASSIGN_OR_RETURN(const ConceptTree tree, BuildTree(std::move(concepts), place_of));
+  ABSL_ASSIGN_OR_RETURN(const int64_t watermark,
+                        storage::ReplaceTree(*backend.database, request.course_id(), tree));
+  reply.set_watermark(watermark);
+  return absl::OkStatus();
+}
+
+class CourseService final : public v1::CourseService::Service {
+ public:
+  explicit CourseService(Backend backend) : backend_(backend) {}
+
+  COGD_UNARY_METHOD(CreateCourse)
+  COGD_UNARY_METHOD(GetCourse)
+  COGD_UNARY_METHOD(ListCourses)
+  COGD_UNARY_METHOD(UpdateCourse)
+  COGD_UNARY_METHOD(GetConceptTree)
+  COGD_UNARY_METHOD(UpdateConceptTree)
+
+ private:
+  Backend backend_;
+};
+
+}  // namespace
+
+std::unique_ptr<grpc::Service> MakeCourseService(Backend backend) {
+  return std::make_unique<CourseService>(backend);
+}
+
+}  // namespace cogd

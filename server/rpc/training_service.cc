@@ -1,0 +1,159 @@
+#include <optional>
+#include <vector>
+
+#include <absl/time/clock.h>
+
+#include "cogd/v1/training.grpc.pb.h"
+#include "server/rpc/handlers.h"
+#include "server/rpc/page.h"
+#include "storage/jobs.h"
+#include "storage/models.h"
+
+namespace cogd {
+namespace {
+
+constexpr absl::Duration kWatchInterval = absl::Milliseconds(100);
+
+v1::Job::State ToProto(storage::JobState state) {
+  switch (state) {
+    case storage::JobState::kWaiting:
+      return v1::Job::STATE_WAITING;
+    case storage::JobState::kRunning:
+      return v1::Job::STATE_RUNNING;
+    case storage::JobState::kSucceeded:
+      return v1::Job::STATE_SUCCEEDED;
+    case storage::JobState::kFailed:
+      return v1::Job::STATE_FAILED;
+  }
+  return v1::Job::STATE_UNSPECIFIED;
+}
+
+v1::Job ToProto(const storage::Job& job) {
+  v1::Job message;
+  message.set_job_id(job.id);
+  message.set_state(ToProto(job.state));
+  message.set_automatic(job.is_automatic);
+  message.set_stage(job.stage);
+  message.set_progress(job.progress);
+  message.set_attempts(job.attempt);
+  message.set_error(job.failure);
+  message.set_model_version(job.model_version);
+  *message.mutable_create_time() = cogd::ToProto(job.created_at);
+  if (job.started_at) *message.mutable_start_time() = cogd::ToProto(*job.started_at);
+  if (job.ended_at) *message.mutable_end_time() = cogd::ToProto(*job.ended_at);
+  return message;
+}
+
+v1::Model ToProto(const storage::ModelSummary& model, const storage::Course& course) {
+  v1::Model message;
+  message.set_model_version(model.version);
+  message.set_active(model.version == course.active_model_version);
+  message.set_job_id(model.job_id);
+  message.set_watermark(model.watermark);
+  message.set_student_count(model.student_count);
+  message.set_exercise_count(model.exercise_count);
+  message.set_labelled_exercise_count(model.labelled_exercise_count);
+  message.set_answer_count(model.answer_count);
+  *message.mutable_create_time() = cogd::ToProto(model.created_at);
+  return message;
+}
+
+absl::Status Handle(const Backend& backend, const v1::StartTrainingRequest& request,
+                    v1::StartTrainingResponse& reply) {
+  ABSL_RETURN_IF_ERROR(CheckId("course_id", request.course_id()));
+  ABSL_ASSIGN_OR_RETURN(const storage::Job job,
+                        storage::QueueJob(*backend.database, request.course_id()));
+  *reply.mutable_job() = ToProto(job);
+  return absl::OkStatus();
+}
+
+absl::Status Handle(const Backend& backend, const v1::GetJobRequest& request,
+                    v1::GetJobResponse& reply) {
+  ABSL_ASSIGN_OR_RETURN(const storage::Course course, backend.FindCourse(request.course_id()));
+  ABSL_ASSIGN_OR_RETURN(const storage::Job job,
+                        storage::GetJob(*backend.database, course.key, request.job_id()));
+  *reply.mutable_job() = ToProto(job);
+  return absl::OkStatus();
+}
+
+absl::Status Watch(const Backend& backend, const grpc::ServerContext& context,
+                   const v1::WatchJobRequest& request,
+                   grpc::ServerWriter<v1::WatchJobResponse>& stream) {
+  ABSL_ASSIGN_OR_RETURN(const storage::Course course, backend.FindCourse(request.course_id()));
+  for (std::optional<storage::Job> sent; !context.IsCancelled(); absl::SleepFor(kWatchInterval)) {
+    ABSL_ASSIGN_OR_RETURN(const storage::Job job,
+                          storage::GetJob(*backend.database, course.key, request.job_id()));
+    if (job == sent) continue;
+    v1::WatchJobResponse reply;
+    *reply.mutable_job() = ToProto(job);
+    if (!stream.Write(reply)) break;
+    if (job.ended_at) return absl::OkStatus();
+    sent = job;
+  }
+  return absl::CancelledError("the watch was cancelled; the job goes on");
+}
+
+absl::Status Handle(const Backend& backend, const v1::ListJobsRequest& request,
+                    v1::ListJobsResponse& reply) {
+  ABSL_ASSIGN_OR_RETURN(const Page page, Page::Of(request));
+  ABSL_ASSIGN_OR_RETURN(const storage::Course course, backend.FindCourse(request.course_id()));
+  ABSL_ASSIGN_OR_RETURN(
+      std::vector<storage::Job> jobs,
+      storage::ListJobs(*backend.database, course.key, page.before(), page.fetch_limit()));
+  reply.set_next_page_token(
+      page.Cut(jobs, [](const storage::Job& last) { return Cursor{.number = last.id}; }));
+  for (const storage::Job& job : jobs) *reply.add_jobs() = ToProto(job);
+  return absl::OkStatus();
+}
+
+absl::Status Handle(const Backend& backend, const v1::GetModelRequest& request,
+                    v1::GetModelResponse& reply) {
+  ABSL_ASSIGN_OR_RETURN(const storage::Course course, backend.FindCourse(request.course_id()));
+  const int64_t version =
+      request.model_version() != 0 ? request.model_version() : course.active_model_version;
+  if (version == 0) return NoModelError(course);
+  ABSL_ASSIGN_OR_RETURN(const storage::ModelSummary model,
+                        storage::GetModel(*backend.database, course.key, version));
+  *reply.mutable_model() = ToProto(model, course);
+  return absl::OkStatus();
+}
+
+absl::Status Handle(const Backend& backend, const v1::ListModelsRequest& request,
+                    v1::ListModelsResponse& reply) {
+  ABSL_ASSIGN_OR_RETURN(const Page page, Page::Of(request));
+  ABSL_ASSIGN_OR_RETURN(const storage::Course course, backend.FindCourse(request.course_id()));
+  ABSL_ASSIGN_OR_RETURN(
+      std::vector<storage::ModelSummary> models,
+      storage::ListModels(*backend.database, course.key, page.before(), page.fetch_limit()));
+  reply.set_next_page_token(page.Cut(
+      models, [](const storage::ModelSummary& last) { return Cursor{.number = last.version}; }));
+  for (const storage::ModelSummary& model : models) *reply.add_models() = ToProto(model, course);
+  return absl::OkStatus();
+}
+
+class TrainingService final : public v1::TrainingService::Service {
+ public:
+  explicit TrainingService(Backend backend) : backend_(backend) {}
+
+  COGD_UNARY_METHOD(StartTraining)
+  COGD_UNARY_METHOD(GetJob)
+  COGD_UNARY_METHOD(ListJobs)
+  COGD_UNARY_METHOD(GetModel)
+  COGD_UNARY_METHOD(ListModels)
+
+  grpc::Status WatchJob(grpc::ServerContext* context, const v1::WatchJobRequest* request,
+                        grpc::ServerWriter<v1::WatchJobResponse>* stream) override {
+    return ToGrpcStatus(Watch(backend_, *context, *request, *stream));
+  }
+
+ private:
+  Backend backend_;
+};
+
+}  // namespace
+
+std::unique_ptr<grpc::Service> MakeTrainingService(Backend backend) {
+  return std::make_unique<TrainingService>(backend);
+}
+
+}  // namespace cogd

@@ -1,0 +1,34 @@
+find_package(libpqxx CONFIG REQUIRED)
+find_program(COGD_INITDB initdb REQUIRED)
+cmake_path(GET COGD_INITDB PARENT_PATH postgres_bin)
+
+# The migrations become string literals, in the order of their numbers.
+set(migrations migrations/001_initial.sql)
+set(literals "")
+foreach(migration IN LISTS migrations)
+  file(READ ${migration} sql)
+  string(APPEND literals "R\"sql(${sql})sql\",\n")
+endforeach()
+file(CONFIGURE OUTPUT include/migrations.inc CONTENT "@literals@" @ONLY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${migrations})
+
+add_library(cogd_storage
+  catalog.cc
+  courses.cc
+  database.cc
+  embedded/account.cc
+  embedded/postgres.cc
+  job_queue.cc
+  jobs.cc
+  migrate.cc
+  models.cc
+  responses.cc
+  snapshots.cc)
+target_include_directories(cogd_storage PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/include)
+target_link_libraries(cogd_storage
+  PUBLIC cogd_model absl::cleanup absl::log absl::status_macros absl::statusor absl::strings
+         absl::synchronization absl::time
+  PRIVATE libpqxx::pqxx)
+target_precompile_headers(cogd_storage PRIVATE <pqxx/pqxx> <Eigen/Core> <absl/status/status_macros.h>
+                                               <absl/status/statusor.h>)
+target_compile_definitions(cogd_storage PRIVATE COGD_POSTGRES_BIN="${postgres_bin}")

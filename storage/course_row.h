@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "storage/courses.h"
+#include "storage/sql.h"
+
+// The course's row, for the other repositories. Its lock orders all writes to the course.
+namespace cogd::storage {
+
+inline constexpr std::string_view kCourseColumns = R"sql(
+    course_key, course_id, mastery_threshold, retrain_automatically, min_new_responses,
+    debounce_micros, seed, watermark, response_count, catalog_revision, active_model_version,
+    unix_micros(created_at) AS created_at)sql";
+
+// `rows` have kCourseColumns, and are empty if there is no course `id`.
+absl::StatusOr<Course> CourseOf(const pqxx::result& rows, std::string_view id);
+
+absl::StatusOr<Course> FindCourse(Transaction& transaction, std::string_view id);
+absl::StatusOr<Course> LockCourse(Transaction& transaction, std::string_view id);
+
+struct Change {
+  int64_t new_responses = 0;
+  bool to_catalog = false;
+};
+
+// Locks the course, counts the change and returns the new watermark.
+int64_t AdvanceWatermark(Transaction& transaction, int64_t course_key, Change change);
+
+}  // namespace cogd::storage

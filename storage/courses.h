@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <absl/functional/function_ref.h>
+#include <absl/status/statusor.h>
+#include <absl/time/time.h>
+
+#include "model/diagnosis.h"
+#include "storage/database.h"
+
+namespace cogd::storage {
+
+struct CourseSettings {
+  double mastery_threshold = kDefaultMasteryThreshold;
+  bool retrain_automatically = true;
+  int64_t min_new_responses = 1000;
+  absl::Duration debounce = absl::Seconds(30);
+  int64_t seed = 0;
+};
+
+struct Course {
+  int64_t key;  // Starts every key of the other tables. Never used twice.
+  std::string id;
+  CourseSettings settings;
+  int64_t watermark;
+  int64_t response_count;
+  int64_t catalog_revision;      // 0 until the course has concepts.
+  int64_t active_model_version;  // 0 until it has a model.
+  absl::Time created_at;
+};
+
+// Everything in storage/ that takes a course id gives NOT_FOUND for an unknown one.
+
+absl::StatusOr<Course> CreateCourse(Database& database, std::string_view id,
+                                    const CourseSettings& settings);
+absl::StatusOr<Course> GetCourse(Database& database, std::string_view id);
+absl::StatusOr<std::vector<Course>> ListCourses(Database& database, std::string_view after_id,
+                                                int limit);
+// `edit` runs under the course's lock, so concurrent edits of different settings all take effect.
+absl::StatusOr<Course> EditSettings(Database& database, std::string_view id,
+                                    absl::FunctionRef<absl::Status(CourseSettings&)> edit);
+
+}  // namespace cogd::storage

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <absl/base/thread_annotations.h>
+#include <absl/functional/function_ref.h>
+#include <absl/status/status.h>
+#include <absl/synchronization/mutex.h>
+
+namespace pqxx {
+class connection;
+class transaction_base;
+}  // namespace pqxx
+
+namespace cogd::storage {
+
+// Functions that take one of these are for other repositories to use inside their transactions.
+using Transaction = pqxx::transaction_base;
+
+// A pool of connections to one Postgres database, opened as they are needed. Thread-safe.
+class Database {
+ public:
+  // `url` is a libpq connection string or URI.
+  explicit Database(std::string url, int max_connections = 16);
+  ~Database();
+
+  // Lends a connection to `work`, waiting for one if need be. What `work` throws becomes the
+  // status: UNAVAILABLE if trying again may help, and otherwise INTERNAL.
+  absl::Status Use(absl::FunctionRef<void(pqxx::connection&)> work);
+
+ private:
+  // Null if there is room for a connection but none is open.
+  std::unique_ptr<pqxx::connection> Borrow();
+  void GiveBack(std::unique_ptr<pqxx::connection> connection);
+
+  const std::string url_;
+  absl::Mutex mutex_;
+  int lendable_ ABSL_GUARDED_BY(mutex_);
+  std::vector<std::unique_ptr<pqxx::connection>> idle_ ABSL_GUARDED_BY(mutex_);
+};
+
+}  // namespace cogd::storage

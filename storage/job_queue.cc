@@ -1,0 +1,94 @@
+#include "storage/job_queue.h"
+
+#include <absl/strings/str_cat.h>
+
+#include "storage/jobs.h"
+#include "storage/sql.h"
+
+namespace cogd::storage {
+namespace {
+
+// `statement` lacks its WHERE clause, and numbers its own parameters from $4.
+template <typename... Values>
+absl::Status RunFenced(Transaction& transaction, const Lease& lease, std::string_view statement,
+                       const Values&... values) {
+  const std::string sql = absl::StrCat(statement, R"sql(
+      WHERE course_key = $1 AND job_id = $2 AND attempt = $3
+        AND state = 'running' AND lease_expires_at > clock_timestamp())sql");
+  if (Run(transaction, sql, lease.course_key, lease.job_id, lease.attempt, values...)
+          .affected_rows() == 0) {
+    return absl::AbortedError("the job's lease has run out");
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<std::optional<Lease>> ClaimJob(Database& database, absl::Duration lease_time) {
+  using Claim = absl::StatusOr<std::optional<Lease>>;
+  return Transact<Autocommit>(database, [&](Transaction& transaction) -> Claim {
+    const pqxx::result rows = Run(transaction, R"sql(
+        WITH oldest AS (
+            SELECT course_key, job_id FROM jobs
+            WHERE state = 'running' AND lease_expires_at <= clock_timestamp()
+               OR state = 'waiting' AND NOT EXISTS (
+                      SELECT FROM jobs other
+                      WHERE other.course_key = jobs.course_key AND other.state = 'running')
+            ORDER BY created_at LIMIT 1
+            FOR UPDATE SKIP LOCKED),
+        claimed AS (
+            UPDATE jobs
+            SET state = 'running', attempt = attempt + 1, stage = 'starting', progress = 0,
+                started_at = now(), lease_expires_at = clock_timestamp() + make_interval(secs => $1)
+            FROM oldest WHERE (jobs.course_key, jobs.job_id) = (oldest.course_key, oldest.job_id)
+            RETURNING jobs.course_key, jobs.job_id, attempt)
+        UPDATE courses
+        SET claimed_response_count = response_count, claimed_catalog_revision = catalog_revision,
+            training_due_since = NULL
+        FROM claimed WHERE courses.course_key = claimed.course_key
+        RETURNING courses.course_key, course_id, job_id, attempt)sql",
+                                  absl::ToDoubleSeconds(lease_time));
+    if (rows.empty()) return std::nullopt;
+    return std::make_from_tuple<Lease>(rows[0].as<int64_t, std::string, int64_t, int>());
+  });
+}
+
+absl::Status WaitForJob(Database& database, absl::Duration timeout) {
+  return database.Use([&](pqxx::connection& connection) {
+    const timeval wait = absl::ToTimeval(timeout);
+    connection.listen(kJobChannel, [](const pqxx::notification&) {});
+    connection.await_notification(wait.tv_sec, wait.tv_usec);
+    connection.listen(kJobChannel);  // Stops listening, before the pool gets the connection back.
+  });
+}
+
+absl::Status RenewLease(Database& database, const Lease& lease, absl::Duration lease_time,
+                        const JobProgress& progress) {
+  return Transact<Autocommit>(database, [&](Transaction& transaction) {
+    return RunFenced(transaction, lease, R"sql(
+        UPDATE jobs SET lease_expires_at = clock_timestamp() + make_interval(secs => $4),
+                        stage = $5, progress = $6)sql",
+                     absl::ToDoubleSeconds(lease_time), progress.stage, progress.done);
+  });
+}
+
+absl::Status FailJob(Database& database, const Lease& lease, std::string_view cause) {
+  return Transact<Autocommit>(database, [&](Transaction& transaction) {
+    return RunFenced(transaction, lease,
+                     "UPDATE jobs SET state = 'failed', stage = '', ended_at = now(), failure = $4",
+                     cause);
+  });
+}
+
+absl::Status SucceedJob(Transaction& transaction, const Lease& lease, int64_t model_version) {
+  return RunFenced(transaction, lease, R"sql(
+      UPDATE jobs SET state = 'succeeded', stage = '', progress = 1, ended_at = clock_timestamp(),
+                      model_version = $4)sql",
+                   model_version);
+}
+
+absl::Status CheckLease(Transaction& transaction, const Lease& lease) {
+  return RunFenced(transaction, lease, "SELECT FROM jobs");
+}
+
+}  // namespace cogd::storage

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <absl/status/statusor.h>
+#include <absl/time/time.h>
+
+#include "storage/database.h"
+
+// Training jobs as workers see them. Leases run on the database's clock.
+namespace cogd::storage {
+
+// The right to work on a job, until the lease runs out or the job is taken again.
+struct Lease {
+  int64_t course_key;
+  std::string course_id;
+  int64_t job_id;
+  int attempt;
+};
+
+struct JobProgress {
+  std::string stage;
+  double done = 0;
+
+  bool operator==(const JobProgress&) const = default;
+};
+
+// Takes the oldest job that is waiting or whose lease has run out, unless its course is being
+// trained.
+absl::StatusOr<std::optional<Lease>> ClaimJob(Database& database, absl::Duration lease_time);
+
+// Returns when a job is queued or the time is up. Only a hint: a job queued just before is missed.
+absl::Status WaitForJob(Database& database, absl::Duration timeout);
+
+// The rest are fenced: without a live lease they change nothing and return ABORTED.
+
+// A `lease_time` of zero hands the job back.
+absl::Status RenewLease(Database& database, const Lease& lease, absl::Duration lease_time,
+                        const JobProgress& progress);
+absl::Status FailJob(Database& database, const Lease& lease, std::string_view cause);
+absl::Status SucceedJob(Transaction& transaction, const Lease& lease, int64_t model_version);
+absl::Status CheckLease(Transaction& transaction, const Lease& lease);
+
+}  // namespace cogd::storage

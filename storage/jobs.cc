@@ -1,0 +1,125 @@
+#include "storage/jobs.h"
+
+#include <absl/strings/str_cat.h>
+
+#include "storage/course_row.h"
+
+namespace cogd::storage {
+namespace {
+
+constexpr std::string_view kSelectJobs = R"sql(
+    SELECT job_id, state, is_automatic, attempt, stage, progress, failure, model_version,
+           unix_micros(created_at) AS created_at, unix_micros(started_at) AS started_at,
+           unix_micros(ended_at) AS ended_at
+    FROM jobs WHERE course_key = $1 )sql";
+
+constexpr std::string_view kIsDue = R"sql(
+    retrain_automatically AND response_count > 0 AND catalog_revision > 0
+    AND (catalog_revision > claimed_catalog_revision
+         OR response_count - claimed_response_count >= min_new_responses))sql";
+
+// A course that is never quiet must still be trained, hence the second condition.
+constexpr std::string_view kHasWaitedEnough = R"sql(
+    (unix_micros(clock_timestamp()) - unix_micros(changed_at) >= debounce_micros
+     OR unix_micros(clock_timestamp()) - unix_micros(training_due_since) >= 10 * debounce_micros))sql";
+
+JobState ToState(std::string_view name) {
+  if (name == "waiting") return JobState::kWaiting;
+  if (name == "running") return JobState::kRunning;
+  return name == "succeeded" ? JobState::kSucceeded : JobState::kFailed;
+}
+
+Job ToJob(pqxx::row_ref row) {
+  const auto time_if_any = [](pqxx::field_ref micros) {
+    return micros.is_null() ? std::nullopt : std::optional(ToTime(micros));
+  };
+  return {.id = row["job_id"].as<int64_t>(),
+          .state = ToState(row["state"].view()),
+          .is_automatic = row["is_automatic"].as<bool>(),
+          .attempt = row["attempt"].as<int>(),
+          .stage = row["stage"].as<std::string>(),
+          .progress = row["progress"].as<double>(),
+          .failure = row["failure"].as<std::string>(),
+          .model_version = row["model_version"].as<int64_t>(),
+          .created_at = ToTime(row["created_at"]),
+          .started_at = time_if_any(row["started_at"]),
+          .ended_at = time_if_any(row["ended_at"])};
+}
+
+// The caller holds the course's lock, so no other transaction can add a job.
+Job EnsureWaitingJob(Transaction& transaction, int64_t course_key, bool is_automatic) {
+  const std::string select_waiting = absl::StrCat(kSelectJobs, "AND state = 'waiting'");
+  pqxx::result waiting = Run(transaction, select_waiting, course_key);
+  if (waiting.empty()) {
+    Run(transaction, R"sql(
+        WITH course AS (
+            UPDATE courses SET last_job_id = last_job_id + 1 WHERE course_key = $1
+            RETURNING last_job_id)
+        INSERT INTO jobs (course_key, job_id, is_automatic)
+        SELECT $1, last_job_id, $2 FROM course)sql",
+        course_key, is_automatic);
+    transaction.notify(kJobChannel);
+    waiting = Run(transaction, select_waiting, course_key);
+  }
+  return ToJob(waiting.one_row_ref());
+}
+
+absl::Status QueueIfStillDue(Database& database, int64_t course_key) {
+  const std::string sql = absl::StrCat(
+      "UPDATE courses SET training_due_since = coalesce(training_due_since, clock_timestamp())"
+      " WHERE course_key = $1 AND",
+      kIsDue, " RETURNING", kHasWaitedEnough);
+  return Transact<Writing>(database, [&](Transaction& transaction) {
+    const pqxx::result due = Run(transaction, sql, course_key);
+    if (!due.empty() && due.one_field().as<bool>()) {
+      EnsureWaitingJob(transaction, course_key, /*is_automatic=*/true);
+    }
+    return absl::OkStatus();
+  });
+}
+
+}  // namespace
+
+absl::StatusOr<Job> QueueJob(Database& database, std::string_view course_id) {
+  return Transact<Writing>(database, [&](Transaction& transaction) -> absl::StatusOr<Job> {
+    ABSL_ASSIGN_OR_RETURN(const Course course, LockCourse(transaction, course_id));
+    if (course.response_count == 0 || course.catalog_revision == 0) {
+      return absl::FailedPreconditionError(absl::StrCat(
+          "nothing to train on: course \"", course_id, "\" has no ",
+          course.response_count == 0
+              ? "responses; send some with RecordResponses or `cogd import --responses`"
+              : "concepts; send them with UpdateConceptTree or `cogd import --concepts`"));
+    }
+    return EnsureWaitingJob(transaction, course.key, /*is_automatic=*/false);
+  });
+}
+
+absl::Status QueueDueJobs(Database& database) {
+  // Without locks, so that looking never holds up a writer.
+  const std::string sql = absl::StrCat("SELECT course_key FROM courses WHERE", kIsDue,
+                                       " AND (training_due_since IS NULL OR", kHasWaitedEnough, R"sql()
+      AND NOT EXISTS (
+          SELECT FROM jobs WHERE jobs.course_key = courses.course_key AND state = 'waiting'))sql");
+  ABSL_ASSIGN_OR_RETURN(
+      const std::vector<int64_t> keys,
+      SelectAll(database, +[](pqxx::row_ref row) { return row[0].as<int64_t>(); }, sql));
+  for (const int64_t key : keys) ABSL_RETURN_IF_ERROR(QueueIfStillDue(database, key));
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Job> GetJob(Database& database, int64_t course_key, int64_t job_id) {
+  ABSL_ASSIGN_OR_RETURN(
+      const std::vector<Job> jobs,
+      SelectAll(database, ToJob, absl::StrCat(kSelectJobs, "AND job_id = $2"), course_key, job_id));
+  if (jobs.empty()) return absl::NotFoundError(absl::StrCat("the course has no job ", job_id));
+  return jobs.front();
+}
+
+absl::StatusOr<std::vector<Job>> ListJobs(Database& database, int64_t course_key, int64_t before_id,
+                                          int limit) {
+  return SelectAll(database, ToJob,
+                   absl::StrCat(kSelectJobs, "AND job_id < $2 ORDER BY job_id DESC LIMIT $3"),
+                   course_key, before_id, limit);
+}
+
+}  // namespace cogd::storage

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <absl/status/status.h>
+
+#include "storage/database.h"
+
+namespace cogd::storage {
+
+// Brings the schema up to date, in one transaction. Any number of processes may do so at once.
+// FAILED_PRECONDITION if a later release has already taken the schema further.
+absl::Status Migrate(Database& database);
+
+}  // namespace cogd::storage

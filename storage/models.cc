@@ -1,0 +1,110 @@
+#include "storage/models.h"
+
+#include <utility>
+
+#include <absl/strings/str_cat.h>
+
+#include "storage/sql.h"
+
+namespace cogd::storage {
+namespace {
+
+constexpr std::string_view kSelectModels = R"sql(
+    SELECT model_version, job_id, watermark, student_count, exercise_count, labelled_exercise_count,
+           answer_count, unix_micros(created_at) AS created_at
+    FROM models WHERE course_key = $1 )sql";
+
+ModelSummary ToSummary(pqxx::row_ref row) {
+  return {.version = row["model_version"].as<int64_t>(),
+          .job_id = row["job_id"].as<int64_t>(),
+          .watermark = row["watermark"].as<int64_t>(),
+          .student_count = row["student_count"].as<int64_t>(),
+          .exercise_count = row["exercise_count"].as<int64_t>(),
+          .labelled_exercise_count = row["labelled_exercise_count"].as<int64_t>(),
+          .answer_count = row["answer_count"].as<int64_t>(),
+          .created_at = ToTime(row["created_at"])};
+}
+
+std::string ToBytes(pqxx::row_ref row) {
+  const auto bytes = row[0].as<pqxx::bytes>();
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+template <typename Value>
+absl::StatusOr<Value> OnlyModel(absl::StatusOr<std::vector<Value>> found, int64_t version) {
+  ABSL_RETURN_IF_ERROR(found.status());
+  if (found->empty()) return absl::NotFoundError(absl::StrCat("the course has no model ", version));
+  return std::move(found->front());
+}
+
+// In a transaction of its own, so that the course is not locked while the snapshots are written.
+absl::StatusOr<int64_t> TakeVersion(Database& database, const Lease& lease) {
+  return Transact<Autocommit>(database, [&](Transaction& transaction) -> absl::StatusOr<int64_t> {
+    ABSL_RETURN_IF_ERROR(CheckLease(transaction, lease));
+    return Run(transaction, R"sql(
+        UPDATE courses SET last_model_version = last_model_version + 1 WHERE course_key = $1
+        RETURNING last_model_version)sql",
+               lease.course_key)
+        .one_field()
+        .as<int64_t>();
+  });
+}
+
+void InsertModel(Transaction& transaction, const Lease& lease, int64_t version,
+                 const TrainingData& trained_on, std::string_view model_bytes) {
+  const DataSet& data = trained_on.data;
+  std::vector<std::string_view> concept_ids;
+  for (const Concept& each : data.tree.concepts()) concept_ids.emplace_back(each.id);
+  Run(transaction, R"sql(
+      INSERT INTO models (course_key, model_version, job_id, watermark, student_count,
+                          exercise_count, labelled_exercise_count, answer_count, concept_ids,
+                          model_bytes)
+      VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10))sql",
+      lease.course_key, version, lease.job_id, trained_on.course.watermark, data.students.size(),
+      data.exercises.size(), data.CountLabelled(), data.scores.entries.size(), concept_ids,
+      pqxx::binary_cast(model_bytes));
+}
+
+}  // namespace
+
+absl::StatusOr<int64_t> PublishModel(Database& database, const Lease& lease,
+                                     const TrainingData& trained_on, std::string_view model_bytes,
+                                     DiagnoseStudent diagnose) {
+  ABSL_ASSIGN_OR_RETURN(const int64_t version, TakeVersion(database, lease));
+  return Transact<Writing>(database, [&](Transaction& transaction) -> absl::StatusOr<int64_t> {
+    InsertModel(transaction, lease, version, trained_on, model_bytes);
+    ABSL_RETURN_IF_ERROR(
+        WriteSnapshots(transaction, lease.course_key, version, trained_on.data.students, diagnose));
+    // The fence comes last: from here to the commit, the job's lock keeps other workers out.
+    ABSL_RETURN_IF_ERROR(SucceedJob(transaction, lease, version));
+    Run(transaction, "UPDATE courses SET active_model_version = $2 WHERE course_key = $1",
+        lease.course_key, version);
+    return version;
+  });
+}
+
+absl::StatusOr<ModelSummary> GetModel(Database& database, int64_t course_key, int64_t version) {
+  return OnlyModel(SelectAll(database, ToSummary,
+                             absl::StrCat(kSelectModels, "AND model_version = $2"), course_key,
+                             version),
+                   version);
+}
+
+absl::StatusOr<std::vector<ModelSummary>> ListModels(Database& database, int64_t course_key,
+                                                     int64_t before_version, int limit) {
+  return SelectAll(
+      database, ToSummary,
+      absl::StrCat(kSelectModels, "AND model_version < $2 ORDER BY model_version DESC LIMIT $3"),
+      course_key, before_version, limit);
+}
+
+absl::StatusOr<std::string> ReadModelBytes(Database& database, int64_t course_key,
+                                           int64_t version) {
+  return OnlyModel(
+      SelectAll(database, ToBytes,
+                "SELECT model_bytes FROM models WHERE course_key = $1 AND model_version = $2",
+                course_key, version),
+      version);
+}
+
+}  // namespace cogd::storage

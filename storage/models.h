@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <absl/status/statusor.h>
+#include <absl/time/time.h>
+
+#include "storage/database.h"
+#include "storage/job_queue.h"
+#include "storage/responses.h"
+#include "storage/snapshots.h"
+
+namespace cogd::storage {
+
+struct ModelSummary {
+  int64_t version;
+  int64_t job_id;
+  int64_t watermark;
+  int64_t student_count;
+  int64_t exercise_count;
+  int64_t labelled_exercise_count;
+  int64_t answer_count;
+  absl::Time created_at;
+};
+
+// Stores a model and its snapshots, makes it the active one and ends the job: all of that or,
+// on any error, none. ABORTED without a live lease. Returns the model's version.
+absl::StatusOr<int64_t> PublishModel(Database& database, const Lease& lease,
+                                     const TrainingData& trained_on, std::string_view model_bytes,
+                                     DiagnoseStudent diagnose);
+
+absl::StatusOr<ModelSummary> GetModel(Database& database, int64_t course_key, int64_t version);
+// Newest first.
+absl::StatusOr<std::vector<ModelSummary>> ListModels(Database& database, int64_t course_key,
+                                                     int64_t before_version, int limit);
+absl::StatusOr<std::string> ReadModelBytes(Database& database, int64_t course_key, int64_t version);
+
+}  // namespace cogd::storage

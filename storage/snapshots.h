@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <absl/functional/function_ref.h>
+#include <absl/status/statusor.h>
+#include <absl/time/time.h>
+
+#include "model/diagnosis.h"
+#include "model/id_index.h"
+#include "storage/database.h"
+
+namespace cogd::storage {
+
+struct SnapshotKey {
+  int64_t model_version = 0;
+  std::string student_id;
+};
+
+// One student's proficiency when one model was trained, in single precision.
+struct Snapshot {
+  SnapshotKey key;
+  std::vector<std::string> concept_ids;
+  std::vector<Proficiency> proficiencies;
+  absl::Time created_at;
+};
+
+// Gives the proficiency of a student of the data set, or an error that stops the writing.
+using DiagnoseStudent = absl::FunctionRef<absl::StatusOr<std::vector<Proficiency>>(int student)>;
+
+absl::Status WriteSnapshots(Transaction& transaction, int64_t course_key, int64_t model_version,
+                            const IdIndex& students, DiagnoseStudent diagnose);
+
+// In the order of their keys. A part of `filter` that is 0 or empty matches all.
+absl::StatusOr<std::vector<Snapshot>> ListSnapshots(Database& database, int64_t course_key,
+                                                    const SnapshotKey& filter,
+                                                    const SnapshotKey& after, int limit);
+
+// The most concepts that any snapshot of the course has.
+absl::StatusOr<int> MaxSnapshotSize(Database& database, int64_t course_key);
+
+}  // namespace cogd::storage

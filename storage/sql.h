@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include <absl/status/status_macros.h>
+#include <absl/status/statusor.h>
+#include <absl/time/time.h>
+#include <pqxx/pqxx>
+
+#include "storage/database.h"
+
+// What the repositories share of libpqxx. Nothing outside storage/ includes this.
+namespace cogd::storage {
+
+// Kinds of transaction.
+using Writing = pqxx::work;
+using Autocommit = pqxx::nontransaction;  // Each statement stands alone, which saves round trips.
+using ConsistentRead =
+    pqxx::transaction<pqxx::isolation_level::repeatable_read, pqxx::write_policy::read_only>;
+
+// Runs `work`, which returns a Status or StatusOr, and commits only if that is OK.
+template <typename Kind, typename Work>
+auto Transact(Database& database, const Work& work) {
+  using Result = std::invoke_result_t<Work, Transaction&>;
+  Result result = absl::UnknownError("the transaction did not start");
+  const absl::Status status = database.Use([&](pqxx::connection& connection) {
+    Kind transaction(connection);
+    result = work(transaction);
+    if (result.ok()) transaction.commit();
+  });
+  if (!status.ok()) result = status;
+  return result;
+}
+
+template <typename... Values>
+pqxx::result Run(Transaction& transaction, std::string_view sql, const Values&... values) {
+  return transaction.exec(sql, pqxx::params(transaction, values...));
+}
+
+// Runs one query by itself and converts each of its rows.
+template <typename Value, typename... Values>
+absl::StatusOr<std::vector<Value>> SelectAll(Database& database, Value (*convert)(pqxx::row_ref),
+                                             std::string_view sql, const Values&... values) {
+  return Transact<Autocommit>(database, [&](Transaction& transaction) {
+    absl::StatusOr<std::vector<Value>> converted(std::in_place);
+    for (const pqxx::row_ref row : Run(transaction, sql, values...)) {
+      converted->push_back(convert(row));
+    }
+    return converted;
+  });
+}
+
+template <typename Element>
+std::vector<Element> ToVector(pqxx::field_ref array) {
+  const auto elements = array.as<pqxx::array<Element>>();
+  return {elements.begin(), elements.end()};
+}
+
+// `micros` comes from the SQL function unix_micros.
+inline absl::Time ToTime(pqxx::field_ref micros) {
+  return absl::FromUnixMicros(micros.as<int64_t>());
+}
+
+}  // namespace cogd::storage
