@@ -37,7 +37,8 @@ absl::StatusOr<std::optional<double>> ParseNumber(std::string_view column, std::
   return number;
 }
 
-absl::StatusOr<std::optional<absl::Time>> ParseTime(std::string_view column, std::string_view cell) {
+absl::StatusOr<std::optional<absl::Time>> ParseTime(std::string_view column,
+                                                    std::string_view cell) {
   const std::string_view text = absl::StripAsciiWhitespace(cell);
   if (text.empty()) return std::nullopt;
   // A space in a format matches any number of spaces, or none.

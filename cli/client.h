@@ -15,7 +15,8 @@ class Client {
   explicit Client(std::string address);
 
   template <typename Stub, typename Request, typename Reply>
-  absl::StatusOr<Reply> Call(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Reply*),
+  absl::StatusOr<Reply> Call(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
+                                                          Reply*),
                              const Request& request) const {
     grpc::ClientContext context;
     Reply reply;

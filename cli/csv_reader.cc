@@ -79,7 +79,8 @@ std::vector<std::string_view> Missing(std::vector<std::string_view> columns,
 absl::StatusOr<CsvReader> CsvReader::Open(const std::string& path, const Columns& columns) {
   CsvReader reader(path);
   if (!reader.file_) return absl::ErrnoToStatus(errno, "cannot read " + path);
-  if (std::filesystem::is_directory(path)) return absl::ErrnoToStatus(EISDIR, "cannot read " + path);
+  if (std::filesystem::is_directory(path))
+    return absl::ErrnoToStatus(EISDIR, "cannot read " + path);
   ABSL_RETURN_IF_ERROR(reader.FindHeader(columns));
   ABSL_RETURN_IF_ERROR(At(reader.Place(), reader.MapColumns(columns)));
   return reader;
@@ -149,7 +150,8 @@ absl::StatusOr<bool> CsvReader::Next() {
       }
     }
     if (!cells) {
-      return At(Place(), absl::InvalidArgumentError("the row is over 1 MB; is a quote not closed?"));
+      return At(Place(),
+                absl::InvalidArgumentError("the row is over 1 MB; is a quote not closed?"));
     }
     if (!utf8_range::IsStructurallyValid(text)) {
       return At(Place(), absl::InvalidArgumentError(kNotUtf8));

@@ -41,7 +41,8 @@ struct NumberedResponse {
 }  // namespace
 
 absl::StatusOr<ConceptTree> ReadConcepts(const std::string& path) {
-  ABSL_ASSIGN_OR_RETURN(CsvReader row, CsvReader::Open(path, {{"concept_id"}, {"parent_id", "name"}}));
+  ABSL_ASSIGN_OR_RETURN(CsvReader row,
+                        CsvReader::Open(path, {{"concept_id"}, {"parent_id", "name"}}));
   std::vector<Concept> concepts;
   std::vector<int64_t> lines;
   ABSL_RETURN_IF_ERROR(ForEachRow(row, [&] {
@@ -123,7 +124,8 @@ absl::StatusOr<DataSet> ReadDataSet(const std::string& responses_path, const Con
     return absl::OkStatus();
   }));
   if (responses.empty()) {
-    return absl::InvalidArgumentError("nothing to train on: " + responses_path + " has no responses");
+    return absl::InvalidArgumentError("nothing to train on: " + responses_path +
+                                      " has no responses");
   }
 
   std::ranges::stable_sort(responses, {}, &NumberedResponse::micros);

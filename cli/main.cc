@@ -68,7 +68,8 @@ class CommandLine {
       };
     };
     CLI::App& serve = AddCommand("serve", "Run the gRPC server and a worker", logging(Serve));
-    Add(serve, "--listen", serve_.address, "HOST:PORT", "Where to serve gRPC")->capture_default_str();
+    Add(serve, "--listen", serve_.address, "HOST:PORT", "Where to serve gRPC")
+        ->capture_default_str();
     Add(serve, "--metrics-listen", serve_.metrics_address, "HOST:PORT", "Where to serve /metrics")
         ->default_str(kDefaultMetricsAddress);
     CLI::Option* folder = Add(serve, "--data-dir", serve_.data_folder, "DIR",
@@ -84,7 +85,8 @@ class CommandLine {
     AddDevice(worker, serve_.device);
   }
 
-  CLI::App& AddClientCommand(const char* name, const char* purpose, std::function<absl::Status()> run) {
+  CLI::App& AddClientCommand(const char* name, const char* purpose,
+                             std::function<absl::Status()> run) {
     CLI::App& command = AddCommand(name, purpose, [this, run = std::move(run)]() -> absl::Status {
       ABSL_RETURN_IF_ERROR(CheckId("--course", client_.course_id));
       return run();
@@ -99,8 +101,9 @@ class CommandLine {
     AddFiles(AddClientCommand("import", "Send files to a course, creating it if it is new",
                               [this] { return Import(client_, files_); }),
              files_);
-    AddClientCommand("train", "Start training", [this] { return StartTraining(client_, wait_); })
-        .add_flag("--wait", wait_, "Show progress until the model is ready");
+    AddClientCommand("train", "Start training", [this] {
+      return StartTraining(client_, wait_);
+    }).add_flag("--wait", wait_, "Show progress until the model is ready");
     AddClientCommand("proficiency", "Show what students know",
                      [this] { return PrintProficiency(client_, student_ids_); })
         .add_option("--student", student_ids_, "A student; may be repeated. Default: all")
@@ -137,7 +140,8 @@ class CommandLine {
     simulate.add_option("--concepts", simulation_.concepts, "How many leaf concepts");
     simulate.add_option("--answers-per-student", simulation_.answers_per_student,
                         "On average; as many as there are exercises makes one fixed test");
-    simulate.add_option("--label-share", simulation_.label_share, "The share of labelled exercises");
+    simulate.add_option("--label-share", simulation_.label_share,
+                        "The share of labelled exercises");
     AddSeed(simulate, simulation_.seed);
   }
 

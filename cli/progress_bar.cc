@@ -12,8 +12,8 @@ namespace cogd {
 namespace option = indicators::option;
 
 ProgressBar::ProgressBar()
-    : bar_(std::make_unique<indicators::ProgressBar>(option::BarWidth(40), option::Stream(std::cerr),
-                                                     option::ShowPercentage(true))),
+    : bar_(std::make_unique<indicators::ProgressBar>(
+          option::BarWidth(40), option::Stream(std::cerr), option::ShowPercentage(true))),
       is_terminal_(isatty(STDERR_FILENO) != 0) {}
 
 ProgressBar::~ProgressBar() {

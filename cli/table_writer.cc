@@ -24,7 +24,8 @@ std::string ToText(const Cell& cell) {
 
 std::string ToCsv(const Cell& cell) {
   std::string text = ToText(cell);
-  if (text.find_first_of(",\"\r\n") == std::string::npos && absl::StripAsciiWhitespace(text) == text) {
+  if (text.find_first_of(",\"\r\n") == std::string::npos &&
+      absl::StripAsciiWhitespace(text) == text) {
     return text;
   }
   return absl::StrCat("\"", absl::StrReplaceAll(text, {{"\"", "\"\""}}), "\"");

@@ -38,8 +38,8 @@ absl::StatusOr<int> Metrics::Expose(const std::string& address) {
   try {
     exposer_ = std::make_unique<prometheus::Exposer>(address);
   } catch (const std::exception&) {
-    return absl::UnavailableError(absl::StrCat(
-        "cannot serve metrics on ", address, "; choose a free IP:PORT with --metrics-listen"));
+    return absl::UnavailableError(absl::StrCat("cannot serve metrics on ", address,
+                                               "; choose a free IP:PORT with --metrics-listen"));
   }
   exposer_->RegisterCollectable(registry_);
   return exposer_->GetListeningPorts().front();

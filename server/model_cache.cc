@@ -14,7 +14,8 @@
 namespace cogd {
 namespace {
 
-CourseView MakeView(storage::Catalog catalog, int64_t version, const std::optional<Model>& trained) {
+CourseView MakeView(storage::Catalog catalog, int64_t version,
+                    const std::optional<Model>& trained) {
   CourseView view{.catalog = std::move(catalog), .model_version = version};
   if (trained) {
     view.model = Relabel(*trained, view.catalog.tree, view.catalog.labels);
@@ -37,10 +38,11 @@ absl::StatusOr<std::shared_ptr<const CourseView>> ModelCache::Get(const storage:
     return slot.view;
   }
   if (slot.trained_version < course.active_model_version) {
-    ABSL_ASSIGN_OR_RETURN(const std::string bytes,
-                          storage::ReadModelBytes(*database_, course.key, course.active_model_version));
-    ABSL_ASSIGN_OR_RETURN(slot.trained,
-                          Catching(absl::StatusCode::kDataLoss, [&] { return DecodeModel(bytes); }));
+    ABSL_ASSIGN_OR_RETURN(
+        const std::string bytes,
+        storage::ReadModelBytes(*database_, course.key, course.active_model_version));
+    ABSL_ASSIGN_OR_RETURN(
+        slot.trained, Catching(absl::StatusCode::kDataLoss, [&] { return DecodeModel(bytes); }));
     slot.trained_version = course.active_model_version;
   }
   ABSL_ASSIGN_OR_RETURN(storage::Catalog catalog, storage::ReadCatalog(*database_, course.id));

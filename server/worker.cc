@@ -147,7 +147,8 @@ absl::Status Worker::TrainAndPublish(const storage::Lease& lease) {
   ABSL_ASSIGN_OR_RETURN(const TrainedModel trained,
                         RunTrainer(read.data, {.device = options_.device, .seed = settings.seed},
                                    [&](const storage::JobProgress& progress) {
-                                     return keep_going(progress.stage, kTrainingShare * progress.done);
+                                     return keep_going(progress.stage,
+                                                       kTrainingShare * progress.done);
                                    }));
 
   const auto diagnose = [&](int student) -> absl::StatusOr<std::vector<Proficiency>> {

@@ -54,8 +54,8 @@ LabelsByExercise ToLabels(const pqxx::result& rows, const ConceptTree& tree) {
 
 void WriteLabels(Transaction& transaction, int64_t course_key, const ConceptTree& tree,
                  const std::vector<std::string>& exercise_ids, const LabelsByExercise& labels) {
-  Run(transaction, "DELETE FROM labels WHERE course_key = $1 AND exercise_id = ANY ($2)", course_key,
-      exercise_ids);
+  Run(transaction, "DELETE FROM labels WHERE course_key = $1 AND exercise_id = ANY ($2)",
+      course_key, exercise_ids);
   auto rows = pqxx::stream_to::raw_table(transaction, "labels",
                                          "course_key, exercise_id, concept_id, is_ruled_out");
   for (const auto& [id, own] : labels) {

@@ -24,7 +24,8 @@ Course ToCourse(pqxx::row_ref row) {
 
 pqxx::result SelectCourse(Transaction& transaction, std::string_view id, std::string_view lock) {
   return Run(transaction,
-             absl::StrCat("SELECT", kCourseColumns, " FROM courses WHERE course_id = $1 ", lock), id);
+             absl::StrCat("SELECT", kCourseColumns, " FROM courses WHERE course_id = $1 ", lock),
+             id);
 }
 
 // `sql` takes the id and then the settings.

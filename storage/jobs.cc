@@ -96,8 +96,9 @@ absl::StatusOr<Job> QueueJob(Database& database, std::string_view course_id) {
 
 absl::Status QueueDueJobs(Database& database) {
   // Without locks, so that looking never holds up a writer.
-  const std::string sql = absl::StrCat("SELECT course_key FROM courses WHERE", kIsDue,
-                                       " AND (training_due_since IS NULL OR", kHasWaitedEnough, R"sql()
+  const std::string sql =
+      absl::StrCat("SELECT course_key FROM courses WHERE", kIsDue,
+                   " AND (training_due_since IS NULL OR", kHasWaitedEnough, R"sql()
       AND NOT EXISTS (
           SELECT FROM jobs WHERE jobs.course_key = courses.course_key AND state = 'waiting'))sql");
   ABSL_ASSIGN_OR_RETURN(

@@ -34,9 +34,9 @@ absl::Status Migrate(Database& database) {
     const auto applied =
         transaction.query_value<size_t>("SELECT coalesce(max(version), 0) FROM cogd_migrations");
     if (applied > kMigrations.size()) {
-      return absl::FailedPreconditionError(
-          absl::StrCat("the database has schema version ", applied, " but this cogd knows only up to ",
-                       kMigrations.size(), "; run a later release"));
+      return absl::FailedPreconditionError(absl::StrCat(
+          "the database has schema version ", applied, " but this cogd knows only up to ",
+          kMigrations.size(), "; run a later release"));
     }
     for (size_t version = applied + 1; version <= kMigrations.size(); ++version) {
       transaction.exec(kMigrations[version - 1]);

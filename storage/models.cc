@@ -84,10 +84,10 @@ absl::StatusOr<int64_t> PublishModel(Database& database, const Lease& lease,
 }
 
 absl::StatusOr<ModelSummary> GetModel(Database& database, int64_t course_key, int64_t version) {
-  return OnlyModel(SelectAll(database, ToSummary,
-                             absl::StrCat(kSelectModels, "AND model_version = $2"), course_key,
-                             version),
-                   version);
+  return OnlyModel(
+      SelectAll(database, ToSummary, absl::StrCat(kSelectModels, "AND model_version = $2"),
+                course_key, version),
+      version);
 }
 
 absl::StatusOr<std::vector<ModelSummary>> ListModels(Database& database, int64_t course_key,

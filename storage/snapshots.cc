@@ -16,9 +16,10 @@ std::vector<Stored> Column(std::span<const Proficiency> diagnosis, Field Profici
 }
 
 Snapshot ToSnapshot(pqxx::row_ref row) {
-  Snapshot snapshot{.key = {row["model_version"].as<int64_t>(), row["student_id"].as<std::string>()},
-                    .concept_ids = ToVector<std::string>(row["concept_ids"]),
-                    .created_at = ToTime(row["created_at"])};
+  Snapshot snapshot{
+      .key = {row["model_version"].as<int64_t>(), row["student_id"].as<std::string>()},
+      .concept_ids = ToVector<std::string>(row["concept_ids"]),
+      .created_at = ToTime(row["created_at"])};
   const std::vector<double> expected = ToVector<double>(row["proficiencies"]);
   const std::vector<double> lower = ToVector<double>(row["lower_ends"]);
   const std::vector<double> upper = ToVector<double>(row["upper_ends"]);
@@ -73,7 +74,8 @@ absl::StatusOr<std::vector<Snapshot>> ListSnapshots(Database& database, int64_t 
 absl::StatusOr<int> MaxSnapshotSize(Database& database, int64_t course_key) {
   return Transact<Autocommit>(database, [&](Transaction& transaction) -> absl::StatusOr<int> {
     return Run(transaction,
-               "SELECT coalesce(max(cardinality(concept_ids)), 0) FROM models WHERE course_key = $1",
+               "SELECT coalesce(max(cardinality(concept_ids)), 0) FROM models WHERE course_key = "
+               "$1",
                course_key)
         .one_field()
         .as<int>();

@@ -37,7 +37,8 @@ void AddExerciseConcepts(TableWriter& table, const Model& model) {
   for (const std::string& id : ids) {
     const Exercise& exercise = model.FindExercise(id);
     for (const auto& [leaf, probability] : exercise.Concepts()) {
-      table.Add({id, model.tree.LeafId(leaf), probability, SourceName(!exercise.labels.given.empty())});
+      table.Add(
+          {id, model.tree.LeafId(leaf), probability, SourceName(!exercise.labels.given.empty())});
     }
   }
 }
@@ -50,9 +51,8 @@ void AddPredictions(TableWriter& table, const Model& model, const DataSet& data,
   }
   std::vector<double> scores(pairs.size());
   for (const auto& [student, places] : places_by_student) {
-    const Posterior posterior(
-        model.covariance,
-        Observe(model, student ? data.scores.Row(*student) : std::span<const Entry>()));
+    const Posterior posterior(model.covariance, Observe(model, student ? data.scores.Row(*student)
+                                                                       : std::span<const Entry>()));
     for (const size_t place : places) {
       scores[place] = posterior.ExpectedScore(model.FindExercise(pairs[place].exercise_id).curve);
     }
@@ -100,10 +100,12 @@ absl::Status Fit(const FitOptions& options) {
   // As a server does, this adds the labelled exercises that nobody has answered.
   const Model model = Relabel(trained.model, tree, labels);
 
-  ABSL_RETURN_IF_ERROR(WriteCsvFile(out / "proficiency.csv", ProficiencyColumns(),
-                                    [&](TableWriter& table) { AddProficiency(table, model, data); }));
-  ABSL_RETURN_IF_ERROR(WriteCsvFile(out / "exercise_concepts.csv", ExerciseConceptColumns(),
-                                    [&](TableWriter& table) { AddExerciseConcepts(table, model); }));
+  ABSL_RETURN_IF_ERROR(
+      WriteCsvFile(out / "proficiency.csv", ProficiencyColumns(),
+                   [&](TableWriter& table) { AddProficiency(table, model, data); }));
+  ABSL_RETURN_IF_ERROR(
+      WriteCsvFile(out / "exercise_concepts.csv", ExerciseConceptColumns(),
+                   [&](TableWriter& table) { AddExerciseConcepts(table, model); }));
   if (!options.pairs_path.empty()) {
     ABSL_RETURN_IF_ERROR(
         WriteCsvFile(out / "predictions.csv", PredictionColumns(),

@@ -185,7 +185,8 @@ absl::StatusOr<Inputs> OpenInputs(const Client& client, const std::string& cours
 
 absl::Status Import(const ClientOptions& options, const CourseFiles& files) {
   if (files.responses.empty() && files.labels.empty() && files.concepts.empty()) {
-    return absl::InvalidArgumentError("nothing to import: give --responses, --labels or --concepts");
+    return absl::InvalidArgumentError(
+        "nothing to import: give --responses, --labels or --concepts");
   }
   const Client client(options.server);
   const std::string& course_id = options.course_id;

@@ -52,8 +52,8 @@ absl::Status PrintProficiency(const ClientOptions& options,
     for (const v1::StudentProficiency& student : reply.students()) AddRows(table, student);
   };
   if (student_ids.empty()) {
-    ABSL_RETURN_IF_ERROR(
-        ForEachPage<v1::ListProficiencyRequest>(options, &Diagnosis::ListProficiency, add_students));
+    ABSL_RETURN_IF_ERROR(ForEachPage<v1::ListProficiencyRequest>(
+        options, &Diagnosis::ListProficiency, add_students));
   }
   const Client client(options.server);
   for (const std::string& id : student_ids) {

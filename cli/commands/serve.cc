@@ -74,7 +74,8 @@ absl::Status Serve(const ServeOptions& options) {
   // A port that nobody asked for is no reason to refuse a second server on this machine.
   LOG_IF(WARNING, !default_metrics.ok()) << default_metrics.message();
   std::optional<Worker> worker;
-  if (!options.without_worker) worker.emplace(url, WorkerOptions{.device = options.device}, metrics);
+  if (!options.without_worker)
+    worker.emplace(url, WorkerOptions{.device = options.device}, metrics);
   LOG(INFO) << "listening on " << WithPort(options.address, server->port());
   stop_signals.Wait();
   return absl::OkStatus();

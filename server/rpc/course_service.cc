@@ -65,7 +65,8 @@ absl::Status Apply(const v1::CourseSettings& message, storage::CourseSettings& s
   return absl::OkStatus();
 }
 
-absl::Status ApplyUpdate(const v1::UpdateCourseRequest& request, storage::CourseSettings& settings) {
+absl::Status ApplyUpdate(const v1::UpdateCourseRequest& request,
+                         storage::CourseSettings& settings) {
   const auto& paths = request.update_mask().paths();
   if (paths.empty()) return Apply(request.settings(), settings);
   for (const std::string& path : paths) {
@@ -102,8 +103,9 @@ absl::Status Handle(const Backend& backend, const v1::GetCourseRequest& request,
 absl::Status Handle(const Backend& backend, const v1::ListCoursesRequest& request,
                     v1::ListCoursesResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(const Page page, Page::Of(request));
-  ABSL_ASSIGN_OR_RETURN(std::vector<storage::Course> courses,
-                        storage::ListCourses(*backend.database, page.after().id, page.fetch_limit()));
+  ABSL_ASSIGN_OR_RETURN(
+      std::vector<storage::Course> courses,
+      storage::ListCourses(*backend.database, page.after().id, page.fetch_limit()));
   reply.set_next_page_token(
       page.Cut(courses, [](const storage::Course& last) { return Cursor{.id = last.id}; }));
   for (const storage::Course& course : courses) *reply.add_courses() = ToProto(course);
@@ -113,7 +115,9 @@ absl::Status Handle(const Backend& backend, const v1::ListCoursesRequest& reques
 absl::Status Handle(const Backend& backend, const v1::UpdateCourseRequest& request,
                     v1::UpdateCourseResponse& reply) {
   ABSL_RETURN_IF_ERROR(CheckId("course_id", request.course_id()));
-  const auto edit = [&](storage::CourseSettings& settings) { return ApplyUpdate(request, settings); };
+  const auto edit = [&](storage::CourseSettings& settings) {
+    return ApplyUpdate(request, settings);
+  };
   ABSL_ASSIGN_OR_RETURN(const storage::Course course,
                         storage::EditSettings(*backend.database, request.course_id(), edit));
   *reply.mutable_course() = ToProto(course);

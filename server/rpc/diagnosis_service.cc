@@ -80,8 +80,9 @@ absl::Status Handle(const Backend& backend, const v1::BatchGetProficiencyRequest
   ABSL_RETURN_IF_ERROR(CheckIds("student_ids", request.student_ids()));
   const std::vector<std::string> ids(request.student_ids().begin(), request.student_ids().end());
   ABSL_ASSIGN_OR_RETURN(Evidence evidence, Gather(backend, request.course_id(), ids));
-  ABSL_RETURN_IF_ERROR(CheckCount("student_ids", std::ssize(ids),
-                                  StudentsWithin(kMaxBatchEntries, evidence.model->tree.node_count())));
+  ABSL_RETURN_IF_ERROR(
+      CheckCount("student_ids", std::ssize(ids),
+                 StudentsWithin(kMaxBatchEntries, evidence.model->tree.node_count())));
   AddDiagnoses(std::move(evidence), ids, reply);
   return absl::OkStatus();
 }

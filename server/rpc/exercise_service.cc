@@ -88,7 +88,8 @@ absl::Status Handle(const Backend& backend, const v1::UpdateLabelsRequest& reque
     ABSL_RETURN_IF_ERROR(At("updates", i, CheckId("exercise_id", id)));
     if (!seen.insert(id).second) {
       return At("updates", i,
-                BadField("exercise_id", absl::StrCat("\"", id, "\" has an earlier update too; put "
+                BadField("exercise_id", absl::StrCat("\"", id,
+                                                     "\" has an earlier update too; put "
                                                      "all its concepts in one")));
     }
     ids.push_back(id);

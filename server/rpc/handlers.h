@@ -62,8 +62,8 @@ inline google::protobuf::Timestamp ToProto(absl::Time time) {
 
 // Defines the unary method NAME of a service that has a `backend_`, as a call to the overload of
 // Handle for its request.
-#define COGD_UNARY_METHOD(NAME)                                                \
-  grpc::Status NAME(grpc::ServerContext*, const v1::NAME##Request* request,    \
-                    v1::NAME##Response* reply) override {                      \
-    return ToGrpcStatus(Handle(backend_, *request, *reply));                   \
+#define COGD_UNARY_METHOD(NAME)                                             \
+  grpc::Status NAME(grpc::ServerContext*, const v1::NAME##Request* request, \
+                    v1::NAME##Response* reply) override {                   \
+    return ToGrpcStatus(Handle(backend_, *request, *reply));                \
   }

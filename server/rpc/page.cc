@@ -27,19 +27,22 @@ absl::StatusOr<Page> Page::Parse(std::string_view list, int size, int max_size,
 
   std::string text;
   std::vector<std::string> parts;
-  if (absl::WebSafeBase64Unescape(token, &text)) parts = absl::StrSplit(text, absl::MaxSplits(' ', 2));
+  if (absl::WebSafeBase64Unescape(token, &text))
+    parts = absl::StrSplit(text, absl::MaxSplits(' ', 2));
   if (parts.size() != 3 || parts[0] != page.list_checksum_ ||
       !absl::SimpleAtoi(parts[1], &page.after_.number) ||
       !(parts[2].empty() || CheckId("id", parts[2]).ok())) {
-    return BadField("page_token", "is not from this list; send the last reply's next_page_token "
-                                  "and leave the request's other fields as they were");
+    return BadField("page_token",
+                    "is not from this list; send the last reply's next_page_token "
+                    "and leave the request's other fields as they were");
   }
   page.after_.id = parts[2];
   return page;
 }
 
 std::string Page::TokenFor(const Cursor& cursor) const {
-  return absl::WebSafeBase64Escape(absl::StrCat(list_checksum_, " ", cursor.number, " ", cursor.id));
+  return absl::WebSafeBase64Escape(
+      absl::StrCat(list_checksum_, " ", cursor.number, " ", cursor.id));
 }
 
 }  // namespace cogd

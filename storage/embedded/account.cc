@@ -96,8 +96,8 @@ absl::StatusOr<pid_t> Account::Start(Launch launch) const {
   // Changing the user clears the death signal, so it is set only now.
   const bool is_ready = prctl(PR_SET_PDEATHSIG, launch.death_signal) == 0 && getppid() == parent &&
                         // Its own session, so that Ctrl-C reaches cogd alone, which stops it last.
-                        setsid() >= 0 && chdir("/") == 0 &&
-                        dup2(launch.log, STDOUT_FILENO) >= 0 && dup2(launch.log, STDERR_FILENO) >= 0 &&
+                        setsid() >= 0 && chdir("/") == 0 && dup2(launch.log, STDOUT_FILENO) >= 0 &&
+                        dup2(launch.log, STDERR_FILENO) >= 0 &&
                         fcntl(launch.lock, F_SETFD, 0) == 0 &&
                         sigprocmask(SIG_SETMASK, &no_signals, nullptr) == 0;
   if (is_ready) execve(arguments[0], arguments.data(), environment.data());
@@ -105,7 +105,8 @@ absl::StatusOr<pid_t> Account::Start(Launch launch) const {
 }
 
 std::string Account::Refusal() const {
-  if (way_ != Way::kNamespace) return "Postgres refuses root, and cogd cannot become the user nobody";
+  if (way_ != Way::kNamespace)
+    return "Postgres refuses root, and cogd cannot become the user nobody";
   return absl::StrCat("Postgres refuses root, the user nobody cannot enter ", obstacle_.string(),
                       ", and user namespaces are not allowed here; use folders that other users "
                       "can reach, or run cogd as an ordinary user");

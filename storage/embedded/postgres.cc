@@ -62,9 +62,8 @@ absl::StatusOr<std::unique_ptr<EmbeddedPostgres>> EmbeddedPostgres::Start(
   ABSL_RETURN_IF_ERROR(outcome.get());
   return postgres;
 } catch (const fs::filesystem_error& error) {
-  return absl::FailedPreconditionError(absl::StrCat("cannot use the data folder: ",
-                                                    error.path1().string(), ": ",
-                                                    error.code().message()));
+  return absl::FailedPreconditionError(absl::StrCat(
+      "cannot use the data folder: ", error.path1().string(), ": ", error.code().message()));
 }
 
 EmbeddedPostgres::~EmbeddedPostgres() {
@@ -83,17 +82,17 @@ std::string EmbeddedPostgres::url() const {
 }
 
 absl::Status EmbeddedPostgres::LockFolder() {
-  for (const auto& [file, name] : {std::pair(&server_lock_, "server.lock"),
-                                   std::pair(&cluster_lock_, "postgres.lock"),
-                                   std::pair(&log_, "postgres.log")}) {
+  for (const auto& [file, name] :
+       {std::pair(&server_lock_, "server.lock"), std::pair(&cluster_lock_, "postgres.lock"),
+        std::pair(&log_, "postgres.log")}) {
     const fs::path path = folder_ / name;
     file->reset(fopen(path.c_str(), "ae"));
     if (*file == nullptr) return absl::ErrnoToStatus(errno, "cannot write " + path.string());
     fs::permissions(path, fs::perms::owner_read | fs::perms::owner_write);
   }
   if (!TryLock(server_lock_.get())) {
-    return absl::FailedPreconditionError(absl::StrCat(
-        "another cogd is using ", folder_.string(), "; stop it, or choose another --data-dir"));
+    return absl::FailedPreconditionError(absl::StrCat("another cogd is using ", folder_.string(),
+                                                      "; stop it, or choose another --data-dir"));
   }
   // After a kill -9, the last server's Postgres may still be shutting down.
   const absl::Time deadline = absl::Now() + kMaxShutdownWait;
@@ -114,9 +113,10 @@ absl::Status EmbeddedPostgres::CreateClusterIfMissing() {
     fs::remove_all(draft);
     fs::create_directory(draft);
     account_.Own(draft);
-    ABSL_ASSIGN_OR_RETURN(const pid_t initdb,
-                          Launch("initdb", {"--pgdata", draft, "--username=cogd", "--auth=trust",
-                                            "--encoding=UTF8", "--no-locale", "--no-instructions"}));
+    ABSL_ASSIGN_OR_RETURN(
+        const pid_t initdb,
+        Launch("initdb", {"--pgdata", draft, "--username=cogd", "--auth=trust", "--encoding=UTF8",
+                          "--no-locale", "--no-instructions"}));
     int status = 0;
     waitpid(initdb, &status, 0);
     if (status != 0) return Failure("initdb", status);
@@ -152,13 +152,14 @@ absl::StatusOr<pid_t> EmbeddedPostgres::Launch(const std::string& program,
 }
 
 absl::StatusOr<pid_t> EmbeddedPostgres::LaunchAndWaitUntilReady() const {
-  ABSL_ASSIGN_OR_RETURN(const pid_t postgres,
-                        Launch("postgres", {"-D", folder_ / "postgres", "-k", socket_folder_, "-p",
-                                            "5432", "-c", "listen_addresses=", "-c",
-                                            "log_checkpoints=off"}));
+  ABSL_ASSIGN_OR_RETURN(
+      const pid_t postgres,
+      Launch("postgres", {"-D", folder_ / "postgres", "-k", socket_folder_, "-p", "5432", "-c",
+                          "listen_addresses=", "-c", "log_checkpoints=off"}));
   // Recovery after a crash takes as long as it takes.
   while (!Database(url()).Use([](pqxx::connection&) {}).ok()) {
-    if (int status = 0; waitpid(postgres, &status, WNOHANG) != 0) return Failure("postgres", status);
+    if (int status = 0; waitpid(postgres, &status, WNOHANG) != 0)
+      return Failure("postgres", status);
     if (stopping_.WaitForNotificationWithTimeout(kPollInterval)) break;
   }
   return postgres;

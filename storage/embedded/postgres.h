@@ -37,7 +37,8 @@ class EmbeddedPostgres {
   absl::Status LockFolder();
   absl::Status CreateClusterIfMissing();
   absl::Status CreateSocketFolder();
-  absl::StatusOr<pid_t> Launch(const std::string& program, std::vector<std::string> arguments) const;
+  absl::StatusOr<pid_t> Launch(const std::string& program,
+                               std::vector<std::string> arguments) const;
   absl::StatusOr<pid_t> LaunchAndWaitUntilReady() const;
   absl::Status Failure(const std::string& program, int wait_status) const;
   void Supervise(std::promise<absl::Status> started) const;
