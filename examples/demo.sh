@@ -1,0 +1,70 @@
+#!/usr/bin/env bash
+# A tour of cogd on a simulated course. It needs cogd on PATH and leaves nothing behind.
+set -euo pipefail
+
+# Settings meant for a real installation must not reach the demo's commands.
+for name in "${!COGD_@}"; do
+  [[ $name == COGD_POSTGRES_BIN ]] || unset "$name"
+done
+
+folder=$(mktemp -d)
+chmod 755 "$folder" # Under root, Postgres runs as nobody.
+cd "$folder"
+server=
+clean_up() {
+  if [[ -n $server ]] && kill "$server" 2>/dev/null; then wait "$server" || true; fi
+  rm -rf "$folder"
+}
+trap clean_up EXIT
+
+heading() { printf '\n== %s\n' "$*"; }
+
+show() {
+  echo "\$ $*"
+  "$@"
+}
+
+heading "Starting the service on its embedded Postgres"
+: >server.log
+cogd serve --listen 127.0.0.1:0 --metrics-listen 127.0.0.1:0 2>>server.log &
+server=$!
+until address=$(grep -oP 'listening on \K.*' server.log); do
+  kill -0 "$server" 2>/dev/null || { cat server.log >&2 && exit 1; }
+  sleep 0.1
+done
+echo "It listens on $address."
+export COGD_SERVER=$address COGD_COURSE=demo
+
+heading "Loading a simulated course in which a tenth of the exercises have labels"
+cogd simulate --out .
+show cogd import --concepts concepts.csv --labels labels.csv --responses responses.csv
+
+heading "Training"
+show cogd train --wait
+
+# The first answer that the simulation held back: the model has not seen it.
+IFS=, read -r student exercise score < <(sed -n 2p truth/responses.csv)
+
+heading "What $student knows"
+show cogd proficiency --student "$student"
+
+heading "Inferred labels beside the truth"
+cogd exercises --format csv | awk -F, '
+  BEGIN { row = "%-14s %-16s %-12s %s\n"; printf row, "exercise_id", "inferred", "probability", "truth" }
+  NR == FNR { truth[$1] = $2; next }
+  $4 == "inferred" && !seen[$1]++ {
+    if (++count <= 8) printf row, $1, $2, $3, truth[$1]
+    hits += ($2 == truth[$1])
+  }
+  END { printf "%d of %d unlabelled exercises got their true concept.\n", hits, count }
+' truth/labels.csv -
+
+heading "How $student will score on $exercise"
+printf 'student_id,exercise_id\n%s,%s\n' "$student" "$exercise" >pair.csv
+show cogd predict --pairs pair.csv
+
+concept=$(grep "^$exercise," truth/labels.csv | cut -d, -f2)
+heading "$student scores $score on it, and the diagnosis of $concept moves with no retraining"
+printf 'student_id,exercise_id,score\n%s,%s,%s\n' "$student" "$exercise" "$score" >answer.csv
+show cogd import --responses answer.csv
+show cogd proficiency --student "$student"
