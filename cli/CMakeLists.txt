@@ -9,7 +9,7 @@ add_library(cogd_files
   table_writer.cc)
 target_link_libraries(cogd_files PUBLIC cogd_server PRIVATE nlohmann_json::nlohmann_json)
 
-add_executable(cogd
+add_library(cogd_commands
   client.cc
   commands/fit.cc
   commands/import.cc
@@ -17,9 +17,9 @@ add_executable(cogd
   commands/serve.cc
   commands/simulate.cc
   commands/train.cc
-  main.cc
   progress_bar.cc)
-target_link_libraries(cogd
-  PRIVATE cogd_files cogd_rpc absl::log_globals absl::log_initialize CLI11::CLI11
-          indicators::indicators)
+target_link_libraries(cogd_commands PUBLIC cogd_files PRIVATE cogd_rpc indicators::indicators)
+
+add_executable(cogd main.cc)
+target_link_libraries(cogd PRIVATE cogd_commands absl::log_globals absl::log_initialize CLI11::CLI11)
 set_property(SOURCE main.cc PROPERTY COMPILE_DEFINITIONS COGD_VERSION="${PROJECT_VERSION}")

@@ -24,6 +24,8 @@ struct Response {
   double max_score = 1;
   std::optional<absl::Time> occurred_at;
   std::string event_id;  // Empty for none.
+
+  bool operator==(const Response&) const = default;
 };
 
 enum class Outcome : uint8_t { kAccepted, kDuplicate, kConflicting };

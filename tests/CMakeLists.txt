@@ -1,14 +1,21 @@
 find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
-# cogd_test(NAME SOURCES ... LIBRARIES ...)
+# Optimising the tests' own code would take longer than it saves.
+add_compile_options(-O0)
+
+# cogd_test(NAME [ONE_PROCESS] SOURCES ... LIBRARIES ...)
+# With ONE_PROCESS all cases are one test to CTest, so that they can share a Postgres.
 function(cogd_test name)
-  cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES" ${ARGN})
+  cmake_parse_arguments(ARG "ONE_PROCESS" "" "SOURCES;LIBRARIES" ${ARGN})
   add_executable(${name} ${ARG_SOURCES})
   target_link_libraries(${name} PRIVATE ${ARG_LIBRARIES} GTest::gmock GTest::gtest_main)
-  # Optimising the tests' own code would take longer than it saves.
-  target_compile_options(${name} PRIVATE -O0)
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
+  if(ARG_ONE_PROCESS)
+    add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 600)
+  else()
+    gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
+  endif()
 endfunction()
 
 cogd_test(model_test
@@ -28,3 +35,42 @@ cogd_test(training_test
     model/label_inference_test.cc
     model/pipeline_test.cc
   LIBRARIES cogd_training torch)
+
+if(COGD_MODEL_ONLY)
+  return()
+endif()
+
+find_package(libpqxx CONFIG REQUIRED)
+find_program(COGD_GRPCURL grpcurl REQUIRED)
+
+add_library(test_support support/process.cc support/test_database.cc)
+target_link_libraries(test_support PUBLIC cogd_storage GTest::gmock PRIVATE libpqxx::pqxx)
+target_compile_definitions(test_support
+  PUBLIC COGD_SOURCE_DIR="${PROJECT_SOURCE_DIR}" COGD_GRPCURL="${COGD_GRPCURL}")
+
+cogd_test(storage_test ONE_PROCESS
+  SOURCES
+    storage/database_test.cc
+    storage/jobs_test.cc
+    storage/responses_test.cc
+  LIBRARIES test_support)
+
+cogd_test(server_test ONE_PROCESS
+  SOURCES
+    model/random_model.cc
+    server/reading_test.cc
+    server/worker_test.cc
+    server/writing_test.cc
+  LIBRARIES test_support cogd_rpc)
+
+cogd_test(cli_test SOURCES cli/files_test.cc LIBRARIES cogd_files)
+
+cogd_test(end_to_end_test
+  SOURCES
+    end_to_end/accuracy_test.cc
+    end_to_end/commands_test.cc
+    end_to_end/service_test.cc
+  LIBRARIES test_support cogd_files)
+
+add_executable(fit_benchmark benchmarks/fit_benchmark.cc)
+target_link_libraries(fit_benchmark PRIVATE cogd_commands)

@@ -1,0 +1,241 @@
+// The RPCs that answer from a model.
+
+#include <random>
+#include <string>
+#include <vector>
+
+#include "google/rpc/error_details.pb.h"
+#include "model/model_bytes.h"
+#include "storage/catalog.h"
+#include "storage/job_queue.h"
+#include "storage/jobs.h"
+#include "storage/models.h"
+#include "tests/model/random_model.h"
+#include "tests/server/running_server.h"
+
+namespace cogd {
+namespace {
+
+using absl::StatusCode;
+using ::testing::ElementsAre;
+
+using WithoutAModel = RunningServer;
+
+TEST_F(WithoutAModel, QuestionsSayWhatToDo) {
+  const auto says_so = FailsWith(StatusCode::kFailedPrecondition, "call StartTraining");
+  EXPECT_THAT(StatusOf(&Diagnoses::BatchGetProficiency, "student_ids: 'ann'"), says_so);
+  EXPECT_THAT(StatusOf(&Diagnoses::ListProficiency), says_so);
+  EXPECT_THAT(StatusOf(&Diagnoses::ListProficiencySnapshots), says_so);
+  EXPECT_THAT(StatusOf(&Diagnoses::PredictScores), says_so);
+  EXPECT_THAT(StatusOf(&Training::GetModel), says_so);
+  google::rpc::Status details;
+  google::rpc::ErrorInfo info;
+  ASSERT_TRUE(details.ParseFromString(last_status.error_details()));
+  ASSERT_TRUE(details.details(0).UnpackTo(&info));
+  EXPECT_EQ(info.reason(), "NO_MODEL");
+}
+
+// The course is that of RandomModel. Its leaf k0 is node 2, after the two chapters.
+class WithAModel : public RunningServer {
+ protected:
+  static constexpr int kK0 = 2;
+
+  WithAModel() {
+    Must(storage::ReplaceTree(database, "maths", model.tree));
+    for (const auto& [id, labels] : LabelsOf(model)) Label(id, model.tree.LeafId(labels.given[0]));
+    for (const char* student : {"cy", "ann", "bob"}) Answer(student, "e0", 1);
+    Publish();
+  }
+
+  // Stores `model` as a worker would, with the population's proficiency for every student.
+  void Publish() {
+    Must(storage::QueueJob(database, "maths"));
+    const auto lease = Must(storage::ClaimJob(database, absl::Hours(1)));
+    if (!lease) throw std::runtime_error("there is no job to claim");
+    Must(storage::PublishModel(database, *lease, Must(storage::ReadTrainingData(database, "maths")),
+                               EncodeModel(model),
+                               [&](int) { return absl::StatusOr(Diagnose(model, {}, 0.8)); }));
+  }
+
+  void Label(const std::string& exercise_id, const std::string& concept_id) {
+    Call(&Exercises::UpdateLabels, "updates { exercise_id: '" + exercise_id +
+                                       "' labels { concept_ids: '" + concept_id + "' } }");
+  }
+
+  v1::StudentProficiency Student(const std::string& id) {
+    return Call(&Diagnoses::BatchGetProficiency, "student_ids: '" + id + "'").students(0);
+  }
+
+  v1::Exercise Describe(const std::string& id) {
+    return Call(&Exercises::BatchGetExercises, "exercise_ids: '" + id + "'").exercises(0);
+  }
+
+  v1::Prediction Predict(const std::string& student_id, const std::string& exercise_id) {
+    return Call(&Diagnoses::PredictScores,
+                "pairs { student_id: '" + student_id + "' exercise_id: '" + exercise_id + "' }")
+        .predictions(0);
+  }
+
+  storage::Database database{url};
+  std::mt19937 random{1};
+  Model model = RandomModel(random);
+};
+
+TEST_F(WithAModel, LiveRepliesAreTheModelsPosteriorOfTheStoredAnswers) {
+  Call(&Courses::UpdateCourse, "settings { mastery_threshold: 0.6 }");
+  for (int count = 0; count < 20; count += 4) {
+    const std::string id = std::to_string(count);
+    const std::vector<Attempt> attempts = RandomAttempts(model, count, random);
+    for (const Attempt& attempt : attempts) Answer(id, attempt.exercise_id, attempt.score);
+    const std::vector<Observation> observations = Observe(model, attempts);
+    const std::vector<Proficiency> expected = Diagnose(model, observations, 0.6);
+
+    const v1::StudentProficiency student = Student(id);
+    EXPECT_EQ(student.unknown_student(), count == 0);
+    ASSERT_EQ(student.concepts_size(), model.tree.node_count());
+    for (int node = 0; node < student.concepts_size(); ++node) {
+      const v1::ConceptProficiency& got = student.concepts(node);
+      EXPECT_EQ(got.concept_id(), model.tree.concepts()[node].id);
+      EXPECT_THAT(expected[node], ::testing::FieldsAre(got.proficiency(), got.lower(), got.upper(),
+                                                       got.mastery_probability(), got.answers()));
+    }
+    EXPECT_EQ(Predict(id, "e7").predicted_score(),
+              Posterior(model.covariance, observations).ExpectedScore(model.exercises[7].curve));
+    EXPECT_EQ(Predict(id, "e7").unknown_student(), count == 0);
+  }
+}
+
+TEST_F(WithAModel, NewStudentMovesWithEachFirstAttempt) {
+  const auto k0 = [&] { return Student("new").concepts(kK0).proficiency(); };
+  const double prior = k0();
+  Answer("new", "e0", 1);
+  const double after_right = k0();
+  EXPECT_GT(after_right, prior);
+  Answer("new", "e0", 0);
+  EXPECT_EQ(k0(), after_right);
+  Answer("new", "e6", 0);
+  EXPECT_LT(k0(), after_right);
+}
+
+TEST_F(WithAModel, BatchesAnswerInTheOrderAsked) {
+  const auto diagnoses = Call(&Diagnoses::BatchGetProficiency, "student_ids: ['x', 'ann', 'x']");
+  ASSERT_EQ(diagnoses.students_size(), 3);
+  EXPECT_EQ(diagnoses.students(1).concepts(kK0).answers(), 1);
+  EXPECT_TRUE(diagnoses.students(2).unknown_student());
+  EXPECT_EQ(diagnoses.model_version(), 1);
+  EXPECT_EQ(diagnoses.watermark(), Call(&Courses::GetCourse).course().watermark());
+
+  const auto scores = Call(&Diagnoses::PredictScores, R"(
+      pairs { student_id: 'x' exercise_id: 'e1' } pairs { student_id: 'ann' exercise_id: 'e2' }
+      pairs { student_id: 'x' exercise_id: 'e3' })");
+  ASSERT_EQ(scores.predictions_size(), 3);
+  EXPECT_EQ(scores.predictions(1).predicted_score(), Predict("ann", "e2").predicted_score());
+  EXPECT_EQ(scores.predictions(2).predicted_score(), Predict("x", "e3").predicted_score());
+}
+
+TEST_F(WithAModel, BadQuestionNamesItsRow) {
+  EXPECT_THAT(StatusOf(&Diagnoses::BatchGetProficiency, "student_ids: ['ann', '']"),
+              IsInvalid("student_ids[1] is empty"));
+  EXPECT_THAT(StatusOf(&Diagnoses::BatchGetProficiency, Repeated("student_ids: 'a' ", 1001)),
+              IsInvalid("at most 1000"));
+  EXPECT_THAT(StatusOf(&Diagnoses::PredictScores, "pairs { student_id: 'ann' }"),
+              IsInvalid("pairs[0]: exercise_id is empty"));
+  EXPECT_THAT(StatusOf(&Diagnoses::ListProficiencySnapshots, "model_version: 9"),
+              FailsWith(StatusCode::kNotFound, "no model 9"));
+}
+
+TEST_F(WithAModel, ExerciseNewerThanTheModelIsTypicalAndFlagged) {
+  EXPECT_EQ(Predict("ann", "e0").exercise_basis(), v1::EXERCISE_BASIS_TRAINED);
+  EXPECT_EQ(Predict("ann", "fresh").exercise_basis(), v1::EXERCISE_BASIS_TYPICAL);
+  EXPECT_EQ(Describe("fresh").difficulty(), model.unknown_exercise.curve.difficulty);
+  Answer("new", "fresh", 1);
+  EXPECT_EQ(Student("new").untrained_answers(), 1);
+  EXPECT_EQ(Student("new").concepts(kK0).answers(), 0);
+
+  Label("fresh", "k0");
+  EXPECT_EQ(Predict("ann", "fresh").exercise_basis(), v1::EXERCISE_BASIS_LABELS);
+  EXPECT_EQ(Describe("fresh").difficulty(), model.typical.difficulty(0));
+  EXPECT_EQ(Student("new").concepts(kK0).answers(), 1);
+}
+
+TEST_F(WithAModel, GivenLabelWinsAtOnceAndGivesWayWhenCleared) {
+  const auto likeliest = [&] {
+    const v1::ExerciseConcept entry = Describe("e13").concepts(0);
+    return std::tuple(entry.concept_id(), entry.probability(), entry.source());
+  };
+  const auto inferred = std::tuple(std::string("k1"), 0.6, v1::ExerciseConcept::SOURCE_INFERRED);
+  EXPECT_EQ(likeliest(), inferred);
+  Label("e13", "k4");
+  EXPECT_EQ(likeliest(), std::tuple(std::string("k4"), 1.0, v1::ExerciseConcept::SOURCE_GIVEN));
+  Call(&Exercises::UpdateLabels, "updates { exercise_id: 'e13' labels {} }");
+  EXPECT_EQ(likeliest(), inferred);
+}
+
+TEST_F(WithAModel, NextReplyUsesANewlyPublishedModel) {
+  const double before = Predict("ann", "e1").predicted_score();
+  model.exercises[1].curve.difficulty += 1;
+  Publish();
+  EXPECT_LT(Predict("ann", "e1").predicted_score(), before);
+  EXPECT_EQ(Call(&Diagnoses::PredictScores).model_version(), 2);
+}
+
+TEST_F(WithAModel, AnotherServerGivesTheSameReply) {
+  const std::string before = Student("ann").SerializeAsString();
+  ReplaceServer();
+  EXPECT_EQ(Student("ann").SerializeAsString(), before);
+}
+
+TEST_F(WithAModel, DamagedModelIsAnErrorAndNeverAnAnswer) {
+  Query(url, "UPDATE models SET model_bytes = set_byte(model_bytes, 50, 255)");
+  EXPECT_THAT(StatusOf(&Diagnoses::PredictScores), FailsWith(StatusCode::kDataLoss, "checksum"));
+}
+
+TEST_F(WithAModel, ListsHoldEachStudentAndExerciseOnce) {
+  std::vector<std::string> students;
+  ForEachPage(&Diagnoses::ListProficiency, "", [&](const auto& page) {
+    for (const auto& student : page.students()) students.push_back(student.student_id());
+  });
+  EXPECT_THAT(students, ElementsAre("ann", "bob", "cy"));
+  std::vector<std::string> exercises;
+  ForEachPage(&Exercises::ListExercises, "", [&](const auto& page) {
+    for (const auto& exercise : page.exercises()) exercises.push_back(exercise.exercise_id());
+  });
+  EXPECT_THAT(exercises, ::testing::UnorderedElementsAreArray(model.exercise_ids.ids()));
+}
+
+TEST_F(WithAModel, SnapshotsAreListedByModelOrByStudent) {
+  Answer("al", "e0", 0);
+  Publish();
+  Publish();
+  const auto list = [&](const std::string& filter) {
+    std::vector<std::string> keys;
+    ForEachPage(&Diagnoses::ListProficiencySnapshots, filter, [&](const auto& page) {
+      for (const v1::ProficiencySnapshot& each : page.snapshots()) {
+        keys.push_back(absl::StrCat(each.student_id(), each.model_version()));
+      }
+    });
+    return keys;
+  };
+  EXPECT_THAT(list(""), ElementsAre("al3", "ann3", "bob3", "cy3"));
+  EXPECT_THAT(list("model_version: 1"), ElementsAre("ann1", "bob1", "cy1"));
+  EXPECT_THAT(list("student_id: 'bob'"), ElementsAre("bob1", "bob2", "bob3"));
+  EXPECT_THAT(list("student_id: 'al' model_version: 1"), ElementsAre());
+}
+
+TEST_F(WithAModel, ModelsAndJobsAreListedNewestFirst) {
+  Publish();
+  Publish();
+  std::string listed;
+  ForEachPage(&Training::ListModels, "", [&](const auto& page) {
+    for (const v1::Model& each : page.models()) {
+      absl::StrAppend(&listed, each.model_version(), each.active() ? "* " : " ");
+    }
+  });
+  ForEachPage(&Training::ListJobs, "", [&](const auto& page) {
+    for (const v1::Job& job : page.jobs()) absl::StrAppend(&listed, job.job_id());
+  });
+  EXPECT_EQ(listed, "3* 2 1 321");
+}
+
+}  // namespace
+}  // namespace cogd

@@ -1,0 +1,101 @@
+#include "server/worker.h"
+
+#include <optional>
+#include <string>
+
+#include "tests/server/running_server.h"
+#include "tests/support/eventually.h"
+
+namespace cogd {
+namespace {
+
+using absl::StatusCode;
+using ::testing::HasSubstr;
+
+using EmptyCourse = RunningServer;
+
+TEST_F(EmptyCourse, NothingToTrainOnIsNamed) {
+  EXPECT_THAT(StatusOf(&Training::StartTraining),
+              FailsWith(StatusCode::kFailedPrecondition, "has no responses"));
+  Answer("ann", "e1", 1);
+  EXPECT_THAT(StatusOf(&Training::StartTraining),
+              FailsWith(StatusCode::kFailedPrecondition, "has no concepts"));
+  EXPECT_THAT(StatusOf(&Training::GetJob, "job_id: 1"), FailsWith(StatusCode::kNotFound, "job 1"));
+}
+
+class Workers : public RunningServer {
+ protected:
+  Workers() {
+    Call(&Courses::UpdateCourse, "settings { retraining { automatic: false } }");
+    Call(&Courses::UpdateConceptTree, "concepts { concept_id: 'a' } concepts { concept_id: 'b' }");
+    for (int i = 0; i < 20; ++i) Answer(std::to_string(i / 4), std::to_string(i % 4), i % 3 / 2.0);
+  }
+
+  v1::Job FirstJob() { return Call(&Training::GetJob, "job_id: 1").job(); }
+
+  v1::Job WatchFirstJob() {
+    grpc::ClientContext context;
+    const auto stream =
+        Training(channel).WatchJob(&context, Parse<v1::WatchJobRequest>("job_id: 1"));
+    v1::Job job;
+    for (v1::WatchJobResponse reply; stream->Read(&reply);) job = reply.job();
+    EXPECT_TRUE(stream->Finish().ok());
+    return job;
+  }
+};
+
+TEST_F(Workers, JobPublishesAModelWhoseSnapshotIsTheLiveDiagnosis) {
+  EXPECT_EQ(Call(&Training::StartTraining).job().state(), v1::Job::STATE_WAITING);
+  const Worker worker(url, {}, metrics);
+  const v1::Job job = WatchFirstJob();
+  ASSERT_EQ(job.state(), v1::Job::STATE_SUCCEEDED) << job.error();
+  EXPECT_EQ(job.progress(), 1);
+
+  const v1::Model model = Call(&Training::GetModel).model();
+  EXPECT_EQ(model.model_version(), job.model_version());
+  EXPECT_EQ(model.watermark(), Call(&Courses::GetCourse).course().watermark());
+  EXPECT_EQ(std::tuple(model.student_count(), model.exercise_count(), model.answer_count()),
+            std::tuple(5, 4, 20));
+
+  const auto live = Call(&Diagnoses::ListProficiency);
+  const auto stored = Call(&Diagnoses::ListProficiencySnapshots);
+  ASSERT_EQ(stored.snapshots_size(), 5);
+  for (int student = 0; student < 5; ++student) {
+    EXPECT_NEAR(stored.snapshots(student).concepts(1).proficiency(),
+                live.students(student).concepts(1).proficiency(), 1e-6);
+  }
+}
+
+TEST_F(Workers, RetrainingStartsByItselfAfterALabel) {
+  Call(&Courses::UpdateCourse, "settings { retraining { automatic: true debounce {} } }");
+  const Worker worker(url, {}, metrics);
+  const auto active = [&] { return Call(&Courses::GetCourse).course().active_model_version(); };
+  ASSERT_TRUE(Eventually([&] { return active() == 1; }));
+  EXPECT_TRUE(FirstJob().automatic());
+  Call(&Exercises::UpdateLabels, "updates { exercise_id: '0' labels { concept_ids: 'a' } }");
+  ASSERT_TRUE(Eventually([&] { return active() == 2; }));
+  EXPECT_EQ(Call(&Training::GetModel).model().labelled_exercise_count(), 1);
+}
+
+TEST_F(Workers, TrainersErrorFailsTheJobWithItsCause) {
+  Call(&Training::StartTraining);
+  const Worker worker(url, {.device = "abacus"}, metrics);
+  const v1::Job job = WatchFirstJob();
+  EXPECT_EQ(job.state(), v1::Job::STATE_FAILED);
+  EXPECT_THAT(job.error(), HasSubstr("--device"));
+  EXPECT_EQ(Call(&Training::ListModels).models_size(), 0);
+}
+
+TEST_F(Workers, JobOfADeadWorkerIsTakenOverUnlessItKeepsKillingThem) {
+  Call(&Training::StartTraining);
+  Query(url, "UPDATE jobs SET state = 'running', attempt = 3, lease_expires_at = now()");
+  const Worker worker(url, {.max_attempts = 3}, metrics);
+  EXPECT_THAT(WatchFirstJob().error(), HasSubstr("interrupted 3 times"));
+
+  Query(url, R"sql(UPDATE jobs SET state = 'running', attempt = 2, lease_expires_at = now(),
+                                   ended_at = NULL)sql");
+  EXPECT_EQ(WatchFirstJob().state(), v1::Job::STATE_SUCCEEDED);
+}
+
+}  // namespace
+}  // namespace cogd

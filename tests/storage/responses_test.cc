@@ -1,0 +1,157 @@
+#include "storage/responses.h"
+
+#include <algorithm>
+#include <atomic>
+#include <map>
+#include <random>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "tests/storage/stored_course.h"
+#include "tests/support/awkward_ids.h"
+
+namespace cogd::storage {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::FieldsAre;
+using enum Outcome;
+using Responses = StoredCourse;
+
+TEST_F(Responses, RetriedBatchIsCountedOnce) {
+  const std::vector<Response> batch = {
+      {"ann", "e1", 1, 1, {}, "a"}, {"ann", "e2", 0.1, 3, absl::FromUnixNanos(1'234'567'891), "b"}};
+  const Receipt first = Record(batch);
+  const Receipt retry = Record(batch);
+  EXPECT_THAT(first.outcomes, ElementsAre(kAccepted, kAccepted));
+  EXPECT_THAT(retry.outcomes, ElementsAre(kDuplicate, kDuplicate));
+  EXPECT_EQ(retry.watermark, first.watermark);
+  EXPECT_EQ(Current().response_count, 2);
+}
+
+TEST_F(Responses, EventIdsBelongToTheirCourse) {
+  const std::vector<Response> batch = {{"ann", "e1", 1, 1, {}, "a"}};
+  Must(CreateCourse(database, "music", {}));
+  Record(batch);
+  EXPECT_THAT(Must(RecordResponses(database, "music", batch)).outcomes, ElementsAre(kAccepted));
+  EXPECT_EQ(Must(ReadAttempts(database, "music", {"ann"})).by_student[0].size(), 1);
+}
+
+TEST_F(Responses, OutcomesMatchAPlainMapOnRandomBatches) {
+  std::mt19937 random(1);
+  const auto draw = [&](int count) { return static_cast<int>(random() % count); };
+  std::map<std::string, Response> events;
+  int64_t stored = 0;
+  for (int round = 0; round < 40; ++round) {
+    std::vector<Response> batch(draw(20));
+    std::vector<Outcome> expected;
+    for (Response& each : batch) {
+      each = {draw(8) == 0 ? "bob" : "ann", draw(8) == 0 ? "e2" : "e1", draw(8) == 0 ? 0.5 : 1,
+              draw(8) == 0 ? 2.0 : 1.0};
+      if (draw(8) == 0) each.occurred_at = absl::FromUnixSeconds(draw(2));
+      if (draw(5) != 0) each.event_id = std::to_string(draw(60));
+      const auto [event, is_new] = events.emplace(each.event_id, each);
+      if (is_new || each.event_id.empty()) {
+        expected.push_back(kAccepted);
+        ++stored;
+      } else {
+        expected.push_back(event->second == each ? kDuplicate : kConflicting);
+      }
+    }
+    ASSERT_EQ(Record(batch).outcomes, expected) << "round " << round;
+  }
+  EXPECT_EQ(Current().response_count, stored);
+  EXPECT_EQ(Query(url, "SELECT count(*) FROM responses"), std::to_string(stored));
+}
+
+TEST_F(Responses, ConcurrentRetriesInAnyOrderStoreEachEventOnce) {
+  std::vector<Response> batch(500);
+  for (size_t i = 0; i < batch.size(); ++i) batch[i] = {"ann", "e1", 1, 1, {}, std::to_string(i)};
+  std::atomic<int64_t> accepted = 0;
+  std::vector<std::jthread> writers(6);
+  std::mt19937 random(1);
+  for (std::jthread& writer : writers) {
+    std::ranges::shuffle(batch, random);
+    writer = std::jthread([&, batch] {
+      const Receipt receipt = Record(batch);
+      accepted += std::ranges::count(receipt.outcomes, kAccepted);
+      EXPECT_EQ(std::ranges::count(receipt.outcomes, kConflicting), 0);
+      EXPECT_EQ(receipt.watermark, 2);
+    });
+  }
+  writers.clear();
+  EXPECT_EQ(accepted, 500);
+  EXPECT_EQ(Current().response_count, 500);
+}
+
+TEST_F(Responses, TrainingSeesExactlyTheWritesUpToItsWatermark) {
+  constexpr int kWrites = 240;
+  std::vector<int64_t> watermarks(kWrites);
+  std::atomic<int> next = 0;
+  std::vector<std::jthread> writers(4);
+  for (std::jthread& writer : writers) {
+    writer = std::jthread([&] {
+      for (int write = next++; write < kWrites; write = next++) {
+        watermarks[write] = Record({{std::to_string(write), "e1", 1}}).watermark;
+      }
+    });
+  }
+  std::vector<TrainingData> reads;
+  do {
+    reads.push_back(Must(ReadTrainingData(database, "maths")));
+  } while (next < kWrites);
+  writers.clear();
+
+  for (const TrainingData& read : reads) {
+    for (int write = 0; write < kWrites; ++write) {
+      ASSERT_EQ(read.data.students.Find(std::to_string(write)).has_value(),
+                watermarks[write] <= read.course.watermark);
+    }
+  }
+}
+
+TEST_F(Responses, AttemptsComeByTimeThenByArrival) {
+  const absl::Time noon = absl::FromUnixSeconds(43'200);
+  Record({{"ann", "untimed 1", 1, 1, {}, "z"}, {"ann", "untimed 2", 1, 4, {}, "a"}});
+  Record({{"ann", "late", 0, 1, noon}, {"ann", "early", 1, 1, noon - absl::Microseconds(1)}});
+  EXPECT_THAT(Must(ReadAttempts(database, "maths", {"nobody", "ann"})).by_student,
+              ElementsAre(ElementsAre(),
+                          ElementsAre(FieldsAre("early", 1), FieldsAre("late", 0),
+                                      FieldsAre("untimed 1", 1), FieldsAre("untimed 2", 0.25))));
+}
+
+TEST_F(Responses, TrainingTakesTheFirstAttemptAndTheLabels) {
+  Record({{"ann", "e1", 1, 1, absl::FromUnixSeconds(2)}, {"ann", "e1", 1, 2, absl::UnixEpoch()}});
+  Label("e1", {.given = {1}, .ruled_out = {0}});
+  const DataSet data = Must(ReadTrainingData(database, "maths")).data;
+  EXPECT_THAT(data.scores.entries, ElementsAre(Entry{0, 0.5}));
+  EXPECT_THAT(data.labels, ElementsAre(Labels{{1}, {0}}));
+}
+
+TEST_F(Responses, ExtremeScoresAreStoredAndRead) {
+  Record({{"ann", "tiny", 5e-324, 1}, {"ann", "huge", 1e308, 1e308}});
+  EXPECT_THAT(Must(ReadAttempts(database, "maths", {"ann"})).by_student[0],
+              ElementsAre(FieldsAre("tiny", 5e-324), FieldsAre("huge", 1)));
+  EXPECT_EQ(Must(ReadTrainingData(database, "maths")).data.scores.entries.size(), 2);
+}
+
+TEST_F(Responses, AwkwardIdsComeBackUnchanged) {
+  std::vector<std::string> ids = AwkwardIds();
+  std::ranges::sort(ids);
+  for (const std::string& id : ids) {
+    EXPECT_THAT(Record({{id, id, 1, 1, {}, id}, {id, id, 1, 1, {}, id}}).outcomes,
+                ElementsAre(kAccepted, kDuplicate));
+    Label(id, {.given = {0}});
+    EXPECT_THAT(Must(ReadAttempts(database, "maths", {id})).by_student[0],
+                ElementsAre(FieldsAre(id, 1)));
+  }
+  EXPECT_EQ(Must(ListStudents(database, key, "", 100)), ids);
+  const DataSet data = Must(ReadTrainingData(database, "maths")).data;
+  EXPECT_EQ(data.students.ids(), ids);
+  EXPECT_EQ(data.exercises.ids(), ids);
+  EXPECT_EQ(data.CountLabelled(), ids.size());
+}
+
+}  // namespace
+}  // namespace cogd::storage

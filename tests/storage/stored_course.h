@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "storage/catalog.h"
+#include "storage/courses.h"
+#include "storage/responses.h"
+#include "tests/support/status_matchers.h"
+#include "tests/support/test_database.h"
+
+namespace cogd::storage {
+
+// A database with the course "maths", whose leaves are "add" and "mul".
+class StoredCourse : public ::testing::Test {
+ protected:
+  StoredCourse() { Must(ReplaceTree(database, "maths", ConceptTree({{"add"}, {"mul"}}))); }
+
+  Receipt Record(const std::vector<Response>& responses) {
+    return Must(RecordResponses(database, "maths", responses));
+  }
+
+  int64_t Label(const std::string& exercise_id, const Labels& labels) {
+    return Must(EditLabels(database, "maths", {exercise_id},
+                           [&](const ConceptTree&, LabelsByExercise& edited) {
+                             edited[exercise_id] = labels;
+                             return absl::OkStatus();
+                           }));
+  }
+
+  Course Current() { return Must(GetCourse(database, "maths")); }
+
+  std::string url = MigratedDatabase();
+  Database database{url};
+  int64_t key = Must(CreateCourse(database, "maths", {})).key;
+};
+
+}  // namespace cogd::storage

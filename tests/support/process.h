@@ -1,0 +1,44 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <string>
+#include <vector>
+
+#include "tests/support/temp_folder.h"
+
+namespace cogd {
+
+struct Exit {
+  int code;  // Minus the signal, if one ended the process.
+  std::string out;
+  std::string err;
+};
+
+// A running program. It is asked to stop when this goes, or when the test's process dies.
+class Process {
+ public:
+  // `words` are as env(1) takes them: any NAME=VALUE settings, then a command. The programs of
+  // this build are on its PATH.
+  explicit Process(std::vector<std::string> words);
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+  ~Process();
+
+  // Waits until a line of standard error has `words`, and returns the rest of that line.
+  std::string AwaitLog(const std::string& words) const;
+  void Signal(int signal) const;
+  Exit Wait();
+  pid_t id() const { return id_; }
+
+ private:
+  TempFolder streams_;
+  pid_t id_ = 0;
+};
+
+Exit RunToEnd(std::vector<std::string> words);
+
+// The standard output of a command that must succeed.
+std::string OutputOf(std::vector<std::string> words);
+
+}  // namespace cogd
