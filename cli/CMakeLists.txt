@@ -7,7 +7,7 @@ add_library(cogd_files
   csv_reader.cc
   input_files.cc
   table_writer.cc)
-target_link_libraries(cogd_files PUBLIC cogd_server PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(cogd_files PUBLIC cogd_server PRIVATE absl::flat_hash_map nlohmann_json::nlohmann_json)
 
 add_library(cogd_commands
   client.cc

@@ -106,9 +106,11 @@ class CommandLine {
     }).add_flag("--wait", wait_, "Show progress until the model is ready");
     AddClientCommand("proficiency", "Show what students know",
                      [this] { return PrintProficiency(client_, student_ids_); })
-        .add_option("--student", student_ids_, "A student; may be repeated. Default: all")
+        .add_option_function<std::string>(
+            "--student", [this](const std::string& id) { student_ids_.push_back(id); },
+            "A student; may be repeated. Default: all")
         ->type_name("ID")
-        ->allow_extra_args(false);  // Or an id in brackets would be read as a list.
+        ->trigger_on_parse();  // A list option would read an id in brackets as a list.
     AddClientCommand("exercises", "Show what exercises test",
                      [this] { return PrintExercises(client_); });
     CLI::App& predict = AddClientCommand("predict", "Predict scores",

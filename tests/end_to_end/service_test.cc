@@ -207,6 +207,8 @@ TEST_F(Service, StudentFlagTakesAnyIdAsItIs) {
     EXPECT_THAT(RunToEnd(Client({"proficiency", "--student", id})),
                 FieldsAre(0, ::testing::AnyOf(HasSubstr("\n" + id + ","), HasSubstr(quoted)), ""));
   }
+  EXPECT_THAT(OutputOf(Client({"proficiency", "--student", "7", "--student", "007"})),
+              ContainsRegex("\n7,.*\n007,"));
 }
 
 }  // namespace

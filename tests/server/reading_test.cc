@@ -53,8 +53,7 @@ class WithAModel : public RunningServer {
     const auto lease = Must(storage::ClaimJob(database, absl::Hours(1)));
     if (!lease) throw std::runtime_error("there is no job to claim");
     Must(storage::PublishModel(database, *lease, Must(storage::ReadTrainingData(database, "maths")),
-                               EncodeModel(model),
-                               [&](int) { return absl::StatusOr(Diagnose(model, {}, 0.8)); }));
+                               EncodeModel(model), [&](int) { return Diagnose(model, {}, 0.8); }));
   }
 
   void Label(const std::string& exercise_id, const std::string& concept_id) {

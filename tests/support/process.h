@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <ostream>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,10 @@ struct Exit {
   int code;  // Minus the signal, if one ended the process.
   std::string out;
   std::string err;
+
+  friend std::ostream& operator<<(std::ostream& stream, const Exit& exit) {
+    return stream << "code " << exit.code << ", out: " << exit.out << ", err: " << exit.err;
+  }
 };
 
 // A running program. It is asked to stop when this goes, or when the test's process dies.
