@@ -19,6 +19,8 @@ if(NOT COGD_MODEL_ONLY)
   find_package(absl CONFIG REQUIRED)
 endif()
 
+# Torch's configuration warns if it lacks this profiler, which we do not use.
+set(kineto_LIBRARY unused)
 find_package(Torch 2.4 CONFIG REQUIRED)
 if(TARGET caffe2::mkl)
   # It names folders of the machine that built LibTorch, which would end up as run paths.
