@@ -2,9 +2,9 @@
 
 #include <unistd.h>
 
+#include <format>
 #include <iostream>
 
-#include <absl/strings/str_format.h>
 #include <indicators/progress_bar.hpp>
 
 namespace cogd {
@@ -23,7 +23,7 @@ ProgressBar::~ProgressBar() {
 void ProgressBar::Show(std::string_view stage, double done) {
   if (!is_terminal_ && stage == stage_) return;
   stage_ = stage;
-  bar_->set_option(option::PostfixText(absl::StrFormat("%-12s", stage)));
+  bar_->set_option(option::PostfixText(std::format("{:12}", stage)));
   bar_->set_progress(static_cast<size_t>(100 * done));
   // A full bar ends its own line.
   is_line_open_ = !bar_->is_completed();

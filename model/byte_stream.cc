@@ -1,6 +1,7 @@
 #include "model/byte_stream.h"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 #define XXH_INLINE_ALL

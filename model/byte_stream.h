@@ -2,7 +2,6 @@
 
 #include <bit>
 #include <cstdint>
-#include <cstring>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -61,7 +60,7 @@ class ByteReader {
   template <typename T>
   T Get() {
     T value;
-    std::memcpy(&value, Take(sizeof value).data(), sizeof value);
+    Take(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
     return value;
   }
 

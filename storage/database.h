@@ -9,10 +9,12 @@
 #include <absl/status/status.h>
 #include <absl/synchronization/mutex.h>
 
+// NOLINTBEGIN(readability-identifier-naming): these are libpqxx's names.
 namespace pqxx {
 class connection;
 class transaction_base;
 }  // namespace pqxx
+// NOLINTEND(readability-identifier-naming)
 
 namespace cogd::storage {
 
