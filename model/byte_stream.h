@@ -59,7 +59,7 @@ class ByteReader {
 
   template <typename T>
   T Get() {
-    T value;
+    T value{};
     Take(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
     return value;
   }

@@ -66,8 +66,8 @@ absl::Status Database::Use(absl::FunctionRef<void(pqxx::connection&)> work) {
 }
 
 std::unique_ptr<pqxx::connection> Database::Borrow() {
-  const absl::MutexLock lock(mutex_,
-                             absl::Condition(+[](int* count) { return *count > 0; }, &lendable_));
+  const auto can_lend = [this] { return lendable_ > 0; };
+  const absl::MutexLock lock(mutex_, absl::Condition(&can_lend));
   --lendable_;
   if (idle_.empty()) return nullptr;
   std::unique_ptr<pqxx::connection> connection = std::move(idle_.back());

@@ -81,6 +81,7 @@ bool Account::Become() const {
 
 absl::StatusOr<pid_t> Account::Start(Launch launch) const {
   std::vector<char*> arguments;
+  arguments.reserve(launch.arguments.size() + 1);
   for (std::string& argument : launch.arguments) arguments.push_back(argument.data());
   arguments.push_back(nullptr);
   const std::array<char*, 1> environment = {nullptr};

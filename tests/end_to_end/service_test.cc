@@ -2,7 +2,7 @@
 
 #include <csignal>
 #include <filesystem>
-#include <optional>
+#include <memory>
 #include <regex>
 #include <string>
 #include <vector>
@@ -34,12 +34,13 @@ class Service : public ::testing::Test {
     OutputOf({"cogd", "simulate", "--out", folder / "", "--students", "300", "--exercises", "60"});
   }
 
-  Words ServeCommand() const {
+  static Words ServeCommand() {
     return {"cogd", "serve", "--listen", "127.0.0.1:0", "--metrics-listen", "127.0.0.1:0"};
   }
 
   void Serve(const Words& flags) {
-    server.emplace(ServeCommand() + flags);
+    server.reset();
+    server = std::make_unique<Process>(ServeCommand() + flags);
     address = server->AwaitLog("listening on ");
   }
 
@@ -73,7 +74,7 @@ class Service : public ::testing::Test {
   }
 
   TempFolder folder;
-  std::optional<Process> server;
+  std::unique_ptr<Process> server;
   std::string address;
 };
 

@@ -1,6 +1,7 @@
 #include "model/training/label_inference.h"
 
 #include <cmath>
+#include <numbers>
 #include <random>
 #include <vector>
 
@@ -40,7 +41,7 @@ TEST(ExerciseGraphs, SuccessionWeighsByDistanceAndIsNormalised) {
 TEST(ExerciseGraphs, CoAttemptIsTheNormalisedCosine) {
   const SparseRows graph = CoAttemptGraph(Practice({{0, 1}, {0, 1}, {1, 2}}), 3);
   const double near = 2 / std::sqrt(2.0 * 3);
-  const double far = 1 / std::sqrt(3.0);
+  const double far = std::numbers::inv_sqrt3;
   EXPECT_NEAR(Link(graph, 0, 1), near / std::sqrt(near * (near + far)), 1e-6);
   EXPECT_NEAR(Link(graph, 2, 1), far / std::sqrt(far * (near + far)), 1e-6);
   EXPECT_EQ(Link(graph, 0, 2), 0);

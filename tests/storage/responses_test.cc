@@ -38,19 +38,25 @@ TEST_F(Responses, EventIdsBelongToTheirCourse) {
   EXPECT_EQ(Must(ReadAttempts(database, "music", {"ann"})).by_student[0].size(), 1);
 }
 
+// From so few values that repeats and conflicts are common.
+Response RandomResponse(std::mt19937& random) {
+  const auto draw = [&](int count) { return static_cast<int>(random() % count); };
+  Response response = {draw(8) == 0 ? "bob" : "ann", draw(8) == 0 ? "e2" : "e1",
+                       draw(8) == 0 ? 0.5 : 1, draw(8) == 0 ? 2.0 : 1.0};
+  if (draw(8) == 0) response.occurred_at = absl::FromUnixSeconds(draw(2));
+  if (draw(5) != 0) response.event_id = std::to_string(draw(60));
+  return response;
+}
+
 TEST_F(Responses, OutcomesMatchAPlainMapOnRandomBatches) {
   std::mt19937 random(1);
-  const auto draw = [&](int count) { return static_cast<int>(random() % count); };
   std::map<std::string, Response> events;
   int64_t stored = 0;
   for (int round = 0; round < 40; ++round) {
-    std::vector<Response> batch(draw(20));
+    std::vector<Response> batch(random() % 20);
     std::vector<Outcome> expected;
     for (Response& each : batch) {
-      each = {draw(8) == 0 ? "bob" : "ann", draw(8) == 0 ? "e2" : "e1", draw(8) == 0 ? 0.5 : 1,
-              draw(8) == 0 ? 2.0 : 1.0};
-      if (draw(8) == 0) each.occurred_at = absl::FromUnixSeconds(draw(2));
-      if (draw(5) != 0) each.event_id = std::to_string(draw(60));
+      each = RandomResponse(random);
       const auto [event, is_new] = events.emplace(each.event_id, each);
       if (is_new || each.event_id.empty()) {
         expected.push_back(kAccepted);
