@@ -7,4 +7,5 @@ dependencies:
   - clang-22=22.1
   - clang-format=22.1
   - clang-tools=22.1
+  - ruff=0.16
   - shellcheck=0.11

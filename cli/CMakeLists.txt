@@ -4,19 +4,23 @@ find_package(nlohmann_json CONFIG REQUIRED)
 
 add_library(cogd_files
   cells.cc
+  comparison_table.cc
   csv_reader.cc
   input_files.cc
+  output_files.cc
   table_writer.cc)
 target_link_libraries(cogd_files PUBLIC cogd_server PRIVATE absl::flat_hash_map nlohmann_json::nlohmann_json)
 
 add_library(cogd_commands
   client.cc
+  commands/evaluate.cc
   commands/fit.cc
   commands/import.cc
   commands/queries.cc
   commands/serve.cc
   commands/simulate.cc
   commands/train.cc
+  offline_training.cc
   progress_bar.cc)
 target_link_libraries(cogd_commands PUBLIC cogd_files PRIVATE cogd_rpc indicators::indicators)
 

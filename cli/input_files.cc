@@ -1,6 +1,7 @@
 #include "cli/input_files.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <utility>
@@ -79,6 +80,24 @@ absl::StatusOr<std::vector<Pair>> ReadPairs(const std::string& path) {
     return CheckId("exercise_id", pairs.back().exercise_id);
   }));
   return pairs;
+}
+
+absl::StatusOr<TrueProficiency> ReadTrueProficiency(const std::string& path,
+                                                    const ConceptTree& tree) {
+  ABSL_ASSIGN_OR_RETURN(CsvReader row,
+                        CsvReader::Open(path, {{"student_id", "concept_id", "proficiency"}}));
+  TrueProficiency truth;
+  ABSL_RETURN_IF_ERROR(ForEachRow(row, [&]() -> absl::Status {
+    ABSL_RETURN_IF_ERROR(CheckId("student_id", row["student_id"]));
+    ABSL_ASSIGN_OR_RETURN(const int leaf, LeafForLabel(tree, row["concept_id"]));
+    ABSL_ASSIGN_OR_RETURN(const auto value, ParseNumber("proficiency", row["proficiency"]));
+    if (!value || std::isnan(*value) || *value < 0 || *value > 1) {
+      return BadField("proficiency", "must be from 0 to 1");
+    }
+    truth[std::string(row["student_id"])].push_back({leaf, *value});
+    return absl::OkStatus();
+  }));
+  return truth;
 }
 
 absl::StatusOr<CsvReader> OpenResponses(const std::string& path) {

@@ -8,21 +8,19 @@
 #include "cli/csv_reader.h"
 #include "model/concept_tree.h"
 #include "model/data_set.h"
+#include "model/evaluation/figures.h"
+#include "model/findings.h"
 #include "model/labels.h"
 #include "storage/responses.h"
 
-// The four kinds of input file. Every error names its file and line.
+// The input files. Every error names its file and line.
 namespace cogd {
 
 absl::StatusOr<ConceptTree> ReadConcepts(const std::string& path);
 absl::StatusOr<LabelsByExercise> ReadLabels(const std::string& path, const ConceptTree& tree);
-
-struct Pair {
-  std::string student_id;
-  std::string exercise_id;
-};
-
 absl::StatusOr<std::vector<Pair>> ReadPairs(const std::string& path);
+absl::StatusOr<TrueProficiency> ReadTrueProficiency(const std::string& path,
+                                                    const ConceptTree& tree);
 
 // For reading responses row by row. The caller adds the place to ParseResponse's errors.
 absl::StatusOr<CsvReader> OpenResponses(const std::string& path);

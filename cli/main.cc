@@ -13,6 +13,8 @@
 #include <absl/log/initialize.h>
 #include <absl/status/status_macros.h>
 #include <absl/strings/ascii.h>
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
 
 #include "cli/commands/commands.h"
@@ -32,6 +34,7 @@ class CommandLine {
     AddServiceCommands();
     AddClientCommands();
     AddFitCommand();
+    AddEvaluateCommand();
     AddSimulateCommand();
     for (CLI::App* command : app_.get_subcommands(nullptr)) ReadFromEnvironment(*command);
   }
@@ -126,10 +129,56 @@ class CommandLine {
     fit.get_option("--concepts")->required();
     Add(fit, "--predict", fit_.pairs_path, "FILE", "CSV: student_id, exercise_id");
     Add(fit, "--out", fit_.out_folder, "DIR", "Where to write the results")->required();
-    fit.add_option("--model", "The model")->default_str("dcd")->check(CLI::IsMember({"dcd"}));
-    AddSeed(fit, fit_.seed);
-    AddDevice(fit, fit_.device);
+    fit.add_flag("--no-proficiency", fit_.without_proficiency, "Do not write proficiency.csv");
+    Add(fit, "--model", fit_.trainer.model, "NAME", "One of " + absl::StrJoin(ModelNames(), ", "))
+        ->capture_default_str();
+    Add(fit, "--ablation", fit_.trainer.ablation, "NAME[+NAME]",
+        "Change the model: " + absl::StrJoin(AblationNames(), ", "));
+    AddSeed(fit, fit_.trainer.seed);
+    AddDevice(fit, fit_.trainer.device);
     AddFormat(fit, fit_.format);
+  }
+
+  void AddEvaluateCommand() {
+    CLI::App& evaluate = AddCommand("evaluate", "Compare models on files, by cross-validation",
+                                    [this] { return Evaluate(evaluation_); });
+    AddFiles(evaluate, evaluation_.files);
+    evaluate.get_option("--responses")->required();
+    evaluate.get_option("--concepts")->required();
+    Add(evaluate, "--true-proficiency", evaluation_.true_proficiency_path, "FILE",
+        "CSV: student_id, concept_id, proficiency");
+    Add(evaluate, "--out", evaluation_.out_folder, "DIR", "Keep each fold and its results here");
+    evaluate
+        .add_option("--models", evaluation_.models, "Any of " + absl::StrJoin(ModelNames(), ", "))
+        ->type_name("NAME,...")
+        ->default_str(std::string(kDefaultModel))
+        ->delimiter(',');
+    evaluate
+        .add_option("--ablations", evaluation_.ablations,
+                    "Also with each of these changes: " + absl::StrJoin(AblationNames(), ", "))
+        ->type_name("NAME[+NAME],...")
+        ->delimiter(',');
+    evaluate
+        .add_option("--label-shares", evaluation_.label_shares,
+                    "How many of the labelled exercises keep their labels")
+        ->type_name("SHARE,...")
+        ->default_str("1")
+        ->delimiter(',')
+        ->check(CheckShare);
+    evaluate.add_option("--folds", evaluation_.folds, "How many of the five folds to run")
+        ->capture_default_str()
+        ->check(CLI::Range(1, kFoldCount));
+    evaluate.add_flag("--shuffle", evaluation_.shuffles_order, "Hide the order of the answers");
+    AddSeed(evaluate, evaluation_.seed);
+    AddDevice(evaluate, evaluation_.device);
+    AddFormat(evaluate, evaluation_.format);
+  }
+
+  // CLI::Range would let NaN through.
+  static std::string CheckShare(const std::string& text) {
+    double share = 0;
+    if (absl::SimpleAtod(text, &share) && share >= 0 && share <= 1) return "";
+    return "\"" + text + "\" is not a share from 0 to 1, such as 0.1";
   }
 
   void AddSimulateCommand() {
@@ -142,6 +191,8 @@ class CommandLine {
     simulate.add_option("--concepts", simulation_.concepts, "How many leaf concepts");
     simulate.add_option("--answers-per-student", simulation_.answers_per_student,
                         "On average; as many as there are exercises makes one fixed test");
+    simulate.add_option("--concepts-per-exercise", simulation_.concepts_per_exercise,
+                        "Each exercise tests from one concept up to this many");
     simulate.add_option("--label-share", simulation_.label_share,
                         "The share of labelled exercises");
     AddSeed(simulate, simulation_.seed);
@@ -149,7 +200,7 @@ class CommandLine {
 
   // An empty value, as from an unset shell variable, must not pass for an absent flag.
   static CLI::Option* Add(CLI::App& command, const char* flag, std::string& value, const char* kind,
-                          const char* purpose) {
+                          const std::string& purpose) {
     return command.add_option(flag, value, purpose)
         ->type_name(kind)
         ->check([](const std::string& given) { return given.empty() ? "the value is empty" : ""; });
@@ -214,6 +265,7 @@ class CommandLine {
   std::vector<std::string> student_ids_;
   std::string pairs_path_;
   FitOptions fit_;
+  EvaluateOptions evaluation_;
   SimulationOptions simulation_;
   std::string out_folder_;
 };

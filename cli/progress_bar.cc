@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <format>
 #include <iostream>
 
@@ -23,7 +24,8 @@ ProgressBar::~ProgressBar() {
 void ProgressBar::Show(std::string_view stage, double done) {
   if (!is_terminal_ && stage == stage_) return;
   stage_ = stage;
-  bar_->set_option(option::PostfixText(std::format("{:12}", stage)));
+  widest_ = std::max(widest_, stage.size());
+  bar_->set_option(option::PostfixText(std::format("{:{}}", stage, widest_)));
   bar_->set_progress(static_cast<size_t>(100 * done));
   // A full bar ends its own line.
   is_line_open_ = !bar_->is_completed();

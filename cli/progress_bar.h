@@ -25,6 +25,7 @@ class ProgressBar {
   bool is_terminal_;
   bool is_line_open_ = false;
   std::string stage_;
+  size_t widest_ = 1;  // Each stage is padded to cover those before it.
 };
 
 }  // namespace cogd

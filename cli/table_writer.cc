@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cmath>
 #include <fstream>
 #include <system_error>
 #include <utility>
@@ -17,18 +18,30 @@ namespace {
 
 constexpr size_t kRowsPerBlock = 5000;
 
+bool IsMissing(const Cell& cell) {
+  const double* number = std::get_if<double>(&cell);
+  return number != nullptr && std::isnan(*number);
+}
+
 std::string ToText(const Cell& cell) {
+  if (IsMissing(cell)) return "";
   // StrCat gives a double six significant digits.
   return std::visit([](const auto& value) { return absl::StrCat(value); }, cell);
 }
 
 std::string ToCsv(const Cell& cell) {
   std::string text = ToText(cell);
-  if (text.find_first_of(",\"\r\n") == std::string::npos &&
-      absl::StripAsciiWhitespace(text) == text) {
+  if (!std::holds_alternative<std::string_view>(cell) ||
+      (text.find_first_of(",\"\r\n") == std::string::npos &&
+       absl::StripAsciiWhitespace(text) == text)) {
     return text;
   }
   return absl::StrCat("\"", absl::StrReplaceAll(text, {{"\"", "\"\""}}), "\"");
+}
+
+std::string ToJson(const Cell& cell) {
+  if (const auto* text = std::get_if<std::string_view>(&cell)) return nlohmann::json(*text).dump();
+  return IsMissing(cell) ? "null" : ToText(cell);
 }
 
 size_t CountCharacters(std::string_view utf8) {
@@ -71,16 +84,16 @@ void TableWriter::AddHeader() {
 }
 
 void TableWriter::AddCsv(std::span<const Cell> row) {
-  for (size_t i = 0; i < row.size(); ++i) *out_ << (i > 0 ? "," : "") << ToCsv(row[i]);
-  *out_ << '\n';
+  line_.clear();
+  for (const Cell& cell : row) line_.append(ToCsv(cell)).push_back(',');
+  line_.back() = '\n';
+  *out_ << line_;
 }
 
 void TableWriter::AddJson(std::span<const Cell> row) {
   *out_ << (has_rows_ ? ",\n{" : "\n{");
   for (size_t i = 0; i < row.size(); ++i) {
-    const auto* text = std::get_if<std::string_view>(&row[i]);
-    *out_ << (i > 0 ? ", \"" : "\"") << columns_[i]
-          << "\": " << (text != nullptr ? nlohmann::json(*text).dump() : ToText(row[i]));
+    *out_ << (i > 0 ? ", \"" : "\"") << columns_[i] << "\": " << ToJson(row[i]);
   }
   *out_ << '}';
 }

@@ -16,6 +16,7 @@ namespace cogd {
 
 enum class Format : uint8_t { kTable, kCsv, kJson };
 
+// NaN stands for no value: an empty cell, or null in JSON.
 using Cell = std::variant<std::string_view, double, int64_t>;
 using ColumnNames = std::vector<std::string_view>;
 
@@ -40,6 +41,7 @@ class TableWriter {
   Format format_;
   ColumnNames columns_;
   bool has_rows_ = false;
+  std::string line_;  // Kept for its capacity.
   // A table's rows wait in blocks, to learn how wide the columns must be.
   std::vector<std::vector<std::string>> waiting_;
   std::vector<size_t> widths_;

@@ -2,43 +2,66 @@ find_package(Eigen3 CONFIG REQUIRED)
 find_package(OpenMP REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
-# What serving needs. It stays free of LibTorch.
+# What the server and the command line need. It stays free of LibTorch.
 add_library(cogd_model
   byte_stream.cc
   concept_tree.cc
   data_set.cc
-  data_set_bytes.cc
   diagnosis.cc
+  evaluation/figures.cc
+  evaluation/folds.cc
+  findings.cc
   model.cc
   model_bytes.cc
   posterior.cc
+  predictor.cc
+  recipe.cc
   relabel.cc
   relevance.cc
-  simulation.cc)
+  simulation.cc
+  trainer_bytes.cc)
 target_include_directories(cogd_model PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(cogd_model SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
-target_link_libraries(cogd_model PUBLIC Eigen3::Eigen)
+target_link_libraries(cogd_model PUBLIC Eigen3::Eigen PRIVATE OpenMP::OpenMP_CXX)
 # Our loops are the parallel ones; Eigen's own threads would make sums depend on their number.
 target_compile_definitions(cogd_model PUBLIC EIGEN_DONT_PARALLELIZE)
 
-add_library(cogd_dcd
+# All that includes LibTorch.
+add_library(cogd_networks
+  baselines/dina.cc
+  baselines/filling.cc
+  baselines/irt.cc
+  baselines/kancd.cc
+  baselines/kscd.cc
+  baselines/mirt.cc
+  baselines/monotone_network.cc
+  baselines/ncdm.cc
+  baselines/parameters.cc
+  baselines/pmf.cc
+  baselines/train_baseline.cc
   dcd/batches.cc
   dcd/encoders.cc
   dcd/losses.cc
-  dcd/sparse_product.cc
-  dcd/train_dcd.cc)
-target_link_libraries(cogd_dcd PUBLIC cogd_model PRIVATE torch)
-target_precompile_headers(cogd_dcd PRIVATE <torch/types.h> <torch/autograd.h>)
+  dcd/train_dcd.cc
+  tensor/adam.cc
+  tensor/device.cc
+  tensor/sparse_matrix.cc)
+target_link_libraries(cogd_networks PUBLIC cogd_model PRIVATE torch)
+target_precompile_headers(cogd_networks PRIVATE <torch/types.h> <torch/autograd.h>)
 
 add_library(cogd_training
   training/answer_evidence.cc
   training/calibration.cc
+  training/comparison.cc
   training/exercise_graphs.cc
   training/graph_prior.cc
   training/label_folds.cc
   training/label_inference.cc
-  training/pipeline.cc)
-target_link_libraries(cogd_training PUBLIC cogd_model cogd_dcd PRIVATE OpenMP::OpenMP_CXX)
+  training/neighbours.cc
+  training/pipeline.cc
+  training/styles.cc
+  training/tree_covariance.cc)
+target_link_libraries(cogd_training PUBLIC cogd_model cogd_networks PRIVATE OpenMP::OpenMP_CXX)
 
 add_executable(cogd-train train_main.cc)
 target_link_libraries(cogd-train PRIVATE cogd_training)

@@ -33,6 +33,14 @@ void ByteWriter::Put(const Labels& labels) {
   PutArray<int32_t>(labels.ruled_out);
 }
 
+void ByteWriter::Put(const std::vector<ConceptWeight>& weights) {
+  Put<uint64_t>(weights.size());
+  for (const ConceptWeight& part : weights) {
+    Put<int32_t>(part.dimension);
+    Put(part.weight);
+  }
+}
+
 std::string ByteWriter::Finish() && {
   Put(Checksum(bytes_));
   return std::move(bytes_);
@@ -90,6 +98,16 @@ Labels ByteReader::GetLabels(int leaf_count) {
       std::ranges::all_of(labels.given, is_leaf) && std::ranges::all_of(labels.ruled_out, is_leaf),
       "a label is outside the tree");
   return labels;
+}
+
+std::vector<ConceptWeight> ByteReader::GetWeights(int dimension_count) {
+  std::vector<ConceptWeight> weights(GetCount(sizeof(int32_t) + sizeof(double)));
+  for (ConceptWeight& part : weights) {
+    part = {Get<int32_t>(), Get<double>()};
+    Require(part.dimension >= 0 && part.dimension < dimension_count,
+            "a weight is outside the tree");
+  }
+  return weights;
 }
 
 void ByteReader::Require(bool holds, std::string_view otherwise) const {

@@ -12,6 +12,7 @@
 #include "model/concept_tree.h"
 #include "model/id_index.h"
 #include "model/labels.h"
+#include "model/response_curve.h"
 
 namespace cogd {
 
@@ -44,6 +45,7 @@ class ByteWriter {
   void Put(const IdIndex& index);
   void Put(const ConceptTree& tree);
   void Put(const Labels& labels);
+  void Put(const std::vector<ConceptWeight>& weights);
 
   std::string Finish() &&;
 
@@ -77,6 +79,7 @@ class ByteReader {
   IdIndex GetIds();
   ConceptTree GetTree();
   Labels GetLabels(int leaf_count);
+  std::vector<ConceptWeight> GetWeights(int dimension_count);
 
   // Throws unless `holds`.
   void Require(bool holds, std::string_view otherwise) const;

@@ -26,6 +26,9 @@ struct DataSet {
   int64_t CountLabelled() const;
 };
 
+// For what needs an answer to be either right or wrong.
+inline bool IsRight(double score) { return score >= 0.5; }
+
 // Of one student's attempts, earliest first, keeps those that count: the first at each exercise.
 template <typename Attempt, typename Exercise>
 void KeepFirstAttempts(std::vector<Attempt>& attempts, Exercise Attempt::* exercise) {

@@ -21,41 +21,25 @@ Eigen::MatrixXd GetMatrix(ByteReader& in, Eigen::Index rows, Eigen::Index column
   return Eigen::MatrixXd::Map(values.data(), rows, columns);
 }
 
-void PutWeights(ByteWriter& out, const std::vector<ConceptWeight>& weights) {
-  out.Put<uint64_t>(weights.size());
-  for (const ConceptWeight& part : weights) {
-    out.Put<int32_t>(part.dimension);
-    out.Put(part.weight);
-  }
-}
-
-std::vector<ConceptWeight> GetWeights(ByteReader& in, int dimension_count) {
-  std::vector<ConceptWeight> weights(in.GetCount(sizeof(int32_t) + sizeof(double)));
-  for (ConceptWeight& part : weights) {
-    part = {in.Get<int32_t>(), in.Get<double>()};
-    in.Require(part.dimension >= 0 && part.dimension < dimension_count,
-               "a weight is outside the tree");
-  }
-  return weights;
-}
-
 void PutExercise(ByteWriter& out, const Exercise& exercise) {
-  PutWeights(out, exercise.curve.relevance);
+  out.Put(exercise.curve.relevance);
   out.Put(exercise.curve.discrimination);
   out.Put(exercise.curve.difficulty);
   out.Put(exercise.curve.difficulty_variance);
+  for (const double loading : exercise.curve.style) out.Put(loading);
   out.Put(exercise.labels);
-  PutWeights(out, exercise.inferred);
+  out.Put(exercise.inferred);
   out.Put(exercise.response_count);
 }
 
 Exercise GetExercise(ByteReader& in, int leaf_count) {
-  return {.curve = {.relevance = GetWeights(in, leaf_count + 1),
+  return {.curve = {.relevance = in.GetWeights(leaf_count + 1),
                     .discrimination = in.Get<double>(),
                     .difficulty = in.Get<double>(),
-                    .difficulty_variance = in.Get<double>()},
+                    .difficulty_variance = in.Get<double>(),
+                    .style = in.Get<Style>()},
           .labels = in.GetLabels(leaf_count),
-          .inferred = GetWeights(in, leaf_count),
+          .inferred = in.GetWeights(leaf_count),
           .response_count = in.Get<int64_t>()};
 }
 

@@ -20,7 +20,16 @@ Eigen::MatrixXd Inverse(const Eigen::MatrixXd& positive_definite) {
   return positive_definite.llt().solve(Eigen::MatrixXd::Identity(size, size));
 }
 
-double QuadraticForm(const Eigen::MatrixXd& matrix, std::span<const ConceptWeight> vector) {
+// Σ, continued by the identity.
+auto Continued(const Eigen::MatrixXd& prior) {
+  return [&prior](int row, int column) {
+    if (row < prior.rows() && column < prior.rows()) return prior(row, column);
+    return row == column ? 1.0 : 0.0;
+  };
+}
+
+template <typename Matrix>
+double QuadraticForm(const Matrix& matrix, std::span<const ConceptWeight> vector) {
   double sum = 0;
   for (const ConceptWeight& row : vector) {
     for (const ConceptWeight& column : vector) {
@@ -78,7 +87,7 @@ Posterior::Posterior(const Eigen::MatrixXd& prior, std::span<const Observation> 
   std::vector<Gaussian> abilities;
   abilities.reserve(observations.size());
   for (const Observation& observation : observations) {
-    abilities.push_back({0, QuadraticForm(prior, observation.curve->relevance)});
+    abilities.push_back({0, QuadraticForm(Continued(prior), observation.curve->relevance)});
   }
   Fit(observations, abilities, kMaxSteps);
 }
@@ -92,10 +101,13 @@ Posterior::Posterior(const Eigen::MatrixXd& prior, std::span<const Observation> 
 void Posterior::Fit(std::span<const Observation> observations, std::span<Gaussian> abilities,
                     int max_steps) {
   if (observations.empty()) return;
-  const TouchedRelevances relevances(observations, prior_->rows());
+  const TouchedRelevances relevances(observations, prior_->rows() + kStyleCount);
   touched_ = relevances.touched();
   sites_.resize(observations.size());
-  const Eigen::MatrixXd prior_precision = Inverse((*prior_)(touched_, touched_));
+  const Eigen::MatrixXd prior_precision = Inverse(Eigen::MatrixXd::NullaryExpr(
+      std::ssize(touched_), std::ssize(touched_), [this](Eigen::Index row, Eigen::Index column) {
+        return Continued(*prior_)(touched_[row], touched_[column]);
+      }));
 
   Eigen::VectorXd mean;
   Eigen::MatrixXd covariance;
@@ -144,10 +156,13 @@ void Posterior::Fit(std::span<const Observation> observations, std::span<Gaussia
 Gaussian Posterior::Ability(const Relevance& relevance) const {
   Eigen::VectorXd link = Eigen::VectorXd::Zero(std::ssize(touched_));  // Σ[T, :] r
   for (const ConceptWeight& part : relevance) {
-    link += part.weight * (*prior_)(touched_, part.dimension);
+    for (int place = 0; place < link.size(); ++place) {
+      link(place) += part.weight * Continued(*prior_)(touched_[place], part.dimension);
+    }
   }
   constexpr double kMinVariance = 1e-12;  // The difference below can round to less than zero.
-  const double variance = QuadraticForm(*prior_, relevance) - link.dot(covariance_drop_ * link);
+  const double variance =
+      QuadraticForm(Continued(*prior_), relevance) - link.dot(covariance_drop_ * link);
   return {link.dot(mean_shift_), std::max(variance, kMinVariance)};
 }
 

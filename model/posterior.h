@@ -22,7 +22,8 @@ struct Observation {
 //
 //   mean = Σ[:, T] α        covariance = Σ - Σ[:, T] W Σ[T, :]
 //
-// `prior` is Σ, and must outlive the posterior.
+// `prior` is Σ, and must outlive the posterior. Up to kStyleCount dimensions after its last
+// are independent and N(0, 1).
 class Posterior {
  public:
   // The Gaussian factor exp(shift t - precision t² / 2), t = r · θ, that stands for one answer.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 #include <vector>
 
@@ -27,12 +28,17 @@ inline Relevance EvenRelevance(std::span<const int> leaves) {
   return relevance;
 }
 
+// An exercise's v: how much its score depends on each of a few traits φ that cut across concepts.
+inline constexpr int kStyleCount = 4;
+using Style = std::array<double, kStyleCount>;
+
 // How the score on an exercise follows from θ:  logit = a (r · θ) - b.
 struct ResponseCurve {
   Relevance relevance;
   double discrimination = 1;
   double difficulty = 0;
   double difficulty_variance = 0;  // How unsure b is; large for an exercise with few answers.
+  Style style = {};                // Only a Predictor adds v · φ to the logit.
 
   // `ability` is r · θ.
   Gaussian Logit(Gaussian ability) const {

@@ -7,6 +7,7 @@
 #include <numbers>
 #include <numeric>
 #include <random>
+#include <set>
 #include <stdexcept>
 #include <string_view>
 #include <utility>
@@ -72,7 +73,7 @@ std::vector<std::string> NumberedIds(const std::string& prefix, int count) {
 
 struct Bank {
   struct Item {
-    int leaf;
+    std::vector<int> leaves;  // Ascending.
     double discrimination;
     double difficulty;
   };
@@ -81,6 +82,20 @@ struct Bank {
   std::vector<std::vector<int>> by_leaf;  // Exercises.
   std::vector<double> typical_difficulty;
 };
+
+double MeanAt(const std::vector<double>& by_leaf, const std::vector<int>& leaves) {
+  double sum = 0;
+  for (const int leaf : leaves) sum += by_leaf[leaf];
+  return sum / static_cast<double>(leaves.size());
+}
+
+std::vector<int> DrawLeaves(int first, const SimulationOptions& options, Random& random) {
+  if (options.concepts_per_exercise == 1) return {first};
+  std::set<int> leaves = {first};
+  const int wanted = 1 + Below(options.concepts_per_exercise, random);
+  while (std::ssize(leaves) < wanted) leaves.insert(Below(options.concepts, random));
+  return {leaves.begin(), leaves.end()};
+}
 
 Bank MakeBank(const SimulationOptions& options, Random& random) {
   Bank bank;
@@ -94,9 +109,11 @@ Bank MakeBank(const SimulationOptions& options, Random& random) {
   bank.by_leaf.resize(options.concepts);
   for (int place = 0; place < options.exercises; ++place) {
     const int leaf = place % options.concepts;
-    bank.by_leaf[leaf].push_back(bank.shuffled[place]);
-    bank.items[bank.shuffled[place]] = {leaf, std::exp(0.25 * Normal(random)),
-                                        bank.typical_difficulty[leaf] + 0.8 * Normal(random)};
+    const std::vector<int> leaves = DrawLeaves(leaf, options, random);
+    for (const int each : leaves) bank.by_leaf[each].push_back(bank.shuffled[place]);
+    bank.items[bank.shuffled[place]] = {
+        leaves, std::exp(0.25 * Normal(random)),
+        MeanAt(bank.typical_difficulty, leaves) + 0.8 * Normal(random)};
   }
   return bank;
 }
@@ -147,6 +164,8 @@ void Validate(const SimulationOptions& options) {
   require(options.exercises >= options.concepts, "there are fewer exercises than concepts");
   require(options.exercises >= options.answers_per_student,
           "there are fewer exercises than answers per student");
+  require(options.concepts_per_exercise > 0 && options.concepts_per_exercise <= options.concepts,
+          "the concepts per exercise must be from 1 to the number of concepts");
   require(options.label_share >= 0 && options.label_share <= 1,
           "the share of labelled exercises must be from 0 to 1");
 }
@@ -175,21 +194,24 @@ SimulatedCourse Simulate(const SimulationOptions& options) {
       std::max<int64_t>(options.concepts, std::lround(options.label_share * options.exercises));
   for (int place = 0; place < options.exercises; ++place) {
     const int exercise = bank.shuffled[place];
-    const Labels labels{.given = {bank.items[exercise].leaf}, .ruled_out = {}};
+    const Labels labels{.given = bank.items[exercise].leaves, .ruled_out = {}};
     course.true_labels[course.exercise_ids[exercise]] = labels;
     if (place < given_count) course.given_labels[course.exercise_ids[exercise]] = labels;
   }
 
-  course.true_proficiency.resize(options.students, options.concepts);
+  course.true_proficiency.resize(std::min(options.students, SimulatedCourse::kMaxTrueStudents),
+                                 options.concepts);
   for (int student = 0; student < options.students; ++student) {
     const std::vector<double> abilities = DrawAbilities(options.concepts, random);
-    for (int leaf = 0; leaf < options.concepts; ++leaf) {
+    for (int leaf = 0; student < course.true_proficiency.rows() && leaf < options.concepts;
+         ++leaf) {
       course.true_proficiency(student, leaf) =
           Sigmoid(abilities[leaf] - bank.typical_difficulty[leaf]);
     }
     for (const int exercise : ChooseExercises(options, bank, random)) {
       const Bank::Item& item = bank.items[exercise];
-      const double chance = Sigmoid(item.discrimination * abilities[item.leaf] - item.difficulty);
+      const double chance =
+          Sigmoid(item.discrimination * MeanAt(abilities, item.leaves) - item.difficulty);
       course.responses.push_back({student, exercise, std::bernoulli_distribution(chance)(random)});
     }
   }

@@ -18,7 +18,8 @@ struct SimulationOptions {
   int concepts = 12;  // Leaves; three make a chapter.
   // On average. With as many as there are exercises, the course is one test that everybody takes.
   int answers_per_student = 60;
-  double label_share = 0.1;  // Every concept gets one label, even if that is more.
+  double label_share = 0.1;       // Every concept gets one label, even if that is more.
+  int concepts_per_exercise = 1;  // At most; each number from 1 up is as common.
   uint64_t seed = 0;
 };
 
@@ -30,6 +31,9 @@ struct SimulatedResponse {
 
 // A synthetic course with its ground truth. Students practise by topic, in short sittings.
 struct SimulatedCourse {
+  // True proficiency is kept for the first students only, since it soon outgrows the answers.
+  static constexpr int kMaxTrueStudents = 10000;
+
   ConceptTree tree;
   std::vector<std::string> student_ids;
   std::vector<std::string> exercise_ids;

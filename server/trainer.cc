@@ -24,9 +24,7 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/strip.h>
 
-#include "model/data_set_bytes.h"
-#include "model/model_bytes.h"
-#include "server/errors.h"
+#include "model/trainer_bytes.h"
 
 namespace cogd {
 namespace {
@@ -60,8 +58,15 @@ class MemoryFile {
 // `streams` become its standard input, output and error.
 absl::StatusOr<pid_t> Spawn(const TrainerOptions& options, const std::array<int, 3>& streams) {
   std::vector<std::string> words = {
-      std::filesystem::read_symlink("/proc/self/exe").replace_filename("cogd-train"), "--device",
-      options.device, "--seed", absl::StrCat(options.seed)};
+      std::filesystem::read_symlink("/proc/self/exe").replace_filename("cogd-train"),
+      "--device",
+      options.device,
+      "--seed",
+      absl::StrCat(options.seed),
+      "--model",
+      options.model,
+      "--ablation",
+      options.ablation};
   std::vector<char*> arguments;
   arguments.reserve(words.size() + 1);
   for (std::string& word : words) arguments.push_back(word.data());
@@ -142,13 +147,13 @@ class Messages {
 
 }  // namespace
 
-absl::StatusOr<TrainedModel> RunTrainer(
-    const DataSet& data, const TrainerOptions& options,
+absl::StatusOr<std::string> RunTrainer(
+    const DataSet& data, std::span<const Query> queries, const TrainerOptions& options,
     absl::FunctionRef<bool(const storage::JobProgress&)> keep_going) {
   const MemoryFile input;
   const MemoryFile output;
   std::array<int, 2> pipe_ends{};
-  if (!input.Write(EncodeDataSet(data)) || pipe2(pipe_ends.data(), O_CLOEXEC) != 0) {
+  if (!input.Write(EncodeTrainerInput(data, queries)) || pipe2(pipe_ends.data(), O_CLOEXEC) != 0) {
     return absl::ErrnoToStatus(errno, "cannot pass the data set to cogd-train");
   }
   const absl::Cleanup close_pipe = [&] { close(pipe_ends[0]); };
@@ -165,11 +170,7 @@ absl::StatusOr<TrainedModel> RunTrainer(
   waitpid(*child, &wait_status, 0);
   if (!is_wanted) return absl::CancelledError("training was stopped");
   if (wait_status != 0) return absl::InternalError(messages.Explain(wait_status));
-
-  TrainedModel trained{.bytes = output.Read()};
-  ABSL_ASSIGN_OR_RETURN(trained.model, Catching(absl::StatusCode::kInternal,
-                                                [&] { return DecodeModel(trained.bytes); }));
-  return trained;
+  return output.Read();
 }
 
 }  // namespace cogd

@@ -12,6 +12,8 @@
 #include <absl/synchronization/mutex.h>
 
 #include "model/diagnosis.h"
+#include "model/model_bytes.h"
+#include "server/errors.h"
 #include "server/trainer.h"
 #include "storage/jobs.h"
 #include "storage/models.h"
@@ -144,22 +146,24 @@ absl::Status Worker::TrainAndPublish(const storage::Lease& lease) {
   ABSL_ASSIGN_OR_RETURN(const storage::TrainingData read,
                         storage::ReadTrainingData(database_, lease.course_id));
   const storage::CourseSettings& settings = read.course.settings;
-  ABSL_ASSIGN_OR_RETURN(const TrainedModel trained,
-                        RunTrainer(read.data, {.device = options_.device, .seed = settings.seed},
-                                   [&](const storage::JobProgress& progress) {
-                                     return keep_going(progress.stage,
-                                                       kTrainingShare * progress.done);
-                                   }));
+  ABSL_ASSIGN_OR_RETURN(
+      const std::string bytes,
+      RunTrainer(read.data, {}, {.device = options_.device, .seed = settings.seed},
+                 [&](const storage::JobProgress& progress) {
+                   return keep_going(progress.stage, kTrainingShare * progress.done);
+                 }));
+  ABSL_ASSIGN_OR_RETURN(const Model model,
+                        Catching(absl::StatusCode::kInternal, [&] { return DecodeModel(bytes); }));
 
   const auto diagnose = [&](int student) -> absl::StatusOr<std::vector<Proficiency>> {
     const double share = static_cast<double>(student) / read.data.students.size();
     if (!keep_going("publishing", std::lerp(kTrainingShare, 1, share))) {
       return absl::CancelledError("publishing was stopped");
     }
-    return Diagnose(trained.model, Observe(trained.model, read.data.scores.Row(student)),
+    return Diagnose(model, Observe(model, read.data.scores.Row(student)),
                     settings.mastery_threshold);
   };
-  return storage::PublishModel(database_, lease, read, trained.bytes, diagnose).status();
+  return storage::PublishModel(database_, lease, read, bytes, diagnose).status();
 }
 
 }  // namespace cogd

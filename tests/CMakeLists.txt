@@ -10,11 +10,13 @@ function(cogd_test name)
   cmake_parse_arguments(ARG "ONE_PROCESS" "" "SOURCES;LIBRARIES" ${ARGN})
   add_executable(${name} ${ARG_SOURCES})
   target_link_libraries(${name} PRIVATE ${ARG_LIBRARIES} GTest::gmock GTest::gtest_main)
+  # Tests run side by side, where threads that spin while they wait would starve each other.
+  set(properties TIMEOUT 600 ENVIRONMENT OMP_WAIT_POLICY=passive)
   if(ARG_ONE_PROCESS)
     add_test(NAME ${name} COMMAND ${name})
-    set_tests_properties(${name} PROPERTIES TIMEOUT 600)
+    set_tests_properties(${name} PROPERTIES ${properties})
   else()
-    gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
+    gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES ${properties})
   endif()
 endfunction()
 
@@ -23,17 +25,22 @@ cogd_test(model_test
     model/concept_tree_test.cc
     model/data_set_test.cc
     model/diagnosis_test.cc
+    model/evaluation_test.cc
     model/model_bytes_test.cc
     model/posterior_test.cc
     model/random_model.cc
+    model/recipe_test.cc
     model/relabel_test.cc
   LIBRARIES cogd_model)
 
 cogd_test(training_test
   SOURCES
+    model/calibration_test.cc
+    model/comparison_test.cc
     model/dcd_test.cc
     model/label_inference_test.cc
     model/pipeline_test.cc
+    model/tensor_test.cc
   LIBRARIES cogd_training torch)
 
 if(COGD_MODEL_ONLY)
@@ -41,6 +48,7 @@ if(COGD_MODEL_ONLY)
 endif()
 
 find_package(libpqxx CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
 find_program(COGD_GRPCURL grpcurl REQUIRED)
 
 add_library(test_support support/process.cc support/test_database.cc)
@@ -69,8 +77,9 @@ cogd_test(end_to_end_test
   SOURCES
     end_to_end/accuracy_test.cc
     end_to_end/commands_test.cc
+    end_to_end/evaluate_test.cc
     end_to_end/service_test.cc
-  LIBRARIES test_support cogd_files)
+  LIBRARIES test_support cogd_files nlohmann_json::nlohmann_json)
 
-add_executable(fit_benchmark benchmarks/fit_benchmark.cc)
-target_link_libraries(fit_benchmark PRIVATE cogd_commands)
+add_executable(training_benchmark benchmarks/training_benchmark.cc)
+target_link_libraries(training_benchmark PRIVATE test_support cogd_files)

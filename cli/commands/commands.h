@@ -7,7 +7,10 @@
 #include <absl/status/status.h>
 
 #include "cli/table_writer.h"
+#include "model/evaluation/folds.h"
+#include "model/recipe.h"
 #include "model/simulation.h"
+#include "server/trainer.h"
 
 // The subcommands. Results go to standard output, and progress to standard error.
 namespace cogd {
@@ -53,12 +56,29 @@ struct FitOptions {
   CourseFiles files;
   std::string pairs_path;
   std::string out_folder;
+  bool without_proficiency = false;
+  TrainerOptions trainer;
+  Format format = Format::kTable;
+};
+
+absl::Status Fit(const FitOptions& options);
+
+struct EvaluateOptions {
+  CourseFiles files;
+  std::string true_proficiency_path;
+  std::string out_folder;  // Empty: the folds are not kept.
+  std::vector<std::string> models = {std::string(kDefaultModel)};
+  std::vector<std::string> ablations;
+  std::vector<double> label_shares = {1};
+  int folds = kFoldCount;  // How many of them to run.
+  bool shuffles_order = false;
   std::string device = "auto";
   int64_t seed = 0;
   Format format = Format::kTable;
 };
 
-absl::Status Fit(const FitOptions& options);
+absl::Status Evaluate(const EvaluateOptions& options);
+
 absl::Status WriteSimulation(const SimulationOptions& options, const std::string& out_folder);
 
 }  // namespace cogd

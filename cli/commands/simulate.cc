@@ -6,6 +6,7 @@
 #include <absl/status/status_macros.h>
 
 #include "cli/commands/commands.h"
+#include "cli/output_files.h"
 #include "server/errors.h"
 
 namespace cogd {
@@ -15,24 +16,9 @@ namespace fs = std::filesystem;
 
 constexpr double kHeldOutShare = 0.2;
 
-absl::Status WriteConcepts(const fs::path& path, const ConceptTree& tree) {
-  return WriteCsvFile(path, {"concept_id", "parent_id", "name"}, [&](TableWriter& table) {
-    for (const Concept& node : tree.concepts()) table.Add({node.id, node.parent_id, node.name});
-  });
-}
-
-absl::Status WriteLabels(const fs::path& path, const ConceptTree& tree,
-                         const LabelsByExercise& labels) {
-  return WriteCsvFile(path, {"exercise_id", "concept_id"}, [&](TableWriter& table) {
-    for (const auto& [id, own] : labels) {
-      for (const int leaf : own.given) table.Add({id, tree.LeafId(leaf)});
-    }
-  });
-}
-
 absl::Status WriteResponses(const fs::path& path, const SimulatedCourse& course,
                             std::span<const SimulatedResponse> responses) {
-  return WriteCsvFile(path, {"student_id", "exercise_id", "score"}, [&](TableWriter& table) {
+  return WriteCsvFile(path, ResponseColumns(), [&](TableWriter& table) {
     for (const auto& [student, exercise, is_right] : responses) {
       table.Add({course.student_ids[student], course.exercise_ids[exercise], is_right ? 1 : 0});
     }
@@ -41,16 +27,16 @@ absl::Status WriteResponses(const fs::path& path, const SimulatedCourse& course,
 
 absl::Status WritePairs(const fs::path& path, const SimulatedCourse& course,
                         std::span<const SimulatedResponse> responses) {
-  return WriteCsvFile(path, {"student_id", "exercise_id"}, [&](TableWriter& table) {
+  return WriteCsvFile(path, PairColumns(), [&](TableWriter& table) {
     for (const SimulatedResponse& response : responses) {
       table.Add({course.student_ids[response.student], course.exercise_ids[response.exercise]});
     }
   });
 }
 
-absl::Status WriteProficiency(const fs::path& path, const SimulatedCourse& course) {
+absl::Status WriteTrueProficiency(const fs::path& path, const SimulatedCourse& course) {
   return WriteCsvFile(path, {"student_id", "concept_id", "proficiency"}, [&](TableWriter& table) {
-    for (int student = 0; student < std::ssize(course.student_ids); ++student) {
+    for (int student = 0; student < course.true_proficiency.rows(); ++student) {
       for (int leaf = 0; leaf < course.tree.leaf_count(); ++leaf) {
         table.Add({course.student_ids[student], course.tree.LeafId(leaf),
                    course.true_proficiency(student, leaf)});
@@ -79,7 +65,7 @@ absl::Status WriteSimulation(const SimulationOptions& options, const std::string
   ABSL_RETURN_IF_ERROR(WritePairs(out / "pairs.csv", course, held_out));
   ABSL_RETURN_IF_ERROR(WriteLabels(out / "truth/labels.csv", course.tree, course.true_labels));
   ABSL_RETURN_IF_ERROR(WriteResponses(out / "truth/responses.csv", course, held_out));
-  return WriteProficiency(out / "truth/proficiency.csv", course);
+  return WriteTrueProficiency(out / "truth/proficiency.csv", course);
 }
 
 }  // namespace cogd

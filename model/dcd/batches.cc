@@ -7,10 +7,6 @@
 namespace cogd {
 namespace {
 
-constexpr int64_t kMinBatches = 4;
-// The decoder's tensors are answers by concepts; this bounds each to 32 MB.
-constexpr int64_t kMaxCellsPerBatch = 8'000'000;
-
 std::vector<int> SampleStudents(const SparseRows& scores, int exercise_count, int wanted,
                                 std::mt19937_64& random) {
   std::vector<int> students(scores.row_count());
@@ -34,16 +30,11 @@ std::vector<int> SampleStudents(const SparseRows& scores, int exercise_count, in
 }  // namespace
 
 std::vector<StudentBatch> DealBatches(const SparseRows& scores, int exercise_count,
-                                      int concept_count, const DcdOptions& options, uint64_t seed) {
+                                      const DcdOptions& options, uint64_t seed) {
   std::mt19937_64 random(seed);
   const std::vector<int> students =
       SampleStudents(scores, exercise_count, options.max_students, random);
-  int64_t answers = 0;
-  for (const int student : students) answers += std::ssize(scores.Row(student));
-  const int64_t batch_count = std::min<int64_t>(
-      std::ssize(students), std::max(kMinBatches, answers * concept_count / kMaxCellsPerBatch + 1));
-
-  std::vector<StudentBatch> batches(batch_count);
+  std::vector<StudentBatch> batches(std::min<size_t>(students.size(), options.steps_per_epoch));
   std::bernoulli_distribution is_held_out(options.validation_share);
   for (size_t place = 0; place < students.size(); ++place) {
     std::vector<Entry> training;

@@ -18,6 +18,6 @@ struct StudentBatch {
 // in a batch has a training answer. Of more than `max_students`, it takes a sample that still
 // covers every exercise.
 std::vector<StudentBatch> DealBatches(const SparseRows& scores, int exercise_count,
-                                      int concept_count, const DcdOptions& options, uint64_t seed);
+                                      const DcdOptions& options, uint64_t seed);
 
 }  // namespace cogd

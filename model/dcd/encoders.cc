@@ -12,13 +12,13 @@ torch::Tensor XavierNormal(int inputs, int outputs, torch::Device device) {
   return (torch::randn({inputs, outputs}) * deviation).to(device).requires_grad_();
 }
 
-GaussianCode SplitGaussian(const torch::Tensor& output) {
+}  // namespace
+
+GaussianCode GaussianCode::Split(const torch::Tensor& output) {
   constexpr double kLogVarianceBound = 12;  // A very long row must not overflow exp().
   const std::vector<torch::Tensor> halves = output.chunk(2, /*dim=*/1);
   return {halves[0], halves[1].clamp(-kLogVarianceBound, kLogVarianceBound)};
 }
-
-}  // namespace
 
 torch::Tensor GaussianCode::Sample() const {
   return mean + (0.5 * log_variance).exp() * torch::randn(mean.sizes(), mean.options());
@@ -55,7 +55,7 @@ Perceptron::Perceptron(int inputs, int hidden_units, int outputs, torch::Device 
       output_weight_(XavierNormal(hidden_units, outputs, device)),
       output_bias_(torch::zeros({outputs}, device).requires_grad_()) {}
 
-torch::Tensor Perceptron::operator()(const SparseInput& rows) const {
+torch::Tensor Perceptron::operator()(const SparseMatrix& rows) const {
   return torch::addmm(output_bias_, (rows.Times(hidden_weight_) + hidden_bias_).relu_(),
                       output_weight_);
 }
@@ -64,27 +64,37 @@ std::vector<torch::Tensor> Perceptron::Parameters() const {
   return {hidden_weight_, hidden_bias_, output_weight_, output_bias_};
 }
 
+Perceptron Perceptron::Copy() const {
+  Perceptron copy = *this;
+  for (torch::Tensor* each :
+       {&copy.hidden_weight_, &copy.hidden_bias_, &copy.output_weight_, &copy.output_bias_}) {
+    *each = each->detach().clone();
+  }
+  return copy;
+}
+
 Encoders::Encoders(const Sizes& sizes, torch::Device device)
     : proficiency_(sizes.exercises, sizes.hidden_units, 2 * sizes.concepts, device),
       difficulty_(sizes.students, sizes.hidden_units, 2 * sizes.concepts, device),
       relevance_(sizes.students, sizes.hidden_units, sizes.concepts, device) {}
 
-GaussianCode Encoders::Proficiency(const SparseInput& student_rows) const {
-  return SplitGaussian(proficiency_(student_rows));
+GaussianCode Encoders::Proficiency(const SparseMatrix& student_rows) const {
+  return GaussianCode::Split(proficiency_(student_rows));
 }
 
-GaussianCode Encoders::Difficulty(const SparseInput& exercise_columns) const {
-  return SplitGaussian(difficulty_(exercise_columns));
+GaussianCode Encoders::Difficulty(const SparseMatrix& exercise_columns) const {
+  return GaussianCode::Split(difficulty_(exercise_columns));
 }
 
-BernoulliCode Encoders::Relevance(const SparseInput& exercise_columns) const {
+BernoulliCode Encoders::Relevance(const SparseMatrix& exercise_columns) const {
   return {relevance_(exercise_columns)};
 }
 
-std::vector<torch::Tensor> Encoders::Parameters() const {
+std::vector<torch::Tensor> Encoders::Parameters(bool with_difficulty) const {
   std::vector<torch::Tensor> all;
   for (const Perceptron* encoder : {&proficiency_, &difficulty_, &relevance_}) {
-    for (const torch::Tensor& parameter : encoder->Parameters()) all.push_back(parameter);
+    if (encoder == &difficulty_ && !with_difficulty) continue;
+    for (const torch::Tensor& value : encoder->Parameters()) all.push_back(value);
   }
   return all;
 }

@@ -4,7 +4,7 @@
 
 #include <torch/types.h>
 
-#include "model/dcd/sparse_product.h"
+#include "model/tensor/sparse_matrix.h"
 
 namespace cogd {
 
@@ -12,6 +12,9 @@ namespace cogd {
 struct GaussianCode {
   torch::Tensor mean;
   torch::Tensor log_variance;
+
+  // From an encoder's output, [rows, 2 concepts].
+  static GaussianCode Split(const torch::Tensor& output);
 
   torch::Tensor Sample() const;
   GaussianCode Rows(const torch::Tensor& rows) const;
@@ -34,10 +37,13 @@ struct BernoulliCode {
 // One hidden ReLU layer over sparse rows.
 class Perceptron {
  public:
+  Perceptron() = default;
   Perceptron(int inputs, int hidden_units, int outputs, torch::Device device);
 
-  torch::Tensor operator()(const SparseInput& rows) const;
+  torch::Tensor operator()(const SparseMatrix& rows) const;
   std::vector<torch::Tensor> Parameters() const;
+  // With the present weights, which further training leaves alone.
+  Perceptron Copy() const;
 
  private:
   torch::Tensor hidden_weight_;
@@ -58,10 +64,11 @@ class Encoders {
 
   Encoders(const Sizes& sizes, torch::Device device);
 
-  GaussianCode Proficiency(const SparseInput& student_rows) const;
-  GaussianCode Difficulty(const SparseInput& exercise_columns) const;
-  BernoulliCode Relevance(const SparseInput& exercise_columns) const;
-  std::vector<torch::Tensor> Parameters() const;
+  GaussianCode Proficiency(const SparseMatrix& student_rows) const;
+  GaussianCode Difficulty(const SparseMatrix& exercise_columns) const;
+  BernoulliCode Relevance(const SparseMatrix& exercise_columns) const;
+  std::vector<torch::Tensor> Parameters(bool with_difficulty) const;
+  const Perceptron& student_encoder() const { return proficiency_; }
 
  private:
   Perceptron proficiency_;

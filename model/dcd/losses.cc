@@ -34,18 +34,16 @@ torch::Tensor GroupMatrix(const ConceptTree& tree, int level) {
 
 }  // namespace
 
-torch::Tensor DecoderLogits(const Latents& latents, const Answers& answers) {
-  const torch::Tensor ability = (latents.proficiency.index_select(0, answers.students) *
-                                 latents.relevance.index_select(0, answers.exercises))
-                                    .sum(1);
+torch::Tensor DecoderLogits(const Latents& latents, const SparseMatrix& answers) {
   // The difficulty's part is the same for all answers to an exercise, so it is summed only once.
   const torch::Tensor threshold = (latents.difficulty * latents.relevance).sum(1);
-  return ability - threshold.index_select(0, answers.exercises);
+  return answers.DotsAtEntries(latents.proficiency, latents.relevance) -
+         threshold.index_select(0, answers.columns());
 }
 
-torch::Tensor DecoderLoss(const Latents& latents, const Answers& answers) {
-  return torch::binary_cross_entropy_with_logits(DecoderLogits(latents, answers), answers.scores,
-                                                 {}, {}, at::Reduction::Sum);
+torch::Tensor DecoderLoss(const Latents& latents, const SparseMatrix& answers) {
+  return torch::binary_cross_entropy_with_logits(
+      DecoderLogits(latents, answers), (answers.values() + 1) / 2, {}, {}, at::Reduction::Sum);
 }
 
 torch::Tensor LabelledLoss(const torch::Tensor& relevance, const torch::Tensor& labels) {
@@ -62,9 +60,16 @@ torch::Tensor MarginLoss(const torch::Tensor& relevance, const MarginOptions& op
   return (options.margin - gaps).relu().sum(1);
 }
 
+torch::Tensor SparsityLoss(const torch::Tensor& relevance, const LossOptions& options) {
+  if (options.sparsity == Sparsity::kL2) return relevance.square().sum(1);
+  const int64_t spared =
+      std::min<int64_t>(options.margin.lead + options.margin.slack, relevance.size(1));
+  return relevance.sum(1) - std::get<0>(relevance.topk(spared, /*dim=*/1)).sum(1);
+}
+
 torch::Tensor UnlabelledLoss(const torch::Tensor& relevance, const LossOptions& options) {
   return options.margin_weight * MarginLoss(relevance, options.margin) +
-         options.l2_weight * relevance.square().sum(1);
+         options.sparsity_weight * SparsityLoss(relevance, options);
 }
 
 torch::Tensor TotalCorrelation(const torch::Tensor& log_density, const torch::Tensor& groups,
@@ -82,8 +87,9 @@ torch::Tensor DimensionWiseKl(const torch::Tensor& log_density, const torch::Ten
 Objective::Objective(LossOptions options, const ConceptTree& tree, torch::Tensor labels)
     : options_(std::move(options)), labels_(std::move(labels)), is_labelled_(labels_.sum(1) > 0) {
   std::vector<double> weights = options_.total_correlation_weights;
-  if (weights.empty() && tree.depth() > 1) {
-    weights.resize(tree.depth() - 1);
+  if (const int levels = tree.depth() - (options_.is_each_leaf_a_group ? 0 : 1);
+      weights.empty() && levels > 0) {
+    weights.resize(levels);
     weights.back() = 1;
   }
   for (int level = 0; level < std::min<int64_t>(std::ssize(weights), tree.depth()); ++level) {
@@ -117,13 +123,15 @@ torch::Tensor Objective::operator()(const Batch& batch) const {
   const auto relevance_log_prior = [&](const torch::Tensor& sample) {
     return BernoulliLogDensity(sample, options_.relevance_prior);
   };
-  const torch::Tensor averaged = disentangle(batch.proficiency, batch.sample.proficiency,
-                                             batch.student_rows, StandardNormalLogDensity) +
-                                 disentangle(batch.difficulty, batch.sample.difficulty,
-                                             batch.exercise_rows, StandardNormalLogDensity) +
-                                 disentangle(batch.relevance, batch.sample.relevance,
-                                             batch.exercise_rows, relevance_log_prior);
-  return summed / batch.answers.scores.size(0) + averaged / options_.answers_per_kl;
+  torch::Tensor averaged = disentangle(batch.proficiency, batch.sample.proficiency,
+                                       batch.student_rows, StandardNormalLogDensity) +
+                           disentangle(batch.relevance, batch.sample.relevance, batch.exercise_rows,
+                                       relevance_log_prior);
+  if (batch.difficulty.mean.defined()) {
+    averaged = averaged + disentangle(batch.difficulty, batch.sample.difficulty,
+                                      batch.exercise_rows, StandardNormalLogDensity);
+  }
+  return summed / batch.answers.entry_count() + averaged / options_.answers_per_kl;
 }
 
 }  // namespace cogd

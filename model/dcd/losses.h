@@ -8,16 +8,10 @@
 #include "model/concept_tree.h"
 #include "model/dcd/encoders.h"
 #include "model/dcd/options.h"
+#include "model/tensor/sparse_matrix.h"
 
 // The terms of DCD's objective, numbered as in Chen et al., NeurIPS 2023.
 namespace cogd {
-
-// Three parallel vectors, an element for each answer.
-struct Answers {
-  torch::Tensor students;   // Rows of the proficiency.
-  torch::Tensor exercises;  // Rows of the difficulty and the relevance.
-  torch::Tensor scores;     // 0 to 1.
-};
 
 // z_u: [students, concepts]; z_d and z_r: [exercises, concepts].
 struct Latents {
@@ -26,11 +20,12 @@ struct Latents {
   torch::Tensor relevance;
 };
 
-// Eq. 8, inside the sigmoid: Σ_k (z_u - z_d)_k z_r,k. Returns [answers].
-torch::Tensor DecoderLogits(const Latents& latents, const Answers& answers);
+// Eq. 8, inside the sigmoid: Σ_k (z_u - z_d)_k z_r,k.
+// answers: rows of X, from -1 for wrong to 1 for right. Returns [answers].
+torch::Tensor DecoderLogits(const Latents& latents, const SparseMatrix& answers);
 
 // Eq. 8: the cross-entropy, summed over the answers. Returns a scalar.
-torch::Tensor DecoderLoss(const Latents& latents, const Answers& answers);
+torch::Tensor DecoderLoss(const Latents& latents, const SparseMatrix& answers);
 
 // Eq. 6: ‖q - μ‖². Both are [exercises, concepts]. Returns [exercises].
 torch::Tensor LabelledLoss(const torch::Tensor& relevance, const torch::Tensor& labels);
@@ -39,7 +34,10 @@ torch::Tensor LabelledLoss(const torch::Tensor& relevance, const torch::Tensor& 
 // `lead + slack`. Returns [exercises].
 torch::Tensor MarginLoss(const torch::Tensor& relevance, const MarginOptions& options);
 
-// Eq. 7: λ1 MarginLoss + λ2 ‖μ‖². Returns [exercises].
+// Eq. 7, second term: ‖μ‖², or its L1 variant. Returns [exercises].
+torch::Tensor SparsityLoss(const torch::Tensor& relevance, const LossOptions& options);
+
+// Eq. 7: λ1 MarginLoss + λ2 SparsityLoss. Returns [exercises].
 torch::Tensor UnlabelledLoss(const torch::Tensor& relevance, const LossOptions& options);
 
 // The next two estimate the aggregate posterior q(z) from a few of its `population` rows, by
@@ -59,10 +57,10 @@ class Objective {
  public:
   struct Batch {
     GaussianCode proficiency;
-    GaussianCode difficulty;
+    GaussianCode difficulty;  // Without its tensors in a model that has no difficulty.
     BernoulliCode relevance;
     Latents sample;
-    Answers answers;
+    const SparseMatrix& answers;
     // As in the paper's training, an exercise's alignment counts once for each of its answers.
     torch::Tensor answer_counts;  // [exercises]
     // The rows on which eq. 4 and 5 are estimated.

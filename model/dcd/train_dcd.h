@@ -5,14 +5,26 @@
 #include <span>
 #include <vector>
 
+#include "model/concept_scores.h"
 #include "model/concept_tree.h"
 #include "model/dcd/options.h"
+#include "model/estimates.h"
 #include "model/labels.h"
 #include "model/sparse_rows.h"
-#include "model/training/concept_scores.h"
+#include "model/tensor/device.h"
 
 // The way into DCD. It shows nothing of LibTorch, so that its callers compile quickly.
 namespace cogd {
+
+struct DcdTask {
+  const SparseRows& scores;  // Students by exercises.
+  const ConceptTree& tree;
+  std::span<const Labels> labels;  // By exercise.
+  DcdOptions options;
+  Device device = Device::kCpu;
+  uint64_t seed = 0;
+  std::function<void(double)> report = [](double) {};  // Gets the share done after each epoch.
+};
 
 // What DCD had learned at its best epoch.
 struct DcdSolution {
@@ -21,12 +33,10 @@ struct DcdSolution {
   double validation_loss = 0;      // Per answer.
 };
 
-// kCpu or kCuda. Throws std::runtime_error if CUDA is asked for and cannot be had.
-Device ResolveDevice(Device requested);
+// DCD as a start for calibration.
+DcdSolution TrainDcd(const DcdTask& task);
 
-// scores: students by exercises. labels: by exercise. `report` gets the share done, 0 to 1.
-DcdSolution TrainDcd(const SparseRows& scores, const ConceptTree& tree,
-                     std::span<const Labels> labels, const DcdOptions& options, Device device,
-                     uint64_t seed, const std::function<void(double)>& report);
+// DCD as a model of its own, which answers with its encoders and its decoder.
+Estimates EstimateByDcd(const DcdTask& task, std::span<const Query> queries);
 
 }  // namespace cogd

@@ -10,7 +10,10 @@ namespace cogd {
 namespace {
 
 // More answers to one exercise would cost time and float precision, and settle nothing further.
-constexpr int kMaxAnswers = 5000;
+constexpr int64_t kMaxAnswers = 5000;
+// An answer costs time for every concept, so in a very large course each exercise gets fewer.
+constexpr int64_t kMaxAnswersTimesConcepts = 2'000'000'000;
+constexpr int64_t kMinAnswers = 200;
 // Exercises are dealt to this many owners, so threads never share a sum and the order of adding
 // does not depend on their number.
 constexpr int kOwners = 16;
@@ -21,6 +24,9 @@ constexpr float kTrustedAnswers = 100;
 
 AnswerEvidence::AnswerEvidence(const Model& model)
     : model_(&model),
+      answers_wanted_(std::clamp(
+          kMaxAnswersTimesConcepts / std::ssize(model.exercises) / model.tree.leaf_count(),
+          kMinAnswers, kMaxAnswers)),
       answer_counts_(model.exercises.size()),
       value_(ConceptScores::Zero(std::ssize(model.exercises), model.tree.leaf_count())),
       slope_a_(value_),
@@ -45,7 +51,13 @@ void AnswerEvidence::Add(const SparseRows& scores, int first_student,
   const int count = static_cast<int>(posteriors.size());
   std::vector<Beliefs> beliefs(count);
 #pragma omp parallel for schedule(dynamic)
-  for (int student = 0; student < count; ++student) beliefs[student] = Expand(posteriors[student]);
+  for (int student = 0; student < count; ++student) {
+    if (std::ranges::any_of(scores.Row(first_student + student), [&](const Entry& answer) {
+          return answer_counts_[answer.column] < answers_wanted_;
+        })) {
+      beliefs[student] = Expand(posteriors[student]);
+    }
+  }
 
 #pragma omp parallel for schedule(dynamic)
   for (int owner = 0; owner < kOwners; ++owner) {
@@ -53,7 +65,7 @@ void AnswerEvidence::Add(const SparseRows& scores, int first_student,
       const std::span<const Entry> answers = scores.Row(first_student + student);
       for (size_t i = 0; i < answers.size(); ++i) {
         const int exercise = answers[i].column;
-        if (exercise % kOwners != owner || answer_counts_[exercise] == kMaxAnswers) continue;
+        if (exercise % kOwners != owner || answer_counts_[exercise] == answers_wanted_) continue;
         ++answer_counts_[exercise];
         AddAnswer(answers[i], posteriors[student], posteriors[student].sites()[i],
                   beliefs[student]);

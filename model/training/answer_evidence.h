@@ -5,10 +5,10 @@
 
 #include <Eigen/Core>
 
+#include "model/concept_scores.h"
 #include "model/model.h"
 #include "model/posterior.h"
 #include "model/sparse_rows.h"
-#include "model/training/concept_scores.h"
 
 namespace cogd {
 
@@ -39,6 +39,7 @@ class AnswerEvidence {
                  const Beliefs& beliefs);
 
   const Model* model_;
+  int64_t answers_wanted_;          // Of each exercise.
   std::vector<int> answer_counts_;  // By exercise.
   // The log-likelihood, its slopes and minus its second derivatives, at the exercise's a and b.
   ConceptScores value_;

@@ -4,12 +4,15 @@
 #include <cmath>
 #include <utility>
 
+#include <Eigen/Cholesky>
 #include <Eigen/LU>
 
 #include "model/diagnosis.h"
 #include "model/posterior.h"
 #include "model/relevance.h"
 #include "model/training/exercise_prior.h"
+#include "model/training/neighbours.h"
+#include "model/training/tree_covariance.h"
 
 namespace cogd {
 namespace {
@@ -17,20 +20,21 @@ namespace {
 // Posteriors are made for this many students at a time, which bounds their memory.
 constexpr int kStudentsPerBlock = 512;
 // Each E-step goes on from where the last one stopped, so it need not converge by itself.
-constexpr int kPosteriorSteps = 2;
-// The priors on Σ and on the typical exercises, as the amount of data that they are worth.
-constexpr double kTreePriorStudents = 50;
+constexpr int kPosteriorSteps = 1;
+// The priors, as the amount of data that they are worth.
+constexpr double kTreeSharesStudents = 20;  // That Σ is the tree's, with its usual shares.
+constexpr double kTreeShapeStudents = 200;  // That Σ follows the tree, with any shares.
 constexpr double kTypicalPriorExercises = 3;
 constexpr double kMaxParameterStep = 1;
+constexpr double kMaxMomentum = 0.85;
 
 // One Newton step on a and b, for their expected log posterior.
-void StepCurve(ResponseCurve& curve, const ResponseCurve& typical,
+void StepCurve(ResponseCurve& curve, Gaussian difficulty_prior,
                std::span<const int64_t> own_entries, std::span<const Entry> entries,
                std::span<const Gaussian> abilities) {
-  const Eigen::Vector2d prior_precision(1 / kDiscriminationVariance,
-                                        1 / typical.difficulty_variance);
+  const Eigen::Vector2d prior_precision(1 / kDiscriminationVariance, 1 / difficulty_prior.variance);
   Eigen::Vector2d slope = prior_precision.cwiseProduct(Eigen::Vector2d(
-      kDiscriminationMean - curve.discrimination, typical.difficulty - curve.difficulty));
+      kDiscriminationMean - curve.discrimination, difficulty_prior.mean - curve.difficulty));
   Eigen::Matrix2d curvature = prior_precision.asDiagonal();
   for (const int64_t entry : own_entries) {
     const Gaussian ability = abilities[entry];
@@ -52,30 +56,17 @@ void StepCurve(ResponseCurve& curve, const ResponseCurve& typical,
 
 }  // namespace
 
-Eigen::MatrixXd TreeCovariance(const ConceptTree& tree) {
-  const int size = GeneralDimension(tree) + 1;
-  Eigen::MatrixXd covariance = Eigen::MatrixXd::Constant(size, size, 0.5);
-  // The chapters' quarter is split evenly among the levels.
-  for (int level = 0; level < tree.depth() - 1; ++level) {
-    for (const std::vector<int>& group : tree.GroupsAt(level)) {
-      covariance(group, group).array() += 0.25 / (tree.depth() - 1);
-    }
-  }
-  covariance.diagonal().setOnes();
-  covariance(size - 1, size - 1) = 0.6;
-  return covariance;
-}
-
-Calibration::Calibration(const DataSet& data, std::span<const double> difficulties)
+Calibration::Calibration(const DataSet& data, std::span<const double> difficulties,
+                         std::vector<SparseRows> graphs)
     : data_(&data),
-      tree_covariance_(TreeCovariance(data.tree)),
+      graphs_(std::move(graphs)),
       abilities_(data.scores.entries.size(), Gaussian{0, 1}),
       entries_by_exercise_(data.exercises.size()) {
   for (int64_t entry = 0; entry < std::ssize(data.scores.entries); ++entry) {
     entries_by_exercise_[data.scores.entries[entry].column].push_back(entry);
   }
   model_.tree = data.tree;
-  model_.covariance = tree_covariance_;
+  model_.covariance = TreeCovariance(data.tree);
   model_.exercise_ids = data.exercises;
   for (int exercise = 0; exercise < data.exercises.size(); ++exercise) {
     const Labels& labels = data.labels[exercise];
@@ -110,6 +101,29 @@ void Calibration::Iterate(AnswerEvidence* evidence) {
   UpdateTypicalExercises();
 }
 
+void Calibration::Extrapolate() {
+  Eigen::MatrixXd root = model_.covariance.llt().matrixL();
+  Eigen::MatrixX2d curves(model_.exercises.size(), 2);
+  for (int exercise = 0; exercise < curves.rows(); ++exercise) {
+    const ResponseCurve& curve = model_.exercises[exercise].curve;
+    curves.row(exercise) << curve.discrimination, curve.difficulty;
+  }
+  if (extrapolations_ > 0) {
+    const double momentum = std::min(kMaxMomentum, extrapolations_ / (extrapolations_ + 3.0));
+    const Eigen::MatrixXd root_ahead = root + momentum * (root - last_root_);
+    model_.covariance = root_ahead * root_ahead.transpose();
+    const Eigen::MatrixX2d ahead = curves + momentum * (curves - last_curves_);
+    for (int exercise = 0; exercise < curves.rows(); ++exercise) {
+      ResponseCurve& curve = model_.exercises[exercise].curve;
+      curve.discrimination = std::clamp(ahead(exercise, 0), kMinDiscrimination, kMaxDiscrimination);
+      curve.difficulty = ahead(exercise, 1);
+    }
+  }
+  ++extrapolations_;
+  last_root_ = std::move(root);
+  last_curves_ = std::move(curves);
+}
+
 Eigen::MatrixXd Calibration::UpdateStudents(AnswerEvidence* evidence) {
   const SparseRows& scores = data_->scores;
   const Eigen::MatrixXd& prior = model_.covariance;
@@ -136,17 +150,32 @@ Eigen::MatrixXd Calibration::UpdateStudents(AnswerEvidence* evidence) {
 void Calibration::UpdateCovariance(const Eigen::MatrixXd& excess) {
   const Eigen::MatrixXd& old = model_.covariance;
   const double students = data_->scores.row_count();
-  const Eigen::MatrixXd scatter =
-      students * old + old * excess * old + kTreePriorStudents * tree_covariance_;
-  model_.covariance = (scatter + scatter.transpose()) / (2 * (students + kTreePriorStudents));
+  const Eigen::MatrixXd scatter = students * old + old * excess * old +
+                                  kTreeSharesStudents * TreeCovariance(model_.tree) +
+                                  kTreeShapeStudents * TreeCovarianceLike(model_.tree, old);
+  model_.covariance =
+      (scatter + scatter.transpose()) / (2 * (students + kTreeSharesStudents + kTreeShapeStudents));
 }
 
 void Calibration::UpdateExercises() {
+  const Eigen::Index count = std::ssize(model_.exercises);
+  Eigen::VectorXd typical(count);
+  Eigen::VectorXd excess(count);
+  double scatter = kTypicalPriorExercises;
+  for (int exercise = 0; exercise < count; ++exercise) {
+    const ResponseCurve& curve = model_.exercises[exercise].curve;
+    typical(exercise) = model_.typical.Curve(curve.relevance).difficulty;
+    excess(exercise) = curve.difficulty - typical(exercise);
+    scatter += curve.difficulty_variance;
+  }
+  const Eigen::VectorXd expected_excess = PredictFromNeighbours(graphs_, excess);
+  const double variance = (scatter + (excess - expected_excess).squaredNorm()) /
+                          (static_cast<double>(count) + kTypicalPriorExercises);
 #pragma omp parallel for schedule(dynamic, 16)
-  for (size_t exercise = 0; exercise < model_.exercises.size(); ++exercise) {
-    ResponseCurve& curve = model_.exercises[exercise].curve;
-    StepCurve(curve, model_.typical.Curve(curve.relevance), entries_by_exercise_[exercise],
-              data_->scores.entries, abilities_);
+  for (int exercise = 0; exercise < count; ++exercise) {
+    StepCurve(model_.exercises[exercise].curve,
+              {typical(exercise) + expected_excess(exercise), variance},
+              entries_by_exercise_[exercise], data_->scores.entries, abilities_);
   }
 }
 

@@ -12,22 +12,24 @@
 
 namespace cogd {
 
-// The Σ that the tree suggests: half of a leaf's variance is common to all leaves, a quarter is
-// shared with its chapters, and a quarter is its own.
-Eigen::MatrixXd TreeCovariance(const ConceptTree& tree);
-
 // Refines DCD's decoder by variational EM:  logit = a (r · θ) - b,  θ ~ N(0, Σ).
 // The result does not depend on the number of threads.
 class Calibration {
  public:
-  // `data` must outlive this. `difficulties` is where b starts, by exercise.
-  Calibration(const DataSet& data, std::span<const double> difficulties);
+  // `data` must outlive this. `difficulties` is where b starts, by exercise. Exercises that are
+  // near in `graphs` may lend each other difficulty.
+  Calibration(const DataSet& data, std::span<const double> difficulties,
+              std::vector<SparseRows> graphs);
 
   // Sets each exercise's likeliest concepts, and from them and its labels its r.
   void SetConcepts(std::vector<std::vector<ConceptWeight>> inferred);
 
   // One E-step and one M-step. `evidence`, unless null, is shown the E-step's posteriors.
   void Iterate(AnswerEvidence* evidence);
+
+  // Carries Σ, a and b further along their last step (Nesterov's momentum). Without it between
+  // iterations, EM creeps: a concept's variance learns only from the few who practised it.
+  void Extrapolate();
 
   const Model& model() const { return model_; }
 
@@ -39,10 +41,14 @@ class Calibration {
   void UpdateTypicalExercises();
 
   const DataSet* data_;
-  Eigen::MatrixXd tree_covariance_;
+  std::vector<SparseRows> graphs_;
   Model model_;
   std::vector<Gaussian> abilities_;  // r · θ for each entry of the data's scores.
   std::vector<std::vector<int64_t>> entries_by_exercise_;
+  // Where the last extrapolation set out from.
+  int extrapolations_ = 0;
+  Eigen::MatrixXd last_root_;     // Of Σ, since every root gives a covariance.
+  Eigen::MatrixX2d last_curves_;  // a and b, by exercise.
 };
 
 }  // namespace cogd

@@ -4,7 +4,7 @@
 namespace cogd {
 
 inline constexpr double kDiscriminationMean = 1;
-inline constexpr double kDiscriminationVariance = 0.35 * 0.35;
+inline constexpr double kDiscriminationVariance = 0.3 * 0.3;
 inline constexpr double kMinDiscrimination = 0.15;
 inline constexpr double kMaxDiscrimination = 4;
 

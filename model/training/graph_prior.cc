@@ -6,10 +6,8 @@
 namespace cogd {
 namespace {
 
-constexpr float kSpread = 0.85;
+constexpr float kSpread = 0.9;
 constexpr int kSpreadSteps = 20;
-// Without this, the concepts that happen to have many labels would take over the graph.
-constexpr float kMassPower = 0.8;
 // A concept that no path reaches is unlikely, not impossible. As a part of an even share.
 constexpr float kFloor = 0.03;
 
@@ -33,8 +31,9 @@ ConceptScores Spread(const SparseRows& graph, std::span<const Labels> labels, in
 
 ConceptScores LogShares(ConceptScores spread) {
   constexpr float kTiny = std::numeric_limits<float>::min();
+  // Or the concepts that happen to have many labels would take over the graph.
   const Eigen::RowVectorXf masses = spread.colwise().sum();
-  spread.array().rowwise() /= masses.array().pow(kMassPower) + kTiny;
+  spread.array().rowwise() /= masses.array() + kTiny;
   const Eigen::VectorXf totals = spread.rowwise().sum();
   spread.array().colwise() /= totals.array() + kTiny;
   return (spread.array() + kFloor / static_cast<float>(spread.cols())).log();

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "model/concept_scores.h"
 #include "model/sparse_rows.h"
-#include "model/training/concept_scores.h"
 #include "model/training/label_folds.h"
 
 namespace cogd {

@@ -3,8 +3,8 @@
 #include <span>
 #include <vector>
 
+#include "model/concept_scores.h"
 #include "model/response_curve.h"
-#include "model/training/concept_scores.h"
 #include "model/training/label_folds.h"
 
 namespace cogd {

@@ -1,7 +1,9 @@
 #include "model/training/pipeline.h"
 
+#include <algorithm>
 #include <cmath>
 #include <stdexcept>
+#include <utility>
 #include <vector>
 
 #include "model/dcd/train_dcd.h"
@@ -11,16 +13,19 @@
 #include "model/training/graph_prior.h"
 #include "model/training/label_folds.h"
 #include "model/training/label_inference.h"
+#include "model/training/styles.h"
 
 namespace cogd {
 namespace {
 
 // DCD is too costly to train once for each fold, so this one alone is hidden from it.
 constexpr int kDcdFold = LabelFolds::kCount - 1;
+constexpr int kIterations = 25;
 constexpr int kIterationsPerEvidence = 4;
 // Where the stages end, as shares of the whole.
-constexpr double kDcdEnd = 0.5;
-constexpr double kGraphEnd = 0.6;
+constexpr double kDcdEnd = 0.3;
+constexpr double kGraphEnd = 0.4;
+constexpr double kCalibrationEnd = 0.85;
 
 ConceptScores DcdScores(const DcdSolution& dcd, const LabelFolds& folds) {
   constexpr float kFloor = 0.02;
@@ -33,35 +38,29 @@ ConceptScores DcdScores(const DcdSolution& dcd, const LabelFolds& folds) {
   return scores;
 }
 
-}  // namespace
+// Minus the logit of each exercise's mean score, as if it also had one right and one wrong answer.
+std::vector<double> PlainDifficulties(const DataSet& data) {
+  std::vector<double> wrong(data.exercises.size(), 1);
+  std::vector<double> right = wrong;
+  for (const auto& [exercise, score] : data.scores.entries) {
+    right[exercise] += score;
+    wrong[exercise] += 1 - score;
+  }
+  std::ranges::transform(wrong, right, wrong.begin(), [](double against, double towards) {
+    return std::log(against / towards);
+  });
+  return wrong;
+}
 
-Model Train(const DataSet& data, const TrainingOptions& options, const ProgressReport& report) {
-  if (data.scores.entries.empty()) throw std::runtime_error("nothing to train on: no responses");
-  if (data.tree.leaf_count() == 0) throw std::runtime_error("nothing to train on: no concepts");
-  const LabelFolds folds(data.labels, data.tree.leaf_count(), options.seed);
-
-  report("dcd", 0);
-  const DcdSolution dcd =
-      TrainDcd(data.scores, data.tree, folds.LabelsWithout(kDcdFold), options.dcd, options.device,
-               options.seed, [&](double done) { report("dcd", kDcdEnd * done); });
-
-  report("graph", kDcdEnd);
-  const int exercise_count = data.exercises.size();
-  std::vector<ConceptSource> sources;
-  sources.push_back({DcdScores(dcd, folds), 0.5});
-  sources.push_back({LabelFrequency(folds), 0.2});
-  sources.push_back({GraphPrior(CoAttemptGraph(data.scores, exercise_count), folds), 0.7});
-  sources.push_back({GraphPrior(SuccessionGraph(data.scores, exercise_count), folds), 0.7});
-
-  Calibration calibration(data, dcd.difficulty);
-  calibration.SetConcepts(InferConcepts(sources, folds));
+void Calibrate(Calibration& calibration, std::vector<ConceptSource> sources,
+               const LabelFolds& folds, const ProgressReport& report) {
   ConceptSource& answers = sources.emplace_back(ConceptScores(), 1.0);
-  const int iterations = options.calibration_iterations;
-  for (int iteration = 1; iteration <= iterations; ++iteration) {
-    report("calibration", std::lerp(kGraphEnd, 1, (iteration - 1.0) / iterations));
+  for (int iteration = 1; iteration <= kIterations; ++iteration) {
+    report("calibration", std::lerp(kGraphEnd, kCalibrationEnd, (iteration - 1.0) / kIterations));
+    if (iteration > 1 && iteration < kIterations) calibration.Extrapolate();
     // The last iterations only fit the parameters to the final concepts.
     if (iteration % kIterationsPerEvidence != 0 ||
-        iteration + kIterationsPerEvidence > iterations) {
+        iteration + kIterationsPerEvidence > kIterations) {
       calibration.Iterate(nullptr);
       continue;
     }
@@ -71,8 +70,55 @@ Model Train(const DataSet& data, const TrainingOptions& options, const ProgressR
     answers.scores = evidence.Scores();
     calibration.SetConcepts(InferConcepts(sources, folds));
   }
-  if (!calibration.model().IsFinite()) throw std::runtime_error("calibration diverged");
-  return calibration.model();
+}
+
+}  // namespace
+
+void CheckTrainable(const DataSet& data, const Recipe& recipe) {
+  if (data.scores.entries.empty()) throw std::runtime_error("nothing to train on: no responses");
+  if (data.tree.leaf_count() == 0) throw std::runtime_error("nothing to train on: no concepts");
+  CheckFits(recipe, data.tree);
+}
+
+Model Train(const DataSet& data, const TrainingOptions& options, const ProgressReport& report) {
+  const Recipe& recipe = options.recipe;
+  CheckTrainable(data, recipe);
+  const Device device = ResolveDevice(options.device);
+  const LabelFolds folds(data.labels, data.tree.leaf_count(), options.seed);
+  std::vector<ConceptSource> sources = {{LabelFrequency(folds), 0.2}};
+
+  std::vector<double> difficulties;
+  if (recipe.has_dcd_stage) {
+    report("dcd", 0);
+    const DcdSolution dcd =
+        TrainDcd({data.scores, data.tree, folds.LabelsWithout(kDcdFold), recipe.dcd, device,
+                  options.seed, [&](double done) { report("dcd", kDcdEnd * done); }});
+    sources.push_back({DcdScores(dcd, folds), 0.2});
+    difficulties = dcd.difficulty;
+  } else {
+    difficulties = PlainDifficulties(data);
+  }
+
+  std::vector<SparseRows> graphs;
+  if (recipe.has_graph_prior) {
+    report("graph", kDcdEnd);
+    const int exercise_count = data.exercises.size();
+    graphs = {CoAttemptGraph(data.scores, exercise_count),
+              SuccessionGraph(data.scores, exercise_count)};
+    for (const SparseRows& graph : graphs) sources.push_back({GraphPrior(graph, folds), 0.7});
+  }
+
+  Calibration calibration(data, difficulties, std::move(graphs));
+  calibration.SetConcepts(InferConcepts(sources, folds));
+  if (recipe.has_calibration) Calibrate(calibration, std::move(sources), folds, report);
+  Model model = calibration.model();
+  if (recipe.has_styles) {
+    report("styles", kCalibrationEnd);
+    const std::vector<Style> styles = FitStyles(model, data, options.seed);
+    for (size_t i = 0; i < styles.size(); ++i) model.exercises[i].curve.style = styles[i];
+  }
+  if (!model.IsFinite()) throw std::runtime_error("training diverged");
+  return model;
 }
 
 }  // namespace cogd

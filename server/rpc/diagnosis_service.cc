@@ -5,6 +5,7 @@
 
 #include "cogd/v1/diagnosis.grpc.pb.h"
 #include "model/diagnosis.h"
+#include "model/predictor.h"
 #include "server/rpc/exercise_basis.h"
 #include "server/rpc/handlers.h"
 #include "server/rpc/page.h"
@@ -164,10 +165,10 @@ absl::Status Handle(const Backend& backend, const v1::PredictScoresRequest& requ
   for (int student = 0; student < students.size(); ++student) {
     const std::vector<Observation> observations =
         Observe(model, std::move(evidence.attempts.by_student[student]));
-    const Posterior posterior(model.covariance, observations);
+    const Predictor predictor(model, observations);
     for (v1::Prediction* prediction : predictions_by_student[student]) {
       const Exercise& exercise = model.FindExercise(prediction->exercise_id());
-      prediction->set_predicted_score(posterior.ExpectedScore(exercise.curve));
+      prediction->set_predicted_score(predictor.ExpectedScore(exercise.curve));
       prediction->set_unknown_student(observations.empty());
       prediction->set_exercise_basis(BasisOf(exercise));
     }

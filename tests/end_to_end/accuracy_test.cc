@@ -1,117 +1,53 @@
-// `cogd fit` on public data, with a tenth of the labels and a fifth of the answers held out.
+// One fold of each public data set. The bounds leave room for how folds differ.
 
-#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
-#include <map>
-#include <random>
 #include <string>
-#include <utility>
-#include <vector>
 
-#include "cli/input_files.h"
+#include <gtest/gtest.h>
+#include <nlohmann/json.hpp>
+
 #include "tests/support/process.h"
-#include "tests/support/status_matchers.h"
 
 namespace cogd {
 namespace {
 
-// Ranks the predictions; ties are too rare among them to matter.
-double AreaUnderCurve(std::vector<std::pair<double, bool>> outcomes) {
-  std::ranges::sort(outcomes, {}, &std::pair<double, bool>::first);
-  double wrong = 0;
-  double ordered_pairs = 0;
-  for (const auto& [predicted, is_right] : outcomes) {
-    if (is_right) ordered_pairs += wrong;
-    wrong += is_right ? 0 : 1;
-  }
-  return ordered_pairs / (wrong * (static_cast<double>(outcomes.size()) - wrong));
+// A row for each model, or null if the data set is not there.
+nlohmann::json Evaluate(const std::string& name, const std::string& label_share,
+                        const std::string& models) {
+  const char* chosen = std::getenv("COGD_DATA");
+  const std::string source = std::filesystem::path(COGD_SOURCE_DIR) /
+                             (chosen != nullptr ? chosen : "../shared/data") / name;
+  if (!std::filesystem::exists(source)) return nullptr;
+  return nlohmann::json::parse(
+      OutputOf({"cogd", "evaluate", "--concepts", source + "/concepts.csv", "--labels",
+                source + "/labels.csv", "--responses", source + "/responses.csv", "--label-shares",
+                label_share, "--models", models, "--folds", "1", "--format", "json"}));
 }
 
-class RealData : public ::testing::Test {
- protected:
-  // False if the data set is not there.
-  bool Fit(const std::string& name) {
-    const char* chosen = std::getenv("COGD_DATA");
-    const std::string source = std::filesystem::path(COGD_SOURCE_DIR) /
-                               (chosen != nullptr ? chosen : "../shared/data") / name;
-    if (!std::filesystem::exists(source)) return false;
-    tree_ = Must(ReadConcepts(source + "/concepts.csv"));
-    HideLabels(source + "/labels.csv");
-    HoldOutAnswers(source + "/responses.csv");
-    OutputOf({"cogd", "fit", "--concepts", source + "/concepts.csv", "--labels",
-              folder_ / "labels.csv", "--responses", folder_ / "training.csv", "--predict",
-              folder_ / "held_out.csv", "--out", folder_ / "out"});
-    return true;
-  }
-
-  double Auc() const {
-    CsvReader truth = Must(OpenResponses(folder_ / "held_out.csv"));
-    CsvReader row = Must(CsvReader::Open(folder_ / "out/predictions.csv", {{"predicted_score"}}));
-    std::vector<std::pair<double, bool>> outcomes;
-    while (Must(truth.Next()) && Must(row.Next())) {
-      outcomes.emplace_back(std::stod(std::string(row["predicted_score"])),
-                            Must(ParseResponse(truth)).score > 0.5);
-    }
-    return AreaUnderCurve(outcomes);
-  }
-
-  double HitRateAtTwo() const {
-    CsvReader row = Must(
-        CsvReader::Open(folder_ / "out/exercise_concepts.csv", {{"exercise_id", "concept_id"}}));
-    std::map<std::string, std::vector<std::string>> ranked;
-    while (Must(row.Next())) {
-      const std::string id(row["exercise_id"]);
-      if (hidden_.contains(id)) ranked[id].emplace_back(row["concept_id"]);
-    }
-    const auto hits = std::ranges::count_if(ranked, [&](const auto& entry) {
-      return std::ranges::any_of(hidden_.at(entry.first).given, [&](int leaf) {
-        return tree_.LeafId(leaf) == entry.second.at(0) || tree_.LeafId(leaf) == entry.second.at(1);
-      });
-    });
-    return static_cast<double>(hits) / static_cast<double>(ranked.size());
-  }
-
- private:
-  void HideLabels(const std::string& path) {
-    std::string given = "exercise_id,concept_id\n";
-    for (const auto& [id, labels] : Must(ReadLabels(path, tree_))) {
-      if (random_() % 10 != 0) {
-        hidden_[id] = labels;
-        continue;
-      }
-      for (const int leaf : labels.given) given += id + "," + tree_.LeafId(leaf) + "\n";
-    }
-    folder_.Write("labels.csv", given);
-  }
-
-  void HoldOutAnswers(const std::string& path) {
-    std::ifstream all(path);
-    std::string line;
-    std::getline(all, line);
-    std::string training = line + "\n";
-    std::string held_out = training;
-    while (std::getline(all, line)) (random_() % 5 == 0 ? held_out : training) += line + "\n";
-    folder_.Write("training.csv", training);
-    folder_.Write("held_out.csv", held_out);
-  }
-
-  TempFolder folder_;
-  std::mt19937 random_{1};
-  ConceptTree tree_;
-  LabelsByExercise hidden_;
-};
-
-TEST_F(RealData, MatmatIsAheadOfThePaper) {
-  if (!Fit("matmat")) GTEST_SKIP() << "there is no matmat in COGD_DATA";
-  EXPECT_GE(Auc(), 0.770);
-  EXPECT_GE(HitRateAtTwo(), 0.95);
+TEST(RealData, MatmatIsAheadOfThePaper) {
+  const nlohmann::json rows = Evaluate("matmat", "0.1", "dcd");
+  if (rows.is_null()) GTEST_SKIP() << "there is no matmat in COGD_DATA";
+  EXPECT_GE(rows[0]["auc"], 0.775);
+  EXPECT_GE(rows[0]["doa"], 0.82);
+  EXPECT_GE(rows[0]["hr2"], 0.97);
+  EXPECT_LE(rows[0]["ece"], 0.01);
 }
 
-TEST_F(RealData, ManyConceptsNeedNoOtherSettings) {
-  if (!Fit("assist09")) GTEST_SKIP() << "there is no assist09 in COGD_DATA";
-  EXPECT_GE(Auc(), 0.775);
-  EXPECT_GE(HitRateAtTwo(), 0.75);
+TEST(RealData, ManyConceptsNeedNoOtherSettings) {
+  const nlohmann::json rows = Evaluate("assist09", "0.1", "dcd,pmf");
+  if (rows.is_null()) GTEST_SKIP() << "there is no assist09 in COGD_DATA";
+  EXPECT_GE(rows[0]["auc"], rows[1]["auc"]);
+  EXPECT_GE(rows[1]["auc"], 0.781);
+  EXPECT_GE(rows[0]["hr1"], 0.8);
+  EXPECT_GE(rows[0]["hr2"], 0.88);
+}
+
+TEST(RealData, OneExamIsPredictedAsWellAsByIrt) {
+  const nlohmann::json rows = Evaluate("math1", "1", "dcd,irt");
+  if (rows.is_null()) GTEST_SKIP() << "there is no math1 in COGD_DATA";
+  EXPECT_GE(rows[0]["auc"], rows[1]["auc"].get<double>() - 0.001);
+  EXPECT_GE(rows[1]["auc"], 0.84);
 }
 
 }  // namespace

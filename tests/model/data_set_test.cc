@@ -2,16 +2,18 @@
 
 #include <stdexcept>
 #include <utility>
+#include <vector>
 
 #include <gmock/gmock.h>
 
-#include "model/data_set_bytes.h"
 #include "model/simulation.h"
+#include "model/trainer_bytes.h"
 
 namespace cogd {
 namespace {
 
 using ::testing::ElementsAre;
+using ::testing::Gt;
 using ::testing::HasSubstr;
 using ::testing::Not;
 
@@ -32,8 +34,9 @@ TEST(DataSet, FirstAttemptCountsAndAnswersKeepTheirOrder) {
 
 TEST(DataSet, ReachesTheTrainerWholeButWithoutStudentIds) {
   const DataSet data = Simulate({.students = 20}).ToDataSet();
-  const std::string bytes = EncodeDataSet(data);
-  const DataSet copy = DecodeDataSet(bytes);
+  const std::string bytes = EncodeTrainerInput(data, std::vector<Query>{{20, 3}});
+  const auto [copy, queries] = DecodeTrainerInput(bytes);
+  EXPECT_THAT(queries, ElementsAre(Query{20, 3}));
   EXPECT_EQ(copy.scores, data.scores);
   EXPECT_EQ(copy.labels, data.labels);
   EXPECT_EQ(copy.exercises.ids(), data.exercises.ids());
@@ -56,8 +59,24 @@ TEST(Simulation, GivesTheAskedShareOfLabels) {
   for (const auto& [id, labels] : course.given_labels) EXPECT_EQ(labels, course.true_labels.at(id));
 }
 
+TEST(Simulation, ExercisesHaveUpToTheAskedNumberOfConcepts) {
+  std::vector<int> by_count(4);
+  for (const auto& [id, labels] :
+       Simulate({.students = 1, .concepts_per_exercise = 3}).true_labels) {
+    ++by_count.at(labels.given.size());
+  }
+  EXPECT_THAT(by_count, ElementsAre(0, Gt(70), Gt(70), Gt(70)));
+}
+
+TEST(Simulation, FixedTestIsTakenWholeByAll) {
+  const DataSet data =
+      Simulate({.students = 5, .exercises = 40, .answers_per_student = 40}).ToDataSet();
+  EXPECT_THAT(data.scores.starts, ElementsAre(0, 40, 80, 120, 160, 200));
+}
+
 TEST(Simulation, ImpossibleCourseIsRefused) {
   EXPECT_THROW(Simulate({.exercises = 10, .concepts = 11}), std::invalid_argument);
+  EXPECT_THROW(Simulate({.concepts = 2, .concepts_per_exercise = 3}), std::invalid_argument);
 }
 
 }  // namespace

@@ -98,7 +98,7 @@ class DcdLoss : public ::testing::Test {
   const GaussianCode gaussian_{Matrix(means_), Matrix(variances_).log()};
   const BernoulliCode bernoulli_{Matrix(mu_).logit()};
   const Latents latents_{Matrix(proficiency_), Matrix(difficulty_), Matrix(relevance_)};
-  const Answers answers_{torch::tensor({0, 0, 1}), torch::tensor({0, 1, 1}), Vector({1, 0, 0.5})};
+  const SparseMatrix answers_{{{0, 2, 3}, {{0, 1}, {1, -1}, {1, 0}}}, 2, torch::kDouble};
   // The logits are 0.2 + 0.3, (0.8 - 0.5) + (-0.6 - 0.5) and (0 - 0.5) + (1.5 - 0.5).
   const double decoder_loss_ = std::log1p(std::exp(-0.5)) + std::log1p(std::exp(-0.8)) +
                                (std::log1p(std::exp(-0.5)) + std::log1p(std::exp(0.5))) / 2;
@@ -122,8 +122,12 @@ TEST_F(DcdLoss, MarginComparesTheLeadersWithTheFirstAfterTheSlack) {
 }
 
 TEST_F(DcdLoss, UnlabelledAddsTheWeightedMarginAndNorm) {
-  ExpectValues(UnlabelledLoss(Matrix(mu_), {.margin_weight = 2, .l2_weight = 3}),
+  ExpectValues(UnlabelledLoss(Matrix(mu_), {.margin_weight = 2, .sparsity_weight = 3}),
                {3 * (0.81 + 0.04 + 0.01), 2 * 0.2 + 3 * (0.09 + 0.64 + 0.36)});
+}
+
+TEST_F(DcdLoss, L1VariantSumsWhatRanksAfterTheSlack) {
+  ExpectValues(SparsityLoss(Matrix(mu_), {.sparsity = Sparsity::kL1}), {0.1, 0.3});
 }
 
 TEST_F(DcdLoss, TotalCorrelationMatchesPlainLoops) {
@@ -160,6 +164,25 @@ TEST_F(DcdLoss, ObjectiveIsTheWeightedSumOfAllTerms) {
                {(decoder_loss_ + alignment) / 3 + divergences / 4});
 }
 
+TEST_F(DcdLoss, SimplifiedObjectiveHasNoDifficultyAndSeparatesEveryLeaf) {
+  const ConceptTree tree({{"chapter"}, {"a", "chapter"}, {"b", "chapter"}, {"c"}});
+  const Objective objective({.is_each_leaf_a_group = true, .answers_per_kl = 4}, tree,
+                            Matrix(relevance_));
+  double divergences = 0;
+  for (const PlainEstimator& plain : {PlainGaussian(proficiency_, 2), PlainBernoulli(2)}) {
+    divergences += plain.DimensionWiseKl() + plain.TotalCorrelation({{0}, {1}, {2}});
+  }
+  ExpectValues(objective({gaussian_,
+                          {},
+                          bernoulli_,
+                          latents_,
+                          answers_,
+                          Vector({0, 0}),
+                          torch::arange(2),
+                          torch::arange(2)}),
+               {decoder_loss_ / 3 + divergences / 4});
+}
+
 TEST(DcdSampling, GaussianHasItsMeanAndVariance) {
   torch::manual_seed(1);
   const torch::Tensor sample =
@@ -178,27 +201,12 @@ TEST(DcdSampling, RelevanceIsZeroOrOneAtItsRateAndStillHasAGradient) {
   EXPECT_GT(logits.grad().mean().item<double>(), 0.1);
 }
 
-TEST(SparseInput, ProductAndGradientEqualTheDenseOnes) {
-  SparseRows rows;
-  rows.AddRow(std::vector<Entry>{{2, 1}, {0, -1}});
-  rows.AddRow({});
-  rows.AddRow(std::vector<Entry>{{2, 0.5}});
-  const torch::Tensor dense =
-      Matrix({{-1, 0, 1, 0}, {0, 0, 0, 0}, {0, 0, 0.5, 0}}).to(torch::kFloat);
-  const torch::Tensor weight = torch::randn({4, 5}).requires_grad_();
-  const torch::Tensor upstream = torch::randn({3, 5});
-  const torch::Tensor product = SparseInput(rows, 4, torch::kCPU).Times(weight);
-  product.backward(upstream);
-  EXPECT_TRUE(product.allclose(dense.mm(weight), 1e-5, 1e-6));
-  EXPECT_TRUE(weight.grad().allclose(dense.t().mm(upstream), 1e-5, 1e-6));
-}
-
 TEST(DcdBatches, SampleOfStudentsStillCoversEveryExercise) {
   const DataSet data = Simulate({.students = 400, .answers_per_student = 20}).ToDataSet();
   std::set<int> exercises;
   int students = 0;
   for (const StudentBatch& batch :
-       DealBatches(data.scores, data.exercises.size(), 12, {.max_students = 5}, 0)) {
+       DealBatches(data.scores, data.exercises.size(), {.max_students = 5}, 0)) {
     students += batch.training.row_count();
     for (const Entry& entry : batch.training.entries) exercises.insert(entry.column);
     for (const Entry& entry : batch.validation.entries) exercises.insert(entry.column);
@@ -219,8 +227,7 @@ TEST_P(DcdTraining, PredictsHeldOutAnswersAndFollowsItsLabels) {
                                  .answers_per_student = 40,
                                  .label_share = 0.5})
                            .ToDataSet();
-  const DcdSolution solution =
-      TrainDcd(data.scores, data.tree, data.labels, {}, GetParam(), 0, [](double) {});
+  const DcdSolution solution = TrainDcd({data.scores, data.tree, data.labels, {}, GetParam()});
   double rate = 0;
   for (const Entry& entry : data.scores.entries) rate += entry.value;
   rate /= static_cast<double>(data.scores.entries.size());

@@ -6,6 +6,7 @@
 
 #include <gtest/gtest.h>
 
+#include "model/predictor.h"
 #include "tests/model/random_model.h"
 
 namespace cogd {
@@ -36,7 +37,7 @@ TEST(Diagnosis, RightAnswerRaisesAndWrongAnswerLowersItsPredictionAndItsConcept)
     const double direction = 2 * after.back().score - 1;
 
     const auto predict = [&](const std::vector<Attempt>& attempts) {
-      return Posterior(model.covariance, Observe(model, attempts)).ExpectedScore(exercise.curve);
+      return Predictor(model, Observe(model, attempts)).ExpectedScore(exercise.curve);
     };
     EXPECT_GT(direction * (predict(after) - predict(before)), 0);
     for (const int leaf : exercise.labels.given) {
@@ -45,6 +46,27 @@ TEST(Diagnosis, RightAnswerRaisesAndWrongAnswerLowersItsPredictionAndItsConcept)
                              DiagnoseAttempts(model, before)[node].expected),
                 0);
     }
+  }
+}
+
+TEST(Predictor, EqualsAPosteriorWithTheStylesWrittenOut) {
+  std::mt19937 random(1);
+  const Model model = RandomModel(random);
+  Model wider = model;
+  wider.covariance = Eigen::MatrixXd::Identity(7 + kStyleCount, 7 + kStyleCount);
+  wider.covariance.topLeftCorner(7, 7) = model.covariance;
+  for (Exercise& exercise : wider.exercises) {
+    ResponseCurve& curve = exercise.curve;
+    for (int style = 0; style < kStyleCount; ++style) {
+      curve.relevance.push_back({7 + style, curve.style[style] / curve.discrimination});
+    }
+  }
+  const std::vector<Attempt> attempts = RandomAttempts(model, 12, random);
+  const Predictor predictor(model, Observe(model, attempts));
+  const Posterior posterior(wider.covariance, Observe(wider, attempts));
+  for (size_t i = 0; i < model.exercises.size(); ++i) {
+    EXPECT_NEAR(predictor.ExpectedScore(model.exercises[i].curve),
+                posterior.ExpectedScore(wider.exercises[i].curve), 1e-6);
   }
 }
 

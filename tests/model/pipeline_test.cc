@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <random>
+#include <set>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -9,7 +10,6 @@
 
 #include <gmock/gmock.h>
 
-#include "model/dcd/train_dcd.h"
 #include "model/diagnosis.h"
 #include "model/model_bytes.h"
 #include "model/simulation.h"
@@ -27,12 +27,13 @@ Model TrainQuietly(const DataSet& data, const TrainingOptions& options = {.devic
   return Train(data, options, [](std::string_view, double) {});
 }
 
-// The share of unlabelled exercises whose likeliest concept is the true one.
+// The share of unlabelled exercises whose likeliest concept is a true one.
 double HitRate(const Model& model, const SimulatedCourse& course) {
   double hits = 0;
   for (const auto& [id, truth] : course.true_labels) {
     if (course.given_labels.contains(id)) continue;
-    hits += model.FindExercise(id).inferred[0].dimension == truth.given[0] ? 1 : 0;
+    hits += static_cast<double>(
+        std::ranges::count(truth.given, model.FindExercise(id).inferred[0].dimension));
   }
   return hits / static_cast<double>(course.true_labels.size() - course.given_labels.size());
 }
@@ -64,6 +65,29 @@ TEST(Training, RecoversLabelsFromAFixedTestByTheAnswersAlone) {
   const SimulatedCourse course =
       Simulate({.students = 1200, .exercises = 80, .concepts = 4, .answers_per_student = 80});
   EXPECT_GT(HitRate(TrainQuietly(course.ToDataSet()), course), 0.8);
+}
+
+TEST(Training, RecoversOneOfSeveralConcepts) {
+  const SimulatedCourse course = Simulate({.students = 800,
+                                           .exercises = 120,
+                                           .concepts = 9,
+                                           .label_share = 0.3,
+                                           .concepts_per_exercise = 2});
+  EXPECT_GT(HitRate(TrainQuietly(course.ToDataSet()), course), 0.85);
+}
+
+TEST(Training, EveryAblationChangesTheModel) {
+  const DataSet data =
+      Simulate({.students = 100, .exercises = 60, .concepts = 6, .answers_per_student = 20})
+          .ToDataSet();
+  std::set<std::string> models;
+  const std::vector<std::string> ablations = {
+      "none",     "no-margin", "no-l2",         "l1", "no-disentanglement", "beta=0:1",
+      "no-graph", "no-dcd",    "no-calibration"};
+  for (const std::string& ablation : ablations) {
+    models.insert(EncodeModel(TrainQuietly(data, {Device::kCpu, 0, ParseRecipe("dcd", ablation)})));
+  }
+  EXPECT_EQ(models.size(), ablations.size());
 }
 
 TEST(Training, OneSeedGivesOneModel) {

@@ -1,0 +1,176 @@
+#include <algorithm>
+#include <filesystem>
+#include <iostream>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include <absl/status/status_macros.h>
+#include <absl/strings/str_cat.h>
+#include <absl/time/clock.h>
+
+#include "cli/commands/commands.h"
+#include "cli/comparison_table.h"
+#include "cli/input_files.h"
+#include "cli/offline_training.h"
+#include "cli/output_files.h"
+#include "cli/progress_bar.h"
+#include "model/evaluation/figures.h"
+#include "model/evaluation/folds.h"
+#include "model/recipe.h"
+#include "server/errors.h"
+
+namespace cogd {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Each model whole, then under each ablation that applies to it. Throws std::invalid_argument.
+std::vector<Trial> PlanTrials(const EvaluateOptions& options, const ConceptTree& tree) {
+  for (const std::string& ablation : options.ablations) {
+    if (std::ranges::none_of(options.models,
+                             [&](auto& model) { return CanAblate(model, ablation); })) {
+      throw std::invalid_argument("the ablation " + ablation + " applies to none of the models");
+    }
+  }
+  std::vector<std::string> ablations = options.ablations;
+  std::erase(ablations, kNoAblation);
+  ablations.emplace(ablations.begin(), kNoAblation);
+  std::vector<Trial> trials;
+  for (const double share : options.label_shares) {
+    for (const std::string& model : options.models) {
+      for (const std::string& ablation : ablations) {
+        if (!CanAblate(model, ablation)) continue;
+        CheckFits(ParseRecipe(model, ablation), tree);
+        trials.push_back({model, ablation, share});
+      }
+    }
+  }
+  return trials;
+}
+
+std::string NameOf(const Trial& trial) {
+  return trial.ablation == kNoAblation ? trial.model : trial.model + "+" + trial.ablation;
+}
+
+struct Course {
+  DataSet data;
+  LabelsByExercise labels;
+  TrueProficiency true_proficiency;
+};
+
+absl::StatusOr<Course> ReadCourse(const EvaluateOptions& options, const ConceptTree& tree) {
+  Course course;
+  if (!options.files.labels.empty()) {
+    ABSL_ASSIGN_OR_RETURN(course.labels, ReadLabels(options.files.labels, tree));
+  }
+  if (!options.true_proficiency_path.empty()) {
+    ABSL_ASSIGN_OR_RETURN(course.true_proficiency,
+                          ReadTrueProficiency(options.true_proficiency_path, tree));
+  }
+  ABSL_ASSIGN_OR_RETURN(course.data, ReadDataSet(options.files.responses, tree, course.labels));
+  if (std::ssize(course.data.scores.entries) < kFoldCount) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        options.files.responses, " has too few answers to make ", kFoldCount, " folds"));
+  }
+  return course;
+}
+
+// As `simulate` lays out a course, so that `fit` or any other program can repeat the fold.
+absl::Status WriteFold(const fs::path& folder, const Fold& fold, const Course& course) {
+  const DataSet& data = fold.training;
+  const auto add_training = [&](TableWriter& table) {
+    for (int student = 0; student < data.students.size(); ++student) {
+      for (const auto& [exercise, score] : data.scores.Row(student)) {
+        table.Add({data.students.ids()[student], data.exercises.ids()[exercise], score});
+      }
+    }
+  };
+  const auto add_held_out = [&](TableWriter& table) {
+    for (size_t i = 0; i < fold.held_out.size(); ++i) {
+      table.Add(
+          {fold.held_out[i].student_id, fold.held_out[i].exercise_id, fold.held_out_scores[i]});
+    }
+  };
+  const auto add_pairs = [&](TableWriter& table) {
+    for (const Pair& pair : fold.held_out) table.Add({pair.student_id, pair.exercise_id});
+  };
+  ABSL_RETURN_IF_ERROR(CreateFolder(folder / "truth"));
+  ABSL_RETURN_IF_ERROR(WriteConcepts(folder / "concepts.csv", data.tree));
+  ABSL_RETURN_IF_ERROR(WriteLabels(folder / "labels.csv", data.tree, fold.labels));
+  ABSL_RETURN_IF_ERROR(WriteCsvFile(folder / "responses.csv", ResponseColumns(), add_training));
+  ABSL_RETURN_IF_ERROR(WriteCsvFile(folder / "pairs.csv", PairColumns(), add_pairs));
+  ABSL_RETURN_IF_ERROR(WriteLabels(folder / "truth/labels.csv", data.tree, course.labels));
+  return WriteCsvFile(folder / "truth/responses.csv", ResponseColumns(), add_held_out);
+}
+
+absl::Status WriteFindings(const fs::path& folder, const Findings& findings, const Fold& fold) {
+  ABSL_RETURN_IF_ERROR(CreateFolder(folder));
+  ABSL_RETURN_IF_ERROR(WriteProficiency(folder, findings, fold.training));
+  ABSL_RETURN_IF_ERROR(WriteExerciseConcepts(folder, findings, fold.training, fold.labels));
+  return WritePredictions(folder, findings, fold.held_out);
+}
+
+// Adds the next fold to a trial.
+absl::Status RunFold(Trial& trial, const Course& course, const EvaluateOptions& options,
+                     absl::FunctionRef<void(const storage::JobProgress&)> show) {
+  const int number = static_cast<int>(trial.figures.size());
+  const Fold fold = MakeFold(
+      course.data, course.labels,
+      {number, trial.label_share, options.shuffles_order, static_cast<uint64_t>(options.seed)});
+  const absl::Time start = absl::Now();
+  ABSL_ASSIGN_OR_RETURN(
+      const Findings findings,
+      TrainOffline(fold.training, fold.labels, fold.held_out,
+                   {options.device, options.seed, trial.model, trial.ablation}, show));
+  trial.seconds.push_back(absl::ToDoubleSeconds(absl::Now() - start));
+  trial.figures.push_back(Measure(findings, fold, course.labels, course.true_proficiency));
+  if (options.out_folder.empty()) return absl::OkStatus();
+
+  const fs::path folder = fs::path(options.out_folder) /
+                          absl::StrCat("labels-", trial.label_share, "/fold-", number + 1);
+  ABSL_RETURN_IF_ERROR(WriteFold(folder, fold, course));
+  return WriteFindings(folder / NameOf(trial), findings, fold);
+}
+
+absl::Status RunTrials(std::vector<Trial>& trials, const Course& course,
+                       const EvaluateOptions& options) {
+  ProgressBar bar;
+  const double runs = static_cast<double>(trials.size()) * options.folds;
+  double finished = 0;
+  for (Trial& trial : trials) {
+    for (int fold = 1; fold <= options.folds; ++fold) {
+      const std::string stage = absl::StrCat(NameOf(trial), ", fold ", fold);
+      const auto show = [&](const storage::JobProgress& progress) {
+        // A full bar would end its line before the last fold is measured.
+        bar.Show(stage, std::min((finished + progress.done) / runs, 0.99));
+      };
+      ABSL_RETURN_IF_ERROR(At(stage, RunFold(trial, course, options, show)));
+      finished += 1;
+    }
+  }
+  bar.Show("evaluated", 1);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status Evaluate(const EvaluateOptions& options) {
+  ABSL_ASSIGN_OR_RETURN(const ConceptTree tree, ReadConcepts(options.files.concepts));
+  ABSL_ASSIGN_OR_RETURN(
+      std::vector<Trial> trials,
+      Catching(absl::StatusCode::kInvalidArgument, [&] { return PlanTrials(options, tree); }));
+  ABSL_ASSIGN_OR_RETURN(const Course course, ReadCourse(options, tree));
+  if (!options.out_folder.empty()) {
+    ABSL_RETURN_IF_ERROR(CreateFolder(options.out_folder));
+  }
+  const absl::Status status = RunTrials(trials, course, options);
+  // What was measured before a failure may have taken hours.
+  std::erase_if(trials, [](const Trial& trial) { return trial.figures.empty(); });
+  if (!trials.empty()) {
+    ABSL_RETURN_IF_ERROR(PrintComparison(std::cout, options.format, trials));
+  }
+  return status;
+}
+
+}  // namespace cogd

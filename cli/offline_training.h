@@ -1,0 +1,20 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include <absl/status/statusor.h>
+
+#include "model/data_set.h"
+#include "model/findings.h"
+#include "server/trainer.h"
+
+namespace cogd {
+
+// Trains any model as a worker would, and predicts `pairs`. `labels` may also have exercises that
+// nobody has answered. `data` must outlive the findings.
+absl::StatusOr<Findings> TrainOffline(const DataSet& data, const LabelsByExercise& labels,
+                                      std::span<const Pair> pairs, const TrainerOptions& options,
+                                      absl::FunctionRef<void(const storage::JobProgress&)> show);
+
+}  // namespace cogd

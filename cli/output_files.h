@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+
+#include <absl/status/status.h>
+
+#include "cli/table_writer.h"
+#include "model/data_set.h"
+#include "model/findings.h"
+
+// The files that the commands without a server write.
+namespace cogd {
+
+// As the input files are read.
+inline ColumnNames ResponseColumns() { return {"student_id", "exercise_id", "score"}; }
+inline ColumnNames PairColumns() { return {"student_id", "exercise_id"}; }
+absl::Status WriteConcepts(const std::filesystem::path& path, const ConceptTree& tree);
+absl::Status WriteLabels(const std::filesystem::path& path, const ConceptTree& tree,
+                         const LabelsByExercise& labels);
+
+// The three results, each under its own name in `folder`. `data` is what was trained on.
+absl::Status WriteProficiency(const std::filesystem::path& folder, const Findings& findings,
+                              const DataSet& data);
+absl::Status WriteExerciseConcepts(const std::filesystem::path& folder, const Findings& findings,
+                                   const DataSet& data, const LabelsByExercise& labels);
+absl::Status WritePredictions(const std::filesystem::path& folder, const Findings& findings,
+                              std::span<const Pair> pairs);
+
+}  // namespace cogd

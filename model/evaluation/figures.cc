@@ -1,0 +1,196 @@
+#include "model/evaluation/figures.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <limits>
+#include <optional>
+#include <ranges>
+#include <utility>
+
+namespace cogd {
+namespace {
+
+constexpr size_t kCalibrationBins = 10;
+
+// NaN if nothing was added.
+class Mean {
+ public:
+  void Add(double sum, double count = 1) {
+    sum_ += sum;
+    count_ += count;
+  }
+  void Count(bool holds) { Add(holds ? 1 : 0); }
+  void Add(const Mean& other) { Add(other.sum_, other.count_); }
+  double value() const {
+    return count_ > 0 ? sum_ / count_ : std::numeric_limits<double>::quiet_NaN();
+  }
+
+ private:
+  double sum_ = 0;
+  double count_ = 0;
+};
+
+struct Outcome {
+  double estimate;
+  double score;
+};
+
+// Of the pairs of a right and a wrong answer, the share in which the right one has the higher
+// estimate. Sorts the outcomes by estimate.
+Mean Concordance(std::vector<Outcome>& outcomes) {
+  std::ranges::stable_sort(outcomes, {}, &Outcome::estimate);
+  double ordered = 0;
+  double rights = 0;
+  double wrongs = 0;
+  for (auto tied = outcomes.begin(); tied != outcomes.end();) {
+    const auto end = std::find_if(tied + 1, outcomes.end(), [&](const Outcome& other) {
+      return other.estimate != tied->estimate;
+    });
+    const auto right = static_cast<double>(
+        std::count_if(tied, end, [](const Outcome& each) { return IsRight(each.score); }));
+    const double wrong = static_cast<double>(end - tied) - right;
+    ordered += right * (wrongs + wrong / 2);
+    rights += right;
+    wrongs += wrong;
+    tied = end;
+  }
+  Mean share;
+  share.Add(ordered, rights * wrongs);
+  return share;
+}
+
+void MeasurePredictions(const Findings& findings, const Fold& fold, Figures& figures) {
+  std::vector<Outcome> outcomes;
+  Mean accuracy;
+  Mean squared_error;
+  for (size_t place = 0; place < fold.held_out.size(); ++place) {
+    const auto [predicted, score] =
+        outcomes.emplace_back(findings.predictions[place], fold.held_out_scores[place]);
+    accuracy.Count(IsRight(predicted) == IsRight(score));
+    squared_error.Add(std::pow(predicted - score, 2));
+  }
+  figures.accuracy = accuracy.value();
+  figures.rmse = std::sqrt(squared_error.value());
+  figures.auc = Concordance(outcomes).value();
+
+  Mean calibration_error;
+  for (size_t bin = 0; bin < kCalibrationBins; ++bin) {
+    const size_t first = bin * outcomes.size() / kCalibrationBins;
+    const size_t count = (bin + 1) * outcomes.size() / kCalibrationBins - first;
+    double excess = 0;
+    for (const Outcome& each : std::span(outcomes).subspan(first, count)) {
+      excess += each.estimate - each.score;
+    }
+    calibration_error.Add(std::abs(excess), static_cast<double>(count));
+  }
+  figures.calibration_error = calibration_error.value();
+}
+
+double HitRate(const Findings& findings, const DataSet& training,
+               const LabelsByExercise& true_labels, int rank) {
+  Mean hits;
+  for (const auto& [id, truth] : true_labels) {
+    const std::optional<int> exercise = training.exercises.Find(id);
+    if (!exercise || !training.labels[*exercise].given.empty() ||
+        findings.inferred[*exercise].empty()) {
+      continue;
+    }
+    hits.Count(std::ranges::any_of(
+        std::views::take(findings.inferred[*exercise], rank), [&](const ConceptWeight& guess) {
+          return std::ranges::binary_search(truth.given, guess.dimension);
+        }));
+  }
+  return hits.value();
+}
+
+// Collects the degree of agreement, an answer at a time.
+class Agreement {
+ public:
+  Agreement(const ConceptTree& tree, const LabelsByExercise& labels)
+      : tree_(&tree), labels_(&labels), outcomes_(tree.leaf_count()) {}
+
+  void Add(const std::string& exercise_id, double score, std::span<const Proficiency> diagnosis) {
+    const auto known = labels_->find(exercise_id);
+    if (known == labels_->end()) return;
+    for (const int leaf : known->second.given) {
+      outcomes_[leaf][&known->second].push_back(
+          {diagnosis[tree_->NodeOfLeaf(leaf)].expected, score});
+    }
+  }
+
+  double Degree() {
+    Mean over_concepts;
+    for (auto& by_exercise : outcomes_) {
+      Mean pooled;
+      for (auto& [exercise, outcomes] : by_exercise) pooled.Add(Concordance(outcomes));
+      if (!std::isnan(pooled.value())) over_concepts.Add(pooled.value());
+    }
+    return over_concepts.value();
+  }
+
+ private:
+  const ConceptTree* tree_;
+  const LabelsByExercise* labels_;
+  std::vector<std::map<const Labels*, std::vector<Outcome>>> outcomes_;  // By leaf, then exercise.
+};
+
+void MeasureProficiency(const Findings& findings, const Fold& fold,
+                        const LabelsByExercise& true_labels,
+                        const TrueProficiency& true_proficiency, Figures& figures) {
+  const DataSet& data = fold.training;
+  std::vector<std::vector<size_t>> held_out_by_student(data.students.size());
+  for (size_t place = 0; place < fold.held_out.size(); ++place) {
+    if (const std::optional<int> student = data.students.Find(fold.held_out[place].student_id)) {
+      held_out_by_student[*student].push_back(place);
+    }
+  }
+  Agreement all(data.tree, true_labels);
+  Agreement held_out = all;
+  Mean squared_error;
+  Mean coverage;
+  ForEachDiagnosis(findings, data.students.size(), [&](int student, auto diagnosis) {
+    for (const auto& [exercise, score] : data.scores.Row(student)) {
+      all.Add(data.exercises.ids()[exercise], score, diagnosis);
+    }
+    for (const size_t place : held_out_by_student[student]) {
+      all.Add(fold.held_out[place].exercise_id, fold.held_out_scores[place], diagnosis);
+      held_out.Add(fold.held_out[place].exercise_id, fold.held_out_scores[place], diagnosis);
+    }
+    const auto known = true_proficiency.find(data.students.ids()[student]);
+    if (known == true_proficiency.end()) return;
+    for (const auto& [leaf, truth] : known->second) {
+      const Proficiency& found = diagnosis[data.tree.NodeOfLeaf(leaf)];
+      squared_error.Add(std::pow(found.expected - truth, 2));
+      if (!std::isnan(found.lower)) coverage.Count(found.lower <= truth && truth <= found.upper);
+    }
+  });
+  figures.doa = all.Degree();
+  figures.doa_held_out = held_out.Degree();
+  figures.proficiency_rmse = std::sqrt(squared_error.value());
+  figures.coverage = coverage.value();
+}
+
+}  // namespace
+
+Figures Measure(const Findings& findings, const Fold& fold, const LabelsByExercise& true_labels,
+                const TrueProficiency& true_proficiency) {
+  Figures figures{};
+  MeasurePredictions(findings, fold, figures);
+  MeasureProficiency(findings, fold, true_labels, true_proficiency, figures);
+  figures.hit_rate_at_1 = HitRate(findings, fold.training, true_labels, 1);
+  figures.hit_rate_at_2 = HitRate(findings, fold.training, true_labels, 2);
+  return figures;
+}
+
+Spread SpreadOf(std::vector<double> values) {
+  std::erase_if(values, [](double value) { return std::isnan(value); });
+  Mean mean;
+  for (const double value : values) mean.Add(value);
+  Mean variance;
+  for (const double value : values) variance.Add(std::pow(value - mean.value(), 2));
+  variance.Add(0, -1);
+  return {mean.value(), std::sqrt(variance.value())};
+}
+
+}  // namespace cogd

@@ -1,0 +1,66 @@
+#include "model/evaluation/folds.h"
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+#include <utility>
+
+namespace cogd {
+namespace {
+
+LabelsByExercise KeepShare(const LabelsByExercise& labels, int leaf_count, double share,
+                           std::mt19937_64& random) {
+  std::vector<const LabelsByExercise::value_type*> shuffled;
+  for (const auto& exercise : labels) shuffled.push_back(&exercise);
+  std::ranges::shuffle(shuffled, random);
+
+  LabelsByExercise kept;
+  std::vector<bool> has_label(leaf_count);
+  for (const auto* exercise : shuffled) {
+    const std::vector<int>& given = exercise->second.given;
+    if (std::ranges::all_of(given, [&](int leaf) { return has_label[leaf]; })) continue;
+    for (const int leaf : given) has_label[leaf] = true;
+    kept.insert(*exercise);
+  }
+  // Again, or the rest would be the very exercises that the first pass skipped.
+  std::ranges::shuffle(shuffled, random);
+  const int64_t wanted = std::lround(share * static_cast<double>(labels.size()));
+  for (const auto* exercise : shuffled) {
+    if (std::ssize(kept) < wanted) kept.insert(*exercise);
+  }
+  return kept;
+}
+
+}  // namespace
+
+Fold MakeFold(const DataSet& whole, const LabelsByExercise& labels, const FoldOptions& options) {
+  std::vector<uint8_t> folds(whole.scores.entries.size());
+  for (size_t place = 0; place < folds.size(); ++place) folds[place] = place % kFoldCount;
+  std::mt19937_64 random(options.seed);
+  std::ranges::shuffle(folds, random);
+  random.seed(random() + options.fold);
+
+  Fold fold{.labels = KeepShare(labels, whole.tree.leaf_count(), options.label_share, random)};
+  DataSetBuilder builder;
+  size_t place = 0;
+  for (int student = 0; student < whole.students.size(); ++student) {
+    const std::string& student_id = whole.students.ids()[student];
+    std::vector<Entry> training;
+    for (const Entry& answer : whole.scores.Row(student)) {
+      if (std::cmp_equal(folds[place++], options.fold)) {
+        fold.held_out.push_back({student_id, whole.exercises.ids()[answer.column]});
+        fold.held_out_scores.push_back(answer.value);
+      } else {
+        training.push_back(answer);
+      }
+    }
+    if (options.shuffles_order) std::ranges::shuffle(training, random);
+    for (const auto& [exercise, score] : training) {
+      builder.Add(student_id, whole.exercises.ids()[exercise], score);
+    }
+  }
+  fold.training = std::move(builder).Build(whole.tree, fold.labels);
+  return fold;
+}
+
+}  // namespace cogd

@@ -1,0 +1,96 @@
+#include "model/findings.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <limits>
+#include <utility>
+
+#include "model/predictor.h"
+
+namespace cogd {
+namespace {
+
+std::vector<double> Predict(const Model& model, const DataSet& data, std::span<const Pair> pairs) {
+  const int stranger = data.students.size();
+  std::vector<std::vector<size_t>> places_by_student(stranger + 1);
+  for (size_t place = 0; place < pairs.size(); ++place) {
+    places_by_student[data.students.Find(pairs[place].student_id).value_or(stranger)].push_back(
+        place);
+  }
+  std::vector<double> scores(pairs.size());
+#pragma omp parallel for schedule(dynamic, 16)
+  for (int student = 0; student <= stranger; ++student) {
+    if (places_by_student[student].empty()) continue;
+    const Predictor predictor(
+        model,
+        Observe(model, student == stranger ? std::span<const Entry>() : data.scores.Row(student)));
+    for (const size_t place : places_by_student[student]) {
+      scores[place] = predictor.ExpectedScore(model.FindExercise(pairs[place].exercise_id).curve);
+    }
+  }
+  return scores;
+}
+
+}  // namespace
+
+std::vector<Query> ToQueries(const DataSet& data, std::span<const Pair> pairs) {
+  std::vector<Query> queries;
+  queries.reserve(pairs.size());
+  for (const Pair& pair : pairs) {
+    queries.push_back({data.students.Find(pair.student_id).value_or(data.students.size()),
+                       data.exercises.Find(pair.exercise_id).value_or(data.exercises.size())});
+  }
+  return queries;
+}
+
+Findings FindingsOf(Model model, const DataSet& data, std::span<const Pair> pairs) {
+  Findings findings{.predictions = Predict(model, data, pairs)};
+  for (int exercise = 0; exercise < data.exercises.size(); ++exercise) {
+    findings.inferred.push_back(model.exercises[exercise].inferred);
+  }
+  findings.diagnose = [model = std::move(model), &data](int student) {
+    return Diagnose(model, Observe(model, data.scores.Row(student)), kDefaultMasteryThreshold);
+  };
+  return findings;
+}
+
+Findings FindingsOf(Estimates estimates, const DataSet& data) {
+  const auto diagnose = [by_leaf = std::move(estimates.proficiency), &data](int student) {
+    constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
+    std::vector<Proficiency> by_node;
+    by_node.reserve(data.tree.node_count());
+    for (int node = 0; node < data.tree.node_count(); ++node) {
+      by_node.push_back(
+          {by_leaf(student, data.tree.LeavesUnder(node)).mean(), kNone, kNone, kNone});
+    }
+    return by_node;
+  };
+  return {{estimates.predictions.begin(), estimates.predictions.end()},
+          std::move(estimates.inferred),
+          diagnose};
+}
+
+void ForEachDiagnosis(const Findings& findings, int student_count,
+                      const std::function<void(int student, std::span<const Proficiency>)>& take) {
+  constexpr int kStudentsPerBlock = 256;
+  std::vector<std::vector<Proficiency>> ready;
+  std::vector<std::vector<Proficiency>> next;
+  for (int first = 0; first < student_count + kStudentsPerBlock; first += kStudentsPerBlock) {
+    next.resize(std::clamp(student_count - first, 0, kStudentsPerBlock));
+    // One block is handed over while the other threads start on the next.
+#pragma omp parallel
+    {
+#pragma omp master
+      for (int place = 0; place < std::ssize(ready); ++place) {
+        take(first - kStudentsPerBlock + place, ready[place]);
+      }
+#pragma omp for schedule(dynamic, 4)
+      for (int place = 0; place < std::ssize(next); ++place) {
+        next[place] = findings.diagnose(first + place);
+      }
+    }
+    ready.swap(next);
+  }
+}
+
+}  // namespace cogd

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/data_set.h"
+#include "model/diagnosis.h"
+#include "model/estimates.h"
+#include "model/model.h"
+
+namespace cogd {
+
+// A score to predict, by ids that the data set need not have.
+struct Pair {
+  std::string student_id;
+  std::string exercise_id;
+};
+
+// The three results of training on files, in one form for every model.
+struct Findings {
+  std::vector<double> predictions;                   // By pair.
+  std::vector<std::vector<ConceptWeight>> inferred;  // By exercise, likeliest first.
+  // A student's proficiency by node, worked out on demand because all together may not fit in
+  // memory. Safe to call from many threads. A model for comparison has NaN for all but `expected`.
+  std::function<std::vector<Proficiency>(int student)> diagnose;
+};
+
+std::vector<Query> ToQueries(const DataSet& data, std::span<const Pair> pairs);
+
+// `data` is what was trained on, and must outlive the findings.
+Findings FindingsOf(Model model, const DataSet& data, std::span<const Pair> pairs);
+Findings FindingsOf(Estimates estimates, const DataSet& data);
+
+// Diagnoses on all cores, and calls `take` on this thread for each student in turn.
+void ForEachDiagnosis(const Findings& findings, int student_count,
+                      const std::function<void(int student, std::span<const Proficiency>)>& take);
+
+}  // namespace cogd

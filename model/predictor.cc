@@ -1,0 +1,39 @@
+#include "model/predictor.h"
+
+#include <cstddef>
+#include <vector>
+
+namespace cogd {
+namespace {
+
+// Treats each style as one more dimension that the exercise is relevant to.
+ResponseCurve WithStyles(ResponseCurve curve, int first_dimension) {
+  for (int style = 0; style < kStyleCount; ++style) {
+    if (curve.style[style] == 0) continue;
+    curve.relevance.push_back({first_dimension + style, curve.style[style] / curve.discrimination});
+  }
+  return curve;
+}
+
+Posterior JointPosterior(const Model& model, std::span<const Observation> observations,
+                         int first_dimension) {
+  std::vector<ResponseCurve> curves(observations.size());
+  std::vector<Observation> styled(observations.size());
+  for (size_t i = 0; i < observations.size(); ++i) {
+    curves[i] = WithStyles(*observations[i].curve, first_dimension);
+    styled[i] = {&curves[i], observations[i].score};
+  }
+  return {model.covariance, styled};
+}
+
+}  // namespace
+
+Predictor::Predictor(const Model& model, std::span<const Observation> observations)
+    : first_style_dimension_(GeneralDimension(model.tree) + 1),
+      posterior_(JointPosterior(model, observations, first_style_dimension_)) {}
+
+double Predictor::ExpectedScore(const ResponseCurve& curve) const {
+  return posterior_.ExpectedScore(WithStyles(curve, first_style_dimension_));
+}
+
+}  // namespace cogd

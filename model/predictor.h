@@ -1,0 +1,26 @@
+#pragma once
+
+#include <span>
+
+#include "model/model.h"
+#include "model/posterior.h"
+
+namespace cogd {
+
+// Predicts one student's scores, from their joint posterior over abilities and styles.
+//
+// A diagnosis leaves the styles out. With them, a right answer could be put down to a style so
+// firmly that it lowered the proficiency in its own concept.
+class Predictor {
+ public:
+  // `model` must outlive this.
+  Predictor(const Model& model, std::span<const Observation> observations);
+
+  double ExpectedScore(const ResponseCurve& curve) const;
+
+ private:
+  int first_style_dimension_;
+  Posterior posterior_;
+};
+
+}  // namespace cogd

@@ -1,0 +1,80 @@
+#include "model/trainer_bytes.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "model/byte_stream.h"
+
+namespace cogd {
+namespace {
+
+constexpr ByteFormat kInput{.magic = "COGDDATA", .version = 1, .name = "data set bytes"};
+constexpr ByteFormat kEstimates{.magic = "COGDESTI", .version = 1, .name = "estimate bytes"};
+
+bool IsWellFormed(const SparseRows& scores, int exercise_count) {
+  return !scores.starts.empty() && scores.starts.front() == 0 &&
+         scores.starts.back() == std::ssize(scores.entries) &&
+         std::ranges::is_sorted(scores.starts) &&
+         std::ranges::all_of(scores.entries, [&](const Entry& entry) {
+           return entry.column >= 0 && entry.column < exercise_count && entry.value >= 0 &&
+                  entry.value <= 1;
+         });
+}
+
+}  // namespace
+
+std::string EncodeTrainerInput(const DataSet& data, std::span<const Query> queries) {
+  ByteWriter out(kInput);
+  out.Put(data.tree);
+  out.Put(data.exercises);
+  for (const Labels& labels : data.labels) out.Put(labels);
+  out.PutArray<int64_t>(data.scores.starts);
+  out.PutArray<Entry>(data.scores.entries);
+  out.PutArray(queries);
+  return std::move(out).Finish();
+}
+
+TrainerInput DecodeTrainerInput(std::string_view bytes) {
+  ByteReader in(bytes, kInput);
+  DataSet data;
+  data.tree = in.GetTree();
+  data.exercises = in.GetIds();
+  for (int i = 0; i < data.exercises.size(); ++i) {
+    data.labels.push_back(in.GetLabels(data.tree.leaf_count()));
+  }
+  data.scores = {in.GetArray<int64_t>(), in.GetArray<Entry>()};
+  std::vector<Query> queries = in.GetArray<Query>();
+  in.RequireEnd();
+  in.Require(IsWellFormed(data.scores, data.exercises.size()), "the scores are malformed");
+  for (const auto& [student, exercise] : queries) {
+    in.Require(student >= 0 && student <= data.scores.row_count() && exercise >= 0 &&
+                   exercise <= data.exercises.size(),
+               "a query is outside the data set");
+  }
+  return {std::move(data), std::move(queries)};
+}
+
+std::string EncodeEstimates(const Estimates& estimates) {
+  ByteWriter out(kEstimates);
+  out.PutArray<float>(estimates.predictions);
+  out.PutArray<float>(
+      {estimates.proficiency.data(), static_cast<size_t>(estimates.proficiency.size())});
+  for (const std::vector<ConceptWeight>& concepts : estimates.inferred) out.Put(concepts);
+  return std::move(out).Finish();
+}
+
+Estimates DecodeEstimates(std::string_view bytes, const DataSet& data) {
+  ByteReader in(bytes, kEstimates);
+  Estimates estimates{.predictions = in.GetArray<float>()};
+  const std::vector<float> proficiency = in.GetArray<float>();
+  const int64_t students = data.scores.row_count();
+  const int leaves = data.tree.leaf_count();
+  in.Require(std::ssize(proficiency) == students * leaves, "they do not fit the data set");
+  estimates.proficiency = ConceptScores::Map(proficiency.data(), students, leaves);
+  for (int i = 0; i < data.exercises.size(); ++i)
+    estimates.inferred.push_back(in.GetWeights(leaves));
+  in.RequireEnd();
+  return estimates;
+}
+
+}  // namespace cogd

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <span>
+
+#include "model/data_set.h"
+#include "model/estimates.h"
+#include "model/training/pipeline.h"
+
+namespace cogd {
+
+// Trains any of the models for comparison. Throws as Train does.
+Estimates Estimate(DataSet data, std::span<const Query> queries, const TrainingOptions& options,
+                   const ProgressReport& report);
+
+}  // namespace cogd

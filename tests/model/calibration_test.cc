@@ -1,0 +1,99 @@
+#include <cmath>
+#include <random>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <Eigen/Cholesky>
+#include <gmock/gmock.h>
+
+#include "model/evaluation/figures.h"
+#include "model/simulation.h"
+#include "model/training/neighbours.h"
+#include "model/training/pipeline.h"
+#include "model/training/tree_covariance.h"
+
+namespace cogd {
+namespace {
+
+ConceptTree UnevenTree() { return ConceptTree({{"top"}, {"a", "top"}, {"b", "top"}, {"c"}}); }
+
+TEST(TreeCovariance, FollowsTheLevelsThatLeavesShare) {
+  const Eigen::MatrixXd expected{
+      {1, 0.75, 0.5, 0.5}, {0.75, 1, 0.5, 0.5}, {0.5, 0.5, 1, 0.5}, {0.5, 0.5, 0.5, 0.6}};
+  EXPECT_TRUE(TreeCovariance(UnevenTree()).isApprox(expected));
+}
+
+TEST(TreeCovariance, TakesItsSharesFromAnotherCovariance) {
+  const Eigen::MatrixXd other{{3, 2, 0, 1}, {2, 4, 2, 1}, {0, 2, 5, 1}, {1, 1, 1, 1}};
+  const Eigen::MatrixXd expected{{4, 2, 1, 1}, {2, 4, 1, 1}, {1, 1, 4, 1}, {1, 1, 1, 1.2}};
+  EXPECT_TRUE(TreeCovarianceLike(UnevenTree(), other).isApprox(expected));
+}
+
+TEST(TreeCovariance, IsPositiveDefiniteWhateverItIsLike) {
+  std::mt19937 random(1);
+  std::normal_distribution<> normal;
+  for (int round = 0; round < 100; ++round) {
+    const Eigen::MatrixXd any = Eigen::MatrixXd::NullaryExpr(4, 4, [&] { return normal(random); });
+    EXPECT_EQ(TreeCovarianceLike(UnevenTree(), any).llt().info(), Eigen::Success);
+  }
+}
+
+TEST(Neighbours, OnlyAGraphThatPredictsTheValuesIsUsed) {
+  constexpr int kCount = 2000;
+  std::mt19937 random(1);
+  Eigen::VectorXd values(kCount);
+  SparseRows twins;
+  SparseRows strangers;
+  for (int i = 0; i < kCount; ++i) {
+    values(i) = i % 2 == 1 ? values(i - 1) : std::normal_distribution<>()(random);
+    twins.AddRow(std::vector<Entry>{{i ^ 1, 0.3}});
+    strangers.AddRow(std::vector<Entry>{{i ^ 2, 0.3}});
+  }
+  EXPECT_TRUE(
+      PredictFromNeighbours(std::vector{strangers, twins}, values).isApprox(0.9 * values, 0.01));
+  EXPECT_LT(PredictFromNeighbours(std::vector{strangers}, values).norm(), 0.1 * values.norm());
+  EXPECT_TRUE(PredictFromNeighbours({}, values).isZero());
+}
+
+// One concept, whose odd exercises suit some students and whose even ones suit the others.
+Fold TwoFormats(double strength) {
+  std::mt19937 random(1);
+  std::normal_distribution<> normal;
+  DataSetBuilder builder;
+  LabelsByExercise labels;
+  for (int student = 0; student < 600; ++student) {
+    const double ability = normal(random);
+    const double liking = strength * normal(random);
+    for (int exercise = 0; exercise < 40; ++exercise) {
+      const double chance = Sigmoid(ability + (exercise % 2 == 1 ? liking : -liking));
+      builder.Add(std::to_string(student), std::to_string(exercise),
+                  std::bernoulli_distribution(chance)(random) ? 1 : 0);
+      labels[std::to_string(exercise)] = {{0}};
+    }
+  }
+  return MakeFold(std::move(builder).Build(ConceptTree({Concept{"a"}}), labels), labels, {});
+}
+
+Figures FiguresOf(const Fold& fold, std::string_view ablation) {
+  const Model model = Train(fold.training, {Device::kCpu, 0, ParseRecipe("dcd", ablation)},
+                            [](std::string_view, double) {});
+  return Measure(FindingsOf(model, fold.training, fold.held_out), fold, fold.labels, {});
+}
+
+TEST(Styles, SharpenPredictionsAndLeaveTheDiagnosis) {
+  const Fold fold = TwoFormats(1.2);
+  const Figures with = FiguresOf(fold, "none");
+  const Figures without = FiguresOf(fold, "no-styles");
+  EXPECT_GT(with.auc, without.auc + 0.08);
+  EXPECT_LT(with.calibration_error, 0.04);
+  EXPECT_EQ(with.doa, without.doa);
+}
+
+TEST(Styles, CostNothingWhereThereAreNone) {
+  const Fold fold = TwoFormats(0);
+  EXPECT_NEAR(FiguresOf(fold, "none").auc, FiguresOf(fold, "no-styles").auc, 0.002);
+}
+
+}  // namespace
+}  // namespace cogd
