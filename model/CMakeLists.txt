@@ -11,6 +11,7 @@ add_library(cogd_model
   evaluation/figures.cc
   evaluation/folds.cc
   findings.cc
+  inverse.cc
   model.cc
   model_bytes.cc
   posterior.cc

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <limits>
 
-#include <Eigen/Cholesky>
+#include "model/inverse.h"
 
 namespace cogd {
 namespace {
@@ -14,11 +14,6 @@ constexpr int kMaxSteps = 200;
 constexpr double kTolerance = 1e-7;
 // A full Newton step overshoots where the sigmoid is flat, so no logit may move further at once.
 constexpr double kMaxLogitStep = 2;
-
-Eigen::MatrixXd Inverse(const Eigen::MatrixXd& positive_definite) {
-  const Eigen::Index size = positive_definite.rows();
-  return positive_definite.llt().solve(Eigen::MatrixXd::Identity(size, size));
-}
 
 // Σ, continued by the identity.
 auto Continued(const Eigen::MatrixXd& prior) {

@@ -6,15 +6,6 @@
 namespace cogd {
 namespace {
 
-// Treats each style as one more dimension that the exercise is relevant to.
-ResponseCurve WithStyles(ResponseCurve curve, int first_dimension) {
-  for (int style = 0; style < kStyleCount; ++style) {
-    if (curve.style[style] == 0) continue;
-    curve.relevance.push_back({first_dimension + style, curve.style[style] / curve.discrimination});
-  }
-  return curve;
-}
-
 Posterior JointPosterior(const Model& model, std::span<const Observation> observations,
                          int first_dimension) {
   std::vector<ResponseCurve> curves(observations.size());
@@ -27,6 +18,14 @@ Posterior JointPosterior(const Model& model, std::span<const Observation> observ
 }
 
 }  // namespace
+
+ResponseCurve WithStyles(ResponseCurve curve, int first_dimension) {
+  for (int style = 0; style < kStyleCount; ++style) {
+    if (curve.style[style] == 0) continue;
+    curve.relevance.push_back({first_dimension + style, curve.style[style] / curve.discrimination});
+  }
+  return curve;
+}
 
 Predictor::Predictor(const Model& model, std::span<const Observation> observations)
     : first_style_dimension_(GeneralDimension(model.tree) + 1),

@@ -7,6 +7,9 @@
 
 namespace cogd {
 
+// Treats each style as one more dimension that the exercise is relevant to.
+ResponseCurve WithStyles(ResponseCurve curve, int first_dimension);
+
 // Predicts one student's scores, from their joint posterior over abilities and styles.
 //
 // A diagnosis leaves the styles out. With them, a right answer could be put down to a style so

@@ -81,7 +81,6 @@ torch::Tensor BatchLoss(const Encoders& encoders, const Objective& objective,
 // The means of the codes.
 struct Checkpoint {
   Perceptron student_encoder;
-  torch::Tensor average_student;
   torch::Tensor difficulty;
   torch::Tensor relevance;
   double validation_loss;
@@ -94,16 +93,14 @@ Checkpoint Validate(const Encoders& encoders, const DeviceData& data, const DcdO
   const torch::Tensor difficulty = options.has_difficulty
                                        ? encoders.Difficulty(data.exercise_columns).mean
                                        : torch::zeros_like(relevance);
-  torch::Tensor average_student = torch::zeros_like(difficulty[0]);
   torch::Tensor loss = torch::zeros({}, difficulty.options());
   int64_t answer_count = 0;
   for (const DeviceData::Batch& batch : data.batches) {
     const torch::Tensor proficiency = encoders.Proficiency(batch.training).mean;
-    average_student += proficiency.sum(0) / data.student_count;
     loss += DecoderLoss({proficiency, difficulty, relevance}, batch.validation);
     answer_count += batch.validation.entry_count();
   }
-  return {encoders.student_encoder().Copy(), average_student, difficulty, relevance,
+  return {encoders.student_encoder().Copy(), difficulty, relevance,
           loss.item<double>() / static_cast<double>(std::max<int64_t>(answer_count, 1))};
 }
 
@@ -143,11 +140,7 @@ Checkpoint TrainToBestEpoch(const DcdTask& task) {
 
 DcdSolution TrainDcd(const DcdTask& task) {
   const Checkpoint best = TrainToBestEpoch(task);
-  const ConceptScores difficulty =
-      ToConceptScores(((best.difficulty - best.average_student) * best.relevance).sum(1, true));
-  return {ToConceptScores(best.relevance),
-          {difficulty.data(), difficulty.data() + difficulty.size()},
-          best.validation_loss};
+  return {ToConceptScores(best.relevance), best.validation_loss};
 }
 
 Estimates EstimateByDcd(const DcdTask& task, std::span<const Query> queries) {

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <functional>
 #include <span>
-#include <vector>
 
 #include "model/concept_scores.h"
 #include "model/concept_tree.h"
@@ -29,11 +28,10 @@ struct DcdTask {
 // What DCD had learned at its best epoch.
 struct DcdSolution {
   ConceptScores relevance;         // μ
-  std::vector<double> difficulty;  // By exercise: minus the logit of an average student.
   double validation_loss = 0;      // Per answer.
 };
 
-// DCD as a start for calibration.
+// DCD as a source for inferring labels.
 DcdSolution TrainDcd(const DcdTask& task);
 
 // DCD as a model of its own, which answers with its encoders and its decoder.

@@ -28,6 +28,21 @@ constexpr double kTypicalPriorExercises = 3;
 constexpr double kMaxParameterStep = 1;
 constexpr double kMaxMomentum = 0.85;
 
+// Minus the logit of each exercise's mean score, as if it also had one right and one wrong answer.
+// DCD's own difficulties are no safe start: on one exam for thousands they reach ±40.
+std::vector<double> PlainDifficulties(const DataSet& data) {
+  std::vector<double> wrong(data.exercises.size(), 1);
+  std::vector<double> right = wrong;
+  for (const auto& [exercise, score] : data.scores.entries) {
+    right[exercise] += score;
+    wrong[exercise] += 1 - score;
+  }
+  std::ranges::transform(wrong, right, wrong.begin(), [](double against, double towards) {
+    return std::log(against / towards);
+  });
+  return wrong;
+}
+
 // One Newton step on a and b, for their expected log posterior.
 void StepCurve(ResponseCurve& curve, Gaussian difficulty_prior,
                std::span<const int64_t> own_entries, std::span<const Entry> entries,
@@ -56,8 +71,7 @@ void StepCurve(ResponseCurve& curve, Gaussian difficulty_prior,
 
 }  // namespace
 
-Calibration::Calibration(const DataSet& data, std::span<const double> difficulties,
-                         std::vector<SparseRows> graphs)
+Calibration::Calibration(const DataSet& data, std::vector<SparseRows> graphs)
     : data_(&data),
       graphs_(std::move(graphs)),
       abilities_(data.scores.entries.size(), Gaussian{0, 1}),
@@ -65,6 +79,7 @@ Calibration::Calibration(const DataSet& data, std::span<const double> difficulti
   for (int64_t entry = 0; entry < std::ssize(data.scores.entries); ++entry) {
     entries_by_exercise_[data.scores.entries[entry].column].push_back(entry);
   }
+  const std::vector<double> difficulties = PlainDifficulties(data);
   model_.tree = data.tree;
   model_.covariance = TreeCovariance(data.tree);
   model_.exercise_ids = data.exercises;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <vector>
 
 #include <Eigen/Core>
@@ -16,10 +15,8 @@ namespace cogd {
 // The result does not depend on the number of threads.
 class Calibration {
  public:
-  // `data` must outlive this. `difficulties` is where b starts, by exercise. Exercises that are
-  // near in `graphs` may lend each other difficulty.
-  Calibration(const DataSet& data, std::span<const double> difficulties,
-              std::vector<SparseRows> graphs);
+  // `data` must outlive this. Exercises that are near in `graphs` may lend each other difficulty.
+  Calibration(const DataSet& data, std::vector<SparseRows> graphs);
 
   // Sets each exercise's likeliest concepts, and from them and its labels its r.
   void SetConcepts(std::vector<std::vector<ConceptWeight>> inferred);

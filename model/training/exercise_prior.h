@@ -1,6 +1,6 @@
 #pragma once
 
-// The prior a ~ N(1, 0.35²) on an exercise's discrimination, and the bounds that it is kept in.
+// The prior a ~ N(1, 0.3²) on an exercise's discrimination, and the bounds that it is kept in.
 namespace cogd {
 
 inline constexpr double kDiscriminationMean = 1;

@@ -38,20 +38,6 @@ ConceptScores DcdScores(const DcdSolution& dcd, const LabelFolds& folds) {
   return scores;
 }
 
-// Minus the logit of each exercise's mean score, as if it also had one right and one wrong answer.
-std::vector<double> PlainDifficulties(const DataSet& data) {
-  std::vector<double> wrong(data.exercises.size(), 1);
-  std::vector<double> right = wrong;
-  for (const auto& [exercise, score] : data.scores.entries) {
-    right[exercise] += score;
-    wrong[exercise] += 1 - score;
-  }
-  std::ranges::transform(wrong, right, wrong.begin(), [](double against, double towards) {
-    return std::log(against / towards);
-  });
-  return wrong;
-}
-
 void Calibrate(Calibration& calibration, std::vector<ConceptSource> sources,
                const LabelFolds& folds, const ProgressReport& report) {
   ConceptSource& answers = sources.emplace_back(ConceptScores(), 1.0);
@@ -87,16 +73,12 @@ Model Train(const DataSet& data, const TrainingOptions& options, const ProgressR
   const LabelFolds folds(data.labels, data.tree.leaf_count(), options.seed);
   std::vector<ConceptSource> sources = {{LabelFrequency(folds), 0.2}};
 
-  std::vector<double> difficulties;
   if (recipe.has_dcd_stage) {
     report("dcd", 0);
     const DcdSolution dcd =
         TrainDcd({data.scores, data.tree, folds.LabelsWithout(kDcdFold), recipe.dcd, device,
                   options.seed, [&](double done) { report("dcd", kDcdEnd * done); }});
     sources.push_back({DcdScores(dcd, folds), 0.2});
-    difficulties = dcd.difficulty;
-  } else {
-    difficulties = PlainDifficulties(data);
   }
 
   std::vector<SparseRows> graphs;
@@ -108,7 +90,7 @@ Model Train(const DataSet& data, const TrainingOptions& options, const ProgressR
     for (const SparseRows& graph : graphs) sources.push_back({GraphPrior(graph, folds), 0.7});
   }
 
-  Calibration calibration(data, difficulties, std::move(graphs));
+  Calibration calibration(data, std::move(graphs));
   calibration.SetConcepts(InferConcepts(sources, folds));
   if (recipe.has_calibration) Calibrate(calibration, std::move(sources), folds, report);
   Model model = calibration.model();

@@ -1,5 +1,7 @@
 #include "model/training/styles.h"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 #include <random>
@@ -8,6 +10,7 @@
 
 #include "model/diagnosis.h"
 #include "model/posterior.h"
+#include "model/predictor.h"
 
 namespace cogd {
 namespace {
@@ -20,6 +23,11 @@ constexpr float kStartVariance = 0.15;
 constexpr int kIterationsAtStartVariance = 10;
 // Of the mean square of a style's v. Below it, the style moves no prediction that matters.
 constexpr float kMinStrength = 0.001;
+// Some students, the judges, are left out of the first iterations. Their answers choose the scale.
+constexpr int kIterationsWithoutJudges = 30;
+constexpr int kStudentsPerJudge = 10;
+constexpr int kMaxJudges = 2000;
+constexpr std::array<double, 4> kScales = {0, 0.5, 0.75, 1};
 
 // Two matrices with the same entries.
 struct Answers {
@@ -35,21 +43,28 @@ struct Factor {
 // The logit whose sigmoid is about the mean of σ(z), for z of this variance, is κ times z's mean.
 float Kappa(float variance) { return 1 / std::sqrt(1 + std::numbers::pi_v<float> / 8 * variance); }
 
-SparseRows LogitsWithoutOwnAnswer(const Model& model, const SparseRows& scores) {
+// The logit of each of a student's answers, as their other answers predict it.
+std::vector<float> LeftOutLogits(const Model& model, std::span<const Observation> observations) {
+  const Posterior posterior(model.covariance, observations);
+  std::vector<float> logits(observations.size());
+  for (size_t i = 0; i < observations.size(); ++i) {
+    const ResponseCurve& curve = *observations[i].curve;
+    const Gaussian with = posterior.Ability(curve.relevance);
+    const auto [precision, shift] = posterior.sites()[i];
+    const double variance = 1 / (1 / with.variance - precision);
+    const Gaussian logit = curve.Logit({variance * (with.mean / with.variance - shift), variance});
+    logits[i] = Kappa(static_cast<float>(logit.variance)) * static_cast<float>(logit.mean);
+  }
+  return logits;
+}
+
+SparseRows LeftOutLogits(const Model& model, const SparseRows& scores) {
   SparseRows logits = scores;
 #pragma omp parallel for schedule(dynamic, 16)
   for (int student = 0; student < scores.row_count(); ++student) {
-    const std::vector<Observation> observations = Observe(model, scores.Row(student));
-    const Posterior posterior(model.covariance, observations);
-    for (size_t i = 0; i < observations.size(); ++i) {
-      const ResponseCurve& curve = *observations[i].curve;
-      const Gaussian with = posterior.Ability(curve.relevance);
-      const auto [precision, shift] = posterior.sites()[i];
-      const double variance = 1 / (1 / with.variance - precision);
-      const Gaussian logit =
-          curve.Logit({variance * (with.mean / with.variance - shift), variance});
-      logits.entries[scores.starts[student] + i].value =
-          Kappa(static_cast<float>(logit.variance)) * static_cast<float>(logit.mean);
+    int64_t place = scores.starts[student];
+    for (const float logit : LeftOutLogits(model, Observe(model, scores.Row(student)))) {
+      logits.entries[place++].value = logit;
     }
   }
   return logits;
@@ -93,11 +108,56 @@ Factor Moments(const std::vector<Factor>& factors) {
   return moments;
 }
 
+std::vector<Style> ToStyles(const std::vector<Factor>& exercises, double scale) {
+  const Vector strength = Moments(exercises).mean;
+  std::vector<Style> styles(exercises.size());
+  for (size_t exercise = 0; exercise < exercises.size(); ++exercise) {
+    for (int style = 0; style < kStyleCount; ++style) {
+      if (strength(style) < kMinStrength) continue;
+      styles[exercise][style] = scale * exercises[exercise].mean(style);
+    }
+  }
+  return styles;
+}
+
+// The log-loss of every `stride`-th student's answers, each predicted from their others.
+double JudgesLoss(const Model& model, const std::vector<Style>& styles, const SparseRows& scores,
+                  int stride) {
+  std::vector<ResponseCurve> curves;
+  for (size_t exercise = 0; exercise < styles.size(); ++exercise) {
+    ResponseCurve curve = model.exercises[exercise].curve;
+    curve.style = styles[exercise];
+    curves.push_back(WithStyles(curve, GeneralDimension(model.tree) + 1));
+  }
+  Eigen::VectorXd losses = Eigen::VectorXd::Zero((scores.row_count() + stride - 1) / stride);
+#pragma omp parallel for schedule(dynamic, 4)
+  for (int judge = 0; judge < losses.size(); ++judge) {
+    std::vector<Observation> observations;
+    for (const auto& [exercise, score] : scores.Row(judge * stride)) {
+      observations.push_back({&curves[exercise], score});
+    }
+    const std::vector<float> logits = LeftOutLogits(model, observations);
+    for (size_t i = 0; i < logits.size(); ++i) {
+      losses(judge) += (1 - observations[i].score) * logits[i] - std::log(Sigmoid(logits[i]));
+    }
+  }
+  return losses.sum();
+}
+
+double BestScale(const Model& model, const std::vector<Factor>& exercises, const SparseRows& scores,
+                 int stride) {
+  std::array<double, kScales.size()> losses{};
+  std::ranges::transform(kScales, losses.begin(), [&](double scale) {
+    return JudgesLoss(model, ToStyles(exercises, scale), scores, stride);
+  });
+  return kScales[std::ranges::min_element(losses) - losses.begin()];
+}
+
 }  // namespace
 
 std::vector<Style> FitStyles(const Model& model, const DataSet& data, uint64_t seed) {
   const int exercise_count = data.exercises.size();
-  const Answers by_student{data.scores, LogitsWithoutOwnAnswer(model, data.scores)};
+  const Answers by_student{data.scores, LeftOutLogits(model, data.scores)};
   const Answers by_exercise{by_student.scores.Transposed(exercise_count),
                             by_student.offsets.Transposed(exercise_count)};
   std::vector<Factor> students(data.scores.row_count());
@@ -109,26 +169,27 @@ std::vector<Style> FitStyles(const Model& model, const DataSet& data, uint64_t s
     exercise.variance.setZero();
   }
 
+  const int stride = std::max(kStudentsPerJudge, data.scores.row_count() / kMaxJudges);
   float prior_variance = kStartVariance;
-  Vector strength;
-  for (int iteration = 1; iteration <= kIterations; ++iteration) {
+  double scale = 1;
+  for (int iteration = 1; iteration <= kIterations && scale > 0; ++iteration) {
     Step(students, exercises, by_student, 1);
+    if (iteration <= kIterationsWithoutJudges) {
+      for (size_t judge = 0; judge < students.size(); judge += stride) {
+        students[judge] = {Vector::Zero(), Vector::Zero()};
+      }
+    }
     Step(exercises, students, by_exercise, prior_variance);
     const Factor moments = Moments(exercises);
-    strength = moments.mean;
-    if ((strength < kMinStrength).all()) break;
-    if (iteration >= kIterationsAtStartVariance)
-      prior_variance = (strength + moments.variance).mean();
-  }
-
-  std::vector<Style> styles(exercise_count);
-  for (int exercise = 0; exercise < exercise_count; ++exercise) {
-    for (int style = 0; style < kStyleCount; ++style) {
-      if (strength(style) >= kMinStrength)
-        styles[exercise][style] = exercises[exercise].mean(style);
+    if ((moments.mean < kMinStrength).all()) break;
+    if (iteration >= kIterationsAtStartVariance) {
+      prior_variance = (moments.mean + moments.variance).mean();
+    }
+    if (iteration == kIterationsWithoutJudges) {
+      scale = BestScale(model, exercises, data.scores, stride);
     }
   }
-  return styles;
+  return ToStyles(exercises, scale);
 }
 
 }  // namespace cogd

@@ -13,8 +13,9 @@ namespace cogd {
 //
 //   logit = (the model's, without this answer) + v · φ        φ ~ N(0, I),  v ~ N(0, τ I)
 //
-// by mean-field variational Bayes. Returns v by exercise; a style that the answers do not support
-// is 0 throughout. The result does not depend on the number of threads.
+// by mean-field variational Bayes. That overstates v on a short test, so v is then scaled, down to
+// nothing if need be, by how well it predicts students who were left out. Returns v by exercise.
+// The result does not depend on the number of threads.
 std::vector<Style> FitStyles(const Model& model, const DataSet& data, uint64_t seed);
 
 }  // namespace cogd

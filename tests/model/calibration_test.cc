@@ -56,6 +56,18 @@ TEST(Neighbours, OnlyAGraphThatPredictsTheValuesIsUsed) {
   EXPECT_TRUE(PredictFromNeighbours({}, values).isZero());
 }
 
+TEST(Calibration, RecoversTheScaleOfOneExamForThousands) {
+  const SimulatedCourse course = Simulate({.students = 4000,
+                                           .exercises = 20,
+                                           .concepts = 9,
+                                           .answers_per_student = 20,
+                                           .label_share = 1,
+                                           .concepts_per_exercise = 5});
+  const Model model = Train(course.ToDataSet(), {Device::kCpu}, [](std::string_view, double) {});
+  const double true_variance = 1.2 * 1.2;
+  EXPECT_NEAR(model.covariance.diagonal().head(9).mean(), true_variance, 0.6);
+}
+
 // One concept, whose odd exercises suit some students and whose even ones suit the others.
 Fold TwoFormats(double strength) {
   std::mt19937 random(1);

@@ -6,6 +6,7 @@
 
 #include "google/rpc/error_details.pb.h"
 #include "model/model_bytes.h"
+#include "model/predictor.h"
 #include "storage/catalog.h"
 #include "storage/job_queue.h"
 #include "storage/jobs.h"
@@ -99,7 +100,7 @@ TEST_F(WithAModel, LiveRepliesAreTheModelsPosteriorOfTheStoredAnswers) {
                                                        got.mastery_probability(), got.answers()));
     }
     EXPECT_EQ(Predict(id, "e7").predicted_score(),
-              Posterior(model.covariance, observations).ExpectedScore(model.exercises[7].curve));
+              Predictor(model, observations).ExpectedScore(model.exercises[7].curve));
     EXPECT_EQ(Predict(id, "e7").unknown_student(), count == 0);
   }
 }
