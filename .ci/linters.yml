@@ -7,5 +7,7 @@ dependencies:
   - clang-22=22.1
   - clang-format=22.1
   - clang-tools=22.1
+  - mypy=2.3
   - ruff=0.16
   - shellcheck=0.11
+  - types-protobuf=7.34

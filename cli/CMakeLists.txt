@@ -4,18 +4,20 @@ find_package(nlohmann_json CONFIG REQUIRED)
 
 add_library(cogd_files
   cells.cc
-  comparison_table.cc
   csv_reader.cc
   input_files.cc
   output_files.cc
+  spread_table.cc
   table_writer.cc)
 target_link_libraries(cogd_files PUBLIC cogd_server PRIVATE absl::flat_hash_map nlohmann_json::nlohmann_json)
 
 add_library(cogd_commands
   client.cc
   commands/evaluate.cc
+  commands/evaluate_adaptive.cc
   commands/fit.cc
   commands/import.cc
+  commands/next.cc
   commands/queries.cc
   commands/serve.cc
   commands/simulate.cc

@@ -100,6 +100,43 @@ absl::StatusOr<TrueProficiency> ReadTrueProficiency(const std::string& path,
   return truth;
 }
 
+absl::StatusOr<std::vector<std::string>> ReadPool(const std::string& path) {
+  ABSL_ASSIGN_OR_RETURN(CsvReader row, CsvReader::Open(path, {{"exercise_id"}}));
+  std::vector<std::string> ids;
+  ABSL_RETURN_IF_ERROR(ForEachRow(
+      row, [&] { return CheckId("exercise_id", ids.emplace_back(row["exercise_id"])); }));
+  return ids;
+}
+
+absl::StatusOr<std::vector<std::vector<std::string>>> ReadEnemySets(const std::string& path) {
+  ABSL_ASSIGN_OR_RETURN(CsvReader row, CsvReader::Open(path, {{"set_id", "exercise_id"}}));
+  IdIndex names;
+  std::vector<std::vector<std::string>> sets;
+  ABSL_RETURN_IF_ERROR(ForEachRow(row, [&]() -> absl::Status {
+    ABSL_RETURN_IF_ERROR(CheckId("set_id", row["set_id"]));
+    const int set = names.Add(row["set_id"]);
+    sets.resize(names.size());
+    return CheckId("exercise_id", sets[set].emplace_back(row["exercise_id"]));
+  }));
+  return sets;
+}
+
+absl::StatusOr<KnownCourse> ReadKnownCourse(const std::string& responses_path,
+                                            const std::string& labels_path,
+                                            const std::string& true_proficiency_path,
+                                            const ConceptTree& tree) {
+  KnownCourse course;
+  if (!labels_path.empty()) {
+    ABSL_ASSIGN_OR_RETURN(course.labels, ReadLabels(labels_path, tree));
+  }
+  if (!true_proficiency_path.empty()) {
+    ABSL_ASSIGN_OR_RETURN(course.true_proficiency,
+                          ReadTrueProficiency(true_proficiency_path, tree));
+  }
+  ABSL_ASSIGN_OR_RETURN(course.data, ReadDataSet(responses_path, tree, course.labels));
+  return course;
+}
+
 absl::StatusOr<CsvReader> OpenResponses(const std::string& path) {
   return CsvReader::Open(path, {.required = {"student_id", "exercise_id", "score"},
                                 .optional = {"max_score", "occurred_at", "event_id"}});

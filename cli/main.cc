@@ -1,9 +1,7 @@
-#include <cstdint>
 #include <cstdlib>
 #include <exception>
 #include <functional>
 #include <iostream>
-#include <limits>
 #include <string>
 #include <utility>
 #include <vector>
@@ -12,12 +10,10 @@
 #include <absl/log/globals.h>
 #include <absl/log/initialize.h>
 #include <absl/status/status_macros.h>
-#include <absl/strings/ascii.h>
-#include <absl/strings/numbers.h>
 #include <absl/strings/str_join.h>
-#include <absl/strings/str_replace.h>
 
 #include "cli/commands/commands.h"
+#include "cli/flags.h"
 #include "server/validation.h"
 
 namespace cogd {
@@ -33,6 +29,7 @@ class CommandLine {
     app_.require_subcommand(0, 1);
     AddServiceCommands();
     AddClientCommands();
+    AddNextCommand();
     AddFitCommand();
     AddEvaluateCommand();
     AddSimulateCommand();
@@ -71,20 +68,23 @@ class CommandLine {
       };
     };
     CLI::App& serve = AddCommand("serve", "Run the gRPC server and a worker", logging(Serve));
-    Add(serve, "--listen", serve_.address, "HOST:PORT", "Where to serve gRPC")
+    AddText(serve, "--listen", serve_.address, "HOST:PORT", "Where to serve gRPC")
         ->capture_default_str();
-    Add(serve, "--metrics-listen", serve_.metrics_address, "HOST:PORT", "Where to serve /metrics")
+    AddText(serve, "--metrics-listen", serve_.metrics_address, "HOST:PORT",
+            "Where to serve /metrics")
         ->default_str(kDefaultMetricsAddress);
-    CLI::Option* folder = Add(serve, "--data-dir", serve_.data_folder, "DIR",
-                              "Where the embedded Postgres keeps its data");
-    Add(serve, "--database-url", serve_.database_url, "URL", "Use this Postgres instead")
+    CLI::Option* folder = AddText(serve, "--data-dir", serve_.data_folder, "DIR",
+                                  "Where the embedded Postgres keeps its data");
+    AddText(serve, "--database-url", serve_.database_url, "URL", "Use this Postgres instead")
         ->excludes(folder->capture_default_str());
     serve.add_flag("--no-worker", serve_.without_worker, "Leave training to `cogd worker`");
     AddDevice(serve, serve_.device);
 
     CLI::App& worker = AddCommand("worker", "Run training jobs", logging(Work));
-    Add(worker, "--database-url", serve_.database_url, "URL", "The servers' Postgres")->required();
-    Add(worker, "--metrics-listen", serve_.metrics_address, "HOST:PORT", "Where to serve /metrics");
+    AddText(worker, "--database-url", serve_.database_url, "URL", "The servers' Postgres")
+        ->required();
+    AddText(worker, "--metrics-listen", serve_.metrics_address, "HOST:PORT",
+            "Where to serve /metrics");
     AddDevice(worker, serve_.device);
   }
 
@@ -94,8 +94,8 @@ class CommandLine {
       ABSL_RETURN_IF_ERROR(CheckId("--course", client_.course_id));
       return run();
     });
-    Add(command, "--server", client_.server, "HOST:PORT", "The server")->capture_default_str();
-    Add(command, "--course", client_.course_id, "ID", "The course")->required();
+    AddText(command, "--server", client_.server, "HOST:PORT", "The server")->capture_default_str();
+    AddText(command, "--course", client_.course_id, "ID", "The course")->required();
     AddFormat(command, client_.format);
     return command;
   }
@@ -107,18 +107,48 @@ class CommandLine {
     AddClientCommand("train", "Start training", [this] {
       return StartTraining(client_, wait_);
     }).add_flag("--wait", wait_, "Show progress until the model is ready");
-    AddClientCommand("proficiency", "Show what students know",
-                     [this] { return PrintProficiency(client_, student_ids_); })
-        .add_option_function<std::string>(
-            "--student", [this](const std::string& id) { student_ids_.push_back(id); },
-            "A student; may be repeated. Default: all")
-        ->type_name("ID")
-        ->trigger_on_parse();  // A list option would read an id in brackets as a list.
+    AddRepeated(AddClientCommand("proficiency", "Show what students know",
+                                 [this] { return PrintProficiency(client_, student_ids_); }),
+                "--student", student_ids_, "ID", "Only this student");
     AddClientCommand("exercises", "Show what exercises test",
                      [this] { return PrintExercises(client_); });
     CLI::App& predict = AddClientCommand("predict", "Predict scores",
                                          [this] { return PrintPredictions(client_, pairs_path_); });
-    Add(predict, "--pairs", pairs_path_, "FILE", "CSV: student_id, exercise_id")->required();
+    AddText(predict, "--pairs", pairs_path_, "FILE", "CSV: student_id, exercise_id")->required();
+  }
+
+  void AddNextCommand() {
+    CLI::App& next = AddClientCommand("next", "Select what to ask next, or say why to stop",
+                                      [this] { return PrintNext(client_, next_); });
+    AddText(next, "--student", next_.student_id, "ID", "Also use this student's stored answers");
+    AddRepeated(next, "--answer", next_.answers, "EXERCISE=SCORE", "An answer of this test");
+    next.add_option("--model-version", next_.model_version, "Not the active model, but this one");
+    next.add_option("--count", next_.count, "How many exercises")
+        ->capture_default_str()
+        ->check(CLI::PositiveNumber);
+    next.add_option("--goal", next_.goal, "What they are for")
+        ->capture_default_str()
+        ->check(CLI::IsMember({"measure", "practise"}));
+    AddRepeated(next, "--concept", next_.concept_ids, "ID", "Only this concept or chapter");
+    next.add_option("--success-rate", next_.success_rate, "The wanted score in practice")
+        ->default_str("0.7");
+
+    AddText(next, "--pool", next_.pool_path, "FILE", "Only these. CSV: exercise_id");
+    AddRepeated(next, "--exclude", next_.excluded_ids, "ID", "Not this exercise");
+    next.add_flag("--allow-repeats", next_.allows_repeats, "Also exercises with a stored answer");
+    AddRepeated(next, "--quota", next_.quotas, "CONCEPT=[MIN]:[MAX]", "How many on a concept");
+    AddText(next, "--enemies", next_.enemies_path, "FILE",
+            "At most one of each set. CSV: set_id, exercise_id");
+    next.add_option("--draw-from-best", next_.draw_from_best, "Draw at random from this many")
+        ->capture_default_str();
+    AddSeed(next, next_.seed);
+
+    next.add_option("--min-length", next_.min_length, "Ask at least this many");
+    next.add_option("--max-length", next_.max_length, "Stop after this many");
+    next.add_option("--max-interval-width", next_.max_interval_width,
+                    "Stop once the 90% intervals are this narrow");
+    next.add_option("--mastery-confidence", next_.mastery_confidence,
+                    "Stop once mastery or its absence is this sure");
   }
 
   void AddFitCommand() {
@@ -127,27 +157,30 @@ class CommandLine {
     AddFiles(fit, fit_.files);
     fit.get_option("--responses")->required();
     fit.get_option("--concepts")->required();
-    Add(fit, "--predict", fit_.pairs_path, "FILE", "CSV: student_id, exercise_id");
-    Add(fit, "--out", fit_.out_folder, "DIR", "Where to write the results")->required();
+    AddText(fit, "--predict", fit_.pairs_path, "FILE", "CSV: student_id, exercise_id");
+    AddText(fit, "--out", fit_.out_folder, "DIR", "Where to write the results")->required();
     fit.add_flag("--no-proficiency", fit_.without_proficiency, "Do not write proficiency.csv");
-    Add(fit, "--model", fit_.trainer.model, "NAME", "One of " + absl::StrJoin(ModelNames(), ", "))
+    AddText(fit, "--model", fit_.trainer.model, "NAME",
+            "One of " + absl::StrJoin(ModelNames(), ", "))
         ->capture_default_str();
-    Add(fit, "--ablation", fit_.trainer.ablation, "NAME[+NAME]",
-        "Change the model: " + absl::StrJoin(AblationNames(), ", "));
+    AddText(fit, "--ablation", fit_.trainer.ablation, "NAME[+NAME]",
+            "Change the model: " + absl::StrJoin(AblationNames(), ", "));
     AddSeed(fit, fit_.trainer.seed);
     AddDevice(fit, fit_.trainer.device);
     AddFormat(fit, fit_.format);
   }
 
   void AddEvaluateCommand() {
-    CLI::App& evaluate = AddCommand("evaluate", "Compare models on files, by cross-validation",
-                                    [this] { return Evaluate(evaluation_); });
+    CLI::App& evaluate = AddCommand(
+        "evaluate", "Compare models on files, by cross-validation",
+        [this] { return (evaluation_.is_adaptive ? EvaluateAdaptive : Evaluate)(evaluation_); });
     AddFiles(evaluate, evaluation_.files);
     evaluate.get_option("--responses")->required();
     evaluate.get_option("--concepts")->required();
-    Add(evaluate, "--true-proficiency", evaluation_.true_proficiency_path, "FILE",
-        "CSV: student_id, concept_id, proficiency");
-    Add(evaluate, "--out", evaluation_.out_folder, "DIR", "Keep each fold and its results here");
+    AddText(evaluate, "--true-proficiency", evaluation_.true_proficiency_path, "FILE",
+            "CSV: student_id, concept_id, proficiency");
+    AddText(evaluate, "--out", evaluation_.out_folder, "DIR",
+            "Keep each fold and its results here");
     evaluate
         .add_option("--models", evaluation_.models, "Any of " + absl::StrJoin(ModelNames(), ", "))
         ->type_name("NAME,...")
@@ -169,22 +202,23 @@ class CommandLine {
         ->capture_default_str()
         ->check(CLI::Range(1, kFoldCount));
     evaluate.add_flag("--shuffle", evaluation_.shuffles_order, "Hide the order of the answers");
+    CLI::Option* adaptive = evaluate.add_flag("--adaptive", evaluation_.is_adaptive,
+                                              "Compare ways to select exercises, not models");
+    adaptive->excludes("--models", "--ablations", "--out");
+    evaluate.add_option("--lengths", evaluation_.lengths, "The lengths of the tests")
+        ->type_name("N,...")
+        ->delimiter(',')
+        ->check(CLI::Range(1, 1000))
+        ->needs(adaptive);
     AddSeed(evaluate, evaluation_.seed);
     AddDevice(evaluate, evaluation_.device);
     AddFormat(evaluate, evaluation_.format);
   }
 
-  // CLI::Range would let NaN through.
-  static std::string CheckShare(const std::string& text) {
-    double share = 0;
-    if (absl::SimpleAtod(text, &share) && share >= 0 && share <= 1) return "";
-    return "\"" + text + "\" is not a share from 0 to 1, such as 0.1";
-  }
-
   void AddSimulateCommand() {
     CLI::App& simulate = AddCommand("simulate", "Write a synthetic course with its ground truth",
                                     [this] { return WriteSimulation(simulation_, out_folder_); });
-    Add(simulate, "--out", out_folder_, "DIR", "Where to write it")->required();
+    AddText(simulate, "--out", out_folder_, "DIR", "Where to write it")->required();
     simulate.option_defaults()->always_capture_default();
     simulate.add_option("--students", simulation_.students, "How many students");
     simulate.add_option("--exercises", simulation_.exercises, "How many exercises");
@@ -198,63 +232,6 @@ class CommandLine {
     AddSeed(simulate, simulation_.seed);
   }
 
-  // An empty value, as from an unset shell variable, must not pass for an absent flag.
-  static CLI::Option* Add(CLI::App& command, const char* flag, std::string& value, const char* kind,
-                          const std::string& purpose) {
-    return command.add_option(flag, value, purpose)
-        ->type_name(kind)
-        ->check([](const std::string& given) { return given.empty() ? "the value is empty" : ""; });
-  }
-
-  static void AddFiles(CLI::App& command, CourseFiles& files) {
-    Add(command, "--responses", files.responses, "FILE",
-        "CSV: student_id, exercise_id, score[, max_score, occurred_at, event_id]");
-    Add(command, "--labels", files.labels, "FILE", "CSV: exercise_id, concept_id");
-    Add(command, "--concepts", files.concepts, "FILE", "CSV: concept_id[, parent_id, name]");
-  }
-
-  static void AddDevice(CLI::App& command, std::string& device) {
-    command.add_option("--device", device, "Where to train")
-        ->capture_default_str()
-        ->check(CLI::IsMember({"auto", "cpu", "cuda"}));
-  }
-
-  template <typename Integer>
-  static void AddSeed(CLI::App& command, Integer& seed) {
-    command.add_option("--seed", seed, "One seed gives one result")
-        ->capture_default_str()
-        ->check(CLI::Range(int64_t{0}, std::numeric_limits<int64_t>::max(), "NOT NEGATIVE"));
-  }
-
-  static void AddFormat(CLI::App& command, Format& format) {
-    const auto choose = [&format](const std::string& name) {
-      if (name == "csv") format = Format::kCsv;
-      if (name == "json") format = Format::kJson;
-    };
-    command.add_option_function<std::string>("--format", choose, "How to print the result")
-        ->default_str("table")
-        ->check(CLI::IsMember({"table", "csv", "json"}));
-  }
-
-  // --data-dir comes from COGD_DATA_DIR, and so on.
-  static void ReadFromEnvironment(CLI::App& command) {
-    for (CLI::Option* option : command.get_options()) {
-      if (option == command.get_help_ptr()) continue;
-      option->envname("COGD_" + absl::AsciiStrToUpper(
-                                    absl::StrReplaceAll(option->get_single_name(), {{"-", "_"}})));
-    }
-  }
-
-  // CLI11 silently skips a variable whose value fails the option's check.
-  static void RefuseIgnoredVariables(const CLI::App& command) {
-    for (const CLI::Option* option : command.get_options()) {
-      const char* value = std::getenv(option->get_envname().c_str());
-      if (option->empty() && value != nullptr && *value != '\0') {
-        throw CLI::ValidationError(option->get_envname(), std::string(value) + " is not valid");
-      }
-    }
-  }
-
   CLI::App app_{"Cognitive diagnosis from students' answers and a few concept labels.", "cogd"};
   std::function<absl::Status()> chosen_;
 
@@ -264,6 +241,7 @@ class CommandLine {
   bool wait_ = false;
   std::vector<std::string> student_ids_;
   std::string pairs_path_;
+  NextOptions next_;
   FitOptions fit_;
   EvaluateOptions evaluation_;
   SimulationOptions simulation_;

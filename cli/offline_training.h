@@ -11,10 +11,16 @@
 
 namespace cogd {
 
+using ShowProgress = absl::FunctionRef<void(const storage::JobProgress&)>;
+
+// The model that a server would serve.
+absl::StatusOr<Model> TrainModel(const DataSet& data, const LabelsByExercise& labels,
+                                 const TrainerOptions& options, ShowProgress show);
+
 // Trains any model as a worker would, and predicts `pairs`. `labels` may also have exercises that
 // nobody has answered. `data` must outlive the findings.
 absl::StatusOr<Findings> TrainOffline(const DataSet& data, const LabelsByExercise& labels,
                                       std::span<const Pair> pairs, const TrainerOptions& options,
-                                      absl::FunctionRef<void(const storage::JobProgress&)> show);
+                                      ShowProgress show);
 
 }  // namespace cogd

@@ -10,6 +10,7 @@ add_library(cogd_model
   diagnosis.cc
   evaluation/figures.cc
   evaluation/folds.cc
+  evaluation/replay.cc
   findings.cc
   inverse.cc
   model.cc
@@ -19,6 +20,11 @@ add_library(cogd_model
   recipe.cc
   relabel.cc
   relevance.cc
+  selection/blueprint.cc
+  selection/candidates.cc
+  selection/outlook.cc
+  selection/practice.cc
+  selection/selection.cc
   simulation.cc
   trainer_bytes.cc)
 target_include_directories(cogd_model PUBLIC ${PROJECT_SOURCE_DIR})

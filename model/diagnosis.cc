@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 #include "model/data_set.h"
 
@@ -28,10 +29,9 @@ std::vector<int> CountAnswersByNode(const ConceptTree& tree,
   return counts;
 }
 
-Proficiency Summarise(Gaussian logit, double mastery_threshold, int answers) {
+Proficiency Summarise(Gaussian logit, double threshold_logit, int answers) {
   const double deviation = std::sqrt(logit.variance);
   const double reach = kNormal95thPercentile * deviation;
-  const double threshold_logit = std::log(mastery_threshold / (1 - mastery_threshold));
   const double standard_gap = (threshold_logit - logit.mean) / deviation;
   const double expected = ExpectSigmoid(logit).value;
   // Near 0 and 1 a very wide distribution is so skewed that its mean can lie outside the interval.
@@ -65,15 +65,23 @@ std::vector<Observation> Observe(const Model& model, std::span<const Entry> scor
 
 std::vector<Proficiency> Diagnose(const Model& model, std::span<const Observation> observations,
                                   double mastery_threshold) {
-  const Posterior posterior(model.covariance, observations);
-  const std::vector<int> answers = CountAnswersByNode(model.tree, observations);
-  std::vector<Proficiency> proficiencies;
-  proficiencies.reserve(answers.size());
+  return Diagnose(model, observations, {model.covariance, observations}, mastery_threshold);
+}
+
+std::vector<Proficiency> Diagnose(const Model& model, std::span<const Observation> observations,
+                                  const Posterior& posterior, double mastery_threshold) {
+  std::vector<Relevance> relevances(model.tree.node_count());
   for (int node = 0; node < model.tree.node_count(); ++node) {
-    ResponseCurve typical = model.typical.Curve(EvenRelevance(model.tree.LeavesUnder(node)));
+    relevances[node] = EvenRelevance(model.tree.LeavesUnder(node));
+  }
+  const std::vector<Gaussian> abilities = posterior.Abilities(relevances);
+  const std::vector<int> answers = CountAnswersByNode(model.tree, observations);
+  const double threshold_logit = std::log(mastery_threshold / (1 - mastery_threshold));
+  std::vector<Proficiency> proficiencies(model.tree.node_count());
+  for (int node = 0; node < model.tree.node_count(); ++node) {
+    ResponseCurve typical = model.typical.Curve(std::move(relevances[node]));
     typical.difficulty_variance = 0;  // The typical exercise itself, not one drawn around it.
-    proficiencies.push_back(Summarise(typical.Logit(posterior.Ability(typical.relevance)),
-                                      mastery_threshold, answers[node]));
+    proficiencies[node] = Summarise(typical.Logit(abilities[node]), threshold_logit, answers[node]);
   }
   return proficiencies;
 }

@@ -34,5 +34,8 @@ std::vector<Observation> Observe(const Model& model, std::span<const Entry> scor
 // A student's proficiency at each node of the model's tree.
 std::vector<Proficiency> Diagnose(const Model& model, std::span<const Observation> observations,
                                   double mastery_threshold);
+// For a caller who has the observations' posterior already.
+std::vector<Proficiency> Diagnose(const Model& model, std::span<const Observation> observations,
+                                  const Posterior& posterior, double mastery_threshold);
 
 }  // namespace cogd

@@ -148,17 +148,46 @@ void Posterior::Fit(std::span<const Observation> observations, std::span<Gaussia
   covariance_drop_ = prior_precision - prior_precision * covariance * prior_precision;
 }
 
-Gaussian Posterior::Ability(const Relevance& relevance) const {
-  Eigen::VectorXd link = Eigen::VectorXd::Zero(std::ssize(touched_));  // Σ[T, :] r
-  for (const ConceptWeight& part : relevance) {
-    for (int place = 0; place < link.size(); ++place) {
-      link(place) += part.weight * Continued(*prior_)(touched_[place], part.dimension);
+std::vector<Gaussian> Posterior::Abilities(std::span<const Relevance> relevances) const {
+  const auto prior = Continued(*prior_);
+  // Σ[T, :] r, for each r.
+  Eigen::MatrixXd links = Eigen::MatrixXd::Zero(std::ssize(touched_), std::ssize(relevances));
+  for (int i = 0; i < links.cols(); ++i) {
+    for (const ConceptWeight& part : relevances[i]) {
+      for (int place = 0; place < links.rows(); ++place) {
+        links(place, i) += part.weight * prior(touched_[place], part.dimension);
+      }
     }
   }
+  const Eigen::MatrixXd dropped = covariance_drop_ * links;
   constexpr double kMinVariance = 1e-12;  // The difference below can round to less than zero.
-  const double variance =
-      QuadraticForm(Continued(*prior_), relevance) - link.dot(covariance_drop_ * link);
-  return {link.dot(mean_shift_), std::max(variance, kMinVariance)};
+  std::vector<Gaussian> abilities(relevances.size());
+  for (int i = 0; i < links.cols(); ++i) {
+    const double variance = QuadraticForm(prior, relevances[i]) - links.col(i).dot(dropped.col(i));
+    abilities[i] = {links.col(i).dot(mean_shift_), std::max(variance, kMinVariance)};
+  }
+  return abilities;
+}
+
+Eigen::VectorXd Posterior::Mean() const {
+  const Eigen::Index size = prior_->rows();
+  Eigen::VectorXd mean = Eigen::VectorXd::Zero(size + kStyleCount);
+  for (int place = 0; place < mean_shift_.size(); ++place) {
+    if (touched_[place] < size) {
+      mean.head(size) += mean_shift_(place) * prior_->col(touched_[place]);
+    } else {
+      mean(touched_[place]) = mean_shift_(place);
+    }
+  }
+  return mean;
+}
+
+Eigen::MatrixXf Posterior::Covariance() const {
+  const Eigen::MatrixXd links = (*prior_)(Eigen::seqN(0, prior_->rows()), touched_);
+  Eigen::MatrixXf covariance = prior_->cast<float>();
+  covariance.noalias() -=
+      (links * covariance_drop_).cast<float>() * links.transpose().cast<float>();
+  return covariance;
 }
 
 }  // namespace cogd

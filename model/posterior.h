@@ -41,7 +41,13 @@ class Posterior {
             std::span<Gaussian> abilities, int max_steps);
 
   // The distribution of r · θ.
-  Gaussian Ability(const Relevance& relevance) const;
+  Gaussian Ability(const Relevance& relevance) const { return Abilities({&relevance, 1}).front(); }
+  std::vector<Gaussian> Abilities(std::span<const Relevance> relevances) const;
+
+  // Of θ, followed by the styles.
+  Eigen::VectorXd Mean() const;
+  // Of θ, for observations without styles. Unlike all else here, it costs concepts squared.
+  Eigen::MatrixXf Covariance() const;
 
   double ExpectedScore(const ResponseCurve& curve) const {
     return ExpectSigmoid(curve.Logit(Ability(curve.relevance))).value;

@@ -20,6 +20,8 @@ class Predictor {
   Predictor(const Model& model, std::span<const Observation> observations);
 
   double ExpectedScore(const ResponseCurve& curve) const;
+  // Of θ, followed by the styles.
+  Eigen::VectorXd Mean() const { return posterior_.Mean(); }
 
  private:
   int first_style_dimension_;

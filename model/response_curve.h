@@ -22,6 +22,7 @@ using Relevance = std::vector<ConceptWeight>;
 
 inline Relevance EvenRelevance(std::span<const int> leaves) {
   Relevance relevance;
+  relevance.reserve(leaves.size());
   for (const int leaf : leaves) {
     relevance.push_back({leaf, 1.0 / static_cast<double>(leaves.size())});
   }

@@ -5,6 +5,7 @@ add_library(cogd_server
   errors.cc
   metrics.cc
   model_cache.cc
+  recent_courses.cc
   trainer.cc
   validation.cc
   worker.cc)
@@ -15,9 +16,11 @@ add_library(cogd_rpc
   rpc/call_metrics.cc
   rpc/course_service.cc
   rpc/diagnosis_service.cc
+  rpc/evidence.cc
   rpc/exercise_service.cc
   rpc/page.cc
   rpc/response_service.cc
+  rpc/selection_messages.cc
   rpc/server.cc
   rpc/status.cc
   rpc/training_service.cc)

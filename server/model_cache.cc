@@ -1,10 +1,12 @@
 #include "server/model_cache.h"
 
 #include <algorithm>
+#include <functional>
 #include <ranges>
 #include <utility>
 
 #include <absl/status/status_macros.h>
+#include <absl/time/clock.h>
 
 #include "model/model_bytes.h"
 #include "model/relabel.h"
@@ -13,6 +15,10 @@
 
 namespace cogd {
 namespace {
+
+// Older models are kept for the tests that have pinned them.
+constexpr size_t kMaxModelsPerCourse = 8;
+constexpr absl::Duration kMaxIdleTime = absl::Minutes(10);
 
 CourseView MakeView(storage::Catalog catalog, int64_t version,
                     const std::optional<Model>& trained) {
@@ -30,30 +36,60 @@ CourseView MakeView(storage::Catalog catalog, int64_t version,
 
 }  // namespace
 
-absl::StatusOr<std::shared_ptr<const CourseView>> ModelCache::Get(const storage::Course& course) {
-  Slot& slot = SlotOf(course.key);
-  const absl::MutexLock lock(slot.mutex);
-  if (slot.view != nullptr && slot.view->model_version >= course.active_model_version &&
-      slot.view->catalog.revision >= course.catalog_revision) {
-    return slot.view;
+absl::StatusOr<std::shared_ptr<const CourseView>> ModelCache::Get(const storage::Course& course,
+                                                                  int64_t pinned_version) {
+  const int64_t version = pinned_version != 0 ? pinned_version : course.active_model_version;
+  const std::shared_ptr<Slot> slot = SlotOf(course.key, version);
+  const absl::MutexLock lock(slot->mutex);
+  if (slot->view != nullptr && slot->view->catalog.revision >= course.catalog_revision) {
+    return slot->view;
   }
-  if (slot.trained_version < course.active_model_version) {
-    ABSL_ASSIGN_OR_RETURN(
-        const std::string bytes,
-        storage::ReadModelBytes(*database_, course.key, course.active_model_version));
-    ABSL_ASSIGN_OR_RETURN(
-        slot.trained, Catching(absl::StatusCode::kDataLoss, [&] { return DecodeModel(bytes); }));
-    slot.trained_version = course.active_model_version;
+  if (absl::Status status = Load(course, version, *slot); !status.ok()) {
+    if (slot->view == nullptr) Drop(course.key, version);
+    return status;
   }
-  ABSL_ASSIGN_OR_RETURN(storage::Catalog catalog, storage::ReadCatalog(*database_, course.id));
-  slot.view = std::make_shared<const CourseView>(
-      MakeView(std::move(catalog), slot.trained_version, slot.trained));
-  return slot.view;
+  DropLeastUsed(course.key);
+  return slot->view;
 }
 
-ModelCache::Slot& ModelCache::SlotOf(int64_t course_key) {
+std::shared_ptr<ModelCache::Slot> ModelCache::SlotOf(int64_t course_key, int64_t version) {
   const absl::MutexLock lock(mutex_);
-  return slots_[course_key];
+  std::vector<Entry>& entries = entries_[course_key];
+  const auto found = std::ranges::find(entries, version, &Entry::version);
+  Entry& entry =
+      found != entries.end() ? *found : entries.emplace_back(version, std::make_shared<Slot>());
+  entry.used_at = absl::Now();
+  return entry.slot;
+}
+
+absl::Status ModelCache::Load(const storage::Course& course, int64_t version, Slot& slot) {
+  if (version != 0 && !slot.trained) {
+    ABSL_ASSIGN_OR_RETURN(const std::string bytes,
+                          storage::ReadModelBytes(*database_, course.key, version));
+    ABSL_ASSIGN_OR_RETURN(
+        slot.trained, Catching(absl::StatusCode::kDataLoss, [&] { return DecodeModel(bytes); }));
+  }
+  ABSL_ASSIGN_OR_RETURN(storage::Catalog catalog, storage::ReadCatalog(*database_, course.id));
+  slot.view =
+      std::make_shared<const CourseView>(MakeView(std::move(catalog), version, slot.trained));
+  return absl::OkStatus();
+}
+
+void ModelCache::Drop(int64_t course_key, int64_t version) {
+  const absl::MutexLock lock(mutex_);
+  std::erase_if(entries_[course_key], [&](const Entry& each) { return each.version == version; });
+}
+
+void ModelCache::DropLeastUsed(int64_t course_key) {
+  std::vector<Entry> dropped;  // Freed after the lock, which every request takes.
+  const absl::MutexLock lock(mutex_);
+  std::vector<Entry>& entries = entries_[course_key];
+  std::ranges::sort(entries, std::greater(), &Entry::used_at);
+  while (entries.size() > kMaxModelsPerCourse ||
+         (entries.size() > 1 && absl::Now() - entries.back().used_at > kMaxIdleTime)) {
+    dropped.push_back(std::move(entries.back()));
+    entries.pop_back();
+  }
 }
 
 }  // namespace cogd

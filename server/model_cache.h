@@ -10,6 +10,7 @@
 #include <absl/base/thread_annotations.h>
 #include <absl/status/statusor.h>
 #include <absl/synchronization/mutex.h>
+#include <absl/time/time.h>
 
 #include "model/model.h"
 #include "storage/catalog.h"
@@ -18,7 +19,7 @@
 
 namespace cogd {
 
-// A course's active model under its present concepts and labels. Immutable.
+// One of a course's models under its present concepts and labels. Immutable.
 struct CourseView {
   storage::Catalog catalog;
   int64_t model_version = 0;
@@ -26,29 +27,38 @@ struct CourseView {
   std::vector<std::string> exercise_ids;  // The trained and the labelled ones, sorted.
 };
 
-// Keeps each course's view in memory. Nothing is ever invalidated: every request reads the
-// course's row anyway, and that says whether the view is current. Thread-safe.
+// Keeps views in memory: of each course, those of the few models that were used last. Nothing is
+// ever invalidated, since the course's row says whether a view is current. Thread-safe.
 class ModelCache {
  public:
   explicit ModelCache(storage::Database& database) : database_(&database) {}
 
-  // A view that is at least as new as `course`.
-  absl::StatusOr<std::shared_ptr<const CourseView>> Get(const storage::Course& course);
+  // The view of a model, by default the active one, under a catalog at least as new as `course`.
+  absl::StatusOr<std::shared_ptr<const CourseView>> Get(const storage::Course& course,
+                                                        int64_t pinned_version = 0);
 
  private:
-  // Its mutex makes concurrent requests share one load, without holding up other courses.
+  // Its mutex makes concurrent requests share one load, without holding up other models.
   struct Slot {
     absl::Mutex mutex;
-    int64_t trained_version ABSL_GUARDED_BY(mutex) = 0;
     std::optional<Model> trained ABSL_GUARDED_BY(mutex);
     std::shared_ptr<const CourseView> view ABSL_GUARDED_BY(mutex);
   };
+  struct Entry {
+    int64_t version;
+    std::shared_ptr<Slot> slot;
+    absl::Time used_at;
+  };
 
-  Slot& SlotOf(int64_t course_key);
+  std::shared_ptr<Slot> SlotOf(int64_t course_key, int64_t version);
+  absl::Status Load(const storage::Course& course, int64_t version, Slot& slot)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(slot.mutex);
+  void Drop(int64_t course_key, int64_t version);
+  void DropLeastUsed(int64_t course_key);
 
   storage::Database* database_;
   absl::Mutex mutex_;
-  std::map<int64_t, Slot> slots_ ABSL_GUARDED_BY(mutex_);
+  std::map<int64_t, std::vector<Entry>> entries_ ABSL_GUARDED_BY(mutex_);  // By course.
 };
 
 }  // namespace cogd

@@ -24,19 +24,6 @@ absl::Status CheckText(std::string_view field, std::string_view text, size_t max
   return absl::OkStatus();
 }
 
-absl::Status CheckScore(double score, double max_score) {
-  if (!std::isfinite(max_score) || max_score <= 0) {
-    return BadField("max_score", absl::StrCat(max_score, " is not a positive number"));
-  }
-  if (std::isnan(score)) return BadField("score", "is not a number (NaN)");
-  if (score < 0) return BadField("score", absl::StrCat(score, " is below 0"));
-  if (score > max_score) {
-    return BadField("score", absl::StrCat(score, " is above max_score ", max_score,
-                                          "; give the exercise's full score as max_score"));
-  }
-  return absl::OkStatus();
-}
-
 absl::Status CheckConcept(const Concept& node) {
   ABSL_RETURN_IF_ERROR(CheckId("concept_id", node.id));
   ABSL_RETURN_IF_ERROR(CheckText("parent_id", node.parent_id, kMaxIdBytes));
@@ -52,6 +39,19 @@ absl::Status CheckId(std::string_view field, std::string_view id) {
 absl::Status CheckCount(std::string_view field, int64_t count, int64_t limit) {
   if (count <= limit) return absl::OkStatus();
   return BadField(field, absl::StrCat("has ", count, " entries; send at most ", limit, " at once"));
+}
+
+absl::Status CheckScore(double score, double max_score) {
+  if (!std::isfinite(max_score) || max_score <= 0) {
+    return BadField("max_score", absl::StrCat(max_score, " is not a positive number"));
+  }
+  if (std::isnan(score)) return BadField("score", "is not a number (NaN)");
+  if (score < 0) return BadField("score", absl::StrCat(score, " is below 0"));
+  if (score > max_score) {
+    return BadField("score", absl::StrCat(score, " is above max_score ", max_score,
+                                          "; give the exercise's full score as max_score"));
+  }
+  return absl::OkStatus();
 }
 
 absl::Status CheckResponse(const storage::Response& response) {
@@ -76,6 +76,12 @@ absl::StatusOr<ConceptTree> BuildTree(std::vector<Concept> concepts,
   } catch (const InvalidTree& fault) {
     return At(place_of(fault.node()), absl::InvalidArgumentError(fault.what()));
   }
+}
+
+absl::StatusOr<int> NodeNamed(const ConceptTree& tree, std::string_view concept_id) {
+  ABSL_RETURN_IF_ERROR(CheckId("concept_id", concept_id));
+  if (const std::optional<int> node = tree.FindNode(concept_id)) return *node;
+  return absl::InvalidArgumentError(absl::StrCat("concept \"", concept_id, "\" is unknown"));
 }
 
 absl::StatusOr<int> LeafForLabel(const ConceptTree& tree, std::string_view concept_id) {

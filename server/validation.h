@@ -22,12 +22,15 @@ inline constexpr int kMaxBatchIds = 1000;     // Students or exercises in a requ
 
 absl::Status CheckId(std::string_view field, std::string_view id);
 absl::Status CheckCount(std::string_view field, int64_t count, int64_t limit);
+absl::Status CheckScore(double score, double max_score);
 absl::Status CheckResponse(const storage::Response& response);
 
 // `place_of` says where the concept with a given index came from.
 absl::StatusOr<ConceptTree> BuildTree(std::vector<Concept> concepts,
                                       absl::FunctionRef<std::string(int)> place_of);
 
+// A leaf or a chapter.
+absl::StatusOr<int> NodeNamed(const ConceptTree& tree, std::string_view concept_id);
 // The leaf that a label names.
 absl::StatusOr<int> LeafForLabel(const ConceptTree& tree, std::string_view concept_id);
 

@@ -1,6 +1,9 @@
 #include "server/worker.h"
 
+#include <sched.h>
+
 #include <cmath>
+#include <future>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -76,6 +79,18 @@ class Heartbeat {
   std::thread thread_;
 };
 
+// Runs `work`, and any process that it starts, on the time that calls leave over. It takes a thread
+// of its own, because a thread cannot get its priority back.
+absl::Status WithIdleTime(absl::FunctionRef<absl::Status()> work) {
+  return std::async(std::launch::async,
+                    [work] {
+                      const sched_param no_priority{};
+                      sched_setscheduler(0, SCHED_IDLE, &no_priority);
+                      return work();
+                    })
+      .get();
+}
+
 // The job is not at fault, so it should be tried again.
 bool IsInterruption(const absl::Status& status) {
   return absl::IsCancelled(status) || absl::IsAborted(status) || absl::IsUnavailable(status);
@@ -116,7 +131,7 @@ void Worker::Attempt(const storage::Lease& lease) {
   const std::string job = absl::StrCat("job ", lease.job_id, " of course \"",
                                        absl::Utf8SafeCEscape(lease.course_id), "\"");
   LOG(INFO) << job << " starts, attempt " << lease.attempt;
-  const absl::Status status = TrainAndPublish(lease);
+  const absl::Status status = Hold(lease);
   // If either write below fails, the lease runs out and the job is taken again.
   if (status.ok()) {
     LOG(INFO) << job << " succeeded";
@@ -133,7 +148,7 @@ void Worker::Attempt(const storage::Lease& lease) {
   }
 }
 
-absl::Status Worker::TrainAndPublish(const storage::Lease& lease) {
+absl::Status Worker::Hold(const storage::Lease& lease) {
   if (lease.attempt > options_.max_attempts) {
     return absl::InternalError(
         absl::StrCat("the job was interrupted ", options_.max_attempts, " times"));
@@ -142,7 +157,10 @@ absl::Status Worker::TrainAndPublish(const storage::Lease& lease) {
   const auto keep_going = [&](const std::string& stage, double done) {
     return heartbeat.Report({stage, done}) && !stopping_.HasBeenNotified();
   };
+  return WithIdleTime([&] { return TrainAndPublish(lease, keep_going); });
+}
 
+absl::Status Worker::TrainAndPublish(const storage::Lease& lease, KeepGoing keep_going) {
   ABSL_ASSIGN_OR_RETURN(const storage::TrainingData read,
                         storage::ReadTrainingData(database_, lease.course_id));
   const storage::CourseSettings& settings = read.course.settings;

@@ -3,6 +3,7 @@
 #include <string>
 #include <thread>
 
+#include <absl/functional/function_ref.h>
 #include <absl/status/status.h>
 #include <absl/synchronization/notification.h>
 #include <absl/time/time.h>
@@ -35,7 +36,10 @@ class Worker {
   void Run();
   absl::Status Step();
   void Attempt(const storage::Lease& lease);
-  absl::Status TrainAndPublish(const storage::Lease& lease);
+  // Does the job, and keeps its lease alive meanwhile.
+  absl::Status Hold(const storage::Lease& lease);
+  using KeepGoing = absl::FunctionRef<bool(const std::string& stage, double done)>;
+  absl::Status TrainAndPublish(const storage::Lease& lease, KeepGoing keep_going);
 
   storage::Database database_;  // Its own pool, so that busy RPCs cannot starve the heartbeat.
   WorkerOptions options_;

@@ -8,17 +8,18 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
-#include <pqxx/pqxx>
+
+#include "storage/connection.h"
 
 namespace cogd::storage {
 namespace {
 
-std::unique_ptr<pqxx::connection> Connect(const std::string& url) {
+std::unique_ptr<Connection> Connect(const std::string& url) {
   const std::map<std::string, std::string> settings = {
       {"client_encoding", "UTF8"}, {"connect_timeout", "5"}, {"fallback_application_name", "cogd"}};
-  auto connection = std::make_unique<pqxx::connection>(url, settings);
+  auto connection = std::make_unique<Connection>(pqxx::connection(url, settings));
   // A process that is paused inside a transaction must not hold a course's lock for ever.
-  connection->set_session_var("idle_in_transaction_session_timeout", 60'000);
+  connection->link.set_session_var("idle_in_transaction_session_timeout", 60'000);
   return connection;
 }
 
@@ -47,14 +48,14 @@ Database::Database(std::string url, int max_connections)
 
 Database::~Database() = default;
 
-absl::Status Database::Use(absl::FunctionRef<void(pqxx::connection&)> work) {
-  std::unique_ptr<pqxx::connection> connection = Borrow();
+absl::Status Database::Use(absl::FunctionRef<void(Connection&)> work) {
+  std::unique_ptr<Connection> connection = Borrow();
   absl::Status status;
   try {
-    if (connection == nullptr || !IsAlive(*connection)) connection = Connect(url_);
+    if (connection == nullptr || !IsAlive(connection->link)) connection = Connect(url_);
     work(*connection);
   } catch (const pqxx::failure& error) {
-    const bool is_transient = IsTransient(error) || (connection && !connection->is_open());
+    const bool is_transient = IsTransient(error) || (connection && !connection->link.is_open());
     status = Describe(is_transient ? absl::StatusCode::kUnavailable : absl::StatusCode::kInternal,
                       error.what());
   } catch (const std::exception& error) {
@@ -65,17 +66,17 @@ absl::Status Database::Use(absl::FunctionRef<void(pqxx::connection&)> work) {
   return status;
 }
 
-std::unique_ptr<pqxx::connection> Database::Borrow() {
+std::unique_ptr<Connection> Database::Borrow() {
   const auto can_lend = [this] { return lendable_ > 0; };
   const absl::MutexLock lock(mutex_, absl::Condition(&can_lend));
   --lendable_;
   if (idle_.empty()) return nullptr;
-  std::unique_ptr<pqxx::connection> connection = std::move(idle_.back());
+  std::unique_ptr<Connection> connection = std::move(idle_.back());
   idle_.pop_back();
   return connection;
 }
 
-void Database::GiveBack(std::unique_ptr<pqxx::connection> connection) {
+void Database::GiveBack(std::unique_ptr<Connection> connection) {
   const absl::MutexLock lock(mutex_);
   ++lendable_;
   if (connection != nullptr) idle_.push_back(std::move(connection));

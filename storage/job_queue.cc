@@ -54,7 +54,8 @@ absl::StatusOr<std::optional<Lease>> ClaimJob(Database& database, absl::Duration
 }
 
 absl::Status WaitForJob(Database& database, absl::Duration timeout) {
-  return database.Use([&](pqxx::connection& connection) {
+  return database.Use([&](Connection& pooled) {
+    pqxx::connection& connection = pooled.link;
     const timeval wait = absl::ToTimeval(timeout);
     connection.listen(kJobChannel, [](const pqxx::notification&) {});
     connection.await_notification(wait.tv_sec, wait.tv_usec);

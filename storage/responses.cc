@@ -63,6 +63,20 @@ pqxx::params ToColumns(Transaction& transaction, int64_t course_key,
   return {transaction, course_key, student_ids, exercise_ids, scores, max_scores, times, event_ids};
 }
 
+// `students` gives rows of an id and its place.
+std::string AttemptsSql(std::string_view students) {
+  return absl::StrCat("SELECT", kCourseColumns, ", attempts.* FROM courses LEFT JOIN ", students,
+                      R"sql( AS students (id, place) ON true
+      CROSS JOIN LATERAL (
+          SELECT coalesce(array_agg(exercise_id ORDER BY answered_at, arrival), '{}') exercise_ids,
+                 coalesce(array_agg(score ORDER BY answered_at, arrival), '{}') scores,
+                 coalesce(array_agg(max_score ORDER BY answered_at, arrival), '{}') max_scores
+          FROM responses
+          WHERE responses.course_key = courses.course_key AND student_id = students.id) attempts
+      WHERE course_id = $1
+      ORDER BY place)sql");
+}
+
 std::vector<Attempt> ToAttempts(pqxx::row_ref row) {
   std::vector<std::string> exercise_ids = ToVector<std::string>(row["exercise_ids"]);
   const std::vector<double> scores = ToVector<double>(row["scores"]);
@@ -108,27 +122,24 @@ absl::StatusOr<Receipt> RecordResponses(Database& database, std::string_view cou
 
 absl::StatusOr<LiveAttempts> ReadAttempts(Database& database, std::string_view course_id,
                                           const std::vector<std::string>& student_ids) {
-  const std::string sql = absl::StrCat("SELECT", kCourseColumns, R"sql(, attempts.*
-      FROM courses
-      LEFT JOIN unnest($2::text[]) WITH ORDINALITY AS students (id, place) ON true
-      CROSS JOIN LATERAL (
-          SELECT coalesce(array_agg(exercise_id ORDER BY answered_at, arrival), '{}') exercise_ids,
-                 coalesce(array_agg(score ORDER BY answered_at, arrival), '{}') scores,
-                 coalesce(array_agg(max_score ORDER BY answered_at, arrival), '{}') max_scores
-          FROM responses
-          WHERE responses.course_key = courses.course_key AND student_id = students.id) attempts
-      WHERE course_id = $1
-      ORDER BY place)sql");
-  return Transact<Autocommit>(
-      database, [&](Transaction& transaction) -> absl::StatusOr<LiveAttempts> {
-        const pqxx::result rows = Run(transaction, sql, course_id, student_ids);
-        LiveAttempts live;
-        ABSL_ASSIGN_OR_RETURN(live.course, CourseOf(rows, course_id));
-        for (int student = 0; student < std::ssize(student_ids); ++student) {
-          live.by_student.push_back(ToAttempts(rows[student]));
-        }
-        return live;
-      });
+  const auto convert = [&](const pqxx::result& rows) -> absl::StatusOr<LiveAttempts> {
+    LiveAttempts live;
+    ABSL_ASSIGN_OR_RETURN(live.course, CourseOf(rows, course_id));
+    for (int student = 0; student < std::ssize(student_ids); ++student) {
+      live.by_student.push_back(ToAttempts(rows[student]));
+    }
+    return live;
+  };
+  // Postgres would plan again for every list, since it cannot know the list's length.
+  if (student_ids.size() == 1) {
+    static const std::string sql = AttemptsSql("(SELECT $2::text, 1)");
+    return SelectPrepared<LiveAttempts>(database, "read_attempts", sql, convert, course_id,
+                                        student_ids.front());
+  }
+  return Transact<Autocommit>(database, [&](Transaction& transaction) {
+    return convert(Run(transaction, AttemptsSql("unnest($2::text[]) WITH ORDINALITY"), course_id,
+                       student_ids));
+  });
 }
 
 absl::StatusOr<std::vector<std::string>> ListStudents(Database& database, int64_t course_key,

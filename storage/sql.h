@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -11,6 +12,7 @@
 #include <absl/time/time.h>
 #include <pqxx/pqxx>
 
+#include "storage/connection.h"
 #include "storage/database.h"
 
 // What the repositories share of libpqxx. Nothing outside storage/ includes this.
@@ -27,8 +29,8 @@ template <typename Kind, typename Work>
 auto Transact(Database& database, const Work& work) {
   using Result = std::invoke_result_t<Work, Transaction&>;
   Result result = absl::UnknownError("the transaction did not start");
-  const absl::Status status = database.Use([&](pqxx::connection& connection) {
-    Kind transaction(connection);
+  const absl::Status status = database.Use([&](Connection& connection) {
+    Kind transaction(connection.link);
     result = work(transaction);
     if (result.ok()) transaction.commit();
   });
@@ -52,6 +54,19 @@ absl::StatusOr<std::vector<Value>> SelectAll(Database& database, Value (*convert
     }
     return converted;
   });
+}
+
+// For the few queries that cost less to run than to plan. One name stands for one `sql`.
+template <typename Result, typename Convert, typename... Values>
+absl::StatusOr<Result> SelectPrepared(Database& database, const char* name, const std::string& sql,
+                                      const Convert& convert, const Values&... values) {
+  absl::StatusOr<Result> result;
+  ABSL_RETURN_IF_ERROR(database.Use([&](Connection& connection) {
+    connection.PrepareOnce(name, sql);
+    Autocommit transaction(connection.link);
+    result = convert(transaction.exec(pqxx::prepped(name), pqxx::params(transaction, values...)));
+  }));
+  return result;
 }
 
 template <typename Element>

@@ -33,6 +33,14 @@ cogd_test(model_test
     model/relabel_test.cc
   LIBRARIES cogd_model)
 
+cogd_test(selection_test
+  SOURCES
+    model/random_model.cc
+    model/selection/constraints_test.cc
+    model/selection/hard_cases_test.cc
+    model/selection/selection_test.cc
+  LIBRARIES cogd_model)
+
 cogd_test(training_test
   SOURCES
     model/calibration_test.cc
@@ -66,6 +74,7 @@ cogd_test(storage_test ONE_PROCESS
 cogd_test(server_test ONE_PROCESS
   SOURCES
     model/random_model.cc
+    server/adaptive_test.cc
     server/reading_test.cc
     server/worker_test.cc
     server/writing_test.cc
@@ -76,10 +85,15 @@ cogd_test(cli_test SOURCES cli/files_test.cc LIBRARIES cogd_files)
 cogd_test(end_to_end_test
   SOURCES
     end_to_end/accuracy_test.cc
+    end_to_end/adaptive_test.cc
     end_to_end/commands_test.cc
     end_to_end/evaluate_test.cc
     end_to_end/service_test.cc
-  LIBRARIES test_support cogd_files nlohmann_json::nlohmann_json)
+  LIBRARIES test_support cogd_commands nlohmann_json::nlohmann_json)
 
 add_executable(training_benchmark benchmarks/training_benchmark.cc)
 target_link_libraries(training_benchmark PRIVATE test_support cogd_files)
+
+add_executable(serving_benchmark benchmarks/load.cc benchmarks/serving_benchmark.cc)
+target_link_libraries(serving_benchmark PRIVATE test_support cogd_files cogd_proto)
+target_compile_options(serving_benchmark PRIVATE -O2)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -52,6 +53,32 @@ absl::Status PrintProficiency(const ClientOptions& options,
 absl::Status PrintExercises(const ClientOptions& options);
 absl::Status PrintPredictions(const ClientOptions& options, const std::string& pairs_path);
 
+// Those without a value are left to the server's defaults.
+struct NextOptions {
+  std::string student_id;
+  std::vector<std::string> answers;  // EXERCISE=SCORE
+  int64_t model_version = 0;
+  int count = 1;
+  std::string goal = "measure";
+  std::vector<std::string> concept_ids;
+  std::optional<double> success_rate;
+
+  std::string pool_path;
+  std::vector<std::string> excluded_ids;
+  bool allows_repeats = false;
+  std::vector<std::string> quotas;  // CONCEPT=MIN:MAX
+  std::string enemies_path;
+  int draw_from_best = 1;
+  int64_t seed = 0;
+
+  int min_length = 0;
+  std::optional<int> max_length;
+  std::optional<double> max_interval_width;
+  std::optional<double> mastery_confidence;
+};
+
+absl::Status PrintNext(const ClientOptions& client, const NextOptions& options);
+
 struct FitOptions {
   CourseFiles files;
   std::string pairs_path;
@@ -72,12 +99,15 @@ struct EvaluateOptions {
   std::vector<double> label_shares = {1};
   int folds = kFoldCount;  // How many of them to run.
   bool shuffles_order = false;
+  bool is_adaptive = false;
+  std::vector<int> lengths;  // Of adaptive tests. Empty: some that suit the data.
   std::string device = "auto";
   int64_t seed = 0;
   Format format = Format::kTable;
 };
 
 absl::Status Evaluate(const EvaluateOptions& options);
+absl::Status EvaluateAdaptive(const EvaluateOptions& options);
 
 absl::Status WriteSimulation(const SimulationOptions& options, const std::string& out_folder);
 

@@ -10,11 +10,11 @@
 #include <absl/time/clock.h>
 
 #include "cli/commands/commands.h"
-#include "cli/comparison_table.h"
 #include "cli/input_files.h"
 #include "cli/offline_training.h"
 #include "cli/output_files.h"
 #include "cli/progress_bar.h"
+#include "cli/spread_table.h"
 #include "model/evaluation/figures.h"
 #include "model/evaluation/folds.h"
 #include "model/recipe.h"
@@ -24,6 +24,14 @@ namespace cogd {
 namespace {
 
 namespace fs = std::filesystem;
+
+// One model at one share of labels: a row of the result.
+struct Trial {
+  std::string model;
+  std::string ablation;
+  double label_share;
+  std::vector<std::vector<double>> figures;  // By fold, in the order of the columns.
+};
 
 // Each model whole, then under each ablation that applies to it. Throws std::invalid_argument.
 std::vector<Trial> PlanTrials(const EvaluateOptions& options, const ConceptTree& tree) {
@@ -53,31 +61,8 @@ std::string NameOf(const Trial& trial) {
   return trial.ablation == kNoAblation ? trial.model : trial.model + "+" + trial.ablation;
 }
 
-struct Course {
-  DataSet data;
-  LabelsByExercise labels;
-  TrueProficiency true_proficiency;
-};
-
-absl::StatusOr<Course> ReadCourse(const EvaluateOptions& options, const ConceptTree& tree) {
-  Course course;
-  if (!options.files.labels.empty()) {
-    ABSL_ASSIGN_OR_RETURN(course.labels, ReadLabels(options.files.labels, tree));
-  }
-  if (!options.true_proficiency_path.empty()) {
-    ABSL_ASSIGN_OR_RETURN(course.true_proficiency,
-                          ReadTrueProficiency(options.true_proficiency_path, tree));
-  }
-  ABSL_ASSIGN_OR_RETURN(course.data, ReadDataSet(options.files.responses, tree, course.labels));
-  if (std::ssize(course.data.scores.entries) < kFoldCount) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        options.files.responses, " has too few answers to make ", kFoldCount, " folds"));
-  }
-  return course;
-}
-
 // As `simulate` lays out a course, so that `fit` or any other program can repeat the fold.
-absl::Status WriteFold(const fs::path& folder, const Fold& fold, const Course& course) {
+absl::Status WriteFold(const fs::path& folder, const Fold& fold, const KnownCourse& course) {
   const DataSet& data = fold.training;
   const auto add_training = [&](TableWriter& table) {
     for (int student = 0; student < data.students.size(); ++student) {
@@ -112,8 +97,8 @@ absl::Status WriteFindings(const fs::path& folder, const Findings& findings, con
 }
 
 // Adds the next fold to a trial.
-absl::Status RunFold(Trial& trial, const Course& course, const EvaluateOptions& options,
-                     absl::FunctionRef<void(const storage::JobProgress&)> show) {
+absl::Status RunFold(Trial& trial, const KnownCourse& course, const EvaluateOptions& options,
+                     ShowProgress show) {
   const int number = static_cast<int>(trial.figures.size());
   const Fold fold = MakeFold(
       course.data, course.labels,
@@ -123,8 +108,11 @@ absl::Status RunFold(Trial& trial, const Course& course, const EvaluateOptions& 
       const Findings findings,
       TrainOffline(fold.training, fold.labels, fold.held_out,
                    {options.device, options.seed, trial.model, trial.ablation}, show));
-  trial.seconds.push_back(absl::ToDoubleSeconds(absl::Now() - start));
-  trial.figures.push_back(Measure(findings, fold, course.labels, course.true_proficiency));
+  const double seconds = absl::ToDoubleSeconds(absl::Now() - start);
+  const Figures got = Measure(findings, fold, course.labels, course.true_proficiency);
+  trial.figures.push_back({got.auc, got.accuracy, got.rmse, got.calibration_error, got.doa,
+                           got.doa_held_out, got.hit_rate_at_1, got.hit_rate_at_2,
+                           got.proficiency_rmse, got.coverage, seconds});
   if (options.out_folder.empty()) return absl::OkStatus();
 
   const fs::path folder = fs::path(options.out_folder) /
@@ -133,7 +121,7 @@ absl::Status RunFold(Trial& trial, const Course& course, const EvaluateOptions& 
   return WriteFindings(folder / NameOf(trial), findings, fold);
 }
 
-absl::Status RunTrials(std::vector<Trial>& trials, const Course& course,
+absl::Status RunTrials(std::vector<Trial>& trials, const KnownCourse& course,
                        const EvaluateOptions& options) {
   ProgressBar bar;
   const double runs = static_cast<double>(trials.size()) * options.folds;
@@ -153,6 +141,24 @@ absl::Status RunTrials(std::vector<Trial>& trials, const Course& course,
   return absl::OkStatus();
 }
 
+absl::Status PrintTrials(const std::vector<Trial>& trials, Format format) {
+  SpreadTable table({"model", "ablation", "label_share"}, {{"auc"},
+                                                           {"acc"},
+                                                           {"rmse"},
+                                                           {"ece"},
+                                                           {"doa"},
+                                                           {"doa_held_out"},
+                                                           {"hr1"},
+                                                           {"hr2"},
+                                                           {"proficiency_rmse"},
+                                                           {"coverage"},
+                                                           {"seconds", 1}});
+  for (const Trial& trial : trials) {
+    table.Add({trial.model, trial.ablation, trial.label_share}, trial.figures);
+  }
+  return table.Print(std::cout, format);
+}
+
 }  // namespace
 
 absl::Status Evaluate(const EvaluateOptions& options) {
@@ -160,7 +166,13 @@ absl::Status Evaluate(const EvaluateOptions& options) {
   ABSL_ASSIGN_OR_RETURN(
       std::vector<Trial> trials,
       Catching(absl::StatusCode::kInvalidArgument, [&] { return PlanTrials(options, tree); }));
-  ABSL_ASSIGN_OR_RETURN(const Course course, ReadCourse(options, tree));
+  ABSL_ASSIGN_OR_RETURN(const KnownCourse course,
+                        ReadKnownCourse(options.files.responses, options.files.labels,
+                                        options.true_proficiency_path, tree));
+  if (std::ssize(course.data.scores.entries) < kFoldCount) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        options.files.responses, " has too few answers to make ", kFoldCount, " folds"));
+  }
   if (!options.out_folder.empty()) {
     ABSL_RETURN_IF_ERROR(CreateFolder(options.out_folder));
   }
@@ -168,7 +180,7 @@ absl::Status Evaluate(const EvaluateOptions& options) {
   // What was measured before a failure may have taken hours.
   std::erase_if(trials, [](const Trial& trial) { return trial.figures.empty(); });
   if (!trials.empty()) {
-    ABSL_RETURN_IF_ERROR(PrintComparison(std::cout, options.format, trials));
+    ABSL_RETURN_IF_ERROR(PrintTrials(trials, options.format));
   }
   return status;
 }

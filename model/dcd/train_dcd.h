@@ -27,8 +27,8 @@ struct DcdTask {
 
 // What DCD had learned at its best epoch.
 struct DcdSolution {
-  ConceptScores relevance;         // μ
-  double validation_loss = 0;      // Per answer.
+  ConceptScores relevance;     // μ
+  double validation_loss = 0;  // Per answer.
 };
 
 // DCD as a source for inferring labels.

@@ -31,11 +31,6 @@ class Mean {
   double count_ = 0;
 };
 
-struct Outcome {
-  double estimate;
-  double score;
-};
-
 // Of the pairs of a right and a wrong answer, the share in which the right one has the higher
 // estimate. Sorts the outcomes by estimate.
 Mean Concordance(std::vector<Outcome>& outcomes) {
@@ -63,16 +58,14 @@ Mean Concordance(std::vector<Outcome>& outcomes) {
 void MeasurePredictions(const Findings& findings, const Fold& fold, Figures& figures) {
   std::vector<Outcome> outcomes;
   Mean accuracy;
-  Mean squared_error;
   for (size_t place = 0; place < fold.held_out.size(); ++place) {
     const auto [predicted, score] =
         outcomes.emplace_back(findings.predictions[place], fold.held_out_scores[place]);
     accuracy.Count(IsRight(predicted) == IsRight(score));
-    squared_error.Add(std::pow(predicted - score, 2));
   }
   figures.accuracy = accuracy.value();
-  figures.rmse = std::sqrt(squared_error.value());
-  figures.auc = Concordance(outcomes).value();
+  figures.rmse = Rmse(outcomes);
+  figures.auc = Auc(outcomes);
 
   Mean calibration_error;
   for (size_t bin = 0; bin < kCalibrationBins; ++bin) {
@@ -172,6 +165,14 @@ void MeasureProficiency(const Findings& findings, const Fold& fold,
 }
 
 }  // namespace
+
+double Auc(std::vector<Outcome>& outcomes) { return Concordance(outcomes).value(); }
+
+double Rmse(std::span<const Outcome> outcomes) {
+  Mean squared_error;
+  for (const auto& [estimate, score] : outcomes) squared_error.Add(std::pow(estimate - score, 2));
+  return std::sqrt(squared_error.value());
+}
 
 Figures Measure(const Findings& findings, const Fold& fold, const LabelsByExercise& true_labels,
                 const TrueProficiency& true_proficiency) {

@@ -15,6 +15,15 @@ namespace cogd {
 // By student id: the proficiency that a simulation gave them in some leaves.
 using TrueProficiency = std::map<std::string, std::vector<ConceptWeight>, std::less<>>;
 
+struct Outcome {
+  double estimate;
+  double score;
+};
+
+// Both are NaN if there is nothing to measure. Auc sorts the outcomes by estimate.
+double Auc(std::vector<Outcome>& outcomes);
+double Rmse(std::span<const Outcome> outcomes);
+
 // How good findings are. A figure is NaN if there is nothing to measure it on.
 struct Figures {
   // Of the predictions of held-out answers.

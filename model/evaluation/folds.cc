@@ -31,10 +31,10 @@ LabelsByExercise KeepShare(const LabelsByExercise& labels, int leaf_count, doubl
   return kept;
 }
 
-}  // namespace
-
-Fold MakeFold(const DataSet& whole, const LabelsByExercise& labels, const FoldOptions& options) {
-  std::vector<uint8_t> folds(whole.scores.entries.size());
+// Holds out single answers, or all of a student's together.
+Fold Split(const DataSet& whole, const LabelsByExercise& labels, const FoldOptions& options,
+           bool by_student) {
+  std::vector<uint8_t> folds(by_student ? whole.students.size() : whole.scores.entries.size());
   for (size_t place = 0; place < folds.size(); ++place) folds[place] = place % kFoldCount;
   std::mt19937_64 random(options.seed);
   std::ranges::shuffle(folds, random);
@@ -47,7 +47,7 @@ Fold MakeFold(const DataSet& whole, const LabelsByExercise& labels, const FoldOp
     const std::string& student_id = whole.students.ids()[student];
     std::vector<Entry> training;
     for (const Entry& answer : whole.scores.Row(student)) {
-      if (std::cmp_equal(folds[place++], options.fold)) {
+      if (std::cmp_equal(folds[by_student ? student : place++], options.fold)) {
         fold.held_out.push_back({student_id, whole.exercises.ids()[answer.column]});
         fold.held_out_scores.push_back(answer.value);
       } else {
@@ -61,6 +61,17 @@ Fold MakeFold(const DataSet& whole, const LabelsByExercise& labels, const FoldOp
   }
   fold.training = std::move(builder).Build(whole.tree, fold.labels);
   return fold;
+}
+
+}  // namespace
+
+Fold MakeFold(const DataSet& whole, const LabelsByExercise& labels, const FoldOptions& options) {
+  return Split(whole, labels, options, false);
+}
+
+Fold MakeStudentFold(const DataSet& whole, const LabelsByExercise& labels,
+                     const FoldOptions& options) {
+  return Split(whole, labels, options, true);
 }
 
 }  // namespace cogd

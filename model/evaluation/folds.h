@@ -28,5 +28,8 @@ struct Fold {
 
 // With one seed, each answer is held out of exactly one fold, whatever the share of labels.
 Fold MakeFold(const DataSet& whole, const LabelsByExercise& labels, const FoldOptions& options);
+// The same for each student, with all their answers, which follow one another in `held_out`.
+Fold MakeStudentFold(const DataSet& whole, const LabelsByExercise& labels,
+                     const FoldOptions& options);
 
 }  // namespace cogd

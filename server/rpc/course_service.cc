@@ -120,6 +120,7 @@ absl::Status Handle(const Backend& backend, const v1::UpdateCourseRequest& reque
   };
   ABSL_ASSIGN_OR_RETURN(const storage::Course course,
                         storage::EditSettings(*backend.database, request.course_id(), edit));
+  backend.recent_courses->Forget(request.course_id());
   *reply.mutable_course() = ToProto(course);
   return absl::OkStatus();
 }
@@ -150,6 +151,7 @@ absl::Status Handle(const Backend& backend, const v1::UpdateConceptTreeRequest& 
   ABSL_ASSIGN_OR_RETURN(const ConceptTree tree, BuildTree(std::move(concepts), place_of));
   ABSL_ASSIGN_OR_RETURN(const int64_t watermark,
                         storage::ReplaceTree(*backend.database, request.course_id(), tree));
+  backend.recent_courses->Forget(request.course_id());
   reply.set_watermark(watermark);
   return absl::OkStatus();
 }

@@ -6,9 +6,12 @@
 #include "cogd/v1/diagnosis.grpc.pb.h"
 #include "model/diagnosis.h"
 #include "model/predictor.h"
+#include "model/selection/blueprint.h"
+#include "server/rpc/evidence.h"
 #include "server/rpc/exercise_basis.h"
 #include "server/rpc/handlers.h"
 #include "server/rpc/page.h"
+#include "server/rpc/selection_messages.h"
 #include "storage/models.h"
 #include "storage/responses.h"
 #include "storage/snapshots.h"
@@ -24,56 +27,46 @@ int StudentsWithin(int entries, int concept_count) {
   return std::min(kMaxBatchIds, entries / std::max(concept_count, 1));
 }
 
-// The students' attempts and the model to read them with.
-struct Evidence {
-  storage::LiveAttempts attempts;
-  std::shared_ptr<const CourseView> view;
-  const Model* model;
-};
-
-absl::StatusOr<Evidence> Gather(const Backend& backend, std::string_view course_id,
-                                const std::vector<std::string>& student_ids) {
-  ABSL_RETURN_IF_ERROR(CheckId("course_id", course_id));
-  ABSL_ASSIGN_OR_RETURN(storage::LiveAttempts attempts,
-                        storage::ReadAttempts(*backend.database, course_id, student_ids));
-  ABSL_ASSIGN_OR_RETURN(const auto view, backend.models->Get(attempts.course));
-  if (!view->model) return NoModelError(attempts.course);
-  return Evidence{std::move(attempts), view, &*view->model};
-}
-
-v1::ConceptProficiency ToProto(const std::string& concept_id, const Proficiency& proficiency) {
-  v1::ConceptProficiency message;
+void Describe(const std::string& concept_id, const Proficiency& proficiency,
+              v1::ConceptProficiency& message) {
   message.set_concept_id(concept_id);
   message.set_proficiency(proficiency.expected);
   message.set_lower(proficiency.lower);
   message.set_upper(proficiency.upper);
   message.set_mastery_probability(proficiency.mastery_probability);
   message.set_answers(proficiency.answers);
-  return message;
+}
+
+void DescribeStudent(const Evidence& evidence, const std::string& student_id,
+                     std::vector<Attempt> attempts, v1::StudentProficiency& student) {
+  const Model& model = *evidence.model;
+  KeepFirstAttempts(attempts, &Attempt::exercise_id);
+  std::vector<Observation> observations;
+  observations.reserve(attempts.size());
+  int untrained = 0;
+  for (const Attempt& attempt : attempts) {
+    const Exercise& exercise = model.FindExercise(attempt.exercise_id);
+    observations.push_back({&exercise.curve, attempt.score});
+    untrained += exercise.response_count == 0 ? 1 : 0;
+  }
+  student.set_student_id(student_id);
+  student.set_unknown_student(attempts.empty());
+  student.set_untrained_answers(untrained);
+  const std::vector<Proficiency> diagnosis =
+      Diagnose(model, observations, evidence.attempts.course.settings.mastery_threshold);
+  student.mutable_concepts()->Reserve(model.tree.node_count());
+  for (int node = 0; node < model.tree.node_count(); ++node) {
+    Describe(model.tree.concepts()[node].id, diagnosis[node], *student.add_concepts());
+  }
 }
 
 template <typename Reply>
 void AddDiagnoses(Evidence evidence, const std::vector<std::string>& student_ids, Reply& reply) {
-  const Model& model = *evidence.model;
-  const storage::Course& course = evidence.attempts.course;
   for (size_t i = 0; i < student_ids.size(); ++i) {
-    std::vector<Attempt>& attempts = evidence.attempts.by_student[i];
-    KeepFirstAttempts(attempts, &Attempt::exercise_id);
-    v1::StudentProficiency& student = *reply.add_students();
-    student.set_student_id(student_ids[i]);
-    student.set_unknown_student(attempts.empty());
-    student.set_untrained_answers(
-        static_cast<int>(std::ranges::count_if(attempts, [&](const Attempt& each) {
-          return model.FindExercise(each.exercise_id).response_count == 0;
-        })));
-    const std::vector<Proficiency> diagnosis =
-        Diagnose(model, Observe(model, std::move(attempts)), course.settings.mastery_threshold);
-    for (int node = 0; node < model.tree.node_count(); ++node) {
-      *student.add_concepts() = ToProto(model.tree.concepts()[node].id, diagnosis[node]);
-    }
+    DescribeStudent(evidence, student_ids[i], std::move(evidence.attempts.by_student[i]),
+                    *reply.add_students());
   }
-  reply.set_model_version(evidence.view->model_version);
-  reply.set_watermark(course.watermark);
+  evidence.Stamp(reply);
 }
 
 absl::Status Handle(const Backend& backend, const v1::BatchGetProficiencyRequest& request,
@@ -135,9 +128,9 @@ absl::Status Handle(const Backend& backend, const v1::ListProficiencySnapshotsRe
     v1::ProficiencySnapshot& message = *reply.add_snapshots();
     message.set_student_id(snapshot.key.student_id);
     message.set_model_version(snapshot.key.model_version);
-    *message.mutable_create_time() = cogd::ToProto(snapshot.created_at);
+    *message.mutable_create_time() = ToProto(snapshot.created_at);
     for (size_t node = 0; node < snapshot.concept_ids.size(); ++node) {
-      *message.add_concepts() = ToProto(snapshot.concept_ids[node], snapshot.proficiencies[node]);
+      Describe(snapshot.concept_ids[node], snapshot.proficiencies[node], *message.add_concepts());
     }
   }
   return absl::OkStatus();
@@ -173,8 +166,44 @@ absl::Status Handle(const Backend& backend, const v1::PredictScoresRequest& requ
       prediction->set_exercise_basis(BasisOf(exercise));
     }
   }
-  reply.set_model_version(evidence.view->model_version);
-  reply.set_watermark(evidence.attempts.course.watermark);
+  evidence.Stamp(reply);
+  return absl::OkStatus();
+}
+
+absl::Status Handle(const Backend& backend, const v1::DiagnoseRequest& request,
+                    v1::DiagnoseResponse& reply) {
+  ABSL_ASSIGN_OR_RETURN(const std::vector<Attempt> sent, ToAttempts(request.answers()));
+  ABSL_ASSIGN_OR_RETURN(
+      Evidence evidence,
+      GatherForTest(backend, request.course_id(), request.student_id(), request.model_version()));
+  std::vector<Attempt> attempts = std::move(evidence.attempts.by_student.front());
+  attempts.insert(attempts.end(), sent.begin(), sent.end());
+  DescribeStudent(evidence, request.student_id(), std::move(attempts), *reply.mutable_student());
+  evidence.Stamp(reply);
+  return absl::OkStatus();
+}
+
+absl::Status Handle(const Backend& backend, const v1::SelectNextExercisesRequest& request,
+                    v1::SelectNextExercisesResponse& reply) {
+  ABSL_ASSIGN_OR_RETURN(
+      Evidence evidence,
+      GatherForTest(backend, request.course_id(), request.student_id(), request.model_version()));
+  const ConceptTree& tree = evidence.model->tree;
+  ABSL_ASSIGN_OR_RETURN(SelectionRequest wanted, ToSelectionRequest(request, tree));
+  ABSL_ASSIGN_OR_RETURN(wanted.test, ToAttempts(request.answers()));
+  wanted.history = std::move(evidence.attempts.by_student.front());
+  wanted.mastery_threshold = evidence.attempts.course.settings.mastery_threshold;
+  try {
+    const Selection selection = SelectNext(*evidence.model, wanted);
+    DescribeSelection(selection, tree, reply);
+    for (const int node : selection.nodes) {
+      Describe(tree.concepts()[node].id, selection.diagnosis[node], *reply.add_concepts());
+    }
+  } catch (const UnmetConstraints& unmet) {
+    return WithReason("UNMET_CONSTRAINTS",
+                      absl::FailedPreconditionError(absl::StrCat("constraints: ", unmet.what())));
+  }
+  evidence.Stamp(reply);
   return absl::OkStatus();
 }
 
@@ -186,6 +215,8 @@ class DiagnosisService final : public v1::DiagnosisService::Service {
   COGD_UNARY_METHOD(ListProficiency)
   COGD_UNARY_METHOD(ListProficiencySnapshots)
   COGD_UNARY_METHOD(PredictScores)
+  COGD_UNARY_METHOD(Diagnose)
+  COGD_UNARY_METHOD(SelectNextExercises)
 
  private:
   Backend backend_;

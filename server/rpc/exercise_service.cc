@@ -102,6 +102,7 @@ absl::Status Handle(const Backend& backend, const v1::UpdateLabelsRequest& reque
   };
   ABSL_ASSIGN_OR_RETURN(const int64_t watermark,
                         storage::EditLabels(*backend.database, request.course_id(), ids, edit));
+  backend.recent_courses->Forget(request.course_id());
   reply.set_watermark(watermark);
   return absl::OkStatus();
 }

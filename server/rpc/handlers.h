@@ -12,6 +12,7 @@
 #include "server/errors.h"
 #include "server/metrics.h"
 #include "server/model_cache.h"
+#include "server/recent_courses.h"
 #include "server/rpc/status.h"
 #include "server/validation.h"
 #include "storage/courses.h"
@@ -20,10 +21,11 @@
 // What the services share. Each handler validates, calls storage or the model, and converts.
 namespace cogd {
 
-// All three outlive the services.
+// All of these outlive the services.
 struct Backend {
   storage::Database* database;
   ModelCache* models;
+  RecentCourses* recent_courses;
   Metrics* metrics;
 
   absl::StatusOr<storage::Course> FindCourse(std::string_view id) const {
@@ -39,10 +41,12 @@ std::unique_ptr<grpc::Service> MakeDiagnosisService(Backend backend);
 std::unique_ptr<grpc::Service> MakeTrainingService(Backend backend);
 
 inline absl::Status CheckIds(std::string_view field,
-                             const google::protobuf::RepeatedPtrField<std::string>& ids) {
-  ABSL_RETURN_IF_ERROR(CheckCount(field, ids.size(), kMaxBatchIds));
+                             const google::protobuf::RepeatedPtrField<std::string>& ids,
+                             int limit = kMaxBatchIds) {
+  ABSL_RETURN_IF_ERROR(CheckCount(field, ids.size(), limit));
   for (int i = 0; i < ids.size(); ++i) {
-    ABSL_RETURN_IF_ERROR(CheckId(absl::StrCat(field, "[", i, "]"), ids[i]));
+    // Naming the place costs more than the check.
+    if (!CheckId(field, ids[i]).ok()) return CheckId(absl::StrCat(field, "[", i, "]"), ids[i]);
   }
   return absl::OkStatus();
 }

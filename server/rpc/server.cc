@@ -19,7 +19,8 @@ constexpr std::chrono::seconds kDrainTime(5);
 
 }  // namespace
 
-Server::Server(std::string database_url) : database_(std::move(database_url)), models_(database_) {}
+Server::Server(std::string database_url)
+    : database_(std::move(database_url)), models_(database_), recent_courses_(database_) {}
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(const std::string& address,
                                                       std::string database_url, Metrics& metrics) {
@@ -39,7 +40,8 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const std::string& address
   builder.experimental().SetInterceptorCreators(std::move(interceptors));
   for (const auto make : {MakeCourseService, MakeResponseService, MakeExerciseService,
                           MakeDiagnosisService, MakeTrainingService}) {
-    server->services_.push_back(make({&server->database_, &server->models_, &metrics}));
+    server->services_.push_back(
+        make({&server->database_, &server->models_, &server->recent_courses_, &metrics}));
     builder.RegisterService(server->services_.back().get());
   }
   server->server_ = builder.BuildAndStart();

@@ -8,6 +8,7 @@
 
 #include "server/metrics.h"
 #include "server/model_cache.h"
+#include "server/recent_courses.h"
 #include "storage/database.h"
 
 namespace grpc {
@@ -33,6 +34,7 @@ class Server {
 
   storage::Database database_;
   ModelCache models_;
+  RecentCourses recent_courses_;
   std::vector<std::unique_ptr<grpc::Service>> services_;
   std::unique_ptr<grpc::Server> server_;
   int port_ = 0;

@@ -67,11 +67,18 @@ absl::Status Handle(const Backend& backend, const v1::StartTrainingRequest& requ
   return absl::OkStatus();
 }
 
+absl::StatusOr<storage::Job> FindJob(const Backend& backend, const storage::Course& course,
+                                     int64_t job_id) {
+  ABSL_ASSIGN_OR_RETURN(storage::Job job, storage::GetJob(*backend.database, course.key, job_id));
+  // Whoever hears of a new model expects the next call to use it.
+  if (job.model_version != 0) backend.recent_courses->Forget(course.id);
+  return job;
+}
+
 absl::Status Handle(const Backend& backend, const v1::GetJobRequest& request,
                     v1::GetJobResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(const storage::Course course, backend.FindCourse(request.course_id()));
-  ABSL_ASSIGN_OR_RETURN(const storage::Job job,
-                        storage::GetJob(*backend.database, course.key, request.job_id()));
+  ABSL_ASSIGN_OR_RETURN(const storage::Job job, FindJob(backend, course, request.job_id()));
   *reply.mutable_job() = ToProto(job);
   return absl::OkStatus();
 }
@@ -81,8 +88,7 @@ absl::Status Watch(const Backend& backend, const grpc::ServerContext& context,
                    grpc::ServerWriter<v1::WatchJobResponse>& stream) {
   ABSL_ASSIGN_OR_RETURN(const storage::Course course, backend.FindCourse(request.course_id()));
   for (std::optional<storage::Job> sent; !context.IsCancelled(); absl::SleepFor(kWatchInterval)) {
-    ABSL_ASSIGN_OR_RETURN(const storage::Job job,
-                          storage::GetJob(*backend.database, course.key, request.job_id()));
+    ABSL_ASSIGN_OR_RETURN(const storage::Job job, FindJob(backend, course, request.job_id()));
     if (job == sent) continue;
     v1::WatchJobResponse reply;
     *reply.mutable_job() = ToProto(job);

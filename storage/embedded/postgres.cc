@@ -157,7 +157,7 @@ absl::StatusOr<pid_t> EmbeddedPostgres::LaunchAndWaitUntilReady() const {
       Launch("postgres", {"-D", folder_ / "postgres", "-k", socket_folder_, "-p", "5432", "-c",
                           "listen_addresses=", "-c", "log_checkpoints=off"}));
   // Recovery after a crash takes as long as it takes.
-  while (!Database(url()).Use([](pqxx::connection&) {}).ok()) {
+  while (!Database(url()).Use([](Connection&) {}).ok()) {
     if (int status = 0; waitpid(postgres, &status, WNOHANG) != 0)
       return Failure("postgres", status);
     if (stopping_.WaitForNotificationWithTimeout(kPollInterval)) break;

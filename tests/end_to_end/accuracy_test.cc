@@ -2,31 +2,43 @@
 
 #include <cstdlib>
 #include <filesystem>
+#include <iostream>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 
+#include "cli/input_files.h"
+#include "cli/offline_training.h"
+#include "model/predictor.h"
 #include "tests/support/process.h"
+#include "tests/support/status_matchers.h"
 
 namespace cogd {
 namespace {
 
-// A row for each model, or null if the data set is not there.
-nlohmann::json Evaluate(const std::string& name, const std::string& label_share,
-                        const std::string& models) {
+std::string FolderOf(const std::string& name) {
   const char* chosen = std::getenv("COGD_DATA");
-  const std::string source = std::filesystem::path(COGD_SOURCE_DIR) /
-                             (chosen != nullptr ? chosen : "../shared/data") / name;
+  return std::filesystem::path(COGD_SOURCE_DIR) / (chosen != nullptr ? chosen : "../shared/data") /
+         name;
+}
+
+// The rows of the first fold, or null if the data set is not there.
+nlohmann::json Evaluate(const std::string& name, const std::string& label_share,
+                        std::vector<std::string> words) {
+  const std::string source = FolderOf(name);
   if (!std::filesystem::exists(source)) return nullptr;
-  return nlohmann::json::parse(
-      OutputOf({"cogd", "evaluate", "--concepts", source + "/concepts.csv", "--labels",
+  words.insert(words.begin(),
+               {"cogd", "evaluate", "--concepts", source + "/concepts.csv", "--labels",
                 source + "/labels.csv", "--responses", source + "/responses.csv", "--label-shares",
-                label_share, "--models", models, "--folds", "1", "--format", "json"}));
+                label_share, "--folds", "1", "--format", "json"});
+  return nlohmann::json::parse(OutputOf(words));
 }
 
 TEST(RealData, MatmatIsAheadOfThePaper) {
-  const nlohmann::json rows = Evaluate("matmat", "0.1", "dcd");
+  const nlohmann::json rows = Evaluate("matmat", "0.1", {"--models", "dcd"});
   if (rows.is_null()) GTEST_SKIP() << "there is no matmat in COGD_DATA";
   EXPECT_GE(rows[0]["auc"], 0.775);
   EXPECT_GE(rows[0]["doa"], 0.82);
@@ -35,7 +47,7 @@ TEST(RealData, MatmatIsAheadOfThePaper) {
 }
 
 TEST(RealData, ManyConceptsNeedNoOtherSettings) {
-  const nlohmann::json rows = Evaluate("assist09", "0.1", "dcd,pmf");
+  const nlohmann::json rows = Evaluate("assist09", "0.1", {"--models", "dcd,pmf"});
   if (rows.is_null()) GTEST_SKIP() << "there is no assist09 in COGD_DATA";
   EXPECT_GE(rows[0]["auc"], rows[1]["auc"]);
   EXPECT_GE(rows[1]["auc"], 0.781);
@@ -44,10 +56,52 @@ TEST(RealData, ManyConceptsNeedNoOtherSettings) {
 }
 
 TEST(RealData, OneExamIsPredictedAsWellAsByIrt) {
-  const nlohmann::json rows = Evaluate("math1", "1", "dcd,irt");
+  const nlohmann::json rows = Evaluate("math1", "1", {"--models", "dcd,irt"});
   if (rows.is_null()) GTEST_SKIP() << "there is no math1 in COGD_DATA";
   EXPECT_GE(rows[0]["auc"], rows[1]["auc"].get<double>() - 0.001);
   EXPECT_GE(rows[1]["auc"], 0.84);
+}
+
+TEST(RealData, AdaptiveExamPredictsTheRestBetterThanARandomOne) {
+  const nlohmann::json rows = Evaluate("math1", "1", {"--adaptive", "--lengths", "3,5,8"});
+  if (rows.is_null()) GTEST_SKIP() << "there is no math1 in COGD_DATA";
+  for (const int adaptive : {0, 3, 6}) {
+    EXPECT_GT(rows[adaptive]["auc_reserved"], rows[adaptive + 2]["auc_reserved"]);
+  }
+}
+
+TEST(RealData, StudentsLeftOutOfTrainingArePredictedAsWellAsIfTheyWereIn) {
+  const std::string source = FolderOf("matmat");
+  if (!std::filesystem::exists(source)) GTEST_SKIP() << "there is no matmat in COGD_DATA";
+  const KnownCourse course =
+      Must(ReadKnownCourse(source + "/responses.csv", source + "/labels.csv", "",
+                           Must(ReadConcepts(source + "/concepts.csv"))));
+  const Fold answers = MakeFold(course.data, course.labels, {.label_share = 0.1});
+  const DataSet& everyone = answers.training;
+  const DataSet others = MakeStudentFold(everyone, answers.labels, {}).training;
+
+  const auto auc_of_the_left_out = [&](const DataSet& training) {
+    const Model model = Must(TrainModel(training, answers.labels, {}, [](const auto&) {}));
+    std::vector<Outcome> outcomes;
+    for (size_t i = 0; i < answers.held_out.size(); ++i) {
+      const auto& [student_id, exercise_id] = answers.held_out[i];
+      const std::optional<int> student = everyone.students.Find(student_id);
+      if (!student || others.students.Find(student_id)) continue;
+      std::vector<Attempt> attempts;
+      for (const auto& [exercise, score] : everyone.scores.Row(*student)) {
+        attempts.push_back({everyone.exercises.ids()[exercise], score});
+      }
+      outcomes.push_back({Predictor(model, Observe(model, attempts))
+                              .ExpectedScore(model.FindExercise(exercise_id).curve),
+                          answers.held_out_scores[i]});
+    }
+    return Auc(outcomes);
+  };
+  const double when_in = auc_of_the_left_out(everyone);
+  const double when_out = auc_of_the_left_out(others);
+  std::cout << "auc when in training " << when_in << ", when left out " << when_out << '\n';
+  EXPECT_GT(when_in, 0.75);
+  EXPECT_NEAR(when_out, when_in, 0.005);
 }
 
 }  // namespace

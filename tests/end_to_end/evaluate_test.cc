@@ -84,6 +84,23 @@ TEST_F(Evaluate, KeptFoldGivesTheSameResultsThroughFit) {
               ContainsRegex("\nstudent-001,addition,0\\.[0-9]+,,,,\n"));
 }
 
+TEST_F(Evaluate, AdaptiveTestsKnowStudentsSoonerThanRandomOnes) {
+  const auto rows = nlohmann::json::parse(
+      Run({"--adaptive", "--lengths", "12,4", "--folds", "3", "--true-proficiency",
+           folder / "truth/proficiency.csv", "--format", "json"})
+          .out);
+  ASSERT_EQ(rows.size(), 6);
+  EXPECT_EQ(rows[0]["length"], 4);
+  EXPECT_EQ(rows[3]["selection"], "adaptive");
+  EXPECT_EQ(rows[4]["selection"], "fixed");
+  EXPECT_EQ(rows[5]["selection"], "random");
+  EXPECT_LT(rows[3]["proficiency_rmse"], rows[5]["proficiency_rmse"]);
+  EXPECT_LT(rows[3]["proficiency_rmse"], rows[0]["proficiency_rmse"]);
+  EXPECT_GT(rows[3]["auc_reserved"], rows[0]["auc_reserved"]);
+  EXPECT_GT(rows[3]["students"], 50);
+  EXPECT_LE(rows[3]["students"], 60);
+}
+
 TEST_F(Evaluate, MistakeIsNamedBeforeAnyTraining) {
   const std::string truth =
       folder.Write("t.csv", "student_id,concept_id,proficiency\ns,addition,2");
@@ -94,6 +111,9 @@ TEST_F(Evaluate, MistakeIsNamedBeforeAnyTraining) {
            {{"--ablations", "beta=1:1:1"}, "beta has 3 levels, but the concept tree has 2"},
            {{"--label-shares", "10"}, "\"10\" is not a share from 0 to 1"},
            {{"--label-shares", "nan"}, "is not a share"},
+           {{"--adaptive", "--lengths", "100"}, "enough answers for a test of 100"},
+           {{"--adaptive", "--models", "irt"}, "excludes"},
+           {{"--lengths", "5"}, "--lengths requires --adaptive"},
            {{"--folds", "6"}, "--folds"},
            {{"--true-proficiency", truth}, "t.csv line 2: proficiency must be from 0 to 1"}}) {
     const Exit exit = Run(flags);

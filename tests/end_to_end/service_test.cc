@@ -1,5 +1,7 @@
 // The service as ops teams and scripts meet it: real processes, signals and ports.
 
+#include "tests/end_to_end/service.h"
+
 #include <csignal>
 #include <filesystem>
 #include <memory>
@@ -21,62 +23,6 @@ using ::testing::ContainsRegex;
 using ::testing::EndsWith;
 using ::testing::FieldsAre;
 using ::testing::HasSubstr;
-using Words = std::vector<std::string>;
-
-Words operator+(Words first, const Words& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
-
-class Service : public ::testing::Test {
- protected:
-  Service() {
-    OutputOf({"cogd", "simulate", "--out", folder / "", "--students", "300", "--exercises", "60"});
-  }
-
-  static Words ServeCommand() {
-    return {"cogd", "serve", "--listen", "127.0.0.1:0", "--metrics-listen", "127.0.0.1:0"};
-  }
-
-  void Serve(const Words& flags) {
-    server.reset();
-    server = std::make_unique<Process>(ServeCommand() + flags);
-    address = server->AwaitLog("listening on ");
-  }
-
-  void ServeEmbedded() { Serve({"--data-dir", folder / "data"}); }
-
-  void KillServer() {
-    server->Signal(SIGKILL);
-    EXPECT_EQ(server->Wait().code, -SIGKILL);
-  }
-
-  Words Client(const Words& words) const {
-    return Words{"cogd"} + words + Words{"--server", address, "--course", "c", "--format", "csv"};
-  }
-
-  Words CourseFiles() const {
-    return {"--responses", folder / "responses.csv", "--labels", folder / "labels.csv",
-            "--concepts",  folder / "concepts.csv"};
-  }
-
-  void ImportAndTrain() const {
-    OutputOf(Client(Words{"import"} + CourseFiles()));
-    EXPECT_THAT(OutputOf(Client({"train", "--wait"})), EndsWith("1,succeeded,1\n"));
-  }
-
-  std::string Grpcurl(const std::string& method, const std::string& json) const {
-    return OutputOf({COGD_GRPCURL, "-plaintext", "-d", json, address, method});
-  }
-
-  std::string EmbeddedUrl() const {
-    return "user=cogd dbname=postgres host=" + folder / "data/socket";
-  }
-
-  TempFolder folder;
-  std::unique_ptr<Process> server;
-  std::string address;
-};
 
 TEST_F(Service, GivesTheResultsOfFitAlsoAfterBeingKilled) {
   OutputOf(Words{"cogd", "fit", "--predict", folder / "pairs.csv", "--out", folder / "fit"} +

@@ -148,5 +148,20 @@ TEST(ForEachDiagnosis, TakesEveryStudentOnceAndInOrder) {
   }
 }
 
+TEST(StudentFolds, HoldEachStudentOutOnceAndWhole) {
+  const SimulatedCourse course = Simulate({.students = 23, .answers_per_student = 6});
+  const DataSet whole = course.ToDataSet();
+  size_t held_out = 0;
+  for (int number = 0; number < kFoldCount; ++number) {
+    const Fold fold = MakeStudentFold(whole, course.true_labels, {.fold = number});
+    EXPECT_NEAR(fold.training.students.size(), 23 * 0.8, 1);
+    for (const Pair& pair : fold.held_out) {
+      EXPECT_FALSE(fold.training.students.Find(pair.student_id));
+    }
+    held_out += fold.held_out.size();
+  }
+  EXPECT_EQ(held_out, whole.scores.entries.size());
+}
+
 }  // namespace
 }  // namespace cogd

@@ -7,6 +7,7 @@
 
 #include <gtest/gtest.h>
 
+#include "model/inverse.h"
 #include "tests/model/random_model.h"
 
 namespace cogd {
@@ -123,6 +124,30 @@ TEST(Posterior, ConvergesOnThousandsOfSurprisingAnswers) {
   observations.resize(5000, {&hard, 0});
   const Eigen::MatrixXd prior{{1}};
   EXPECT_NEAR(Posterior(prior, observations).Ability(hard.relevance).mean, 3, 0.001);
+}
+
+TEST(Posterior, WholeMeanAndCovarianceAgreeWithEachAbility) {
+  std::mt19937 random(1);
+  const Model model = RandomModel(random);
+  const Posterior posterior(model.covariance, Observe(model, RandomAttempts(model, 4, random)));
+  for (const Exercise& exercise : model.exercises) {
+    Eigen::VectorXd r = Eigen::VectorXd::Zero(model.covariance.rows());
+    for (const auto& [dimension, weight] : exercise.curve.relevance) r(dimension) = weight;
+    const Gaussian ability = posterior.Ability(exercise.curve.relevance);
+    EXPECT_NEAR(r.dot(posterior.Mean().head(r.size())), ability.mean, 1e-12);
+    EXPECT_NEAR(r.dot(posterior.Covariance().cast<double>() * r), ability.variance, 1e-5);
+  }
+}
+
+TEST(Inverse, UndoesMatricesOfEverySmallSize) {
+  std::mt19937 random(1);
+  std::normal_distribution<> normal;
+  for (int size = 1; size <= 34; ++size) {
+    const Eigen::MatrixXd root =
+        Eigen::MatrixXd::NullaryExpr(size, size + 2, [&] { return normal(random); });
+    const Eigen::MatrixXd matrix = root * root.transpose();
+    EXPECT_TRUE((Inverse(matrix) * matrix).isIdentity(1e-9)) << size;
+  }
 }
 
 TEST(ExpectSigmoid, MatchesARiemannSum) {

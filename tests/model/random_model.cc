@@ -39,6 +39,27 @@ Model RandomModel(std::mt19937& random) {
   return model;
 }
 
+Model EvenModel(int leaf_count, int exercises_per_leaf) {
+  Model model;
+  std::vector<Concept> concepts;
+  for (int leaf = 0; leaf < leaf_count; ++leaf) {
+    concepts.push_back({"k" + std::to_string(leaf)});
+    for (int place = 0; place < exercises_per_leaf; ++place) {
+      model.exercise_ids.Add(concepts.back().id + "-" + std::to_string(place));
+      model.exercises.push_back(
+          {.curve = {{{leaf, 1.0}}, 1, 6.0 * place / (exercises_per_leaf - 1) - 3},
+           .labels = {{leaf}},
+           .response_count = 100});
+    }
+  }
+  model.tree = ConceptTree(concepts);
+  model.covariance = Eigen::MatrixXd::Constant(leaf_count + 1, leaf_count + 1, 0.5);
+  model.covariance.diagonal().setOnes();
+  model.typical = {Eigen::VectorXd::Ones(leaf_count + 1), Eigen::VectorXd::Zero(leaf_count + 1)};
+  model.unknown_exercise.curve = model.typical.Curve({{leaf_count, 1.0}});
+  return model;
+}
+
 LabelsByExercise LabelsOf(const Model& model) {
   LabelsByExercise labels;
   for (const std::string& id : model.exercise_ids.ids()) {

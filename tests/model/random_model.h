@@ -12,6 +12,10 @@ namespace cogd {
 // is labelled with leaf n % 6 if n < 12, and otherwise inferred to test it.
 Model RandomModel(std::mt19937& random);
 
+// Flat leaves "k0", "k1"... that correlate by a half. Leaf n has the exercises "kn-0", "kn-1"...,
+// whose difficulties rise evenly from -3 to 3.
+Model EvenModel(int leaf_count, int exercises_per_leaf);
+
 LabelsByExercise LabelsOf(const Model& model);
 
 // Right and wrong answers to `count` different exercises.

@@ -1,0 +1,144 @@
+#include <iostream>
+#include <limits>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <absl/status/status_macros.h>
+#include <absl/strings/ascii.h>
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+#include <absl/strings/strip.h>
+
+#include "cli/cells.h"
+#include "cli/client.h"
+#include "cli/commands/commands.h"
+#include "cli/input_files.h"
+#include "cogd/v1/diagnosis.grpc.pb.h"
+#include "server/errors.h"
+#include "server/validation.h"
+
+namespace cogd {
+namespace {
+
+// At the last separator, since an id may hold any. The second part is empty if there is none.
+std::pair<std::string_view, std::string_view> SplitLast(std::string_view text, char separator) {
+  const size_t place = text.rfind(separator);
+  if (place == std::string_view::npos) return {text, ""};
+  return {text.substr(0, place), text.substr(place + 1)};
+}
+
+absl::Status ParseAnswer(std::string_view text, v1::Answer& answer) {
+  const auto [id, value] = SplitLast(text, '=');
+  ABSL_RETURN_IF_ERROR(CheckId("exercise_id", id));
+  ABSL_ASSIGN_OR_RETURN(const std::optional<double> score, ParseNumber("score", value));
+  if (!score || !CheckScore(*score, 1).ok()) {
+    return absl::InvalidArgumentError("write EXERCISE=SCORE, with a score from 0 to 1");
+  }
+  answer.set_exercise_id(id);
+  answer.set_score(*score);
+  return absl::OkStatus();
+}
+
+absl::Status ParseQuota(std::string_view text, v1::Quota& quota) {
+  const auto [id, range] = SplitLast(text, '=');
+  ABSL_RETURN_IF_ERROR(CheckId("concept_id", id));
+  const auto [least, most] = SplitLast(range, ':');
+  int min = 0;
+  int max = 0;
+  if (least == range || (!least.empty() && !absl::SimpleAtoi(least, &min)) ||
+      (!most.empty() && !absl::SimpleAtoi(most, &max))) {
+    return absl::InvalidArgumentError("write CONCEPT=MIN:MAX, of which either may be left out");
+  }
+  quota.set_concept_id(id);
+  quota.set_min_count(min);
+  if (!most.empty()) quota.set_max_count(max);
+  return absl::OkStatus();
+}
+
+absl::Status CopyIds(std::string_view flag, const std::vector<std::string>& ids,
+                     google::protobuf::RepeatedPtrField<std::string>& field) {
+  for (const std::string& id : ids) ABSL_RETURN_IF_ERROR(CheckId(flag, id));
+  field.Assign(ids.begin(), ids.end());
+  return absl::OkStatus();
+}
+
+absl::Status Fill(const NextOptions& options, v1::SelectionConstraints& constraints) {
+  if (!options.pool_path.empty()) {
+    ABSL_ASSIGN_OR_RETURN(const auto ids, ReadPool(options.pool_path));
+    constraints.mutable_pool()->mutable_exercise_ids()->Assign(ids.begin(), ids.end());
+  }
+  if (!options.enemies_path.empty()) {
+    ABSL_ASSIGN_OR_RETURN(const auto sets, ReadEnemySets(options.enemies_path));
+    for (const std::vector<std::string>& ids : sets) {
+      constraints.add_enemy_sets()->mutable_exercise_ids()->Assign(ids.begin(), ids.end());
+    }
+  }
+  for (const std::string& quota : options.quotas) {
+    ABSL_RETURN_IF_ERROR(At("--quota " + quota, ParseQuota(quota, *constraints.add_quotas())));
+  }
+  constraints.set_allow_repeats(options.allows_repeats);
+  constraints.set_draw_from_best(options.draw_from_best);
+  constraints.set_seed(options.seed);
+  return CopyIds("--exclude", options.excluded_ids, *constraints.mutable_excluded_exercise_ids());
+}
+
+void Fill(const NextOptions& options, v1::StoppingRule& rule) {
+  rule.set_min_length(options.min_length);
+  if (options.max_length) rule.set_max_length(*options.max_length);
+  if (options.max_interval_width) rule.set_max_interval_width(*options.max_interval_width);
+  if (options.mastery_confidence) rule.set_mastery_confidence(*options.mastery_confidence);
+}
+
+absl::Status Fill(const NextOptions& options, v1::SelectNextExercisesRequest& request) {
+  if (!options.student_id.empty()) {
+    ABSL_RETURN_IF_ERROR(CheckId("--student", options.student_id));
+  }
+  request.set_student_id(options.student_id);
+  for (const std::string& answer : options.answers) {
+    ABSL_RETURN_IF_ERROR(At("--answer " + answer, ParseAnswer(answer, *request.add_answers())));
+  }
+  request.set_model_version(options.model_version);
+  request.set_count(options.count);
+  request.set_goal(options.goal == "practise" ? v1::GOAL_PRACTISE : v1::GOAL_MEASURE);
+  if (options.success_rate) request.set_success_rate(*options.success_rate);
+  ABSL_RETURN_IF_ERROR(CopyIds("--concept", options.concept_ids, *request.mutable_concept_ids()));
+  Fill(options, *request.mutable_stopping());
+  return Fill(options, *request.mutable_constraints());
+}
+
+}  // namespace
+
+absl::Status PrintNext(const ClientOptions& client, const NextOptions& options) {
+  v1::SelectNextExercisesRequest request;
+  request.set_course_id(client.course_id);
+  ABSL_RETURN_IF_ERROR(Fill(options, request));
+  ABSL_ASSIGN_OR_RETURN(
+      const auto reply,
+      Client(client.server).Call(&v1::DiagnosisService::Stub::SelectNextExercises, request));
+  if (!reply.shortage().empty()) {
+    std::cerr << "note: the pool ran out: " << Printable(reply.shortage()) << '\n';
+  }
+
+  constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
+  TableWriter table(std::cout, client.format,
+                    {"exercise_id", "predicted_score", "expected_gain", "concept_ids",
+                     "model_version", "stop_reason"});
+  for (const v1::SelectedExercise& exercise : reply.exercises()) {
+    const std::string concept_ids = absl::StrJoin(
+        exercise.concepts(), ";",
+        [](std::string* out, const v1::MeasuredConcept& each) { *out += each.concept_id(); });
+    table.Add({exercise.exercise_id(), exercise.predicted_score(), exercise.expected_gain(),
+               concept_ids, reply.model_version(), kNone});
+  }
+  if (reply.exercises().empty()) {
+    const std::string reason = absl::AsciiStrToLower(
+        absl::StripPrefix(v1::StopReason_Name(reply.stop_reason()), "STOP_REASON_"));
+    table.Add({kNone, kNone, kNone, kNone, reply.model_version(), reason});
+  }
+  return table.Finish();
+}
+
+}  // namespace cogd

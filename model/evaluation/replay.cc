@@ -1,0 +1,123 @@
+#include "model/evaluation/replay.h"
+
+#include <algorithm>
+#include <random>
+#include <string_view>
+#include <utility>
+
+#include "model/predictor.h"
+#include "model/selection/selection.h"
+
+namespace cogd {
+namespace {
+
+constexpr size_t kMaxStudents = 2000;
+
+struct Student {
+  std::string_view id;
+  std::vector<Attempt> answers;  // In random order, the reserved ones last.
+};
+
+std::vector<Student> StudentsFor(const Fold& fold, int longest, uint64_t seed) {
+  std::vector<Student> students;
+  for (size_t place = 0; place < fold.held_out.size(); ++place) {
+    const Pair& pair = fold.held_out[place];
+    if (students.empty() || students.back().id != pair.student_id) {
+      students.push_back({pair.student_id});
+    }
+    students.back().answers.push_back({pair.exercise_id, fold.held_out_scores[place]});
+  }
+  std::erase_if(students, [&](const Student& student) {
+    return AskableCount(std::ssize(student.answers)) < longest;
+  });
+  std::mt19937_64 random(seed);
+  std::ranges::shuffle(students, random);
+  students.resize(std::min(students.size(), kMaxStudents));
+  for (Student& student : students) std::ranges::shuffle(student.answers, random);
+  return students;
+}
+
+// Moves the test to the front of `askable`.
+void Administer(const Model& model, Strategy strategy, int length, std::span<Attempt> askable) {
+  if (strategy == Strategy::kRandom) return;
+  const std::vector<Attempt> pool(askable.begin(), askable.end());
+  SelectionRequest request{.count = strategy == Strategy::kFixed ? length : 1};
+  ExerciseIds& ids = request.constraints.pool.emplace();
+  for (const Attempt& answer : pool) ids.emplace_back(answer.exercise_id);
+  while (std::ssize(request.test) < length) {
+    for (const Pick& pick : SelectNext(model, request).picks) {
+      Attempt& next = askable[request.test.size()];
+      std::swap(next, *std::ranges::find(askable, pick.exercise_id, &Attempt::exercise_id));
+      request.test.push_back(next);
+    }
+  }
+}
+
+struct Outcomes {
+  std::vector<Outcome> unasked;
+  std::vector<Outcome> reserved;
+  std::vector<Outcome> proficiency;
+};
+
+Outcomes Judge(const Model& model, const Student& student, int length,
+               const TrueProficiency& truth) {
+  const std::vector<Attempt>& answers = student.answers;
+  const std::vector<Observation> observations =
+      Observe(model, std::vector(answers.begin(), answers.begin() + length));
+  const Predictor predictor(model, observations);
+  Outcomes outcomes;
+  for (int64_t place = length; place < std::ssize(answers); ++place) {
+    const auto& [exercise_id, score] = answers[place];
+    outcomes.unasked.push_back(
+        {predictor.ExpectedScore(model.FindExercise(exercise_id).curve), score});
+    if (place >= AskableCount(std::ssize(answers))) {
+      outcomes.reserved.push_back(outcomes.unasked.back());
+    }
+  }
+  if (const auto known = truth.find(student.id); known != truth.end()) {
+    const std::vector<Proficiency> found = Diagnose(model, observations, kDefaultMasteryThreshold);
+    for (const auto& [leaf, proficiency] : known->second) {
+      outcomes.proficiency.push_back({found[model.tree.NodeOfLeaf(leaf)].expected, proficiency});
+    }
+  }
+  return outcomes;
+}
+
+std::vector<Outcome> Pooled(const std::vector<Outcomes>& by_student,
+                            std::vector<Outcome> Outcomes::* part) {
+  std::vector<Outcome> all;
+  for (const Outcomes& each : by_student) {
+    all.insert(all.end(), (each.*part).begin(), (each.*part).end());
+  }
+  return all;
+}
+
+}  // namespace
+
+std::vector<ReplayFigures> Replay(const Model& model, const Fold& fold, Strategy strategy,
+                                  std::span<const int> lengths, const TrueProficiency& truth,
+                                  uint64_t seed) {
+  std::vector<Student> students = StudentsFor(fold, lengths.back(), seed);
+  const int count = static_cast<int>(students.size());
+#pragma omp parallel for schedule(dynamic)
+  for (int student = 0; student < count; ++student) {
+    const std::span<Attempt> answers = students[student].answers;
+    Administer(model, strategy, lengths.back(), answers.first(AskableCount(std::ssize(answers))));
+  }
+
+  std::vector<ReplayFigures> figures;
+  for (const int length : lengths) {
+    std::vector<Outcomes> outcomes(count);
+#pragma omp parallel for schedule(dynamic)
+    for (int student = 0; student < count; ++student) {
+      outcomes[student] = Judge(model, students[student], length, truth);
+    }
+    std::vector<Outcome> unasked = Pooled(outcomes, &Outcomes::unasked);
+    std::vector<Outcome> reserved = Pooled(outcomes, &Outcomes::reserved);
+    figures.push_back({Auc(unasked), Rmse(unasked), Auc(reserved), Rmse(reserved),
+                       Rmse(Pooled(outcomes, &Outcomes::proficiency)), count});
+  }
+  return figures;
+}
+
+}  // namespace cogd

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/diagnosis.h"
+#include "model/model.h"
+
+namespace cogd {
+
+// Numbers the exercises of one selection: the model's, and after them any others that it names.
+class Bank {
+ public:
+  // `model` must outlive this.
+  explicit Bank(const Model& model) : model_(&model) {}
+
+  int Add(std::string_view id) {
+    const std::optional<int> known = model_->exercise_ids.Find(id);
+    return known ? *known : known_count() + strangers_.Add(id);
+  }
+
+  // Each of their exercises once, in ascending order.
+  std::vector<int> AddAll(std::span<const Attempt> attempts) {
+    std::vector<int> numbers;
+    numbers.reserve(attempts.size());
+    for (const Attempt& attempt : attempts) numbers.push_back(Add(attempt.exercise_id));
+    std::ranges::sort(numbers);
+    numbers.erase(std::ranges::unique(numbers).begin(), numbers.end());
+    return numbers;
+  }
+
+  const Exercise& operator[](int number) const {
+    return number < known_count() ? model_->exercises[number] : model_->unknown_exercise;
+  }
+
+  const std::string& Id(int number) const {
+    return number < known_count() ? model_->exercise_ids.ids()[number]
+                                  : strangers_.ids()[number - known_count()];
+  }
+
+  // Calls `take` for each leaf that an exercise counts for: its labels, or else its likeliest.
+  template <typename Take>
+  void ForEachLeaf(int number, const Take& take) const {
+    const Exercise& exercise = (*this)[number];
+    for (const int leaf : exercise.labels.given) take(leaf);
+    if (exercise.labels.given.empty() && exercise.response_count > 0 &&
+        !exercise.inferred.empty()) {
+      take(exercise.inferred.front().dimension);
+    }
+  }
+
+  const ConceptTree& tree() const { return model_->tree; }
+  int known_count() const { return model_->exercise_ids.size(); }
+  int size() const { return known_count() + strangers_.size(); }
+
+ private:
+  const Model* model_;
+  IdIndex strangers_;
+};
+
+}  // namespace cogd

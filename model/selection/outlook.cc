@@ -1,0 +1,109 @@
+#include "model/selection/outlook.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numbers>
+#include <vector>
+
+namespace cogd {
+namespace {
+
+constexpr float kUnknown = std::numeric_limits<float>::quiet_NaN();
+constexpr float kMaxLogit = 60;     // Keeps p (1 - p) within a float.
+constexpr float kMinSpread = 1e-9;  // An interval at 0 or 1 can round to no width.
+
+Eigen::ArrayXf KappaOf(const Eigen::ArrayXf& logit_variances) {
+  return (1 + std::numbers::pi_v<float> / 8 * logit_variances).rsqrt();
+}
+
+// κ² p (1 - p), from the rarer outcome's odds: 1 - p would round to 0 on a very easy exercise.
+Eigen::ArrayXf Information(const Eigen::ArrayXf& kappa, const Eigen::ArrayXf& logits) {
+  const Eigen::ArrayXf odds = (-(kappa * logits).abs().min(kMaxLogit)).exp();
+  return kappa.square() * odds / (1 + odds).square();
+}
+
+}  // namespace
+
+Eigen::ArrayXf ChancesOf(const Eigen::ArrayXf& kappa, const Eigen::ArrayXf& logits) {
+  return (1 + (-kappa * logits).min(kMaxLogit).exp()).inverse();
+}
+
+Outlook::Outlook(const Bank& bank, const Posterior& posterior,
+                 std::span<const Proficiency> diagnosis, std::span<const int> targets)
+    : bank_(&bank),
+      mean_(posterior.Mean().cast<float>()),
+      covariance_(posterior.Covariance()),
+      links_(std::ssize(targets), covariance_.cols()),
+      overlaps_(Eigen::MatrixXf::Constant(covariance_.rows(), covariance_.cols(), kUnknown)) {
+  float total_variance = 0;
+  Eigen::VectorXf link(covariance_.rows());
+  for (int target = 0; target < links_.rows(); ++target) {
+    const std::vector<int>& leaves = bank.tree().LeavesUnder(targets[target]);
+    link.setZero();
+    for (const int leaf : leaves) link += covariance_.col(leaf);
+    float variance = 0;
+    for (const int leaf : leaves) variance += link(leaf);
+    // The interval's width stands for the deviation of proficiency.
+    const Proficiency& now = diagnosis[targets[target]];
+    const float spread = std::max(static_cast<float>(now.upper - now.lower), kMinSpread);
+    links_.row(target) = spread / std::sqrt(std::max(variance, kMinSpread)) * link;
+    total_variance += spread * spread;
+  }
+  links_ /= std::sqrt(total_variance);
+}
+
+float Outlook::Overlap(int row, int column) {
+  if (std::isnan(overlaps_(row, column))) [[unlikely]] {
+    overlaps_(row, column) = overlaps_.transpose()(row, column) =
+        links_.col(row).dot(links_.col(column));
+  }
+  return overlaps_(row, column);
+}
+
+Outlook::Forecast Outlook::Foresee(std::span<const int> exercises) {
+  Eigen::ArrayXf logits(exercises.size());
+  Eigen::ArrayXf variances(exercises.size());
+  Eigen::ArrayXf reaches(exercises.size());  // a² |links r|²
+  for (int i = 0; i < logits.size(); ++i) {
+    const ResponseCurve& curve = (*bank_)[exercises[i]].curve;
+    Gaussian ability;
+    double reach = 0;
+    for (const ConceptWeight& row : curve.relevance) {
+      ability.mean += row.weight * mean_(row.dimension);
+      for (const ConceptWeight& column : curve.relevance) {
+        const double weight = row.weight * column.weight;
+        ability.variance += weight * covariance_(column.dimension, row.dimension);
+        reach += weight * Overlap(column.dimension, row.dimension);
+      }
+    }
+    const Gaussian logit = curve.Logit(ability);
+    logits(i) = static_cast<float>(logit.mean);
+    variances(i) = static_cast<float>(logit.variance);
+    reaches(i) = static_cast<float>(curve.discrimination * curve.discrimination * reach);
+  }
+  Forecast forecast{.kappa = KappaOf(variances.max(0))};
+  forecast.gain = Information(forecast.kappa, logits) * reaches.max(0);
+  return forecast;
+}
+
+void Outlook::Expect(int exercise) {
+  const ResponseCurve& curve = (*bank_)[exercise].curve;
+  Eigen::VectorXf slope = Eigen::VectorXf::Zero(covariance_.rows());  // a r
+  for (const ConceptWeight& part : curve.relevance) {
+    slope(part.dimension) = static_cast<float>(curve.discrimination * part.weight);
+  }
+  const Eigen::VectorXf link = covariance_ * slope;
+  const Eigen::VectorXf target_link = links_ * slope;
+  const auto one = [](double value) {
+    return Eigen::ArrayXf::Constant(1, static_cast<float>(value));
+  };
+  const float information =
+      Information(KappaOf(one(slope.dot(link) + curve.difficulty_variance)),
+                  one(slope.dot(mean_.head(slope.size())) - curve.difficulty))(0);
+  covariance_.noalias() -= information * link * link.transpose();
+  links_.noalias() -= information * target_link * link.transpose();
+  overlaps_.setConstant(kUnknown);
+}
+
+}  // namespace cogd

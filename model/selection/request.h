@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "model/diagnosis.h"
+
+// What a test asks of selection. selection.proto describes each part.
+namespace cogd {
+
+inline constexpr int kUnlimited = std::numeric_limits<int>::max();
+inline constexpr double kDefaultSuccessRate = 0.7;
+
+enum class Goal : uint8_t { kMeasure, kPractise };
+
+using ExerciseIds = std::vector<std::string_view>;
+
+struct Quota {
+  int node;
+  int min = 0;
+  int max = kUnlimited;
+};
+
+struct Constraints {
+  std::optional<ExerciseIds> pool;  // Without one, all of the model's exercises.
+  ExerciseIds excluded;
+  bool allows_repeats = false;  // Of the history, never of the test.
+  std::vector<Quota> quotas;
+  std::vector<ExerciseIds> enemy_sets;
+  int draw_from_best = 1;
+  uint64_t seed = 0;
+};
+
+struct StoppingRule {
+  int min_length = 0;
+  int max_length = kUnlimited;
+  std::optional<double> max_interval_width;
+  std::optional<double> mastery_confidence;
+};
+
+struct SelectionRequest {
+  std::vector<Attempt> history;  // Before the test, earliest first. It may repeat the test.
+  std::vector<Attempt> test;     // What lengths, quotas and enemy sets are about.
+  int count = 1;
+  Goal goal = Goal::kMeasure;
+  std::vector<int> nodes;  // The goal's concepts; none means every leaf.
+  double success_rate = kDefaultSuccessRate;
+  double mastery_threshold = kDefaultMasteryThreshold;
+  Constraints constraints;
+  StoppingRule stopping;
+};
+
+}  // namespace cogd

@@ -1,0 +1,139 @@
+#include "model/selection/selection.h"
+
+#include <algorithm>
+#include <functional>
+#include <limits>
+#include <optional>
+#include <random>
+#include <span>
+#include <utility>
+
+#include "model/predictor.h"
+#include "model/selection/bank.h"
+#include "model/selection/blueprint.h"
+#include "model/selection/candidates.h"
+#include "model/selection/outlook.h"
+#include "model/selection/practice.h"
+
+namespace cogd {
+namespace {
+
+bool IsPrecise(const Proficiency& proficiency, const StoppingRule& rule) {
+  return rule.max_interval_width &&
+         proficiency.upper - proficiency.lower <= *rule.max_interval_width;
+}
+
+bool IsDecided(const Proficiency& proficiency, const StoppingRule& rule) {
+  const double mastery = proficiency.mastery_probability;
+  return rule.mastery_confidence && std::max(mastery, 1 - mastery) >= *rule.mastery_confidence;
+}
+
+// The goal's concepts that the rule still waits for.
+std::vector<int> Unsettled(const Selection& selection, const StoppingRule& rule) {
+  std::vector<int> nodes = selection.nodes;
+  std::erase_if(nodes, [&](int node) {
+    return IsPrecise(selection.diagnosis[node], rule) || IsDecided(selection.diagnosis[node], rule);
+  });
+  return nodes;
+}
+
+StopReason ReasonToStop(const Selection& selection, const StoppingRule& rule, int length,
+                        const Blueprint& blueprint) {
+  if (length >= rule.min_length && !blueprint.HasUnmetMinimum() &&
+      Unsettled(selection, rule).empty()) {
+    const auto is_precise = [&](int node) { return IsPrecise(selection.diagnosis[node], rule); };
+    return std::ranges::all_of(selection.nodes, is_precise) ? StopReason::kPrecision
+                                                            : StopReason::kMastery;
+  }
+  return length >= rule.max_length ? StopReason::kLength : StopReason::kNone;
+}
+
+std::vector<int> GoalNodes(const ConceptTree& tree, std::vector<int> nodes) {
+  if (!nodes.empty()) return nodes;
+  for (int leaf = 0; leaf < tree.leaf_count(); ++leaf) nodes.push_back(tree.NodeOfLeaf(leaf));
+  return nodes;
+}
+
+// The place of one of the best candidates that the blueprint admits. `position` is the pick's in
+// the test, so that one seed does not draw the same rank every time.
+std::optional<int> Draw(const Eigen::ArrayXf& merits, std::span<const int> candidates,
+                        Blueprint& blueprint, const Constraints& constraints, int position) {
+  const auto merit_of = [&merits](int place) { return merits(place); };
+  std::vector<int> best;  // Best first.
+  float bar = -std::numeric_limits<float>::infinity();
+  for (int place = 0; place < merits.size(); ++place) {
+    if (merits(place) <= bar || !blueprint.Admits(candidates[place])) continue;
+    best.insert(std::ranges::upper_bound(best, merits(place), std::greater(), merit_of), place);
+    if (std::ssize(best) < constraints.draw_from_best) continue;
+    best.resize(constraints.draw_from_best);
+    bar = merits(best.back());
+  }
+  if (best.empty()) return std::nullopt;
+  if (best.size() == 1) return best.front();
+  std::mt19937_64 random(constraints.seed);
+  random.discard(position);
+  return best[random() % best.size()];
+}
+
+// Only a first attempt counts, so a repeat tells nothing. Both lists ascend.
+void ZeroRepeats(Eigen::ArrayXf& gains, std::span<const int> candidates,
+                 std::span<const int> history) {
+  for (const int exercise : history) {
+    const auto found = std::ranges::lower_bound(candidates, exercise);
+    if (found != candidates.end() && *found == exercise) gains(found - candidates.begin()) = 0;
+  }
+}
+
+}  // namespace
+
+Selection SelectNext(const Model& model, const SelectionRequest& request) {
+  std::vector<Attempt> attempts = request.history;
+  attempts.insert(attempts.end(), request.test.begin(), request.test.end());
+  const std::vector<Observation> observations = Observe(model, std::move(attempts));
+  const Posterior posterior(model.covariance, observations);
+  Selection selection{
+      .nodes = GoalNodes(model.tree, request.nodes),
+      .diagnosis = Diagnose(model, observations, posterior, request.mastery_threshold)};
+
+  Bank bank(model);
+  const std::vector<int> test = bank.AddAll(request.test);
+  const std::vector<int> history = bank.AddAll(request.history);
+  Candidates candidates(bank, request, test, history);
+  Blueprint blueprint(bank, request.constraints, test);
+  const int length = static_cast<int>(test.size());
+  selection.stop_reason = ReasonToStop(selection, request.stopping, length, blueprint);
+  if (selection.stop_reason != StopReason::kNone) return selection;
+
+  const int slots = request.stopping.max_length - length;
+  blueprint.Start(candidates.numbers(), slots);
+  const std::vector<int> unsettled = Unsettled(selection, request.stopping);
+  Outlook outlook(bank, posterior, selection.diagnosis,
+                  unsettled.empty() ? selection.nodes : unsettled);
+  const Predictor predictor(model, observations);
+  Practice practice(bank, predictor, selection.diagnosis, selection.nodes, request.success_rate);
+  for (int picked = 0, wanted = std::min(request.count, slots); picked < wanted; ++picked) {
+    const std::vector<int>& numbers = candidates.numbers();
+    Outlook::Forecast forecast = outlook.Foresee(numbers);
+    ZeroRepeats(forecast.gain, numbers, history);
+    const std::optional<int> place = Draw(
+        request.goal == Goal::kMeasure ? forecast.gain : practice.Merits(numbers, forecast.kappa),
+        numbers, blueprint, request.constraints, length + picked);
+    if (!place) {
+      selection.shortage = candidates.ExplainShortage(blueprint);
+      break;
+    }
+    const int exercise = numbers[*place];
+    const double gain = forecast.gain(*place);
+    selection.picks.push_back(
+        {bank.Id(exercise), &bank[exercise], predictor.ExpectedScore(bank[exercise].curve), gain});
+    if (picked + 1 == wanted) break;
+    candidates.Remove(*place);
+    blueprint.Take(exercise);
+    practice.Expect(exercise);
+    if (gain > 0) outlook.Expect(exercise);
+  }
+  if (selection.picks.empty()) selection.stop_reason = StopReason::kEmptyPool;
+  return selection;
+}
+
+}  // namespace cogd

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include <absl/base/thread_annotations.h>
+#include <absl/status/statusor.h>
+#include <absl/synchronization/mutex.h>
+
+#include "storage/courses.h"
+#include "storage/database.h"
+
+namespace cogd {
+
+// Remembers trained courses' rows for a tenth of a second, so that a call which brings its own
+// answers needs no query. Thread-safe.
+class RecentCourses {
+ public:
+  explicit RecentCourses(storage::Database& database) : database_(&database) {}
+
+  absl::StatusOr<storage::Course> Get(std::string_view id);
+
+  // Makes a committed change to the course show in the very next call.
+  void Forget(std::string_view id);
+
+ private:
+  struct Entry {
+    storage::Course course;
+    std::chrono::steady_clock::time_point read_at;
+  };
+
+  storage::Database* database_;
+  absl::Mutex mutex_;
+  std::map<std::string, Entry, std::less<>> entries_ ABSL_GUARDED_BY(mutex_);
+  int64_t forget_count_ ABSL_GUARDED_BY(mutex_) = 0;
+};
+
+}  // namespace cogd

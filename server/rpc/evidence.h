@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cogd/v1/diagnosis.pb.h"
+#include "server/rpc/handlers.h"
+#include "storage/responses.h"
+
+namespace cogd {
+
+// Some students' stored attempts, and the model to read them with.
+struct Evidence {
+  storage::LiveAttempts attempts;
+  std::shared_ptr<const CourseView> view;
+  const Model* model;
+
+  // Says in a reply what it rests on.
+  template <typename Reply>
+  void Stamp(Reply& reply) const {
+    reply.set_model_version(view->model_version);
+    reply.set_watermark(attempts.course.watermark);
+  }
+};
+
+absl::StatusOr<Evidence> Gather(const Backend& backend, std::string_view course_id,
+                                const std::vector<std::string>& student_ids);
+
+// Of one student, who has no attempts if `student_id` is empty. A version of 0 pins no model.
+absl::StatusOr<Evidence> GatherForTest(const Backend& backend, std::string_view course_id,
+                                       const std::string& student_id, int64_t model_version);
+
+absl::StatusOr<std::vector<Attempt>> ToAttempts(
+    const google::protobuf::RepeatedPtrField<v1::Answer>& answers);
+
+}  // namespace cogd

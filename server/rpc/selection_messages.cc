@@ -1,0 +1,163 @@
+#include "server/rpc/selection_messages.h"
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "server/rpc/exercise_basis.h"
+#include "server/rpc/handlers.h"
+
+namespace cogd {
+namespace {
+
+constexpr int kMaxCount = 100;
+constexpr int kMaxListedExercises = 100'000;
+constexpr int kMaxQuotas = 1000;
+constexpr int kMaxEnemySets = 10'000;
+
+absl::Status CheckRange(std::string_view field, int value, int least, int most) {
+  if (value >= least && value <= most) return absl::OkStatus();
+  return BadField(field, most == kUnlimited
+                             ? absl::StrCat(value, " is below ", least)
+                             : absl::StrCat(value, " is not from ", least, " to ", most));
+}
+
+absl::Status CheckBelowOne(std::string_view field, double value, double floor) {
+  if (value > floor && value < 1) return absl::OkStatus();
+  return BadField(field, absl::StrCat(value, " is not between ", floor, " and 1"));
+}
+
+absl::StatusOr<ExerciseIds> ToIds(std::string_view field,
+                                  const google::protobuf::RepeatedPtrField<std::string>& ids) {
+  ABSL_RETURN_IF_ERROR(CheckIds(field, ids, kMaxListedExercises));
+  return ExerciseIds(ids.begin(), ids.end());
+}
+
+absl::StatusOr<Quota> ToQuota(const v1::Quota& message, const ConceptTree& tree) {
+  ABSL_ASSIGN_OR_RETURN(const int node, NodeNamed(tree, message.concept_id()));
+  const Quota quota{node, message.min_count(),
+                    message.has_max_count() ? message.max_count() : kUnlimited};
+  ABSL_RETURN_IF_ERROR(CheckRange("min_count", quota.min, 0, kMaxBatchRows));
+  if (quota.max < quota.min) {
+    return BadField("max_count", absl::StrCat(quota.max, " is below min_count ", quota.min));
+  }
+  return quota;
+}
+
+absl::Status Read(const v1::SelectionConstraints& message, const ConceptTree& tree,
+                  Constraints& constraints) {
+  if (message.has_pool()) {
+    ABSL_ASSIGN_OR_RETURN(constraints.pool,
+                          ToIds("pool.exercise_ids", message.pool().exercise_ids()));
+  }
+  ABSL_ASSIGN_OR_RETURN(constraints.excluded,
+                        ToIds("excluded_exercise_ids", message.excluded_exercise_ids()));
+  ABSL_RETURN_IF_ERROR(CheckCount("quotas", message.quotas_size(), kMaxQuotas));
+  for (int i = 0; i < message.quotas_size(); ++i) {
+    const absl::StatusOr<Quota> quota = ToQuota(message.quotas(i), tree);
+    ABSL_RETURN_IF_ERROR(At("quotas", i, quota.status()));
+    constraints.quotas.push_back(*quota);
+  }
+  ABSL_RETURN_IF_ERROR(CheckCount("enemy_sets", message.enemy_sets_size(), kMaxEnemySets));
+  int64_t enemies = 0;
+  for (int i = 0; i < message.enemy_sets_size(); ++i) {
+    const absl::StatusOr<ExerciseIds> set =
+        ToIds("exercise_ids", message.enemy_sets(i).exercise_ids());
+    ABSL_RETURN_IF_ERROR(At("enemy_sets", i, set.status()));
+    enemies += std::ssize(constraints.enemy_sets.emplace_back(*set));
+  }
+  ABSL_RETURN_IF_ERROR(CheckCount("enemy_sets.exercise_ids", enemies, kMaxListedExercises));
+  if (message.draw_from_best() != 0) constraints.draw_from_best = message.draw_from_best();
+  constraints.allows_repeats = message.allow_repeats();
+  constraints.seed = message.seed();
+  return CheckRange("draw_from_best", constraints.draw_from_best, 1, kMaxCount);
+}
+
+absl::Status Read(const v1::StoppingRule& message, StoppingRule& rule) {
+  rule.min_length = message.min_length();
+  if (message.has_max_length()) rule.max_length = message.max_length();
+  ABSL_RETURN_IF_ERROR(CheckRange("min_length", rule.min_length, 0, kUnlimited));
+  ABSL_RETURN_IF_ERROR(CheckRange("max_length", rule.max_length, 0, kUnlimited));
+  if (rule.max_length < rule.min_length) {
+    return BadField("max_length",
+                    absl::StrCat(rule.max_length, " is below min_length ", rule.min_length));
+  }
+  if (message.has_max_interval_width()) {
+    ABSL_RETURN_IF_ERROR(CheckBelowOne("max_interval_width", message.max_interval_width(), 0));
+    rule.max_interval_width = message.max_interval_width();
+  }
+  if (message.has_mastery_confidence()) {
+    ABSL_RETURN_IF_ERROR(CheckBelowOne("mastery_confidence", message.mastery_confidence(), 0.5));
+    rule.mastery_confidence = message.mastery_confidence();
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ReadGoal(const v1::SelectNextExercisesRequest& message, const ConceptTree& tree,
+                      SelectionRequest& request) {
+  if (!v1::Goal_IsValid(message.goal())) return BadField("goal", "is not one that cogd knows");
+  if (message.goal() == v1::GOAL_PRACTISE) request.goal = Goal::kPractise;
+  if (message.has_success_rate()) {
+    if (request.goal != Goal::kPractise) return BadField("success_rate", "needs the goal practise");
+    ABSL_RETURN_IF_ERROR(CheckBelowOne("success_rate", message.success_rate(), 0));
+    request.success_rate = message.success_rate();
+  }
+  ABSL_RETURN_IF_ERROR(
+      CheckCount("concept_ids", message.concept_ids_size(), ConceptTree::kMaxConcepts));
+  for (int i = 0; i < message.concept_ids_size(); ++i) {
+    const absl::StatusOr<int> node = NodeNamed(tree, message.concept_ids(i));
+    ABSL_RETURN_IF_ERROR(At("concept_ids", i, node.status()));
+    if (std::ranges::count(request.nodes, *node) == 0) request.nodes.push_back(*node);
+  }
+  return absl::OkStatus();
+}
+
+v1::StopReason ToProto(StopReason reason) {
+  switch (reason) {
+    case StopReason::kPrecision:
+      return v1::STOP_REASON_PRECISION;
+    case StopReason::kMastery:
+      return v1::STOP_REASON_MASTERY;
+    case StopReason::kLength:
+      return v1::STOP_REASON_LENGTH;
+    case StopReason::kEmptyPool:
+      return v1::STOP_REASON_EMPTY_POOL;
+    case StopReason::kNone:
+      break;
+  }
+  return v1::STOP_REASON_UNSPECIFIED;
+}
+
+}  // namespace
+
+absl::StatusOr<SelectionRequest> ToSelectionRequest(const v1::SelectNextExercisesRequest& message,
+                                                    const ConceptTree& tree) {
+  SelectionRequest request;
+  if (message.count() != 0) request.count = message.count();
+  ABSL_RETURN_IF_ERROR(CheckRange("count", request.count, 1, kMaxCount));
+  ABSL_RETURN_IF_ERROR(ReadGoal(message, tree, request));
+  ABSL_RETURN_IF_ERROR(At("constraints", Read(message.constraints(), tree, request.constraints)));
+  ABSL_RETURN_IF_ERROR(At("stopping", Read(message.stopping(), request.stopping)));
+  return request;
+}
+
+void DescribeSelection(const Selection& selection, const ConceptTree& tree,
+                       v1::SelectNextExercisesResponse& reply) {
+  for (const Pick& pick : selection.picks) {
+    v1::SelectedExercise& exercise = *reply.add_exercises();
+    exercise.set_exercise_id(pick.exercise_id);
+    exercise.set_predicted_score(pick.predicted_score);
+    exercise.set_expected_gain(pick.expected_gain);
+    exercise.set_exercise_basis(BasisOf(*pick.exercise));
+    for (const ConceptWeight& part : pick.exercise->curve.relevance) {
+      if (part.dimension == GeneralDimension(tree)) continue;
+      v1::MeasuredConcept& measured = *exercise.add_concepts();
+      measured.set_concept_id(tree.LeafId(part.dimension));
+      measured.set_relevance(part.weight);
+    }
+  }
+  reply.set_stop_reason(ToProto(selection.stop_reason));
+  reply.set_shortage(selection.shortage);
+}
+
+}  // namespace cogd

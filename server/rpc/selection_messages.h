@@ -1,0 +1,18 @@
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include "cogd/v1/diagnosis.pb.h"
+#include "model/selection/selection.h"
+
+namespace cogd {
+
+// All but the answers and the mastery threshold. The result points into `message`.
+absl::StatusOr<SelectionRequest> ToSelectionRequest(const v1::SelectNextExercisesRequest& message,
+                                                    const ConceptTree& tree);
+
+// All but the proficiency.
+void DescribeSelection(const Selection& selection, const ConceptTree& tree,
+                       v1::SelectNextExercisesResponse& reply);
+
+}  // namespace cogd

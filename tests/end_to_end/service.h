@@ -1,0 +1,72 @@
+#pragma once
+
+#include <csignal>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <gmock/gmock.h>
+
+#include "tests/support/process.h"
+
+namespace cogd {
+
+using Words = std::vector<std::string>;
+
+inline Words operator+(Words first, const Words& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+// A simulated course in files, and a real `cogd serve` once a test asks for it.
+class Service : public ::testing::Test {
+ protected:
+  Service() {
+    OutputOf({"cogd", "simulate", "--out", folder / "", "--students", "300", "--exercises", "60"});
+  }
+
+  static Words ServeCommand() {
+    return {"cogd", "serve", "--listen", "127.0.0.1:0", "--metrics-listen", "127.0.0.1:0"};
+  }
+
+  void Serve(const Words& flags) {
+    server.reset();
+    server = std::make_unique<Process>(ServeCommand() + flags);
+    address = server->AwaitLog("listening on ");
+  }
+
+  void ServeEmbedded() { Serve({"--data-dir", folder / "data"}); }
+
+  void KillServer() {
+    server->Signal(SIGKILL);
+    EXPECT_EQ(server->Wait().code, -SIGKILL);
+  }
+
+  Words Client(const Words& words) const {
+    return Words{"cogd"} + words + Words{"--server", address, "--course", "c", "--format", "csv"};
+  }
+
+  Words CourseFiles() const {
+    return {"--responses", folder / "responses.csv", "--labels", folder / "labels.csv",
+            "--concepts",  folder / "concepts.csv"};
+  }
+
+  void ImportAndTrain() const {
+    OutputOf(Client(Words{"import"} + CourseFiles()));
+    EXPECT_THAT(OutputOf(Client({"train", "--wait"})), ::testing::EndsWith("1,succeeded,1\n"));
+  }
+
+  std::string Grpcurl(const std::string& method, const std::string& json) const {
+    return OutputOf({COGD_GRPCURL, "-plaintext", "-d", json, address, method});
+  }
+
+  std::string EmbeddedUrl() const {
+    return "user=cogd dbname=postgres host=" + folder / "data/socket";
+  }
+
+  TempFolder folder;
+  std::unique_ptr<Process> server;
+  std::string address;
+};
+
+}  // namespace cogd
