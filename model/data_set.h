@@ -1,9 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <numeric>
 #include <string>
 #include <string_view>
-#include <unordered_set>
+#include <utility>
 #include <vector>
 
 #include "model/concept_tree.h"
@@ -32,8 +34,18 @@ inline bool IsRight(double score) { return score >= 0.5; }
 // Of one student's attempts, earliest first, keeps those that count: the first at each exercise.
 template <typename Attempt, typename Exercise>
 void KeepFirstAttempts(std::vector<Attempt>& attempts, Exercise Attempt::* exercise) {
-  std::unordered_set<Exercise> seen;
-  std::erase_if(attempts, [&](const Attempt& each) { return !seen.insert(each.*exercise).second; });
+  // Sorting places is quicker than a set, which would allocate for each attempt.
+  std::vector<int> places(attempts.size());
+  std::iota(places.begin(), places.end(), 0);
+  const auto exercise_at = [&](int place) -> const Exercise& { return attempts[place].*exercise; };
+  std::ranges::stable_sort(places, {}, exercise_at);
+  places.erase(std::ranges::unique(places, {}, exercise_at).begin(), places.end());
+  if (places.size() == attempts.size()) return;
+  std::ranges::sort(places);
+  std::vector<Attempt> firsts;
+  firsts.reserve(places.size());
+  for (const int place : places) firsts.push_back(std::move(attempts[place]));
+  attempts = std::move(firsts);
 }
 
 class DataSetBuilder {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <utility>
 
 #include "model/data_set.h"
 
@@ -70,17 +69,19 @@ std::vector<Proficiency> Diagnose(const Model& model, std::span<const Observatio
 
 std::vector<Proficiency> Diagnose(const Model& model, std::span<const Observation> observations,
                                   const Posterior& posterior, double mastery_threshold) {
-  std::vector<Relevance> relevances(model.tree.node_count());
-  for (int node = 0; node < model.tree.node_count(); ++node) {
-    relevances[node] = EvenRelevance(model.tree.LeavesUnder(node));
-  }
-  const std::vector<Gaussian> abilities = posterior.Abilities(relevances);
+  const std::vector<Gaussian> abilities = posterior.MeanAbilities(model.tree);
   const std::vector<int> answers = CountAnswersByNode(model.tree, observations);
   const double threshold_logit = std::log(mastery_threshold / (1 - mastery_threshold));
   std::vector<Proficiency> proficiencies(model.tree.node_count());
   for (int node = 0; node < model.tree.node_count(); ++node) {
-    ResponseCurve typical = model.typical.Curve(std::move(relevances[node]));
-    typical.difficulty_variance = 0;  // The typical exercise itself, not one drawn around it.
+    // The typical exercise itself, not one drawn around it.
+    ResponseCurve typical{.discrimination = 0};
+    const std::vector<int>& leaves = model.tree.LeavesUnder(node);
+    const double share = 1 / static_cast<double>(leaves.size());
+    for (const int leaf : leaves) {
+      typical.discrimination += share * model.typical.discrimination(leaf);
+      typical.difficulty += share * model.typical.difficulty(leaf);
+    }
     proficiencies[node] = Summarise(typical.Logit(abilities[node]), threshold_logit, answers[node]);
   }
   return proficiencies;

@@ -4,10 +4,10 @@
 
 namespace cogd {
 
-// Of a positive definite matrix, of which only the lower triangle is read.
+// In place. Only the lower triangle is read.
 //
 // A live diagnosis spends most of its time here, on a few dozen rows. At that size this is several
 // times as fast as Eigen's Cholesky solver.
-Eigen::MatrixXd Inverse(const Eigen::MatrixXd& positive_definite);
+void Invert(Eigen::MatrixXd& positive_definite);
 
 }  // namespace cogd

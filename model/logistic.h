@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <concepts>
+#include <numbers>
 
 namespace cogd {
 
@@ -12,6 +14,12 @@ struct Gaussian {
 };
 
 inline double Sigmoid(double logit) { return 1 / (1 + std::exp(-logit)); }
+
+// For z of this variance, the mean of σ(z) is about σ(κ E[z]).
+template <std::floating_point Real>
+Real Kappa(Real variance) {
+  return 1 / std::sqrt(1 + std::numbers::pi_v<Real> / 8 * variance);
+}
 
 struct SigmoidExpectation {
   double value;  // E[σ(z)]

@@ -11,9 +11,11 @@ namespace cogd {
 namespace {
 
 constexpr int kMaxSteps = 200;
-constexpr double kTolerance = 1e-7;
+// Of the last step. Steps shrink about tenfold, so proficiency is within about 1e-6.
+constexpr double kTolerance = 1e-4;
 // A full Newton step overshoots where the sigmoid is flat, so no logit may move further at once.
 constexpr double kMaxLogitStep = 2;
+constexpr double kMinVariance = 1e-12;  // A difference of variances can round to less than zero.
 
 // Σ, continued by the identity.
 auto Continued(const Eigen::MatrixXd& prior) {
@@ -39,6 +41,9 @@ class TouchedRelevances {
  public:
   TouchedRelevances(std::span<const Observation> observations, Eigen::Index dimension_count) {
     std::vector<int> places(dimension_count, -1);
+    weights_.reserve(observations.size());
+    starts_.reserve(observations.size() + 1);
+    touched_.reserve(observations.size());
     for (const Observation& observation : observations) {
       for (const ConceptWeight& part : observation.curve->relevance) {
         places[part.dimension] = 0;
@@ -68,11 +73,14 @@ class TouchedRelevances {
 
 // The site with the slope and curvature that the answer's expected log-likelihood has at `ability`.
 Posterior::Site SiteAt(const Observation& observation, Gaussian ability) {
-  const double discrimination = observation.curve->discrimination;
-  const SigmoidExpectation expected = ExpectSigmoid(observation.curve->Logit(ability));
-  const double precision = discrimination * discrimination * expected.slope;
-  return {precision,
-          discrimination * (observation.score - expected.value) + precision * ability.mean};
+  const ResponseCurve& curve = *observation.curve;
+  // Averaging over an unsure difficulty flattens the curve, so the answer counts for less.
+  const double kappa = Kappa(curve.difficulty_variance);
+  const double slope = kappa * curve.discrimination;
+  const SigmoidExpectation expected = ExpectSigmoid(
+      {slope * ability.mean - kappa * curve.difficulty, slope * slope * ability.variance});
+  const double precision = slope * slope * expected.slope;
+  return {precision, slope * (observation.score - expected.value) + precision * ability.mean};
 }
 
 }  // namespace
@@ -99,31 +107,33 @@ void Posterior::Fit(std::span<const Observation> observations, std::span<Gaussia
   const TouchedRelevances relevances(observations, prior_->rows() + kStyleCount);
   touched_ = relevances.touched();
   sites_.resize(observations.size());
-  const Eigen::MatrixXd prior_precision = Inverse(Eigen::MatrixXd::NullaryExpr(
+  Eigen::MatrixXd prior_precision = Eigen::MatrixXd::NullaryExpr(
       std::ssize(touched_), std::ssize(touched_), [this](Eigen::Index row, Eigen::Index column) {
         return Continued(*prior_)(touched_[row], touched_[column]);
-      }));
+      });
+  Invert(prior_precision);
 
   Eigen::VectorXd mean;
   Eigen::MatrixXd covariance;
+  Eigen::VectorXd shift;
   std::vector<Gaussian> targets(observations.size());
   double damping = 1;
   double last_change = std::numeric_limits<double>::infinity();
   for (int step = 0; step < max_steps && last_change > kTolerance; ++step) {
-    Eigen::MatrixXd precision = prior_precision;
-    Eigen::VectorXd shift = Eigen::VectorXd::Zero(precision.rows());
+    covariance = prior_precision;  // The posterior's precision, until it is inverted.
+    shift.setZero(covariance.rows());
     for (size_t i = 0; i < observations.size(); ++i) {
       sites_[i] = SiteAt(observations[i], abilities[i]);
       for (const ConceptWeight& row : relevances[i]) {
         shift(row.dimension) += sites_[i].shift * row.weight;
         for (const ConceptWeight& column : relevances[i]) {
-          precision(row.dimension, column.dimension) +=
+          covariance(row.dimension, column.dimension) +=
               sites_[i].precision * row.weight * column.weight;
         }
       }
     }
-    covariance = Inverse(precision);
-    mean = covariance * shift;
+    Invert(covariance);
+    mean.noalias() = covariance * shift;
 
     double change = 0;
     for (size_t i = 0; i < observations.size(); ++i) {
@@ -148,23 +158,45 @@ void Posterior::Fit(std::span<const Observation> observations, std::span<Gaussia
   covariance_drop_ = prior_precision - prior_precision * covariance * prior_precision;
 }
 
-std::vector<Gaussian> Posterior::Abilities(std::span<const Relevance> relevances) const {
-  const auto prior = Continued(*prior_);
-  // Σ[T, :] r, for each r.
-  Eigen::MatrixXd links = Eigen::MatrixXd::Zero(std::ssize(touched_), std::ssize(relevances));
-  for (int i = 0; i < links.cols(); ++i) {
-    for (const ConceptWeight& part : relevances[i]) {
-      for (int place = 0; place < links.rows(); ++place) {
-        links(place, i) += part.weight * prior(touched_[place], part.dimension);
-      }
+Gaussian Posterior::Ability(const Relevance& relevance) const {
+  Eigen::VectorXd link = Eigen::VectorXd::Zero(std::ssize(touched_));  // Σ[T, :] r
+  for (const ConceptWeight& part : relevance) {
+    for (int place = 0; place < link.size(); ++place) {
+      link(place) += part.weight * Continued(*prior_)(touched_[place], part.dimension);
     }
   }
-  const Eigen::MatrixXd dropped = covariance_drop_ * links;
-  constexpr double kMinVariance = 1e-12;  // The difference below can round to less than zero.
-  std::vector<Gaussian> abilities(relevances.size());
-  for (int i = 0; i < links.cols(); ++i) {
-    const double variance = QuadraticForm(prior, relevances[i]) - links.col(i).dot(dropped.col(i));
-    abilities[i] = {links.col(i).dot(mean_shift_), std::max(variance, kMinVariance)};
+  const double variance =
+      QuadraticForm(Continued(*prior_), relevance) - link.dot(covariance_drop_ * link);
+  return {link.dot(mean_shift_), std::max(variance, kMinVariance)};
+}
+
+std::vector<Gaussian> Posterior::MeanAbilities(const ConceptTree& tree) const {
+  const Eigen::MatrixXd& prior = *prior_;
+  Eigen::MatrixXd links(tree.leaf_count(), std::ssize(touched_));
+  for (int place = 0; place < links.cols(); ++place) {
+    links.col(place) = prior.col(touched_[place]).head(links.rows());
+  }
+  const Eigen::MatrixXd by_leaf = links.transpose();
+  const Eigen::MatrixXd dropped = covariance_drop_ * by_leaf;
+  const Eigen::VectorXd means = links * mean_shift_;
+
+  std::vector<Gaussian> abilities(tree.node_count());
+  Eigen::VectorXd link(links.cols());
+  Eigen::VectorXd drop(links.cols());
+  for (int node = 0; node < tree.node_count(); ++node) {
+    const std::vector<int>& leaves = tree.LeavesUnder(node);
+    Gaussian sum;
+    link.setZero();
+    drop.setZero();
+    for (const int leaf : leaves) {
+      sum.mean += means(leaf);
+      for (const int other : leaves) sum.variance += prior(other, leaf);
+      link += by_leaf.col(leaf);
+      drop += dropped.col(leaf);
+    }
+    const auto count = static_cast<double>(leaves.size());
+    abilities[node] = {sum.mean / count,
+                       std::max((sum.variance - link.dot(drop)) / (count * count), kMinVariance)};
   }
   return abilities;
 }

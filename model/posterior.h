@@ -5,6 +5,7 @@
 
 #include <Eigen/Core>
 
+#include "model/concept_tree.h"
 #include "model/response_curve.h"
 
 namespace cogd {
@@ -41,8 +42,9 @@ class Posterior {
             std::span<Gaussian> abilities, int max_steps);
 
   // The distribution of r · θ.
-  Gaussian Ability(const Relevance& relevance) const { return Abilities({&relevance, 1}).front(); }
-  std::vector<Gaussian> Abilities(std::span<const Relevance> relevances) const;
+  Gaussian Ability(const Relevance& relevance) const;
+  // By node, of the mean θ of the leaves under it. For observations without styles.
+  std::vector<Gaussian> MeanAbilities(const ConceptTree& tree) const;
 
   // Of θ, followed by the styles.
   Eigen::VectorXd Mean() const;

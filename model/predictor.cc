@@ -1,5 +1,6 @@
 #include "model/predictor.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <vector>
 
@@ -30,6 +31,14 @@ ResponseCurve WithStyles(ResponseCurve curve, int first_dimension) {
 Predictor::Predictor(const Model& model, std::span<const Observation> observations)
     : first_style_dimension_(GeneralDimension(model.tree) + 1),
       posterior_(JointPosterior(model, observations, first_style_dimension_)) {}
+
+Predictor::Predictor(const Model& model, std::span<const Observation> observations,
+                     const Posterior& unstyled)
+    : first_style_dimension_(GeneralDimension(model.tree) + 1),
+      posterior_(std::ranges::all_of(observations,
+                                     [](const Observation& each) { return each.curve->style == Style{}; })
+                     ? unstyled
+                     : JointPosterior(model, observations, first_style_dimension_)) {}
 
 double Predictor::ExpectedScore(const ResponseCurve& curve) const {
   return posterior_.ExpectedScore(WithStyles(curve, first_style_dimension_));

@@ -18,6 +18,9 @@ class Predictor {
  public:
   // `model` must outlive this.
   Predictor(const Model& model, std::span<const Observation> observations);
+  // Saves a fit where no observation has a style, so that `unstyled` is the joint posterior.
+  Predictor(const Model& model, std::span<const Observation> observations,
+            const Posterior& unstyled);
 
   double ExpectedScore(const ResponseCurve& curve) const;
   // Of θ, followed by the styles.

@@ -25,6 +25,7 @@ CourseView MakeView(storage::Catalog catalog, int64_t version,
   CourseView view{.catalog = std::move(catalog), .model_version = version};
   if (trained) {
     view.model = Relabel(*trained, view.catalog.tree, view.catalog.labels);
+    view.curves = CurveTable(*view.model);
     view.exercise_ids = view.model->exercise_ids.ids();
     std::ranges::sort(view.exercise_ids);
   } else {

@@ -13,6 +13,7 @@
 #include <absl/time/time.h>
 
 #include "model/model.h"
+#include "model/selection/curve_table.h"
 #include "storage/catalog.h"
 #include "storage/courses.h"
 #include "storage/database.h"
@@ -24,6 +25,7 @@ struct CourseView {
   storage::Catalog catalog;
   int64_t model_version = 0;
   std::optional<Model> model;             // Empty until the course is trained.
+  CurveTable curves;  // The model's.
   std::vector<std::string> exercise_ids;  // The trained and the labelled ones, sorted.
 };
 

@@ -9,10 +9,11 @@
 // The course's row, for the other repositories. Its lock orders all writes to the course.
 namespace cogd::storage {
 
+// Without unix_micros, whose call Postgres sets up anew for every live read.
 inline constexpr std::string_view kCourseColumns = R"sql(
     course_key, course_id, mastery_threshold, retrain_automatically, min_new_responses,
     debounce_micros, seed, watermark, response_count, catalog_revision, active_model_version,
-    unix_micros(created_at) AS created_at)sql";
+    (extract(EPOCH FROM created_at) * 1000000)::bigint AS created_at)sql";
 
 // `rows` have kCourseColumns, and are empty if there is no course `id`.
 absl::StatusOr<Course> CourseOf(const pqxx::result& rows, std::string_view id);

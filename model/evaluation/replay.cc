@@ -38,14 +38,14 @@ std::vector<Student> StudentsFor(const Fold& fold, int longest, uint64_t seed) {
 }
 
 // Moves the test to the front of `askable`.
-void Administer(const Model& model, Strategy strategy, int length, std::span<Attempt> askable) {
+void Administer(const Model& model, const CurveTable& curves, Strategy strategy, int length, std::span<Attempt> askable) {
   if (strategy == Strategy::kRandom) return;
   const std::vector<Attempt> pool(askable.begin(), askable.end());
   SelectionRequest request{.count = strategy == Strategy::kFixed ? length : 1};
   ExerciseIds& ids = request.constraints.pool.emplace();
   for (const Attempt& answer : pool) ids.emplace_back(answer.exercise_id);
   while (std::ssize(request.test) < length) {
-    for (const Pick& pick : SelectNext(model, request).picks) {
+    for (const Pick& pick : SelectNext(model, curves, request).picks) {
       Attempt& next = askable[request.test.size()];
       std::swap(next, *std::ranges::find(askable, pick.exercise_id, &Attempt::exercise_id));
       request.test.push_back(next);
@@ -98,11 +98,12 @@ std::vector<ReplayFigures> Replay(const Model& model, const Fold& fold, Strategy
                                   std::span<const int> lengths, const TrueProficiency& truth,
                                   uint64_t seed) {
   std::vector<Student> students = StudentsFor(fold, lengths.back(), seed);
+  const CurveTable curves(model);
   const int count = static_cast<int>(students.size());
 #pragma omp parallel for schedule(dynamic)
   for (int student = 0; student < count; ++student) {
     const std::span<Attempt> answers = students[student].answers;
-    Administer(model, strategy, lengths.back(), answers.first(AskableCount(std::ssize(answers))));
+    Administer(model, curves, strategy, lengths.back(), answers.first(AskableCount(std::ssize(answers))));
   }
 
   std::vector<ReplayFigures> figures;

@@ -9,14 +9,15 @@
 
 #include "model/diagnosis.h"
 #include "model/model.h"
+#include "model/selection/curve_table.h"
 
 namespace cogd {
 
 // Numbers the exercises of one selection: the model's, and after them any others that it names.
 class Bank {
  public:
-  // `model` must outlive this.
-  explicit Bank(const Model& model) : model_(&model) {}
+  // Both must outlive this.
+  Bank(const Model& model, const CurveTable& curves) : model_(&model), curves_(&curves) {}
 
   int Add(std::string_view id) {
     const std::optional<int> known = model_->exercise_ids.Find(id);
@@ -54,11 +55,13 @@ class Bank {
   }
 
   const ConceptTree& tree() const { return model_->tree; }
+  const CurveTable& curves() const { return *curves_; }
   int known_count() const { return model_->exercise_ids.size(); }
   int size() const { return known_count() + strangers_.size(); }
 
  private:
   const Model* model_;
+  const CurveTable* curves_;
   IdIndex strangers_;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <format>
+#include <numeric>
 #include <utility>
 
 namespace cogd {
@@ -47,10 +48,9 @@ Candidates::Candidates(Bank& bank, const SelectionRequest& request, std::span<co
   if (request.goal == Goal::kPractise && !request.nodes.empty()) {
     RuleOut(OffTopic(bank, request.nodes), Fate::kOffTopic);
   }
-  numbers_.reserve(fates_.size());
-  for (int exercise = 0; exercise < std::ssize(fates_); ++exercise) {
-    if (fates_[exercise] == Fate::kFree) numbers_.push_back(exercise);
-  }
+  numbers_.resize(fates_.size());
+  std::iota(numbers_.begin(), numbers_.end(), 0);
+  std::erase_if(numbers_, [this](int exercise) { return fates_[exercise] != Fate::kFree; });
 }
 
 void Candidates::RuleOut(std::span<const int> exercises, Fate fate) {

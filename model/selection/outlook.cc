@@ -65,22 +65,23 @@ Outlook::Forecast Outlook::Foresee(std::span<const int> exercises) {
   Eigen::ArrayXf logits(exercises.size());
   Eigen::ArrayXf variances(exercises.size());
   Eigen::ArrayXf reaches(exercises.size());  // a² |links r|²
+  const CurveTable& curves = bank_->curves();
   for (int i = 0; i < logits.size(); ++i) {
-    const ResponseCurve& curve = (*bank_)[exercises[i]].curve;
-    Gaussian ability;
-    double reach = 0;
-    for (const ConceptWeight& row : curve.relevance) {
-      ability.mean += row.weight * mean_(row.dimension);
-      for (const ConceptWeight& column : curve.relevance) {
-        const double weight = row.weight * column.weight;
-        ability.variance += weight * covariance_(column.dimension, row.dimension);
-        reach += weight * Overlap(column.dimension, row.dimension);
+    const std::span<const Entry> relevance = curves.RelevanceOf(exercises[i]);
+    float mean = 0;
+    float variance = 0;
+    float reach = 0;
+    for (const auto& [dimension, weight] : relevance) {
+      mean += weight * mean_(dimension);
+      for (const auto& [other, other_weight] : relevance) {
+        variance += weight * other_weight * covariance_(other, dimension);
+        reach += weight * other_weight * Overlap(other, dimension);
       }
     }
-    const Gaussian logit = curve.Logit(ability);
-    logits(i) = static_cast<float>(logit.mean);
-    variances(i) = static_cast<float>(logit.variance);
-    reaches(i) = static_cast<float>(curve.discrimination * curve.discrimination * reach);
+    const auto [a, b, b_variance] = curves.CurveOf(exercises[i]);
+    logits(i) = a * mean - b;
+    variances(i) = a * a * variance + b_variance;
+    reaches(i) = a * a * reach;
   }
   Forecast forecast{.kappa = KappaOf(variances.max(0))};
   forecast.gain = Information(forecast.kappa, logits) * reaches.max(0);

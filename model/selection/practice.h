@@ -25,8 +25,8 @@ class Practice {
 
  private:
   const Bank* bank_;
-  Eigen::VectorXd mean_;
-  Eigen::VectorXd weakness_;  // By dimension: 1 - proficiency, or 0 if it is not to be practised.
+  Eigen::VectorXf mean_;
+  Eigen::VectorXf weakness_;  // By dimension: 1 - proficiency, or 0 if it is not to be practised.
   float success_rate_;
 };
 

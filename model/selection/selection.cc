@@ -86,7 +86,7 @@ void ZeroRepeats(Eigen::ArrayXf& gains, std::span<const int> candidates,
 
 }  // namespace
 
-Selection SelectNext(const Model& model, const SelectionRequest& request) {
+Selection SelectNext(const Model& model, const CurveTable& curves, const SelectionRequest& request) {
   std::vector<Attempt> attempts = request.history;
   attempts.insert(attempts.end(), request.test.begin(), request.test.end());
   const std::vector<Observation> observations = Observe(model, std::move(attempts));
@@ -95,7 +95,7 @@ Selection SelectNext(const Model& model, const SelectionRequest& request) {
       .nodes = GoalNodes(model.tree, request.nodes),
       .diagnosis = Diagnose(model, observations, posterior, request.mastery_threshold)};
 
-  Bank bank(model);
+  Bank bank(model, curves);
   const std::vector<int> test = bank.AddAll(request.test);
   const std::vector<int> history = bank.AddAll(request.history);
   Candidates candidates(bank, request, test, history);
@@ -109,7 +109,7 @@ Selection SelectNext(const Model& model, const SelectionRequest& request) {
   const std::vector<int> unsettled = Unsettled(selection, request.stopping);
   Outlook outlook(bank, posterior, selection.diagnosis,
                   unsettled.empty() ? selection.nodes : unsettled);
-  const Predictor predictor(model, observations);
+  const Predictor predictor(model, observations, posterior);
   Practice practice(bank, predictor, selection.diagnosis, selection.nodes, request.success_rate);
   for (int picked = 0, wanted = std::min(request.count, slots); picked < wanted; ++picked) {
     const std::vector<int>& numbers = candidates.numbers();

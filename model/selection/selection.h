@@ -6,6 +6,7 @@
 
 #include "model/diagnosis.h"
 #include "model/model.h"
+#include "model/selection/curve_table.h"
 #include "model/selection/request.h"
 
 namespace cogd {
@@ -28,7 +29,7 @@ struct Selection {
 };
 
 // Says whether a test can stop, and otherwise what to ask next. One request always gives one
-// selection. Throws UnmetConstraints.
-Selection SelectNext(const Model& model, const SelectionRequest& request);
+// selection. `curves` are the model's. Throws UnmetConstraints.
+Selection SelectNext(const Model& model, const CurveTable& curves, const SelectionRequest& request);
 
 }  // namespace cogd

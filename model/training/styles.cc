@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numbers>
 #include <random>
 
 #include <Eigen/Cholesky>
@@ -39,9 +38,6 @@ struct Factor {
   Vector mean = Vector::Zero();
   Vector variance = Vector::Ones();
 };
-
-// The logit whose sigmoid is about the mean of σ(z), for z of this variance, is κ times z's mean.
-float Kappa(float variance) { return 1 / std::sqrt(1 + std::numbers::pi_v<float> / 8 * variance); }
 
 // The logit of each of a student's answers, as their other answers predict it.
 std::vector<float> LeftOutLogits(const Model& model, std::span<const Observation> observations) {

@@ -194,7 +194,7 @@ absl::Status Handle(const Backend& backend, const v1::SelectNextExercisesRequest
   wanted.history = std::move(evidence.attempts.by_student.front());
   wanted.mastery_threshold = evidence.attempts.course.settings.mastery_threshold;
   try {
-    const Selection selection = SelectNext(*evidence.model, wanted);
+    const Selection selection = SelectNext(*evidence.model, evidence.view->curves, wanted);
     DescribeSelection(selection, tree, reply);
     for (const int node : selection.nodes) {
       Describe(tree.concepts()[node].id, selection.diagnosis[node], *reply.add_concepts());

@@ -15,6 +15,7 @@ namespace cogd {
 namespace {
 
 constexpr int kMaxRequestBytes = 16 << 20;  // A full batch with the longest ids takes half of it.
+constexpr int kMaxIdleThreads = 64;
 constexpr std::chrono::seconds kDrainTime(5);
 
 }  // namespace
@@ -34,6 +35,8 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const std::string& address
   builder.AddListeningPort(address, grpc::InsecureServerCredentials(), &server->port_);
   // By default a second server would silently share the port.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+  // With the default of two, a busy server would start and end a thread for most calls.
+  builder.SetSyncServerOption(grpc::ServerBuilder::MAX_POLLERS, kMaxIdleThreads);
   builder.SetMaxReceiveMessageSize(kMaxRequestBytes);
   std::vector<std::unique_ptr<grpc::experimental::ServerInterceptorFactoryInterface>> interceptors;
   interceptors.push_back(MakeCallMetrics(metrics));

@@ -146,7 +146,9 @@ TEST(Inverse, UndoesMatricesOfEverySmallSize) {
     const Eigen::MatrixXd root =
         Eigen::MatrixXd::NullaryExpr(size, size + 2, [&] { return normal(random); });
     const Eigen::MatrixXd matrix = root * root.transpose();
-    EXPECT_TRUE((Inverse(matrix) * matrix).isIdentity(1e-9)) << size;
+    Eigen::MatrixXd inverse = matrix;
+    Invert(inverse);
+    EXPECT_TRUE((inverse * matrix).isIdentity(1e-9)) << size;
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include "model/diagnosis.h"
 #include "model/model.h"
+#include "model/selection/selection.h"
 
 namespace cogd {
 
@@ -15,6 +16,10 @@ Model RandomModel(std::mt19937& random);
 // Flat leaves "k0", "k1"... that correlate by a half. Leaf n has the exercises "kn-0", "kn-1"...,
 // whose difficulties rise evenly from -3 to 3.
 Model EvenModel(int leaf_count, int exercises_per_leaf);
+
+inline Selection SelectNext(const Model& model, const SelectionRequest& request) {
+  return SelectNext(model, CurveTable(model), request);
+}
 
 LabelsByExercise LabelsOf(const Model& model);
 

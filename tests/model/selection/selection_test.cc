@@ -142,8 +142,8 @@ TEST_F(EvenBank, StopsAtTheFirstAnswerThatMakesEveryIntervalNarrow) {
 }
 
 TEST_F(EvenBank, StopsOnceMasteryIsSureEitherWay) {
-  for (const double ability : {-1.0, 3.5}) {
-    request = {.nodes = {1}, .stopping = {.mastery_confidence = 0.97}};
+  for (const double ability : {-1.5, 1.5}) {
+    request = {.nodes = {1}, .mastery_threshold = 0.5, .stopping = {.mastery_confidence = 0.97}};
     const Selection last = Finish(ability);
     EXPECT_EQ(last.stop_reason, StopReason::kMastery);
     EXPECT_NEAR(last.diagnosis[1].mastery_probability, ability > 0 ? 1 : 0, 0.03);

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <span>
+#include <vector>
+
+#include "model/model.h"
+#include "model/sparse_rows.h"
+
+namespace cogd {
+
+// A model's response curves, packed. A selection reads them all, and is bound by how much memory
+// they take. Any number past the model's exercises stands for the unknown one.
+class CurveTable {
+ public:
+  struct Curve {
+    float discrimination;
+    float difficulty;
+    float difficulty_variance;
+  };
+  using Loadings = std::array<float, kStyleCount>;
+
+  CurveTable() = default;
+  explicit CurveTable(const Model& model) {
+    for (const Exercise& exercise : model.exercises) Add(exercise.curve);
+    Add(model.unknown_exercise.curve);
+  }
+
+  const Curve& CurveOf(int exercise) const { return curves_[RowOf(exercise)]; }
+  const Loadings& StyleOf(int exercise) const { return styles_[RowOf(exercise)]; }
+  std::span<const Entry> RelevanceOf(int exercise) const { return relevance_.Row(RowOf(exercise)); }
+
+ private:
+  int RowOf(int exercise) const { return std::min(exercise, last_row_); }
+
+  void Add(const ResponseCurve& curve) {
+    const auto narrow = [](double value) { return static_cast<float>(value); };
+    curves_.push_back(
+        {narrow(curve.discrimination), narrow(curve.difficulty), narrow(curve.difficulty_variance)});
+    std::ranges::transform(curve.style, styles_.emplace_back().begin(), narrow);
+    std::vector<Entry> row;
+    row.reserve(curve.relevance.size());
+    for (const auto& [dimension, weight] : curve.relevance) row.push_back({dimension, narrow(weight)});
+    relevance_.AddRow(row);
+    ++last_row_;
+  }
+
+  std::vector<Curve> curves_;
+  std::vector<Loadings> styles_;
+  SparseRows relevance_;
+  int last_row_ = -1;
+};
+
+}  // namespace cogd
