@@ -35,10 +35,11 @@ Predictor::Predictor(const Model& model, std::span<const Observation> observatio
 Predictor::Predictor(const Model& model, std::span<const Observation> observations,
                      const Posterior& unstyled)
     : first_style_dimension_(GeneralDimension(model.tree) + 1),
-      posterior_(std::ranges::all_of(observations,
-                                     [](const Observation& each) { return each.curve->style == Style{}; })
-                     ? unstyled
-                     : JointPosterior(model, observations, first_style_dimension_)) {}
+      posterior_(
+          std::ranges::all_of(observations,
+                              [](const Observation& each) { return each.curve->style == Style{}; })
+              ? unstyled
+              : JointPosterior(model, observations, first_style_dimension_)) {}
 
 double Predictor::ExpectedScore(const ResponseCurve& curve) const {
   return posterior_.ExpectedScore(WithStyles(curve, first_style_dimension_));

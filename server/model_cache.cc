@@ -35,22 +35,37 @@ CourseView MakeView(storage::Catalog catalog, int64_t version,
   return view;
 }
 
+int64_t VersionFor(const storage::Course& course, int64_t pinned_version) {
+  return pinned_version != 0 ? pinned_version : course.active_model_version;
+}
+
+bool IsCurrent(const CourseView* view, const storage::Course& course) {
+  return view != nullptr && view->catalog.revision >= course.catalog_revision;
+}
+
 }  // namespace
 
 absl::StatusOr<std::shared_ptr<const CourseView>> ModelCache::Get(const storage::Course& course,
                                                                   int64_t pinned_version) {
-  const int64_t version = pinned_version != 0 ? pinned_version : course.active_model_version;
+  const int64_t version = VersionFor(course, pinned_version);
   const std::shared_ptr<Slot> slot = SlotOf(course.key, version);
   const absl::MutexLock lock(slot->mutex);
-  if (slot->view != nullptr && slot->view->catalog.revision >= course.catalog_revision) {
-    return slot->view;
-  }
+  if (IsCurrent(slot->view.get(), course)) return slot->view;
   if (absl::Status status = Load(course, version, *slot); !status.ok()) {
     if (slot->view == nullptr) Drop(course.key, version);
     return status;
   }
   DropLeastUsed(course.key);
   return slot->view;
+}
+
+std::shared_ptr<const CourseView> ModelCache::Peek(const storage::Course& course,
+                                                   int64_t pinned_version) {
+  const std::shared_ptr<Slot> slot = SlotOf(course.key, VersionFor(course, pinned_version));
+  if (!slot->mutex.try_lock()) return nullptr;
+  std::shared_ptr<const CourseView> view = slot->view;
+  slot->mutex.unlock();
+  return IsCurrent(view.get(), course) ? view : nullptr;
 }
 
 std::shared_ptr<ModelCache::Slot> ModelCache::SlotOf(int64_t course_key, int64_t version) {

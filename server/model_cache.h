@@ -25,7 +25,7 @@ struct CourseView {
   storage::Catalog catalog;
   int64_t model_version = 0;
   std::optional<Model> model;             // Empty until the course is trained.
-  CurveTable curves;  // The model's.
+  CurveTable curves;                      // The model's.
   std::vector<std::string> exercise_ids;  // The trained and the labelled ones, sorted.
 };
 
@@ -38,6 +38,9 @@ class ModelCache {
   // The view of a model, by default the active one, under a catalog at least as new as `course`.
   absl::StatusOr<std::shared_ptr<const CourseView>> Get(const storage::Course& course,
                                                         int64_t pinned_version = 0);
+
+  // Null if Get would wait.
+  std::shared_ptr<const CourseView> Peek(const storage::Course& course, int64_t pinned_version);
 
  private:
   // Its mutex makes concurrent requests share one load, without holding up other models.

@@ -1,5 +1,7 @@
 #include "server/recent_courses.h"
 
+#include <utility>
+
 #include <absl/status/status_macros.h>
 
 namespace cogd {
@@ -10,14 +12,11 @@ constexpr std::chrono::milliseconds kMaxAge(100);
 }  // namespace
 
 absl::StatusOr<storage::Course> RecentCourses::Get(std::string_view id) {
+  if (std::optional<storage::Course> recent = Peek(id)) return *std::move(recent);
   const auto now = std::chrono::steady_clock::now();
   int64_t forget_count = 0;
   {
     const absl::MutexLock lock(mutex_);
-    const auto found = entries_.find(id);
-    if (found != entries_.end() && now - found->second.read_at < kMaxAge) {
-      return found->second.course;
-    }
     forget_count = forget_count_;
   }
   ABSL_ASSIGN_OR_RETURN(storage::Course course, storage::GetCourse(*database_, id));
@@ -28,6 +27,14 @@ absl::StatusOr<storage::Course> RecentCourses::Get(std::string_view id) {
     if (entry.read_at < now) entry = {course, now};
   }
   return course;
+}
+
+std::optional<storage::Course> RecentCourses::Peek(std::string_view id) {
+  const auto now = std::chrono::steady_clock::now();
+  const absl::MutexLock lock(mutex_);
+  const auto found = entries_.find(id);
+  if (found == entries_.end() || now - found->second.read_at >= kMaxAge) return std::nullopt;
+  return found->second.course;
 }
 
 void RecentCourses::Forget(std::string_view id) {

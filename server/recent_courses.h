@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -23,6 +24,9 @@ class RecentCourses {
   explicit RecentCourses(storage::Database& database) : database_(&database) {}
 
   absl::StatusOr<storage::Course> Get(std::string_view id);
+
+  // Empty if Get would run a query.
+  std::optional<storage::Course> Peek(std::string_view id);
 
   // Makes a committed change to the course show in the very next call.
   void Forget(std::string_view id);

@@ -38,7 +38,8 @@ std::vector<Student> StudentsFor(const Fold& fold, int longest, uint64_t seed) {
 }
 
 // Moves the test to the front of `askable`.
-void Administer(const Model& model, const CurveTable& curves, Strategy strategy, int length, std::span<Attempt> askable) {
+void Administer(const Model& model, const CurveTable& curves, Strategy strategy, int length,
+                std::span<Attempt> askable) {
   if (strategy == Strategy::kRandom) return;
   const std::vector<Attempt> pool(askable.begin(), askable.end());
   SelectionRequest request{.count = strategy == Strategy::kFixed ? length : 1};
@@ -103,7 +104,8 @@ std::vector<ReplayFigures> Replay(const Model& model, const Fold& fold, Strategy
 #pragma omp parallel for schedule(dynamic)
   for (int student = 0; student < count; ++student) {
     const std::span<Attempt> answers = students[student].answers;
-    Administer(model, curves, strategy, lengths.back(), answers.first(AskableCount(std::ssize(answers))));
+    Administer(model, curves, strategy, lengths.back(),
+               answers.first(AskableCount(std::ssize(answers))));
   }
 
   std::vector<ReplayFigures> figures;

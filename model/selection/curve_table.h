@@ -36,12 +36,13 @@ class CurveTable {
 
   void Add(const ResponseCurve& curve) {
     const auto narrow = [](double value) { return static_cast<float>(value); };
-    curves_.push_back(
-        {narrow(curve.discrimination), narrow(curve.difficulty), narrow(curve.difficulty_variance)});
+    curves_.push_back({narrow(curve.discrimination), narrow(curve.difficulty),
+                       narrow(curve.difficulty_variance)});
     std::ranges::transform(curve.style, styles_.emplace_back().begin(), narrow);
     std::vector<Entry> row;
     row.reserve(curve.relevance.size());
-    for (const auto& [dimension, weight] : curve.relevance) row.push_back({dimension, narrow(weight)});
+    for (const auto& [dimension, weight] : curve.relevance)
+      row.push_back({dimension, narrow(weight)});
     relevance_.AddRow(row);
     ++last_row_;
   }

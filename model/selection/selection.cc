@@ -86,7 +86,8 @@ void ZeroRepeats(Eigen::ArrayXf& gains, std::span<const int> candidates,
 
 }  // namespace
 
-Selection SelectNext(const Model& model, const CurveTable& curves, const SelectionRequest& request) {
+Selection SelectNext(const Model& model, const CurveTable& curves,
+                     const SelectionRequest& request) {
   std::vector<Attempt> attempts = request.history;
   attempts.insert(attempts.end(), request.test.begin(), request.test.end());
   const std::vector<Observation> observations = Observe(model, std::move(attempts));

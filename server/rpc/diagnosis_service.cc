@@ -1,12 +1,16 @@
 #include <algorithm>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
+
+#include <Eigen/ThreadPool>
 
 #include "cogd/v1/diagnosis.grpc.pb.h"
 #include "model/diagnosis.h"
 #include "model/predictor.h"
 #include "model/selection/blueprint.h"
+#include "server/rpc/arena_messages.h"
 #include "server/rpc/evidence.h"
 #include "server/rpc/exercise_basis.h"
 #include "server/rpc/handlers.h"
@@ -22,6 +26,10 @@ namespace {
 // Students times concepts. A page stays under the 4 MB that clients accept by default.
 constexpr int kMaxPageEntries = 10'000;
 constexpr int kMaxBatchEntries = 100'000;
+// Within these, a diagnosis takes about a millisecond at most.
+constexpr int kMaxQuickAnswers = 100;
+constexpr int kMaxQuickConcepts = 200;
+constexpr int kWaitingThreads = 16;  // One for each connection to the database.
 
 int StudentsWithin(int entries, int concept_count) {
   return std::min(kMaxBatchIds, entries / std::max(concept_count, 1));
@@ -170,17 +178,31 @@ absl::Status Handle(const Backend& backend, const v1::PredictScoresRequest& requ
   return absl::OkStatus();
 }
 
-absl::Status Handle(const Backend& backend, const v1::DiagnoseRequest& request,
+absl::Status Handle(Evidence evidence, const v1::DiagnoseRequest& request,
                     v1::DiagnoseResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(const std::vector<Attempt> sent, ToAttempts(request.answers()));
-  ABSL_ASSIGN_OR_RETURN(
-      Evidence evidence,
-      GatherForTest(backend, request.course_id(), request.student_id(), request.model_version()));
   std::vector<Attempt> attempts = std::move(evidence.attempts.by_student.front());
   attempts.insert(attempts.end(), sent.begin(), sent.end());
   DescribeStudent(evidence, request.student_id(), std::move(attempts), *reply.mutable_student());
   evidence.Stamp(reply);
   return absl::OkStatus();
+}
+
+absl::Status Handle(const Backend& backend, const v1::DiagnoseRequest& request,
+                    v1::DiagnoseResponse& reply) {
+  ABSL_ASSIGN_OR_RETURN(
+      Evidence evidence,
+      GatherForTest(backend, request.course_id(), request.student_id(), request.model_version()));
+  return Handle(std::move(evidence), request, reply);
+}
+
+// Empty if the call would wait for the database or compute for long.
+std::optional<Evidence> QuickEvidence(const Backend& backend, const v1::DiagnoseRequest& request) {
+  if (!request.student_id().empty() || request.answers_size() > kMaxQuickAnswers) return {};
+  std::optional<Evidence> evidence =
+      GatherFromMemory(backend, request.course_id(), request.model_version());
+  if (evidence && evidence->model->tree.node_count() > kMaxQuickConcepts) return {};
+  return evidence;
 }
 
 absl::Status Handle(const Backend& backend, const v1::SelectNextExercisesRequest& request,
@@ -207,19 +229,43 @@ absl::Status Handle(const Backend& backend, const v1::SelectNextExercisesRequest
   return absl::OkStatus();
 }
 
-class DiagnosisService final : public v1::DiagnosisService::Service {
+class DiagnosisService final
+    : public v1::DiagnosisService::WithCallbackMethod_Diagnose<v1::DiagnosisService::Service> {
  public:
-  explicit DiagnosisService(Backend backend) : backend_(backend) {}
+  explicit DiagnosisService(Backend backend) : backend_(backend) {
+    SetMessageAllocatorFor_Diagnose(&messages_);
+  }
 
   COGD_UNARY_METHOD(BatchGetProficiency)
   COGD_UNARY_METHOD(ListProficiency)
   COGD_UNARY_METHOD(ListProficiencySnapshots)
   COGD_UNARY_METHOD(PredictScores)
-  COGD_UNARY_METHOD(Diagnose)
   COGD_UNARY_METHOD(SelectNextExercises)
+
+  // This runs on the thread that read the call, which must not wait. Changing threads would be a
+  // large part of a quick diagnosis's cost, so only the others do.
+  using WithCallbackMethod_Diagnose::Diagnose;
+  grpc::ServerUnaryReactor* Diagnose(grpc::CallbackServerContext* context,
+                                     const v1::DiagnoseRequest* request,
+                                     v1::DiagnoseResponse* reply) override {
+    grpc::ServerUnaryReactor* reactor = context->DefaultReactor();
+    if (std::optional<Evidence> evidence = QuickEvidence(backend_, *request)) {
+      reactor->Finish(ToGrpcStatus(Handle(*std::move(evidence), *request, *reply)));
+      return reactor;
+    }
+    waiting_threads_.Schedule([=, this] {
+      const absl::StatusOr<grpc::Status> status = Catching(absl::StatusCode::kInternal, [&] {
+        return ToGrpcStatus(Handle(backend_, *request, *reply));
+      });
+      reactor->Finish(status.ok() ? *status : ToGrpcStatus(status.status()));
+    });
+    return reactor;
+  }
 
  private:
   Backend backend_;
+  ArenaMessages<v1::DiagnoseRequest, v1::DiagnoseResponse> messages_;
+  Eigen::ThreadPool waiting_threads_{kWaitingThreads, /*allow_spinning=*/false};
 };
 
 }  // namespace

@@ -46,6 +46,15 @@ absl::StatusOr<Evidence> GatherForTest(const Backend& backend, std::string_view 
   return WithModel(backend, std::move(attempts), model_version);
 }
 
+std::optional<Evidence> GatherFromMemory(const Backend& backend, std::string_view course_id,
+                                         int64_t model_version) {
+  std::optional<storage::Course> course = backend.recent_courses->Peek(course_id);
+  if (!course || model_version < 0) return std::nullopt;
+  const std::shared_ptr<const CourseView> view = backend.models->Peek(*course, model_version);
+  if (view == nullptr || !view->model) return std::nullopt;
+  return Evidence{{.course = *std::move(course), .by_student = {{}}}, view, &*view->model};
+}
+
 absl::StatusOr<std::vector<Attempt>> ToAttempts(
     const google::protobuf::RepeatedPtrField<v1::Answer>& answers) {
   ABSL_RETURN_IF_ERROR(CheckCount("answers", answers.size(), kMaxBatchRows));

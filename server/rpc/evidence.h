@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,6 +33,10 @@ absl::StatusOr<Evidence> Gather(const Backend& backend, std::string_view course_
 // Of one student, who has no attempts if `student_id` is empty. A version of 0 pins no model.
 absl::StatusOr<Evidence> GatherForTest(const Backend& backend, std::string_view course_id,
                                        const std::string& student_id, int64_t model_version);
+
+// As GatherForTest without a student, but empty where that would wait or fail.
+std::optional<Evidence> GatherFromMemory(const Backend& backend, std::string_view course_id,
+                                         int64_t model_version);
 
 absl::StatusOr<std::vector<Attempt>> ToAttempts(
     const google::protobuf::RepeatedPtrField<v1::Answer>& answers);

@@ -44,6 +44,14 @@ TEST_F(LiveTest, SentAnswersGiveWhatStoredOnesWouldAndAreNotStored) {
   EXPECT_TRUE(Call(&Diagnoses::Diagnose).student().unknown_student());
 }
 
+TEST_F(LiveTest, LongRequestGivesWhatAShortOneDoes) {
+  const double first = K0();  // Loads the model, which the next call finds in memory.
+  EXPECT_EQ(K0(), first);
+  std::string repeats;
+  for (int i = 0; i < 500; ++i) repeats += "answers { exercise_id: 'e0' score: 0 } ";
+  EXPECT_EQ(K0(repeats), first);
+}
+
 TEST_F(LiveTest, StoredAttemptIsTheFirst) {
   Answer("dee", "e0", 0);
   EXPECT_LT(K0("student_id: 'dee'"), K0());
