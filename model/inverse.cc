@@ -51,9 +51,9 @@ void Invert(Eigen::MatrixXd& positive_definite) {
   auto swept = Eigen::MatrixXd::Map(aligned, rows, size);
   swept.topRows(size) = positive_definite;
   Sweep(aligned, aligned + swept.size(), rows, size);
-  for (Eigen::Index low = 0; low < size; ++low) {
-    for (Eigen::Index high = low; high < size; ++high) {
-      positive_definite(high, low) = positive_definite(low, high) = -swept(high, low);
+  for (Eigen::Index j = 0; j < size; ++j) {
+    for (Eigen::Index i = j; i < size; ++i) {
+      positive_definite(i, j) = positive_definite(j, i) = -swept(i, j);
     }
   }
 }

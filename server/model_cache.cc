@@ -63,7 +63,7 @@ std::shared_ptr<const CourseView> ModelCache::Peek(const storage::Course& course
                                                    int64_t pinned_version) {
   const std::shared_ptr<Slot> slot = SlotOf(course.key, VersionFor(course, pinned_version));
   if (!slot->mutex.try_lock()) return nullptr;
-  std::shared_ptr<const CourseView> view = slot->view;
+  const std::shared_ptr<const CourseView> view = slot->view;
   slot->mutex.unlock();
   return IsCurrent(view.get(), course) ? view : nullptr;
 }

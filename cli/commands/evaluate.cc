@@ -176,7 +176,7 @@ absl::Status Evaluate(const EvaluateOptions& options) {
   if (!options.out_folder.empty()) {
     ABSL_RETURN_IF_ERROR(CreateFolder(options.out_folder));
   }
-  const absl::Status status = RunTrials(trials, course, options);
+  absl::Status status = RunTrials(trials, course, options);
   // What was measured before a failure may have taken hours.
   std::erase_if(trials, [](const Trial& trial) { return trial.figures.empty(); });
   if (!trials.empty()) {

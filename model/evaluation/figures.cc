@@ -89,10 +89,9 @@ double HitRate(const Findings& findings, const DataSet& training,
         findings.inferred[*exercise].empty()) {
       continue;
     }
-    hits.Count(std::ranges::any_of(
-        std::views::take(findings.inferred[*exercise], rank), [&](const ConceptWeight& guess) {
-          return std::ranges::binary_search(truth.given, guess.dimension);
-        }));
+    const auto guesses = findings.inferred[*exercise] | std::views::take(rank) |
+                         std::views::transform(&ConceptWeight::dimension);
+    hits.Count(std::ranges::find_first_of(guesses, truth.given) != guesses.end());
   }
   return hits.value();
 }

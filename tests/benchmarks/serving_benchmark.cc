@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <format>
 #include <iostream>
 #include <random>
 #include <string>
 #include <vector>
 
 #include <absl/strings/str_cat.h>
-#include <absl/strings/str_format.h>
 #include <absl/time/clock.h>
 
 #include "cli/table_writer.h"
@@ -47,7 +47,7 @@ class Installation {
       auto& test = tests_.emplace_back();
       for (int i = 0; i < kAnswers; ++i) {
         v1::Answer& answer = *test.Add();
-        answer.set_exercise_id(absl::StrFormat("exercise-%04d", 1 + random() % kExercises));
+        answer.set_exercise_id(std::format("exercise-{:04}", 1 + random() % kExercises));
         answer.set_score(random() % 5 < 3 ? 1 : 0);
         absl::StrAppend(&rows, taker, ",", answer.exercise_id(), ",", answer.score(), "\n");
       }
@@ -182,9 +182,10 @@ void Run() {
   add("  at half that rate", quiet);
   add("  and while models are trained and swapped", training);
   Must(table.Finish());
-  std::cout << absl::StrFormat(
-      "\nThe bare query runs %.0f times a second. BatchGetProficiency costs %.2f times it and a "
-      "health check together.\nTraining took %.0f s a job, and raised p99 %.2f times.\n",
+  std::cout << std::format(
+      "\nThe bare query runs {:.0f} times a second. BatchGetProficiency costs {:.2f} times it and "
+      "a "
+      "health check together.\nTraining took {:.0f} s a job, and raised p99 {:.2f} times.\n",
       queries_per_second,
       1 / workloads.back().result.PerSecond() / (1 / health + 1 / queries_per_second),
       training.seconds / kTrainingRounds, training.Milliseconds(0.99) / quiet.Milliseconds(0.99));

@@ -3,7 +3,6 @@
 #include <set>
 #include <stdexcept>
 #include <string>
-#include <tuple>
 #include <vector>
 
 #include <gmock/gmock.h>
@@ -44,18 +43,22 @@ TEST(Recipe, AblationsCombineAndLeaveTheRest) {
 }
 
 TEST(Recipe, MistakeIsNamed) {
-  for (const auto& [model, ablation, cause] :
-       std::vector<std::tuple<std::string, std::string, std::string>>{
-           {"svm", "none", "no model \"svm\"; there are dcd, dcd-paper"},
-           {"dcd", "no-margin+", "no ablation \"\""},
-           {"dcd", "beta", "no ablation \"beta\""},
-           {"dcd", "beta=", "beta \"\" is not a number"},
-           {"dcd", "beta=1:-2", "beta \"-2\""},
-           {"dcd", "beta=nan", "beta \"nan\""},
-           {"dcd-paper", "no-graph", "a part that dcd-paper does not have"},
-           {"irt", "no-l2", "a part that irt does not have"}}) {
-    EXPECT_THAT([&] { ParseRecipe(model, ablation); },
-                ThrowsMessage<std::invalid_argument>(HasSubstr(cause)));
+  struct Mistake {
+    std::string model;
+    std::string ablation;
+    std::string cause;
+  };
+  for (const Mistake& mistake :
+       std::vector<Mistake>{{"svm", "none", "no model \"svm\"; there are dcd, dcd-paper"},
+                            {"dcd", "no-margin+", "no ablation \"\""},
+                            {"dcd", "beta", "no ablation \"beta\""},
+                            {"dcd", "beta=", "beta \"\" is not a number"},
+                            {"dcd", "beta=1:-2", "beta \"-2\""},
+                            {"dcd", "beta=nan", "beta \"nan\""},
+                            {"dcd-paper", "no-graph", "a part that dcd-paper does not have"},
+                            {"irt", "no-l2", "a part that irt does not have"}}) {
+    EXPECT_THAT([&] { ParseRecipe(mistake.model, mistake.ablation); },
+                ThrowsMessage<std::invalid_argument>(HasSubstr(mistake.cause)));
   }
 }
 

@@ -96,9 +96,10 @@ class SmallBlueprint {
   static constexpr int kSize = 10;
 
   explicit SmallBlueprint(unsigned seed) : random_(seed), model_(RandomModel(random_)) {
-    request_.constraints = {.pool = ExerciseIds(), .draw_from_best = 1 + Below(3), .seed = seed};
+    request_.constraints = {.draw_from_best = 1 + Below(3), .seed = seed};
+    ExerciseIds& pool = request_.constraints.pool.emplace();
     for (int exercise = 0; exercise < kSize; ++exercise) {
-      request_.constraints.pool->emplace_back(model_.exercise_ids.ids()[exercise]);
+      pool.emplace_back(model_.exercise_ids.ids()[exercise]);
       if (Below(2) == 0) model_.exercises[exercise].labels.given = {Below(3), 3 + Below(3)};
     }
     for (int quotas = 1 + Below(4); quotas > 0; --quotas) AddQuota();
