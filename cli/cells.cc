@@ -11,15 +11,12 @@
 #include "server/errors.h"
 
 namespace cogd {
-namespace {
 
 absl::Status BadCell(std::string_view column, std::string_view cell, std::string_view fault) {
   constexpr size_t kMaxShownBytes = 60;
   const std::string_view shown = cell.size() <= kMaxShownBytes ? cell : "...";
   return BadField(column, absl::StrCat("\"", shown, "\" ", fault));
 }
-
-}  // namespace
 
 absl::StatusOr<std::optional<double>> ParseNumber(std::string_view column, std::string_view cell) {
   std::string text(absl::StripAsciiWhitespace(cell));
@@ -37,18 +34,10 @@ absl::StatusOr<std::optional<double>> ParseNumber(std::string_view column, std::
   return number;
 }
 
-absl::StatusOr<std::optional<absl::Time>> ParseTime(std::string_view column,
-                                                    std::string_view cell) {
-  const std::string_view text = absl::StripAsciiWhitespace(cell);
-  if (text.empty()) return std::nullopt;
-  // A space in a format matches any number of spaces, or none.
-  for (const char* clock : {"%ET%H:%M:%E*S", " %H:%M:%E*S", "%ET%H:%M", " %H:%M", ""}) {
-    for (const char* zone : {"", " %Ez", " UTC"}) {
-      const std::string format = absl::StrCat("%E4Y-%m-%d", clock, zone);
-      if (absl::Time time; absl::ParseTime(format, text, &time, nullptr)) return time;
-    }
-  }
-  return BadCell(column, cell, "is not a time such as 2026-03-31T14:05:00Z; put the year first");
+bool IsMissing(std::string_view cell) {
+  const std::string text = absl::AsciiStrToLower(absl::StripAsciiWhitespace(cell));
+  return text.empty() || text == "na" || text == "n/a" || text == "nan" || text == "null" ||
+         text == "." || text == "-";
 }
 
 }  // namespace cogd

@@ -4,6 +4,8 @@
 #include <cerrno>
 #include <filesystem>
 #include <optional>
+#include <set>
+#include <system_error>
 #include <utility>
 
 #include <absl/status/status_macros.h>
@@ -14,6 +16,7 @@
 #include <absl/strings/strip.h>
 #include <utf8_validity.h>
 
+#include "cli/cell_guard.h"
 #include "server/errors.h"
 
 namespace cogd {
@@ -53,6 +56,7 @@ std::optional<std::vector<std::string>> Split(std::string_view row, char delimit
     const std::string_view plain = row.substr(0, row.find(delimiter));
     row.remove_prefix(plain.size());
     cells.push_back(*cell += trim ? absl::StripAsciiWhitespace(plain) : plain);
+    Unguard(cells.back());
   } while (absl::ConsumePrefix(&row, {&delimiter, 1}));
   return cells;
 }
@@ -60,27 +64,59 @@ std::optional<std::vector<std::string>> Split(std::string_view row, char delimit
 bool IsBlank(std::string_view cell) { return absl::StripAsciiWhitespace(cell).empty(); }
 
 // "Student ID" names student_id too.
-bool Names(std::string_view cell, std::string_view column) {
-  std::string name = absl::AsciiStrToLower(absl::StripAsciiWhitespace(cell));
-  std::ranges::replace(name, ' ', '_');
-  return name == column;
+std::string Normalised(std::string_view name) {
+  std::string normalised = absl::AsciiStrToLower(absl::StripAsciiWhitespace(name));
+  std::ranges::replace(normalised, ' ', '_');
+  return normalised;
 }
 
-std::vector<std::string_view> Missing(std::vector<std::string_view> columns,
+std::vector<size_t> PlacesNamed(std::string_view name, const std::vector<std::string>& header) {
+  std::vector<size_t> places;
+  for (size_t place = 0; place < header.size(); ++place) {
+    if (Normalised(header[place]) == Normalised(name)) places.push_back(place);
+  }
+  return places;
+}
+
+// By an alias, or else by our own name.
+std::vector<size_t> PlacesOf(std::string_view column, const CsvReader::Columns& columns,
+                             const std::vector<std::string>& header) {
+  for (const auto& [ours, theirs] : columns.aliases) {
+    if (ours != column) continue;
+    if (std::vector<size_t> places = PlacesNamed(theirs, header); !places.empty()) return places;
+  }
+  std::vector<size_t> places = PlacesNamed(column, header);
+  // One cell after a blank would be a title.
+  if (places.empty() && columns.is_matrix && header.size() > 2 && IsBlank(header[0]) &&
+      !IsBlank(header[1]) && !IsBlank(header[2])) {
+    return {0};
+  }
+  return places;
+}
+
+std::vector<std::string_view> Missing(const CsvReader::Columns& columns,
                                       const std::vector<std::string>& header) {
-  std::erase_if(columns, [&](std::string_view column) {
-    return std::ranges::any_of(header, [&](std::string_view cell) { return Names(cell, column); });
-  });
-  return columns;
+  std::vector<std::string_view> missing = columns.required;
+  std::erase_if(
+      missing, [&](std::string_view column) { return !PlacesOf(column, columns, header).empty(); });
+  return missing;
 }
 
 }  // namespace
+
+CsvReader::CsvReader(const std::string& path)
+    : name_(path == "-" ? "standard input" : path),
+      file_(path == "-" ? "/dev/stdin" : path, std::ios::binary) {}
 
 absl::StatusOr<CsvReader> CsvReader::Open(const std::string& path, const Columns& columns) {
   CsvReader reader(path);
   if (!reader.file_) return absl::ErrnoToStatus(errno, "cannot read " + path);
   if (std::filesystem::is_directory(path))
     return absl::ErrnoToStatus(EISDIR, "cannot read " + path);
+  std::error_code unknown;
+  if (const uintmax_t size = std::filesystem::file_size(path, unknown); !unknown) {
+    reader.size_ = size;
+  }
   ABSL_RETURN_IF_ERROR(reader.FindHeader(columns));
   ABSL_RETURN_IF_ERROR(At(reader.Place(), reader.MapColumns(columns)));
   return reader;
@@ -93,6 +129,7 @@ bool CsvReader::AppendLine(std::string& text) {
   ++lines_read_;
   for (int letter = 0; text.size() <= kMaxRowBytes && (letter = bytes.sbumpc()) != EOF;) {
     text += static_cast<char>(letter);
+    ++bytes_read_;
     if (letter == '\n' || (letter == '\r' && bytes.sgetc() != '\n')) break;
   }
   return true;
@@ -108,7 +145,7 @@ absl::Status CsvReader::FindHeader(const Columns& columns) {
     const std::string_view line = absl::StripPrefix(text, kByteOrderMark);
     for (const char delimiter : {',', ';', '\t'}) {
       std::vector<std::string> cells = Split(line, delimiter, true).value_or(header_);
-      std::vector<std::string_view> missing = Missing(columns.required, cells);
+      std::vector<std::string_view> missing = Missing(columns, cells);
       if (missing.size() >= fewest_missing.size()) continue;
       fewest_missing = std::move(missing);
       row_line_ = lines_read_;
@@ -118,22 +155,44 @@ absl::Status CsvReader::FindHeader(const Columns& columns) {
     }
     if (fewest_missing.empty()) return absl::OkStatus();
   }
-  return At(Place(), absl::InvalidArgumentError(absl::StrCat(
-                         "there is no column ", absl::StrJoin(fewest_missing, " or "),
-                         "; the header must name ", absl::StrJoin(columns.required, ", "))));
+  return At(Place(),
+            absl::InvalidArgumentError(absl::StrCat(
+                "there is no column ", absl::StrJoin(fewest_missing, " or "),
+                "; the header must name ", absl::StrJoin(columns.required, ", "),
+                ", or give the file's own name as in --column ", fewest_missing.front(), "=NAME")));
 }
 
 absl::Status CsvReader::MapColumns(const Columns& columns) {
   for (const auto* names : {&columns.required, &columns.optional}) {
     for (const std::string_view column : *names) {
-      for (size_t place = 0; place < header_.size(); ++place) {
-        if (Names(header_[place], column) && !places_.emplace(column, place).second) {
-          return absl::InvalidArgumentError(absl::StrCat("two columns are named ", column));
-        }
+      const std::vector<size_t> places = PlacesOf(column, columns, header_);
+      if (places.size() > 1) {
+        return absl::InvalidArgumentError(absl::StrCat("two columns are named ", column));
+      }
+      if (!places.empty()) {
+        places_[column] = places.front();
+      } else if (const auto alias = columns.aliases.find(column); alias != columns.aliases.end()) {
+        return absl::InvalidArgumentError(
+            absl::StrCat("there is no column \"", alias->second, "\" to read as ", column));
       }
     }
   }
-  return absl::OkStatus();
+  return columns.is_matrix ? MapMatrix(places_[columns.required.front()]) : absl::OkStatus();
+}
+
+absl::Status CsvReader::MapMatrix(size_t id_place) {
+  // Cells under no name then count as beyond the header.
+  while (header_.size() > id_place + 1 && IsBlank(header_.back())) header_.pop_back();
+  std::set<std::string_view> names;
+  for (size_t place = 0; place < header_.size(); ++place) {
+    if (place == id_place || IsBlank(header_[place])) continue;
+    if (!names.insert(header_[place]).second) {
+      return absl::InvalidArgumentError(absl::StrCat("two columns are named ", header_[place]));
+    }
+    matrix_places_.push_back(place);
+  }
+  return names.empty() ? absl::InvalidArgumentError("there is no column besides the ids")
+                       : absl::OkStatus();
 }
 
 absl::StatusOr<bool> CsvReader::Next() {
@@ -163,6 +222,16 @@ absl::StatusOr<bool> CsvReader::Next() {
   return false;
 }
 
+absl::Status CsvReader::ForEach(absl::FunctionRef<absl::Status()> take_row) {
+  while (true) {
+    ABSL_ASSIGN_OR_RETURN(const bool has_row, Next());
+    if (!has_row) return absl::OkStatus();
+    absl::Status status = CheckWidth();
+    if (status.ok()) status = take_row();
+    if (!status.ok()) return At(Place(), status);
+  }
+}
+
 absl::Status CsvReader::CheckWidth() const {
   if (cells_.size() <= header_.size() ||
       std::all_of(cells_.begin() + std::ssize(header_), cells_.end(), IsBlank)) {
@@ -175,10 +244,17 @@ absl::Status CsvReader::CheckWidth() const {
 
 std::string_view CsvReader::operator[](std::string_view column) const {
   const auto place = places_.find(column);
-  if (place == places_.end() || place->second >= cells_.size()) return {};
-  return cells_[place->second];
+  return place == places_.end() ? std::string_view() : CellAt(place->second);
 }
 
-std::string CsvReader::Place(int64_t line) const { return absl::StrCat(path_, " line ", line); }
+std::string_view CsvReader::CellAt(size_t place) const {
+  return place < cells_.size() ? cells_[place] : std::string_view();
+}
+
+double CsvReader::ShareRead() const {
+  return size_ == 0 ? 0 : static_cast<double>(bytes_read_) / static_cast<double>(size_);
+}
+
+std::string CsvReader::Place(int64_t line) const { return absl::StrCat(name_, " line ", line); }
 
 }  // namespace cogd

@@ -1,15 +1,20 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 #include <limits>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include <CLI/CLI.hpp>
 #include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
+#include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
 
 #include "cli/commands/commands.h"
 
@@ -42,11 +47,70 @@ inline void AddRepeated(CLI::App& command, const char* flag, std::vector<std::st
       ->trigger_on_parse();
 }
 
+inline void AddColumnAliases(CLI::App& command, ColumnAliases& aliases) {
+  const auto add = [&aliases](const std::string& value) {
+    const std::vector<std::string_view> known = {
+        "student_id", "exercise_id", "score",     "max_score", "occurred_at",
+        "event_id",   "concept_id",  "parent_id", "name",      "ruled_out_concept_id",
+        "set_id",     "proficiency"};
+    const std::pair<std::string, std::string> names =
+        absl::StrSplit(value, absl::MaxSplits('=', 1));
+    if (names.second.empty() || std::ranges::find(known, names.first) == known.end()) {
+      throw CLI::ValidationError(
+          "--column", "\"" + value + "\" must be as in student_id=user_id, with one of " +
+                          absl::StrJoin(known, ", ") + " first");
+    }
+    aliases.insert(names);
+  };
+  command
+      .add_option_function<std::string>("--column", add,
+                                        "What the files call one of our columns; may be repeated")
+      ->type_name("OURS=THEIRS")
+      ->trigger_on_parse();
+}
+
+// A second layout for the file of the option `list`.
+inline void AddMatrix(CLI::App& command, const char* flag, std::string& path, bool& is_matrix,
+                      CLI::Option* list, const std::string& purpose) {
+  AddText(command, flag, path, "FILE", purpose)
+      ->excludes(list)
+      ->each([&is_matrix](const std::string&) { is_matrix = true; });
+}
+
 inline void AddFiles(CLI::App& command, CourseFiles& files) {
-  AddText(command, "--responses", files.responses, "FILE",
-          "CSV: student_id, exercise_id, score[, max_score, occurred_at, event_id]");
-  AddText(command, "--labels", files.labels, "FILE", "CSV: exercise_id, concept_id");
+  AddMatrix(command, "--wide-responses", files.responses, files.has_wide_responses,
+            AddText(command, "--responses", files.responses, "FILE",
+                    "CSV: student_id, exercise_id, score[, max_score, occurred_at, event_id]"),
+            "CSV: student_id, then a column of scores for each exercise");
+  AddMatrix(command, "--q-matrix", files.labels, files.has_q_matrix,
+            AddText(command, "--labels", files.labels, "FILE",
+                    "CSV: exercise_id, concept_id[, ruled_out_concept_id]"),
+            "CSV: exercise_id, then a column of 0 and 1 for each concept");
   AddText(command, "--concepts", files.concepts, "FILE", "CSV: concept_id[, parent_id, name]");
+  AddColumnAliases(command, files.aliases);
+  const auto choose_order = [&files](const std::string& name) {
+    files.date_order = name == "dmy" ? DateOrder::kDayFirst : DateOrder::kMonthFirst;
+  };
+  command.add_option_function<std::string>("--date-order", choose_order, "How to read 03/04/2026")
+      ->check(CLI::IsMember({"dmy", "mdy"}));
+  command.add_option("--max-score", files.max_score, "The full score, where the file gives none")
+      ->capture_default_str()
+      ->check(CLI::PositiveNumber);
+}
+
+// For a command that trains on the files.
+inline void RequireCourse(const CourseFiles& files) {
+  if (files.responses.empty()) throw CLI::RequiredError("--responses");
+  if (files.concepts.empty() && !files.has_q_matrix) throw CLI::RequiredError("--concepts");
+}
+
+inline void RefuseSharedInput(const CLI::App& command) {
+  const auto reads_input = [](const CLI::Option* option) {
+    return option->get_type_name().starts_with("FILE") && option->results() == CLI::results_t{"-"};
+  };
+  if (command.get_options(reads_input).size() > 1) {
+    throw CLI::ValidationError("only one file can come from standard input");
+  }
 }
 
 inline void AddDevice(CLI::App& command, std::string& device) {
@@ -64,12 +128,14 @@ void AddSeed(CLI::App& command, Integer& seed) {
 
 inline void AddFormat(CLI::App& command, Format& format) {
   const auto choose = [&format](const std::string& name) {
+    format = Format::kTable;
     if (name == "csv") format = Format::kCsv;
+    if (name == "sheet") format = Format::kSheet;
     if (name == "json") format = Format::kJson;
   };
   command.add_option_function<std::string>("--format", choose, "How to print the result")
       ->default_str("table")
-      ->check(CLI::IsMember({"table", "csv", "json"}));
+      ->check(CLI::IsMember({"table", "csv", "sheet", "json"}));
 }
 
 // --data-dir comes from COGD_DATA_DIR, and so on.

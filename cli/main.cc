@@ -30,17 +30,26 @@ class CommandLine {
     AddServiceCommands();
     AddClientCommands();
     AddNextCommand();
+    AddLabelCommands();
     AddFitCommand();
     AddEvaluateCommand();
     AddSimulateCommand();
-    for (CLI::App* command : app_.get_subcommands(nullptr)) ReadFromEnvironment(*command);
+    for (CLI::App* command : app_.get_subcommands(nullptr)) {
+      ReadFromEnvironment(*command);
+      for (CLI::App* part : command->get_subcommands(nullptr)) ReadFromEnvironment(*part);
+    }
   }
 
   int Run(int argc, char** argv) {
     try {
       app_.parse(argc, argv);
       if (app_.get_subcommands().empty()) throw CLI::RequiredError("A command");
-      RefuseIgnoredVariables(*app_.get_subcommands().front());
+      const CLI::App* command = app_.get_subcommands().front();
+      if (!command->get_subcommands().empty()) command = command->get_subcommands().front();
+      RefuseIgnoredVariables(*command);
+      RefuseSharedInput(*command);
+      if (app_.got_subcommand("fit")) RequireCourse(fit_.files);
+      if (app_.got_subcommand("evaluate")) RequireCourse(evaluation_.files);
     } catch (const CLI::Success& request) {
       return app_.exit(request);
     } catch (const CLI::ParseError& error) {
@@ -54,10 +63,11 @@ class CommandLine {
   }
 
  private:
-  CLI::App& AddCommand(const char* name, const char* purpose, std::function<absl::Status()> run) {
-    return *app_.add_subcommand(name, purpose)->callback([this, run = std::move(run)] {
-      chosen_ = run;
-    });
+  CLI::App& AddCommand(const char* name, const char* purpose, std::function<absl::Status()> run,
+                       CLI::App* group = nullptr) {
+    return *(group != nullptr ? group : &app_)
+                ->add_subcommand(name, purpose)
+                ->callback([this, run = std::move(run)] { chosen_ = run; });
   }
 
   void AddServiceCommands() {
@@ -89,11 +99,14 @@ class CommandLine {
   }
 
   CLI::App& AddClientCommand(const char* name, const char* purpose,
-                             std::function<absl::Status()> run) {
-    CLI::App& command = AddCommand(name, purpose, [this, run = std::move(run)]() -> absl::Status {
-      ABSL_RETURN_IF_ERROR(CheckId("--course", client_.course_id));
-      return run();
-    });
+                             std::function<absl::Status()> run, CLI::App* group = nullptr) {
+    CLI::App& command = AddCommand(
+        name, purpose,
+        [this, run = std::move(run)]() -> absl::Status {
+          ABSL_RETURN_IF_ERROR(CheckId("--course", client_.course_id));
+          return run();
+        },
+        group);
     AddText(command, "--server", client_.server, "HOST:PORT", "The server")->capture_default_str();
     AddText(command, "--course", client_.course_id, "ID", "The course")->required();
     AddFormat(command, client_.format);
@@ -112,9 +125,39 @@ class CommandLine {
                 "--student", student_ids_, "ID", "Only this student");
     AddClientCommand("exercises", "Show what exercises test",
                      [this] { return PrintExercises(client_); });
-    CLI::App& predict = AddClientCommand("predict", "Predict scores",
-                                         [this] { return PrintPredictions(client_, pairs_path_); });
+    CLI::App& predict = AddClientCommand("predict", "Predict scores", [this] {
+      return PrintPredictions(client_, pairs_path_, files_.aliases);
+    });
     AddText(predict, "--pairs", pairs_path_, "FILE", "CSV: student_id, exercise_id")->required();
+    AddColumnAliases(predict, files_.aliases);
+    CLI::App& report = AddClientCommand("report", "Write an HTML report on a course or a student",
+                                        [this] { return Report(client_, student_id_, out_path_); });
+    AddText(report, "--student", student_id_, "ID", "On this student");
+    AddText(report, "--out", out_path_, "PATH", "The file to write")->capture_default_str();
+    report.remove_option(report.get_option("--format"));
+  }
+
+  void AddLabelCommands() {
+    CLI::App* labels =
+        app_.add_subcommand("labels", "Help with labelling exercises")->require_subcommand(1);
+    CLI::App& suggest = AddClientCommand(
+        "suggest", "Show the exercises whose labels would help most",
+        [this] { return PrintSuggestions(client_, suggestion_count_, excluded_ids_); }, labels);
+    suggest.add_option("--count", suggestion_count_, "How many")
+        ->capture_default_str()
+        ->check(CLI::Range(1, kMaxBatchIds));
+    AddRepeated(suggest, "--exclude", excluded_ids_, "ID", "Not this exercise");
+    AddClientCommand(
+        "suspects", "Show the given labels that the data contradict",
+        [this] { return PrintSuspects(client_); }, labels);
+    AddClientCommand(
+        "coverage", "Show how well labels cover each concept",
+        [this] { return PrintCoverage(client_); }, labels);
+    CLI::App& sheet = AddClientCommand(
+        "export", "Print a sheet of all labels, to edit and import",
+        [this] { return ExportLabels(client_); }, labels);
+    sheet.preparse_callback([this](size_t) { client_.format = Format::kSheet; });
+    sheet.get_option("--format")->default_str("sheet");
   }
 
   void AddNextCommand() {
@@ -139,6 +182,7 @@ class CommandLine {
     AddRepeated(next, "--quota", next_.quotas, "CONCEPT=[MIN]:[MAX]", "How many on a concept");
     AddText(next, "--enemies", next_.enemies_path, "FILE",
             "At most one of each set. CSV: set_id, exercise_id");
+    AddColumnAliases(next, next_.aliases);
     next.add_option("--draw-from-best", next_.draw_from_best, "Draw at random from this many")
         ->capture_default_str();
     AddSeed(next, next_.seed);
@@ -155,8 +199,6 @@ class CommandLine {
     CLI::App& fit =
         AddCommand("fit", "Train on files, without a server", [this] { return Fit(fit_); });
     AddFiles(fit, fit_.files);
-    fit.get_option("--responses")->required();
-    fit.get_option("--concepts")->required();
     AddText(fit, "--predict", fit_.pairs_path, "FILE", "CSV: student_id, exercise_id");
     AddText(fit, "--out", fit_.out_folder, "DIR", "Where to write the results")->required();
     fit.add_flag("--no-proficiency", fit_.without_proficiency, "Do not write proficiency.csv");
@@ -175,8 +217,6 @@ class CommandLine {
         "evaluate", "Compare models on files, by cross-validation",
         [this] { return (evaluation_.is_adaptive ? EvaluateAdaptive : Evaluate)(evaluation_); });
     AddFiles(evaluate, evaluation_.files);
-    evaluate.get_option("--responses")->required();
-    evaluate.get_option("--concepts")->required();
     AddText(evaluate, "--true-proficiency", evaluation_.true_proficiency_path, "FILE",
             "CSV: student_id, concept_id, proficiency");
     AddText(evaluate, "--out", evaluation_.out_folder, "DIR",
@@ -241,6 +281,10 @@ class CommandLine {
   bool wait_ = false;
   std::vector<std::string> student_ids_;
   std::string pairs_path_;
+  std::string student_id_;
+  std::string out_path_ = "report.html";
+  int suggestion_count_ = 20;
+  std::vector<std::string> excluded_ids_;
   NextOptions next_;
   FitOptions fit_;
   EvaluateOptions evaluation_;

@@ -28,10 +28,11 @@ absl::Status WriteLabels(const fs::path& path, const ConceptTree& tree,
   });
 }
 
-absl::Status WriteProficiency(const fs::path& folder, const Findings& findings,
-                              const DataSet& data) {
+absl::Status WriteProficiency(const fs::path& folder, const Findings& findings, const DataSet& data,
+                              const TakeDiagnosis& also) {
   return WriteCsvFile(folder / "proficiency.csv", ProficiencyColumns(), [&](TableWriter& table) {
     ForEachDiagnosis(findings, data.students.size(), [&](int student, auto diagnosis) {
+      if (also) also(student, diagnosis);
       for (int node = 0; node < data.tree.node_count(); ++node) {
         const auto& [expected, lower, upper, mastery_probability, answers] = diagnosis[node];
         table.Add({data.students.ids()[student], data.tree.concepts()[node].id, expected, lower,

@@ -21,7 +21,7 @@ absl::Status WriteLabels(const std::filesystem::path& path, const ConceptTree& t
 
 // The three results, each under its own name in `folder`. `data` is what was trained on.
 absl::Status WriteProficiency(const std::filesystem::path& folder, const Findings& findings,
-                              const DataSet& data);
+                              const DataSet& data, const TakeDiagnosis& also = nullptr);
 absl::Status WriteExerciseConcepts(const std::filesystem::path& folder, const Findings& findings,
                                    const DataSet& data, const LabelsByExercise& labels);
 absl::Status WritePredictions(const std::filesystem::path& folder, const Findings& findings,

@@ -13,6 +13,8 @@
 #include <absl/strings/str_replace.h>
 #include <nlohmann/json.hpp>
 
+#include "cli/cell_guard.h"
+
 namespace cogd {
 namespace {
 
@@ -29,11 +31,13 @@ std::string ToText(const Cell& cell) {
   return std::visit([](const auto& value) { return absl::StrCat(value); }, cell);
 }
 
-std::string ToCsv(const Cell& cell) {
-  std::string text = ToText(cell);
-  if (!std::holds_alternative<std::string_view>(cell) ||
-      (text.find_first_of(",\"\r\n") == std::string::npos &&
-       absl::StripAsciiWhitespace(text) == text)) {
+std::string ToCsv(const Cell& cell, Format format) {
+  const auto* given = std::get_if<std::string_view>(&cell);
+  if (given == nullptr) return ToText(cell);
+  std::string text = format == Format::kSheet ? GuardFormulaOrNumber(*given) : GuardFormula(*given);
+  // A spreadsheet may split at any of the three separators.
+  if (text.find_first_of(",;\t\"\r\n") == std::string::npos &&
+      absl::StripAsciiWhitespace(text) == text) {
     return text;
   }
   return absl::StrCat("\"", absl::StrReplaceAll(text, {{"\"", "\"\""}}), "\"");
@@ -60,6 +64,7 @@ void TableWriter::Add(const std::vector<Cell>& row) {
       AddAligned(row);
       break;
     case Format::kCsv:
+    case Format::kSheet:
       AddCsv(row);
       break;
     case Format::kJson:
@@ -79,13 +84,14 @@ absl::Status TableWriter::Finish() {
 void TableWriter::AddHeader() {
   const std::vector<Cell> names(columns_.begin(), columns_.end());
   if (format_ == Format::kTable) AddAligned(names);
-  if (format_ == Format::kCsv) AddCsv(names);
+  if (format_ == Format::kSheet) *out_ << "\uFEFF";  // Or Excel would not take it for UTF-8.
+  if (format_ == Format::kCsv || format_ == Format::kSheet) AddCsv(names);
   if (format_ == Format::kJson) *out_ << '[';
 }
 
 void TableWriter::AddCsv(std::span<const Cell> row) {
   line_.clear();
-  for (const Cell& cell : row) line_.append(ToCsv(cell)).push_back(',');
+  for (const Cell& cell : row) line_.append(ToCsv(cell, format_)).push_back(',');
   line_.back() = '\n';
   *out_ << line_;
 }

@@ -14,7 +14,8 @@
 
 namespace cogd {
 
-enum class Format : uint8_t { kTable, kCsv, kJson };
+// A sheet is CSV that also comes back unchanged from a spreadsheet.
+enum class Format : uint8_t { kTable, kCsv, kSheet, kJson };
 
 // NaN stands for no value: an empty cell, or null in JSON.
 using Cell = std::variant<std::string_view, double, int64_t>;

@@ -13,6 +13,8 @@ add_library(cogd_model
   evaluation/replay.cc
   findings.cc
   inverse.cc
+  labelling/review.cc
+  labelling/suggestions.cc
   model.cc
   model_bytes.cc
   posterior.cc
@@ -30,6 +32,7 @@ add_library(cogd_model
 target_include_directories(cogd_model PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(cogd_model SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(cogd_model PUBLIC Eigen3::Eigen PRIVATE OpenMP::OpenMP_CXX)
+target_precompile_headers(cogd_model PRIVATE <Eigen/Core>)
 # Our loops are the parallel ones; Eigen's own threads would make sums depend on their number.
 target_compile_definitions(cogd_model PUBLIC EIGEN_DONT_PARALLELIZE)
 

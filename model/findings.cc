@@ -48,8 +48,9 @@ Findings FindingsOf(Model model, const DataSet& data, std::span<const Pair> pair
   for (int exercise = 0; exercise < data.exercises.size(); ++exercise) {
     findings.inferred.push_back(model.exercises[exercise].inferred);
   }
-  findings.diagnose = [model = std::move(model), &data](int student) {
-    return Diagnose(model, Observe(model, data.scores.Row(student)), kDefaultMasteryThreshold);
+  findings.model = std::make_shared<const Model>(std::move(model));
+  findings.diagnose = [kept = findings.model, &data](int student) {
+    return Diagnose(*kept, Observe(*kept, data.scores.Row(student)), kDefaultMasteryThreshold);
   };
   return findings;
 }
@@ -70,8 +71,7 @@ Findings FindingsOf(Estimates estimates, const DataSet& data) {
           diagnose};
 }
 
-void ForEachDiagnosis(const Findings& findings, int student_count,
-                      const std::function<void(int student, std::span<const Proficiency>)>& take) {
+void ForEachDiagnosis(const Findings& findings, int student_count, const TakeDiagnosis& take) {
   constexpr int kStudentsPerBlock = 256;
   std::vector<std::vector<Proficiency>> ready;
   std::vector<std::vector<Proficiency>> next;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -25,6 +26,7 @@ struct Findings {
   // A student's proficiency by node, worked out on demand because all together may not fit in
   // memory. Safe to call from many threads. A model for comparison has NaN for all but `expected`.
   std::function<std::vector<Proficiency>(int student)> diagnose;
+  std::shared_ptr<const Model> model;  // Null for a model for comparison.
 };
 
 std::vector<Query> ToQueries(const DataSet& data, std::span<const Pair> pairs);
@@ -33,8 +35,9 @@ std::vector<Query> ToQueries(const DataSet& data, std::span<const Pair> pairs);
 Findings FindingsOf(Model model, const DataSet& data, std::span<const Pair> pairs);
 Findings FindingsOf(Estimates estimates, const DataSet& data);
 
+using TakeDiagnosis = std::function<void(int student, std::span<const Proficiency>)>;
+
 // Diagnoses on all cores, and calls `take` on this thread for each student in turn.
-void ForEachDiagnosis(const Findings& findings, int student_count,
-                      const std::function<void(int student, std::span<const Proficiency>)>& take);
+void ForEachDiagnosis(const Findings& findings, int student_count, const TakeDiagnosis& take);
 
 }  // namespace cogd

@@ -10,6 +10,8 @@
 #include "model/id_index.h"
 #include "model/labels.h"
 #include "model/response_curve.h"
+#include "model/sparse_rows.h"
+#include "model/training_record.h"
 
 namespace cogd {
 
@@ -45,6 +47,8 @@ struct Model {
   IdIndex exercise_ids;
   std::vector<Exercise> exercises;
   Exercise unknown_exercise;  // Stands for every exercise that is not in `exercise_ids`.
+  SparseRows neighbours;      // Links the trained exercises, which come first, to similar ones.
+  TrainingRecord record;
 
   const Exercise& FindExercise(std::string_view id) const;
   bool IsFinite() const;

@@ -55,6 +55,14 @@ std::string EncodeModel(const Model& model) {
   PutExercise(out, model.unknown_exercise);
   out.Put(model.exercise_ids);
   for (const Exercise& exercise : model.exercises) PutExercise(out, exercise);
+  out.PutArray<int64_t>(model.neighbours.starts);
+  out.PutArray<Entry>(model.neighbours.entries);
+  out.PutArray<double>(model.record.losses);
+  for (const CalibrationBin& bin : model.record.bins) {
+    out.Put(bin.answers);
+    out.Put(bin.predicted);
+    out.Put(bin.observed);
+  }
   return std::move(out).Finish();
 }
 
@@ -72,7 +80,15 @@ Model DecodeModel(std::string_view bytes) {
   for (int i = 0; i < model.exercise_ids.size(); ++i) {
     model.exercises.push_back(GetExercise(in, leaves));
   }
+  model.neighbours = {in.GetArray<int64_t>(), in.GetArray<Entry>()};
+  model.record.losses = in.GetArray<double>();
+  for (CalibrationBin& bin : model.record.bins) {
+    bin = {in.Get<int64_t>(), in.Get<double>(), in.Get<double>()};
+  }
   in.RequireEnd();
+  const int linked = model.neighbours.row_count();
+  in.Require(linked <= model.exercise_ids.size() && model.neighbours.IsWellFormed(linked),
+             "the links between exercises are malformed");
   in.Require(model.IsFinite(), "a parameter is not finite");
   return model;
 }

@@ -74,6 +74,8 @@ Model Relabel(const Model& trained, const ConceptTree& tree, const LabelsByExerc
   Model model;
   model.tree = tree;
   CarryOverPopulation(trained, model);
+  model.neighbours = trained.neighbours;
+  model.record = trained.record;
   model.exercise_ids = trained.exercise_ids;
   for (const std::string& id : std::views::keys(labels)) model.exercise_ids.Add(id);
 

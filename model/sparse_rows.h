@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <numeric>
 #include <span>
@@ -28,6 +29,15 @@ struct SparseRows {
   void AddRow(std::span<const Entry> row) {
     entries.insert(entries.end(), row.begin(), row.end());
     starts.push_back(std::ssize(entries));
+  }
+
+  // Whether it is consistent, within these columns, and has only values from 0 to 1.
+  bool IsWellFormed(int column_count) const {
+    return !starts.empty() && starts.front() == 0 && starts.back() == std::ssize(entries) &&
+           std::ranges::is_sorted(starts) && std::ranges::all_of(entries, [&](const Entry& entry) {
+             return entry.column >= 0 && entry.column < column_count && entry.value >= 0 &&
+                    entry.value <= 1;
+           });
   }
 
   SparseRows Transposed(int column_count) const {

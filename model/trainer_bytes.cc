@@ -11,16 +11,6 @@ namespace {
 constexpr ByteFormat kInput{.magic = "COGDDATA", .version = 1, .name = "data set bytes"};
 constexpr ByteFormat kEstimates{.magic = "COGDESTI", .version = 1, .name = "estimate bytes"};
 
-bool IsWellFormed(const SparseRows& scores, int exercise_count) {
-  return !scores.starts.empty() && scores.starts.front() == 0 &&
-         scores.starts.back() == std::ssize(scores.entries) &&
-         std::ranges::is_sorted(scores.starts) &&
-         std::ranges::all_of(scores.entries, [&](const Entry& entry) {
-           return entry.column >= 0 && entry.column < exercise_count && entry.value >= 0 &&
-                  entry.value <= 1;
-         });
-}
-
 }  // namespace
 
 std::string EncodeTrainerInput(const DataSet& data, std::span<const Query> queries) {
@@ -45,7 +35,7 @@ TrainerInput DecodeTrainerInput(std::string_view bytes) {
   data.scores = {in.GetArray<int64_t>(), in.GetArray<Entry>()};
   std::vector<Query> queries = in.GetArray<Query>();
   in.RequireEnd();
-  in.Require(IsWellFormed(data.scores, data.exercises.size()), "the scores are malformed");
+  in.Require(data.scores.IsWellFormed(data.exercises.size()), "the scores are malformed");
   for (const auto& [student, exercise] : queries) {
     in.Require(student >= 0 && student <= data.scores.row_count() && exercise >= 0 &&
                    exercise <= data.exercises.size(),

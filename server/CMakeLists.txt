@@ -17,6 +17,7 @@ add_library(cogd_rpc
   rpc/course_service.cc
   rpc/diagnosis_service.cc
   rpc/evidence.cc
+  rpc/exercise_messages.cc
   rpc/exercise_service.cc
   rpc/page.cc
   rpc/response_service.cc

@@ -10,6 +10,7 @@ function(cogd_test name)
   cmake_parse_arguments(ARG "ONE_PROCESS" "" "SOURCES;LIBRARIES" ${ARGN})
   add_executable(${name} ${ARG_SOURCES})
   target_link_libraries(${name} PRIVATE ${ARG_LIBRARIES} GTest::gmock GTest::gtest_main)
+  target_precompile_headers(${name} PRIVATE <gmock/gmock.h> <Eigen/Core>)
   # Tests run side by side, where threads that spin while they wait would starve each other.
   set(properties TIMEOUT 600 ENVIRONMENT OMP_WAIT_POLICY=passive)
   if(ARG_ONE_PROCESS)
@@ -26,6 +27,7 @@ cogd_test(model_test
     model/data_set_test.cc
     model/diagnosis_test.cc
     model/evaluation_test.cc
+    model/labelling_test.cc
     model/model_bytes_test.cc
     model/posterior_test.cc
     model/random_model.cc
@@ -75,12 +77,13 @@ cogd_test(server_test ONE_PROCESS
   SOURCES
     model/random_model.cc
     server/adaptive_test.cc
+    server/labelling_test.cc
     server/reading_test.cc
     server/worker_test.cc
     server/writing_test.cc
   LIBRARIES test_support cogd_rpc)
 
-cogd_test(cli_test SOURCES cli/files_test.cc LIBRARIES cogd_files)
+cogd_test(cli_test SOURCES cli/files_test.cc cli/report_test.cc LIBRARIES test_support cogd_files nlohmann_json::nlohmann_json)
 
 cogd_test(end_to_end_test
   SOURCES
@@ -88,6 +91,7 @@ cogd_test(end_to_end_test
     end_to_end/adaptive_test.cc
     end_to_end/commands_test.cc
     end_to_end/evaluate_test.cc
+    end_to_end/labelling_test.cc
     end_to_end/service_test.cc
   LIBRARIES test_support cogd_commands nlohmann_json::nlohmann_json)
 

@@ -7,6 +7,7 @@
 
 #include <absl/status/status.h>
 
+#include "cli/course_files.h"
 #include "cli/table_writer.h"
 #include "model/evaluation/folds.h"
 #include "model/recipe.h"
@@ -38,20 +39,24 @@ struct ClientOptions {
   Format format = Format::kTable;
 };
 
-// A path is empty if the file was not given.
-struct CourseFiles {
-  std::string responses;
-  std::string labels;
-  std::string concepts;
-};
-
 absl::Status Import(const ClientOptions& options, const CourseFiles& files);
 absl::Status StartTraining(const ClientOptions& options, bool wait);
 // Without `student_ids`, of every student.
 absl::Status PrintProficiency(const ClientOptions& options,
                               const std::vector<std::string>& student_ids);
 absl::Status PrintExercises(const ClientOptions& options);
-absl::Status PrintPredictions(const ClientOptions& options, const std::string& pairs_path);
+absl::Status PrintPredictions(const ClientOptions& options, const std::string& pairs_path,
+                              const ColumnAliases& aliases);
+
+absl::Status PrintSuggestions(const ClientOptions& options, int count,
+                              const std::vector<std::string>& excluded_ids);
+absl::Status PrintSuspects(const ClientOptions& options);
+absl::Status PrintCoverage(const ClientOptions& options);
+absl::Status ExportLabels(const ClientOptions& options);
+
+// Without a `student_id`, on the whole course.
+absl::Status Report(const ClientOptions& options, const std::string& student_id,
+                    const std::string& out_path);
 
 // Those without a value are left to the server's defaults.
 struct NextOptions {
@@ -68,6 +73,7 @@ struct NextOptions {
   bool allows_repeats = false;
   std::vector<std::string> quotas;  // CONCEPT=MIN:MAX
   std::string enemies_path;
+  ColumnAliases aliases;
   int draw_from_best = 1;
   int64_t seed = 0;
 

@@ -162,13 +162,11 @@ absl::Status PrintTrials(const std::vector<Trial>& trials, Format format) {
 }  // namespace
 
 absl::Status Evaluate(const EvaluateOptions& options) {
-  ABSL_ASSIGN_OR_RETURN(const ConceptTree tree, ReadConcepts(options.files.concepts));
-  ABSL_ASSIGN_OR_RETURN(
-      std::vector<Trial> trials,
-      Catching(absl::StatusCode::kInvalidArgument, [&] { return PlanTrials(options, tree); }));
   ABSL_ASSIGN_OR_RETURN(const KnownCourse course,
-                        ReadKnownCourse(options.files.responses, options.files.labels,
-                                        options.true_proficiency_path, tree));
+                        ReadKnownCourse(options.files, options.true_proficiency_path));
+  ABSL_ASSIGN_OR_RETURN(std::vector<Trial> trials,
+                        Catching(absl::StatusCode::kInvalidArgument,
+                                 [&] { return PlanTrials(options, course.data.tree); }));
   if (std::ssize(course.data.scores.entries) < kFoldCount) {
     return absl::InvalidArgumentError(absl::StrCat(
         options.files.responses, " has too few answers to make ", kFoldCount, " folds"));

@@ -77,10 +77,8 @@ absl::Status RunFold(const KnownCourse& course, const FoldOptions& choice,
 }  // namespace
 
 absl::Status EvaluateAdaptive(const EvaluateOptions& options) {
-  ABSL_ASSIGN_OR_RETURN(const ConceptTree tree, ReadConcepts(options.files.concepts));
   ABSL_ASSIGN_OR_RETURN(const KnownCourse course,
-                        ReadKnownCourse(options.files.responses, options.files.labels,
-                                        options.true_proficiency_path, tree));
+                        ReadKnownCourse(options.files, options.true_proficiency_path));
   ABSL_ASSIGN_OR_RETURN(const std::vector<int> lengths, ChooseLengths(options, course.data));
 
   SpreadTable table({"label_share", "length", "selection"}, {{"auc"},

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstdint>
 #include <iostream>
 #include <optional>
@@ -7,40 +8,23 @@
 
 #include <absl/status/status_macros.h>
 #include <absl/strings/str_cat.h>
-#include <google/protobuf/util/time_util.h>
 
 #include "cli/client.h"
 #include "cli/commands/commands.h"
 #include "cli/input_files.h"
+#include "cli/label_file.h"
+#include "cli/send_responses.h"
 #include "cogd/v1/course.grpc.pb.h"
 #include "cogd/v1/exercise.grpc.pb.h"
-#include "cogd/v1/response.grpc.pb.h"
-#include "server/validation.h"
 
 namespace cogd {
 namespace {
 
-constexpr int kMaxListedRows = 100;
 constexpr int kUpdatesPerCall = 2000;
 
-// Empty for a course that does not exist yet.
-absl::StatusOr<ConceptTree> FetchTree(const Client& client, const std::string& course_id) {
-  v1::GetConceptTreeRequest request;
-  request.set_course_id(course_id);
-  const auto reply = client.Call(&v1::CourseService::Stub::GetConceptTree, request);
-  if (absl::IsNotFound(reply.status())) return ConceptTree();
-  ABSL_RETURN_IF_ERROR(reply.status());
-  std::vector<Concept> concepts;
-  for (const v1::Concept& node : reply->concepts()) {
-    concepts.push_back({node.concept_id(), node.parent_id(), node.name()});
-  }
-  return BuildTree(std::move(concepts), [](int) { return "the server's tree"; });
-}
-
 absl::Status CreateCourseIfNew(const Client& client, const std::string& course_id) {
-  v1::CreateCourseRequest request;
-  request.set_course_id(course_id);
-  const absl::Status status = client.Call(&v1::CourseService::Stub::CreateCourse, request).status();
+  const absl::Status status =
+      client.Get(&v1::CourseService::Stub::CreateCourse, course_id).status();
   return absl::IsAlreadyExists(status) ? absl::OkStatus() : status;
 }
 
@@ -56,128 +40,48 @@ absl::Status SendTree(const Client& client, const std::string& course_id, const 
   return client.Call(&v1::CourseService::Stub::UpdateConceptTree, request).status();
 }
 
-absl::Status SendLabels(const Client& client, const std::string& course_id, const ConceptTree& tree,
-                        const LabelsByExercise& labels) {
+absl::Status SendLabels(const Client& client, const std::string& course_id, const LabelFile& file) {
+  const LabelsByExercise& labels = file.labels;
+  const auto fill = [&](const std::vector<int>& leaves, v1::ConceptIds* list) {
+    for (const int leaf : leaves) list->add_concept_ids(file.tree.LeafId(leaf));
+  };
   for (auto next = labels.begin(); next != labels.end();) {
     v1::UpdateLabelsRequest request;
     request.set_course_id(course_id);
     for (; next != labels.end() && request.updates_size() < kUpdatesPerCall; ++next) {
       v1::LabelUpdate& update = *request.add_updates();
       update.set_exercise_id(next->first);
-      for (const int leaf : next->second.given) {
-        update.mutable_labels()->add_concept_ids(tree.LeafId(leaf));
-      }
+      fill(next->second.given, update.mutable_labels());
+      if (file.has_ruled_out) fill(next->second.ruled_out, update.mutable_ruled_out());
     }
     ABSL_RETURN_IF_ERROR(client.Call(&v1::ExerciseService::Stub::UpdateLabels, request).status());
   }
   return absl::OkStatus();
 }
 
-v1::Response ToProto(const storage::Response& response) {
-  v1::Response message;
-  message.set_student_id(response.student_id);
-  message.set_exercise_id(response.exercise_id);
-  message.set_score(response.score);
-  message.set_max_score(response.max_score);
-  message.set_event_id(response.event_id);
-  if (response.occurred_at) {
-    *message.mutable_occurred_at() = google::protobuf::util::TimeUtil::MicrosecondsToTimestamp(
-        absl::ToUnixMicros(*response.occurred_at));
-  }
-  return message;
-}
-
-struct Tally {
-  int64_t accepted = 0;
-  int64_t duplicate = 0;
-  int64_t conflicting = 0;
-  int64_t rejected = 0;
-
-  int64_t not_stored() const { return conflicting + rejected; }
-
-  void Count(v1::ResponseResult::Outcome outcome, std::string_view reason, const CsvReader& file,
-             int64_t line) {
-    if (outcome == v1::ResponseResult::OUTCOME_ACCEPTED) {
-      ++accepted;
-    } else if (outcome == v1::ResponseResult::OUTCOME_DUPLICATE) {
-      ++duplicate;
-    } else {
-      ++(outcome == v1::ResponseResult::OUTCOME_CONFLICTING ? conflicting : rejected);
-      if (not_stored() > kMaxListedRows) return;
-      std::cerr << Printable(absl::StrCat(file.Place(line), ": ", reason)) << '\n';
-    }
-  }
-};
-
-struct Batch {
-  v1::ImportResponsesRequest request;
-  std::vector<int64_t> lines;
-  absl::Status fault;  // Why the file cannot be read beyond this batch.
-};
-
-Batch ReadBatch(CsvReader& file, Tally& tally) {
-  Batch batch;
-  while (batch.request.responses_size() < kMaxBatchRows) {
-    const absl::StatusOr<bool> has_row = file.Next();
-    batch.fault = has_row.status();
-    if (!has_row.value_or(false)) break;
-    if (const absl::StatusOr<storage::Response> response = ParseResponse(file); response.ok()) {
-      *batch.request.add_responses() = ToProto(*response);
-      batch.lines.push_back(file.line());
-    } else {
-      tally.Count(v1::ResponseResult::OUTCOME_REJECTED, response.status().message(), file,
-                  file.line());
-    }
-  }
-  return batch;
-}
-
-absl::Status SendResponses(const Client& client, const std::string& course_id, CsvReader& file,
-                           Tally& tally) {
-  grpc::ClientContext context;
-  const auto stream = v1::ResponseService::Stub(client.channel()).ImportResponses(&context);
-  absl::Status status;
-  int64_t acknowledged_line = 0;
-  while (status.ok()) {
-    Batch batch = ReadBatch(file, tally);
-    status = batch.fault;
-    if (batch.lines.empty()) break;
-    batch.request.set_course_id(course_id);
-    v1::ImportResponsesResponse reply;
-    if (!stream->Write(batch.request) || !stream->Read(&reply)) break;
-    for (int i = 0; i < reply.results_size(); ++i) {
-      tally.Count(reply.results(i).outcome(), reply.results(i).reason(), file, batch.lines.at(i));
-    }
-    acknowledged_line = batch.lines.back();
-  }
-  stream->WritesDone();
-  status.Update(client.ToStatus(stream->Finish()));
-  if (status.ok() || acknowledged_line == 0) return status;
-  return {status.code(), absl::StrCat(status.message(), "; the good rows up to line ",
-                                      acknowledged_line, " are stored")};
-}
-
 // What can be read and checked before anything is sent.
 struct Inputs {
-  ConceptTree tree;
-  LabelsByExercise labels;
-  std::optional<CsvReader> responses;
+  LabelFile given;
+  bool has_new_tree = false;
+  std::optional<ResponseFile> responses;
 };
 
 absl::StatusOr<Inputs> OpenInputs(const Client& client, const std::string& course_id,
                                   const CourseFiles& files) {
   Inputs inputs;
   if (!files.responses.empty()) {
-    ABSL_ASSIGN_OR_RETURN(inputs.responses, OpenResponses(files.responses));
+    ABSL_ASSIGN_OR_RETURN(inputs.responses, ResponseFile::Open(files));
   }
+  absl::StatusOr<ConceptTree> tree = ConceptTree();
   if (!files.concepts.empty()) {
-    ABSL_ASSIGN_OR_RETURN(inputs.tree, ReadConcepts(files.concepts));
+    tree = ReadConcepts(files);
   } else if (!files.labels.empty()) {
-    ABSL_ASSIGN_OR_RETURN(inputs.tree, FetchTree(client, course_id));
+    tree = client.FetchTree(course_id);
+    if (absl::IsNotFound(tree.status())) tree = ConceptTree();
   }
-  if (!files.labels.empty()) {
-    ABSL_ASSIGN_OR_RETURN(inputs.labels, ReadLabels(files.labels, inputs.tree));
-  }
+  ABSL_RETURN_IF_ERROR(tree.status());
+  inputs.has_new_tree = !files.concepts.empty() || (files.has_q_matrix && tree->node_count() == 0);
+  ABSL_ASSIGN_OR_RETURN(inputs.given, ReadLabels(files, *std::move(tree)));
   return inputs;
 }
 
@@ -193,26 +97,30 @@ absl::Status Import(const ClientOptions& options, const CourseFiles& files) {
   ABSL_ASSIGN_OR_RETURN(Inputs inputs, OpenInputs(client, course_id, files));
 
   ABSL_RETURN_IF_ERROR(CreateCourseIfNew(client, course_id));
-  if (!files.concepts.empty()) {
-    ABSL_RETURN_IF_ERROR(SendTree(client, course_id, inputs.tree));
+  if (inputs.has_new_tree) {
+    ABSL_RETURN_IF_ERROR(SendTree(client, course_id, inputs.given.tree));
   }
-  ABSL_RETURN_IF_ERROR(SendLabels(client, course_id, inputs.tree, inputs.labels));
-  Tally tally;
+  ABSL_RETURN_IF_ERROR(SendLabels(client, course_id, inputs.given));
+  ImportTally tally;
   if (inputs.responses) {
-    ABSL_RETURN_IF_ERROR(SendResponses(client, course_id, *inputs.responses, tally));
+    ABSL_ASSIGN_OR_RETURN(tally, SendResponses(client, course_id, *inputs.responses));
   }
 
   TableWriter table(
       std::cout, options.format,
       {"concepts", "labelled_exercises", "accepted", "duplicate", "conflicting", "rejected"});
-  table.Add({files.concepts.empty() ? 0 : inputs.tree.node_count(), std::ssize(inputs.labels),
+  table.Add({inputs.has_new_tree ? inputs.given.tree.node_count() : 0,
+             std::ranges::count_if(inputs.given.labels,
+                                   [](const auto& each) { return !each.second.given.empty(); }),
              tally.accepted, tally.duplicate, tally.conflicting, tally.rejected});
   ABSL_RETURN_IF_ERROR(table.Finish());
-  if (tally.not_stored() == 0) return absl::OkStatus();
+  const int64_t not_stored = tally.conflicting + tally.rejected;
+  if (not_stored == 0) return absl::OkStatus();
   return absl::InvalidArgumentError(absl::StrCat(
-      tally.not_stored(), " of the rows of ", files.responses, " could not be stored",
-      tally.not_stored() > kMaxListedRows ? absl::StrCat(" (", kMaxListedRows, " are listed)") : "",
-      "; all others are"));
+      not_stored, files.has_wide_responses ? " of the cells" : " of the rows",
+      " could not be stored",
+      not_stored > kMaxListedRows ? absl::StrCat(" (", kMaxListedRows, " are listed)") : "",
+      "; all others are, so correct the file and import it again"));
 }
 
 }  // namespace cogd

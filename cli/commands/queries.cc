@@ -17,21 +17,6 @@ namespace {
 
 using Diagnosis = v1::DiagnosisService::Stub;
 
-// Calls a list method for all its pages.
-template <typename Request, typename Method, typename TakePage>
-absl::Status ForEachPage(const ClientOptions& options, Method method, const TakePage& take_page) {
-  const Client client(options.server);
-  Request request;
-  request.set_course_id(options.course_id);
-  request.set_page_size(kMaxBatchIds);
-  do {
-    ABSL_ASSIGN_OR_RETURN(const auto page, client.Call(method, request));
-    take_page(page);
-    request.set_page_token(page.next_page_token());
-  } while (!request.page_token().empty());
-  return absl::OkStatus();
-}
-
 void AddRows(TableWriter& table, const v1::StudentProficiency& student) {
   if (student.unknown_student()) {
     std::cerr << "note: student \"" << Printable(student.student_id())
@@ -51,11 +36,11 @@ absl::Status PrintProficiency(const ClientOptions& options,
   const auto add_students = [&](const auto& reply) {
     for (const v1::StudentProficiency& student : reply.students()) AddRows(table, student);
   };
-  if (student_ids.empty()) {
-    ABSL_RETURN_IF_ERROR(ForEachPage<v1::ListProficiencyRequest>(
-        options, &Diagnosis::ListProficiency, add_students));
-  }
   const Client client(options.server);
+  if (student_ids.empty()) {
+    ABSL_RETURN_IF_ERROR(
+        client.ForEachPage(&Diagnosis::ListProficiency, options.course_id, add_students));
+  }
   for (const std::string& id : student_ids) {
     ABSL_RETURN_IF_ERROR(CheckId("--student", id));
     v1::BatchGetProficiencyRequest request;
@@ -77,13 +62,15 @@ absl::Status PrintExercises(const ClientOptions& options) {
       }
     }
   };
-  ABSL_RETURN_IF_ERROR(ForEachPage<v1::ListExercisesRequest>(
-      options, &v1::ExerciseService::Stub::ListExercises, add_exercises));
+  ABSL_RETURN_IF_ERROR(Client(options.server)
+                           .ForEachPage(&v1::ExerciseService::Stub::ListExercises,
+                                        options.course_id, add_exercises));
   return table.Finish();
 }
 
-absl::Status PrintPredictions(const ClientOptions& options, const std::string& pairs_path) {
-  ABSL_ASSIGN_OR_RETURN(const std::vector<Pair> pairs, ReadPairs(pairs_path));
+absl::Status PrintPredictions(const ClientOptions& options, const std::string& pairs_path,
+                              const ColumnAliases& aliases) {
+  ABSL_ASSIGN_OR_RETURN(const std::vector<Pair> pairs, ReadPairs(pairs_path, aliases));
   const Client client(options.server);
   TableWriter table(std::cout, options.format, PredictionColumns());
   for (auto next = pairs.begin(); next != pairs.end();) {

@@ -12,6 +12,7 @@
 #include "model/relevance.h"
 #include "model/training/exercise_prior.h"
 #include "model/training/neighbours.h"
+#include "model/training/prediction_tally.h"
 #include "model/training/tree_covariance.h"
 
 namespace cogd {
@@ -143,6 +144,7 @@ Eigen::MatrixXd Calibration::UpdateStudents(AnswerEvidence* evidence) {
   const SparseRows& scores = data_->scores;
   const Eigen::MatrixXd& prior = model_.covariance;
   Eigen::MatrixXd excess = Eigen::MatrixXd::Zero(prior.rows(), prior.cols());
+  PredictionTally tally;
   for (int first = 0; first < scores.row_count(); first += kStudentsPerBlock) {
     const int count = std::min(kStudentsPerBlock, scores.row_count() - first);
     std::vector<Posterior> posteriors(count, Posterior(prior, {}));
@@ -153,12 +155,18 @@ Eigen::MatrixXd Calibration::UpdateStudents(AnswerEvidence* evidence) {
           prior, Observe(model_, row),
           std::span(abilities_).subspan(scores.starts[student], row.size()), kPosteriorSteps);
     }
+    int64_t entry = scores.starts[first];
     for (const Posterior& posterior : posteriors) {
+      for (const Posterior::Site& site : posterior.sites()) {
+        const auto& [exercise, score] = scores.entries[entry];
+        tally.Add(model_.exercises[exercise].curve, score, abilities_[entry++], site);
+      }
       excess(posterior.touched(), posterior.touched()) +=
           posterior.mean_shift() * posterior.mean_shift().transpose() - posterior.covariance_drop();
     }
     if (evidence != nullptr) evidence->Add(scores, first, posteriors);
   }
+  tally.AppendTo(model_.record);
   return excess;
 }
 

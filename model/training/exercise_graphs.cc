@@ -1,5 +1,6 @@
 #include "model/training/exercise_graphs.h"
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <span>
@@ -96,6 +97,22 @@ SparseRows SuccessionGraph(const SparseRows& scores, int exercise_count) {
           }
         }
       });
+}
+
+SparseRows MeanGraph(std::span<const SparseRows> graphs, int exercise_count) {
+  SparseRows mean;
+  Similarities sums(exercise_count);
+  for (int exercise = 0; exercise < exercise_count; ++exercise) {
+    for (const SparseRows& graph : graphs) {
+      for (const Entry& link : graph.Row(exercise)) {
+        sums.Add(link.column, link.value / static_cast<float>(graphs.size()));
+      }
+    }
+    std::vector<Entry> links = sums.TakeNearest(exercise, exercise_count);
+    for (Entry& link : links) link.value = std::min(link.value, 1.0F);  // Against rounding.
+    mean.AddRow(links);
+  }
+  return mean;
 }
 
 }  // namespace cogd

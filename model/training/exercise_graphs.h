@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "model/sparse_rows.h"
 
 // Graphs over exercises, from who practised what. Each links an exercise to a few nearest ones,
@@ -12,5 +14,7 @@ SparseRows CoAttemptGraph(const SparseRows& scores, int exercise_count);
 
 // Near means answered one soon after the other.
 SparseRows SuccessionGraph(const SparseRows& scores, int exercise_count);
+
+SparseRows MeanGraph(std::span<const SparseRows> graphs, int exercise_count);
 
 }  // namespace cogd

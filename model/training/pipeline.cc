@@ -90,10 +90,12 @@ Model Train(const DataSet& data, const TrainingOptions& options, const ProgressR
     for (const SparseRows& graph : graphs) sources.push_back({GraphPrior(graph, folds), 0.7});
   }
 
+  SparseRows neighbours = MeanGraph(graphs, data.exercises.size());
   Calibration calibration(data, std::move(graphs));
   calibration.SetConcepts(InferConcepts(sources, folds));
   if (recipe.has_calibration) Calibrate(calibration, std::move(sources), folds, report);
   Model model = calibration.model();
+  model.neighbours = std::move(neighbours);
   if (recipe.has_styles) {
     report("styles", kCalibrationEnd);
     const std::vector<Style> styles = FitStyles(model, data, options.seed);

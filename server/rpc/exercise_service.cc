@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <bit>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -7,13 +9,15 @@
 #include <absl/strings/str_cat.h>
 
 #include "cogd/v1/exercise.grpc.pb.h"
-#include "server/rpc/exercise_basis.h"
+#include "server/rpc/exercise_messages.h"
 #include "server/rpc/handlers.h"
 #include "server/rpc/page.h"
 #include "storage/catalog.h"
 
 namespace cogd {
 namespace {
+
+constexpr int kDefaultSuggestions = 20;
 
 absl::StatusOr<std::set<int>> ToLeaves(const ConceptTree& tree, std::string_view field,
                                        const v1::ConceptIds& list) {
@@ -39,36 +43,6 @@ absl::Status Apply(const v1::LabelUpdate& update, const ConceptTree& tree, Label
   std::erase_if(labels.given, [&](int leaf) { return ruled_out.contains(leaf); });
   std::erase_if(labels.ruled_out, [&](int leaf) { return given.contains(leaf); });
   return absl::OkStatus();
-}
-
-Exercise FindExercise(const CourseView& view, const std::string& id) {
-  if (view.model) return view.model->FindExercise(id);
-  const auto labels = view.catalog.labels.find(id);
-  return {.labels = labels == view.catalog.labels.end() ? Labels{} : labels->second};
-}
-
-v1::Exercise Describe(const CourseView& view, const std::string& id) {
-  const ConceptTree& tree = view.catalog.tree;
-  const Exercise exercise = FindExercise(view, id);
-  v1::Exercise message;
-  message.set_exercise_id(id);
-  for (const ConceptWeight& part : exercise.Concepts()) {
-    v1::ExerciseConcept& entry = *message.add_concepts();
-    entry.set_concept_id(tree.LeafId(part.dimension));
-    entry.set_probability(part.weight);
-    entry.set_source(exercise.labels.given.empty() ? v1::ExerciseConcept::SOURCE_INFERRED
-                                                   : v1::ExerciseConcept::SOURCE_GIVEN);
-  }
-  for (const int leaf : exercise.labels.ruled_out) {
-    message.add_ruled_out_concept_ids(tree.LeafId(leaf));
-  }
-  if (view.model) {
-    message.set_difficulty(exercise.curve.difficulty);
-    message.set_discrimination(exercise.curve.discrimination);
-  }
-  message.set_answer_count(exercise.response_count);
-  message.set_basis(BasisOf(exercise));
-  return message;
 }
 
 absl::StatusOr<std::shared_ptr<const CourseView>> ViewOf(const Backend& backend,
@@ -111,7 +85,8 @@ absl::Status Handle(const Backend& backend, const v1::BatchGetExercisesRequest& 
                     v1::BatchGetExercisesResponse& reply) {
   ABSL_RETURN_IF_ERROR(CheckIds("exercise_ids", request.exercise_ids()));
   ABSL_ASSIGN_OR_RETURN(const auto view, ViewOf(backend, request.course_id()));
-  for (const std::string& id : request.exercise_ids()) *reply.add_exercises() = Describe(*view, id);
+  for (const std::string& id : request.exercise_ids())
+    *reply.add_exercises() = DescribeExercise(*view, id);
   reply.set_model_version(view->model_version);
   return absl::OkStatus();
 }
@@ -125,7 +100,62 @@ absl::Status Handle(const Backend& backend, const v1::ListExercisesRequest& requ
       first, std::ranges::next(first, page.fetch_limit(), view->exercise_ids.end()));
   reply.set_next_page_token(
       page.Cut(ids, [](const std::string& last) { return Cursor{.id = last}; }));
-  for (const std::string& id : ids) *reply.add_exercises() = Describe(*view, id);
+  for (const std::string& id : ids) *reply.add_exercises() = DescribeExercise(*view, id);
+  reply.set_model_version(view->model_version);
+  return absl::OkStatus();
+}
+
+absl::Status Handle(const Backend& backend, const v1::SuggestExercisesToLabelRequest& request,
+                    v1::SuggestExercisesToLabelResponse& reply) {
+  if (request.count() < 0 || request.count() > kMaxBatchIds) {
+    return BadField("count", absl::StrCat(request.count(), " is not from 1 to ", kMaxBatchIds));
+  }
+  ABSL_RETURN_IF_ERROR(
+      CheckIds("excluded_exercise_ids", request.excluded_exercise_ids(), kMaxBatchRows));
+  ABSL_ASSIGN_OR_RETURN(const storage::Course course, backend.FindCourse(request.course_id()));
+  ABSL_ASSIGN_OR_RETURN(const auto view, backend.models->Get(course));
+  if (!view->model) return NoModelError(course);
+  const Model& model = *view->model;
+  std::vector<int> excluded;
+  for (const std::string& id : request.excluded_exercise_ids()) {
+    if (const std::optional<int> known = model.exercise_ids.Find(id)) excluded.push_back(*known);
+  }
+  const int count = request.count() > 0 ? request.count() : kDefaultSuggestions;
+  for (const Suggestion& suggestion : SuggestExercises(model, count, excluded)) {
+    *reply.add_suggestions() = DescribeSuggestion(*view, model, suggestion);
+  }
+  reply.set_model_version(view->model_version);
+  return absl::OkStatus();
+}
+
+absl::Status Handle(const Backend& backend, const v1::ListSuspectLabelsRequest& request,
+                    v1::ListSuspectLabelsResponse& reply) {
+  ABSL_ASSIGN_OR_RETURN(const Page page, Page::Of(request));
+  ABSL_ASSIGN_OR_RETURN(const storage::Course course, backend.FindCourse(request.course_id()));
+  ABSL_ASSIGN_OR_RETURN(const auto view, backend.models->Get(course));
+  if (!view->model) return NoModelError(course);
+  const Model& model = *view->model;
+  // By odds and not by place, which would skip suspects when earlier ones are corrected. The bits
+  // of positive numbers are in the same order as they are.
+  const auto cursor_of = [&](const Suspect& suspect) {
+    return Cursor{std::bit_cast<int64_t>(suspect.Odds()),
+                  model.exercise_ids.ids()[suspect.exercise]};
+  };
+  std::vector<Suspect> suspects = FindSuspects(model);
+  std::erase_if(suspects, [&](const Suspect& suspect) {
+    const Cursor own = cursor_of(suspect);
+    return own.number > page.before() || (own.number == page.before() && own.id <= page.after().id);
+  });
+  reply.set_next_page_token(page.Cut(suspects, cursor_of));
+  for (const Suspect& suspect : suspects) *reply.add_suspects() = DescribeSuspect(model, suspect);
+  reply.set_model_version(view->model_version);
+  return absl::OkStatus();
+}
+
+absl::Status Handle(const Backend& backend, const v1::GetCoverageRequest& request,
+                    v1::GetCoverageResponse& reply) {
+  ABSL_ASSIGN_OR_RETURN(const auto view, ViewOf(backend, request.course_id()));
+  DescribeCoverage(*view, reply);
   reply.set_model_version(view->model_version);
   return absl::OkStatus();
 }
@@ -137,6 +167,9 @@ class ExerciseService final : public v1::ExerciseService::Service {
   COGD_UNARY_METHOD(UpdateLabels)
   COGD_UNARY_METHOD(BatchGetExercises)
   COGD_UNARY_METHOD(ListExercises)
+  COGD_UNARY_METHOD(SuggestExercisesToLabel)
+  COGD_UNARY_METHOD(ListSuspectLabels)
+  COGD_UNARY_METHOD(GetCoverage)
 
  private:
   Backend backend_;

@@ -137,6 +137,23 @@ absl::Status Handle(const Backend& backend, const v1::ListModelsRequest& request
   return absl::OkStatus();
 }
 
+absl::Status Handle(const Backend& backend, const v1::GetTrainingRecordRequest& request,
+                    v1::GetTrainingRecordResponse& reply) {
+  ABSL_ASSIGN_OR_RETURN(const storage::Course course, backend.FindCourse(request.course_id()));
+  ABSL_ASSIGN_OR_RETURN(const auto view, backend.models->Get(course, request.model_version()));
+  if (!view->model) return NoModelError(course);
+  const TrainingRecord& record = view->model->record;
+  reply.mutable_losses()->Assign(record.losses.begin(), record.losses.end());
+  for (const CalibrationBin& bin : record.bins) {
+    v1::CalibrationBin& message = *reply.add_calibration();
+    message.set_answer_count(bin.answers);
+    message.set_predicted_score(bin.predicted);
+    message.set_observed_score(bin.observed);
+  }
+  reply.set_model_version(view->model_version);
+  return absl::OkStatus();
+}
+
 class TrainingService final : public v1::TrainingService::Service {
  public:
   explicit TrainingService(Backend backend) : backend_(backend) {}
@@ -146,6 +163,7 @@ class TrainingService final : public v1::TrainingService::Service {
   COGD_UNARY_METHOD(ListJobs)
   COGD_UNARY_METHOD(GetModel)
   COGD_UNARY_METHOD(ListModels)
+  COGD_UNARY_METHOD(GetTrainingRecord)
 
   grpc::Status WatchJob(grpc::ServerContext* context, const v1::WatchJobRequest* request,
                         grpc::ServerWriter<v1::WatchJobResponse>* stream) override {

@@ -74,9 +74,9 @@ Cost Faster(const Cost& a, const Cost& b) { return a.seconds < b.seconds ? a : b
 
 // The trainer reports once after each epoch.
 double TimeDcdPaperEpoch(const std::string& folder, const std::string& device) {
-  const ConceptTree tree = Must(ReadConcepts(folder + "/concepts.csv"));
-  const DataSet data = Must(
-      ReadDataSet(folder + "/responses.csv", tree, Must(ReadLabels(folder + "/labels.csv", tree))));
+  const DataSet data = Must(ReadKnownCourse({folder + "/responses.csv", folder + "/labels.csv",
+                                             folder + "/concepts.csv"}))
+                           .data;
   const double epochs_in_all = DcdOptions::Published().max_epochs;
   double first_epoch = 0;
   double last_epoch = 0;

@@ -4,8 +4,13 @@
 #include <utility>
 #include <vector>
 
+#include <absl/status/status_macros.h>
+
 #include "cli/cells.h"
 #include "cli/input_files.h"
+#include "cli/label_file.h"
+#include "cli/made_event_ids.h"
+#include "cli/response_file.h"
 #include "cli/table_writer.h"
 #include "tests/support/awkward_ids.h"
 #include "tests/support/status_matchers.h"
@@ -19,8 +24,15 @@ using ::testing::FieldsAre;
 
 class InputFiles : public ::testing::Test {
  protected:
-  absl::StatusOr<DataSet> ReadAnswers(const std::string& text) {
-    return ReadDataSet(folder.Write("answers.csv", text), tree, {});
+  absl::StatusOr<DataSet> ReadAnswers(const std::string& text, CourseFiles files = {}) {
+    files.responses = folder.Write("answers.csv", text);
+    return ReadDataSet(files, tree, {});
+  }
+
+  absl::StatusOr<LabelsByExercise> Labelled(const std::string& text, CourseFiles files = {}) {
+    files.labels = folder.Write("labels.csv", text);
+    ABSL_ASSIGN_OR_RETURN(LabelFile file, ReadLabels(files, tree));
+    return std::move(file.labels);
   }
 
   TempFolder folder;
@@ -80,7 +92,7 @@ TEST_F(InputFiles, EarliestAttemptCounts) {
 
 TEST_F(InputFiles, LabelsAreGatheredByExerciseAndMustNameLeaves) {
   const auto read = [&](const std::string& rows) {
-    return ReadLabels(folder.Write("labels.csv", "exercise_id,concept_id\n" + rows), tree);
+    return Labelled("exercise_id,concept_id\n" + rows);
   };
   EXPECT_EQ(Must(read("e1,mul\ne1,add\ne1,mul\n")), (LabelsByExercise{{"e1", {{0, 1}}}}));
   EXPECT_THAT(read("e1,add\ne2,div\n").status(),
@@ -88,9 +100,52 @@ TEST_F(InputFiles, LabelsAreGatheredByExerciseAndMustNameLeaves) {
   EXPECT_THAT(read("e1,sums\n").status(), IsInvalid("line 2: concept \"sums\" is a chapter"));
 }
 
+TEST_F(InputFiles, BlankLabelClearsOnlyWhatWasExportedAsGiven) {
+  const std::string sheet = "exercise_id,concept_id,ruled_out_concept_id,source\n";
+  EXPECT_EQ(Must(Labelled(sheet + "e1,,,given\ne2,,,inferred\ne3,mul,add,inferred\n")),
+            (LabelsByExercise{{"e1", {}}, {"e3", {{1}, {0}}}}));
+  EXPECT_THAT(Labelled(sheet + "e1,add,,\ne1,,add,\n").status(),
+              IsInvalid("line 3: concept \"add\" is both given and ruled out"));
+}
+
+TEST_F(InputFiles, AliasComesBeforeOurNameAndMustBeFound) {
+  const std::string text = "student_id,User,exercise_id,score\nx,ann,e1,1\n";
+  EXPECT_THAT(Must(ReadAnswers(text, {.aliases = {{"student_id", "user"}}})).students.ids(),
+              ElementsAre("ann"));
+  EXPECT_THAT(ReadAnswers(text, {.aliases = {{"occurred_at", "tme"}}}).status(),
+              IsInvalid("line 1: there is no column \"tme\""));
+}
+
+TEST_F(InputFiles, WideSheetReadsLikeAList) {
+  const CourseFiles wide = {.has_wide_responses = true, .max_score = 2};
+  for (const char* text :
+       {"student_id,e1,e2,e3\n007,2,1,\n", "\"\",\"e1\",\"e2\",\"e3\"\n\"007\",2,1,NA\n",
+        ";Class 4;;\ne3;Student ID;e1;e2;;\n.;007;2,0;1;;\n"}) {
+    SCOPED_TRACE(text);
+    const DataSet data = Must(ReadAnswers(text, wide));
+    EXPECT_THAT(data.students.ids(), ElementsAre("007"));
+    EXPECT_THAT(data.exercises.ids(), ElementsAre("e1", "e2"));
+    EXPECT_THAT(data.scores.entries, ElementsAre(Entry{0, 1}, Entry{1, 0.5}));
+  }
+  EXPECT_THAT(ReadAnswers("e1,e2,e3\n1,0,1\n", wide).status(), IsInvalid("--column student_id="));
+  EXPECT_THAT(ReadAnswers(",e1,e1\na,0,1\n", wide).status(), IsInvalid("two columns are named e1"));
+  EXPECT_THAT(ReadAnswers(",e1,e2\na,0,9\n", wide).status(),
+              IsInvalid("line 2: column \"e2\": score 9"));
+}
+
+TEST_F(InputFiles, QMatrixReadsLikeAList) {
+  const CourseFiles matrix = {.has_q_matrix = true};
+  EXPECT_EQ(Must(Labelled("exercise_id,mul,add\ne1,1,0\ne2,TRUE,1\ne3,0,\n", matrix)),
+            (LabelsByExercise{{"e1", {{1}}}, {"e2", {{0, 1}}}}));
+  EXPECT_THAT(Labelled(",mul,add\ne1,1,0.5\n", matrix).status(),
+              IsInvalid("line 2: column \"add\" \"0.5\" is neither 0 nor 1"));
+  EXPECT_THAT(Labelled(",mul,div\n", matrix).status(), IsInvalid("line 1: concept \"div\""));
+}
+
 TEST_F(InputFiles, CycleNamesItsLine) {
   const absl::Status status =
-      ReadConcepts(folder.Write("tree.csv", "concept_id,parent_id\nok,\na,b\nb,a\n")).status();
+      ReadConcepts({.concepts = folder.Write("tree.csv", "concept_id,parent_id\nok,\na,b\nb,a\n")})
+          .status();
   EXPECT_THAT(status, IsInvalid("tree.csv line 3"));
   EXPECT_THAT(status, IsInvalid("cycle"));
 }
@@ -98,24 +153,60 @@ TEST_F(InputFiles, CycleNamesItsLine) {
 TEST_F(InputFiles, AnyIdThatIsWrittenIsReadBack) {
   std::vector<std::string> ids = AwkwardIds();
   std::mt19937 random(1);
-  constexpr std::string_view kLetters = "a ,;\t\"\r\n";
-  for (int i = 0; i < 2000; ++i) {
-    std::string& id = ids.emplace_back("x");
-    while (random() % 4 != 0) id.insert(random() % (id.size() + 1), 1, kLetters[random() % 8]);
+  constexpr std::string_view kLetters = "a ,;\t\"\r\n'=-01";
+  for (int i = 0; i < 5000; ++i) {
+    std::string& id = ids.emplace_back(1, "x'0="[random() % 4]);
+    while (random() % 4 != 0) {
+      id.insert(random() % (id.size() + 1), 1, kLetters[random() % kLetters.size()]);
+    }
   }
-  Must(WriteCsvFile(folder / "pairs.csv", {"student_id", "exercise_id"}, [&](TableWriter& table) {
+  for (const Format format : {Format::kCsv, Format::kSheet}) {
+    std::ostringstream text;
+    TableWriter table(text, format, {"student_id", "exercise_id"});
     for (const std::string& id : ids) table.Add({id, id});
-  }));
-  const std::vector<Pair> pairs = Must(ReadPairs(folder / "pairs.csv"));
-  ASSERT_EQ(pairs.size(), ids.size());
-  for (size_t i = 0; i < ids.size(); ++i) ASSERT_THAT(pairs[i], FieldsAre(ids[i], ids[i]));
+    Must(table.Finish());
+    const std::vector<Pair> pairs = Must(ReadPairs(folder.Write("pairs.csv", text.str())));
+    ASSERT_EQ(pairs.size(), ids.size());
+    for (size_t i = 0; i < ids.size(); ++i) ASSERT_THAT(pairs[i], FieldsAre(ids[i], ids[i]));
+  }
 }
 
 TEST(Cells, AmbiguousNumberOrDateIsRefused) {
   EXPECT_EQ(Must(ParseNumber("score", "0,125")), 0.125);
   EXPECT_THAT(ParseNumber("score", "1,000").status(), IsInvalid("thousands comma"));
-  EXPECT_EQ(Must(ParseTime("time", "1970-01-02")), absl::FromUnixSeconds(86'400));
-  EXPECT_THAT(ParseTime("time", "03/04/2026").status(), IsInvalid("put the year first"));
+  TimeParser times(DateOrder::kUnknown);
+  Must(times.Parse("time", "03/31/2026"));  // It must not settle the order for the next.
+  EXPECT_THAT(times.Parse("time", "03/04/2026").status(), IsInvalid("day or the month first"));
+  for (const char* cell : {"31/03/26 14:05", "46112.5", "20260331", "2026-02-30", "14:05", ":"}) {
+    EXPECT_THAT(times.Parse("time", cell).status(), IsInvalid("is not a time")) << cell;
+  }
+}
+
+TEST(Cells, UsualSpellingsGiveOneTime) {
+  const absl::Time expected = absl::FromUnixSeconds(1'774'965'900);
+  TimeParser times(DateOrder::kUnknown);
+  for (const char* cell :
+       {"2026-03-31T14:05:00Z", "2026-03-31 16:05:00.000 +02:00", "2026-03-31 14:05:00 UTC",
+        "2026/3/31 14:05", "31.03.2026, 14:05", "3/31/2026 2:05 PM", "31/3/2026 14:05:00",
+        "31-Mar-2026 14:05", "March 31, 2026 2:05:00 pm", "Tue, 31 Mar 2026 14:05:00 GMT",
+        "1774965900", "1774965900000"}) {
+    EXPECT_EQ(Must(times.Parse("time", cell)), expected) << cell;
+  }
+  EXPECT_EQ(Must(TimeParser(DateOrder::kDayFirst).Parse("time", "1/4/26 14:05")),
+            expected + absl::Hours(24));
+  EXPECT_EQ(Must(TimeParser(DateOrder::kMonthFirst).Parse("time", "04/01/2026 14:05")),
+            expected + absl::Hours(24));
+}
+
+// Databases hold these. The values are XXH3-128 of the keys that docs/storage.md describes.
+TEST(MadeEventIds, NeverChange) {
+  MadeEventIds ids;
+  storage::Response response{.student_id = "ann", .exercise_id = "e1", .score = 0.5};
+  EXPECT_EQ(ids.For(response, {}), "~uUehjfM5--jYePfQuwa7hQ");
+  EXPECT_EQ(ids.For(response, {}), "~yLRi-ZZxKlNFOr1TKMZWKg");
+  response.occurred_at = absl::FromUnixSeconds(1);
+  EXPECT_EQ(ids.For(response, {}), "~0FOA74tTjr4izcOhzZgtMw");
+  EXPECT_EQ(ids.For(response, {}), "~0FOA74tTjr4izcOhzZgtMw");
 }
 
 std::string Print(Format format, const std::vector<std::vector<Cell>>& rows) {
@@ -138,6 +229,12 @@ TEST(Output, EachFormatKeepsSixDigitsAndKeepsTextAsText) {
 é"\n  0.333333  12345678
 007   2e-09     0
 )");
+}
+
+TEST(Output, SpreadsheetGetsNoFormulaAndASheetNoNumberToRewrite) {
+  const std::vector<std::vector<Cell>> rows = {{"=1+1", -0.5, "-1"}, {"007", "1-2", "12"}};
+  EXPECT_EQ(Print(Format::kCsv, rows), "id,share,n\n'=1+1,-0.5,-1\n007,1-2,12\n");
+  EXPECT_EQ(Print(Format::kSheet, rows), "\uFEFFid,share,n\n'=1+1,-0.5,-1\n'007,'1-2,12\n");
 }
 
 TEST(Output, NoRowsStillMakeAValidDocument) {

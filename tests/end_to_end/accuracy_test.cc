@@ -1,9 +1,12 @@
 // One fold of each public data set. The bounds leave room for how folds differ.
 
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 #include <iostream>
 #include <optional>
+#include <random>
+#include <ranges>
 #include <string>
 #include <vector>
 
@@ -12,6 +15,8 @@
 
 #include "cli/input_files.h"
 #include "cli/offline_training.h"
+#include "model/labelling/review.h"
+#include "model/labelling/suggestions.h"
 #include "model/predictor.h"
 #include "tests/support/process.h"
 #include "tests/support/status_matchers.h"
@@ -73,9 +78,8 @@ TEST(RealData, AdaptiveExamPredictsTheRestBetterThanARandomOne) {
 TEST(RealData, StudentsLeftOutOfTrainingArePredictedAsWellAsIfTheyWereIn) {
   const std::string source = FolderOf("matmat");
   if (!std::filesystem::exists(source)) GTEST_SKIP() << "there is no matmat in COGD_DATA";
-  const KnownCourse course =
-      Must(ReadKnownCourse(source + "/responses.csv", source + "/labels.csv", "",
-                           Must(ReadConcepts(source + "/concepts.csv"))));
+  const KnownCourse course = Must(ReadKnownCourse(
+      {source + "/responses.csv", source + "/labels.csv", source + "/concepts.csv"}));
   const Fold answers = MakeFold(course.data, course.labels, {.label_share = 0.1});
   const DataSet& everyone = answers.training;
   const DataSet others = MakeStudentFold(everyone, answers.labels, {}).training;
@@ -102,6 +106,71 @@ TEST(RealData, StudentsLeftOutOfTrainingArePredictedAsWellAsIfTheyWereIn) {
   std::cout << "auc when in training " << when_in << ", when left out " << when_out << '\n';
   EXPECT_GT(when_in, 0.75);
   EXPECT_NEAR(when_out, when_in, 0.005);
+}
+
+// Matmat with all of its answers.
+class Labelling : public ::testing::Test {
+ protected:
+  void SetUp() override {
+    const std::string source = FolderOf("matmat");
+    if (!std::filesystem::exists(source)) GTEST_SKIP() << "there is no matmat in COGD_DATA";
+    data = Must(ReadKnownCourse(
+                    {source + "/responses.csv", source + "/labels.csv", source + "/concepts.csv"}))
+               .data;
+    truth = data.labels;
+  }
+
+  Model Train() const {
+    LabelsByExercise labels;
+    for (int i = 0; i < data.exercises.size(); ++i)
+      labels[data.exercises.ids()[i]] = data.labels[i];
+    return Must(TrainModel(data, labels, {.ablation = "no-dcd+no-styles"}, [](const auto&) {}));
+  }
+
+  DataSet data;
+  std::vector<Labels> truth;
+};
+
+TEST_F(Labelling, TwoPercentOfSuggestedLabelsTellMostOfMatmat) {
+  data.labels.assign(truth.size(), {});
+  for (const int count : {19, 18}) {
+    for (const Suggestion& suggestion : SuggestExercises(Train(), count, {})) {
+      data.labels[suggestion.exercise] = truth[suggestion.exercise];
+    }
+  }
+  const Model model = Train();
+  std::vector<bool> hits;
+  std::vector<bool> sure_hits;
+  for (size_t i = 0; i < truth.size(); ++i) {
+    if (!data.labels[i].given.empty()) continue;
+    const auto [leaf, probability] = model.exercises[i].inferred.front();
+    hits.push_back(std::ranges::binary_search(truth[i].given, leaf));
+    if (probability >= 0.9) sure_hits.push_back(hits.back());
+  }
+  const auto share = [](const std::vector<bool>& marks) {
+    return static_cast<double>(std::ranges::count(marks, true)) / static_cast<double>(marks.size());
+  };
+  EXPECT_GE(share(hits), 0.91);
+  EXPECT_GE(share(sure_hits), 0.88);
+  EXPECT_NEAR(MeasureCoverage(model).whole.hit_rate, share(hits), 0.05);
+}
+
+TEST_F(Labelling, SwappedLabelsAreTheTopSuspects) {
+  std::mt19937 random(1);
+  const int leaves = data.tree.leaf_count();
+  int swapped = 0;
+  for (Labels& labels : data.labels) {
+    if (random() % 20 != 0) continue;
+    labels.given = {(labels.given[0] + std::uniform_int_distribution(1, leaves - 1)(random)) %
+                    leaves};
+    ++swapped;
+  }
+  const std::vector<Suspect> suspects = FindSuspects(Train());
+  EXPECT_GE(std::ranges::count_if(std::views::take(suspects, swapped),
+                                  [&](const Suspect& suspect) {
+                                    return data.labels[suspect.exercise] != truth[suspect.exercise];
+                                  }),
+            0.8 * swapped);
 }
 
 }  // namespace

@@ -11,6 +11,7 @@
 
 #include <gmock/gmock.h>
 
+#include "cli/cell_guard.h"
 #include "tests/support/awkward_ids.h"
 #include "tests/support/eventually.h"
 #include "tests/support/process.h"
@@ -43,8 +44,8 @@ TEST_F(Service, GivesTheResultsOfFitAlsoAfterBeingKilled) {
 
 TEST_F(Service, KillDuringAnImportLosesNothingAcknowledgedAndARetryAddsNothingTwice) {
   constexpr int kRows = 150'000;
-  std::string rows = "student_id,exercise_id,score,event_id\n";
-  for (int row = 0; row < kRows; ++row) rows += "ann,e1,1," + std::to_string(row) + "\n";
+  std::string rows = "student_id,exercise_id,score\n";
+  for (int row = 0; row < kRows; ++row) rows += "ann,e" + std::to_string(row % 7) + ",1\n";
   const Words import = {"import", "--responses", folder.Write("many.csv", rows)};
   const auto stored = [&] {
     return std::stoi(Query(EmbeddedUrl(), "SELECT count(*) FROM responses"));
@@ -142,17 +143,43 @@ TEST_F(Service, BadRowsAreListedByLineAndCounted) {
                                      "grpc_method=\"ImportResponses\"[^}]*\"bidi_stream\". 1\n"));
 }
 
+TEST_F(Service, PipedExportWithARowForEachConceptCountsEachAnswerOnce) {
+  Serve({"--database-url", EmptyDatabase()});
+  const std::string file = folder.Write(
+      "export.csv", "user,exercise_id,score,skill\na,e,1,add\na,e,1,mul\na,e,1,add\na,e,1,mul\n");
+  const Words piped = Words{"sh", "-c", R"(cat "$0" | "$@")", file} +
+                      Client({"import", "--responses", "-", "--column", "student_id=user"});
+  EXPECT_THAT(RunToEnd(piped), FieldsAre(0, EndsWith("\n0,0,2,2,0,0\n"), HasSubstr("100%")));
+  EXPECT_THAT(OutputOf(piped), EndsWith("\n0,0,0,4,0,0\n"));
+  EXPECT_THAT(RunToEnd(Client({"import", "--responses", "-", "--labels", "-"})),
+              FieldsAre(2, "", HasSubstr("only one file")));
+}
+
+TEST_F(Service, WideSheetAndQMatrixMakeACourse) {
+  Serve({"--database-url", EmptyDatabase()});
+  const Words import =
+      Client({"import", "--wide-responses", folder.Write("wide.csv", ",e1,e2\na,1,NA\nb,0,1\n"),
+              "--q-matrix", folder.Write("q.csv", ",add,mul\ne1,1,0\ne2,1,1\n")});
+  EXPECT_THAT(OutputOf(import), EndsWith("\n2,2,3,0,0,0\n"));
+  EXPECT_THAT(OutputOf(import), EndsWith("\n0,2,0,3,0,0\n"));
+  EXPECT_THAT(OutputOf(Client({"exercises"})),
+              EndsWith("\ne1,add,1,given\ne2,add,1,given\ne2,mul,1,given\n"));
+}
+
 TEST_F(Service, StudentFlagTakesAnyIdAsItIs) {
   Serve({"--database-url", EmptyDatabase()});
   ImportAndTrain();
   for (const std::string& id : AwkwardIds()) {
-    const std::string quoted = "\"" + std::regex_replace(id, std::regex("\""), "\"\"") + "\"";
+    const std::string quoted =
+        "\"" + std::regex_replace(GuardFormula(id), std::regex("\""), "\"\"") + "\"";
     OutputOf(
         Client({"import", "--responses",
                 folder.Write("one.csv", "student_id,exercise_id,score\n" + quoted + ",e,1\n")}));
     // An unknown student would get a note.
-    EXPECT_THAT(RunToEnd(Client({"proficiency", "--student", id})),
-                FieldsAre(0, ::testing::AnyOf(HasSubstr("\n" + id + ","), HasSubstr(quoted)), ""));
+    const std::string cell = GuardFormula(id);
+    EXPECT_THAT(
+        RunToEnd(Client({"proficiency", "--student", id})),
+        FieldsAre(0, ::testing::AnyOf(HasSubstr("\n" + cell + ","), HasSubstr(quoted)), ""));
   }
   EXPECT_THAT(OutputOf(Client({"proficiency", "--student", "7", "--student", "007"})),
               ContainsRegex("\n7,.*\n007,"));

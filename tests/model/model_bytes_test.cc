@@ -33,6 +33,8 @@ TEST_F(ModelBytes, HoldTheWholeModel) {
   EXPECT_EQ(copy.exercise_ids.ids(), model_.exercise_ids.ids());
   EXPECT_EQ(copy.exercises, model_.exercises);
   EXPECT_EQ(copy.unknown_exercise, model_.unknown_exercise);
+  EXPECT_EQ(copy.neighbours, model_.neighbours);
+  EXPECT_EQ(copy.record, model_.record);
 }
 
 TEST_F(ModelBytes, AnyFlippedBitOrLostTailIsRefused) {

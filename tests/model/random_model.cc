@@ -35,7 +35,9 @@ Model RandomModel(std::mt19937& random) {
     if (number % 3 > 0) exercise.curve.style = {draw() / 2, 0, draw() / 4, draw() / 4};
     model.exercise_ids.Add("e" + std::to_string(number));
     model.exercises.push_back(exercise);
+    model.neighbours.AddRow({{{(number + 6) % 30, 0.5}, {(number + 24) % 30, 0.5}}});
   }
+  model.record = {.losses = {0.7, 0.6}, .bins = {{{}, {12, 0.15, 0.25}}}};
   return model;
 }
 

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include <absl/container/flat_hash_map.h>
+
+#include "storage/responses.h"
+
+namespace cogd {
+
+// Makes event ids for the responses of one file that have none, so that importing it again adds
+// nothing. Databases hold these ids, so the way of making them must not change.
+class MadeEventIds {
+ public:
+  // `row` is the whole row that the response is from. Rows that differ only in other columns, such
+  // as a concept, get one id. Rows that are wholly alike and have no time are attempts of their
+  // own.
+  std::string For(const storage::Response& response, std::span<const std::string> row);
+
+ private:
+  absl::flat_hash_map<uint64_t, uint32_t> repeats_;  // By the hash of a response and its row.
+};
+
+}  // namespace cogd

@@ -1,0 +1,166 @@
+#include "model/labelling/suggestions.h"
+
+#include <algorithm>
+#include <queue>
+#include <random>
+#include <utility>
+
+namespace cogd {
+namespace {
+
+constexpr float kSpread = 0.9;  // As when labels are inferred.
+constexpr int kSpreadSteps = 20;
+constexpr float kMinPassedMass = 2e-3;
+constexpr float kDoubtMass = 0.02;  // Less label mass than this says little about an exercise.
+constexpr float kMinDoubt = 0.05;   // Few labels can make a model sure of the wrong thing.
+constexpr size_t kMaxCandidates = 4000;
+constexpr double kOpenProbability = 0.8;
+
+// How much the labels together weigh at each exercise.
+std::vector<float> LabelMasses(const Model& model) {
+  const SparseRows& graph = model.neighbours;
+  std::vector<float> masses(graph.row_count());
+  std::vector<float> next = masses;
+  for (int step = 0; step < kSpreadSteps; ++step) {
+    for (int exercise = 0; exercise < graph.row_count(); ++exercise) {
+      float mass = model.exercises[exercise].labels.given.empty() ? 0 : 1;
+      for (const Entry& link : graph.Row(exercise)) {
+        mass += kSpread * link.value * masses[link.column];
+      }
+      next[exercise] = mass;
+    }
+    masses.swap(next);
+  }
+  return masses;
+}
+
+// How much one label would weigh at the exercises around it, in time independent of their number.
+class Footprints {
+ public:
+  explicit Footprints(const SparseRows& graph)
+      : graph_(&graph), arrived_(graph.row_count()), waiting_(graph.row_count()) {}
+
+  std::vector<Entry> Of(int source) {
+    std::vector<Entry> footprint = {{source, 0}};
+    std::vector<int> queue = {source};
+    arrived_[source] = waiting_[source] = 1;
+    for (size_t head = 0; head < queue.size(); ++head) {
+      const float passed = kSpread * std::exchange(waiting_[queue[head]], 0);
+      for (const auto& [neighbour, weight] : graph_->Row(queue[head])) {
+        if (arrived_[neighbour] == 0) footprint.push_back({neighbour, 0});
+        const float before = waiting_[neighbour];
+        arrived_[neighbour] += passed * weight;
+        waiting_[neighbour] += passed * weight;
+        if (before < kMinPassedMass && waiting_[neighbour] >= kMinPassedMass) {
+          queue.push_back(neighbour);
+        }
+      }
+    }
+    for (Entry& entry : footprint) {
+      entry.value = std::exchange(arrived_[entry.column], 0);
+      waiting_[entry.column] = 0;
+    }
+    return footprint;
+  }
+
+ private:
+  const SparseRows* graph_;
+  std::vector<float> arrived_;
+  std::vector<float> waiting_;  // Arrived, and not yet passed on.
+};
+
+double TopProbability(const Exercise& exercise) {
+  return exercise.inferred.empty() ? 0 : exercise.inferred.front().weight;
+}
+
+// What is still open about each exercise, as labels are added.
+class Doubts {
+ public:
+  explicit Doubts(const Model& model) : masses_(LabelMasses(model)), doubts_(masses_.size()) {
+    for (size_t i = 0; i < doubts_.size(); ++i) {
+      if (!model.exercises[i].labels.given.empty()) continue;
+      doubts_[i] = kMinDoubt + static_cast<float>(1 - TopProbability(model.exercises[i]));
+    }
+  }
+
+  // Each exercise's doubt, times the share of its label mass that would be the new label's.
+  float Gain(std::span<const Entry> footprint) const {
+    float gain = 0;
+    for (const auto& [exercise, mass] : footprint)
+      gain += doubts_[exercise] * Share(exercise, mass);
+    return gain;
+  }
+
+  void Expect(std::span<const Entry> footprint) {
+    for (const auto& [exercise, mass] : footprint) {
+      doubts_[exercise] *= 1 - Share(exercise, mass);
+      masses_[exercise] += mass;
+    }
+  }
+
+  float Need(int exercise) const { return doubts_[exercise] / (masses_[exercise] + kDoubtMass); }
+  bool IsFarFromLabels(int exercise) const { return masses_[exercise] < kDoubtMass; }
+
+ private:
+  float Share(int exercise, float mass) const {
+    return mass / (mass + masses_[exercise] + kDoubtMass);
+  }
+
+  std::vector<float> masses_;
+  std::vector<float> doubts_;
+};
+
+// In a large course, a fixed random sample that favours the exercises in most need.
+std::vector<int> Candidates(const Model& model, const Doubts& doubts,
+                            std::span<const int> excluded) {
+  std::vector<bool> is_excluded(model.exercises.size());
+  for (const int exercise : excluded) is_excluded[exercise] = true;
+  std::mt19937 random(model.neighbours.row_count());
+  std::exponential_distribution<float> wait;
+  std::vector<std::pair<float, int>> arrivals;
+  for (int exercise = 0; exercise < model.neighbours.row_count(); ++exercise) {
+    if (is_excluded[exercise] || !model.exercises[exercise].labels.given.empty()) continue;
+    arrivals.emplace_back(wait(random) / doubts.Need(exercise), exercise);
+  }
+  std::ranges::sort(arrivals);
+  std::vector<int> candidates(std::min(arrivals.size(), kMaxCandidates));
+  for (size_t i = 0; i < candidates.size(); ++i) candidates[i] = arrivals[i].second;
+  return candidates;
+}
+
+Suggestion::Reason ReasonFor(const Exercise& exercise, bool is_far_from_labels) {
+  if (is_far_from_labels) return Suggestion::Reason::kNoLabelsNear;
+  return TopProbability(exercise) < kOpenProbability ? Suggestion::Reason::kUnsure
+                                                     : Suggestion::Reason::kRepresentative;
+}
+
+}  // namespace
+
+std::vector<Suggestion> SuggestExercises(const Model& model, int count,
+                                         std::span<const int> excluded) {
+  const Doubts present(model);
+  Doubts doubts = present;
+  Footprints footprints(model.neighbours);
+  std::priority_queue<std::pair<float, int>> by_gain;
+  for (const int exercise : Candidates(model, doubts, excluded)) {
+    by_gain.emplace(doubts.Gain(footprints.Of(exercise)), exercise);
+  }
+  // Gains only fall, so one that still leads when it is worked out again is the best.
+  std::vector<Suggestion> suggestions;
+  while (std::ssize(suggestions) < count && !by_gain.empty()) {
+    const int exercise = by_gain.top().second;
+    by_gain.pop();
+    const std::vector<Entry> footprint = footprints.Of(exercise);
+    const float gain = doubts.Gain(footprint);
+    if (!by_gain.empty() && gain < by_gain.top().first) {
+      by_gain.emplace(gain, exercise);
+      continue;
+    }
+    doubts.Expect(footprint);
+    suggestions.push_back(
+        {exercise, ReasonFor(model.exercises[exercise], present.IsFarFromLabels(exercise)), gain});
+  }
+  return suggestions;
+}
+
+}  // namespace cogd

@@ -1,0 +1,133 @@
+#include "cli/report/report.h"
+
+#include <unistd.h>
+
+#include <filesystem>
+#include <random>
+#include <string>
+#include <vector>
+
+#include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
+
+#include "tests/support/awkward_ids.h"
+#include "tests/support/process.h"
+#include "tests/support/status_matchers.h"
+
+namespace cogd {
+namespace {
+
+// Loads the report in a frame of a phone's width, and prints what the browser made of it.
+constexpr const char* kProbe = R"html(<!doctype html><meta charset="utf-8">
+<iframe src="report.html" width="400" onload="
+  const page = this.contentDocument;
+  const all = (query) => [...page.querySelectorAll(query)];
+  const found = {
+    title: page.querySelector('h1').textContent,
+    sections: all('h2').map((each) => each.innerText),
+    students: all('.heat tbody th').map((each) => each.textContent),
+    concepts: all('.heat thead bdi').map((each) => each.textContent),
+    scripts: page.scripts.length,
+    loads: this.contentWindow.performance.getEntriesByType('resource').length,
+    overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
+    height: page.documentElement.scrollHeight,
+    marks: all('circle, polyline').filter((each) => each.getBBox().width > 0).length,
+    dot: all('.scale b').map((each) => (each.offsetLeft + 2) / each.parentNode.offsetWidth)[0],
+  };
+  const escape = (letter) => '\\u' + letter.charCodeAt(0).toString(16).padStart(4, '0');
+  document.body.textContent = JSON.stringify(found).replace(/[<>&]/g, escape);
+"></iframe>)html";
+
+ReportContent ContentOf(const std::vector<Concept>& concepts) {
+  const ConceptTree tree(concepts);
+  return {.tree = tree,
+          .students = ClassSummary(tree),
+          .coverage = {.by_leaf = std::vector<Coverage>(tree.leaf_count())},
+          .record = {.losses = {0.7, 0.6}, .bins = {{{}, {12, 0.15, 0.25}}}}};
+}
+
+std::vector<Proficiency> Even(const ReportContent& content, double proficiency) {
+  return {content.tree.concepts().size(), {proficiency, 0, 1, proficiency, 1}};
+}
+
+TEST(ClassSummary, GivesTheMeanTheRangeAndEvenGroups) {
+  ReportContent content = ContentOf({{"a"}, {"b"}});
+  for (int student = 0; student < 1000; ++student) {
+    content.students.Add("s", Even(content, (student * 7 % 1000 + 0.5) / 1000));
+  }
+  const Proficiency overview = content.students.Overview()[1];
+  EXPECT_NEAR(overview.expected, 0.5, 1e-9);
+  EXPECT_NEAR(overview.lower, 0.05, 0.005);
+  EXPECT_NEAR(overview.upper, 0.95, 0.005);
+  EXPECT_EQ(overview.answers, 1000);
+  const std::vector<ClassSummary::Group> groups = content.students.Groups();
+  ASSERT_EQ(groups.size(), 10);
+  EXPECT_EQ(groups[2].size, 100);
+  EXPECT_NEAR(groups[2].proficiency(0), 0.75, 1e-9);
+}
+
+class InABrowser : public ::testing::Test {
+ protected:
+  void SetUp() override {
+    if (RunToEnd({"chromium", "--version"}).code != 0)
+      GTEST_SKIP() << "there is no chromium on PATH";
+  }
+
+  nlohmann::json Open(const ReportContent& content) const {
+    Must(WriteReport(folder / "report.html", content));
+    std::vector<std::string> words = {"chromium",
+                                      "--headless",
+                                      "--disable-gpu",
+                                      "--disable-quic",
+                                      "--no-first-run",
+                                      "--disable-background-networking",
+                                      "--disable-component-update",
+                                      "--disable-sync",
+                                      "--allow-file-access-from-files",
+                                      "--user-data-dir=" + folder / "profile",
+                                      "--dump-dom",
+                                      folder.Write("probe.html", kProbe)};
+    if (geteuid() == 0) words.emplace_back("--no-sandbox");
+    const std::string page = OutputOf(words);
+    return nlohmann::json::parse(page.substr(page.find('{'), page.rfind('}') - page.find('{') + 1));
+  }
+
+  TempFolder folder;
+};
+
+TEST_F(InABrowser, IdsStayTextAndThePageFitsAPhone) {
+  const std::vector<std::string> ids = AwkwardIds();
+  std::vector<Concept> concepts;
+  concepts.reserve(ids.size());
+  for (const std::string& id : ids) concepts.push_back({id});
+  ReportContent content = ContentOf(concepts);
+  content.title = "</title><script>&amp;";
+  for (const std::string& id : ids) content.students.Add(id, Even(content, 0.25));
+  const nlohmann::json found = Open(content);
+  EXPECT_EQ(found["title"], content.title);
+  EXPECT_EQ(found["students"], ids);
+  EXPECT_EQ(found["concepts"], ids);
+  EXPECT_EQ(found["sections"].size(), 6);
+  EXPECT_EQ(found["marks"], 2);
+  EXPECT_NEAR(found["dot"].get<double>(), 0.25, 0.01);
+  for (const char* none : {"scripts", "loads", "overflow"}) EXPECT_EQ(found[none], 0) << none;
+}
+
+TEST_F(InABrowser, LargeCourseMakesASmallPage) {
+  std::vector<Concept> concepts(500);
+  for (size_t leaf = 0; leaf < concepts.size(); ++leaf)
+    concepts[leaf].id = "concept-" + std::to_string(leaf);
+  ReportContent content = ContentOf(concepts);
+  std::mt19937 random(1);
+  for (int student = 0; student < 100'000; ++student) {
+    content.students.Add("s", Even(content, std::uniform_real_distribution()(random)));
+  }
+  const nlohmann::json found = Open(content);
+  EXPECT_EQ(found["students"].size(), 10);
+  EXPECT_EQ(found["concepts"].size(), 30);
+  EXPECT_LT(found["height"], 4000);
+  EXPECT_LT(std::filesystem::file_size(folder / "report.html"), 250'000);
+}
+
+}  // namespace
+}  // namespace cogd
