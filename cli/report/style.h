@@ -23,6 +23,7 @@ thead th { position: sticky; top: 0; z-index: 1; background: #fff; color: #55616
 .scale { position: relative; height: 10px; min-width: 14rem; background: #e6eaee; border-radius: 5px }
 .scale i { position: absolute; height: 100%; background: #9cc3e6; border-radius: 5px }
 .scale b { position: absolute; top: -2px; width: 4px; height: 14px; margin-left: -2px; background: #14508c }
+.heat th:first-child { width: 11rem }
 .heat td { text-align: center; font-size: .75rem; padding: .2rem .1rem; border: 1px solid #fff }
 .heat thead th + th { text-align: center; padding: .2rem 0; font-weight: normal }
 .heat thead bdi { writing-mode: vertical-rl; rotate: 180deg; max-height: 9rem; white-space: pre;

@@ -23,7 +23,11 @@ using ::testing::Not;
 
 class Labeller : public Service {
  protected:
-  Labeller() { Serve({"--database-url", EmptyDatabase()}); }
+  Labeller() {
+    OutputOf({"cogd", "simulate", "--out", folder / "", "--students", "300", "--exercises", "120",
+              "--concepts", "6", "--answers-per-student", "30"});
+    Serve({"--database-url", EmptyDatabase()});
+  }
 
   Words Plain(const Words& words) const {
     return Words{"cogd"} + words + Words{"--server", address, "--course", "c"};
@@ -55,7 +59,7 @@ TEST_F(Labeller, StartsFromNoLabelsAndSoonHasAll) {
   Run({"train", "--wait"});
 
   const auto truth = Read(ReadFile(folder / "truth/labels.csv"), "exercise_id", "concept_id");
-  std::string sheet = Run({"labels", "suggest", "--count", "15"});
+  std::string sheet = Run({"labels", "suggest", "--count", "8"});
   for (const auto& [id, leaf] : truth) {
     if (const size_t at = sheet.find(id + ",,"); at != std::string::npos) {
       sheet.insert(at + id.size() + 1, leaf);
@@ -68,7 +72,7 @@ TEST_F(Labeller, StartsFromNoLabelsAndSoonHasAll) {
   for (const auto& [id, leaf] : Read(Run({"exercises"}), "exercise_id", "concept_id")) {
     hits += truth.at(id) == leaf ? 1 : 0;
   }
-  EXPECT_GE(hits, 55);
+  EXPECT_GE(hits, 110);
 }
 
 TEST_F(Labeller, WrongLabelIsSuspectedAndARuledOutConceptStaysOutAfterTraining) {

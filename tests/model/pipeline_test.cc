@@ -61,6 +61,20 @@ TEST(Training, RecoversLabelsAndProficiencyFromPracticeByTopic) {
   EXPECT_NEAR(covered / count, 0.9, 0.05);
 }
 
+TEST(Training, RecordsACurveThatFallsAndPredictionsThatMatchTheScores) {
+  const DataSet data = Simulate(kSmallCourse).ToDataSet();
+  const TrainingRecord record = TrainQuietly(data).record;
+  EXPECT_LT(record.losses.back(), record.losses.front());
+  int64_t answers = 0;
+  for (const CalibrationBin& bin : record.bins) {
+    answers += bin.answers;
+    // A prediction that had seen its own answer would be off by more.
+    if (bin.answers < 1000) continue;
+    EXPECT_NEAR(bin.observed, bin.predicted, 0.035);
+  }
+  EXPECT_EQ(answers, data.scores.entries.size());
+}
+
 TEST(Training, RecoversLabelsFromAFixedTestByTheAnswersAlone) {
   const SimulatedCourse course =
       Simulate({.students = 1200, .exercises = 80, .concepts = 4, .answers_per_student = 80});
