@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <string>
+#include <vector>
 
 namespace cogd {
 
@@ -22,6 +23,7 @@ struct CourseFiles {
   bool has_q_matrix = false;        // The labels are exercises by concepts.
 
   ColumnAliases aliases;
+  std::vector<std::string> ignored_columns;  // Of a matrix.
   DateOrder date_order = DateOrder::kUnknown;
   double max_score = 1;  // Where a response gives none.
 };

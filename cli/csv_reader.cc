@@ -40,8 +40,8 @@ std::optional<std::string> TakeQuoted(std::string_view& rest) {
   }
 }
 
-// Splits a row as RFC 4180 says. Empty if the text ends inside quotes.
-std::optional<std::vector<std::string>> Split(std::string_view row, char delimiter, bool trim) {
+// Splits a row as RFC 4180 says, but drops spaces outside quotes. Empty if it ends inside quotes.
+std::optional<std::vector<std::string>> Split(std::string_view row, char delimiter) {
   absl::ConsumeSuffix(&row, "\n");
   absl::ConsumeSuffix(&row, "\r");
   std::vector<std::string> cells;
@@ -55,7 +55,7 @@ std::optional<std::vector<std::string>> Split(std::string_view row, char delimit
     }
     const std::string_view plain = row.substr(0, row.find(delimiter));
     row.remove_prefix(plain.size());
-    cells.push_back(*cell += trim ? absl::StripAsciiWhitespace(plain) : plain);
+    cells.push_back(*cell += absl::StripAsciiWhitespace(plain));
     Unguard(cells.back());
   } while (absl::ConsumePrefix(&row, {&delimiter, 1}));
   return cells;
@@ -144,13 +144,12 @@ absl::Status CsvReader::FindHeader(const Columns& columns) {
     }
     const std::string_view line = absl::StripPrefix(text, kByteOrderMark);
     for (const char delimiter : {',', ';', '\t'}) {
-      std::vector<std::string> cells = Split(line, delimiter, true).value_or(header_);
+      std::vector<std::string> cells = Split(line, delimiter).value_or(header_);
       std::vector<std::string_view> missing = Missing(columns, cells);
       if (missing.size() >= fewest_missing.size()) continue;
       fewest_missing = std::move(missing);
       row_line_ = lines_read_;
       delimiter_ = delimiter;
-      is_padded_ = Split(line, delimiter, false) != cells;
       header_ = std::move(cells);
     }
     if (fewest_missing.empty()) return absl::OkStatus();
@@ -177,15 +176,18 @@ absl::Status CsvReader::MapColumns(const Columns& columns) {
       }
     }
   }
-  return columns.is_matrix ? MapMatrix(places_[columns.required.front()]) : absl::OkStatus();
+  return columns.is_matrix ? MapMatrix(columns) : absl::OkStatus();
 }
 
-absl::Status CsvReader::MapMatrix(size_t id_place) {
+absl::Status CsvReader::MapMatrix(const Columns& columns) {
+  const size_t id_place = places_[columns.required.front()];
   // Cells under no name then count as beyond the header.
   while (header_.size() > id_place + 1 && IsBlank(header_.back())) header_.pop_back();
   std::set<std::string_view> names;
   for (size_t place = 0; place < header_.size(); ++place) {
-    if (place == id_place || IsBlank(header_[place])) continue;
+    if (place == id_place || IsBlank(header_[place]) ||
+        !PlacesNamed(header_[place], columns.ignored).empty())
+      continue;
     if (!names.insert(header_[place]).second) {
       return absl::InvalidArgumentError(absl::StrCat("two columns are named ", header_[place]));
     }
@@ -200,7 +202,7 @@ absl::StatusOr<bool> CsvReader::Next() {
     row_line_ = lines_read_;
     std::optional<std::vector<std::string>> cells;
     while (text.size() <= kMaxRowBytes &&
-           !(cells = Split(absl::StripPrefix(text, kByteOrderMark), delimiter_, is_padded_))) {
+           !(cells = Split(absl::StripPrefix(text, kByteOrderMark), delimiter_))) {
       // Only a line with a quote can close the cell.
       const size_t split_size = text.size();
       while (text.size() <= kMaxRowBytes && text.find('"', split_size) == std::string::npos) {
@@ -216,8 +218,9 @@ absl::StatusOr<bool> CsvReader::Next() {
       return At(Place(), absl::InvalidArgumentError(kNotUtf8));
     }
     cells_ = *std::move(cells);
-    // Files that were joined repeat the header.
-    if (!std::ranges::all_of(cells_, IsBlank) && cells_ != header_) return true;
+    // Files that were joined repeat the header, and text pasted from Markdown ends in a fence.
+    if (cells_ == header_ || cells_ == std::vector<std::string>{"```"}) continue;
+    if (!std::ranges::all_of(cells_, IsBlank)) return true;
   }
   return false;
 }

@@ -25,6 +25,7 @@ class CsvReader {
     // The one required column has the rows' ids, and may be first and unnamed. Every other column
     // with a name is part of the matrix.
     bool is_matrix = false;
+    std::vector<std::string> ignored;  // But for these.
   };
 
   // Reads up to the header. The columns' names must outlive the reader. "-" is standard input.
@@ -60,13 +61,12 @@ class CsvReader {
   bool AppendLine(std::string& text);
   absl::Status FindHeader(const Columns& columns);
   absl::Status MapColumns(const Columns& columns);
-  absl::Status MapMatrix(size_t id_place);
+  absl::Status MapMatrix(const Columns& columns);
   std::string_view CellAt(size_t place) const;
 
   std::string name_;
   std::ifstream file_;
   char delimiter_ = ',';
-  bool is_padded_ = false;  // Whether spaces around cells are layout, as they are in the header.
   std::vector<std::string> header_;
   std::map<std::string_view, size_t> places_;
   std::vector<size_t> matrix_places_;

@@ -88,6 +88,8 @@ inline void AddFiles(CLI::App& command, CourseFiles& files) {
             "CSV: exercise_id, then a column of 0 and 1 for each concept");
   AddText(command, "--concepts", files.concepts, "FILE", "CSV: concept_id[, parent_id, name]");
   AddColumnAliases(command, files.aliases);
+  AddRepeated(command, "--ignore-column", files.ignored_columns, "NAME",
+              "A column that is no part of a matrix");
   const auto choose_order = [&files](const std::string& name) {
     files.date_order = name == "dmy" ? DateOrder::kDayFirst : DateOrder::kMonthFirst;
   };

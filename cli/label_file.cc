@@ -70,10 +70,23 @@ absl::Status AddMatrixRow(const CsvReader& row, const std::vector<int>& leaves, 
   return absl::OkStatus();
 }
 
+// As other headers, it may be in any letter case, where that leaves no doubt.
+absl::StatusOr<int> LeafForColumn(const ConceptTree& tree, const std::string& name) {
+  if (tree.FindNode(name)) return LeafForLabel(tree, name);
+  const auto is_alike = [&](const Concept& node) { return absl::EqualsIgnoreCase(node.id, name); };
+  if (std::ranges::count_if(tree.concepts(), is_alike) == 1) {
+    return LeafForLabel(tree, std::ranges::find_if(tree.concepts(), is_alike)->id);
+  }
+  return absl::InvalidArgumentError(absl::StrCat(
+      "concept \"", name, "\" is unknown; add it to the concepts, or use --ignore-column"));
+}
+
 absl::Status ReadMatrix(const CourseFiles& files, LabelFile& file) {
-  ABSL_ASSIGN_OR_RETURN(CsvReader row, CsvReader::Open(files.labels, {.required = {"exercise_id"},
-                                                                      .aliases = files.aliases,
-                                                                      .is_matrix = true}));
+  ABSL_ASSIGN_OR_RETURN(CsvReader row,
+                        CsvReader::Open(files.labels, {.required = {"exercise_id"},
+                                                       .aliases = files.aliases,
+                                                       .is_matrix = true,
+                                                       .ignored = files.ignored_columns}));
   std::vector<Concept> concepts(row.matrix_width());
   for (size_t column = 0; column < concepts.size(); ++column) {
     concepts[column].id = row.MatrixName(column);
@@ -83,7 +96,7 @@ absl::Status ReadMatrix(const CourseFiles& files, LabelFile& file) {
   }
   std::vector<int> leaves;
   for (const Concept& column : concepts) {
-    const absl::StatusOr<int> leaf = LeafForLabel(file.tree, column.id);
+    const absl::StatusOr<int> leaf = LeafForColumn(file.tree, column.id);
     ABSL_RETURN_IF_ERROR(At(row.Place(), leaf.status()));
     leaves.push_back(*leaf);
   }

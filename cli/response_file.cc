@@ -77,8 +77,10 @@ absl::StatusOr<ResponseFile> ResponseFile::Open(const CourseFiles& files) {
   const CsvReader::Columns list = {.required = {"student_id", "exercise_id", "score"},
                                    .optional = {"max_score", "occurred_at", "event_id"},
                                    .aliases = files.aliases};
-  const CsvReader::Columns wide = {
-      .required = {"student_id"}, .aliases = files.aliases, .is_matrix = true};
+  const CsvReader::Columns wide = {.required = {"student_id"},
+                                   .aliases = files.aliases,
+                                   .is_matrix = true,
+                                   .ignored = files.ignored_columns};
   ABSL_ASSIGN_OR_RETURN(CsvReader rows,
                         CsvReader::Open(files.responses, files.has_wide_responses ? wide : list));
   return ResponseFile(std::move(rows), files);
@@ -117,8 +119,12 @@ absl::StatusOr<storage::Response> ResponseFile::ParseRow() {
 }
 
 absl::StatusOr<storage::Response> ResponseFile::ParseCell() const {
-  ABSL_ASSIGN_OR_RETURN(const auto score, ParseNumber("score", rows_.MatrixCell(column_)));
-  if (!score) return BadField("score", "is empty");
+  const std::optional<double> score =
+      ParseNumber("score", rows_.MatrixCell(column_)).value_or(std::nullopt);
+  if (!score) {
+    return BadCell("score", rows_.MatrixCell(column_),
+                   "is not a plain number; if the column is no exercise, use --ignore-column");
+  }
   return storage::Response{.student_id = std::string(rows_["student_id"]),
                            .exercise_id = rows_.MatrixName(column_),
                            .score = *score,

@@ -132,7 +132,7 @@ class Sender {
 absl::StatusOr<ImportTally> SendResponses(const Client& client, const std::string& course_id,
                                           ResponseFile& file) {
   Sender sender(file);
-  const absl::Status status = sender.Send(client, course_id);
+  absl::Status status = sender.Send(client, course_id);
   sender.ListFaults();
   if (!status.ok()) return status;
   return sender.tally();

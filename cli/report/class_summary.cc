@@ -18,7 +18,7 @@ int StepOf(double proficiency) {
 double Quantile(const Eigen::VectorXi& histogram, double share) {
   const double wanted = share * histogram.sum();
   int step = 0;
-  for (double below = histogram(0); below < wanted; below += histogram(step)) ++step;
+  for (int below = histogram(0); below < wanted; below += histogram(step)) ++step;
   return (step + 0.5) / kSteps;
 }
 

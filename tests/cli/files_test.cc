@@ -50,6 +50,7 @@ TEST_F(InputFiles, FileAsPeopleSaveItReadsLikeACleanOne) {
            "Class 4,,\n\nstudent_id,exercise_id,score\n007,e1,1,,\n,,\n\n007,e2,0.5\n",
            "student_id, exercise_id, score\n007, e1, 1\n007, \"e2\", 0.5\n",
            "student_id,exercise_id,score\n007,e1,1\nstudent_id,exercise_id,score\n007,e2,0.5\n",
+           "```csv\nstudent_id,exercise_id,score\n 007 ,e1,1\n007,e2 ,0.5\n```\n",
            "student_id,exercise_id,score,max_score\n007,e1,1,\n007,e2,2,4\n",
        }) {
     SCOPED_TRACE(text);
@@ -117,9 +118,10 @@ TEST_F(InputFiles, AliasComesBeforeOurNameAndMustBeFound) {
 }
 
 TEST_F(InputFiles, WideSheetReadsLikeAList) {
-  const CourseFiles wide = {.has_wide_responses = true, .max_score = 2};
+  const CourseFiles wide = {
+      .has_wide_responses = true, .ignored_columns = {"name"}, .max_score = 2};
   for (const char* text :
-       {"student_id,e1,e2,e3\n007,2,1,\n", "\"\",\"e1\",\"e2\",\"e3\"\n\"007\",2,1,NA\n",
+       {"student_id,Name,e1,e2,e3\n007,Ann,2,1,\n", "\"\",\"e1\",\"e2\",\"e3\"\n\"007\",2,1,NA\n",
         ";Class 4;;\ne3;Student ID;e1;e2;;\n.;007;2,0;1;;\n"}) {
     SCOPED_TRACE(text);
     const DataSet data = Must(ReadAnswers(text, wide));
@@ -135,7 +137,7 @@ TEST_F(InputFiles, WideSheetReadsLikeAList) {
 
 TEST_F(InputFiles, QMatrixReadsLikeAList) {
   const CourseFiles matrix = {.has_q_matrix = true};
-  EXPECT_EQ(Must(Labelled("exercise_id,mul,add\ne1,1,0\ne2,TRUE,1\ne3,0,\n", matrix)),
+  EXPECT_EQ(Must(Labelled("exercise_id,MUL,add\ne1,1,0\ne2,TRUE,1\ne3,0,\n", matrix)),
             (LabelsByExercise{{"e1", {{1}}}, {"e2", {{0, 1}}}}));
   EXPECT_THAT(Labelled(",mul,add\ne1,1,0.5\n", matrix).status(),
               IsInvalid("line 2: column \"add\" \"0.5\" is neither 0 nor 1"));
