@@ -219,7 +219,7 @@ absl::StatusOr<bool> CsvReader::Next() {
     }
     cells_ = *std::move(cells);
     // Files that were joined repeat the header, and text pasted from Markdown ends in a fence.
-    if (cells_ == header_ || cells_ == std::vector<std::string>{"```"}) continue;
+    if (cells_ == header_ || (cells_.size() == 1 && cells_.front() == "```")) continue;
     if (!std::ranges::all_of(cells_, IsBlank)) return true;
   }
   return false;

@@ -9,6 +9,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "cogd/v1/exercise.grpc.pb.h"
+#include "server/rpc/evidence.h"
 #include "server/rpc/exercise_messages.h"
 #include "server/rpc/handlers.h"
 #include "server/rpc/page.h"
@@ -112,29 +113,25 @@ absl::Status Handle(const Backend& backend, const v1::SuggestExercisesToLabelReq
   }
   ABSL_RETURN_IF_ERROR(
       CheckIds("excluded_exercise_ids", request.excluded_exercise_ids(), kMaxBatchRows));
-  ABSL_ASSIGN_OR_RETURN(const storage::Course course, backend.FindCourse(request.course_id()));
-  ABSL_ASSIGN_OR_RETURN(const auto view, backend.models->Get(course));
-  if (!view->model) return NoModelError(course);
-  const Model& model = *view->model;
+  ABSL_ASSIGN_OR_RETURN(const Evidence trained, Gather(backend, request.course_id(), {}));
+  const Model& model = *trained.model;
   std::vector<int> excluded;
   for (const std::string& id : request.excluded_exercise_ids()) {
     if (const std::optional<int> known = model.exercise_ids.Find(id)) excluded.push_back(*known);
   }
   const int count = request.count() > 0 ? request.count() : kDefaultSuggestions;
   for (const Suggestion& suggestion : SuggestExercises(model, count, excluded)) {
-    *reply.add_suggestions() = DescribeSuggestion(*view, model, suggestion);
+    *reply.add_suggestions() = DescribeSuggestion(*trained.view, model, suggestion);
   }
-  reply.set_model_version(view->model_version);
+  reply.set_model_version(trained.view->model_version);
   return absl::OkStatus();
 }
 
 absl::Status Handle(const Backend& backend, const v1::ListSuspectLabelsRequest& request,
                     v1::ListSuspectLabelsResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(const Page page, Page::Of(request));
-  ABSL_ASSIGN_OR_RETURN(const storage::Course course, backend.FindCourse(request.course_id()));
-  ABSL_ASSIGN_OR_RETURN(const auto view, backend.models->Get(course));
-  if (!view->model) return NoModelError(course);
-  const Model& model = *view->model;
+  ABSL_ASSIGN_OR_RETURN(const Evidence trained, Gather(backend, request.course_id(), {}));
+  const Model& model = *trained.model;
   // By odds and not by place, which would skip suspects when earlier ones are corrected. The bits
   // of positive numbers are in the same order as they are.
   const auto cursor_of = [&](const Suspect& suspect) {
@@ -148,7 +145,7 @@ absl::Status Handle(const Backend& backend, const v1::ListSuspectLabelsRequest& 
   });
   reply.set_next_page_token(page.Cut(suspects, cursor_of));
   for (const Suspect& suspect : suspects) *reply.add_suspects() = DescribeSuspect(model, suspect);
-  reply.set_model_version(view->model_version);
+  reply.set_model_version(trained.view->model_version);
   return absl::OkStatus();
 }
 
