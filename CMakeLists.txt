@@ -10,6 +10,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 # cogd looks for cogd-train beside itself.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(COGD_POSTGRES_DESTINATION libexec/cogd/postgres)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 
 if(NOT COGD_MODEL_ONLY)

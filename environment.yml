@@ -17,6 +17,7 @@ dependencies:
   - libtorch=2.14.*=cpu_mkl*
   - ninja=1.13
   - nlohmann_json=3.12
+  - openssl=3
   - postgresql=18
   - prometheus-cpp=1.3
   - xxhash=0.8

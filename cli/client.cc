@@ -11,10 +11,21 @@
 
 namespace cogd {
 
-Client::Client(std::string address) : address_(std::move(address)) {
+Client::Client(const ServerAccess& server) : address_(server.address), token_(server.token) {
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(-1);
-  channel_ = grpc::CreateCustomChannel(address_, grpc::InsecureChannelCredentials(), arguments);
+  const bool uses_tls = server.uses_tls || !server.authority.empty() || !server.certificate.empty();
+  channel_ = grpc::CreateCustomChannel(
+      address_,
+      uses_tls ? grpc::SslCredentials({server.authority, server.key, server.certificate})
+               : grpc::InsecureChannelCredentials(),
+      arguments);
+}
+
+std::unique_ptr<grpc::ClientContext> Client::NewContext() const {
+  auto context = std::make_unique<grpc::ClientContext>();
+  if (!token_.empty()) context->AddMetadata("authorization", "Bearer " + token_);
+  return context;
 }
 
 absl::StatusOr<ConceptTree> Client::FetchTree(const std::string& course_id) const {
@@ -29,9 +40,10 @@ absl::StatusOr<ConceptTree> Client::FetchTree(const std::string& course_id) cons
 absl::Status Client::ToStatus(const grpc::Status& status) const {
   // An error from cogd itself always has details.
   if (status.error_code() == grpc::StatusCode::UNAVAILABLE && status.error_details().empty()) {
-    return absl::UnavailableError(absl::StrCat("no answer from ", address_,
-                                               "; is `cogd serve` running there? (",
-                                               status.error_message(), ")"));
+    return absl::UnavailableError(
+        absl::StrCat("no answer from ", address_,
+                     "; is `cogd serve` running there, and do the --tls flags fit it? (",
+                     status.error_message(), ")"));
   }
   return {static_cast<absl::StatusCode>(status.error_code()), status.error_message()};
 }

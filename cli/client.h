@@ -3,36 +3,50 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <string_view>
 
 #include <absl/status/status_macros.h>
 #include <absl/status/statusor.h>
+#include <absl/strings/ascii.h>
+#include <absl/strings/strip.h>
+#include <google/protobuf/util/time_util.h>
 #include <grpcpp/channel.h>
 #include <grpcpp/client_context.h>
 
+#include "cli/server_access.h"
 #include "model/concept_tree.h"
 
 namespace cogd {
 
+template <typename Stub, typename Request, typename Reply>
+using UnaryMethod = grpc::Status (Stub::*)(grpc::ClientContext*, const Request&, Reply*);
+
+inline std::string TimeText(const google::protobuf::Timestamp& time) {
+  return google::protobuf::util::TimeUtil::ToString(time);
+}
+
+// As "waiting" for STATE_WAITING.
+inline std::string EnumText(std::string_view name, std::string_view prefix) {
+  return absl::AsciiStrToLower(absl::StripPrefix(name, prefix));
+}
+
 // The command line's way to a server.
 class Client {
  public:
-  explicit Client(std::string address);
+  explicit Client(const ServerAccess& server);
 
   template <typename Stub, typename Request, typename Reply>
-  absl::StatusOr<Reply> Call(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
-                                                          Reply*),
+  absl::StatusOr<Reply> Call(UnaryMethod<Stub, Request, Reply> method,
                              const Request& request) const {
-    grpc::ClientContext context;
     Reply reply;
-    const grpc::Status status = (Stub(channel_).*method)(&context, request, &reply);
+    const grpc::Status status = (Stub(channel_).*method)(NewContext().get(), request, &reply);
     if (!status.ok()) return ToStatus(status);
     return reply;
   }
 
   // For a request that has nothing but the course.
   template <typename Stub, typename Request, typename Reply>
-  absl::StatusOr<Reply> Get(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
-                                                         Reply*),
+  absl::StatusOr<Reply> Get(UnaryMethod<Stub, Request, Reply> method,
                             const std::string& course_id) const {
     Request request;
     request.set_course_id(course_id);
@@ -40,11 +54,16 @@ class Client {
   }
 
   template <typename Stub, typename Request, typename Reply, typename TakePage>
-  absl::Status ForEachPage(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
-                                                        Reply*),
-                           const std::string& course_id, const TakePage& take_page) const {
+  absl::Status ForEachPage(UnaryMethod<Stub, Request, Reply> method, const std::string& course_id,
+                           const TakePage& take_page) const {
     Request request;
     request.set_course_id(course_id);
+    return ForEachPageOf(method, request, take_page);
+  }
+
+  template <typename Stub, typename Request, typename Reply, typename TakePage>
+  absl::Status ForEachPageOf(UnaryMethod<Stub, Request, Reply> method, Request request,
+                             const TakePage& take_page) const {
     request.set_page_size(INT32_MAX);  // As many as the server allows.
     do {
       ABSL_ASSIGN_OR_RETURN(const Reply page, Call(method, request));
@@ -58,10 +77,12 @@ class Client {
 
   // For streams.
   const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
+  std::unique_ptr<grpc::ClientContext> NewContext() const;
   absl::Status ToStatus(const grpc::Status& status) const;
 
  private:
   std::string address_;
+  std::string token_;
   std::shared_ptr<grpc::Channel> channel_;
 };
 

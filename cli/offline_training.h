@@ -7,7 +7,7 @@
 
 #include "model/data_set.h"
 #include "model/findings.h"
-#include "server/trainer.h"
+#include "server/training/trainer.h"
 
 namespace cogd {
 

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <absl/time/time.h>
+
 #include "cli/table_writer.h"
 
-// The columns of the three results, which are the same from `fit` and from a server.
+// The columns of the three results, which are the same from `fit` and from a server, and how cells
+// are spelled.
 namespace cogd {
 
 inline ColumnNames ProficiencyColumns() {
@@ -17,5 +20,11 @@ inline ColumnNames ExerciseConceptColumns() {
 inline std::string_view SourceName(bool is_given) { return is_given ? "given" : "inferred"; }
 
 inline ColumnNames PredictionColumns() { return {"student_id", "exercise_id", "predicted_score"}; }
+
+inline std::string_view YesOrNo(bool holds) { return holds ? "yes" : "no"; }
+
+inline std::string TimeText(absl::Time time) {
+  return absl::FormatTime("%E4Y-%m-%dT%H:%M:%E*SZ", time, absl::UTCTimeZone());
+}
 
 }  // namespace cogd

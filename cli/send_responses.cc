@@ -4,35 +4,22 @@
 #include <iostream>
 #include <iterator>
 #include <map>
+#include <utility>
 #include <vector>
 
 #include <absl/strings/str_cat.h>
-#include <google/protobuf/util/time_util.h>
 
-#include "cli/made_event_ids.h"
+#include "cli/files/made_event_ids.h"
 #include "cli/progress_bar.h"
 #include "cli/table_writer.h"
 #include "cogd/v1/response.grpc.pb.h"
+#include "server/rpc/response_messages.h"
 #include "server/validation.h"
 
 namespace cogd {
 namespace {
 
 using Result = v1::ResponseResult;
-
-v1::Response ToProto(const storage::Response& response) {
-  v1::Response message;
-  message.set_student_id(response.student_id);
-  message.set_exercise_id(response.exercise_id);
-  message.set_score(response.score);
-  message.set_max_score(response.max_score);
-  message.set_event_id(response.event_id);
-  if (response.occurred_at) {
-    *message.mutable_occurred_at() = google::protobuf::util::TimeUtil::MicrosecondsToTimestamp(
-        absl::ToUnixMicros(*response.occurred_at));
-  }
-  return message;
-}
 
 struct Batch {
   v1::ImportResponsesRequest request;
@@ -45,24 +32,26 @@ class Sender {
   explicit Sender(ResponseFile& file) : file_(&file) {}
 
   absl::Status Send(const Client& client, const std::string& course_id) {
-    grpc::ClientContext context;
-    const auto stream = v1::ResponseService::Stub(client.channel()).ImportResponses(&context);
+    const auto context = client.NewContext();
+    const auto stream = v1::ResponseService::Stub(client.channel()).ImportResponses(context.get());
     ProgressBar bar;
-    absl::Status status;
     int64_t acknowledged_line = 0;
-    while (status.ok()) {
-      Batch batch = ReadBatch();
-      status = batch.fault;
-      if (batch.lines.empty()) break;
+    Batch batch = ReadBatch();
+    while (!batch.lines.empty()) {
       batch.request.set_course_id(course_id);
+      if (!stream->Write(batch.request)) break;
+      Batch next =
+          batch.fault.ok() ? ReadBatch() : Batch{.fault = batch.fault};  // While the server works.
       v1::ImportResponsesResponse reply;
-      if (!stream->Write(batch.request) || !stream->Read(&reply)) break;
+      if (!stream->Read(&reply)) break;
       for (int i = 0; i < reply.results_size(); ++i) {
         Count(reply.results(i).outcome(), reply.results(i).reason(), batch.lines.at(i));
       }
       acknowledged_line = batch.lines.back();
       bar.Show(Stage(), std::min(file_->rows().ShareRead(), 0.99));
+      batch = std::move(next);
     }
+    absl::Status status = batch.fault;
     stream->WritesDone();
     status.Update(client.ToStatus(stream->Finish()));
     if (status.ok()) bar.Show("imported", 1);

@@ -6,7 +6,7 @@
 #include <absl/status/statusor.h>
 
 #include "cli/client.h"
-#include "cli/response_file.h"
+#include "cli/files/response_file.h"
 
 namespace cogd {
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cmath>
+#include <format>
 #include <fstream>
 #include <system_error>
 #include <utility>
@@ -13,22 +14,21 @@
 #include <absl/strings/str_replace.h>
 #include <nlohmann/json.hpp>
 
-#include "cli/cell_guard.h"
+#include "cli/files/cell_guard.h"
 
 namespace cogd {
 namespace {
 
 constexpr size_t kRowsPerBlock = 5000;
 
-bool IsMissing(const Cell& cell) {
-  const double* number = std::get_if<double>(&cell);
-  return number != nullptr && std::isnan(*number);
-}
-
 std::string ToText(const Cell& cell) {
-  if (IsMissing(cell)) return "";
-  // StrCat gives a double six significant digits.
-  return std::visit([](const auto& value) { return absl::StrCat(value); }, cell);
+  if (const auto* text = std::get_if<std::string_view>(&cell)) return std::string(*text);
+  if (const auto* count = std::get_if<int64_t>(&cell)) return absl::StrCat(*count);
+  const auto* exact = std::get_if<Exact>(&cell);
+  const double number = exact != nullptr ? exact->value : std::get<double>(cell);
+  if (std::isnan(number)) return "";
+  // StrCat gives six significant digits.
+  return exact != nullptr ? std::format("{}", number) : absl::StrCat(number);
 }
 
 std::string ToCsv(const Cell& cell, Format format) {
@@ -45,7 +45,8 @@ std::string ToCsv(const Cell& cell, Format format) {
 
 std::string ToJson(const Cell& cell) {
   if (const auto* text = std::get_if<std::string_view>(&cell)) return nlohmann::json(*text).dump();
-  return IsMissing(cell) ? "null" : ToText(cell);
+  const std::string number = ToText(cell);
+  return number.empty() ? "null" : number;
 }
 
 size_t CountCharacters(std::string_view utf8) {

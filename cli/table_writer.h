@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <limits>
 #include <ostream>
 #include <span>
 #include <string>
@@ -17,8 +18,15 @@ namespace cogd {
 // A sheet is CSV that also comes back unchanged from a spreadsheet.
 enum class Format : uint8_t { kTable, kCsv, kSheet, kJson };
 
-// NaN stands for no value: an empty cell, or null in JSON.
-using Cell = std::variant<std::string_view, double, int64_t>;
+inline constexpr double kNoValue =
+    std::numeric_limits<double>::quiet_NaN();  // Empty, or null in JSON.
+
+// A number that keeps all its digits, as a user's own must.
+struct Exact {
+  double value;
+};
+
+using Cell = std::variant<std::string_view, double, int64_t, Exact>;
 using ColumnNames = std::vector<std::string_view>;
 
 // Writes rows as they come, with six significant digits. It writes nothing before the first row,

@@ -12,6 +12,9 @@ add_library(cogd_model
   evaluation/folds.cc
   evaluation/replay.cc
   findings.cc
+  gate/gate.cc
+  gate/plain_irt.cc
+  gate/trial.cc
   inverse.cc
   labelling/review.cc
   labelling/suggestions.cc
@@ -58,6 +61,7 @@ add_library(cogd_networks
   tensor/sparse_matrix.cc)
 target_link_libraries(cogd_networks PUBLIC cogd_model PRIVATE torch)
 target_precompile_headers(cogd_networks PRIVATE <torch/types.h> <torch/autograd.h>)
+set_target_properties(cogd_networks PROPERTIES UNITY_BUILD_BATCH_SIZE 9)
 
 add_library(cogd_training
   training/answer_evidence.cc
@@ -72,6 +76,8 @@ add_library(cogd_training
   training/styles.cc
   training/tree_covariance.cc)
 target_link_libraries(cogd_training PUBLIC cogd_model cogd_networks PRIVATE OpenMP::OpenMP_CXX)
+# Their files have constants of one name, and few headers to share.
+set_target_properties(cogd_model cogd_training PROPERTIES UNITY_BUILD OFF)
 
 add_executable(cogd-train train_main.cc)
 target_link_libraries(cogd-train PRIVATE cogd_training)

@@ -49,6 +49,7 @@ class ConceptTree {
   std::optional<int> FindNode(std::string_view id) const { return nodes_.Find(id); }
   // Empty for a chapter, too.
   std::optional<int> FindLeaf(std::string_view id) const;
+  const std::vector<int>& leaf_nodes() const { return leaf_nodes_; }
   int NodeOfLeaf(int leaf) const { return leaf_nodes_[leaf]; }
   const std::string& LeafId(int leaf) const { return concepts_[leaf_nodes_[leaf]].id; }
   // The nodes from the top level down to `node` itself.

@@ -26,7 +26,8 @@ void DataSetBuilder::Add(std::string_view student_id, std::string_view exercise_
   attempts_[student].push_back({exercises_.Add(exercise_id), static_cast<float>(score)});
 }
 
-DataSet DataSetBuilder::Build(ConceptTree tree, const LabelsByExercise& labels) && {
+DataSet DataSetBuilder::Build(ConceptTree tree, const LabelsByExercise& labels,
+                              AttemptPolicy policy) && {
   DataSet data;
   data.tree = std::move(tree);
   std::vector<int> renumbered(exercises_.size());
@@ -38,7 +39,7 @@ DataSet DataSetBuilder::Build(ConceptTree tree, const LabelsByExercise& labels) 
   }
   for (const int student : InOrderOfIds(students_)) {
     std::vector<Entry> row = std::move(attempts_[student]);
-    KeepFirstAttempts(row, &Entry::column);
+    KeepCounted(row, policy, &Entry::column, &Entry::value);
     for (Entry& entry : row) entry.column = renumbered[entry.column];
     data.students.Add(students_.ids()[student]);
     data.scores.AddRow(row);

@@ -1,13 +1,11 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
-#include <numeric>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
+#include "model/attempt_policy.h"
 #include "model/concept_tree.h"
 #include "model/id_index.h"
 #include "model/labels.h"
@@ -31,29 +29,13 @@ struct DataSet {
 // For what needs an answer to be either right or wrong.
 inline bool IsRight(double score) { return score >= 0.5; }
 
-// Of one student's attempts, earliest first, keeps those that count: the first at each exercise.
-template <typename Attempt, typename Exercise>
-void KeepFirstAttempts(std::vector<Attempt>& attempts, Exercise Attempt::* exercise) {
-  // Sorting places is quicker than a set, which would allocate for each attempt.
-  std::vector<int> places(attempts.size());
-  std::iota(places.begin(), places.end(), 0);
-  const auto exercise_at = [&](int place) -> const Exercise& { return attempts[place].*exercise; };
-  std::ranges::stable_sort(places, {}, exercise_at);
-  places.erase(std::ranges::unique(places, {}, exercise_at).begin(), places.end());
-  if (places.size() == attempts.size()) return;
-  std::ranges::sort(places);
-  std::vector<Attempt> firsts;
-  firsts.reserve(places.size());
-  for (const int place : places) firsts.push_back(std::move(attempts[place]));
-  attempts = std::move(firsts);
-}
-
 class DataSetBuilder {
  public:
   // Each student's responses must come earliest first; students may be mixed.
   void Add(std::string_view student_id, std::string_view exercise_id, double score);
 
-  DataSet Build(ConceptTree tree, const LabelsByExercise& labels) &&;
+  DataSet Build(ConceptTree tree, const LabelsByExercise& labels,
+                AttemptPolicy policy = AttemptPolicy::kFirst) &&;
 
  private:
   IdIndex students_;

@@ -4,8 +4,6 @@
 #include <cmath>
 #include <numbers>
 
-#include "model/data_set.h"
-
 namespace cogd {
 namespace {
 
@@ -43,8 +41,9 @@ Proficiency Summarise(Gaussian logit, double threshold_logit, int answers) {
 
 }  // namespace
 
-std::vector<Observation> Observe(const Model& model, std::vector<Attempt> attempts) {
-  KeepFirstAttempts(attempts, &Attempt::exercise_id);
+std::vector<Observation> Observe(const Model& model, std::vector<Attempt> attempts,
+                                 AttemptPolicy policy) {
+  KeepCounted(attempts, policy, &Attempt::exercise_id, &Attempt::score);
   std::vector<Observation> observations;
   observations.reserve(attempts.size());
   for (const Attempt& attempt : attempts) {

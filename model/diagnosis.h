@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "model/attempt_policy.h"
 #include "model/model.h"
 #include "model/posterior.h"
 #include "model/sparse_rows.h"
@@ -27,7 +28,8 @@ struct Attempt {
 };
 
 // These two point into `model`. `attempts` come earliest first, and only those that count are used.
-std::vector<Observation> Observe(const Model& model, std::vector<Attempt> attempts);
+std::vector<Observation> Observe(const Model& model, std::vector<Attempt> attempts,
+                                 AttemptPolicy policy = AttemptPolicy::kFirst);
 // `scores` is a row of the data set that the model was trained on.
 std::vector<Observation> Observe(const Model& model, std::span<const Entry> scores);
 

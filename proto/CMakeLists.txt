@@ -32,4 +32,8 @@ add_dependencies(cogd_proto generated_protos)
 target_include_directories(cogd_proto SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(cogd_proto PUBLIC gRPC::grpc++ protobuf::libprotobuf)
 target_compile_options(cogd_proto PRIVATE -w)
+# The services instantiate the same templates, so they are compiled together.
+list(FILTER generated INCLUDE REGEX "grpc[.]pb[.]cc$")
+set_source_files_properties(${generated} PROPERTIES UNITY_GROUP services)
+set_target_properties(cogd_proto PROPERTIES UNITY_BUILD_MODE GROUP)
 target_precompile_headers(cogd_proto PRIVATE <grpcpp/grpcpp.h> <google/protobuf/message.h>)

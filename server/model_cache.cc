@@ -2,109 +2,143 @@
 
 #include <algorithm>
 #include <functional>
-#include <ranges>
-#include <utility>
+#include <vector>
 
 #include <absl/status/status_macros.h>
+#include <absl/strings/str_cat.h>
 #include <absl/time/clock.h>
-
-#include "model/model_bytes.h"
-#include "model/relabel.h"
-#include "server/errors.h"
-#include "storage/models.h"
 
 namespace cogd {
 namespace {
 
-// Older models are kept for the tests that have pinned them.
-constexpr size_t kMaxModelsPerCourse = 8;
+// For a course's older models, which are kept for the tests that have pinned them.
+constexpr int kMaxModelsPerCourse = 8;
 constexpr absl::Duration kMaxIdleTime = absl::Minutes(10);
-
-CourseView MakeView(storage::Catalog catalog, int64_t version,
-                    const std::optional<Model>& trained) {
-  CourseView view{.catalog = std::move(catalog), .model_version = version};
-  if (trained) {
-    view.model = Relabel(*trained, view.catalog.tree, view.catalog.labels);
-    view.curves = CurveTable(*view.model);
-    view.exercise_ids = view.model->exercise_ids.ids();
-    std::ranges::sort(view.exercise_ids);
-  } else {
-    const auto labelled = std::views::keys(view.catalog.labels);
-    view.exercise_ids.assign(labelled.begin(), labelled.end());
-  }
-  return view;
-}
 
 int64_t VersionFor(const storage::Course& course, int64_t pinned_version) {
   return pinned_version != 0 ? pinned_version : course.active_model_version;
 }
 
-bool IsCurrent(const CourseView* view, const storage::Course& course) {
+bool IsCurrent(const ModelCache::View& view, const storage::Course& course) {
   return view != nullptr && view->catalog.revision >= course.catalog_revision;
+}
+
+bool Honours(const ModelCache::View& view, int64_t pinned_version) {
+  return view != nullptr && (pinned_version == 0 || view->model_version == pinned_version);
 }
 
 }  // namespace
 
-absl::StatusOr<std::shared_ptr<const CourseView>> ModelCache::Get(const storage::Course& course,
-                                                                  int64_t pinned_version) {
-  const int64_t version = VersionFor(course, pinned_version);
-  const std::shared_ptr<Slot> slot = SlotOf(course.key, version);
-  const absl::MutexLock lock(slot->mutex);
-  if (IsCurrent(slot->view.get(), course)) return slot->view;
-  if (absl::Status status = Load(course, version, *slot); !status.ok()) {
-    if (slot->view == nullptr) Drop(course.key, version);
-    return status;
-  }
-  DropLeastUsed(course.key);
-  return slot->view;
+absl::StatusOr<ModelCache::View> ModelCache::Get(storage::Database& database,
+                                                 const storage::Course& course,
+                                                 int64_t pinned_version) {
+  if (View ready = Peek(course, pinned_version)) return ready;
+  ABSL_ASSIGN_OR_RETURN(View view,
+                        Load(database, {course.key, VersionFor(course, pinned_version)}, course));
+  if (Honours(view, pinned_version)) return view;
+  return absl::DataLossError(absl::StrCat("model ", pinned_version, " is damaged"));
 }
 
-std::shared_ptr<const CourseView> ModelCache::Peek(const storage::Course& course,
-                                                   int64_t pinned_version) {
-  const std::shared_ptr<Slot> slot = SlotOf(course.key, VersionFor(course, pinned_version));
-  if (!slot->mutex.try_lock()) return nullptr;
-  const std::shared_ptr<const CourseView> view = slot->view;
-  slot->mutex.unlock();
-  return IsCurrent(view.get(), course) ? view : nullptr;
-}
-
-std::shared_ptr<ModelCache::Slot> ModelCache::SlotOf(int64_t course_key, int64_t version) {
+ModelCache::View ModelCache::Peek(const storage::Course& course, int64_t pinned_version) {
   const absl::MutexLock lock(mutex_);
-  std::vector<Entry>& entries = entries_[course_key];
-  const auto found = std::ranges::find(entries, version, &Entry::version);
-  Entry& entry =
-      found != entries.end() ? *found : entries.emplace_back(version, std::make_shared<Slot>());
+  const auto found = entries_.find({course.key, VersionFor(course, pinned_version)});
+  if (found == entries_.end()) return nullptr;
+  Entry& entry = found->second;
+  entry.course = course;
   entry.used_at = absl::Now();
-  return entry.slot;
+  return IsCurrent(entry.view, course) && Honours(entry.view, pinned_version) ? entry.view
+                                                                              : nullptr;
 }
 
-absl::Status ModelCache::Load(const storage::Course& course, int64_t version, Slot& slot) {
-  if (version != 0 && !slot.trained) {
-    ABSL_ASSIGN_OR_RETURN(const std::string bytes,
-                          storage::ReadModelBytes(*database_, course.key, version));
-    ABSL_ASSIGN_OR_RETURN(
-        slot.trained, Catching(absl::StatusCode::kDataLoss, [&] { return DecodeModel(bytes); }));
+std::optional<std::pair<storage::Course, ModelCache::View>> ModelCache::Recall(
+    std::string_view course_id, int64_t pinned_version) {
+  const absl::MutexLock lock(mutex_);
+  const Entry* latest = nullptr;
+  for (const auto& [key, entry] : entries_) {
+    if (entry.course.id == course_id && key.second == VersionFor(entry.course, pinned_version) &&
+        Honours(entry.view, pinned_version) &&
+        (latest == nullptr || entry.used_at > latest->used_at)) {
+      latest = &entry;
+    }
   }
-  ABSL_ASSIGN_OR_RETURN(storage::Catalog catalog, storage::ReadCatalog(*database_, course.id));
-  slot.view =
-      std::make_shared<const CourseView>(MakeView(std::move(catalog), version, slot.trained));
-  return absl::OkStatus();
+  if (latest == nullptr) return std::nullopt;
+  return std::pair(latest->course, latest->view);
 }
 
-void ModelCache::Drop(int64_t course_key, int64_t version) {
+void ModelCache::Forget(std::string_view course_id) {
   const absl::MutexLock lock(mutex_);
-  std::erase_if(entries_[course_key], [&](const Entry& each) { return each.version == version; });
+  std::erase_if(entries_, [&](const auto& each) { return each.second.course.id == course_id; });
 }
 
-void ModelCache::DropLeastUsed(int64_t course_key) {
-  std::vector<Entry> dropped;  // Freed after the lock, which every request takes.
+void ModelCache::Report(Gauges& gauges) {
+  int64_t bytes = 0;
+  std::map<int64_t, std::pair<absl::Time, bool>> latest_is_damaged;  // By course.
   const absl::MutexLock lock(mutex_);
-  std::vector<Entry>& entries = entries_[course_key];
-  std::ranges::sort(entries, std::greater(), &Entry::used_at);
-  while (entries.size() > kMaxModelsPerCourse ||
-         (entries.size() > 1 && absl::Now() - entries.back().used_at > kMaxIdleTime)) {
-    dropped.push_back(std::move(entries.back()));
-    entries.pop_back();
+  for (const auto& [key, entry] : entries_) {
+    bytes += entry.bytes;
+    if (entry.view == nullptr || key.second != entry.course.active_model_version) continue;
+    auto& latest = latest_is_damaged[key.first];
+    latest = std::max(latest, {entry.used_at, entry.view->model_version != key.second});
+  }
+  gauges.Add("cogd_model_cache_bytes", "Memory that loaded models take, by estimate.", bytes);
+  gauges.Add("cogd_model_cache_limit_bytes", "The most that they may take.", max_bytes_);
+  gauges.Add("cogd_damaged_models", "Active models for which an earlier one stands in.",
+             std::ranges::count_if(latest_is_damaged,
+                                   [](const auto& each) { return each.second.second; }));
+}
+
+ModelCache::Entry ModelCache::Use(const Key& key, const storage::Course& course) {
+  const absl::MutexLock lock(mutex_);
+  Entry& entry = entries_[key];
+  entry.course = course;
+  entry.used_at = absl::Now();
+  return entry;
+}
+
+absl::StatusOr<ModelCache::View> ModelCache::Load(storage::Database& database, const Key& key,
+                                                  const storage::Course& course) {
+  const std::shared_ptr<absl::Mutex> loading = Use(key, course).loading;
+  const absl::MutexLock one_at_a_time(*loading);
+  View earlier = Use(key, course).view;
+  if (IsCurrent(earlier, course)) return earlier;
+  absl::StatusOr<CourseView> loaded = LoadView(database, course, key.second, earlier.get());
+  if (!loaded.ok()) {
+    const absl::MutexLock lock(mutex_);
+    if (earlier == nullptr) entries_.erase(key);
+    return loaded.status();
+  }
+  View view = std::make_shared<const CourseView>(*std::move(loaded));
+  Keep(key, course, view);
+  return view;
+}
+
+void ModelCache::Keep(const Key& key, const storage::Course& course, const View& view) {
+  const int64_t bytes = view->CountBytes();
+  std::vector<View> dropped;  // Freed after the lock, which every request takes.
+  const absl::MutexLock lock(mutex_);
+  Entry& kept = entries_[key];
+  dropped.push_back(kept.view);
+  kept = {kept.loading, view, bytes, course, absl::Now()};
+
+  std::vector<std::map<Key, Entry>::iterator> others;
+  for (auto each = entries_.begin(); each != entries_.end(); ++each) {
+    if (each->first != key && each->second.view != nullptr) others.push_back(each);
+  }
+  std::ranges::sort(others, std::greater(), [](const auto& each) { return each->second.used_at; });
+  int64_t total = bytes;
+  int of_this_course = 1;
+  for (const auto each : others) {
+    const Entry& entry = each->second;
+    const bool is_spare =
+        each->first.first == course.key &&
+        (++of_this_course > kMaxModelsPerCourse || kept.used_at - entry.used_at > kMaxIdleTime) &&
+        each->first.second != course.active_model_version;
+    if (!is_spare && total + entry.bytes <= max_bytes_) {
+      total += entry.bytes;
+    } else {
+      dropped.push_back(entry.view);
+      entries_.erase(each);
+    }
   }
 }
 

@@ -4,66 +4,61 @@
 #include <map>
 #include <memory>
 #include <optional>
-#include <string>
-#include <vector>
+#include <string_view>
+#include <utility>
 
 #include <absl/base/thread_annotations.h>
 #include <absl/status/statusor.h>
 #include <absl/synchronization/mutex.h>
 #include <absl/time/time.h>
 
-#include "model/model.h"
-#include "model/selection/curve_table.h"
-#include "storage/catalog.h"
+#include "server/course_view.h"
+#include "server/monitoring/gauges.h"
 #include "storage/courses.h"
 #include "storage/database.h"
 
 namespace cogd {
 
-// One of a course's models under its present concepts and labels. Immutable.
-struct CourseView {
-  storage::Catalog catalog;
-  int64_t model_version = 0;
-  std::optional<Model> model;             // Empty until the course is trained.
-  CurveTable curves;                      // The model's.
-  std::vector<std::string> exercise_ids;  // The trained and the labelled ones, sorted.
-};
-
-// Keeps views in memory: of each course, those of the few models that were used last. Nothing is
-// ever invalidated, since the course's row says whether a view is current. Thread-safe.
+// Keeps the views that were used last. Nothing is ever invalidated, since the course's row says
+// whether a view is current. A `pinned_version` of 0 means the active model. Thread-safe.
 class ModelCache {
  public:
-  explicit ModelCache(storage::Database& database) : database_(&database) {}
+  using View = std::shared_ptr<const CourseView>;
 
-  // The view of a model, by default the active one, under a catalog at least as new as `course`.
-  absl::StatusOr<std::shared_ptr<const CourseView>> Get(const storage::Course& course,
-                                                        int64_t pinned_version = 0);
+  // The view that was loaded last is kept even if it is larger than `max_bytes`.
+  explicit ModelCache(int64_t max_bytes) : max_bytes_(max_bytes) {}
 
-  // Null if Get would wait.
-  std::shared_ptr<const CourseView> Peek(const storage::Course& course, int64_t pinned_version);
+  // A model's view under a catalog at least as new as `course`. Nothing stands in for a pinned one.
+  absl::StatusOr<View> Get(storage::Database& database, const storage::Course& course,
+                           int64_t pinned_version);
+  // Null if Get would wait or fail.
+  View Peek(const storage::Course& course, int64_t pinned_version);
+  // For when the course's row cannot be read: the row and the view as they were last used.
+  std::optional<std::pair<storage::Course, View>> Recall(std::string_view course_id,
+                                                         int64_t pinned_version);
+
+  void Forget(std::string_view course_id);
+  void Report(Gauges& gauges);
 
  private:
-  // Its mutex makes concurrent requests share one load, without holding up other models.
-  struct Slot {
-    absl::Mutex mutex;
-    std::optional<Model> trained ABSL_GUARDED_BY(mutex);
-    std::shared_ptr<const CourseView> view ABSL_GUARDED_BY(mutex);
-  };
+  using Key = std::pair<int64_t, int64_t>;  // Course and version.
   struct Entry {
-    int64_t version;
-    std::shared_ptr<Slot> slot;
+    // Makes concurrent requests share one load, without holding up other models.
+    std::shared_ptr<absl::Mutex> loading = std::make_shared<absl::Mutex>();
+    View view;
+    int64_t bytes = 0;
+    storage::Course course;
     absl::Time used_at;
   };
 
-  std::shared_ptr<Slot> SlotOf(int64_t course_key, int64_t version);
-  absl::Status Load(const storage::Course& course, int64_t version, Slot& slot)
-      ABSL_EXCLUSIVE_LOCKS_REQUIRED(slot.mutex);
-  void Drop(int64_t course_key, int64_t version);
-  void DropLeastUsed(int64_t course_key);
+  Entry Use(const Key& key, const storage::Course& course);
+  absl::StatusOr<View> Load(storage::Database& database, const Key& key,
+                            const storage::Course& course);
+  void Keep(const Key& key, const storage::Course& course, const View& view);
 
-  storage::Database* database_;
+  const int64_t max_bytes_;
   absl::Mutex mutex_;
-  std::map<int64_t, std::vector<Entry>> entries_ ABSL_GUARDED_BY(mutex_);  // By course.
+  std::map<Key, Entry> entries_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace cogd

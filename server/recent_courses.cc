@@ -11,7 +11,8 @@ constexpr std::chrono::milliseconds kMaxAge(100);
 
 }  // namespace
 
-absl::StatusOr<storage::Course> RecentCourses::Get(std::string_view id) {
+absl::StatusOr<storage::Course> RecentCourses::Get(storage::Database& database,
+                                                   std::string_view id) {
   if (std::optional<storage::Course> recent = Peek(id)) return *std::move(recent);
   const auto now = std::chrono::steady_clock::now();
   int64_t forget_count = 0;
@@ -19,7 +20,7 @@ absl::StatusOr<storage::Course> RecentCourses::Get(std::string_view id) {
     const absl::MutexLock lock(mutex_);
     forget_count = forget_count_;
   }
-  ABSL_ASSIGN_OR_RETURN(storage::Course course, storage::GetCourse(*database_, id));
+  ABSL_ASSIGN_OR_RETURN(storage::Course course, storage::GetCourse(database, id));
   const absl::MutexLock lock(mutex_);
   // A change that was forgotten during the query may be missing from its result.
   if (course.active_model_version != 0 && forget_count == forget_count_) {

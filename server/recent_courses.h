@@ -21,9 +21,7 @@ namespace cogd {
 // answers needs no query. Thread-safe.
 class RecentCourses {
  public:
-  explicit RecentCourses(storage::Database& database) : database_(&database) {}
-
-  absl::StatusOr<storage::Course> Get(std::string_view id);
+  absl::StatusOr<storage::Course> Get(storage::Database& database, std::string_view id);
 
   // Empty if Get would run a query.
   std::optional<storage::Course> Peek(std::string_view id);
@@ -37,7 +35,6 @@ class RecentCourses {
     std::chrono::steady_clock::time_point read_at;
   };
 
-  storage::Database* database_;
   absl::Mutex mutex_;
   std::map<std::string, Entry, std::less<>> entries_ ABSL_GUARDED_BY(mutex_);
   int64_t forget_count_ ABSL_GUARDED_BY(mutex_) = 0;

@@ -36,6 +36,10 @@ absl::Status CheckId(std::string_view field, std::string_view id) {
   return id.empty() ? BadField(field, "is empty") : CheckText(field, id, kMaxIdBytes);
 }
 
+absl::Status CheckIdIfAny(std::string_view field, std::string_view id) {
+  return CheckText(field, id, kMaxIdBytes);
+}
+
 absl::Status CheckCount(std::string_view field, int64_t count, int64_t limit) {
   if (count <= limit) return absl::OkStatus();
   return BadField(field, absl::StrCat("has ", count, " entries; send at most ", limit, " at once"));
@@ -58,6 +62,10 @@ absl::Status CheckResponse(const storage::Response& response) {
   ABSL_RETURN_IF_ERROR(CheckId("student_id", response.student_id));
   ABSL_RETURN_IF_ERROR(CheckId("exercise_id", response.exercise_id));
   ABSL_RETURN_IF_ERROR(CheckText("event_id", response.event_id, kMaxIdBytes));
+  if (response.revision < 0) return BadField("revision", "is negative");
+  if (response.revision > 0 && response.event_id.empty()) {
+    return BadField("revision", "needs the event_id of the response that it regrades");
+  }
   if (response.occurred_at) {
     const absl::civil_year_t year =
         absl::ToCivilYear(*response.occurred_at, absl::UTCTimeZone()).year();

@@ -1,9 +1,11 @@
 find_package(libpqxx CONFIG REQUIRED)
+find_package(OpenSSL REQUIRED)
+find_package(PostgreSQL REQUIRED)
 find_program(COGD_INITDB initdb REQUIRED)
 cmake_path(GET COGD_INITDB PARENT_PATH postgres_bin)
 
 # The migrations become string literals, in the order of their numbers.
-set(migrations migrations/001_initial.sql)
+set(migrations migrations/001_initial.sql migrations/002_corrections_and_access.sql)
 set(literals "")
 foreach(migration IN LISTS migrations)
   file(READ ${migration} sql)
@@ -13,22 +15,33 @@ file(CONFIGURE OUTPUT include/migrations.inc CONTENT "@literals@" @ONLY)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${migrations})
 
 add_library(cogd_storage
+  backup.cc
   catalog.cc
+  connection.cc
+  corrections.cc
   courses.cc
   database.cc
+  deletion.cc
   embedded/account.cc
   embedded/postgres.cc
+  embedded/programs.cc
+  insertion.cc
   job_queue.cc
   jobs.cc
   migrate.cc
   models.cc
+  overview.cc
+  pool.cc
+  recorder.cc
   responses.cc
-  snapshots.cc)
+  snapshots.cc
+  tokens.cc)
 target_include_directories(cogd_storage PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/include)
 target_link_libraries(cogd_storage
   PUBLIC cogd_model absl::cleanup absl::log absl::status_macros absl::statusor absl::strings
          absl::synchronization absl::time
-  PRIVATE libpqxx::pqxx)
+  PRIVATE libpqxx::pqxx OpenSSL::Crypto PostgreSQL::PostgreSQL)
 target_precompile_headers(cogd_storage PRIVATE <pqxx/pqxx> <Eigen/Core> <absl/status/status_macros.h>
                                                <absl/status/statusor.h>)
-target_compile_definitions(cogd_storage PRIVATE COGD_POSTGRES_BIN="${postgres_bin}")
+target_compile_definitions(cogd_storage PRIVATE COGD_POSTGRES_BIN="${postgres_bin}"
+  COGD_INSTALLED_POSTGRES_BIN="../${COGD_POSTGRES_DESTINATION}/bin")

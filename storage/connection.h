@@ -8,16 +8,29 @@
 
 namespace cogd::storage {
 
-// A connection, and which statements it has prepared.
+// A connection to Postgres, for one thread at a time.
 struct Connection {
-  pqxx::connection link;
-  std::set<std::string, std::less<>> prepared;
+  // Throws pqxx::failure.
+  explicit Connection(const std::string& url);
+  Connection(const Connection&) = delete;
+  Connection& operator=(const Connection&) = delete;
+  ~Connection();
 
-  void PrepareOnce(const char* name, const std::string& sql) {
-    if (prepared.contains(name)) return;
-    link.prepare(name, sql);
-    prepared.emplace(name);
-  }
+  // For an idle connection.
+  bool IsAlive() const;
+  // One name stands for one `sql`.
+  void PrepareOnce(const char* name, const std::string& sql);
+  // Any thread may call this. The work in hand fails, and Postgres rolls it back.
+  void Cut() const;
+
+  pqxx::connection link;
+
+ private:
+  int socket_;  // A copy, since libpq may close its own at any time.
+  std::set<std::string, std::less<>> prepared_;
 };
+
+// Whether Postgres answers a new connection in time, if only to refuse it.
+bool IsAnswering(const std::string& url);
 
 }  // namespace cogd::storage

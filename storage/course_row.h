@@ -13,17 +13,25 @@ namespace cogd::storage {
 inline constexpr std::string_view kCourseColumns = R"sql(
     course_key, course_id, mastery_threshold, retrain_automatically, min_new_responses,
     debounce_micros, seed, watermark, response_count, catalog_revision, active_model_version,
-    (extract(EPOCH FROM created_at) * 1000000)::bigint AS created_at)sql";
+    attempt_policy, kept_models, kept_models_with_snapshots, is_model_pinned, response_changes,
+    erasure_count, (extract(EPOCH FROM created_at) * 1000000)::bigint AS created_at)sql";
+
+absl::Status NoCourseError(std::string_view id);
 
 // `rows` have kCourseColumns, and are empty if there is no course `id`.
 absl::StatusOr<Course> CourseOf(const pqxx::result& rows, std::string_view id);
 
 absl::StatusOr<Course> FindCourse(Transaction& transaction, std::string_view id);
+// Keeps the course from being deleted, and nothing else. A write that takes the lock last holds the
+// course first.
+absl::StatusOr<Course> HoldCourse(Transaction& transaction, std::string_view id);
 absl::StatusOr<Course> LockCourse(Transaction& transaction, std::string_view id);
 
 struct Change {
-  int64_t new_responses = 0;
+  int64_t changed_responses = 0;
+  int64_t to_response_count = 0;
   bool to_catalog = false;
+  bool is_erasure = false;
 };
 
 // Locks the course, counts the change and returns the new watermark.

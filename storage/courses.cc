@@ -8,18 +8,25 @@ namespace cogd::storage {
 namespace {
 
 Course ToCourse(pqxx::row_ref row) {
-  return {.key = row["course_key"].as<int64_t>(),
-          .id = row["course_id"].as<std::string>(),
-          .settings = {.mastery_threshold = row["mastery_threshold"].as<double>(),
-                       .retrain_automatically = row["retrain_automatically"].as<bool>(),
-                       .min_new_responses = row["min_new_responses"].as<int64_t>(),
-                       .debounce = absl::Microseconds(row["debounce_micros"].as<int64_t>()),
-                       .seed = row["seed"].as<int64_t>()},
-          .watermark = row["watermark"].as<int64_t>(),
-          .response_count = row["response_count"].as<int64_t>(),
-          .catalog_revision = row["catalog_revision"].as<int64_t>(),
-          .active_model_version = row["active_model_version"].as<int64_t>(),
-          .created_at = ToTime(row["created_at"])};
+  return {
+      .key = row["course_key"].as<int64_t>(),
+      .id = row["course_id"].as<std::string>(),
+      .settings = {.mastery_threshold = row["mastery_threshold"].as<double>(),
+                   .retrain_automatically = row["retrain_automatically"].as<bool>(),
+                   .min_new_responses = row["min_new_responses"].as<int64_t>(),
+                   .debounce = absl::Microseconds(row["debounce_micros"].as<int64_t>()),
+                   .seed = row["seed"].as<int64_t>(),
+                   .attempt_policy = static_cast<AttemptPolicy>(row["attempt_policy"].as<int>()),
+                   .kept_models = row["kept_models"].as<int>(),
+                   .kept_models_with_snapshots = row["kept_models_with_snapshots"].as<int>()},
+      .watermark = row["watermark"].as<int64_t>(),
+      .response_count = row["response_count"].as<int64_t>(),
+      .catalog_revision = row["catalog_revision"].as<int64_t>(),
+      .active_model_version = row["active_model_version"].as<int64_t>(),
+      .is_model_pinned = row["is_model_pinned"].as<bool>(),
+      .response_changes = row["response_changes"].as<int64_t>(),
+      .erasure_count = row["erasure_count"].as<int64_t>(),
+      .created_at = ToTime(row["created_at"])};
 }
 
 pqxx::result SelectCourse(Transaction& transaction, std::string_view id, std::string_view lock) {
@@ -33,21 +40,29 @@ pqxx::result WriteCourse(Transaction& transaction, std::string_view sql, std::st
                          const CourseSettings& settings) {
   return Run(transaction, absl::StrCat(sql, " RETURNING", kCourseColumns), id,
              settings.mastery_threshold, settings.retrain_automatically, settings.min_new_responses,
-             absl::ToInt64Microseconds(settings.debounce), settings.seed);
+             absl::ToInt64Microseconds(settings.debounce), settings.seed,
+             static_cast<int>(settings.attempt_policy), settings.kept_models,
+             settings.kept_models_with_snapshots);
 }
 
 }  // namespace
 
+absl::Status NoCourseError(std::string_view id) {
+  return absl::NotFoundError(absl::StrCat(
+      "course \"", id, "\" does not exist; create it with CreateCourse or `cogd import`"));
+}
+
 absl::StatusOr<Course> CourseOf(const pqxx::result& rows, std::string_view id) {
-  if (rows.empty()) {
-    return absl::NotFoundError(absl::StrCat(
-        "course \"", id, "\" does not exist; create it with CreateCourse or `cogd import`"));
-  }
+  if (rows.empty()) return NoCourseError(id);
   return ToCourse(rows[0]);
 }
 
 absl::StatusOr<Course> FindCourse(Transaction& transaction, std::string_view id) {
   return CourseOf(SelectCourse(transaction, id, ""), id);
+}
+
+absl::StatusOr<Course> HoldCourse(Transaction& transaction, std::string_view id) {
+  return CourseOf(SelectCourse(transaction, id, "FOR KEY SHARE"), id);
 }
 
 absl::StatusOr<Course> LockCourse(Transaction& transaction, std::string_view id) {
@@ -58,10 +73,13 @@ int64_t AdvanceWatermark(Transaction& transaction, int64_t course_key, Change ch
   return Run(transaction, R"sql(
       UPDATE courses
       SET watermark = watermark + 1, changed_at = clock_timestamp(),
-          response_count = response_count + $2, catalog_revision = catalog_revision + $3
+          response_changes = response_changes + $2, response_count = response_count + $3,
+          catalog_revision = catalog_revision + $4::bool::int,
+          erasure_count = erasure_count + $5::bool::int
       WHERE course_key = $1
       RETURNING watermark)sql",
-             course_key, change.new_responses, change.to_catalog ? 1 : 0)
+             course_key, change.changed_responses, change.to_response_count, change.to_catalog,
+             change.is_erasure)
       .one_field()
       .as<int64_t>();
 }
@@ -71,8 +89,9 @@ absl::StatusOr<Course> CreateCourse(Database& database, std::string_view id,
   return Transact<Autocommit>(database, [&](Transaction& transaction) -> absl::StatusOr<Course> {
     const pqxx::result rows = WriteCourse(transaction, R"sql(
         INSERT INTO courses (course_id, mastery_threshold, retrain_automatically,
-                             min_new_responses, debounce_micros, seed)
-        VALUES ($1, $2, $3, $4, $5, $6)
+                             min_new_responses, debounce_micros, seed, attempt_policy, kept_models,
+                             kept_models_with_snapshots)
+        VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
         ON CONFLICT (course_id) DO NOTHING)sql",
                                           id, settings);
     if (rows.empty()) {
@@ -87,11 +106,13 @@ absl::StatusOr<Course> GetCourse(Database& database, std::string_view id) {
       database, [&](Transaction& transaction) { return FindCourse(transaction, id); });
 }
 
-absl::StatusOr<std::vector<Course>> ListCourses(Database& database, std::string_view after_id,
-                                                int limit) {
-  const std::string sql = absl::StrCat(
-      "SELECT", kCourseColumns, " FROM courses WHERE course_id > $1 ORDER BY course_id LIMIT $2");
-  return SelectAll(database, ToCourse, sql, after_id, limit);
+absl::StatusOr<std::vector<Course>> ListCourses(
+    Database& database, const std::optional<std::vector<std::string>>& among,
+    std::string_view after_id, int limit) {
+  const std::string sql = absl::StrCat("SELECT", kCourseColumns, R"sql(
+      FROM courses WHERE ($1::text[] IS NULL OR course_id = ANY ($1)) AND course_id > $2
+      ORDER BY course_id LIMIT $3)sql");
+  return SelectAll(database, ToCourse, sql, among, after_id, limit);
 }
 
 absl::StatusOr<Course> EditSettings(Database& database, std::string_view id,
@@ -99,10 +120,14 @@ absl::StatusOr<Course> EditSettings(Database& database, std::string_view id,
   return Transact<Writing>(database, [&](Transaction& transaction) -> absl::StatusOr<Course> {
     ABSL_ASSIGN_OR_RETURN(Course course, LockCourse(transaction, id));
     ABSL_RETURN_IF_ERROR(edit(course.settings));
+    // Another attempt policy makes training due, as other labels do.
     return CourseOf(WriteCourse(transaction, R"sql(
         UPDATE courses
         SET mastery_threshold = $2, retrain_automatically = $3, min_new_responses = $4,
-            debounce_micros = $5, seed = $6, training_due_since = NULL
+            debounce_micros = $5, seed = $6, attempt_policy = $7, kept_models = $8,
+            kept_models_with_snapshots = $9, training_due_since = NULL,
+            catalog_revision = catalog_revision
+                               + (attempt_policy <> $7 AND catalog_revision > 0)::int
         WHERE course_id = $1)sql",
                                 id, course.settings),
                     id);

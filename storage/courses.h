@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,6 +21,9 @@ struct CourseSettings {
   int64_t min_new_responses = 1000;
   absl::Duration debounce = absl::Seconds(30);
   int64_t seed = 0;
+  AttemptPolicy attempt_policy = AttemptPolicy::kFirst;
+  int kept_models = 0;  // 0 keeps all, here and below.
+  int kept_models_with_snapshots = 0;
 };
 
 struct Course {
@@ -30,6 +34,9 @@ struct Course {
   int64_t response_count;
   int64_t catalog_revision;      // 0 until the course has concepts.
   int64_t active_model_version;  // 0 until it has a model.
+  bool is_model_pinned;
+  int64_t response_changes;  // How many were ever stored, regraded, voided or erased.
+  int64_t erasure_count;
   absl::Time created_at;
 };
 
@@ -38,8 +45,10 @@ struct Course {
 absl::StatusOr<Course> CreateCourse(Database& database, std::string_view id,
                                     const CourseSettings& settings);
 absl::StatusOr<Course> GetCourse(Database& database, std::string_view id);
-absl::StatusOr<std::vector<Course>> ListCourses(Database& database, std::string_view after_id,
-                                                int limit);
+// Without `among`, of all courses.
+absl::StatusOr<std::vector<Course>> ListCourses(
+    Database& database, const std::optional<std::vector<std::string>>& among,
+    std::string_view after_id, int limit);
 // `edit` runs under the course's lock, so concurrent edits of different settings all take effect.
 absl::StatusOr<Course> EditSettings(Database& database, std::string_view id,
                                     absl::FunctionRef<absl::Status(CourseSettings&)> edit);

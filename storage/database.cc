@@ -1,33 +1,18 @@
 #include "storage/database.h"
 
-#include <poll.h>
-
 #include <exception>
-#include <map>
+#include <string_view>
 #include <utility>
 
+#include <absl/status/status_macros.h>
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
 
 #include "storage/connection.h"
+#include "storage/pool.h"
 
 namespace cogd::storage {
 namespace {
-
-std::unique_ptr<Connection> Connect(const std::string& url) {
-  const std::map<std::string, std::string> settings = {
-      {"client_encoding", "UTF8"}, {"connect_timeout", "5"}, {"fallback_application_name", "cogd"}};
-  auto connection = std::make_unique<Connection>(pqxx::connection(url, settings));
-  // A process that is paused inside a transaction must not hold a course's lock for ever.
-  connection->link.set_session_var("idle_in_transaction_session_timeout", 60'000);
-  return connection;
-}
-
-// Postgres writes to an idle connection only to say that it is closing it.
-bool IsAlive(const pqxx::connection& connection) {
-  pollfd socket = {.fd = connection.sock(), .events = POLLIN};
-  return connection.is_open() && poll(&socket, 1, 0) == 0;
-}
 
 bool IsTransient(const pqxx::failure& error) {
   // The classes of SQLSTATE for a lost connection, a deadlock, exhausted resources and a shutdown.
@@ -35,51 +20,41 @@ bool IsTransient(const pqxx::failure& error) {
   return error.poisons_connection() || kind == "08" || kind == "40" || kind == "53" || kind == "57";
 }
 
-absl::Status Describe(absl::StatusCode code, std::string_view cause) {
+absl::Status Describe(const std::exception& error, bool is_transient) {
   // Later lines are hints and details, which may quote a student's id.
-  return {code, absl::StrCat("database: ",
-                             absl::StripAsciiWhitespace(cause.substr(0, cause.find('\n'))))};
+  const std::string_view cause = error.what();
+  return {
+      is_transient ? absl::StatusCode::kUnavailable : absl::StatusCode::kInternal,
+      absl::StrCat("database: ", absl::StripAsciiWhitespace(cause.substr(0, cause.find('\n'))))};
 }
 
 }  // namespace
 
 Database::Database(std::string url, int max_connections)
-    : url_(std::move(url)), lendable_(max_connections) {}
+    : pool_(std::make_shared<Pool>(std::move(url), max_connections)) {}
 
-Database::~Database() = default;
+Database Database::With(Patience patience) const {
+  Database copy = *this;
+  copy.patience_ = std::move(patience);
+  return copy;
+}
 
 absl::Status Database::Use(absl::FunctionRef<void(Connection&)> work) {
-  std::unique_ptr<Connection> connection = Borrow();
+  Pool::Loan loan{.borrower = this};
+  ABSL_RETURN_IF_ERROR(pool_->Lend(loan));
   absl::Status status;
+  const auto is_lost = [&] { return loan.connection && !loan.connection->link.is_open(); };
   try {
-    if (connection == nullptr || !IsAlive(connection->link)) connection = Connect(url_);
-    work(*connection);
+    if (loan.connection == nullptr || !loan.connection->IsAlive()) pool_->Reconnect(loan);
+    work(*loan.connection);
   } catch (const pqxx::failure& error) {
-    const bool is_transient = IsTransient(error) || (connection && !connection->link.is_open());
-    status = Describe(is_transient ? absl::StatusCode::kUnavailable : absl::StatusCode::kInternal,
-                      error.what());
+    status = Describe(error, IsTransient(error) || is_lost());
   } catch (const std::exception& error) {
-    status = Describe(absl::StatusCode::kInternal, error.what());
+    status = Describe(error, is_lost());
   }
-  if (!status.ok()) connection.reset();  // It may be in the middle of a COPY.
-  GiveBack(std::move(connection));
-  return status;
+  return pool_->TakeBack(loan, status);
 }
 
-std::unique_ptr<Connection> Database::Borrow() {
-  const auto can_lend = [this] { return lendable_ > 0; };
-  const absl::MutexLock lock(mutex_, absl::Condition(&can_lend));
-  --lendable_;
-  if (idle_.empty()) return nullptr;
-  std::unique_ptr<Connection> connection = std::move(idle_.back());
-  idle_.pop_back();
-  return connection;
-}
-
-void Database::GiveBack(std::unique_ptr<Connection> connection) {
-  const absl::MutexLock lock(mutex_);
-  ++lendable_;
-  if (connection != nullptr) idle_.push_back(std::move(connection));
-}
+PoolUse Database::MeasureUse() const { return pool_->MeasureUse(); }
 
 }  // namespace cogd::storage

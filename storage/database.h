@@ -1,13 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
-#include <vector>
 
-#include <absl/base/thread_annotations.h>
 #include <absl/functional/function_ref.h>
 #include <absl/status/status.h>
-#include <absl/synchronization/mutex.h>
 
 // NOLINTBEGIN(readability-identifier-naming): this is libpqxx's name.
 namespace pqxx {
@@ -21,27 +19,37 @@ namespace cogd::storage {
 using Transaction = pqxx::transaction_base;
 
 struct Connection;
+class Pool;
 
-// A pool of connections to one Postgres database, opened as they are needed. Thread-safe.
+// OK for as long as somebody wants the work's result, and then why not. Any thread may ask.
+using Patience = std::function<absl::Status()>;
+
+struct PoolUse {
+  int busy;
+  int limit;
+  int waiting;  // Threads that want a connection.
+};
+
+// A way to one Postgres database. Copies share a pool of connections, which are opened as they are
+// needed. Thread-safe.
 class Database {
  public:
   // `url` is a libpq connection string or URI.
   explicit Database(std::string url, int max_connections = 16);
-  ~Database();
+
+  // A copy whose work ends, in Postgres too, soon after `patience` does.
+  Database With(Patience patience) const;
+  absl::Status CheckPatience() const { return patience_ ? patience_() : absl::OkStatus(); }
 
   // Lends a connection to `work`, waiting for one if need be. What `work` throws becomes the
   // status: UNAVAILABLE if trying again may help, and otherwise INTERNAL.
   absl::Status Use(absl::FunctionRef<void(Connection&)> work);
 
- private:
-  // Null if there is room for a connection but none is open.
-  std::unique_ptr<Connection> Borrow();
-  void GiveBack(std::unique_ptr<Connection> connection);
+  PoolUse MeasureUse() const;
 
-  const std::string url_;
-  absl::Mutex mutex_;
-  int lendable_ ABSL_GUARDED_BY(mutex_);
-  std::vector<std::unique_ptr<Connection>> idle_ ABSL_GUARDED_BY(mutex_);
+ private:
+  std::shared_ptr<Pool> pool_;
+  Patience patience_;
 };
 
 }  // namespace cogd::storage

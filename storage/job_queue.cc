@@ -2,8 +2,8 @@
 
 #include <absl/strings/str_cat.h>
 
+#include "storage/course_row.h"
 #include "storage/jobs.h"
-#include "storage/sql.h"
 
 namespace cogd::storage {
 namespace {
@@ -17,7 +17,7 @@ absl::Status RunFenced(Transaction& transaction, const Lease& lease, std::string
         AND state = 'running' AND lease_expires_at > clock_timestamp())sql");
   if (Run(transaction, sql, lease.course_key, lease.job_id, lease.attempt, values...)
           .affected_rows() == 0) {
-    return absl::AbortedError("the job's lease has run out");
+    return absl::AbortedError("the job's lease has run out, or it was cancelled");
   }
   return absl::OkStatus();
 }
@@ -41,15 +41,16 @@ absl::StatusOr<std::optional<Lease>> ClaimJob(Database& database, absl::Duration
             SET state = 'running', attempt = attempt + 1, stage = 'starting', progress = 0,
                 started_at = now(), lease_expires_at = clock_timestamp() + make_interval(secs => $1)
             FROM oldest WHERE (jobs.course_key, jobs.job_id) = (oldest.course_key, oldest.job_id)
-            RETURNING jobs.course_key, jobs.job_id, attempt)
+            RETURNING jobs.course_key, jobs.job_id, attempt, failure)
         UPDATE courses
-        SET claimed_response_count = response_count, claimed_catalog_revision = catalog_revision,
-            training_due_since = NULL
+        SET claimed_response_changes = response_changes,
+            claimed_catalog_revision = catalog_revision, training_due_since = NULL
         FROM claimed WHERE courses.course_key = claimed.course_key
-        RETURNING courses.course_key, course_id, job_id, attempt)sql",
+        RETURNING courses.course_key, course_id, job_id, attempt, failure)sql",
                                   absl::ToDoubleSeconds(lease_time));
     if (rows.empty()) return std::nullopt;
-    return std::make_from_tuple<Lease>(rows[0].as<int64_t, std::string, int64_t, int>());
+    return std::make_from_tuple<Lease>(
+        rows[0].as<int64_t, std::string, int64_t, int, std::string>());
   });
 }
 
@@ -63,13 +64,26 @@ absl::Status WaitForJob(Database& database, absl::Duration timeout) {
   });
 }
 
-absl::Status RenewLease(Database& database, const Lease& lease, absl::Duration lease_time,
-                        const JobProgress& progress) {
+absl::StatusOr<int64_t> RenewLease(Database& database, const Lease& lease,
+                                   absl::Duration lease_time, const JobProgress& progress) {
+  return Transact<Autocommit>(database, [&](Transaction& transaction) -> absl::StatusOr<int64_t> {
+    ABSL_RETURN_IF_ERROR(RunFenced(transaction, lease, R"sql(
+        UPDATE jobs SET lease_expires_at = clock_timestamp() + make_interval(secs => $4),
+                        stage = $5, progress = $6)sql",
+                                   absl::ToDoubleSeconds(lease_time), progress.stage,
+                                   progress.done));
+    ABSL_ASSIGN_OR_RETURN(const Course course, FindCourse(transaction, lease.course_id));
+    return course.erasure_count;
+  });
+}
+
+absl::Status HandBackJob(Database& database, const Lease& lease, absl::Duration delay,
+                         std::string_view cause) {
   return Transact<Autocommit>(database, [&](Transaction& transaction) {
     return RunFenced(transaction, lease, R"sql(
         UPDATE jobs SET lease_expires_at = clock_timestamp() + make_interval(secs => $4),
-                        stage = $5, progress = $6)sql",
-                     absl::ToDoubleSeconds(lease_time), progress.stage, progress.done);
+                        stage = 'interrupted', progress = 0, failure = $5)sql",
+                     absl::ToDoubleSeconds(delay), cause);
   });
 }
 
@@ -81,11 +95,13 @@ absl::Status FailJob(Database& database, const Lease& lease, std::string_view ca
   });
 }
 
-absl::Status SucceedJob(Transaction& transaction, const Lease& lease, int64_t model_version) {
+absl::Status EndJob(Transaction& transaction, const Lease& lease, int64_t model_version,
+                    std::string_view rejection) {
   return RunFenced(transaction, lease, R"sql(
-      UPDATE jobs SET state = 'succeeded', stage = '', progress = 1, ended_at = clock_timestamp(),
+      UPDATE jobs SET state = CASE $5 WHEN '' THEN 'succeeded' ELSE 'rejected' END, failure = $5,
+                      stage = '', progress = 1, ended_at = clock_timestamp(),
                       model_version = $4)sql",
-                   model_version);
+                   model_version, rejection);
 }
 
 absl::Status CheckLease(Transaction& transaction, const Lease& lease) {

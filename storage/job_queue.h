@@ -19,6 +19,7 @@ struct Lease {
   std::string course_id;
   int64_t job_id;
   int attempt;
+  std::string last_cause;  // Why the attempt before ended, if its worker could say.
 };
 
 struct JobProgress {
@@ -37,11 +38,16 @@ absl::Status WaitForJob(Database& database, absl::Duration timeout);
 
 // The rest are fenced: without a live lease they change nothing and return ABORTED.
 
-// A `lease_time` of zero hands the job back.
-absl::Status RenewLease(Database& database, const Lease& lease, absl::Duration lease_time,
-                        const JobProgress& progress);
+// Returns the course's erasure count, which tells whether the job's data is still fit to use.
+absl::StatusOr<int64_t> RenewLease(Database& database, const Lease& lease,
+                                   absl::Duration lease_time, const JobProgress& progress);
+// Any worker may take the job again after `delay`.
+absl::Status HandBackJob(Database& database, const Lease& lease, absl::Duration delay,
+                         std::string_view cause);
 absl::Status FailJob(Database& database, const Lease& lease, std::string_view cause);
-absl::Status SucceedJob(Transaction& transaction, const Lease& lease, int64_t model_version);
+// With a `rejection` the job is rejected, and without one it has succeeded.
+absl::Status EndJob(Transaction& transaction, const Lease& lease, int64_t model_version,
+                    std::string_view rejection);
 absl::Status CheckLease(Transaction& transaction, const Lease& lease);
 
 }  // namespace cogd::storage

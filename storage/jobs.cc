@@ -16,7 +16,7 @@ constexpr std::string_view kSelectJobs = R"sql(
 constexpr std::string_view kIsDue = R"sql(
     retrain_automatically AND response_count > 0 AND catalog_revision > 0
     AND (catalog_revision > claimed_catalog_revision
-         OR response_count - claimed_response_count >= min_new_responses))sql";
+         OR response_changes - claimed_response_changes >= min_new_responses))sql";
 
 // A course that is never quiet must still be trained, hence the second condition.
 constexpr std::string_view kHasWaitedEnough = R"sql(
@@ -26,13 +26,12 @@ constexpr std::string_view kHasWaitedEnough = R"sql(
 JobState ToState(std::string_view name) {
   if (name == "waiting") return JobState::kWaiting;
   if (name == "running") return JobState::kRunning;
+  if (name == "cancelled") return JobState::kCancelled;
+  if (name == "rejected") return JobState::kRejected;
   return name == "succeeded" ? JobState::kSucceeded : JobState::kFailed;
 }
 
 Job ToJob(pqxx::row_ref row) {
-  const auto time_if_any = [](pqxx::field_ref micros) {
-    return micros.is_null() ? std::nullopt : std::optional(ToTime(micros));
-  };
   return {.id = row["job_id"].as<int64_t>(),
           .state = ToState(row["state"].view()),
           .is_automatic = row["is_automatic"].as<bool>(),
@@ -42,8 +41,8 @@ Job ToJob(pqxx::row_ref row) {
           .failure = row["failure"].as<std::string>(),
           .model_version = row["model_version"].as<int64_t>(),
           .created_at = ToTime(row["created_at"]),
-          .started_at = time_if_any(row["started_at"]),
-          .ended_at = time_if_any(row["ended_at"])};
+          .started_at = ToTimeIfAny(row["started_at"]),
+          .ended_at = ToTimeIfAny(row["ended_at"])};
 }
 
 // The caller holds the course's lock, so no other transaction can add a job.
@@ -106,6 +105,25 @@ absl::Status QueueDueJobs(Database& database) {
       SelectAll(database, +[](pqxx::row_ref row) { return row[0].as<int64_t>(); }, sql));
   for (const int64_t key : keys) ABSL_RETURN_IF_ERROR(QueueIfStillDue(database, key));
   return absl::OkStatus();
+}
+
+absl::StatusOr<Job> CancelJob(Database& database, int64_t course_key, int64_t job_id) {
+  // The changes so far count as trained on, or the retraining policy would queue the job again.
+  ABSL_RETURN_IF_ERROR(Transact<Autocommit>(database, [&](Transaction& transaction) {
+    Run(transaction, R"sql(
+        WITH cancelled AS (
+            UPDATE jobs SET state = 'cancelled', stage = '', failure = '', ended_at = now()
+            WHERE course_key = $1 AND job_id = $2 AND ended_at IS NULL RETURNING 1)
+        UPDATE courses
+        SET claimed_response_changes = response_changes,
+            claimed_catalog_revision = catalog_revision, training_due_since = NULL
+        FROM cancelled WHERE course_key = $1)sql",
+        course_key, job_id);
+    return absl::OkStatus();
+  }));
+  ABSL_ASSIGN_OR_RETURN(Job job, GetJob(database, course_key, job_id));
+  if (job.state == JobState::kCancelled) return job;
+  return absl::FailedPreconditionError(absl::StrCat("job ", job_id, " has ended already"));
 }
 
 absl::StatusOr<Job> GetJob(Database& database, int64_t course_key, int64_t job_id) {

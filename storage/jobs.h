@@ -14,7 +14,7 @@
 // Training jobs as those who ask for them see them. The workers' side is in job_queue.h.
 namespace cogd::storage {
 
-enum class JobState : uint8_t { kWaiting, kRunning, kSucceeded, kFailed };
+enum class JobState : uint8_t { kWaiting, kRunning, kSucceeded, kFailed, kCancelled, kRejected };
 
 struct Job {
   int64_t id;
@@ -41,6 +41,9 @@ absl::StatusOr<Job> QueueJob(Database& database, std::string_view course_id);
 
 // Queues a job for each course whose retraining policy asks for one now.
 absl::Status QueueDueJobs(Database& database);
+
+// FAILED_PRECONDITION if the job has ended in another way.
+absl::StatusOr<Job> CancelJob(Database& database, int64_t course_key, int64_t job_id);
 
 absl::StatusOr<Job> GetJob(Database& database, int64_t course_key, int64_t job_id);
 // Newest first.

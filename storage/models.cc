@@ -4,15 +4,28 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "storage/sql.h"
+#include "storage/course_row.h"
 
 namespace cogd::storage {
 namespace {
 
 constexpr std::string_view kSelectModels = R"sql(
     SELECT model_version, job_id, watermark, student_count, exercise_count, labelled_exercise_count,
-           answer_count, unix_micros(created_at) AS created_at
+           answer_count, unix_micros(created_at) AS created_at, rejection, has_snapshots,
+           held_out_answers, log_loss, irt_log_loss
     FROM models WHERE course_key = $1 )sql";
+
+Verdict ToVerdict(pqxx::row_ref row) {
+  Verdict verdict{.objection = row["rejection"].as<std::string>()};
+  if (const auto answers = row["held_out_answers"].as<int64_t>(); answers > 0) {
+    verdict.quality = {answers, row["log_loss"].as<double>(), row["irt_log_loss"].as<double>()};
+  }
+  return verdict;
+}
+
+absl::Status NoSuchModel(int64_t version) {
+  return absl::NotFoundError(absl::StrCat("the course has no model ", version));
+}
 
 ModelSummary ToSummary(pqxx::row_ref row) {
   return {.version = row["model_version"].as<int64_t>(),
@@ -22,7 +35,9 @@ ModelSummary ToSummary(pqxx::row_ref row) {
           .exercise_count = row["exercise_count"].as<int64_t>(),
           .labelled_exercise_count = row["labelled_exercise_count"].as<int64_t>(),
           .answer_count = row["answer_count"].as<int64_t>(),
-          .created_at = ToTime(row["created_at"])};
+          .created_at = ToTime(row["created_at"]),
+          .verdict = ToVerdict(row),
+          .has_snapshots = row["has_snapshots"].as<bool>()};
 }
 
 std::string ToBytes(pqxx::row_ref row) {
@@ -33,7 +48,7 @@ std::string ToBytes(pqxx::row_ref row) {
 template <typename Value>
 absl::StatusOr<Value> OnlyModel(absl::StatusOr<std::vector<Value>> found, int64_t version) {
   ABSL_RETURN_IF_ERROR(found.status());
-  if (found->empty()) return absl::NotFoundError(absl::StrCat("the course has no model ", version));
+  if (found->empty()) return NoSuchModel(version);
   return std::move(found->front());
 }
 
@@ -51,35 +66,65 @@ absl::StatusOr<int64_t> TakeVersion(Database& database, const Lease& lease) {
 }
 
 void InsertModel(Transaction& transaction, const Lease& lease, int64_t version,
-                 const TrainingData& trained_on, std::string_view model_bytes) {
+                 const TrainingData& trained_on, std::string_view model_bytes,
+                 const Verdict& verdict) {
   const DataSet& data = trained_on.data;
+  const Quality quality = verdict.quality.value_or(Quality{});
   std::vector<std::string_view> concept_ids;
   for (const Concept& each : data.tree.concepts()) concept_ids.emplace_back(each.id);
   Run(transaction, R"sql(
       INSERT INTO models (course_key, model_version, job_id, watermark, student_count,
                           exercise_count, labelled_exercise_count, answer_count, concept_ids,
-                          model_bytes)
-      VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10))sql",
+                          model_bytes, response_changes, rejection, has_snapshots, held_out_answers,
+                          log_loss, irt_log_loss)
+      VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $12 = '', $13, $14, $15))sql",
       lease.course_key, version, lease.job_id, trained_on.course.watermark, data.students.size(),
       data.exercises.size(), data.CountLabelled(), data.scores.entries.size(), concept_ids,
-      pqxx::binary_cast(model_bytes));
+      pqxx::binary_cast(model_bytes), trained_on.course.response_changes, verdict.objection,
+      quality.answers, quality.log_loss, quality.irt_log_loss);
+}
+
+void SetActive(Transaction& transaction, int64_t course_key, int64_t version, bool pin) {
+  Run(transaction,
+      "UPDATE courses SET active_model_version = $2, is_model_pinned = $3 WHERE course_key = $1",
+      course_key, version, pin);
 }
 
 }  // namespace
 
 absl::StatusOr<int64_t> PublishModel(Database& database, const Lease& lease,
                                      const TrainingData& trained_on, std::string_view model_bytes,
-                                     DiagnoseStudent diagnose) {
+                                     const Verdict& verdict, DiagnoseStudent diagnose) {
   ABSL_ASSIGN_OR_RETURN(const int64_t version, TakeVersion(database, lease));
+  const bool has_passed = verdict.objection.empty();
   return Transact<Writing>(database, [&](Transaction& transaction) -> absl::StatusOr<int64_t> {
-    InsertModel(transaction, lease, version, trained_on, model_bytes);
-    ABSL_RETURN_IF_ERROR(
-        WriteSnapshots(transaction, lease.course_key, version, trained_on.data.students, diagnose));
-    // The fence comes last: from here to the commit, the job's lock keeps other workers out.
-    ABSL_RETURN_IF_ERROR(SucceedJob(transaction, lease, version));
-    Run(transaction, "UPDATE courses SET active_model_version = $2 WHERE course_key = $1",
-        lease.course_key, version);
+    InsertModel(transaction, lease, version, trained_on, model_bytes, verdict);
+    if (has_passed) {
+      ABSL_RETURN_IF_ERROR(WriteSnapshots(transaction, lease.course_key, version,
+                                          trained_on.data.students, diagnose));
+    }
+    // The fences come last: from here to the commit, their locks keep out workers and erasures.
+    ABSL_RETURN_IF_ERROR(EndJob(transaction, lease, version, verdict.objection));
+    ABSL_ASSIGN_OR_RETURN(const Course course, LockCourse(transaction, lease.course_id));
+    if (course.erasure_count != trained_on.course.erasure_count) {
+      return absl::FailedPreconditionError("a student was erased during the training");
+    }
+    if (has_passed && !course.is_model_pinned) SetActive(transaction, course.key, version, false);
     return version;
+  });
+}
+
+absl::StatusOr<Course> ActivateModel(Database& database, std::string_view course_id,
+                                     int64_t version, bool pin) {
+  return Transact<Writing>(database, [&](Transaction& transaction) -> absl::StatusOr<Course> {
+    ABSL_ASSIGN_OR_RETURN(const Course course, LockCourse(transaction, course_id));
+    const int64_t chosen = version != 0 ? version : course.active_model_version;
+    if (Run(transaction, absl::StrCat(kSelectModels, "AND model_version = $2"), course.key, chosen)
+            .empty()) {
+      return NoSuchModel(chosen);
+    }
+    SetActive(transaction, course.key, chosen, pin);
+    return FindCourse(transaction, course_id);
   });
 }
 

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,6 +14,7 @@
 #include "storage/courses.h"
 #include "storage/database.h"
 
+// Reads responses. They are written by recorder.h and corrections.h.
 namespace cogd::storage {
 
 struct Response {
@@ -24,20 +24,39 @@ struct Response {
   double max_score = 1;
   std::optional<absl::Time> occurred_at;
   std::string event_id;  // Empty for none.
+  int64_t revision = 0;
 
   bool operator==(const Response&) const = default;
 };
 
-enum class Outcome : uint8_t { kAccepted, kDuplicate, kConflicting };
-
-struct Receipt {
-  std::vector<Outcome> outcomes;  // By response.
-  int64_t watermark;
+struct StoredResponse {
+  Response response;
+  absl::Time answered_at;  // When it occurred, or else when it arrived.
+  bool is_voided = false;
 };
 
-// Stores valid responses in one transaction, and returns after its commit.
-absl::StatusOr<Receipt> RecordResponses(Database& database, std::string_view course_id,
-                                        std::span<const Response> responses);
+// An id that is empty matches all.
+struct ResponseFilter {
+  std::string student_id;
+  std::string exercise_id;
+};
+
+// A place in a list of responses. Arrival numbers would tell how much other courses write.
+struct ResponsePlace {
+  std::string student_id;
+  int64_t rank = 0;  // Among all of the student's responses, from 1.
+};
+
+struct ListedResponse {
+  StoredResponse stored;
+  int64_t rank;
+};
+
+// By student, and each student's earliest first.
+absl::StatusOr<std::vector<ListedResponse>> ListResponses(Database& database, int64_t course_key,
+                                                          const ResponseFilter& filter,
+                                                          bool with_voided,
+                                                          const ResponsePlace& after, int limit);
 
 // A course and some of its students' attempts, at one instant.
 struct LiveAttempts {

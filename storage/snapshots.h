@@ -27,7 +27,8 @@ struct Snapshot {
   absl::Time created_at;
 };
 
-// Gives the proficiency of a student of the data set, or an error that stops the writing.
+// Gives the proficiency of each student of the data set in turn, or an error that stops the
+// writing.
 using DiagnoseStudent = absl::FunctionRef<absl::StatusOr<std::vector<Proficiency>>(int student)>;
 
 absl::Status WriteSnapshots(Transaction& transaction, int64_t course_key, int64_t model_version,

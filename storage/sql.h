@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -56,10 +57,10 @@ absl::StatusOr<std::vector<Value>> SelectAll(Database& database, Value (*convert
   });
 }
 
-// For the few queries that cost less to run than to plan. One name stands for one `sql`.
+// For the few statements that cost less to run than to plan. One name stands for one `sql`.
 template <typename Result, typename Convert, typename... Values>
-absl::StatusOr<Result> SelectPrepared(Database& database, const char* name, const std::string& sql,
-                                      const Convert& convert, const Values&... values) {
+absl::StatusOr<Result> RunPrepared(Database& database, const char* name, const std::string& sql,
+                                   const Convert& convert, const Values&... values) {
   absl::StatusOr<Result> result;
   ABSL_RETURN_IF_ERROR(database.Use([&](Connection& connection) {
     connection.PrepareOnce(name, sql);
@@ -78,6 +79,10 @@ std::vector<Element> ToVector(pqxx::field_ref array) {
 // `micros` comes from the SQL function unix_micros.
 inline absl::Time ToTime(pqxx::field_ref micros) {
   return absl::FromUnixMicros(micros.as<int64_t>());
+}
+
+inline std::optional<absl::Time> ToTimeIfAny(pqxx::field_ref micros) {
+  return micros.is_null() ? std::nullopt : std::optional(ToTime(micros));
 }
 
 }  // namespace cogd::storage

@@ -7,34 +7,20 @@
 
 #include <absl/status/status.h>
 
-#include "cli/course_files.h"
+#include "cli/files/course_files.h"
+#include "cli/server_access.h"
 #include "cli/table_writer.h"
 #include "model/evaluation/folds.h"
 #include "model/recipe.h"
 #include "model/simulation.h"
-#include "server/trainer.h"
+#include "server/training/trainer.h"
 
-// The subcommands. Results go to standard output, and progress to standard error.
+// The subcommands that diagnose, through a server or from files. Here and in management.h and
+// service.h, results go to standard output, and progress to standard error.
 namespace cogd {
 
-inline constexpr const char* kDefaultAddress = "127.0.0.1:50051";
-inline constexpr const char* kDefaultMetricsAddress = "127.0.0.1:9464";
-
-struct ServeOptions {
-  std::string address = kDefaultAddress;
-  std::string metrics_address;  // Empty: for a server the default, if it is free.
-  std::string data_folder = "cogd-data";
-  std::string database_url;  // Empty: the embedded Postgres.
-  std::string device = "auto";
-  bool without_worker = false;
-};
-
-// Both run until SIGINT or SIGTERM.
-absl::Status Serve(const ServeOptions& options);
-absl::Status Work(const ServeOptions& options);
-
 struct ClientOptions {
-  std::string server = kDefaultAddress;
+  ServerAccess server;
   std::string course_id;
   Format format = Format::kTable;
 };

@@ -10,9 +10,9 @@
 #include <absl/time/clock.h>
 
 #include "cli/commands/commands.h"
-#include "cli/input_files.h"
+#include "cli/files/input_files.h"
+#include "cli/files/output_files.h"
 #include "cli/offline_training.h"
-#include "cli/output_files.h"
 #include "cli/progress_bar.h"
 #include "cli/spread_table.h"
 #include "model/evaluation/figures.h"
@@ -26,7 +26,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // One model at one share of labels: a row of the result.
-struct Trial {
+struct Contender {
   std::string model;
   std::string ablation;
   double label_share;
@@ -34,7 +34,7 @@ struct Trial {
 };
 
 // Each model whole, then under each ablation that applies to it. Throws std::invalid_argument.
-std::vector<Trial> PlanTrials(const EvaluateOptions& options, const ConceptTree& tree) {
+std::vector<Contender> PlanContenders(const EvaluateOptions& options, const ConceptTree& tree) {
   for (const std::string& ablation : options.ablations) {
     if (std::ranges::none_of(options.models,
                              [&](auto& model) { return CanAblate(model, ablation); })) {
@@ -44,21 +44,22 @@ std::vector<Trial> PlanTrials(const EvaluateOptions& options, const ConceptTree&
   std::vector<std::string> ablations = options.ablations;
   std::erase(ablations, kNoAblation);
   ablations.emplace(ablations.begin(), kNoAblation);
-  std::vector<Trial> trials;
+  std::vector<Contender> contenders;
   for (const double share : options.label_shares) {
     for (const std::string& model : options.models) {
       for (const std::string& ablation : ablations) {
         if (!CanAblate(model, ablation)) continue;
         CheckFits(ParseRecipe(model, ablation), tree);
-        trials.push_back({model, ablation, share});
+        contenders.push_back({model, ablation, share});
       }
     }
   }
-  return trials;
+  return contenders;
 }
 
-std::string NameOf(const Trial& trial) {
-  return trial.ablation == kNoAblation ? trial.model : trial.model + "+" + trial.ablation;
+std::string NameOf(const Contender& contender) {
+  return contender.ablation == kNoAblation ? contender.model
+                                           : contender.model + "+" + contender.ablation;
 }
 
 // As `simulate` lays out a course, so that `fit` or any other program can repeat the fold.
@@ -96,44 +97,44 @@ absl::Status WriteFindings(const fs::path& folder, const Findings& findings, con
   return WritePredictions(folder, findings, fold.held_out);
 }
 
-// Adds the next fold to a trial.
-absl::Status RunFold(Trial& trial, const KnownCourse& course, const EvaluateOptions& options,
-                     ShowProgress show) {
-  const int number = static_cast<int>(trial.figures.size());
+// Adds the next fold to a contender.
+absl::Status RunFold(Contender& contender, const KnownCourse& course,
+                     const EvaluateOptions& options, ShowProgress show) {
+  const int number = static_cast<int>(contender.figures.size());
   const Fold fold = MakeFold(
       course.data, course.labels,
-      {number, trial.label_share, options.shuffles_order, static_cast<uint64_t>(options.seed)});
+      {number, contender.label_share, options.shuffles_order, static_cast<uint64_t>(options.seed)});
   const absl::Time start = absl::Now();
   ABSL_ASSIGN_OR_RETURN(
       const Findings findings,
       TrainOffline(fold.training, fold.labels, fold.held_out,
-                   {options.device, options.seed, trial.model, trial.ablation}, show));
+                   {options.device, options.seed, contender.model, contender.ablation}, show));
   const double seconds = absl::ToDoubleSeconds(absl::Now() - start);
   const Figures got = Measure(findings, fold, course.labels, course.true_proficiency);
-  trial.figures.push_back({got.auc, got.accuracy, got.rmse, got.calibration_error, got.doa,
-                           got.doa_held_out, got.hit_rate_at_1, got.hit_rate_at_2,
-                           got.proficiency_rmse, got.coverage, seconds});
+  contender.figures.push_back({got.auc, got.accuracy, got.rmse, got.calibration_error, got.doa,
+                               got.doa_held_out, got.hit_rate_at_1, got.hit_rate_at_2,
+                               got.proficiency_rmse, got.coverage, seconds});
   if (options.out_folder.empty()) return absl::OkStatus();
 
   const fs::path folder = fs::path(options.out_folder) /
-                          absl::StrCat("labels-", trial.label_share, "/fold-", number + 1);
+                          absl::StrCat("labels-", contender.label_share, "/fold-", number + 1);
   ABSL_RETURN_IF_ERROR(WriteFold(folder, fold, course));
-  return WriteFindings(folder / NameOf(trial), findings, fold);
+  return WriteFindings(folder / NameOf(contender), findings, fold);
 }
 
-absl::Status RunTrials(std::vector<Trial>& trials, const KnownCourse& course,
-                       const EvaluateOptions& options) {
+absl::Status RunContenders(std::vector<Contender>& contenders, const KnownCourse& course,
+                           const EvaluateOptions& options) {
   ProgressBar bar;
-  const double runs = static_cast<double>(trials.size()) * options.folds;
+  const double runs = static_cast<double>(contenders.size()) * options.folds;
   double finished = 0;
-  for (Trial& trial : trials) {
+  for (Contender& contender : contenders) {
     for (int fold = 1; fold <= options.folds; ++fold) {
-      const std::string stage = absl::StrCat(NameOf(trial), ", fold ", fold);
+      const std::string stage = absl::StrCat(NameOf(contender), ", fold ", fold);
       const auto show = [&](const storage::JobProgress& progress) {
         // A full bar would end its line before the last fold is measured.
         bar.Show(stage, std::min((finished + progress.done) / runs, 0.99));
       };
-      ABSL_RETURN_IF_ERROR(At(stage, RunFold(trial, course, options, show)));
+      ABSL_RETURN_IF_ERROR(At(stage, RunFold(contender, course, options, show)));
       finished += 1;
     }
   }
@@ -141,7 +142,7 @@ absl::Status RunTrials(std::vector<Trial>& trials, const KnownCourse& course,
   return absl::OkStatus();
 }
 
-absl::Status PrintTrials(const std::vector<Trial>& trials, Format format) {
+absl::Status PrintContenders(const std::vector<Contender>& contenders, Format format) {
   SpreadTable table({"model", "ablation", "label_share"}, {{"auc"},
                                                            {"acc"},
                                                            {"rmse"},
@@ -153,8 +154,8 @@ absl::Status PrintTrials(const std::vector<Trial>& trials, Format format) {
                                                            {"proficiency_rmse"},
                                                            {"coverage"},
                                                            {"seconds", 1}});
-  for (const Trial& trial : trials) {
-    table.Add({trial.model, trial.ablation, trial.label_share}, trial.figures);
+  for (const Contender& contender : contenders) {
+    table.Add({contender.model, contender.ablation, contender.label_share}, contender.figures);
   }
   return table.Print(std::cout, format);
 }
@@ -164,9 +165,9 @@ absl::Status PrintTrials(const std::vector<Trial>& trials, Format format) {
 absl::Status Evaluate(const EvaluateOptions& options) {
   ABSL_ASSIGN_OR_RETURN(const KnownCourse course,
                         ReadKnownCourse(options.files, options.true_proficiency_path));
-  ABSL_ASSIGN_OR_RETURN(std::vector<Trial> trials,
+  ABSL_ASSIGN_OR_RETURN(std::vector<Contender> contenders,
                         Catching(absl::StatusCode::kInvalidArgument,
-                                 [&] { return PlanTrials(options, course.data.tree); }));
+                                 [&] { return PlanContenders(options, course.data.tree); }));
   if (std::ssize(course.data.scores.entries) < kFoldCount) {
     return absl::InvalidArgumentError(absl::StrCat(
         options.files.responses, " has too few answers to make ", kFoldCount, " folds"));
@@ -174,11 +175,11 @@ absl::Status Evaluate(const EvaluateOptions& options) {
   if (!options.out_folder.empty()) {
     ABSL_RETURN_IF_ERROR(CreateFolder(options.out_folder));
   }
-  absl::Status status = RunTrials(trials, course, options);
+  absl::Status status = RunContenders(contenders, course, options);
   // What was measured before a failure may have taken hours.
-  std::erase_if(trials, [](const Trial& trial) { return trial.figures.empty(); });
-  if (!trials.empty()) {
-    ABSL_RETURN_IF_ERROR(PrintTrials(trials, options.format));
+  std::erase_if(contenders, [](const Contender& contender) { return contender.figures.empty(); });
+  if (!contenders.empty()) {
+    ABSL_RETURN_IF_ERROR(PrintContenders(contenders, options.format));
   }
   return status;
 }

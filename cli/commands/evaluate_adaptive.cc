@@ -13,7 +13,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "cli/commands/commands.h"
-#include "cli/input_files.h"
+#include "cli/files/input_files.h"
 #include "cli/offline_training.h"
 #include "cli/progress_bar.h"
 #include "cli/spread_table.h"

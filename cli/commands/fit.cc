@@ -7,9 +7,9 @@
 #include <absl/status/status_macros.h>
 
 #include "cli/commands/commands.h"
-#include "cli/input_files.h"
+#include "cli/files/input_files.h"
+#include "cli/files/output_files.h"
 #include "cli/offline_training.h"
-#include "cli/output_files.h"
 #include "cli/progress_bar.h"
 #include "cli/report/report.h"
 #include "model/recipe.h"

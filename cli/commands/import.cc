@@ -11,8 +11,8 @@
 
 #include "cli/client.h"
 #include "cli/commands/commands.h"
-#include "cli/input_files.h"
-#include "cli/label_file.h"
+#include "cli/files/input_files.h"
+#include "cli/files/label_file.h"
 #include "cli/send_responses.h"
 #include "cogd/v1/course.grpc.pb.h"
 #include "cogd/v1/exercise.grpc.pb.h"
@@ -23,8 +23,10 @@ namespace {
 constexpr int kUpdatesPerCall = 2000;
 
 absl::Status CreateCourseIfNew(const Client& client, const std::string& course_id) {
-  const absl::Status status =
-      client.Get(&v1::CourseService::Stub::CreateCourse, course_id).status();
+  // Asked first, since a token may be allowed to write but not to create.
+  absl::Status status = client.Get(&v1::CourseService::Stub::GetCourse, course_id).status();
+  if (absl::IsNotFound(status))
+    status = client.Get(&v1::CourseService::Stub::CreateCourse, course_id).status();
   return absl::IsAlreadyExists(status) ? absl::OkStatus() : status;
 }
 

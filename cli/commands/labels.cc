@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <iostream>
-#include <limits>
 #include <string>
 #include <vector>
 
@@ -15,10 +14,6 @@ namespace cogd {
 namespace {
 
 using Exercises = v1::ExerciseService::Stub;
-
-constexpr double kNoValue = std::numeric_limits<double>::quiet_NaN();
-
-std::string_view YesOrNo(bool holds) { return holds ? "yes" : "no"; }
 
 bool IsLabelled(const v1::Exercise& exercise) {
   return !exercise.concepts().empty() &&

@@ -1,5 +1,4 @@
 #include <iostream>
-#include <limits>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -12,10 +11,10 @@
 #include <absl/strings/str_join.h>
 #include <absl/strings/strip.h>
 
-#include "cli/cells.h"
 #include "cli/client.h"
 #include "cli/commands/commands.h"
-#include "cli/input_files.h"
+#include "cli/files/cells.h"
+#include "cli/files/input_files.h"
 #include "cogd/v1/diagnosis.grpc.pb.h"
 #include "server/errors.h"
 #include "server/validation.h"
@@ -122,7 +121,6 @@ absl::Status PrintNext(const ClientOptions& client, const NextOptions& options) 
     std::cerr << "note: the pool ran out: " << Printable(reply.shortage()) << '\n';
   }
 
-  constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
   TableWriter table(std::cout, client.format,
                     {"exercise_id", "predicted_score", "expected_gain", "concept_ids",
                      "model_version", "stop_reason"});
@@ -131,12 +129,12 @@ absl::Status PrintNext(const ClientOptions& client, const NextOptions& options) 
         exercise.concepts(), ";",
         [](std::string* out, const v1::MeasuredConcept& each) { *out += each.concept_id(); });
     table.Add({exercise.exercise_id(), exercise.predicted_score(), exercise.expected_gain(),
-               concept_ids, reply.model_version(), kNone});
+               concept_ids, reply.model_version(), kNoValue});
   }
   if (reply.exercises().empty()) {
     const std::string reason = absl::AsciiStrToLower(
         absl::StripPrefix(v1::StopReason_Name(reply.stop_reason()), "STOP_REASON_"));
-    table.Add({kNone, kNone, kNone, kNone, reply.model_version(), reason});
+    table.Add({kNoValue, kNoValue, kNoValue, kNoValue, reply.model_version(), reason});
   }
   return table.Finish();
 }

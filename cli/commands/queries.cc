@@ -6,7 +6,7 @@
 
 #include "cli/client.h"
 #include "cli/commands/commands.h"
-#include "cli/input_files.h"
+#include "cli/files/input_files.h"
 #include "cli/result_columns.h"
 #include "cogd/v1/diagnosis.grpc.pb.h"
 #include "cogd/v1/exercise.grpc.pb.h"

@@ -1,17 +1,12 @@
 #include <csignal>
-#include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 
-#include <absl/log/log.h>
 #include <absl/status/status_macros.h>
 
-#include "cli/commands/commands.h"
-#include "server/metrics.h"
-#include "server/rpc/server.h"
-#include "server/worker.h"
-#include "storage/embedded/postgres.h"
-#include "storage/migrate.h"
+#include "cli/commands/service.h"
+#include "server/monitoring/endpoint.h"
 
 namespace cogd {
 namespace {
@@ -29,7 +24,7 @@ class StopSignals {
   void Wait() const {
     int signal = 0;
     sigwait(&signals_, &signal);
-    LOG(INFO) << "stopping";
+    Log(absl::LogSeverity::kInfo, "stopping");
   }
 
  private:
@@ -37,59 +32,58 @@ class StopSignals {
 };
 
 std::string WithPort(const std::string& address, int port) {
+  if (address.starts_with("unix:")) return address;
   return address.substr(0, address.rfind(':')) + ":" + std::to_string(port);
 }
 
-absl::Status ExposeMetrics(Metrics& metrics, const std::string& address) {
-  ABSL_ASSIGN_OR_RETURN(const int port, metrics.Expose(address));
-  LOG(INFO) << "metrics at http://" << WithPort(address, port) << "/metrics";
-  return absl::OkStatus();
-}
-
-absl::Status MigrateAt(const std::string& url) {
-  storage::Database database(url);
-  return storage::Migrate(database);
+absl::StatusOr<MetricsEndpoint> ExposeMetrics(const std::string& address, const Metrics& metrics,
+                                              MetricsEndpoint::ReadGauges read) {
+  ABSL_ASSIGN_OR_RETURN(MetricsEndpoint endpoint,
+                        MetricsEndpoint::Start(address, metrics, std::move(read)));
+  Log(absl::LogSeverity::kInfo,
+      "metrics at http://" + WithPort(address, endpoint.port()) + "/metrics");
+  return endpoint;
 }
 
 }  // namespace
 
 absl::Status Serve(const ServeOptions& options) {
   const StopSignals stop_signals;
-  std::string url = options.database_url;
-  std::unique_ptr<storage::EmbeddedPostgres> postgres;
-  if (url.empty()) {
-    ABSL_ASSIGN_OR_RETURN(postgres, storage::EmbeddedPostgres::Start(options.data_folder));
-    url = postgres->url();
-  }
-  ABSL_RETURN_IF_ERROR(MigrateAt(url));
+  StartLog(options.log_format);
+  ABSL_RETURN_IF_ERROR(CheckExposure(options.server));
+  ABSL_ASSIGN_OR_RETURN(const OpenDatabase database, Open(options.database, FolderUse::kOwn));
+  ABSL_RETURN_IF_ERROR(database.Migrate());
 
   Metrics metrics;
-  absl::Status default_metrics;
-  if (options.metrics_address.empty()) {
-    default_metrics = ExposeMetrics(metrics, kDefaultMetricsAddress);
-  } else {
-    ABSL_RETURN_IF_ERROR(ExposeMetrics(metrics, options.metrics_address));
+  ABSL_ASSIGN_OR_RETURN(const auto server, Server::Start(options.server, database.url, metrics));
+  const bool is_default = options.metrics_address.empty();
+  const absl::StatusOr<MetricsEndpoint> endpoint =
+      ExposeMetrics(is_default ? kDefaultMetricsAddress : options.metrics_address, metrics,
+                    [&](Gauges& gauges) { server->Report(gauges); });
+  if (!endpoint.ok()) {
+    // A port that nobody asked for is no reason to refuse a second server on this machine.
+    if (!is_default) return endpoint.status();
+    Log(absl::LogSeverity::kWarning, endpoint.status().message());
   }
-  ABSL_ASSIGN_OR_RETURN(const auto server, Server::Start(options.address, url, metrics));
-  // A port that nobody asked for is no reason to refuse a second server on this machine.
-  LOG_IF(WARNING, !default_metrics.ok()) << default_metrics.message();
   std::optional<Worker> worker;
-  if (!options.without_worker)
-    worker.emplace(url, WorkerOptions{.device = options.device}, metrics);
-  LOG(INFO) << "listening on " << WithPort(options.address, server->port());
+  if (!options.without_worker) worker.emplace(database.url, options.worker, metrics);
+  Log(absl::LogSeverity::kInfo, "listening on " + WithPort(options.server.address, server->port()));
   stop_signals.Wait();
   return absl::OkStatus();
 }
 
 absl::Status Work(const ServeOptions& options) {
   const StopSignals stop_signals;
-  ABSL_RETURN_IF_ERROR(MigrateAt(options.database_url));
+  StartLog(options.log_format);
+  ABSL_RETURN_IF_ERROR(MigrateDatabase(options.database));
   Metrics metrics;
+  std::optional<MetricsEndpoint> endpoint;
   if (!options.metrics_address.empty()) {
-    ABSL_RETURN_IF_ERROR(ExposeMetrics(metrics, options.metrics_address));
+    ABSL_ASSIGN_OR_RETURN(endpoint,
+                          ExposeMetrics(options.metrics_address, metrics, [](Gauges&) {}));
   }
-  const Worker worker(options.database_url, {.device = options.device}, metrics);
-  LOG(INFO) << "waiting for jobs";
+  const Worker worker(options.database.url, options.worker, metrics);
+  Log(absl::LogSeverity::kInfo, "waiting for jobs");
   stop_signals.Wait();
   return absl::OkStatus();
 }

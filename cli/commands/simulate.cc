@@ -6,7 +6,7 @@
 #include <absl/status/status_macros.h>
 
 #include "cli/commands/commands.h"
-#include "cli/output_files.h"
+#include "cli/files/output_files.h"
 #include "server/errors.h"
 
 namespace cogd {

@@ -32,11 +32,10 @@ void Merge(const ClassSummary::Group& part, ClassSummary::Group& sum) {
 }  // namespace
 
 ClassSummary::ClassSummary(const ConceptTree& tree)
-    : sums_(tree.node_count()),
+    : leaf_nodes_(tree.leaf_nodes()),
+      sums_(tree.node_count()),
       histograms_(Eigen::MatrixXi::Zero(kSteps, tree.node_count())),
-      steps_(kSteps) {
-  for (int leaf = 0; leaf < tree.leaf_count(); ++leaf) leaf_nodes_.push_back(tree.NodeOfLeaf(leaf));
-}
+      steps_(kSteps) {}
 
 void ClassSummary::Add(const std::string& student_id, std::span<const Proficiency> diagnosis) {
   Group student{.student_id = student_id, .size = 1, .proficiency = Eigen::VectorXd(sums_.size())};

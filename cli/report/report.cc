@@ -45,12 +45,6 @@ std::string Table(std::span<const std::string> columns, std::string_view rows,
   return absl::StrCat(html, "<tbody>\n", rows, "</table></div>");
 }
 
-std::vector<int> LeafNodes(const ConceptTree& tree) {
-  std::vector<int> nodes(tree.leaf_count());
-  for (int leaf = 0; leaf < tree.leaf_count(); ++leaf) nodes[leaf] = tree.NodeOfLeaf(leaf);
-  return nodes;
-}
-
 class Page {
  public:
   explicit Page(const ReportContent& content)
@@ -109,7 +103,7 @@ class Page {
   }
 
   std::string Weakest() const {
-    std::vector<int> nodes = LeafNodes(*tree_);
+    std::vector<int> nodes = tree_->leaf_nodes();
     std::erase_if(nodes, [&](int node) { return shown_[node].answers == 0; });
     return Section("Weakest concepts",
                    nodes.empty() ? "No answer bears on a concept yet; label some exercises."
@@ -127,7 +121,7 @@ class Page {
   }
 
   std::string HeatMap() const {
-    std::vector<int> nodes = LeafNodes(*tree_);
+    std::vector<int> nodes = tree_->leaf_nodes();
     std::vector<int> chapters;
     for (int node = 0; node < tree_->node_count(); ++node) {
       if (tree_->PathTo(node).size() == 1) chapters.push_back(node);

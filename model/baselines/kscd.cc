@@ -3,7 +3,7 @@
 namespace cogd {
 namespace {
 
-constexpr int kFactors = 10;
+constexpr int kEmbeddingSize = 10;
 constexpr int kHiddenUnits = 16;
 
 // Knowledge-sensed cognitive diagnosis (Ma et al., 2022). Proficiency and difficulty come from
@@ -13,9 +13,9 @@ constexpr int kHiddenUnits = 16;
 class Kscd : public Baseline {
  public:
   Kscd(const BaselineCourse& course, Parameters& parameters)
-      : students_(parameters.AddTable({course.students, kFactors})),
-        exercises_(parameters.AddTable({course.exercises, kFactors})),
-        concepts_(parameters.AddShared(torch::rand({kFactors, course.concepts}) / 2)),
+      : students_(parameters.AddTable({course.students, kEmbeddingSize})),
+        exercises_(parameters.AddTable({course.exercises, kEmbeddingSize})),
+        concepts_(parameters.AddShared(torch::rand({kEmbeddingSize, course.concepts}) / 2)),
         student_side_(course, parameters),
         exercise_side_(course, parameters),
         output_weight_(parameters.AddShared(torch::randn({kHiddenUnits}))),
@@ -41,7 +41,7 @@ class Kscd : public Baseline {
   struct Side {
     Side(const BaselineCourse& course, Parameters& parameters)
         : level_weight(parameters.AddShared(torch::randn({course.concepts, kHiddenUnits}))),
-          concept_weight(parameters.AddShared(torch::randn({kFactors, kHiddenUnits}) / 4)) {}
+          concept_weight(parameters.AddShared(torch::randn({kEmbeddingSize, kHiddenUnits}) / 4)) {}
 
     // factors: [answers, factors]; labels: [answers, labels]. Returns [answers, labels, hidden].
     torch::Tensor operator()(const torch::Tensor& factors, const torch::Tensor& concepts,

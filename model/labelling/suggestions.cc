@@ -5,11 +5,11 @@
 #include <random>
 #include <utility>
 
+#include "model/label_spreading.h"
+
 namespace cogd {
 namespace {
 
-constexpr float kSpread = 0.9;  // As when labels are inferred.
-constexpr int kSpreadSteps = 20;
 constexpr float kMinPassedMass = 2e-3;
 constexpr float kDoubtMass = 0.02;  // Less label mass than this says little about an exercise.
 constexpr float kMinDoubt = 0.05;   // Few labels can make a model sure of the wrong thing.

@@ -51,6 +51,7 @@ struct SelectionRequest {
   double mastery_threshold = kDefaultMasteryThreshold;
   Constraints constraints;
   StoppingRule stopping;
+  AttemptPolicy attempt_policy = AttemptPolicy::kFirst;
 };
 
 }  // namespace cogd

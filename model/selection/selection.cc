@@ -48,12 +48,6 @@ StopReason ReasonToStop(const Selection& selection, const StoppingRule& rule, in
   return length >= rule.max_length ? StopReason::kLength : StopReason::kNone;
 }
 
-std::vector<int> GoalNodes(const ConceptTree& tree, std::vector<int> nodes) {
-  if (!nodes.empty()) return nodes;
-  for (int leaf = 0; leaf < tree.leaf_count(); ++leaf) nodes.push_back(tree.NodeOfLeaf(leaf));
-  return nodes;
-}
-
 // The place of one of the best candidates that the blueprint admits. `position` is the pick's in
 // the test, so that one seed does not draw the same rank every time.
 std::optional<int> Draw(const Eigen::ArrayXf& merits, std::span<const int> candidates,
@@ -75,7 +69,7 @@ std::optional<int> Draw(const Eigen::ArrayXf& merits, std::span<const int> candi
   return best[random() % best.size()];
 }
 
-// Only a first attempt counts, so a repeat tells nothing. Both lists ascend.
+// Where only a first attempt counts, a repeat tells nothing. Both lists ascend.
 void ZeroRepeats(Eigen::ArrayXf& gains, std::span<const int> candidates,
                  std::span<const int> history) {
   for (const int exercise : history) {
@@ -90,10 +84,11 @@ Selection SelectNext(const Model& model, const CurveTable& curves,
                      const SelectionRequest& request) {
   std::vector<Attempt> attempts = request.history;
   attempts.insert(attempts.end(), request.test.begin(), request.test.end());
-  const std::vector<Observation> observations = Observe(model, std::move(attempts));
+  const std::vector<Observation> observations =
+      Observe(model, std::move(attempts), request.attempt_policy);
   const Posterior posterior(model.covariance, observations);
   Selection selection{
-      .nodes = GoalNodes(model.tree, request.nodes),
+      .nodes = request.nodes.empty() ? model.tree.leaf_nodes() : request.nodes,
       .diagnosis = Diagnose(model, observations, posterior, request.mastery_threshold)};
 
   Bank bank(model, curves);
@@ -115,7 +110,9 @@ Selection SelectNext(const Model& model, const CurveTable& curves,
   for (int picked = 0, wanted = std::min(request.count, slots); picked < wanted; ++picked) {
     const std::vector<int>& numbers = candidates.numbers();
     Outlook::Forecast forecast = outlook.Foresee(numbers);
-    ZeroRepeats(forecast.gain, numbers, history);
+    if (request.attempt_policy == AttemptPolicy::kFirst) {
+      ZeroRepeats(forecast.gain, numbers, history);
+    }
     const std::optional<int> place = Draw(
         request.goal == Goal::kMeasure ? forecast.gain : practice.Merits(numbers, forecast.kappa),
         numbers, blueprint, request.constraints, length + picked);

@@ -3,11 +3,11 @@
 #include <limits>
 #include <span>
 
+#include "model/label_spreading.h"
+
 namespace cogd {
 namespace {
 
-constexpr float kSpread = 0.9;
-constexpr int kSpreadSteps = 20;
 // A concept that no path reaches is unlikely, not impossible. As a part of an even share.
 constexpr float kFloor = 0.03;
 

@@ -4,10 +4,12 @@
 #include <chrono>
 #include <string>
 #include <string_view>
-#include <utility>
 
+#include <absl/container/node_hash_map.h>
+#include <absl/strings/str_cat.h>
 #include <absl/strings/str_replace.h>
 #include <absl/strings/strip.h>
+#include <absl/synchronization/mutex.h>
 #include <google/protobuf/descriptor.h>
 
 namespace cogd {
@@ -29,22 +31,34 @@ const char* TypeOf(const google::protobuf::MethodDescriptor& method) {
 
 class CallTimer final : public Interceptor {
  public:
-  CallTimer(Metrics& metrics, prometheus::Labels method)
-      : metrics_(&metrics), method_(std::move(method)) {
-    metrics_->CountCallStarted(method_);
+  CallTimer(Metrics& metrics, const MethodMetrics& method) : metrics_(&metrics), method_(&method) {
+    method_->started->Increment();
   }
 
   void Intercept(grpc::experimental::InterceptorBatchMethods* batch) override {
+    if (batch->QueryInterceptionHookPoint(InterceptionHookPoints::POST_RECV_MESSAGE) &&
+        batch->GetRecvMessage() != nullptr) {
+      method_->messages_received->Increment();
+    }
+    if (batch->QueryInterceptionHookPoint(InterceptionHookPoints::PRE_SEND_MESSAGE)) {
+      method_->messages_sent->Increment();
+    }
     if (batch->QueryInterceptionHookPoint(InterceptionHookPoints::PRE_SEND_STATUS)) {
-      metrics_->CountCallHandled(method_, kCodeNames.at(batch->GetSendStatus().error_code()),
-                                 absl::FromChrono(std::chrono::steady_clock::now() - start_));
+      method_->seconds->Observe(
+          std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count());
+      if (const grpc::StatusCode code = batch->GetSendStatus().error_code();
+          code == grpc::StatusCode::OK) {
+        method_->handled_ok->Increment();
+      } else {
+        metrics_->CountFailedCall(method_->labels, kCodeNames.at(code));
+      }
     }
     batch->Proceed();
   }
 
  private:
   Metrics* metrics_;
-  prometheus::Labels method_;
+  const MethodMetrics* method_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
@@ -53,19 +67,31 @@ class CallMetrics final : public grpc::experimental::ServerInterceptorFactoryInt
   explicit CallMetrics(Metrics& metrics) : metrics_(&metrics) {}
 
   Interceptor* CreateServerInterceptor(grpc::experimental::ServerRpcInfo* call) override {
-    if (call->method() == nullptr) return nullptr;
-    // Only methods that exist are counted, so that a client cannot invent labels.
-    const google::protobuf::MethodDescriptor* method =
-        google::protobuf::DescriptorPool::generated_pool()->FindMethodByName(
-            absl::StrReplaceAll(absl::StripPrefix(call->method(), "/"), {{"/", "."}}));
-    if (method == nullptr) return nullptr;
-    return new CallTimer(*metrics_, {{"grpc_type", TypeOf(*method)},
-                                     {"grpc_service", std::string(method->service()->full_name())},
-                                     {"grpc_method", std::string(method->name())}});
+    const MethodMetrics* method = call->method() == nullptr ? nullptr : Find(call->method());
+    return method == nullptr ? nullptr : new CallTimer(*metrics_, *method);
   }
 
  private:
+  const MethodMetrics* Find(std::string_view path) {
+    const absl::MutexLock lock(mutex_);
+    if (const auto known = methods_.find(path); known != methods_.end()) return &known->second;
+    // Only methods that exist are counted, so that a client cannot invent labels.
+    const google::protobuf::MethodDescriptor* method =
+        google::protobuf::DescriptorPool::generated_pool()->FindMethodByName(
+            absl::StrReplaceAll(absl::StripPrefix(path, "/"), {{"/", "."}}));
+    if (method == nullptr ||
+        path != absl::StrCat("/", method->service()->full_name(), "/", method->name())) {
+      return nullptr;
+    }
+    return &(methods_[path] =
+                 metrics_->AddMethod({{"grpc_type", TypeOf(*method)},
+                                      {"grpc_service", std::string(method->service()->full_name())},
+                                      {"grpc_method", std::string(method->name())}}));
+  }
+
   Metrics* metrics_;
+  absl::Mutex mutex_;
+  absl::node_hash_map<std::string, MethodMetrics> methods_ ABSL_GUARDED_BY(mutex_);  // By path.
 };
 
 }  // namespace

@@ -4,7 +4,7 @@
 
 #include <grpcpp/support/server_interceptor.h>
 
-#include "server/metrics.h"
+#include "server/monitoring/metrics.h"
 
 namespace cogd {
 

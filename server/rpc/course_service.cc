@@ -9,6 +9,7 @@
 #include "server/rpc/handlers.h"
 #include "server/rpc/page.h"
 #include "storage/catalog.h"
+#include "storage/deletion.h"
 
 namespace cogd {
 namespace {
@@ -22,6 +23,9 @@ v1::CourseSettings ToProto(const storage::CourseSettings& settings) {
   v1::CourseSettings message;
   message.set_mastery_threshold(settings.mastery_threshold);
   message.set_seed(settings.seed);
+  message.set_attempt_policy(static_cast<v1::AttemptPolicy>(settings.attempt_policy));
+  message.mutable_retention()->set_models(settings.kept_models);
+  message.mutable_retention()->set_models_with_snapshots(settings.kept_models_with_snapshots);
   v1::RetrainingPolicy& policy = *message.mutable_retraining();
   policy.set_automatic(settings.retrain_automatically);
   policy.set_min_new_responses(settings.min_new_responses);
@@ -37,12 +41,31 @@ v1::Course ToProto(const storage::Course& course) {
   message.set_watermark(course.watermark);
   message.set_response_count(course.response_count);
   message.set_active_model_version(course.active_model_version);
-  *message.mutable_create_time() = cogd::ToProto(course.created_at);
+  message.set_model_pinned(course.is_model_pinned);
+  *message.mutable_create_time() = ToTimestamp(course.created_at);
   return message;
+}
+
+absl::Status Apply(const v1::RetentionPolicy& policy, storage::CourseSettings& settings) {
+  if (policy.models() < 0) return BadField("settings.retention.models", "is negative");
+  if (policy.models_with_snapshots() < 0) {
+    return BadField("settings.retention.models_with_snapshots", "is negative");
+  }
+  if (policy.has_models()) settings.kept_models = policy.models();
+  if (policy.has_models_with_snapshots())
+    settings.kept_models_with_snapshots = policy.models_with_snapshots();
+  return absl::OkStatus();
 }
 
 // Copies the fields that are present.
 absl::Status Apply(const v1::CourseSettings& message, storage::CourseSettings& settings) {
+  if (!v1::AttemptPolicy_IsValid(message.attempt_policy())) {
+    return BadField("settings.attempt_policy", "is not one that cogd knows");
+  }
+  if (message.attempt_policy() != v1::ATTEMPT_POLICY_UNSPECIFIED) {
+    settings.attempt_policy = static_cast<AttemptPolicy>(message.attempt_policy());
+  }
+  ABSL_RETURN_IF_ERROR(Apply(message.retention(), settings));
   const v1::RetrainingPolicy& policy = message.retraining();
   if (message.has_mastery_threshold()) settings.mastery_threshold = message.mastery_threshold();
   if (message.has_seed()) settings.seed = message.seed();
@@ -82,54 +105,59 @@ absl::Status ApplyUpdate(const v1::UpdateCourseRequest& request,
   return Apply(merged, settings);
 }
 
-absl::Status Handle(const Backend& backend, const v1::CreateCourseRequest& request,
+absl::Status Handle(Call& call, const v1::CreateCourseRequest& request,
                     v1::CreateCourseResponse& reply) {
-  ABSL_RETURN_IF_ERROR(CheckId("course_id", request.course_id()));
   storage::CourseSettings settings;
   ABSL_RETURN_IF_ERROR(Apply(request.settings(), settings));
   ABSL_ASSIGN_OR_RETURN(const storage::Course course,
-                        storage::CreateCourse(*backend.database, request.course_id(), settings));
+                        storage::CreateCourse(call.database(), request.course_id(), settings));
   *reply.mutable_course() = ToProto(course);
   return absl::OkStatus();
 }
 
-absl::Status Handle(const Backend& backend, const v1::GetCourseRequest& request,
+absl::Status Handle(Call& call, const v1::GetCourseRequest& /*request*/,
                     v1::GetCourseResponse& reply) {
-  ABSL_ASSIGN_OR_RETURN(const storage::Course course, backend.FindCourse(request.course_id()));
+  ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
   *reply.mutable_course() = ToProto(course);
   return absl::OkStatus();
 }
 
-absl::Status Handle(const Backend& backend, const v1::ListCoursesRequest& request,
+absl::Status Handle(Call& call, const v1::ListCoursesRequest& request,
                     v1::ListCoursesResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(const Page page, Page::Of(request));
-  ABSL_ASSIGN_OR_RETURN(
-      std::vector<storage::Course> courses,
-      storage::ListCourses(*backend.database, page.after().id, page.fetch_limit()));
+  ABSL_ASSIGN_OR_RETURN(std::vector<storage::Course> courses,
+                        storage::ListCourses(call.database(), call.grant().course_ids,
+                                             page.after().id, page.fetch_limit()));
   reply.set_next_page_token(
       page.Cut(courses, [](const storage::Course& last) { return Cursor{.id = last.id}; }));
   for (const storage::Course& course : courses) *reply.add_courses() = ToProto(course);
   return absl::OkStatus();
 }
 
-absl::Status Handle(const Backend& backend, const v1::UpdateCourseRequest& request,
+absl::Status Handle(Call& call, const v1::UpdateCourseRequest& request,
                     v1::UpdateCourseResponse& reply) {
-  ABSL_RETURN_IF_ERROR(CheckId("course_id", request.course_id()));
   const auto edit = [&](storage::CourseSettings& settings) {
     return ApplyUpdate(request, settings);
   };
   ABSL_ASSIGN_OR_RETURN(const storage::Course course,
-                        storage::EditSettings(*backend.database, request.course_id(), edit));
-  backend.recent_courses->Forget(request.course_id());
+                        storage::EditSettings(call.database(), request.course_id(), edit));
+  call.backend().recent_courses.Forget(request.course_id());
   *reply.mutable_course() = ToProto(course);
+  return storage::ApplyRetention(call.database(), request.course_id());
+}
+
+absl::Status Handle(Call& call, const v1::DeleteCourseRequest& request,
+                    v1::DeleteCourseResponse& /*reply*/) {
+  ABSL_RETURN_IF_ERROR(storage::DeleteCourse(call.database(), request.course_id()));
+  call.backend().recent_courses.Forget(request.course_id());
+  call.backend().models.Forget(request.course_id());
   return absl::OkStatus();
 }
 
-absl::Status Handle(const Backend& backend, const v1::GetConceptTreeRequest& request,
+absl::Status Handle(Call& call, const v1::GetConceptTreeRequest& request,
                     v1::GetConceptTreeResponse& reply) {
-  ABSL_RETURN_IF_ERROR(CheckId("course_id", request.course_id()));
   ABSL_ASSIGN_OR_RETURN(const storage::Catalog catalog,
-                        storage::ReadCatalog(*backend.database, request.course_id()));
+                        storage::ReadCatalog(call.database(), request.course_id()));
   for (const Concept& node : catalog.tree.concepts()) {
     v1::Concept& message = *reply.add_concepts();
     message.set_concept_id(node.id);
@@ -139,9 +167,8 @@ absl::Status Handle(const Backend& backend, const v1::GetConceptTreeRequest& req
   return absl::OkStatus();
 }
 
-absl::Status Handle(const Backend& backend, const v1::UpdateConceptTreeRequest& request,
+absl::Status Handle(Call& call, const v1::UpdateConceptTreeRequest& request,
                     v1::UpdateConceptTreeResponse& reply) {
-  ABSL_RETURN_IF_ERROR(CheckId("course_id", request.course_id()));
   if (request.concepts().empty()) return BadField("concepts", "is empty; a tree needs a concept");
   std::vector<Concept> concepts;
   for (const v1::Concept& node : request.concepts()) {
@@ -150,30 +177,31 @@ absl::Status Handle(const Backend& backend, const v1::UpdateConceptTreeRequest& 
   const auto place_of = [](int node) { return absl::StrCat("concepts[", node, "]"); };
   ABSL_ASSIGN_OR_RETURN(const ConceptTree tree, BuildTree(std::move(concepts), place_of));
   ABSL_ASSIGN_OR_RETURN(const int64_t watermark,
-                        storage::ReplaceTree(*backend.database, request.course_id(), tree));
-  backend.recent_courses->Forget(request.course_id());
+                        storage::ReplaceTree(call.database(), request.course_id(), tree));
+  call.backend().recent_courses.Forget(request.course_id());
   reply.set_watermark(watermark);
   return absl::OkStatus();
 }
 
 class CourseService final : public v1::CourseService::Service {
  public:
-  explicit CourseService(Backend backend) : backend_(backend) {}
+  explicit CourseService(Backend& backend) : backend_(&backend) {}
 
   COGD_UNARY_METHOD(CreateCourse)
   COGD_UNARY_METHOD(GetCourse)
   COGD_UNARY_METHOD(ListCourses)
   COGD_UNARY_METHOD(UpdateCourse)
+  COGD_UNARY_METHOD(DeleteCourse)
   COGD_UNARY_METHOD(GetConceptTree)
   COGD_UNARY_METHOD(UpdateConceptTree)
 
  private:
-  Backend backend_;
+  Backend* backend_;
 };
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> MakeCourseService(Backend backend) {
+std::unique_ptr<grpc::Service> MakeCourseService(Backend& backend) {
   return std::make_unique<CourseService>(backend);
 }
 

@@ -48,7 +48,7 @@ void Describe(const std::string& concept_id, const Proficiency& proficiency,
 void DescribeStudent(const Evidence& evidence, const std::string& student_id,
                      std::vector<Attempt> attempts, v1::StudentProficiency& student) {
   const Model& model = *evidence.model;
-  KeepFirstAttempts(attempts, &Attempt::exercise_id);
+  KeepCounted(attempts, evidence.settings().attempt_policy, &Attempt::exercise_id, &Attempt::score);
   std::vector<Observation> observations;
   observations.reserve(attempts.size());
   int untrained = 0;
@@ -61,7 +61,7 @@ void DescribeStudent(const Evidence& evidence, const std::string& student_id,
   student.set_unknown_student(attempts.empty());
   student.set_untrained_answers(untrained);
   const std::vector<Proficiency> diagnosis =
-      Diagnose(model, observations, evidence.attempts.course.settings.mastery_threshold);
+      Diagnose(model, observations, evidence.settings().mastery_threshold);
   student.mutable_concepts()->Reserve(model.tree.node_count());
   for (int node = 0; node < model.tree.node_count(); ++node) {
     Describe(model.tree.concepts()[node].id, diagnosis[node], *student.add_concepts());
@@ -77,11 +77,11 @@ void AddDiagnoses(Evidence evidence, const std::vector<std::string>& student_ids
   evidence.Stamp(reply);
 }
 
-absl::Status Handle(const Backend& backend, const v1::BatchGetProficiencyRequest& request,
+absl::Status Handle(Call& call, const v1::BatchGetProficiencyRequest& request,
                     v1::BatchGetProficiencyResponse& reply) {
   ABSL_RETURN_IF_ERROR(CheckIds("student_ids", request.student_ids()));
   const std::vector<std::string> ids(request.student_ids().begin(), request.student_ids().end());
-  ABSL_ASSIGN_OR_RETURN(Evidence evidence, Gather(backend, request.course_id(), ids));
+  ABSL_ASSIGN_OR_RETURN(Evidence evidence, Gather(call, ids));
   ABSL_RETURN_IF_ERROR(
       CheckCount("student_ids", std::ssize(ids),
                  StudentsWithin(kMaxBatchEntries, evidence.model->tree.node_count())));
@@ -89,31 +89,29 @@ absl::Status Handle(const Backend& backend, const v1::BatchGetProficiencyRequest
   return absl::OkStatus();
 }
 
-absl::Status Handle(const Backend& backend, const v1::ListProficiencyRequest& request,
+absl::Status Handle(Call& call, const v1::ListProficiencyRequest& request,
                     v1::ListProficiencyResponse& reply) {
-  ABSL_ASSIGN_OR_RETURN(const storage::Course course, backend.FindCourse(request.course_id()));
-  ABSL_ASSIGN_OR_RETURN(const auto view, backend.models->Get(course));
+  ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
+  ABSL_ASSIGN_OR_RETURN(const auto view, call.ViewOf(course));
   ABSL_ASSIGN_OR_RETURN(
       const Page page,
       Page::Of(request, StudentsWithin(kMaxPageEntries, view->catalog.tree.node_count())));
   ABSL_ASSIGN_OR_RETURN(
       std::vector<std::string> ids,
-      storage::ListStudents(*backend.database, course.key, page.after().id, page.fetch_limit()));
+      storage::ListStudents(call.database(), course.key, page.after().id, page.fetch_limit()));
   reply.set_next_page_token(
       page.Cut(ids, [](const std::string& last) { return Cursor{.id = last}; }));
-  ABSL_ASSIGN_OR_RETURN(Evidence evidence, Gather(backend, course.id, ids));
+  ABSL_ASSIGN_OR_RETURN(Evidence evidence, Gather(call, ids));
   AddDiagnoses(std::move(evidence), ids, reply);
   return absl::OkStatus();
 }
 
-absl::Status Handle(const Backend& backend, const v1::ListProficiencySnapshotsRequest& request,
+absl::Status Handle(Call& call, const v1::ListProficiencySnapshotsRequest& request,
                     v1::ListProficiencySnapshotsResponse& reply) {
-  storage::Database& database = *backend.database;
+  storage::Database& database = call.database();
   storage::SnapshotKey filter{request.model_version(), request.student_id()};
-  if (!filter.student_id.empty()) {
-    ABSL_RETURN_IF_ERROR(CheckId("student_id", filter.student_id));
-  }
-  ABSL_ASSIGN_OR_RETURN(const storage::Course course, backend.FindCourse(request.course_id()));
+  ABSL_RETURN_IF_ERROR(CheckIdIfAny("student_id", filter.student_id));
+  ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
   if (course.active_model_version == 0) return NoModelError(course);
   ABSL_ASSIGN_OR_RETURN(const int concept_count, storage::MaxSnapshotSize(database, course.key));
   ABSL_ASSIGN_OR_RETURN(const Page page,
@@ -136,7 +134,7 @@ absl::Status Handle(const Backend& backend, const v1::ListProficiencySnapshotsRe
     v1::ProficiencySnapshot& message = *reply.add_snapshots();
     message.set_student_id(snapshot.key.student_id);
     message.set_model_version(snapshot.key.model_version);
-    *message.mutable_create_time() = ToProto(snapshot.created_at);
+    *message.mutable_create_time() = ToTimestamp(snapshot.created_at);
     for (size_t node = 0; node < snapshot.concept_ids.size(); ++node) {
       Describe(snapshot.concept_ids[node], snapshot.proficiencies[node], *message.add_concepts());
     }
@@ -144,7 +142,7 @@ absl::Status Handle(const Backend& backend, const v1::ListProficiencySnapshotsRe
   return absl::OkStatus();
 }
 
-absl::Status Handle(const Backend& backend, const v1::PredictScoresRequest& request,
+absl::Status Handle(Call& call, const v1::PredictScoresRequest& request,
                     v1::PredictScoresResponse& reply) {
   ABSL_RETURN_IF_ERROR(CheckCount("pairs", request.pairs_size(), kMaxBatchRows));
   IdIndex students;
@@ -161,11 +159,12 @@ absl::Status Handle(const Backend& backend, const v1::PredictScoresRequest& requ
     predictions_by_student[student].push_back(prediction);
   }
 
-  ABSL_ASSIGN_OR_RETURN(Evidence evidence, Gather(backend, request.course_id(), students.ids()));
+  ABSL_ASSIGN_OR_RETURN(Evidence evidence, Gather(call, students.ids()));
   const Model& model = *evidence.model;
   for (int student = 0; student < students.size(); ++student) {
     const std::vector<Observation> observations =
-        Observe(model, std::move(evidence.attempts.by_student[student]));
+        Observe(model, std::move(evidence.attempts.by_student[student]),
+                evidence.settings().attempt_policy);
     const Predictor predictor(model, observations);
     for (v1::Prediction* prediction : predictions_by_student[student]) {
       const Exercise& exercise = model.FindExercise(prediction->exercise_id());
@@ -188,33 +187,30 @@ absl::Status Handle(Evidence evidence, const v1::DiagnoseRequest& request,
   return absl::OkStatus();
 }
 
-absl::Status Handle(const Backend& backend, const v1::DiagnoseRequest& request,
-                    v1::DiagnoseResponse& reply) {
-  ABSL_ASSIGN_OR_RETURN(
-      Evidence evidence,
-      GatherForTest(backend, request.course_id(), request.student_id(), request.model_version()));
+absl::Status Handle(Call& call, const v1::DiagnoseRequest& request, v1::DiagnoseResponse& reply) {
+  ABSL_ASSIGN_OR_RETURN(Evidence evidence,
+                        GatherForTest(call, request.student_id(), request.model_version()));
   return Handle(std::move(evidence), request, reply);
 }
 
 // Empty if the call would wait for the database or compute for long.
-std::optional<Evidence> QuickEvidence(const Backend& backend, const v1::DiagnoseRequest& request) {
+std::optional<Evidence> QuickEvidence(Call& call, const v1::DiagnoseRequest& request) {
   if (!request.student_id().empty() || request.answers_size() > kMaxQuickAnswers) return {};
-  std::optional<Evidence> evidence =
-      GatherFromMemory(backend, request.course_id(), request.model_version());
+  std::optional<Evidence> evidence = GatherFromMemory(call, request.model_version());
   if (evidence && evidence->model->tree.node_count() > kMaxQuickConcepts) return {};
   return evidence;
 }
 
-absl::Status Handle(const Backend& backend, const v1::SelectNextExercisesRequest& request,
+absl::Status Handle(Call& call, const v1::SelectNextExercisesRequest& request,
                     v1::SelectNextExercisesResponse& reply) {
-  ABSL_ASSIGN_OR_RETURN(
-      Evidence evidence,
-      GatherForTest(backend, request.course_id(), request.student_id(), request.model_version()));
+  ABSL_ASSIGN_OR_RETURN(Evidence evidence,
+                        GatherForTest(call, request.student_id(), request.model_version()));
   const ConceptTree& tree = evidence.model->tree;
   ABSL_ASSIGN_OR_RETURN(SelectionRequest wanted, ToSelectionRequest(request, tree));
   ABSL_ASSIGN_OR_RETURN(wanted.test, ToAttempts(request.answers()));
   wanted.history = std::move(evidence.attempts.by_student.front());
-  wanted.mastery_threshold = evidence.attempts.course.settings.mastery_threshold;
+  wanted.mastery_threshold = evidence.settings().mastery_threshold;
+  wanted.attempt_policy = evidence.settings().attempt_policy;
   try {
     const Selection selection = SelectNext(*evidence.model, evidence.view->curves, wanted);
     DescribeSelection(selection, tree, reply);
@@ -232,7 +228,7 @@ absl::Status Handle(const Backend& backend, const v1::SelectNextExercisesRequest
 class DiagnosisService final
     : public v1::DiagnosisService::WithCallbackMethod_Diagnose<v1::DiagnosisService::Service> {
  public:
-  explicit DiagnosisService(Backend backend) : backend_(backend) {
+  explicit DiagnosisService(Backend& backend) : backend_(&backend) {
     SetMessageAllocatorFor_Diagnose(&messages_);
   }
 
@@ -249,28 +245,33 @@ class DiagnosisService final
                                      const v1::DiagnoseRequest* request,
                                      v1::DiagnoseResponse* reply) override {
     grpc::ServerUnaryReactor* reactor = context->DefaultReactor();
-    if (std::optional<Evidence> evidence = QuickEvidence(backend_, *request)) {
-      reactor->Finish(ToGrpcStatus(Handle(*std::move(evidence), *request, *reply)));
+    const auto call =
+        std::make_shared<Call>(*backend_, *context, *v1::DiagnoseRequest::descriptor());
+    absl::Status status = call->Authorise(request->course_id());
+    std::optional<Evidence> evidence = status.ok() ? QuickEvidence(*call, *request) : std::nullopt;
+    if (evidence) {
+      status = Handle(*std::move(evidence), *request, *reply);
+    } else if (status.ok() && (status = call->Admit(backend_->calls)).ok()) {
+      waiting_threads_.Schedule([=] {
+        absl::Status outcome = call->database().CheckPatience();
+        if (outcome.ok()) outcome = call->InTurn([&] { return Handle(*call, *request, *reply); });
+        reactor->Finish(call->End(outcome));
+      });
       return reactor;
     }
-    waiting_threads_.Schedule([=, this] {
-      const absl::StatusOr<grpc::Status> status = Catching(absl::StatusCode::kInternal, [&] {
-        return ToGrpcStatus(Handle(backend_, *request, *reply));
-      });
-      reactor->Finish(status.ok() ? *status : ToGrpcStatus(status.status()));
-    });
+    reactor->Finish(call->End(status));
     return reactor;
   }
 
  private:
-  Backend backend_;
+  Backend* backend_;
   ArenaMessages<v1::DiagnoseRequest, v1::DiagnoseResponse> messages_;
   Eigen::ThreadPool waiting_threads_{kWaitingThreads, /*allow_spinning=*/false};
 };
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> MakeDiagnosisService(Backend backend) {
+std::unique_ptr<grpc::Service> MakeDiagnosisService(Backend& backend) {
   return std::make_unique<DiagnosisService>(backend);
 }
 

@@ -5,11 +5,17 @@
 namespace cogd {
 namespace {
 
-absl::StatusOr<Evidence> WithModel(const Backend& backend, storage::LiveAttempts attempts,
+absl::StatusOr<Evidence> WithModel(Call& call, storage::LiveAttempts attempts,
                                    int64_t pinned_version) {
-  ABSL_ASSIGN_OR_RETURN(const auto view, backend.models->Get(attempts.course, pinned_version));
+  ABSL_ASSIGN_OR_RETURN(const auto view, call.ViewOf(attempts.course, pinned_version));
   if (!view->model) return NoModelError(attempts.course);
   return Evidence{std::move(attempts), view, &*view->model};
+}
+
+absl::StatusOr<Evidence> WithoutStudent(Call& call, int64_t pinned_version) {
+  ABSL_ASSIGN_OR_RETURN(storage::Course course,
+                        call.backend().recent_courses.Get(call.database(), call.course_id()));
+  return WithModel(call, {.course = std::move(course), .by_student = {{}}}, pinned_version);
 }
 
 absl::StatusOr<Attempt> ToAttempt(const v1::Answer& answer) {
@@ -22,35 +28,34 @@ absl::StatusOr<Attempt> ToAttempt(const v1::Answer& answer) {
 
 }  // namespace
 
-absl::StatusOr<Evidence> Gather(const Backend& backend, std::string_view course_id,
-                                const std::vector<std::string>& student_ids) {
-  ABSL_RETURN_IF_ERROR(CheckId("course_id", course_id));
+absl::StatusOr<Evidence> Gather(Call& call, const std::vector<std::string>& student_ids) {
   ABSL_ASSIGN_OR_RETURN(storage::LiveAttempts attempts,
-                        storage::ReadAttempts(*backend.database, course_id, student_ids));
-  return WithModel(backend, std::move(attempts), 0);
+                        storage::ReadAttempts(call.database(), call.course_id(), student_ids));
+  return WithModel(call, std::move(attempts), 0);
 }
 
-absl::StatusOr<Evidence> GatherForTest(const Backend& backend, std::string_view course_id,
-                                       const std::string& student_id, int64_t model_version) {
-  ABSL_RETURN_IF_ERROR(CheckId("course_id", course_id));
+absl::StatusOr<Evidence> GatherForTest(Call& call, const std::string& student_id,
+                                       int64_t model_version) {
   if (model_version < 0) return BadField("model_version", "is negative");
-  storage::LiveAttempts attempts;
   if (student_id.empty()) {
-    ABSL_ASSIGN_OR_RETURN(attempts.course, backend.recent_courses->Get(course_id));
-    attempts.by_student.emplace_back();
-  } else {
-    ABSL_RETURN_IF_ERROR(CheckId("student_id", student_id));
-    ABSL_ASSIGN_OR_RETURN(attempts,
-                          storage::ReadAttempts(*backend.database, course_id, {student_id}));
+    absl::StatusOr<Evidence> evidence = WithoutStudent(call, model_version);
+    if (!absl::IsUnavailable(evidence.status())) return evidence;
+    const auto recalled = call.backend().models.Recall(call.course_id(), model_version);
+    if (!recalled) return evidence;
+    const auto& [course, view] = *recalled;
+    if (!view->model) return evidence;
+    return Evidence{{.course = course, .by_student = {{}}}, view, &*view->model};
   }
-  return WithModel(backend, std::move(attempts), model_version);
+  ABSL_RETURN_IF_ERROR(CheckId("student_id", student_id));
+  ABSL_ASSIGN_OR_RETURN(storage::LiveAttempts attempts,
+                        storage::ReadAttempts(call.database(), call.course_id(), {student_id}));
+  return WithModel(call, std::move(attempts), model_version);
 }
 
-std::optional<Evidence> GatherFromMemory(const Backend& backend, std::string_view course_id,
-                                         int64_t model_version) {
-  std::optional<storage::Course> course = backend.recent_courses->Peek(course_id);
+std::optional<Evidence> GatherFromMemory(Call& call, int64_t model_version) {
+  std::optional<storage::Course> course = call.backend().recent_courses.Peek(call.course_id());
   if (!course || model_version < 0) return std::nullopt;
-  const std::shared_ptr<const CourseView> view = backend.models->Peek(*course, model_version);
+  const std::shared_ptr<const CourseView> view = call.backend().models.Peek(*course, model_version);
   if (view == nullptr || !view->model) return std::nullopt;
   return Evidence{{.course = *std::move(course), .by_student = {{}}}, view, &*view->model};
 }

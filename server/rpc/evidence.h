@@ -19,6 +19,8 @@ struct Evidence {
   std::shared_ptr<const CourseView> view;
   const Model* model;
 
+  const storage::CourseSettings& settings() const { return attempts.course.settings; }
+
   // Says in a reply what it rests on.
   template <typename Reply>
   void Stamp(Reply& reply) const {
@@ -27,16 +29,15 @@ struct Evidence {
   }
 };
 
-absl::StatusOr<Evidence> Gather(const Backend& backend, std::string_view course_id,
-                                const std::vector<std::string>& student_ids);
+absl::StatusOr<Evidence> Gather(Call& call, const std::vector<std::string>& student_ids);
 
 // Of one student, who has no attempts if `student_id` is empty. A version of 0 pins no model.
-absl::StatusOr<Evidence> GatherForTest(const Backend& backend, std::string_view course_id,
-                                       const std::string& student_id, int64_t model_version);
+// Without a student, a loaded model serves while Postgres is down.
+absl::StatusOr<Evidence> GatherForTest(Call& call, const std::string& student_id,
+                                       int64_t model_version);
 
 // As GatherForTest without a student, but empty where that would wait or fail.
-std::optional<Evidence> GatherFromMemory(const Backend& backend, std::string_view course_id,
-                                         int64_t model_version);
+std::optional<Evidence> GatherFromMemory(Call& call, int64_t model_version);
 
 absl::StatusOr<std::vector<Attempt>> ToAttempts(
     const google::protobuf::RepeatedPtrField<v1::Answer>& answers);

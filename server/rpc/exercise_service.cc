@@ -46,15 +46,13 @@ absl::Status Apply(const v1::LabelUpdate& update, const ConceptTree& tree, Label
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::shared_ptr<const CourseView>> ViewOf(const Backend& backend,
-                                                         std::string_view course_id) {
-  ABSL_ASSIGN_OR_RETURN(const storage::Course course, backend.FindCourse(course_id));
-  return backend.models->Get(course);
+absl::StatusOr<ModelCache::View> ActiveView(Call& call) {
+  ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
+  return call.ViewOf(course);
 }
 
-absl::Status Handle(const Backend& backend, const v1::UpdateLabelsRequest& request,
+absl::Status Handle(Call& call, const v1::UpdateLabelsRequest& request,
                     v1::UpdateLabelsResponse& reply) {
-  ABSL_RETURN_IF_ERROR(CheckId("course_id", request.course_id()));
   ABSL_RETURN_IF_ERROR(CheckCount("updates", request.updates_size(), kMaxBatchRows));
   std::vector<std::string> ids;
   absl::flat_hash_set<std::string_view> seen;
@@ -76,26 +74,26 @@ absl::Status Handle(const Backend& backend, const v1::UpdateLabelsRequest& reque
     return absl::OkStatus();
   };
   ABSL_ASSIGN_OR_RETURN(const int64_t watermark,
-                        storage::EditLabels(*backend.database, request.course_id(), ids, edit));
-  backend.recent_courses->Forget(request.course_id());
+                        storage::EditLabels(call.database(), request.course_id(), ids, edit));
+  call.backend().recent_courses.Forget(request.course_id());
   reply.set_watermark(watermark);
   return absl::OkStatus();
 }
 
-absl::Status Handle(const Backend& backend, const v1::BatchGetExercisesRequest& request,
+absl::Status Handle(Call& call, const v1::BatchGetExercisesRequest& request,
                     v1::BatchGetExercisesResponse& reply) {
   ABSL_RETURN_IF_ERROR(CheckIds("exercise_ids", request.exercise_ids()));
-  ABSL_ASSIGN_OR_RETURN(const auto view, ViewOf(backend, request.course_id()));
+  ABSL_ASSIGN_OR_RETURN(const auto view, ActiveView(call));
   for (const std::string& id : request.exercise_ids())
     *reply.add_exercises() = DescribeExercise(*view, id);
   reply.set_model_version(view->model_version);
   return absl::OkStatus();
 }
 
-absl::Status Handle(const Backend& backend, const v1::ListExercisesRequest& request,
+absl::Status Handle(Call& call, const v1::ListExercisesRequest& request,
                     v1::ListExercisesResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(const Page page, Page::Of(request));
-  ABSL_ASSIGN_OR_RETURN(const auto view, ViewOf(backend, request.course_id()));
+  ABSL_ASSIGN_OR_RETURN(const auto view, ActiveView(call));
   const auto first = std::ranges::upper_bound(view->exercise_ids, page.after().id);
   std::vector<std::string> ids(
       first, std::ranges::next(first, page.fetch_limit(), view->exercise_ids.end()));
@@ -106,14 +104,14 @@ absl::Status Handle(const Backend& backend, const v1::ListExercisesRequest& requ
   return absl::OkStatus();
 }
 
-absl::Status Handle(const Backend& backend, const v1::SuggestExercisesToLabelRequest& request,
+absl::Status Handle(Call& call, const v1::SuggestExercisesToLabelRequest& request,
                     v1::SuggestExercisesToLabelResponse& reply) {
   if (request.count() < 0 || request.count() > kMaxBatchIds) {
     return BadField("count", absl::StrCat(request.count(), " is not from 1 to ", kMaxBatchIds));
   }
   ABSL_RETURN_IF_ERROR(
       CheckIds("excluded_exercise_ids", request.excluded_exercise_ids(), kMaxBatchRows));
-  ABSL_ASSIGN_OR_RETURN(const Evidence trained, Gather(backend, request.course_id(), {}));
+  ABSL_ASSIGN_OR_RETURN(const Evidence trained, Gather(call, {}));
   const Model& model = *trained.model;
   std::vector<int> excluded;
   for (const std::string& id : request.excluded_exercise_ids()) {
@@ -127,10 +125,10 @@ absl::Status Handle(const Backend& backend, const v1::SuggestExercisesToLabelReq
   return absl::OkStatus();
 }
 
-absl::Status Handle(const Backend& backend, const v1::ListSuspectLabelsRequest& request,
+absl::Status Handle(Call& call, const v1::ListSuspectLabelsRequest& request,
                     v1::ListSuspectLabelsResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(const Page page, Page::Of(request));
-  ABSL_ASSIGN_OR_RETURN(const Evidence trained, Gather(backend, request.course_id(), {}));
+  ABSL_ASSIGN_OR_RETURN(const Evidence trained, Gather(call, {}));
   const Model& model = *trained.model;
   // By odds and not by place, which would skip suspects when earlier ones are corrected. The bits
   // of positive numbers are in the same order as they are.
@@ -149,9 +147,9 @@ absl::Status Handle(const Backend& backend, const v1::ListSuspectLabelsRequest& 
   return absl::OkStatus();
 }
 
-absl::Status Handle(const Backend& backend, const v1::GetCoverageRequest& request,
+absl::Status Handle(Call& call, const v1::GetCoverageRequest& /*request*/,
                     v1::GetCoverageResponse& reply) {
-  ABSL_ASSIGN_OR_RETURN(const auto view, ViewOf(backend, request.course_id()));
+  ABSL_ASSIGN_OR_RETURN(const auto view, ActiveView(call));
   DescribeCoverage(*view, reply);
   reply.set_model_version(view->model_version);
   return absl::OkStatus();
@@ -159,7 +157,7 @@ absl::Status Handle(const Backend& backend, const v1::GetCoverageRequest& reques
 
 class ExerciseService final : public v1::ExerciseService::Service {
  public:
-  explicit ExerciseService(Backend backend) : backend_(backend) {}
+  explicit ExerciseService(Backend& backend) : backend_(&backend) {}
 
   COGD_UNARY_METHOD(UpdateLabels)
   COGD_UNARY_METHOD(BatchGetExercises)
@@ -169,12 +167,12 @@ class ExerciseService final : public v1::ExerciseService::Service {
   COGD_UNARY_METHOD(GetCoverage)
 
  private:
-  Backend backend_;
+  Backend* backend_;
 };
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> MakeExerciseService(Backend backend) {
+std::unique_ptr<grpc::Service> MakeExerciseService(Backend& backend) {
   return std::make_unique<ExerciseService>(backend);
 }
 

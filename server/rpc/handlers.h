@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string_view>
 
 #include <absl/status/status_macros.h>
@@ -10,35 +11,19 @@
 #include <grpcpp/impl/service_type.h>
 
 #include "server/errors.h"
-#include "server/metrics.h"
-#include "server/model_cache.h"
-#include "server/recent_courses.h"
-#include "server/rpc/status.h"
+#include "server/rpc/call.h"
 #include "server/validation.h"
 #include "storage/courses.h"
-#include "storage/database.h"
 
 // What the services share. Each handler validates, calls storage or the model, and converts.
 namespace cogd {
 
-// All of these outlive the services.
-struct Backend {
-  storage::Database* database;
-  ModelCache* models;
-  RecentCourses* recent_courses;
-  Metrics* metrics;
-
-  absl::StatusOr<storage::Course> FindCourse(std::string_view id) const {
-    ABSL_RETURN_IF_ERROR(CheckId("course_id", id));
-    return storage::GetCourse(*database, id);
-  }
-};
-
-std::unique_ptr<grpc::Service> MakeCourseService(Backend backend);
-std::unique_ptr<grpc::Service> MakeResponseService(Backend backend);
-std::unique_ptr<grpc::Service> MakeExerciseService(Backend backend);
-std::unique_ptr<grpc::Service> MakeDiagnosisService(Backend backend);
-std::unique_ptr<grpc::Service> MakeTrainingService(Backend backend);
+// `backend` must outlive the services.
+std::unique_ptr<grpc::Service> MakeCourseService(Backend& backend);
+std::unique_ptr<grpc::Service> MakeResponseService(Backend& backend);
+std::unique_ptr<grpc::Service> MakeExerciseService(Backend& backend);
+std::unique_ptr<grpc::Service> MakeDiagnosisService(Backend& backend);
+std::unique_ptr<grpc::Service> MakeTrainingService(Backend& backend);
 
 inline absl::Status CheckIds(std::string_view field,
                              const google::protobuf::RepeatedPtrField<std::string>& ids,
@@ -58,16 +43,23 @@ inline absl::Status NoModelError(const storage::Course& course) {
                                     "call StartTraining or run `cogd train --wait`"));
 }
 
-inline google::protobuf::Timestamp ToProto(absl::Time time) {
+inline google::protobuf::Timestamp ToTimestamp(absl::Time time) {
   return google::protobuf::util::TimeUtil::MicrosecondsToTimestamp(absl::ToUnixMicros(time));
+}
+
+template <typename Request>
+std::optional<std::string_view> CourseNamedBy(const Request& request) {
+  if constexpr (requires { request.course_id(); }) return request.course_id();
+  return std::nullopt;
 }
 
 }  // namespace cogd
 
 // Defines the unary method NAME of a service that has a `backend_`, as a call to the overload of
 // Handle for its request.
-#define COGD_UNARY_METHOD(NAME)                                             \
-  grpc::Status NAME(grpc::ServerContext*, const v1::NAME##Request* request, \
-                    v1::NAME##Response* reply) override {                   \
-    return ToGrpcStatus(Handle(backend_, *request, *reply));                \
+#define COGD_UNARY_METHOD(NAME)                                                                 \
+  grpc::Status NAME(grpc::ServerContext* context, const v1::NAME##Request* request,             \
+                    v1::NAME##Response* reply) override {                                       \
+    Call call(*backend_, *context, *v1::NAME##Request::descriptor());                           \
+    return call.Serve(CourseNamedBy(*request), [&] { return Handle(call, *request, *reply); }); \
   }

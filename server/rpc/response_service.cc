@@ -5,27 +5,15 @@
 
 #include "cogd/v1/response.grpc.pb.h"
 #include "server/rpc/handlers.h"
-#include "storage/responses.h"
+#include "server/rpc/page.h"
+#include "server/rpc/response_messages.h"
+#include "storage/corrections.h"
+#include "storage/deletion.h"
 
 namespace cogd {
 namespace {
 
 using Result = v1::ResponseResult;
-
-absl::StatusOr<storage::Response> FromProto(const v1::Response& message) {
-  storage::Response response{.student_id = message.student_id(),
-                             .exercise_id = message.exercise_id(),
-                             .score = message.score(),
-                             .event_id = message.event_id()};
-  if (message.has_max_score()) response.max_score = message.max_score();
-  if (message.has_occurred_at()) {
-    response.occurred_at = absl::FromUnixSeconds(message.occurred_at().seconds()) +
-                           absl::Nanoseconds(message.occurred_at().nanos());
-  }
-  ABSL_RETURN_IF_ERROR(CheckResponse(response));
-  if (!message.has_score()) return BadField("score", "is missing");
-  return response;
-}
 
 void Describe(storage::Outcome outcome, Result& result) {
   switch (outcome) {
@@ -54,11 +42,11 @@ void Count(const google::protobuf::RepeatedPtrField<Result>& results, Metrics& m
 
 // Serves both methods, whose messages have the same fields.
 template <typename Request, typename Reply>
-absl::Status Handle(const Backend& backend, const Request& request, Reply& reply) {
-  ABSL_RETURN_IF_ERROR(CheckId("course_id", request.course_id()));
+absl::Status Record(Call& call, const Request& request, Reply& reply) {
   ABSL_RETURN_IF_ERROR(CheckCount("responses", request.responses_size(), kMaxBatchRows));
   std::vector<storage::Response> valid;
   std::vector<Result*> results_of_valid;
+  valid.reserve(request.responses_size());
   for (const v1::Response& message : request.responses()) {
     Result* result = reply.add_results();
     if (absl::StatusOr<storage::Response> response = FromProto(message); response.ok()) {
@@ -69,41 +57,113 @@ absl::Status Handle(const Backend& backend, const Request& request, Reply& reply
       result->set_reason(response.status().message());
     }
   }
-  ABSL_ASSIGN_OR_RETURN(const storage::Receipt receipt,
-                        storage::RecordResponses(*backend.database, request.course_id(), valid));
+  ABSL_ASSIGN_OR_RETURN(
+      const storage::Receipt receipt,
+      call.backend().recorder.Record(call.database(), request.course_id(), valid));
   for (size_t i = 0; i < valid.size(); ++i) Describe(receipt.outcomes[i], *results_of_valid[i]);
   reply.set_watermark(receipt.watermark);
-  Count(reply.results(), *backend.metrics);
+  Count(reply.results(), *call.backend().metrics);
+  return absl::OkStatus();
+}
+
+absl::Status Handle(Call& call, const v1::RecordResponsesRequest& request,
+                    v1::RecordResponsesResponse& reply) {
+  return Record(call, request, reply);
+}
+
+using ImportStream =
+    grpc::ServerReaderWriter<v1::ImportResponsesResponse, v1::ImportResponsesRequest>;
+
+absl::Status Import(Call& call, ImportStream& stream) {
+  ABSL_RETURN_IF_ERROR(call.Authorise(std::nullopt));
+  ABSL_RETURN_IF_ERROR(call.Admit(call.backend().streams));
+  for (v1::ImportResponsesRequest batch; stream.Read(&batch);) {
+    v1::ImportResponsesResponse reply;
+    ABSL_RETURN_IF_ERROR(call.Authorise(batch.course_id()));
+    ABSL_RETURN_IF_ERROR(call.InTurn([&] { return Record(call, batch, reply); }));
+    if (!stream.Write(reply)) return absl::CancelledError("the import was cancelled");
+  }
+  return absl::OkStatus();
+}
+
+template <typename Request>
+absl::StatusOr<storage::ResponseFilter> FilterOf(const Request& request) {
+  ABSL_RETURN_IF_ERROR(CheckIdIfAny("student_id", request.student_id()));
+  ABSL_RETURN_IF_ERROR(CheckIdIfAny("exercise_id", request.exercise_id()));
+  return storage::ResponseFilter{request.student_id(), request.exercise_id()};
+}
+
+absl::Status Handle(Call& call, const v1::ListResponsesRequest& request,
+                    v1::ListResponsesResponse& reply) {
+  ABSL_ASSIGN_OR_RETURN(const storage::ResponseFilter filter, FilterOf(request));
+  ABSL_ASSIGN_OR_RETURN(const Page page, Page::Of(request));
+  ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
+  ABSL_ASSIGN_OR_RETURN(
+      std::vector<storage::ListedResponse> listed,
+      storage::ListResponses(call.database(), course.key, filter, request.show_voided(),
+                             {page.after().id, page.after().number}, page.fetch_limit()));
+  reply.set_next_page_token(page.Cut(listed, [](const storage::ListedResponse& last) {
+    return Cursor{last.rank, last.stored.response.student_id};
+  }));
+  for (const auto& [stored, rank] : listed) {
+    v1::StoredResponse& message = *reply.add_responses();
+    *message.mutable_response() = cogd::ToProto(stored.response);
+    if (stored.is_voided) message.mutable_response()->clear_score();
+    *message.mutable_answer_time() = ToTimestamp(stored.answered_at);
+    message.set_voided(stored.is_voided);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Handle(Call& call, const v1::VoidResponsesRequest& request,
+                    v1::VoidResponsesResponse& reply) {
+  ABSL_ASSIGN_OR_RETURN(const storage::ResponseFilter filter, FilterOf(request));
+  ABSL_RETURN_IF_ERROR(CheckIds("event_ids", request.event_ids(), kMaxBatchRows));
+  if (request.event_ids().empty() && filter.student_id.empty() && filter.exercise_id.empty()) {
+    return BadField("event_ids", "is empty, as are student_id and exercise_id; say what to void");
+  }
+  ABSL_ASSIGN_OR_RETURN(
+      const storage::Voiding voiding,
+      storage::VoidResponses(call.database(), request.course_id(), filter,
+                             {request.event_ids().begin(), request.event_ids().end()}));
+  reply.set_voided_count(voiding.response_count);
+  reply.set_watermark(voiding.watermark);
+  return absl::OkStatus();
+}
+
+absl::Status Handle(Call& call, const v1::EraseStudentRequest& request,
+                    v1::EraseStudentResponse& reply) {
+  ABSL_RETURN_IF_ERROR(CheckId("student_id", request.student_id()));
+  ABSL_ASSIGN_OR_RETURN(
+      const storage::Erasure erasure,
+      storage::EraseStudent(call.database(), request.course_id(), request.student_id()));
+  reply.set_response_count(erasure.response_count);
+  reply.set_snapshot_count(erasure.snapshot_count);
+  reply.set_watermark(erasure.watermark);
   return absl::OkStatus();
 }
 
 class ResponseService final : public v1::ResponseService::Service {
  public:
-  explicit ResponseService(Backend backend) : backend_(backend) {}
+  explicit ResponseService(Backend& backend) : backend_(&backend) {}
 
   COGD_UNARY_METHOD(RecordResponses)
+  COGD_UNARY_METHOD(ListResponses)
+  COGD_UNARY_METHOD(VoidResponses)
+  COGD_UNARY_METHOD(EraseStudent)
 
-  grpc::Status ImportResponses(
-      grpc::ServerContext* /*context*/,
-      grpc::ServerReaderWriter<v1::ImportResponsesResponse, v1::ImportResponsesRequest>* stream)
-      override {
-    for (v1::ImportResponsesRequest batch; stream->Read(&batch);) {
-      v1::ImportResponsesResponse reply;
-      if (const absl::Status status = Handle(backend_, batch, reply); !status.ok()) {
-        return ToGrpcStatus(status);
-      }
-      if (!stream->Write(reply)) return grpc::Status::CANCELLED;
-    }
-    return grpc::Status::OK;
+  grpc::Status ImportResponses(grpc::ServerContext* context, ImportStream* stream) override {
+    Call call(*backend_, *context, *v1::ImportResponsesRequest::descriptor());
+    return call.End(Import(call, *stream));
   }
 
  private:
-  Backend backend_;
+  Backend* backend_;
 };
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> MakeResponseService(Backend backend) {
+std::unique_ptr<grpc::Service> MakeResponseService(Backend& backend) {
   return std::make_unique<ResponseService>(backend);
 }
 

@@ -1,9 +1,12 @@
 #include "server/rpc/server.h"
 
+#include <algorithm>
 #include <chrono>
+#include <thread>
 #include <utility>
 
 #include <absl/strings/str_cat.h>
+#include <arpa/inet.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/grpcpp.h>
 
@@ -16,43 +19,106 @@ namespace {
 
 constexpr int kMaxRequestBytes = 16 << 20;  // A full batch with the longest ids takes half of it.
 constexpr int kMaxIdleThreads = 64;
+constexpr int kMaxRefusingThreads = 256;
 constexpr std::chrono::seconds kDrainTime(5);
+
+bool IsLoopback(const std::string& address) {
+  const std::string host = address.substr(0, address.rfind(':'));
+  in_addr number{};
+  return address.starts_with("unix:") || host == "localhost" || host == "[::1]" ||
+         (inet_pton(AF_INET, host.c_str(), &number) == 1 && host.starts_with("127."));
+}
+
+std::shared_ptr<grpc::ServerCredentials> CredentialsFor(const TlsOptions& tls) {
+  if (tls.certificate.empty()) return grpc::InsecureServerCredentials();
+  grpc::SslServerCredentialsOptions options(
+      tls.client_authority.empty() ? GRPC_SSL_DONT_REQUEST_CLIENT_CERTIFICATE
+                                   : GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY);
+  options.pem_root_certs = tls.client_authority;
+  options.pem_key_cert_pairs.push_back({tls.key, tls.certificate});
+  return grpc::SslServerCredentials(options);
+}
+
+// Enough to keep every connection and every core busy.
+int TurnsAtOnce(const ServerOptions& options) {
+  return std::max(options.max_connections,
+                  2 * static_cast<int>(std::thread::hardware_concurrency()));
+}
 
 }  // namespace
 
-Server::Server(std::string database_url)
-    : database_(std::move(database_url)), models_(database_), recent_courses_(database_) {}
+absl::Status CheckExposure(const ServerOptions& options) {
+  const bool is_guarded = !options.tls.certificate.empty() && options.requires_tokens;
+  if (is_guarded || options.allows_insecure || IsLoopback(options.address)) return absl::OkStatus();
+  return absl::FailedPreconditionError(
+      absl::StrCat(options.address,
+                   " is not loopback, so it needs --tls-cert, --tls-key and --require-tokens; "
+                   "if something else guards it, say so with --allow-insecure"));
+}
 
-absl::StatusOr<std::unique_ptr<Server>> Server::Start(const std::string& address,
-                                                      std::string database_url, Metrics& metrics) {
-  std::unique_ptr<Server> server(new Server(std::move(database_url)));
+Server::Server(const ServerOptions& options, const std::string& database_url, Metrics& metrics)
+    : upkeep_(database_url, /*max_connections=*/2),
+      metrics_courses_(options.metrics_courses),
+      backend_(new Backend{.database = storage::Database(database_url, options.max_connections),
+                           .calls = Places(options.max_calls, "calls"),
+                           .streams = Places(options.max_calls, "streams"),
+                           .turns = Turns(TurnsAtOnce(options)),
+                           .models = ModelCache(options.model_cache_bytes),
+                           .metrics = &metrics,
+                           .logs_every_call = options.logs_every_call}) {}
+
+absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& options,
+                                                      const std::string& database_url,
+                                                      Metrics& metrics) {
+  ABSL_RETURN_IF_ERROR(CheckExposure(options));
+  std::unique_ptr<Server> server(new Server(options, database_url, metrics));
+  if (options.requires_tokens) {
+    ABSL_ASSIGN_OR_RETURN(server->backend_->tokens, LiveTokens::Start(server->upkeep_));
+  }
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   // Nothing else refers to these descriptors, so the linker would drop them.
   google::protobuf::LinkMessageReflection<grpc::health::v1::HealthCheckRequest>();
 
   grpc::ServerBuilder builder;
-  builder.AddListeningPort(address, grpc::InsecureServerCredentials(), &server->port_);
+  builder.AddListeningPort(options.address, CredentialsFor(options.tls), &server->port_);
   // By default a second server would silently share the port.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   // With the default of two, a busy server would start and end a thread for most calls.
   builder.SetSyncServerOption(grpc::ServerBuilder::MAX_POLLERS, kMaxIdleThreads);
+  // Calls and streams have a thread each, and the rest of the threads refuse what is beyond them.
+  builder.SetResourceQuota(
+      grpc::ResourceQuota().SetMaxThreads(2 * options.max_calls + kMaxRefusingThreads));
   builder.SetMaxReceiveMessageSize(kMaxRequestBytes);
   std::vector<std::unique_ptr<grpc::experimental::ServerInterceptorFactoryInterface>> interceptors;
   interceptors.push_back(MakeCallMetrics(metrics));
   builder.experimental().SetInterceptorCreators(std::move(interceptors));
   for (const auto make : {MakeCourseService, MakeResponseService, MakeExerciseService,
                           MakeDiagnosisService, MakeTrainingService}) {
-    server->services_.push_back(
-        make({&server->database_, &server->models_, &server->recent_courses_, &metrics}));
+    server->services_.push_back(make(*server->backend_));
     builder.RegisterService(server->services_.back().get());
   }
   server->server_ = builder.BuildAndStart();
   if (server->server_ == nullptr) {
-    return absl::UnavailableError(
-        absl::StrCat("cannot listen on ", address, "; choose a free HOST:PORT with --listen"));
+    return absl::UnavailableError(absl::StrCat(
+        "cannot listen on ", options.address, "; choose a free HOST:PORT with --listen",
+        options.tls.certificate.empty() ? "" : ", and check that --tls-key belongs to --tls-cert"));
   }
   return server;
+}
+
+void Server::Report(Gauges& gauges) const {
+  const storage::PoolUse pool = backend_->database.MeasureUse();
+  gauges.Add("cogd_pool_busy_connections", "Connections to Postgres that calls are using.",
+             pool.busy);
+  gauges.Add("cogd_pool_limit_connections", "The most that they may use.", pool.limit);
+  gauges.Add("cogd_pool_waiting_calls", "Calls that wait for a connection.", pool.waiting);
+  const std::string admitted = "Calls or streams that are working or waiting their turn.";
+  gauges.Add("cogd_admitted", admitted, backend_->calls.taken(), {{"kind", "calls"}});
+  gauges.Add("cogd_admitted", admitted, backend_->streams.taken(), {{"kind", "streams"}});
+  gauges.Add("cogd_admitted_limit", "The most of either kind.", backend_->calls.limit());
+  backend_->models.Report(gauges);
+  ReadInstallation(upkeep_, metrics_courses_, gauges);
 }
 
 Server::~Server() {

@@ -1,14 +1,14 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include <absl/status/statusor.h>
 
-#include "server/metrics.h"
-#include "server/model_cache.h"
-#include "server/recent_courses.h"
+#include "server/monitoring/gauges.h"
+#include "server/monitoring/metrics.h"
 #include "storage/database.h"
 
 namespace grpc {
@@ -18,23 +18,51 @@ class Service;
 
 namespace cogd {
 
+struct Backend;
+
+inline constexpr const char* kDefaultAddress = "127.0.0.1:50051";
+
+// All are in PEM. Without a certificate, there is no TLS.
+struct TlsOptions {
+  std::string certificate;
+  std::string key;
+  std::string client_authority;  // If given, clients need a certificate that it has signed.
+};
+
+struct ServerOptions {
+  std::string address = kDefaultAddress;  // HOST:PORT, where port 0 picks a free one.
+  TlsOptions tls;
+  bool requires_tokens = false;
+  bool allows_insecure = false;  // Beyond loopback, without both TLS and tokens.
+  int max_calls = 128;           // And as many streams.
+  int max_connections = 16;      // To Postgres, for calls.
+  int64_t model_cache_bytes = int64_t{1} << 30;
+  int metrics_courses = 100;
+  bool logs_every_call = false;
+};
+
+// FAILED_PRECONDITION if they would leave the data open to a network without saying so.
+absl::Status CheckExposure(const ServerOptions& options);
+
 // The gRPC server: cogd's services, health and reflection.
 class Server {
  public:
-  // `address` is HOST:PORT, where port 0 picks a free one. `metrics` must outlive the server.
-  static absl::StatusOr<std::unique_ptr<Server>> Start(const std::string& address,
-                                                       std::string database_url, Metrics& metrics);
+  // `metrics` must outlive the server.
+  static absl::StatusOr<std::unique_ptr<Server>> Start(const ServerOptions& options,
+                                                       const std::string& database_url,
+                                                       Metrics& metrics);
   // Gives running calls a few seconds to end, then cancels them.
   ~Server();
 
   int port() const { return port_; }
+  void Report(Gauges& gauges) const;
 
  private:
-  explicit Server(std::string database_url);
+  Server(const ServerOptions& options, const std::string& database_url, Metrics& metrics);
 
-  storage::Database database_;
-  ModelCache models_;
-  RecentCourses recent_courses_;
+  storage::Database upkeep_;  // For tokens and scrapes, which busy calls must not hold up.
+  int metrics_courses_;
+  std::unique_ptr<Backend> backend_;
   std::vector<std::unique_ptr<grpc::Service>> services_;
   std::unique_ptr<grpc::Server> server_;
   int port_ = 0;

@@ -4,9 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include <absl/log/log.h>
 #include <absl/strings/cord.h>
-#include <absl/strings/escaping.h>
 #include <utf8_validity.h>
 
 #include "google/rpc/error_details.pb.h"
@@ -28,9 +26,6 @@ std::string Shortened(std::string_view message) {
 
 grpc::Status ToGrpcStatus(const absl::Status& status) {
   if (status.ok()) return grpc::Status::OK;
-  if (absl::IsInternal(status) || absl::IsDataLoss(status)) {
-    LOG_EVERY_N_SEC(ERROR, 1) << "a call failed: " << absl::Utf8SafeCEscape(status.message());
-  }
   google::rpc::Status rich;
   rich.set_code(status.raw_code());
   rich.set_message(Shortened(status.message()));

@@ -24,6 +24,10 @@ v1::Job::State ToProto(storage::JobState state) {
       return v1::Job::STATE_SUCCEEDED;
     case storage::JobState::kFailed:
       return v1::Job::STATE_FAILED;
+    case storage::JobState::kCancelled:
+      return v1::Job::STATE_CANCELLED;
+    case storage::JobState::kRejected:
+      return v1::Job::STATE_REJECTED;
   }
   return v1::Job::STATE_UNSPECIFIED;
 }
@@ -38,9 +42,9 @@ v1::Job ToProto(const storage::Job& job) {
   message.set_attempts(job.attempt);
   message.set_error(job.failure);
   message.set_model_version(job.model_version);
-  *message.mutable_create_time() = cogd::ToProto(job.created_at);
-  if (job.started_at) *message.mutable_start_time() = cogd::ToProto(*job.started_at);
-  if (job.ended_at) *message.mutable_end_time() = cogd::ToProto(*job.ended_at);
+  *message.mutable_create_time() = ToTimestamp(job.created_at);
+  if (job.started_at) *message.mutable_start_time() = ToTimestamp(*job.started_at);
+  if (job.ended_at) *message.mutable_end_time() = ToTimestamp(*job.ended_at);
   return message;
 }
 
@@ -54,41 +58,49 @@ v1::Model ToProto(const storage::ModelSummary& model, const storage::Course& cou
   message.set_exercise_count(model.exercise_count);
   message.set_labelled_exercise_count(model.labelled_exercise_count);
   message.set_answer_count(model.answer_count);
-  *message.mutable_create_time() = cogd::ToProto(model.created_at);
+  *message.mutable_create_time() = ToTimestamp(model.created_at);
+  message.set_pinned(message.active() && course.is_model_pinned);
+  message.set_rejection(model.verdict.objection);
+  message.set_has_snapshots(model.has_snapshots);
+  if (const std::optional<Quality>& quality = model.verdict.quality) {
+    message.mutable_held_out()->set_answer_count(quality->answers);
+    message.mutable_held_out()->set_log_loss(quality->log_loss);
+    message.mutable_held_out()->set_irt_log_loss(quality->irt_log_loss);
+  }
   return message;
 }
 
-absl::Status Handle(const Backend& backend, const v1::StartTrainingRequest& request,
+absl::Status Handle(Call& call, const v1::StartTrainingRequest& request,
                     v1::StartTrainingResponse& reply) {
-  ABSL_RETURN_IF_ERROR(CheckId("course_id", request.course_id()));
   ABSL_ASSIGN_OR_RETURN(const storage::Job job,
-                        storage::QueueJob(*backend.database, request.course_id()));
+                        storage::QueueJob(call.database(), request.course_id()));
   *reply.mutable_job() = ToProto(job);
   return absl::OkStatus();
 }
 
-absl::StatusOr<storage::Job> FindJob(const Backend& backend, const storage::Course& course,
-                                     int64_t job_id) {
-  ABSL_ASSIGN_OR_RETURN(storage::Job job, storage::GetJob(*backend.database, course.key, job_id));
+absl::StatusOr<storage::Job> FindJob(Call& call, const storage::Course& course, int64_t job_id) {
+  ABSL_ASSIGN_OR_RETURN(storage::Job job, storage::GetJob(call.database(), course.key, job_id));
   // Whoever hears of a new model expects the next call to use it.
-  if (job.model_version != 0) backend.recent_courses->Forget(course.id);
+  if (job.model_version != 0) call.backend().recent_courses.Forget(course.id);
   return job;
 }
 
-absl::Status Handle(const Backend& backend, const v1::GetJobRequest& request,
-                    v1::GetJobResponse& reply) {
-  ABSL_ASSIGN_OR_RETURN(const storage::Course course, backend.FindCourse(request.course_id()));
-  ABSL_ASSIGN_OR_RETURN(const storage::Job job, FindJob(backend, course, request.job_id()));
+absl::Status Handle(Call& call, const v1::GetJobRequest& request, v1::GetJobResponse& reply) {
+  ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
+  ABSL_ASSIGN_OR_RETURN(const storage::Job job, FindJob(call, course, request.job_id()));
   *reply.mutable_job() = ToProto(job);
   return absl::OkStatus();
 }
 
-absl::Status Watch(const Backend& backend, const grpc::ServerContext& context,
-                   const v1::WatchJobRequest& request,
+absl::Status Watch(Call& call, const v1::WatchJobRequest& request,
                    grpc::ServerWriter<v1::WatchJobResponse>& stream) {
-  ABSL_ASSIGN_OR_RETURN(const storage::Course course, backend.FindCourse(request.course_id()));
-  for (std::optional<storage::Job> sent; !context.IsCancelled(); absl::SleepFor(kWatchInterval)) {
-    ABSL_ASSIGN_OR_RETURN(const storage::Job job, FindJob(backend, course, request.job_id()));
+  ABSL_RETURN_IF_ERROR(call.Authorise(request.course_id()));
+  ABSL_RETURN_IF_ERROR(call.Admit(call.backend().streams));
+  ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
+  for (std::optional<storage::Job> sent; call.database().CheckPatience().ok();
+       absl::SleepFor(kWatchInterval)) {
+    ABSL_RETURN_IF_ERROR(call.Authorise(request.course_id()));
+    ABSL_ASSIGN_OR_RETURN(const storage::Job job, FindJob(call, course, request.job_id()));
     if (job == sent) continue;
     v1::WatchJobResponse reply;
     *reply.mutable_job() = ToProto(job);
@@ -99,48 +111,72 @@ absl::Status Watch(const Backend& backend, const grpc::ServerContext& context,
   return absl::CancelledError("the watch was cancelled; the job goes on");
 }
 
-absl::Status Handle(const Backend& backend, const v1::ListJobsRequest& request,
-                    v1::ListJobsResponse& reply) {
+absl::Status Handle(Call& call, const v1::ListJobsRequest& request, v1::ListJobsResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(const Page page, Page::Of(request));
-  ABSL_ASSIGN_OR_RETURN(const storage::Course course, backend.FindCourse(request.course_id()));
+  ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
   ABSL_ASSIGN_OR_RETURN(
       std::vector<storage::Job> jobs,
-      storage::ListJobs(*backend.database, course.key, page.before(), page.fetch_limit()));
+      storage::ListJobs(call.database(), course.key, page.before(), page.fetch_limit()));
   reply.set_next_page_token(
       page.Cut(jobs, [](const storage::Job& last) { return Cursor{.number = last.id}; }));
   for (const storage::Job& job : jobs) *reply.add_jobs() = ToProto(job);
   return absl::OkStatus();
 }
 
-absl::Status Handle(const Backend& backend, const v1::GetModelRequest& request,
-                    v1::GetModelResponse& reply) {
-  ABSL_ASSIGN_OR_RETURN(const storage::Course course, backend.FindCourse(request.course_id()));
-  const int64_t version =
-      request.model_version() != 0 ? request.model_version() : course.active_model_version;
-  if (version == 0) return NoModelError(course);
-  ABSL_ASSIGN_OR_RETURN(const storage::ModelSummary model,
-                        storage::GetModel(*backend.database, course.key, version));
+absl::Status Handle(Call& call, const v1::CancelJobRequest& request, v1::CancelJobResponse& reply) {
+  ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
+  ABSL_ASSIGN_OR_RETURN(const storage::Job job,
+                        storage::CancelJob(call.database(), course.key, request.job_id()));
+  *reply.mutable_job() = ToProto(job);
+  return absl::OkStatus();
+}
+
+absl::Status Handle(Call& call, const v1::ActivateModelRequest& request,
+                    v1::ActivateModelResponse& reply) {
+  ABSL_ASSIGN_OR_RETURN(storage::Course course, call.FindCourse());
+  if (request.model_version() != 0) {
+    ABSL_RETURN_IF_ERROR(LoadModel(call.database(), course.key, request.model_version()).status());
+  } else if (course.active_model_version == 0) {
+    return NoModelError(course);
+  }
+  ABSL_ASSIGN_OR_RETURN(course, storage::ActivateModel(call.database(), course.id,
+                                                       request.model_version(), request.pin()));
+  call.backend().recent_courses.Forget(course.id);
+  ABSL_ASSIGN_OR_RETURN(
+      const storage::ModelSummary model,
+      storage::GetModel(call.database(), course.key, course.active_model_version));
   *reply.mutable_model() = ToProto(model, course);
   return absl::OkStatus();
 }
 
-absl::Status Handle(const Backend& backend, const v1::ListModelsRequest& request,
+absl::Status Handle(Call& call, const v1::GetModelRequest& request, v1::GetModelResponse& reply) {
+  ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
+  const int64_t version =
+      request.model_version() != 0 ? request.model_version() : course.active_model_version;
+  if (version == 0) return NoModelError(course);
+  ABSL_ASSIGN_OR_RETURN(const storage::ModelSummary model,
+                        storage::GetModel(call.database(), course.key, version));
+  *reply.mutable_model() = ToProto(model, course);
+  return absl::OkStatus();
+}
+
+absl::Status Handle(Call& call, const v1::ListModelsRequest& request,
                     v1::ListModelsResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(const Page page, Page::Of(request));
-  ABSL_ASSIGN_OR_RETURN(const storage::Course course, backend.FindCourse(request.course_id()));
+  ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
   ABSL_ASSIGN_OR_RETURN(
       std::vector<storage::ModelSummary> models,
-      storage::ListModels(*backend.database, course.key, page.before(), page.fetch_limit()));
+      storage::ListModels(call.database(), course.key, page.before(), page.fetch_limit()));
   reply.set_next_page_token(page.Cut(
       models, [](const storage::ModelSummary& last) { return Cursor{.number = last.version}; }));
   for (const storage::ModelSummary& model : models) *reply.add_models() = ToProto(model, course);
   return absl::OkStatus();
 }
 
-absl::Status Handle(const Backend& backend, const v1::GetTrainingRecordRequest& request,
+absl::Status Handle(Call& call, const v1::GetTrainingRecordRequest& request,
                     v1::GetTrainingRecordResponse& reply) {
-  ABSL_ASSIGN_OR_RETURN(const storage::Course course, backend.FindCourse(request.course_id()));
-  ABSL_ASSIGN_OR_RETURN(const auto view, backend.models->Get(course, request.model_version()));
+  ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
+  ABSL_ASSIGN_OR_RETURN(const auto view, call.ViewOf(course, request.model_version()));
   if (!view->model) return NoModelError(course);
   const TrainingRecord& record = view->model->record;
   reply.mutable_losses()->Assign(record.losses.begin(), record.losses.end());
@@ -156,27 +192,30 @@ absl::Status Handle(const Backend& backend, const v1::GetTrainingRecordRequest& 
 
 class TrainingService final : public v1::TrainingService::Service {
  public:
-  explicit TrainingService(Backend backend) : backend_(backend) {}
+  explicit TrainingService(Backend& backend) : backend_(&backend) {}
 
   COGD_UNARY_METHOD(StartTraining)
   COGD_UNARY_METHOD(GetJob)
   COGD_UNARY_METHOD(ListJobs)
+  COGD_UNARY_METHOD(CancelJob)
+  COGD_UNARY_METHOD(ActivateModel)
   COGD_UNARY_METHOD(GetModel)
   COGD_UNARY_METHOD(ListModels)
   COGD_UNARY_METHOD(GetTrainingRecord)
 
   grpc::Status WatchJob(grpc::ServerContext* context, const v1::WatchJobRequest* request,
                         grpc::ServerWriter<v1::WatchJobResponse>* stream) override {
-    return ToGrpcStatus(Watch(backend_, *context, *request, *stream));
+    Call call(*backend_, *context, *v1::WatchJobRequest::descriptor());
+    return call.End(Watch(call, *request, *stream));
   }
 
  private:
-  Backend backend_;
+  Backend* backend_;
 };
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> MakeTrainingService(Backend backend) {
+std::unique_ptr<grpc::Service> MakeTrainingService(Backend& backend) {
   return std::make_unique<TrainingService>(backend);
 }
 

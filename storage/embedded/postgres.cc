@@ -16,6 +16,7 @@
 #include <absl/time/clock.h>
 
 #include "storage/database.h"
+#include "storage/embedded/programs.h"
 
 namespace cogd::storage {
 namespace {
@@ -27,9 +28,10 @@ constexpr absl::Duration kRestartInterval = absl::Milliseconds(500);
 constexpr absl::Duration kMaxShutdownWait = absl::Minutes(1);
 constexpr int kFastShutdown = SIGINT;
 
-fs::path ProgramFolder() {
-  const char* chosen = std::getenv("COGD_POSTGRES_BIN");
-  return chosen != nullptr ? chosen : COGD_POSTGRES_BIN;
+// Everything is spelled out, so that no PG* variable can lead elsewhere.
+std::string UrlOf(const fs::path& socket_folder) {
+  return absl::StrCat("host=", socket_folder.string(),
+                      " hostaddr='' port=5432 user=cogd dbname=postgres");
 }
 
 bool TryLock(FILE* file) { return flock(fileno(file), LOCK_EX | LOCK_NB) == 0; }
@@ -43,15 +45,10 @@ EmbeddedPostgres::EmbeddedPostgres(fs::path folder, fs::path programs)
 
 absl::StatusOr<std::unique_ptr<EmbeddedPostgres>> EmbeddedPostgres::Start(
     const fs::path& data_folder) try {
-  const fs::path programs = ProgramFolder();
-  if (!fs::exists(programs / "postgres")) {
-    return absl::FailedPreconditionError(
-        absl::StrCat("there is no Postgres in ", programs.string(),
-                     "; set COGD_POSTGRES_BIN to its folder, or use --database-url"));
-  }
+  ABSL_ASSIGN_OR_RETURN(const fs::path programs, FindPostgresPrograms());
   fs::create_directories(data_folder);
   std::unique_ptr<EmbeddedPostgres> postgres(
-      new EmbeddedPostgres(fs::canonical(data_folder), fs::canonical(programs)));
+      new EmbeddedPostgres(fs::canonical(data_folder), programs));
   ABSL_RETURN_IF_ERROR(postgres->LockFolder());
   ABSL_RETURN_IF_ERROR(postgres->CreateClusterIfMissing());
   ABSL_RETURN_IF_ERROR(postgres->CreateSocketFolder());
@@ -75,11 +72,17 @@ EmbeddedPostgres::~EmbeddedPostgres() {
   fs::remove(folder_ / "socket", ignored);
 }
 
-std::string EmbeddedPostgres::url() const {
-  // Everything is spelled out, so that no PG* variable can lead elsewhere.
-  return absl::StrCat("host=", socket_folder_.string(),
-                      " hostaddr='' port=5432 user=cogd dbname=postgres");
+bool EmbeddedPostgres::HasData(const fs::path& data_folder) {
+  return fs::exists(data_folder / "postgres");
 }
+
+std::optional<std::string> EmbeddedPostgres::FindRunning(const fs::path& data_folder) {
+  const File lock(fopen((data_folder / "server.lock").c_str(), "re"), fclose);
+  if (lock == nullptr || TryLock(lock.get()) || !fs::is_symlink(data_folder / "socket")) return {};
+  return UrlOf(fs::read_symlink(data_folder / "socket"));
+}
+
+std::string EmbeddedPostgres::url() const { return UrlOf(socket_folder_); }
 
 absl::Status EmbeddedPostgres::LockFolder() {
   for (const auto& [file, name] :
@@ -107,7 +110,7 @@ absl::Status EmbeddedPostgres::LockFolder() {
 }
 
 absl::Status EmbeddedPostgres::CreateClusterIfMissing() {
-  if (!fs::exists(folder_ / "postgres")) {
+  if (!HasData(folder_)) {
     // Made under another name, so that an interruption leaves no half of a cluster.
     const fs::path draft = folder_ / "postgres.new";
     fs::remove_all(draft);
@@ -152,10 +155,12 @@ absl::StatusOr<pid_t> EmbeddedPostgres::Launch(const std::string& program,
 }
 
 absl::StatusOr<pid_t> EmbeddedPostgres::LaunchAndWaitUntilReady() const {
+  // The details of an error may quote a student's id, so the log is terse.
   ABSL_ASSIGN_OR_RETURN(
       const pid_t postgres,
       Launch("postgres", {"-D", folder_ / "postgres", "-k", socket_folder_, "-p", "5432", "-c",
-                          "listen_addresses=", "-c", "log_checkpoints=off"}));
+                          "listen_addresses=", "-c", "log_checkpoints=off", "-c",
+                          "log_error_verbosity=terse"}));
   // Recovery after a crash takes as long as it takes.
   while (!Database(url()).Use([](Connection&) {}).ok()) {
     if (int status = 0; waitpid(postgres, &status, WNOHANG) != 0)

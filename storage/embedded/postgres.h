@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <future>
 #include <memory>
+#include <optional>
 #include <string>
 #include <thread>
 #include <vector>
@@ -26,6 +27,10 @@ class EmbeddedPostgres {
   static absl::StatusOr<std::unique_ptr<EmbeddedPostgres>> Start(
       const std::filesystem::path& data_folder);
   ~EmbeddedPostgres();
+
+  static bool HasData(const std::filesystem::path& data_folder);
+  // The URL of the Postgres that another process runs in the folder, if one does.
+  static std::optional<std::string> FindRunning(const std::filesystem::path& data_folder);
 
   std::string url() const;
 

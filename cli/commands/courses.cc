@@ -1,0 +1,91 @@
+#include <iostream>
+
+#include <absl/status/status_macros.h>
+
+#include "cli/client.h"
+#include "cli/commands/management.h"
+#include "cli/result_columns.h"
+#include "cogd/v1/course.grpc.pb.h"
+
+namespace cogd {
+namespace {
+
+using Courses = v1::CourseService::Stub;
+using google::protobuf::util::TimeUtil;
+
+TableWriter CourseTable(Format format) {
+  return {std::cout,
+          format,
+          {"course_id", "responses", "watermark", "active_model_version", "pinned",
+           "mastery_threshold", "attempt_policy", "retrain_automatically", "min_new_responses",
+           "debounce_seconds", "seed", "keep_models", "keep_snapshots"}};
+}
+
+void AddRow(const v1::Course& course, TableWriter& table) {
+  const v1::CourseSettings& settings = course.settings();
+  const v1::RetrainingPolicy& retraining = settings.retraining();
+  table.Add({course.course_id(), course.response_count(), course.watermark(),
+             course.active_model_version(), YesOrNo(course.model_pinned()),
+             settings.mastery_threshold(),
+             EnumText(v1::AttemptPolicy_Name(settings.attempt_policy()), "ATTEMPT_POLICY_"),
+             YesOrNo(retraining.automatic()), retraining.min_new_responses(),
+             static_cast<double>(TimeUtil::DurationToMicroseconds(retraining.debounce())) / 1e6,
+             settings.seed(), settings.retention().models(),
+             settings.retention().models_with_snapshots()});
+}
+
+void Fill(const SettingChanges& changes, v1::CourseSettings& settings) {
+  v1::RetrainingPolicy& retraining = *settings.mutable_retraining();
+  v1::RetentionPolicy& retention = *settings.mutable_retention();
+  if (changes.mastery_threshold) settings.set_mastery_threshold(*changes.mastery_threshold);
+  if (changes.attempt_policy)
+    settings.set_attempt_policy(static_cast<v1::AttemptPolicy>(*changes.attempt_policy));
+  if (changes.seed) settings.set_seed(*changes.seed);
+  if (changes.retrains_automatically) retraining.set_automatic(*changes.retrains_automatically);
+  if (changes.min_new_responses) retraining.set_min_new_responses(*changes.min_new_responses);
+  if (changes.debounce) {
+    *retraining.mutable_debounce() =
+        TimeUtil::MicrosecondsToDuration(absl::ToInt64Microseconds(*changes.debounce));
+  }
+  if (changes.kept_models) retention.set_models(*changes.kept_models);
+  if (changes.kept_models_with_snapshots)
+    retention.set_models_with_snapshots(*changes.kept_models_with_snapshots);
+}
+
+template <typename Request, typename Reply>
+absl::Status SendSettings(UnaryMethod<Courses, Request, Reply> method, const ClientOptions& options,
+                          const SettingChanges& changes) {
+  Request request;
+  request.set_course_id(options.course_id);
+  Fill(changes, *request.mutable_settings());
+  ABSL_ASSIGN_OR_RETURN(const Reply reply, Client(options.server).Call(method, request));
+  TableWriter table = CourseTable(options.format);
+  AddRow(reply.course(), table);
+  return table.Finish();
+}
+
+}  // namespace
+
+absl::Status PrintCourses(const ClientOptions& options) {
+  TableWriter table = CourseTable(options.format);
+  const auto add_courses = [&](const v1::ListCoursesResponse& page) {
+    for (const v1::Course& course : page.courses()) AddRow(course, table);
+  };
+  ABSL_RETURN_IF_ERROR(
+      Client(options.server).ForEachPageOf(&Courses::ListCourses, {}, add_courses));
+  return table.Finish();
+}
+
+absl::Status CreateCourse(const ClientOptions& options, const SettingChanges& changes) {
+  return SendSettings(&Courses::CreateCourse, options, changes);
+}
+
+absl::Status UpdateCourse(const ClientOptions& options, const SettingChanges& changes) {
+  return SendSettings(&Courses::UpdateCourse, options, changes);
+}
+
+absl::Status DeleteCourse(const ClientOptions& options) {
+  return Client(options.server).Get(&Courses::DeleteCourse, options.course_id).status();
+}
+
+}  // namespace cogd

@@ -1,0 +1,23 @@
+#include <absl/status/status_macros.h>
+
+#include "cli/commands/service.h"
+#include "storage/backup.h"
+
+namespace cogd {
+
+absl::Status MigrateDatabase(const DatabaseChoice& choice) {
+  ABSL_ASSIGN_OR_RETURN(const OpenDatabase database, Open(choice, FolderUse::kShare));
+  return database.Migrate();
+}
+
+absl::Status BackUpDatabase(const DatabaseChoice& choice, const std::string& path) {
+  ABSL_ASSIGN_OR_RETURN(const OpenDatabase database, Open(choice, FolderUse::kExisting));
+  return storage::BackUp(database.url, path);
+}
+
+absl::Status RestoreDatabase(const DatabaseChoice& choice, const std::string& path) {
+  ABSL_ASSIGN_OR_RETURN(const OpenDatabase database, Open(choice, FolderUse::kOwn));
+  return storage::Restore(database.url, path);
+}
+
+}  // namespace cogd

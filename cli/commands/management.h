@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <absl/status/status.h>
+#include <absl/time/time.h>
+
+#include "cli/commands/commands.h"
+#include "model/attempt_policy.h"
+
+// The subcommands that look after courses, jobs, models and responses, through a server.
+namespace cogd {
+
+struct SettingChanges {
+  std::optional<double> mastery_threshold;
+  std::optional<AttemptPolicy> attempt_policy;
+  std::optional<bool> retrains_automatically;
+  std::optional<int64_t> min_new_responses;
+  std::optional<absl::Duration> debounce;
+  std::optional<int64_t> seed;
+  std::optional<int> kept_models;
+  std::optional<int> kept_models_with_snapshots;
+};
+
+absl::Status PrintCourses(const ClientOptions& options);
+absl::Status CreateCourse(const ClientOptions& options, const SettingChanges& changes);
+absl::Status UpdateCourse(const ClientOptions& options, const SettingChanges& changes);
+absl::Status DeleteCourse(const ClientOptions& options);
+
+absl::Status PrintJobs(const ClientOptions& options);
+absl::Status CancelJob(const ClientOptions& options, int64_t job_id);
+absl::Status PrintModels(const ClientOptions& options);
+absl::Status ActivateModel(const ClientOptions& options, int64_t version, bool pin);
+
+// What is empty matches all.
+struct ResponseChoice {
+  std::string student_id;
+  std::string exercise_id;
+  std::vector<std::string> event_ids;
+  bool with_voided = false;
+};
+
+absl::Status PrintResponses(const ClientOptions& options, const ResponseChoice& choice);
+absl::Status VoidResponses(const ClientOptions& options, const ResponseChoice& choice);
+absl::Status EraseStudent(const ClientOptions& options, const std::string& student_id);
+
+}  // namespace cogd

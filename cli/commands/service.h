@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <absl/status/status.h>
+
+#include "cli/open_database.h"
+#include "cli/table_writer.h"
+#include "server/monitoring/log.h"
+#include "server/rpc/server.h"
+#include "server/training/worker.h"
+
+// The subcommands that work on the database itself.
+namespace cogd {
+
+inline constexpr const char* kDefaultMetricsAddress = "127.0.0.1:9464";
+
+struct ServeOptions {
+  DatabaseChoice database;
+  ServerOptions server;
+  WorkerOptions worker;
+  bool without_worker = false;
+  std::string metrics_address;  // Empty: for a server the default, if it is free.
+  LogFormat log_format = LogFormat::kText;
+};
+
+// Both run until SIGINT or SIGTERM.
+absl::Status Serve(const ServeOptions& options);
+absl::Status Work(const ServeOptions& options);
+
+struct TokenOptions {
+  DatabaseChoice database;
+  std::string name;
+  std::string role;
+  std::vector<std::string> course_ids;
+  bool has_all_courses = false;
+  int64_t token_id = 0;
+  Format format = Format::kTable;
+};
+
+absl::Status CreateToken(const TokenOptions& options);
+absl::Status PrintTokens(const TokenOptions& options);
+absl::Status RevokeToken(const TokenOptions& options);
+
+absl::Status MigrateDatabase(const DatabaseChoice& choice);
+absl::Status BackUpDatabase(const DatabaseChoice& choice, const std::string& path);
+absl::Status RestoreDatabase(const DatabaseChoice& choice, const std::string& path);
+
+}  // namespace cogd

@@ -1,0 +1,86 @@
+#include "storage/tokens.h"
+
+#include <iostream>
+#include <string>
+#include <vector>
+
+#include <absl/status/status_macros.h>
+#include <absl/time/clock.h>
+
+#include "cli/commands/service.h"
+#include "cli/result_columns.h"
+#include "server/live_tokens.h"
+#include "server/validation.h"
+
+namespace cogd {
+namespace {
+
+absl::Status WithTokens(const DatabaseChoice& choice, FolderUse use,
+                        absl::FunctionRef<absl::Status(storage::Database&)> work) {
+  ABSL_ASSIGN_OR_RETURN(const OpenDatabase open, Open(choice, use));
+  ABSL_RETURN_IF_ERROR(open.Migrate());
+  storage::Database database(open.url);
+  return work(database);
+}
+
+// So that the next command finds the servers up to date.
+void WaitForServers() { absl::SleepFor(3 * LiveTokens::kRefreshInterval); }
+
+}  // namespace
+
+absl::Status CreateToken(const TokenOptions& options) {
+  if (options.course_ids.empty() && !options.has_all_courses) {
+    return absl::InvalidArgumentError("say what the token is for, with --course or --all-courses");
+  }
+  ABSL_RETURN_IF_ERROR(CheckIdIfAny("--name", options.name));
+  for (const std::string& id : options.course_ids) ABSL_RETURN_IF_ERROR(CheckId("--course", id));
+  storage::Grant grant{.role = storage::RoleNamed(options.role)};
+  if (!options.has_all_courses) grant.course_ids = options.course_ids;
+  return WithTokens(options.database, FolderUse::kShare,
+                    [&](storage::Database& database) -> absl::Status {
+                      ABSL_ASSIGN_OR_RETURN(const storage::IssuedToken token,
+                                            storage::CreateToken(database, options.name, grant));
+                      WaitForServers();
+                      // By default the secret alone, for a shell to capture.
+                      if (options.format == Format::kTable) {
+                        std::cerr << "This is token " << token.id << ". It is shown only once.\n";
+                        return (std::cout << token.secret << '\n').flush()
+                                   ? absl::OkStatus()
+                                   : absl::DataLossError("cannot write the token");
+                      }
+                      TableWriter table(std::cout, options.format, {"token_id", "token"});
+                      table.Add({token.id, token.secret});
+                      return table.Finish();
+                    });
+}
+
+absl::Status PrintTokens(const TokenOptions& options) {
+  return WithTokens(
+      options.database, FolderUse::kExisting, [&](storage::Database& database) -> absl::Status {
+        ABSL_ASSIGN_OR_RETURN(const std::vector<storage::Token> tokens,
+                              storage::ListTokens(database));
+        TableWriter table(
+            std::cout, options.format,
+            {"token_id", "name", "role", "all_courses", "course_id", "created_at", "revoked_at"});
+        for (const storage::Token& token : tokens) {
+          for (const std::string& course_id :
+               token.grant.course_ids.value_or(std::vector<std::string>(1))) {
+            table.Add({token.id, token.name, NameOf(token.grant.role),
+                       YesOrNo(!token.grant.course_ids), course_id, TimeText(token.created_at),
+                       token.revoked_at ? TimeText(*token.revoked_at) : ""});
+          }
+        }
+        return table.Finish();
+      });
+}
+
+absl::Status RevokeToken(const TokenOptions& options) {
+  return WithTokens(options.database, FolderUse::kExisting,
+                    [&](storage::Database& database) -> absl::Status {
+                      ABSL_RETURN_IF_ERROR(storage::RevokeToken(database, options.token_id));
+                      WaitForServers();
+                      return absl::OkStatus();
+                    });
+}
+
+}  // namespace cogd

@@ -1,0 +1,134 @@
+#include <iostream>
+#include <string>
+
+#include <absl/status/status_macros.h>
+#include <absl/strings/str_cat.h>
+
+#include "cli/client.h"
+#include "cli/commands/management.h"
+#include "cli/progress_bar.h"
+#include "cli/result_columns.h"
+#include "cogd/v1/training.grpc.pb.h"
+
+namespace cogd {
+namespace {
+
+using Training = v1::TrainingService::Stub;
+
+std::string StateName(const v1::Job& job) {
+  return EnumText(v1::Job::State_Name(job.state()), "STATE_");
+}
+
+TableWriter JobTable(Format format) {
+  return {std::cout,
+          format,
+          {"job_id", "state", "model_version", "automatic", "attempts", "stage", "progress",
+           "created_at", "ended_at", "error"}};
+}
+
+void AddRow(const v1::Job& job, TableWriter& table) {
+  table.Add({job.job_id(), StateName(job), job.model_version(), YesOrNo(job.automatic()),
+             job.attempts(), job.stage(), job.progress(), TimeText(job.create_time()),
+             job.has_end_time() ? TimeText(job.end_time()) : "", job.error()});
+}
+
+TableWriter ModelTable(Format format) {
+  return {std::cout,
+          format,
+          {"model_version", "active", "pinned", "job_id", "watermark", "students", "exercises",
+           "labelled_exercises", "answers", "log_loss", "irt_log_loss", "has_snapshots",
+           "created_at", "rejection"}};
+}
+
+void AddRow(const v1::Model& model, TableWriter& table) {
+  table.Add({model.model_version(), YesOrNo(model.active()), YesOrNo(model.pinned()),
+             model.job_id(), model.watermark(), model.student_count(), model.exercise_count(),
+             model.labelled_exercise_count(), model.answer_count(),
+             model.has_held_out() ? model.held_out().log_loss() : kNoValue,
+             model.has_held_out() ? model.held_out().irt_log_loss() : kNoValue,
+             YesOrNo(model.has_snapshots()), TimeText(model.create_time()), model.rejection()});
+}
+
+absl::StatusOr<v1::Job> WaitForEnd(const Client& client, const std::string& course_id,
+                                   int64_t job_id) {
+  v1::WatchJobRequest request;
+  request.set_course_id(course_id);
+  request.set_job_id(job_id);
+  const auto context = client.NewContext();
+  const auto stream = Training(client.channel()).WatchJob(context.get(), request);
+  ProgressBar bar;
+  v1::Job job;
+  for (v1::WatchJobResponse reply; stream->Read(&reply);) {
+    job = reply.job();
+    bar.Show(job.stage().empty() ? StateName(job) : job.stage(), job.progress());
+  }
+  if (const absl::Status status = client.ToStatus(stream->Finish()); !status.ok()) {
+    return absl::Status(status.code(), absl::StrCat("lost sight of job ", job_id,
+                                                    ", which is not lost: ", status.message()));
+  }
+  if (job.state() == v1::Job::STATE_SUCCEEDED) return job;
+  return absl::AbortedError(absl::StrCat("job ", job_id, " ", StateName(job),
+                                         job.error().empty() ? "" : ": ", job.error()));
+}
+
+}  // namespace
+
+absl::Status StartTraining(const ClientOptions& options, bool wait) {
+  const Client client(options.server);
+  v1::StartTrainingRequest request;
+  request.set_course_id(options.course_id);
+  ABSL_ASSIGN_OR_RETURN(const v1::StartTrainingResponse reply,
+                        client.Call(&Training::StartTraining, request));
+  v1::Job job = reply.job();
+  if (wait) {
+    ABSL_ASSIGN_OR_RETURN(job, WaitForEnd(client, options.course_id, job.job_id()));
+  }
+  TableWriter table(std::cout, options.format, {"job_id", "state", "model_version"});
+  table.Add({job.job_id(), StateName(job), job.model_version()});
+  return table.Finish();
+}
+
+absl::Status PrintJobs(const ClientOptions& options) {
+  TableWriter table = JobTable(options.format);
+  const auto add_jobs = [&](const v1::ListJobsResponse& page) {
+    for (const v1::Job& job : page.jobs()) AddRow(job, table);
+  };
+  ABSL_RETURN_IF_ERROR(
+      Client(options.server).ForEachPage(&Training::ListJobs, options.course_id, add_jobs));
+  return table.Finish();
+}
+
+absl::Status CancelJob(const ClientOptions& options, int64_t job_id) {
+  v1::CancelJobRequest request;
+  request.set_course_id(options.course_id);
+  request.set_job_id(job_id);
+  ABSL_ASSIGN_OR_RETURN(const auto reply,
+                        Client(options.server).Call(&Training::CancelJob, request));
+  TableWriter table = JobTable(options.format);
+  AddRow(reply.job(), table);
+  return table.Finish();
+}
+
+absl::Status PrintModels(const ClientOptions& options) {
+  TableWriter table = ModelTable(options.format);
+  const auto add_models = [&](const v1::ListModelsResponse& page) {
+    for (const v1::Model& model : page.models()) AddRow(model, table);
+  };
+  ABSL_RETURN_IF_ERROR(
+      Client(options.server).ForEachPage(&Training::ListModels, options.course_id, add_models));
+  return table.Finish();
+}
+
+absl::Status ActivateModel(const ClientOptions& options, int64_t version, bool pin) {
+  v1::ActivateModelRequest request;
+  request.set_course_id(options.course_id);
+  request.set_model_version(version);
+  request.set_pin(pin);
+  ABSL_ASSIGN_OR_RETURN(const auto reply,
+                        Client(options.server).Call(&Training::ActivateModel, request));
+  TableWriter table = ModelTable(options.format);
+  AddRow(reply.model(), table);
+  return table.Finish();
+}
+
+}  // namespace cogd

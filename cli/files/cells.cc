@@ -1,0 +1,43 @@
+#include "cli/files/cells.h"
+
+#include <algorithm>
+#include <string>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_cat.h>
+
+#include "server/errors.h"
+
+namespace cogd {
+
+absl::Status BadCell(std::string_view column, std::string_view cell, std::string_view fault) {
+  constexpr size_t kMaxShownBytes = 60;
+  const std::string_view shown = cell.size() <= kMaxShownBytes ? cell : "...";
+  return BadField(column, absl::StrCat("\"", shown, "\" ", fault));
+}
+
+absl::StatusOr<std::optional<double>> ParseNumber(std::string_view column, std::string_view cell) {
+  std::string text(absl::StripAsciiWhitespace(cell));
+  if (text.empty()) return std::nullopt;
+  if (absl::EqualsIgnoreCase(text, "true")) return 1.0;
+  if (absl::EqualsIgnoreCase(text, "false")) return 0.0;
+
+  const size_t comma = text.find(',');
+  std::ranges::replace(text, ',', '.');
+  double number = 0;
+  if (!absl::SimpleAtod(text, &number)) return BadCell(column, cell, "is not a number");
+  if (comma != std::string::npos && text.size() == comma + 4 && number >= 1) {
+    return BadCell(column, cell, "may have a decimal or a thousands comma; write it without one");
+  }
+  return number;
+}
+
+bool IsMissing(std::string_view cell) {
+  const std::string text = absl::AsciiStrToLower(absl::StripAsciiWhitespace(cell));
+  return text.empty() || text == "na" || text == "n/a" || text == "nan" || text == "null" ||
+         text == "." || text == "-";
+}
+
+}  // namespace cogd

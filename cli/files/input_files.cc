@@ -1,0 +1,110 @@
+#include "cli/files/input_files.h"
+
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <utility>
+
+#include <absl/status/status_macros.h>
+
+#include "cli/files/cells.h"
+#include "cli/files/csv_reader.h"
+#include "cli/files/label_file.h"
+#include "cli/files/response_file.h"
+#include "server/errors.h"
+#include "server/validation.h"
+
+namespace cogd {
+namespace {
+
+absl::StatusOr<TrueProficiency> ReadTrueProficiency(const std::string& path,
+                                                    const ConceptTree& tree,
+                                                    const ColumnAliases& aliases) {
+  ABSL_ASSIGN_OR_RETURN(
+      CsvReader row,
+      CsvReader::Open(path, {{"student_id", "concept_id", "proficiency"}, {}, aliases}));
+  TrueProficiency truth;
+  ABSL_RETURN_IF_ERROR(row.ForEach([&]() -> absl::Status {
+    ABSL_RETURN_IF_ERROR(CheckId("student_id", row["student_id"]));
+    ABSL_ASSIGN_OR_RETURN(const int leaf, LeafForLabel(tree, row["concept_id"]));
+    ABSL_ASSIGN_OR_RETURN(const auto value, ParseNumber("proficiency", row["proficiency"]));
+    if (!value || std::isnan(*value) || *value < 0 || *value > 1) {
+      return BadField("proficiency", "must be from 0 to 1");
+    }
+    truth[std::string(row["student_id"])].push_back({leaf, *value});
+    return absl::OkStatus();
+  }));
+  return truth;
+}
+
+}  // namespace
+
+absl::StatusOr<ConceptTree> ReadConcepts(const CourseFiles& files) {
+  ABSL_ASSIGN_OR_RETURN(
+      CsvReader row,
+      CsvReader::Open(files.concepts, {{"concept_id"}, {"parent_id", "name"}, files.aliases}));
+  std::vector<Concept> concepts;
+  std::vector<int64_t> lines;
+  ABSL_RETURN_IF_ERROR(row.ForEach([&] {
+    concepts.push_back(
+        {std::string(row["concept_id"]), std::string(row["parent_id"]), std::string(row["name"])});
+    lines.push_back(row.line());
+    return absl::OkStatus();
+  }));
+  if (concepts.empty()) return absl::InvalidArgumentError(row.name() + " has no concepts");
+  return BuildTree(std::move(concepts), [&](int node) { return row.Place(lines[node]); });
+}
+
+absl::StatusOr<std::vector<Pair>> ReadPairs(const std::string& path, const ColumnAliases& aliases) {
+  ABSL_ASSIGN_OR_RETURN(CsvReader row,
+                        CsvReader::Open(path, {{"student_id", "exercise_id"}, {}, aliases}));
+  std::vector<Pair> pairs;
+  ABSL_RETURN_IF_ERROR(row.ForEach([&]() -> absl::Status {
+    pairs.push_back({std::string(row["student_id"]), std::string(row["exercise_id"])});
+    ABSL_RETURN_IF_ERROR(CheckId("student_id", pairs.back().student_id));
+    return CheckId("exercise_id", pairs.back().exercise_id);
+  }));
+  return pairs;
+}
+
+absl::StatusOr<std::vector<std::string>> ReadPool(const std::string& path,
+                                                  const ColumnAliases& aliases) {
+  ABSL_ASSIGN_OR_RETURN(CsvReader row, CsvReader::Open(path, {{"exercise_id"}, {}, aliases}));
+  std::vector<std::string> ids;
+  ABSL_RETURN_IF_ERROR(
+      row.ForEach([&] { return CheckId("exercise_id", ids.emplace_back(row["exercise_id"])); }));
+  return ids;
+}
+
+absl::StatusOr<std::vector<std::vector<std::string>>> ReadEnemySets(const std::string& path,
+                                                                    const ColumnAliases& aliases) {
+  ABSL_ASSIGN_OR_RETURN(CsvReader row,
+                        CsvReader::Open(path, {{"set_id", "exercise_id"}, {}, aliases}));
+  IdIndex names;
+  std::vector<std::vector<std::string>> sets;
+  ABSL_RETURN_IF_ERROR(row.ForEach([&]() -> absl::Status {
+    ABSL_RETURN_IF_ERROR(CheckId("set_id", row["set_id"]));
+    const int set = names.Add(row["set_id"]);
+    sets.resize(names.size());
+    return CheckId("exercise_id", sets[set].emplace_back(row["exercise_id"]));
+  }));
+  return sets;
+}
+
+absl::StatusOr<KnownCourse> ReadKnownCourse(const CourseFiles& files,
+                                            const std::string& true_proficiency_path) {
+  ConceptTree tree;
+  if (!files.concepts.empty()) {
+    ABSL_ASSIGN_OR_RETURN(tree, ReadConcepts(files));
+  }
+  ABSL_ASSIGN_OR_RETURN(LabelFile given, ReadLabels(files, std::move(tree)));
+  KnownCourse course{.labels = std::move(given.labels)};
+  if (!true_proficiency_path.empty()) {
+    ABSL_ASSIGN_OR_RETURN(course.true_proficiency,
+                          ReadTrueProficiency(true_proficiency_path, given.tree, files.aliases));
+  }
+  ABSL_ASSIGN_OR_RETURN(course.data, ReadDataSet(files, given.tree, course.labels));
+  return course;
+}
+
+}  // namespace cogd

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <absl/status/statusor.h>
+
+#include "cli/files/course_files.h"
+#include "model/concept_tree.h"
+#include "model/data_set.h"
+#include "model/evaluation/figures.h"
+#include "model/findings.h"
+#include "model/labels.h"
+
+// The input files. Every error names its file and line.
+namespace cogd {
+
+absl::StatusOr<ConceptTree> ReadConcepts(const CourseFiles& files);
+absl::StatusOr<std::vector<Pair>> ReadPairs(const std::string& path,
+                                            const ColumnAliases& aliases = {});
+absl::StatusOr<std::vector<std::string>> ReadPool(const std::string& path,
+                                                  const ColumnAliases& aliases = {});
+// In the order of each set's first row.
+absl::StatusOr<std::vector<std::vector<std::string>>> ReadEnemySets(
+    const std::string& path, const ColumnAliases& aliases = {});
+
+// A course with whatever is known of its truth.
+struct KnownCourse {
+  DataSet data;
+  LabelsByExercise labels;
+  TrueProficiency true_proficiency;
+};
+
+absl::StatusOr<KnownCourse> ReadKnownCourse(const CourseFiles& files,
+                                            const std::string& true_proficiency_path = "");
+
+}  // namespace cogd

@@ -1,0 +1,116 @@
+#include "cli/files/label_file.h"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <absl/status/status_macros.h>
+#include <absl/strings/match.h>
+#include <absl/strings/str_cat.h>
+
+#include "cli/files/cells.h"
+#include "cli/files/csv_reader.h"
+#include "server/errors.h"
+#include "server/validation.h"
+
+namespace cogd {
+namespace {
+
+void Insert(int leaf, std::vector<int>& leaves) {
+  if (!std::ranges::binary_search(leaves, leaf)) {
+    leaves.insert(std::ranges::upper_bound(leaves, leaf), leaf);
+  }
+}
+
+absl::Status AddListRow(const CsvReader& row, LabelFile& file) {
+  const std::string_view given = row["concept_id"];
+  const std::string_view ruled_out = row["ruled_out_concept_id"];
+  // A blank is a row left to do, unless it was exported with a label that someone has since
+  // deleted.
+  if (given.empty() && ruled_out.empty() && !absl::EqualsIgnoreCase(row["source"], "given")) {
+    return absl::OkStatus();
+  }
+  ABSL_RETURN_IF_ERROR(CheckId("exercise_id", row["exercise_id"]));
+  Labels& labels = file.labels[std::string(row["exercise_id"])];
+  for (const auto& [id, leaves] :
+       {std::pair(given, &labels.given), std::pair(ruled_out, &labels.ruled_out)}) {
+    if (id.empty()) continue;
+    ABSL_ASSIGN_OR_RETURN(const int leaf, LeafForLabel(file.tree, id));
+    Insert(leaf, *leaves);
+  }
+  const auto both = std::ranges::find_first_of(labels.given, labels.ruled_out);
+  if (both == labels.given.end()) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat("concept \"", file.tree.LeafId(*both), "\" is both given and ruled out"));
+}
+
+absl::Status ReadList(const CourseFiles& files, LabelFile& file) {
+  ABSL_ASSIGN_OR_RETURN(
+      CsvReader row, CsvReader::Open(files.labels, {.required = {"exercise_id", "concept_id"},
+                                                    .optional = {"ruled_out_concept_id", "source"},
+                                                    .aliases = files.aliases}));
+  file.has_ruled_out = row.Has("ruled_out_concept_id");
+  return row.ForEach([&] { return AddListRow(row, file); });
+}
+
+// `leaves` has one for each of the matrix's columns.
+absl::Status AddMatrixRow(const CsvReader& row, const std::vector<int>& leaves, LabelFile& file) {
+  ABSL_RETURN_IF_ERROR(CheckId("exercise_id", row["exercise_id"]));
+  for (size_t column = 0; column < leaves.size(); ++column) {
+    const std::string place = absl::StrCat("column \"", row.MatrixName(column), "\"");
+    if (IsMissing(row.MatrixCell(column))) continue;
+    ABSL_ASSIGN_OR_RETURN(const auto mark, ParseNumber(place, row.MatrixCell(column)));
+    if (mark == 1) {
+      Insert(leaves[column], file.labels[std::string(row["exercise_id"])].given);
+    } else if (mark != 0) {
+      return BadCell(place, row.MatrixCell(column), "is neither 0 nor 1");
+    }
+  }
+  return absl::OkStatus();
+}
+
+// As other headers, it may be in any letter case, where that leaves no doubt.
+absl::StatusOr<int> LeafForColumn(const ConceptTree& tree, const std::string& name) {
+  if (tree.FindNode(name)) return LeafForLabel(tree, name);
+  const auto is_alike = [&](const Concept& node) { return absl::EqualsIgnoreCase(node.id, name); };
+  if (std::ranges::count_if(tree.concepts(), is_alike) == 1) {
+    return LeafForLabel(tree, std::ranges::find_if(tree.concepts(), is_alike)->id);
+  }
+  return absl::InvalidArgumentError(absl::StrCat(
+      "concept \"", name, "\" is unknown; add it to the concepts, or use --ignore-column"));
+}
+
+absl::Status ReadMatrix(const CourseFiles& files, LabelFile& file) {
+  ABSL_ASSIGN_OR_RETURN(CsvReader row,
+                        CsvReader::Open(files.labels, {.required = {"exercise_id"},
+                                                       .aliases = files.aliases,
+                                                       .is_matrix = true,
+                                                       .ignored = files.ignored_columns}));
+  std::vector<Concept> concepts(row.matrix_width());
+  for (size_t column = 0; column < concepts.size(); ++column) {
+    concepts[column].id = row.MatrixName(column);
+  }
+  if (file.tree.node_count() == 0) {
+    ABSL_ASSIGN_OR_RETURN(file.tree, BuildTree(concepts, [&](int) { return row.Place(); }));
+  }
+  std::vector<int> leaves;
+  for (const Concept& column : concepts) {
+    const absl::StatusOr<int> leaf = LeafForColumn(file.tree, column.id);
+    ABSL_RETURN_IF_ERROR(At(row.Place(), leaf.status()));
+    leaves.push_back(*leaf);
+  }
+  return row.ForEach([&] { return AddMatrixRow(row, leaves, file); });
+}
+
+}  // namespace
+
+absl::StatusOr<LabelFile> ReadLabels(const CourseFiles& files, ConceptTree tree) {
+  LabelFile file{.tree = std::move(tree)};
+  if (!files.labels.empty()) {
+    ABSL_RETURN_IF_ERROR((files.has_q_matrix ? ReadMatrix : ReadList)(files, file));
+  }
+  return file;
+}
+
+}  // namespace cogd

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include "cli/files/course_files.h"
+#include "model/concept_tree.h"
+#include "model/labels.h"
+
+namespace cogd {
+
+struct LabelFile {
+  ConceptTree tree;
+  LabelsByExercise labels;     // Of each exercise that the file says something about.
+  bool has_ruled_out = false;  // Whether it has a column for that.
+};
+
+// Reads a list of labels or a Q-matrix, if there is one. The result has `tree` or, if that is
+// empty, a flat one of the Q-matrix's columns.
+absl::StatusOr<LabelFile> ReadLabels(const CourseFiles& files, ConceptTree tree);
+
+}  // namespace cogd

@@ -1,0 +1,27 @@
+#include "cli/files/made_event_ids.h"
+
+#include <format>
+
+#include <absl/hash/hash.h>
+#include <absl/strings/escaping.h>
+#include <absl/types/span.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+namespace cogd {
+
+std::string MadeEventIds::For(const storage::Response& response, std::span<const std::string> row) {
+  // No id has a NUL.
+  std::string key = std::format("{1}{0}{2}{0}{3}{0}{4}{0}", '\0', response.student_id,
+                                response.exercise_id, response.score, response.max_score);
+  if (response.occurred_at) {
+    key += std::to_string(absl::ToUnixMicros(*response.occurred_at));
+  } else {
+    key += '#' + std::to_string(repeats_[absl::HashOf(key, absl::MakeConstSpan(row))]++);
+  }
+  XXH128_canonical_t hash;
+  XXH128_canonicalFromHash(&hash, XXH3_128bits(key.data(), key.size()));
+  return '~' + absl::WebSafeBase64Escape({reinterpret_cast<const char*>(&hash), sizeof hash});
+}
+
+}  // namespace cogd

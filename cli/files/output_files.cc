@@ -1,0 +1,76 @@
+#include "cli/files/output_files.h"
+
+#include <cmath>
+#include <optional>
+#include <ranges>
+#include <set>
+#include <string_view>
+
+#include "cli/result_columns.h"
+#include "cli/table_writer.h"
+
+namespace cogd {
+
+namespace fs = std::filesystem;
+
+absl::Status WriteConcepts(const fs::path& path, const ConceptTree& tree) {
+  return WriteCsvFile(path, {"concept_id", "parent_id", "name"}, [&](TableWriter& table) {
+    for (const Concept& node : tree.concepts()) table.Add({node.id, node.parent_id, node.name});
+  });
+}
+
+absl::Status WriteLabels(const fs::path& path, const ConceptTree& tree,
+                         const LabelsByExercise& labels) {
+  return WriteCsvFile(path, {"exercise_id", "concept_id"}, [&](TableWriter& table) {
+    for (const auto& [id, own] : labels) {
+      for (const int leaf : own.given) table.Add({id, tree.LeafId(leaf)});
+    }
+  });
+}
+
+absl::Status WriteProficiency(const fs::path& folder, const Findings& findings, const DataSet& data,
+                              const TakeDiagnosis& also) {
+  return WriteCsvFile(folder / "proficiency.csv", ProficiencyColumns(), [&](TableWriter& table) {
+    ForEachDiagnosis(findings, data.students.size(), [&](int student, auto diagnosis) {
+      if (also) also(student, diagnosis);
+      for (int node = 0; node < data.tree.node_count(); ++node) {
+        const auto& [expected, lower, upper, mastery_probability, answers] = diagnosis[node];
+        table.Add({data.students.ids()[student], data.tree.concepts()[node].id, expected, lower,
+                   upper, mastery_probability, std::isnan(lower) ? Cell(lower) : Cell(answers)});
+      }
+    });
+  });
+}
+
+absl::Status WriteExerciseConcepts(const fs::path& folder, const Findings& findings,
+                                   const DataSet& data, const LabelsByExercise& labels) {
+  std::set<std::string_view> ids(data.exercises.ids().begin(), data.exercises.ids().end());
+  for (const std::string& id : std::views::keys(labels)) ids.insert(id);
+  return WriteCsvFile(folder / "exercise_concepts.csv", ExerciseConceptColumns(),
+                      [&](TableWriter& table) {
+                        for (const std::string_view id : ids) {
+                          Exercise exercise;
+                          if (const auto given = labels.find(id); given != labels.end()) {
+                            exercise.labels = given->second;
+                          }
+                          if (const std::optional<int> answered = data.exercises.Find(id)) {
+                            exercise.inferred = findings.inferred[*answered];
+                          }
+                          for (const auto& [leaf, probability] : exercise.Concepts()) {
+                            table.Add({id, data.tree.LeafId(leaf), probability,
+                                       SourceName(!exercise.labels.given.empty())});
+                          }
+                        }
+                      });
+}
+
+absl::Status WritePredictions(const fs::path& folder, const Findings& findings,
+                              std::span<const Pair> pairs) {
+  return WriteCsvFile(folder / "predictions.csv", PredictionColumns(), [&](TableWriter& table) {
+    for (size_t place = 0; place < pairs.size(); ++place) {
+      table.Add({pairs[place].student_id, pairs[place].exercise_id, findings.predictions[place]});
+    }
+  });
+}
+
+}  // namespace cogd

@@ -1,0 +1,95 @@
+#include "cli/files/time_parser.h"
+
+#include <algorithm>
+#include <cstdint>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_replace.h>
+
+#include "cli/files/cells.h"
+
+namespace cogd {
+namespace {
+
+std::optional<absl::Time> ParseAs(const std::string& format, std::string_view text) {
+  absl::Time time;
+  if (format.empty() || !absl::ParseTime(format, text, &time, nullptr)) return std::nullopt;
+  return time;
+}
+
+// From 2001 to 2065, the size of the number tells its unit.
+std::optional<absl::Time> ParseUnixTime(std::string_view text) {
+  double number = 0;
+  if (!absl::SimpleAtod(text, &number) || std::ranges::any_of(text, absl::ascii_isalpha)) {
+    return std::nullopt;
+  }
+  for (const double per_second : {1.0, 1e3, 1e6}) {
+    if (number >= 1e9 * per_second && number < 3e9 * per_second) {
+      return absl::FromUnixMicros(static_cast<int64_t>(number * (1e6 / per_second)));
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+TimeParser::TimeParser(DateOrder order) {
+  for (const char* date : {"%E4Y-%m-%d", "%E4Y/%m/%d", "%E4Y.%m.%d", "%d %b %E4Y", "%d-%b-%E4Y",
+                           "%b %d, %E4Y", "%b %d %E4Y", "%a, %d %b %E4Y", "%a, %b %d, %E4Y"}) {
+    AddDate(date);
+  }
+  for (const char* mark : {"/", "-", "."}) {
+    const std::string day_first = absl::StrCat("%d", mark, "%m", mark);
+    const std::string month_first = absl::StrCat("%m", mark, "%d", mark);
+    if (order != DateOrder::kUnknown) {
+      const std::string& start = order == DateOrder::kDayFirst ? day_first : month_first;
+      AddDate(start + "%E4Y");
+      AddDate(start + "%y");
+    } else if (*mark == '.') {
+      AddDate(day_first + "%E4Y");  // Those who write dots put the day first.
+    } else {
+      AddDate(day_first + "%E4Y", month_first + "%E4Y");
+      AddDate(month_first + "%E4Y", day_first + "%E4Y");
+    }
+  }
+}
+
+void TimeParser::AddDate(std::string_view date, std::string_view rival) {
+  // A space in a format matches any number of spaces, or none, so Parse turns the one before the
+  // clock into a T. Or "3/4/26 14:05" could be read as the year 2614.
+  for (const char* clock : {"%ET%H:%M:%E*S", "%ET%H:%M", "%ET%I:%M:%E*S %p", "%ET%I:%M %p", ""}) {
+    for (const char* zone : {"", " %Ez", " UTC", " GMT"}) {
+      spellings_.push_back(
+          {absl::StrCat(date, clock, zone), rival.empty() ? "" : absl::StrCat(rival, clock, zone)});
+    }
+  }
+}
+
+absl::StatusOr<std::optional<absl::Time>> TimeParser::Parse(std::string_view column,
+                                                            std::string_view cell) {
+  std::string text(absl::StripAsciiWhitespace(cell));
+  if (text.empty()) return std::nullopt;
+  if (const std::optional<absl::Time> time = ParseUnixTime(text)) return time;
+  absl::StrReplaceAll({{"\u202F", " "}, {"\u00A0", " "}}, &text);  // As some put before PM.
+  if (const size_t colon = text.find(':'); colon != std::string::npos) {
+    const size_t hour = text.find_last_not_of("0123456789", colon - 1) + 1;
+    const size_t gap = text.find_last_not_of(", ", hour - 1) + 1;
+    if (gap < hour) text.replace(gap, hour - gap, "T");
+  }
+
+  for (size_t tried = 0; tried < spellings_.size(); ++tried) {
+    const size_t place = (last_used_ + tried) % spellings_.size();
+    const std::optional<absl::Time> time = ParseAs(spellings_[place].format, text);
+    if (!time) continue;
+    last_used_ = place;
+    if (ParseAs(spellings_[place].rival, text).value_or(*time) == *time) return time;
+    return BadCell(column, cell,
+                   "may have the day or the month first; say which with --date-order");
+  }
+  return BadCell(column, cell,
+                 "is not a time such as 2026-03-31 14:05; a two-digit year needs --date-order");
+}
+
+}  // namespace cogd

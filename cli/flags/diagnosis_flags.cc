@@ -1,0 +1,108 @@
+#include <string>
+#include <vector>
+
+#include "cli/flags/command_line.h"
+#include "cli/flags/kinds.h"
+#include "server/validation.h"
+
+namespace cogd {
+namespace {
+
+void AddCourseWork(CommandLine& line) {
+  auto& files = line.Keep<CourseFiles>();
+  auto& wait = line.Keep<bool>();
+  auto& student_ids = line.Keep<std::vector<std::string>>();
+  auto& student_id = line.Keep<std::string>();
+  auto& pairs_path = line.Keep<std::string>();
+  auto& out_path = line.Keep<std::string>("report.html");
+  AddFiles(line.AddForCourse("import", "Send files to a course, creating it if it is new",
+                             [&] { return Import(line.client(), files); }),
+           files);
+  line.AddForCourse("train", "Start training", [&] { return StartTraining(line.client(), wait); })
+      .add_flag("--wait", wait, "Show progress until the model is ready");
+  AddRepeated(line.AddForCourse("proficiency", "Show what students know",
+                                [&] { return PrintProficiency(line.client(), student_ids); }),
+              "--student", student_ids, "ID", "Only this student");
+  line.AddForCourse("exercises", "Show what exercises test",
+                    [&] { return PrintExercises(line.client()); });
+  CLI::App& predict = line.AddForCourse("predict", "Predict scores", [&] {
+    return PrintPredictions(line.client(), pairs_path, files.aliases);
+  });
+  AddText(predict, "--pairs", pairs_path, "FILE", "CSV: student_id, exercise_id")->required();
+  AddColumnAliases(predict, files.aliases);
+  CLI::App& report = line.AddForCourse("report", "Write an HTML report on a course or a student",
+                                       [&] { return Report(line.client(), student_id, out_path); });
+  AddText(report, "--student", student_id, "ID", "On this student");
+  AddText(report, "--out", out_path, "PATH", "The file to write")->capture_default_str();
+  report.remove_option(report.get_option("--format"));
+}
+
+void AddLabelCommands(CommandLine& line) {
+  auto& count = line.Keep<int>(20);
+  auto& excluded_ids = line.Keep<std::vector<std::string>>();
+  CLI::App* labels = line.AddGroup("labels", "Help with labelling exercises");
+  CLI::App& suggest = line.AddForCourse(
+      "suggest", "Show the exercises whose labels would help most",
+      [&] { return PrintSuggestions(line.client(), count, excluded_ids); }, labels);
+  suggest.add_option("--count", count, "How many")
+      ->capture_default_str()
+      ->check(CLI::Range(1, kMaxBatchIds));
+  AddRepeated(suggest, "--exclude", excluded_ids, "ID", "Not this exercise");
+  line.AddForCourse(
+      "suspects", "Show the given labels that the data contradict",
+      [&] { return PrintSuspects(line.client()); }, labels);
+  line.AddForCourse(
+      "coverage", "Show how well labels cover each concept",
+      [&] { return PrintCoverage(line.client()); }, labels);
+  CLI::App& sheet = line.AddForCourse(
+      "export", "Print a sheet of all labels, to edit and import",
+      [&] { return ExportLabels(line.client()); }, labels);
+  sheet.preparse_callback([&](size_t) { line.client().format = Format::kSheet; });
+  sheet.get_option("--format")->default_str("sheet");
+}
+
+void AddNextCommand(CommandLine& line) {
+  auto& options = line.Keep<NextOptions>();
+  CLI::App& next = line.AddForCourse("next", "Select what to ask next, or say why to stop",
+                                     [&] { return PrintNext(line.client(), options); });
+  AddText(next, "--student", options.student_id, "ID", "Also use this student's stored answers");
+  AddRepeated(next, "--answer", options.answers, "EXERCISE=SCORE", "An answer of this test");
+  next.add_option("--model-version", options.model_version, "Not the active model, but this one");
+  next.add_option("--count", options.count, "How many exercises")
+      ->capture_default_str()
+      ->check(CLI::PositiveNumber);
+  next.add_option("--goal", options.goal, "What they are for")
+      ->capture_default_str()
+      ->check(CLI::IsMember({"measure", "practise"}));
+  AddRepeated(next, "--concept", options.concept_ids, "ID", "Only this concept or chapter");
+  next.add_option("--success-rate", options.success_rate, "The wanted score in practice")
+      ->default_str("0.7");
+
+  AddText(next, "--pool", options.pool_path, "FILE", "Only these. CSV: exercise_id");
+  AddRepeated(next, "--exclude", options.excluded_ids, "ID", "Not this exercise");
+  next.add_flag("--allow-repeats", options.allows_repeats, "Also exercises with a stored answer");
+  AddRepeated(next, "--quota", options.quotas, "CONCEPT=[MIN]:[MAX]", "How many on a concept");
+  AddText(next, "--enemies", options.enemies_path, "FILE",
+          "At most one of each set. CSV: set_id, exercise_id");
+  AddColumnAliases(next, options.aliases);
+  next.add_option("--draw-from-best", options.draw_from_best, "Draw at random from this many")
+      ->capture_default_str();
+  AddSeed(next, options.seed);
+
+  next.add_option("--min-length", options.min_length, "Ask at least this many");
+  next.add_option("--max-length", options.max_length, "Stop after this many");
+  next.add_option("--max-interval-width", options.max_interval_width,
+                  "Stop once the 90% intervals are this narrow");
+  next.add_option("--mastery-confidence", options.mastery_confidence,
+                  "Stop once mastery or its absence is this sure");
+}
+
+}  // namespace
+
+void AddDiagnosisCommands(CommandLine& line) {
+  AddCourseWork(line);
+  AddNextCommand(line);
+  AddLabelCommands(line);
+}
+
+}  // namespace cogd

@@ -1,0 +1,182 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <fstream>
+#include <limits>
+#include <sstream>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <CLI/CLI.hpp>
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_split.h>
+#include <absl/time/time.h>
+
+#include "cli/commands/commands.h"
+
+// The kinds of flag that several commands have.
+namespace cogd {
+
+// An empty value, as from an unset shell variable, must not pass for an absent flag.
+inline CLI::Option* AddText(CLI::App& command, const char* flag, std::string& value,
+                            const char* kind, const std::string& purpose) {
+  return command.add_option(flag, value, purpose)
+      ->type_name(kind)
+      ->check([](const std::string& given) { return given.empty() ? "the value is empty" : ""; });
+}
+
+// A list option would read an id in brackets as a list.
+inline void AddRepeated(CLI::App& command, const char* flag, std::vector<std::string>& values,
+                        const char* kind, const std::string& purpose) {
+  command
+      .add_option_function<std::string>(
+          flag, [&values](const std::string& value) { values.push_back(value); },
+          purpose + "; may be repeated")
+      ->type_name(kind)
+      ->trigger_on_parse();
+}
+
+inline void AddColumnAliases(CLI::App& command, ColumnAliases& aliases) {
+  const auto add = [&aliases](const std::string& value) {
+    const std::vector<std::string_view> known = {
+        "student_id", "exercise_id", "score",     "max_score", "occurred_at",
+        "event_id",   "concept_id",  "parent_id", "name",      "ruled_out_concept_id",
+        "set_id",     "proficiency", "revision"};
+    const std::pair<std::string, std::string> names =
+        absl::StrSplit(value, absl::MaxSplits('=', 1));
+    if (names.second.empty() || std::ranges::find(known, names.first) == known.end()) {
+      throw CLI::ValidationError(
+          "--column", "\"" + value + "\" must be as in student_id=user_id, with one of " +
+                          absl::StrJoin(known, ", ") + " first");
+    }
+    aliases.insert(names);
+  };
+  command
+      .add_option_function<std::string>("--column", add,
+                                        "What the files call one of our columns; may be repeated")
+      ->type_name("OURS=THEIRS")
+      ->trigger_on_parse();
+}
+
+// A second layout for the file of the option `list`.
+inline void AddMatrix(CLI::App& command, const char* flag, std::string& path, bool& is_matrix,
+                      CLI::Option* list, const std::string& purpose) {
+  AddText(command, flag, path, "FILE", purpose)
+      ->excludes(list)
+      ->each([&is_matrix](const std::string&) { is_matrix = true; });
+}
+
+inline void AddFiles(CLI::App& command, CourseFiles& files) {
+  AddMatrix(
+      command, "--wide-responses", files.responses, files.has_wide_responses,
+      AddText(command, "--responses", files.responses, "FILE",
+              "CSV: student_id, exercise_id, score[, max_score, occurred_at, event_id, revision]"),
+      "CSV: student_id, then a column of scores for each exercise");
+  AddMatrix(command, "--q-matrix", files.labels, files.has_q_matrix,
+            AddText(command, "--labels", files.labels, "FILE",
+                    "CSV: exercise_id, concept_id[, ruled_out_concept_id]"),
+            "CSV: exercise_id, then a column of 0 and 1 for each concept");
+  AddText(command, "--concepts", files.concepts, "FILE", "CSV: concept_id[, parent_id, name]");
+  AddColumnAliases(command, files.aliases);
+  AddRepeated(command, "--ignore-column", files.ignored_columns, "NAME",
+              "A column that is no part of a matrix");
+  const auto choose_order = [&files](const std::string& name) {
+    files.date_order = name == "dmy" ? DateOrder::kDayFirst : DateOrder::kMonthFirst;
+  };
+  command.add_option_function<std::string>("--date-order", choose_order, "How to read 03/04/2026")
+      ->check(CLI::IsMember({"dmy", "mdy"}));
+  command.add_option("--max-score", files.max_score, "The full score, where the file gives none")
+      ->capture_default_str()
+      ->check(CLI::PositiveNumber);
+}
+
+inline void AddDevice(CLI::App& command, std::string& device) {
+  command.add_option("--device", device, "Where to train")
+      ->capture_default_str()
+      ->check(CLI::IsMember({"auto", "cpu", "cuda"}));
+}
+
+template <typename Integer>
+void AddSeed(CLI::App& command, Integer& seed) {
+  command.add_option("--seed", seed, "One seed gives one result")
+      ->capture_default_str()
+      ->check(CLI::Range(int64_t{0}, std::numeric_limits<int64_t>::max(), "NOT NEGATIVE"));
+}
+
+inline void AddFormat(CLI::App& command, Format& format) {
+  const auto choose = [&format](const std::string& name) {
+    format = Format::kTable;
+    if (name == "csv") format = Format::kCsv;
+    if (name == "sheet") format = Format::kSheet;
+    if (name == "json") format = Format::kJson;
+  };
+  command.add_option_function<std::string>("--format", choose, "How to print the result")
+      ->default_str("table")
+      ->check(CLI::IsMember({"table", "csv", "sheet", "json"}));
+}
+
+template <typename Policy>
+void AddAttemptPolicy(CLI::App& command, Policy& policy) {
+  const auto choose = [&policy](const std::string& name) {
+    policy = AttemptPolicy::kFirst;
+    if (name == "latest") policy = AttemptPolicy::kLatest;
+    if (name == "best") policy = AttemptPolicy::kBest;
+  };
+  command
+      .add_option_function<std::string>("--attempt-policy", choose,
+                                        "Which attempt at an exercise counts")
+      ->check(CLI::IsMember({"first", "latest", "best"}));
+}
+
+template <typename Time>
+CLI::Option* AddDuration(CLI::App& command, const char* flag, Time& time, absl::Duration least,
+                         const std::string& purpose) {
+  const auto parse = [flag, &time, least](const std::string& text) {
+    absl::Duration parsed;
+    if (!absl::ParseDuration(text, &parsed) || parsed < least || parsed > absl::Hours(24 * 365)) {
+      throw CLI::ValidationError(flag, "\"" + text + "\" is not a time from " +
+                                           absl::FormatDuration(least) +
+                                           " to a year, such as 30s, 10m or 2h");
+    }
+    time = parsed;
+  };
+  return command.add_option_function<std::string>(flag, parse, purpose)->type_name("TIME");
+}
+
+// `pem` gets what the file holds.
+inline CLI::Option* AddPemFile(CLI::App& command, const char* flag, std::string& pem,
+                               const std::string& purpose) {
+  const auto read = [flag, &pem](const std::string& path) {
+    pem = (std::ostringstream() << std::ifstream(path).rdbuf()).str();
+    if (!absl::StrContains(pem, "-----BEGIN ")) {
+      throw CLI::ValidationError(flag, path + " cannot be read, or is not in PEM");
+    }
+  };
+  return command.add_option_function<std::string>(flag, read, purpose)->type_name("PEM");
+}
+
+inline void AddServer(CLI::App& command, ServerAccess& server) {
+  AddText(command, "--server", server.address, "HOST:PORT", "The server")->capture_default_str();
+  const auto take_token = [&server](const std::string& text) {
+    server.token = absl::StripAsciiWhitespace(text);
+    if (server.token.empty() || !std::ranges::all_of(server.token, absl::ascii_isgraph)) {
+      throw CLI::ValidationError("--token",
+                                 "the value is not one that `cogd tokens create` prints");
+    }
+  };
+  command.add_option_function<std::string>("--token", take_token, "Better given as COGD_TOKEN")
+      ->type_name("TOKEN");
+  command.add_flag("--tls", server.uses_tls, "Use TLS, trusting the usual authorities");
+  AddPemFile(command, "--tls-ca", server.authority, "Use TLS, trusting this authority");
+  CLI::Option* certificate =
+      AddPemFile(command, "--tls-client-cert", server.certificate, "For mutual TLS");
+  certificate->needs(
+      AddPemFile(command, "--tls-client-key", server.key, "Its key")->needs(certificate));
+}
+
+}  // namespace cogd

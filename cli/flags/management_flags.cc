@@ -1,0 +1,104 @@
+#include <cstdint>
+#include <string>
+
+#include "cli/commands/management.h"
+#include "cli/flags/command_line.h"
+#include "cli/flags/kinds.h"
+
+namespace cogd {
+namespace {
+
+void AddSettings(CLI::App& command, SettingChanges& changes) {
+  command.add_option("--mastery-threshold", changes.mastery_threshold,
+                     "The proficiency that counts as mastery");
+  AddAttemptPolicy(command, changes.attempt_policy);
+  command.add_option("--retrain-automatically", changes.retrains_automatically, "true or false");
+  command.add_option("--min-new-responses", changes.min_new_responses,
+                     "This many make training due");
+  AddDuration(command, "--debounce", changes.debounce, absl::ZeroDuration(),
+              "Due training waits for this much quiet");
+  command.add_option("--seed", changes.seed, "Seeds training");
+  command.add_option("--keep-models", changes.kept_models, "Delete all but this many; 0 keeps all");
+  command.add_option("--keep-snapshots", changes.kept_models_with_snapshots,
+                     "Keep the snapshots of this many models; 0 keeps all");
+}
+
+void AddCourseCommands(CommandLine& line) {
+  ClientOptions& client = line.client();
+  auto& changes = line.Keep<SettingChanges>();
+  CLI::App* courses = line.AddGroup("courses", "List, set up and delete courses");
+  CLI::App& list = line.Add(
+      "list", "Show the courses and their settings", [&] { return PrintCourses(client); }, courses);
+  AddServer(list, client.server);
+  AddFormat(list, client.format);
+  AddSettings(
+      line.AddForCourse(
+          "create", "Create a course", [&] { return CreateCourse(client, changes); }, courses),
+      changes);
+  AddSettings(line.AddForCourse(
+                  "update", "Change a course's settings",
+                  [&] { return UpdateCourse(client, changes); }, courses),
+              changes);
+  auto& is_sure = line.Keep<bool>();
+  const auto delete_if_sure = [&] {
+    if (!is_sure) throw CLI::RequiredError("deleting a course cannot be undone, so --yes");
+    return DeleteCourse(client);
+  };
+  line.AddForCourse("delete", "Delete a course and all its data", delete_if_sure, courses)
+      .add_flag("--yes", is_sure, "Confirm it");
+}
+
+void AddTrainingCommands(CommandLine& line) {
+  const ClientOptions& client = line.client();
+  auto& job_id = line.Keep<int64_t>();
+  CLI::App* jobs = line.AddGroup("jobs", "List and cancel training jobs");
+  line.AddForCourse(
+      "list", "Show a course's jobs, newest first", [&] { return PrintJobs(client); }, jobs);
+  line.AddForCourse(
+          "cancel", "End a waiting or running job", [&] { return CancelJob(client, job_id); }, jobs)
+      .add_option("--job-id", job_id, "The job")
+      ->required();
+
+  auto& version = line.Keep<int64_t>();
+  auto& pin = line.Keep<bool>();
+  CLI::App* models = line.AddGroup("models", "List, roll back and pin models");
+  line.AddForCourse(
+      "list", "Show a course's models, newest first", [&] { return PrintModels(client); }, models);
+  CLI::App& activate = line.AddForCourse(
+      "activate", "Choose the active model, and pin or unpin it",
+      [&] { return ActivateModel(client, version, pin); }, models);
+  activate.add_option("--model-version", version, "Without it, the active one");
+  activate.add_flag("--pin", pin, "Keep it active when newer ones are trained");
+}
+
+void AddResponseCommands(CommandLine& line) {
+  const ClientOptions& client = line.client();
+  auto& choice = line.Keep<ResponseChoice>();
+  CLI::App* responses = line.AddGroup("responses", "List and void stored responses");
+  CLI::App& list = line.AddForCourse(
+      "list", "Show them, as `import` reads them", [&] { return PrintResponses(client, choice); },
+      responses);
+  list.add_flag("--show-voided", choice.with_voided, "Also voided ones, which have no score");
+  CLI::App& cancel = line.AddForCourse(
+      "void", "Take away the scores of those that match all the flags",
+      [&] { return VoidResponses(client, choice); }, responses);
+  AddRepeated(cancel, "--event", choice.event_ids, "ID", "With this event id");
+  for (CLI::App* command : {&list, &cancel}) {
+    AddText(*command, "--student", choice.student_id, "ID", "Of this student");
+    AddText(*command, "--exercise", choice.exercise_id, "ID", "To this exercise");
+  }
+  AddText(line.AddForCourse("erase", "Delete a student's responses and snapshots",
+                            [&] { return EraseStudent(client, choice.student_id); }),
+          "--student", choice.student_id, "ID", "The student")
+      ->required();
+}
+
+}  // namespace
+
+void AddManagementCommands(CommandLine& line) {
+  AddCourseCommands(line);
+  AddTrainingCommands(line);
+  AddResponseCommands(line);
+}
+
+}  // namespace cogd

@@ -1,0 +1,116 @@
+#include <string>
+
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_join.h>
+
+#include "cli/flags/command_line.h"
+#include "cli/flags/kinds.h"
+
+namespace cogd {
+namespace {
+
+// CLI::Range would let NaN through.
+std::string CheckShare(const std::string& text) {
+  double share = 0;
+  if (absl::SimpleAtod(text, &share) && share >= 0 && share <= 1) return "";
+  return "\"" + text + "\" is not a share from 0 to 1, such as 0.1";
+}
+
+// For a command that trains on the files.
+void RequireCourse(const CourseFiles& files) {
+  if (files.responses.empty()) throw CLI::RequiredError("--responses");
+  if (files.concepts.empty() && !files.has_q_matrix) throw CLI::RequiredError("--concepts");
+}
+
+void AddFitCommand(CommandLine& line) {
+  auto& options = line.Keep<FitOptions>();
+  CLI::App& fit = line.Add("fit", "Train on files, without a server", [&] {
+    RequireCourse(options.files);
+    return Fit(options);
+  });
+  AddFiles(fit, options.files);
+  AddAttemptPolicy(fit, options.files.attempt_policy);
+  AddText(fit, "--predict", options.pairs_path, "FILE", "CSV: student_id, exercise_id");
+  AddText(fit, "--out", options.out_folder, "DIR", "Where to write the results")->required();
+  fit.add_flag("--no-proficiency", options.without_proficiency, "Do not write proficiency.csv");
+  AddText(fit, "--model", options.trainer.model, "NAME",
+          "One of " + absl::StrJoin(ModelNames(), ", "))
+      ->capture_default_str();
+  AddText(fit, "--ablation", options.trainer.ablation, "NAME[+NAME]",
+          "Change the model: " + absl::StrJoin(AblationNames(), ", "));
+  AddSeed(fit, options.trainer.seed);
+  AddDevice(fit, options.trainer.device);
+  AddFormat(fit, options.format);
+}
+
+void AddEvaluateCommand(CommandLine& line) {
+  auto& options = line.Keep<EvaluateOptions>();
+  CLI::App& evaluate = line.Add("evaluate", "Compare models on files, by cross-validation", [&] {
+    RequireCourse(options.files);
+    return (options.is_adaptive ? EvaluateAdaptive : Evaluate)(options);
+  });
+  AddFiles(evaluate, options.files);
+  AddAttemptPolicy(evaluate, options.files.attempt_policy);
+  AddText(evaluate, "--true-proficiency", options.true_proficiency_path, "FILE",
+          "CSV: student_id, concept_id, proficiency");
+  AddText(evaluate, "--out", options.out_folder, "DIR", "Keep each fold and its results here");
+  evaluate.add_option("--models", options.models, "Any of " + absl::StrJoin(ModelNames(), ", "))
+      ->type_name("NAME,...")
+      ->default_str(std::string(kDefaultModel))
+      ->delimiter(',');
+  evaluate
+      .add_option("--ablations", options.ablations,
+                  "Also with each of these changes: " + absl::StrJoin(AblationNames(), ", "))
+      ->type_name("NAME[+NAME],...")
+      ->delimiter(',');
+  evaluate
+      .add_option("--label-shares", options.label_shares,
+                  "How many of the labelled exercises keep their labels")
+      ->type_name("SHARE,...")
+      ->default_str("1")
+      ->delimiter(',')
+      ->check(CheckShare);
+  evaluate.add_option("--folds", options.folds, "How many of the five folds to run")
+      ->capture_default_str()
+      ->check(CLI::Range(1, kFoldCount));
+  evaluate.add_flag("--shuffle", options.shuffles_order, "Hide the order of the answers");
+  CLI::Option* adaptive = evaluate.add_flag("--adaptive", options.is_adaptive,
+                                            "Compare ways to select exercises, not models");
+  adaptive->excludes("--models", "--ablations", "--out");
+  evaluate.add_option("--lengths", options.lengths, "The lengths of the tests")
+      ->type_name("N,...")
+      ->delimiter(',')
+      ->check(CLI::Range(1, 1000))
+      ->needs(adaptive);
+  AddSeed(evaluate, options.seed);
+  AddDevice(evaluate, options.device);
+  AddFormat(evaluate, options.format);
+}
+
+void AddSimulateCommand(CommandLine& line) {
+  auto& options = line.Keep<SimulationOptions>();
+  auto& out_folder = line.Keep<std::string>();
+  CLI::App& simulate = line.Add("simulate", "Write a synthetic course with its ground truth",
+                                [&] { return WriteSimulation(options, out_folder); });
+  AddText(simulate, "--out", out_folder, "DIR", "Where to write it")->required();
+  simulate.option_defaults()->always_capture_default();
+  simulate.add_option("--students", options.students, "How many students");
+  simulate.add_option("--exercises", options.exercises, "How many exercises");
+  simulate.add_option("--concepts", options.concepts, "How many leaf concepts");
+  simulate.add_option("--answers-per-student", options.answers_per_student,
+                      "On average; as many as there are exercises makes one fixed test");
+  simulate.add_option("--concepts-per-exercise", options.concepts_per_exercise,
+                      "Each exercise tests from one concept up to this many");
+  simulate.add_option("--label-share", options.label_share, "The share of labelled exercises");
+  AddSeed(simulate, options.seed);
+}
+
+}  // namespace
+
+void AddOfflineCommands(CommandLine& line) {
+  AddFitCommand(line);
+  AddEvaluateCommand(line);
+  AddSimulateCommand(line);
+}
+
+}  // namespace cogd

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <thread>
+
+#include <absl/base/thread_annotations.h>
+#include <absl/container/flat_hash_map.h>
+#include <absl/status/statusor.h>
+#include <absl/synchronization/mutex.h>
+#include <absl/synchronization/notification.h>
+
+#include "storage/database.h"
+#include "storage/tokens.h"
+
+namespace cogd {
+
+// A copy of the tokens that are not revoked, so that checking one never waits. While Postgres is
+// down the copy stays as it was. Thread-safe.
+class LiveTokens {
+ public:
+  static constexpr absl::Duration kRefreshInterval = absl::Milliseconds(100);
+
+  static absl::StatusOr<std::unique_ptr<LiveTokens>> Start(const storage::Database& database);
+  ~LiveTokens();
+
+  // Null for an unknown secret.
+  std::shared_ptr<const storage::Grant> Find(std::string_view secret) const;
+
+ private:
+  using ByHash = absl::flat_hash_map<std::string, std::shared_ptr<const storage::Grant>>;
+
+  explicit LiveTokens(const storage::Database& database);
+  absl::Status Refresh();
+
+  absl::Notification stopping_;
+  storage::Database database_;
+  int64_t change_count_ = 0;
+  mutable absl::Mutex mutex_;
+  ByHash grants_ ABSL_GUARDED_BY(mutex_);
+  std::thread refresher_;
+};
+
+}  // namespace cogd

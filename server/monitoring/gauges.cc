@@ -1,0 +1,72 @@
+#include "server/monitoring/gauges.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include <absl/time/clock.h>
+
+#include "storage/overview.h"
+
+namespace cogd {
+namespace {
+
+constexpr absl::Duration kMaxReadTime = absl::Seconds(2);  // Well within a scrape's timeout.
+
+void ReadCourse(const storage::CourseOverview& course, Gauges& gauges) {
+  const prometheus::Labels labels = {{"course", course.id}};
+  gauges.Add("cogd_course_responses_since_training",
+             "Responses stored or corrected since the active model's data was read.",
+             course.responses_since_training, labels);
+  gauges.Add("cogd_course_last_job_failed", "1 if the last job to end failed or was rejected.",
+             course.has_last_job_failed, labels);
+  if (course.model_age_seconds) {
+    gauges.Add("cogd_course_model_age_seconds", "Time since the active model was published.",
+               *course.model_age_seconds, labels);
+  }
+  if (course.log_loss && course.irt_log_loss) {
+    gauges.Add("cogd_course_held_out_log_loss", "The active model's, per answer.", *course.log_loss,
+               labels);
+    gauges.Add("cogd_course_held_out_irt_log_loss", "Plain IRT's, on the same answers.",
+               *course.irt_log_loss, labels);
+  }
+}
+
+}  // namespace
+
+void Gauges::AddSeries(const std::string& name, const std::string& help, double value,
+                       const prometheus::Labels& labels) {
+  auto family = std::ranges::find(families_, name, &prometheus::MetricFamily::name);
+  if (family == families_.end()) {
+    family = families_.insert(family, {name, help, prometheus::MetricType::Gauge});
+  }
+  prometheus::ClientMetric& series = family->metric.emplace_back();
+  series.gauge.value = value;
+  for (const auto& [label, text] : labels) series.label.push_back({label, text});
+}
+
+void ReadInstallation(const storage::Database& database, int max_courses, Gauges& gauges) {
+  storage::Database briefly = database.With([end = absl::Now() + kMaxReadTime] {
+    return absl::Now() < end ? absl::OkStatus() : absl::DeadlineExceededError("too slow");
+  });
+  const absl::StatusOr<storage::Overview> overview = storage::ReadOverview(briefly, max_courses);
+  gauges.Add("cogd_database_up", "1 if Postgres answered this scrape.", overview.ok());
+  if (!overview.ok()) return;
+  const std::string jobs = "Jobs that have not ended.";
+  gauges.Add("cogd_jobs", jobs, overview->waiting_jobs, {{"state", "waiting"}});
+  gauges.Add("cogd_jobs", jobs, overview->running_jobs, {{"state", "running"}});
+  gauges.Add("cogd_job_longest_wait_seconds", "How long a job has waited for a free worker.",
+             overview->longest_wait_seconds);
+  gauges.Add("cogd_courses", "How many courses there are.", overview->course_count);
+  for (const storage::CourseOverview& course : overview->courses) ReadCourse(course, gauges);
+}
+
+int64_t ResidentBytes(pid_t process) {
+  int64_t pages = 0;
+  int64_t resident_pages = 0;
+  std::ifstream("/proc/" + std::to_string(process) + "/statm") >> pages >> resident_pages;
+  return resident_pages * sysconf(_SC_PAGESIZE);
+}
+
+}  // namespace cogd

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <prometheus/labels.h>
+#include <prometheus/metric_family.h>
+
+#include "storage/database.h"
+
+namespace cogd {
+
+// The values that one scrape reads off.
+class Gauges {
+ public:
+  template <typename Number>
+  void Add(const std::string& name, const std::string& help, Number value,
+           const prometheus::Labels& labels = {}) {
+    AddSeries(name, help, static_cast<double>(value), labels);
+  }
+
+  std::vector<prometheus::MetricFamily> Take() && { return std::move(families_); }
+
+ private:
+  void AddSeries(const std::string& name, const std::string& help, double value,
+                 const prometheus::Labels& labels);
+
+  std::vector<prometheus::MetricFamily> families_;
+};
+
+// The queue and the courses that were written to last. Every server of a database reads the same.
+void ReadInstallation(const storage::Database& database, int max_courses, Gauges& gauges);
+
+// 0 once the process has ended.
+int64_t ResidentBytes(pid_t process);
+
+}  // namespace cogd

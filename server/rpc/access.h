@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include <absl/status/statusor.h>
+#include <google/protobuf/descriptor.h>
+#include <grpcpp/server_context.h>
+
+#include "server/live_tokens.h"
+#include "storage/tokens.h"
+
+// Who may call what.
+namespace cogd {
+
+// The role that an RPC needs, by its request's type. Nobody may call one that has no rule.
+std::optional<storage::Role> RoleFor(const google::protobuf::Descriptor& request);
+
+// The caller's grant, if it allows the request on the course. Without a course, only the role is
+// checked; without `tokens`, everybody may do everything. A refusal never depends on what is stored
+// about the course, so it does not tell whether there is one.
+absl::StatusOr<std::shared_ptr<const storage::Grant>> Authorise(
+    const LiveTokens* tokens, const grpc::ServerContextBase& context,
+    const google::protobuf::Descriptor& request, std::optional<std::string_view> course_id);
+
+}  // namespace cogd

@@ -1,0 +1,119 @@
+#include "server/rpc/call.h"
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <exception>
+#include <random>
+#include <vector>
+
+#include <absl/status/status_macros.h>
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/strip.h>
+#include <absl/time/clock.h>
+
+#include "server/monitoring/log.h"
+#include "server/rpc/access.h"
+#include "server/rpc/status.h"
+#include "server/validation.h"
+
+namespace cogd {
+namespace {
+
+constexpr const char* kRequestIdHeader = "x-request-id";
+constexpr size_t kMaxRequestIdBytes = 128;
+constexpr absl::Duration kMinWarningInterval = absl::Milliseconds(100);
+
+absl::Status PatienceOf(const grpc::ServerContextBase& context) {
+  if (std::chrono::system_clock::now() > context.deadline()) {
+    return absl::DeadlineExceededError("the call's deadline has passed");
+  }
+  return context.IsCancelled() ? absl::CancelledError("the call was cancelled") : absl::OkStatus();
+}
+
+std::string RequestIdOf(const grpc::ServerContextBase& context) {
+  const auto sent = context.client_metadata().find(kRequestIdHeader);
+  if (sent != context.client_metadata().end()) {
+    const std::string_view id(sent->second.data(), sent->second.size());
+    if (id.size() <= kMaxRequestIdBytes && std::ranges::all_of(id, absl::ascii_isgraph)) {
+      return std::string(id);
+    }
+  }
+  static std::atomic<uint64_t> next = uint64_t{std::random_device()()} << 32;
+  return absl::StrCat(absl::Hex(next++, absl::kZeroPad16));
+}
+
+// The messages of these never quote a request, and so never a student's id.
+bool ConcernsOperators(const absl::Status& status) {
+  return absl::IsInternal(status) || absl::IsDataLoss(status) || absl::IsUnavailable(status) ||
+         absl::IsResourceExhausted(status) || absl::IsDeadlineExceeded(status) ||
+         absl::IsUnauthenticated(status) || absl::IsPermissionDenied(status);
+}
+
+// In an outage or a flood, the log must not add to the load.
+bool MayWarn() {
+  static std::atomic<int64_t> last_nanos = 0;
+  const int64_t now = absl::GetCurrentTimeNanos();
+  int64_t last = last_nanos;
+  return absl::Nanoseconds(now - last) >= kMinWarningInterval &&
+         last_nanos.compare_exchange_strong(last, now);
+}
+
+}  // namespace
+
+Call::Call(Backend& backend, grpc::ServerContextBase& context,
+           const google::protobuf::Descriptor& request)
+    : backend_(&backend),
+      context_(&context),
+      request_(&request),
+      database_(backend.database.With([&context] { return PatienceOf(context); })) {}
+
+absl::Status Call::Authorise(std::optional<std::string_view> course_id) {
+  course_id_ = course_id.value_or("").substr(0, kMaxIdBytes);
+  ABSL_ASSIGN_OR_RETURN(grant_,
+                        cogd::Authorise(backend_->tokens.get(), *context_, *request_, course_id));
+  return course_id ? CheckId("course_id", *course_id) : absl::OkStatus();
+}
+
+absl::Status Call::Admit(Places& places) {
+  ABSL_ASSIGN_OR_RETURN(place_, places.Take());
+  return absl::OkStatus();
+}
+
+absl::Status Call::InTurn(absl::FunctionRef<absl::Status()> work) {
+  try {
+    return backend_->turns.Run([this] { return database_.CheckPatience(); }, work);
+  } catch (const std::exception& error) {
+    return absl::InternalError(error.what());
+  }
+}
+
+grpc::Status Call::Serve(std::optional<std::string_view> course_id,
+                         absl::FunctionRef<absl::Status()> work) {
+  absl::Status status = Authorise(course_id);
+  if (status.ok()) status = Admit(backend_->calls);
+  return End(status.ok() ? InTurn(work) : status);
+}
+
+grpc::Status Call::End(const absl::Status& status) {
+  place_.reset();
+  const std::string request_id = RequestIdOf(*context_);
+  context_->AddTrailingMetadata(kRequestIdHeader, request_id);
+  const bool is_warning = ConcernsOperators(status);
+  if (backend_->logs_every_call || (is_warning && MayWarn())) {
+    const std::chrono::duration<double, std::micro> time =
+        std::chrono::steady_clock::now() - start_;
+    const std::string code = absl::StatusCodeToString(status.code());
+    std::vector<LogField> fields = {{"request_id", request_id},
+                                    {"method", absl::StripSuffix(request_->name(), "Request")},
+                                    {"course", course_id_},
+                                    {"code", code},
+                                    {"millis", std::round(time.count()) / 1000}};
+    if (is_warning) fields.push_back({"error", status.message()});
+    Log(is_warning ? absl::LogSeverity::kWarning : absl::LogSeverity::kInfo, "call ended", fields);
+  }
+  return ToGrpcStatus(status);
+}
+
+}  // namespace cogd

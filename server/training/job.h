@@ -1,0 +1,20 @@
+#pragma once
+
+#include <absl/functional/function_ref.h>
+#include <absl/status/statusor.h>
+
+#include "model/gate/gate.h"
+#include "server/training/trainer.h"
+#include "storage/database.h"
+#include "storage/job_queue.h"
+#include "storage/responses.h"
+
+namespace cogd {
+
+// Trains a model on what was read, puts it to the gate and publishes it. It stops, with that
+// status, when the database's patience ends.
+absl::StatusOr<Verdict> TrainAndPublish(storage::Database& database, const storage::Lease& lease,
+                                        const storage::TrainingData& read, TrainerOptions options,
+                                        absl::FunctionRef<void(storage::JobProgress)> report);
+
+}  // namespace cogd

@@ -1,0 +1,108 @@
+#include "storage/deletion.h"
+
+#include <vector>
+
+#include "storage/course_row.h"
+
+namespace cogd::storage {
+namespace {
+
+// Returns how many of the responses were not voided.
+int64_t DeleteStudent(Transaction& transaction, int64_t course_key, std::string_view student_id,
+                      Erasure& erasure) {
+  const auto [all, scored] = Run(transaction, R"sql(
+      WITH deleted AS (
+          DELETE FROM responses WHERE course_key = $1 AND student_id = $2 RETURNING score)
+      SELECT count(*), count(score) FROM deleted)sql",
+                                 course_key, student_id)
+                                 .one_row()
+                                 .as<int64_t, int64_t>();
+  erasure.response_count += all;
+  erasure.snapshot_count += Run(transaction, R"sql(
+      DELETE FROM snapshots
+      WHERE course_key = $1 AND student_id = $2
+        AND model_version = ANY (ARRAY(SELECT model_version FROM models WHERE course_key = $1)))sql",
+                                course_key, student_id)
+                                .affected_rows();
+  return scored;
+}
+
+absl::Status DeleteUnkept(Transaction& transaction, std::string_view course_id) {
+  ABSL_ASSIGN_OR_RETURN(const Course course, HoldCourse(transaction, course_id));
+  const auto past = [&](int kept, bool only_with_snapshots) {
+    return ToVector<int64_t>(Run(transaction, R"sql(
+        SELECT array_remove(ARRAY(
+            SELECT model_version FROM models
+            WHERE course_key = $1 AND $2 > 0 AND (has_snapshots OR NOT $3)
+            ORDER BY model_version DESC OFFSET $2), $4))sql",
+                                 course.key, kept, only_with_snapshots, course.active_model_version)
+                                 .one_field_ref());
+  };
+  const std::vector<int64_t> deleted = past(course.settings.kept_models, false);
+  const std::vector<int64_t> stripped = past(course.settings.kept_models_with_snapshots, true);
+  if (deleted.empty() && stripped.empty()) return absl::OkStatus();
+  Run(transaction,
+      "DELETE FROM snapshots WHERE course_key = $1 AND model_version = ANY ($2::bigint[] || $3)",
+      course.key, deleted, stripped);
+  Run(transaction, "DELETE FROM models WHERE course_key = $1 AND model_version = ANY ($2)",
+      course.key, deleted);
+  Run(transaction,
+      "UPDATE models SET has_snapshots = false WHERE course_key = $1 AND model_version = ANY ($2)",
+      course.key, stripped);
+  ABSL_ASSIGN_OR_RETURN(const Course locked, LockCourse(transaction, course_id));
+  if (locked.active_model_version == course.active_model_version) return absl::OkStatus();
+  return absl::AbortedError("another model became active meanwhile");
+}
+
+}  // namespace
+
+absl::StatusOr<Erasure> EraseStudent(Database& database, std::string_view course_id,
+                                     std::string_view student_id) {
+  return Transact<Writing>(database, [&](Transaction& transaction) -> absl::StatusOr<Erasure> {
+    ABSL_ASSIGN_OR_RETURN(Course course, HoldCourse(transaction, course_id));
+    Erasure erasure;
+    // Rows before the course, as all writers lock them; then whatever was committed in between.
+    int64_t scored = DeleteStudent(transaction, course.key, student_id, erasure);
+    ABSL_ASSIGN_OR_RETURN(course, LockCourse(transaction, course_id));
+    scored += DeleteStudent(transaction, course.key, student_id, erasure);
+    erasure.watermark = course.watermark;
+    if (erasure.response_count + erasure.snapshot_count > 0) {
+      erasure.watermark = AdvanceWatermark(
+          transaction, course.key,
+          {.changed_responses = scored, .to_response_count = -scored, .is_erasure = true});
+    }
+    return erasure;
+  });
+}
+
+absl::Status DeleteCourse(Database& database, std::string_view course_id) {
+  // A worker holds the course while it publishes, so it is stopped first.
+  ABSL_RETURN_IF_ERROR(Transact<Autocommit>(database, [&](Transaction& transaction) {
+    Run(transaction, R"sql(
+        UPDATE jobs SET state = 'cancelled', stage = '', ended_at = now() FROM courses
+        WHERE course_id = $1 AND jobs.course_key = courses.course_key AND ended_at IS NULL)sql",
+        course_id);
+    return absl::OkStatus();
+  }));
+  return Transact<Writing>(database, [&](Transaction& transaction) {
+    // This waits for all who hold the course, so the next statements see their rows.
+    const pqxx::result deleted = Run(
+        transaction, "DELETE FROM courses WHERE course_id = $1 RETURNING course_key", course_id);
+    if (deleted.empty()) return NoCourseError(course_id);
+    const auto key = deleted.one_field().as<int64_t>();
+    Run(transaction, "DELETE FROM responses WHERE course_key = $1", key);
+    Run(transaction, "DELETE FROM snapshots WHERE course_key = $1", key);
+    return absl::OkStatus();
+  });
+}
+
+absl::Status ApplyRetention(Database& database, std::string_view course_id) {
+  absl::Status status;
+  do {
+    status = Transact<Writing>(
+        database, [&](Transaction& transaction) { return DeleteUnkept(transaction, course_id); });
+  } while (absl::IsAborted(status));
+  return status;
+}
+
+}  // namespace cogd::storage

@@ -1,0 +1,161 @@
+#include "storage/insertion.h"
+
+#include <algorithm>
+#include <numeric>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "storage/course_row.h"
+
+namespace cogd::storage {
+namespace {
+
+// Batches that share event ids wait for each other; inserting in one order keeps that from becoming
+// a deadlock. The course is locked last, so that its writers overlap in all but their commits. The
+// subqueries hide the arrays' lengths, for each of which Postgres would plan again.
+constexpr const char* kInsertNew = R"sql(
+    WITH course AS (
+        SELECT course_key, watermark, nextval('response_arrivals') AS base
+        FROM courses WHERE course_id = $1 FOR KEY SHARE),
+    inserted AS (
+        INSERT INTO responses (course_key, student_id, exercise_id, score, max_score, answered_at,
+                               is_time_given, event_id, revision, arrival)
+        SELECT course_key, student_id, exercise_id, score, max_score, coalesce(occurred_at, now()),
+               occurred_at IS NOT NULL, event_id, revision, base + place
+        FROM course,
+             unnest((SELECT $2::text[]), (SELECT $3::text[]), (SELECT $4::float8[]),
+                    (SELECT $5::float8[]), (SELECT $6::timestamptz[]), (SELECT $7::text[]),
+                    (SELECT $8::bigint[]))
+             WITH ORDINALITY AS sent (student_id, exercise_id, score, max_score, occurred_at,
+                                      event_id, revision, place)
+        ORDER BY event_id COLLATE "C", place
+        ON CONFLICT (course_key, event_id) WHERE event_id IS NOT NULL DO NOTHING
+        RETURNING (arrival - (SELECT base FROM course))::int AS place),
+    tally AS (
+        SELECT count(*) AS added, count(DISTINCT ($9::int[])[place]) AS writes,
+               coalesce(array_agg(place), '{}') AS places
+        FROM inserted),
+    advanced AS (
+        UPDATE courses
+        SET watermark = watermark + writes, changed_at = clock_timestamp(),
+            response_changes = response_changes + added, response_count = response_count + added
+        FROM tally WHERE course_id = $1 AND added > 0
+        RETURNING watermark - writes AS watermark)
+    SELECT coalesce((SELECT watermark FROM advanced), watermark) AS watermark_before, places
+    FROM course, tally)sql";
+
+std::optional<std::string> TimeOf(const Response& response) {
+  if (!response.occurred_at) return std::nullopt;
+  return absl::FormatTime("%E4Y-%m-%d %H:%M:%E6SZ", *response.occurred_at, absl::UTCTimeZone());
+}
+
+std::optional<std::string_view> EventOf(const Response& response) {
+  if (response.event_id.empty()) return std::nullopt;
+  return response.event_id;
+}
+
+template <typename Field>
+auto ColumnOf(std::span<const Batch> batches, Field field) {
+  std::vector<std::decay_t<std::invoke_result_t<Field, const Response&>>> column;
+  for (const Batch batch : batches) std::ranges::transform(batch, back_inserter(column), field);
+  return column;
+}
+
+std::vector<Receipt> ToReceipts(pqxx::row_ref row, std::span<const Batch> batches, size_t size) {
+  std::vector outcomes(size, Outcome::kConflicting);
+  for (const int place : ToVector<int>(row["places"])) outcomes.at(place - 1) = Outcome::kAccepted;
+  std::vector<Receipt> receipts;
+  auto watermark = row["watermark_before"].as<int64_t>();
+  auto first = outcomes.begin();
+  for (const Batch batch : batches) {
+    const auto last = first + std::ssize(batch);
+    if (std::find(first, last, Outcome::kAccepted) != last) ++watermark;
+    receipts.push_back({{first, last}, watermark});
+    first = last;
+  }
+  return receipts;
+}
+
+// The first place of each event id, in kInsertNew's order but for those without one.
+std::vector<int> PlacesToCopy(Batch batch) {
+  std::vector<int> places(batch.size());
+  std::iota(places.begin(), places.end(), 0);
+  const auto event_at = [&](int place) -> std::string_view { return batch[place].event_id; };
+  std::ranges::stable_sort(places, {}, event_at);
+  const auto is_repeat = [](std::string_view a, std::string_view b) {
+    return a == b && !a.empty();
+  };
+  places.erase(std::ranges::unique(places, is_repeat, event_at).begin(), places.end());
+  return places;
+}
+
+// False if an event id is taken, which ends the transaction.
+bool TryCopy(Transaction& transaction, int64_t course_key, Batch batch,
+             std::span<const int> places) try {
+  // A retry shows at its ends, and so need not leave an error in Postgres's log.
+  const auto [is_retry, base, now] = Run(transaction, R"sql(
+      SELECT EXISTS (SELECT FROM responses WHERE course_key = $1 AND event_id = $2)
+             OR EXISTS (SELECT FROM responses WHERE course_key = $1 AND event_id = $3),
+             nextval('response_arrivals'), to_json(now()) #>> '{}')sql",
+                                         course_key, batch.front().event_id, batch.back().event_id)
+                                         .one_row()
+                                         .as<bool, int64_t, std::string>();
+  if (is_retry) return false;
+  auto rows = pqxx::stream_to::raw_table(transaction, "responses", R"sql(
+      course_key, student_id, exercise_id, score, max_score, answered_at, is_time_given, event_id,
+      revision, arrival)sql");
+  for (const int place : places) {
+    const Response& each = batch[place];
+    rows.write_values(course_key, each.student_id, each.exercise_id, each.score, each.max_score,
+                      TimeOf(each).value_or(now), each.occurred_at.has_value(), EventOf(each),
+                      each.revision, base + place + 1);
+  }
+  rows.complete();
+  return true;
+} catch (const pqxx::unique_violation&) {
+  return false;
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<Receipt>> InsertBatches(Database& database, std::string_view course_id,
+                                                   std::span<const Batch> batches) {
+  std::vector<int> batch_by_place;
+  for (int batch = 0; batch < std::ssize(batches); ++batch) {
+    batch_by_place.insert(batch_by_place.end(), batches[batch].size(), batch);
+  }
+  const auto convert = [&](const pqxx::result& rows) -> absl::StatusOr<std::vector<Receipt>> {
+    if (rows.empty()) return NoCourseError(course_id);
+    return ToReceipts(rows[0], batches, batch_by_place.size());
+  };
+  static const std::string sql = kInsertNew;
+  return RunPrepared<std::vector<Receipt>>(
+      database, "insert_new", sql, convert, course_id, ColumnOf(batches, &Response::student_id),
+      ColumnOf(batches, &Response::exercise_id), ColumnOf(batches, &Response::score),
+      ColumnOf(batches, &Response::max_score), ColumnOf(batches, TimeOf),
+      ColumnOf(batches, EventOf), ColumnOf(batches, &Response::revision), batch_by_place);
+}
+
+absl::StatusOr<Receipt> CopyBatch(Database& database, std::string_view course_id, Batch batch) {
+  const std::vector<int> places = PlacesToCopy(batch);
+  absl::StatusOr<Receipt> copied =
+      Transact<Writing>(database, [&](Transaction& transaction) -> absl::StatusOr<Receipt> {
+        ABSL_ASSIGN_OR_RETURN(const Course course, HoldCourse(transaction, course_id));
+        if (!TryCopy(transaction, course.key, batch, places)) {
+          return absl::AlreadyExistsError("an event id is taken");
+        }
+        Receipt receipt{std::vector(batch.size(), Outcome::kConflicting),
+                        AdvanceWatermark(transaction, course.key,
+                                         {.changed_responses = std::ssize(places),
+                                          .to_response_count = std::ssize(places)})};
+        for (const int place : places) receipt.outcomes[place] = Outcome::kAccepted;
+        return receipt;
+      });
+  if (!absl::IsAlreadyExists(copied.status())) return copied;
+  ABSL_ASSIGN_OR_RETURN(std::vector<Receipt> inserted,
+                        InsertBatches(database, course_id, {&batch, 1}));
+  return std::move(inserted.front());
+}
+
+}  // namespace cogd::storage

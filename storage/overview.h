@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <absl/status/statusor.h>
+
+#include "storage/database.h"
+
+// How a whole installation stands, for its monitoring.
+namespace cogd::storage {
+
+struct CourseOverview {
+  std::string id;
+  int64_t responses_since_training;  // Stored or corrected since the active model's data was read.
+  bool has_last_job_failed;          // Or been rejected.
+  // Of the active model.
+  std::optional<double> model_age_seconds;
+  std::optional<double> log_loss;
+  std::optional<double> irt_log_loss;
+};
+
+struct Overview {
+  int64_t waiting_jobs;
+  int64_t running_jobs;
+  double longest_wait_seconds;  // Among the jobs that a free worker would take.
+  int64_t course_count;
+  std::vector<CourseOverview> courses;  // Those that were written to last.
+};
+
+absl::StatusOr<Overview> ReadOverview(Database& database, int max_courses);
+
+}  // namespace cogd::storage
