@@ -3,6 +3,9 @@ include(GoogleTest)
 
 # Optimising the tests' own code would take longer than it saves.
 add_compile_options(-O0)
+add_compile_definitions(COGD_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+# Each program is one unit, which reads its headers once.
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 # cogd_test(NAME [ONE_PROCESS] SOURCES ... LIBRARIES ...)
 # With ONE_PROCESS all cases are one test to CTest, so that they can share a Postgres.
@@ -10,7 +13,6 @@ function(cogd_test name)
   cmake_parse_arguments(ARG "ONE_PROCESS" "" "SOURCES;LIBRARIES" ${ARGN})
   add_executable(${name} ${ARG_SOURCES})
   target_link_libraries(${name} PRIVATE ${ARG_LIBRARIES} GTest::gmock GTest::gtest_main)
-  target_precompile_headers(${name} PRIVATE <gmock/gmock.h> <Eigen/Core>)
   # Tests run side by side, where threads that spin while they wait would starve each other.
   set(properties TIMEOUT 600 ENVIRONMENT OMP_WAIT_POLICY=passive)
   if(ARG_ONE_PROCESS)
@@ -48,10 +50,20 @@ cogd_test(training_test
     model/calibration_test.cc
     model/comparison_test.cc
     model/dcd_test.cc
+    model/gate_test.cc
     model/label_inference_test.cc
     model/pipeline_test.cc
     model/tensor_test.cc
   LIBRARIES cogd_training torch)
+
+# Without libFuzzer's main, it is only kept compiling.
+add_library(model_bytes_fuzz_target OBJECT fuzz/model_bytes.cc)
+target_link_libraries(model_bytes_fuzz_target PUBLIC cogd_model)
+target_include_directories(model_bytes_fuzz_target SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+if(CMAKE_CXX_FLAGS MATCHES fuzzer-no-link)
+  add_executable(model_bytes_fuzzer $<TARGET_OBJECTS:model_bytes_fuzz_target>)
+  target_link_libraries(model_bytes_fuzzer PRIVATE cogd_model -fsanitize=fuzzer)
+endif()
 
 if(COGD_MODEL_ONLY)
   return()
@@ -61,14 +73,15 @@ find_package(libpqxx CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_program(COGD_GRPCURL grpcurl REQUIRED)
 
-add_library(test_support support/process.cc support/test_database.cc)
+add_library(test_support support/held_lock.cc support/process.cc support/test_database.cc)
 target_link_libraries(test_support PUBLIC cogd_storage GTest::gmock PRIVATE libpqxx::pqxx)
-target_compile_definitions(test_support
-  PUBLIC COGD_SOURCE_DIR="${PROJECT_SOURCE_DIR}" COGD_GRPCURL="${COGD_GRPCURL}")
+target_compile_definitions(test_support PUBLIC COGD_GRPCURL="${COGD_GRPCURL}")
 
 cogd_test(storage_test ONE_PROCESS
   SOURCES
+    storage/corrections_test.cc
     storage/database_test.cc
+    storage/deletion_test.cc
     storage/jobs_test.cc
     storage/responses_test.cc
   LIBRARIES test_support)
@@ -76,8 +89,12 @@ cogd_test(storage_test ONE_PROCESS
 cogd_test(server_test ONE_PROCESS
   SOURCES
     model/random_model.cc
+    server/access_test.cc
     server/adaptive_test.cc
+    server/corrections_test.cc
     server/labelling_test.cc
+    server/models_test.cc
+    server/overload_test.cc
     server/reading_test.cc
     server/worker_test.cc
     server/writing_test.cc
@@ -87,17 +104,30 @@ cogd_test(cli_test SOURCES cli/files_test.cc cli/report_test.cc LIBRARIES test_s
 
 cogd_test(end_to_end_test
   SOURCES
+    end_to_end/access_test.cc
     end_to_end/accuracy_test.cc
     end_to_end/adaptive_test.cc
     end_to_end/commands_test.cc
     end_to_end/evaluate_test.cc
     end_to_end/labelling_test.cc
+    end_to_end/management_test.cc
     end_to_end/service_test.cc
+    end_to_end/stored_data_test.cc
   LIBRARIES test_support cogd_commands nlohmann_json::nlohmann_json)
+
+cogd_test(fault_test
+  SOURCES faults/random_kills_test.cc faults/single_faults_test.cc
+  LIBRARIES test_support cogd_proto)
 
 add_executable(training_benchmark benchmarks/training_benchmark.cc)
 target_link_libraries(training_benchmark PRIVATE test_support cogd_files)
 
-add_executable(serving_benchmark benchmarks/load.cc benchmarks/serving_benchmark.cc)
-target_link_libraries(serving_benchmark PRIVATE test_support cogd_files cogd_proto)
-target_compile_options(serving_benchmark PRIVATE -O2)
+add_executable(service_benchmarks
+  benchmarks/ingestion.cc
+  benchmarks/installation.cc
+  benchmarks/load.cc
+  benchmarks/overload.cc
+  benchmarks/service_benchmarks.cc
+  benchmarks/serving.cc)
+target_link_libraries(service_benchmarks PRIVATE test_support cogd_files cogd_proto)
+target_compile_options(service_benchmarks PRIVATE -O2)

@@ -7,12 +7,6 @@
 #include <grpcpp/create_channel.h>
 
 namespace cogd {
-namespace {
-
-using Clock = std::chrono::steady_clock;
-using Seconds = std::chrono::duration<double>;
-
-}  // namespace
 
 double LoadResult::Milliseconds(double quantile) const {
   std::vector<double> sorted = latencies;

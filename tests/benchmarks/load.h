@@ -1,14 +1,19 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include <grpcpp/channel.h>
 
 namespace cogd {
+
+using Clock = std::chrono::steady_clock;
+using Seconds = std::chrono::duration<double>;
 
 // Makes the call with this number.
 using NumberedCall = std::function<grpc::Status(int64_t)>;
@@ -23,6 +28,10 @@ struct LoadResult {
   double PerSecond() const { return static_cast<double>(latencies.size()) / seconds; }
   double Milliseconds(double quantile) const;
 };
+
+inline auto Sleep(int seconds) {
+  return [seconds] { std::this_thread::sleep_for(std::chrono::seconds(seconds)); };
+}
 
 // Calls a server from several threads, each on a connection of its own.
 class Load {

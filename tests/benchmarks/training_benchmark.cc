@@ -13,9 +13,9 @@
 
 #include <absl/time/clock.h>
 
-#include "cli/input_files.h"
+#include "cli/files/input_files.h"
 #include "cli/table_writer.h"
-#include "server/trainer.h"
+#include "server/training/trainer.h"
 #include "tests/support/process.h"
 #include "tests/support/status_matchers.h"
 

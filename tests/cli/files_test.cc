@@ -6,11 +6,11 @@
 
 #include <absl/status/status_macros.h>
 
-#include "cli/cells.h"
-#include "cli/input_files.h"
-#include "cli/label_file.h"
-#include "cli/made_event_ids.h"
-#include "cli/response_file.h"
+#include "cli/files/cells.h"
+#include "cli/files/input_files.h"
+#include "cli/files/label_file.h"
+#include "cli/files/made_event_ids.h"
+#include "cli/files/response_file.h"
 #include "cli/table_writer.h"
 #include "tests/support/awkward_ids.h"
 #include "tests/support/status_matchers.h"

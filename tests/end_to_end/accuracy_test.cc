@@ -13,7 +13,7 @@
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 
-#include "cli/input_files.h"
+#include "cli/files/input_files.h"
 #include "cli/offline_training.h"
 #include "model/labelling/review.h"
 #include "model/labelling/suggestions.h"

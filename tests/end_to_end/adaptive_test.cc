@@ -40,10 +40,10 @@ TEST_F(TrainedService, NextSelectsStopsAndNamesMistakes) {
   EXPECT_THAT(OutputOf(Client(test + Words{"--answer", "[a=b]=1"})),
               EndsWith("\n,,,,1,empty_pool\n"));
   EXPECT_THAT(OutputOf(Client(test + Words{"--max-length", "1"})), EndsWith(",1,length\n"));
-  EXPECT_THAT(OutputOf(Client({"next", "--quota", "angles=1:"})), HasSubstr("angles"));
+  EXPECT_THAT(OutputOf(Client({"next", "--quota", "angles=1:"})), HasSubstr(",\"angles"));
   EXPECT_THAT(OutputOf(Client({"next", "--student", "student-001", "--goal", "practise",
                                "--concept", "volume", "--allow-repeats"})),
-              HasSubstr("volume"));
+              HasSubstr(",\"volume"));
 
   for (const auto& [flags, cause] : std::vector<std::pair<Words, std::string>>{
            {{"--answer", "exercise-01"}, "--answer exercise-01: write EXERCISE=SCORE"},

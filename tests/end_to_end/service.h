@@ -33,6 +33,7 @@ class Service : public ::testing::Test {
     server.reset();
     server = std::make_unique<Process>(ServeCommand() + flags);
     address = server->AwaitLog("listening on ");
+    address = address.substr(0, address.find('"'));  // The log may be in JSON.
   }
 
   void ServeEmbedded() { Serve({"--data-dir", folder / "data"}); }

@@ -11,7 +11,7 @@
 
 #include <gmock/gmock.h>
 
-#include "cli/cell_guard.h"
+#include "cli/files/cell_guard.h"
 #include "tests/support/awkward_ids.h"
 #include "tests/support/eventually.h"
 #include "tests/support/process.h"

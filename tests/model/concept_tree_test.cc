@@ -11,7 +11,6 @@ namespace {
 
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
-using ::testing::Pair;
 
 // The leaves are add (0), halves (1), thirds (2) and logic (3).
 ConceptTree UnevenTree() {
@@ -54,11 +53,13 @@ TEST(ConceptTree, ShallowLeafIsItsOwnGroupAtDeeperLevels) {
 }
 
 TEST(ConceptTree, FaultNamesItsCauseAndItsConcept) {
-  EXPECT_THAT(FaultOf({{"a", ""}, {"a", ""}}), Pair(1, HasSubstr(R"("a" is listed twice)")));
-  EXPECT_THAT(FaultOf({{"a", ""}, {"b", "c"}}), Pair(1, HasSubstr(R"(unknown parent "c")")));
-  EXPECT_THAT(FaultOf({{"a", "a"}}), Pair(0, HasSubstr(R"(cycle: "a" -> "a")")));
+  EXPECT_THAT(FaultOf({{"a", ""}, {"a", ""}}),
+              ::testing::Pair(1, HasSubstr(R"("a" is listed twice)")));
+  EXPECT_THAT(FaultOf({{"a", ""}, {"b", "c"}}),
+              ::testing::Pair(1, HasSubstr(R"(unknown parent "c")")));
+  EXPECT_THAT(FaultOf({{"a", "a"}}), ::testing::Pair(0, HasSubstr(R"(cycle: "a" -> "a")")));
   EXPECT_THAT(FaultOf({{"tail", "b"}, {"b", "c"}, {"c", "b"}}),
-              Pair(1, HasSubstr(R"(cycle: "b" -> "c" -> "b")")));
+              ::testing::Pair(1, HasSubstr(R"(cycle: "b" -> "c" -> "b")")));
 }
 
 TEST(ConceptTree, DepthIsLimited) {
@@ -68,7 +69,7 @@ TEST(ConceptTree, DepthIsLimited) {
   }
   EXPECT_EQ(FaultOf(chain).second, "valid");
   chain.push_back({"deep", chain.back().id});
-  EXPECT_THAT(FaultOf(chain), Pair(ConceptTree::kMaxDepth, HasSubstr("levels deep")));
+  EXPECT_THAT(FaultOf(chain), ::testing::Pair(ConceptTree::kMaxDepth, HasSubstr("levels deep")));
 }
 
 }  // namespace

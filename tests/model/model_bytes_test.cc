@@ -10,6 +10,7 @@
 
 #include "model/byte_stream.h"
 #include "tests/model/random_model.h"
+#include "tests/support/temp_folder.h"
 
 namespace cogd {
 namespace {
@@ -35,6 +36,13 @@ TEST_F(ModelBytes, HoldTheWholeModel) {
   EXPECT_EQ(copy.unknown_exercise, model_.unknown_exercise);
   EXPECT_EQ(copy.neighbours, model_.neighbours);
   EXPECT_EQ(copy.record, model_.record);
+}
+
+TEST_F(ModelBytes, OfVersionOneOpenWhole) {
+  const std::string saved = ReadFile(COGD_SOURCE_DIR "/tests/fixtures/model-1.bin");
+  const Model model = DecodeModel(saved);
+  EXPECT_EQ(model.tree.leaf_count(), 4);
+  EXPECT_TRUE(EncodeModel(model) == saved);
 }
 
 TEST_F(ModelBytes, AnyFlippedBitOrLostTailIsRefused) {

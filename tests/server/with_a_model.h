@@ -19,7 +19,8 @@ class WithAModel : public RunningServer {
  protected:
   static constexpr int kK0 = 2;
 
-  WithAModel() {
+  explicit WithAModel(std::string database_url = MigratedDatabase())
+      : RunningServer(std::move(database_url)) {
     Must(storage::ReplaceTree(database, "maths", model.tree));
     for (const auto& [id, labels] : LabelsOf(model)) Label(id, model.tree.LeafId(labels.given[0]));
     for (const char* student : {"cy", "ann", "bob"}) Answer(student, "e0", 1);
@@ -27,12 +28,13 @@ class WithAModel : public RunningServer {
   }
 
   // Stores `model` as a worker would, with the population's proficiency for every student.
-  void Publish() {
+  void Publish(const Verdict& verdict = {}) {
     Must(storage::QueueJob(database, "maths"));
     const auto lease = Must(storage::ClaimJob(database, absl::Hours(1)));
     if (!lease) throw std::runtime_error("there is no job to claim");
     Must(storage::PublishModel(database, *lease, Must(storage::ReadTrainingData(database, "maths")),
-                               EncodeModel(model), [&](int) { return Diagnose(model, {}, 0.8); }));
+                               EncodeModel(model), verdict,
+                               [&](int) { return Diagnose(model, {}, 0.8); }));
   }
 
   void Label(const std::string& exercise_id, const std::string& concept_id) {

@@ -1,16 +1,24 @@
-#include "server/worker.h"
+#include "server/training/worker.h"
 
-#include <optional>
+#include <unistd.h>
+
+#include <csignal>
 #include <string>
+
+#include <absl/strings/escaping.h>
 
 #include "tests/server/running_server.h"
 #include "tests/support/eventually.h"
+#include "tests/support/held_lock.h"
+#include "tests/support/process.h"
 
 namespace cogd {
 namespace {
 
 using absl::StatusCode;
+using ::testing::AnyOf;
 using ::testing::HasSubstr;
+using ::testing::Not;
 
 using EmptyCourse = RunningServer;
 
@@ -84,6 +92,48 @@ TEST_F(Workers, TrainersErrorFailsTheJobWithItsCause) {
   EXPECT_EQ(job.state(), v1::Job::STATE_FAILED);
   EXPECT_THAT(job.error(), HasSubstr("--device"));
   EXPECT_EQ(Call(&Training::ListModels).models_size(), 0);
+}
+
+TEST_F(Workers, JobPastALimitFailsAndNamesTheFlag) {
+  Call(&Training::StartTraining);
+  {
+    const Worker worker(url, {.memory_limit = 1 << 20}, metrics);
+    EXPECT_THAT(WatchFirstJob().error(), HasSubstr("--job-memory-mb"));
+  }
+  Query(url, "UPDATE jobs SET state = 'waiting', ended_at = NULL");
+  const Worker worker(url, {.time_limit = absl::Milliseconds(1)}, metrics);
+  EXPECT_THAT(WatchFirstJob().error(), HasSubstr("--job-time-limit"));
+  EXPECT_EQ(FirstJob().state(), v1::Job::STATE_FAILED);
+}
+
+TEST_F(Workers, CancelledJobLetsGoAndPublishesNothing) {
+  Call(&Training::StartTraining);
+  const HeldLock lock(url, "snapshots");
+  const Worker worker(url, {}, metrics);
+  lock.AwaitWaiters(1);
+  Call(&Training::CancelJob, "job_id: 1");
+  lock.AwaitWaiters(0);
+  EXPECT_EQ(WatchFirstJob().state(), v1::Job::STATE_CANCELLED);
+  EXPECT_EQ(Call(&Training::ListModels).models_size(), 0);
+}
+
+TEST_F(Workers, StudentErasedDuringAJobIsNowhereInADump) {
+  const auto dump = [&] { return OutputOf({"pg_dump", url}); };
+  const std::string id = "erased-child";
+  Answer(id, "0", 1);
+  const Worker worker(url, {}, metrics);
+  Call(&Training::StartTraining);
+  WatchFirstJob();
+  ASSERT_THAT(dump(), HasSubstr(id));
+  Call(&Training::StartTraining);
+  // The trainer starts after the job has read its data. Paused, it cannot end before the erasure.
+  pid_t trainer = 0;
+  ASSERT_TRUE(Eventually([&] { return (trainer = FindTrainer(getpid())) != 0; }));
+  kill(trainer, SIGSTOP);
+  EXPECT_EQ(Call(&Responses::EraseStudent, "student_id: '" + id + "'").snapshot_count(), 1);
+  ASSERT_TRUE(Eventually([&] { return Call(&Training::GetModel).model().job_id() == 2; }));
+  EXPECT_EQ(Call(&Training::GetModel).model().student_count(), 5);
+  EXPECT_THAT(dump(), Not(AnyOf(HasSubstr(id), HasSubstr(absl::BytesToHexString(id)))));
 }
 
 TEST_F(Workers, JobOfADeadWorkerIsTakenOverUnlessItKeepsKillingThem) {

@@ -1,15 +1,13 @@
 #include "storage/jobs.h"
 
 #include <atomic>
-#include <optional>
 #include <string>
 #include <thread>
 #include <vector>
 
-#include "storage/job_queue.h"
-#include "storage/models.h"
+#include "storage/corrections.h"
 #include "storage/snapshots.h"
-#include "tests/storage/stored_course.h"
+#include "tests/storage/with_jobs.h"
 
 namespace cogd::storage {
 namespace {
@@ -17,47 +15,6 @@ namespace {
 using absl::StatusCode;
 using ::testing::ElementsAre;
 using ::testing::FieldsAre;
-using ::testing::IsEmpty;
-
-constexpr absl::Duration kLeaseTime = absl::Hours(1);
-
-absl::StatusOr<std::vector<Proficiency>> AnyDiagnosis(int student) {
-  return std::vector<Proficiency>(2, {0.5, 0.25, 0.75, 0.125, student});
-}
-
-class Jobs : public StoredCourse {
- protected:
-  Jobs() { Record({{"ann", "e1", 1}, {"bob", "e1", 0}}); }
-
-  bool CanClaim() { return Must(ClaimJob(database, kLeaseTime)).has_value(); }
-
-  Lease Claim() {
-    const std::optional<Lease> lease = Must(ClaimJob(database, kLeaseTime));
-    if (!lease) throw std::runtime_error("there is no job to claim");
-    return *lease;
-  }
-
-  Lease QueueAndClaim() {
-    Must(QueueJob(database, "maths"));
-    return Claim();
-  }
-
-  void ExpireLeases() { Query(url, "UPDATE jobs SET lease_expires_at = now()"); }
-
-  absl::StatusOr<int64_t> Publish(const Lease& lease, DiagnoseStudent diagnose = AnyDiagnosis) {
-    return PublishModel(database, lease, Must(ReadTrainingData(database, "maths")), bytes,
-                        diagnose);
-  }
-
-  void ExpectNothingPublished() {
-    EXPECT_EQ(Current().active_model_version, 0);
-    EXPECT_THAT(Must(ListModels(database, key, INT64_MAX, 10)), IsEmpty());
-    EXPECT_EQ(Query(url, "SELECT count(*) FROM snapshots"), "0");
-    EXPECT_EQ(Must(GetJob(database, key, 1)).state, JobState::kRunning);
-  }
-
-  const std::string bytes{"\0\xFF\\x", 4};
-};
 
 TEST_F(Jobs, CourseHasAtMostOneRunningAndOneWaiting) {
   EXPECT_EQ(Must(QueueJob(database, "maths")).id, 1);
@@ -86,7 +43,7 @@ TEST_F(Jobs, WorkerWhoseJobWasTakenOverCanChangeNothing) {
   const Lease fresh = Claim();
   EXPECT_EQ(fresh.attempt, 2);
   const auto is_fenced = FailsWith(StatusCode::kAborted, "lease");
-  EXPECT_THAT(RenewLease(database, stale, kLeaseTime, {}), is_fenced);
+  EXPECT_THAT(RenewLease(database, stale, kLeaseTime, {}).status(), is_fenced);
   EXPECT_THAT(FailJob(database, stale, "late"), is_fenced);
   EXPECT_THAT(Publish(stale).status(), is_fenced);
   ExpectNothingPublished();
@@ -128,6 +85,23 @@ TEST_F(Jobs, ModelSnapshotsAndTheJobsEndAppearTogether) {
   EXPECT_THAT(snapshots[1].proficiencies[0], FieldsAre(0.5, 0.25, 0.75, 0.125, 1));
 }
 
+TEST_F(Jobs, JobThatIsHandedBackWaitsOutItsDelayAndKeepsTheCause) {
+  Must(HandBackJob(database, QueueAndClaim(), absl::Hours(1), "killed"));
+  EXPECT_FALSE(CanClaim());
+  ExpireLeases();
+  EXPECT_THAT(Claim(), FieldsAre(key, "maths", 1, 2, "killed"));
+}
+
+TEST_F(Jobs, CancelledJobCannotPublishAndFreesItsCourse) {
+  const Lease lease = QueueAndClaim();
+  EXPECT_EQ(Must(CancelJob(database, key, 1)).state, JobState::kCancelled);
+  EXPECT_THAT(Publish(lease).status(), FailsWith(StatusCode::kAborted, "cancelled"));
+  EXPECT_EQ(Must(CancelJob(database, key, 1)).state, JobState::kCancelled);
+  Must(Publish(QueueAndClaim()));
+  EXPECT_THAT(CancelJob(database, key, 2).status(),
+              FailsWith(StatusCode::kFailedPrecondition, "has ended"));
+}
+
 TEST_F(Jobs, ChanceTooSmallForSinglePrecisionIsStored) {
   Must(Publish(QueueAndClaim(), [](int) -> absl::StatusOr<std::vector<Proficiency>> {
     return std::vector<Proficiency>{{.mastery_probability = 1e-44}, {.mastery_probability = 1e-99}};
@@ -143,13 +117,6 @@ class Retraining : public Jobs {
   Retraining() {
     Configure({.min_new_responses = 3, .debounce = absl::Hours(1)});
     Must(Publish(QueueAndClaim()));
-  }
-
-  void Configure(const CourseSettings& wanted) {
-    Must(EditSettings(database, "maths", [&](CourseSettings& settings) {
-      settings = wanted;
-      return absl::OkStatus();
-    }));
   }
 
   bool IsQueuedAfter(int minutes) {
@@ -189,6 +156,19 @@ TEST_F(Retraining, FailedJobIsNotQueuedAgainOnTheSameData) {
   Label("e1", {.given = {0}});
   ASSERT_TRUE(IsQueuedAfter(61));
   Must(FailJob(database, Claim(), "no memory"));
+  EXPECT_FALSE(IsQueuedAfter(6000));
+}
+
+TEST_F(Retraining, CorrectionsCountAsNewResponses) {
+  Record({{"ann", "e2", 1}});
+  Must(VoidResponses(database, "maths", {.exercise_id = "e1"}, {}));
+  EXPECT_TRUE(IsQueuedAfter(61));
+}
+
+TEST_F(Retraining, CancelledJobIsNotQueuedAgainOnTheSameData) {
+  Label("e1", {.given = {0}});
+  ASSERT_TRUE(IsQueuedAfter(61));
+  Must(CancelJob(database, key, 2));
   EXPECT_FALSE(IsQueuedAfter(6000));
 }
 

@@ -34,7 +34,7 @@ TEST_F(Responses, EventIdsBelongToTheirCourse) {
   const std::vector<Response> batch = {{"ann", "e1", 1, 1, {}, "a"}};
   Must(CreateCourse(database, "music", {}));
   Record(batch);
-  EXPECT_THAT(Must(RecordResponses(database, "music", batch)).outcomes, ElementsAre(kAccepted));
+  EXPECT_THAT(Must(recorder.Record(database, "music", batch)).outcomes, ElementsAre(kAccepted));
   EXPECT_EQ(Must(ReadAttempts(database, "music", {"ann"})).by_student[0].size(), 1);
 }
 
@@ -53,7 +53,7 @@ TEST_F(Responses, OutcomesMatchAPlainMapOnRandomBatches) {
   std::map<std::string, Response> events;
   int64_t stored = 0;
   for (int round = 0; round < 40; ++round) {
-    std::vector<Response> batch(random() % 20);
+    std::vector<Response> batch(round % 8 == 0 ? 300 : random() % 20);  // The large take COPY.
     std::vector<Outcome> expected;
     for (Response& each : batch) {
       each = RandomResponse(random);
@@ -157,6 +157,23 @@ TEST_F(Responses, AwkwardIdsComeBackUnchanged) {
   EXPECT_EQ(data.students.ids(), ids);
   EXPECT_EQ(data.exercises.ids(), ids);
   EXPECT_EQ(data.CountLabelled(), ids.size());
+}
+
+TEST_F(Responses, CopyStoresWhatInsertStores) {
+  std::vector<Response> batch;
+  for (const std::string& id : AwkwardIds()) {
+    batch.push_back({id, id, 0.1, 3, absl::FromUnixMicros(-1), id, 2});
+    batch.push_back({id, id, 5e-324, 1e308});
+  }
+  const int64_t other_key = Must(CreateCourse(database, "music", {})).key;
+  EXPECT_EQ(Must(CopyBatch(database, "music", batch)).outcomes, Record(batch).outcomes);
+  for (const int64_t course_key : {key, other_key}) {
+    std::vector<Response> stored;
+    for (const auto& each : Must(ListResponses(database, course_key, {}, false, {}, 100))) {
+      stored.push_back(each.stored.response);
+    }
+    EXPECT_THAT(stored, ::testing::UnorderedElementsAreArray(batch));
+  }
 }
 
 }  // namespace

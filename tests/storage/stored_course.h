@@ -5,6 +5,7 @@
 
 #include "storage/catalog.h"
 #include "storage/courses.h"
+#include "storage/recorder.h"
 #include "storage/responses.h"
 #include "tests/support/status_matchers.h"
 #include "tests/support/test_database.h"
@@ -17,7 +18,7 @@ class StoredCourse : public ::testing::Test {
   StoredCourse() { Must(ReplaceTree(database, "maths", ConceptTree({{"add"}, {"mul"}}))); }
 
   Receipt Record(const std::vector<Response>& responses) {
-    return Must(RecordResponses(database, "maths", responses));
+    return Must(recorder.Record(database, "maths", responses));
   }
 
   int64_t Label(const std::string& exercise_id, const Labels& labels) {
@@ -32,6 +33,7 @@ class StoredCourse : public ::testing::Test {
 
   std::string url = MigratedDatabase();
   Database database{url};
+  Recorder recorder;
   int64_t key = Must(CreateCourse(database, "maths", {})).key;
 };
 

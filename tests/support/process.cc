@@ -8,6 +8,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <filesystem>
+#include <sstream>
 #include <stdexcept>
 #include <utility>
 
@@ -61,7 +62,7 @@ std::string Process::AwaitLog(const std::string& words) const {
   const auto line_end = [&] { return log.find('\n', log.find(words)); };
   const bool is_settled = Eventually([&] {
     const bool has_ended = HasEnded(id_);
-    log = ReadFile(streams_ / "err");
+    log = Log();
     return has_ended || line_end() != std::string::npos;
   });
   if (!is_settled || line_end() == std::string::npos) {
@@ -79,6 +80,27 @@ Exit Process::Wait() {
   waitpid(std::exchange(id_, 0), &status, 0);
   return {WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status), ReadFile(streams_ / "out"),
           ReadFile(streams_ / "err")};
+}
+
+std::vector<pid_t> ChildrenOf(pid_t parent) {
+  std::vector<pid_t> children;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
+    const std::string stat = ReadFile(entry.path() / "stat");
+    char state = 0;
+    pid_t its_parent = -1;
+    std::istringstream(stat.substr(stat.rfind(')') + 1)) >> state >> its_parent;
+    if (its_parent == parent && state != 'Z' && !entry.is_symlink()) {
+      children.push_back(std::stoi(stat));
+    }
+  }
+  return children;
+}
+
+pid_t FindTrainer(pid_t worker) {
+  for (const pid_t child : ChildrenOf(worker)) {
+    if (ReadFile("/proc/" + std::to_string(child) + "/comm") == "cogd-train\n") return child;
+  }
+  return 0;
 }
 
 Exit RunToEnd(std::vector<std::string> words) { return Process(std::move(words)).Wait(); }

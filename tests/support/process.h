@@ -32,6 +32,7 @@ class Process {
 
   // Waits until a line of standard error has `words`, and returns the rest of that line.
   std::string AwaitLog(const std::string& words) const;
+  std::string Log() const { return ReadFile(streams_ / "err"); }
   void Signal(int signal) const;
   Exit Wait();
   pid_t id() const { return id_; }
@@ -40,6 +41,12 @@ class Process {
   TempFolder streams_;
   pid_t id_ = 0;
 };
+
+// Those that have not ended.
+std::vector<pid_t> ChildrenOf(pid_t parent);
+
+// 0 if the worker has none.
+pid_t FindTrainer(pid_t worker);
 
 Exit RunToEnd(std::vector<std::string> words);
 

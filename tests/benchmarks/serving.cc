@@ -1,94 +1,37 @@
-// Times a server's live calls against its own health check. See docs/figures.md.
+// Times a server's live calls against its own health check.
 
 #include <algorithm>
-#include <cstdlib>
 #include <format>
 #include <iostream>
-#include <random>
 #include <string>
 #include <vector>
 
 #include <absl/strings/str_cat.h>
-#include <absl/time/clock.h>
 
 #include "cli/table_writer.h"
 #include "cogd/v1/diagnosis.grpc.pb.h"
 #include "grpc/health/v1/health.grpc.pb.h"
+#include "tests/benchmarks/installation.h"
 #include "tests/benchmarks/load.h"
-#include "tests/support/process.h"
+#include "tests/benchmarks/service_benchmarks.h"
 #include "tests/support/status_matchers.h"
-#include "tests/support/test_database.h"
 
 namespace cogd {
 namespace {
 
-using Words = std::vector<std::string>;
 using Diagnosis = v1::DiagnosisService::Stub;
 
-constexpr int kExercises = 5000;
-constexpr int kAnswers = 30;
-constexpr int kTestTakers = 1000;
+constexpr int kTestTakers = TrainedInstallation::kTestTakers;
 // Short turns, many times over, because a shared machine's speed comes and goes.
 constexpr int kRounds = 10;
 constexpr int kTrainingRounds = 3;
 
-// A server with a trained course, which also has the test-takers' answers.
-class Installation {
- public:
-  Installation() {
-    OutputOf({"cogd", "simulate", "--out", folder_ / "", "--students", "5000", "--exercises",
-              std::to_string(kExercises), "--concepts", "64"});
-    Cogd({"import", "--concepts", folder_ / "concepts.csv", "--labels", folder_ / "labels.csv",
-          "--responses", folder_ / "responses.csv"});
-    // Exercises from all over the bank are the costly case, since they touch the most concepts.
-    std::mt19937 random(1);
-    std::string rows = "student_id,exercise_id,score\n";
-    for (int taker = 0; taker < kTestTakers; ++taker) {
-      auto& test = tests_.emplace_back();
-      for (int i = 0; i < kAnswers; ++i) {
-        v1::Answer& answer = *test.Add();
-        answer.set_exercise_id(std::format("exercise-{:04}", 1 + random() % kExercises));
-        answer.set_score(random() % 5 < 3 ? 1 : 0);
-        absl::StrAppend(&rows, taker, ",", answer.exercise_id(), ",", answer.score(), "\n");
-      }
-    }
-    Cogd({"import", "--responses", folder_.Write("takers.csv", rows)});
-    Query(url_, "UPDATE courses SET retrain_automatically = false");
-    Train();
-    Query(url_, "VACUUM ANALYZE");
-  }
-
-  const std::string& address() const { return address_; }
-  const auto& Test(int taker) const { return tests_[taker]; }
-  void Train() const { Cogd({"train", "--wait"}); }
-
-  // Calls a second, of the query for one student's answers.
-  double RunBareQuery() const {
-    const std::string script = folder_.Write(
-        "query.sql", absl::StrCat("\\set id random(0, ", kTestTakers - 1, ")\n",
-                                  "SELECT exercise_id, score, max_score FROM responses WHERE "
-                                  "course_key = 1 AND student_id = :id "
-                                  "ORDER BY answered_at, arrival"));
-    const std::string report =
-        OutputOf({"pgbench", "--no-vacuum", "--protocol=prepared", "--time=1", "--jobs=2",
-                  absl::StrCat("--client=", Load::kClients), "--file", script, url_});
-    return std::stod(report.substr(report.find("tps = ") + 6));
-  }
-
- private:
-  void Cogd(Words words) const {
-    words.insert(words.begin(), "cogd");
-    words.insert(words.end(), {"--server", address_, "--course", "c"});
-    OutputOf(words);
-  }
-
-  TempFolder folder_;
-  std::string url_ = EmptyDatabase();
-  Process server_{{"cogd", "serve", "--database-url", url_, "--listen", "127.0.0.1:0",
-                   "--metrics-listen", "127.0.0.1:0"}};
-  std::string address_ = server_.AwaitLog("listening on ");
-  std::vector<google::protobuf::RepeatedPtrField<v1::Answer>> tests_;
-};
+// Calls a second, of the query for one student's answers.
+double RunBareQuery(const Installation& installation) {
+  return installation.RunPgbench(absl::StrCat("\\set id random(0, ", kTestTakers - 1, ")\n", R"sql(
+      SELECT exercise_id, score, max_score FROM responses
+      WHERE course_key = 1 AND student_id = :id ORDER BY answered_at, arrival)sql"));
+}
 
 // `fill` makes each test-taker's request.
 template <typename Stub, typename Request, typename Reply, typename Fill>
@@ -111,7 +54,7 @@ struct Workload {
   LoadResult result;
 };
 
-std::vector<Workload> Workloads(const Installation& installation) {
+std::vector<Workload> Workloads(const TrainedInstallation& installation) {
   const auto send_answers = [&](int taker, auto& request) {
     request.set_course_id("c");
     *request.mutable_answers() = installation.Test(taker);
@@ -144,13 +87,11 @@ CallMaker Mixed(const std::vector<Workload>& workloads) {
   };
 }
 
-auto Sleep(int seconds) {
-  return [seconds] { absl::SleepFor(absl::Seconds(seconds)); };
-}
+}  // namespace
 
-void Run() {
-  const Installation installation;
-  const Load load(installation.address());
+void BenchmarkServing() {
+  const TrainedInstallation installation;
+  const Load load(installation.address);
   std::vector<Workload> workloads = Workloads(installation);
   const CallMaker mixed = Mixed(workloads);
   LoadResult warm_up;
@@ -160,7 +101,7 @@ void Run() {
   double queries_per_second = 0;
   for (int round = 0; round < kRounds; ++round) {
     for (Workload& each : workloads) load.Run(each.calls, 0, Sleep(1), each.result);
-    queries_per_second += installation.RunBareQuery() / kRounds;
+    queries_per_second += RunBareQuery(installation) / kRounds;
     load.Run(mixed, 0, Sleep(1), full);
   }
   LoadResult quiet;
@@ -184,20 +125,10 @@ void Run() {
   Must(table.Finish());
   std::cout << std::format(
       "\nThe bare query runs {:.0f} times a second. BatchGetProficiency costs {:.2f} times it and "
-      "a "
-      "health check together.\nTraining took {:.0f} s a job, and raised p99 {:.2f} times.\n",
+      "a health check together.\nTraining took {:.0f} s a job, and raised p99 {:.2f} times.\n",
       queries_per_second,
       1 / workloads.back().result.PerSecond() / (1 / health + 1 / queries_per_second),
       training.seconds / kTrainingRounds, training.Milliseconds(0.99) / quiet.Milliseconds(0.99));
 }
 
-}  // namespace
 }  // namespace cogd
-
-int main() try {
-  cogd::Run();
-  return EXIT_SUCCESS;
-} catch (const std::exception& error) {
-  std::cerr << error.what() << '\n';
-  return EXIT_FAILURE;
-}

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cogd/v1/diagnosis.pb.h"
+#include "tests/support/process.h"
+#include "tests/support/test_database.h"
+
+namespace cogd {
+
+// A real server on a database of its own, with the course "c", which never retrains by itself.
+class Installation {
+ public:
+  Installation();
+
+  void Cogd(std::vector<std::string> words) const;
+  // Transactions a second, from as many clients as a Load has.
+  double RunPgbench(const std::string& script) const;
+  // `field` is VmRSS for now, or VmHWM for the peak.
+  double ServerMegabytes(const std::string& field) const;
+
+  TempFolder folder;
+  std::string url = EmptyDatabase();
+  Process server{{"cogd", "serve", "--database-url", url, "--listen", "127.0.0.1:0",
+                  "--metrics-listen", "127.0.0.1:0"}};
+  std::string address = server.AwaitLog("listening on ");
+};
+
+// The course is trained, and has the answers of test-takers whose ids count from 0.
+class TrainedInstallation : public Installation {
+ public:
+  static constexpr int kTestTakers = 1000;
+
+  TrainedInstallation();
+
+  const auto& Test(int taker) const { return tests_[taker]; }
+  void Train() const { Cogd({"train", "--wait"}); }
+
+ private:
+  std::vector<google::protobuf::RepeatedPtrField<v1::Answer>> tests_;
+};
+
+}  // namespace cogd

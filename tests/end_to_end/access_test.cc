@@ -1,0 +1,76 @@
+// TLS and tokens, as an ops team sets them up.
+#include <string>
+
+#include <absl/strings/ascii.h>
+
+#include "tests/end_to_end/service.h"
+
+namespace cogd {
+namespace {
+
+using ::testing::FieldsAre;
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+class Guarded : public Service {
+ protected:
+  Guarded() {
+    for (const std::string name : {"server", "client", "stranger"}) {
+      OutputOf({"openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
+                "-nodes", "-subj", "/CN=" + name, "-addext", "subjectAltName=IP:127.0.0.1", "-out",
+                folder / (name + ".crt"), "-keyout", folder / (name + ".key")});
+    }
+  }
+
+  void ServeTls(const Words& flags) {
+    Serve(data + flags +
+          Words{"--tls-cert", folder / "server.crt", "--tls-key", folder / "server.key"});
+  }
+
+  Exit ListCourses(const Words& flags) {
+    return RunToEnd(Words{"cogd", "courses", "list", "--server", address} + flags);
+  }
+
+  Words data = {"--data-dir", folder / "data"};
+  Words trust = {"--tls-ca", folder / "server.crt"};
+};
+
+TEST_F(Guarded, TokenWorksOverTlsUntilItIsRevoked) {
+  ServeTls({"--require-tokens", "--log-calls", "--log-format", "json"});
+  const std::string token(absl::StripAsciiWhitespace(
+      OutputOf(Words{"cogd", "tokens", "create", "--role", "admin", "--course", "c"} + data)));
+  const Words signed_in = trust + Words{"--token", token};
+  OutputOf(Client(Words{"import"} + CourseFiles() + signed_in));
+  EXPECT_THAT(OutputOf(Client(Words{"train", "--wait"} + signed_in)), HasSubstr("succeeded"));
+  OutputOf(Client(Words{"proficiency", "--student", "student-007"} + signed_in));
+  EXPECT_THAT(ListCourses(trust), FieldsAre(1, "", HasSubstr("needs a token")));
+  EXPECT_THAT(ListCourses({"--token", token}), FieldsAre(1, "", HasSubstr("--tls")));
+
+  OutputOf(Words{"cogd", "tokens", "revoke", "--token-id", "1"} + data);
+  EXPECT_THAT(ListCourses(signed_in), FieldsAre(1, "", HasSubstr("revoked")));
+  EXPECT_THAT(server->Log(), ::testing::ContainsRegex(
+                                 R"("request_id":"[0-9a-f]+","method":"BatchGetProficiency")"));
+  EXPECT_THAT(server->Log(), Not(::testing::AnyOf(HasSubstr("student-"), HasSubstr(token))));
+}
+
+TEST_F(Guarded, MutualTlsAdmitsOnlyKnownClients) {
+  ServeTls({"--tls-client-ca", folder / "client.crt"});
+  const auto as = [&](const std::string& name) {
+    return Words{"--tls-client-cert", folder / (name + ".crt"), "--tls-client-key",
+                 folder / (name + ".key")};
+  };
+  EXPECT_EQ(ListCourses(trust + as("client")).code, 0);
+  EXPECT_EQ(ListCourses(trust + as("stranger")).code, 1);
+  EXPECT_EQ(ListCourses(trust).code, 1);
+  EXPECT_EQ(ListCourses(Words{"--tls-ca", folder / "stranger.crt"} + as("client")).code, 1);
+}
+
+TEST_F(Guarded, KeyOfAnotherCertificateIsNamed) {
+  EXPECT_THAT(
+      RunToEnd(ServeCommand() + data +
+               Words{"--tls-cert", folder / "server.crt", "--tls-key", folder / "client.key"}),
+      FieldsAre(1, "", HasSubstr("--tls-key belongs to --tls-cert")));
+}
+
+}  // namespace
+}  // namespace cogd

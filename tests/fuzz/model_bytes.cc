@@ -1,0 +1,33 @@
+// Any bytes are either refused, or a model that can be written again and used.
+#include "model/model_bytes.h"
+
+#include <cstdint>
+#include <cstdlib>
+#include <stdexcept>
+#include <string>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "model/diagnosis.h"
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  std::string bytes(reinterpret_cast<const char*>(data), size);
+  // With a wrong checksum, no input would get past the header.
+  if (size >= sizeof(uint64_t)) {
+    bytes.resize(size - sizeof(uint64_t));
+    const uint64_t checksum = XXH3_64bits(bytes.data(), bytes.size());
+    bytes.append(reinterpret_cast<const char*>(&checksum), sizeof checksum);
+  }
+  cogd::Model model;
+  try {
+    model = cogd::DecodeModel(bytes);
+  } catch (const std::runtime_error&) {
+    return 0;
+  }
+  if (cogd::EncodeModel(model).size() != size) std::abort();
+  std::vector<cogd::Attempt> attempts;
+  for (const std::string& id : model.exercise_ids.ids()) attempts.push_back({id, 1});
+  cogd::Diagnose(model, cogd::Observe(model, attempts), cogd::kDefaultMasteryThreshold);
+  return 0;
+}

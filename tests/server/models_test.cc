@@ -1,0 +1,101 @@
+// Which model serves.
+#include <string>
+
+#include "tests/server/with_a_model.h"
+
+namespace cogd {
+namespace {
+
+using absl::StatusCode;
+
+class Models : public WithAModel {
+ protected:
+  int64_t Serving() {
+    return Call(&Diagnoses::BatchGetProficiency, "student_ids: 'ann'").model_version();
+  }
+
+  void Damage(int version) {
+    Query(url, absl::StrCat("UPDATE models SET model_bytes = set_bit(model_bytes, 999, ",
+                            "1 - get_bit(model_bytes, 999)) WHERE model_version = ", version));
+  }
+};
+
+TEST_F(Models, RollBackLastsUntilTheNextModelAndAPinBeyond) {
+  Publish();
+  Call(&Training::ActivateModel, "model_version: 1");
+  EXPECT_EQ(Serving(), 1);
+  Publish();
+  EXPECT_EQ(Serving(), 3);
+  EXPECT_TRUE(Call(&Training::ActivateModel, "model_version: 2 pin: true").model().pinned());
+  Publish();
+  EXPECT_EQ(Serving(), 2);
+  EXPECT_FALSE(Call(&Training::ActivateModel).model().pinned());
+  Publish();
+  EXPECT_EQ(Serving(), 5);
+  EXPECT_THAT(StatusOf(&Training::ActivateModel, "model_version: 9"),
+              FailsWith(StatusCode::kNotFound, "model 9"));
+}
+
+TEST_F(Models, RejectedModelServesOnlyIfSomebodyOverrulesTheGate) {
+  Publish({.objection = "too poor"});
+  const v1::Job job = Call(&Training::GetJob, "job_id: 2").job();
+  EXPECT_EQ(job.state(), v1::Job::STATE_REJECTED);
+  EXPECT_EQ(job.error(), "too poor");
+  EXPECT_EQ(Serving(), 1);
+  EXPECT_EQ(Gauge("cogd_course_last_job_failed"), 1);
+  Call(&Training::ActivateModel, "model_version: 2");
+  EXPECT_EQ(Serving(), 2);
+}
+
+TEST_F(Models, DamagedBytesAreRefusedAndTheLastGoodModelServes) {
+  Publish({.objection = "too poor"});
+  Publish();
+  Damage(3);
+  EXPECT_EQ(Serving(), 1);
+  EXPECT_EQ(Gauge("cogd_damaged_models"), 1);
+  const auto is_lost = FailsWith(StatusCode::kDataLoss, "model 3");
+  EXPECT_THAT(StatusOf(&Diagnoses::Diagnose, "model_version: 3"), is_lost);
+  EXPECT_THAT(StatusOf(&Training::ActivateModel, "model_version: 3"), is_lost);
+  Publish();
+  EXPECT_EQ(Serving(), 4);
+  EXPECT_EQ(Gauge("cogd_damaged_models"), 0);
+}
+
+TEST_F(Models, CacheStaysWithinItsBoundAndEveryModelStillAnswers) {
+  Serving();
+  const auto one_model = static_cast<int64_t>(Gauge("cogd_model_cache_bytes"));
+  ASSERT_GT(one_model, EncodeModel(model).size());
+  ReplaceServer({.model_cache_bytes = one_model * 5 / 2});
+  for (int i = 0; i < 3; ++i) Publish();
+  for (const int version : {1, 2, 3, 4, 1}) {
+    EXPECT_EQ(Call(&Diagnoses::Diagnose, absl::StrCat("model_version: ", version)).model_version(),
+              version);
+  }
+  EXPECT_EQ(Gauge("cogd_model_cache_bytes"), 2 * one_model);
+}
+
+TEST_F(Models, RetentionAppliesWhenItIsSet) {
+  Publish();
+  Call(&Courses::UpdateCourse, "settings { retention { models: 1 } }");
+  EXPECT_EQ(Call(&Training::ListModels).models_size(), 1);
+  EXPECT_EQ(Call(&Diagnoses::ListProficiencySnapshots).snapshots_size(), 3);
+  EXPECT_THAT(StatusOf(&Courses::UpdateCourse, "settings { retention { models: -1 } }"),
+              IsInvalid("retention.models"));
+}
+
+TEST_F(Models, GaugesTellHowTheCourseAndTheQueueStand) {
+  Publish({.quality = Quality{100, 0.5, 0.625}});
+  Answer("ann", "e1", 1);
+  Call(&Training::StartTraining);
+  Query(url, "UPDATE jobs SET created_at = now() - interval '1 hour'");
+  EXPECT_EQ(Gauge("cogd_course_responses_since_training"), 1);
+  EXPECT_EQ(Gauge("cogd_course_held_out_log_loss"), 0.5);
+  EXPECT_EQ(Gauge("cogd_course_held_out_irt_log_loss"), 0.625);
+  EXPECT_EQ(Gauge("cogd_jobs"), 1);
+  EXPECT_GE(Gauge("cogd_job_longest_wait_seconds"), 3600);
+  ReplaceServer({.metrics_courses = 0});
+  EXPECT_THROW(Gauge("cogd_course_model_age_seconds"), std::runtime_error);
+}
+
+}  // namespace
+}  // namespace cogd

@@ -1,0 +1,84 @@
+#include "storage/deletion.h"
+
+#include <atomic>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "tests/storage/with_jobs.h"
+#include "tests/support/eventually.h"
+
+namespace cogd::storage {
+namespace {
+
+using absl::StatusCode;
+using ::testing::ElementsAre;
+using ::testing::FieldsAre;
+
+class Deletion : public Jobs {
+ protected:
+  std::string VersionsIn(const std::string& table) {
+    return Query(url, "SELECT array_agg(DISTINCT model_version) FROM " + table);
+  }
+};
+
+TEST_F(Deletion, ErasureTakesOneStudentOfOneCourse) {
+  Must(CreateCourse(database, "music", {}));
+  Must(recorder.Record(database, "music", std::vector<Response>{{"ann", "e1", 1}}));
+  Must(Publish(QueueAndClaim()));
+  Must(Publish(QueueAndClaim()));
+  EXPECT_THAT(Must(EraseStudent(database, "maths", "ann")), FieldsAre(1, 2, 3));
+  EXPECT_THAT(Must(EraseStudent(database, "maths", "ann")), FieldsAre(0, 0, 3));
+  EXPECT_THAT(Must(ListStudents(database, key, "", 10)), ElementsAre("bob"));
+  EXPECT_EQ(Query(url, "SELECT array_agg(student_id) FROM snapshots"), "{bob,bob}");
+  EXPECT_EQ(Must(ReadAttempts(database, "music", {"ann"})).by_student[0].size(), 1);
+}
+
+TEST_F(Deletion, ErasureWhileSnapshotsAreWrittenStopsThePublication) {
+  const auto erase_meanwhile = [&](int student) {
+    if (student == 1) Must(EraseStudent(database, "maths", "ann"));
+    return AnyDiagnosis(student);
+  };
+  EXPECT_THAT(Publish(QueueAndClaim(), erase_meanwhile).status(),
+              FailsWith(StatusCode::kFailedPrecondition, "erased"));
+  ExpectNothingPublished();
+}
+
+TEST_F(Deletion, CourseLeavesNoRowEvenWithWritersAndAJobAtWork) {
+  Label("e1", {.given = {0}});
+  Must(Publish(QueueAndClaim()));
+  const Lease lease = QueueAndClaim();
+  const TrainingData read = Must(ReadTrainingData(database, "maths"));
+  std::atomic<int> writes = 0;
+  std::vector<std::jthread> writers;
+  for (const int size : {1, 1, 300, 300}) {
+    writers.emplace_back([&, batch = std::vector<Response>(size, {"cy", "e1", 1})] {
+      absl::Status status;
+      while ((status = recorder.Record(database, "maths", batch).status()).ok()) ++writes;
+      EXPECT_THAT(status, FailsWith(StatusCode::kNotFound, "maths"));
+    });
+  }
+  EXPECT_TRUE(Eventually([&] { return writes > 20; }));
+  Must(DeleteCourse(database, "maths"));
+  writers.clear();
+  EXPECT_FALSE(PublishModel(database, lease, read, bytes, {}, AnyDiagnosis).ok());
+  for (const std::string table :
+       {"courses", "concepts", "labels", "responses", "jobs", "models", "snapshots"}) {
+    EXPECT_EQ(Query(url, "SELECT count(*) FROM " + table), "0") << table;
+  }
+}
+
+TEST_F(Deletion, RetentionKeepsTheNewestAndTheActive) {
+  for (int i = 0; i < 5; ++i) Must(Publish(QueueAndClaim()));
+  Must(ApplyRetention(database, "maths"));
+  EXPECT_EQ(VersionsIn("snapshots"), "{1,2,3,4,5}");
+  Must(ActivateModel(database, "maths", 1, /*pin=*/true));
+  Configure({.kept_models = 3, .kept_models_with_snapshots = 2});
+  Must(ApplyRetention(database, "maths"));
+  EXPECT_EQ(VersionsIn("models"), "{1,3,4,5}");
+  EXPECT_EQ(VersionsIn("snapshots"), "{1,4,5}");
+  EXPECT_EQ(VersionsIn("models WHERE has_snapshots"), "{1,4,5}");
+}
+
+}  // namespace
+}  // namespace cogd::storage

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <memory>
+#include <string>
+
+#include "storage/embedded/postgres.h"
+#include "storage/migrate.h"
+#include "tests/support/process.h"
+#include "tests/support/status_matchers.h"
+
+namespace cogd {
+
+// A migrated Postgres that no other test uses, and so may be harmed. It comes back if it is killed.
+class OwnPostgres {
+ public:
+  OwnPostgres() {
+    storage::Database database(postgres_url());
+    Must(storage::Migrate(database));
+  }
+
+  std::string postgres_url() const { return postgres_->url(); }
+
+  // 0 while it starts.
+  pid_t postmaster() const {
+    pid_t id = 0;
+    std::ifstream(folder_ / "data/postgres/postmaster.pid") >> id;
+    return std::ranges::count(ChildrenOf(getpid()), id) > 0 ? id : 0;
+  }
+
+  void SignalAllOfPostgres(int signal) const {
+    const pid_t parent = postmaster();
+    if (parent == 0) throw std::runtime_error("Postgres is not running");
+    // The parent first, so that it starts no more children.
+    if (signal == SIGSTOP) kill(parent, signal);
+    for (const pid_t child : ChildrenOf(parent)) kill(child, signal);
+    kill(parent, signal);
+  }
+
+ private:
+  TempFolder folder_;
+  std::unique_ptr<storage::EmbeddedPostgres> postgres_ =
+      Must(storage::EmbeddedPostgres::Start(folder_ / "data"));
+};
+
+}  // namespace cogd
