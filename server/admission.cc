@@ -1,9 +1,9 @@
 #include "server/admission.h"
 
-#include <chrono>
+#include <unistd.h>
 
-#include <absl/cleanup/cleanup.h>
-#include <absl/status/status_macros.h>
+#include <tuple>
+
 #include <absl/strings/str_cat.h>
 
 #include "server/errors.h"
@@ -19,40 +19,37 @@ absl::StatusOr<Places::Place> Places::Take() {
                                                    kind_, " at once; retry after a pause")));
 }
 
-absl::Status Turns::Run(absl::FunctionRef<absl::Status()> patience,
-                        absl::FunctionRef<absl::Status()> work) {
-  ABSL_RETURN_IF_ERROR(Await(patience));
-  const absl::Cleanup pass_on = [this] { PassOn(); };
-  return work();
+Turns::Turns(int at_once) : threads_(at_once) {
+  for (std::jthread& thread : threads_) thread = std::jthread(&Turns::Work, this);
 }
 
-absl::Status Turns::Await(absl::FunctionRef<absl::Status()> patience) {
-  constexpr std::chrono::milliseconds kPatienceInterval(100);
-  std::unique_lock lock(mutex_);
-  if (free_ > 0) {
-    --free_;
-    return absl::OkStatus();
-  }
-  Waiter own;
-  waiters_.push_back(&own);
-  while (!own.wake.wait_for(lock, kPatienceInterval, [&] { return own.has_turn; })) {
-    if (absl::Status status = patience(); !status.ok()) {
-      std::erase(waiters_, &own);
-      return status;
-    }
-  }
-  return absl::OkStatus();
-}
-
-void Turns::PassOn() {
+Turns::~Turns() {
   const std::scoped_lock lock(mutex_);
-  if (waiters_.empty()) {
-    ++free_;
-    return;
+  is_stopping_ = true;
+  has_news_.notify_all();
+}
+
+void Turns::Queue(absl::AnyInvocable<void()> task) {
+  {
+    const std::scoped_lock lock(mutex_);
+    tasks_.push_back(std::move(task));
   }
-  waiters_.front()->has_turn = true;
-  waiters_.front()->wake.notify_one();
-  waiters_.pop_front();
+  has_news_.notify_one();
+}
+
+void Turns::Work() {
+  // Yields to the threads that read calls, or refusals would queue up behind the work.
+  constexpr int kNiceness = 10;
+  std::ignore = nice(kNiceness);
+  while (true) {
+    std::unique_lock lock(mutex_);
+    has_news_.wait(lock, [this] { return is_stopping_ || !tasks_.empty(); });
+    if (tasks_.empty()) return;
+    absl::AnyInvocable<void()> task = std::move(tasks_.front());
+    tasks_.pop_front();
+    lock.unlock();
+    task();
+  }
 }
 
 }  // namespace cogd

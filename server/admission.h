@@ -6,9 +6,11 @@
 #include <memory>
 #include <mutex>
 #include <string>
+#include <thread>
 #include <utility>
+#include <vector>
 
-#include <absl/functional/function_ref.h>
+#include <absl/functional/any_invocable.h>
 #include <absl/status/statusor.h>
 
 // Keeps a server useful when it is asked for more than it can do. Both classes are thread-safe.
@@ -36,28 +38,23 @@ class Places {
   std::atomic<int> taken_ = 0;
 };
 
-// Lets a few callers work at once, in the order of their coming. With all at once, each would be
-// slow, and so would the threads that refuse the rest.
+// Does a few tasks at once, in the order of their coming. With all at once, each would be slow.
 class Turns {
  public:
-  explicit Turns(int at_once) : free_(at_once) {}
+  explicit Turns(int at_once);
+  // Does what is queued first.
+  ~Turns();
 
-  // Returns the status of `work`, or that of `patience` if it ends before the turn comes.
-  absl::Status Run(absl::FunctionRef<absl::Status()> patience,
-                   absl::FunctionRef<absl::Status()> work);
+  void Queue(absl::AnyInvocable<void()> task);
 
  private:
-  struct Waiter {
-    std::condition_variable wake;
-    bool has_turn = false;
-  };
-
-  absl::Status Await(absl::FunctionRef<absl::Status()> patience);
-  void PassOn();
+  void Work();
 
   std::mutex mutex_;
-  int free_;
-  std::deque<Waiter*> waiters_;
+  std::condition_variable has_news_;
+  std::deque<absl::AnyInvocable<void()>> tasks_;
+  bool is_stopping_ = false;
+  std::vector<std::jthread> threads_;
 };
 
 }  // namespace cogd

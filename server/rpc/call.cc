@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cmath>
 #include <exception>
+#include <future>
 #include <random>
 #include <vector>
 
@@ -81,19 +82,33 @@ absl::Status Call::Admit(Places& places) {
   return absl::OkStatus();
 }
 
-absl::Status Call::InTurn(absl::FunctionRef<absl::Status()> work) {
-  try {
-    return backend_->turns.Run([this] { return database_.CheckPatience(); }, work);
-  } catch (const std::exception& error) {
-    return absl::InternalError(error.what());
-  }
+absl::Status Call::RunIfWanted(absl::FunctionRef<absl::Status()> work) try {
+  ABSL_RETURN_IF_ERROR(database_.CheckPatience());
+  return work();
+} catch (const std::exception& error) {
+  return absl::InternalError(error.what());
 }
 
-grpc::Status Call::Serve(std::optional<std::string_view> course_id,
-                         absl::FunctionRef<absl::Status()> work) {
-  absl::Status status = Authorise(course_id);
-  if (status.ok()) status = Admit(backend_->calls);
-  return End(status.ok() ? InTurn(work) : status);
+absl::Status Call::InTurn(absl::FunctionRef<absl::Status()> work) {
+  std::packaged_task<absl::Status()> task([&] { return RunIfWanted(work); });
+  std::future<absl::Status> status = task.get_future();
+  backend_->turns.Queue(std::move(task));
+  return status.get();
+}
+
+void Call::Serve(std::unique_ptr<Call> call, grpc::ServerUnaryReactor& reactor,
+                 std::optional<std::string_view> course_id,
+                 absl::AnyInvocable<absl::Status(Call&)> work) {
+  Backend& backend = call->backend();
+  absl::Status status = call->Authorise(course_id);
+  if (status.ok()) status = call->Admit(backend.calls);
+  if (!status.ok()) {
+    reactor.Finish(call->End(status));
+    return;
+  }
+  backend.turns.Queue([call = std::move(call), &reactor, work = std::move(work)]() mutable {
+    reactor.Finish(call->End(call->RunIfWanted([&] { return work(*call); })));
+  });
 }
 
 grpc::Status Call::End(const absl::Status& status) {

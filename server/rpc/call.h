@@ -10,6 +10,7 @@
 #include <absl/status/statusor.h>
 #include <google/protobuf/descriptor.h>
 #include <grpcpp/server_context.h>
+#include <grpcpp/support/server_callback.h>
 
 #include "server/admission.h"
 #include "server/live_tokens.h"
@@ -27,12 +28,12 @@ struct Backend {
   std::unique_ptr<LiveTokens> tokens;  // Null if calls need none.
   Places calls;
   Places streams;
-  Turns turns;
   ModelCache models;
   Metrics* metrics;
   bool logs_every_call;
   RecentCourses recent_courses;
   storage::Recorder recorder;
+  Turns turns;  // Last, since its tasks use the rest.
 };
 
 // One RPC, from the check of its token to its status. A handler reaches the backend through this.
@@ -48,11 +49,13 @@ class Call {
   // message, so it ends with its token.
   absl::Status Authorise(std::optional<std::string_view> course_id);
   absl::Status Admit(Places& places);
-  // Runs `work` when its turn comes, unless the caller has given up by then.
+  // For a stream: waits for a turn, and runs `work` unless the caller has given up by then.
   absl::Status InTurn(absl::FunctionRef<absl::Status()> work);
-  // All three, for a unary call.
-  grpc::Status Serve(std::optional<std::string_view> course_id,
-                     absl::FunctionRef<absl::Status()> work);
+  // For a unary call: admits it, and ends it when `work` has had its turn. It never waits, so a
+  // refusal costs no change of threads.
+  static void Serve(std::unique_ptr<Call> call, grpc::ServerUnaryReactor& reactor,
+                    std::optional<std::string_view> course_id,
+                    absl::AnyInvocable<absl::Status(Call&)> work);
   // Logs the call if need be, and gives the reply its request id.
   grpc::Status End(const absl::Status& status);
 
@@ -70,6 +73,8 @@ class Call {
   }
 
  private:
+  absl::Status RunIfWanted(absl::FunctionRef<absl::Status()> work);
+
   Backend* backend_;
   grpc::ServerContextBase* context_;
   const google::protobuf::Descriptor* request_;

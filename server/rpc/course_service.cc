@@ -183,7 +183,7 @@ absl::Status Handle(Call& call, const v1::UpdateConceptTreeRequest& request,
   return absl::OkStatus();
 }
 
-class CourseService final : public v1::CourseService::Service {
+class CourseService final : public v1::CourseService::CallbackService {
  public:
   explicit CourseService(Backend& backend) : backend_(&backend) {}
 

@@ -4,8 +4,6 @@
 #include <utility>
 #include <vector>
 
-#include <Eigen/ThreadPool>
-
 #include "cogd/v1/diagnosis.grpc.pb.h"
 #include "model/diagnosis.h"
 #include "model/predictor.h"
@@ -29,7 +27,6 @@ constexpr int kMaxBatchEntries = 100'000;
 // Within these, a diagnosis takes about a millisecond at most.
 constexpr int kMaxQuickAnswers = 100;
 constexpr int kMaxQuickConcepts = 200;
-constexpr int kWaitingThreads = 16;  // One for each connection to the database.
 
 int StudentsWithin(int entries, int concept_count) {
   return std::min(kMaxBatchIds, entries / std::max(concept_count, 1));
@@ -225,8 +222,7 @@ absl::Status Handle(Call& call, const v1::SelectNextExercisesRequest& request,
   return absl::OkStatus();
 }
 
-class DiagnosisService final
-    : public v1::DiagnosisService::WithCallbackMethod_Diagnose<v1::DiagnosisService::Service> {
+class DiagnosisService final : public v1::DiagnosisService::CallbackService {
  public:
   explicit DiagnosisService(Backend& backend) : backend_(&backend) {
     SetMessageAllocatorFor_Diagnose(&messages_);
@@ -240,33 +236,21 @@ class DiagnosisService final
 
   // This runs on the thread that read the call, which must not wait. Changing threads would be a
   // large part of a quick diagnosis's cost, so only the others do.
-  using WithCallbackMethod_Diagnose::Diagnose;
   grpc::ServerUnaryReactor* Diagnose(grpc::CallbackServerContext* context,
                                      const v1::DiagnoseRequest* request,
                                      v1::DiagnoseResponse* reply) override {
+    Call call(*backend_, *context, *v1::DiagnoseRequest::descriptor());
+    std::optional<Evidence> evidence;
+    if (call.Authorise(request->course_id()).ok()) evidence = QuickEvidence(call, *request);
+    if (!evidence) return ServeUnary(*backend_, *context, *request, *reply, Handle);
     grpc::ServerUnaryReactor* reactor = context->DefaultReactor();
-    const auto call =
-        std::make_shared<Call>(*backend_, *context, *v1::DiagnoseRequest::descriptor());
-    absl::Status status = call->Authorise(request->course_id());
-    std::optional<Evidence> evidence = status.ok() ? QuickEvidence(*call, *request) : std::nullopt;
-    if (evidence) {
-      status = Handle(*std::move(evidence), *request, *reply);
-    } else if (status.ok() && (status = call->Admit(backend_->calls)).ok()) {
-      waiting_threads_.Schedule([=] {
-        absl::Status outcome = call->database().CheckPatience();
-        if (outcome.ok()) outcome = call->InTurn([&] { return Handle(*call, *request, *reply); });
-        reactor->Finish(call->End(outcome));
-      });
-      return reactor;
-    }
-    reactor->Finish(call->End(status));
+    reactor->Finish(call.End(Handle(*std::move(evidence), *request, *reply)));
     return reactor;
   }
 
  private:
   Backend* backend_;
   ArenaMessages<v1::DiagnoseRequest, v1::DiagnoseResponse> messages_;
-  Eigen::ThreadPool waiting_threads_{kWaitingThreads, /*allow_spinning=*/false};
 };
 
 }  // namespace

@@ -155,7 +155,7 @@ absl::Status Handle(Call& call, const v1::GetCoverageRequest& /*request*/,
   return absl::OkStatus();
 }
 
-class ExerciseService final : public v1::ExerciseService::Service {
+class ExerciseService final : public v1::ExerciseService::CallbackService {
  public:
   explicit ExerciseService(Backend& backend) : backend_(&backend) {}
 

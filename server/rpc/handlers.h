@@ -53,13 +53,25 @@ std::optional<std::string_view> CourseNamedBy(const Request& request) {
   return std::nullopt;
 }
 
+// Serves a unary call with `handle(call, request, reply)`.
+template <typename Request, typename Reply>
+grpc::ServerUnaryReactor* ServeUnary(Backend& backend, grpc::CallbackServerContext& context,
+                                     const Request& request, Reply& reply,
+                                     absl::Status (*handle)(Call&, const Request&, Reply&)) {
+  grpc::ServerUnaryReactor* reactor = context.DefaultReactor();
+  Call::Serve(std::make_unique<Call>(backend, context, *Request::descriptor()), *reactor,
+              CourseNamedBy(request),
+              [&request, &reply, handle](Call& call) { return handle(call, request, reply); });
+  return reactor;
+}
+
 }  // namespace cogd
 
 // Defines the unary method NAME of a service that has a `backend_`, as a call to the overload of
 // Handle for its request.
-#define COGD_UNARY_METHOD(NAME)                                                                 \
-  grpc::Status NAME(grpc::ServerContext* context, const v1::NAME##Request* request,             \
-                    v1::NAME##Response* reply) override {                                       \
-    Call call(*backend_, *context, *v1::NAME##Request::descriptor());                           \
-    return call.Serve(CourseNamedBy(*request), [&] { return Handle(call, *request, *reply); }); \
+#define COGD_UNARY_METHOD(NAME)                                                               \
+  grpc::ServerUnaryReactor* NAME(grpc::CallbackServerContext* context,                        \
+                                 const v1::NAME##Request* request, v1::NAME##Response* reply) \
+      override {                                                                              \
+    return ServeUnary(*backend_, *context, *request, *reply, Handle);                         \
   }

@@ -143,7 +143,12 @@ absl::Status Handle(Call& call, const v1::EraseStudentRequest& request,
   return absl::OkStatus();
 }
 
-class ResponseService final : public v1::ResponseService::Service {
+// The stream is simpler with a thread of its own, so only the others are callbacks.
+class ResponseService final : public v1::ResponseService::WithCallbackMethod_RecordResponses<
+                                  v1::ResponseService::WithCallbackMethod_ListResponses<
+                                      v1::ResponseService::WithCallbackMethod_VoidResponses<
+                                          v1::ResponseService::WithCallbackMethod_EraseStudent<
+                                              v1::ResponseService::Service>>>> {
  public:
   explicit ResponseService(Backend& backend) : backend_(&backend) {}
 

@@ -18,7 +18,6 @@ namespace cogd {
 namespace {
 
 constexpr int kMaxRequestBytes = 16 << 20;  // A full batch with the longest ids takes half of it.
-constexpr int kMaxIdleThreads = 64;
 constexpr int kMaxRefusingThreads = 256;
 constexpr std::chrono::seconds kDrainTime(5);
 
@@ -62,10 +61,10 @@ Server::Server(const ServerOptions& options, const std::string& database_url, Me
       backend_(new Backend{.database = storage::Database(database_url, options.max_connections),
                            .calls = Places(options.max_calls, "calls"),
                            .streams = Places(options.max_calls, "streams"),
-                           .turns = Turns(TurnsAtOnce(options)),
                            .models = ModelCache(options.model_cache_bytes),
                            .metrics = &metrics,
-                           .logs_every_call = options.logs_every_call}) {}
+                           .logs_every_call = options.logs_every_call,
+                           .turns = Turns(TurnsAtOnce(options))}) {}
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& options,
                                                       const std::string& database_url,
@@ -84,11 +83,16 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& optio
   builder.AddListeningPort(options.address, CredentialsFor(options.tls), &server->port_);
   // By default a second server would silently share the port.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
-  // With the default of two, a busy server would start and end a thread for most calls.
-  builder.SetSyncServerOption(grpc::ServerBuilder::MAX_POLLERS, kMaxIdleThreads);
-  // Calls and streams have a thread each, and the rest of the threads refuse what is beyond them.
+  // To gRPC, INT_MAX is no limit.
+  builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_AGE_MS,
+                             static_cast<int>(std::min<int64_t>(
+                                 absl::ToInt64Milliseconds(options.max_connection_age), INT_MAX)));
+  // Streams have a thread each, and the rest of the threads refuse what is beyond them.
   builder.SetResourceQuota(
-      grpc::ResourceQuota().SetMaxThreads(2 * options.max_calls + kMaxRefusingThreads));
+      grpc::ResourceQuota().SetMaxThreads(options.max_calls + kMaxRefusingThreads));
+  // A client that calls faster than it can be refused must keep the backlog itself.
+  builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS,
+                             2 * options.max_calls + kMaxRefusingThreads);
   builder.SetMaxReceiveMessageSize(kMaxRequestBytes);
   std::vector<std::unique_ptr<grpc::experimental::ServerInterceptorFactoryInterface>> interceptors;
   interceptors.push_back(MakeCallMetrics(metrics));

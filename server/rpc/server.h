@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <absl/status/statusor.h>
+#include <absl/time/time.h>
 
 #include "server/monitoring/gauges.h"
 #include "server/monitoring/metrics.h"
@@ -36,6 +37,8 @@ struct ServerOptions {
   bool allows_insecure = false;  // Beyond loopback, without both TLS and tokens.
   int max_calls = 128;           // And as many streams.
   int max_connections = 16;      // To Postgres, for calls.
+  // Then a client connects anew, and so finds servers that are new.
+  absl::Duration max_connection_age = absl::InfiniteDuration();
   int64_t model_cache_bytes = int64_t{1} << 30;
   int metrics_courses = 100;
   bool logs_every_call = false;

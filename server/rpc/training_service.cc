@@ -190,7 +190,17 @@ absl::Status Handle(Call& call, const v1::GetTrainingRecordRequest& request,
   return absl::OkStatus();
 }
 
-class TrainingService final : public v1::TrainingService::Service {
+// The stream is simpler with a thread of its own, so only the others are callbacks.
+class TrainingService final
+    : public v1::TrainingService::WithCallbackMethod_StartTraining<
+          v1::TrainingService::WithCallbackMethod_GetJob<
+              v1::TrainingService::WithCallbackMethod_ListJobs<
+                  v1::TrainingService::WithCallbackMethod_CancelJob<
+                      v1::TrainingService::WithCallbackMethod_ActivateModel<
+                          v1::TrainingService::WithCallbackMethod_GetModel<
+                              v1::TrainingService::WithCallbackMethod_ListModels<
+                                  v1::TrainingService::WithCallbackMethod_GetTrainingRecord<
+                                      v1::TrainingService::Service>>>>>>>> {
  public:
   explicit TrainingService(Backend& backend) : backend_(&backend) {}
 
