@@ -10,6 +10,8 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 # cogd looks for cogd-train beside itself.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+# An installation brings its libraries, here. packaging/ says what goes where.
+set(CMAKE_INSTALL_RPATH $ORIGIN/../lib/cogd)
 set(COGD_POSTGRES_DESTINATION libexec/cogd/postgres)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 
@@ -36,6 +38,7 @@ if(NOT COGD_MODEL_ONLY)
   add_subdirectory(storage)
   add_subdirectory(server)
   add_subdirectory(cli)
+  add_subdirectory(packaging)
 endif()
 
 if(BUILD_TESTING)

@@ -7,3 +7,6 @@ lint:
   use:
     - STANDARD
     - COMMENTS
+breaking:
+  use:
+    - FILE

@@ -109,11 +109,17 @@ cogd_test(end_to_end_test
     end_to_end/adaptive_test.cc
     end_to_end/commands_test.cc
     end_to_end/evaluate_test.cc
+    end_to_end/installation_test.cc
     end_to_end/labelling_test.cc
     end_to_end/management_test.cc
+    end_to_end/manual_test.cc
+    end_to_end/monitoring_test.cc
     end_to_end/service_test.cc
     end_to_end/stored_data_test.cc
   LIBRARIES test_support cogd_commands nlohmann_json::nlohmann_json)
+
+target_compile_definitions(end_to_end_test
+  PRIVATE COGD_BINARY_DIR="${PROJECT_BINARY_DIR}" COGD_CMAKE="${CMAKE_COMMAND}")
 
 cogd_test(fault_test
   SOURCES faults/random_kills_test.cc faults/single_faults_test.cc

@@ -70,6 +70,8 @@ void AddListener(CLI::App& serve, ServerOptions& server) {
   serve.add_option("--max-connections", server.max_connections, "To Postgres, for calls")
       ->capture_default_str()
       ->check(CLI::Range(1, 1000));
+  AddDuration(serve, "--reconnect-after", server.max_connection_age, absl::Seconds(1),
+              "Have clients connect anew this often");
   AddMegabytes(serve, "--model-cache-mb", server.model_cache_bytes, "Memory for loaded models");
   serve.add_option("--metrics-courses", server.metrics_courses, "How many courses get metrics")
       ->capture_default_str()

@@ -82,7 +82,7 @@ void CompareWriters() {
   Query(installation.url, "CREATE SEQUENCE events");
   const std::string insert = std::format(
       "\\set id random(0, 9999)\nINSERT INTO bare ({}) VALUES (:id, 'exercise', 1, "
-      "nextval('events'), 1, now(), currval('events'), 1, false)",
+      "nextval('events'), 1, now(), :client_id, 1, false)",
       kBareColumns);
   std::atomic<int64_t> events = 0;
   const CallMaker record = [&](const std::shared_ptr<grpc::Channel>& channel) {

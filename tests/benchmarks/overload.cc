@@ -1,5 +1,7 @@
 // Offers a server more calls than it can serve, on a schedule that does not wait for replies.
-#include <algorithm>
+#include <sched.h>
+
+#include <array>
 #include <iostream>
 #include <memory>
 #include <string>
@@ -20,6 +22,20 @@ namespace {
 constexpr int kSpells = 4;
 constexpr int kSpellSeconds = 5;
 constexpr std::chrono::seconds kDeadline(5);
+
+std::array<cpu_set_t, 2> SplitCores() {
+  cpu_set_t all;
+  sched_getaffinity(0, sizeof all, &all);
+  if (CPU_COUNT(&all) < 2) throw std::runtime_error("this benchmark needs two cores");
+  std::array<cpu_set_t, 2> halves{};
+  for (int core = 0, count = 0; core < CPU_SETSIZE; ++core) {
+    cpu_set_t& half = halves[count % 2];
+    if (CPU_ISSET(core, &all) == 0) continue;
+    CPU_SET(core, &half);
+    ++count;
+  }
+  return halves;
+}
 
 struct Flood {
   LoadResult served;
@@ -101,11 +117,15 @@ void Overload(const Installation& installation, int students, TableWriter& table
 }  // namespace
 
 void BenchmarkOverload() {
+  // Real clients do not take the server's cores.
+  const std::array<cpu_set_t, 2> halves = SplitCores();
+  sched_setaffinity(0, sizeof(cpu_set_t), &halves.front());
   const TrainedInstallation installation;
+  sched_setaffinity(0, sizeof(cpu_set_t), &halves.back());
   TableWriter table(std::cout, Format::kTable,
                     {"students_a_call", "peak_per_second", "goodput_of_peak", "served_p99_ms",
                      "refused_p50_ms", "refused_p99_ms", "other_failures", "first_mb", "last_mb"});
-  for (const int students : {10, 30, 100}) Overload(installation, students, table);
+  for (const int students : {1, 10, 100}) Overload(installation, students, table);
   Must(table.Finish());
 }
 

@@ -62,6 +62,18 @@ TEST_F(Overload, CancellationEndsTheStatementInPostgres) {
   lock.AwaitWaiters(0);
 }
 
+TEST_F(Overload, OldConnectionIsClosedWithoutHarmToItsCall) {
+  ReplaceServer({.max_connection_age = absl::Milliseconds(500)});
+  std::future<absl::Status> running;
+  {
+    const HeldLock lock(url, "responses");
+    running = StartListing();
+    lock.AwaitWaiters(1);
+    EXPECT_TRUE(Eventually([&] { return channel->GetState(false) == GRPC_CHANNEL_IDLE; }));
+  }
+  EXPECT_EQ(running.get(), absl::OkStatus());
+}
+
 class Outage : public OwnPostgres, public WithAModel {
  protected:
   Outage() : WithAModel(postgres_url()) {}

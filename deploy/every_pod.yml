@@ -1,0 +1,24 @@
+# A patch: what servers, workers and the migration have in common.
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: any
+spec:
+  template:
+    spec:
+      automountServiceAccountToken: false
+      # Their COGD_ variables could be read as flags.
+      enableServiceLinks: false
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile: {type: RuntimeDefault}
+      containers:
+        - name: cogd
+          env:
+            - name: COGD_DATABASE_URL
+              valueFrom:
+                secretKeyRef: {name: cogd-database, key: url}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}

@@ -1,0 +1,39 @@
+# From the repository's root: docker build -f docker/Dockerfile --target TARGET .
+# The targets are server, worker and worker-cuda.
+
+FROM mambaorg/micromamba:2.3.0-debian12-slim AS build
+USER root
+WORKDIR /source
+COPY dev environment.yml ./
+RUN ./dev run true
+COPY . .
+RUN ./dev install /out/server --component server && ./dev install /out/trainer --component trainer
+
+# LibTorch loads CUDA's libraries as it needs them, so this trainer keeps its whole environment.
+FROM mambaorg/micromamba:2.3.0-debian12-slim AS build-cuda
+USER root
+WORKDIR /source
+COPY docker/cuda.yml docker/
+RUN CONDA_OVERRIDE_CUDA=13.0 micromamba env create --yes --file docker/cuda.yml --prefix /opt/cuda
+COPY . .
+RUN micromamba run --prefix /opt/cuda cmake --preset model-only -DBUILD_TESTING=OFF \
+        -DCMAKE_PREFIX_PATH=/opt/cuda -DTORCH_CUDA_ARCH_LIST=8.0 \
+    && micromamba run --prefix /opt/cuda cmake --build build/model-only --target cogd-train
+
+FROM debian:12-slim AS server
+COPY --from=build /out/server /usr/local
+USER 65532:65532
+ENV COGD_LISTEN=0.0.0.0:50051 COGD_METRICS_LISTEN=0.0.0.0:9464 COGD_LOG_FORMAT=json
+EXPOSE 50051 9464
+ENTRYPOINT ["cogd"]
+CMD ["serve", "--no-worker"]
+
+FROM server AS worker
+COPY --from=build /out/trainer /usr/local
+CMD ["worker"]
+
+FROM server AS worker-cuda
+COPY --from=build-cuda /opt/cuda /opt/cuda
+COPY --from=build-cuda /source/build/model-only/bin/cogd-train /usr/local/bin/
+ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility
+CMD ["worker", "--device", "cuda"]

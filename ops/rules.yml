@@ -1,0 +1,95 @@
+# Scrape the servers as the job "cogd-server", and the workers as "cogd-worker".
+groups:
+  - name: cogd
+    rules:
+      # Workers are scaled on this.
+      - record: cogd:open_jobs
+        expr: sum(max by (state) (cogd_jobs))
+
+      - alert: CogdDown
+        expr: absent(up{job="cogd-server"} == 1)
+        for: 1m
+        labels: {severity: page}
+        annotations:
+          summary: "No server is up."
+          runbook: ops/runbooks.md#cogddown
+
+      - alert: CogdDatabaseDown
+        expr: cogd_database_up == 0
+        for: 30s
+        labels: {severity: page}
+        annotations:
+          summary: "{{ $labels.instance }} cannot reach Postgres."
+          runbook: ops/runbooks.md#cogddatabasedown
+
+      - alert: CogdCallsFail
+        expr: >-
+          sum(rate(grpc_server_handled_total{job="cogd-server", grpc_code=~"Internal|Unavailable|DataLoss|Unknown"}[5m]))
+          / sum(rate(grpc_server_handled_total{job="cogd-server"}[5m])) > 0.01
+        for: 5m
+        labels: {severity: page}
+        annotations:
+          summary: "More than 1% of calls fail."
+          runbook: ops/runbooks.md#cogdcallsfail
+
+      - alert: CogdOverloaded
+        expr: >-
+          sum(rate(grpc_server_handled_total{job="cogd-server", grpc_code="ResourceExhausted"}[5m]))
+          / sum(rate(grpc_server_handled_total{job="cogd-server"}[5m])) > 0.01
+        for: 5m
+        labels: {severity: page}
+        annotations:
+          summary: "More than 1% of calls are refused."
+          runbook: ops/runbooks.md#cogdoverloaded
+
+      - alert: CogdSlow
+        expr: >-
+          histogram_quantile(0.99, sum by (le, grpc_method) (rate(grpc_server_handling_seconds_bucket{
+            grpc_method=~"RecordResponses|Diagnose|SelectNextExercises|BatchGetProficiency"}[5m]))) > 0.5
+        for: 10m
+        labels: {severity: ticket}
+        annotations:
+          summary: "One in a hundred calls of {{ $labels.grpc_method }} takes over half a second."
+          runbook: ops/runbooks.md#cogdslow
+
+      - alert: CogdResponsesDropped
+        expr: >-
+          sum(rate(cogd_responses_total{outcome=~"conflicting|rejected"}[5m]))
+          / sum(rate(cogd_responses_total[5m])) > 0.01
+        for: 10m
+        labels: {severity: ticket}
+        annotations:
+          summary: "More than 1% of the responses sent are not stored."
+          runbook: ops/runbooks.md#cogdresponsesdropped
+
+      - alert: CogdJobsWait
+        expr: max(cogd_job_longest_wait_seconds) > 1800
+        for: 5m
+        labels: {severity: ticket}
+        annotations:
+          summary: "A job has waited half an hour for a worker."
+          runbook: ops/runbooks.md#cogdjobswait
+
+      - alert: CogdJobFailed
+        expr: max by (course) (cogd_course_last_job_failed) == 1
+        labels: {severity: ticket}
+        annotations:
+          summary: "The last job of {{ $labels.course }} failed or was rejected."
+          runbook: ops/runbooks.md#cogdjobfailed
+
+      - alert: CogdModelStale
+        expr: >-
+          max by (course) (cogd_course_model_age_seconds > 7 * 86400
+                           and cogd_course_responses_since_training > 10000)
+        for: 10m
+        labels: {severity: ticket}
+        annotations:
+          summary: "The model of {{ $labels.course }} is a week old and lacks many responses."
+          runbook: ops/runbooks.md#cogdmodelstale
+
+      - alert: CogdModelDamaged
+        expr: max(cogd_damaged_models) > 0
+        labels: {severity: page}
+        annotations:
+          summary: "An earlier model stands in for a damaged one."
+          runbook: ops/runbooks.md#cogdmodeldamaged
