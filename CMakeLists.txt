@@ -12,6 +12,8 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 # An installation brings its libraries, here. packaging/ says what goes where.
 set(CMAKE_INSTALL_RPATH $ORIGIN/../lib/cogd)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 set(COGD_POSTGRES_DESTINATION libexec/cogd/postgres)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 

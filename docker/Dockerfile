@@ -14,7 +14,7 @@ FROM mambaorg/micromamba:2.3.0-debian12-slim AS build-cuda
 USER root
 WORKDIR /source
 COPY docker/cuda.yml docker/
-RUN CONDA_OVERRIDE_CUDA=13.0 micromamba env create --yes --file docker/cuda.yml --prefix /opt/cuda
+RUN CONDA_OVERRIDE_CUDA=12.9 micromamba env create --yes --file docker/cuda.yml --prefix /opt/cuda
 COPY . .
 RUN micromamba run --prefix /opt/cuda cmake --preset model-only -DBUILD_TESTING=OFF \
         -DCMAKE_PREFIX_PATH=/opt/cuda -DTORCH_CUDA_ARCH_LIST=8.0 \

@@ -7,9 +7,9 @@ dependencies:
   - cuda-libraries-dev
   - cuda-nvcc
   - cuda-nvtx-dev
-  - cuda-version=13.0
+  - cuda-version=12.9
   - eigen=5.0
   - gxx=14
-  - libtorch=2.14.*=cuda*
+  - libtorch=2.10.*=cuda*
   - ninja=1.13
   - xxhash=0.8

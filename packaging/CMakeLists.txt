@@ -2,17 +2,25 @@
 # `trainer` and `postgres`.
 cmake_path(GET COGD_INITDB PARENT_PATH postgres_bin)
 cmake_path(GET postgres_bin PARENT_PATH toolchain)
-set(system_libraries "^ld-linux" "^lib(c|dl|m|mvec|pthread|resolv|rt|util)[.]so")
-set(search DIRECTORIES ${toolchain}/lib PRE_EXCLUDE_REGEXES ${system_libraries})
+set(not_system PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|dl|m|mvec|pthread|resolv|rt|util)[.]so")
+install(CODE "if(POLICY CMP0207)\n  cmake_policy(SET CMP0207 NEW)\nendif()" ALL_COMPONENTS)
+set(root "\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}")
 
-install(TARGETS cogd COMPONENT server RUNTIME_DEPENDENCY_SET of_server)
-install(RUNTIME_DEPENDENCY_SET of_server DESTINATION lib/cogd COMPONENT server ${search})
+function(install_with_libraries program component)
+  install(TARGETS ${program} COMPONENT ${component} RUNTIME_DEPENDENCY_SET of_${component})
+  install(RUNTIME_DEPENDENCY_SET of_${component} DESTINATION lib/cogd COMPONENT ${component}
+          ${not_system})
+  # The compiler has added the toolchain's folder to the run path.
+  install(CODE "file(RPATH_SET FILE \"${root}/bin/${program}\" NEW_RPATH ${CMAKE_INSTALL_RPATH})"
+          COMPONENT ${component})
+endfunction()
+
+install_with_libraries(cogd server)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/proto/cogd DESTINATION share/cogd/proto COMPONENT server)
 install(DIRECTORY ../docs ../ops DESTINATION share/cogd COMPONENT server)
 install(FILES ../LICENSE ../README.md DESTINATION share/cogd COMPONENT server)
 
-install(TARGETS cogd-train COMPONENT trainer RUNTIME_DEPENDENCY_SET of_trainer)
-install(RUNTIME_DEPENDENCY_SET of_trainer DESTINATION lib/cogd COMPONENT trainer ${search})
+install_with_libraries(cogd-train trainer)
 # MKL loads one of these for the processor that it finds.
 file(GLOB kernels ${toolchain}/lib/libmkl_*.so.*)
 list(FILTER kernels INCLUDE REGEX "libmkl_(avx|def|mc|vml)")
@@ -26,7 +34,8 @@ foreach(program initdb pg_dump pg_restore postgres)
   install(IMPORTED_RUNTIME_ARTIFACTS Postgres::${program} RUNTIME_DEPENDENCY_SET of_postgres
           DESTINATION ${postgres}/bin COMPONENT postgres)
 endforeach()
-install(RUNTIME_DEPENDENCY_SET of_postgres DESTINATION ${postgres}/lib COMPONENT postgres ${search})
+install(RUNTIME_DEPENDENCY_SET of_postgres DESTINATION ${postgres}/lib COMPONENT postgres
+        ${not_system})
 install(FILES ${toolchain}/lib/dict_snowball.so ${toolchain}/lib/plpgsql.so
         DESTINATION ${postgres}/lib COMPONENT postgres)
 file(GLOB catalog ${toolchain}/share/*.bki ${toolchain}/share/*.sample ${toolchain}/share/*.sql
@@ -42,7 +51,7 @@ install(FILES ${language} DESTINATION ${postgres}/share/extension COMPONENT post
 string(REGEX REPLACE "." "/" padding ${toolchain})
 string(SUBSTRING ${padding} 4 -1 padding)
 install(CODE "
-  set(bin \$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${postgres}/bin)
+  set(bin \"${root}/${postgres}/bin\")
   execute_process(COMMAND sed -i \"s|${toolchain}/share/zoneinfo|/usr${padding}/share/zoneinfo|\"
                           \${bin}/initdb \${bin}/postgres COMMAND_ERROR_IS_FATAL ANY)"
         COMPONENT postgres)

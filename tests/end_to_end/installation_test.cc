@@ -19,7 +19,7 @@ TEST(Installation, WorksAfterAMoveWithItsOwnLibrariesTrainerAndPostgres) {
   EXPECT_THAT(OutputOf({folder / "moved/bin/cogd", "--version"}),
               ::testing::ContainsRegex("[0-9]+\\.[0-9]+\\.[0-9]+"));
 
-  // The loader names each library that it starts, in every process.
+  // The loader names each library that it starts, in cogd and the trainer.
   std::filesystem::create_directory(folder / "loader");
   std::filesystem::permissions(folder / "loader", std::filesystem::perms::all);
   EXPECT_THAT(
@@ -29,10 +29,15 @@ TEST(Installation, WorksAfterAMoveWithItsOwnLibrariesTrainerAndPostgres) {
   const std::string started =
       OutputOf({"grep", "--recursive", "--no-filename", "calling init", folder / "loader"});
   EXPECT_THAT(started, HasSubstr("/moved/bin/../lib/cogd/libtorch_cpu.so"));
-  EXPECT_THAT(started, HasSubstr("/moved/libexec/cogd/postgres/lib/plpgsql.so"));
   const std::string toolchain = std::filesystem::path(COGD_CMAKE).parent_path().parent_path();
   EXPECT_THAT(started, Not(HasSubstr(toolchain)));
   EXPECT_THAT(OutputOf({"ldd", folder / "moved/bin/cogd"}), Not(HasSubstr("torch")));
+
+  const std::string postgres = folder / "moved/libexec/cogd/postgres/bin/postgres";
+  OutputOf({folder / "moved/bin/cogd", "migrate", "--data-dir", folder / "data"});
+  EXPECT_THAT(ReadFile(folder / "data/postgres/postmaster.opts"), HasSubstr(postgres));
+  EXPECT_THAT(OutputOf({"ldd", postgres}), Not(HasSubstr(toolchain)));
+  EXPECT_EQ(ReadFile(postgres).find(toolchain + "/share/zoneinfo"), std::string::npos);
 }
 
 }  // namespace
