@@ -98,9 +98,10 @@ class Sender {
       ++tally_.duplicate;
     } else {
       ++(outcome == Result::OUTCOME_CONFLICTING ? tally_.conflicting : tally_.rejected);
-      faults_.emplace(line, reason);
-      if (faults_.size() > kMaxListedRows) faults_.erase(std::prev(faults_.end()));
     }
+    if (reason.empty()) return;
+    faults_.emplace(line, reason);
+    if (faults_.size() > kMaxListedRows) faults_.erase(std::prev(faults_.end()));
   }
 
   // In round numbers, since a log gets a line for each stage and a pipe has no size to show.

@@ -33,8 +33,7 @@ spec:
             tcpSocket: {port: grpc}
             periodSeconds: 5
           livenessProbe:
-            httpGet: {path: /metrics, port: metrics}
-            timeoutSeconds: 10
+            tcpSocket: {port: metrics}
           startupProbe:
             tcpSocket: {port: metrics}
             periodSeconds: 2

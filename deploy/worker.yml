@@ -24,8 +24,7 @@ spec:
             requests: {cpu: "4", memory: 16Gi}
             limits: {memory: 16Gi, nvidia.com/gpu: 1}
           livenessProbe:
-            httpGet: {path: /metrics, port: metrics}
-            timeoutSeconds: 10
+            tcpSocket: {port: metrics}
           startupProbe:
             tcpSocket: {port: metrics}
             periodSeconds: 2

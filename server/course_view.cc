@@ -24,14 +24,15 @@ absl::StatusOr<TrainedModel> LoadLastGood(storage::Database& database,
                                           const storage::Course& course, int64_t version) {
   absl::StatusOr<TrainedModel> wanted = LoadModel(database, course.key, version);
   if (!absl::IsDataLoss(wanted.status())) return wanted;
-  Log(absl::LogSeverity::kError, "a model is damaged",
-      {{"course", course.id}, {"error", wanted.status().message()}});
   ABSL_ASSIGN_OR_RETURN(const std::vector<storage::ModelSummary> earlier,
                         storage::ListModels(database, course.key, version, kMaxStandIns));
   for (const storage::ModelSummary& each : earlier) {
-    if (!each.verdict.objection.empty()) continue;
     absl::StatusOr<TrainedModel> stand_in = LoadModel(database, course.key, each.version);
-    if (!absl::IsDataLoss(stand_in.status())) return stand_in;
+    if (absl::IsDataLoss(stand_in.status())) continue;
+    // Without a stand-in, it is the failing calls that tell.
+    Log(absl::LogSeverity::kError, "a model is damaged",
+        {{"course", course.id}, {"error", wanted.status().message()}});
+    return stand_in;
   }
   return wanted;
 }

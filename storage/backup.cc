@@ -9,12 +9,33 @@
 #include <vector>
 
 #include <absl/cleanup/cleanup.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_replace.h>
+#include <libpq-fe.h>
 
 #include "storage/embedded/programs.h"
 #include "storage/sql.h"
 
 namespace cogd::storage {
 namespace {
+
+// Moves the password to the environment, since every user can see a program's arguments.
+std::string HidePassword(const std::string& url) {
+  const std::unique_ptr<PQconninfoOption, decltype(&PQconninfoFree)> options(
+      PQconninfoParse(url.c_str(), nullptr), PQconninfoFree);
+  if (options == nullptr) return url;  // The program will say what is wrong with it.
+  std::string rest;
+  for (const PQconninfoOption* option = options.get(); option->keyword != nullptr; ++option) {
+    if (option->val == nullptr) continue;
+    if (std::string_view(option->keyword) == "password") {
+      setenv("PGPASSWORD", option->val, /*replace=*/1);
+    } else {
+      absl::StrAppend(&rest, option->keyword, "='",
+                      absl::StrReplaceAll(option->val, {{"\\", "\\\\"}, {"'", "\\'"}}), "' ");
+    }
+  }
+  return rest;
+}
 
 // The program shares this one's standard error.
 absl::Status RunProgram(const std::string& name, std::vector<std::string> words) {
@@ -43,7 +64,7 @@ absl::Status BackUp(const std::string& url, const std::filesystem::path& file) {
   close(descriptor);
   const absl::Cleanup remove_draft = [&] { unlink(draft.c_str()); };
   ABSL_RETURN_IF_ERROR(
-      RunProgram("pg_dump", {"--format=custom", "--file", draft, "--dbname", url}));
+      RunProgram("pg_dump", {"--format=custom", "--file", draft, "--dbname", HidePassword(url)}));
   if (rename(draft.c_str(), file.c_str()) == 0) return absl::OkStatus();
   return absl::ErrnoToStatus(errno, "cannot write " + file.string());
 }
@@ -58,7 +79,7 @@ absl::Status Restore(const std::string& url, const std::filesystem::path& file) 
         "cogd has used this database; restore into a new data folder or an empty database");
   }));
   return RunProgram("pg_restore", {"--single-transaction", "--no-owner", "--no-privileges",
-                                   "--dbname", url, "--", file});
+                                   "--dbname", HidePassword(url), "--", file});
 }
 
 }  // namespace cogd::storage

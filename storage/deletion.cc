@@ -32,9 +32,11 @@ absl::Status DeleteUnkept(Transaction& transaction, std::string_view course_id) 
   const auto past = [&](int kept, bool only_with_snapshots) {
     return ToVector<int64_t>(Run(transaction, R"sql(
         SELECT array_remove(ARRAY(
-            SELECT model_version FROM models
-            WHERE course_key = $1 AND $2 > 0 AND (has_snapshots OR NOT $3)
-            ORDER BY model_version DESC OFFSET $2), $4))sql",
+            SELECT model_version FROM (
+                SELECT model_version,
+                       rank() OVER (PARTITION BY rejection = '' ORDER BY model_version DESC)
+                FROM models WHERE course_key = $1 AND (has_snapshots OR NOT $3)) AS ranked
+            WHERE $2 > 0 AND rank > $2), $4))sql",
                                  course.key, kept, only_with_snapshots, course.active_model_version)
                                  .one_field_ref());
   };

@@ -14,7 +14,7 @@ namespace cogd::storage {
 
 using Batch = std::span<const Response>;
 
-enum class Outcome : uint8_t { kAccepted, kDuplicate, kConflicting };
+enum class Outcome : uint8_t { kAccepted, kDuplicate, kDuplicateOfVoided, kConflicting };
 
 struct Receipt {
   std::vector<Outcome> outcomes;  // By response.

@@ -63,10 +63,12 @@ Job EnsureWaitingJob(Transaction& transaction, int64_t course_key, bool is_autom
   return ToJob(waiting.one_row_ref());
 }
 
+// Skips a course that is being deleted, which can take long.
 absl::Status QueueIfStillDue(Database& database, int64_t course_key) {
   const std::string sql = absl::StrCat(
       "UPDATE courses SET training_due_since = coalesce(training_due_since, clock_timestamp())"
-      " WHERE course_key = $1 AND",
+      " WHERE course_key = (SELECT course_key FROM courses WHERE course_key = $1 FOR KEY SHARE "
+      "SKIP LOCKED) AND",
       kIsDue, " RETURNING", kHasWaitedEnough);
   return Transact<Writing>(database, [&](Transaction& transaction) {
     const pqxx::result due = Run(transaction, sql, course_key);

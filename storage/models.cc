@@ -136,11 +136,14 @@ absl::StatusOr<ModelSummary> GetModel(Database& database, int64_t course_key, in
 }
 
 absl::StatusOr<std::vector<ModelSummary>> ListModels(Database& database, int64_t course_key,
-                                                     int64_t before_version, int limit) {
-  return SelectAll(
-      database, ToSummary,
-      absl::StrCat(kSelectModels, "AND model_version < $2 ORDER BY model_version DESC LIMIT $3"),
-      course_key, before_version, limit);
+                                                     int64_t before_version, int limit,
+                                                     bool with_rejected) {
+  return SelectAll(database, ToSummary, absl::StrCat(kSelectModels, R"sql(
+          AND model_version < $2
+          AND ($4 OR rejection = ''
+               OR model_version = (SELECT active_model_version FROM courses WHERE course_key = $1))
+          ORDER BY model_version DESC LIMIT $3)sql"),
+                   course_key, before_version, limit, with_rejected);
 }
 
 absl::StatusOr<std::string> ReadModelBytes(Database& database, int64_t course_key,

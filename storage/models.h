@@ -42,9 +42,10 @@ absl::StatusOr<Course> ActivateModel(Database& database, std::string_view course
                                      int64_t version, bool pin);
 
 absl::StatusOr<ModelSummary> GetModel(Database& database, int64_t course_key, int64_t version);
-// Newest first.
+// Newest first. The active one is listed even if it was rejected.
 absl::StatusOr<std::vector<ModelSummary>> ListModels(Database& database, int64_t course_key,
-                                                     int64_t before_version, int limit);
+                                                     int64_t before_version, int limit,
+                                                     bool with_rejected = false);
 absl::StatusOr<std::string> ReadModelBytes(Database& database, int64_t course_key, int64_t version);
 
 }  // namespace cogd::storage

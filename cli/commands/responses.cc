@@ -32,7 +32,7 @@ absl::Status PrintResponses(const ClientOptions& options, const ResponseChoice& 
   request.set_show_voided(choice.with_voided);
   TableWriter table(std::cout, options.format,
                     {"student_id", "exercise_id", "score", "max_score", "occurred_at", "event_id",
-                     "revision", "answered_at"});
+                     "score_revision", "answered_at"});
   const auto add_responses = [&](const v1::ListResponsesResponse& page) {
     for (const v1::StoredResponse& stored : page.responses()) {
       const v1::Response& each = stored.response();

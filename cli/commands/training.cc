@@ -114,8 +114,11 @@ absl::Status PrintModels(const ClientOptions& options) {
   const auto add_models = [&](const v1::ListModelsResponse& page) {
     for (const v1::Model& model : page.models()) AddRow(model, table);
   };
+  v1::ListModelsRequest request;
+  request.set_course_id(options.course_id);
+  request.set_show_rejected(true);
   ABSL_RETURN_IF_ERROR(
-      Client(options.server).ForEachPage(&Training::ListModels, options.course_id, add_models));
+      Client(options.server).ForEachPageOf(&Training::ListModels, request, add_models));
   return table.Finish();
 }
 

@@ -31,10 +31,10 @@ struct NumberedResponse {
 absl::StatusOr<int64_t> ParseRevision(std::string_view cell) {
   constexpr double kMaxExact = 9e15;
   const double number =
-      IsMissing(cell) ? 0 : ParseNumber("revision", cell).value_or(-1).value_or(0);
+      IsMissing(cell) ? 0 : ParseNumber("score_revision", cell).value_or(-1).value_or(0);
   if (number >= 0 && number < kMaxExact && number == std::floor(number))
     return static_cast<int64_t>(number);
-  return BadCell("revision", cell, "is not a whole number from 0");
+  return BadCell("score_revision", cell, "is not a whole number from 0");
 }
 
 class ResponseList {
@@ -106,9 +106,10 @@ ResponseFile::ResponseFile(CsvReader rows, const CourseFiles& files)
       column_(rows_.matrix_width()) {}
 
 absl::StatusOr<ResponseFile> ResponseFile::Open(const CourseFiles& files) {
-  const CsvReader::Columns list = {.required = {"student_id", "exercise_id", "score"},
-                                   .optional = {"max_score", "occurred_at", "event_id", "revision"},
-                                   .aliases = files.aliases};
+  const CsvReader::Columns list = {
+      .required = {"student_id", "exercise_id", "score"},
+      .optional = {"max_score", "occurred_at", "event_id", "score_revision"},
+      .aliases = files.aliases};
   const CsvReader::Columns wide = {.required = {"student_id"},
                                    .aliases = files.aliases,
                                    .is_matrix = true,
@@ -142,9 +143,11 @@ absl::StatusOr<storage::Response> ResponseFile::ParseRow() {
   ABSL_ASSIGN_OR_RETURN(const auto max_score, ParseNumber("max_score", rows_["max_score"]));
   ABSL_ASSIGN_OR_RETURN(const auto occurred_at, times_.Parse("occurred_at", rows_["occurred_at"]));
   if (!score) return BadField("score", "is empty");
-  // Beside no event id, a column of this name is about something else.
-  ABSL_ASSIGN_OR_RETURN(const int64_t revision,
-                        ParseRevision(rows_["event_id"].empty() ? "" : rows_["revision"]));
+  // A made id would store a listed response again, in place of regrading it.
+  if (rows_["event_id"].empty() && !IsMissing(rows_["score_revision"])) {
+    return BadField("score_revision", "needs an event_id; to store a new response, leave it empty");
+  }
+  ABSL_ASSIGN_OR_RETURN(const int64_t revision, ParseRevision(rows_["score_revision"]));
   return storage::Response{.student_id = std::string(rows_["student_id"]),
                            .exercise_id = std::string(rows_["exercise_id"]),
                            .score = *score,

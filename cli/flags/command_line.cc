@@ -15,10 +15,11 @@ namespace {
 
 constexpr int kUsageExitCode = 2;
 
-// --data-dir comes from COGD_DATA_DIR, and so on.
+// --data-dir comes from COGD_DATA_DIR, and so on. Flags that say what to change or destroy are not
+// `configurable`, since a variable may have been set for another command.
 void ReadFromEnvironment(CLI::App& command) {
   for (CLI::Option* option : command.get_options()) {
-    if (option == command.get_help_ptr()) continue;
+    if (option == command.get_help_ptr() || !option->get_configurable()) continue;
     option->envname("COGD_" + absl::AsciiStrToUpper(
                                   absl::StrReplaceAll(option->get_single_name(), {{"-", "_"}})));
   }

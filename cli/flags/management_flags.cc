@@ -9,6 +9,7 @@ namespace cogd {
 namespace {
 
 void AddSettings(CLI::App& command, SettingChanges& changes) {
+  command.option_defaults()->configurable(false);
   command.add_option("--mastery-threshold", changes.mastery_threshold,
                      "The proficiency that counts as mastery");
   AddAttemptPolicy(command, changes.attempt_policy);
@@ -45,7 +46,8 @@ void AddCourseCommands(CommandLine& line) {
     return DeleteCourse(client);
   };
   line.AddForCourse("delete", "Delete a course and all its data", delete_if_sure, courses)
-      .add_flag("--yes", is_sure, "Confirm it");
+      .add_flag("--yes", is_sure, "Confirm it")
+      ->configurable(false);
 }
 
 void AddTrainingCommands(CommandLine& line) {
@@ -57,6 +59,7 @@ void AddTrainingCommands(CommandLine& line) {
   line.AddForCourse(
           "cancel", "End a waiting or running job", [&] { return CancelJob(client, job_id); }, jobs)
       .add_option("--job-id", job_id, "The job")
+      ->configurable(false)
       ->required();
 
   auto& version = line.Keep<int64_t>();
@@ -67,6 +70,7 @@ void AddTrainingCommands(CommandLine& line) {
   CLI::App& activate = line.AddForCourse(
       "activate", "Choose the active model, and pin or unpin it",
       [&] { return ActivateModel(client, version, pin); }, models);
+  activate.option_defaults()->configurable(false);
   activate.add_option("--model-version", version, "Without it, the active one");
   activate.add_flag("--pin", pin, "Keep it active when newer ones are trained");
 }
@@ -82,6 +86,7 @@ void AddResponseCommands(CommandLine& line) {
   CLI::App& cancel = line.AddForCourse(
       "void", "Take away the scores of those that match all the flags",
       [&] { return VoidResponses(client, choice); }, responses);
+  cancel.option_defaults()->configurable(false);
   AddRepeated(cancel, "--event", choice.event_ids, "ID", "With this event id");
   for (CLI::App* command : {&list, &cancel}) {
     AddText(*command, "--student", choice.student_id, "ID", "Of this student");
@@ -90,6 +95,7 @@ void AddResponseCommands(CommandLine& line) {
   AddText(line.AddForCourse("erase", "Delete a student's responses and snapshots",
                             [&] { return EraseStudent(client, choice.student_id); }),
           "--student", choice.student_id, "ID", "The student")
+      ->configurable(false)
       ->required();
 }
 

@@ -113,7 +113,9 @@ void AddTokenCommands(CommandLine& line) {
       tokens);
   CLI::App& revoke =
       line.Add("revoke", "End a token for good", [&] { return RevokeToken(options); }, tokens);
-  revoke.add_option("--token-id", options.token_id, "As `tokens list` shows it")->required();
+  revoke.add_option("--token-id", options.token_id, "As `tokens list` shows it")
+      ->configurable(false)
+      ->required();
   for (CLI::App* command : {&create, &list, &revoke}) AddDatabase(*command, options.database);
   for (CLI::App* command : {&create, &list}) AddFormat(*command, options.format);
 }

@@ -20,6 +20,9 @@ void Describe(storage::Outcome outcome, Result& result) {
     case storage::Outcome::kAccepted:
       result.set_outcome(Result::OUTCOME_ACCEPTED);
       break;
+    case storage::Outcome::kDuplicateOfVoided:
+      result.set_reason("the response is voided; only a higher revision brings it back");
+      [[fallthrough]];
     case storage::Outcome::kDuplicate:
       result.set_outcome(Result::OUTCOME_DUPLICATE);
       break;
@@ -77,13 +80,17 @@ using ImportStream =
 absl::Status Import(Call& call, ImportStream& stream) {
   ABSL_RETURN_IF_ERROR(call.Authorise(std::nullopt));
   ABSL_RETURN_IF_ERROR(call.Admit(call.backend().streams));
-  for (v1::ImportResponsesRequest batch; stream.Read(&batch);) {
+  v1::ImportResponsesRequest batch;
+  for (; stream.Read(&batch); batch.Clear()) {
     v1::ImportResponsesResponse reply;
     ABSL_RETURN_IF_ERROR(call.Authorise(batch.course_id()));
     ABSL_RETURN_IF_ERROR(call.InTurn([&] { return Record(call, batch, reply); }));
     if (!stream.Write(reply)) return absl::CancelledError("the import was cancelled");
   }
-  return absl::OkStatus();
+  // To Read, a message that fails to parse is the stream's end, but a part of it is left.
+  if (batch.ByteSizeLong() == 0) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      "the first batch without a reply cannot be parsed; is an id not UTF-8?");
 }
 
 template <typename Request>

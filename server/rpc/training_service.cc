@@ -164,9 +164,9 @@ absl::Status Handle(Call& call, const v1::ListModelsRequest& request,
                     v1::ListModelsResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(const Page page, Page::Of(request));
   ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
-  ABSL_ASSIGN_OR_RETURN(
-      std::vector<storage::ModelSummary> models,
-      storage::ListModels(call.database(), course.key, page.before(), page.fetch_limit()));
+  ABSL_ASSIGN_OR_RETURN(std::vector<storage::ModelSummary> models,
+                        storage::ListModels(call.database(), course.key, page.before(),
+                                            page.fetch_limit(), request.show_rejected()));
   reply.set_next_page_token(page.Cut(
       models, [](const storage::ModelSummary& last) { return Cursor{.number = last.version}; }));
   for (const storage::ModelSummary& model : models) *reply.add_models() = ToProto(model, course);

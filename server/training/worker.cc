@@ -63,7 +63,7 @@ Worker::~Worker() {
 
 void Worker::Run() {
   while (!stopping_.HasBeenNotified()) {
-    if (const absl::Status status = Step(); !status.ok()) {
+    if (const absl::Status status = Step(); !status.ok() && CheckRunning().ok()) {
       LOG_EVERY_N_SEC(WARNING, 30) << "the worker cannot look for jobs: " << status.message();
       stopping_.WaitForNotificationWithTimeout(options_.poll_interval);
     }
@@ -76,11 +76,14 @@ absl::Status Worker::CheckRunning() const {
 }
 
 absl::Status Worker::Step() {
-  ABSL_RETURN_IF_ERROR(storage::QueueDueJobs(database_));
+  storage::Database database = database_.With([this] { return CheckRunning(); });
+  ABSL_RETURN_IF_ERROR(storage::QueueDueJobs(database));
   ABSL_ASSIGN_OR_RETURN(const std::optional<storage::Lease> lease,
-                        storage::ClaimJob(database_, options_.lease_time));
-  if (!lease) return storage::WaitForJob(database_, options_.poll_interval);
+                        storage::ClaimJob(database, options_.lease_time));
+  if (!lease) return storage::WaitForJob(database, options_.poll_interval);
   Attempt(*lease);
+  // What this leaves goes after the next job.
+  storage::ApplyRetention(database, lease->course_id).IgnoreError();
   return absl::OkStatus();
 }
 
@@ -114,12 +117,9 @@ void Worker::Attempt(const storage::Lease& lease) {
     metrics_->CountJob("failed");
     storage::FailJob(database_, lease, cause).IgnoreError();
   }
-  // What this leaves goes after the next job.
-  storage::Database database = database_.With([this] { return CheckRunning(); });
-  storage::ApplyRetention(database, lease.course_id).IgnoreError();
 }
 
-absl::StatusOr<Verdict> Worker::Hold(const storage::Lease& lease) {
+absl::StatusOr<Verdict> Worker::Hold(const storage::Lease& lease) try {
   if (lease.attempt > options_.max_attempts) {
     return absl::InternalError(absl::StrCat("the job was interrupted ", options_.max_attempts,
                                             " times", lease.last_cause.empty() ? "" : ": ",
@@ -156,6 +156,8 @@ absl::StatusOr<Verdict> Worker::Hold(const storage::Lease& lease) {
     verdict = run();
   } while (absl::IsFailedPrecondition(verdict.status()));  // A student was erased meanwhile.
   return verdict;
+} catch (const std::exception& error) {
+  return absl::InternalError(error.what());
 }
 
 }  // namespace cogd

@@ -47,6 +47,15 @@ TEST_F(StoredData, RestoredBackupGivesIdenticalReplies) {
   }
 }
 
+TEST_F(StoredData, PasswordIsNotAmongTheArgumentsOfPgDump) {
+  folder.Write("postgres", "");
+  std::filesystem::permissions(folder.Write("pg_dump", "#!/bin/sh\necho \"$PGPASSWORD $5\""),
+                               std::filesystem::perms::owner_all);
+  EXPECT_EQ(OutputOf({"COGD_POSTGRES_BIN=" + folder / "", "cogd", "backup", "--out", folder / "out",
+                      "--database-url", "postgresql://ann:secret@/maths"}),
+            "secret user='ann' dbname='maths' \n");
+}
+
 TEST_F(StoredData, TruncatedBackupRestoresNothing) {
   const std::string whole = ReadFile(COGD_SOURCE_DIR "/tests/fixtures/schema-2/database.dump");
   const std::string url = EmptyDatabase();

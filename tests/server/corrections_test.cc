@@ -69,6 +69,15 @@ TEST_F(Correcting, VagueCorrectionsAreRefused) {
   EXPECT_EQ(Call(&Courses::GetCourse).course().response_count(), 3);
 }
 
+TEST_F(Correcting, ImportOfABatchThatCannotBeParsedDoesNotEndAsIfItWereStored) {
+  grpc::ClientContext context;
+  const auto stream = Responses(channel).ImportResponses(&context);
+  auto batch = Parse<v1::ImportResponsesRequest>("");
+  batch.add_responses()->set_student_id("\xFF");
+  stream->WriteLast(batch, {});
+  EXPECT_THAT(ToStatus(stream->Finish()), IsInvalid("cannot be parsed"));
+}
+
 TEST_F(Correcting, CourseMadeAgainAfterItsDeletionHasNothingOfTheOld) {
   Call(&Diagnoses::Diagnose);
   Call(&Courses::DeleteCourse);

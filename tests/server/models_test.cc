@@ -43,6 +43,8 @@ TEST_F(Models, RejectedModelServesOnlyIfSomebodyOverrulesTheGate) {
   EXPECT_EQ(job.error(), "too poor");
   EXPECT_EQ(Serving(), 1);
   EXPECT_EQ(Gauge("cogd_course_last_job_failed"), 1);
+  EXPECT_EQ(Call(&Training::ListModels).models_size(), 1);
+  EXPECT_EQ(Call(&Training::ListModels, "show_rejected: true").models_size(), 2);
   Call(&Training::ActivateModel, "model_version: 2");
   EXPECT_EQ(Serving(), 2);
 }

@@ -31,6 +31,15 @@ TEST_F(Corrections, RegradeReplacesTheScoreAndKeepsThePlace) {
               ElementsAre(FieldsAre("e1", 0.75), FieldsAre("e2", 1)));
 }
 
+TEST_F(Corrections, UntimedRegradeThatComesFirstBlocksNoLaterOne) {
+  const absl::Time time = absl::UnixEpoch();
+  EXPECT_THAT(Record({{"ann", "e1", 0, 1, {}, "a", 1},
+                      {"ann", "e1", 1, 1, time, "a", 0},
+                      {"ann", "e1", 1, 2, time, "a", 2}})
+                  .outcomes,
+              ElementsAre(kAccepted, kDuplicate, kAccepted));
+}
+
 TEST_F(Corrections, HighestRevisionWinsInWhateverOrderTheyRace) {
   std::vector<std::jthread> writers;
   for (const int revision : {3, 0, 7, 5, 1, 6}) {
@@ -50,7 +59,7 @@ TEST_F(Corrections, VoidedResponseCountsNowhereAndARetryDoesNotBringItBack) {
   Record(batch);
   EXPECT_THAT(Must(VoidResponses(database, "maths", {}, {"a", "unknown"})), FieldsAre(1, 3));
   EXPECT_THAT(Must(VoidResponses(database, "maths", {}, {"a"})), FieldsAre(0, 3));
-  EXPECT_THAT(Record(batch).outcomes, ElementsAre(kDuplicate, kDuplicate));
+  EXPECT_THAT(Record(batch).outcomes, ElementsAre(kDuplicateOfVoided, kDuplicate));
   EXPECT_THAT(Must(ReadAttempts(database, "maths", {"ann"})).by_student[0],
               ElementsAre(FieldsAre("e1", 1)));
   EXPECT_THAT(Must(ReadTrainingData(database, "maths")).data.scores.entries,
@@ -72,8 +81,8 @@ struct PlainRecord {
     const auto [found, is_new] = events.try_emplace(event, revision, score);
     Kept& kept = found->second;
     if (!is_new && revision <= kept.revision) {
-      const bool differs = revision == kept.revision && kept.score.value_or(score) != score;
-      return differs ? kConflicting : kDuplicate;
+      if (!kept.score) return kDuplicateOfVoided;
+      return revision == kept.revision && kept.score != score ? kConflicting : kDuplicate;
     }
     kept = {revision, score};
     return kAccepted;

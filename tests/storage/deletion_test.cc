@@ -72,10 +72,12 @@ TEST_F(Deletion, RetentionKeepsTheNewestAndTheActive) {
   for (int i = 0; i < 5; ++i) Must(Publish(QueueAndClaim()));
   Must(ApplyRetention(database, "maths"));
   EXPECT_EQ(VersionsIn("snapshots"), "{1,2,3,4,5}");
+  Must(PublishModel(database, QueueAndClaim(), Must(ReadTrainingData(database, "maths")), bytes,
+                    {.objection = "too poor"}, AnyDiagnosis));
   Must(ActivateModel(database, "maths", 1, /*pin=*/true));
   Configure({.kept_models = 3, .kept_models_with_snapshots = 2});
   Must(ApplyRetention(database, "maths"));
-  EXPECT_EQ(VersionsIn("models"), "{1,3,4,5}");
+  EXPECT_EQ(VersionsIn("models"), "{1,3,4,5,6}");
   EXPECT_EQ(VersionsIn("snapshots"), "{1,4,5}");
   EXPECT_EQ(VersionsIn("models WHERE has_snapshots"), "{1,4,5}");
 }
