@@ -24,7 +24,8 @@ groups:
 
       - alert: CogdCallsFail
         expr: >-
-          sum(rate(grpc_server_handled_total{job="cogd-server", grpc_code=~"Internal|Unavailable|DataLoss|Unknown"}[5m]))
+          sum(rate(grpc_server_handled_total{job="cogd-server",
+                                             grpc_code=~"Internal|Unavailable|DataLoss|Unknown"}[5m]))
           / sum(rate(grpc_server_handled_total{job="cogd-server"}[5m])) > 0.01
         for: 5m
         labels: {severity: page}

@@ -75,7 +75,7 @@ absl::StatusOr<Verdict> TrainAndPublish(storage::Database& database, const stora
     };
     absl::StatusOr<std::string> bytes =
         WithIdleTime([&] { return RunTrainer(data, {}, options, keep_going); });
-    if (absl::Status patience = database.CheckPatience(); !patience.ok()) bytes = patience;
+    if (const absl::Status patience = database.CheckPatience(); !patience.ok()) bytes = patience;
     return bytes;
   };
   const Trial trial = WithIdleTime([&] { return MakeTrial(read.data, options.seed); });

@@ -22,10 +22,10 @@ TEST(Installation, WorksAfterAMoveWithItsOwnLibrariesTrainerAndPostgres) {
   // The loader names each library that it starts, in cogd and the trainer.
   std::filesystem::create_directory(folder / "loader");
   std::filesystem::permissions(folder / "loader", std::filesystem::perms::all);
-  EXPECT_THAT(
-      OutputOf({"env", "-i", "PATH=" + folder / "moved/bin:/usr/bin:/bin", "LD_DEBUG=libs",
-                "LD_DEBUG_OUTPUT=" + folder / "loader/log", COGD_SOURCE_DIR "/examples/demo.sh"}),
-      HasSubstr("got their true concept"));
+  const std::string demo = COGD_SOURCE_DIR "/examples/demo.sh";
+  EXPECT_THAT(OutputOf({"env", "-i", "PATH=" + folder / "moved/bin:/usr/bin:/bin", "LD_DEBUG=libs",
+                        "LD_DEBUG_OUTPUT=" + folder / "loader/log", demo}),
+              HasSubstr("got their true concept"));
   const std::string started =
       OutputOf({"grep", "--recursive", "--no-filename", "calling init", folder / "loader"});
   EXPECT_THAT(started, HasSubstr("/moved/bin/../lib/cogd/libtorch_cpu.so"));

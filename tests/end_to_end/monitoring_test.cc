@@ -90,7 +90,7 @@ TEST_F(Monitoring, EveryPanelHasData) {
 
 TEST_F(Monitoring, FailingJobAndStoppedPostgresFireTheirAlerts) {
   auto postgres = std::make_unique<OwnPostgres>();
-  Serve({"--database-url", postgres->postgres_url(), "--job-memory-mb", "1"});
+  Serve({"--database-url", postgres->url(), "--job-memory-mb", "1"});
   Scrape();
   OutputOf(Client(Words{"import"} + CourseFiles()));
   EXPECT_EQ(RunToEnd(Client({"train", "--wait"})).code, 1);

@@ -14,7 +14,7 @@
 namespace cogd {
 
 // Two servers, and room for two workers, on one Postgres. The course "maths" is ready to train.
-class Cluster : public OwnPostgres, public ::testing::Test {
+class Cluster : public ::testing::Test {
  protected:
   Cluster() {
     StartServer(0);
@@ -74,7 +74,8 @@ class Cluster : public OwnPostgres, public ::testing::Test {
                     EXCEPT SELECT course_key, model_version FROM models) AS dangling))sql");
   }
 
-  std::string url = postgres_url();
+  OwnPostgres postgres;
+  std::string url = postgres.url();
   std::array<std::unique_ptr<Process>, 2> servers;
   std::array<std::unique_ptr<Process>, 2> workers;
 

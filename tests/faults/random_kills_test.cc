@@ -102,10 +102,11 @@ class RandomKills : public Cluster {
   }
 
   void KillPostgres() {
-    const pid_t killed = postmaster();
-    SignalAllOfPostgres(SIGKILL);
-    ASSERT_TRUE(Eventually(
-        [&] { return postmaster() != killed && storage::Database(url).Use([](auto&) {}).ok(); }));
+    const pid_t killed = postgres.postmaster();
+    postgres.SignalAll(SIGKILL);
+    ASSERT_TRUE(Eventually([&] {
+      return postgres.postmaster() != killed && storage::Database(url).Use([](auto&) {}).ok();
+    }));
   }
 
   int CountOf(const std::string& rows) {

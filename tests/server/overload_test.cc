@@ -74,9 +74,10 @@ TEST_F(Overload, OldConnectionIsClosedWithoutHarmToItsCall) {
   EXPECT_EQ(running.get(), absl::OkStatus());
 }
 
-class Outage : public OwnPostgres, public WithAModel {
+class Outage : public WithAModel {
  protected:
-  Outage() : WithAModel(postgres_url()) {}
+  explicit Outage(std::unique_ptr<OwnPostgres> own = std::make_unique<OwnPostgres>())
+      : WithAModel(own->url()), postgres(std::move(own)) {}
 
   void ExpectOnlyLoadedModelsToAnswer() {
     const auto is_unavailable = FailsWith(StatusCode::kUnavailable, "database");
@@ -96,6 +97,7 @@ class Outage : public OwnPostgres, public WithAModel {
     return Call(&Diagnoses::Diagnose, "answers { exercise_id: 'e1' score: 1 }").SerializeAsString();
   }
 
+  std::unique_ptr<OwnPostgres> postgres;
   std::string before = Diagnose();
 };
 
@@ -112,8 +114,8 @@ TEST_F(Outage, PostgresThatRefusesConnections) {
 
 TEST_F(Outage, PostgresThatFallsSilent) {
   {
-    SignalAllOfPostgres(SIGSTOP);
-    const absl::Cleanup wake = [&] { SignalAllOfPostgres(SIGCONT); };
+    postgres->SignalAll(SIGSTOP);
+    const absl::Cleanup wake = [&] { postgres->SignalAll(SIGCONT); };
     ExpectOnlyLoadedModelsToAnswer();
   }
   ExpectRecovery();

@@ -17,6 +17,7 @@ inline std::string Repeated(const std::string& text, int times) {
 }
 
 // A server without a worker, on a database of its own that has the empty course "maths".
+// NOLINTNEXTLINE(misc-multiple-inheritance): a fixture must derive from Test.
 class RunningServer : public ::testing::Test, public Caller {
  protected:
   explicit RunningServer(std::string database_url = MigratedDatabase())

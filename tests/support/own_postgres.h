@@ -18,11 +18,11 @@ namespace cogd {
 class OwnPostgres {
  public:
   OwnPostgres() {
-    storage::Database database(postgres_url());
+    storage::Database database(url());
     Must(storage::Migrate(database));
   }
 
-  std::string postgres_url() const { return postgres_->url(); }
+  std::string url() const { return postgres_->url(); }
 
   // 0 while it starts.
   pid_t postmaster() const {
@@ -31,7 +31,7 @@ class OwnPostgres {
     return std::ranges::count(ChildrenOf(getpid()), id) > 0 ? id : 0;
   }
 
-  void SignalAllOfPostgres(int signal) const {
+  void SignalAll(int signal) const {
     const pid_t parent = postmaster();
     if (parent == 0) throw std::runtime_error("Postgres is not running");
     // The parent first, so that it starts no more children.
