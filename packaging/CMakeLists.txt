@@ -5,6 +5,14 @@ cmake_path(GET postgres_bin PARENT_PATH toolchain)
 set(not_system PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|dl|m|mvec|pthread|resolv|rt|util)[.]so")
 install(CODE "if(POLICY CMP0207)\n  cmake_policy(SET CMP0207 NEW)\nendif()" ALL_COMPONENTS)
 set(root "\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}")
+install(SCRIPT compiled_paths.cmake ALL_COMPONENTS)
+
+# Where conda unpacked the package that `record_file` describes.
+function(find_download record_file result)
+  file(READ ${record_file} record)
+  string(JSON folder GET "${record}" extracted_package_dir)
+  set(${result} ${folder} PARENT_SCOPE)
+endfunction()
 
 function(install_with_libraries program component)
   install(TARGETS ${program} COMPONENT ${component} RUNTIME_DEPENDENCY_SET of_${component})
@@ -46,22 +54,25 @@ install(DIRECTORY ${toolchain}/share/timezonesets ${toolchain}/share/tsearch_dat
 file(GLOB language ${toolchain}/share/extension/plpgsql*)
 install(FILES ${language} DESTINATION ${postgres}/share/extension COMPONENT postgres)
 
-# All but its time zones, whose folder is compiled in. The system's takes that one's place, padded
-# with slashes to the same length.
-string(REGEX REPLACE "." "/" padding ${toolchain})
-string(SUBSTRING ${padding} 4 -1 padding)
-install(CODE "
-  set(bin \"${root}/${postgres}/bin\")
-  execute_process(COMMAND sed -i \"s|${toolchain}/share/zoneinfo|/usr${padding}/share/zoneinfo|\"
-                          \${bin}/initdb \${bin}/postgres COMMAND_ERROR_IS_FATAL ANY)"
-        COMPONENT postgres)
+# It no longer can once conda has written the toolchain's path into these two, so they come from the
+# download. The folder of time zones is fixed even there, and the system's takes its place.
+file(GLOB package ${toolchain}/conda-meta/postgresql-[0-9]*.json)
+if(package)
+  find_download(${package} download)
+  install(CODE "foreach(program initdb postgres)
+    copy_with_system_zones(\"${download}/bin/\${program}\" \"${root}/${postgres}/bin/\${program}\")
+  endforeach()" COMPONENT postgres)
+endif()
+
+install(CODE "forget_toolchain(\"${toolchain}\" \"${root}/lib/cogd\")" COMPONENT server)
+install(CODE "forget_toolchain(\"${toolchain}\" \"${root}/lib/cogd\")" COMPONENT trainer)
+install(CODE "forget_toolchain(\"${toolchain}\" \"${root}/${postgres}\")" COMPONENT postgres)
 
 file(GLOB packages ${toolchain}/conda-meta/*.json)
 foreach(package IN LISTS packages)
-  file(READ ${package} record)
-  string(JSON unpacked GET "${record}" extracted_package_dir)
+  find_download(${package} download)
   cmake_path(GET package STEM LAST_ONLY name)
-  install(DIRECTORY ${unpacked}/info/licenses/ DESTINATION share/cogd/licenses/${name}
+  install(DIRECTORY ${download}/info/licenses/ DESTINATION share/cogd/licenses/${name}
           COMPONENT server OPTIONAL)
 endforeach()
 

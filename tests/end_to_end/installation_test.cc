@@ -37,7 +37,9 @@ TEST(Installation, WorksAfterAMoveWithItsOwnLibrariesTrainerAndPostgres) {
   OutputOf({folder / "moved/bin/cogd", "migrate", "--data-dir", folder / "data"});
   EXPECT_THAT(ReadFile(folder / "data/postgres/postmaster.opts"), HasSubstr(postgres));
   EXPECT_THAT(OutputOf({"ldd", postgres}), Not(HasSubstr(toolchain)));
-  EXPECT_EQ(ReadFile(postgres).find(toolchain + "/share/zoneinfo"), std::string::npos);
+  const Exit search = RunToEnd({"grep", "--recursive", "--files-with-matches", "--fixed-strings",
+                                toolchain + "/", folder / "moved/lib", folder / "moved/libexec"});
+  EXPECT_EQ(search.code, 1) << "these would read the toolchain's files: " << search;
 }
 
 }  // namespace
