@@ -18,6 +18,7 @@ function(install_with_libraries program component)
   install(TARGETS ${program} COMPONENT ${component} RUNTIME_DEPENDENCY_SET of_${component})
   install(RUNTIME_DEPENDENCY_SET of_${component} DESTINATION lib/cogd COMPONENT ${component}
           ${not_system})
+  install(CODE "forget_toolchain(\"${toolchain}\" \"${root}/lib/cogd\")" COMPONENT ${component})
   # The compiler has added the toolchain's folder to the run path.
   install(CODE "file(RPATH_SET FILE \"${root}/bin/${program}\" NEW_RPATH ${CMAKE_INSTALL_RPATH})"
           COMPONENT ${component})
@@ -54,8 +55,8 @@ install(DIRECTORY ${toolchain}/share/timezonesets ${toolchain}/share/tsearch_dat
 file(GLOB language ${toolchain}/share/extension/plpgsql*)
 install(FILES ${language} DESTINATION ${postgres}/share/extension COMPONENT postgres)
 
-# It no longer can once conda has written the toolchain's path into these two, so they come from the
-# download. The folder of time zones is fixed even there, and the system's takes its place.
+# With the toolchain's path written into them by conda, these two cannot be moved, so they come from
+# the download. The folder of time zones is fixed even there, and the system's takes its place.
 file(GLOB package ${toolchain}/conda-meta/postgresql-[0-9]*.json)
 if(package)
   find_download(${package} download)
@@ -64,8 +65,6 @@ if(package)
   endforeach()" COMPONENT postgres)
 endif()
 
-install(CODE "forget_toolchain(\"${toolchain}\" \"${root}/lib/cogd\")" COMPONENT server)
-install(CODE "forget_toolchain(\"${toolchain}\" \"${root}/lib/cogd\")" COMPONENT trainer)
 install(CODE "forget_toolchain(\"${toolchain}\" \"${root}/${postgres}\")" COMPONENT postgres)
 
 file(GLOB packages ${toolchain}/conda-meta/*.json)
