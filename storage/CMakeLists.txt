@@ -5,7 +5,8 @@ find_program(COGD_INITDB initdb REQUIRED)
 cmake_path(GET COGD_INITDB PARENT_PATH postgres_bin)
 
 # The migrations become string literals, in the order of their numbers.
-set(migrations migrations/001_initial.sql migrations/002_corrections_and_access.sql)
+set(migrations migrations/001_initial.sql migrations/002_corrections_and_access.sql
+               migrations/003_course_holds.sql)
 set(literals "")
 foreach(migration IN LISTS migrations)
   file(READ ${migration} sql)

@@ -62,7 +62,7 @@ absl::StatusOr<Course> FindCourse(Transaction& transaction, std::string_view id)
 }
 
 absl::StatusOr<Course> HoldCourse(Transaction& transaction, std::string_view id) {
-  return CourseOf(SelectCourse(transaction, id, "FOR KEY SHARE"), id);
+  return CourseOf(SelectCourse(transaction, id, "AND course_key = (SELECT hold_course($1))"), id);
 }
 
 absl::StatusOr<Course> LockCourse(Transaction& transaction, std::string_view id) {

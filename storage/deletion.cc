@@ -78,7 +78,7 @@ absl::StatusOr<Erasure> EraseStudent(Database& database, std::string_view course
 }
 
 absl::Status DeleteCourse(Database& database, std::string_view course_id) {
-  // A worker holds the course while it publishes, so it is stopped first.
+  // A model that is being published refers to the course's row, so its worker is stopped first.
   ABSL_RETURN_IF_ERROR(Transact<Autocommit>(database, [&](Transaction& transaction) {
     Run(transaction, R"sql(
         UPDATE jobs SET state = 'cancelled', stage = '', ended_at = now() FROM courses
@@ -88,6 +88,7 @@ absl::Status DeleteCourse(Database& database, std::string_view course_id) {
   }));
   return Transact<Writing>(database, [&](Transaction& transaction) {
     // This waits for all who hold the course, so the next statements see their rows.
+    Run(transaction, "SELECT pg_advisory_xact_lock(course_lock($1))", course_id);
     const pqxx::result deleted = Run(
         transaction, "DELETE FROM courses WHERE course_id = $1 RETURNING course_key", course_id);
     if (deleted.empty()) return NoCourseError(course_id);

@@ -17,7 +17,7 @@ namespace {
 constexpr const char* kInsertNew = R"sql(
     WITH course AS (
         SELECT course_key, watermark, nextval('response_arrivals') AS base
-        FROM courses WHERE course_id = $1 FOR KEY SHARE),
+        FROM courses WHERE course_id = $1 AND course_key = (SELECT hold_course($1))),
     inserted AS (
         INSERT INTO responses (course_key, student_id, exercise_id, score, max_score, answered_at,
                                is_time_given, event_id, revision, arrival)

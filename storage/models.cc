@@ -56,12 +56,12 @@ absl::StatusOr<Value> OnlyModel(absl::StatusOr<std::vector<Value>> found, int64_
 absl::StatusOr<int64_t> TakeVersion(Database& database, const Lease& lease) {
   return Transact<Autocommit>(database, [&](Transaction& transaction) -> absl::StatusOr<int64_t> {
     ABSL_RETURN_IF_ERROR(CheckLease(transaction, lease));
-    return Run(transaction, R"sql(
+    const pqxx::result taken = Run(transaction, R"sql(
         UPDATE courses SET last_model_version = last_model_version + 1 WHERE course_key = $1
         RETURNING last_model_version)sql",
-               lease.course_key)
-        .one_field()
-        .as<int64_t>();
+                                   lease.course_key);
+    if (taken.empty()) return absl::AbortedError("the job's course was deleted");
+    return taken.one_field().as<int64_t>();
   });
 }
 

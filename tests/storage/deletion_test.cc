@@ -20,6 +20,20 @@ class Deletion : public Jobs {
   std::string VersionsIn(const std::string& table) {
     return Query(url, "SELECT array_agg(DISTINCT model_version) FROM " + table);
   }
+
+  void DeleteAmidWriters() {
+    std::atomic<int> writes = 0;
+    std::vector<std::jthread> writers;
+    for (const int size : {1, 1, 300, 300}) {
+      writers.emplace_back([&, batch = std::vector<Response>(size, {"cy", "e1", 1})] {
+        absl::Status status;
+        while ((status = recorder.Record(database, "maths", batch).status()).ok()) ++writes;
+        EXPECT_THAT(status, FailsWith(StatusCode::kNotFound, "maths"));
+      });
+    }
+    EXPECT_TRUE(Eventually([&] { return writes > 20; }));
+    Must(DeleteCourse(database, "maths"));
+  }
 };
 
 TEST_F(Deletion, ErasureTakesOneStudentOfOneCourse) {
@@ -49,23 +63,21 @@ TEST_F(Deletion, CourseLeavesNoRowEvenWithWritersAndAJobAtWork) {
   Must(Publish(QueueAndClaim()));
   const Lease lease = QueueAndClaim();
   const TrainingData read = Must(ReadTrainingData(database, "maths"));
-  std::atomic<int> writes = 0;
-  std::vector<std::jthread> writers;
-  for (const int size : {1, 1, 300, 300}) {
-    writers.emplace_back([&, batch = std::vector<Response>(size, {"cy", "e1", 1})] {
-      absl::Status status;
-      while ((status = recorder.Record(database, "maths", batch).status()).ok()) ++writes;
-      EXPECT_THAT(status, FailsWith(StatusCode::kNotFound, "maths"));
-    });
-  }
-  EXPECT_TRUE(Eventually([&] { return writes > 20; }));
-  Must(DeleteCourse(database, "maths"));
-  writers.clear();
+  DeleteAmidWriters();
   EXPECT_FALSE(PublishModel(database, lease, read, bytes, {}, AnyDiagnosis).ok());
   for (const std::string table :
        {"courses", "concepts", "labels", "responses", "jobs", "models", "snapshots"}) {
     EXPECT_EQ(Query(url, "SELECT count(*) FROM " + table), "0") << table;
   }
+}
+
+// A hold that can be lost shows in only a few deletions of a hundred.
+TEST_F(Deletion, NoWriterOutlivesAnyOfManyDeletions) {
+  for (int round = 0; round < 100; ++round) {
+    DeleteAmidWriters();
+    Must(CreateCourse(database, "maths", {}));
+  }
+  EXPECT_EQ(Query(url, "SELECT count(*) FROM responses"), "0");
 }
 
 TEST_F(Deletion, RetentionKeepsTheNewestAndTheActive) {
