@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(cogd VERSION 0.1.0 LANGUAGES CXX)
+project(cogd VERSION 0.2.0 LANGUAGES CXX)
 
 option(COGD_MODEL_ONLY "Build only model/, cogd-train and their tests" OFF)
 option(BUILD_TESTING "Build the tests" ON)
@@ -34,9 +34,12 @@ endif()
 # Holds the string ABI that LibTorch was built with, which all of our code must share.
 string(APPEND CMAKE_CXX_FLAGS " ${TORCH_CXX_FLAGS}")
 
+include(cmake/folder_library.cmake)
 add_subdirectory(model)
 if(NOT COGD_MODEL_ONLY)
   add_subdirectory(proto)
+  add_subdirectory(validation)
+  add_subdirectory(launcher)
   add_subdirectory(storage)
   add_subdirectory(server)
   add_subdirectory(cli)

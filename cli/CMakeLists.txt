@@ -2,58 +2,42 @@ find_package(CLI11 CONFIG REQUIRED)
 find_package(indicators CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 
-add_library(cogd_files
-  files/cell_guard.cc
-  files/cells.cc
-  files/csv_reader.cc
-  files/input_files.cc
-  files/label_file.cc
-  files/made_event_ids.cc
-  files/output_files.cc
-  files/response_file.cc
-  files/time_parser.cc
-  report/charts.cc
-  report/class_summary.cc
-  report/report.cc
-  spread_table.cc
-  table_writer.cc)
-target_link_libraries(cogd_files PUBLIC cogd_server absl::flat_hash_map PRIVATE nlohmann_json::nlohmann_json)
-target_include_directories(cogd_files SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
-target_precompile_headers(cogd_files PRIVATE <format> <Eigen/Core> <absl/status/status_macros.h>)
+# Each library uses only those above it. The first three know nothing of a server.
+cogd_library(cogd_output output
+  SOURCES cell_guard.cc progress_bar.cc spread_table.cc table_writer.cc
+  USES cogd_evaluation cogd_validation)
+target_link_libraries(cogd_output PRIVATE indicators::indicators nlohmann_json::nlohmann_json)
 
-add_library(cogd_commands
-  client.cc
-  commands/courses.cc
-  commands/database.cc
-  commands/evaluate.cc
-  commands/evaluate_adaptive.cc
-  commands/fit.cc
-  commands/import.cc
-  commands/labels.cc
-  commands/next.cc
-  commands/queries.cc
-  commands/report.cc
-  commands/responses.cc
-  commands/serve.cc
-  commands/simulate.cc
-  commands/tokens.cc
-  commands/training.cc
-  offline_training.cc
-  open_database.cc
-  progress_bar.cc
-  send_responses.cc)
-target_link_libraries(cogd_commands PUBLIC cogd_files PRIVATE cogd_rpc indicators::indicators)
+cogd_library(cogd_files files
+  SOURCES cells.cc csv_reader.cc input_files.cc label_file.cc made_event_ids.cc output_files.cc
+          response_file.cc time_parser.cc
+  USES cogd_output absl::flat_hash_map)
+target_include_directories(cogd_files SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+set_target_properties(cogd_files PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+
+cogd_library(cogd_report report
+  SOURCES charts.cc class_summary.cc report.cc
+  USES cogd_labelling cogd_student cogd_validation)
+
+cogd_library(cogd_client client
+  SOURCES client.cc send_responses.cc
+  USES cogd_files cogd_rpc)
+
+cogd_library(cogd_commands commands
+  SOURCES courses.cc database.cc evaluate.cc evaluate_adaptive.cc fit.cc import.cc labels.cc
+          next.cc offline_training.cc open_database.cc queries.cc report.cc responses.cc serve.cc
+          simulate.cc tokens.cc training.cc
+  USES cogd_client cogd_report cogd_worker)
 target_precompile_headers(cogd_commands PRIVATE <grpcpp/grpcpp.h> <google/protobuf/message.h>
                                                 <Eigen/Core> <absl/status/status_macros.h>)
 
-add_executable(cogd
-  flags/command_line.cc
-  flags/diagnosis_flags.cc
-  flags/management_flags.cc
-  flags/offline_flags.cc
-  flags/service_flags.cc
-  main.cc)
-target_link_libraries(cogd PRIVATE cogd_commands absl::log_initialize CLI11::CLI11)
-target_compile_definitions(cogd PRIVATE COGD_VERSION="${PROJECT_VERSION}")
+cogd_library(cogd_flags flags
+  SOURCES command_line.cc diagnosis_flags.cc management_flags.cc offline_flags.cc service_flags.cc
+  USES cogd_commands CLI11::CLI11)
+target_compile_definitions(cogd_flags PRIVATE COGD_VERSION="${PROJECT_VERSION}")
 # It only reads flags, and CLI11 takes long to optimise.
+target_compile_options(cogd_flags PRIVATE -O0)
+
+add_executable(cogd flags/main.cc)
+target_link_libraries(cogd PRIVATE cogd_flags absl::log_initialize)
 target_compile_options(cogd PRIVATE -O0)

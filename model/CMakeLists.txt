@@ -2,82 +2,78 @@ find_package(Eigen3 CONFIG REQUIRED)
 find_package(OpenMP REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
-# What the server and the command line need. It stays free of LibTorch.
-add_library(cogd_model
-  byte_stream.cc
-  concept_tree.cc
-  data_set.cc
-  diagnosis.cc
-  evaluation/figures.cc
-  evaluation/folds.cc
-  evaluation/replay.cc
-  findings.cc
-  gate/gate.cc
-  gate/plain_irt.cc
-  gate/trial.cc
-  inverse.cc
-  labelling/review.cc
-  labelling/suggestions.cc
-  model.cc
-  model_bytes.cc
-  posterior.cc
-  predictor.cc
-  recipe.cc
-  relabel.cc
-  relevance.cc
-  selection/blueprint.cc
-  selection/candidates.cc
-  selection/outlook.cc
-  selection/practice.cc
-  selection/selection.cc
-  simulation.cc
-  trainer_bytes.cc)
-target_include_directories(cogd_model PUBLIC ${PROJECT_SOURCE_DIR})
-target_include_directories(cogd_model SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
-target_link_libraries(cogd_model PUBLIC Eigen3::Eigen PRIVATE OpenMP::OpenMP_CXX)
-target_precompile_headers(cogd_model PRIVATE <Eigen/Core>)
+# Each library uses only those above it. Down to the gate, they are what the server and the command
+# line need, and are free of LibTorch.
+cogd_library(cogd_course course
+  SOURCES concept_tree.cc data_set.cc
+  USES Eigen3::Eigen)
 # Our loops are the parallel ones; Eigen's own threads would make sums depend on their number.
-target_compile_definitions(cogd_model PUBLIC EIGEN_DONT_PARALLELIZE)
+target_compile_definitions(cogd_course PUBLIC EIGEN_DONT_PARALLELIZE)
+
+cogd_library(cogd_likelihood likelihood
+  SOURCES logistic.cc
+  USES cogd_course)
+
+cogd_library(cogd_parameters parameters
+  SOURCES model.cc relabel.cc relevance.cc
+  USES cogd_likelihood)
+
+cogd_library(cogd_student student
+  SOURCES diagnosis.cc inverse.cc posterior.cc predictor.cc
+  USES cogd_parameters)
+
+cogd_library(cogd_selection selection
+  SOURCES blueprint.cc candidates.cc information_gain.cc practice.cc selection.cc
+  USES cogd_student)
+
+cogd_library(cogd_labelling labelling
+  SOURCES review.cc suggestions.cc
+  USES cogd_parameters)
+
+cogd_library(cogd_recipe recipe
+  SOURCES recipe.cc
+  USES cogd_likelihood)
+
+cogd_library(cogd_format format
+  SOURCES byte_stream.cc model_bytes.cc trainer_bytes.cc
+  USES cogd_parameters cogd_recipe)
+target_include_directories(cogd_format SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+
+cogd_library(cogd_evaluation evaluation
+  SOURCES figures.cc fit_results.cc folds.cc replay.cc simulation.cc
+  USES cogd_recipe cogd_selection)
+
+cogd_library(cogd_gate gate
+  SOURCES gate.cc holdout.cc plain_irt.cc
+  USES cogd_evaluation)
 
 # All that includes LibTorch.
-add_library(cogd_networks
-  baselines/dina.cc
-  baselines/filling.cc
-  baselines/irt.cc
-  baselines/kancd.cc
-  baselines/kscd.cc
-  baselines/mirt.cc
-  baselines/monotone_network.cc
-  baselines/ncdm.cc
-  baselines/parameters.cc
-  baselines/pmf.cc
-  baselines/train_baseline.cc
-  dcd/batches.cc
-  dcd/encoders.cc
-  dcd/losses.cc
-  dcd/train_dcd.cc
-  tensor/adam.cc
-  tensor/device.cc
-  tensor/sparse_matrix.cc)
-target_link_libraries(cogd_networks PUBLIC cogd_model PRIVATE torch)
+cogd_library(cogd_networks networks
+  SOURCES baselines/dina.cc baselines/filling.cc baselines/irt.cc baselines/kancd.cc
+          baselines/kscd.cc baselines/mirt.cc baselines/monotone_network.cc baselines/ncdm.cc
+          baselines/parameters.cc baselines/pmf.cc baselines/train_baseline.cc dcd/batches.cc
+          dcd/encoders.cc dcd/losses.cc dcd/train_dcd.cc tensor/adam.cc tensor/device.cc
+          tensor/sparse_matrix.cc
+  USES cogd_parameters cogd_recipe)
+target_link_libraries(cogd_networks PRIVATE torch)
 target_precompile_headers(cogd_networks PRIVATE <torch/types.h> <torch/autograd.h>)
 set_target_properties(cogd_networks PROPERTIES UNITY_BUILD_BATCH_SIZE 9)
 
-add_library(cogd_training
-  training/answer_evidence.cc
-  training/calibration.cc
-  training/comparison.cc
-  training/exercise_graphs.cc
-  training/graph_prior.cc
-  training/label_folds.cc
-  training/label_inference.cc
-  training/neighbours.cc
-  training/pipeline.cc
-  training/styles.cc
-  training/tree_covariance.cc)
-target_link_libraries(cogd_training PUBLIC cogd_model cogd_networks PRIVATE OpenMP::OpenMP_CXX)
-# Their files have constants of one name, and few headers to share.
-set_target_properties(cogd_model cogd_training PROPERTIES UNITY_BUILD OFF)
+cogd_library(cogd_label_sources training/label_sources
+  SOURCES answer_evidence.cc exercise_graphs.cc graph_prior.cc label_folds.cc label_inference.cc
+  USES cogd_labelling cogd_student)
 
-add_executable(cogd-train train_main.cc)
-target_link_libraries(cogd-train PRIVATE cogd_training)
+cogd_library(cogd_calibration training/calibration
+  SOURCES calibration.cc neighbours.cc styles.cc tree_covariance.cc
+  USES cogd_label_sources)
+
+cogd_library(cogd_training training
+  SOURCES comparison.cc pipeline.cc
+  USES cogd_calibration cogd_networks)
+
+foreach(library evaluation label_sources calibration)
+  target_link_libraries(cogd_${library} PRIVATE OpenMP::OpenMP_CXX)
+endforeach()
+
+add_executable(cogd-train training/main.cc)
+target_link_libraries(cogd-train PRIVATE cogd_format cogd_training)

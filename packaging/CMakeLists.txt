@@ -26,7 +26,7 @@ endfunction()
 
 install_with_libraries(cogd server)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/proto/cogd DESTINATION share/cogd/proto COMPONENT server)
-install(DIRECTORY ../docs ../ops DESTINATION share/cogd COMPONENT server)
+install(DIRECTORY ../docs ../examples ../ops DESTINATION share/cogd COMPONENT server)
 install(FILES ../LICENSE ../README.md DESTINATION share/cogd COMPONENT server)
 
 install_with_libraries(cogd-train trainer)

@@ -15,33 +15,14 @@ endforeach()
 file(CONFIGURE OUTPUT include/migrations.inc CONTENT "@literals@" @ONLY)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${migrations})
 
-add_library(cogd_storage
-  backup.cc
-  catalog.cc
-  connection.cc
-  corrections.cc
-  courses.cc
-  database.cc
-  deletion.cc
-  embedded/account.cc
-  embedded/postgres.cc
-  embedded/programs.cc
-  insertion.cc
-  job_queue.cc
-  jobs.cc
-  migrate.cc
-  models.cc
-  overview.cc
-  pool.cc
-  recorder.cc
-  responses.cc
-  snapshots.cc
-  tokens.cc)
+cogd_library(cogd_storage .
+  SOURCES backup.cc catalog.cc connection.cc corrections.cc courses.cc database.cc deletion.cc
+          embedded/account.cc embedded/postgres.cc embedded/programs.cc insertion.cc job_queue.cc
+          jobs.cc migrate.cc models.cc overview.cc pool.cc recorder.cc responses.cc snapshots.cc
+          tokens.cc
+  USES cogd_format cogd_student cogd_validation absl::cleanup absl::log absl::synchronization)
 target_include_directories(cogd_storage PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/include)
-target_link_libraries(cogd_storage
-  PUBLIC cogd_model absl::cleanup absl::log absl::status_macros absl::statusor absl::strings
-         absl::synchronization absl::time
-  PRIVATE libpqxx::pqxx OpenSSL::Crypto PostgreSQL::PostgreSQL)
+target_link_libraries(cogd_storage PRIVATE libpqxx::pqxx OpenSSL::Crypto PostgreSQL::PostgreSQL)
 target_precompile_headers(cogd_storage PRIVATE <pqxx/pqxx> <Eigen/Core> <absl/status/status_macros.h>
                                                <absl/status/statusor.h>)
 target_compile_definitions(cogd_storage PRIVATE COGD_POSTGRES_BIN="${postgres_bin}"

@@ -8,8 +8,8 @@
 #include <absl/functional/function_ref.h>
 #include <absl/status/statusor.h>
 
-#include "model/concept_tree.h"
-#include "model/labels.h"
+#include "model/course/concept_tree.h"
+#include "model/course/labels.h"
 #include "storage/database.h"
 
 namespace cogd::storage {

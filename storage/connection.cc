@@ -52,7 +52,7 @@ void Connection::PrepareOnce(const char* name, const std::string& sql) {
 }
 
 // A cancel request would need a new connection, which a Postgres in trouble does not give.
-void Connection::Cut() const { shutdown(socket_, SHUT_RDWR); }
+void Connection::Abort() const { shutdown(socket_, SHUT_RDWR); }
 
 bool IsAnswering(const std::string& url) {
   const std::array<const char*, 3> names = {"dbname", "connect_timeout"};

@@ -21,7 +21,7 @@ struct Connection {
   // One name stands for one `sql`.
   void PrepareOnce(const char* name, const std::string& sql);
   // Any thread may call this. The work in hand fails, and Postgres rolls it back.
-  void Cut() const;
+  void Abort() const;
 
   pqxx::connection link;
 

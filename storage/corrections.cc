@@ -8,20 +8,20 @@
 #include <absl/strings/str_cat.h>
 
 #include "storage/course_row.h"
-#include "storage/regrading.h"
 #include "storage/response_row.h"
+#include "validation/regrading.h"
 
 namespace cogd::storage {
 namespace {
 
-using ByEvent = std::map<std::string, StoredResponse, std::less<>>;
+using ByEvent = std::map<std::string, StoredEvent, std::less<>>;
 
 ByEvent FindRepeated(Transaction& transaction, int64_t course_key, Batch batch,
                      const Receipt& receipt) {
   std::set<std::string_view> event_ids;  // Sorted, so that all writers lock in one order.
   bool may_regrade = false;
   for (size_t i = 0; i < batch.size(); ++i) {
-    if (receipt.outcomes[i] == Outcome::kAccepted) continue;
+    if (receipt.outcomes[i] == EventOutcome::kAccepted) continue;
     event_ids.insert(batch[i].event_id);
     may_regrade |= batch[i].revision > 0;
   }
@@ -39,16 +39,16 @@ ByEvent FindRepeated(Transaction& transaction, int64_t course_key, Batch batch,
 }
 
 void WriteRegrades(Transaction& transaction, int64_t course_key,
-                   const std::set<const Response*>& regraded) {
+                   const std::set<const ResponseEvent*>& regraded) {
   std::vector<std::string_view> event_ids;
   std::vector<double> scores;
   std::vector<double> max_scores;
   std::vector<int64_t> revisions;
-  for (const Response* response : regraded) {
-    event_ids.emplace_back(response->event_id);
-    scores.push_back(response->score);
-    max_scores.push_back(response->max_score);
-    revisions.push_back(response->revision);
+  for (const ResponseEvent* event : regraded) {
+    event_ids.emplace_back(event->event_id);
+    scores.push_back(event->response.score);
+    max_scores.push_back(event->response.max_score);
+    revisions.push_back(event->revision);
   }
   Run(transaction, R"sql(
       UPDATE responses SET score = sent.score, max_score = sent.max_score, revision = sent.revision
@@ -65,15 +65,15 @@ absl::Status SettleRepeats(Database& database, std::string_view course_id, Batch
   return Transact<Writing>(database, [&](Transaction& transaction) -> absl::Status {
     ABSL_ASSIGN_OR_RETURN(const Course course, HoldCourse(transaction, course_id));
     ByEvent repeated = FindRepeated(transaction, course.key, batch, receipt);
-    std::set<const Response*> regraded;
+    std::set<const ResponseEvent*> regraded;
     int64_t restored = 0;
     for (size_t i = 0; i < batch.size(); ++i) {
       const auto found = repeated.find(batch[i].event_id);
-      if (receipt.outcomes[i] == Outcome::kAccepted || found == repeated.end()) continue;
+      if (receipt.outcomes[i] == EventOutcome::kAccepted || found == repeated.end()) continue;
       const bool was_voided = found->second.is_voided;
       receipt.outcomes[i] = ApplyRepeat(batch[i], found->second);
-      if (receipt.outcomes[i] != Outcome::kAccepted) continue;
-      regraded.insert(&found->second.response);
+      if (receipt.outcomes[i] != EventOutcome::kAccepted) continue;
+      regraded.insert(&found->second.event);
       restored += was_voided ? 1 : 0;
     }
     if (!regraded.empty()) {
@@ -81,7 +81,7 @@ absl::Status SettleRepeats(Database& database, std::string_view course_id, Batch
       receipt.watermark = AdvanceWatermark(
           transaction, course.key,
           {.changed_responses = std::ssize(regraded), .to_response_count = restored});
-    } else if (std::ranges::count(receipt.outcomes, Outcome::kAccepted) == 0) {
+    } else if (std::ranges::count(receipt.outcomes, EventOutcome::kAccepted) == 0) {
       // The insertion may have waited for the very write that it repeats, and not seen its commit.
       receipt.watermark = course.watermark;
     }

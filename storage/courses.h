@@ -10,7 +10,7 @@
 #include <absl/status/statusor.h>
 #include <absl/time/time.h>
 
-#include "model/diagnosis.h"
+#include "model/student/diagnosis.h"
 #include "storage/database.h"
 
 namespace cogd::storage {

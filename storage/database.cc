@@ -33,26 +33,27 @@ absl::Status Describe(const std::exception& error, bool is_transient) {
 Database::Database(std::string url, int max_connections)
     : pool_(std::make_shared<Pool>(std::move(url), max_connections)) {}
 
-Database Database::With(Patience patience) const {
+Database Database::With(Cancellation cancellation) const {
   Database copy = *this;
-  copy.patience_ = std::move(patience);
+  copy.cancellation_ = std::move(cancellation);
   return copy;
 }
 
 absl::Status Database::Use(absl::FunctionRef<void(Connection&)> work) {
-  Pool::Loan loan{.borrower = this};
-  ABSL_RETURN_IF_ERROR(pool_->Lend(loan));
+  Pool::Checkout checkout{.owner = this};
+  ABSL_RETURN_IF_ERROR(pool_->Acquire(checkout));
   absl::Status status;
-  const auto is_lost = [&] { return loan.connection && !loan.connection->link.is_open(); };
+  const auto is_lost = [&] { return checkout.connection && !checkout.connection->link.is_open(); };
   try {
-    if (loan.connection == nullptr || !loan.connection->IsAlive()) pool_->Reconnect(loan);
-    work(*loan.connection);
+    if (checkout.connection == nullptr || !checkout.connection->IsAlive())
+      pool_->Reconnect(checkout);
+    work(*checkout.connection);
   } catch (const pqxx::failure& error) {
     status = Describe(error, IsTransient(error) || is_lost());
   } catch (const std::exception& error) {
     status = Describe(error, is_lost());
   }
-  return pool_->TakeBack(loan, status);
+  return pool_->Release(checkout, status);
 }
 
 PoolUse Database::MeasureUse() const { return pool_->MeasureUse(); }

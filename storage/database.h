@@ -22,7 +22,7 @@ struct Connection;
 class Pool;
 
 // OK for as long as somebody wants the work's result, and then why not. Any thread may ask.
-using Patience = std::function<absl::Status()>;
+using Cancellation = std::function<absl::Status()>;
 
 struct PoolUse {
   int busy;
@@ -37,9 +37,11 @@ class Database {
   // `url` is a libpq connection string or URI.
   explicit Database(std::string url, int max_connections = 16);
 
-  // A copy whose work ends, in Postgres too, soon after `patience` does.
-  Database With(Patience patience) const;
-  absl::Status CheckPatience() const { return patience_ ? patience_() : absl::OkStatus(); }
+  // A copy whose work ends, in Postgres too, soon after `cancellation` does.
+  Database With(Cancellation cancellation) const;
+  absl::Status CheckCancellation() const {
+    return cancellation_ ? cancellation_() : absl::OkStatus();
+  }
 
   // Lends a connection to `work`, waiting for one if need be. What `work` throws becomes the
   // status: UNAVAILABLE if trying again may help, and otherwise INTERNAL.
@@ -49,7 +51,7 @@ class Database {
 
  private:
   std::shared_ptr<Pool> pool_;
-  Patience patience_;
+  Cancellation cancellation_;
 };
 
 }  // namespace cogd::storage

@@ -45,32 +45,40 @@ constexpr const char* kInsertNew = R"sql(
     SELECT coalesce((SELECT watermark FROM advanced), watermark) AS watermark_before, places
     FROM course, tally)sql";
 
-std::optional<std::string> TimeOf(const Response& response) {
-  if (!response.occurred_at) return std::nullopt;
-  return absl::FormatTime("%E4Y-%m-%d %H:%M:%E6SZ", *response.occurred_at, absl::UTCTimeZone());
+std::optional<std::string> TimeOf(const ResponseEvent& event) {
+  const ResponseTime time = event.response.time;
+  if (!time.is_given) return std::nullopt;
+  return absl::FormatTime("%E4Y-%m-%d %H:%M:%E6SZ", absl::FromUnixMicros(time.unix_micros),
+                          absl::UTCTimeZone());
 }
 
-std::optional<std::string_view> EventOf(const Response& response) {
+std::optional<std::string_view> EventOf(const ResponseEvent& response) {
   if (response.event_id.empty()) return std::nullopt;
   return response.event_id;
 }
 
 template <typename Field>
 auto ColumnOf(std::span<const Batch> batches, Field field) {
-  std::vector<std::decay_t<std::invoke_result_t<Field, const Response&>>> column;
+  std::vector<std::decay_t<std::invoke_result_t<Field, const ResponseEvent&>>> column;
   for (const Batch batch : batches) std::ranges::transform(batch, back_inserter(column), field);
   return column;
 }
 
+template <typename Value>
+std::vector<Value> ColumnOf(std::span<const Batch> batches, Value Response::* field) {
+  return ColumnOf(batches, [field](const ResponseEvent& event) { return event.response.*field; });
+}
+
 std::vector<Receipt> ToReceipts(pqxx::row_ref row, std::span<const Batch> batches, size_t size) {
-  std::vector outcomes(size, Outcome::kConflicting);
-  for (const int place : ToVector<int>(row["places"])) outcomes.at(place - 1) = Outcome::kAccepted;
+  std::vector outcomes(size, EventOutcome::kConflicting);
+  for (const int place : ToVector<int>(row["places"]))
+    outcomes.at(place - 1) = EventOutcome::kAccepted;
   std::vector<Receipt> receipts;
   auto watermark = row["watermark_before"].as<int64_t>();
   auto first = outcomes.begin();
   for (const Batch batch : batches) {
     const auto last = first + std::ssize(batch);
-    if (std::find(first, last, Outcome::kAccepted) != last) ++watermark;
+    if (std::find(first, last, EventOutcome::kAccepted) != last) ++watermark;
     receipts.push_back({{first, last}, watermark});
     first = last;
   }
@@ -106,10 +114,11 @@ bool TryCopy(Transaction& transaction, int64_t course_key, Batch batch,
       course_key, student_id, exercise_id, score, max_score, answered_at, is_time_given, event_id,
       revision, arrival)sql");
   for (const int place : places) {
-    const Response& each = batch[place];
-    rows.write_values(course_key, each.student_id, each.exercise_id, each.score, each.max_score,
-                      TimeOf(each).value_or(now), each.occurred_at.has_value(), EventOf(each),
-                      each.revision, base + place + 1);
+    const ResponseEvent& each = batch[place];
+    rows.write_values(course_key, each.student_id, each.response.exercise, each.response.score,
+                      each.response.max_score, TimeOf(each).value_or(now),
+                      bool{each.response.time.is_given}, EventOf(each), each.revision,
+                      base + place + 1);
   }
   rows.complete();
   return true;
@@ -131,10 +140,11 @@ absl::StatusOr<std::vector<Receipt>> InsertBatches(Database& database, std::stri
   };
   static const std::string sql = kInsertNew;
   return RunPrepared<std::vector<Receipt>>(
-      database, "insert_new", sql, convert, course_id, ColumnOf(batches, &Response::student_id),
-      ColumnOf(batches, &Response::exercise_id), ColumnOf(batches, &Response::score),
-      ColumnOf(batches, &Response::max_score), ColumnOf(batches, TimeOf),
-      ColumnOf(batches, EventOf), ColumnOf(batches, &Response::revision), batch_by_place);
+      database, "insert_new", sql, convert, course_id,
+      ColumnOf(batches, &ResponseEvent::student_id), ColumnOf(batches, &Response::exercise),
+      ColumnOf(batches, &Response::score), ColumnOf(batches, &Response::max_score),
+      ColumnOf(batches, TimeOf), ColumnOf(batches, EventOf),
+      ColumnOf(batches, &ResponseEvent::revision), batch_by_place);
 }
 
 absl::StatusOr<Receipt> CopyBatch(Database& database, std::string_view course_id, Batch batch) {
@@ -145,11 +155,11 @@ absl::StatusOr<Receipt> CopyBatch(Database& database, std::string_view course_id
         if (!TryCopy(transaction, course.key, batch, places)) {
           return absl::AlreadyExistsError("an event id is taken");
         }
-        Receipt receipt{std::vector(batch.size(), Outcome::kConflicting),
+        Receipt receipt{std::vector(batch.size(), EventOutcome::kConflicting),
                         AdvanceWatermark(transaction, course.key,
                                          {.changed_responses = std::ssize(places),
                                           .to_response_count = std::ssize(places)})};
-        for (const int place : places) receipt.outcomes[place] = Outcome::kAccepted;
+        for (const int place : places) receipt.outcomes[place] = EventOutcome::kAccepted;
         return receipt;
       });
   if (!absl::IsAlreadyExists(copied.status())) return copied;

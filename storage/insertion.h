@@ -9,15 +9,14 @@
 
 #include "storage/database.h"
 #include "storage/responses.h"
+#include "validation/regrading.h"
 
 namespace cogd::storage {
 
-using Batch = std::span<const Response>;
-
-enum class Outcome : uint8_t { kAccepted, kDuplicate, kDuplicateOfVoided, kConflicting };
+using Batch = std::span<const ResponseEvent>;
 
 struct Receipt {
-  std::vector<Outcome> outcomes;  // By response.
+  std::vector<EventOutcome> outcomes;  // By response.
   int64_t watermark;
 };
 

@@ -65,7 +65,7 @@ absl::Status WaitForJob(Database& database, absl::Duration timeout) {
 }
 
 absl::StatusOr<int64_t> RenewLease(Database& database, const Lease& lease,
-                                   absl::Duration lease_time, const JobProgress& progress) {
+                                   absl::Duration lease_time, const Progress& progress) {
   return Transact<Autocommit>(database, [&](Transaction& transaction) -> absl::StatusOr<int64_t> {
     ABSL_RETURN_IF_ERROR(RunFenced(transaction, lease, R"sql(
         UPDATE jobs SET lease_expires_at = clock_timestamp() + make_interval(secs => $4),

@@ -8,6 +8,7 @@
 #include <absl/status/statusor.h>
 #include <absl/time/time.h>
 
+#include "model/format/progress.h"
 #include "storage/database.h"
 
 // Training jobs as workers see them. Leases run on the database's clock.
@@ -22,13 +23,6 @@ struct Lease {
   std::string last_cause;  // Why the attempt before ended, if its worker could say.
 };
 
-struct JobProgress {
-  std::string stage;
-  double done = 0;
-
-  bool operator==(const JobProgress&) const = default;
-};
-
 // Takes the oldest job that is waiting or whose lease has run out, unless its course is being
 // trained.
 absl::StatusOr<std::optional<Lease>> ClaimJob(Database& database, absl::Duration lease_time);
@@ -40,7 +34,7 @@ absl::Status WaitForJob(Database& database, absl::Duration timeout);
 
 // Returns the course's erasure count, which tells whether the job's data is still fit to use.
 absl::StatusOr<int64_t> RenewLease(Database& database, const Lease& lease,
-                                   absl::Duration lease_time, const JobProgress& progress);
+                                   absl::Duration lease_time, const Progress& progress);
 // Any worker may take the job again after `delay`.
 absl::Status HandBackJob(Database& database, const Lease& lease, absl::Duration delay,
                          std::string_view cause);

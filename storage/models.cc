@@ -15,12 +15,12 @@ constexpr std::string_view kSelectModels = R"sql(
            held_out_answers, log_loss, irt_log_loss
     FROM models WHERE course_key = $1 )sql";
 
-Verdict ToVerdict(pqxx::row_ref row) {
-  Verdict verdict{.objection = row["rejection"].as<std::string>()};
+GateResult ToVerdict(pqxx::row_ref row) {
+  GateResult gate_result{.rejection = row["rejection"].as<std::string>()};
   if (const auto answers = row["held_out_answers"].as<int64_t>(); answers > 0) {
-    verdict.quality = {answers, row["log_loss"].as<double>(), row["irt_log_loss"].as<double>()};
+    gate_result.quality = {answers, row["log_loss"].as<double>(), row["irt_log_loss"].as<double>()};
   }
-  return verdict;
+  return gate_result;
 }
 
 absl::Status NoSuchModel(int64_t version) {
@@ -36,7 +36,7 @@ ModelSummary ToSummary(pqxx::row_ref row) {
           .labelled_exercise_count = row["labelled_exercise_count"].as<int64_t>(),
           .answer_count = row["answer_count"].as<int64_t>(),
           .created_at = ToTime(row["created_at"]),
-          .verdict = ToVerdict(row),
+          .gate_result = ToVerdict(row),
           .has_snapshots = row["has_snapshots"].as<bool>()};
 }
 
@@ -67,9 +67,9 @@ absl::StatusOr<int64_t> TakeVersion(Database& database, const Lease& lease) {
 
 void InsertModel(Transaction& transaction, const Lease& lease, int64_t version,
                  const TrainingData& trained_on, std::string_view model_bytes,
-                 const Verdict& verdict) {
+                 const GateResult& gate_result) {
   const DataSet& data = trained_on.data;
-  const Quality quality = verdict.quality.value_or(Quality{});
+  const Quality quality = gate_result.quality.value_or(Quality{});
   std::vector<std::string_view> concept_ids;
   for (const Concept& each : data.tree.concepts()) concept_ids.emplace_back(each.id);
   Run(transaction, R"sql(
@@ -80,7 +80,7 @@ void InsertModel(Transaction& transaction, const Lease& lease, int64_t version,
       VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $12 = '', $13, $14, $15))sql",
       lease.course_key, version, lease.job_id, trained_on.course.watermark, data.students.size(),
       data.exercises.size(), data.CountLabelled(), data.scores.entries.size(), concept_ids,
-      pqxx::binary_cast(model_bytes), trained_on.course.response_changes, verdict.objection,
+      pqxx::binary_cast(model_bytes), trained_on.course.response_changes, gate_result.rejection,
       quality.answers, quality.log_loss, quality.irt_log_loss);
 }
 
@@ -94,17 +94,17 @@ void SetActive(Transaction& transaction, int64_t course_key, int64_t version, bo
 
 absl::StatusOr<int64_t> PublishModel(Database& database, const Lease& lease,
                                      const TrainingData& trained_on, std::string_view model_bytes,
-                                     const Verdict& verdict, DiagnoseStudent diagnose) {
+                                     const GateResult& gate_result, DiagnoseStudent diagnose) {
   ABSL_ASSIGN_OR_RETURN(const int64_t version, TakeVersion(database, lease));
-  const bool has_passed = verdict.objection.empty();
+  const bool has_passed = gate_result.rejection.empty();
   return Transact<Writing>(database, [&](Transaction& transaction) -> absl::StatusOr<int64_t> {
-    InsertModel(transaction, lease, version, trained_on, model_bytes, verdict);
+    InsertModel(transaction, lease, version, trained_on, model_bytes, gate_result);
     if (has_passed) {
       ABSL_RETURN_IF_ERROR(WriteSnapshots(transaction, lease.course_key, version,
                                           trained_on.data.students, diagnose));
     }
     // The fences come last: from here to the commit, their locks keep out workers and erasures.
-    ABSL_RETURN_IF_ERROR(EndJob(transaction, lease, version, verdict.objection));
+    ABSL_RETURN_IF_ERROR(EndJob(transaction, lease, version, gate_result.rejection));
     ABSL_ASSIGN_OR_RETURN(const Course course, LockCourse(transaction, lease.course_id));
     if (course.erasure_count != trained_on.course.erasure_count) {
       return absl::FailedPreconditionError("a student was erased during the training");

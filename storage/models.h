@@ -8,7 +8,7 @@
 #include <absl/status/statusor.h>
 #include <absl/time/time.h>
 
-#include "model/gate/gate.h"
+#include "model/parameters/gate_result.h"
 #include "storage/database.h"
 #include "storage/job_queue.h"
 #include "storage/responses.h"
@@ -25,17 +25,17 @@ struct ModelSummary {
   int64_t labelled_exercise_count;
   int64_t answer_count;
   absl::Time created_at;
-  Verdict verdict;
+  GateResult gate_result;
   bool has_snapshots;
 };
 
 // Stores a model and its snapshots, makes it the active one unless another is pinned, and ends the
-// job: all of that or, on any error, none. A model with an objection is only stored. ABORTED
+// job: all of that or, on any error, none. A model with a rejection is only stored. ABORTED
 // without a live lease, and FAILED_PRECONDITION if a student was erased since `trained_on` was
 // read. Returns the model's version.
 absl::StatusOr<int64_t> PublishModel(Database& database, const Lease& lease,
                                      const TrainingData& trained_on, std::string_view model_bytes,
-                                     const Verdict& verdict, DiagnoseStudent diagnose);
+                                     const GateResult& gate_result, DiagnoseStudent diagnose);
 
 // Version 0 leaves the active model. Returns the course as it is then.
 absl::StatusOr<Course> ActivateModel(Database& database, std::string_view course_id,

@@ -25,49 +25,50 @@ Pool::~Pool() {
   watcher_.join();
 }
 
-absl::Status Pool::Lend(Loan& loan) {
+absl::Status Pool::Acquire(Checkout& checkout) {
   std::unique_lock lock(mutex_);
-  while (!is_silent_ && std::ssize(loans_) == max_connections_) {
-    if (absl::Status patience = loan.borrower->CheckPatience(); !patience.ok()) return patience;
+  while (!is_silent_ && std::ssize(checkouts_) == max_connections_) {
+    if (absl::Status cancellation = checkout.owner->CheckCancellation(); !cancellation.ok())
+      return cancellation;
     ++waiting_;
     has_room_.wait_for(lock, kWatchInterval);
     --waiting_;
   }
   if (is_silent_) return SilenceError();
-  loan.start = Clock::now();
-  loans_.push_back(&loan);
+  checkout.start = Clock::now();
+  checkouts_.push_back(&checkout);
   if (!idle_.empty()) {
-    loan.connection = std::move(idle_.back());
+    checkout.connection = std::move(idle_.back());
     idle_.pop_back();
   }
   return absl::OkStatus();
 }
 
-void Pool::Reconnect(Loan& loan) {
+void Pool::Reconnect(Checkout& checkout) {
   auto connection = std::make_unique<Connection>(url_);
   const std::scoped_lock lock(mutex_);
-  loan.connection.swap(connection);
+  checkout.connection.swap(connection);
 }
 
-absl::Status Pool::TakeBack(Loan& loan, const absl::Status& outcome) {
+absl::Status Pool::Release(Checkout& checkout, const absl::Status& outcome) {
   const std::scoped_lock lock(mutex_);
-  std::erase(loans_, &loan);
+  std::erase(checkouts_, &checkout);
   // After an error the connection may be in the middle of a COPY.
-  if (outcome.ok() && loan.cut.ok()) idle_.push_back(std::move(loan.connection));
+  if (outcome.ok() && checkout.abort_reason.ok()) idle_.push_back(std::move(checkout.connection));
   has_room_.notify_one();
-  return outcome.ok() || loan.cut.ok() ? outcome : loan.cut;
+  return outcome.ok() || checkout.abort_reason.ok() ? outcome : checkout.abort_reason;
 }
 
 PoolUse Pool::MeasureUse() {
   const std::scoped_lock lock(mutex_);
-  return {static_cast<int>(loans_.size()), max_connections_, waiting_};
+  return {static_cast<int>(checkouts_.size()), max_connections_, waiting_};
 }
 
 void Pool::Watch() {
   std::unique_lock lock(mutex_);
   while (!stopping_.wait_for(lock, kWatchInterval, [this] { return is_stopping_; })) {
-    CutUnwantedLoans();
-    if (!IsInDoubt()) continue;
+    AbortCancelledWork();
+    if (!NeedsHealthCheck()) continue;
     lock.unlock();
     const bool is_answering = IsAnswering(url_);
     lock.lock();
@@ -76,18 +77,21 @@ void Pool::Watch() {
   }
 }
 
-void Pool::CutUnwantedLoans() {
-  for (Loan* loan : loans_) {
+void Pool::AbortCancelledWork() {
+  for (Checkout* checkout : checkouts_) {
     // Young work is left to end by itself, which is cheaper than a new connection.
-    if (loan->connection == nullptr || Clock::now() - loan->start < kWatchInterval) continue;
-    loan->cut.Update(is_silent_ ? SilenceError() : loan->borrower->CheckPatience());
-    if (!loan->cut.ok()) loan->connection->Cut();
+    if (checkout->connection == nullptr || Clock::now() - checkout->start < kWatchInterval)
+      continue;
+    checkout->abort_reason.Update(is_silent_ ? SilenceError()
+                                             : checkout->owner->CheckCancellation());
+    if (!checkout->abort_reason.ok()) checkout->connection->Abort();
   }
 }
 
-bool Pool::IsInDoubt() const {
-  return is_silent_ || (!loans_.empty() &&
-                        Clock::now() - std::max(loans_.front()->start, answered_at_) > kSlowWork);
+bool Pool::NeedsHealthCheck() const {
+  return is_silent_ ||
+         (!checkouts_.empty() &&
+          Clock::now() - std::max(checkouts_.front()->start, answered_at_) > kSlowWork);
 }
 
 }  // namespace cogd::storage

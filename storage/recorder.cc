@@ -13,7 +13,7 @@ namespace {
 
 constexpr size_t kMinRowsToCopy = 200;
 constexpr size_t kMaxWritesInACommit = 64;
-constexpr std::chrono::milliseconds kPatienceInterval(50);
+constexpr std::chrono::milliseconds kCancellationCheckInterval(50);
 
 }  // namespace
 
@@ -21,25 +21,26 @@ absl::StatusOr<Receipt> Recorder::Record(Database& database, std::string_view co
                                          Batch batch) {
   ABSL_ASSIGN_OR_RETURN(Receipt receipt, batch.size() >= kMinRowsToCopy
                                              ? CopyBatch(database, course_id, batch)
-                                             : InsertInCompany(database, course_id, batch));
-  if (std::ranges::count(receipt.outcomes, Outcome::kConflicting) > 0) {
+                                             : GroupCommit(database, course_id, batch));
+  if (std::ranges::count(receipt.outcomes, EventOutcome::kConflicting) > 0) {
     ABSL_RETURN_IF_ERROR(SettleRepeats(database, course_id, batch, receipt));
   }
   return receipt;
 }
 
-absl::StatusOr<Receipt> Recorder::InsertInCompany(Database& database, std::string_view course_id,
-                                                  Batch batch) {
+absl::StatusOr<Receipt> Recorder::GroupCommit(Database& database, std::string_view course_id,
+                                              Batch batch) {
   Write own{&database, batch};
   std::unique_lock lock(mutex_);
   const auto entry = queues_.try_emplace(std::string(course_id)).first;
   std::vector<Write*>& queue = entry->second;
   queue.push_back(&own);
   const auto is_called = [&] { return own.receipt || queue.front() == &own; };
-  while (!own.wake.wait_for(lock, kPatienceInterval, is_called)) {
-    if (absl::Status patience = database.CheckPatience(); !patience.ok() && !own.is_taken) {
+  while (!own.wake.wait_for(lock, kCancellationCheckInterval, is_called)) {
+    if (absl::Status cancellation = database.CheckCancellation();
+        !cancellation.ok() && !own.is_taken) {
       std::erase(queue, &own);
-      return patience;
+      return cancellation;
     }
   }
   if (own.receipt) return *std::move(own.receipt);
@@ -71,12 +72,12 @@ absl::StatusOr<std::vector<Receipt>> Recorder::Commit(std::string_view course_id
                                                       const std::vector<Write*>& writes) {
   // The commit goes on for as long as any of its writers waits.
   Database shared = writes.front()->database->With([&writes] {
-    absl::Status patience;
+    absl::Status cancellation;
     for (const Write* write : writes) {
-      patience = write->database->CheckPatience();
-      if (patience.ok()) break;
+      cancellation = write->database->CheckCancellation();
+      if (cancellation.ok()) break;
     }
-    return patience;
+    return cancellation;
   });
   std::vector<Batch> batches;
   batches.reserve(writes.size());

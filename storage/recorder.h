@@ -32,8 +32,7 @@ class Recorder {
     std::condition_variable wake;
   };
 
-  absl::StatusOr<Receipt> InsertInCompany(Database& database, std::string_view course_id,
-                                          Batch batch);
+  absl::StatusOr<Receipt> GroupCommit(Database& database, std::string_view course_id, Batch batch);
   static absl::StatusOr<std::vector<Receipt>> Commit(std::string_view course_id,
                                                      const std::vector<Write*>& writes);
 

@@ -11,31 +11,39 @@
 namespace cogd::storage {
 namespace {
 
-// `students` gives rows of an id and its place.
-std::string AttemptsSql(std::string_view students) {
+// `students` gives rows of an id and its place. The subquery's order is that of the primary key, so
+// nothing is sorted. Times are converted in place, since unix_micros would cost a call for each
+// row.
+std::string LiveResponsesSql(std::string_view students) {
   return absl::StrCat("SELECT", kCourseColumns, ", attempts.* FROM courses LEFT JOIN ", students,
                       R"sql( AS students (id, place) ON true
       CROSS JOIN LATERAL (
-          SELECT coalesce(array_agg(exercise_id ORDER BY answered_at, arrival), '{}') exercise_ids,
-                 coalesce(array_agg(score ORDER BY answered_at, arrival), '{}') scores,
-                 coalesce(array_agg(max_score ORDER BY answered_at, arrival), '{}') max_scores
-          FROM responses
-          WHERE responses.course_key = courses.course_key AND student_id = students.id
-            AND score IS NOT NULL) attempts
+          SELECT coalesce(array_agg(exercise_id), '{}') exercise_ids,
+                 coalesce(array_agg(score), '{}') scores,
+                 coalesce(array_agg(max_score), '{}') max_scores,
+                 coalesce(array_agg((extract(EPOCH FROM answered_at) * 1000000)::bigint), '{}') times,
+                 coalesce(array_agg(is_time_given), '{}') are_times_given
+          FROM (SELECT * FROM responses
+                WHERE responses.course_key = courses.course_key AND student_id = students.id
+                  AND score IS NOT NULL
+                ORDER BY answered_at, arrival) ordered) attempts
       WHERE course_id = $1
       ORDER BY place)sql");
 }
 
-std::vector<Attempt> ToAttempts(pqxx::row_ref row) {
+std::vector<Response> ToResponses(pqxx::row_ref row) {
   std::vector<std::string> exercise_ids = ToVector<std::string>(row["exercise_ids"]);
   const std::vector<double> scores = ToVector<double>(row["scores"]);
   const std::vector<double> max_scores = ToVector<double>(row["max_scores"]);
-  std::vector<Attempt> attempts;
-  attempts.reserve(scores.size());
+  const std::vector<int64_t> times = ToVector<int64_t>(row["times"]);
+  const std::vector<bool> are_times_given = ToVector<bool>(row["are_times_given"]);
+  std::vector<Response> responses;
+  responses.reserve(scores.size());
   for (size_t i = 0; i < scores.size(); ++i) {
-    attempts.push_back({std::move(exercise_ids[i]), scores[i] / max_scores[i]});
+    responses.push_back(
+        {std::move(exercise_ids[i]), scores[i], max_scores[i], {times[i], are_times_given[i]}});
   }
-  return attempts;
+  return responses;
 }
 
 ListedResponse ToListed(pqxx::row_ref row) { return {ToStored(row), row["rank"].as<int64_t>()}; }
@@ -57,25 +65,25 @@ absl::StatusOr<std::vector<ListedResponse>> ListResponses(Database& database, in
                    with_voided, after.student_id, after.rank, limit);
 }
 
-absl::StatusOr<LiveAttempts> ReadAttempts(Database& database, std::string_view course_id,
-                                          const std::vector<std::string>& student_ids) {
-  const auto convert = [&](const pqxx::result& rows) -> absl::StatusOr<LiveAttempts> {
-    LiveAttempts live;
+absl::StatusOr<LiveResponses> ReadLiveResponses(Database& database, std::string_view course_id,
+                                                const std::vector<std::string>& student_ids) {
+  const auto convert = [&](const pqxx::result& rows) -> absl::StatusOr<LiveResponses> {
+    LiveResponses live;
     ABSL_ASSIGN_OR_RETURN(live.course, CourseOf(rows, course_id));
     for (int student = 0; student < std::ssize(student_ids); ++student) {
-      live.by_student.push_back(ToAttempts(rows[student]));
+      live.by_student.push_back(ToResponses(rows[student]));
     }
     return live;
   };
   // Postgres would plan again for every list, since it cannot know the list's length.
   if (student_ids.size() == 1) {
-    static const std::string sql = AttemptsSql("(SELECT $2::text, 1)");
-    return RunPrepared<LiveAttempts>(database, "read_attempts", sql, convert, course_id,
-                                     student_ids.front());
+    static const std::string sql = LiveResponsesSql("(SELECT $2::text, 1)");
+    return RunPrepared<LiveResponses>(database, "read_attempts", sql, convert, course_id,
+                                      student_ids.front());
   }
   return Transact<Autocommit>(database, [&](Transaction& transaction) {
-    return convert(Run(transaction, AttemptsSql("unnest($2::text[]) WITH ORDINALITY"), course_id,
-                       student_ids));
+    return convert(Run(transaction, LiveResponsesSql("unnest($2::text[]) WITH ORDINALITY"),
+                       course_id, student_ids));
   });
 }
 
@@ -105,11 +113,14 @@ absl::StatusOr<TrainingData> ReadTrainingData(Database& database, std::string_vi
         ABSL_ASSIGN_OR_RETURN(catalog, ReadCatalog(transaction, course_id));
         // COPY takes no parameters; the key is a number of our own.
         const std::string sql = absl::StrCat(
-            "SELECT student_id, exercise_id, score, max_score FROM responses WHERE course_key = ",
+            "SELECT student_id, exercise_id, score, max_score, "
+            "(extract(EPOCH FROM answered_at) * 1000000)::bigint, is_time_given "
+            "FROM responses WHERE course_key = ",
             read.course.key, " AND score IS NOT NULL ORDER BY student_id, answered_at, arrival");
-        for (const auto& [student_id, exercise_id, score, max_score] :
-             transaction.stream<std::string_view, std::string_view, double, double>(sql)) {
-          builder.Add(student_id, exercise_id, score / max_score);
+        for (const auto& [student_id, exercise_id, score, max_score, micros, is_time_given] :
+             transaction.stream<std::string_view, std::string, double, double, int64_t, bool>(
+                 sql)) {
+          builder.Add(student_id, {exercise_id, score, max_score, {micros, is_time_given}});
         }
         return absl::OkStatus();
       }));

@@ -9,31 +9,14 @@
 #include <absl/status/statusor.h>
 #include <absl/time/time.h>
 
-#include "model/data_set.h"
-#include "model/diagnosis.h"
+#include "model/course/data_set.h"
+#include "model/course/response.h"
 #include "storage/courses.h"
 #include "storage/database.h"
+#include "validation/response_event.h"
 
 // Reads responses. They are written by recorder.h and corrections.h.
 namespace cogd::storage {
-
-struct Response {
-  std::string student_id;
-  std::string exercise_id;
-  double score = 0;
-  double max_score = 1;
-  std::optional<absl::Time> occurred_at;
-  std::string event_id;  // Empty for none.
-  int64_t revision = 0;
-
-  bool operator==(const Response&) const = default;
-};
-
-struct StoredResponse {
-  Response response;
-  absl::Time answered_at;  // When it occurred, or else when it arrived.
-  bool is_voided = false;
-};
 
 // An id that is empty matches all.
 struct ResponseFilter {
@@ -48,7 +31,7 @@ struct ResponsePlace {
 };
 
 struct ListedResponse {
-  StoredResponse stored;
+  StoredEvent stored;
   int64_t rank;
 };
 
@@ -59,14 +42,14 @@ absl::StatusOr<std::vector<ListedResponse>> ListResponses(Database& database, in
                                                           const ResponsePlace& after, int limit);
 
 // A course and some of its students' attempts, at one instant.
-struct LiveAttempts {
+struct LiveResponses {
   Course course;
-  std::vector<std::vector<Attempt>> by_student;  // Earliest first.
+  std::vector<std::vector<Response>> by_student;  // Earliest first.
 };
 
 // One query.
-absl::StatusOr<LiveAttempts> ReadAttempts(Database& database, std::string_view course_id,
-                                          const std::vector<std::string>& student_ids);
+absl::StatusOr<LiveResponses> ReadLiveResponses(Database& database, std::string_view course_id,
+                                                const std::vector<std::string>& student_ids);
 
 absl::StatusOr<std::vector<std::string>> ListStudents(Database& database, int64_t course_key,
                                                       std::string_view after_id, int limit);

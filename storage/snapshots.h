@@ -8,8 +8,8 @@
 #include <absl/status/statusor.h>
 #include <absl/time/time.h>
 
-#include "model/diagnosis.h"
-#include "model/id_index.h"
+#include "model/course/id_index.h"
+#include "model/student/diagnosis.h"
 #include "storage/database.h"
 
 namespace cogd::storage {

@@ -4,6 +4,7 @@ include(GoogleTest)
 # Optimising the tests' own code would take longer than it saves.
 add_compile_options(-O0)
 add_compile_definitions(COGD_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+include_directories(${PROJECT_SOURCE_DIR})
 # Each program is one unit, which reads its headers once.
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
@@ -30,12 +31,13 @@ cogd_test(model_test
     model/diagnosis_test.cc
     model/evaluation_test.cc
     model/labelling_test.cc
+    model/likelihood_test.cc
     model/model_bytes_test.cc
     model/posterior_test.cc
     model/random_model.cc
     model/recipe_test.cc
     model/relabel_test.cc
-  LIBRARIES cogd_model)
+  LIBRARIES cogd_evaluation cogd_format cogd_labelling)
 
 cogd_test(selection_test
   SOURCES
@@ -43,7 +45,7 @@ cogd_test(selection_test
     model/selection/constraints_test.cc
     model/selection/hard_cases_test.cc
     model/selection/selection_test.cc
-  LIBRARIES cogd_model)
+  LIBRARIES cogd_evaluation)
 
 cogd_test(training_test
   SOURCES
@@ -53,16 +55,17 @@ cogd_test(training_test
     model/gate_test.cc
     model/label_inference_test.cc
     model/pipeline_test.cc
+    model/random_model.cc
     model/tensor_test.cc
-  LIBRARIES cogd_training torch)
+  LIBRARIES cogd_format cogd_gate cogd_training torch)
 
 # Without libFuzzer's main, it is only kept compiling.
 add_library(model_bytes_fuzz_target OBJECT fuzz/model_bytes.cc)
-target_link_libraries(model_bytes_fuzz_target PUBLIC cogd_model)
+target_link_libraries(model_bytes_fuzz_target PUBLIC cogd_format cogd_selection)
 target_include_directories(model_bytes_fuzz_target SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 if(CMAKE_CXX_FLAGS MATCHES fuzzer-no-link)
   add_executable(model_bytes_fuzzer $<TARGET_OBJECTS:model_bytes_fuzz_target>)
-  target_link_libraries(model_bytes_fuzzer PRIVATE cogd_model -fsanitize=fuzzer)
+  target_link_libraries(model_bytes_fuzzer PRIVATE cogd_format cogd_selection -fsanitize=fuzzer)
 endif()
 
 if(COGD_MODEL_ONLY)
@@ -98,9 +101,10 @@ cogd_test(server_test ONE_PROCESS
     server/reading_test.cc
     server/worker_test.cc
     server/writing_test.cc
-  LIBRARIES test_support cogd_rpc)
+  LIBRARIES test_support cogd_rpc cogd_worker)
 
-cogd_test(cli_test SOURCES cli/files_test.cc cli/report_test.cc LIBRARIES test_support cogd_files nlohmann_json::nlohmann_json)
+cogd_test(cli_test SOURCES cli/files_test.cc cli/report_test.cc
+  LIBRARIES test_support cogd_files cogd_report nlohmann_json::nlohmann_json)
 
 cogd_test(end_to_end_test
   SOURCES
@@ -126,7 +130,7 @@ cogd_test(fault_test
   LIBRARIES test_support cogd_proto)
 
 add_executable(training_benchmark benchmarks/training_benchmark.cc)
-target_link_libraries(training_benchmark PRIVATE test_support cogd_files)
+target_link_libraries(training_benchmark PRIVATE test_support cogd_launcher cogd_files)
 
 add_executable(service_benchmarks
   benchmarks/ingestion.cc

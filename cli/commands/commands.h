@@ -7,13 +7,13 @@
 
 #include <absl/status/status.h>
 
+#include "cli/client/server_access.h"
 #include "cli/files/course_files.h"
-#include "cli/server_access.h"
-#include "cli/table_writer.h"
+#include "cli/output/table_writer.h"
+#include "launcher/trainer.h"
 #include "model/evaluation/folds.h"
-#include "model/recipe.h"
-#include "model/simulation.h"
-#include "server/training/trainer.h"
+#include "model/evaluation/simulation.h"
+#include "model/recipe/recipe.h"
 
 // The subcommands that diagnose, through a server or from files. Here and in management.h and
 // service.h, results go to standard output, and progress to standard error.

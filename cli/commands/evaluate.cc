@@ -10,15 +10,15 @@
 #include <absl/time/clock.h>
 
 #include "cli/commands/commands.h"
+#include "cli/commands/offline_training.h"
 #include "cli/files/input_files.h"
 #include "cli/files/output_files.h"
-#include "cli/offline_training.h"
-#include "cli/progress_bar.h"
-#include "cli/spread_table.h"
+#include "cli/output/progress_bar.h"
+#include "cli/output/spread_table.h"
 #include "model/evaluation/figures.h"
 #include "model/evaluation/folds.h"
-#include "model/recipe.h"
-#include "server/errors.h"
+#include "model/recipe/recipe.h"
+#include "validation/errors.h"
 
 namespace cogd {
 namespace {
@@ -90,11 +90,11 @@ absl::Status WriteFold(const fs::path& folder, const Fold& fold, const KnownCour
   return WriteCsvFile(folder / "truth/responses.csv", ResponseColumns(), add_held_out);
 }
 
-absl::Status WriteFindings(const fs::path& folder, const Findings& findings, const Fold& fold) {
+absl::Status WriteResults(const fs::path& folder, const FitResults& results, const Fold& fold) {
   ABSL_RETURN_IF_ERROR(CreateFolder(folder));
-  ABSL_RETURN_IF_ERROR(WriteProficiency(folder, findings, fold.training));
-  ABSL_RETURN_IF_ERROR(WriteExerciseConcepts(folder, findings, fold.training, fold.labels));
-  return WritePredictions(folder, findings, fold.held_out);
+  ABSL_RETURN_IF_ERROR(WriteProficiency(folder, results, fold.training));
+  ABSL_RETURN_IF_ERROR(WriteExerciseConcepts(folder, results, fold.training, fold.labels));
+  return WritePredictions(folder, results, fold.held_out);
 }
 
 // Adds the next fold to a contender.
@@ -106,11 +106,11 @@ absl::Status RunFold(Contender& contender, const KnownCourse& course,
       {number, contender.label_share, options.shuffles_order, static_cast<uint64_t>(options.seed)});
   const absl::Time start = absl::Now();
   ABSL_ASSIGN_OR_RETURN(
-      const Findings findings,
+      const FitResults results,
       TrainOffline(fold.training, fold.labels, fold.held_out,
                    {options.device, options.seed, contender.model, contender.ablation}, show));
   const double seconds = absl::ToDoubleSeconds(absl::Now() - start);
-  const Figures got = Measure(findings, fold, course.labels, course.true_proficiency);
+  const Figures got = Measure(results, fold, course.labels, course.true_proficiency);
   contender.figures.push_back({got.auc, got.accuracy, got.rmse, got.calibration_error, got.doa,
                                got.doa_held_out, got.hit_rate_at_1, got.hit_rate_at_2,
                                got.proficiency_rmse, got.coverage, seconds});
@@ -119,7 +119,7 @@ absl::Status RunFold(Contender& contender, const KnownCourse& course,
   const fs::path folder = fs::path(options.out_folder) /
                           absl::StrCat("labels-", contender.label_share, "/fold-", number + 1);
   ABSL_RETURN_IF_ERROR(WriteFold(folder, fold, course));
-  return WriteFindings(folder / NameOf(contender), findings, fold);
+  return WriteResults(folder / NameOf(contender), results, fold);
 }
 
 absl::Status RunContenders(std::vector<Contender>& contenders, const KnownCourse& course,
@@ -130,7 +130,7 @@ absl::Status RunContenders(std::vector<Contender>& contenders, const KnownCourse
   for (Contender& contender : contenders) {
     for (int fold = 1; fold <= options.folds; ++fold) {
       const std::string stage = absl::StrCat(NameOf(contender), ", fold ", fold);
-      const auto show = [&](const storage::JobProgress& progress) {
+      const auto show = [&](const Progress& progress) {
         // A full bar would end its line before the last fold is measured.
         bar.Show(stage, std::min((finished + progress.done) / runs, 0.99));
       };

@@ -13,12 +13,12 @@
 #include <absl/strings/str_cat.h>
 
 #include "cli/commands/commands.h"
+#include "cli/commands/offline_training.h"
 #include "cli/files/input_files.h"
-#include "cli/offline_training.h"
-#include "cli/progress_bar.h"
-#include "cli/spread_table.h"
+#include "cli/output/progress_bar.h"
+#include "cli/output/spread_table.h"
 #include "model/evaluation/replay.h"
-#include "server/errors.h"
+#include "validation/errors.h"
 
 namespace cogd {
 namespace {
@@ -95,7 +95,7 @@ absl::Status EvaluateAdaptive(const EvaluateOptions& options) {
     for (int fold = 0; fold < options.folds; ++fold) {
       const std::string stage = absl::StrCat("fold ", fold + 1);
       // The other half of a fold is its replay.
-      const auto show = [&](const storage::JobProgress& progress) {
+      const auto show = [&](const Progress& progress) {
         bar.Show(stage, (finished + progress.done / 2) / runs);
       };
       const FoldOptions choice{fold, share, options.shuffles_order,

@@ -7,47 +7,47 @@
 #include <absl/status/status_macros.h>
 
 #include "cli/commands/commands.h"
+#include "cli/commands/offline_training.h"
 #include "cli/files/input_files.h"
 #include "cli/files/output_files.h"
-#include "cli/offline_training.h"
-#include "cli/progress_bar.h"
+#include "cli/output/progress_bar.h"
 #include "cli/report/report.h"
-#include "model/recipe.h"
-#include "server/errors.h"
+#include "model/recipe/recipe.h"
+#include "validation/errors.h"
 
 namespace cogd {
 namespace {
 
-absl::StatusOr<Findings> TrainWithProgressBar(const DataSet& data, const LabelsByExercise& labels,
-                                              std::span<const Pair> pairs,
-                                              const TrainerOptions& options) {
+absl::StatusOr<FitResults> TrainWithProgressBar(const DataSet& data, const LabelsByExercise& labels,
+                                                std::span<const Pair> pairs,
+                                                const TrainerOptions& options) {
   ProgressBar bar;
-  absl::StatusOr<Findings> findings = TrainOffline(
-      data, labels, pairs, options,
-      [&](const storage::JobProgress& progress) { bar.Show(progress.stage, progress.done); });
-  if (findings.ok()) bar.Show("trained", 1);
-  return findings;
+  absl::StatusOr<FitResults> results =
+      TrainOffline(data, labels, pairs, options,
+                   [&](const Progress& progress) { bar.Show(progress.stage, progress.done); });
+  if (results.ok()) bar.Show("trained", 1);
+  return results;
 }
 
 // Both files come from one pass, since diagnosing takes long in a large course.
-absl::Status WriteDiagnoses(const FitOptions& options, const Findings& findings,
+absl::Status WriteDiagnoses(const FitOptions& options, const FitResults& results,
                             const DataSet& data) {
   const std::filesystem::path out = options.out_folder;
   ClassSummary summary(data.tree);
   const auto count_in = [&](int student, std::span<const Proficiency> diagnosis) {
-    if (findings.model) summary.Add(data.students.ids()[student], diagnosis);
+    if (results.model) summary.Add(data.students.ids()[student], diagnosis);
   };
   if (!options.without_proficiency) {
-    ABSL_RETURN_IF_ERROR(WriteProficiency(out, findings, data, count_in));
-  } else if (findings.model) {
-    ForEachDiagnosis(findings, data.students.size(), count_in);
+    ABSL_RETURN_IF_ERROR(WriteProficiency(out, results, data, count_in));
+  } else if (results.model) {
+    ForEachDiagnosis(results, data.students.size(), count_in);
   }
-  if (!findings.model) return absl::OkStatus();
+  if (!results.model) return absl::OkStatus();
   return WriteReport(out / "report.html", {.title = "Course report",
                                            .tree = data.tree,
                                            .students = std::move(summary),
-                                           .coverage = MeasureCoverage(*findings.model),
-                                           .record = findings.model->record});
+                                           .coverage = MeasureCoverage(*results.model),
+                                           .record = results.model->record});
 }
 
 absl::Status PrintSummary(const DataSet& data, Format format) {
@@ -73,12 +73,12 @@ absl::Status Fit(const FitOptions& options) {
   const std::filesystem::path out = options.out_folder;
   ABSL_RETURN_IF_ERROR(CreateFolder(out));
 
-  ABSL_ASSIGN_OR_RETURN(const Findings findings,
+  ABSL_ASSIGN_OR_RETURN(const FitResults results,
                         TrainWithProgressBar(data, labels, pairs, options.trainer));
-  ABSL_RETURN_IF_ERROR(WriteDiagnoses(options, findings, data));
-  ABSL_RETURN_IF_ERROR(WriteExerciseConcepts(out, findings, data, labels));
+  ABSL_RETURN_IF_ERROR(WriteDiagnoses(options, results, data));
+  ABSL_RETURN_IF_ERROR(WriteExerciseConcepts(out, results, data, labels));
   if (!options.pairs_path.empty()) {
-    ABSL_RETURN_IF_ERROR(WritePredictions(out, findings, pairs));
+    ABSL_RETURN_IF_ERROR(WritePredictions(out, results, pairs));
   }
   return PrintSummary(data, options.format);
 }

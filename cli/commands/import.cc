@@ -9,11 +9,11 @@
 #include <absl/status/status_macros.h>
 #include <absl/strings/str_cat.h>
 
-#include "cli/client.h"
+#include "cli/client/client.h"
+#include "cli/client/send_responses.h"
 #include "cli/commands/commands.h"
 #include "cli/files/input_files.h"
 #include "cli/files/label_file.h"
-#include "cli/send_responses.h"
 #include "cogd/v1/course.grpc.pb.h"
 #include "cogd/v1/exercise.grpc.pb.h"
 

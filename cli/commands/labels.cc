@@ -5,9 +5,9 @@
 
 #include <absl/status/status_macros.h>
 
-#include "cli/client.h"
+#include "cli/client/client.h"
 #include "cli/commands/commands.h"
-#include "cli/result_columns.h"
+#include "cli/output/result_columns.h"
 #include "cogd/v1/exercise.grpc.pb.h"
 
 namespace cogd {

@@ -9,7 +9,7 @@
 #include <absl/time/time.h>
 
 #include "cli/commands/commands.h"
-#include "model/attempt_policy.h"
+#include "model/course/attempt_policy.h"
 
 // The subcommands that look after courses, jobs, models and responses, through a server.
 namespace cogd {

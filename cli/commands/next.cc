@@ -11,13 +11,13 @@
 #include <absl/strings/str_join.h>
 #include <absl/strings/strip.h>
 
-#include "cli/client.h"
+#include "cli/client/client.h"
 #include "cli/commands/commands.h"
 #include "cli/files/cells.h"
 #include "cli/files/input_files.h"
 #include "cogd/v1/diagnosis.grpc.pb.h"
-#include "server/errors.h"
-#include "server/validation.h"
+#include "validation/checks.h"
+#include "validation/errors.h"
 
 namespace cogd {
 namespace {

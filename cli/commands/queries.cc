@@ -4,13 +4,13 @@
 
 #include <absl/status/status_macros.h>
 
-#include "cli/client.h"
+#include "cli/client/client.h"
 #include "cli/commands/commands.h"
 #include "cli/files/input_files.h"
-#include "cli/result_columns.h"
+#include "cli/output/result_columns.h"
 #include "cogd/v1/diagnosis.grpc.pb.h"
 #include "cogd/v1/exercise.grpc.pb.h"
-#include "server/validation.h"
+#include "validation/checks.h"
 
 namespace cogd {
 namespace {

@@ -7,13 +7,13 @@
 #include <absl/status/status_macros.h>
 #include <absl/strings/str_cat.h>
 
-#include "cli/client.h"
+#include "cli/client/client.h"
 #include "cli/commands/commands.h"
-#include "cli/progress_bar.h"
+#include "cli/output/progress_bar.h"
 #include "cogd/v1/diagnosis.grpc.pb.h"
 #include "cogd/v1/exercise.grpc.pb.h"
 #include "cogd/v1/training.grpc.pb.h"
-#include "server/validation.h"
+#include "validation/checks.h"
 
 namespace cogd {
 namespace {

@@ -3,11 +3,11 @@
 
 #include <absl/status/status_macros.h>
 
-#include "cli/client.h"
+#include "cli/client/client.h"
 #include "cli/commands/management.h"
-#include "cli/result_columns.h"
+#include "cli/output/result_columns.h"
 #include "cogd/v1/response.grpc.pb.h"
-#include "server/validation.h"
+#include "validation/checks.h"
 
 namespace cogd {
 namespace {

@@ -6,11 +6,11 @@
 
 #include <absl/status/status.h>
 
-#include "cli/open_database.h"
-#include "cli/table_writer.h"
+#include "cli/commands/open_database.h"
+#include "cli/output/table_writer.h"
 #include "server/monitoring/log.h"
 #include "server/rpc/server.h"
-#include "server/training/worker.h"
+#include "server/worker/worker.h"
 
 // The subcommands that work on the database itself.
 namespace cogd {

@@ -7,7 +7,7 @@
 
 #include "cli/commands/commands.h"
 #include "cli/files/output_files.h"
-#include "server/errors.h"
+#include "validation/errors.h"
 
 namespace cogd {
 namespace {

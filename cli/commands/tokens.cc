@@ -8,9 +8,9 @@
 #include <absl/time/clock.h>
 
 #include "cli/commands/service.h"
-#include "cli/result_columns.h"
-#include "server/live_tokens.h"
-#include "server/validation.h"
+#include "cli/output/result_columns.h"
+#include "server/cache/live_tokens.h"
+#include "validation/checks.h"
 
 namespace cogd {
 namespace {

@@ -4,10 +4,10 @@
 #include <absl/status/status_macros.h>
 #include <absl/strings/str_cat.h>
 
-#include "cli/client.h"
+#include "cli/client/client.h"
 #include "cli/commands/management.h"
-#include "cli/progress_bar.h"
-#include "cli/result_columns.h"
+#include "cli/output/progress_bar.h"
+#include "cli/output/result_columns.h"
 #include "cogd/v1/training.grpc.pb.h"
 
 namespace cogd {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "model/attempt_policy.h"
+#include "model/course/attempt_policy.h"
 
 namespace cogd {
 

@@ -16,8 +16,8 @@
 #include <absl/strings/strip.h>
 #include <utf8_validity.h>
 
-#include "cli/files/cell_guard.h"
-#include "server/errors.h"
+#include "cli/output/cell_guard.h"
+#include "validation/errors.h"
 
 namespace cogd {
 namespace {

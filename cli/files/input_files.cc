@@ -11,8 +11,8 @@
 #include "cli/files/csv_reader.h"
 #include "cli/files/label_file.h"
 #include "cli/files/response_file.h"
-#include "server/errors.h"
-#include "server/validation.h"
+#include "validation/checks.h"
+#include "validation/errors.h"
 
 namespace cogd {
 namespace {

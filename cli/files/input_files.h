@@ -6,11 +6,11 @@
 #include <absl/status/statusor.h>
 
 #include "cli/files/course_files.h"
-#include "model/concept_tree.h"
-#include "model/data_set.h"
+#include "model/course/concept_tree.h"
+#include "model/course/data_set.h"
+#include "model/course/labels.h"
 #include "model/evaluation/figures.h"
-#include "model/findings.h"
-#include "model/labels.h"
+#include "model/evaluation/fit_results.h"
 
 // The input files. Every error names its file and line.
 namespace cogd {

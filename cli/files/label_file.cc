@@ -11,8 +11,8 @@
 
 #include "cli/files/cells.h"
 #include "cli/files/csv_reader.h"
-#include "server/errors.h"
-#include "server/validation.h"
+#include "validation/checks.h"
+#include "validation/errors.h"
 
 namespace cogd {
 namespace {

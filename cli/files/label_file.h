@@ -3,8 +3,8 @@
 #include <absl/status/statusor.h>
 
 #include "cli/files/course_files.h"
-#include "model/concept_tree.h"
-#include "model/labels.h"
+#include "model/course/concept_tree.h"
+#include "model/course/labels.h"
 
 namespace cogd {
 

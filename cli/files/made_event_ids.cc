@@ -10,12 +10,13 @@
 
 namespace cogd {
 
-std::string MadeEventIds::For(const storage::Response& response, std::span<const std::string> row) {
+std::string MadeEventIds::For(const ResponseEvent& event, std::span<const std::string> row) {
+  const Response& response = event.response;
   // No id has a NUL.
-  std::string key = std::format("{1}{0}{2}{0}{3}{0}{4}{0}", '\0', response.student_id,
-                                response.exercise_id, response.score, response.max_score);
-  if (response.occurred_at) {
-    key += std::to_string(absl::ToUnixMicros(*response.occurred_at));
+  std::string key = std::format("{1}{0}{2}{0}{3}{0}{4}{0}", '\0', event.student_id,
+                                response.exercise, response.score, response.max_score);
+  if (response.time.is_given) {
+    key += std::to_string(response.time.unix_micros);
   } else {
     key += '#' + std::to_string(repeats_[absl::HashOf(key, absl::MakeConstSpan(row))]++);
   }

@@ -6,7 +6,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include "storage/responses.h"
+#include "validation/response_event.h"
 
 namespace cogd {
 
@@ -17,7 +17,7 @@ class MadeEventIds {
   // `row` is the whole row that the response is from. Rows that differ only in other columns, such
   // as a concept, get one id. Rows that are wholly alike and have no time are attempts of their
   // own.
-  std::string For(const storage::Response& response, std::span<const std::string> row);
+  std::string For(const ResponseEvent& event, std::span<const std::string> row);
 
  private:
   absl::flat_hash_map<uint64_t, uint32_t> repeats_;  // By the hash of a response and its row.

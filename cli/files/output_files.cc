@@ -6,8 +6,8 @@
 #include <set>
 #include <string_view>
 
-#include "cli/result_columns.h"
-#include "cli/table_writer.h"
+#include "cli/output/result_columns.h"
+#include "cli/output/table_writer.h"
 
 namespace cogd {
 
@@ -28,10 +28,10 @@ absl::Status WriteLabels(const fs::path& path, const ConceptTree& tree,
   });
 }
 
-absl::Status WriteProficiency(const fs::path& folder, const Findings& findings, const DataSet& data,
-                              const TakeDiagnosis& also) {
+absl::Status WriteProficiency(const fs::path& folder, const FitResults& results,
+                              const DataSet& data, const TakeDiagnosis& also) {
   return WriteCsvFile(folder / "proficiency.csv", ProficiencyColumns(), [&](TableWriter& table) {
-    ForEachDiagnosis(findings, data.students.size(), [&](int student, auto diagnosis) {
+    ForEachDiagnosis(results, data.students.size(), [&](int student, auto diagnosis) {
       if (also) also(student, diagnosis);
       for (int node = 0; node < data.tree.node_count(); ++node) {
         const auto& [expected, lower, upper, mastery_probability, answers] = diagnosis[node];
@@ -42,7 +42,7 @@ absl::Status WriteProficiency(const fs::path& folder, const Findings& findings, 
   });
 }
 
-absl::Status WriteExerciseConcepts(const fs::path& folder, const Findings& findings,
+absl::Status WriteExerciseConcepts(const fs::path& folder, const FitResults& results,
                                    const DataSet& data, const LabelsByExercise& labels) {
   std::set<std::string_view> ids(data.exercises.ids().begin(), data.exercises.ids().end());
   for (const std::string& id : std::views::keys(labels)) ids.insert(id);
@@ -54,7 +54,7 @@ absl::Status WriteExerciseConcepts(const fs::path& folder, const Findings& findi
                             exercise.labels = given->second;
                           }
                           if (const std::optional<int> answered = data.exercises.Find(id)) {
-                            exercise.inferred = findings.inferred[*answered];
+                            exercise.inferred = results.inferred[*answered];
                           }
                           for (const auto& [leaf, probability] : exercise.Concepts()) {
                             table.Add({id, data.tree.LeafId(leaf), probability,
@@ -64,11 +64,11 @@ absl::Status WriteExerciseConcepts(const fs::path& folder, const Findings& findi
                       });
 }
 
-absl::Status WritePredictions(const fs::path& folder, const Findings& findings,
+absl::Status WritePredictions(const fs::path& folder, const FitResults& results,
                               std::span<const Pair> pairs) {
   return WriteCsvFile(folder / "predictions.csv", PredictionColumns(), [&](TableWriter& table) {
     for (size_t place = 0; place < pairs.size(); ++place) {
-      table.Add({pairs[place].student_id, pairs[place].exercise_id, findings.predictions[place]});
+      table.Add({pairs[place].student_id, pairs[place].exercise_id, results.predictions[place]});
     }
   });
 }

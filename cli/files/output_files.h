@@ -5,9 +5,9 @@
 
 #include <absl/status/status.h>
 
-#include "cli/table_writer.h"
-#include "model/data_set.h"
-#include "model/findings.h"
+#include "cli/output/table_writer.h"
+#include "model/course/data_set.h"
+#include "model/evaluation/fit_results.h"
 
 // The files that the commands without a server write.
 namespace cogd {
@@ -20,11 +20,11 @@ absl::Status WriteLabels(const std::filesystem::path& path, const ConceptTree& t
                          const LabelsByExercise& labels);
 
 // The three results, each under its own name in `folder`. `data` is what was trained on.
-absl::Status WriteProficiency(const std::filesystem::path& folder, const Findings& findings,
+absl::Status WriteProficiency(const std::filesystem::path& folder, const FitResults& results,
                               const DataSet& data, const TakeDiagnosis& also = nullptr);
-absl::Status WriteExerciseConcepts(const std::filesystem::path& folder, const Findings& findings,
+absl::Status WriteExerciseConcepts(const std::filesystem::path& folder, const FitResults& results,
                                    const DataSet& data, const LabelsByExercise& labels);
-absl::Status WritePredictions(const std::filesystem::path& folder, const Findings& findings,
+absl::Status WritePredictions(const std::filesystem::path& folder, const FitResults& results,
                               std::span<const Pair> pairs);
 
 }  // namespace cogd

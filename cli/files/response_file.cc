@@ -12,21 +12,12 @@
 #include <absl/strings/str_cat.h>
 
 #include "cli/files/cells.h"
-#include "server/errors.h"
-#include "server/validation.h"
-#include "storage/regrading.h"
+#include "validation/checks.h"
+#include "validation/errors.h"
+#include "validation/regrading.h"
 
 namespace cogd {
 namespace {
-
-// A response with numbers for ids, since a file may have many millions.
-struct NumberedResponse {
-  int student;
-  int exercise;
-  double score;
-  double max_score;
-  int64_t micros;  // Without a time, a response counts as arriving after all that have one.
-};
 
 absl::StatusOr<int64_t> ParseRevision(std::string_view cell) {
   constexpr double kMaxExact = 9e15;
@@ -39,60 +30,62 @@ absl::StatusOr<int64_t> ParseRevision(std::string_view cell) {
 
 class ResponseList {
  public:
-  absl::Status Add(const absl::StatusOr<storage::Response>& read) {
+  absl::Status Add(const absl::StatusOr<ResponseEvent>& read) {
     ABSL_RETURN_IF_ERROR(read.status());
     if (!read->event_id.empty()) {
       const auto [event, is_new] =
-          events_.emplace(read->event_id, Event{responses_.size(), read->revision});
+          events_.emplace(read->event_id, Event{rows_.size(), read->revision});
       if (!is_new) return Repeat(*read, event->second);
     }
-    responses_.push_back({students_.Add(read->student_id), exercises_.Add(read->exercise_id),
-                          read->score, read->max_score,
-                          absl::ToUnixMicros(read->occurred_at.value_or(absl::InfiniteFuture()))});
+    rows_.push_back({students_.Add(read->student_id),
+                     read->response.WithExercise(exercises_.Add(read->response.exercise))});
     return absl::OkStatus();
   }
 
   DataSet Build(const ConceptTree& tree, const LabelsByExercise& labels, AttemptPolicy policy) && {
-    std::ranges::stable_sort(responses_, {}, &NumberedResponse::micros);
+    // A response without a time counts as arriving after all that have one.
+    std::ranges::stable_sort(rows_, {}, [](const Row& row) -> int64_t {
+      return row.response.time.is_given ? row.response.time.unix_micros : INT64_MAX;
+    });
     DataSetBuilder builder;
-    for (const NumberedResponse& response : responses_) {
-      builder.Add(students_.ids()[response.student], exercises_.ids()[response.exercise],
-                  response.score / response.max_score);
-    }
+    for (const Row& row : rows_) builder.Add(students_.ids()[row.student], Named(row));
+    rows_ = std::vector<Row>();
     return std::move(builder).Build(tree, labels, policy);
   }
 
-  bool empty() const { return responses_.empty(); }
+  bool empty() const { return rows_.empty(); }
 
  private:
+  // With numbers for ids, since a file may have many millions of rows.
+  struct Row {
+    int student;
+    NumberedResponse response;
+  };
+
   struct Event {
     size_t place;
     int64_t revision;
   };
 
-  // As a server would take it.
-  absl::Status Repeat(const storage::Response& sent, Event& event) {
-    NumberedResponse& kept = responses_[event.place];
-    storage::StoredResponse stored{{students_.ids()[kept.student],
-                                    exercises_.ids()[kept.exercise],
-                                    kept.score,
-                                    kept.max_score,
-                                    {},
-                                    {},
-                                    event.revision}};
-    if (kept.micros != INT64_MAX) stored.response.occurred_at = absl::FromUnixMicros(kept.micros);
-    if (ApplyRepeat(sent, stored) == storage::Outcome::kConflicting) {
+  Response Named(const Row& row) const {
+    return row.response.WithExercise(exercises_.ids()[row.response.exercise]);
+  }
+
+  // Treats a repeated event id as a server would.
+  absl::Status Repeat(const ResponseEvent& sent, Event& event) {
+    Row& kept = rows_[event.place];
+    StoredEvent stored{{students_.ids()[kept.student], Named(kept), {}, event.revision}};
+    if (ApplyRepeat(sent, stored) == EventOutcome::kConflicting) {
       return BadField("event_id", "belongs to a different response above");
     }
-    kept.score = stored.response.score;
-    kept.max_score = stored.response.max_score;
-    event.revision = stored.response.revision;
+    kept.response = stored.event.response.WithExercise(kept.response.exercise);
+    event.revision = stored.event.revision;
     return absl::OkStatus();
   }
 
   IdIndex students_;
   IdIndex exercises_;
-  std::vector<NumberedResponse> responses_;
+  std::vector<Row> rows_;
   absl::flat_hash_map<std::string, Event> events_;
 };
 
@@ -130,15 +123,15 @@ absl::StatusOr<bool> ResponseFile::Next() {
   return true;
 }
 
-absl::StatusOr<storage::Response> ResponseFile::Parse() {
+absl::StatusOr<ResponseEvent> ResponseFile::Parse() {
   ABSL_RETURN_IF_ERROR(rows_.CheckWidth());
-  absl::StatusOr<storage::Response> response = is_wide_ ? ParseCell() : ParseRow();
-  const absl::Status status = response.ok() ? CheckResponse(*response) : response.status();
+  absl::StatusOr<ResponseEvent> response = is_wide_ ? ParseCell() : ParseRow();
+  const absl::Status status = response.ok() ? CheckEvent(*response) : response.status();
   if (status.ok()) return response;
   return is_wide_ ? At(absl::StrCat("column \"", rows_.MatrixName(column_), "\""), status) : status;
 }
 
-absl::StatusOr<storage::Response> ResponseFile::ParseRow() {
+absl::StatusOr<ResponseEvent> ResponseFile::ParseRow() {
   ABSL_ASSIGN_OR_RETURN(const auto score, ParseNumber("score", rows_["score"]));
   ABSL_ASSIGN_OR_RETURN(const auto max_score, ParseNumber("max_score", rows_["max_score"]));
   ABSL_ASSIGN_OR_RETURN(const auto occurred_at, times_.Parse("occurred_at", rows_["occurred_at"]));
@@ -148,26 +141,26 @@ absl::StatusOr<storage::Response> ResponseFile::ParseRow() {
     return BadField("score_revision", "needs an event_id; to store a new response, leave it empty");
   }
   ABSL_ASSIGN_OR_RETURN(const int64_t revision, ParseRevision(rows_["score_revision"]));
-  return storage::Response{.student_id = std::string(rows_["student_id"]),
-                           .exercise_id = std::string(rows_["exercise_id"]),
-                           .score = *score,
-                           .max_score = max_score.value_or(max_score_),
-                           .occurred_at = occurred_at,
-                           .event_id = std::string(rows_["event_id"]),
-                           .revision = revision};
+  ResponseTime time;
+  if (occurred_at) {
+    ABSL_ASSIGN_OR_RETURN(time, ToResponseTime("occurred_at", *occurred_at));
+  }
+  return ResponseEvent{
+      .student_id = std::string(rows_["student_id"]),
+      .response = {std::string(rows_["exercise_id"]), *score, max_score.value_or(max_score_), time},
+      .event_id = std::string(rows_["event_id"]),
+      .revision = revision};
 }
 
-absl::StatusOr<storage::Response> ResponseFile::ParseCell() const {
+absl::StatusOr<ResponseEvent> ResponseFile::ParseCell() const {
   const std::optional<double> score =
       ParseNumber("score", rows_.MatrixCell(column_)).value_or(std::nullopt);
   if (!score) {
     return BadCell("score", rows_.MatrixCell(column_),
                    "is not a plain number; if the column is no exercise, use --ignore-column");
   }
-  return storage::Response{.student_id = std::string(rows_["student_id"]),
-                           .exercise_id = rows_.MatrixName(column_),
-                           .score = *score,
-                           .max_score = max_score_};
+  return ResponseEvent{.student_id = std::string(rows_["student_id"]),
+                       .response = {rows_.MatrixName(column_), *score, max_score_}};
 }
 
 absl::StatusOr<DataSet> ReadDataSet(const CourseFiles& files, const ConceptTree& tree,

@@ -9,8 +9,8 @@
 #include "cli/files/course_files.h"
 #include "cli/files/csv_reader.h"
 #include "cli/files/time_parser.h"
-#include "model/data_set.h"
-#include "storage/responses.h"
+#include "model/course/data_set.h"
+#include "validation/response_event.h"
 
 namespace cogd {
 
@@ -22,7 +22,7 @@ class ResponseFile {
   // Moves to the next response; false at the end. An error means that the rest cannot be read.
   absl::StatusOr<bool> Next();
   // The caller adds the place to an error.
-  absl::StatusOr<storage::Response> Parse();
+  absl::StatusOr<ResponseEvent> Parse();
 
   // The row of a list, which may say more about the response. Empty for a wide sheet.
   std::span<const std::string> Context() const {
@@ -33,8 +33,8 @@ class ResponseFile {
  private:
   ResponseFile(CsvReader rows, const CourseFiles& files);
 
-  absl::StatusOr<storage::Response> ParseRow();
-  absl::StatusOr<storage::Response> ParseCell() const;
+  absl::StatusOr<ResponseEvent> ParseRow();
+  absl::StatusOr<ResponseEvent> ParseCell() const;
 
   CsvReader rows_;
   TimeParser times_;

@@ -8,7 +8,7 @@
 #include <absl/strings/str_replace.h>
 
 #include "cli/flags/kinds.h"
-#include "server/validation.h"
+#include "validation/checks.h"
 
 namespace cogd {
 namespace {

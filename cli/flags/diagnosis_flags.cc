@@ -3,7 +3,7 @@
 
 #include "cli/flags/command_line.h"
 #include "cli/flags/kinds.h"
-#include "server/validation.h"
+#include "validation/checks.h"
 
 namespace cogd {
 namespace {

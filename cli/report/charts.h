@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "model/training_record.h"
+#include "model/parameters/training_record.h"
 
 // The report's plots, as inline SVG.
 namespace cogd {

@@ -7,8 +7,8 @@
 
 #include <Eigen/Core>
 
-#include "model/concept_tree.h"
-#include "model/diagnosis.h"
+#include "model/course/concept_tree.h"
+#include "model/student/diagnosis.h"
 
 namespace cogd {
 

@@ -8,7 +8,7 @@
 
 #include "cli/report/class_summary.h"
 #include "model/labelling/review.h"
-#include "model/training_record.h"
+#include "model/parameters/training_record.h"
 
 namespace cogd {
 

@@ -55,12 +55,12 @@ Mean Concordance(std::vector<Outcome>& outcomes) {
   return share;
 }
 
-void MeasurePredictions(const Findings& findings, const Fold& fold, Figures& figures) {
+void MeasurePredictions(const FitResults& results, const Fold& fold, Figures& figures) {
   std::vector<Outcome> outcomes;
   Mean accuracy;
   for (size_t place = 0; place < fold.held_out.size(); ++place) {
     const auto [predicted, score] =
-        outcomes.emplace_back(findings.predictions[place], fold.held_out_scores[place]);
+        outcomes.emplace_back(results.predictions[place], fold.held_out_scores[place]);
     accuracy.Count(IsRight(predicted) == IsRight(score));
   }
   figures.accuracy = accuracy.value();
@@ -80,16 +80,16 @@ void MeasurePredictions(const Findings& findings, const Fold& fold, Figures& fig
   figures.calibration_error = calibration_error.value();
 }
 
-double HitRate(const Findings& findings, const DataSet& training,
+double HitRate(const FitResults& results, const DataSet& training,
                const LabelsByExercise& true_labels, int rank) {
   Mean hits;
   for (const auto& [id, truth] : true_labels) {
     const std::optional<int> exercise = training.exercises.Find(id);
     if (!exercise || !training.labels[*exercise].given.empty() ||
-        findings.inferred[*exercise].empty()) {
+        results.inferred[*exercise].empty()) {
       continue;
     }
-    const auto guesses = findings.inferred[*exercise] | std::views::take(rank) |
+    const auto guesses = results.inferred[*exercise] | std::views::take(rank) |
                          std::views::transform(&ConceptWeight::dimension);
     hits.Count(std::ranges::find_first_of(guesses, truth.given) != guesses.end());
   }
@@ -127,7 +127,7 @@ class Agreement {
   std::vector<std::map<const Labels*, std::vector<Outcome>>> outcomes_;  // By leaf, then exercise.
 };
 
-void MeasureProficiency(const Findings& findings, const Fold& fold,
+void MeasureProficiency(const FitResults& results, const Fold& fold,
                         const LabelsByExercise& true_labels,
                         const TrueProficiency& true_proficiency, Figures& figures) {
   const DataSet& data = fold.training;
@@ -141,7 +141,7 @@ void MeasureProficiency(const Findings& findings, const Fold& fold,
   Agreement held_out = all;
   Mean squared_error;
   Mean coverage;
-  ForEachDiagnosis(findings, data.students.size(), [&](int student, auto diagnosis) {
+  ForEachDiagnosis(results, data.students.size(), [&](int student, auto diagnosis) {
     for (const auto& [exercise, score] : data.scores.Row(student)) {
       all.Add(data.exercises.ids()[exercise], score, diagnosis);
     }
@@ -173,13 +173,13 @@ double Rmse(std::span<const Outcome> outcomes) {
   return std::sqrt(squared_error.value());
 }
 
-Figures Measure(const Findings& findings, const Fold& fold, const LabelsByExercise& true_labels,
+Figures Measure(const FitResults& results, const Fold& fold, const LabelsByExercise& true_labels,
                 const TrueProficiency& true_proficiency) {
   Figures figures{};
-  MeasurePredictions(findings, fold, figures);
-  MeasureProficiency(findings, fold, true_labels, true_proficiency, figures);
-  figures.hit_rate_at_1 = HitRate(findings, fold.training, true_labels, 1);
-  figures.hit_rate_at_2 = HitRate(findings, fold.training, true_labels, 2);
+  MeasurePredictions(results, fold, figures);
+  MeasureProficiency(results, fold, true_labels, true_proficiency, figures);
+  figures.hit_rate_at_1 = HitRate(results, fold.training, true_labels, 1);
+  figures.hit_rate_at_2 = HitRate(results, fold.training, true_labels, 2);
   return figures;
 }
 

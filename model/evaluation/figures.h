@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "model/course/labels.h"
+#include "model/evaluation/fit_results.h"
 #include "model/evaluation/folds.h"
-#include "model/findings.h"
-#include "model/labels.h"
 
 namespace cogd {
 
@@ -24,7 +24,7 @@ struct Outcome {
 double Auc(std::vector<Outcome>& outcomes);
 double Rmse(std::span<const Outcome> outcomes);
 
-// How good findings are. A figure is NaN if there is nothing to measure it on.
+// How good results are. A figure is NaN if there is nothing to measure it on.
 struct Figures {
   // Of the predictions of held-out answers.
   double auc;
@@ -43,7 +43,7 @@ struct Figures {
   double coverage;  // How often the 90% interval holds it.
 };
 
-Figures Measure(const Findings& findings, const Fold& fold, const LabelsByExercise& true_labels,
+Figures Measure(const FitResults& results, const Fold& fold, const LabelsByExercise& true_labels,
                 const TrueProficiency& true_proficiency);
 
 struct Spread {

@@ -45,19 +45,17 @@ Fold Split(const DataSet& whole, const LabelsByExercise& labels, const FoldOptio
   size_t place = 0;
   for (int student = 0; student < whole.students.size(); ++student) {
     const std::string& student_id = whole.students.ids()[student];
-    std::vector<Entry> training;
-    for (const Entry& answer : whole.scores.Row(student)) {
+    std::vector<Response> training;
+    for (const Response& answer : whole.ResponsesOf(student)) {
       if (std::cmp_equal(folds[by_student ? student : place++], options.fold)) {
-        fold.held_out.push_back({student_id, whole.exercises.ids()[answer.column]});
-        fold.held_out_scores.push_back(answer.value);
+        fold.held_out.push_back({student_id, answer.exercise});
+        fold.held_out_scores.push_back(answer.Fraction());
       } else {
         training.push_back(answer);
       }
     }
     if (options.shuffles_order) std::ranges::shuffle(training, random);
-    for (const auto& [exercise, score] : training) {
-      builder.Add(student_id, whole.exercises.ids()[exercise], score);
-    }
+    for (const Response& response : training) builder.Add(student_id, response);
   }
   fold.training = std::move(builder).Build(whole.tree, fold.labels);
   return fold;

@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "model/data_set.h"
-#include "model/findings.h"
-#include "model/labels.h"
+#include "model/course/data_set.h"
+#include "model/course/labels.h"
+#include "model/evaluation/fit_results.h"
 
 namespace cogd {
 

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <utility>
 
-#include "model/predictor.h"
 #include "model/selection/selection.h"
+#include "model/student/predictor.h"
 
 namespace cogd {
 namespace {
@@ -15,7 +15,7 @@ constexpr size_t kMaxStudents = 2000;
 
 struct Student {
   std::string_view id;
-  std::vector<Attempt> answers;  // In random order, the reserved ones last.
+  std::vector<Response> answers;  // In random order, the reserved ones last.
 };
 
 std::vector<Student> StudentsFor(const Fold& fold, int longest, uint64_t seed) {
@@ -39,16 +39,16 @@ std::vector<Student> StudentsFor(const Fold& fold, int longest, uint64_t seed) {
 
 // Moves the test to the front of `askable`.
 void Administer(const Model& model, const CurveTable& curves, Strategy strategy, int length,
-                std::span<Attempt> askable) {
+                std::span<Response> askable) {
   if (strategy == Strategy::kRandom) return;
-  const std::vector<Attempt> pool(askable.begin(), askable.end());
+  const std::vector<Response> pool(askable.begin(), askable.end());
   SelectionRequest request{.count = strategy == Strategy::kFixed ? length : 1};
   ExerciseIds& ids = request.constraints.pool.emplace();
-  for (const Attempt& answer : pool) ids.emplace_back(answer.exercise_id);
+  for (const Response& answer : pool) ids.emplace_back(answer.exercise);
   while (std::ssize(request.test) < length) {
     for (const Pick& pick : SelectNext(model, curves, request).picks) {
-      Attempt& next = askable[request.test.size()];
-      std::swap(next, *std::ranges::find(askable, pick.exercise_id, &Attempt::exercise_id));
+      Response& next = askable[request.test.size()];
+      std::swap(next, *std::ranges::find(askable, pick.exercise_id, &Response::exercise));
       request.test.push_back(next);
     }
   }
@@ -60,17 +60,17 @@ struct Outcomes {
   std::vector<Outcome> proficiency;
 };
 
-Outcomes Judge(const Model& model, const Student& student, int length,
-               const TrueProficiency& truth) {
-  const std::vector<Attempt>& answers = student.answers;
+Outcomes ScoreTest(const Model& model, const Student& student, int length,
+                   const TrueProficiency& truth) {
+  const std::vector<Response>& answers = student.answers;
   const std::vector<Observation> observations =
       Observe(model, std::vector(answers.begin(), answers.begin() + length));
   const Predictor predictor(model, observations);
   Outcomes outcomes;
   for (int64_t place = length; place < std::ssize(answers); ++place) {
-    const auto& [exercise_id, score] = answers[place];
+    const Response& answer = answers[place];
     outcomes.unasked.push_back(
-        {predictor.ExpectedScore(model.FindExercise(exercise_id).curve), score});
+        {predictor.ExpectedScore(model.FindExercise(answer.exercise).curve), answer.Fraction()});
     if (place >= AskableCount(std::ssize(answers))) {
       outcomes.reserved.push_back(outcomes.unasked.back());
     }
@@ -103,7 +103,7 @@ std::vector<ReplayFigures> Replay(const Model& model, const Fold& fold, Strategy
   const int count = static_cast<int>(students.size());
 #pragma omp parallel for schedule(dynamic)
   for (int student = 0; student < count; ++student) {
-    const std::span<Attempt> answers = students[student].answers;
+    const std::span<Response> answers = students[student].answers;
     Administer(model, curves, strategy, lengths.back(),
                answers.first(AskableCount(std::ssize(answers))));
   }
@@ -113,7 +113,7 @@ std::vector<ReplayFigures> Replay(const Model& model, const Fold& fold, Strategy
     std::vector<Outcomes> outcomes(count);
 #pragma omp parallel for schedule(dynamic)
     for (int student = 0; student < count; ++student) {
-      outcomes[student] = Judge(model, students[student], length, truth);
+      outcomes[student] = ScoreTest(model, students[student], length, truth);
     }
     std::vector<Outcome> unasked = Pooled(outcomes, &Outcomes::unasked);
     std::vector<Outcome> reserved = Pooled(outcomes, &Outcomes::reserved);

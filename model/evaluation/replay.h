@@ -6,7 +6,7 @@
 
 #include "model/evaluation/figures.h"
 #include "model/evaluation/folds.h"
-#include "model/model.h"
+#include "model/parameters/model.h"
 
 namespace cogd {
 

@@ -7,76 +7,62 @@
 
 #include "model/evaluation/figures.h"
 #include "model/gate/plain_irt.h"
-#include "model/predictor.h"
+#include "model/student/predictor.h"
 
 namespace cogd {
 namespace {
-
-constexpr double kStandardErrors = 3;
-// With many answers the standard error is tiny, and a gap below this harms nobody.
-constexpr double kMinNoise = 0.005;
-constexpr double kMinChance = 1e-6;
-constexpr int kMaxDiagnoses = 1000;
-constexpr double kMinSpreadShare = 0.1;  // Of the spread that IRT finds.
-constexpr double kNegligibleSpread = 0.01;
-
-double LogLoss(double chance, double score) {
-  chance = std::clamp(chance, kMinChance, 1 - kMinChance);
-  return -score * std::log(chance) - (1 - score) * std::log(1 - chance);
-}
-
-std::vector<Observation> Seen(const Model& model, const DataSet& data, int student) {
-  std::vector<Observation> observations;
-  for (const auto& [exercise, score] : data.scores.Row(student)) {
-    observations.push_back({&model.FindExercise(data.exercises.ids()[exercise]).curve, score});
-  }
-  return observations;
-}
 
 struct Comparison {
   Quality quality;
   bool is_worse = false;
 };
 
-Comparison Compare(const Model& model, const PlainIrt& irt, const Trial& trial) {
+Comparison Compare(const Model& model, const PlainIrt& irt, const Holdout& holdout,
+                   const GateOptions& options) {
   std::vector<double> losses;
   std::vector<double> gaps;
-  for (int student = 0; student < std::ssize(trial.held_out); ++student) {
-    if (trial.held_out[student].empty()) continue;
-    const Predictor predictor(model, Seen(model, trial.training, student));
-    for (const auto& [id, score] : trial.held_out[student]) {
-      losses.push_back(LogLoss(predictor.ExpectedScore(model.FindExercise(id).curve), score));
-      gaps.push_back(losses.back() -
-                     LogLoss(irt.ExpectedScore(student, trial.training.exercises.Find(id)), score));
+  for (int student = 0; student < std::ssize(holdout.held_out); ++student) {
+    if (holdout.held_out[student].empty()) continue;
+    const Predictor predictor(model, Observe(model, holdout.training.ResponsesOf(student)));
+    for (const Response& response : holdout.held_out[student]) {
+      const std::string& id = response.exercise;
+      const double score = response.Fraction();
+      losses.push_back(LogLoss(score, predictor.ExpectedScore(model.FindExercise(id).curve)));
+      gaps.push_back(
+          losses.back() -
+          LogLoss(score, irt.ExpectedScore(student, holdout.training.exercises.Find(id))));
     }
   }
   const double loss = SpreadOf(losses).mean;
   const Spread gap = SpreadOf(gaps);
-  const double noise = kStandardErrors * gap.deviation / std::sqrt(gaps.size());
-  // Too few answers give NaN, and so no objection.
-  return {{std::ssize(losses), loss, loss - gap.mean}, gap.mean > noise && gap.mean > kMinNoise};
+  const double noise = options.standard_errors * gap.deviation / std::sqrt(gaps.size());
+  // Too few answers give NaN, and so no rejection.
+  return {{std::ssize(losses), loss, loss - gap.mean},
+          gap.mean > noise && gap.mean > options.min_gap};
 }
 
 // Whether no concept's proficiency varies between students, although their results do.
-bool HasCollapsed(const Model& model, const PlainIrt& irt, const DataSet& data) {
+bool HasCollapsed(const Model& model, const PlainIrt& irt, const DataSet& data,
+                  const GateOptions& options) {
   std::vector<double> by_irt;
   std::vector<std::vector<double>> by_node(model.tree.node_count());
-  const int stride = 1 + data.students.size() / kMaxDiagnoses;
+  const int stride = 1 + data.students.size() / options.max_diagnoses;
   for (int student = 0; student < data.students.size(); student += stride) {
     by_irt.push_back(irt.ExpectedScore(student, std::nullopt));
     const std::vector<Proficiency> diagnosis =
-        Diagnose(model, Seen(model, data, student), kDefaultMasteryThreshold);
+        Diagnose(model, Observe(model, data.ResponsesOf(student)), kDefaultMasteryThreshold);
     for (size_t node = 0; node < by_node.size(); ++node) {
       by_node[node].push_back(diagnosis[node].expected);
     }
   }
   const double expected = SpreadOf(by_irt).deviation;
-  return expected > kNegligibleSpread && std::ranges::none_of(by_node, [&](const auto& values) {
-           return SpreadOf(values).deviation >= kMinSpreadShare * expected;
+  return expected > options.negligible_spread &&
+         std::ranges::none_of(by_node, [&](const auto& values) {
+           return SpreadOf(values).deviation >= options.min_spread_share * expected;
          });
 }
 
-std::string Objection(const Comparison& comparison) {
+std::string RejectionFor(const Comparison& comparison) {
   if (!comparison.is_worse) return "";
   const Quality& quality = comparison.quality;
   return std::format(
@@ -86,20 +72,22 @@ std::string Objection(const Comparison& comparison) {
 
 }  // namespace
 
-Verdict Judge(const Model& candidate, const std::optional<Model>& twin, const Trial& trial) {
+GateResult RunGate(const Model& candidate, const std::optional<Model>& holdout_model,
+                   const Holdout& holdout, const GateOptions& options) {
   if (!candidate.IsFinite()) return {"a parameter is not finite"};
-  const PlainIrt irt(trial.training);
-  Verdict verdict;
-  if (twin) {
-    const Comparison comparison = Compare(*twin, irt, trial);
-    verdict.objection = Objection(comparison);
-    if (comparison.quality.answers > 0) verdict.quality = comparison.quality;
+  const PlainIrt irt(holdout.training);
+  GateResult gate_result;
+  if (holdout_model) {
+    const Comparison comparison = Compare(*holdout_model, irt, holdout, options);
+    gate_result.rejection = RejectionFor(comparison);
+    if (comparison.quality.answers > 0) gate_result.quality = comparison.quality;
   }
-  if (HasCollapsed(candidate, irt, trial.training)) {
-    verdict.objection = "proficiency has collapsed: it is nearly the same for every student";
+  if (HasCollapsed(candidate, irt, holdout.training, options)) {
+    gate_result.rejection = "proficiency has collapsed: it is nearly the same for every student";
   }
-  if (verdict.objection.empty()) verdict.objection = Objection(Compare(candidate, irt, trial));
-  return verdict;
+  if (gate_result.rejection.empty())
+    gate_result.rejection = RejectionFor(Compare(candidate, irt, holdout, options));
+  return gate_result;
 }
 
 }  // namespace cogd

@@ -1,30 +1,31 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
-#include <string>
 
-#include "model/gate/trial.h"
-#include "model/model.h"
+#include "model/gate/holdout.h"
+#include "model/parameters/gate_result.h"
+#include "model/parameters/model.h"
 
-// Decides whether a newly trained model may serve.
 namespace cogd {
 
-// Of the predictions of a trial's held-out answers.
-struct Quality {
-  int64_t answers = 0;
-  double log_loss = 0;
-  double irt_log_loss = 0;
+// Each of these trades bad models that pass against sound ones that are rejected.
+struct GateOptions {
+  // A model is worse than plain IRT if its log loss is higher by both of these. With many answers
+  // the standard error is tiny, and a gap below `min_gap` harms nobody.
+  double standard_errors = 3;
+  double min_gap = 0.005;
+  // Proficiency has collapsed if its spread between students is below this share of the spread that
+  // IRT finds, unless that is itself negligible.
+  double min_spread_share = 0.1;
+  double negligible_spread = 0.01;
+  int max_diagnoses = 1000;  // The students on whom the spread is measured.
 };
 
-struct Verdict {
-  std::string objection;           // Empty if the candidate passes.
-  std::optional<Quality> quality;  // The twin's.
-};
-
-// The candidate was trained on the whole course, so it has seen the held-out answers. Its `twin`
-// was trained in the same way on `trial.training`, unless that was not worth it. Both must predict
-// the held-out answers as well as plain IRT, and the candidate must tell students apart.
-Verdict Judge(const Model& candidate, const std::optional<Model>& twin, const Trial& trial);
+// Decides whether a newly trained model may serve. The candidate was trained on the whole course,
+// so it has seen the held-out answers. `holdout_model` was trained in the same way without them,
+// unless the course is too small. Both must predict those answers as well as plain IRT does, and
+// the candidate must tell students apart.
+GateResult RunGate(const Model& candidate, const std::optional<Model>& holdout_model,
+                   const Holdout& holdout, const GateOptions& options = {});
 
 }  // namespace cogd

@@ -20,9 +20,9 @@ void Step(const SparseRows& scores, const std::vector<Gaussian>& columns, Gaussi
     double slope = (prior.mean - rows[row].mean) / prior.variance;
     double curvature = 1 / prior.variance;
     for (const auto& [column, score] : scores.Row(row)) {
-      const SigmoidExpectation expected = ExpectSigmoid(Sum(rows[row], columns[column]));
-      slope += score - expected.value;
-      curvature += expected.slope;
+      const Likelihood<double> likelihood = Integrate(Sum(rows[row], columns[column]));
+      slope += likelihood.Slope(score);
+      curvature += likelihood.information;
     }
     rows[row] = {rows[row].mean + std::clamp(slope / curvature, -kMaxStep, kMaxStep),
                  1 / curvature};
@@ -53,9 +53,8 @@ PlainIrt::PlainIrt(const DataSet& data)
 }
 
 double PlainIrt::ExpectedScore(int student, std::optional<int> exercise) const {
-  return ExpectSigmoid(
-             Sum(abilities_[student], exercise ? easiness_[*exercise] : typical_easiness_))
-      .value;
+  return Integrate(Sum(abilities_[student], exercise ? easiness_[*exercise] : typical_easiness_))
+      .chance;
 }
 
 }  // namespace cogd

@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
-#include "model/data_set.h"
-#include "model/logistic.h"
+#include "model/course/data_set.h"
+#include "model/likelihood/logistic.h"
 
 namespace cogd {
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "model/model.h"
+#include "model/parameters/model.h"
 
 // How far a model's labels, given and inferred, can be trusted.
 namespace cogd {

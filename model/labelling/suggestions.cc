@@ -5,14 +5,14 @@
 #include <random>
 #include <utility>
 
-#include "model/label_spreading.h"
+#include "model/labelling/label_spreading.h"
 
 namespace cogd {
 namespace {
 
 constexpr float kMinPassedMass = 2e-3;
-constexpr float kDoubtMass = 0.02;  // Less label mass than this says little about an exercise.
-constexpr float kMinDoubt = 0.05;   // Few labels can make a model sure of the wrong thing.
+constexpr float kMinLabelMass = 0.02;    // Less label mass than this says little about an exercise.
+constexpr float kMinUncertainty = 0.05;  // Few labels can make a model sure of the wrong thing.
 constexpr size_t kMaxCandidates = 4000;
 constexpr double kOpenProbability = 0.8;
 
@@ -35,19 +35,19 @@ std::vector<float> LabelMasses(const Model& model) {
 }
 
 // How much one label would weigh at the exercises around it, in time independent of their number.
-class Footprints {
+class LabelInfluence {
  public:
-  explicit Footprints(const SparseRows& graph)
+  explicit LabelInfluence(const SparseRows& graph)
       : graph_(&graph), arrived_(graph.row_count()), waiting_(graph.row_count()) {}
 
   std::vector<Entry> Of(int source) {
-    std::vector<Entry> footprint = {{source, 0}};
+    std::vector<Entry> reach = {{source, 0}};
     std::vector<int> queue = {source};
     arrived_[source] = waiting_[source] = 1;
     for (size_t head = 0; head < queue.size(); ++head) {
       const float passed = kSpread * std::exchange(waiting_[queue[head]], 0);
       for (const auto& [neighbour, weight] : graph_->Row(queue[head])) {
-        if (arrived_[neighbour] == 0) footprint.push_back({neighbour, 0});
+        if (arrived_[neighbour] == 0) reach.push_back({neighbour, 0});
         const float before = waiting_[neighbour];
         arrived_[neighbour] += passed * weight;
         waiting_[neighbour] += passed * weight;
@@ -56,11 +56,11 @@ class Footprints {
         }
       }
     }
-    for (Entry& entry : footprint) {
+    for (Entry& entry : reach) {
       entry.value = std::exchange(arrived_[entry.column], 0);
       waiting_[entry.column] = 0;
     }
-    return footprint;
+    return reach;
   }
 
  private:
@@ -74,44 +74,48 @@ double TopProbability(const Exercise& exercise) {
 }
 
 // What is still open about each exercise, as labels are added.
-class Doubts {
+class Uncertainties {
  public:
-  explicit Doubts(const Model& model) : masses_(LabelMasses(model)), doubts_(masses_.size()) {
-    for (size_t i = 0; i < doubts_.size(); ++i) {
+  explicit Uncertainties(const Model& model)
+      : masses_(LabelMasses(model)), uncertainties_(masses_.size()) {
+    for (size_t i = 0; i < uncertainties_.size(); ++i) {
       if (!model.exercises[i].labels.given.empty()) continue;
-      doubts_[i] = kMinDoubt + static_cast<float>(1 - TopProbability(model.exercises[i]));
+      uncertainties_[i] =
+          kMinUncertainty + static_cast<float>(1 - TopProbability(model.exercises[i]));
     }
   }
 
   // Each exercise's doubt, times the share of its label mass that would be the new label's.
-  float Gain(std::span<const Entry> footprint) const {
+  float Gain(std::span<const Entry> reach) const {
     float gain = 0;
-    for (const auto& [exercise, mass] : footprint)
-      gain += doubts_[exercise] * Share(exercise, mass);
+    for (const auto& [exercise, mass] : reach)
+      gain += uncertainties_[exercise] * Share(exercise, mass);
     return gain;
   }
 
-  void Expect(std::span<const Entry> footprint) {
-    for (const auto& [exercise, mass] : footprint) {
-      doubts_[exercise] *= 1 - Share(exercise, mass);
+  void Expect(std::span<const Entry> reach) {
+    for (const auto& [exercise, mass] : reach) {
+      uncertainties_[exercise] *= 1 - Share(exercise, mass);
       masses_[exercise] += mass;
     }
   }
 
-  float Need(int exercise) const { return doubts_[exercise] / (masses_[exercise] + kDoubtMass); }
-  bool IsFarFromLabels(int exercise) const { return masses_[exercise] < kDoubtMass; }
+  float Need(int exercise) const {
+    return uncertainties_[exercise] / (masses_[exercise] + kMinLabelMass);
+  }
+  bool IsFarFromLabels(int exercise) const { return masses_[exercise] < kMinLabelMass; }
 
  private:
   float Share(int exercise, float mass) const {
-    return mass / (mass + masses_[exercise] + kDoubtMass);
+    return mass / (mass + masses_[exercise] + kMinLabelMass);
   }
 
   std::vector<float> masses_;
-  std::vector<float> doubts_;
+  std::vector<float> uncertainties_;
 };
 
 // In a large course, a fixed random sample that favours the exercises in most need.
-std::vector<int> Candidates(const Model& model, const Doubts& doubts,
+std::vector<int> Candidates(const Model& model, const Uncertainties& uncertainties,
                             std::span<const int> excluded) {
   std::vector<bool> is_excluded(model.exercises.size());
   for (const int exercise : excluded) is_excluded[exercise] = true;
@@ -120,7 +124,7 @@ std::vector<int> Candidates(const Model& model, const Doubts& doubts,
   std::vector<std::pair<float, int>> arrivals;
   for (int exercise = 0; exercise < model.neighbours.row_count(); ++exercise) {
     if (is_excluded[exercise] || !model.exercises[exercise].labels.given.empty()) continue;
-    arrivals.emplace_back(wait(random) / doubts.Need(exercise), exercise);
+    arrivals.emplace_back(wait(random) / uncertainties.Need(exercise), exercise);
   }
   std::ranges::sort(arrivals);
   std::vector<int> candidates(std::min(arrivals.size(), kMaxCandidates));
@@ -138,25 +142,25 @@ Suggestion::Reason ReasonFor(const Exercise& exercise, bool is_far_from_labels) 
 
 std::vector<Suggestion> SuggestExercises(const Model& model, int count,
                                          std::span<const int> excluded) {
-  const Doubts present(model);
-  Doubts doubts = present;
-  Footprints footprints(model.neighbours);
+  const Uncertainties present(model);
+  Uncertainties uncertainties = present;
+  LabelInfluence influence(model.neighbours);
   std::priority_queue<std::pair<float, int>> by_gain;
-  for (const int exercise : Candidates(model, doubts, excluded)) {
-    by_gain.emplace(doubts.Gain(footprints.Of(exercise)), exercise);
+  for (const int exercise : Candidates(model, uncertainties, excluded)) {
+    by_gain.emplace(uncertainties.Gain(influence.Of(exercise)), exercise);
   }
   // Gains only fall, so one that still leads when it is worked out again is the best.
   std::vector<Suggestion> suggestions;
   while (std::ssize(suggestions) < count && !by_gain.empty()) {
     const int exercise = by_gain.top().second;
     by_gain.pop();
-    const std::vector<Entry> footprint = footprints.Of(exercise);
-    const float gain = doubts.Gain(footprint);
+    const std::vector<Entry> reach = influence.Of(exercise);
+    const float gain = uncertainties.Gain(reach);
     if (!by_gain.empty() && gain < by_gain.top().first) {
       by_gain.emplace(gain, exercise);
       continue;
     }
-    doubts.Expect(footprint);
+    uncertainties.Expect(reach);
     suggestions.push_back(
         {exercise, ReasonFor(model.exercises[exercise], present.IsFarFromLabels(exercise)), gain});
   }

@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "model/diagnosis.h"
-#include "model/model.h"
+#include "model/parameters/model.h"
 #include "model/selection/curve_table.h"
+#include "model/student/diagnosis.h"
 
 namespace cogd {
 
@@ -21,14 +21,14 @@ class Bank {
 
   int Add(std::string_view id) {
     const std::optional<int> known = model_->exercise_ids.Find(id);
-    return known ? *known : known_count() + strangers_.Add(id);
+    return known ? *known : known_count() + unknown_ids_.Add(id);
   }
 
   // Each of their exercises once, in ascending order.
-  std::vector<int> AddAll(std::span<const Attempt> attempts) {
+  std::vector<int> AddAll(std::span<const Response> attempts) {
     std::vector<int> numbers;
     numbers.reserve(attempts.size());
-    for (const Attempt& attempt : attempts) numbers.push_back(Add(attempt.exercise_id));
+    for (const Response& attempt : attempts) numbers.push_back(Add(attempt.exercise));
     std::ranges::sort(numbers);
     numbers.erase(std::ranges::unique(numbers).begin(), numbers.end());
     return numbers;
@@ -40,7 +40,7 @@ class Bank {
 
   const std::string& Id(int number) const {
     return number < known_count() ? model_->exercise_ids.ids()[number]
-                                  : strangers_.ids()[number - known_count()];
+                                  : unknown_ids_.ids()[number - known_count()];
   }
 
   // Calls `take` for each leaf that an exercise counts for: its labels, or else its likeliest.
@@ -57,12 +57,12 @@ class Bank {
   const ConceptTree& tree() const { return model_->tree; }
   const CurveTable& curves() const { return *curves_; }
   int known_count() const { return model_->exercise_ids.size(); }
-  int size() const { return known_count() + strangers_.size(); }
+  int size() const { return known_count() + unknown_ids_.size(); }
 
  private:
   const Model* model_;
   const CurveTable* curves_;
-  IdIndex strangers_;
+  IdIndex unknown_ids_;
 };
 
 }  // namespace cogd

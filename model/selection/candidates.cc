@@ -38,39 +38,44 @@ Candidates::Candidates(Bank& bank, const SelectionRequest& request, std::span<co
   const std::vector<int> excluded = Numbers(bank, constraints.excluded);
   const std::vector<int> pool =
       constraints.pool ? Numbers(bank, *constraints.pool) : std::vector<int>();
-  fates_.resize(bank.size(), Fate::kOutside);
-  if (!constraints.pool) std::fill_n(fates_.begin(), bank.known_count(), Fate::kFree);
-  for (const int exercise : pool) fates_[exercise] = Fate::kFree;
+  eligibility_.resize(bank.size(), Eligibility::kOutside);
+  if (!constraints.pool)
+    std::fill_n(eligibility_.begin(), bank.known_count(), Eligibility::kEligible);
+  for (const int exercise : pool) eligibility_[exercise] = Eligibility::kEligible;
 
-  RuleOut(test, Fate::kAnswered);
-  if (!constraints.allows_repeats) RuleOut(history, Fate::kAnswered);
-  RuleOut(excluded, Fate::kExcluded);
+  RuleOut(test, Eligibility::kAnswered);
+  if (!constraints.allows_repeats) RuleOut(history, Eligibility::kAnswered);
+  RuleOut(excluded, Eligibility::kExcluded);
   if (request.goal == Goal::kPractise && !request.nodes.empty()) {
-    RuleOut(OffTopic(bank, request.nodes), Fate::kOffTopic);
+    RuleOut(OffTopic(bank, request.nodes), Eligibility::kOffTopic);
   }
-  numbers_.resize(fates_.size());
+  numbers_.resize(eligibility_.size());
   std::iota(numbers_.begin(), numbers_.end(), 0);
-  std::erase_if(numbers_, [this](int exercise) { return fates_[exercise] != Fate::kFree; });
+  std::erase_if(numbers_,
+                [this](int exercise) { return eligibility_[exercise] != Eligibility::kEligible; });
 }
 
-void Candidates::RuleOut(std::span<const int> exercises, Fate fate) {
+void Candidates::RuleOut(std::span<const int> exercises, Eligibility eligibility) {
   for (const int exercise : exercises) {
-    if (fates_[exercise] == Fate::kFree) fates_[exercise] = fate;
+    if (eligibility_[exercise] == Eligibility::kEligible) eligibility_[exercise] = eligibility;
   }
 }
 
 std::string Candidates::ExplainShortage(const Blueprint& blueprint) const {
-  const auto count = [this](Fate fate) { return std::ranges::count(fates_, fate); };
+  const auto count = [this](Eligibility eligibility) {
+    return std::ranges::count(eligibility_, eligibility);
+  };
   const std::array<std::pair<int64_t, std::string>, 5> parts = {{
-      {count(Fate::kFree) - std::ssize(numbers_), "selected"},
-      {count(Fate::kAnswered), "answered"},
-      {count(Fate::kExcluded), "excluded"},
-      {count(Fate::kOffTopic), "on other concepts"},
+      {count(Eligibility::kEligible) - std::ssize(numbers_), "selected"},
+      {count(Eligibility::kAnswered), "answered"},
+      {count(Eligibility::kExcluded), "excluded"},
+      {count(Eligibility::kOffTopic), "on other concepts"},
       {std::ssize(numbers_), "barred by " + blueprint.Barring(numbers_)},
   }};
-  std::string text = std::format("{} in the pool", std::ssize(fates_) - count(Fate::kOutside));
-  for (const auto& [number, fate] : parts) {
-    if (number > 0) text += std::format("; {} {}", number, fate);
+  std::string text =
+      std::format("{} in the pool", std::ssize(eligibility_) - count(Eligibility::kOutside));
+  for (const auto& [number, eligibility] : parts) {
+    if (number > 0) text += std::format("; {} {}", number, eligibility);
   }
   return text;
 }

@@ -25,11 +25,11 @@ class Candidates {
   std::string ExplainShortage(const Blueprint& blueprint) const;
 
  private:
-  enum class Fate : uint8_t { kOutside, kFree, kAnswered, kExcluded, kOffTopic };
+  enum class Eligibility : uint8_t { kOutside, kEligible, kAnswered, kExcluded, kOffTopic };
 
-  void RuleOut(std::span<const int> exercises, Fate fate);
+  void RuleOut(std::span<const int> exercises, Eligibility eligibility);
 
-  std::vector<Fate> fates_;  // By exercise.
+  std::vector<Eligibility> eligibility_;  // By exercise.
   std::vector<int> numbers_;
 };
 

@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "model/model.h"
-#include "model/sparse_rows.h"
+#include "model/course/sparse_rows.h"
+#include "model/parameters/model.h"
 
 namespace cogd {
 

@@ -1,6 +1,6 @@
 #include "model/selection/practice.h"
 
-#include "model/selection/outlook.h"
+#include "model/likelihood/logistic.h"
 
 namespace cogd {
 namespace {
@@ -43,7 +43,7 @@ Eigen::ArrayXf Practice::Merits(std::span<const int> exercises, const Eigen::Arr
                 styles.dot(StyleVector::Map(curves.StyleOf(exercises[i]).data()));
     weaknesses(i) = weakness;
   }
-  return weaknesses - kMissWeight * (ChancesOf(kappa, logits) - success_rate_).square();
+  return weaknesses - kMissWeight * (LikelihoodAt(kappa * logits).chance - success_rate_).square();
 }
 
 void Practice::Expect(int exercise) {

@@ -4,9 +4,9 @@
 
 #include <Eigen/Core>
 
-#include "model/diagnosis.h"
-#include "model/predictor.h"
 #include "model/selection/bank.h"
+#include "model/student/diagnosis.h"
+#include "model/student/predictor.h"
 
 namespace cogd {
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "model/diagnosis.h"
+#include "model/student/diagnosis.h"
 
 // What a test asks of selection. selection.proto describes each part.
 namespace cogd {
@@ -42,8 +42,8 @@ struct StoppingRule {
 };
 
 struct SelectionRequest {
-  std::vector<Attempt> history;  // Before the test, earliest first. It may repeat the test.
-  std::vector<Attempt> test;     // What lengths, quotas and enemy sets are about.
+  std::vector<Response> history;  // Before the test, earliest first. It may repeat the test.
+  std::vector<Response> test;     // What lengths, quotas and enemy sets are about.
   int count = 1;
   Goal goal = Goal::kMeasure;
   std::vector<int> nodes;  // The goal's concepts; none means every leaf.

@@ -8,12 +8,12 @@
 #include <span>
 #include <utility>
 
-#include "model/predictor.h"
 #include "model/selection/bank.h"
 #include "model/selection/blueprint.h"
 #include "model/selection/candidates.h"
-#include "model/selection/outlook.h"
+#include "model/selection/information_gain.h"
 #include "model/selection/practice.h"
+#include "model/student/predictor.h"
 
 namespace cogd {
 namespace {
@@ -82,7 +82,7 @@ void ZeroRepeats(Eigen::ArrayXf& gains, std::span<const int> candidates,
 
 Selection SelectNext(const Model& model, const CurveTable& curves,
                      const SelectionRequest& request) {
-  std::vector<Attempt> attempts = request.history;
+  std::vector<Response> attempts = request.history;
   attempts.insert(attempts.end(), request.test.begin(), request.test.end());
   const std::vector<Observation> observations =
       Observe(model, std::move(attempts), request.attempt_policy);
@@ -103,13 +103,13 @@ Selection SelectNext(const Model& model, const CurveTable& curves,
   const int slots = request.stopping.max_length - length;
   blueprint.Start(candidates.numbers(), slots);
   const std::vector<int> unsettled = Unsettled(selection, request.stopping);
-  Outlook outlook(bank, posterior, selection.diagnosis,
-                  unsettled.empty() ? selection.nodes : unsettled);
+  InformationGain information_gain(bank, posterior, selection.diagnosis,
+                                   unsettled.empty() ? selection.nodes : unsettled);
   const Predictor predictor(model, observations, posterior);
   Practice practice(bank, predictor, selection.diagnosis, selection.nodes, request.success_rate);
   for (int picked = 0, wanted = std::min(request.count, slots); picked < wanted; ++picked) {
     const std::vector<int>& numbers = candidates.numbers();
-    Outlook::Forecast forecast = outlook.Foresee(numbers);
+    InformationGain::Forecast forecast = information_gain.ForecastFor(numbers);
     if (request.attempt_policy == AttemptPolicy::kFirst) {
       ZeroRepeats(forecast.gain, numbers, history);
     }
@@ -128,7 +128,7 @@ Selection SelectNext(const Model& model, const CurveTable& curves,
     candidates.Remove(*place);
     blueprint.Take(exercise);
     practice.Expect(exercise);
-    if (gain > 0) outlook.Expect(exercise);
+    if (gain > 0) information_gain.Expect(exercise);
   }
   if (selection.picks.empty()) selection.stop_reason = StopReason::kEmptyPool;
   return selection;

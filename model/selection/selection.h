@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "model/diagnosis.h"
-#include "model/model.h"
+#include "model/parameters/model.h"
 #include "model/selection/curve_table.h"
 #include "model/selection/request.h"
+#include "model/student/diagnosis.h"
 
 namespace cogd {
 

@@ -1,7 +1,7 @@
 #include "model/training/comparison.h"
 
-#include "model/baselines/train_baseline.h"
-#include "model/dcd/train_dcd.h"
+#include "model/networks/baselines/train_baseline.h"
+#include "model/networks/dcd/train_dcd.h"
 
 namespace cogd {
 
@@ -9,7 +9,7 @@ Estimates Estimate(DataSet data, std::span<const Query> queries, const TrainingO
                    const ProgressReport& report) {
   CheckTrainable(data, options.recipe);
   // A student and an exercise without answers stand for those that the data set lacks.
-  data.scores.AddRow({});
+  data.AddStudent({});
   data.labels.emplace_back();
 
   const auto show = [&](double done) { report("training", done); };

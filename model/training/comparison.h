@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "model/data_set.h"
-#include "model/estimates.h"
+#include "model/course/data_set.h"
+#include "model/recipe/estimates.h"
 #include "model/training/pipeline.h"
 
 namespace cogd {

@@ -4,17 +4,46 @@
 #include <functional>
 #include <string_view>
 
-#include "model/data_set.h"
-#include "model/model.h"
-#include "model/recipe.h"
-#include "model/tensor/device.h"
+#include "model/course/data_set.h"
+#include "model/networks/tensor/device.h"
+#include "model/parameters/model.h"
+#include "model/recipe/recipe.h"
+#include "model/training/calibration/calibration.h"
+#include "model/training/calibration/styles.h"
+#include "model/training/label_sources/answer_evidence.h"
+#include "model/training/label_sources/exercise_graphs.h"
+#include "model/training/label_sources/label_inference.h"
 
 namespace cogd {
+
+// The weight of each source of labels while there are too few given labels to fit it. A higher
+// weight trusts that source more on a course with hardly any labels.
+struct DefaultSourceWeights {
+  double frequency = 0.2;
+  double dcd = 0.2;
+  double graph = 0.7;
+  double answers = 1;
+};
 
 struct TrainingOptions {
   Device device = Device::kAuto;
   uint64_t seed = 0;
   Recipe recipe;
+
+  // Iterations of calibration. Time grows in proportion, and too few leave Σ unsettled.
+  int iterations = 25;
+  // The labels are inferred again at this interval. Such an iteration costs time for every concept.
+  int iterations_per_evidence = 4;
+  // Added to DCD's relevance before its logarithm. A higher floor limits how firmly DCD can rule a
+  // concept out.
+  float dcd_floor = 0.02;
+
+  DefaultSourceWeights source_weights;
+  GraphOptions graphs;
+  EvidenceOptions evidence;
+  WeighingOptions weighing;
+  CalibrationOptions calibration;
+  StyleOptions styles;
 };
 
 // Gets the name of the present stage and the share of the whole training that is done.

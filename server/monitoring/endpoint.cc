@@ -8,6 +8,8 @@
 
 #include <absl/strings/str_cat.h>
 
+#include "launcher/resident_memory.h"
+
 namespace cogd {
 namespace {
 

@@ -1,9 +1,6 @@
 #include "server/monitoring/gauges.h"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <fstream>
 
 #include <absl/time/clock.h>
 
@@ -60,13 +57,6 @@ void ReadInstallation(const storage::Database& database, int max_courses, Gauges
              overview->longest_wait_seconds);
   gauges.Add("cogd_courses", "How many courses there are.", overview->course_count);
   for (const storage::CourseOverview& course : overview->courses) ReadCourse(course, gauges);
-}
-
-int64_t ResidentBytes(pid_t process) {
-  int64_t pages = 0;
-  int64_t resident_pages = 0;
-  std::ifstream("/proc/" + std::to_string(process) + "/statm") >> pages >> resident_pages;
-  return resident_pages * sysconf(_SC_PAGESIZE);
 }
 
 }  // namespace cogd

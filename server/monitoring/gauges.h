@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <cstdint>
 #include <string>
 #include <utility>
@@ -34,8 +32,5 @@ class Gauges {
 
 // The queue and the courses that were written to last. Every server of a database reads the same.
 void ReadInstallation(const storage::Database& database, int max_courses, Gauges& gauges);
-
-// 0 once the process has ended.
-int64_t ResidentBytes(pid_t process);
 
 }  // namespace cogd

@@ -8,7 +8,7 @@
 #include <google/protobuf/descriptor.h>
 #include <grpcpp/server_context.h>
 
-#include "server/live_tokens.h"
+#include "server/cache/live_tokens.h"
 #include "storage/tokens.h"
 
 // Who may call what.

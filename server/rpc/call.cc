@@ -17,7 +17,7 @@
 #include "server/monitoring/log.h"
 #include "server/rpc/access.h"
 #include "server/rpc/status.h"
-#include "server/validation.h"
+#include "validation/checks.h"
 
 namespace cogd {
 namespace {
@@ -26,7 +26,7 @@ constexpr const char* kRequestIdHeader = "x-request-id";
 constexpr size_t kMaxRequestIdBytes = 128;
 constexpr absl::Duration kMinWarningInterval = absl::Milliseconds(100);
 
-absl::Status PatienceOf(const grpc::ServerContextBase& context) {
+absl::Status CancellationOf(const grpc::ServerContextBase& context) {
   if (std::chrono::system_clock::now() > context.deadline()) {
     return absl::DeadlineExceededError("the call's deadline has passed");
   }
@@ -68,7 +68,7 @@ Call::Call(Backend& backend, grpc::ServerContextBase& context,
     : backend_(&backend),
       context_(&context),
       request_(&request),
-      database_(backend.database.With([&context] { return PatienceOf(context); })) {}
+      database_(backend.database.With([&context] { return CancellationOf(context); })) {}
 
 absl::Status Call::Authorise(std::optional<std::string_view> course_id) {
   course_id_ = course_id.value_or("").substr(0, kMaxIdBytes);
@@ -77,22 +77,22 @@ absl::Status Call::Authorise(std::optional<std::string_view> course_id) {
   return course_id ? CheckId("course_id", *course_id) : absl::OkStatus();
 }
 
-absl::Status Call::Admit(Places& places) {
-  ABSL_ASSIGN_OR_RETURN(place_, places.Take());
+absl::Status Call::Admit(Semaphore& semaphore) {
+  ABSL_ASSIGN_OR_RETURN(permit_, semaphore.TryAcquire());
   return absl::OkStatus();
 }
 
 absl::Status Call::RunIfWanted(absl::FunctionRef<absl::Status()> work) try {
-  ABSL_RETURN_IF_ERROR(database_.CheckPatience());
+  ABSL_RETURN_IF_ERROR(database_.CheckCancellation());
   return work();
 } catch (const std::exception& error) {
   return absl::InternalError(error.what());
 }
 
-absl::Status Call::InTurn(absl::FunctionRef<absl::Status()> work) {
+absl::Status Call::RunOnPool(absl::FunctionRef<absl::Status()> work) {
   std::packaged_task<absl::Status()> task([&] { return RunIfWanted(work); });
   std::future<absl::Status> status = task.get_future();
-  backend_->turns.Queue(std::move(task));
+  backend_->pool.Schedule(std::move(task));
   return status.get();
 }
 
@@ -106,13 +106,13 @@ void Call::Serve(std::unique_ptr<Call> call, grpc::ServerUnaryReactor& reactor,
     reactor.Finish(call->End(status));
     return;
   }
-  backend.turns.Queue([call = std::move(call), &reactor, work = std::move(work)]() mutable {
+  backend.pool.Schedule([call = std::move(call), &reactor, work = std::move(work)]() mutable {
     reactor.Finish(call->End(call->RunIfWanted([&] { return work(*call); })));
   });
 }
 
 grpc::Status Call::End(const absl::Status& status) {
-  place_.reset();
+  permit_.reset();
   const std::string request_id = RequestIdOf(*context_);
   context_->AddTrailingMetadata(kRequestIdHeader, request_id);
   const bool is_warning = ConcernsOperators(status);

@@ -12,11 +12,11 @@
 #include <grpcpp/server_context.h>
 #include <grpcpp/support/server_callback.h>
 
-#include "server/admission.h"
-#include "server/live_tokens.h"
-#include "server/model_cache.h"
+#include "server/cache/live_tokens.h"
+#include "server/cache/model_cache.h"
+#include "server/cache/recent_courses.h"
 #include "server/monitoring/metrics.h"
-#include "server/recent_courses.h"
+#include "server/rpc/admission.h"
 #include "storage/database.h"
 #include "storage/recorder.h"
 
@@ -26,14 +26,14 @@ namespace cogd {
 struct Backend {
   storage::Database database;
   std::unique_ptr<LiveTokens> tokens;  // Null if calls need none.
-  Places calls;
-  Places streams;
+  Semaphore calls;
+  Semaphore streams;
   ModelCache models;
   Metrics* metrics;
   bool logs_every_call;
   RecentCourses recent_courses;
   storage::Recorder recorder;
-  Turns turns;  // Last, since its tasks use the rest.
+  ThreadPool pool;  // Last, since its tasks use the rest.
 };
 
 // One RPC, from the check of its token to its status. A handler reaches the backend through this.
@@ -48,9 +48,9 @@ class Call {
   // These two never wait. The first also checks the id. A stream is authorised anew for each
   // message, so it ends with its token.
   absl::Status Authorise(std::optional<std::string_view> course_id);
-  absl::Status Admit(Places& places);
+  absl::Status Admit(Semaphore& semaphore);
   // For a stream: waits for a turn, and runs `work` unless the caller has given up by then.
-  absl::Status InTurn(absl::FunctionRef<absl::Status()> work);
+  absl::Status RunOnPool(absl::FunctionRef<absl::Status()> work);
   // For a unary call: admits it, and ends it when `work` has had its turn. It never waits, so a
   // refusal costs no change of threads.
   static void Serve(std::unique_ptr<Call> call, grpc::ServerUnaryReactor& reactor,
@@ -81,7 +81,7 @@ class Call {
   storage::Database database_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::shared_ptr<const storage::Grant> grant_;
-  Places::Place place_;
+  Semaphore::Permit permit_;
   std::string course_id_;
 };
 

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "cogd/v1/diagnosis.grpc.pb.h"
-#include "model/diagnosis.h"
-#include "model/predictor.h"
 #include "model/selection/blueprint.h"
+#include "model/student/diagnosis.h"
+#include "model/student/predictor.h"
 #include "server/rpc/arena_messages.h"
 #include "server/rpc/evidence.h"
 #include "server/rpc/exercise_basis.h"
@@ -43,20 +43,14 @@ void Describe(const std::string& concept_id, const Proficiency& proficiency,
 }
 
 void DescribeStudent(const Evidence& evidence, const std::string& student_id,
-                     std::vector<Attempt> attempts, v1::StudentProficiency& student) {
+                     std::vector<Response> attempts, v1::StudentProficiency& student) {
   const Model& model = *evidence.model;
-  KeepCounted(attempts, evidence.settings().attempt_policy, &Attempt::exercise_id, &Attempt::score);
-  std::vector<Observation> observations;
-  observations.reserve(attempts.size());
-  int untrained = 0;
-  for (const Attempt& attempt : attempts) {
-    const Exercise& exercise = model.FindExercise(attempt.exercise_id);
-    observations.push_back({&exercise.curve, attempt.score});
-    untrained += exercise.response_count == 0 ? 1 : 0;
-  }
+  const std::vector<Observation> observations =
+      Observe(model, std::move(attempts), evidence.settings().attempt_policy);
   student.set_student_id(student_id);
-  student.set_unknown_student(attempts.empty());
-  student.set_untrained_answers(untrained);
+  student.set_unknown_student(observations.empty());
+  student.set_untrained_answers(
+      static_cast<int>(std::ranges::count(observations, false, &Observation::is_trained)));
   const std::vector<Proficiency> diagnosis =
       Diagnose(model, observations, evidence.settings().mastery_threshold);
   student.mutable_concepts()->Reserve(model.tree.node_count());
@@ -68,10 +62,10 @@ void DescribeStudent(const Evidence& evidence, const std::string& student_id,
 template <typename Reply>
 void AddDiagnoses(Evidence evidence, const std::vector<std::string>& student_ids, Reply& reply) {
   for (size_t i = 0; i < student_ids.size(); ++i) {
-    DescribeStudent(evidence, student_ids[i], std::move(evidence.attempts.by_student[i]),
+    DescribeStudent(evidence, student_ids[i], std::move(evidence.stored.by_student[i]),
                     *reply.add_students());
   }
-  evidence.Stamp(reply);
+  evidence.SetVersions(reply);
 }
 
 absl::Status Handle(Call& call, const v1::BatchGetProficiencyRequest& request,
@@ -159,9 +153,8 @@ absl::Status Handle(Call& call, const v1::PredictScoresRequest& request,
   ABSL_ASSIGN_OR_RETURN(Evidence evidence, Gather(call, students.ids()));
   const Model& model = *evidence.model;
   for (int student = 0; student < students.size(); ++student) {
-    const std::vector<Observation> observations =
-        Observe(model, std::move(evidence.attempts.by_student[student]),
-                evidence.settings().attempt_policy);
+    const std::vector<Observation> observations = Observe(
+        model, std::move(evidence.stored.by_student[student]), evidence.settings().attempt_policy);
     const Predictor predictor(model, observations);
     for (v1::Prediction* prediction : predictions_by_student[student]) {
       const Exercise& exercise = model.FindExercise(prediction->exercise_id());
@@ -170,17 +163,17 @@ absl::Status Handle(Call& call, const v1::PredictScoresRequest& request,
       prediction->set_exercise_basis(BasisOf(exercise));
     }
   }
-  evidence.Stamp(reply);
+  evidence.SetVersions(reply);
   return absl::OkStatus();
 }
 
 absl::Status Handle(Evidence evidence, const v1::DiagnoseRequest& request,
                     v1::DiagnoseResponse& reply) {
-  ABSL_ASSIGN_OR_RETURN(const std::vector<Attempt> sent, ToAttempts(request.answers()));
-  std::vector<Attempt> attempts = std::move(evidence.attempts.by_student.front());
+  ABSL_ASSIGN_OR_RETURN(const std::vector<Response> sent, ToResponses(request.answers()));
+  std::vector<Response> attempts = std::move(evidence.stored.by_student.front());
   attempts.insert(attempts.end(), sent.begin(), sent.end());
   DescribeStudent(evidence, request.student_id(), std::move(attempts), *reply.mutable_student());
-  evidence.Stamp(reply);
+  evidence.SetVersions(reply);
   return absl::OkStatus();
 }
 
@@ -204,8 +197,8 @@ absl::Status Handle(Call& call, const v1::SelectNextExercisesRequest& request,
                         GatherForTest(call, request.student_id(), request.model_version()));
   const ConceptTree& tree = evidence.model->tree;
   ABSL_ASSIGN_OR_RETURN(SelectionRequest wanted, ToSelectionRequest(request, tree));
-  ABSL_ASSIGN_OR_RETURN(wanted.test, ToAttempts(request.answers()));
-  wanted.history = std::move(evidence.attempts.by_student.front());
+  ABSL_ASSIGN_OR_RETURN(wanted.test, ToResponses(request.answers()));
+  wanted.history = std::move(evidence.stored.by_student.front());
   wanted.mastery_threshold = evidence.settings().mastery_threshold;
   wanted.attempt_policy = evidence.settings().attempt_policy;
   try {
@@ -218,7 +211,7 @@ absl::Status Handle(Call& call, const v1::SelectNextExercisesRequest& request,
     return WithReason("UNMET_CONSTRAINTS",
                       absl::FailedPreconditionError(absl::StrCat("constraints: ", unmet.what())));
   }
-  evidence.Stamp(reply);
+  evidence.SetVersions(reply);
   return absl::OkStatus();
 }
 

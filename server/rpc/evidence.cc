@@ -5,11 +5,11 @@
 namespace cogd {
 namespace {
 
-absl::StatusOr<Evidence> WithModel(Call& call, storage::LiveAttempts attempts,
+absl::StatusOr<Evidence> WithModel(Call& call, storage::LiveResponses stored,
                                    int64_t pinned_version) {
-  ABSL_ASSIGN_OR_RETURN(const auto view, call.ViewOf(attempts.course, pinned_version));
-  if (!view->model) return NoModelError(attempts.course);
-  return Evidence{std::move(attempts), view, &*view->model};
+  ABSL_ASSIGN_OR_RETURN(const auto view, call.ViewOf(stored.course, pinned_version));
+  if (!view->model) return NoModelError(stored.course);
+  return Evidence{std::move(stored), view, &*view->model};
 }
 
 absl::StatusOr<Evidence> WithoutStudent(Call& call, int64_t pinned_version) {
@@ -18,20 +18,20 @@ absl::StatusOr<Evidence> WithoutStudent(Call& call, int64_t pinned_version) {
   return WithModel(call, {.course = std::move(course), .by_student = {{}}}, pinned_version);
 }
 
-absl::StatusOr<Attempt> ToAttempt(const v1::Answer& answer) {
+absl::StatusOr<Response> ToResponse(const v1::Answer& answer) {
   const double max_score = answer.has_max_score() ? answer.max_score() : 1;
   ABSL_RETURN_IF_ERROR(CheckId("exercise_id", answer.exercise_id()));
   ABSL_RETURN_IF_ERROR(CheckScore(answer.score(), max_score));
   if (!answer.has_score()) return BadField("score", "is missing");
-  return Attempt{answer.exercise_id(), answer.score() / max_score};
+  return Response{answer.exercise_id(), answer.score(), max_score};
 }
 
 }  // namespace
 
 absl::StatusOr<Evidence> Gather(Call& call, const std::vector<std::string>& student_ids) {
-  ABSL_ASSIGN_OR_RETURN(storage::LiveAttempts attempts,
-                        storage::ReadAttempts(call.database(), call.course_id(), student_ids));
-  return WithModel(call, std::move(attempts), 0);
+  ABSL_ASSIGN_OR_RETURN(storage::LiveResponses stored,
+                        storage::ReadLiveResponses(call.database(), call.course_id(), student_ids));
+  return WithModel(call, std::move(stored), 0);
 }
 
 absl::StatusOr<Evidence> GatherForTest(Call& call, const std::string& student_id,
@@ -47,9 +47,10 @@ absl::StatusOr<Evidence> GatherForTest(Call& call, const std::string& student_id
     return Evidence{{.course = course, .by_student = {{}}}, view, &*view->model};
   }
   ABSL_RETURN_IF_ERROR(CheckId("student_id", student_id));
-  ABSL_ASSIGN_OR_RETURN(storage::LiveAttempts attempts,
-                        storage::ReadAttempts(call.database(), call.course_id(), {student_id}));
-  return WithModel(call, std::move(attempts), model_version);
+  ABSL_ASSIGN_OR_RETURN(
+      storage::LiveResponses stored,
+      storage::ReadLiveResponses(call.database(), call.course_id(), {student_id}));
+  return WithModel(call, std::move(stored), model_version);
 }
 
 std::optional<Evidence> GatherFromMemory(Call& call, int64_t model_version) {
@@ -60,13 +61,13 @@ std::optional<Evidence> GatherFromMemory(Call& call, int64_t model_version) {
   return Evidence{{.course = *std::move(course), .by_student = {{}}}, view, &*view->model};
 }
 
-absl::StatusOr<std::vector<Attempt>> ToAttempts(
+absl::StatusOr<std::vector<Response>> ToResponses(
     const google::protobuf::RepeatedPtrField<v1::Answer>& answers) {
   ABSL_RETURN_IF_ERROR(CheckCount("answers", answers.size(), kMaxBatchRows));
-  std::vector<Attempt> attempts;
+  std::vector<Response> attempts;
   attempts.reserve(answers.size());
   for (int i = 0; i < answers.size(); ++i) {
-    absl::StatusOr<Attempt> attempt = ToAttempt(answers[i]);
+    absl::StatusOr<Response> attempt = ToResponse(answers[i]);
     ABSL_RETURN_IF_ERROR(At("answers", i, attempt.status()));
     attempts.push_back(*std::move(attempt));
   }

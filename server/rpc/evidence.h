@@ -15,17 +15,17 @@ namespace cogd {
 
 // Some students' stored attempts, and the model to read them with.
 struct Evidence {
-  storage::LiveAttempts attempts;
+  storage::LiveResponses stored;
   std::shared_ptr<const CourseView> view;
   const Model* model;
 
-  const storage::CourseSettings& settings() const { return attempts.course.settings; }
+  const storage::CourseSettings& settings() const { return stored.course.settings; }
 
   // Says in a reply what it rests on.
   template <typename Reply>
-  void Stamp(Reply& reply) const {
+  void SetVersions(Reply& reply) const {
     reply.set_model_version(view->model_version);
-    reply.set_watermark(attempts.course.watermark);
+    reply.set_watermark(stored.course.watermark);
   }
 };
 
@@ -39,7 +39,7 @@ absl::StatusOr<Evidence> GatherForTest(Call& call, const std::string& student_id
 // As GatherForTest without a student, but empty where that would wait or fail.
 std::optional<Evidence> GatherFromMemory(Call& call, int64_t model_version);
 
-absl::StatusOr<std::vector<Attempt>> ToAttempts(
+absl::StatusOr<std::vector<Response>> ToResponses(
     const google::protobuf::RepeatedPtrField<v1::Answer>& answers);
 
 }  // namespace cogd

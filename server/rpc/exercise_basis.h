@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cogd/v1/exercise.pb.h"
-#include "model/model.h"
+#include "model/parameters/model.h"
 
 namespace cogd {
 

@@ -5,7 +5,7 @@
 #include "cogd/v1/exercise.pb.h"
 #include "model/labelling/review.h"
 #include "model/labelling/suggestions.h"
-#include "server/model_cache.h"
+#include "server/cache/model_cache.h"
 
 namespace cogd {
 

@@ -10,10 +10,10 @@
 #include <google/protobuf/util/time_util.h>
 #include <grpcpp/impl/service_type.h>
 
-#include "server/errors.h"
 #include "server/rpc/call.h"
-#include "server/validation.h"
 #include "storage/courses.h"
+#include "validation/checks.h"
+#include "validation/errors.h"
 
 // What the services share. Each handler validates, calls storage or the model, and converts.
 namespace cogd {

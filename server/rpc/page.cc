@@ -8,7 +8,7 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
 
-#include "server/errors.h"
+#include "validation/errors.h"
 
 namespace cogd {
 namespace {

@@ -7,7 +7,7 @@
 
 #include <absl/status/statusor.h>
 
-#include "server/validation.h"
+#include "validation/checks.h"
 
 namespace cogd {
 

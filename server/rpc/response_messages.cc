@@ -4,31 +4,40 @@
 
 namespace cogd {
 
-absl::StatusOr<storage::Response> FromProto(const v1::Response& message) {
-  storage::Response response{.student_id = message.student_id(),
-                             .exercise_id = message.exercise_id(),
-                             .score = message.score(),
-                             .event_id = message.event_id(),
-                             .revision = message.revision()};
-  if (message.has_max_score()) response.max_score = message.max_score();
-  if (message.has_occurred_at()) {
-    response.occurred_at = absl::FromUnixSeconds(message.occurred_at().seconds()) +
-                           absl::Nanoseconds(message.occurred_at().nanos());
-  }
-  ABSL_RETURN_IF_ERROR(CheckResponse(response));
-  if (!message.has_score()) return BadField("score", "is missing");
-  return response;
+absl::StatusOr<ResponseTime> FromProto(std::string_view field,
+                                       const google::protobuf::Timestamp& time) {
+  return ToResponseTime(field,
+                        absl::FromUnixSeconds(time.seconds()) + absl::Nanoseconds(time.nanos()));
 }
 
-v1::Response ToProto(const storage::Response& response) {
+google::protobuf::Timestamp ToProto(ResponseTime time) {
+  return ToTimestamp(absl::FromUnixMicros(time.unix_micros));
+}
+
+absl::StatusOr<ResponseEvent> FromProto(const v1::Response& message) {
+  ResponseEvent event{.student_id = message.student_id(),
+                      .response = {message.exercise_id(), message.score()},
+                      .event_id = message.event_id(),
+                      .revision = message.revision()};
+  if (message.has_max_score()) event.response.max_score = message.max_score();
+  if (message.has_occurred_at()) {
+    ABSL_ASSIGN_OR_RETURN(event.response.time, FromProto("occurred_at", message.occurred_at()));
+  }
+  ABSL_RETURN_IF_ERROR(CheckEvent(event));
+  if (!message.has_score()) return BadField("score", "is missing");
+  return event;
+}
+
+v1::Response ToProto(const ResponseEvent& event) {
+  const Response& response = event.response;
   v1::Response message;
-  message.set_student_id(response.student_id);
-  message.set_exercise_id(response.exercise_id);
+  message.set_student_id(event.student_id);
+  message.set_exercise_id(response.exercise);
   message.set_score(response.score);
   message.set_max_score(response.max_score);
-  message.set_event_id(response.event_id);
-  message.set_revision(response.revision);
-  if (response.occurred_at) *message.mutable_occurred_at() = ToTimestamp(*response.occurred_at);
+  message.set_event_id(event.event_id);
+  message.set_revision(event.revision);
+  if (response.time.is_given) *message.mutable_occurred_at() = ToProto(response.time);
   return message;
 }
 

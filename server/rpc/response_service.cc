@@ -15,18 +15,18 @@ namespace {
 
 using Result = v1::ResponseResult;
 
-void Describe(storage::Outcome outcome, Result& result) {
+void Describe(EventOutcome outcome, Result& result) {
   switch (outcome) {
-    case storage::Outcome::kAccepted:
+    case EventOutcome::kAccepted:
       result.set_outcome(Result::OUTCOME_ACCEPTED);
       break;
-    case storage::Outcome::kDuplicateOfVoided:
+    case EventOutcome::kDuplicateOfVoided:
       result.set_reason("the response is voided; only a higher revision brings it back");
       [[fallthrough]];
-    case storage::Outcome::kDuplicate:
+    case EventOutcome::kDuplicate:
       result.set_outcome(Result::OUTCOME_DUPLICATE);
       break;
-    case storage::Outcome::kConflicting:
+    case EventOutcome::kConflicting:
       result.set_outcome(Result::OUTCOME_CONFLICTING);
       result.set_reason("event_id belongs to a different response, which is kept");
       break;
@@ -47,12 +47,12 @@ void Count(const google::protobuf::RepeatedPtrField<Result>& results, Metrics& m
 template <typename Request, typename Reply>
 absl::Status Record(Call& call, const Request& request, Reply& reply) {
   ABSL_RETURN_IF_ERROR(CheckCount("responses", request.responses_size(), kMaxBatchRows));
-  std::vector<storage::Response> valid;
+  std::vector<ResponseEvent> valid;
   std::vector<Result*> results_of_valid;
   valid.reserve(request.responses_size());
   for (const v1::Response& message : request.responses()) {
     Result* result = reply.add_results();
-    if (absl::StatusOr<storage::Response> response = FromProto(message); response.ok()) {
+    if (absl::StatusOr<ResponseEvent> response = FromProto(message); response.ok()) {
       valid.push_back(*std::move(response));
       results_of_valid.push_back(result);
     } else {
@@ -84,7 +84,7 @@ absl::Status Import(Call& call, ImportStream& stream) {
   for (; stream.Read(&batch); batch.Clear()) {
     v1::ImportResponsesResponse reply;
     ABSL_RETURN_IF_ERROR(call.Authorise(batch.course_id()));
-    ABSL_RETURN_IF_ERROR(call.InTurn([&] { return Record(call, batch, reply); }));
+    ABSL_RETURN_IF_ERROR(call.RunOnPool([&] { return Record(call, batch, reply); }));
     if (!stream.Write(reply)) return absl::CancelledError("the import was cancelled");
   }
   // To Read, a message that fails to parse is the stream's end, but a part of it is left.
@@ -110,13 +110,13 @@ absl::Status Handle(Call& call, const v1::ListResponsesRequest& request,
       storage::ListResponses(call.database(), course.key, filter, request.show_voided(),
                              {page.after().id, page.after().number}, page.fetch_limit()));
   reply.set_next_page_token(page.Cut(listed, [](const storage::ListedResponse& last) {
-    return Cursor{last.rank, last.stored.response.student_id};
+    return Cursor{last.rank, last.stored.event.student_id};
   }));
   for (const auto& [stored, rank] : listed) {
     v1::StoredResponse& message = *reply.add_responses();
-    *message.mutable_response() = cogd::ToProto(stored.response);
+    *message.mutable_response() = cogd::ToProto(stored.event);
     if (stored.is_voided) message.mutable_response()->clear_score();
-    *message.mutable_answer_time() = ToTimestamp(stored.answered_at);
+    *message.mutable_answer_time() = cogd::ToProto(stored.event.response.time);
     message.set_voided(stored.is_voided);
   }
   return absl::OkStatus();

@@ -39,7 +39,7 @@ std::shared_ptr<grpc::ServerCredentials> CredentialsFor(const TlsOptions& tls) {
 }
 
 // Enough to keep every connection and every core busy.
-int TurnsAtOnce(const ServerOptions& options) {
+int PoolSize(const ServerOptions& options) {
   return std::max(options.max_connections,
                   2 * static_cast<int>(std::thread::hardware_concurrency()));
 }
@@ -56,15 +56,15 @@ absl::Status CheckExposure(const ServerOptions& options) {
 }
 
 Server::Server(const ServerOptions& options, const std::string& database_url, Metrics& metrics)
-    : upkeep_(database_url, /*max_connections=*/2),
+    : maintenance_(database_url, /*max_connections=*/2),
       metrics_courses_(options.metrics_courses),
       backend_(new Backend{.database = storage::Database(database_url, options.max_connections),
-                           .calls = Places(options.max_calls, "calls"),
-                           .streams = Places(options.max_calls, "streams"),
+                           .calls = Semaphore(options.max_calls, "calls"),
+                           .streams = Semaphore(options.max_calls, "streams"),
                            .models = ModelCache(options.model_cache_bytes),
                            .metrics = &metrics,
                            .logs_every_call = options.logs_every_call,
-                           .turns = Turns(TurnsAtOnce(options))}) {}
+                           .pool = ThreadPool(PoolSize(options))}) {}
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& options,
                                                       const std::string& database_url,
@@ -72,7 +72,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& optio
   ABSL_RETURN_IF_ERROR(CheckExposure(options));
   std::unique_ptr<Server> server(new Server(options, database_url, metrics));
   if (options.requires_tokens) {
-    ABSL_ASSIGN_OR_RETURN(server->backend_->tokens, LiveTokens::Start(server->upkeep_));
+    ABSL_ASSIGN_OR_RETURN(server->backend_->tokens, LiveTokens::Start(server->maintenance_));
   }
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
@@ -124,7 +124,7 @@ void Server::Report(Gauges& gauges) const {
   gauges.Add("cogd_admitted", admitted, backend_->streams.taken(), {{"kind", "streams"}});
   gauges.Add("cogd_admitted_limit", "The most of either kind.", backend_->calls.limit());
   backend_->models.Report(gauges);
-  ReadInstallation(upkeep_, metrics_courses_, gauges);
+  ReadInstallation(maintenance_, metrics_courses_, gauges);
 }
 
 Server::~Server() {

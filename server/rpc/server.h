@@ -63,7 +63,7 @@ class Server {
  private:
   Server(const ServerOptions& options, const std::string& database_url, Metrics& metrics);
 
-  storage::Database upkeep_;  // For tokens and scrapes, which busy calls must not hold up.
+  storage::Database maintenance_;  // For tokens and scrapes, which busy calls must not hold up.
   int metrics_courses_;
   std::unique_ptr<Backend> backend_;
   std::vector<std::unique_ptr<grpc::Service>> services_;

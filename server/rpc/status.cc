@@ -8,7 +8,7 @@
 #include <utf8_validity.h>
 
 #include "google/rpc/error_details.pb.h"
-#include "server/errors.h"
+#include "validation/errors.h"
 
 namespace cogd {
 namespace {

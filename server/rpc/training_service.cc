@@ -60,9 +60,9 @@ v1::Model ToProto(const storage::ModelSummary& model, const storage::Course& cou
   message.set_answer_count(model.answer_count);
   *message.mutable_create_time() = ToTimestamp(model.created_at);
   message.set_pinned(message.active() && course.is_model_pinned);
-  message.set_rejection(model.verdict.objection);
+  message.set_rejection(model.gate_result.rejection);
   message.set_has_snapshots(model.has_snapshots);
-  if (const std::optional<Quality>& quality = model.verdict.quality) {
+  if (const std::optional<Quality>& quality = model.gate_result.quality) {
     message.mutable_held_out()->set_answer_count(quality->answers);
     message.mutable_held_out()->set_log_loss(quality->log_loss);
     message.mutable_held_out()->set_irt_log_loss(quality->irt_log_loss);
@@ -97,7 +97,7 @@ absl::Status Watch(Call& call, const v1::WatchJobRequest& request,
   ABSL_RETURN_IF_ERROR(call.Authorise(request.course_id()));
   ABSL_RETURN_IF_ERROR(call.Admit(call.backend().streams));
   ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
-  for (std::optional<storage::Job> sent; call.database().CheckPatience().ok();
+  for (std::optional<storage::Job> sent; call.database().CheckCancellation().ok();
        absl::SleepFor(kWatchInterval)) {
     ABSL_RETURN_IF_ERROR(call.Authorise(request.course_id()));
     ABSL_ASSIGN_OR_RETURN(const storage::Job job, FindJob(call, course, request.job_id()));

@@ -44,8 +44,8 @@ std::string WriteLog(const std::string& path, int rows, bool with_all_columns) {
 // Starts from empty tables and a fresh checkpoint.
 template <typename Work>
 double TimeLoading(const Installation& installation, const Work& work) {
-  Query(installation.url, "TRUNCATE responses, bare");
-  Query(installation.url, "CHECKPOINT");
+  RunSql(installation.url, "TRUNCATE responses, bare");
+  RunSql(installation.url, "CHECKPOINT");
   const Clock::time_point start = Clock::now();
   work();
   return Seconds(Clock::now() - start).count();
@@ -54,7 +54,7 @@ double TimeLoading(const Installation& installation, const Work& work) {
 // Returns the server's peak memory.
 double CompareImport(int rows, int rounds) {
   const Installation installation;
-  Query(installation.url, kCreateBare);
+  RunSql(installation.url, kCreateBare);
   const std::string log = WriteLog(installation.folder / "log.csv", rows, false);
   const std::string copy = std::format("\\copy bare ({}) FROM '{}' CSV HEADER", kBareColumns,
                                        WriteLog(installation.folder / "bare.csv", rows, true));
@@ -71,15 +71,15 @@ double CompareImport(int rows, int rounds) {
       "{} rows: import {:.0f} a second, \\copy {:.0f}, ratio {:.2f}. The server's peak is {:.0f} "
       "MB, and a row takes {} bytes in Postgres.\n",
       rows, rows * rounds / importing, rows * rounds / copying, copying / importing, megabytes,
-      Query(installation.url,
-            "SELECT pg_total_relation_size('responses') / count(*) FROM responses"));
+      RunSql(installation.url,
+             "SELECT pg_total_relation_size('responses') / count(*) FROM responses"));
   return megabytes;
 }
 
 void CompareWriters() {
   const Installation installation;
-  Query(installation.url, kCreateBare);
-  Query(installation.url, "CREATE SEQUENCE events");
+  RunSql(installation.url, kCreateBare);
+  RunSql(installation.url, "CREATE SEQUENCE events");
   const std::string insert = std::format(
       "\\set id random(0, 9999)\nINSERT INTO bare ({}) VALUES (:id, 'exercise', 1, "
       "nextval('events'), 1, now(), :client_id, 1, false)",
@@ -107,7 +107,7 @@ void CompareWriters() {
     inserts_per_second += installation.RunPgbench(insert) / kWriterRounds;
     load.Run(record, 0, Sleep(1), writes);
   }
-  if (Query(installation.url, "SELECT count(*) FROM responses") != std::to_string(events)) {
+  if (RunSql(installation.url, "SELECT count(*) FROM responses") != std::to_string(events)) {
     throw std::runtime_error("not every answer was stored");
   }
   std::cout << std::format(

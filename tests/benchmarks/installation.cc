@@ -56,7 +56,7 @@ TrainedInstallation::TrainedInstallation() {
   }
   Cogd({"import", "--responses", folder.Write("takers.csv", rows)});
   Train();
-  Query(url, "VACUUM ANALYZE");
+  RunSql(url, "VACUUM ANALYZE");
 }
 
 }  // namespace cogd

@@ -9,7 +9,7 @@
 
 #include <grpcpp/create_channel.h>
 
-#include "cli/table_writer.h"
+#include "cli/output/table_writer.h"
 #include "cogd/v1/diagnosis.grpc.pb.h"
 #include "tests/benchmarks/installation.h"
 #include "tests/benchmarks/load.h"

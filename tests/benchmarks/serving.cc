@@ -8,7 +8,7 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "cli/table_writer.h"
+#include "cli/output/table_writer.h"
 #include "cogd/v1/diagnosis.grpc.pb.h"
 #include "grpc/health/v1/health.grpc.pb.h"
 #include "tests/benchmarks/installation.h"

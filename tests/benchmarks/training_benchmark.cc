@@ -14,8 +14,8 @@
 #include <absl/time/clock.h>
 
 #include "cli/files/input_files.h"
-#include "cli/table_writer.h"
-#include "server/training/trainer.h"
+#include "cli/output/table_writer.h"
+#include "launcher/trainer.h"
 #include "tests/support/process.h"
 #include "tests/support/status_matchers.h"
 
@@ -83,19 +83,17 @@ double TimeDcdPaperEpoch(const std::string& folder, const std::string& device) {
   absl::Time first;
   absl::Time last;
   const absl::Status status =
-      RunTrainer(data, {}, {.device = device, .model = "dcd-paper"},
-                 [&](const storage::JobProgress& progress) {
-                   if (const double epoch = progress.done * epochs_in_all; epoch > last_epoch) {
-                     last_epoch = epoch;
-                     last = absl::Now();
-                   }
-                   if (first_epoch == 0) {
-                     first_epoch = last_epoch;
-                     first = last;
-                   }
-                   return last_epoch < first_epoch + kTimedEpochs;
-                 })
-          .status();
+      RunTrainer(data, {}, {.device = device, .model = "dcd-paper"}, [&](const Progress& progress) {
+        if (const double epoch = progress.done * epochs_in_all; epoch > last_epoch) {
+          last_epoch = epoch;
+          last = absl::Now();
+        }
+        if (first_epoch == 0) {
+          first_epoch = last_epoch;
+          first = last;
+        }
+        return last_epoch < first_epoch + kTimedEpochs;
+      }).status();
   if (!absl::IsCancelled(status)) Must(status);
   return absl::ToDoubleSeconds(last - first) / (last_epoch - first_epoch);
 }

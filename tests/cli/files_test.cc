@@ -11,7 +11,7 @@
 #include "cli/files/label_file.h"
 #include "cli/files/made_event_ids.h"
 #include "cli/files/response_file.h"
-#include "cli/table_writer.h"
+#include "cli/output/table_writer.h"
 #include "tests/support/awkward_ids.h"
 #include "tests/support/status_matchers.h"
 #include "tests/support/temp_folder.h"
@@ -203,10 +203,10 @@ TEST(Cells, UsualSpellingsGiveOneTime) {
 // Databases hold these. The values are XXH3-128 of the keys that docs/storage.md describes.
 TEST(MadeEventIds, NeverChange) {
   MadeEventIds ids;
-  storage::Response response{.student_id = "ann", .exercise_id = "e1", .score = 0.5};
+  ResponseEvent response{.student_id = "ann", .response = {"e1", 0.5}};
   EXPECT_EQ(ids.For(response, {}), "~uUehjfM5--jYePfQuwa7hQ");
   EXPECT_EQ(ids.For(response, {}), "~yLRi-ZZxKlNFOr1TKMZWKg");
-  response.occurred_at = absl::FromUnixSeconds(1);
+  response.response.time = ResponseTime::Given(1'000'000);
   EXPECT_EQ(ids.For(response, {}), "~0FOA74tTjr4izcOhzZgtMw");
   EXPECT_EQ(ids.For(response, {}), "~0FOA74tTjr4izcOhzZgtMw");
 }

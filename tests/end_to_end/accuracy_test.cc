@@ -13,11 +13,11 @@
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 
+#include "cli/commands/offline_training.h"
 #include "cli/files/input_files.h"
-#include "cli/offline_training.h"
 #include "model/labelling/review.h"
 #include "model/labelling/suggestions.h"
-#include "model/predictor.h"
+#include "model/student/predictor.h"
 #include "tests/support/process.h"
 #include "tests/support/status_matchers.h"
 
@@ -91,11 +91,8 @@ TEST(RealData, StudentsLeftOutOfTrainingArePredictedAsWellAsIfTheyWereIn) {
       const auto& [student_id, exercise_id] = answers.held_out[i];
       const std::optional<int> student = everyone.students.Find(student_id);
       if (!student || others.students.Find(student_id)) continue;
-      std::vector<Attempt> attempts;
-      for (const auto& [exercise, score] : everyone.scores.Row(*student)) {
-        attempts.push_back({everyone.exercises.ids()[exercise], score});
-      }
-      outcomes.push_back({Predictor(model, Observe(model, attempts))
+
+      outcomes.push_back({Predictor(model, Observe(model, everyone.ResponsesOf(*student)))
                               .ExpectedScore(model.FindExercise(exercise_id).curve),
                           answers.held_out_scores[i]});
     }

@@ -1,6 +1,13 @@
+#include <algorithm>
 #include <filesystem>
+#include <set>
+#include <span>
 #include <string>
+#include <utility>
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+#include <absl/strings/str_split.h>
 #include <gmock/gmock.h>
 
 #include "tests/support/process.h"
@@ -10,6 +17,43 @@ namespace {
 
 using ::testing::HasSubstr;
 using ::testing::Not;
+
+// The link targets of a page's headings, as GitHub makes them.
+std::set<std::string> AnchorsOf(const std::filesystem::path& page) {
+  std::set<std::string> anchors;
+  for (const std::string_view line : absl::StrSplit(ReadFile(page), '\n')) {
+    if (!line.starts_with('#')) continue;
+    std::string anchor = absl::AsciiStrToLower(line.substr(line.find(' ') + 1));
+    std::ranges::replace(anchor, ' ', '-');
+    std::erase_if(anchor, [](char each) { return !absl::ascii_isalnum(each) && each != '-'; });
+    anchors.insert(anchor);
+  }
+  return anchors;
+}
+
+TEST(Installation, ManualHasNoDeadLink) {
+  const TempFolder folder;
+  OutputOf(
+      {COGD_CMAKE, "--install", COGD_BINARY_DIR, "--prefix", folder / "", "--component", "server"});
+  int links = 0;
+  for (const auto& file : std::filesystem::recursive_directory_iterator(folder / "share/cogd")) {
+    const std::filesystem::path& page = file.path();
+    if (page.extension() != ".md" || absl::StrContains(page.string(), "/licenses/")) continue;
+    const std::vector<std::string> parts = absl::StrSplit(ReadFile(page), "](");
+    for (const std::string& part : std::span(parts).subspan(1)) {
+      if (part.starts_with("https://")) continue;
+      const std::pair<std::string, std::string> link =
+          absl::StrSplit(part.substr(0, part.find(')')), '#');
+      const std::filesystem::path target =
+          link.first.empty() ? page : page.parent_path() / link.first;
+      EXPECT_TRUE(std::filesystem::exists(target) &&
+                  (link.second.empty() || AnchorsOf(target).contains(link.second)))
+          << page << " links to " << link.first << '#' << link.second;
+      ++links;
+    }
+  }
+  EXPECT_GT(links, 50);
+}
 
 TEST(Installation, WorksAfterAMoveWithItsOwnLibrariesTrainerAndPostgres) {
   const TempFolder folder;

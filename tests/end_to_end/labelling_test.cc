@@ -8,7 +8,7 @@
 #include <gmock/gmock.h>
 
 #include "cli/files/csv_reader.h"
-#include "cli/table_writer.h"
+#include "cli/output/table_writer.h"
 #include "tests/end_to_end/service.h"
 #include "tests/support/awkward_ids.h"
 #include "tests/support/status_matchers.h"

@@ -11,7 +11,7 @@
 
 #include <gmock/gmock.h>
 
-#include "cli/files/cell_guard.h"
+#include "cli/output/cell_guard.h"
 #include "tests/support/awkward_ids.h"
 #include "tests/support/eventually.h"
 #include "tests/support/process.h"
@@ -48,7 +48,7 @@ TEST_F(Service, KillDuringAnImportLosesNothingAcknowledgedAndARetryAddsNothingTw
   for (int row = 0; row < kRows; ++row) rows += "ann,e" + std::to_string(row % 7) + ",1\n";
   const Words import = {"import", "--responses", folder.Write("many.csv", rows)};
   const auto stored = [&] {
-    return std::stoi(Query(EmbeddedUrl(), "SELECT count(*) FROM responses"));
+    return std::stoi(RunSql(EmbeddedUrl(), "SELECT count(*) FROM responses"));
   };
 
   ServeEmbedded();
@@ -76,17 +76,17 @@ TEST_F(Service, JobOutlivesTheProcessesThatTookIt) {
   stopped.AwaitLog("attempt 1");
   stopped.Signal(SIGTERM);
   EXPECT_EQ(stopped.Wait().code, 0);
-  EXPECT_EQ(Query(url, "SELECT lease_expires_at <= now() FROM jobs"), "t");
+  EXPECT_EQ(RunSql(url, "SELECT lease_expires_at <= now() FROM jobs"), "t");
 
   Process killed({"cogd", "worker", "--database-url", url});
   killed.AwaitLog("attempt 2");
   killed.Signal(SIGKILL);
   killed.Wait();
-  Query(url, "UPDATE jobs SET lease_expires_at = now()");  // Rather than wait for it.
+  RunSql(url, "UPDATE jobs SET lease_expires_at = now()");  // Rather than wait for it.
 
   const Process last({"cogd", "worker", "--database-url", url});
   EXPECT_THAT(waiting.Wait().out, EndsWith("1,succeeded,1\n"));
-  EXPECT_EQ(Query(url, "SELECT attempt FROM jobs"), "3");
+  EXPECT_EQ(RunSql(url, "SELECT attempt FROM jobs"), "3");
 }
 
 TEST_F(Service, SecondServerIsRefusedAndTheFirstStopsCleanly) {

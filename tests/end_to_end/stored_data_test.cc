@@ -63,13 +63,13 @@ TEST_F(StoredData, TruncatedBackupRestoresNothing) {
                       folder.Write("cut", whole.substr(0, whole.size() - 500))})
                 .code,
             1);
-  EXPECT_EQ(Query(url, "SELECT count(*) FROM pg_tables WHERE schemaname = 'public'"), "0");
+  EXPECT_EQ(RunSql(url, "SELECT count(*) FROM pg_tables WHERE schemaname = 'public'"), "0");
 }
 
 // A fixture is a backup, and beside it what each command printed when it was made.
 TEST_F(StoredData, DatabaseOfEverySchemaOpensWholeAndTrainsAgain) {
   const int latest =
-      std::stoi(Query(MigratedDatabase(), "SELECT max(version) FROM cogd_migrations"));
+      std::stoi(RunSql(MigratedDatabase(), "SELECT max(version) FROM cogd_migrations"));
   for (int schema = 1; schema <= latest; ++schema) {
     const std::filesystem::path fixture =
         COGD_SOURCE_DIR "/tests/fixtures/schema-" + std::to_string(schema);

@@ -60,7 +60,7 @@ class Cluster : public ::testing::Test {
 
   // Models, snapshots, ended jobs and active versions that lack one of the others.
   std::string CountHalfPublished() const {
-    return Query(url, R"sql(
+    return RunSql(url, R"sql(
         SELECT (SELECT count(*) FROM models m LEFT JOIN jobs j USING (course_key, job_id)
                 WHERE j.model_version <> m.model_version OR j.ended_at IS NULL
                    OR student_count * has_snapshots::int <> (

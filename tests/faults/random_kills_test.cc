@@ -110,7 +110,7 @@ class RandomKills : public Cluster {
   }
 
   int CountOf(const std::string& rows) {
-    return std::stoi(Query(url, "SELECT count(*) FROM " + rows));
+    return std::stoi(RunSql(url, "SELECT count(*) FROM " + rows));
   }
 
   int Draw(int count) { return static_cast<int>(random() % count); }
@@ -143,7 +143,7 @@ TEST_F(RandomKills, NothingIsLostDoubledOrHalfPublishedAndEveryJobEnds) {
   clients.clear();
 
   EXPECT_EQ(CountOf("responses WHERE exercise_id = 'e'"), acknowledged);
-  EXPECT_EQ(Query(url, "SELECT count(DISTINCT event_id) FROM responses"),
+  EXPECT_EQ(RunSql(url, "SELECT count(DISTINCT event_id) FROM responses"),
             std::to_string(acknowledged));
   EXPECT_EQ(CallUntilAnswered(&Courses::GetCourse, "course_id: 'record'").course().response_count(),
             acknowledged);
@@ -152,7 +152,7 @@ TEST_F(RandomKills, NothingIsLostDoubledOrHalfPublishedAndEveryJobEnds) {
   EXPECT_EQ(CountOf("models"), CountOf("jobs"));
   EXPECT_GT(retries, 0);
   std::cout << acknowledged << " answers, " << retries << " retries, " << CountOf("jobs")
-            << " jobs in " << Query(url, "SELECT sum(attempt) FROM jobs") << " attempts\n";
+            << " jobs in " << RunSql(url, "SELECT sum(attempt) FROM jobs") << " attempts\n";
 }
 
 }  // namespace

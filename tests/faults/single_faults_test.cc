@@ -43,7 +43,7 @@ TEST_F(Cluster, WorkerPausedPastItsLeaseCannotPublish) {
     return ::testing::Value(workers[0]->Log(), ::testing::ContainsRegex("job (was|succ|fail)"));
   }));
   EXPECT_THAT(workers[0]->Log(), HasSubstr("job was interrupted"));
-  EXPECT_EQ(Query(url, "SELECT count(*) FROM models"), "1");
+  EXPECT_EQ(RunSql(url, "SELECT count(*) FROM models"), "1");
   EXPECT_EQ(CountHalfPublished(), "0");
 }
 
@@ -56,7 +56,7 @@ TEST_F(Cluster, WorkerKilledWhilePublishingLeavesNothingAndAnotherFinishes) {
     workers[0]->Signal(SIGKILL);
     lock.AwaitWaiters(0);
   }
-  EXPECT_EQ(Query(url, "SELECT count(*) FROM models"), "0");
+  EXPECT_EQ(RunSql(url, "SELECT count(*) FROM models"), "0");
   StartWorker(1);
   workers[1]->AwaitLog("job succeeded");
   EXPECT_EQ(CountHalfPublished(), "0");

@@ -1,5 +1,5 @@
 // Any bytes are either refused, or a model that can be written again and used.
-#include "model/model_bytes.h"
+#include "model/format/model_bytes.h"
 
 #include <cstdint>
 #include <cstdlib>
@@ -9,7 +9,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "model/diagnosis.h"
+#include "model/student/diagnosis.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   std::string bytes(reinterpret_cast<const char*>(data), size);
@@ -26,7 +26,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     return 0;
   }
   if (cogd::EncodeModel(model).size() != size) std::abort();
-  std::vector<cogd::Attempt> attempts;
+  std::vector<cogd::Response> attempts;
   for (const std::string& id : model.exercise_ids.ids()) attempts.push_back({id, 1});
   cogd::Diagnose(model, cogd::Observe(model, attempts), cogd::kDefaultMasteryThreshold);
   return 0;

@@ -8,10 +8,10 @@
 #include <gmock/gmock.h>
 
 #include "model/evaluation/figures.h"
-#include "model/simulation.h"
-#include "model/training/neighbours.h"
+#include "model/evaluation/simulation.h"
+#include "model/training/calibration/neighbours.h"
+#include "model/training/calibration/tree_covariance.h"
 #include "model/training/pipeline.h"
-#include "model/training/tree_covariance.h"
 
 namespace cogd {
 namespace {
@@ -43,17 +43,17 @@ TEST(Neighbours, OnlyAGraphThatPredictsTheValuesIsUsed) {
   constexpr int kCount = 2000;
   std::mt19937 random(1);
   Eigen::VectorXd values(kCount);
-  SparseRows twins;
+  SparseRows held_back;
   SparseRows strangers;
   for (int i = 0; i < kCount; ++i) {
     values(i) = i % 2 == 1 ? values(i - 1) : std::normal_distribution<>()(random);
-    twins.AddRow(std::vector<Entry>{{i ^ 1, 0.3}});
+    held_back.AddRow(std::vector<Entry>{{i ^ 1, 0.3}});
     strangers.AddRow(std::vector<Entry>{{i ^ 2, 0.3}});
   }
-  EXPECT_TRUE(
-      PredictFromNeighbours(std::vector{strangers, twins}, values).isApprox(0.9 * values, 0.01));
-  EXPECT_LT(PredictFromNeighbours(std::vector{strangers}, values).norm(), 0.1 * values.norm());
-  EXPECT_TRUE(PredictFromNeighbours({}, values).isZero());
+  EXPECT_TRUE(PredictFromNeighbours(std::vector{strangers, held_back}, values, 0.9)
+                  .isApprox(0.9 * values, 0.01));
+  EXPECT_LT(PredictFromNeighbours(std::vector{strangers}, values, 0.9).norm(), 0.1 * values.norm());
+  EXPECT_TRUE(PredictFromNeighbours({}, values, 0.9).isZero());
 }
 
 TEST(Calibration, RecoversTheScaleOfOneExamForThousands) {
@@ -79,8 +79,9 @@ Fold TwoFormats(double strength) {
     const double liking = strength * normal(random);
     for (int exercise = 0; exercise < 40; ++exercise) {
       const double chance = Sigmoid(ability + (exercise % 2 == 1 ? liking : -liking));
-      builder.Add(std::to_string(student), std::to_string(exercise),
-                  std::bernoulli_distribution(chance)(random) ? 1 : 0);
+      builder.Add(
+          std::to_string(student),
+          {std::to_string(exercise), std::bernoulli_distribution(chance)(random) ? 1.0 : 0.0});
       labels[std::to_string(exercise)] = {{0}};
     }
   }
@@ -90,7 +91,7 @@ Fold TwoFormats(double strength) {
 Figures FiguresOf(const Fold& fold, std::string_view ablation) {
   const Model model = Train(fold.training, {Device::kCpu, 0, ParseRecipe("dcd", ablation)},
                             [](std::string_view, double) {});
-  return Measure(FindingsOf(model, fold.training, fold.held_out), fold, fold.labels, {});
+  return Measure(ResultsOf(model, fold.training, fold.held_out), fold, fold.labels, {});
 }
 
 TEST(Styles, SharpenPredictionsAndLeaveTheDiagnosis) {

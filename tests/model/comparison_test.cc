@@ -9,9 +9,9 @@
 
 #include <gmock/gmock.h>
 
-#include "model/baselines/filling.h"
 #include "model/evaluation/figures.h"
-#include "model/simulation.h"
+#include "model/evaluation/simulation.h"
+#include "model/networks/baselines/filling.h"
 
 namespace cogd {
 namespace {
@@ -28,13 +28,13 @@ using ::testing::ThrowsMessage;
 
 class EveryModel : public ::testing::TestWithParam<std::string_view> {
  protected:
-  static Findings Find(const DataSet& data, std::span<const Pair> pairs, Device device) {
+  static FitResults Find(const DataSet& data, std::span<const Pair> pairs, Device device) {
     const TrainingOptions options{.device = device, .recipe = ParseRecipe(GetParam())};
     const auto quiet = [](std::string_view, double) {};
     if (options.recipe.method == Method::kDcd) {
-      return FindingsOf(Train(data, options, quiet), data, pairs);
+      return ResultsOf(Train(data, options, quiet), data, pairs);
     }
-    return FindingsOf(Estimate(data, ToQueries(data, pairs), options, quiet), data);
+    return ResultsOf(Estimate(data, ToQueries(data, pairs), options, quiet), data);
   }
 
   static Figures FiguresOn(Device device) {
@@ -64,16 +64,16 @@ TEST_P(EveryModel, AgreesOnCudaWithTheCpu) {
 
 TEST_P(EveryModel, AnswersForATinyCourseAndForUnknownIds) {
   DataSetBuilder builder;
-  builder.Add("ann", "x", 1);
-  builder.Add("bob", "x", 0);
-  builder.Add("bob", "y", 0.5);
+  builder.Add("ann", {"x", 1});
+  builder.Add("bob", {"x", 0});
+  builder.Add("bob", {"y", 0.5});
   const DataSet data = std::move(builder).Build(ConceptTree({Concept{"a"}}), {{"x", {{0}}}});
   const std::vector<Pair> pairs = {{"ann", "y"}, {"new", "x"}, {"bob", "fresh"}, {"new", "fresh"}};
-  const Findings findings = Find(data, pairs, Device::kCpu);
-  EXPECT_EQ(findings.predictions.size(), 4);
-  EXPECT_THAT(findings.predictions, Each(AllOf(Gt(0), Lt(1))));
-  EXPECT_THAT(findings.diagnose(1)[0].expected, AllOf(Gt(0), Lt(1)));
-  EXPECT_EQ(findings.inferred.size(), 2);
+  const FitResults results = Find(data, pairs, Device::kCpu);
+  EXPECT_EQ(results.predictions.size(), 4);
+  EXPECT_THAT(results.predictions, Each(AllOf(Gt(0), Lt(1))));
+  EXPECT_THAT(results.diagnose(1)[0].expected, AllOf(Gt(0), Lt(1)));
+  EXPECT_EQ(results.inferred.size(), 2);
   EXPECT_THAT(Find(data, {}, Device::kCpu).predictions, IsEmpty());
 }
 
@@ -91,12 +91,13 @@ DataSet Voters(const std::vector<int>& leaves) {
   LabelsByExercise labels;
   for (size_t student = 0; student < leaves.size(); ++student) {
     labels["e" + std::to_string(student)] = {{leaves[student]}};
-    builder.Add(std::to_string(student), "u", 0);
+    builder.Add(std::to_string(student), {"u", 0});
     for (size_t other = 0; other < leaves.size(); ++other) {
-      builder.Add(std::to_string(student), "e" + std::to_string(other), other >= student ? 0 : 1);
+      builder.Add(std::to_string(student),
+                  {"e" + std::to_string(other), other >= student ? 0.0 : 1.0});
     }
   }
-  builder.Add("loner", "v", 1);
+  builder.Add("loner", {"v", 1});
   return std::move(builder).Build(ConceptTree({{"a"}, {"b"}, {"c"}, {"d"}}), labels);
 }
 

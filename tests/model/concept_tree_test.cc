@@ -1,4 +1,4 @@
-#include "model/concept_tree.h"
+#include "model/course/concept_tree.h"
 
 #include <string>
 #include <utility>

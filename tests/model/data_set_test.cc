@@ -1,4 +1,4 @@
-#include "model/data_set.h"
+#include "model/course/data_set.h"
 
 #include <stdexcept>
 #include <utility>
@@ -6,8 +6,8 @@
 
 #include <gmock/gmock.h>
 
-#include "model/simulation.h"
-#include "model/trainer_bytes.h"
+#include "model/evaluation/simulation.h"
+#include "model/format/trainer_bytes.h"
 
 namespace cogd {
 namespace {
@@ -19,10 +19,10 @@ using ::testing::Not;
 
 TEST(DataSet, FirstAttemptCountsAndAnswersKeepTheirOrder) {
   DataSetBuilder builder;
-  builder.Add("zoe", "y", 0);
-  builder.Add("al", "x", 0.5);
-  builder.Add("zoe", "x", 1);
-  builder.Add("zoe", "y", 1);
+  builder.Add("zoe", {"y", 0});
+  builder.Add("al", {"x", 0.5});
+  builder.Add("zoe", {"x", 1});
+  builder.Add("zoe", {"y", 1});
   const DataSet data = std::move(builder).Build(ConceptTree({Concept{"c"}}),
                                                 {{"y", {.given = {0}}}, {"unanswered", {{0}}}});
   EXPECT_THAT(data.students.ids(), ElementsAre("al", "zoe"));
@@ -37,6 +37,7 @@ TEST(DataSet, ReachesTheTrainerWholeButWithoutStudentIds) {
   const std::string bytes = EncodeTrainerInput(data, std::vector<Query>{{20, 3}});
   const auto [copy, queries] = DecodeTrainerInput(bytes);
   EXPECT_THAT(queries, ElementsAre(Query{20, 3}));
+  EXPECT_EQ(copy.responses, data.responses);
   EXPECT_EQ(copy.scores, data.scores);
   EXPECT_EQ(copy.labels, data.labels);
   EXPECT_EQ(copy.exercises.ids(), data.exercises.ids());

@@ -7,10 +7,10 @@
 #include <gtest/gtest.h>
 #include <torch/utils.h>
 
-#include "model/dcd/batches.h"
-#include "model/dcd/losses.h"
-#include "model/dcd/train_dcd.h"
-#include "model/simulation.h"
+#include "model/evaluation/simulation.h"
+#include "model/networks/dcd/batches.h"
+#include "model/networks/dcd/losses.h"
+#include "model/networks/dcd/train_dcd.h"
 
 namespace cogd {
 namespace {

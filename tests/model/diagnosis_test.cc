@@ -1,4 +1,4 @@
-#include "model/diagnosis.h"
+#include "model/student/diagnosis.h"
 
 #include <cmath>
 #include <random>
@@ -6,7 +6,7 @@
 
 #include <gtest/gtest.h>
 
-#include "model/predictor.h"
+#include "model/student/predictor.h"
 #include "tests/model/random_model.h"
 
 namespace cogd {
@@ -14,8 +14,9 @@ namespace {
 
 constexpr int kFirstLeafNode = 2;
 
-std::vector<Proficiency> DiagnoseAttempts(const Model& model, const std::vector<Attempt>& attempts,
-                                          double threshold = kDefaultMasteryThreshold) {
+std::vector<Proficiency> DiagnoseResponses(const Model& model,
+                                           const std::vector<Response>& attempts,
+                                           double threshold = kDefaultMasteryThreshold) {
   return Diagnose(model, Observe(model, attempts), threshold);
 }
 
@@ -30,20 +31,20 @@ TEST(Diagnosis, RightAnswerRaisesAndWrongAnswerLowersItsPredictionAndItsConcept)
     SCOPED_TRACE(seed);
     std::mt19937 random(seed);
     const Model model = RandomModel(random);
-    const std::vector<Attempt> after =
-        RandomAttempts(model, 1 + static_cast<int>(seed % 30), random);
-    const std::vector<Attempt> before(after.begin(), after.end() - 1);
-    const Exercise& exercise = model.FindExercise(after.back().exercise_id);
+    const std::vector<Response> after =
+        RandomResponses(model, 1 + static_cast<int>(seed % 30), random);
+    const std::vector<Response> before(after.begin(), after.end() - 1);
+    const Exercise& exercise = model.FindExercise(after.back().exercise);
     const double direction = 2 * after.back().score - 1;
 
-    const auto predict = [&](const std::vector<Attempt>& attempts) {
+    const auto predict = [&](const std::vector<Response>& attempts) {
       return Predictor(model, Observe(model, attempts)).ExpectedScore(exercise.curve);
     };
     EXPECT_GT(direction * (predict(after) - predict(before)), 0);
     for (const int leaf : exercise.labels.given) {
       const int node = model.tree.NodeOfLeaf(leaf);
-      EXPECT_GT(direction * (DiagnoseAttempts(model, after)[node].expected -
-                             DiagnoseAttempts(model, before)[node].expected),
+      EXPECT_GT(direction * (DiagnoseResponses(model, after)[node].expected -
+                             DiagnoseResponses(model, before)[node].expected),
                 0);
     }
   }
@@ -61,7 +62,7 @@ TEST(Predictor, EqualsAPosteriorWithTheStylesWrittenOut) {
       curve.relevance.push_back({7 + style, curve.style[style] / curve.discrimination});
     }
   }
-  const std::vector<Attempt> attempts = RandomAttempts(model, 12, random);
+  const std::vector<Response> attempts = RandomResponses(model, 12, random);
   const Predictor predictor(model, Observe(model, attempts));
   const Posterior posterior(wider.covariance, Observe(wider, attempts));
   for (size_t i = 0; i < model.exercises.size(); ++i) {
@@ -70,13 +71,19 @@ TEST(Predictor, EqualsAPosteriorWithTheStylesWrittenOut) {
   }
 }
 
-TEST(Diagnosis, MoreAbilityNeverLowersAPrediction) {
-  std::mt19937 random(1);
-  for (const Exercise& exercise : RandomModel(random).exercises) {
+TEST(Diagnosis, RaisingOneScoreNeverLowersThatExercisesPrediction) {
+  for (unsigned seed = 0; seed < 20; ++seed) {
+    std::mt19937 random(seed);
+    const Model model = RandomModel(random);
+    std::vector<Response> responses = RandomResponses(model, 20, random);
+    Response& raised = responses[seed];
+    raised.max_score = 4;
     double last = 0;
-    for (int step = -40; step <= 40; ++step) {
-      const double predicted = ExpectSigmoid(exercise.curve.Logit({step / 10.0, 0.4})).value;
-      EXPECT_GT(predicted, last);
+    for (int points = 0; points <= 4; ++points) {
+      raised.score = points;
+      const double predicted = Predictor(model, Observe(model, responses))
+                                   .ExpectedScore(model.FindExercise(raised.exercise).curve);
+      EXPECT_GT(predicted, last) << seed;
       last = predicted;
     }
   }
@@ -86,12 +93,12 @@ TEST(Diagnosis, AllRightAndAllWrongStudentsAreFiniteAndAtTheTwoEnds) {
   for (unsigned seed = 0; seed < 20; ++seed) {
     std::mt19937 random(seed);
     const Model model = RandomModel(random);
-    std::vector<Attempt> attempts = RandomAttempts(model, 30, random);
-    const std::vector<Proficiency> mixed = DiagnoseAttempts(model, attempts);
-    for (Attempt& attempt : attempts) attempt.score = 1;
-    const std::vector<Proficiency> best = DiagnoseAttempts(model, attempts);
-    for (Attempt& attempt : attempts) attempt.score = 0;
-    const std::vector<Proficiency> worst = DiagnoseAttempts(model, attempts);
+    std::vector<Response> attempts = RandomResponses(model, 30, random);
+    const std::vector<Proficiency> mixed = DiagnoseResponses(model, attempts);
+    for (Response& attempt : attempts) attempt.score = 1;
+    const std::vector<Proficiency> best = DiagnoseResponses(model, attempts);
+    for (Response& attempt : attempts) attempt.score = 0;
+    const std::vector<Proficiency> worst = DiagnoseResponses(model, attempts);
     // Over all concepts: a single one may be correlated negatively with some others.
     EXPECT_LT(Total(worst), Total(mixed));
     EXPECT_LT(Total(mixed), Total(best));
@@ -107,7 +114,7 @@ TEST(Diagnosis, StudentWithoutAnswersGetsThePopulationsInterval) {
   std::mt19937 random(1);
   const Model model = RandomModel(random);
   const double reach = 1.645 * std::sqrt(model.covariance(0, 0));
-  const Proficiency prior = DiagnoseAttempts(model, {})[kFirstLeafNode];
+  const Proficiency prior = DiagnoseResponses(model, {})[kFirstLeafNode];
   EXPECT_NEAR(prior.lower, Sigmoid(-model.typical.difficulty(0) - reach), 1e-4);
   EXPECT_NEAR(prior.upper, Sigmoid(-model.typical.difficulty(0) + reach), 1e-4);
   EXPECT_EQ(prior.answers, 0);
@@ -116,10 +123,10 @@ TEST(Diagnosis, StudentWithoutAnswersGetsThePopulationsInterval) {
 TEST(Diagnosis, MasteryProbabilityAgreesWithTheInterval) {
   std::mt19937 random(2);
   const Model model = RandomModel(random);
-  const std::vector<Attempt> attempts = RandomAttempts(model, 15, random);
-  const Proficiency chapter = DiagnoseAttempts(model, attempts)[0];
-  EXPECT_NEAR(DiagnoseAttempts(model, attempts, chapter.lower)[0].mastery_probability, 0.95, 1e-9);
-  EXPECT_NEAR(DiagnoseAttempts(model, attempts, chapter.upper)[0].mastery_probability, 0.05, 1e-9);
+  const std::vector<Response> attempts = RandomResponses(model, 15, random);
+  const Proficiency chapter = DiagnoseResponses(model, attempts)[0];
+  EXPECT_NEAR(DiagnoseResponses(model, attempts, chapter.lower)[0].mastery_probability, 0.95, 1e-9);
+  EXPECT_NEAR(DiagnoseResponses(model, attempts, chapter.upper)[0].mastery_probability, 0.05, 1e-9);
 }
 
 TEST(Diagnosis, AnswerCountsOnceForEachConceptAndChapterThatItBearsOn) {
@@ -128,7 +135,7 @@ TEST(Diagnosis, AnswerCountsOnceForEachConceptAndChapterThatItBearsOn) {
   // e0 is labelled k0; e12 is inferred as k0 or k1; the repeat and the unknown bear on nothing.
   std::vector<int> counts;
   for (const Proficiency& each :
-       DiagnoseAttempts(model, {{"e0", 1}, {"e12", 0}, {"e0", 0}, {"unknown", 1}})) {
+       DiagnoseResponses(model, {{"e0", 1}, {"e12", 0}, {"e0", 0}, {"unknown", 1}})) {
     counts.push_back(each.answers);
   }
   EXPECT_EQ(counts, (std::vector{2, 0, 2, 1, 0, 0, 0, 0}));

@@ -11,7 +11,7 @@
 
 #include "model/evaluation/figures.h"
 #include "model/evaluation/folds.h"
-#include "model/simulation.h"
+#include "model/evaluation/simulation.h"
 
 namespace cogd {
 namespace {
@@ -64,14 +64,14 @@ class SmallFold : public ::testing::Test {
  protected:
   SmallFold() {
     DataSetBuilder builder;
-    builder.Add("p", "x", 1);
-    builder.Add("q", "x", 0);
-    builder.Add("r", "y", 1);
-    builder.Add("r", "z", 0);
+    builder.Add("p", {"x", 1});
+    builder.Add("q", {"x", 0});
+    builder.Add("r", {"y", 1});
+    builder.Add("r", {"z", 0});
     fold.training = std::move(builder).Build(ConceptTree({{"a"}, {"b"}, {"c"}}), {{"x", {{0}}}});
     fold.held_out = {{"p", "y"}, {"q", "y"}, {"r", "x"}, {"stranger", "x"}};
     fold.held_out_scores = {0, 1, 0, 0.5};
-    findings.diagnose = [](int student) {
+    results.diagnose = [](int student) {
       const std::vector<std::vector<double>> table = {{0.6, 0.3, 0}, {0.2, 0.7, 0}, {0.6, 0.9, 0}};
       std::vector<Proficiency> diagnosis;
       for (const double each : table[student])
@@ -82,12 +82,12 @@ class SmallFold : public ::testing::Test {
 
   const LabelsByExercise truth = {{"x", {{0}}}, {"y", {{0, 1}}}, {"z", {{1}}}};
   Fold fold;
-  Findings findings{.predictions = {0.2, 0.6, 0.6, 0.9},
-                    .inferred = {{}, {{1, 0.9}}, {{2, 0.5}, {1, 0.3}}}};
+  FitResults results{.predictions = {0.2, 0.6, 0.6, 0.9},
+                     .inferred = {{}, {{1, 0.9}}, {{2, 0.5}, {1, 0.3}}}};
 };
 
 TEST_F(SmallFold, GivesTheFiguresWorkedOutByHand) {
-  const Figures figures = Measure(findings, fold, truth, {{"p", {{0, 0.5}, {1, 0.6}}}});
+  const Figures figures = Measure(results, fold, truth, {{"p", {{0, 0.5}, {1, 0.6}}}});
   EXPECT_DOUBLE_EQ(figures.auc, 3.5 / 4);
   EXPECT_DOUBLE_EQ(figures.accuracy, 0.75);
   EXPECT_NEAR(figures.rmse, std::sqrt((0.04 + 0.16 + 0.36 + 0.16) / 4), 1e-12);
@@ -104,7 +104,7 @@ TEST_F(SmallFold, GivesTheFiguresWorkedOutByHand) {
 
 TEST_F(SmallFold, FigureWithNothingToMeasureIsMissing) {
   fold.held_out_scores = {1, 1, 1, 1};
-  const Figures figures = Measure(findings, fold, {}, {});
+  const Figures figures = Measure(results, fold, {}, {});
   EXPECT_THAT((std::vector{figures.auc, figures.doa, figures.hit_rate_at_1, figures.coverage}),
               Each(IsNan()));
   EXPECT_DOUBLE_EQ(figures.accuracy, 0.75);
@@ -114,18 +114,18 @@ TEST_F(SmallFold, AucEqualsACountOfAllPairs) {
   std::mt19937 random(1);
   fold.held_out.assign(200, {"stranger", "x"});
   fold.held_out_scores.resize(200);
-  findings.predictions.resize(200);
+  results.predictions.resize(200);
   for (double& score : fold.held_out_scores) score = static_cast<double>(random() % 2);
-  for (double& predicted : findings.predictions) predicted = static_cast<double>(random() % 8) / 8;
+  for (double& predicted : results.predictions) predicted = static_cast<double>(random() % 8) / 8;
   double ordered = 0;
   double pairs = 0;
   for (int both = 0; both < 200 * 200; ++both) {
     if (fold.held_out_scores[both / 200] <= fold.held_out_scores[both % 200]) continue;
-    const double gap = findings.predictions[both / 200] - findings.predictions[both % 200];
+    const double gap = results.predictions[both / 200] - results.predictions[both % 200];
     ordered += (gap > 0 ? 0.5 : 0) + (gap >= 0 ? 0.5 : 0);
     pairs += 1;
   }
-  EXPECT_DOUBLE_EQ(Measure(findings, fold, {}, {}).auc, ordered / pairs);
+  EXPECT_DOUBLE_EQ(Measure(results, fold, {}, {}).auc, ordered / pairs);
 }
 
 TEST(Spread, SkipsMissingValues) {
@@ -136,11 +136,11 @@ TEST(Spread, SkipsMissingValues) {
 }
 
 TEST(ForEachDiagnosis, TakesEveryStudentOnceAndInOrder) {
-  const Findings findings{
+  const FitResults results{
       .diagnose = [](int student) { return std::vector<Proficiency>{{.answers = student}}; }};
   for (const int count : {0, 1, 256, 700}) {
     int next = 0;
-    ForEachDiagnosis(findings, count, [&](int student, auto diagnosis) {
+    ForEachDiagnosis(results, count, [&](int student, auto diagnosis) {
       EXPECT_EQ(student, next++);
       EXPECT_EQ(diagnosis[0].answers, student);
     });

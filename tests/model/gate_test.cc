@@ -5,7 +5,7 @@
 
 #include <gmock/gmock.h>
 
-#include "model/simulation.h"
+#include "model/evaluation/simulation.h"
 #include "model/training/pipeline.h"
 
 namespace cogd {
@@ -19,27 +19,28 @@ Model TrainedOn(const DataSet& data) {
 
 TEST(Gate, PassesASoundModelAndNamesEachKindOfFault) {
   const DataSet data = Simulate({.students = 300, .exercises = 60}).ToDataSet();
-  const Trial trial = MakeTrial(data, 0);
+  const Holdout holdout = MakeHoldout(data, 0);
   const Model sound = TrainedOn(data);
-  const Model twin = TrainedOn(trial.training);
-  const Verdict verdict = Judge(sound, twin, trial);
-  EXPECT_EQ(verdict.objection, "");
-  const Quality quality = verdict.quality.value_or(Quality{});
-  EXPECT_EQ(quality.answers, data.scores.entries.size() - trial.training.scores.entries.size());
+  const Model holdout_model = TrainedOn(holdout.training);
+  const GateResult gate_result = RunGate(sound, holdout_model, holdout);
+  EXPECT_EQ(gate_result.rejection, "");
+  const Quality quality = gate_result.quality.value_or(Quality{});
+  EXPECT_EQ(quality.answers, data.scores.entries.size() - holdout.training.scores.entries.size());
   EXPECT_LT(quality.log_loss, quality.irt_log_loss);
 
   Model backwards = sound;
   for (Exercise& each : backwards.exercises) each.curve.difficulty *= -1;
-  EXPECT_THAT(Judge(backwards, twin, trial).objection, HasSubstr("worse than plain IRT"));
-  EXPECT_THAT(Judge(sound, backwards, trial).objection, HasSubstr("worse than plain IRT"));
+  EXPECT_THAT(RunGate(backwards, holdout_model, holdout).rejection,
+              HasSubstr("worse than plain IRT"));
+  EXPECT_THAT(RunGate(sound, backwards, holdout).rejection, HasSubstr("worse than plain IRT"));
 
   Model collapsed = sound;
   collapsed.covariance *= 1e-6;
-  EXPECT_THAT(Judge(collapsed, twin, trial).objection, HasSubstr("collapsed"));
+  EXPECT_THAT(RunGate(collapsed, holdout_model, holdout).rejection, HasSubstr("collapsed"));
 
   Model broken = sound;
   broken.exercises[0].curve.difficulty = NAN;
-  EXPECT_THAT(Judge(broken, twin, trial).objection, HasSubstr("not finite"));
+  EXPECT_THAT(RunGate(broken, holdout_model, holdout).rejection, HasSubstr("not finite"));
 }
 
 TEST(Gate, PassesSmallCourses) {
@@ -50,10 +51,10 @@ TEST(Gate, PassesSmallCourses) {
                                    .answers_per_student = 4 + seed * 2,
                                    .seed = static_cast<uint64_t>(seed)})
                              .ToDataSet();
-    const Trial trial = MakeTrial(data, seed);
-    std::optional<Model> twin;
-    if (trial.IsWorthTraining()) twin = TrainedOn(trial.training);
-    EXPECT_EQ(Judge(TrainedOn(data), twin, trial).objection, "") << seed;
+    const Holdout holdout = MakeHoldout(data, seed);
+    std::optional<Model> holdout_model;
+    if (holdout.IsWorthTraining()) holdout_model = TrainedOn(holdout.training);
+    EXPECT_EQ(RunGate(TrainedOn(data), holdout_model, holdout).rejection, "") << seed;
   }
 }
 

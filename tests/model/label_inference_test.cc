@@ -1,14 +1,18 @@
-#include "model/training/label_inference.h"
+#include "model/training/label_sources/label_inference.h"
 
 #include <cmath>
 #include <numbers>
 #include <random>
+#include <utility>
 #include <vector>
 
 #include <gtest/gtest.h>
 
-#include "model/training/exercise_graphs.h"
-#include "model/training/graph_prior.h"
+#include "model/course/data_set.h"
+#include "model/training/label_sources/answer_evidence.h"
+#include "model/training/label_sources/exercise_graphs.h"
+#include "model/training/label_sources/graph_prior.h"
+#include "tests/model/random_model.h"
 
 namespace cogd {
 namespace {
@@ -62,6 +66,34 @@ TEST(GraphPrior, HeldOutExerciseDoesNotSeeItsOwnLabel) {
   const ConceptScores prior =
       GraphPrior(CoAttemptGraph(Practice({{0, 1}, {2, 3}}), 4), LabelFolds(labels, 2, 0));
   EXPECT_GT(prior(2, 1), prior(2, 0) + 2);
+}
+
+TEST(AnswerEvidence, PointsToTheConceptThatExplainsTheAnswersAndNotToThePresentLabel) {
+  const Model model = EvenModel(3, 12);
+  std::mt19937 random(1);
+  std::normal_distribution<> normal;
+  const int mislabelled = 6;  // The model has it under k0, but its answers follow k2.
+  DataSet data;
+  std::vector<Posterior> posteriors;
+  for (int student = 0; student < 400; ++student) {
+    const Eigen::Vector3d abilities = Eigen::Vector3d::NullaryExpr([&] { return normal(random); });
+    std::vector<NumberedResponse> responses;
+    for (int exercise = 0; exercise < 36; ++exercise) {
+      const double logit = 1.5 * abilities(exercise == mislabelled ? 2 : exercise / 12) -
+                           model.exercises[exercise].curve.difficulty;
+      responses.push_back(
+          {exercise, std::bernoulli_distribution(Sigmoid(logit))(random) ? 1. : 0.});
+    }
+    posteriors.emplace_back(model.covariance, Observe(model, responses));
+    data.AddStudent(responses);
+  }
+  AnswerEvidence evidence(model, {}, {});
+  evidence.Add(data.scores, 0, posteriors);
+  const ConceptScores scores = evidence.Scores();
+  for (const auto& [exercise, leaf] : {std::pair(mislabelled, 2), {5, 0}, {18, 1}, {30, 2}}) {
+    EXPECT_EQ(scores(exercise, leaf), 0) << exercise;
+    EXPECT_LT(scores(exercise, (leaf + 1) % 3), -2) << exercise;
+  }
 }
 
 TEST(LabelInference, WeightsSilenceNoiseAndCorrectOverconfidence) {

@@ -6,7 +6,7 @@
 
 #include "model/labelling/review.h"
 #include "model/labelling/suggestions.h"
-#include "model/relabel.h"
+#include "model/parameters/relabel.h"
 #include "tests/model/random_model.h"
 
 namespace cogd {

@@ -1,4 +1,4 @@
-#include "model/model_bytes.h"
+#include "model/format/model_bytes.h"
 
 #include <cmath>
 #include <random>
@@ -8,7 +8,7 @@
 
 #include <gmock/gmock.h>
 
-#include "model/byte_stream.h"
+#include "model/format/byte_stream.h"
 #include "tests/model/random_model.h"
 #include "tests/support/temp_folder.h"
 
@@ -59,6 +59,16 @@ TEST_F(ModelBytes, LaterVersionIsRefusedByName) {
   const std::string later = ByteWriter({.magic = "COGDMODL", .version = 2}).Finish();
   EXPECT_THAT([&] { DecodeModel(later); },
               ThrowsMessage<std::runtime_error>(HasSubstr("version 2")));
+}
+
+TEST(ByteReader, TellsWhichEarlierVersionItReads) {
+  const auto version_of = [](uint32_t version) {
+    const std::string bytes = ByteWriter({.magic = "TEST", .version = version}).Finish();
+    return ByteReader(bytes, {.magic = "TEST", .version = 3}).version();
+  };
+  EXPECT_EQ(version_of(1), 1);
+  EXPECT_EQ(version_of(3), 3);
+  EXPECT_THAT([&] { version_of(0); }, ThrowsMessage<std::runtime_error>(HasSubstr("version 0")));
 }
 
 TEST_F(ModelBytes, ParameterThatIsNotFiniteIsRefused) {

@@ -10,9 +10,9 @@
 
 #include <gmock/gmock.h>
 
-#include "model/diagnosis.h"
-#include "model/model_bytes.h"
-#include "model/simulation.h"
+#include "model/evaluation/simulation.h"
+#include "model/format/model_bytes.h"
+#include "model/student/diagnosis.h"
 
 namespace cogd {
 namespace {
@@ -48,7 +48,7 @@ TEST(Training, RecoversLabelsAndProficiencyFromPracticeByTopic) {
   double covered = 0;
   for (int student = 0; student < data.students.size(); ++student) {
     const std::vector<Proficiency> diagnosis =
-        Diagnose(model, Observe(model, data.scores.Row(student)), kDefaultMasteryThreshold);
+        Diagnose(model, Observe(model, data.responses[student]), kDefaultMasteryThreshold);
     for (int leaf = 0; leaf < model.tree.leaf_count(); ++leaf) {
       const Proficiency& estimate = diagnosis[model.tree.NodeOfLeaf(leaf)];
       const double truth = course.true_proficiency(student, leaf);
@@ -143,12 +143,12 @@ TEST(Training, DegenerateCoursesGiveAModelThatFollowsTheAnswers) {
                            Case{40, 10, 1, {{"0", {{0, 1}}}, {"1", {.ruled_out = {0, 1}}}}}}) {
     DataSetBuilder builder;
     for (int answer = 0; answer < each.students * each.exercises; ++answer) {
-      builder.Add(std::to_string(answer / each.exercises), std::to_string(answer % each.exercises),
-                  each.score);
+      builder.Add(std::to_string(answer / each.exercises),
+                  {std::to_string(answer % each.exercises), each.score});
     }
     const DataSet data = std::move(builder).Build(ConceptTree({{"a", ""}, {"b", ""}}), each.labels);
     const Model model = TrainQuietly(data);
-    const Posterior posterior(model.covariance, Observe(model, data.scores.Row(0)));
+    const Posterior posterior(model.covariance, Observe(model, data.responses[0]));
     EXPECT_NEAR(posterior.ExpectedScore(model.exercises[0].curve), each.score, 0.35);
   }
 }

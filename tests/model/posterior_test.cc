@@ -1,4 +1,4 @@
-#include "model/posterior.h"
+#include "model/student/posterior.h"
 
 #include <array>
 #include <cmath>
@@ -7,7 +7,7 @@
 
 #include <gtest/gtest.h>
 
-#include "model/inverse.h"
+#include "model/student/inverse.h"
 #include "tests/model/random_model.h"
 
 namespace cogd {
@@ -25,8 +25,9 @@ class GridPosterior {
         double weight = std::exp(
             -(theta[0] * theta[0] - 2 * correlation * theta[0] * theta[1] + theta[1] * theta[1]) /
             (2 * (1 - correlation * correlation)));
-        for (const auto& [curve, score] : observations) {
-          const double chance = Chance(*curve, theta);
+        for (const Observation& observation : observations) {
+          const double chance = Chance(*observation.curve, theta);
+          const double score = observation.score;
           weight *= std::pow(chance, score) * std::pow(1 - chance, 1 - score);
         }
         cells_.push_back({theta, weight});
@@ -111,7 +112,7 @@ TEST(Posterior, IsThePriorWithoutAnswers) {
 TEST(Posterior, DoesNotDependOnTheOrderOfAnswers) {
   std::mt19937 random(1);
   const Model model = RandomModel(random);
-  const std::vector<Observation> forward = Observe(model, RandomAttempts(model, 20, random));
+  const std::vector<Observation> forward = Observe(model, RandomResponses(model, 20, random));
   const std::vector<Observation> backward(forward.rbegin(), forward.rend());
   EXPECT_NEAR(Posterior(model.covariance, forward).Ability({{2, 1.0}}).mean,
               Posterior(model.covariance, backward).Ability({{2, 1.0}}).mean, 1e-9);
@@ -129,7 +130,7 @@ TEST(Posterior, ConvergesOnThousandsOfSurprisingAnswers) {
 TEST(Posterior, WholeMeanAndCovarianceAgreeWithEachAbility) {
   std::mt19937 random(1);
   const Model model = RandomModel(random);
-  const Posterior posterior(model.covariance, Observe(model, RandomAttempts(model, 4, random)));
+  const Posterior posterior(model.covariance, Observe(model, RandomResponses(model, 4, random)));
   for (const Exercise& exercise : model.exercises) {
     Eigen::VectorXd r = Eigen::VectorXd::Zero(model.covariance.rows());
     for (const auto& [dimension, weight] : exercise.curve.relevance) r(dimension) = weight;
@@ -149,23 +150,6 @@ TEST(Inverse, UndoesMatricesOfEverySmallSize) {
     Eigen::MatrixXd inverse = matrix;
     Invert(inverse);
     EXPECT_TRUE((inverse * matrix).isIdentity(1e-9)) << size;
-  }
-}
-
-TEST(ExpectSigmoid, MatchesARiemannSum) {
-  for (const Gaussian logit : {Gaussian{0.3, 0.1}, Gaussian{-2, 1}, Gaussian{1.5, 2.5}}) {
-    double value = 0;
-    double slope = 0;
-    double total = 0;
-    for (int step = -800; step <= 800; ++step) {
-      const double weight = std::exp(-std::pow(step / 100.0, 2) / 2);
-      const double chance = Logistic(logit.mean + std::sqrt(logit.variance) * step / 100);
-      value += weight * chance;
-      slope += weight * chance * (1 - chance);
-      total += weight;
-    }
-    EXPECT_NEAR(ExpectSigmoid(logit).value, value / total, 5e-4);
-    EXPECT_NEAR(ExpectSigmoid(logit).slope, slope / total, 5e-4);
   }
 }
 

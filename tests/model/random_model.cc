@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string>
 
-#include "model/relevance.h"
+#include "model/parameters/relevance.h"
 
 namespace cogd {
 
@@ -70,8 +70,8 @@ LabelsByExercise LabelsOf(const Model& model) {
   return labels;
 }
 
-std::vector<Attempt> RandomAttempts(const Model& model, int count, std::mt19937& random) {
-  std::vector<Attempt> attempts;
+std::vector<Response> RandomResponses(const Model& model, int count, std::mt19937& random) {
+  std::vector<Response> attempts;
   for (const std::string& id : model.exercise_ids.ids()) {
     attempts.push_back({id, static_cast<double>(random() % 2)});
   }

@@ -3,9 +3,9 @@
 #include <random>
 #include <vector>
 
-#include "model/diagnosis.h"
-#include "model/model.h"
+#include "model/parameters/model.h"
 #include "model/selection/selection.h"
+#include "model/student/diagnosis.h"
 
 namespace cogd {
 
@@ -24,6 +24,6 @@ inline Selection SelectNext(const Model& model, const SelectionRequest& request)
 LabelsByExercise LabelsOf(const Model& model);
 
 // Right and wrong answers to `count` different exercises.
-std::vector<Attempt> RandomAttempts(const Model& model, int count, std::mt19937& random);
+std::vector<Response> RandomResponses(const Model& model, int count, std::mt19937& random);
 
 }  // namespace cogd

@@ -1,4 +1,4 @@
-#include "model/recipe.h"
+#include "model/recipe/recipe.h"
 
 #include <set>
 #include <stdexcept>

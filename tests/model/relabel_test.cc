@@ -1,11 +1,11 @@
-#include "model/relabel.h"
+#include "model/parameters/relabel.h"
 
 #include <random>
 #include <vector>
 
 #include <gmock/gmock.h>
 
-#include "model/model_bytes.h"
+#include "model/format/model_bytes.h"
 #include "tests/model/random_model.h"
 
 namespace cogd {
@@ -70,7 +70,7 @@ TEST_F(Relabelling, ReorderedTreeGivesTheSameDiagnosis) {
   const ConceptTree reversed({concepts.rbegin(), concepts.rend()});
   for (auto& [id, labels] : labels_) labels.given[0] = 5 - labels.given[0];
   const Model model = Relabel(trained_, reversed, labels_);
-  const std::vector<Attempt> attempts = RandomAttempts(trained_, 20, random_);
+  const std::vector<Response> attempts = RandomResponses(trained_, 20, random_);
   const std::vector<Proficiency> before = Diagnose(trained_, Observe(trained_, attempts), 0.8);
   const std::vector<Proficiency> after = Diagnose(model, Observe(model, attempts), 0.8);
   for (size_t node = 0; node < before.size(); ++node) {

@@ -5,10 +5,10 @@
 #include <torch/autograd.h>
 #include <torch/optim/adam.h>
 
-#include "model/baselines/parameters.h"
-#include "model/tensor/adam.h"
-#include "model/tensor/device.h"
-#include "model/tensor/sparse_matrix.h"
+#include "model/networks/baselines/parameters.h"
+#include "model/networks/tensor/adam.h"
+#include "model/networks/tensor/device.h"
+#include "model/networks/tensor/sparse_matrix.h"
 
 namespace cogd {
 namespace {

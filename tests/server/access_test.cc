@@ -119,7 +119,7 @@ TEST_F(Access, TokenForOneCourseCanNeitherReadNorDetectAnother) {
     return seen;
   };
   const std::vector<std::string> while_it_exists = probe_all();
-  EXPECT_EQ(Query(url, "DELETE FROM courses WHERE course_id = 'maths' RETURNING response_count"),
+  EXPECT_EQ(RunSql(url, "DELETE FROM courses WHERE course_id = 'maths' RETURNING response_count"),
             "3");
   EXPECT_EQ(probe_all(), while_it_exists);
 }
@@ -150,9 +150,9 @@ TEST_F(Access, ImportIsCheckedForEachBatchAndEndsWithItsToken) {
 TEST_F(Access, SecretIsNotStored) {
   SignIn({});
   EXPECT_EQ(Call(&Courses::ListCourses).courses_size(), 2);
-  const std::string row = Query(url, "SELECT tokens::text FROM tokens");
+  const std::string row = RunSql(url, "SELECT tokens::text FROM tokens");
   EXPECT_THAT(row, ::testing::Not(::testing::HasSubstr(token.substr(token.size() - 16))));
-  token = Query(url, "SELECT secret_hash FROM tokens");
+  token = RunSql(url, "SELECT secret_hash FROM tokens");
   EXPECT_EQ(StatusOf(&Courses::ListCourses).code(), StatusCode::kUnauthenticated);
 }
 

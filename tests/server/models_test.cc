@@ -15,8 +15,8 @@ class Models : public WithAModel {
   }
 
   void Damage(int version) {
-    Query(url, absl::StrCat("UPDATE models SET model_bytes = set_bit(model_bytes, 999, ",
-                            "1 - get_bit(model_bytes, 999)) WHERE model_version = ", version));
+    RunSql(url, absl::StrCat("UPDATE models SET model_bytes = set_bit(model_bytes, 999, ",
+                             "1 - get_bit(model_bytes, 999)) WHERE model_version = ", version));
   }
 };
 
@@ -37,7 +37,7 @@ TEST_F(Models, RollBackLastsUntilTheNextModelAndAPinBeyond) {
 }
 
 TEST_F(Models, RejectedModelServesOnlyIfSomebodyOverrulesTheGate) {
-  Publish({.objection = "too poor"});
+  Publish({.rejection = "too poor"});
   const v1::Job job = Call(&Training::GetJob, "job_id: 2").job();
   EXPECT_EQ(job.state(), v1::Job::STATE_REJECTED);
   EXPECT_EQ(job.error(), "too poor");
@@ -50,7 +50,7 @@ TEST_F(Models, RejectedModelServesOnlyIfSomebodyOverrulesTheGate) {
 }
 
 TEST_F(Models, DamagedBytesAreRefusedAndTheLastGoodModelServes) {
-  Publish({.objection = "too poor"});
+  Publish({.rejection = "too poor"});
   Publish();
   Damage(3);
   EXPECT_EQ(Serving(), 1);
@@ -89,7 +89,7 @@ TEST_F(Models, GaugesTellHowTheCourseAndTheQueueStand) {
   Publish({.quality = Quality{100, 0.5, 0.625}});
   Answer("ann", "e1", 1);
   Call(&Training::StartTraining);
-  Query(url, "UPDATE jobs SET created_at = now() - interval '1 hour'");
+  RunSql(url, "UPDATE jobs SET created_at = now() - interval '1 hour'");
   EXPECT_EQ(Gauge("cogd_course_responses_since_training"), 1);
   EXPECT_EQ(Gauge("cogd_course_held_out_log_loss"), 0.5);
   EXPECT_EQ(Gauge("cogd_course_held_out_irt_log_loss"), 0.625);

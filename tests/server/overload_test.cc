@@ -103,12 +103,12 @@ class Outage : public WithAModel {
 
 TEST_F(Outage, PostgresThatRefusesConnections) {
   const std::string other = url + " dbname=template1";
-  Query(other, "ALTER DATABASE postgres ALLOW_CONNECTIONS false");
-  Query(other, R"sql(SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity
+  RunSql(other, "ALTER DATABASE postgres ALLOW_CONNECTIONS false");
+  RunSql(other, R"sql(SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity
                      WHERE datname = 'postgres')sql");
   absl::SleepFor(absl::Milliseconds(200));  // Until the course's row is too old to use unasked.
   ExpectOnlyLoadedModelsToAnswer();
-  Query(other, "ALTER DATABASE postgres ALLOW_CONNECTIONS true");
+  RunSql(other, "ALTER DATABASE postgres ALLOW_CONNECTIONS true");
   ExpectRecovery();
 }
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "google/rpc/error_details.pb.h"
-#include "model/predictor.h"
+#include "model/student/predictor.h"
 #include "tests/model/random_model.h"
 #include "tests/server/with_a_model.h"
 
@@ -37,8 +37,8 @@ TEST_F(WithAModel, LiveRepliesAreTheModelsPosteriorOfTheStoredAnswers) {
   Call(&Courses::UpdateCourse, "settings { mastery_threshold: 0.6 }");
   for (int count = 0; count < 20; count += 4) {
     const std::string id = std::to_string(count);
-    const std::vector<Attempt> attempts = RandomAttempts(model, count, random);
-    for (const Attempt& attempt : attempts) Answer(id, attempt.exercise_id, attempt.score);
+    const std::vector<Response> attempts = RandomResponses(model, count, random);
+    for (const Response& attempt : attempts) Answer(id, attempt.exercise, attempt.score);
     const std::vector<Observation> observations = Observe(model, attempts);
     const std::vector<Proficiency> expected = Diagnose(model, observations, 0.6);
 
@@ -138,7 +138,7 @@ TEST_F(WithAModel, AnotherServerGivesTheSameReply) {
 }
 
 TEST_F(WithAModel, DamagedModelIsAnErrorAndNeverAnAnswer) {
-  Query(url, "UPDATE models SET model_bytes = set_byte(model_bytes, 50, 255)");
+  RunSql(url, "UPDATE models SET model_bytes = set_byte(model_bytes, 50, 255)");
   EXPECT_THAT(StatusOf(&Diagnoses::PredictScores), FailsWith(StatusCode::kDataLoss, "checksum"));
 }
 

@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "model/model_bytes.h"
+#include "model/format/model_bytes.h"
 #include "storage/catalog.h"
 #include "storage/job_queue.h"
 #include "storage/jobs.h"
@@ -28,12 +28,12 @@ class WithAModel : public RunningServer {
   }
 
   // Stores `model` as a worker would, with the population's proficiency for every student.
-  void Publish(const Verdict& verdict = {}) {
+  void Publish(const GateResult& gate_result = {}) {
     Must(storage::QueueJob(database, "maths"));
     const auto lease = Must(storage::ClaimJob(database, absl::Hours(1)));
     if (!lease) throw std::runtime_error("there is no job to claim");
     Must(storage::PublishModel(database, *lease, Must(storage::ReadTrainingData(database, "maths")),
-                               EncodeModel(model), verdict,
+                               EncodeModel(model), gate_result,
                                [&](int) { return Diagnose(model, {}, 0.8); }));
   }
 

@@ -1,4 +1,4 @@
-#include "server/training/worker.h"
+#include "server/worker/worker.h"
 
 #include <unistd.h>
 
@@ -100,7 +100,7 @@ TEST_F(Workers, JobPastALimitFailsAndNamesTheFlag) {
     const Worker worker(url, {.memory_limit = 1 << 20}, metrics);
     EXPECT_THAT(WatchFirstJob().error(), HasSubstr("--job-memory-mb"));
   }
-  Query(url, "UPDATE jobs SET state = 'waiting', ended_at = NULL");
+  RunSql(url, "UPDATE jobs SET state = 'waiting', ended_at = NULL");
   const Worker worker(url, {.time_limit = absl::Milliseconds(1)}, metrics);
   EXPECT_THAT(WatchFirstJob().error(), HasSubstr("--job-time-limit"));
   EXPECT_EQ(FirstJob().state(), v1::Job::STATE_FAILED);
@@ -138,11 +138,11 @@ TEST_F(Workers, StudentErasedDuringAJobIsNowhereInADump) {
 
 TEST_F(Workers, JobOfADeadWorkerIsTakenOverUnlessItKeepsKillingThem) {
   Call(&Training::StartTraining);
-  Query(url, "UPDATE jobs SET state = 'running', attempt = 3, lease_expires_at = now()");
+  RunSql(url, "UPDATE jobs SET state = 'running', attempt = 3, lease_expires_at = now()");
   const Worker worker(url, {.max_attempts = 3}, metrics);
   EXPECT_THAT(WatchFirstJob().error(), HasSubstr("interrupted 3 times"));
 
-  Query(url, R"sql(UPDATE jobs SET state = 'running', attempt = 2, lease_expires_at = now(),
+  RunSql(url, R"sql(UPDATE jobs SET state = 'running', attempt = 2, lease_expires_at = now(),
                                    ended_at = NULL)sql");
   EXPECT_EQ(WatchFirstJob().state(), v1::Job::STATE_SUCCEEDED);
 }

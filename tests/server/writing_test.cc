@@ -195,7 +195,7 @@ TEST_F(ResponseRpcs, ImportAcknowledgesEachBatchOnceItIsStored) {
     ASSERT_TRUE(stream->Read(&reply));
     EXPECT_EQ(reply.results(0).outcome(), outcome);
     EXPECT_EQ(reply.watermark(), 1);
-    EXPECT_EQ(Query(url, "SELECT string_agg(score::text, ' ') FROM responses"), "1");
+    EXPECT_EQ(RunSql(url, "SELECT string_agg(score::text, ' ') FROM responses"), "1");
   }
   stream->Write(Parse<v1::ImportResponsesRequest>("course_id: 'music'"));
   stream->WritesDone();

@@ -16,26 +16,26 @@ namespace {
 
 using ::testing::ElementsAre;
 using ::testing::FieldsAre;
-using enum Outcome;
+using enum EventOutcome;
 using Corrections = StoredCourse;
 
 TEST_F(Corrections, RegradeReplacesTheScoreAndKeepsThePlace) {
-  Record({{"ann", "e1", 0, 1, {}, "a"}, {"ann", "e2", 1}});
-  EXPECT_THAT(Record({{"ann", "e1", 3, 4, {}, "a", 1}}), FieldsAre(ElementsAre(kAccepted), 3));
-  EXPECT_THAT(Record({{"ann", "e1", 0, 1, {}, "a"},
-                      {"ann", "e1", 3, 4, {}, "a", 1},
-                      {"ann", "e1", 1, 4, {}, "a", 1},
-                      {"bob", "e1", 1, 1, {}, "a", 2}}),
+  Record({{"ann", {"e1", 0, 1}, "a"}, {"ann", {"e2", 1}}});
+  EXPECT_THAT(Record({{"ann", {"e1", 3, 4}, "a", 1}}), FieldsAre(ElementsAre(kAccepted), 3));
+  EXPECT_THAT(Record({{"ann", {"e1", 0, 1}, "a"},
+                      {"ann", {"e1", 3, 4}, "a", 1},
+                      {"ann", {"e1", 1, 4}, "a", 1},
+                      {"bob", {"e1", 1, 1}, "a", 2}}),
               FieldsAre(ElementsAre(kDuplicate, kDuplicate, kConflicting, kConflicting), 3));
-  EXPECT_THAT(Must(ReadAttempts(database, "maths", {"ann"})).by_student[0],
-              ElementsAre(FieldsAre("e1", 0.75), FieldsAre("e2", 1)));
+  EXPECT_THAT(Must(ReadLiveResponses(database, "maths", {"ann"})).by_student[0],
+              ElementsAre(Scored("e1", 0.75), Scored("e2", 1)));
 }
 
 TEST_F(Corrections, UntimedRegradeThatComesFirstBlocksNoLaterOne) {
-  const absl::Time time = absl::UnixEpoch();
-  EXPECT_THAT(Record({{"ann", "e1", 0, 1, {}, "a", 1},
-                      {"ann", "e1", 1, 1, time, "a", 0},
-                      {"ann", "e1", 1, 2, time, "a", 2}})
+  const ResponseTime time = At(0);
+  EXPECT_THAT(Record({{"ann", {"e1", 0, 1}, "a", 1},
+                      {"ann", {"e1", 1, 1, time}, "a", 0},
+                      {"ann", {"e1", 1, 2, time}, "a", 2}})
                   .outcomes,
               ElementsAre(kAccepted, kDuplicate, kAccepted));
 }
@@ -45,23 +45,23 @@ TEST_F(Corrections, HighestRevisionWinsInWhateverOrderTheyRace) {
   for (const int revision : {3, 0, 7, 5, 1, 6}) {
     writers.emplace_back([this, revision] {
       for (int event = 0; event < 30; ++event) {
-        Record({{"ann", "e1", 1.0 * revision, 10, {}, std::to_string(event), revision}});
+        Record({{"ann", {"e1", 1.0 * revision, 10}, std::to_string(event), revision}});
       }
     });
   }
   writers.clear();
-  EXPECT_EQ(Query(url, "SELECT count(*) FROM responses WHERE score = 7 AND revision = 7"), "30");
+  EXPECT_EQ(RunSql(url, "SELECT count(*) FROM responses WHERE score = 7 AND revision = 7"), "30");
   EXPECT_EQ(Current().response_count, 30);
 }
 
 TEST_F(Corrections, VoidedResponseCountsNowhereAndARetryDoesNotBringItBack) {
-  const std::vector<Response> batch = {{"ann", "e1", 0, 1, {}, "a"}, {"ann", "e1", 1, 1, {}, "b"}};
+  const std::vector<ResponseEvent> batch = {{"ann", {"e1", 0, 1}, "a"}, {"ann", {"e1", 1, 1}, "b"}};
   Record(batch);
   EXPECT_THAT(Must(VoidResponses(database, "maths", {}, {"a", "unknown"})), FieldsAre(1, 3));
   EXPECT_THAT(Must(VoidResponses(database, "maths", {}, {"a"})), FieldsAre(0, 3));
   EXPECT_THAT(Record(batch).outcomes, ElementsAre(kDuplicateOfVoided, kDuplicate));
-  EXPECT_THAT(Must(ReadAttempts(database, "maths", {"ann"})).by_student[0],
-              ElementsAre(FieldsAre("e1", 1)));
+  EXPECT_THAT(Must(ReadLiveResponses(database, "maths", {"ann"})).by_student[0],
+              ElementsAre(Scored("e1", 1)));
   EXPECT_THAT(Must(ReadTrainingData(database, "maths")).data.scores.entries,
               ElementsAre(Entry{0, 1}));
 }
@@ -77,7 +77,7 @@ struct PlainRecord {
   static std::string StudentOf(int event) { return "s" + std::to_string(event % 4); }
   static std::string ExerciseOf(int event) { return "e" + std::to_string(event % 5); }
 
-  Outcome Send(int event, int64_t revision, double score) {
+  EventOutcome Send(int event, int64_t revision, double score) {
     const auto [found, is_new] = events.try_emplace(event, revision, score);
     Kept& kept = found->second;
     if (!is_new && revision <= kept.revision) {
@@ -116,26 +116,23 @@ TEST_F(Corrections, RandomHistoryMatchesAPlainMap) {
       ASSERT_EQ(Must(VoidResponses(database, "maths", {.exercise_id = id}, {})).response_count,
                 plain.Void(id));
     } else {
-      std::vector<Response> batch(1 + draw(6));
-      std::vector<Outcome> expected;
-      for (Response& each : batch) {
+      std::vector<ResponseEvent> batch(1 + draw(6));
+      std::vector<EventOutcome> expected;
+      for (ResponseEvent& each : batch) {
         const int event = draw(30);
         each = {PlainRecord::StudentOf(event),
-                PlainRecord::ExerciseOf(event),
-                1.0 * draw(2),
-                1,
-                {},
+                {PlainRecord::ExerciseOf(event), 1.0 * draw(2), 1},
                 std::to_string(event),
                 draw(4)};
-        expected.push_back(plain.Send(event, each.revision, each.score));
+        expected.push_back(plain.Send(event, each.revision, each.response.score));
       }
       ASSERT_EQ(Record(batch).outcomes, expected);
     }
     std::map<int, PlainRecord::Kept> stored;
     for (const auto& [each, rank] : Must(ListResponses(database, key, {}, true, {}, 100))) {
-      stored[std::stoi(each.response.event_id)] = {
-          each.response.revision,
-          each.is_voided ? std::nullopt : std::optional(each.response.score)};
+      stored[std::stoi(each.event.event_id)] = {
+          each.event.revision,
+          each.is_voided ? std::nullopt : std::optional(each.event.response.score)};
     }
     ASSERT_EQ(stored, plain.events);
     ASSERT_EQ(Current().response_count, std::ranges::count_if(stored, [](const auto& each) {

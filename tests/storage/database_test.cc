@@ -27,13 +27,13 @@ TEST(Migrations, ManyProcessesMayApplyThemAtOnce) {
     thread = std::jthread([&] { EXPECT_EQ(Migrate(database), absl::OkStatus()); });
   }
   threads.clear();
-  EXPECT_EQ(Query(url, "SELECT count(*) = max(version) FROM cogd_migrations"), "t");
+  EXPECT_EQ(RunSql(url, "SELECT count(*) = max(version) FROM cogd_migrations"), "t");
   EXPECT_EQ(Must(CreateCourse(database, "maths", {})).id, "maths");
 }
 
 TEST(Migrations, SchemaOfALaterReleaseIsRefused) {
   const std::string url = MigratedDatabase();
-  Query(url, "INSERT INTO cogd_migrations VALUES (999)");
+  RunSql(url, "INSERT INTO cogd_migrations VALUES (999)");
   Database database(url);
   EXPECT_THAT(Migrate(database), FailsWith(StatusCode::kFailedPrecondition, "schema version 999"));
 }
@@ -47,7 +47,7 @@ TEST(Pool, ConnectionThatPostgresClosedIsReplacedUnnoticed) {
   const std::string url = MigratedDatabase();
   Database database(url);
   Must(CreateCourse(database, "maths", {}));
-  Query(url, R"sql(SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity
+  RunSql(url, R"sql(SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity
                    WHERE datname = current_database() AND pid <> pg_backend_pid())sql");
   EXPECT_EQ(GetCourse(database, "maths").status(), absl::OkStatus());
 }
@@ -64,15 +64,15 @@ TEST(Pool, AbsentPostgresIsUnavailable) {
 TEST(Embedded, KeepsItsDataInAFolderWithALongAwkwardPath) {
   const TempFolder folder;
   const std::string data = folder / ("a, b 'c' $d/" + std::string(120, 'x'));
-  Query(Must(EmbeddedPostgres::Start(data))->url(), "CREATE TABLE kept AS SELECT 42");
-  EXPECT_EQ(Query(Must(EmbeddedPostgres::Start(data))->url(), "SELECT * FROM kept"), "42");
+  RunSql(Must(EmbeddedPostgres::Start(data))->url(), "CREATE TABLE kept AS SELECT 42");
+  EXPECT_EQ(RunSql(Must(EmbeddedPostgres::Start(data))->url(), "SELECT * FROM kept"), "42");
 }
 
 TEST(Embedded, ListensOnAPrivateSocketAloneAndRemovesIt) {
   const TempFolder folder;
   auto postgres = Must(EmbeddedPostgres::Start(folder / "data"));
-  EXPECT_EQ(Query(postgres->url(), "SHOW listen_addresses"), "");
-  const std::string socket_folder = Query(postgres->url(), "SHOW unix_socket_directories");
+  EXPECT_EQ(RunSql(postgres->url(), "SHOW listen_addresses"), "");
+  const std::string socket_folder = RunSql(postgres->url(), "SHOW unix_socket_directories");
   EXPECT_EQ(std::filesystem::status(socket_folder).permissions(),
             std::filesystem::perms::owner_all);
   postgres.reset();
@@ -84,7 +84,7 @@ TEST(Embedded, SecondUserOfAFolderIsRefusedAndTheFirstGoesOn) {
   const auto first = Must(EmbeddedPostgres::Start(folder / "data"));
   EXPECT_THAT(EmbeddedPostgres::Start(folder / "data").status(),
               FailsWith(StatusCode::kFailedPrecondition, "another cogd is using"));
-  EXPECT_EQ(Query(first->url(), "SELECT 1"), "1");
+  EXPECT_EQ(RunSql(first->url(), "SELECT 1"), "1");
 }
 
 TEST(Embedded, UnderAPrivateFolderItWorksOrNamesThatFolder) {
@@ -93,7 +93,7 @@ TEST(Embedded, UnderAPrivateFolderItWorksOrNamesThatFolder) {
   std::filesystem::permissions(folder / "private", std::filesystem::perms::owner_all);
   const auto postgres = EmbeddedPostgres::Start(folder / "private/data");
   if (postgres.ok()) {
-    EXPECT_EQ(Query((*postgres)->url(), "SELECT 1"), "1");
+    EXPECT_EQ(RunSql((*postgres)->url(), "SELECT 1"), "1");
   } else {  // As root, where user namespaces are forbidden.
     EXPECT_THAT(postgres.status(), FailsWith(StatusCode::kFailedPrecondition, folder / "private,"));
   }

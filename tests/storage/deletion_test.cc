@@ -18,14 +18,14 @@ using ::testing::FieldsAre;
 class Deletion : public Jobs {
  protected:
   std::string VersionsIn(const std::string& table) {
-    return Query(url, "SELECT array_agg(DISTINCT model_version) FROM " + table);
+    return RunSql(url, "SELECT array_agg(DISTINCT model_version) FROM " + table);
   }
 
   void DeleteAmidWriters() {
     std::atomic<int> writes = 0;
     std::vector<std::jthread> writers;
     for (const int size : {1, 1, 300, 300}) {
-      writers.emplace_back([&, batch = std::vector<Response>(size, {"cy", "e1", 1})] {
+      writers.emplace_back([&, batch = std::vector<ResponseEvent>(size, {"cy", {"e1", 1}})] {
         absl::Status status;
         while ((status = recorder.Record(database, "maths", batch).status()).ok()) ++writes;
         EXPECT_THAT(status, FailsWith(StatusCode::kNotFound, "maths"));
@@ -38,14 +38,14 @@ class Deletion : public Jobs {
 
 TEST_F(Deletion, ErasureTakesOneStudentOfOneCourse) {
   Must(CreateCourse(database, "music", {}));
-  Must(recorder.Record(database, "music", std::vector<Response>{{"ann", "e1", 1}}));
+  Must(recorder.Record(database, "music", std::vector<ResponseEvent>{{"ann", {"e1", 1}}}));
   Must(Publish(QueueAndClaim()));
   Must(Publish(QueueAndClaim()));
   EXPECT_THAT(Must(EraseStudent(database, "maths", "ann")), FieldsAre(1, 2, 3));
   EXPECT_THAT(Must(EraseStudent(database, "maths", "ann")), FieldsAre(0, 0, 3));
   EXPECT_THAT(Must(ListStudents(database, key, "", 10)), ElementsAre("bob"));
-  EXPECT_EQ(Query(url, "SELECT array_agg(student_id) FROM snapshots"), "{bob,bob}");
-  EXPECT_EQ(Must(ReadAttempts(database, "music", {"ann"})).by_student[0].size(), 1);
+  EXPECT_EQ(RunSql(url, "SELECT array_agg(student_id) FROM snapshots"), "{bob,bob}");
+  EXPECT_EQ(Must(ReadLiveResponses(database, "music", {"ann"})).by_student[0].size(), 1);
 }
 
 TEST_F(Deletion, ErasureWhileSnapshotsAreWrittenStopsThePublication) {
@@ -67,7 +67,7 @@ TEST_F(Deletion, CourseLeavesNoRowEvenWithWritersAndAJobAtWork) {
   EXPECT_FALSE(PublishModel(database, lease, read, bytes, {}, AnyDiagnosis).ok());
   for (const std::string table :
        {"courses", "concepts", "labels", "responses", "jobs", "models", "snapshots"}) {
-    EXPECT_EQ(Query(url, "SELECT count(*) FROM " + table), "0") << table;
+    EXPECT_EQ(RunSql(url, "SELECT count(*) FROM " + table), "0") << table;
   }
 }
 
@@ -77,7 +77,7 @@ TEST_F(Deletion, NoWriterOutlivesAnyOfManyDeletions) {
     DeleteAmidWriters();
     Must(CreateCourse(database, "maths", {}));
   }
-  EXPECT_EQ(Query(url, "SELECT count(*) FROM responses"), "0");
+  EXPECT_EQ(RunSql(url, "SELECT count(*) FROM responses"), "0");
 }
 
 TEST_F(Deletion, RetentionKeepsTheNewestAndTheActive) {
@@ -85,7 +85,7 @@ TEST_F(Deletion, RetentionKeepsTheNewestAndTheActive) {
   Must(ApplyRetention(database, "maths"));
   EXPECT_EQ(VersionsIn("snapshots"), "{1,2,3,4,5}");
   Must(PublishModel(database, QueueAndClaim(), Must(ReadTrainingData(database, "maths")), bytes,
-                    {.objection = "too poor"}, AnyDiagnosis));
+                    {.rejection = "too poor"}, AnyDiagnosis));
   Must(ActivateModel(database, "maths", 1, /*pin=*/true));
   Configure({.kept_models = 3, .kept_models_with_snapshots = 2});
   Must(ApplyRetention(database, "maths"));

@@ -122,17 +122,17 @@ class Retraining : public Jobs {
   bool IsQueuedAfter(int minutes) {
     Must(QueueDueJobs(database));
     const std::string earlier = " - interval '" + std::to_string(minutes) + " minutes'";
-    Query(url, "UPDATE courses SET changed_at = changed_at" + earlier +
-                   ", training_due_since = training_due_since" + earlier);
+    RunSql(url, "UPDATE courses SET changed_at = changed_at" + earlier +
+                    ", training_due_since = training_due_since" + earlier);
     Must(QueueDueJobs(database));
     return Must(ListJobs(database, key, INT64_MAX, 1)).at(0).state == JobState::kWaiting;
   }
 };
 
 TEST_F(Retraining, WaitsForEnoughResponsesAndThenForQuiet) {
-  Record({{"ann", "e2", 1}, {"ann", "e3", 1}});
+  Record({{"ann", {"e2", 1}}, {"ann", {"e3", 1}}});
   EXPECT_FALSE(IsQueuedAfter(6000));
-  Record({{"ann", "e4", 1}});
+  Record({{"ann", {"e4", 1}}});
   EXPECT_FALSE(IsQueuedAfter(50));
   EXPECT_TRUE(IsQueuedAfter(11));
   EXPECT_TRUE(Must(GetJob(database, key, 2)).is_automatic);
@@ -147,7 +147,7 @@ TEST_F(Retraining, FollowsAnyRealChangeOfLabels) {
 
 TEST_F(Retraining, CourseThatIsNeverQuietWaitsTenTimesTheDebounce) {
   for (int minutes = 45; minutes < 700; minutes += 45) {
-    Record(std::vector<Response>(3, {"ann", "e2", 1}));
+    Record(std::vector<ResponseEvent>(3, {"ann", {"e2", 1}}));
     EXPECT_EQ(IsQueuedAfter(45), minutes > 600) << minutes;
   }
 }
@@ -160,7 +160,7 @@ TEST_F(Retraining, FailedJobIsNotQueuedAgainOnTheSameData) {
 }
 
 TEST_F(Retraining, CorrectionsCountAsNewResponses) {
-  Record({{"ann", "e2", 1}});
+  Record({{"ann", {"e2", 1}}});
   Must(VoidResponses(database, "maths", {.exercise_id = "e1"}, {}));
   EXPECT_TRUE(IsQueuedAfter(61));
 }

@@ -8,6 +8,7 @@
 #include <thread>
 #include <vector>
 
+#include "model/format/trainer_bytes.h"
 #include "tests/storage/stored_course.h"
 #include "tests/support/awkward_ids.h"
 
@@ -15,13 +16,12 @@ namespace cogd::storage {
 namespace {
 
 using ::testing::ElementsAre;
-using ::testing::FieldsAre;
-using enum Outcome;
+using enum EventOutcome;
 using Responses = StoredCourse;
 
 TEST_F(Responses, RetriedBatchIsCountedOnce) {
-  const std::vector<Response> batch = {
-      {"ann", "e1", 1, 1, {}, "a"}, {"ann", "e2", 0.1, 3, absl::FromUnixNanos(1'234'567'891), "b"}};
+  const std::vector<ResponseEvent> batch = {{"ann", {"e1", 1, 1}, "a"},
+                                            {"ann", {"e2", 0.1, 3, At(1'234'567)}, "b"}};
   const Receipt first = Record(batch);
   const Receipt retry = Record(batch);
   EXPECT_THAT(first.outcomes, ElementsAre(kAccepted, kAccepted));
@@ -31,31 +31,32 @@ TEST_F(Responses, RetriedBatchIsCountedOnce) {
 }
 
 TEST_F(Responses, EventIdsBelongToTheirCourse) {
-  const std::vector<Response> batch = {{"ann", "e1", 1, 1, {}, "a"}};
+  const std::vector<ResponseEvent> batch = {{"ann", {"e1", 1, 1}, "a"}};
   Must(CreateCourse(database, "music", {}));
   Record(batch);
   EXPECT_THAT(Must(recorder.Record(database, "music", batch)).outcomes, ElementsAre(kAccepted));
-  EXPECT_EQ(Must(ReadAttempts(database, "music", {"ann"})).by_student[0].size(), 1);
+  EXPECT_EQ(Must(ReadLiveResponses(database, "music", {"ann"})).by_student[0].size(), 1);
 }
 
 // From so few values that repeats and conflicts are common.
-Response RandomResponse(std::mt19937& random) {
+ResponseEvent RandomResponse(std::mt19937& random) {
   const auto draw = [&](int count) { return static_cast<int>(random() % count); };
-  Response response = {draw(8) == 0 ? "bob" : "ann", draw(8) == 0 ? "e2" : "e1",
-                       draw(8) == 0 ? 0.5 : 1, draw(8) == 0 ? 2.0 : 1.0};
-  if (draw(8) == 0) response.occurred_at = absl::FromUnixSeconds(draw(2));
+  ResponseEvent response = {
+      draw(8) == 0 ? "bob" : "ann",
+      {draw(8) == 0 ? "e2" : "e1", draw(8) == 0 ? 0.5 : 1, draw(8) == 0 ? 2.0 : 1.0}};
+  if (draw(8) == 0) response.response.time = At(draw(2));
   if (draw(5) != 0) response.event_id = std::to_string(draw(60));
   return response;
 }
 
 TEST_F(Responses, OutcomesMatchAPlainMapOnRandomBatches) {
   std::mt19937 random(1);
-  std::map<std::string, Response> events;
+  std::map<std::string, ResponseEvent> events;
   int64_t stored = 0;
   for (int round = 0; round < 40; ++round) {
-    std::vector<Response> batch(round % 8 == 0 ? 300 : random() % 20);  // The large take COPY.
-    std::vector<Outcome> expected;
-    for (Response& each : batch) {
+    std::vector<ResponseEvent> batch(round % 8 == 0 ? 300 : random() % 20);  // The large take COPY.
+    std::vector<EventOutcome> expected;
+    for (ResponseEvent& each : batch) {
       each = RandomResponse(random);
       const auto [event, is_new] = events.emplace(each.event_id, each);
       if (is_new || each.event_id.empty()) {
@@ -68,12 +69,12 @@ TEST_F(Responses, OutcomesMatchAPlainMapOnRandomBatches) {
     ASSERT_EQ(Record(batch).outcomes, expected) << "round " << round;
   }
   EXPECT_EQ(Current().response_count, stored);
-  EXPECT_EQ(Query(url, "SELECT count(*) FROM responses"), std::to_string(stored));
+  EXPECT_EQ(RunSql(url, "SELECT count(*) FROM responses"), std::to_string(stored));
 }
 
 TEST_F(Responses, ConcurrentRetriesInAnyOrderStoreEachEventOnce) {
-  std::vector<Response> batch(500);
-  for (size_t i = 0; i < batch.size(); ++i) batch[i] = {"ann", "e1", 1, 1, {}, std::to_string(i)};
+  std::vector<ResponseEvent> batch(500);
+  for (size_t i = 0; i < batch.size(); ++i) batch[i] = {"ann", {"e1", 1, 1}, std::to_string(i)};
   std::atomic<int64_t> accepted = 0;
   std::vector<std::jthread> writers(6);
   std::mt19937 random(1);
@@ -99,7 +100,7 @@ TEST_F(Responses, TrainingSeesExactlyTheWritesUpToItsWatermark) {
   for (std::jthread& writer : writers) {
     writer = std::jthread([&] {
       for (int write = next++; write < kWrites; write = next++) {
-        watermarks[write] = Record({{std::to_string(write), "e1", 1}}).watermark;
+        watermarks[write] = Record({{std::to_string(write), {"e1", 1}}}).watermark;
       }
     });
   }
@@ -118,27 +119,38 @@ TEST_F(Responses, TrainingSeesExactlyTheWritesUpToItsWatermark) {
 }
 
 TEST_F(Responses, AttemptsComeByTimeThenByArrival) {
-  const absl::Time noon = absl::FromUnixSeconds(43'200);
-  Record({{"ann", "untimed 1", 1, 1, {}, "z"}, {"ann", "untimed 2", 1, 4, {}, "a"}});
-  Record({{"ann", "late", 0, 1, noon}, {"ann", "early", 1, 1, noon - absl::Microseconds(1)}});
-  EXPECT_THAT(Must(ReadAttempts(database, "maths", {"nobody", "ann"})).by_student,
-              ElementsAre(ElementsAre(),
-                          ElementsAre(FieldsAre("early", 1), FieldsAre("late", 0),
-                                      FieldsAre("untimed 1", 1), FieldsAre("untimed 2", 0.25))));
+  const ResponseTime noon = At(43'200'000'000);
+  Record({{"ann", {"untimed 1", 1, 1}, "z"}, {"ann", {"untimed 2", 1, 4}, "a"}});
+  Record({{"ann", {"late", 0, 1, noon}}, {"ann", {"early", 1, 1, At(noon.unix_micros - 1)}}});
+  EXPECT_THAT(
+      Must(ReadLiveResponses(database, "maths", {"nobody", "ann"})).by_student,
+      ElementsAre(ElementsAre(), ElementsAre(Scored("early", 1), Scored("late", 0),
+                                             Scored("untimed 1", 1), Scored("untimed 2", 0.25))));
 }
 
 TEST_F(Responses, TrainingTakesTheFirstAttemptAndTheLabels) {
-  Record({{"ann", "e1", 1, 1, absl::FromUnixSeconds(2)}, {"ann", "e1", 1, 2, absl::UnixEpoch()}});
+  Record({{"ann", {"e1", 1, 1, At(2)}}, {"ann", {"e1", 1, 2, At(0)}}});
   Label("e1", {.given = {1}, .ruled_out = {0}});
   const DataSet data = Must(ReadTrainingData(database, "maths")).data;
   EXPECT_THAT(data.scores.entries, ElementsAre(Entry{0, 0.5}));
   EXPECT_THAT(data.labels, ElementsAre(Labels{{1}, {0}}));
 }
 
+TEST_F(Responses, RecordReachesLiveReadsAndTheTrainerUnchanged) {
+  const Response timed = {"e1", 0.1, 3, At(-1'234'567)};
+  Record({{"ann", timed}, {"ann", {"e2", 2, 7}}});
+  const std::vector<Response> live =
+      Must(ReadLiveResponses(database, "maths", {"ann"})).by_student[0];
+  EXPECT_EQ(live[0], timed);
+  EXPECT_EQ(live[1], (Response{"e2", 2, 7, {live[1].time.unix_micros, false}}));
+  const std::string input = EncodeTrainerInput(Must(ReadTrainingData(database, "maths")).data, {});
+  EXPECT_EQ(DecodeTrainerInput(input).data.ResponsesOf(0), live);
+}
+
 TEST_F(Responses, ExtremeScoresAreStoredAndRead) {
-  Record({{"ann", "tiny", 5e-324, 1}, {"ann", "huge", 1e308, 1e308}});
-  EXPECT_THAT(Must(ReadAttempts(database, "maths", {"ann"})).by_student[0],
-              ElementsAre(FieldsAre("tiny", 5e-324), FieldsAre("huge", 1)));
+  Record({{"ann", {"tiny", 5e-324, 1}}, {"ann", {"huge", 1e308, 1e308}}});
+  EXPECT_THAT(Must(ReadLiveResponses(database, "maths", {"ann"})).by_student[0],
+              ElementsAre(Scored("tiny", 5e-324), Scored("huge", 1)));
   EXPECT_EQ(Must(ReadTrainingData(database, "maths")).data.scores.entries.size(), 2);
 }
 
@@ -146,11 +158,11 @@ TEST_F(Responses, AwkwardIdsComeBackUnchanged) {
   std::vector<std::string> ids = AwkwardIds();
   std::ranges::sort(ids);
   for (const std::string& id : ids) {
-    EXPECT_THAT(Record({{id, id, 1, 1, {}, id}, {id, id, 1, 1, {}, id}}).outcomes,
+    EXPECT_THAT(Record({{id, {id, 1, 1}, id}, {id, {id, 1, 1}, id}}).outcomes,
                 ElementsAre(kAccepted, kDuplicate));
     Label(id, {.given = {0}});
-    EXPECT_THAT(Must(ReadAttempts(database, "maths", {id})).by_student[0],
-                ElementsAre(FieldsAre(id, 1)));
+    EXPECT_THAT(Must(ReadLiveResponses(database, "maths", {id})).by_student[0],
+                ElementsAre(Scored(id, 1)));
   }
   EXPECT_EQ(Must(ListStudents(database, key, "", 100)), ids);
   const DataSet data = Must(ReadTrainingData(database, "maths")).data;
@@ -160,17 +172,18 @@ TEST_F(Responses, AwkwardIdsComeBackUnchanged) {
 }
 
 TEST_F(Responses, CopyStoresWhatInsertStores) {
-  std::vector<Response> batch;
+  std::vector<ResponseEvent> batch;
   for (const std::string& id : AwkwardIds()) {
-    batch.push_back({id, id, 0.1, 3, absl::FromUnixMicros(-1), id, 2});
-    batch.push_back({id, id, 5e-324, 1e308});
+    batch.push_back({id, {id, 0.1, 3, At(-1)}, id, 2});
+    batch.push_back({id, {id, 5e-324, 1e308}});
   }
   const int64_t other_key = Must(CreateCourse(database, "music", {})).key;
   EXPECT_EQ(Must(CopyBatch(database, "music", batch)).outcomes, Record(batch).outcomes);
   for (const int64_t course_key : {key, other_key}) {
-    std::vector<Response> stored;
+    std::vector<ResponseEvent> stored;
     for (const auto& each : Must(ListResponses(database, course_key, {}, false, {}, 100))) {
-      stored.push_back(each.stored.response);
+      ResponseTime& time = stored.emplace_back(each.stored.event).response.time;
+      if (!time.is_given) time = {};  // Without the time of arrival.
     }
     EXPECT_THAT(stored, ::testing::UnorderedElementsAreArray(batch));
   }

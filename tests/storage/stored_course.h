@@ -12,12 +12,19 @@
 
 namespace cogd::storage {
 
+inline ResponseTime At(int64_t unix_micros) { return ResponseTime::Given(unix_micros); }
+
+inline auto Scored(const std::string& exercise_id, double fraction) {
+  return ::testing::AllOf(::testing::Field(&Response::exercise, exercise_id),
+                          ::testing::Property(&Response::Fraction, fraction));
+}
+
 // A database with the course "maths", whose leaves are "add" and "mul".
 class StoredCourse : public ::testing::Test {
  protected:
   StoredCourse() { Must(ReplaceTree(database, "maths", ConceptTree({{"add"}, {"mul"}}))); }
 
-  Receipt Record(const std::vector<Response>& responses) {
+  Receipt Record(const std::vector<ResponseEvent>& responses) {
     return Must(recorder.Record(database, "maths", responses));
   }
 

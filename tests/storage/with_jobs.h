@@ -20,7 +20,7 @@ inline absl::StatusOr<std::vector<Proficiency>> AnyDiagnosis(int student) {
 // The course has answers of "ann" and "bob" to train on.
 class Jobs : public StoredCourse {
  protected:
-  Jobs() { Record({{"ann", "e1", 1}, {"bob", "e1", 0}}); }
+  Jobs() { Record({{"ann", {"e1", 1}}, {"bob", {"e1", 0}}}); }
 
   bool CanClaim() { return Must(ClaimJob(database, kLeaseTime)).has_value(); }
 
@@ -35,7 +35,7 @@ class Jobs : public StoredCourse {
     return Claim();
   }
 
-  void ExpireLeases() { Query(url, "UPDATE jobs SET lease_expires_at = now()"); }
+  void ExpireLeases() { RunSql(url, "UPDATE jobs SET lease_expires_at = now()"); }
 
   absl::StatusOr<int64_t> Publish(const Lease& lease, DiagnoseStudent diagnose = AnyDiagnosis) {
     return PublishModel(database, lease, Must(ReadTrainingData(database, "maths")), bytes, {},
@@ -52,7 +52,7 @@ class Jobs : public StoredCourse {
   void ExpectNothingPublished() {
     EXPECT_EQ(Current().active_model_version, 0);
     EXPECT_THAT(Must(ListModels(database, key, INT64_MAX, 10)), ::testing::IsEmpty());
-    EXPECT_EQ(Query(url, "SELECT count(*) FROM snapshots"), "0");
+    EXPECT_EQ(RunSql(url, "SELECT count(*) FROM snapshots"), "0");
     EXPECT_EQ(Must(GetJob(database, key, 1)).state, JobState::kRunning);
   }
 

@@ -24,7 +24,7 @@ HeldLock::~HeldLock() = default;
 
 void HeldLock::AwaitWaiters(int count) const {
   const auto is_reached = [&] {
-    return Query(url_, R"sql(SELECT count(*) FROM pg_stat_activity
+    return RunSql(url_, R"sql(SELECT count(*) FROM pg_stat_activity
                              WHERE datname = current_database() AND wait_event = 'relation')sql") ==
            std::to_string(count);
   };

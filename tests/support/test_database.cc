@@ -17,7 +17,7 @@ std::string EmptyDatabase(const std::string& options) {
   static const auto postgres = Must(storage::EmbeddedPostgres::Start(folder / "data"));
   static int count = 0;
   const std::string name = "test" + std::to_string(++count);
-  Query(postgres->url(), "CREATE DATABASE " + name + " " + options);
+  RunSql(postgres->url(), "CREATE DATABASE " + name + " " + options);
   return postgres->url() + " dbname=" + name;
 }
 
@@ -28,7 +28,7 @@ std::string MigratedDatabase() {
   return url;
 }
 
-std::string Query(const std::string& url, const std::string& sql) {
+std::string RunSql(const std::string& url, const std::string& sql) {
   pqxx::connection connection(url);
   const pqxx::result rows = pqxx::nontransaction(connection).exec(sql);
   return rows.empty() ? "" : rows[0][0].c_str();

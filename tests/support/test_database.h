@@ -9,6 +9,6 @@ std::string EmptyDatabase(const std::string& options = "");
 std::string MigratedDatabase();
 
 // The first field of the statement's result, or "" if there is none.
-std::string Query(const std::string& url, const std::string& sql);
+std::string RunSql(const std::string& url, const std::string& sql);
 
 }  // namespace cogd

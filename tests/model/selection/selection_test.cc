@@ -10,7 +10,7 @@
 
 #include <gmock/gmock.h>
 
-#include "model/predictor.h"
+#include "model/student/predictor.h"
 #include "tests/model/random_model.h"
 
 namespace cogd {
@@ -19,18 +19,18 @@ namespace {
 using ::testing::ElementsAre;
 using ::testing::SizeIs;
 
-double VarianceOf(const Model& model, const std::vector<Attempt>& attempts, int node) {
+double VarianceOf(const Model& model, const std::vector<Response>& attempts, int node) {
   const Posterior posterior(model.covariance, Observe(model, attempts));
   return posterior.Ability(EvenRelevance(model.tree.LeavesUnder(node))).variance;
 }
 
 // The share of a node's variance that goes, by trying both answers.
-double TriedGain(const Model& model, const std::vector<Attempt>& attempts, const std::string& id,
+double TriedGain(const Model& model, const std::vector<Response>& attempts, const std::string& id,
                  int node) {
   const double chance = Posterior(model.covariance, Observe(model, attempts))
                             .ExpectedScore(model.FindExercise(id).curve);
   const auto after = [&](double score) {
-    std::vector<Attempt> more = attempts;
+    std::vector<Response> more = attempts;
     more.push_back({id, score});
     return VarianceOf(model, more, node);
   };
@@ -45,7 +45,7 @@ TEST(Measuring, PicksNearlyTheBestExerciseAndForeseesItsGain) {
     std::mt19937 random(seed);
     const Model model = RandomModel(random);
     const int node = static_cast<int>(seed % 8);
-    const std::vector<Attempt> test = RandomAttempts(model, static_cast<int>(seed % 15), random);
+    const std::vector<Response> test = RandomResponses(model, static_cast<int>(seed % 15), random);
     const Pick pick = SelectNext(model, {.test = test, .nodes = {node}}).picks.at(0);
     double best = 0;
     for (const std::string& id : model.exercise_ids.ids()) {

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include <absl/status/status_macros.h>
+#include <absl/status/statusor.h>
+#include <absl/strings/ascii.h>
+#include <absl/strings/strip.h>
+#include <google/protobuf/util/time_util.h>
+#include <grpcpp/channel.h>
+#include <grpcpp/client_context.h>
+
+#include "cli/client/server_access.h"
+#include "model/course/concept_tree.h"
+
+namespace cogd {
+
+template <typename Stub, typename Request, typename Reply>
+using UnaryMethod = grpc::Status (Stub::*)(grpc::ClientContext*, const Request&, Reply*);
+
+inline std::string TimeText(const google::protobuf::Timestamp& time) {
+  return google::protobuf::util::TimeUtil::ToString(time);
+}
+
+// As "waiting" for STATE_WAITING.
+inline std::string EnumText(std::string_view name, std::string_view prefix) {
+  return absl::AsciiStrToLower(absl::StripPrefix(name, prefix));
+}
+
+// The command line's way to a server.
+class Client {
+ public:
+  explicit Client(const ServerAccess& server);
+
+  template <typename Stub, typename Request, typename Reply>
+  absl::StatusOr<Reply> Call(UnaryMethod<Stub, Request, Reply> method,
+                             const Request& request) const {
+    Reply reply;
+    const grpc::Status status = (Stub(channel_).*method)(NewContext().get(), request, &reply);
+    if (!status.ok()) return ToStatus(status);
+    return reply;
+  }
+
+  // For a request that has nothing but the course.
+  template <typename Stub, typename Request, typename Reply>
+  absl::StatusOr<Reply> Get(UnaryMethod<Stub, Request, Reply> method,
+                            const std::string& course_id) const {
+    Request request;
+    request.set_course_id(course_id);
+    return Call(method, request);
+  }
+
+  template <typename Stub, typename Request, typename Reply, typename TakePage>
+  absl::Status ForEachPage(UnaryMethod<Stub, Request, Reply> method, const std::string& course_id,
+                           const TakePage& take_page) const {
+    Request request;
+    request.set_course_id(course_id);
+    return ForEachPageOf(method, request, take_page);
+  }
+
+  template <typename Stub, typename Request, typename Reply, typename TakePage>
+  absl::Status ForEachPageOf(UnaryMethod<Stub, Request, Reply> method, Request request,
+                             const TakePage& take_page) const {
+    request.set_page_size(INT32_MAX);  // As many as the server allows.
+    do {
+      ABSL_ASSIGN_OR_RETURN(const Reply page, Call(method, request));
+      take_page(page);
+      request.set_page_token(page.next_page_token());
+    } while (!request.page_token().empty());
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<ConceptTree> FetchTree(const std::string& course_id) const;
+
+  // For streams.
+  const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
+  std::unique_ptr<grpc::ClientContext> NewContext() const;
+  absl::Status ToStatus(const grpc::Status& status) const;
+
+ private:
+  std::string address_;
+  std::string token_;
+  std::shared_ptr<grpc::Channel> channel_;
+};
+
+}  // namespace cogd

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include <absl/status/statusor.h>
+
+#include "launcher/trainer.h"
+#include "model/course/data_set.h"
+#include "model/evaluation/fit_results.h"
+
+namespace cogd {
+
+using ShowProgress = absl::FunctionRef<void(const Progress&)>;
+
+// The model that a server would serve.
+absl::StatusOr<Model> TrainModel(const DataSet& data, const LabelsByExercise& labels,
+                                 const TrainerOptions& options, ShowProgress show);
+
+// Trains any model as a worker would, and predicts `pairs`. `labels` may also have exercises that
+// nobody has answered. `data` must outlive the results.
+absl::StatusOr<FitResults> TrainOffline(const DataSet& data, const LabelsByExercise& labels,
+                                        std::span<const Pair> pairs, const TrainerOptions& options,
+                                        ShowProgress show);
+
+}  // namespace cogd

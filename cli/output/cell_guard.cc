@@ -1,0 +1,53 @@
+#include "cli/output/cell_guard.h"
+
+#include <algorithm>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/strip.h>
+
+namespace cogd {
+namespace {
+
+constexpr size_t kMaxShownDigits = 11;  // Beyond these, Excel saves 1.23457E+11.
+
+bool LooksLikeFormula(std::string_view text) {
+  return !text.empty() && absl::StrContains("=+-@\t\r", text.front());
+}
+
+bool LooksLikeNumber(std::string_view text) {
+  return std::ranges::any_of(text, absl::ascii_isdigit) &&
+         text.find_first_not_of("0123456789.,:/-+%eE ") == std::string_view::npos;
+}
+
+bool IsPlainInteger(std::string_view text) {
+  if (text == "0") return true;
+  absl::ConsumePrefix(&text, "-");
+  return !text.empty() && text.front() != '0' && text.size() <= kMaxShownDigits &&
+         std::ranges::all_of(text, absl::ascii_isdigit);
+}
+
+bool LooksGuarded(std::string_view text) {
+  if (!text.starts_with('\'')) return false;
+  text.remove_prefix(std::min(text.find_first_not_of('\''), text.size()));
+  return LooksLikeFormula(text) || LooksLikeNumber(text);
+}
+
+}  // namespace
+
+std::string GuardFormula(std::string_view text) {
+  const bool is_at_risk = (LooksLikeFormula(text) && !IsPlainInteger(text)) || LooksGuarded(text);
+  return is_at_risk ? absl::StrCat("'", text) : std::string(text);
+}
+
+std::string GuardFormulaOrNumber(std::string_view text) {
+  return LooksLikeNumber(text) && !IsPlainInteger(text) ? absl::StrCat("'", text)
+                                                        : GuardFormula(text);
+}
+
+void Unguard(std::string& cell) {
+  if (LooksGuarded(cell)) cell.erase(0, 1);
+}
+
+}  // namespace cogd

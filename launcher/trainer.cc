@@ -1,0 +1,186 @@
+#include "launcher/trainer.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <absl/cleanup/cleanup.h>
+#include <absl/status/status_macros.h>
+#include <absl/strings/escaping.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/strip.h>
+
+#include "launcher/resident_memory.h"
+#include "model/format/trainer_bytes.h"
+
+namespace cogd {
+namespace {
+
+constexpr int kPollMillis = 100;
+
+// A file that lives in memory and has no name, so nothing is left behind after a crash.
+class MemoryFile {
+ public:
+  MemoryFile() = default;
+  MemoryFile(const MemoryFile&) = delete;
+  MemoryFile& operator=(const MemoryFile&) = delete;
+  ~MemoryFile() { close(descriptor_); }
+
+  int descriptor() const { return descriptor_; }
+
+  bool Write(std::string_view bytes) const {
+    return (std::ofstream(Path(), std::ios::binary) << bytes << std::flush).good();
+  }
+
+  std::string Read() const {
+    return (std::ostringstream() << std::ifstream(Path(), std::ios::binary).rdbuf()).str();
+  }
+
+ private:
+  std::string Path() const { return absl::StrCat("/proc/self/fd/", descriptor_); }
+
+  int descriptor_ = memfd_create("cogd-train", MFD_CLOEXEC);
+};
+
+// `streams` become its standard input, output and error.
+absl::StatusOr<pid_t> Spawn(const TrainerOptions& options, const std::array<int, 3>& streams) {
+  std::vector<std::string> words = {
+      std::filesystem::read_symlink("/proc/self/exe").replace_filename("cogd-train"),
+      "--device",
+      options.device,
+      "--seed",
+      absl::StrCat(options.seed),
+      "--model",
+      options.model,
+      "--ablation",
+      options.ablation};
+  std::vector<char*> arguments;
+  arguments.reserve(words.size() + 1);
+  for (std::string& word : words) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (int stream = 0; stream < std::ssize(streams); ++stream) {
+    posix_spawn_file_actions_adddup2(&actions, streams[stream], stream);
+  }
+  // Its own group, so that Ctrl-C reaches only cogd, which then hands the job back.
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes,
+                           POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+  sigset_t signals;
+  sigemptyset(&signals);
+  posix_spawnattr_setsigmask(&attributes, &signals);
+  sigaddset(&signals, SIGPIPE);
+  posix_spawnattr_setsigdefault(&attributes, &signals);
+
+  pid_t child = 0;
+  const int error =
+      posix_spawn(&child, arguments[0], &actions, &attributes, arguments.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  posix_spawnattr_destroy(&attributes);
+  if (error != 0) {
+    return absl::InternalError(absl::StrCat("cannot start ", words[0], ": ", std::strerror(error)));
+  }
+  return child;
+}
+
+// What the trainer has said on its standard error.
+class Messages {
+ public:
+  // Waits briefly for more. Returns false once the trainer has closed its end.
+  bool ReadMore(int pipe) {
+    pollfd readable = {.fd = pipe, .events = POLLIN};
+    if (poll(&readable, 1, kPollMillis) <= 0) return true;
+    std::array<char, 4096> buffer;
+    const ssize_t size = read(pipe, buffer.data(), buffer.size());
+    if (size <= 0) return false;
+    for (const char letter : std::string_view(buffer.data(), size)) {
+      if (letter == '\n') {
+        TakeLine(std::exchange(unfinished_, {}));
+      } else {
+        unfinished_ += letter;
+      }
+    }
+    return true;
+  }
+
+  const Progress& progress() const { return progress_; }
+
+  absl::Status Explain(int wait_status) const {
+    if (!cause_.empty()) return absl::InternalError(cause_);
+    if (!WIFSIGNALED(wait_status)) return absl::InternalError("cogd-train failed: " + last_remark_);
+    return absl::UnavailableError(
+        absl::StrCat("cogd-train was killed by signal ", WTERMSIG(wait_status),
+                     WTERMSIG(wait_status) == SIGKILL ? "; it may have run out of memory" : ""));
+  }
+
+ private:
+  void TakeLine(std::string_view line) {
+    if (absl::ConsumePrefix(&line, "progress ")) {
+      std::istringstream(std::string(line)) >> progress_.stage >> progress_.done;
+    } else if (absl::ConsumePrefix(&line, "error ")) {
+      cause_ = line;
+    } else {
+      last_remark_ = absl::CHexEscape(line);  // From a library or the loader, in any encoding.
+    }
+  }
+
+  std::string unfinished_;
+  Progress progress_ = {.stage = "starting"};
+  std::string cause_;
+  std::string last_remark_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::string> RunTrainer(const DataSet& data, std::span<const Query> queries,
+                                       const TrainerOptions& options,
+                                       absl::FunctionRef<bool(const Progress&)> keep_going) {
+  const MemoryFile input;
+  const MemoryFile output;
+  std::array<int, 2> pipe_ends{};
+  if (!input.Write(EncodeTrainerInput(data, queries)) || pipe2(pipe_ends.data(), O_CLOEXEC) != 0) {
+    return absl::ErrnoToStatus(errno, "cannot pass the data set to cogd-train");
+  }
+  const absl::Cleanup close_pipe = [&] { close(pipe_ends[0]); };
+  const absl::StatusOr<pid_t> child =
+      Spawn(options, {input.descriptor(), output.descriptor(), pipe_ends[1]});
+  close(pipe_ends[1]);
+  ABSL_RETURN_IF_ERROR(child.status());
+
+  // If the machine runs out of memory, the trainer is the process to lose.
+  std::ofstream(absl::StrCat("/proc/", *child, "/oom_score_adj")) << 1000;
+  Messages messages;
+  absl::Status stop;
+  while (stop.ok() && messages.ReadMore(pipe_ends[0])) {
+    if (!keep_going(messages.progress())) stop = absl::CancelledError("training was stopped");
+    if (options.max_bytes > 0 && ResidentBytes(*child) > options.max_bytes) {
+      stop = absl::ResourceExhaustedError(absl::StrCat(
+          "training needs more than ", options.max_bytes >> 20, " MB; raise --job-memory-mb"));
+    }
+  }
+  if (!stop.ok()) kill(*child, SIGKILL);
+  int wait_status = 0;
+  waitpid(*child, &wait_status, 0);
+  ABSL_RETURN_IF_ERROR(stop);
+  if (wait_status != 0) return messages.Explain(wait_status);
+  return output.Read();
+}
+
+}  // namespace cogd

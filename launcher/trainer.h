@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include <absl/functional/function_ref.h>
+#include <absl/status/statusor.h>
+
+#include "model/course/data_set.h"
+#include "model/format/progress.h"
+#include "model/recipe/estimates.h"
+#include "model/recipe/recipe.h"
+
+namespace cogd {
+
+struct TrainerOptions {
+  std::string device = "auto";
+  int64_t seed = 0;
+  std::string model{kDefaultModel};
+  std::string ablation{kNoAblation};
+  int64_t max_bytes = 0;  // Of the process's resident memory; 0 is no limit.
+};
+
+// Trains in a process of its own, the cogd-train beside this program, so that a crash or a lack of
+// memory there is only an error here. `keep_going` is called several times a second; if it returns
+// false the process is killed and the result is CANCELLED. UNAVAILABLE if something else killed it.
+// Returns the bytes of a model, or from a model for comparison those of its estimates.
+absl::StatusOr<std::string> RunTrainer(const DataSet& data, std::span<const Query> queries,
+                                       const TrainerOptions& options,
+                                       absl::FunctionRef<bool(const Progress&)> keep_going);
+
+}  // namespace cogd

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include "model/course/response.h"
+
+namespace cogd {
+
+// Which of a student's attempts at one exercise counts. Databases hold these numbers.
+enum class AttemptPolicy : uint8_t { kFirst = 1, kLatest = 2, kBest = 3 };
+
+// Removes the responses that do not count. `attempts` are one student's, earliest first, and the
+// rest keep their order.
+template <typename Key>
+void KeepCounted(std::vector<BasicResponse<Key>>& attempts, AttemptPolicy policy) {
+  // Sorting places is quicker than a set, which would allocate for each attempt.
+  std::vector<int> places(attempts.size());
+  std::iota(places.begin(), places.end(), 0);
+  if (policy == AttemptPolicy::kLatest) std::ranges::reverse(places);
+  if (policy == AttemptPolicy::kBest) {
+    std::ranges::stable_sort(places, {}, [&](int place) { return -attempts[place].Fraction(); });
+  }
+  const auto exercise_at = [&](int place) -> const Key& { return attempts[place].exercise; };
+  std::ranges::stable_sort(places, {}, exercise_at);
+  places.erase(std::ranges::unique(places, {}, exercise_at).begin(), places.end());
+  if (places.size() == attempts.size()) return;
+  std::ranges::sort(places);
+  std::vector<BasicResponse<Key>> counted;
+  counted.reserve(places.size());
+  for (const int place : places) counted.push_back(std::move(attempts[place]));
+  attempts = std::move(counted);
+}
+
+}  // namespace cogd

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/course/attempt_policy.h"
+#include "model/course/concept_tree.h"
+#include "model/course/id_index.h"
+#include "model/course/labels.h"
+#include "model/course/sparse_rows.h"
+
+namespace cogd {
+
+// All that training learns from. Students and exercises are numbered in the order of their ids,
+// so the same answers give the same data set by whichever way they came.
+struct DataSet {
+  ConceptTree tree;
+  IdIndex students;
+  IdIndex exercises;           // Those that have an answer.
+  std::vector<Labels> labels;  // By exercise.
+  // By student: the responses that count under the attempt policy, earliest first.
+  std::vector<std::vector<NumberedResponse>> responses;
+  // The same as a matrix of students by exercises, with scores from 0 to 1, for the stages of
+  // training that need nothing else. Each row keeps the order of the responses.
+  SparseRows scores;
+
+  // Appends the next student's row to `responses` and `scores`.
+  void AddStudent(std::vector<NumberedResponse> counted);
+
+  // A student's responses, with the exercises' ids in place of their numbers.
+  std::vector<Response> ResponsesOf(int student) const;
+
+  // How many exercises have given labels.
+  int64_t CountLabelled() const;
+};
+
+// For what needs an answer to be either right or wrong.
+inline bool IsRight(double score) { return score >= 0.5; }
+
+class DataSetBuilder {
+ public:
+  // Each student's responses must come earliest first; students may be mixed.
+  void Add(std::string_view student_id, const Response& response);
+
+  DataSet Build(ConceptTree tree, const LabelsByExercise& labels,
+                AttemptPolicy policy = AttemptPolicy::kFirst) &&;
+
+ private:
+  IdIndex students_;
+  IdIndex exercises_;
+  std::vector<std::vector<NumberedResponse>> attempts_;  // By student.
+};
+
+}  // namespace cogd

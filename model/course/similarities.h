@@ -1,0 +1,48 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "model/course/sparse_rows.h"
+
+namespace cogd {
+
+// Adds up one exercise's similarity to others, in time proportional to what is added.
+class Similarities {
+ public:
+  explicit Similarities(int exercise_count) : sums_(exercise_count) {}
+
+  void Add(int neighbour, float similarity) {
+    if (sums_[neighbour] == 0) candidates_.push_back({neighbour, 0});
+    sums_[neighbour] += similarity;
+  }
+
+  // Also resets the sums, for the next exercise.
+  std::vector<Entry> TakeNearest(int exercise, size_t count) {
+    for (Entry& candidate : candidates_)
+      candidate.value = std::exchange(sums_[candidate.column], 0);
+    std::erase_if(candidates_, [&](const Entry& each) { return each.column == exercise; });
+    std::vector<Entry> nearest(std::min(count, candidates_.size()));
+    std::ranges::partial_sort_copy(candidates_, nearest, [&](const Entry& a, const Entry& b) {
+      if (a.value != b.value) return a.value > b.value;
+      return TieBreaker(exercise, a.column) < TieBreaker(exercise, b.column);
+    });
+    candidates_.clear();
+    return nearest;
+  }
+
+ private:
+  // Ids are often numbered by topic, so breaking ties by number would let their names leak in.
+  static uint32_t TieBreaker(int exercise, int neighbour) {
+    constexpr uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
+    const uint64_t mixed = (static_cast<uint64_t>(exercise) << 32 | neighbour) * kGoldenRatio;
+    return ((mixed ^ mixed >> 32) * kGoldenRatio) >> 32;
+  }
+
+  std::vector<float> sums_;
+  std::vector<Entry> candidates_;
+};
+
+}  // namespace cogd

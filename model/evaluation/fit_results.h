@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/course/data_set.h"
+#include "model/parameters/model.h"
+#include "model/recipe/estimates.h"
+#include "model/student/diagnosis.h"
+
+namespace cogd {
+
+// A score to predict, by ids that the data set need not have.
+struct Pair {
+  std::string student_id;
+  std::string exercise_id;
+};
+
+// The three results of training on files, in one form for every model.
+struct FitResults {
+  std::vector<double> predictions;                   // By pair.
+  std::vector<std::vector<ConceptWeight>> inferred;  // By exercise, likeliest first.
+  // A student's proficiency by node, worked out on demand because all together may not fit in
+  // memory. Safe to call from many threads. A model for comparison has NaN for all but `expected`.
+  std::function<std::vector<Proficiency>(int student)> diagnose;
+  std::shared_ptr<const Model> model;  // Null for a model for comparison.
+};
+
+std::vector<Query> ToQueries(const DataSet& data, std::span<const Pair> pairs);
+
+// `data` is what was trained on, and must outlive the results.
+FitResults ResultsOf(Model model, const DataSet& data, std::span<const Pair> pairs);
+FitResults ResultsOf(Estimates estimates, const DataSet& data);
+
+using TakeDiagnosis = std::function<void(int student, std::span<const Proficiency>)>;
+
+// Diagnoses on all cores, and calls `take` on this thread for each student in turn.
+void ForEachDiagnosis(const FitResults& results, int student_count, const TakeDiagnosis& take);
+
+}  // namespace cogd

@@ -1,0 +1,96 @@
+#include "model/format/model_bytes.h"
+
+#include <utility>
+#include <vector>
+
+#include "model/format/byte_stream.h"
+
+namespace cogd {
+namespace {
+
+constexpr ByteFormat kFormat{.magic = "COGDMODL", .version = 1, .name = "model bytes"};
+
+template <typename Matrix>
+void PutMatrix(ByteWriter& out, const Matrix& matrix) {
+  out.PutArray<double>({matrix.data(), static_cast<size_t>(matrix.size())});
+}
+
+Eigen::MatrixXd GetMatrix(ByteReader& in, Eigen::Index rows, Eigen::Index columns) {
+  const std::vector<double> values = in.GetArray<double>();
+  in.Require(std::ssize(values) == rows * columns, "a matrix does not fit the tree");
+  return Eigen::MatrixXd::Map(values.data(), rows, columns);
+}
+
+void PutExercise(ByteWriter& out, const Exercise& exercise) {
+  out.Put(exercise.curve.relevance);
+  out.Put(exercise.curve.discrimination);
+  out.Put(exercise.curve.difficulty);
+  out.Put(exercise.curve.difficulty_variance);
+  for (const double loading : exercise.curve.style) out.Put(loading);
+  out.Put(exercise.labels);
+  out.Put(exercise.inferred);
+  out.Put(exercise.response_count);
+}
+
+Exercise GetExercise(ByteReader& in, int leaf_count) {
+  return {.curve = {.relevance = in.GetWeights(leaf_count + 1),
+                    .discrimination = in.Get<double>(),
+                    .difficulty = in.Get<double>(),
+                    .difficulty_variance = in.Get<double>(),
+                    .style = in.Get<Style>()},
+          .labels = in.GetLabels(leaf_count),
+          .inferred = in.GetWeights(leaf_count),
+          .response_count = in.Get<int64_t>()};
+}
+
+}  // namespace
+
+std::string EncodeModel(const Model& model) {
+  ByteWriter out(kFormat);
+  out.Put(model.tree);
+  PutMatrix(out, model.covariance);
+  PutMatrix(out, model.typical.discrimination);
+  PutMatrix(out, model.typical.difficulty);
+  out.Put(model.typical.difficulty_variance);
+  PutExercise(out, model.unknown_exercise);
+  out.Put(model.exercise_ids);
+  for (const Exercise& exercise : model.exercises) PutExercise(out, exercise);
+  out.PutArray<int64_t>(model.neighbours.starts);
+  out.PutArray<Entry>(model.neighbours.entries);
+  out.PutArray<double>(model.record.losses);
+  for (const CalibrationBin& bin : model.record.bins) {
+    out.Put(bin.answers);
+    out.Put(bin.predicted);
+    out.Put(bin.observed);
+  }
+  return std::move(out).Finish();
+}
+
+Model DecodeModel(std::string_view bytes) {
+  ByteReader in(bytes, kFormat);
+  Model model;
+  model.tree = in.GetTree();
+  const int leaves = model.tree.leaf_count();
+  model.covariance = GetMatrix(in, leaves + 1, leaves + 1);
+  model.typical.discrimination = GetMatrix(in, leaves + 1, 1);
+  model.typical.difficulty = GetMatrix(in, leaves + 1, 1);
+  model.typical.difficulty_variance = in.Get<double>();
+  model.unknown_exercise = GetExercise(in, leaves);
+  model.exercise_ids = in.GetIds();
+  for (int i = 0; i < model.exercise_ids.size(); ++i) {
+    model.exercises.push_back(GetExercise(in, leaves));
+  }
+  model.neighbours = {in.GetArray<int64_t>(), in.GetArray<Entry>()};
+  model.record.losses = in.GetArray<double>();
+  for (CalibrationBin& bin : model.record.bins) {
+    bin = {in.Get<int64_t>(), in.Get<double>(), in.Get<double>()};
+  }
+  in.RequireEnd();
+  const int linked = model.neighbours.row_count();
+  in.Require(linked <= model.exercise_ids.size() && model.neighbours.IsWellFormed(linked),
+             "the links between exercises are malformed");
+  in.Require(model.IsFinite(), "a parameter is not finite");
+  return model;
+}
+
+}  // namespace cogd

@@ -1,0 +1,93 @@
+#include "model/format/trainer_bytes.h"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "model/format/byte_stream.h"
+
+namespace cogd {
+namespace {
+
+constexpr ByteFormat kInput{.magic = "COGDDATA", .version = 2, .name = "data set bytes"};
+constexpr ByteFormat kEstimates{.magic = "COGDESTI", .version = 1, .name = "estimate bytes"};
+
+void PutResponses(ByteWriter& out, std::span<const NumberedResponse> responses) {
+  out.Put<uint64_t>(responses.size());
+  for (const NumberedResponse& response : responses) {
+    out.Put(response.exercise);
+    out.Put(response.score);
+    out.Put(response.max_score);
+    out.Put(std::bit_cast<int64_t>(response.time));
+  }
+}
+
+std::vector<NumberedResponse> GetResponses(ByteReader& in) {
+  std::vector<NumberedResponse> responses(in.GetCount(sizeof(int32_t) + 3 * sizeof(double)));
+  for (NumberedResponse& response : responses) {
+    response = {in.Get<int32_t>(), in.Get<double>(), in.Get<double>(), in.Get<ResponseTime>()};
+  }
+  return responses;
+}
+
+}  // namespace
+
+std::string EncodeTrainerInput(const DataSet& data, std::span<const Query> queries) {
+  ByteWriter out(kInput);
+  out.Put(data.tree);
+  out.Put(data.exercises);
+  for (const Labels& labels : data.labels) out.Put(labels);
+  out.Put<uint64_t>(data.responses.size());
+  for (const std::vector<NumberedResponse>& responses : data.responses)
+    PutResponses(out, responses);
+  out.PutArray(queries);
+  return std::move(out).Finish();
+}
+
+TrainerInput DecodeTrainerInput(std::string_view bytes) {
+  ByteReader in(bytes, kInput);
+  in.Require(in.version() == kInput.version, "cogd and cogd-train are of different releases");
+  DataSet data;
+  data.tree = in.GetTree();
+  data.exercises = in.GetIds();
+  for (int i = 0; i < data.exercises.size(); ++i) {
+    data.labels.push_back(in.GetLabels(data.tree.leaf_count()));
+  }
+  for (uint64_t left = in.GetCount(sizeof(uint64_t)); left > 0; --left) {
+    data.AddStudent(GetResponses(in));
+  }
+  std::vector<Query> queries = in.GetArray<Query>();
+  in.RequireEnd();
+  in.Require(data.scores.IsWellFormed(data.exercises.size()), "the scores are malformed");
+  for (const auto& [student, exercise] : queries) {
+    in.Require(student >= 0 && student <= data.scores.row_count() && exercise >= 0 &&
+                   exercise <= data.exercises.size(),
+               "a query is outside the data set");
+  }
+  return {std::move(data), std::move(queries)};
+}
+
+std::string EncodeEstimates(const Estimates& estimates) {
+  ByteWriter out(kEstimates);
+  out.PutArray<float>(estimates.predictions);
+  out.PutArray<float>(
+      {estimates.proficiency.data(), static_cast<size_t>(estimates.proficiency.size())});
+  for (const std::vector<ConceptWeight>& concepts : estimates.inferred) out.Put(concepts);
+  return std::move(out).Finish();
+}
+
+Estimates DecodeEstimates(std::string_view bytes, const DataSet& data) {
+  ByteReader in(bytes, kEstimates);
+  Estimates estimates{.predictions = in.GetArray<float>()};
+  const std::vector<float> proficiency = in.GetArray<float>();
+  const int64_t students = data.scores.row_count();
+  const int leaves = data.tree.leaf_count();
+  in.Require(std::ssize(proficiency) == students * leaves, "they do not fit the data set");
+  estimates.proficiency = ConceptScores::Map(proficiency.data(), students, leaves);
+  for (int i = 0; i < data.exercises.size(); ++i)
+    estimates.inferred.push_back(in.GetWeights(leaves));
+  in.RequireEnd();
+  return estimates;
+}
+
+}  // namespace cogd

@@ -1,0 +1,51 @@
+#include "model/parameters/model.h"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <utility>
+
+namespace cogd {
+namespace {
+
+bool HasFiniteParameters(const Exercise& exercise) {
+  const ResponseCurve& curve = exercise.curve;
+  double sum = curve.discrimination + curve.difficulty + curve.difficulty_variance;
+  for (const double loading : curve.style) sum += loading;
+  for (const ConceptWeight& part : curve.relevance) sum += part.weight;
+  for (const ConceptWeight& part : exercise.inferred) sum += part.weight;
+  return std::isfinite(sum);
+}
+
+}  // namespace
+
+std::vector<ConceptWeight> Exercise::Concepts() const {
+  if (labels.given.empty()) return inferred;
+  std::vector<ConceptWeight> given;
+  given.reserve(labels.given.size());
+  for (const int leaf : labels.given) given.push_back({leaf, 1});
+  return given;
+}
+
+ResponseCurve TypicalExercises::Curve(Relevance relevance) const {
+  ResponseCurve curve{std::move(relevance), 0, 0, difficulty_variance};
+  for (const ConceptWeight& part : curve.relevance) {
+    curve.discrimination += part.weight * discrimination(part.dimension);
+    curve.difficulty += part.weight * difficulty(part.dimension);
+  }
+  return curve;
+}
+
+const Exercise& Model::FindExercise(std::string_view id) const {
+  const std::optional<int> exercise = exercise_ids.Find(id);
+  return exercise ? exercises[*exercise] : unknown_exercise;
+}
+
+bool Model::IsFinite() const {
+  return covariance.allFinite() && typical.discrimination.allFinite() &&
+         typical.difficulty.allFinite() && std::isfinite(typical.difficulty_variance) &&
+         HasFiniteParameters(unknown_exercise) &&
+         std::ranges::all_of(exercises, HasFiniteParameters);
+}
+
+}  // namespace cogd

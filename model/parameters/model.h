@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include <Eigen/Core>
+
+#include "model/course/concept_tree.h"
+#include "model/course/id_index.h"
+#include "model/course/labels.h"
+#include "model/course/sparse_rows.h"
+#include "model/likelihood/response_curve.h"
+#include "model/parameters/training_record.h"
+
+namespace cogd {
+
+struct Exercise {
+  ResponseCurve curve;
+  Labels labels;
+  // The likeliest leaves with their probabilities, likeliest first. A labelled exercise has them
+  // too, for when its labels are cleared.
+  std::vector<ConceptWeight> inferred;
+  int64_t response_count = 0;  // How many answers it was fitted to; 0 if newer than the model.
+
+  // What to tell users: the given concepts, as certain, or else the inferred ones.
+  std::vector<ConceptWeight> Concepts() const;
+
+  bool operator==(const Exercise&) const = default;
+};
+
+// What the exercises of each dimension are like, on average.
+struct TypicalExercises {
+  Eigen::VectorXd discrimination;
+  Eigen::VectorXd difficulty;
+  double difficulty_variance = 1;  // Of real exercises around their typical one.
+
+  // What to expect of an exercise of which nothing is known but its relevance.
+  ResponseCurve Curve(Relevance relevance) const;
+};
+
+// All that serving needs, and nothing about any one student.
+struct Model {
+  ConceptTree tree;
+  Eigen::MatrixXd covariance;  // Σ of the population's θ ~ N(0, Σ).
+  TypicalExercises typical;
+  IdIndex exercise_ids;
+  std::vector<Exercise> exercises;
+  Exercise unknown_exercise;  // Stands for every exercise that is not in `exercise_ids`.
+  SparseRows neighbours;      // Links the trained exercises, which come first, to similar ones.
+  TrainingRecord record;
+
+  const Exercise& FindExercise(std::string_view id) const;
+  bool IsFinite() const;
+};
+
+// The index of θ's general dimension.
+inline int GeneralDimension(const ConceptTree& tree) { return tree.leaf_count(); }
+
+}  // namespace cogd

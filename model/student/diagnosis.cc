@@ -1,0 +1,89 @@
+#include "model/student/diagnosis.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace cogd {
+namespace {
+
+constexpr double kNormal95thPercentile = 1.6448536269514722;
+
+std::vector<int> CountAnswersByNode(const ConceptTree& tree,
+                                    std::span<const Observation> observations) {
+  std::vector<int> counts(tree.node_count());
+  // An answer on two leaves of one chapter counts once for the chapter.
+  std::vector<const Observation*> last_counted(tree.node_count());
+  for (const Observation& observation : observations) {
+    for (const ConceptWeight& part : observation.curve->relevance) {
+      if (part.dimension == GeneralDimension(tree)) continue;
+      for (const int node : tree.PathTo(tree.NodeOfLeaf(part.dimension))) {
+        if (last_counted[node] != &observation) ++counts[node];
+        last_counted[node] = &observation;
+      }
+    }
+  }
+  return counts;
+}
+
+Proficiency Summarise(Gaussian logit, double threshold_logit, int answers) {
+  const double deviation = std::sqrt(logit.variance);
+  const double reach = kNormal95thPercentile * deviation;
+  const double standard_gap = (logit.mean - threshold_logit) / deviation;
+  const double expected = Integrate(logit).chance;
+  // Near 0 and 1 a very wide distribution is so skewed that its mean can lie outside the interval.
+  return {.expected = expected,
+          .lower = std::min(expected, Sigmoid(logit.mean - reach)),
+          .upper = std::max(expected, Sigmoid(logit.mean + reach)),
+          .mastery_probability = NormalCdf(standard_gap),
+          .answers = answers};
+}
+
+}  // namespace
+
+std::vector<Observation> Observe(const Model& model, std::vector<Response> attempts,
+                                 AttemptPolicy policy) {
+  KeepCounted(attempts, policy);
+  std::vector<Observation> observations;
+  observations.reserve(attempts.size());
+  for (const Response& attempt : attempts) {
+    const Exercise& exercise = model.FindExercise(attempt.exercise);
+    observations.push_back({&exercise.curve, attempt.Fraction(), exercise.response_count > 0});
+  }
+  return observations;
+}
+
+std::vector<Observation> Observe(const Model& model, std::span<const NumberedResponse> responses) {
+  std::vector<Observation> observations;
+  observations.reserve(responses.size());
+  for (const NumberedResponse& response : responses) {
+    observations.push_back({&model.exercises[response.exercise].curve, response.Fraction()});
+  }
+  return observations;
+}
+
+std::vector<Proficiency> Diagnose(const Model& model, std::span<const Observation> observations,
+                                  double mastery_threshold) {
+  return Diagnose(model, observations, {model.covariance, observations}, mastery_threshold);
+}
+
+std::vector<Proficiency> Diagnose(const Model& model, std::span<const Observation> observations,
+                                  const Posterior& posterior, double mastery_threshold) {
+  const std::vector<Gaussian> abilities = posterior.MeanAbilities(model.tree);
+  const std::vector<int> answers = CountAnswersByNode(model.tree, observations);
+  const double threshold_logit = Logit(mastery_threshold);
+  std::vector<Proficiency> proficiencies(model.tree.node_count());
+  for (int node = 0; node < model.tree.node_count(); ++node) {
+    // The typical exercise itself, not one drawn around it.
+    ResponseCurve typical{.discrimination = 0};
+    const std::vector<int>& leaves = model.tree.LeavesUnder(node);
+    const double share = 1 / static_cast<double>(leaves.size());
+    for (const int leaf : leaves) {
+      typical.discrimination += share * model.typical.discrimination(leaf);
+      typical.difficulty += share * model.typical.difficulty(leaf);
+    }
+    proficiencies[node] = Summarise(typical.Logit(abilities[node]), threshold_logit, answers[node]);
+  }
+  return proficiencies;
+}
+
+}  // namespace cogd

@@ -1,0 +1,238 @@
+#include "model/training/calibration/calibration.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include <Eigen/Cholesky>
+#include <Eigen/LU>
+
+#include "model/parameters/relevance.h"
+#include "model/student/diagnosis.h"
+#include "model/student/posterior.h"
+#include "model/training/calibration/neighbours.h"
+#include "model/training/calibration/prediction_tally.h"
+#include "model/training/calibration/tree_covariance.h"
+
+namespace cogd {
+namespace {
+
+// Posteriors are made for this many students at a time, which bounds their memory.
+constexpr int kStudentsPerBlock = 512;
+
+// Minus the logit of each exercise's mean score, as if it also had one right and one wrong answer.
+// DCD's own difficulties are no safe start: on one exam for thousands they reach ±40.
+std::vector<double> PlainDifficulties(const DataSet& data) {
+  std::vector<double> wrong(data.exercises.size(), 1);
+  std::vector<double> right = wrong;
+  for (const auto& [exercise, score] : data.scores.entries) {
+    right[exercise] += score;
+    wrong[exercise] += 1 - score;
+  }
+  std::ranges::transform(wrong, right, wrong.begin(), [](double against, double towards) {
+    return Logit(against / (against + towards));
+  });
+  return wrong;
+}
+
+// One Newton step on a and b, for their expected log posterior.
+void StepCurve(ResponseCurve& curve, Gaussian difficulty_prior,
+               std::span<const int64_t> own_entries, std::span<const Entry> entries,
+               std::span<const Gaussian> abilities, const CalibrationOptions& options) {
+  const Eigen::Vector2d prior_precision(1 / options.discrimination.variance,
+                                        1 / difficulty_prior.variance);
+  Eigen::Vector2d slope = prior_precision.cwiseProduct(
+      Eigen::Vector2d(options.discrimination.mean - curve.discrimination,
+                      difficulty_prior.mean - curve.difficulty));
+  Eigen::Matrix2d curvature = prior_precision.asDiagonal();
+  for (const int64_t entry : own_entries) {
+    const Gaussian ability = abilities[entry];
+    const Likelihood<double> likelihood = Integrate(curve.Logit(ability));
+    const Eigen::Vector2d direction(ability.mean, -1);
+    slope += likelihood.Slope(entries[entry].value) * direction;
+    curvature += likelihood.information * direction * direction.transpose();
+    // A larger a also widens the logit, which costs likelihood.
+    slope(0) -= curve.discrimination * ability.variance * likelihood.information;
+    curvature(0, 0) += ability.variance * likelihood.information;
+  }
+  Eigen::Vector2d step = curvature.inverse() * slope;
+  step /= std::max(1.0, step.lpNorm<Eigen::Infinity>() / options.max_parameter_step);
+  curve.discrimination = std::clamp(curve.discrimination + step(0), options.discrimination.min,
+                                    options.discrimination.max);
+  curve.difficulty += step(1);
+  curve.difficulty_variance = 1 / curvature(1, 1);
+}
+
+}  // namespace
+
+Calibration::Calibration(const DataSet& data, std::vector<SparseRows> graphs,
+                         const CalibrationOptions& options)
+    : data_(&data),
+      graphs_(std::move(graphs)),
+      options_(options),
+      abilities_(data.scores.entries.size(), Gaussian{0, 1}),
+      entries_by_exercise_(data.exercises.size()) {
+  for (int64_t entry = 0; entry < std::ssize(data.scores.entries); ++entry) {
+    entries_by_exercise_[data.scores.entries[entry].column].push_back(entry);
+  }
+  const std::vector<double> difficulties = PlainDifficulties(data);
+  model_.tree = data.tree;
+  model_.covariance = TreeCovariance(data.tree);
+  model_.exercise_ids = data.exercises;
+  for (int exercise = 0; exercise < data.exercises.size(); ++exercise) {
+    const Labels& labels = data.labels[exercise];
+    model_.exercises.push_back({
+        .curve = {.relevance = RelevanceOf(labels, {}, data.tree.leaf_count()),
+                  .difficulty = difficulties[exercise]},
+        .labels = labels,
+        .inferred = {},
+        .response_count = std::ssize(entries_by_exercise_[exercise]),
+    });
+  }
+  UpdateTypicalExercises();
+}
+
+void Calibration::SetConcepts(std::vector<std::vector<ConceptWeight>> inferred) {
+  const int leaf_count = model_.tree.leaf_count();
+  Eigen::VectorXd shares = Eigen::VectorXd::Ones(leaf_count);
+  for (size_t i = 0; i < inferred.size(); ++i) {
+    Exercise& exercise = model_.exercises[i];
+    exercise.inferred = std::move(inferred[i]);
+    exercise.curve.relevance = RelevanceOf(exercise.labels, exercise.inferred, leaf_count);
+    for (const ConceptWeight& part : exercise.curve.relevance) {
+      if (part.dimension < leaf_count) shares(part.dimension) += part.weight;
+    }
+  }
+  model_.unknown_exercise.inferred = LikeliestConcepts(shares, {});
+}
+
+void Calibration::Iterate(AnswerEvidence* evidence) {
+  UpdateCovariance(UpdateStudents(evidence));
+  UpdateExercises();
+  UpdateTypicalExercises();
+}
+
+void Calibration::Extrapolate() {
+  Eigen::MatrixXd root = model_.covariance.llt().matrixL();
+  Eigen::MatrixX2d curves(model_.exercises.size(), 2);
+  for (int exercise = 0; exercise < curves.rows(); ++exercise) {
+    const ResponseCurve& curve = model_.exercises[exercise].curve;
+    curves.row(exercise) << curve.discrimination, curve.difficulty;
+  }
+  if (extrapolations_ > 0) {
+    const double momentum =
+        std::min(options_.max_momentum, extrapolations_ / (extrapolations_ + 3.0));
+    const Eigen::MatrixXd root_ahead = root + momentum * (root - last_root_);
+    model_.covariance = root_ahead * root_ahead.transpose();
+    const Eigen::MatrixX2d ahead = curves + momentum * (curves - last_curves_);
+    for (int exercise = 0; exercise < curves.rows(); ++exercise) {
+      ResponseCurve& curve = model_.exercises[exercise].curve;
+      curve.discrimination =
+          std::clamp(ahead(exercise, 0), options_.discrimination.min, options_.discrimination.max);
+      curve.difficulty = ahead(exercise, 1);
+    }
+  }
+  ++extrapolations_;
+  last_root_ = std::move(root);
+  last_curves_ = std::move(curves);
+}
+
+Eigen::MatrixXd Calibration::UpdateStudents(AnswerEvidence* evidence) {
+  const SparseRows& scores = data_->scores;
+  const Eigen::MatrixXd& prior = model_.covariance;
+  Eigen::MatrixXd excess = Eigen::MatrixXd::Zero(prior.rows(), prior.cols());
+  PredictionTally tally;
+  for (int first = 0; first < scores.row_count(); first += kStudentsPerBlock) {
+    const int count = std::min(kStudentsPerBlock, scores.row_count() - first);
+    std::vector<Posterior> posteriors(count, Posterior(prior, {}));
+#pragma omp parallel for schedule(dynamic, 4)
+    for (int student = first; student < first + count; ++student) {
+      const std::span<const NumberedResponse> row = data_->responses[student];
+      posteriors[student - first] =
+          Posterior(prior, Observe(model_, row),
+                    std::span(abilities_).subspan(scores.starts[student], row.size()),
+                    options_.posterior_steps);
+    }
+    int64_t entry = scores.starts[first];
+    for (const Posterior& posterior : posteriors) {
+      for (const Site& site : posterior.sites()) {
+        const auto& [exercise, score] = scores.entries[entry];
+        tally.Add(model_.exercises[exercise].curve, score, abilities_[entry++], site);
+      }
+      excess(posterior.touched(), posterior.touched()) +=
+          posterior.mean_shift() * posterior.mean_shift().transpose() - posterior.covariance_drop();
+    }
+    if (evidence != nullptr) evidence->Add(scores, first, posteriors);
+  }
+  tally.AppendTo(model_.record);
+  return excess;
+}
+
+void Calibration::UpdateCovariance(const Eigen::MatrixXd& excess) {
+  const Eigen::MatrixXd& old = model_.covariance;
+  const double students = data_->scores.row_count();
+  const Eigen::MatrixXd scatter =
+      students * old + old * excess * old +
+      options_.tree_shares_students * TreeCovariance(model_.tree) +
+      options_.tree_shape_students * TreeCovarianceLike(model_.tree, old);
+  model_.covariance =
+      (scatter + scatter.transpose()) /
+      (2 * (students + options_.tree_shares_students + options_.tree_shape_students));
+}
+
+void Calibration::UpdateExercises() {
+  const Eigen::Index count = std::ssize(model_.exercises);
+  Eigen::VectorXd typical(count);
+  Eigen::VectorXd excess(count);
+  double scatter = options_.typical_exercises;
+  for (int exercise = 0; exercise < count; ++exercise) {
+    const ResponseCurve& curve = model_.exercises[exercise].curve;
+    typical(exercise) = model_.typical.Curve(curve.relevance).difficulty;
+    excess(exercise) = curve.difficulty - typical(exercise);
+    scatter += curve.difficulty_variance;
+  }
+  const Eigen::VectorXd expected_excess =
+      PredictFromNeighbours(graphs_, excess, options_.max_neighbour_weight);
+  const double variance = (scatter + (excess - expected_excess).squaredNorm()) /
+                          (static_cast<double>(count) + options_.typical_exercises);
+#pragma omp parallel for schedule(dynamic, 16)
+  for (int exercise = 0; exercise < count; ++exercise) {
+    StepCurve(model_.exercises[exercise].curve,
+              {typical(exercise) + expected_excess(exercise), variance},
+              entries_by_exercise_[exercise], data_->scores.entries, abilities_, options_);
+  }
+}
+
+void Calibration::UpdateTypicalExercises() {
+  const auto exercise_count = static_cast<double>(model_.exercises.size());
+  const Eigen::Index size = model_.covariance.rows();
+  Eigen::Vector2d overall = Eigen::Vector2d::Zero();
+  Eigen::MatrixX2d sums = Eigen::MatrixX2d::Zero(size, 2);
+  Eigen::ArrayXd weights = Eigen::ArrayXd::Constant(size, options_.typical_exercises);
+  for (const Exercise& exercise : model_.exercises) {
+    const Eigen::Vector2d parameters(exercise.curve.discrimination, exercise.curve.difficulty);
+    overall += parameters / exercise_count;
+    for (const ConceptWeight& part : exercise.curve.relevance) {
+      sums.row(part.dimension) += part.weight * parameters;
+      weights(part.dimension) += part.weight;
+    }
+  }
+  sums.rowwise() += options_.typical_exercises * overall.transpose();
+  TypicalExercises& typical = model_.typical;
+  typical.discrimination = sums.col(0).array() / weights;
+  typical.difficulty = sums.col(1).array() / weights;
+  typical.discrimination(size - 1) = overall(0);
+  typical.difficulty(size - 1) = overall(1);
+
+  double scatter =
+      options_.typical_exercises;  // As if that many lay 1 from their typical difficulty.
+  for (const Exercise& exercise : model_.exercises) {
+    const ResponseCurve& curve = exercise.curve;
+    scatter += std::pow(curve.difficulty - typical.Curve(curve.relevance).difficulty, 2) +
+               curve.difficulty_variance;
+  }
+  typical.difficulty_variance = scatter / (exercise_count + options_.typical_exercises);
+  model_.unknown_exercise.curve = typical.Curve({{GeneralDimension(model_.tree), 1.0}});
+}
+
+}  // namespace cogd

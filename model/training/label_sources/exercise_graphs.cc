@@ -1,0 +1,116 @@
+#include "model/training/label_sources/exercise_graphs.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "model/course/similarities.h"
+
+namespace cogd {
+namespace {
+
+// `compare(exercise, similarities)` adds up how similar the other exercises are to that one.
+template <typename Compare>
+SparseRows NearestNeighbourGraph(int exercise_count, size_t neighbours, const Compare& compare) {
+  std::vector<std::vector<Entry>> nearest(exercise_count);
+#pragma omp parallel
+  {
+    Similarities similarities(exercise_count);
+#pragma omp for schedule(dynamic, 16)
+    for (int exercise = 0; exercise < exercise_count; ++exercise) {
+      compare(exercise, similarities);
+      nearest[exercise] = similarities.TakeNearest(exercise, neighbours);
+    }
+  }
+
+  std::vector<std::vector<Entry>> links = nearest;
+  std::vector<float> degrees(exercise_count);
+  for (int exercise = 0; exercise < exercise_count; ++exercise) {
+    for (const Entry& link : nearest[exercise]) {
+      links[link.column].push_back({exercise, link.value});
+      degrees[exercise] += link.value;
+      degrees[link.column] += link.value;
+    }
+  }
+  SparseRows graph;
+  for (int exercise = 0; exercise < exercise_count; ++exercise) {
+    for (Entry& link : links[exercise]) {
+      link.value /= std::sqrt(degrees[exercise] * degrees[link.column]);
+    }
+    graph.AddRow(links[exercise]);
+  }
+  return graph;
+}
+
+}  // namespace
+
+SparseRows CoAttemptGraph(const SparseRows& scores, int exercise_count,
+                          const GraphOptions& options) {
+  // With each exercise's column scaled to length 1, a cosine is a plain dot product.
+  SparseRows attempts = scores;
+  std::vector<float> squared_lengths(exercise_count);
+  for (int student = 0; student < scores.row_count(); ++student) {
+    const int64_t first = scores.starts[student];
+    const int64_t count = scores.starts[student + 1] - first;
+    for (Entry& entry : std::span(attempts.entries).subspan(first, count)) {
+      entry.value = 1 / std::sqrt(static_cast<float>(count));
+      squared_lengths[entry.column] += entry.value * entry.value;
+    }
+  }
+  for (Entry& entry : attempts.entries) entry.value /= std::sqrt(squared_lengths[entry.column]);
+
+  const SparseRows by_exercise = attempts.Transposed(exercise_count);
+  return NearestNeighbourGraph(exercise_count, options.co_attempt_neighbours,
+                               [&](int exercise, Similarities& similarities) {
+                                 for (const auto& [student, weight] : by_exercise.Row(exercise)) {
+                                   for (const Entry& other : attempts.Row(student)) {
+                                     similarities.Add(other.column, weight * other.value);
+                                   }
+                                 }
+                               });
+}
+
+SparseRows SuccessionGraph(const SparseRows& scores, int exercise_count,
+                           const GraphOptions& options) {
+  // Each value becomes the answer's place in its student's order.
+  SparseRows places = scores;
+  for (int student = 0; student < scores.row_count(); ++student) {
+    for (int64_t at = scores.starts[student]; at < scores.starts[student + 1]; ++at) {
+      places.entries[at].value = static_cast<float>(at - scores.starts[student]);
+    }
+  }
+  const SparseRows by_exercise = places.Transposed(exercise_count);
+  return NearestNeighbourGraph(
+      exercise_count, options.succession_neighbours, [&](int exercise, Similarities& similarities) {
+        for (const auto& [student, place] : by_exercise.Row(exercise)) {
+          const std::span<const Entry> order = scores.Row(student);
+          const auto at = static_cast<int64_t>(place);
+          for (int distance = 1; distance <= options.succession_window; ++distance) {
+            for (const int64_t other : {at - distance, at + distance}) {
+              if (other < 0 || other >= std::ssize(order)) continue;
+              similarities.Add(order[other].column, 1 / static_cast<float>(distance));
+            }
+          }
+        }
+      });
+}
+
+SparseRows MeanGraph(std::span<const SparseRows> graphs, int exercise_count) {
+  SparseRows mean;
+  Similarities sums(exercise_count);
+  for (int exercise = 0; exercise < exercise_count; ++exercise) {
+    for (const SparseRows& graph : graphs) {
+      for (const Entry& link : graph.Row(exercise)) {
+        sums.Add(link.column, link.value / static_cast<float>(graphs.size()));
+      }
+    }
+    std::vector<Entry> links = sums.TakeNearest(exercise, exercise_count);
+    for (Entry& link : links) link.value = std::min(link.value, 1.0F);  // Against rounding.
+    mean.AddRow(links);
+  }
+  return mean;
+}
+
+}  // namespace cogd

@@ -1,0 +1,101 @@
+#include "server/cache/course_view.h"
+
+#include <algorithm>
+#include <ranges>
+#include <utility>
+
+#include <absl/status/status_macros.h>
+#include <absl/strings/str_cat.h>
+
+#include "model/format/model_bytes.h"
+#include "model/parameters/relabel.h"
+#include "server/monitoring/log.h"
+#include "storage/models.h"
+#include "validation/errors.h"
+
+namespace cogd {
+namespace {
+
+constexpr int kMaxFallbacks = 100;
+// What an id or a small list takes in a container, beyond its content.
+constexpr int64_t kEntryBytes = 64;
+
+absl::StatusOr<TrainedModel> LoadLastGood(storage::Database& database,
+                                          const storage::Course& course, int64_t version) {
+  absl::StatusOr<TrainedModel> wanted = LoadModel(database, course.key, version);
+  if (!absl::IsDataLoss(wanted.status())) return wanted;
+  ABSL_ASSIGN_OR_RETURN(const std::vector<storage::ModelSummary> earlier,
+                        storage::ListModels(database, course.key, version, kMaxFallbacks));
+  for (const storage::ModelSummary& each : earlier) {
+    absl::StatusOr<TrainedModel> fallback = LoadModel(database, course.key, each.version);
+    if (absl::IsDataLoss(fallback.status())) continue;
+    // Without a stand-in, it is the failing calls that tell.
+    Log(absl::LogSeverity::kError, "a model is damaged",
+        {{"course", course.id}, {"error", wanted.status().message()}});
+    return fallback;
+  }
+  return wanted;
+}
+
+int64_t BytesOf(const ConceptTree& tree) {
+  int64_t bytes = 0;
+  for (const Concept& node : tree.concepts()) {
+    bytes += 5 * kEntryBytes + 3 * std::ssize(node.id) + std::ssize(node.name);
+  }
+  return bytes;
+}
+
+int64_t BytesOf(const Model& model) {
+  size_t bytes = model.covariance.size() * sizeof(double) +
+                 model.neighbours.entries.size() * sizeof(Entry) +
+                 model.exercises.capacity() * sizeof(Exercise);
+  for (const Exercise& each : model.exercises) {
+    bytes +=
+        kEntryBytes + (each.inferred.size() + each.curve.relevance.size()) * sizeof(ConceptWeight);
+  }
+  for (const std::string& id : model.exercise_ids.ids()) bytes += 2 * (kEntryBytes + id.size());
+  return static_cast<int64_t>(bytes) + BytesOf(model.tree);
+}
+
+}  // namespace
+
+absl::StatusOr<TrainedModel> LoadModel(storage::Database& database, int64_t course_key,
+                                       int64_t version) {
+  ABSL_ASSIGN_OR_RETURN(const std::string bytes,
+                        storage::ReadModelBytes(database, course_key, version));
+  absl::StatusOr<Model> model =
+      Catching(absl::StatusCode::kDataLoss, [&] { return DecodeModel(bytes); });
+  if (model.ok()) return TrainedModel{version, *std::move(model)};
+  return absl::DataLossError(absl::StrCat("model ", version, ": ", model.status().message()));
+}
+
+int64_t CourseView::CountBytes() const {
+  int64_t bytes = BytesOf(catalog.tree) + 3 * kEntryBytes * std::ssize(catalog.labels);
+  for (const std::string& id : exercise_ids) bytes += 2 * kEntryBytes + std::ssize(id);
+  return model ? bytes + BytesOf(*model) + BytesOf(trained->model) : bytes;
+}
+
+absl::StatusOr<CourseView> LoadView(storage::Database& database, const storage::Course& course,
+                                    int64_t version, const CourseView* earlier) {
+  CourseView view;
+  if (earlier != nullptr) {
+    view.trained = earlier->trained;
+  } else if (version != 0) {
+    ABSL_ASSIGN_OR_RETURN(TrainedModel trained, LoadLastGood(database, course, version));
+    view.trained = std::make_shared<const TrainedModel>(std::move(trained));
+  }
+  ABSL_ASSIGN_OR_RETURN(view.catalog, storage::ReadCatalog(database, course.id));
+  if (view.trained == nullptr) {
+    const auto labelled = std::views::keys(view.catalog.labels);
+    view.exercise_ids.assign(labelled.begin(), labelled.end());
+    return view;
+  }
+  view.model_version = view.trained->version;
+  view.model = Relabel(view.trained->model, view.catalog.tree, view.catalog.labels);
+  view.curves = CurveTable(*view.model);
+  view.exercise_ids = view.model->exercise_ids.ids();
+  std::ranges::sort(view.exercise_ids);
+  return view;
+}
+
+}  // namespace cogd

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <absl/status/statusor.h>
+
+#include "model/parameters/model.h"
+#include "model/selection/curve_table.h"
+#include "storage/catalog.h"
+#include "storage/courses.h"
+#include "storage/database.h"
+
+namespace cogd {
+
+// A model as it is stored.
+struct TrainedModel {
+  int64_t version;
+  Model model;
+};
+
+// DATA_LOSS if its bytes are damaged.
+absl::StatusOr<TrainedModel> LoadModel(storage::Database& database, int64_t course_key,
+                                       int64_t version);
+
+// One of a course's models under its present concepts and labels. Immutable.
+struct CourseView {
+  storage::Catalog catalog;
+  std::shared_ptr<const TrainedModel> trained;  // Null until the course is trained.
+  int64_t model_version = 0;
+  std::optional<Model> model;             // `trained`, relabelled.
+  CurveTable curves;                      // The model's.
+  std::vector<std::string> exercise_ids;  // The trained and the labelled ones, sorted.
+
+  // An estimate of the memory that it holds.
+  int64_t CountBytes() const;
+};
+
+// The view of a model, or of none if `version` is 0. If that model is damaged, the
+// last good one before it stands in. `earlier`, if any, is a view of the same under another
+// catalog.
+absl::StatusOr<CourseView> LoadView(storage::Database& database, const storage::Course& course,
+                                    int64_t version, const CourseView* earlier);
+
+}  // namespace cogd

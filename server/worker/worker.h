@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <thread>
+
+#include <absl/status/statusor.h>
+#include <absl/synchronization/notification.h>
+#include <absl/time/time.h>
+
+#include "model/gate/gate.h"
+#include "server/monitoring/metrics.h"
+#include "storage/database.h"
+#include "storage/job_queue.h"
+
+namespace cogd {
+
+struct WorkerOptions {
+  std::string device = "auto";
+  // How long a dead worker's job waits before another worker takes it.
+  absl::Duration lease_time = absl::Seconds(15);
+  absl::Duration poll_interval = absl::Milliseconds(500);
+  // A job that takes down every worker that touches it must end some time.
+  int max_attempts = 10;
+  // An interrupted job waits this long, and twice as long each further time, up to 60 times.
+  absl::Duration first_back_off = absl::Seconds(1);
+  absl::Duration time_limit = absl::Hours(24);  // For each attempt.
+  int64_t memory_limit = 0;                     // In bytes, for the trainer; 0 is none.
+};
+
+// Queues the training that is due and does jobs, one at a time, on a thread of its own. It
+// outlasts any outage of the database.
+class Worker {
+ public:
+  // `metrics` must outlive this.
+  Worker(std::string database_url, WorkerOptions options, Metrics& metrics);
+  // Hands back the job at hand, for another worker to take at once.
+  ~Worker();
+
+ private:
+  void Run();
+  absl::Status Step();
+  void Attempt(const storage::Lease& lease);
+  // Does the job, and keeps its lease alive meanwhile.
+  absl::StatusOr<GateResult> Hold(const storage::Lease& lease);
+  absl::Status CheckRunning() const;
+
+  storage::Database database_;  // Its own pool, so that busy RPCs cannot starve the heartbeat.
+  WorkerOptions options_;
+  Metrics* metrics_;
+  absl::Notification stopping_;
+  std::thread thread_;
+};
+
+}  // namespace cogd

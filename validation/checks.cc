@@ -1,0 +1,105 @@
+#include "validation/checks.h"
+
+#include <cmath>
+#include <optional>
+#include <utility>
+
+#include <absl/status/status_macros.h>
+#include <absl/strings/match.h>
+#include <absl/strings/str_cat.h>
+#include <absl/time/civil_time.h>
+#include <utf8_validity.h>
+
+#include "validation/errors.h"
+
+namespace cogd {
+namespace {
+
+absl::Status CheckText(std::string_view field, std::string_view text, size_t max_bytes) {
+  if (text.size() > max_bytes) {
+    return BadField(field, absl::StrCat("has ", text.size(), " bytes; the limit is ", max_bytes));
+  }
+  if (absl::StrContains(text, '\0')) return BadField(field, "contains a NUL character");
+  if (!utf8_range::IsStructurallyValid(text)) return BadField(field, "is not UTF-8");
+  return absl::OkStatus();
+}
+
+absl::Status CheckConcept(const Concept& node) {
+  ABSL_RETURN_IF_ERROR(CheckId("concept_id", node.id));
+  ABSL_RETURN_IF_ERROR(CheckText("parent_id", node.parent_id, kMaxIdBytes));
+  return CheckText("name", node.name, kMaxNameBytes);
+}
+
+}  // namespace
+
+absl::Status CheckId(std::string_view field, std::string_view id) {
+  return id.empty() ? BadField(field, "is empty") : CheckText(field, id, kMaxIdBytes);
+}
+
+absl::Status CheckIdIfAny(std::string_view field, std::string_view id) {
+  return CheckText(field, id, kMaxIdBytes);
+}
+
+absl::Status CheckCount(std::string_view field, int64_t count, int64_t limit) {
+  if (count <= limit) return absl::OkStatus();
+  return BadField(field, absl::StrCat("has ", count, " entries; send at most ", limit, " at once"));
+}
+
+absl::Status CheckScore(double score, double max_score) {
+  if (!std::isfinite(max_score) || max_score <= 0) {
+    return BadField("max_score", absl::StrCat(max_score, " is not a positive number"));
+  }
+  if (std::isnan(score)) return BadField("score", "is not a number (NaN)");
+  if (score < 0) return BadField("score", absl::StrCat(score, " is below 0"));
+  if (score > max_score) {
+    return BadField("score", absl::StrCat(score, " is above max_score ", max_score,
+                                          "; give the exercise's full score as max_score"));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckEvent(const ResponseEvent& event) {
+  ABSL_RETURN_IF_ERROR(CheckId("student_id", event.student_id));
+  ABSL_RETURN_IF_ERROR(CheckId("exercise_id", event.response.exercise));
+  ABSL_RETURN_IF_ERROR(CheckText("event_id", event.event_id, kMaxIdBytes));
+  if (event.revision < 0) return BadField("revision", "is negative");
+  if (event.revision > 0 && event.event_id.empty()) {
+    return BadField("revision", "needs the event_id of the response that it regrades");
+  }
+  return CheckScore(event.response.score, event.response.max_score);
+}
+
+absl::StatusOr<ResponseTime> ToResponseTime(std::string_view field, absl::Time time) {
+  const absl::civil_year_t year = absl::ToCivilYear(time, absl::UTCTimeZone()).year();
+  if (year < 1 || year > 9999) return BadField(field, "is outside the years 1 to 9999");
+  return ResponseTime::Given(absl::ToUnixMicros(time));
+}
+
+absl::StatusOr<ConceptTree> BuildTree(std::vector<Concept> concepts,
+                                      absl::FunctionRef<std::string(int)> place_of) {
+  for (int node = 0; node < std::ssize(concepts); ++node) {
+    ABSL_RETURN_IF_ERROR(At(place_of(node), CheckConcept(concepts[node])));
+  }
+  try {
+    return ConceptTree(std::move(concepts));
+  } catch (const InvalidTree& fault) {
+    return At(place_of(fault.node()), absl::InvalidArgumentError(fault.what()));
+  }
+}
+
+absl::StatusOr<int> NodeNamed(const ConceptTree& tree, std::string_view concept_id) {
+  ABSL_RETURN_IF_ERROR(CheckId("concept_id", concept_id));
+  if (const std::optional<int> node = tree.FindNode(concept_id)) return *node;
+  return absl::InvalidArgumentError(absl::StrCat("concept \"", concept_id, "\" is unknown"));
+}
+
+absl::StatusOr<int> LeafForLabel(const ConceptTree& tree, std::string_view concept_id) {
+  ABSL_RETURN_IF_ERROR(CheckId("concept_id", concept_id));
+  if (const std::optional<int> leaf = tree.FindLeaf(concept_id)) return *leaf;
+  return absl::InvalidArgumentError(absl::StrCat(
+      "concept \"", concept_id,
+      tree.FindNode(concept_id) ? "\" is a chapter; use one of the leaf concepts under it"
+                                : "\" is unknown; add it to the course's concepts first"));
+}
+
+}  // namespace cogd
