@@ -19,7 +19,8 @@ cogd_library(cogd_parameters parameters
   USES cogd_likelihood)
 
 cogd_library(cogd_student student
-  SOURCES diagnosis.cc inverse.cc posterior.cc predictor.cc
+  SOURCES belief.cc correction.cc diagnosis.cc fading.cc filter.cc forward.cc history.cc inverse.cc
+          observation.cc posterior.cc predictor.cc
   USES cogd_parameters)
 
 cogd_library(cogd_selection selection

@@ -10,13 +10,9 @@
 #include "cli/client/server_access.h"
 #include "cli/files/course_files.h"
 #include "cli/output/table_writer.h"
-#include "launcher/trainer.h"
-#include "model/evaluation/folds.h"
-#include "model/evaluation/simulation.h"
-#include "model/recipe/recipe.h"
 
-// The subcommands that diagnose, through a server or from files. Here and in management.h and
-// service.h, results go to standard output, and progress to standard error.
+// The subcommands that diagnose through a server. For these and all other subcommands,
+// results go to standard output, and progress to standard error.
 namespace cogd {
 
 struct ClientOptions {
@@ -70,37 +66,5 @@ struct NextOptions {
 };
 
 absl::Status PrintNext(const ClientOptions& client, const NextOptions& options);
-
-struct FitOptions {
-  CourseFiles files;
-  std::string pairs_path;
-  std::string out_folder;
-  bool without_proficiency = false;
-  TrainerOptions trainer;
-  Format format = Format::kTable;
-};
-
-absl::Status Fit(const FitOptions& options);
-
-struct EvaluateOptions {
-  CourseFiles files;
-  std::string true_proficiency_path;
-  std::string out_folder;  // Empty: the folds are not kept.
-  std::vector<std::string> models = {std::string(kDefaultModel)};
-  std::vector<std::string> ablations;
-  std::vector<double> label_shares = {1};
-  int folds = kFoldCount;  // How many of them to run.
-  bool shuffles_order = false;
-  bool is_adaptive = false;
-  std::vector<int> lengths;  // Of adaptive tests. Empty: some that suit the data.
-  std::string device = "auto";
-  int64_t seed = 0;
-  Format format = Format::kTable;
-};
-
-absl::Status Evaluate(const EvaluateOptions& options);
-absl::Status EvaluateAdaptive(const EvaluateOptions& options);
-
-absl::Status WriteSimulation(const SimulationOptions& options, const std::string& out_folder);
 
 }  // namespace cogd

@@ -9,7 +9,7 @@
 #include <absl/strings/str_cat.h>
 #include <absl/time/clock.h>
 
-#include "cli/commands/commands.h"
+#include "cli/commands/offline_commands.h"
 #include "cli/commands/offline_training.h"
 #include "cli/files/input_files.h"
 #include "cli/files/output_files.h"

@@ -12,7 +12,7 @@
 #include <absl/status/status_macros.h>
 #include <absl/strings/str_cat.h>
 
-#include "cli/commands/commands.h"
+#include "cli/commands/offline_commands.h"
 #include "cli/commands/offline_training.h"
 #include "cli/files/input_files.h"
 #include "cli/output/progress_bar.h"

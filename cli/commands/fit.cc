@@ -6,7 +6,7 @@
 
 #include <absl/status/status_macros.h>
 
-#include "cli/commands/commands.h"
+#include "cli/commands/offline_commands.h"
 #include "cli/commands/offline_training.h"
 #include "cli/files/input_files.h"
 #include "cli/files/output_files.h"

@@ -5,7 +5,7 @@
 
 #include <absl/status/status_macros.h>
 
-#include "cli/commands/commands.h"
+#include "cli/commands/offline_commands.h"
 #include "cli/files/output_files.h"
 #include "validation/errors.h"
 

@@ -3,6 +3,7 @@
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_join.h>
 
+#include "cli/commands/offline_commands.h"
 #include "cli/flags/command_line.h"
 #include "cli/flags/kinds.h"
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <numeric>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -10,13 +11,23 @@
 
 namespace cogd {
 
-// Which of a student's attempts at one exercise counts. Databases hold these numbers.
-enum class AttemptPolicy : uint8_t { kFirst = 1, kLatest = 2, kBest = 3 };
+// Which of a student's attempts at one exercise count. Databases hold these numbers.
+enum class AttemptPolicy : uint8_t { kFirst = 1, kLatest = 2, kBest = 3, kAll = 4 };
+
+// What to tell users if their policy leaves out more than a twentieth of the responses. Otherwise
+// it is empty.
+inline std::string LeftOutNotice(int64_t left_out, int64_t total) {
+  if (20 * left_out <= total) return "";
+  return "the attempt policy leaves out " + std::to_string(left_out) + " of " +
+         std::to_string(total) +
+         " responses, which repeat an exercise; to count every attempt, use --attempt-policy all";
+}
 
 // Removes the responses that do not count. `attempts` are one student's, earliest first, and the
 // rest keep their order.
 template <typename Key>
 void KeepCounted(std::vector<BasicResponse<Key>>& attempts, AttemptPolicy policy) {
+  if (policy == AttemptPolicy::kAll) return;
   // Sorting places is quicker than a set, which would allocate for each attempt.
   std::vector<int> places(attempts.size());
   std::iota(places.begin(), places.end(), 0);

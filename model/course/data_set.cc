@@ -21,13 +21,21 @@ int64_t DataSet::CountLabelled() const {
 }
 
 void DataSet::AddStudent(std::vector<NumberedResponse> counted) {
+  std::vector<NumberedResponse> firsts = counted;
+  if (attempt_policy == AttemptPolicy::kAll) KeepCounted(firsts, AttemptPolicy::kFirst);
   std::vector<Entry> row;
-  row.reserve(counted.size());
-  for (const NumberedResponse& response : counted) {
+  row.reserve(firsts.size());
+  for (const NumberedResponse& response : firsts) {
     row.push_back({response.exercise, static_cast<float>(response.Fraction())});
   }
   scores.AddRow(row);
   responses.push_back(std::move(counted));
+}
+
+int64_t DataSet::CountResponses() const {
+  int64_t count = 0;
+  for (const std::vector<NumberedResponse>& row : responses) count += std::ssize(row);
+  return count;
 }
 
 std::vector<Response> DataSet::ResponsesOf(int student) const {
@@ -49,6 +57,7 @@ DataSet DataSetBuilder::Build(ConceptTree tree, const LabelsByExercise& labels,
                               AttemptPolicy policy) && {
   DataSet data;
   data.tree = std::move(tree);
+  data.attempt_policy = policy;
   std::vector<int> renumbered(exercises_.size());
   for (const int exercise : InOrderOfIds(exercises_)) {
     const std::string& id = exercises_.ids()[exercise];
@@ -58,7 +67,9 @@ DataSet DataSetBuilder::Build(ConceptTree tree, const LabelsByExercise& labels,
   }
   for (const int student : InOrderOfIds(students_)) {
     std::vector<NumberedResponse> row = std::move(attempts_[student]);
+    data.left_out += std::ssize(row);
     KeepCounted(row, policy);
+    data.left_out -= std::ssize(row);
     for (NumberedResponse& response : row) response.exercise = renumbered[response.exercise];
     data.students.Add(students_.ids()[student]);
     row.shrink_to_fit();

@@ -20,15 +20,18 @@ struct DataSet {
   IdIndex students;
   IdIndex exercises;           // Those that have an answer.
   std::vector<Labels> labels;  // By exercise.
+  AttemptPolicy attempt_policy = AttemptPolicy::kFirst;
+  int64_t left_out = 0;  // How many responses the policy does not count.
   // By student: the responses that count under the attempt policy, earliest first.
   std::vector<std::vector<NumberedResponse>> responses;
-  // The same as a matrix of students by exercises, with scores from 0 to 1, for the stages of
-  // training that need nothing else. Each row keeps the order of the responses.
+  // A matrix of students by exercises, with scores from 0 to 1, for the stages of training that
+  // take ability as fixed. Where several attempts count, it has the first. Each row keeps the order
+  // of the responses.
   SparseRows scores;
 
   // Appends the next student's row to `responses` and `scores`.
   void AddStudent(std::vector<NumberedResponse> counted);
-
+  int64_t CountResponses() const;
   // A student's responses, with the exercises' ids in place of their numbers.
   std::vector<Response> ResponsesOf(int student) const;
 

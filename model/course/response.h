@@ -1,10 +1,15 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <utility>
 
 namespace cogd {
+
+// The time that a question is about, in microseconds since 1970. Without one, the question is about
+// the time of the student's last answer.
+using AsOf = std::optional<int64_t>;
 
 // When a response was given.
 struct ResponseTime {
@@ -15,6 +20,7 @@ struct ResponseTime {
 
   static ResponseTime Given(int64_t unix_micros) { return {unix_micros, true}; }
 
+  AsOf IfGiven() const { return is_given ? AsOf(int64_t{unix_micros}) : std::nullopt; }
   bool operator==(const ResponseTime&) const = default;
 };
 

@@ -21,12 +21,15 @@ std::vector<double> Predict(const Model& model, const DataSet& data, std::span<c
 #pragma omp parallel for schedule(dynamic, 16)
   for (int student = 0; student <= unknown; ++student) {
     if (places_by_student[student].empty()) continue;
-    const Predictor predictor(
-        model, Observe(model, student == unknown ? std::span<const NumberedResponse>()
-                                                 : data.responses[student]));
-    for (const size_t place : places_by_student[student]) {
-      scores[place] = predictor.ExpectedScore(model.FindExercise(pairs[place].exercise_id).curve);
-    }
+    const std::vector<size_t>& places = places_by_student[student];
+    std::vector<Question> questions;
+    questions.reserve(places.size());
+    for (const size_t place : places)
+      questions.push_back({pairs[place].exercise_id, pairs[place].at});
+    const std::vector<double> predicted = PredictScores(
+        model, student == unknown ? std::vector<Response>() : data.ResponsesOf(student),
+        AttemptPolicy::kAll, questions);
+    for (size_t i = 0; i < places.size(); ++i) scores[places[i]] = predicted[i];
   }
   return scores;
 }

@@ -69,8 +69,7 @@ Outcomes ScoreTest(const Model& model, const Student& student, int length,
   Outcomes outcomes;
   for (int64_t place = length; place < std::ssize(answers); ++place) {
     const Response& answer = answers[place];
-    outcomes.unasked.push_back(
-        {predictor.ExpectedScore(model.FindExercise(answer.exercise).curve), answer.Fraction()});
+    outcomes.unasked.push_back({predictor.ExpectedScore(answer.exercise), answer.Fraction()});
     if (place >= AskableCount(std::ssize(answers))) {
       outcomes.reserved.push_back(outcomes.unasked.back());
     }

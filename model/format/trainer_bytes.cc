@@ -37,9 +37,9 @@ std::string EncodeTrainerInput(const DataSet& data, std::span<const Query> queri
   out.Put(data.tree);
   out.Put(data.exercises);
   for (const Labels& labels : data.labels) out.Put(labels);
+  out.Put(static_cast<uint8_t>(data.attempt_policy));
   out.Put<uint64_t>(data.responses.size());
-  for (const std::vector<NumberedResponse>& responses : data.responses)
-    PutResponses(out, responses);
+  for (const std::vector<NumberedResponse>& row : data.responses) PutResponses(out, row);
   out.PutArray(queries);
   return std::move(out).Finish();
 }
@@ -53,6 +53,7 @@ TrainerInput DecodeTrainerInput(std::string_view bytes) {
   for (int i = 0; i < data.exercises.size(); ++i) {
     data.labels.push_back(in.GetLabels(data.tree.leaf_count()));
   }
+  data.attempt_policy = in.Get<AttemptPolicy>();
   for (uint64_t left = in.GetCount(sizeof(uint64_t)); left > 0; --left) {
     data.AddStudent(GetResponses(in));
   }

@@ -27,7 +27,7 @@ Comparison Compare(const Model& model, const PlainIrt& irt, const Holdout& holdo
     for (const Response& response : holdout.held_out[student]) {
       const std::string& id = response.exercise;
       const double score = response.Fraction();
-      losses.push_back(LogLoss(score, predictor.ExpectedScore(model.FindExercise(id).curve)));
+      losses.push_back(LogLoss(score, predictor.ExpectedScore(id)));
       gaps.push_back(
           losses.back() -
           LogLoss(score, irt.ExpectedScore(student, holdout.training.exercises.Find(id))));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string_view>
 #include <vector>
 
@@ -39,6 +40,8 @@ struct TypicalExercises {
   ResponseCurve Curve(Relevance relevance) const;
 };
 
+struct Dynamics;
+
 // All that serving needs, and nothing about any one student.
 struct Model {
   ConceptTree tree;
@@ -49,6 +52,8 @@ struct Model {
   Exercise unknown_exercise;  // Stands for every exercise that is not in `exercise_ids`.
   SparseRows neighbours;      // Links the trained exercises, which come first, to similar ones.
   TrainingRecord record;
+  // How ability changes with practice and time. Null if it stands still, as in an exam.
+  std::shared_ptr<const Dynamics> dynamics;
 
   const Exercise& FindExercise(std::string_view id) const;
   bool IsFinite() const;

@@ -13,12 +13,12 @@ constexpr float kMinSpread = 1e-9;  // An interval at 0 or 1 can round to no wid
 
 }  // namespace
 
-InformationGain::InformationGain(const Bank& bank, const Posterior& posterior,
+InformationGain::InformationGain(const Bank& bank, const Belief& belief,
                                  std::span<const Proficiency> diagnosis,
                                  std::span<const int> targets)
     : bank_(&bank),
-      mean_(posterior.Mean().cast<float>()),
-      covariance_(posterior.Covariance()),
+      mean_(belief.Mean().cast<float>()),
+      covariance_(belief.Covariance()),
       links_(std::ssize(targets), covariance_.cols()),
       overlaps_(Eigen::MatrixXf::Constant(covariance_.rows(), covariance_.cols(), kUnknown)) {
   float total_variance = 0;

@@ -5,14 +5,14 @@
 #include <Eigen/Core>
 
 #include "model/selection/bank.h"
+#include "model/student/belief.h"
 #include "model/student/diagnosis.h"
-#include "model/student/posterior.h"
 
 namespace cogd {
 
 // What a student's answers to exercises not yet asked would tell about some target concepts.
 //
-// With C the posterior's covariance, an answer that is right with chance p = σ(κ E[logit]),
+// With C the belief's covariance, an answer that is right with chance p = σ(κ E[logit]),
 // κ = 1 / √(1 + π Var[logit] / 8), is expected to leave
 //
 //   C - a² κ² p (1 - p) (C r)(C r)ᵀ
@@ -28,8 +28,8 @@ class InformationGain {
   };
 
   // `targets` are nodes of the tree, which `diagnosis` covers. `bank` must outlive this.
-  InformationGain(const Bank& bank, const Posterior& posterior,
-                  std::span<const Proficiency> diagnosis, std::span<const int> targets);
+  InformationGain(const Bank& bank, const Belief& belief, std::span<const Proficiency> diagnosis,
+                  std::span<const int> targets);
 
   Forecast ForecastFor(std::span<const int> exercises);
 

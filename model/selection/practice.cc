@@ -11,11 +11,11 @@ constexpr float kReliefPerExercise = 0.05;
 
 }  // namespace
 
-Practice::Practice(const Bank& bank, const Predictor& predictor,
+Practice::Practice(const Bank& bank, const Eigen::VectorXd& mean,
                    std::span<const Proficiency> diagnosis, std::span<const int> nodes,
                    double success_rate)
     : bank_(&bank),
-      mean_(predictor.Mean().cast<float>()),
+      mean_(mean.cast<float>()),
       weakness_(Eigen::VectorXf::Zero(GeneralDimension(bank.tree()) + 1)),
       success_rate_(static_cast<float>(success_rate)) {
   for (const int node : nodes) {

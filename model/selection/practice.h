@@ -6,15 +6,15 @@
 
 #include "model/selection/bank.h"
 #include "model/student/diagnosis.h"
-#include "model/student/predictor.h"
 
 namespace cogd {
 
 // Ranks exercises for practice: on weak concepts, and near a wanted chance of success.
 class Practice {
  public:
-  // `nodes` are the concepts to practise, which `diagnosis` covers. `bank` must outlive this.
-  Practice(const Bank& bank, const Predictor& predictor, std::span<const Proficiency> diagnosis,
+  // `mean` is a Predictor's. `nodes` are the concepts to practise, which `diagnosis` covers. `bank`
+  // must outlive this.
+  Practice(const Bank& bank, const Eigen::VectorXd& mean, std::span<const Proficiency> diagnosis,
            std::span<const int> nodes, double success_rate);
 
   // Higher is better. `kappa` is the exercises' forecast.

@@ -14,7 +14,7 @@ namespace cogd {
 inline constexpr int kUnlimited = std::numeric_limits<int>::max();
 inline constexpr double kDefaultSuccessRate = 0.7;
 
-enum class Goal : uint8_t { kMeasure, kPractise };
+enum class Goal : uint8_t { kMeasure, kPractise, kReview };
 
 using ExerciseIds = std::vector<std::string_view>;
 
@@ -52,6 +52,7 @@ struct SelectionRequest {
   Constraints constraints;
   StoppingRule stopping;
   AttemptPolicy attempt_policy = AttemptPolicy::kFirst;
+  AsOf at;
 };
 
 }  // namespace cogd

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <random>
 #include <span>
@@ -85,11 +86,11 @@ Selection SelectNext(const Model& model, const CurveTable& curves,
   std::vector<Response> attempts = request.history;
   attempts.insert(attempts.end(), request.test.begin(), request.test.end());
   const std::vector<Observation> observations =
-      Observe(model, std::move(attempts), request.attempt_policy);
-  const Posterior posterior(model.covariance, observations);
+      Observe(model, std::move(attempts), request.attempt_policy, request.at);
+  const std::unique_ptr<Belief> belief = BeliefAfter(model, observations, request.at);
   Selection selection{
       .nodes = request.nodes.empty() ? model.tree.leaf_nodes() : request.nodes,
-      .diagnosis = Diagnose(model, observations, posterior, request.mastery_threshold)};
+      .diagnosis = Diagnose(model, observations, *belief, request.mastery_threshold)};
 
   Bank bank(model, curves);
   const std::vector<int> test = bank.AddAll(request.test);
@@ -103,10 +104,11 @@ Selection SelectNext(const Model& model, const CurveTable& curves,
   const int slots = request.stopping.max_length - length;
   blueprint.Start(candidates.numbers(), slots);
   const std::vector<int> unsettled = Unsettled(selection, request.stopping);
-  InformationGain information_gain(bank, posterior, selection.diagnosis,
+  InformationGain information_gain(bank, *belief, selection.diagnosis,
                                    unsettled.empty() ? selection.nodes : unsettled);
-  const Predictor predictor(model, observations, posterior);
-  Practice practice(bank, predictor, selection.diagnosis, selection.nodes, request.success_rate);
+  const Predictor predictor(model, observations, belief.get());
+  Practice practice(bank, predictor.Mean(request.at), selection.diagnosis, selection.nodes,
+                    request.success_rate);
   for (int picked = 0, wanted = std::min(request.count, slots); picked < wanted; ++picked) {
     const std::vector<int>& numbers = candidates.numbers();
     InformationGain::Forecast forecast = information_gain.ForecastFor(numbers);
@@ -122,8 +124,8 @@ Selection SelectNext(const Model& model, const CurveTable& curves,
     }
     const int exercise = numbers[*place];
     const double gain = forecast.gain(*place);
-    selection.picks.push_back(
-        {bank.Id(exercise), &bank[exercise], predictor.ExpectedScore(bank[exercise].curve), gain});
+    selection.picks.push_back({bank.Id(exercise), &bank[exercise],
+                               predictor.ExpectedScore(bank.Id(exercise), request.at), gain});
     if (picked + 1 == wanted) break;
     candidates.Remove(*place);
     blueprint.Take(exercise);

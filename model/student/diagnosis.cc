@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/likelihood/logistic.h"
+
 namespace cogd {
 namespace {
 
@@ -40,48 +42,31 @@ Proficiency Summarise(Gaussian logit, double threshold_logit, int answers) {
 
 }  // namespace
 
-std::vector<Observation> Observe(const Model& model, std::vector<Response> attempts,
-                                 AttemptPolicy policy) {
-  KeepCounted(attempts, policy);
-  std::vector<Observation> observations;
-  observations.reserve(attempts.size());
-  for (const Response& attempt : attempts) {
-    const Exercise& exercise = model.FindExercise(attempt.exercise);
-    observations.push_back({&exercise.curve, attempt.Fraction(), exercise.response_count > 0});
+ResponseCurve TypicalCurve(const Model& model, int node) {
+  ResponseCurve typical{.discrimination = 0};
+  const std::vector<int>& leaves = model.tree.LeavesUnder(node);
+  const double share = 1 / static_cast<double>(leaves.size());
+  for (const int leaf : leaves) {
+    typical.discrimination += share * model.typical.discrimination(leaf);
+    typical.difficulty += share * model.typical.difficulty(leaf);
   }
-  return observations;
-}
-
-std::vector<Observation> Observe(const Model& model, std::span<const NumberedResponse> responses) {
-  std::vector<Observation> observations;
-  observations.reserve(responses.size());
-  for (const NumberedResponse& response : responses) {
-    observations.push_back({&model.exercises[response.exercise].curve, response.Fraction()});
-  }
-  return observations;
+  return typical;
 }
 
 std::vector<Proficiency> Diagnose(const Model& model, std::span<const Observation> observations,
-                                  double mastery_threshold) {
-  return Diagnose(model, observations, {model.covariance, observations}, mastery_threshold);
+                                  double mastery_threshold, AsOf at) {
+  return Diagnose(model, observations, *BeliefAfter(model, observations, at), mastery_threshold);
 }
 
 std::vector<Proficiency> Diagnose(const Model& model, std::span<const Observation> observations,
-                                  const Posterior& posterior, double mastery_threshold) {
-  const std::vector<Gaussian> abilities = posterior.MeanAbilities(model.tree);
+                                  const Belief& belief, double mastery_threshold) {
+  const std::vector<Gaussian> abilities = belief.MeanAbilities(model.tree);
   const std::vector<int> answers = CountAnswersByNode(model.tree, observations);
   const double threshold_logit = Logit(mastery_threshold);
   std::vector<Proficiency> proficiencies(model.tree.node_count());
   for (int node = 0; node < model.tree.node_count(); ++node) {
-    // The typical exercise itself, not one drawn around it.
-    ResponseCurve typical{.discrimination = 0};
-    const std::vector<int>& leaves = model.tree.LeavesUnder(node);
-    const double share = 1 / static_cast<double>(leaves.size());
-    for (const int leaf : leaves) {
-      typical.discrimination += share * model.typical.discrimination(leaf);
-      typical.difficulty += share * model.typical.difficulty(leaf);
-    }
-    proficiencies[node] = Summarise(typical.Logit(abilities[node]), threshold_logit, answers[node]);
+    proficiencies[node] =
+        Summarise(TypicalCurve(model, node).Logit(abilities[node]), threshold_logit, answers[node]);
   }
   return proficiencies;
 }

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "model/course/attempt_policy.h"
 #include "model/parameters/model.h"
-#include "model/student/posterior.h"
+#include "model/student/belief.h"
+#include "model/student/observation.h"
 
 namespace cogd {
 
@@ -21,18 +21,14 @@ struct Proficiency {
   int answers;                 // How many of the student's answers bear on it.
 };
 
-// Observations point into `model`. `attempts` come earliest first, and only those that count are
-// used.
-std::vector<Observation> Observe(const Model& model, std::vector<Response> attempts,
-                                 AttemptPolicy policy = AttemptPolicy::kFirst);
-// `responses` are those of a student in the data set that the model was trained on.
-std::vector<Observation> Observe(const Model& model, std::span<const NumberedResponse> responses);
+// A student's proficiency at each node of the model's tree. No observation may be later than `at`.
+std::vector<Proficiency> Diagnose(const Model& model, std::span<const Observation> observations,
+                                  double mastery_threshold, AsOf at = {});
+// For a caller who has the belief that follows from the observations already.
+std::vector<Proficiency> Diagnose(const Model& model, std::span<const Observation> observations,
+                                  const Belief& belief, double mastery_threshold);
 
-// A student's proficiency at each node of the model's tree.
-std::vector<Proficiency> Diagnose(const Model& model, std::span<const Observation> observations,
-                                  double mastery_threshold);
-// For a caller who has the observations' posterior already.
-std::vector<Proficiency> Diagnose(const Model& model, std::span<const Observation> observations,
-                                  const Posterior& posterior, double mastery_threshold);
+// The curve of a node's typical exercise itself, not of one drawn around it. It has no relevance.
+ResponseCurve TypicalCurve(const Model& model, int node);
 
 }  // namespace cogd

@@ -8,17 +8,14 @@
 #include "model/course/concept_tree.h"
 #include "model/likelihood/response_curve.h"
 #include "model/likelihood/site.h"
+#include "model/student/belief.h"
+#include "model/student/observation.h"
 
 namespace cogd {
 
-struct Observation {
-  const ResponseCurve* curve;
-  double score;            // 0 to 1.
-  bool is_trained = true;  // False if the exercise is newer than the model.
-};
-
-// What one student's answers say about θ, under the prior N(0, Σ): the full-covariance Gaussian
-// that maximises the evidence lower bound. Training and serving both use it.
+// What one student's answers say about a θ that does not change, under the prior N(0, Σ): the
+// full-covariance Gaussian that maximises the evidence lower bound. Training and serving both use
+// it.
 //
 // It is solved over the T dimensions that the answers touch and extended to the rest by
 // conditioning, so its cost depends on T and not on the number of concepts:
@@ -27,7 +24,7 @@ struct Observation {
 //
 // `prior` is Σ, and must outlive the posterior. Up to kStyleCount dimensions after its last
 // are independent and N(0, 1).
-class Posterior {
+class Posterior final : public Belief {
  public:
   // Iterates to convergence.
   Posterior(const Eigen::MatrixXd& prior, std::span<const Observation> observations);
@@ -39,13 +36,10 @@ class Posterior {
 
   // The distribution of r · θ.
   Gaussian Ability(const Relevance& relevance) const;
-  // By node, of the mean θ of the leaves under it. For observations without styles.
-  std::vector<Gaussian> MeanAbilities(const ConceptTree& tree) const;
-
-  // Of θ, followed by the styles.
-  Eigen::VectorXd Mean() const;
-  // Of θ, for observations without styles. Unlike all else here, it costs concepts squared.
-  Eigen::MatrixXf Covariance() const;
+  // MeanAbilities and Covariance are for observations without styles.
+  std::vector<Gaussian> MeanAbilities(const ConceptTree& tree) const override;
+  Eigen::VectorXd Mean() const override;
+  Eigen::MatrixXf Covariance() const override;
 
   double ExpectedScore(const ResponseCurve& curve) const {
     return curve.ExpectedScore(Ability(curve.relevance));

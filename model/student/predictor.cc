@@ -2,20 +2,58 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <limits>
+#include <numeric>
+#include <optional>
 #include <vector>
+
+#include "model/student/correction.h"
+#include "model/student/filter.h"
 
 namespace cogd {
 namespace {
 
+int FirstStyleDimension(const Model& model) { return GeneralDimension(model.tree) + 1; }
+
 Posterior JointPosterior(const Model& model, std::span<const Observation> observations,
-                         int first_dimension) {
+                         const Belief* unstyled) {
+  const auto has_no_style = [](const Observation& each) { return each.curve->style == Style{}; };
+  const auto* same = dynamic_cast<const Posterior*>(unstyled);
+  if (same != nullptr && std::ranges::all_of(observations, has_no_style)) return *same;
   std::vector<ResponseCurve> curves(observations.size());
   std::vector<Observation> styled(observations.size());
   for (size_t i = 0; i < observations.size(); ++i) {
-    curves[i] = WithStyles(*observations[i].curve, first_dimension);
+    curves[i] = WithStyles(*observations[i].curve, FirstStyleDimension(model));
     styled[i] = {&curves[i], observations[i].score};
   }
   return {model.covariance, styled};
+}
+
+// The places of the questions, earliest first. Those without a time come last.
+std::vector<size_t> InOrderOfTime(std::span<const Question> questions) {
+  std::vector<size_t> places(questions.size());
+  std::iota(places.begin(), places.end(), 0);
+  std::ranges::stable_sort(places, {}, [&](size_t place) {
+    return questions[place].at.value_or(std::numeric_limits<int64_t>::max());
+  });
+  return places;
+}
+
+// Where later attempts never displace earlier ones, one pass of the filter serves every question.
+std::vector<double> PredictInOnePass(const Model& model, std::span<const Observation> observations,
+                                     std::span<const Question> questions) {
+  std::vector<double> scores(questions.size());
+  Filter filter(*model.dynamics, Filter::Styles::kUsed);
+  size_t known = 0;
+  for (const size_t place : InOrderOfTime(questions)) {
+    const auto& [exercise_id, at] = questions[place];
+    while (known < observations.size() && (!at || observations[known].time.unix_micros <= *at)) {
+      filter.Add(observations[known++]);
+    }
+    scores[place] =
+        CorrectedScore(model.dynamics->corrector, filter.Look(Upcoming(model, exercise_id, at)));
+  }
+  return scores;
 }
 
 }  // namespace
@@ -28,21 +66,49 @@ ResponseCurve WithStyles(ResponseCurve curve, int first_dimension) {
   return curve;
 }
 
-Predictor::Predictor(const Model& model, std::span<const Observation> observations)
-    : first_style_dimension_(GeneralDimension(model.tree) + 1),
-      posterior_(JointPosterior(model, observations, first_style_dimension_)) {}
-
 Predictor::Predictor(const Model& model, std::span<const Observation> observations,
-                     const Posterior& unstyled)
-    : first_style_dimension_(GeneralDimension(model.tree) + 1),
-      posterior_(
-          std::ranges::all_of(observations,
-                              [](const Observation& each) { return each.curve->style == Style{}; })
-              ? unstyled
-              : JointPosterior(model, observations, first_style_dimension_)) {}
+                     const Belief* unstyled)
+    : model_(&model), posterior_(model.covariance, {}) {
+  if (!model.dynamics) {
+    posterior_ = JointPosterior(model, observations, unstyled);
+    return;
+  }
+  const auto filter = std::make_shared<Filter>(*model.dynamics, Filter::Styles::kUsed);
+  for (const Observation& observation : observations) filter->Add(observation);
+  filter_ = filter;
+}
 
-double Predictor::ExpectedScore(const ResponseCurve& curve) const {
-  return posterior_.ExpectedScore(WithStyles(curve, first_style_dimension_));
+double Predictor::ExpectedScore(std::string_view exercise_id, AsOf at) const {
+  const Observation upcoming = Upcoming(*model_, exercise_id, at);
+  if (filter_) return CorrectedScore(model_->dynamics->corrector, filter_->Look(upcoming));
+  return posterior_.ExpectedScore(WithStyles(*upcoming.curve, FirstStyleDimension(*model_)));
+}
+
+Eigen::VectorXd Predictor::Mean(AsOf at) const {
+  if (!filter_) return posterior_.Mean();
+  Filter later = *filter_;
+  later.WaitUntil(at);
+  return later.Mean();
+}
+
+std::vector<double> PredictScores(const Model& model, const std::vector<Response>& attempts,
+                                  AttemptPolicy policy, std::span<const Question> questions) {
+  if (model.dynamics && (policy == AttemptPolicy::kAll || policy == AttemptPolicy::kFirst)) {
+    return PredictInOnePass(model, Observe(model, attempts, policy), questions);
+  }
+  std::vector<double> scores(questions.size());
+  std::optional<Predictor> predictor;
+  size_t known = 0;
+  for (const size_t place : InOrderOfTime(questions)) {
+    const auto& [exercise_id, at] = questions[place];
+    while (known < attempts.size() && (!at || attempts[known].time.unix_micros <= *at)) {
+      ++known;
+      predictor.reset();
+    }
+    if (!predictor) predictor.emplace(model, Observe(model, attempts, policy, at));
+    scores[place] = predictor->ExpectedScore(exercise_id, at);
+  }
+  return scores;
 }
 
 }  // namespace cogd

@@ -1,8 +1,12 @@
 #pragma once
 
+#include <memory>
 #include <span>
+#include <string_view>
+#include <vector>
 
 #include "model/parameters/model.h"
+#include "model/student/observation.h"
 #include "model/student/posterior.h"
 
 namespace cogd {
@@ -10,25 +14,42 @@ namespace cogd {
 // Treats each style as one more dimension that the exercise is relevant to.
 ResponseCurve WithStyles(ResponseCurve curve, int first_dimension);
 
-// Predicts one student's scores, from their joint posterior over abilities and styles.
+class Filter;
+
+// Predicts one student's scores, from a joint belief about abilities and styles. Where ability
+// changes, that also covers the day's form and the memory of each exercise.
 //
 // A diagnosis leaves the styles out. With them, a right answer could be put down to a style so
 // firmly that it lowered the proficiency in its own concept.
 class Predictor {
  public:
-  // `model` must outlive this.
-  Predictor(const Model& model, std::span<const Observation> observations);
-  // Saves a fit where no observation has a style, so that `unstyled` is the joint posterior.
+  // `model` must outlive this. `unstyled`, unless null, is the observations' BeliefAfter, which
+  // may save a fit.
   Predictor(const Model& model, std::span<const Observation> observations,
-            const Posterior& unstyled);
+            const Belief* unstyled = nullptr);
 
-  double ExpectedScore(const ResponseCurve& curve) const;
+  // The expected score if the student's next answer were to this exercise. No observation may be
+  // later than `at`.
+  double ExpectedScore(std::string_view exercise_id, AsOf at = {}) const;
   // Of θ, followed by the styles.
-  Eigen::VectorXd Mean() const { return posterior_.Mean(); }
+  Eigen::VectorXd Mean(AsOf at = {}) const;
 
  private:
-  int first_style_dimension_;
+  const Model* model_;
+  // The model has no dynamics and there is a posterior, or it has them and there is a filter.
   Posterior posterior_;
+  std::shared_ptr<const Filter> filter_;
 };
+
+// A score to predict for one student.
+struct Question {
+  std::string_view exercise_id;
+  AsOf at;
+};
+
+// The expected score for each question, from those of the attempts that are no later than it.
+// `attempts` come earliest first.
+std::vector<double> PredictScores(const Model& model, const std::vector<Response>& attempts,
+                                  AttemptPolicy policy, std::span<const Question> questions);
 
 }  // namespace cogd

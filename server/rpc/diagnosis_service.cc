@@ -158,7 +158,7 @@ absl::Status Handle(Call& call, const v1::PredictScoresRequest& request,
     const Predictor predictor(model, observations);
     for (v1::Prediction* prediction : predictions_by_student[student]) {
       const Exercise& exercise = model.FindExercise(prediction->exercise_id());
-      prediction->set_predicted_score(predictor.ExpectedScore(exercise.curve));
+      prediction->set_predicted_score(predictor.ExpectedScore(prediction->exercise_id()));
       prediction->set_unknown_student(observations.empty());
       prediction->set_exercise_basis(BasisOf(exercise));
     }

@@ -93,7 +93,7 @@ TEST(RealData, StudentsLeftOutOfTrainingArePredictedAsWellAsIfTheyWereIn) {
       if (!student || others.students.Find(student_id)) continue;
 
       outcomes.push_back({Predictor(model, Observe(model, everyone.ResponsesOf(*student)))
-                              .ExpectedScore(model.FindExercise(exercise_id).curve),
+                              .ExpectedScore(exercise_id),
                           answers.held_out_scores[i]});
     }
     return Auc(outcomes);

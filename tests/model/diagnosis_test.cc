@@ -38,7 +38,7 @@ TEST(Diagnosis, RightAnswerRaisesAndWrongAnswerLowersItsPredictionAndItsConcept)
     const double direction = 2 * after.back().score - 1;
 
     const auto predict = [&](const std::vector<Response>& attempts) {
-      return Predictor(model, Observe(model, attempts)).ExpectedScore(exercise.curve);
+      return Predictor(model, Observe(model, attempts)).ExpectedScore(after.back().exercise);
     };
     EXPECT_GT(direction * (predict(after) - predict(before)), 0);
     for (const int leaf : exercise.labels.given) {
@@ -66,7 +66,7 @@ TEST(Predictor, EqualsAPosteriorWithTheStylesWrittenOut) {
   const Predictor predictor(model, Observe(model, attempts));
   const Posterior posterior(wider.covariance, Observe(wider, attempts));
   for (size_t i = 0; i < model.exercises.size(); ++i) {
-    EXPECT_NEAR(predictor.ExpectedScore(model.exercises[i].curve),
+    EXPECT_NEAR(predictor.ExpectedScore(model.exercise_ids.ids()[i]),
                 posterior.ExpectedScore(wider.exercises[i].curve), 1e-6);
   }
 }
@@ -81,8 +81,8 @@ TEST(Diagnosis, RaisingOneScoreNeverLowersThatExercisesPrediction) {
     double last = 0;
     for (int points = 0; points <= 4; ++points) {
       raised.score = points;
-      const double predicted = Predictor(model, Observe(model, responses))
-                                   .ExpectedScore(model.FindExercise(raised.exercise).curve);
+      const double predicted =
+          Predictor(model, Observe(model, responses)).ExpectedScore(raised.exercise);
       EXPECT_GT(predicted, last) << seed;
       last = predicted;
     }

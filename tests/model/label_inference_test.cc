@@ -9,6 +9,7 @@
 #include <gtest/gtest.h>
 
 #include "model/course/data_set.h"
+#include "model/student/posterior.h"
 #include "model/training/label_sources/answer_evidence.h"
 #include "model/training/label_sources/exercise_graphs.h"
 #include "model/training/label_sources/graph_prior.h"

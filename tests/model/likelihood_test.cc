@@ -8,6 +8,7 @@
 #include "model/likelihood/logistic.h"
 #include "model/likelihood/site.h"
 #include "model/student/diagnosis.h"
+#include "model/student/posterior.h"
 #include "tests/model/random_model.h"
 
 namespace cogd {

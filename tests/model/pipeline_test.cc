@@ -13,6 +13,7 @@
 #include "model/evaluation/simulation.h"
 #include "model/format/model_bytes.h"
 #include "model/student/diagnosis.h"
+#include "model/student/posterior.h"
 
 namespace cogd {
 namespace {

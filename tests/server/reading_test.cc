@@ -52,7 +52,7 @@ TEST_F(WithAModel, LiveRepliesAreTheModelsPosteriorOfTheStoredAnswers) {
                                                        got.mastery_probability(), got.answers()));
     }
     EXPECT_EQ(Predict(id, "e7").predicted_score(),
-              Predictor(model, observations).ExpectedScore(model.exercises[7].curve));
+              Predictor(model, observations).ExpectedScore("e7"));
     EXPECT_EQ(Predict(id, "e7").unknown_student(), count == 0);
   }
 }

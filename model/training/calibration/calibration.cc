@@ -147,9 +147,9 @@ Eigen::MatrixXd Calibration::UpdateStudents(AnswerEvidence* evidence) {
     std::vector<Posterior> posteriors(count, Posterior(prior, {}));
 #pragma omp parallel for schedule(dynamic, 4)
     for (int student = first; student < first + count; ++student) {
-      const std::span<const NumberedResponse> row = data_->responses[student];
+      const std::span<const Entry> row = scores.Row(student);
       posteriors[student - first] =
-          Posterior(prior, Observe(model_, row),
+          Posterior(prior, ObserveScores(model_, row),
                     std::span(abilities_).subspan(scores.starts[student], row.size()),
                     options_.posterior_steps);
     }

@@ -44,7 +44,7 @@ SparseRows LeftOutLogits(const Model& model, const DataSet& data) {
 #pragma omp parallel for schedule(dynamic, 16)
   for (int student = 0; student < scores.row_count(); ++student) {
     int64_t place = scores.starts[student];
-    for (const float logit : LeftOutLogits(model, Observe(model, data.responses[student]))) {
+    for (const float logit : LeftOutLogits(model, ObserveScores(model, scores.Row(student)))) {
       logits.entries[place++].value = logit;
     }
   }

@@ -10,6 +10,7 @@
 
 #include <gmock/gmock.h>
 
+#include "model/student/posterior.h"
 #include "model/student/predictor.h"
 #include "tests/model/random_model.h"
 
@@ -55,7 +56,7 @@ TEST(Measuring, PicksNearlyTheBestExerciseAndForeseesItsGain) {
     delivered += TriedGain(model, test, pick.exercise_id, node);
     best_possible += best;
     EXPECT_EQ(pick.predicted_score,
-              Predictor(model, Observe(model, test)).ExpectedScore(pick.exercise->curve));
+              Predictor(model, Observe(model, test)).ExpectedScore(pick.exercise_id));
   }
   EXPECT_GT(delivered / best_possible, 0.97);
   EXPECT_NEAR(promised / delivered, 1, 0.15);

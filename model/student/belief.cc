@@ -1,0 +1,17 @@
+#include "model/student/belief.h"
+
+#include "model/student/filter.h"
+#include "model/student/posterior.h"
+
+namespace cogd {
+
+std::unique_ptr<Belief> BeliefAfter(const Model& model, std::span<const Observation> observations,
+                                    AsOf at) {
+  if (!model.dynamics) return std::make_unique<Posterior>(model.covariance, observations);
+  auto filter = std::make_unique<Filter>(*model.dynamics, Filter::Styles::kIgnored);
+  for (const Observation& observation : observations) filter->Add(observation);
+  filter->WaitUntil(at);
+  return filter;
+}
+
+}  // namespace cogd

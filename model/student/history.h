@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "model/course/attempt_policy.h"
+#include "model/student/diagnosis.h"
+
+namespace cogd {
+
+struct HistoryOptions {
+  AttemptPolicy attempt_policy = AttemptPolicy::kFirst;
+  double mastery_threshold = kDefaultMasteryThreshold;
+  int max_points = 50;  // At least 1.
+  AsOf end;             // Later attempts are left out, and the last point is as of this time.
+};
+
+struct HistoryPoint {
+  int attempts;  // How many of the student's attempts came up to here, whether they count or not.
+  AsOf time;     // The last attempt's, if it was given, or the history's end.
+  std::vector<Proficiency> diagnosis;  // By node. It is what Diagnose gives for those attempts.
+};
+
+// A student's proficiency after each attempt or, if there are more attempts than points, after
+// evenly spaced ones that include the last. `attempts` come earliest first.
+std::vector<HistoryPoint> TraceHistory(const Model& model, std::vector<Response> attempts,
+                                       const HistoryOptions& options);
+
+}  // namespace cogd
