@@ -44,7 +44,7 @@ void SetBeta(Recipe& recipe, std::string_view argument) {
   }
 }
 
-constexpr std::array<Ablation, 9> kAblations = {{
+constexpr std::array<Ablation, 11> kAblations = {{
     {"no-margin", true, [](Recipe& it, std::string_view) { it.dcd.loss.margin_weight = 0; }},
     {"no-l2", true, [](Recipe& it, std::string_view) { it.dcd.loss.sparsity_weight = 0; }},
     {"l1", true, [](Recipe& it, std::string_view) { it.dcd.loss.sparsity = Sparsity::kL1; }},
@@ -54,6 +54,8 @@ constexpr std::array<Ablation, 9> kAblations = {{
     {"no-dcd", false, [](Recipe& it, std::string_view) { it.has_dcd_stage = false; }},
     {"no-calibration", false, [](Recipe& it, std::string_view) { it.has_calibration = false; }},
     {"no-styles", false, [](Recipe& it, std::string_view) { it.has_styles = false; }},
+    {"no-dynamics", false, [](Recipe& it, std::string_view) { it.has_dynamics = false; }},
+    {"no-corrector", false, [](Recipe& it, std::string_view) { it.has_corrector = false; }},
 }};
 
 [[noreturn]] void RefuseName(const std::string& kind, std::string_view name,

@@ -35,6 +35,8 @@ struct Recipe {
   bool has_graph_prior = true;
   bool has_calibration = true;
   bool has_styles = true;
+  bool has_dynamics = true;   // Whether ability may change with practice and time.
+  bool has_corrector = true;  // Whether a network may correct the predicted scores.
 };
 
 std::vector<std::string_view> ModelNames();
