@@ -15,7 +15,7 @@ cogd_library(cogd_likelihood likelihood
   USES cogd_course)
 
 cogd_library(cogd_parameters parameters
-  SOURCES model.cc relabel.cc relevance.cc
+  SOURCES dynamics.cc model.cc relabel.cc relevance.cc
   USES cogd_likelihood)
 
 cogd_library(cogd_student student
@@ -36,7 +36,7 @@ cogd_library(cogd_recipe recipe
   USES cogd_likelihood)
 
 cogd_library(cogd_format format
-  SOURCES byte_stream.cc model_bytes.cc trainer_bytes.cc
+  SOURCES byte_stream.cc dynamics_bytes.cc model_bytes.cc trainer_bytes.cc
   USES cogd_parameters cogd_recipe)
 target_include_directories(cogd_format SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 
@@ -65,7 +65,7 @@ cogd_library(cogd_label_sources training/label_sources
   USES cogd_labelling cogd_student)
 
 cogd_library(cogd_calibration training/calibration
-  SOURCES calibration.cc neighbours.cc styles.cc tree_covariance.cc
+  SOURCES calibration.cc exercise_priors.cc neighbours.cc styles.cc tree_covariance.cc
   USES cogd_label_sources)
 
 cogd_library(cogd_training training

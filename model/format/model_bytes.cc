@@ -1,14 +1,16 @@
 #include "model/format/model_bytes.h"
 
+#include <memory>
 #include <utility>
 #include <vector>
 
 #include "model/format/byte_stream.h"
+#include "model/format/dynamics_bytes.h"
 
 namespace cogd {
 namespace {
 
-constexpr ByteFormat kFormat{.magic = "COGDMODL", .version = 1, .name = "model bytes"};
+constexpr ByteFormat kFormat{.magic = "COGDMODL", .version = 2, .name = "model bytes"};
 
 template <typename Matrix>
 void PutMatrix(ByteWriter& out, const Matrix& matrix) {
@@ -63,6 +65,8 @@ std::string EncodeModel(const Model& model) {
     out.Put(bin.predicted);
     out.Put(bin.observed);
   }
+  out.Put<uint8_t>(model.dynamics ? 1 : 0);
+  if (model.dynamics) PutDynamics(out, *model.dynamics);
   return std::move(out).Finish();
 }
 
@@ -84,6 +88,9 @@ Model DecodeModel(std::string_view bytes) {
   model.record.losses = in.GetArray<double>();
   for (CalibrationBin& bin : model.record.bins) {
     bin = {in.Get<int64_t>(), in.Get<double>(), in.Get<double>()};
+  }
+  if (in.version() >= 2 && in.Get<uint8_t>() != 0) {
+    model.dynamics = std::make_shared<Dynamics>(GetDynamics(in, leaves + 1));
   }
   in.RequireEnd();
   const int linked = model.neighbours.row_count();

@@ -5,6 +5,8 @@
 #include <optional>
 #include <utility>
 
+#include "model/parameters/dynamics.h"
+
 namespace cogd {
 namespace {
 
@@ -45,7 +47,7 @@ bool Model::IsFinite() const {
   return covariance.allFinite() && typical.discrimination.allFinite() &&
          typical.difficulty.allFinite() && std::isfinite(typical.difficulty_variance) &&
          HasFiniteParameters(unknown_exercise) &&
-         std::ranges::all_of(exercises, HasFiniteParameters);
+         std::ranges::all_of(exercises, HasFiniteParameters) && (!dynamics || dynamics->IsFinite());
 }
 
 }  // namespace cogd

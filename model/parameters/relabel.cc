@@ -1,12 +1,14 @@
 #include "model/parameters/relabel.h"
 
 #include <algorithm>
+#include <memory>
 #include <optional>
 #include <ranges>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "model/parameters/dynamics.h"
 #include "model/parameters/relevance.h"
 
 namespace cogd {
@@ -24,6 +26,18 @@ Relevance TrainedRelatives(const ConceptTree& trained, const ConceptTree& tree, 
     }
   }
   return {{GeneralDimension(trained), 1.0}};
+}
+
+ConceptDynamics Mix(const Dynamics& trained, const Relevance& relatives) {
+  ConceptDynamics mixed;
+  for (const auto& [dimension, weight] : relatives) {
+    const ConceptDynamics& own = trained.concepts[dimension];
+    mixed.loadings += weight * own.loadings;
+    mixed.own_variance += weight * own.own_variance;
+    mixed.learning += weight * own.learning;
+    mixed.forgetting += weight * own.forgetting;
+  }
+  return mixed;
 }
 
 void CarryOverPopulation(const Model& trained, Model& model) {
@@ -50,6 +64,11 @@ void CarryOverPopulation(const Model& trained, Model& model) {
   model.typical = {mix_columns(trained.typical.discrimination.transpose()).transpose(),
                    mix_columns(trained.typical.difficulty.transpose()).transpose(),
                    trained.typical.difficulty_variance};
+  if (!trained.dynamics) return;
+  const auto dynamics = std::make_shared<Dynamics>(*trained.dynamics);
+  dynamics->concepts.clear();
+  for (const Relevance& own : relatives) dynamics->concepts.push_back(Mix(*trained.dynamics, own));
+  model.dynamics = dynamics;
 }
 
 // A probability for each leaf of `tree`. What the short inferred list leaves over is spread evenly.

@@ -10,6 +10,7 @@
 #include <xxhash.h>
 
 #include "model/student/diagnosis.h"
+#include "model/student/forward.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   std::string bytes(reinterpret_cast<const char*>(data), size);
@@ -25,9 +26,11 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   } catch (const std::runtime_error&) {
     return 0;
   }
-  if (cogd::EncodeModel(model).size() != size) std::abort();
+  const std::string again = cogd::EncodeModel(model);
+  if (cogd::EncodeModel(cogd::DecodeModel(again)) != again) std::abort();
   std::vector<cogd::Response> attempts;
   for (const std::string& id : model.exercise_ids.ids()) attempts.push_back({id, 1});
   cogd::Diagnose(model, cogd::Observe(model, attempts), cogd::kDefaultMasteryThreshold);
+  cogd::PredictForward(model, cogd::Observe(model, attempts));
   return 0;
 }

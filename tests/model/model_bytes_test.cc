@@ -42,7 +42,11 @@ TEST_F(ModelBytes, OfVersionOneOpenWhole) {
   const std::string saved = ReadFile(COGD_SOURCE_DIR "/tests/fixtures/model-1.bin");
   const Model model = DecodeModel(saved);
   EXPECT_EQ(model.tree.leaf_count(), 4);
-  EXPECT_TRUE(EncodeModel(model) == saved);
+  EXPECT_EQ(model.dynamics, nullptr);
+  // Version 2 has the same fields between the header and the checksum, and one more byte.
+  const std::string again = EncodeModel(model);
+  EXPECT_EQ(again.size(), saved.size() + 1);
+  EXPECT_TRUE(again.substr(12, saved.size() - 20) == saved.substr(12, saved.size() - 20));
 }
 
 TEST_F(ModelBytes, AnyFlippedBitOrLostTailIsRefused) {
@@ -56,9 +60,9 @@ TEST_F(ModelBytes, AnyFlippedBitOrLostTailIsRefused) {
 }
 
 TEST_F(ModelBytes, LaterVersionIsRefusedByName) {
-  const std::string later = ByteWriter({.magic = "COGDMODL", .version = 2}).Finish();
+  const std::string later = ByteWriter({.magic = "COGDMODL", .version = 3}).Finish();
   EXPECT_THAT([&] { DecodeModel(later); },
-              ThrowsMessage<std::runtime_error>(HasSubstr("version 2")));
+              ThrowsMessage<std::runtime_error>(HasSubstr("version 3")));
 }
 
 TEST(ByteReader, TellsWhichEarlierVersionItReads) {

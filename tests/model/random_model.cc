@@ -1,8 +1,11 @@
 #include "tests/model/random_model.h"
 
 #include <algorithm>
+#include <cmath>
+#include <memory>
 #include <string>
 
+#include "model/parameters/dynamics.h"
 #include "model/parameters/relevance.h"
 
 namespace cogd {
@@ -59,6 +62,21 @@ Model EvenModel(int leaf_count, int exercises_per_leaf) {
   model.covariance.diagonal().setOnes();
   model.typical = {Eigen::VectorXd::Ones(leaf_count + 1), Eigen::VectorXd::Zero(leaf_count + 1)};
   model.unknown_exercise.curve = model.typical.Curve({{leaf_count, 1.0}});
+  return model;
+}
+
+Model LearningModel() {
+  Model model = EvenModel(4, 20);
+  const auto dynamics = std::make_shared<Dynamics>();
+  dynamics->rates = {.lasting_per_answer = 0.1,
+                     .lasting_per_pause = 0.05,
+                     .learning = 0.3,
+                     .forgetting = 0.3,
+                     .memory_variance = 1,
+                     .memory_boost = 1};
+  dynamics->typical_pause = 30;
+  dynamics->concepts.assign(5, {std::sqrt(0.5) * ConceptDynamics::Loadings::Unit(0), 0.5});
+  model.dynamics = dynamics;
   return model;
 }
 

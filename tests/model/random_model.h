@@ -17,6 +17,9 @@ Model RandomModel(std::mt19937& random);
 // whose difficulties rise evenly from -3 to 3.
 Model EvenModel(int leaf_count, int exercises_per_leaf);
 
+// EvenModel(4, 20), for students who learn with practice and forget over days.
+Model LearningModel();
+
 inline Selection SelectNext(const Model& model, const SelectionRequest& request) {
   return SelectNext(model, CurveTable(model), request);
 }

@@ -10,7 +10,7 @@
 #include "model/parameters/relevance.h"
 #include "model/student/diagnosis.h"
 #include "model/student/posterior.h"
-#include "model/training/calibration/neighbours.h"
+#include "model/training/calibration/exercise_priors.h"
 #include "model/training/calibration/prediction_tally.h"
 #include "model/training/calibration/tree_covariance.h"
 
@@ -89,7 +89,7 @@ Calibration::Calibration(const DataSet& data, std::vector<SparseRows> graphs,
         .response_count = std::ssize(entries_by_exercise_[exercise]),
     });
   }
-  UpdateTypicalExercises();
+  FitTypicalExercises(model_, options_.typical_exercises);
 }
 
 void Calibration::SetConcepts(std::vector<std::vector<ConceptWeight>> inferred) {
@@ -109,7 +109,7 @@ void Calibration::SetConcepts(std::vector<std::vector<ConceptWeight>> inferred) 
 void Calibration::Iterate(AnswerEvidence* evidence) {
   UpdateCovariance(UpdateStudents(evidence));
   UpdateExercises();
-  UpdateTypicalExercises();
+  FitTypicalExercises(model_, options_.typical_exercises);
 }
 
 void Calibration::Extrapolate() {
@@ -181,58 +181,13 @@ void Calibration::UpdateCovariance(const Eigen::MatrixXd& excess) {
 }
 
 void Calibration::UpdateExercises() {
-  const Eigen::Index count = std::ssize(model_.exercises);
-  Eigen::VectorXd typical(count);
-  Eigen::VectorXd excess(count);
-  double scatter = options_.typical_exercises;
-  for (int exercise = 0; exercise < count; ++exercise) {
-    const ResponseCurve& curve = model_.exercises[exercise].curve;
-    typical(exercise) = model_.typical.Curve(curve.relevance).difficulty;
-    excess(exercise) = curve.difficulty - typical(exercise);
-    scatter += curve.difficulty_variance;
-  }
-  const Eigen::VectorXd expected_excess =
-      PredictFromNeighbours(graphs_, excess, options_.max_neighbour_weight);
-  const double variance = (scatter + (excess - expected_excess).squaredNorm()) /
-                          (static_cast<double>(count) + options_.typical_exercises);
-#pragma omp parallel for schedule(dynamic, 16)
-  for (int exercise = 0; exercise < count; ++exercise) {
-    StepCurve(model_.exercises[exercise].curve,
-              {typical(exercise) + expected_excess(exercise), variance},
+  const DifficultyPriors priors = FitDifficultyPriors(
+      model_, graphs_, options_.typical_exercises, options_.max_neighbour_weight);
+#pragma omp parallel for schedule(dynamic, 64)
+  for (int exercise = 0; exercise < priors.means.size(); ++exercise) {
+    StepCurve(model_.exercises[exercise].curve, {priors.means(exercise), priors.variance},
               entries_by_exercise_[exercise], data_->scores.entries, abilities_, options_);
   }
-}
-
-void Calibration::UpdateTypicalExercises() {
-  const auto exercise_count = static_cast<double>(model_.exercises.size());
-  const Eigen::Index size = model_.covariance.rows();
-  Eigen::Vector2d overall = Eigen::Vector2d::Zero();
-  Eigen::MatrixX2d sums = Eigen::MatrixX2d::Zero(size, 2);
-  Eigen::ArrayXd weights = Eigen::ArrayXd::Constant(size, options_.typical_exercises);
-  for (const Exercise& exercise : model_.exercises) {
-    const Eigen::Vector2d parameters(exercise.curve.discrimination, exercise.curve.difficulty);
-    overall += parameters / exercise_count;
-    for (const ConceptWeight& part : exercise.curve.relevance) {
-      sums.row(part.dimension) += part.weight * parameters;
-      weights(part.dimension) += part.weight;
-    }
-  }
-  sums.rowwise() += options_.typical_exercises * overall.transpose();
-  TypicalExercises& typical = model_.typical;
-  typical.discrimination = sums.col(0).array() / weights;
-  typical.difficulty = sums.col(1).array() / weights;
-  typical.discrimination(size - 1) = overall(0);
-  typical.difficulty(size - 1) = overall(1);
-
-  double scatter =
-      options_.typical_exercises;  // As if that many lay 1 from their typical difficulty.
-  for (const Exercise& exercise : model_.exercises) {
-    const ResponseCurve& curve = exercise.curve;
-    scatter += std::pow(curve.difficulty - typical.Curve(curve.relevance).difficulty, 2) +
-               curve.difficulty_variance;
-  }
-  typical.difficulty_variance = scatter / (exercise_count + options_.typical_exercises);
-  model_.unknown_exercise.curve = typical.Curve({{GeneralDimension(model_.tree), 1.0}});
 }
 
 }  // namespace cogd

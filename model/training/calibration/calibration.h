@@ -61,7 +61,7 @@ class Calibration {
   Eigen::MatrixXd UpdateStudents(AnswerEvidence* evidence);
   void UpdateCovariance(const Eigen::MatrixXd& excess);
   void UpdateExercises();
-  void UpdateTypicalExercises();
+  
 
   const DataSet* data_;
   std::vector<SparseRows> graphs_;

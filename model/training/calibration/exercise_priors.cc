@@ -1,0 +1,58 @@
+#include "model/training/calibration/exercise_priors.h"
+
+#include <cmath>
+
+#include "model/training/calibration/neighbours.h"
+
+namespace cogd {
+
+void FitTypicalExercises(Model& model, double prior_exercises) {
+  const auto exercise_count = static_cast<double>(model.exercises.size());
+  const Eigen::Index size = GeneralDimension(model.tree) + 1;
+  Eigen::Vector2d overall = Eigen::Vector2d::Zero();
+  Eigen::MatrixX2d sums = Eigen::MatrixX2d::Zero(size, 2);
+  Eigen::ArrayXd weights = Eigen::ArrayXd::Constant(size, prior_exercises);
+  for (const Exercise& exercise : model.exercises) {
+    const Eigen::Vector2d parameters(exercise.curve.discrimination, exercise.curve.difficulty);
+    overall += parameters / exercise_count;
+    for (const ConceptWeight& part : exercise.curve.relevance) {
+      sums.row(part.dimension) += part.weight * parameters;
+      weights(part.dimension) += part.weight;
+    }
+  }
+  sums.rowwise() += prior_exercises * overall.transpose();
+  TypicalExercises& typical = model.typical;
+  typical.discrimination = sums.col(0).array() / weights;
+  typical.difficulty = sums.col(1).array() / weights;
+  typical.discrimination(size - 1) = overall(0);
+  typical.difficulty(size - 1) = overall(1);
+
+  // As if that many lay 1 from their typical difficulty.
+  double scatter = prior_exercises;
+  for (const Exercise& exercise : model.exercises) {
+    const ResponseCurve& curve = exercise.curve;
+    scatter += std::pow(curve.difficulty - typical.Curve(curve.relevance).difficulty, 2) +
+               curve.difficulty_variance;
+  }
+  typical.difficulty_variance = scatter / (exercise_count + prior_exercises);
+  model.unknown_exercise.curve = typical.Curve({{GeneralDimension(model.tree), 1.0}});
+}
+
+DifficultyPriors FitDifficultyPriors(const Model& model, std::span<const SparseRows> graphs,
+                                     double prior_exercises, double max_neighbour_weight) {
+  const Eigen::Index count = std::ssize(model.exercises);
+  Eigen::VectorXd typical(count);
+  Eigen::VectorXd excess(count);
+  double scatter = prior_exercises;
+  for (int exercise = 0; exercise < count; ++exercise) {
+    const ResponseCurve& curve = model.exercises[exercise].curve;
+    typical(exercise) = model.typical.Curve(curve.relevance).difficulty;
+    excess(exercise) = curve.difficulty - typical(exercise);
+    scatter += curve.difficulty_variance;
+  }
+  const Eigen::VectorXd expected_excess = PredictFromNeighbours(graphs, excess, max_neighbour_weight);
+  return {typical + expected_excess, (scatter + (excess - expected_excess).squaredNorm()) /
+                                         (static_cast<double>(count) + prior_exercises)};
+}
+
+}  // namespace cogd

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <span>
+
+#include <Eigen/Core>
+
+#include "model/course/sparse_rows.h"
+#include "model/parameters/model.h"
+
+// What a course's exercises suggest about each of them. `prior_exercises` is how many exercises the
+// belief is worth that a concept's exercises are like the whole course's.
+namespace cogd {
+
+// Sets the model's typical exercises, and the curve of its unknown one.
+void FitTypicalExercises(Model& model, double prior_exercises);
+
+struct DifficultyPriors {
+  Eigen::VectorXd means;  // By exercise.
+  double variance;
+};
+
+// From each exercise's concepts and its neighbours in `graphs`.
+DifficultyPriors FitDifficultyPriors(const Model& model, std::span<const SparseRows> graphs,
+                                     double prior_exercises, double max_neighbour_weight);
+
+}  // namespace cogd
