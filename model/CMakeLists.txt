@@ -20,7 +20,7 @@ cogd_library(cogd_parameters parameters
 
 cogd_library(cogd_student student
   SOURCES belief.cc correction.cc diagnosis.cc fading.cc filter.cc forward.cc history.cc inverse.cc
-          observation.cc posterior.cc predictor.cc
+          motion.cc observation.cc posterior.cc predictor.cc
   USES cogd_parameters)
 
 cogd_library(cogd_selection selection
@@ -54,7 +54,7 @@ cogd_library(cogd_networks networks
           baselines/kscd.cc baselines/mirt.cc baselines/monotone_network.cc baselines/ncdm.cc
           baselines/parameters.cc baselines/pmf.cc baselines/train_baseline.cc dcd/batches.cc
           dcd/encoders.cc dcd/losses.cc dcd/train_dcd.cc tensor/adam.cc tensor/device.cc
-          tensor/sparse_matrix.cc
+          tensor/sparse_matrix.cc corrector/train_corrector.cc
   USES cogd_parameters cogd_recipe)
 target_link_libraries(cogd_networks PRIVATE torch)
 target_precompile_headers(cogd_networks PRIVATE <torch/types.h> <torch/autograd.h>)
@@ -68,11 +68,15 @@ cogd_library(cogd_calibration training/calibration
   SOURCES calibration.cc exercise_priors.cc neighbours.cc styles.cc tree_covariance.cc
   USES cogd_label_sources)
 
-cogd_library(cogd_training training
-  SOURCES comparison.cc pipeline.cc
+cogd_library(cogd_dynamics training/dynamics
+  SOURCES cross_fit.cc curve_evidence.cc factors.cc fit_dynamics.cc fit_rates.cc
   USES cogd_calibration cogd_networks)
 
-foreach(library evaluation label_sources calibration)
+cogd_library(cogd_training training
+  SOURCES comparison.cc pipeline.cc
+  USES cogd_dynamics)
+
+foreach(library evaluation label_sources calibration dynamics)
   target_link_libraries(cogd_${library} PRIVATE OpenMP::OpenMP_CXX)
 endforeach()
 

@@ -62,8 +62,9 @@ Dynamics GetDynamics(ByteReader& in, int dimension_count) {
   Dynamics dynamics;
   for (const RateField& field : kRateFields) {
     const double rate = dynamics.rates.*field.member = in.Get<double>();
-    in.Require(field.may_be_negative || (field.kind == RateField::Kind::kScale ? rate > 0 : rate >= 0),
-               "a rate of change is out of range");
+    in.Require(
+        field.may_be_negative || (field.kind == RateField::Kind::kScale ? rate > 0 : rate >= 0),
+        "a rate of change is out of range");
   }
   dynamics.typical_pause = in.Get<double>();
   dynamics.concepts.resize(dimension_count);

@@ -66,7 +66,10 @@ std::string EncodeModel(const Model& model) {
     out.Put(bin.observed);
   }
   out.Put<uint8_t>(model.dynamics ? 1 : 0);
-  if (model.dynamics) PutDynamics(out, *model.dynamics);
+  if (model.dynamics) {
+    PutDynamics(out, *model.dynamics);
+    for (const Exercise& exercise : model.exercises) out.Put(exercise.curve.carry_over);
+  }
   return std::move(out).Finish();
 }
 
@@ -91,6 +94,7 @@ Model DecodeModel(std::string_view bytes) {
   }
   if (in.version() >= 2 && in.Get<uint8_t>() != 0) {
     model.dynamics = std::make_shared<Dynamics>(GetDynamics(in, leaves + 1));
+    for (Exercise& exercise : model.exercises) exercise.curve.carry_over = in.Get<double>();
   }
   in.RequireEnd();
   const int linked = model.neighbours.row_count();

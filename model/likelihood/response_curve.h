@@ -40,6 +40,9 @@ struct ResponseCurve {
   double difficulty = 0;
   double difficulty_variance = 0;  // How unsure b is; large for an exercise with few answers.
   Style style = {};                // Only a Predictor adds v · φ to the logit.
+  // How much of the last answer's surprise carries over to this one, as between the steps of one
+  // problem. Only a Predictor for ability that changes uses it.
+  double carry_over = 0;
 
   // `ability` is r · θ.
   Gaussian Logit(Gaussian ability) const {

@@ -39,15 +39,16 @@ struct Rates {
   double learning = 0;
   double forgetting = 0.02;
 
-  // The fresh part of a concept returns to zero. Each attempt adds the boost to its mean and the
-  // renewal to its variance.
+  // The fresh part of a concept returns to zero. Each attempt adds the renewal to its variance, and
+  // a right one adds the boost to its mean. A boost for wrong ones would turn failure into mastery.
   double fresh_variance = 0.2;
   double fresh_decay_per_answer = 0.2;
   double fresh_decay_per_pause = 0.05;
-  double fresh_boost = 0;
+  double fresh_boost = 0.1;
   double fresh_renewal = 0.01;
 
-  // The memory of one exercise moves in the same way, and also rises with log(1 + attempts).
+  // The memory of one exercise moves like the fresh part. Here every attempt adds the boost, since
+  // it shows the solution. The memory also rises for good with log(1 + attempts).
   double memory_variance = 0.3;
   double memory_decay_per_answer = 0.1;
   double memory_decay_per_pause = 0.05;
@@ -96,7 +97,7 @@ inline constexpr auto kRateFields = [] {
       {&Rates::fresh_variance, kChange},
       {&Rates::fresh_decay_per_answer, kChange},
       {&Rates::fresh_decay_per_pause, kPause},
-      {&Rates::fresh_boost, kChange, true},
+      {&Rates::fresh_boost, kChange},
       {&Rates::fresh_renewal, kChange},
       {&Rates::memory_variance, kChange},
       {&Rates::memory_decay_per_answer, kChange},
@@ -126,7 +127,7 @@ struct ConceptDynamics {
 // Small networks whose outputs are added to the logit of a predicted score. There are none if they
 // did not help with held-out students.
 struct Corrector {
-  static constexpr int kInputCount = 46;
+  static constexpr int kInputCount = 54;
   using Inputs = Eigen::Matrix<float, kInputCount, 1>;
 
   struct Layer {

@@ -15,7 +15,8 @@ struct CalibrationBin {
   bool operator==(const CalibrationBin&) const = default;
 };
 
-// How a training went. Each answer is predicted from its student's other answers.
+// How a training went. Each answer is predicted from its student's other answers. If ability
+// changes, a last iteration follows in which each is predicted from the earlier ones.
 struct TrainingRecord {
   std::vector<double> losses;                // Log loss per answer, at each iteration.
   std::array<CalibrationBin, 10> bins = {};  // At the last one, by tenth of the predicted score.

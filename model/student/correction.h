@@ -1,12 +1,16 @@
 #pragma once
 
-#include <Eigen/Core>
-
 #include "model/parameters/dynamics.h"
-#include "model/student/filter.h"
+#include "model/student/forecast.h"
 
 namespace cogd {
 
+// What the corrector reads of a forecast. The first input is the filter's own logit. Stored
+// networks depend on the order and the meaning of the inputs, so a change needs a new version of
+// the bytes.
+Corrector::Inputs CorrectorInputs(const Forecast& forecast);
+
+// The expected score.
 double CorrectedScore(const Corrector& corrector, const Forecast& forecast);
 
 }  // namespace cogd

@@ -12,7 +12,7 @@ namespace cogd {
 //
 // Where ability changes, these are exactly a Predictor's. Where it stands still, a Predictor would
 // need a new fit for every answer, so the answers are taken in one at a time instead, each with the
-// site that it has on arrival. That differs from the full fit by about 0.01.
+// site that it has on arrival.
 std::vector<double> PredictForward(const Model& model, std::span<const Observation> observations);
 
 }  // namespace cogd

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/networks/dcd/train_dcd.h"
+#include "model/training/dynamics/fit_dynamics.h"
 #include "model/training/label_sources/graph_prior.h"
 #include "model/training/label_sources/label_folds.h"
 
@@ -18,7 +19,8 @@ constexpr int kDcdFold = LabelFolds::kCount - 1;
 // Where the stages end, as shares of the whole.
 constexpr double kDcdEnd = 0.3;
 constexpr double kGraphEnd = 0.4;
-constexpr double kCalibrationEnd = 0.85;
+constexpr double kCalibrationEnd = 0.75;
+constexpr double kStylesEnd = 0.8;
 
 ConceptScores DcdScores(const DcdSolution& dcd, const LabelFolds& folds, float floor) {
   ConceptScores scores = (dcd.relevance.array() + floor).log();
@@ -87,7 +89,7 @@ Model Train(const DataSet& data, const TrainingOptions& options, const ProgressR
   }
 
   SparseRows neighbours = MeanGraph(graphs, data.exercises.size());
-  Calibration calibration(data, std::move(graphs), options.calibration);
+  Calibration calibration(data, graphs, options.calibration);
   calibration.SetConcepts(InferConcepts(sources, folds, options.weighing));
   if (recipe.has_calibration) Calibrate(calibration, std::move(sources), folds, options, report);
   Model model = calibration.model();
@@ -96,6 +98,16 @@ Model Train(const DataSet& data, const TrainingOptions& options, const ProgressR
     report("styles", kCalibrationEnd);
     const std::vector<Style> styles = FitStyles(model, data, options.seed, options.styles);
     for (size_t i = 0; i < styles.size(); ++i) model.exercises[i].curve.style = styles[i];
+  }
+  if (recipe.has_dynamics && IsPractice(data)) {
+    DynamicsTask task{data, graphs, options.calibration, options.dynamics};
+    task.report = [&](double done) { report("dynamics", std::lerp(kStylesEnd, 1.0, done)); };
+    if (recipe.has_corrector) {
+      task.train_corrector = [&](const CorrectorExamples& examples) {
+        return TrainCorrector(examples, options.corrector, device, options.seed);
+      };
+    }
+    FitDynamics(model, task);
   }
   if (!model.IsFinite()) throw std::runtime_error("training diverged");
   return model;

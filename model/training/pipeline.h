@@ -5,11 +5,13 @@
 #include <string_view>
 
 #include "model/course/data_set.h"
+#include "model/networks/corrector/train_corrector.h"
 #include "model/networks/tensor/device.h"
 #include "model/parameters/model.h"
 #include "model/recipe/recipe.h"
 #include "model/training/calibration/calibration.h"
 #include "model/training/calibration/styles.h"
+#include "model/training/dynamics/options.h"
 #include "model/training/label_sources/answer_evidence.h"
 #include "model/training/label_sources/exercise_graphs.h"
 #include "model/training/label_sources/label_inference.h"
@@ -44,6 +46,8 @@ struct TrainingOptions {
   WeighingOptions weighing;
   CalibrationOptions calibration;
   StyleOptions styles;
+  DynamicsOptions dynamics;
+  CorrectorOptions corrector;
 };
 
 // Gets the name of the present stage and the share of the whole training that is done.
@@ -53,8 +57,8 @@ using ProgressReport = std::function<void(std::string_view stage, double done)>;
 void CheckTrainable(const DataSet& data, const Recipe& recipe);
 
 // The whole of training: DCD, the graph priors, calibration, during which the concepts are inferred
-// again from the answer evidence, then the styles. On the CPU, one seed gives one result.
-// Throws as CheckTrainable does, or if the result is not finite.
+// again from the answer evidence, then the styles and, for practice, how ability changes. On the
+// CPU, one seed gives one result. Throws as CheckTrainable does, or if the result is not finite.
 Model Train(const DataSet& data, const TrainingOptions& options, const ProgressReport& report);
 
 }  // namespace cogd

@@ -181,8 +181,8 @@ void Calibration::UpdateCovariance(const Eigen::MatrixXd& excess) {
 }
 
 void Calibration::UpdateExercises() {
-  const DifficultyPriors priors = FitDifficultyPriors(
-      model_, graphs_, options_.typical_exercises, options_.max_neighbour_weight);
+  const DifficultyPriors priors = FitDifficultyPriors(model_, graphs_, options_.typical_exercises,
+                                                      options_.max_neighbour_weight);
 #pragma omp parallel for schedule(dynamic, 64)
   for (int exercise = 0; exercise < priors.means.size(); ++exercise) {
     StepCurve(model_.exercises[exercise].curve, {priors.means(exercise), priors.variance},

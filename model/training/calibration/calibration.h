@@ -61,7 +61,6 @@ class Calibration {
   Eigen::MatrixXd UpdateStudents(AnswerEvidence* evidence);
   void UpdateCovariance(const Eigen::MatrixXd& excess);
   void UpdateExercises();
-  
 
   const DataSet* data_;
   std::vector<SparseRows> graphs_;

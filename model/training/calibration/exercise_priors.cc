@@ -50,7 +50,8 @@ DifficultyPriors FitDifficultyPriors(const Model& model, std::span<const SparseR
     excess(exercise) = curve.difficulty - typical(exercise);
     scatter += curve.difficulty_variance;
   }
-  const Eigen::VectorXd expected_excess = PredictFromNeighbours(graphs, excess, max_neighbour_weight);
+  const Eigen::VectorXd expected_excess =
+      PredictFromNeighbours(graphs, excess, max_neighbour_weight);
   return {typical + expected_excess, (scatter + (excess - expected_excess).squaredNorm()) /
                                          (static_cast<double>(count) + prior_exercises)};
 }

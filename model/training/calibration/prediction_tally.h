@@ -8,13 +8,15 @@
 
 namespace cogd {
 
-// Adds up, over one iteration, how well each answer follows from its student's other answers.
+// Adds up, over one iteration, how well the answers were predicted.
 class PredictionTally {
  public:
   // `ability` is the posterior of r · θ, which `site` is the answer's own part of.
   void Add(const ResponseCurve& curve, double score, Gaussian ability, Site site) {
-    const double chance =
-        Sigmoid(ModeratedLogit(curve.Logit(LeaveOneOut(ability, site).Ability())));
+    Add(score, Sigmoid(ModeratedLogit(curve.Logit(LeaveOneOut(ability, site).Ability()))));
+  }
+
+  void Add(double score, double chance) {
     loss_ += LogLoss(score, chance);
     const auto bin = static_cast<size_t>(chance * static_cast<double>(sums_.size()));
     CalibrationBin& sum = sums_[std::min(bin, sums_.size() - 1)];

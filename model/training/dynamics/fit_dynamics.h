@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "model/course/data_set.h"
+#include "model/networks/corrector/train_corrector.h"
+#include "model/parameters/model.h"
+#include "model/training/calibration/calibration.h"
+#include "model/training/dynamics/options.h"
+
+namespace cogd {
+
+// Whether the responses are a record of practice: every attempt counts, or most have times.
+// Otherwise their order may mean nothing, as in a sheet of exam marks.
+bool IsPractice(const DataSet& data);
+
+struct DynamicsTask {
+  const DataSet& data;
+  std::span<const SparseRows> graphs;
+  const CalibrationOptions& calibration;
+  const DynamicsOptions& options;
+  // Trains the corrector. If it is empty, the model has none.
+  std::function<Corrector(const CorrectorExamples&)> train_corrector;
+  std::function<void(double done)> report;
+};
+
+// Gives a still model dynamics, and fits its exercises again to suit them. The model is left as it
+// is if ability that changes predicts the answers no better.
+void FitDynamics(Model& model, const DynamicsTask& task);
+
+}  // namespace cogd
