@@ -25,7 +25,7 @@ absl::StatusOr<Catalog> ReadCatalog(Database& database, std::string_view course_
 // The transaction must be repeatable-read.
 absl::StatusOr<Catalog> ReadCatalog(Transaction& transaction, std::string_view course_id);
 
-// The two writes return the course's watermark, which stays as it is if they change nothing.
+// Both writes return the course's watermark, which stays the same if they change nothing.
 
 // FAILED_PRECONDITION if a concept that has labels is not a leaf of `tree`.
 absl::StatusOr<int64_t> ReplaceTree(Database& database, std::string_view course_id,

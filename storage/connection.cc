@@ -22,8 +22,9 @@ pqxx::connection Open(const std::string& url) {
       {"fallback_application_name", "cogd"}, {"keepalives_idle", "10"},
       {"keepalives_interval", "5"},          {"tcp_user_timeout", "60000"}};
   pqxx::connection link(url, settings);
-  // With the first, a process that is paused inside a transaction cannot hold a lock for ever. With
-  // the second, which came in Postgres 14, a running statement notices that its connection was cut.
+  // The first setting keeps a process that is paused inside a transaction from holding a lock for
+  // ever. The second, which needs Postgres 14, stops a running statement when its connection is
+  // cut.
   pqxx::nontransaction(link).exec(R"sql(
       SELECT set_config(name, millis, false)
       FROM (VALUES ('idle_in_transaction_session_timeout', '60000'),
@@ -51,7 +52,7 @@ void Connection::PrepareOnce(const char* name, const std::string& sql) {
   prepared_.emplace(name);
 }
 
-// A cancel request would need a new connection, which a Postgres in trouble does not give.
+// A cancel request would need a new connection, which an overloaded Postgres may not accept.
 void Connection::Abort() const { shutdown(socket_, SHUT_RDWR); }
 
 bool IsAnswering(const std::string& url) {

@@ -16,17 +16,17 @@ struct Connection {
   Connection& operator=(const Connection&) = delete;
   ~Connection();
 
-  // For an idle connection.
+  // Call this only on an idle connection.
   bool IsAlive() const;
-  // One name stands for one `sql`.
+  // Each name must always be used with the same `sql`.
   void PrepareOnce(const char* name, const std::string& sql);
-  // Any thread may call this. The work in hand fails, and Postgres rolls it back.
+  // Any thread may call this. The running statement fails, and Postgres rolls it back.
   void Abort() const;
 
   pqxx::connection link;
 
  private:
-  int socket_;  // A copy, since libpq may close its own at any time.
+  int socket_;  // A duplicate, since libpq may close its own socket at any time.
   std::set<std::string, std::less<>> prepared_;
 };
 

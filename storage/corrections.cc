@@ -82,7 +82,8 @@ absl::Status SettleRepeats(Database& database, std::string_view course_id, Batch
           transaction, course.key,
           {.changed_responses = std::ssize(regraded), .to_response_count = restored});
     } else if (std::ranges::count(receipt.outcomes, EventOutcome::kAccepted) == 0) {
-      // The insertion may have waited for the very write that it repeats, and not seen its commit.
+      // The insertion may have waited for the write that it repeats, without seeing that write's
+      // commit.
       receipt.watermark = course.watermark;
     }
     return absl::OkStatus();

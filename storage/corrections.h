@@ -14,7 +14,8 @@
 // Changes responses that are stored.
 namespace cogd::storage {
 
-// Decides the responses that an insertion called conflicting, and stores the regrades among them.
+// Gives a final outcome to each response that an insertion reported as conflicting, and stores
+// those that are regrades.
 absl::Status SettleRepeats(Database& database, std::string_view course_id, Batch batch,
                            Receipt& receipt);
 
@@ -23,7 +24,7 @@ struct Voiding {
   int64_t watermark;
 };
 
-// No `event_ids` match all.
+// If `event_ids` is empty, the filter alone selects the responses.
 absl::StatusOr<Voiding> VoidResponses(Database& database, std::string_view course_id,
                                       const ResponseFilter& filter,
                                       const std::vector<std::string>& event_ids);

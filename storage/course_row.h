@@ -9,7 +9,7 @@
 // The course's row, for the other repositories. Its lock orders all writes to the course.
 namespace cogd::storage {
 
-// Without unix_micros, whose call Postgres sets up anew for every live read.
+// This avoids unix_micros, because Postgres would set up that function again for every live read.
 inline constexpr std::string_view kCourseColumns = R"sql(
     course_key, course_id, mastery_threshold, retrain_automatically, min_new_responses,
     debounce_micros, seed, watermark, response_count, catalog_revision, active_model_version,
@@ -22,8 +22,8 @@ absl::Status NoCourseError(std::string_view id);
 absl::StatusOr<Course> CourseOf(const pqxx::result& rows, std::string_view id);
 
 absl::StatusOr<Course> FindCourse(Transaction& transaction, std::string_view id);
-// Keeps the course from being deleted, and nothing else. A write that takes the lock last holds the
-// course first.
+// Keeps the course from being deleted, without blocking other writes. A write that locks the
+// course's row only at its end calls this first.
 absl::StatusOr<Course> HoldCourse(Transaction& transaction, std::string_view id);
 absl::StatusOr<Course> LockCourse(Transaction& transaction, std::string_view id);
 

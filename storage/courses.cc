@@ -120,7 +120,7 @@ absl::StatusOr<Course> EditSettings(Database& database, std::string_view id,
   return Transact<Writing>(database, [&](Transaction& transaction) -> absl::StatusOr<Course> {
     ABSL_ASSIGN_OR_RETURN(Course course, LockCourse(transaction, id));
     ABSL_RETURN_IF_ERROR(edit(course.settings));
-    // Another attempt policy makes training due, as other labels do.
+    // A change of attempt policy makes training due, as a change of labels does.
     return CourseOf(WriteCourse(transaction, R"sql(
         UPDATE courses
         SET mastery_threshold = $2, retrain_automatically = $3, min_new_responses = $4,

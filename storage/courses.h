@@ -22,12 +22,12 @@ struct CourseSettings {
   absl::Duration debounce = absl::Seconds(30);
   int64_t seed = 0;
   AttemptPolicy attempt_policy = AttemptPolicy::kFirst;
-  int kept_models = 0;  // 0 keeps all, here and below.
+  int kept_models = 0;  // For this limit and the next, 0 keeps all.
   int kept_models_with_snapshots = 0;
 };
 
 struct Course {
-  int64_t key;  // Starts every key of the other tables. Never used twice.
+  int64_t key;  // The first column of every key in the other tables. It is never reused.
   std::string id;
   CourseSettings settings;
   int64_t watermark;
@@ -35,7 +35,7 @@ struct Course {
   int64_t catalog_revision;      // 0 until the course has concepts.
   int64_t active_model_version;  // 0 until it has a model.
   bool is_model_pinned;
-  int64_t response_changes;  // How many were ever stored, regraded, voided or erased.
+  int64_t response_changes;  // Responses ever stored, regraded, voided or erased.
   int64_t erasure_count;
   absl::Time created_at;
 };
@@ -45,7 +45,7 @@ struct Course {
 absl::StatusOr<Course> CreateCourse(Database& database, std::string_view id,
                                     const CourseSettings& settings);
 absl::StatusOr<Course> GetCourse(Database& database, std::string_view id);
-// Without `among`, of all courses.
+// Lists the courses in `among`, or all courses if it is absent.
 absl::StatusOr<std::vector<Course>> ListCourses(
     Database& database, const std::optional<std::vector<std::string>>& among,
     std::string_view after_id, int limit);

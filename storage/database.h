@@ -21,7 +21,8 @@ using Transaction = pqxx::transaction_base;
 struct Connection;
 class Pool;
 
-// OK for as long as somebody wants the work's result, and then why not. Any thread may ask.
+// Returns OK while the work's result is still wanted, and otherwise the reason why it is not. Any
+// thread may call it.
 using Cancellation = std::function<absl::Status()>;
 
 struct PoolUse {
@@ -30,14 +31,14 @@ struct PoolUse {
   int waiting;  // Threads that want a connection.
 };
 
-// A way to one Postgres database. Copies share a pool of connections, which are opened as they are
-// needed. Thread-safe.
+// A handle to one Postgres database. Copies share a pool of connections, which are opened as they
+// are needed. Thread-safe.
 class Database {
  public:
   // `url` is a libpq connection string or URI.
   explicit Database(std::string url, int max_connections = 16);
 
-  // A copy whose work ends, in Postgres too, soon after `cancellation` does.
+  // Returns a copy whose statements are stopped soon after `cancellation` returns an error.
   Database With(Cancellation cancellation) const;
   absl::Status CheckCancellation() const {
     return cancellation_ ? cancellation_() : absl::OkStatus();

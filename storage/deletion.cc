@@ -63,7 +63,8 @@ absl::StatusOr<Erasure> EraseStudent(Database& database, std::string_view course
   return Transact<Writing>(database, [&](Transaction& transaction) -> absl::StatusOr<Erasure> {
     ABSL_ASSIGN_OR_RETURN(Course course, HoldCourse(transaction, course_id));
     Erasure erasure;
-    // Rows before the course, as all writers lock them; then whatever was committed in between.
+    // Locks responses before the course, as all writers do. A second pass then deletes the
+    // responses that were committed in between.
     int64_t scored = DeleteStudent(transaction, course.key, student_id, erasure);
     ABSL_ASSIGN_OR_RETURN(course, LockCourse(transaction, course_id));
     scored += DeleteStudent(transaction, course.key, student_id, erasure);
@@ -87,7 +88,8 @@ absl::Status DeleteCourse(Database& database, std::string_view course_id) {
     return absl::OkStatus();
   }));
   return Transact<Writing>(database, [&](Transaction& transaction) {
-    // This waits for all who hold the course, so the next statements see their rows.
+    // This waits for every transaction that holds the course, so the next statements see their
+    // rows.
     Run(transaction, "SELECT pg_advisory_xact_lock(course_lock($1))", course_id);
     const pqxx::result deleted = Run(
         transaction, "DELETE FROM courses WHERE course_id = $1 RETURNING course_key", course_id);

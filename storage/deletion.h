@@ -7,7 +7,7 @@
 
 #include "storage/database.h"
 
-// All that removes data for good.
+// The operations that delete data permanently.
 namespace cogd::storage {
 
 struct Erasure {

@@ -11,9 +11,9 @@
 namespace cogd::storage {
 namespace {
 
-// Batches that share event ids wait for each other; inserting in one order keeps that from becoming
-// a deadlock. The course is locked last, so that its writers overlap in all but their commits. The
-// subqueries hide the arrays' lengths, for each of which Postgres would plan again.
+// Batches that share event ids wait for each other, and inserting in one order keeps that from
+// becoming a deadlock. The course is locked last, so that its writers run concurrently until they
+// commit. The subqueries hide the arrays' lengths, so that Postgres can reuse one plan.
 constexpr const char* kInsertNew = R"sql(
     WITH course AS (
         SELECT course_key, watermark, nextval('response_arrivals') AS base
@@ -85,7 +85,8 @@ std::vector<Receipt> ToReceipts(pqxx::row_ref row, std::span<const Batch> batche
   return receipts;
 }
 
-// The first place of each event id, in kInsertNew's order but for those without one.
+// Returns the first position of each event id, sorted by id as in kInsertNew, and the positions of
+// the responses that have no id.
 std::vector<int> PlacesToCopy(Batch batch) {
   std::vector<int> places(batch.size());
   std::iota(places.begin(), places.end(), 0);
@@ -101,7 +102,8 @@ std::vector<int> PlacesToCopy(Batch batch) {
 // False if an event id is taken, which ends the transaction.
 bool TryCopy(Transaction& transaction, int64_t course_key, Batch batch,
              std::span<const int> places) try {
-  // A retry shows at its ends, and so need not leave an error in Postgres's log.
+  // Checking the batch's first and last rows detects most retries without an error in Postgres's
+  // log.
   const auto [is_retry, base, now] = Run(transaction, R"sql(
       SELECT EXISTS (SELECT FROM responses WHERE course_key = $1 AND event_id = $2)
              OR EXISTS (SELECT FROM responses WHERE course_key = $1 AND event_id = $3),

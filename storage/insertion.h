@@ -20,13 +20,13 @@ struct Receipt {
   int64_t watermark;
 };
 
-// Both store, in one commit, the responses whose event ids are not taken, and call the others
-// conflicting. Each batch that stores any raises the watermark by one.
+// Both functions store, in one commit, the responses whose event ids are new, and report the others
+// as conflicting. Each batch that stores a response raises the watermark by one.
 
-// In one round trip.
+// Takes one round trip.
 absl::StatusOr<std::vector<Receipt>> InsertBatches(Database& database, std::string_view course_id,
                                                    std::span<const Batch> batches);
-// Through COPY, unless an event id turns out to be stored already.
+// Uses COPY, unless an event id turns out to be stored already.
 absl::StatusOr<Receipt> CopyBatch(Database& database, std::string_view course_id, Batch batch);
 
 }  // namespace cogd::storage

@@ -20,17 +20,18 @@ struct Lease {
   std::string course_id;
   int64_t job_id;
   int attempt;
-  std::string last_cause;  // Why the attempt before ended, if its worker could say.
+  std::string last_cause;  // Why the previous attempt ended, if its worker reported that.
 };
 
 // Takes the oldest job that is waiting or whose lease has run out, unless its course is being
 // trained.
 absl::StatusOr<std::optional<Lease>> ClaimJob(Database& database, absl::Duration lease_time);
 
-// Returns when a job is queued or the time is up. Only a hint: a job queued just before is missed.
+// Returns when a job is queued or the time is up. It misses a job that was queued just before the
+// call, so callers must also poll.
 absl::Status WaitForJob(Database& database, absl::Duration timeout);
 
-// The rest are fenced: without a live lease they change nothing and return ABORTED.
+// The functions below are fenced: without a live lease they change nothing and return ABORTED.
 
 // Returns the course's erasure count, which tells whether the job's data is still fit to use.
 absl::StatusOr<int64_t> RenewLease(Database& database, const Lease& lease,

@@ -96,7 +96,7 @@ absl::StatusOr<Job> QueueJob(Database& database, std::string_view course_id) {
 }
 
 absl::Status QueueDueJobs(Database& database) {
-  // Without locks, so that looking never holds up a writer.
+  // This query takes no locks, so it never delays a writer.
   const std::string sql =
       absl::StrCat("SELECT course_key FROM courses WHERE", kIsDue,
                    " AND (training_due_since IS NULL OR", kHasWaitedEnough, R"sql()

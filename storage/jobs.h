@@ -11,7 +11,7 @@
 
 #include "storage/database.h"
 
-// Training jobs as those who ask for them see them. The workers' side is in job_queue.h.
+// Training jobs as clients see them. The workers' side is in job_queue.h.
 namespace cogd::storage {
 
 enum class JobState : uint8_t { kWaiting, kRunning, kSucceeded, kFailed, kCancelled, kRejected };

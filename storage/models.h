@@ -29,15 +29,14 @@ struct ModelSummary {
   bool has_snapshots;
 };
 
-// Stores a model and its snapshots, makes it the active one unless another is pinned, and ends the
-// job: all of that or, on any error, none. A model with a rejection is only stored. ABORTED
-// without a live lease, and FAILED_PRECONDITION if a student was erased since `trained_on` was
-// read. Returns the model's version.
+// In one transaction, stores a model and its snapshots, makes it active unless another is pinned,
+// and ends the job. A rejected model is only stored. Returns the model's version, ABORTED without a
+// live lease, or FAILED_PRECONDITION if a student was erased since `trained_on` was read.
 absl::StatusOr<int64_t> PublishModel(Database& database, const Lease& lease,
                                      const TrainingData& trained_on, std::string_view model_bytes,
                                      const GateResult& gate_result, DiagnoseStudent diagnose);
 
-// Version 0 leaves the active model. Returns the course as it is then.
+// Version 0 keeps the active model. Returns the updated course.
 absl::StatusOr<Course> ActivateModel(Database& database, std::string_view course_id,
                                      int64_t version, bool pin);
 

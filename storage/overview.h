@@ -9,13 +9,13 @@
 
 #include "storage/database.h"
 
-// How a whole installation stands, for its monitoring.
+// The state of a whole installation, for monitoring.
 namespace cogd::storage {
 
 struct CourseOverview {
   std::string id;
   int64_t responses_since_training;  // Stored or corrected since the active model's data was read.
-  bool has_last_job_failed;          // Or been rejected.
+  bool has_last_job_failed;          // A rejected job counts as failed.
   // Of the active model.
   std::optional<double> model_age_seconds;
   std::optional<double> log_loss;
@@ -27,7 +27,7 @@ struct Overview {
   int64_t running_jobs;
   double longest_wait_seconds;  // Among the jobs that a free worker would take.
   int64_t course_count;
-  std::vector<CourseOverview> courses;  // Those that were written to last.
+  std::vector<CourseOverview> courses;  // The most recently written ones.
 };
 
 absl::StatusOr<Overview> ReadOverview(Database& database, int max_courses);

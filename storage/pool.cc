@@ -79,7 +79,7 @@ void Pool::Watch() {
 
 void Pool::AbortCancelledWork() {
   for (Checkout* checkout : checkouts_) {
-    // Young work is left to end by itself, which is cheaper than a new connection.
+    // Work that has only just started is left to finish, which is cheaper than a new connection.
     if (checkout->connection == nullptr || Clock::now() - checkout->start < kWatchInterval)
       continue;
     checkout->abort_reason.Update(is_silent_ ? SilenceError()

@@ -15,15 +15,15 @@
 
 namespace cogd::storage {
 
-// Lends connections, and cuts those whose owner has lost cancellation. When work is slow it asks
-// whether Postgres still answers; while it does not, all work is refused. Thread-safe.
+// Lends connections, and cuts those whose work has been cancelled. When work is slow, it checks
+// whether Postgres still answers, and refuses all work until it does. Thread-safe.
 class Pool {
  public:
   using Clock = std::chrono::steady_clock;
 
   struct Checkout {
     const Database* owner;
-    std::unique_ptr<Connection> connection;  // Null if there is room for one, but none is open.
+    std::unique_ptr<Connection> connection;  // Null until a connection is opened for this checkout.
     Clock::time_point start;
     absl::Status abort_reason;  // Why the pool has cut the connection.
   };
@@ -31,7 +31,7 @@ class Pool {
   Pool(std::string url, int max_connections);
   ~Pool();
 
-  // If this succeeds, the checkout must stay where it is until Release.
+  // If this succeeds, the checkout must not be moved until Release.
   absl::Status Acquire(Checkout& checkout);
   // Throws pqxx::failure.
   void Reconnect(Checkout& checkout);

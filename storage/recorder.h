@@ -27,7 +27,8 @@ class Recorder {
   struct Write {
     const Database* database;
     Batch batch;
-    bool is_taken = false;  // Into a commit, which reads `batch` until it sets the receipt.
+    // It has joined a commit, which reads `batch` until it sets the receipt.
+    bool is_taken = false;
     std::optional<absl::StatusOr<Receipt>> receipt;
     std::condition_variable wake;
   };

@@ -55,7 +55,7 @@ absl::Status WriteSnapshots(Transaction& transaction, int64_t course_key, int64_
 absl::StatusOr<std::vector<Snapshot>> ListSnapshots(Database& database, int64_t course_key,
                                                     const SnapshotKey& filter,
                                                     const SnapshotKey& after, int limit) {
-  // Model by model, so that the primary key serves both kinds of filter.
+  // This reads one model at a time, so that the primary key serves both kinds of filter.
   return SelectAll(database, ToSnapshot, R"sql(
       SELECT page.*, concept_ids, unix_micros(created_at) AS created_at
       FROM models, LATERAL (

@@ -57,7 +57,8 @@ absl::StatusOr<std::vector<Value>> SelectAll(Database& database, Value (*convert
   });
 }
 
-// For the few statements that cost less to run than to plan. One name stands for one `sql`.
+// For the few statements that cost less to run than to plan. Each name must always be used with the
+// same `sql`.
 template <typename Result, typename Convert, typename... Values>
 absl::StatusOr<Result> RunPrepared(Database& database, const char* name, const std::string& sql,
                                    const Convert& convert, const Values&... values) {

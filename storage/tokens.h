@@ -15,7 +15,7 @@
 // Bearer tokens. Only the hash of a token's secret is stored.
 namespace cogd::storage {
 
-// Each may do all that those before it may.
+// Each role includes the rights of the roles before it.
 enum class Role : uint8_t { kRead, kWrite, kAdmin };
 inline constexpr std::array<std::string_view, 3> kRoleNames = {"read", "write", "admin"};
 
@@ -25,7 +25,7 @@ Role RoleNamed(std::string_view name);
 
 struct Grant {
   Role role = Role::kRead;
-  std::optional<std::vector<std::string>> course_ids;  // Without a list, every course.
+  std::optional<std::vector<std::string>> course_ids;  // Absent for a grant on every course.
 };
 
 struct Token {
@@ -47,7 +47,7 @@ struct IssuedToken {
 absl::StatusOr<IssuedToken> CreateToken(Database& database, std::string_view name,
                                         const Grant& grant);
 absl::Status RevokeToken(Database& database, int64_t token_id);
-// Revoked ones too, the oldest first.
+// Lists all tokens, including revoked ones, oldest first.
 absl::StatusOr<std::vector<Token>> ListTokens(Database& database);
 // Rises whenever a token is created or revoked.
 absl::StatusOr<int64_t> CountTokenChanges(Database& database);

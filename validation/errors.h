@@ -15,13 +15,14 @@ inline constexpr std::string_view kReasonPayload = "cogd/reason";
 // INVALID_ARGUMENT, with the message "`field` `fault`", as in "student_id is empty".
 absl::Status BadField(std::string_view field, std::string_view fault);
 
-// Says where an error is, as in "updates[3]" or "answers.csv line 14". OK stays OK.
+// Adds the place of an error to its message, as in "updates[3]" or "answers.csv line 14". An OK
+// status is unchanged.
 absl::Status At(std::string_view place, const absl::Status& status);
 absl::Status At(std::string_view list, int index, const absl::Status& status);
 
 absl::Status WithReason(std::string_view reason, absl::Status status);
 
-// The boundary with model/, which throws.
+// Converts the exceptions that model/ throws into a status.
 template <typename Call>
 absl::StatusOr<std::invoke_result_t<Call>> Catching(absl::StatusCode code, const Call& call) {
   try {

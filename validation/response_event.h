@@ -11,7 +11,7 @@ namespace cogd {
 struct ResponseEvent {
   std::string student_id;
   Response response;
-  std::string event_id;  // Empty for none.
+  std::string event_id;  // Empty if the caller gave none.
   int64_t revision = 0;
 
   bool operator==(const ResponseEvent&) const = default;

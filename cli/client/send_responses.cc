@@ -40,8 +40,8 @@ class Sender {
     while (!batch.lines.empty()) {
       batch.request.set_course_id(course_id);
       if (!stream->Write(batch.request)) break;
-      Batch next =
-          batch.fault.ok() ? ReadBatch() : Batch{.fault = batch.fault};  // While the server works.
+      // Reads the next batch while the server works.
+      Batch next = batch.fault.ok() ? ReadBatch() : Batch{.fault = batch.fault};
       v1::ImportResponsesResponse reply;
       if (!stream->Read(&reply)) break;
       for (int i = 0; i < reply.results_size(); ++i) {
@@ -104,7 +104,7 @@ class Sender {
     if (faults_.size() > kMaxListedRows) faults_.erase(std::prev(faults_.end()));
   }
 
-  // In round numbers, since a log gets a line for each stage and a pipe has no size to show.
+  // The count is rounded, because a log gets a line for each stage and a pipe has no known size.
   std::string Stage() const {
     const int64_t hundred_thousands = (tally_.accepted + tally_.duplicate) / 100'000;
     return hundred_thousands == 0 ? "importing"

@@ -6,11 +6,11 @@
 
 namespace cogd {
 
-// Where a server is, and what to show it.
+// A server's address, and the credentials for it.
 struct ServerAccess {
   std::string address = kDefaultAddress;
   std::string token;
-  bool uses_tls = false;  // Any of the rest, which are in PEM, implies it.
+  bool uses_tls = false;  // Setting any of the PEM fields below also turns TLS on.
   std::string authority;
   std::string certificate;
   std::string key;

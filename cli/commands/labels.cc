@@ -20,8 +20,8 @@ bool IsLabelled(const v1::Exercise& exercise) {
          exercise.concepts(0).source() == v1::ExerciseConcept::SOURCE_GIVEN;
 }
 
-// The id and the probability of the inferred concept at a rank; blank where nothing tells it from
-// the last.
+// The id and the probability of the inferred concept at a rank. Both are blank if it is no likelier
+// than the last concept.
 void AddGuess(const v1::Exercise& exercise, int rank, std::vector<Cell>& row) {
   const auto& guesses = exercise.concepts();
   const bool is_told =
@@ -36,7 +36,7 @@ std::string_view NameOf(v1::LabelSuggestion::Reason reason) {
   return reason == v1::LabelSuggestion::REASON_UNSURE ? "unsure" : "representative";
 }
 
-// A row for each of its labels and ruled-out concepts, side by side, and at least one.
+// Adds at least one row for an exercise, with its labels and its ruled-out concepts side by side.
 void AddSheetRows(const v1::Exercise& exercise, TableWriter& table) {
   const int given = IsLabelled(exercise) ? exercise.concepts_size() : 0;
   const int ruled_out = exercise.ruled_out_concept_ids_size();

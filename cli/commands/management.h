@@ -35,7 +35,7 @@ absl::Status CancelJob(const ClientOptions& options, int64_t job_id);
 absl::Status PrintModels(const ClientOptions& options);
 absl::Status ActivateModel(const ClientOptions& options, int64_t version, bool pin);
 
-// What is empty matches all.
+// An empty field matches every response.
 struct ResponseChoice {
   std::string student_id;
   std::string exercise_id;

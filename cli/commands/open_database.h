@@ -12,11 +12,11 @@ namespace cogd {
 
 struct DatabaseChoice {
   std::string data_folder = "cogd-data";
-  std::string url;  // Empty: the embedded Postgres.
+  std::string url;  // If it is empty, the embedded Postgres is used.
 };
 
 struct OpenDatabase {
-  std::unique_ptr<storage::EmbeddedPostgres> postgres;  // If this process had to start it.
+  std::unique_ptr<storage::EmbeddedPostgres> postgres;  // Null unless this process started it.
   std::string url;
 
   absl::Status Migrate() const;
@@ -24,8 +24,8 @@ struct OpenDatabase {
 
 enum class FolderUse : uint8_t {
   kOwn,       // No other process may be using it.
-  kShare,     // If a server is using it, through that server's Postgres.
-  kExisting,  // The same, and it must have data already.
+  kShare,     // If a server is using it, that server's Postgres is used.
+  kExisting,  // Like the one above, but it must have data already.
 };
 
 absl::StatusOr<OpenDatabase> Open(const DatabaseChoice& choice, FolderUse use);

@@ -61,7 +61,7 @@ absl::Status Serve(const ServeOptions& options) {
       ExposeMetrics(is_default ? kDefaultMetricsAddress : options.metrics_address, metrics,
                     [&](Gauges& gauges) { server->Report(gauges); });
   if (!endpoint.ok()) {
-    // A port that nobody asked for is no reason to refuse a second server on this machine.
+    // A busy default port must not keep a second server on this machine from starting.
     if (!is_default) return endpoint.status();
     Log(absl::LogSeverity::kWarning, endpoint.status().message());
   }

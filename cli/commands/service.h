@@ -22,7 +22,8 @@ struct ServeOptions {
   ServerOptions server;
   WorkerOptions worker;
   bool without_worker = false;
-  std::string metrics_address;  // Empty: for a server the default, if it is free.
+  // If it is empty, a server uses the default address if that is free.
+  std::string metrics_address;
   LogFormat log_format = LogFormat::kText;
 };
 

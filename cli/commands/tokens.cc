@@ -23,7 +23,7 @@ absl::Status WithTokens(const DatabaseChoice& choice, FolderUse use,
   return work(database);
 }
 
-// So that the next command finds the servers up to date.
+// Waits until the servers have refreshed their tokens, so that the next command sees the change.
 void WaitForServers() { absl::SleepFor(3 * LiveTokens::kRefreshInterval); }
 
 }  // namespace
@@ -41,7 +41,7 @@ absl::Status CreateToken(const TokenOptions& options) {
                       ABSL_ASSIGN_OR_RETURN(const storage::IssuedToken token,
                                             storage::CreateToken(database, options.name, grant));
                       WaitForServers();
-                      // By default the secret alone, for a shell to capture.
+                      // By default only the secret is printed, so that a shell can capture it.
                       if (options.format == Format::kTable) {
                         std::cerr << "This is token " << token.id << ". It is shown only once.\n";
                         return (std::cout << token.secret << '\n').flush()

@@ -11,7 +11,7 @@ namespace cogd {
 // Takes a decimal point or comma, and true or false for 1 or 0.
 absl::StatusOr<std::optional<double>> ParseNumber(std::string_view column, std::string_view cell);
 
-// Whether a cell of a matrix is blank, or has a statistics program's word for that.
+// Whether a cell of a matrix is blank, or has a word such as NA that means a missing value.
 bool IsMissing(std::string_view cell);
 
 absl::Status BadCell(std::string_view column, std::string_view cell, std::string_view fault);

@@ -26,8 +26,8 @@ void Insert(int leaf, std::vector<int>& leaves) {
 absl::Status AddListRow(const CsvReader& row, LabelFile& file) {
   const std::string_view given = row["concept_id"];
   const std::string_view ruled_out = row["ruled_out_concept_id"];
-  // A blank is a row left to do, unless it was exported with a label that someone has since
-  // deleted.
+  // A blank cell means that the row is not labelled yet, unless the row was exported with a label
+  // that someone has since deleted.
   if (given.empty() && ruled_out.empty() && !absl::EqualsIgnoreCase(row["source"], "given")) {
     return absl::OkStatus();
   }
@@ -54,7 +54,7 @@ absl::Status ReadList(const CourseFiles& files, LabelFile& file) {
   return row.ForEach([&] { return AddListRow(row, file); });
 }
 
-// `leaves` has one for each of the matrix's columns.
+// `leaves` has the leaf of each of the matrix's columns.
 absl::Status AddMatrixRow(const CsvReader& row, const std::vector<int>& leaves, LabelFile& file) {
   ABSL_RETURN_IF_ERROR(CheckId("exercise_id", row["exercise_id"]));
   for (size_t column = 0; column < leaves.size(); ++column) {
@@ -70,7 +70,7 @@ absl::Status AddMatrixRow(const CsvReader& row, const std::vector<int>& leaves, 
   return absl::OkStatus();
 }
 
-// As other headers, it may be in any letter case, where that leaves no doubt.
+// Like other headers, a concept's id may be in any letter case, unless that is ambiguous.
 absl::StatusOr<int> LeafForColumn(const ConceptTree& tree, const std::string& name) {
   if (tree.FindNode(name)) return LeafForLabel(tree, name);
   const auto is_alike = [&](const Concept& node) { return absl::EqualsIgnoreCase(node.id, name); };

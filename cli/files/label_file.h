@@ -10,8 +10,8 @@ namespace cogd {
 
 struct LabelFile {
   ConceptTree tree;
-  LabelsByExercise labels;     // Of each exercise that the file says something about.
-  bool has_ruled_out = false;  // Whether it has a column for that.
+  LabelsByExercise labels;     // An entry for each exercise that the file says something about.
+  bool has_ruled_out = false;  // Whether the file has a column of ruled-out concepts.
 };
 
 // Reads a list of labels or a Q-matrix, if there is one. The result has `tree` or, if that is

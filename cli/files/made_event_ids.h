@@ -15,8 +15,7 @@ namespace cogd {
 class MadeEventIds {
  public:
   // `row` is the whole row that the response is from. Rows that differ only in other columns, such
-  // as a concept, get one id. Rows that are wholly alike and have no time are attempts of their
-  // own.
+  // as a concept, get one id. Identical rows without a time are separate attempts.
   std::string For(const ResponseEvent& event, std::span<const std::string> row);
 
  private:

@@ -23,7 +23,7 @@ void AddMegabytes(CLI::App& command, const char* flag, int64_t& bytes, const std
       ->check(CLI::Range(1, 1 << 24));
 }
 
-// What a server and a worker both take.
+// The flags that a server and a worker share.
 void AddProcess(CLI::App& command, ServeOptions& options) {
   AddText(command, "--metrics-listen", options.metrics_address, "HOST:PORT",
           "Where to serve /metrics");

@@ -24,7 +24,7 @@ class Bank {
     return known ? *known : known_count() + unknown_ids_.Add(id);
   }
 
-  // Each of their exercises once, in ascending order.
+  // Returns the numbers of the attempts' exercises, each once and in ascending order.
   std::vector<int> AddAll(std::span<const Response> attempts) {
     std::vector<int> numbers;
     numbers.reserve(attempts.size());

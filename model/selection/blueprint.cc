@@ -6,7 +6,7 @@
 namespace cogd {
 namespace {
 
-// Meeting overlapping quotas is NP-hard, so the kinds that searches may look at are limited.
+// Meeting overlapping quotas is NP-hard, so a search may look at only so many kinds.
 constexpr int64_t kMaxWork = 10'000'000;
 // Trying one more kind may take this many times the work of the first search.
 constexpr int64_t kWorkPerTry = 8;
@@ -138,7 +138,8 @@ std::optional<Blueprint::Plan> Blueprint::PlanAfter(int kind) {
   return plan;
 }
 
-// Depth first. Each step takes one of a kind or, coming back to it, takes no more of that kind.
+// The search is depth first. Each step takes one exercise of a kind or, when it backtracks, gives
+// up that kind.
 std::optional<Blueprint::Plan> Blueprint::Search(int slots, int64_t& work) {
   struct Step {
     int kind;
@@ -184,7 +185,8 @@ std::vector<int> Blueprint::Supplies() const {
   return supplies;
 }
 
-// Of the quota with the least to spare, the kind that counts towards the most minimums.
+// Chooses the quota with the least to spare, and then its kind that counts towards the most
+// minimums.
 std::optional<int> Blueprint::NextKind(int slots) const {
   const std::vector<int> supplies = Supplies();
   int tightest = 0;

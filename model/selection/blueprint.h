@@ -14,7 +14,7 @@
 
 namespace cogd {
 
-// Names the constraints.
+// Its message names the constraints that cannot be met.
 class UnmetConstraints : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -33,7 +33,7 @@ class Blueprint {
   bool HasUnmetMinimum() const;
 
   // Looks for a way to meet the minimums with at most `slots` of the `candidates`, and throws
-  // UnmetConstraints if it finds none. Must come before the two below.
+  // UnmetConstraints if it finds none. Call it before the two methods below.
   void Start(std::span<const int> candidates, int slots);
   // While a minimum is unmet, only exercises that count towards one are admitted.
   bool Admits(int exercise);
@@ -65,7 +65,7 @@ class Blueprint {
 
   // Gives up when `work` runs out.
   std::optional<Plan> Search(int slots, int64_t& work);
-  // The kind to try next; nothing at a dead end.
+  // Returns the kind to try next, or nothing at a dead end.
   std::optional<int> NextKind(int slots) const;
   std::vector<int> Supplies() const;
   std::optional<Plan> PlanAfter(int kind);

@@ -10,8 +10,8 @@
 
 namespace cogd {
 
-// A model's response curves, packed. A selection reads them all, and is bound by how much memory
-// they take. Any number past the model's exercises stands for the unknown one.
+// A model's response curves, packed tightly because a selection reads them all and memory bandwidth
+// limits its speed. Any number past the model's exercises means the unknown exercise.
 class CurveTable {
  public:
   struct Curve {

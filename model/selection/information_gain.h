@@ -23,7 +23,8 @@ class InformationGain {
   // By exercise.
   struct Forecast {
     Eigen::ArrayXf kappa;
-    // The share of the targets' variance, summed on the scale of proficiency, that would go.
+    // The share of the targets' variance, on the scale of proficiency, that the answer would
+    // remove.
     Eigen::ArrayXf gain;
   };
 
@@ -33,7 +34,7 @@ class InformationGain {
 
   Forecast ForecastFor(std::span<const int> exercises);
 
-  // Later forecasts take this exercise as answered, one way or the other.
+  // Makes later forecasts assume that this exercise has been answered.
   void Expect(int exercise);
 
  private:

@@ -27,7 +27,7 @@ struct Quota {
 struct Constraints {
   std::optional<ExerciseIds> pool;  // Without one, all of the model's exercises.
   ExerciseIds excluded;
-  bool allows_repeats = false;  // Of the history, never of the test.
+  bool allows_repeats = false;  // Repeats of the history. The test's exercises are never repeated.
   std::vector<Quota> quotas;
   std::vector<ExerciseIds> enemy_sets;
   int draw_from_best = 1;
@@ -43,7 +43,7 @@ struct StoppingRule {
 
 struct SelectionRequest {
   std::vector<Response> history;  // Before the test, earliest first. It may repeat the test.
-  std::vector<Response> test;     // What lengths, quotas and enemy sets are about.
+  std::vector<Response> test;     // Lengths, quotas and enemy sets count only these answers.
   int count = 1;
   Goal goal = Goal::kMeasure;
   std::vector<int> nodes;  // The goal's concepts; none means every leaf.

@@ -17,19 +17,19 @@ struct Pick {
   std::string exercise_id;
   const Exercise* exercise;  // In the model.
   double predicted_score;
-  double expected_gain;  // Once the picks before it are answered.
+  double expected_gain;  // It assumes that the earlier picks have been answered.
 };
 
 struct Selection {
   std::vector<int> nodes;              // The goal's concepts.
   std::vector<Proficiency> diagnosis;  // By node of the tree.
   StopReason stop_reason = StopReason::kNone;
-  std::vector<Pick> picks;  // Empty just if there is a reason to stop.
-  std::string shortage;     // What became of the pool, if it ran out.
+  std::vector<Pick> picks;  // Empty exactly when there is a reason to stop.
+  std::string shortage;     // Why the pool ran out, if it did.
 };
 
-// Says whether a test can stop, and otherwise what to ask next. One request always gives one
-// selection. `curves` are the model's. Throws UnmetConstraints.
+// Says whether a test can stop, and otherwise what to ask next. The same request always gives the
+// same selection. `curves` must be the model's. Throws UnmetConstraints.
 Selection SelectNext(const Model& model, const CurveTable& curves, const SelectionRequest& request);
 
 }  // namespace cogd

@@ -17,7 +17,7 @@ namespace cogd {
 namespace {
 
 constexpr int kMaxFallbacks = 100;
-// What an id or a small list takes in a container, beyond its content.
+// The overhead of an id or a small list in a container.
 constexpr int64_t kEntryBytes = 64;
 
 absl::StatusOr<TrainedModel> LoadLastGood(storage::Database& database,
@@ -29,7 +29,7 @@ absl::StatusOr<TrainedModel> LoadLastGood(storage::Database& database,
   for (const storage::ModelSummary& each : earlier) {
     absl::StatusOr<TrainedModel> fallback = LoadModel(database, course.key, each.version);
     if (absl::IsDataLoss(fallback.status())) continue;
-    // Without a stand-in, it is the failing calls that tell.
+    // If no earlier model can serve instead, each failing call reports the damage.
     Log(absl::LogSeverity::kError, "a model is damaged",
         {{"course", course.id}, {"error", wanted.status().message()}});
     return fallback;

@@ -26,22 +26,22 @@ struct TrainedModel {
 absl::StatusOr<TrainedModel> LoadModel(storage::Database& database, int64_t course_key,
                                        int64_t version);
 
-// One of a course's models under its present concepts and labels. Immutable.
+// One of a course's models, adapted to the course's current concepts and labels. Immutable.
 struct CourseView {
   storage::Catalog catalog;
   std::shared_ptr<const TrainedModel> trained;  // Null until the course is trained.
   int64_t model_version = 0;
-  std::optional<Model> model;             // `trained`, relabelled.
-  CurveTable curves;                      // The model's.
-  std::vector<std::string> exercise_ids;  // The trained and the labelled ones, sorted.
+  std::optional<Model> model;             // `trained` with the current labels applied.
+  CurveTable curves;                      // The curves of `model`.
+  std::vector<std::string> exercise_ids;  // The trained and the labelled exercises, sorted.
 
   // An estimate of the memory that it holds.
   int64_t CountBytes() const;
 };
 
-// The view of a model, or of none if `version` is 0. If that model is damaged, the
-// last good one before it stands in. `earlier`, if any, is a view of the same under another
-// catalog.
+// Loads the view of a model, or a view without a model if `version` is 0. If that model is damaged,
+// the last good one before it is used instead. `earlier`, unless null, is a view of the same model
+// under older concepts and labels.
 absl::StatusOr<CourseView> LoadView(storage::Database& database, const storage::Course& course,
                                     int64_t version, const CourseView* earlier);
 

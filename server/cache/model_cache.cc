@@ -11,7 +11,7 @@
 namespace cogd {
 namespace {
 
-// For a course's older models, which are kept for the tests that have pinned them.
+// Limits on a course's older models, which are kept for the tests that have pinned them.
 constexpr int kMaxModelsPerCourse = 8;
 constexpr absl::Duration kMaxIdleTime = absl::Minutes(10);
 
@@ -114,7 +114,8 @@ absl::StatusOr<ModelCache::View> ModelCache::Load(storage::Database& database, c
 
 void ModelCache::Keep(const Key& key, const storage::Course& course, const View& view) {
   const int64_t bytes = view->CountBytes();
-  std::vector<View> dropped;  // Freed after the lock, which every request takes.
+  // These are freed after the lock is released, because every request needs it.
+  std::vector<View> dropped;
   const absl::MutexLock lock(mutex_);
   Entry& kept = entries_[key];
   dropped.push_back(kept.view);

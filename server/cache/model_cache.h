@@ -19,7 +19,7 @@
 
 namespace cogd {
 
-// Keeps the views that were used last. Nothing is ever invalidated, since the course's row says
+// Keeps the most recently used views. Nothing is ever invalidated, since the course's row says
 // whether a view is current. A `pinned_version` of 0 means the active model. Thread-safe.
 class ModelCache {
  public:
@@ -28,12 +28,13 @@ class ModelCache {
   // The view that was loaded last is kept even if it is larger than `max_bytes`.
   explicit ModelCache(int64_t max_bytes) : max_bytes_(max_bytes) {}
 
-  // A model's view under a catalog at least as new as `course`. Nothing stands in for a pinned one.
+  // Returns a view whose concepts and labels are at least as new as `course`. A pinned model is
+  // never replaced by another, even if it is damaged.
   absl::StatusOr<View> Get(storage::Database& database, const storage::Course& course,
                            int64_t pinned_version);
   // Null if Get would wait or fail.
   View Peek(const storage::Course& course, int64_t pinned_version);
-  // For when the course's row cannot be read: the row and the view as they were last used.
+  // Returns the course's row and view as they were last used, for when the row cannot be read.
   std::optional<std::pair<storage::Course, View>> Recall(std::string_view course_id,
                                                          int64_t pinned_version);
 

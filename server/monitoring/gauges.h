@@ -12,7 +12,7 @@
 
 namespace cogd {
 
-// The values that one scrape reads off.
+// The current values that one scrape collects.
 class Gauges {
  public:
   template <typename Number>
@@ -30,7 +30,8 @@ class Gauges {
   std::vector<prometheus::MetricFamily> families_;
 };
 
-// The queue and the courses that were written to last. Every server of a database reads the same.
+// Adds the gauges of the job queue and of the most recently written courses. All servers of one
+// database report the same values.
 void ReadInstallation(const storage::Database& database, int max_courses, Gauges& gauges);
 
 }  // namespace cogd

@@ -21,8 +21,8 @@ struct MethodMetrics {
   prometheus::Histogram* seconds;
 };
 
-// What a process counts as it happens; what it can read off is in gauges.h. No label here holds a
-// user's text. Thread-safe.
+// The counters and histograms of a process. Values that are read at each scrape are in gauges.h. No
+// label here holds a user's text. Thread-safe.
 class Metrics {
  public:
   Metrics();

@@ -17,9 +17,9 @@ namespace cogd {
 // The role that an RPC needs, by its request's type. Nobody may call one that has no rule.
 std::optional<storage::Role> RoleFor(const google::protobuf::Descriptor& request);
 
-// The caller's grant, if it allows the request on the course. Without a course, only the role is
-// checked; without `tokens`, everybody may do everything. A refusal never depends on what is stored
-// about the course, so it does not tell whether there is one.
+// Returns the caller's grant if it allows the request on the course. Without a course, only the
+// role is checked. Without `tokens`, every call is allowed. A refusal never depends on stored data,
+// so it does not reveal whether the course exists.
 absl::StatusOr<std::shared_ptr<const storage::Grant>> Authorise(
     const LiveTokens* tokens, const grpc::ServerContextBase& context,
     const google::protobuf::Descriptor& request, std::optional<std::string_view> course_id);

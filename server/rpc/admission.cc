@@ -38,7 +38,7 @@ void ThreadPool::Schedule(absl::AnyInvocable<void()> task) {
 }
 
 void ThreadPool::Work() {
-  // Yields to the threads that read calls, or refusals would queue up behind the work.
+  // A lower priority lets the threads that read calls refuse excess calls promptly.
   constexpr int kNiceness = 10;
   std::ignore = nice(kNiceness);
   while (true) {

@@ -16,7 +16,7 @@
 // Keeps a server useful when it is asked for more than it can do. Both classes are thread-safe.
 namespace cogd {
 
-// A number of semaphore, beyond which callers are refused at once.
+// A counting semaphore that refuses a caller at once instead of making it wait.
 class Semaphore {
  public:
   struct Release {
@@ -24,10 +24,10 @@ class Semaphore {
   };
   using Permit = std::unique_ptr<Semaphore, Release>;
 
-  // `kind` is what takes a place, in the plural.
+  // `kind` names what is counted, in the plural, for the error message.
   Semaphore(int limit, std::string kind) : limit_(limit), kind_(std::move(kind)) {}
 
-  // RESOURCE_EXHAUSTED if none is free.
+  // Returns RESOURCE_EXHAUSTED if the limit is reached.
   absl::StatusOr<Permit> TryAcquire();
   int taken() const { return taken_; }
   int limit() const { return limit_; }
@@ -38,11 +38,12 @@ class Semaphore {
   std::atomic<int> taken_ = 0;
 };
 
-// Does a few tasks at once, in the order of their coming. With all at once, each would be slow.
+// A thread pool that starts tasks in the order of their arrival. Running only a few at once keeps
+// each of them fast.
 class ThreadPool {
  public:
   explicit ThreadPool(int thread_count);
-  // Does what is queued first.
+  // Finishes the queued tasks first.
   ~ThreadPool();
 
   void Schedule(absl::AnyInvocable<void()> task);

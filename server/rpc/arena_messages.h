@@ -7,7 +7,7 @@
 
 namespace cogd {
 
-// Gives a call's request and reply one block of memory, in place of one for each concept in them.
+// Allocates a call's request and reply in one arena, which saves an allocation for each concept.
 template <typename Request, typename Reply>
 class ArenaMessages final : public grpc::MessageAllocator<Request, Reply> {
  public:

@@ -45,7 +45,7 @@ std::string RequestIdOf(const grpc::ServerContextBase& context) {
   return absl::StrCat(absl::Hex(next++, absl::kZeroPad16));
 }
 
-// The messages of these never quote a request, and so never a student's id.
+// The messages of these errors never quote a request, so they never contain a student's id.
 bool ConcernsOperators(const absl::Status& status) {
   return absl::IsInternal(status) || absl::IsDataLoss(status) || absl::IsUnavailable(status) ||
          absl::IsResourceExhausted(status) || absl::IsDeadlineExceeded(status) ||

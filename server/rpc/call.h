@@ -25,7 +25,7 @@ namespace cogd {
 // What all calls of a server share.
 struct Backend {
   storage::Database database;
-  std::unique_ptr<LiveTokens> tokens;  // Null if calls need none.
+  std::unique_ptr<LiveTokens> tokens;  // Null if calls need no token.
   Semaphore calls;
   Semaphore streams;
   ModelCache models;
@@ -33,26 +33,26 @@ struct Backend {
   bool logs_every_call;
   RecentCourses recent_courses;
   storage::Recorder recorder;
-  ThreadPool pool;  // Last, since its tasks use the rest.
+  ThreadPool pool;  // Declared last, because its tasks use the other members.
 };
 
 // One RPC, from the check of its token to its status. A handler reaches the backend through this.
 class Call {
  public:
-  // `request` is the type of the RPC's requests. All three must outlive this.
+  // `request` is the type of the RPC's requests. All three arguments must outlive the call.
   Call(Backend& backend, grpc::ServerContextBase& context,
        const google::protobuf::Descriptor& request);
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
 
-  // These two never wait. The first also checks the id. A stream is authorised anew for each
-  // message, so it ends with its token.
+  // These two methods never wait. The first also checks the course's id. A stream is authorised
+  // again for each message, so it ends when its token is revoked.
   absl::Status Authorise(std::optional<std::string_view> course_id);
   absl::Status Admit(Semaphore& semaphore);
-  // For a stream: waits for a turn, and runs `work` unless the caller has given up by then.
+  // For a stream: waits for a free thread, and runs `work` unless the caller has given up by then.
   absl::Status RunOnPool(absl::FunctionRef<absl::Status()> work);
-  // For a unary call: admits it, and ends it when `work` has had its turn. It never waits, so a
-  // refusal costs no change of threads.
+  // For a unary call: admits it, queues `work`, and ends the call when `work` is done. It never
+  // waits, so a refusal needs no change of threads.
   static void Serve(std::unique_ptr<Call> call, grpc::ServerUnaryReactor& reactor,
                     std::optional<std::string_view> course_id,
                     absl::AnyInvocable<absl::Status(Call&)> work);
@@ -60,7 +60,7 @@ class Call {
   grpc::Status End(const absl::Status& status);
 
   Backend& backend() const { return *backend_; }
-  // Its work ends with the call's deadline or cancellation.
+  // Its queries stop when the call is cancelled or passes its deadline.
   storage::Database& database() { return database_; }
   const storage::Grant& grant() const { return *grant_; }
 

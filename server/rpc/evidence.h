@@ -21,7 +21,7 @@ struct Evidence {
 
   const storage::CourseSettings& settings() const { return stored.course.settings; }
 
-  // Says in a reply what it rests on.
+  // Sets the model version and the watermark that a reply is based on.
   template <typename Reply>
   void SetVersions(Reply& reply) const {
     reply.set_model_version(view->model_version);
@@ -31,12 +31,12 @@ struct Evidence {
 
 absl::StatusOr<Evidence> Gather(Call& call, const std::vector<std::string>& student_ids);
 
-// Of one student, who has no attempts if `student_id` is empty. A version of 0 pins no model.
-// Without a student, a loaded model serves while Postgres is down.
+// Gathers the evidence for one student, who has no attempts if `student_id` is empty. A version of
+// 0 means the active model. Without a student, a loaded model serves while Postgres is down.
 absl::StatusOr<Evidence> GatherForTest(Call& call, const std::string& student_id,
                                        int64_t model_version);
 
-// As GatherForTest without a student, but empty where that would wait or fail.
+// Like GatherForTest without a student, but returns nothing where that would wait or fail.
 std::optional<Evidence> GatherFromMemory(Call& call, int64_t model_version);
 
 absl::StatusOr<std::vector<Response>> ToResponses(

@@ -130,8 +130,8 @@ absl::Status Handle(Call& call, const v1::ListSuspectLabelsRequest& request,
   ABSL_ASSIGN_OR_RETURN(const Page page, Page::Of(request));
   ABSL_ASSIGN_OR_RETURN(const Evidence trained, Gather(call, {}));
   const Model& model = *trained.model;
-  // By odds and not by place, which would skip suspects when earlier ones are corrected. The bits
-  // of positive numbers are in the same order as they are.
+  // The cursor holds odds, because a position would skip suspects when earlier ones are corrected.
+  // The bit patterns of positive numbers sort in the same order as the numbers.
   const auto cursor_of = [&](const Suspect& suspect) {
     return Cursor{std::bit_cast<int64_t>(suspect.Odds()),
                   model.exercise_ids.ids()[suspect.exercise]};

@@ -30,7 +30,7 @@ inline absl::Status CheckIds(std::string_view field,
                              int limit = kMaxBatchIds) {
   ABSL_RETURN_IF_ERROR(CheckCount(field, ids.size(), limit));
   for (int i = 0; i < ids.size(); ++i) {
-    // Naming the place costs more than the check.
+    // The place is formatted only for an error, because that costs more than the check.
     if (!CheckId(field, ids[i]).ok()) return CheckId(absl::StrCat(field, "[", i, "]"), ids[i]);
   }
   return absl::OkStatus();

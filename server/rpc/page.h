@@ -33,7 +33,7 @@ class Page {
   }
 
   const Cursor& after() const { return after_; }
-  // For a list that counts down.
+  // The cursor's number, for a list in descending order.
   int64_t before() const { return after_.number == 0 ? INT64_MAX : after_.number; }
   // One more than the page holds, which shows whether another follows.
   int fetch_limit() const { return size_ + 1; }

@@ -87,7 +87,8 @@ absl::Status Import(Call& call, ImportStream& stream) {
     ABSL_RETURN_IF_ERROR(call.RunOnPool([&] { return Record(call, batch, reply); }));
     if (!stream.Write(reply)) return absl::CancelledError("the import was cancelled");
   }
-  // To Read, a message that fails to parse is the stream's end, but a part of it is left.
+  // Read reports a message that fails to parse as the end of the stream, but leaves part of it
+  // behind.
   if (batch.ByteSizeLong() == 0) return absl::OkStatus();
   return absl::InvalidArgumentError(
       "the first batch without a reply cannot be parsed; is an id not UTF-8?");
@@ -150,7 +151,7 @@ absl::Status Handle(Call& call, const v1::EraseStudentRequest& request,
   return absl::OkStatus();
 }
 
-// The stream is simpler with a thread of its own, so only the others are callbacks.
+// The streaming method is simpler on a thread of its own, so only the others use callbacks.
 class ResponseService final : public v1::ResponseService::WithCallbackMethod_RecordResponses<
                                   v1::ResponseService::WithCallbackMethod_ListResponses<
                                       v1::ResponseService::WithCallbackMethod_VoidResponses<

@@ -17,7 +17,8 @@
 namespace cogd {
 namespace {
 
-constexpr int kMaxRequestBytes = 16 << 20;  // A full batch with the longest ids takes half of it.
+// A full batch with the longest ids takes half of this size.
+constexpr int kMaxRequestBytes = 16 << 20;
 constexpr int kMaxRefusingThreads = 256;
 constexpr std::chrono::seconds kDrainTime(5);
 
@@ -83,13 +84,13 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& optio
   builder.AddListeningPort(options.address, CredentialsFor(options.tls), &server->port_);
   // By default a second server would silently share the port.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
-  // Or a client that has vanished would hold its stream's place for two hours.
+  // Without keepalives, a client that has vanished would count as an open stream for two hours.
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 60'000);
-  // To gRPC, INT_MAX is no limit.
+  // gRPC takes INT_MAX to mean no limit.
   builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_AGE_MS,
                              static_cast<int>(std::min<int64_t>(
                                  absl::ToInt64Milliseconds(options.max_connection_age), INT_MAX)));
-  // Streams have a thread each, and the rest of the threads refuse what is beyond them.
+  // Each stream has a thread, and the remaining threads refuse streams beyond the limit.
   builder.SetResourceQuota(
       grpc::ResourceQuota().SetMaxThreads(options.max_calls + kMaxRefusingThreads));
   // A client that calls faster than it can be refused must keep the backlog itself.

@@ -23,28 +23,29 @@ struct Backend;
 
 inline constexpr const char* kDefaultAddress = "127.0.0.1:50051";
 
-// All are in PEM. Without a certificate, there is no TLS.
+// All fields are in PEM format. Without a certificate, there is no TLS.
 struct TlsOptions {
   std::string certificate;
   std::string key;
-  std::string client_authority;  // If given, clients need a certificate that it has signed.
+  std::string client_authority;  // If given, clients need a certificate signed by this authority.
 };
 
 struct ServerOptions {
   std::string address = kDefaultAddress;  // HOST:PORT, where port 0 picks a free one.
   TlsOptions tls;
   bool requires_tokens = false;
-  bool allows_insecure = false;  // Beyond loopback, without both TLS and tokens.
-  int max_calls = 128;           // And as many streams.
-  int max_connections = 16;      // To Postgres, for calls.
-  // Then a client connects anew, and so finds servers that are new.
+  bool allows_insecure = false;  // Allows a public address without TLS or tokens.
+  int max_calls = 128;           // The same limit applies to streams.
+  int max_connections = 16;      // Connections to Postgres for handling calls.
+  // Reconnecting lets a client find new servers.
   absl::Duration max_connection_age = absl::InfiniteDuration();
   int64_t model_cache_bytes = int64_t{1} << 30;
   int metrics_courses = 100;
   bool logs_every_call = false;
 };
 
-// FAILED_PRECONDITION if they would leave the data open to a network without saying so.
+// Returns FAILED_PRECONDITION if the options expose the data to a network without explicitly
+// allowing that.
 absl::Status CheckExposure(const ServerOptions& options);
 
 // The gRPC server: cogd's services, health and reflection.
@@ -63,7 +64,7 @@ class Server {
  private:
   Server(const ServerOptions& options, const std::string& database_url, Metrics& metrics);
 
-  storage::Database maintenance_;  // For tokens and scrapes, which busy calls must not hold up.
+  storage::Database maintenance_;  // For tokens and scrapes, so that busy calls cannot delay them.
   int metrics_courses_;
   std::unique_ptr<Backend> backend_;
   std::vector<std::unique_ptr<grpc::Service>> services_;

@@ -80,7 +80,7 @@ absl::Status Handle(Call& call, const v1::StartTrainingRequest& request,
 
 absl::StatusOr<storage::Job> FindJob(Call& call, const storage::Course& course, int64_t job_id) {
   ABSL_ASSIGN_OR_RETURN(storage::Job job, storage::GetJob(call.database(), course.key, job_id));
-  // Whoever hears of a new model expects the next call to use it.
+  // A client that hears of a new model expects its next call to use that model.
   if (job.model_version != 0) call.backend().recent_courses.Forget(course.id);
   return job;
 }
@@ -190,7 +190,7 @@ absl::Status Handle(Call& call, const v1::GetTrainingRecordRequest& request,
   return absl::OkStatus();
 }
 
-// The stream is simpler with a thread of its own, so only the others are callbacks.
+// The streaming method is simpler on a thread of its own, so only the others use callbacks.
 class TrainingService final
     : public v1::TrainingService::WithCallbackMethod_StartTraining<
           v1::TrainingService::WithCallbackMethod_GetJob<

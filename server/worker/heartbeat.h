@@ -14,7 +14,7 @@
 
 namespace cogd {
 
-// Keeps a lease alive and writes the job's progress, whatever the worker's own thread waits for.
+// Renews a lease and writes the job's progress, even while the worker's own thread is blocked.
 // Thread-safe.
 class Heartbeat {
  public:
@@ -23,7 +23,7 @@ class Heartbeat {
 
   void Report(Progress progress);
   bool is_lease_lost() const { return is_lease_lost_; }
-  // The course's, when it was last seen; 0 before that.
+  // The course's erasure count at the last renewal, or 0 before the first.
   int64_t erasure_count() const { return erasure_count_; }
 
  private:

@@ -42,7 +42,7 @@ class StageClock {
   absl::Time start_;
 };
 
-// The job is not at fault, so it should be tried again if it is still there.
+// Whether the job was not at fault, and so should be tried again if it still exists.
 bool IsInterruption(const absl::Status& status) {
   return absl::IsCancelled(status) || absl::IsAborted(status) || absl::IsUnavailable(status) ||
          absl::IsNotFound(status);
@@ -82,7 +82,7 @@ absl::Status Worker::Step() {
                         storage::ClaimJob(database, options_.lease_time));
   if (!lease) return storage::WaitForJob(database, options_.poll_interval);
   Attempt(*lease);
-  // What this leaves goes after the next job.
+  // If this fails, the rest is deleted after the next job.
   storage::ApplyRetention(database, lease->course_id).IgnoreError();
   return absl::OkStatus();
 }

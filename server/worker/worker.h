@@ -20,12 +20,13 @@ struct WorkerOptions {
   // How long a dead worker's job waits before another worker takes it.
   absl::Duration lease_time = absl::Seconds(15);
   absl::Duration poll_interval = absl::Milliseconds(500);
-  // A job that takes down every worker that touches it must end some time.
+  // This limit ends a job that crashes every worker that takes it.
   int max_attempts = 10;
-  // An interrupted job waits this long, and twice as long each further time, up to 60 times.
+  // An interrupted job waits this long. The wait doubles with each interruption, up to 60 times
+  // this.
   absl::Duration first_back_off = absl::Seconds(1);
   absl::Duration time_limit = absl::Hours(24);  // For each attempt.
-  int64_t memory_limit = 0;                     // In bytes, for the trainer; 0 is none.
+  int64_t memory_limit = 0;                     // The trainer's limit in bytes, or 0 for no limit.
 };
 
 // Queues the training that is due and does jobs, one at a time, on a thread of its own. It
@@ -34,7 +35,7 @@ class Worker {
  public:
   // `metrics` must outlive this.
   Worker(std::string database_url, WorkerOptions options, Metrics& metrics);
-  // Hands back the job at hand, for another worker to take at once.
+  // Returns the current job to the queue, so that another worker can take it at once.
   ~Worker();
 
  private:

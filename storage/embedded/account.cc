@@ -61,7 +61,7 @@ void Account::Own(const fs::path& folder) const {
   const uid_t owner = way_ == Way::kNobody ? kNobodyId : 0;
   if (struct stat status = {}; stat(folder.c_str(), &status) == 0 && status.st_uid == owner) return;
   for (const fs::path& path : fs::recursive_directory_iterator(folder)) ChangeOwner(path, owner);
-  ChangeOwner(folder, owner);  // Last, because it marks the work as done.
+  ChangeOwner(folder, owner);  // This comes last, because it marks the work as done.
 }
 
 // Runs between fork and exec, where only system calls are safe.
@@ -96,7 +96,8 @@ absl::StatusOr<pid_t> Account::Start(Launch launch) const {
   if (!Become()) _exit(kRefused);
   // Changing the user clears the death signal, so it is set only now.
   const bool is_ready = prctl(PR_SET_PDEATHSIG, launch.death_signal) == 0 && getppid() == parent &&
-                        // Its own session, so that Ctrl-C reaches cogd alone, which stops it last.
+                        // A session of its own keeps Ctrl-C from reaching Postgres, so that cogd
+                        // can stop it last.
                         setsid() >= 0 && chdir("/") == 0 && dup2(launch.log, STDOUT_FILENO) >= 0 &&
                         dup2(launch.log, STDERR_FILENO) >= 0 &&
                         fcntl(launch.lock, F_SETFD, 0) == 0 &&

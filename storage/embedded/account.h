@@ -11,11 +11,11 @@
 
 namespace cogd::storage {
 
-// Who the embedded Postgres runs as, given that it refuses root.
+// The user account of the embedded Postgres, which refuses to run as root.
 class Account {
  public:
-  // An ordinary user stays themselves. Root becomes `nobody` if that user can reach every one of
-  // `folders`, and otherwise only looks like `nobody`, inside a user namespace.
+  // An ordinary user runs Postgres as themselves. Root runs it as `nobody` if that user can reach
+  // every one of `folders`, and otherwise in a user namespace that maps root to `nobody`.
   static Account Reaching(const std::vector<std::filesystem::path>& folders);
 
   // Makes the account the owner of a folder and all in it. Throws std::filesystem_error.

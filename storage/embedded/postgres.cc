@@ -28,7 +28,7 @@ constexpr absl::Duration kRestartInterval = absl::Milliseconds(500);
 constexpr absl::Duration kMaxShutdownWait = absl::Minutes(1);
 constexpr int kFastShutdown = SIGINT;
 
-// Everything is spelled out, so that no PG* variable can lead elsewhere.
+// Every parameter is given, so that no PG* variable can redirect the connection.
 std::string UrlOf(const fs::path& socket_folder) {
   return absl::StrCat("host=", socket_folder.string(),
                       " hostaddr='' port=5432 user=cogd dbname=postgres");
@@ -111,7 +111,7 @@ absl::Status EmbeddedPostgres::LockFolder() {
 
 absl::Status EmbeddedPostgres::CreateClusterIfMissing() {
   if (!HasData(folder_)) {
-    // Made under another name, so that an interruption leaves no half of a cluster.
+    // The cluster is made under another name, so that an interruption cannot leave a partial one.
     const fs::path draft = folder_ / "postgres.new";
     fs::remove_all(draft);
     fs::create_directory(draft);
@@ -135,8 +135,8 @@ absl::Status EmbeddedPostgres::CreateSocketFolder() {
     rmdir(fs::read_symlink(link).c_str());  // Left by a server that was killed.
     fs::remove(link);
   }
-  // Not in the data folder or $TMPDIR: a socket's path must be short, and libpq splits it at
-  // commas. The folder's mode, 700, is what keeps other users out of the database.
+  // The socket is not in the data folder or $TMPDIR, because its path must be short and libpq
+  // splits it at commas. The folder's mode, 700, keeps other users out of the database.
   std::string name = "/tmp/cogd-XXXXXX";
   if (mkdtemp(name.data()) == nullptr) return absl::ErrnoToStatus(errno, "cannot create " + name);
   socket_folder_ = name;
@@ -161,7 +161,7 @@ absl::StatusOr<pid_t> EmbeddedPostgres::LaunchAndWaitUntilReady() const {
       Launch("postgres", {"-D", folder_ / "postgres", "-k", socket_folder_, "-p", "5432", "-c",
                           "listen_addresses=", "-c", "log_checkpoints=off", "-c",
                           "log_error_verbosity=terse"}));
-  // Recovery after a crash takes as long as it takes.
+  // There is no time limit, because recovery after a crash can be long.
   while (!Database(url()).Use([](Connection&) {}).ok()) {
     if (int status = 0; waitpid(postgres, &status, WNOHANG) != 0)
       return Failure("postgres", status);
@@ -178,7 +178,8 @@ absl::Status EmbeddedPostgres::Failure(const std::string& program, int wait_stat
       absl::StrCat(program, " failed; the cause is in ", (folder_ / "postgres.log").string()));
 }
 
-// Postgres gets its death signal when the thread that started it ends, so one thread does it all.
+// Postgres gets its death signal when the thread that started it ends, so one thread starts,
+// watches and stops it.
 void EmbeddedPostgres::Supervise(std::promise<absl::Status> started) const {
   absl::StatusOr<pid_t> postgres = LaunchAndWaitUntilReady();
   started.set_value(postgres.status());

@@ -53,7 +53,8 @@ class EmbeddedPostgres {
   std::filesystem::path socket_folder_;
   Account account_;
   File server_lock_{nullptr, fclose};
-  File cluster_lock_{nullptr, fclose};  // Postgres inherits it, and so may hold it for longer.
+  // Postgres inherits this lock, and so may hold it for longer.
+  File cluster_lock_{nullptr, fclose};
   File log_{nullptr, fclose};
   absl::Notification stopping_;
   std::thread supervisor_;

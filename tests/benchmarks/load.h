@@ -19,7 +19,7 @@ using Seconds = std::chrono::duration<double>;
 using NumberedCall = std::function<grpc::Status(int64_t)>;
 using CallMaker = std::function<NumberedCall(const std::shared_ptr<grpc::Channel>&)>;
 
-// Of one or more spells of load.
+// The totals of one or more periods of load.
 struct LoadResult {
   std::vector<double> latencies;  // In seconds.
   double seconds = 0;

@@ -40,10 +40,10 @@ std::array<cpu_set_t, 2> SplitCores() {
 struct Flood {
   LoadResult served;
   LoadResult refused;
-  double megabytes = 0;  // The server's, at the end of the last spell.
+  double megabytes = 0;  // The server's memory at the end of the last period.
 };
 
-// Adds one spell to `flood`. Its time lasts until the last reply.
+// Adds one period of load to `flood`. The period lasts until the last reply.
 void Offer(const Installation& installation, const v1::PredictScoresRequest& request,
            double per_second, Flood& flood) {
   struct Pending {

@@ -27,7 +27,7 @@ using Words = std::vector<std::string>;
 constexpr int kFitRepeats = 7;
 constexpr int kTimedEpochs = 8;
 
-// Of a process and its children. 0 once it has gone.
+// The memory of a process and its children, or 0 once it has ended.
 double ResidentMegabytes(pid_t id) {
   const std::string folder = "/proc/" + std::to_string(id);
   double pages = 0;
@@ -104,7 +104,7 @@ void CompareWithPublishedRecipe(const std::string& folder, const std::string& de
   if (std::filesystem::exists(folder + "/pairs.csv")) {
     flags.insert(flags.end(), {"--predict", folder + "/pairs.csv"});
   }
-  // In turns, and the fastest of each, because a shared machine's speed comes and goes.
+  // The two alternate, and each one's fastest run counts, because a shared machine's speed varies.
   Cost fit = TimeFit(folder, cores, flags);
   Cost on_one_thread = TimeFit(folder, 1, flags);
   for (int repeat = 1; repeat < kFitRepeats; ++repeat) {

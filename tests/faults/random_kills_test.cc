@@ -26,7 +26,7 @@ class RandomKills : public Cluster {
     StartWorker(1);
   }
 
-  // As a client does: through either server, until one acknowledges it.
+  // Retries through either server until one acknowledges the call, as a client would.
   template <typename UnaryMethod>
   auto CallUntilAnswered(UnaryMethod method, const std::string& text) {
     for (int attempt = 0;; ++attempt) {

@@ -26,7 +26,7 @@ class Access : public WithAModel {
  protected:
   struct Outcome {
     absl::Status status;
-    std::string everything;  // That the caller gets.
+    std::string everything;  // All that the caller receives.
   };
 
   Access() {

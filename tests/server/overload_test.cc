@@ -106,7 +106,7 @@ TEST_F(Outage, PostgresThatRefusesConnections) {
   RunSql(other, "ALTER DATABASE postgres ALLOW_CONNECTIONS false");
   RunSql(other, R"sql(SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity
                      WHERE datname = 'postgres')sql");
-  absl::SleepFor(absl::Milliseconds(200));  // Until the course's row is too old to use unasked.
+  absl::SleepFor(absl::Milliseconds(200));  // Waits until the cached row of the course has expired.
   ExpectOnlyLoadedModelsToAnswer();
   RunSql(other, "ALTER DATABASE postgres ALLOW_CONNECTIONS true");
   ExpectRecovery();

@@ -35,7 +35,7 @@ class RunningServer : public ::testing::Test, public Caller {
 
   std::string Address() const { return absl::StrCat("127.0.0.1:", server->port()); }
 
-  // Of the first series with this name.
+  // Returns the value of the first series with this name.
   double Gauge(const std::string& name) const {
     Gauges gauges;
     server->Report(gauges);

@@ -66,7 +66,8 @@ TEST_F(Corrections, VoidedResponseCountsNowhereAndARetryDoesNotBringItBack) {
               ElementsAre(Entry{0, 1}));
 }
 
-// Every change to responses, done plainly. An event's number decides its student and exercise.
+// A simple reference for every change to responses. An event's number decides its student and
+// exercise.
 struct PlainRecord {
   struct Kept {
     int64_t revision;

@@ -5,13 +5,13 @@
 
 namespace cogd {
 
-// Keeps everybody else from a table, which holds them at a known step.
+// Locks a table, which stops all other transactions at a known step.
 class HeldLock {
  public:
   HeldLock(std::string url, const std::string& table);
   ~HeldLock();
 
-  // Throws unless so many statements come to wait for it.
+  // Throws unless this many statements come to wait for the lock.
   void AwaitWaiters(int count) const;
 
  private:

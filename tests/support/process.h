@@ -20,7 +20,7 @@ struct Exit {
   }
 };
 
-// A running program. It is asked to stop when this goes, or when the test's process dies.
+// A running program. It is asked to stop when this object is destroyed or the test's process dies.
 class Process {
  public:
   // `words` are as env(1) takes them: any NAME=VALUE settings, then a command. The programs of
@@ -42,7 +42,7 @@ class Process {
   pid_t id_ = 0;
 };
 
-// Those that have not ended.
+// Returns the child processes that have not ended.
 std::vector<pid_t> ChildrenOf(pid_t parent);
 
 // 0 if the worker has none.

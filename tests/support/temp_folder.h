@@ -10,7 +10,7 @@
 
 namespace cogd {
 
-// A new folder that goes, with all in it, when this does.
+// A new folder that is deleted, with its contents, when this object is destroyed.
 class TempFolder {
  public:
   TempFolder() {
