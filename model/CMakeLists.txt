@@ -5,7 +5,7 @@ find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 # Each library uses only those above it. Down to the gate, they are what the server and the command
 # line need, and are free of LibTorch.
 cogd_library(cogd_course course
-  SOURCES concept_tree.cc data_set.cc
+  SOURCES concept_tree.cc data_set.cc merge_attempts.cc
   USES Eigen3::Eigen)
 # Our loops are the parallel ones; Eigen's own threads would make sums depend on their number.
 target_compile_definitions(cogd_course PUBLIC EIGEN_DONT_PARALLELIZE)

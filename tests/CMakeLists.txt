@@ -32,6 +32,7 @@ cogd_test(model_test
     model/evaluation_test.cc
     model/labelling_test.cc
     model/likelihood_test.cc
+    model/merge_attempts_test.cc
     model/model_bytes_test.cc
     model/posterior_test.cc
     model/random_model.cc

@@ -23,6 +23,12 @@ inline std::string LeftOutNotice(int64_t left_out, int64_t total) {
          " responses, which repeat an exercise; to count every attempt, use --attempt-policy all";
 }
 
+// Removes the attempts that are later than `at`.
+inline void KeepUntil(std::vector<Response>& attempts, AsOf at) {
+  if (!at) return;
+  std::erase_if(attempts, [&](const Response& each) { return each.time.unix_micros > *at; });
+}
+
 // Removes the responses that do not count. `attempts` are one student's, earliest first, and the
 // rest keep their order.
 template <typename Key>
