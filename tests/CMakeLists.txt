@@ -30,6 +30,7 @@ cogd_test(model_test
     model/data_set_test.cc
     model/diagnosis_test.cc
     model/evaluation_test.cc
+    model/history_test.cc
     model/labelling_test.cc
     model/likelihood_test.cc
     model/merge_attempts_test.cc

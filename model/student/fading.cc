@@ -1,97 +1,138 @@
 #include "model/student/fading.h"
 
+#include <algorithm>
 #include <cstdint>
-#include <map>
 
 #include "model/student/filter.h"
 
 namespace cogd {
 namespace {
 
-constexpr int64_t kSecond = 1'000'000;
-constexpr int64_t kHorizon = kSecond * 86'400 * 3653;
+constexpr int64_t kMicrosPerSecond = 1'000'000;
+constexpr int64_t kFadingHorizon = kMicrosPerSecond * 86'400 * 3653;
+// Beyond this many answers times concepts, a concept is checked after its own answers, but after
+// only some of the answers to other concepts.
+constexpr int64_t kMaxMasteryChecks = 1'000'000;
 
-// Follows which leaves are above the threshold, as a filter takes in a student's answers.
+// Follows when one leaf is above the threshold, while a filter takes in a student's answers.
 class MasteryWatch {
  public:
-  MasteryWatch(const Model& model, double threshold)
-      : model_(&model), threshold_(threshold), filter_(*model.dynamics, Filter::Styles::kIgnored) {}
+  MasteryWatch(const Model& model, int leaf, double threshold)
+      : leaf_(leaf),
+        typical_(TypicalCurve(model, model.tree.NodeOfLeaf(leaf))),
+        threshold_(threshold) {}
 
-  void Add(const Observation& observation) {
-    const AsOf time = observation.time.IfGiven();
-    const Relevance& relevance = observation.curve->relevance;
-    for (const ConceptWeight& part : relevance) CheckUntil(part.dimension, time);
-    filter_.Add(observation);
-    for (const ConceptWeight& part : relevance) {
-      const int leaf = part.dimension;
-      if (leaf == GeneralDimension(model_->tree)) continue;
-      if (IsAbove(leaf, {})) {
-        leaves_[leaf] = {.is_above = true, .time = time};
-      } else if (const auto known = leaves_.find(leaf);
-                 known != leaves_.end() && known->second.is_above) {
-        known->second = {.is_above = false, .time = time};
-      }
-    }
+  bool IsAbove(const Filter& filter, AsOf at) const {
+    return typical_.ExpectedScore(filter.Ability(leaf_, at)) >= threshold_;
   }
 
-  std::vector<MasteredConcept> Finish() && {
-    std::vector<MasteredConcept> mastered;
-    for (const auto& [leaf, state] : leaves_) {
-      if (state.time) CheckUntil(leaf, *state.time + kHorizon);
-      mastered.push_back({model_->tree.NodeOfLeaf(leaf), state.is_above ? AsOf() : state.time});
-    }
-    return mastered;
+  bool IsTestedBy(const Observation& observation) const {
+    return std::ranges::count(observation.curve->relevance, leaf_, &ConceptWeight::dimension) > 0;
   }
 
- private:
-  struct State {
-    bool is_above;
-    AsOf time;  // Of its last answer while it is above, and otherwise of its fall.
-  };
-
-  bool IsAbove(int leaf, AsOf at) const {
-    const ResponseCurve typical = TypicalCurve(*model_, model_->tree.NodeOfLeaf(leaf));
-    return typical.ExpectedScore(filter_.Ability(leaf, at)) >= threshold_;
+  // Call this when the filter has just taken in an answer that was given at `time`.
+  void FollowAnswer(const Filter& filter, AsOf time) {
+    if (Falls(filter, {})) fall_time_ = time;
   }
 
-  // If a leaf that was above is below by `end`, finds the time of its fall by bisection.
-  void CheckUntil(int leaf, AsOf end) {
-    const auto known = leaves_.find(leaf);
-    if (known == leaves_.end() || !known->second.is_above) return;
-    const AsOf start = known->second.time;
-    if (!start || !end || IsAbove(leaf, end)) return;
+  // The filter has no answer between `start` and `end`, so bisection can date a fall.
+  void FollowPause(const Filter& filter, AsOf start, AsOf end) {
+    if (!start || !end || *end <= *start || !Falls(filter, end)) return;
     int64_t above = *start;
     int64_t below = *end;
-    while (below - above > kSecond) {
+    while (below - above > kMicrosPerSecond) {
       const int64_t middle = above + (below - above) / 2;
-      (IsAbove(leaf, middle) ? above : below) = middle;
+      (IsAbove(filter, middle) ? above : below) = middle;
     }
-    known->second = {.is_above = false, .time = below};
+    fall_time_ = below;
   }
 
-  const Model* model_;
+  bool is_above() const { return is_above_; }
+  AsOf fall_time() const { return is_above_ ? AsOf() : fall_time_; }
+
+ private:
+  bool Falls(const Filter& filter, AsOf at) {
+    const bool was_above = is_above_;
+    is_above_ = IsAbove(filter, at);
+    return was_above && !is_above_;
+  }
+
+  int leaf_;
+  ResponseCurve typical_;
   double threshold_;
-  Filter filter_;
-  std::map<int, State> leaves_;  // Those that were ever above.
+  bool is_above_ = false;
+  AsOf fall_time_;
 };
+
+// The watches follow every answer, because an answer to one concept also moves the others.
+void FollowUntilHorizon(const Dynamics& dynamics, std::span<const Observation> observations,
+                        AsOf at, std::span<MasteryWatch> watches) {
+  const int64_t count = std::ssize(observations);
+  const int64_t stride = 1 + count * std::ssize(watches) / kMaxMasteryChecks;
+  Filter filter(dynamics, Filter::Styles::kIgnored);
+  AsOf last_time;
+  for (int64_t i = 0; i < count; ++i) {
+    const AsOf time = observations[i].time.IfGiven();
+    const auto is_due = [&](const MasteryWatch& watch) {
+      return (count - 1 - i) % stride == 0 || watch.IsTestedBy(observations[i]);
+    };
+    for (MasteryWatch& watch : watches) {
+      if (is_due(watch)) watch.FollowPause(filter, last_time, time);
+    }
+    filter.Add(observations[i]);
+    for (MasteryWatch& watch : watches) {
+      if (is_due(watch)) watch.FollowAnswer(filter, time);
+    }
+    if (time) last_time = time;
+  }
+  if (!last_time) return;
+  const int64_t now = at.value_or(*last_time);
+  for (MasteryWatch& watch : watches) {
+    watch.FollowPause(filter, last_time, now);
+    if (watch.is_above()) watch.FollowPause(filter, now, now + kFadingHorizon);
+  }
+}
 
 }  // namespace
 
-std::vector<MasteredConcept> FindMastered(const Model& model,
-                                          std::span<const Observation> observations,
-                                          double mastery_threshold) {
-  if (model.dynamics) {
-    MasteryWatch watch(model, mastery_threshold);
-    for (const Observation& observation : observations) watch.Add(observation);
-    return std::move(watch).Finish();
+std::vector<int> OnceMastered(const Model& model, std::span<const Observation> observations,
+                              double mastery_threshold) {
+  std::vector<int> nodes = model.tree.leaf_nodes();
+  if (!model.dynamics) {
+    const std::vector<Proficiency> diagnosis = Diagnose(model, observations, mastery_threshold);
+    std::erase_if(nodes, [&](int node) {
+      return diagnosis[node].answers == 0 || diagnosis[node].expected < mastery_threshold;
+    });
+    return nodes;
   }
-  const std::vector<Proficiency> diagnosis = Diagnose(model, observations, mastery_threshold);
-  std::vector<MasteredConcept> mastered;
-  for (const int node : model.tree.leaf_nodes()) {
-    if (diagnosis[node].answers > 0 && diagnosis[node].expected >= mastery_threshold) {
-      mastered.push_back({node});
+  std::vector<bool> is_mastered(model.tree.node_count());
+  Filter filter(*model.dynamics, Filter::Styles::kIgnored);
+  for (const Observation& observation : observations) {
+    filter.Add(observation);
+    for (const ConceptWeight& part : observation.curve->relevance) {
+      if (part.dimension == GeneralDimension(model.tree)) continue;
+      const int node = model.tree.NodeOfLeaf(part.dimension);
+      is_mastered[node] =
+          is_mastered[node] ||
+          MasteryWatch(model, part.dimension, mastery_threshold).IsAbove(filter, {});
     }
   }
+  std::erase_if(nodes, [&](int node) { return !is_mastered[node]; });
+  return nodes;
+}
+
+std::vector<MasteredConcept> FindMastered(const Model& model,
+                                          std::span<const Observation> observations,
+                                          double mastery_threshold, AsOf at) {
+  const std::vector<int> nodes = OnceMastered(model, observations, mastery_threshold);
+  std::vector<MasteryWatch> watches;
+  watches.reserve(nodes.size());
+  for (const int node : nodes) {
+    watches.emplace_back(model, model.tree.LeavesUnder(node).front(), mastery_threshold);
+  }
+  if (model.dynamics) FollowUntilHorizon(*model.dynamics, observations, at, watches);
+  std::vector<MasteredConcept> mastered(nodes.size());
+  for (size_t i = 0; i < nodes.size(); ++i) mastered[i] = {nodes[i], watches[i].fall_time()};
   return mastered;
 }
 

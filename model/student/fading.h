@@ -7,19 +7,24 @@
 
 namespace cogd {
 
-// A leaf concept whose proficiency was at or above the threshold after one of the student's answers
-// to it.
+// Returns the leaf nodes whose proficiency was at or above the threshold straight after one of the
+// student's answers to them, in the order of the tree. Where ability stands still, these are the
+// answered leaves that are at or above the threshold now.
+std::vector<int> OnceMastered(const Model& model, std::span<const Observation> observations,
+                              double mastery_threshold);
+
 struct MasteredConcept {
   int node;
   // When the proficiency last fell below the threshold or, if it is above it, when it will fall
-  // without more practice. Empty if that is over ten years away, or if the answers have no times.
+  // without more practice. Empty if that is over ten years away, if the answers have no times, or
+  // if ability stands still.
   AsOf fade_time;
 };
 
-// In the order of the tree. Where ability stands still, these are the answered concepts that are at
-// or above the threshold now, and none fades.
+// Returns the nodes of OnceMastered, each with the time of its fall as seen from `at`. No
+// observation may be later than `at`.
 std::vector<MasteredConcept> FindMastered(const Model& model,
                                           std::span<const Observation> observations,
-                                          double mastery_threshold);
+                                          double mastery_threshold, AsOf at = {});
 
 }  // namespace cogd

@@ -7,9 +7,7 @@ namespace cogd {
 std::vector<HistoryPoint> TraceHistory(const Model& model, std::vector<Response> attempts,
                                        const HistoryOptions& options) {
   const AsOf& end = options.end;
-  if (end) {
-    std::erase_if(attempts, [&](const Response& each) { return each.time.unix_micros > *end; });
-  }
+  KeepUntil(attempts, end);
   std::vector<HistoryPoint> points;
   // Each point starts afresh, since under some policies an attempt displaces an earlier one.
   const auto add_point = [&](int64_t count, AsOf time) {

@@ -16,8 +16,8 @@ struct HistoryOptions {
 };
 
 struct HistoryPoint {
-  int attempts;  // How many of the student's attempts came up to here, whether they count or not.
-  AsOf time;     // The last attempt's, if it was given, or the history's end.
+  int attempts;  // The number of attempts so far, whether they count or not.
+  AsOf time;     // The last attempt's time if it was given, or the history's end.
   std::vector<Proficiency> diagnosis;  // By node. It is what Diagnose gives for those attempts.
 };
 
