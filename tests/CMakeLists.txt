@@ -46,6 +46,7 @@ cogd_test(selection_test
     model/random_model.cc
     model/selection/constraints_test.cc
     model/selection/hard_cases_test.cc
+    model/selection/review_test.cc
     model/selection/selection_test.cc
   LIBRARIES cogd_evaluation)
 

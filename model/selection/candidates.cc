@@ -33,7 +33,7 @@ std::vector<int> OffTopic(const Bank& bank, std::span<const int> nodes) {
 }  // namespace
 
 Candidates::Candidates(Bank& bank, const SelectionRequest& request, std::span<const int> test,
-                       std::span<const int> history) {
+                       std::span<const int> history, std::span<const int> topics) {
   const Constraints& constraints = request.constraints;
   const std::vector<int> excluded = Numbers(bank, constraints.excluded);
   const std::vector<int> pool =
@@ -44,11 +44,11 @@ Candidates::Candidates(Bank& bank, const SelectionRequest& request, std::span<co
   for (const int exercise : pool) eligibility_[exercise] = Eligibility::kEligible;
 
   RuleOut(test, Eligibility::kAnswered);
-  if (!constraints.allows_repeats) RuleOut(history, Eligibility::kAnswered);
-  RuleOut(excluded, Eligibility::kExcluded);
-  if (request.goal == Goal::kPractise && !request.nodes.empty()) {
-    RuleOut(OffTopic(bank, request.nodes), Eligibility::kOffTopic);
+  if (!constraints.allows_repeats && request.goal != Goal::kReview) {
+    RuleOut(history, Eligibility::kAnswered);
   }
+  RuleOut(excluded, Eligibility::kExcluded);
+  if (!topics.empty()) RuleOut(OffTopic(bank, topics), Eligibility::kOffTopic);
   numbers_.resize(eligibility_.size());
   std::iota(numbers_.begin(), numbers_.end(), 0);
   std::erase_if(numbers_,
@@ -74,8 +74,8 @@ std::string Candidates::ExplainShortage(const Blueprint& blueprint) const {
   }};
   std::string text =
       std::format("{} in the pool", std::ssize(eligibility_) - count(Eligibility::kOutside));
-  for (const auto& [number, eligibility] : parts) {
-    if (number > 0) text += std::format("; {} {}", number, eligibility);
+  for (const auto& [number, reason] : parts) {
+    if (number > 0) text += std::format("; {} {}", number, reason);
   }
   return text;
 }

@@ -11,17 +11,18 @@
 
 namespace cogd {
 
-// The pool, without what is ruled out before any pick.
+// The exercises of the pool that the request does not rule out.
 class Candidates {
  public:
-  // Adds the request's other exercises to `bank`, which has the test's and the history's.
+  // Adds the request's other exercises to `bank`, which already has those of the test and the
+  // history. Unless `topics` is empty, only exercises on those nodes of the tree are eligible.
   Candidates(Bank& bank, const SelectionRequest& request, std::span<const int> test,
-             std::span<const int> history);
+             std::span<const int> history, std::span<const int> topics);
 
   const std::vector<int>& numbers() const { return numbers_; }  // Ascending.
   void Remove(int place) { numbers_.erase(numbers_.begin() + place); }
 
-  // For when the blueprint admits none of those that are left.
+  // Says why no exercise is left. Call it when the blueprint admits none of the candidates.
   std::string ExplainShortage(const Blueprint& blueprint) const;
 
  private:

@@ -1,11 +1,14 @@
 #include "model/selection/practice.h"
 
+#include <algorithm>
+
 #include "model/likelihood/logistic.h"
 
 namespace cogd {
 namespace {
 
-// Missing the wanted chance by 0.1 costs as much as 0.05 of proficiency, and by 0.3 as 0.45.
+// Missing the wanted chance by 0.1 costs as much as 0.05 of proficiency, and missing it by 0.3 as
+// much as 0.45.
 constexpr float kMissWeight = 5;
 constexpr float kReliefPerExercise = 0.05;
 
@@ -23,6 +26,10 @@ Practice::Practice(const Bank& bank, const Eigen::VectorXd& mean,
       weakness_(leaf) = static_cast<float>(1 - diagnosis[bank.tree().NodeOfLeaf(leaf)].expected);
     }
   }
+}
+
+void Practice::SetChance(int exercise, double chance) {
+  set_chances_.emplace_back(exercise, static_cast<float>(chance));
 }
 
 Eigen::ArrayXf Practice::Merits(std::span<const int> exercises, const Eigen::ArrayXf& kappa) const {
@@ -43,7 +50,12 @@ Eigen::ArrayXf Practice::Merits(std::span<const int> exercises, const Eigen::Arr
                 styles.dot(StyleVector::Map(curves.StyleOf(exercises[i]).data()));
     weaknesses(i) = weakness;
   }
-  return weaknesses - kMissWeight * (LikelihoodAt(kappa * logits).chance - success_rate_).square();
+  Eigen::ArrayXf chances = LikelihoodAt(kappa * logits).chance;
+  for (const auto& [exercise, chance] : set_chances_) {
+    const auto found = std::ranges::lower_bound(exercises, exercise);
+    if (found != exercises.end() && *found == exercise) chances(found - exercises.begin()) = chance;
+  }
+  return weaknesses - kMissWeight * (chances - success_rate_).square();
 }
 
 void Practice::Expect(int exercise) {

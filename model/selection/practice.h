@@ -1,6 +1,8 @@
 #pragma once
 
 #include <span>
+#include <utility>
+#include <vector>
 
 #include <Eigen/Core>
 
@@ -9,15 +11,21 @@
 
 namespace cogd {
 
-// Ranks exercises for practice: on weak concepts, and near a wanted chance of success.
+// Ranks exercises for practice and review. It favours those on weak concepts whose chance of
+// success is near the wanted one.
 class Practice {
  public:
-  // `mean` is a Predictor's. `nodes` are the concepts to practise, which `diagnosis` covers. `bank`
-  // must outlive this.
+  // `mean` comes from Predictor::Mean. `nodes` are the concepts to practise, which `diagnosis`
+  // covers. `bank` must outlive this.
   Practice(const Bank& bank, const Eigen::VectorXd& mean, std::span<const Proficiency> diagnosis,
            std::span<const int> nodes, double success_rate);
 
-  // Higher is better. `kappa` is the exercises' forecast.
+  // Replaces the chance that the student's abilities imply. A student who remembers an exercise
+  // does better at it than at a new one.
+  void SetChance(int exercise, double chance);
+
+  // Higher is better. `exercises` ascend, and `kappa` comes from InformationGain's forecast for
+  // them.
   Eigen::ArrayXf Merits(std::span<const int> exercises, const Eigen::ArrayXf& kappa) const;
 
   // Makes the exercise's concepts less urgent, so that a set of exercises has some variety.
@@ -28,6 +36,7 @@ class Practice {
   Eigen::VectorXf mean_;
   Eigen::VectorXf weakness_;  // By dimension: 1 - proficiency, or 0 if it is not to be practised.
   float success_rate_;
+  std::vector<std::pair<int, float>> set_chances_;
 };
 
 }  // namespace cogd

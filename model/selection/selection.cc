@@ -9,11 +9,13 @@
 #include <span>
 #include <utility>
 
+#include "model/course/merge_attempts.h"
 #include "model/selection/bank.h"
 #include "model/selection/blueprint.h"
 #include "model/selection/candidates.h"
 #include "model/selection/information_gain.h"
 #include "model/selection/practice.h"
+#include "model/student/fading.h"
 #include "model/student/predictor.h"
 
 namespace cogd {
@@ -29,7 +31,7 @@ bool IsDecided(const Proficiency& proficiency, const StoppingRule& rule) {
   return rule.mastery_confidence && std::max(mastery, 1 - mastery) >= *rule.mastery_confidence;
 }
 
-// The goal's concepts that the rule still waits for.
+// The goal's concepts that do not yet meet the stopping rule.
 std::vector<int> Unsettled(const Selection& selection, const StoppingRule& rule) {
   std::vector<int> nodes = selection.nodes;
   std::erase_if(nodes, [&](int node) {
@@ -49,8 +51,8 @@ StopReason ReasonToStop(const Selection& selection, const StoppingRule& rule, in
   return length >= rule.max_length ? StopReason::kLength : StopReason::kNone;
 }
 
-// The place of one of the best candidates that the blueprint admits. `position` is the pick's in
-// the test, so that one seed does not draw the same rank every time.
+// Returns the index of one of the best candidates that the blueprint admits. The draw depends on
+// the pick's `position` in the test, so that one seed does not draw the same rank every time.
 std::optional<int> Draw(const Eigen::ArrayXf& merits, std::span<const int> candidates,
                         Blueprint& blueprint, const Constraints& constraints, int position) {
   const auto merit_of = [&merits](int place) { return merits(place); };
@@ -70,7 +72,7 @@ std::optional<int> Draw(const Eigen::ArrayXf& merits, std::span<const int> candi
   return best[random() % best.size()];
 }
 
-// Where only a first attempt counts, a repeat tells nothing. Both lists ascend.
+// Where only a first attempt counts, a repeat tells nothing. Both lists are in ascending order.
 void ZeroRepeats(Eigen::ArrayXf& gains, std::span<const int> candidates,
                  std::span<const int> history) {
   for (const int exercise : history) {
@@ -79,27 +81,62 @@ void ZeroRepeats(Eigen::ArrayXf& gains, std::span<const int> candidates,
   }
 }
 
+// The nodes that the selected exercises must be on. For measuring there are none, which allows any
+// exercise. For review they are the chosen leaves that the student once mastered.
+std::vector<int> TopicsOf(const Model& model, const SelectionRequest& request,
+                          std::span<const Observation> observations) {
+  if (request.goal == Goal::kMeasure) return {};
+  if (request.goal == Goal::kPractise) return request.nodes;
+  std::vector<bool> is_chosen(model.tree.node_count(), request.nodes.empty());
+  for (const int node : request.nodes) is_chosen[node] = true;
+  std::vector<int> topics = OnceMastered(model, observations, request.mastery_threshold);
+  std::erase_if(topics, [&](int topic) {
+    return std::ranges::none_of(model.tree.PathTo(topic),
+                                [&](int node) -> bool { return is_chosen[node]; });
+  });
+  return topics;
+}
+
+// Tells `practice` the predicted scores of the candidates that the student has answered before.
+void PredictRepeats(const Predictor& predictor, AsOf at, const Bank& bank,
+                    std::span<const int> candidates, std::span<const int> history,
+                    Practice& practice) {
+  for (const int exercise : history) {
+    if (!std::ranges::binary_search(candidates, exercise)) continue;
+    practice.SetChance(exercise, predictor.ExpectedScore(bank.Id(exercise), at));
+  }
+}
+
 }  // namespace
 
 Selection SelectNext(const Model& model, const CurveTable& curves,
                      const SelectionRequest& request) {
-  std::vector<Response> attempts = request.history;
-  attempts.insert(attempts.end(), request.test.begin(), request.test.end());
-  const std::vector<Observation> observations =
-      Observe(model, std::move(attempts), request.attempt_policy, request.at);
+  Bank bank(model, curves);
+  std::vector<Response> stored = request.history;
+  KeepUntil(stored, request.at);
+  const std::vector<int> test = bank.AddAll(request.test);
+  const std::vector<int> history = bank.AddAll(stored);
+
+  const std::vector<Observation> observations = Observe(
+      model, MergeAttempts(std::move(stored), request.test, request.attempt_policy, request.at),
+      request.attempt_policy);
   const std::unique_ptr<Belief> belief = BeliefAfter(model, observations, request.at);
   Selection selection{
       .nodes = request.nodes.empty() ? model.tree.leaf_nodes() : request.nodes,
       .diagnosis = Diagnose(model, observations, *belief, request.mastery_threshold)};
 
-  Bank bank(model, curves);
-  const std::vector<int> test = bank.AddAll(request.test);
-  const std::vector<int> history = bank.AddAll(request.history);
-  Candidates candidates(bank, request, test, history);
+  const std::vector<int> topics = TopicsOf(model, request, observations);
+  Candidates candidates(bank, request, test, history, topics);
   Blueprint blueprint(bank, request.constraints, test);
   const int length = static_cast<int>(test.size());
   selection.stop_reason = ReasonToStop(selection, request.stopping, length, blueprint);
   if (selection.stop_reason != StopReason::kNone) return selection;
+  if (request.goal == Goal::kReview && topics.empty()) {
+    selection.stop_reason = StopReason::kEmptyPool;
+    selection.shortage =
+        "nothing to review, because the student has not yet mastered any of the chosen concepts";
+    return selection;
+  }
 
   const int slots = request.stopping.max_length - length;
   blueprint.Start(candidates.numbers(), slots);
@@ -107,8 +144,11 @@ Selection SelectNext(const Model& model, const CurveTable& curves,
   InformationGain information_gain(bank, *belief, selection.diagnosis,
                                    unsettled.empty() ? selection.nodes : unsettled);
   const Predictor predictor(model, observations, belief.get());
-  Practice practice(bank, predictor.Mean(request.at), selection.diagnosis, selection.nodes,
-                    request.success_rate);
+  Practice practice(bank, predictor.Mean(request.at), selection.diagnosis,
+                    topics.empty() ? selection.nodes : topics, request.success_rate);
+  if (model.dynamics && request.goal != Goal::kMeasure) {
+    PredictRepeats(predictor, request.at, bank, candidates.numbers(), history, practice);
+  }
   for (int picked = 0, wanted = std::min(request.count, slots); picked < wanted; ++picked) {
     const std::vector<int>& numbers = candidates.numbers();
     InformationGain::Forecast forecast = information_gain.ForecastFor(numbers);
