@@ -15,7 +15,7 @@ constexpr std::string_view kSelectModels = R"sql(
            held_out_answers, log_loss, irt_log_loss
     FROM models WHERE course_key = $1 )sql";
 
-GateResult ToVerdict(pqxx::row_ref row) {
+GateResult ToGateResult(pqxx::row_ref row) {
   GateResult gate_result{.rejection = row["rejection"].as<std::string>()};
   if (const auto answers = row["held_out_answers"].as<int64_t>(); answers > 0) {
     gate_result.quality = {answers, row["log_loss"].as<double>(), row["irt_log_loss"].as<double>()};
@@ -36,7 +36,7 @@ ModelSummary ToSummary(pqxx::row_ref row) {
           .labelled_exercise_count = row["labelled_exercise_count"].as<int64_t>(),
           .answer_count = row["answer_count"].as<int64_t>(),
           .created_at = ToTime(row["created_at"]),
-          .gate_result = ToVerdict(row),
+          .gate_result = ToGateResult(row),
           .has_snapshots = row["has_snapshots"].as<bool>()};
 }
 
@@ -52,7 +52,7 @@ absl::StatusOr<Value> OnlyModel(absl::StatusOr<std::vector<Value>> found, int64_
   return std::move(found->front());
 }
 
-// In a transaction of its own, so that the course is not locked while the snapshots are written.
+// This has its own transaction, so that the course is not locked while the snapshots are written.
 absl::StatusOr<int64_t> TakeVersion(Database& database, const Lease& lease) {
   return Transact<Autocommit>(database, [&](Transaction& transaction) -> absl::StatusOr<int64_t> {
     ABSL_RETURN_IF_ERROR(CheckLease(transaction, lease));
@@ -79,7 +79,7 @@ void InsertModel(Transaction& transaction, const Lease& lease, int64_t version,
                           log_loss, irt_log_loss)
       VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $12 = '', $13, $14, $15))sql",
       lease.course_key, version, lease.job_id, trained_on.course.watermark, data.students.size(),
-      data.exercises.size(), data.CountLabelled(), data.scores.entries.size(), concept_ids,
+      data.exercises.size(), data.CountLabelled(), data.CountResponses(), concept_ids,
       pqxx::binary_cast(model_bytes), trained_on.course.response_changes, gate_result.rejection,
       quality.answers, quality.log_loss, quality.irt_log_loss);
 }
@@ -103,7 +103,8 @@ absl::StatusOr<int64_t> PublishModel(Database& database, const Lease& lease,
       ABSL_RETURN_IF_ERROR(WriteSnapshots(transaction, lease.course_key, version,
                                           trained_on.data.students, diagnose));
     }
-    // The fences come last: from here to the commit, their locks keep out workers and erasures.
+    // The checks of the lease and of erasures come last, because their locks keep out other workers
+    // and erasures until the commit.
     ABSL_RETURN_IF_ERROR(EndJob(transaction, lease, version, gate_result.rejection));
     ABSL_ASSIGN_OR_RETURN(const Course course, LockCourse(transaction, lease.course_id));
     if (course.erasure_count != trained_on.course.erasure_count) {

@@ -1,5 +1,6 @@
 #include "storage/responses.h"
 
+#include <cmath>
 #include <utility>
 
 #include <absl/strings/str_cat.h>
@@ -101,6 +102,24 @@ absl::StatusOr<std::vector<std::string>> ListStudents(Database& database, int64_
           FROM students WHERE id IS NOT NULL)
       SELECT id FROM students WHERE id IS NOT NULL LIMIT $3)sql",
       course_key, after_id, limit);
+}
+
+absl::StatusOr<int64_t> CountLeftOut(Database& database, const Course& course) {
+  if (course.settings.attempt_policy == AttemptPolicy::kAll || course.response_count == 0) return 0;
+  return Transact<Autocommit>(database, [&](Transaction& transaction) -> absl::StatusOr<int64_t> {
+    // Every other policy keeps exactly one response for each student and exercise.
+    const auto share = Run(transaction, R"sql(
+        SELECT coalesce(1 - count(*) / sum(attempts), 0)
+        FROM (SELECT count(*) AS attempts
+              FROM (SELECT student_id, exercise_id FROM responses
+                    WHERE course_key = $1 AND score IS NOT NULL
+                    ORDER BY student_id, answered_at, arrival LIMIT $2) sample
+              GROUP BY student_id, exercise_id) pairs)sql",
+                           course.key, kLeftOutSampleSize)
+                           .one_field()
+                           .as<double>();
+    return std::llround(share * static_cast<double>(course.response_count));
+  });
 }
 
 absl::StatusOr<TrainingData> ReadTrainingData(Database& database, std::string_view course_id) {

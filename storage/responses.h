@@ -24,7 +24,8 @@ struct ResponseFilter {
   std::string exercise_id;
 };
 
-// A place in a list of responses. Arrival numbers would tell how much other courses write.
+// A position in a list of responses. It uses a rank, because arrival numbers would reveal how much
+// other courses write.
 struct ResponsePlace {
   std::string student_id;
   int64_t rank = 0;  // Among all of the student's responses, from 1.
@@ -47,12 +48,18 @@ struct LiveResponses {
   std::vector<std::vector<Response>> by_student;  // Earliest first.
 };
 
-// One query.
+// Reads the course and the students' attempts in one query.
 absl::StatusOr<LiveResponses> ReadLiveResponses(Database& database, std::string_view course_id,
                                                 const std::vector<std::string>& student_ids);
 
 absl::StatusOr<std::vector<std::string>> ListStudents(Database& database, int64_t course_key,
                                                       std::string_view after_id, int limit);
+
+inline constexpr int kLeftOutSampleSize = 20'000;
+
+// How many responses the course's attempt policy leaves out. For a course with more than
+// kLeftOutSampleSize responses, it is an estimate from that many, so its cost is bounded.
+absl::StatusOr<int64_t> CountLeftOut(Database& database, const Course& course);
 
 // All of a course at one instant: exactly the writes up to `course.watermark`.
 struct TrainingData {

@@ -145,6 +145,15 @@ TEST_F(Retraining, FollowsAnyRealChangeOfLabels) {
   EXPECT_TRUE(IsQueuedAfter(61));
 }
 
+TEST_F(Retraining, FollowsAChangeOfAttemptPolicy) {
+  CourseSettings settings = Current().settings;
+  Configure(settings);
+  EXPECT_FALSE(IsQueuedAfter(61));
+  settings.attempt_policy = AttemptPolicy::kAll;
+  Configure(settings);
+  EXPECT_TRUE(IsQueuedAfter(61));
+}
+
 TEST_F(Retraining, CourseThatIsNeverQuietWaitsTenTimesTheDebounce) {
   for (int minutes = 45; minutes < 700; minutes += 45) {
     Record(std::vector<ResponseEvent>(3, {"ann", {"e2", 1}}));

@@ -11,6 +11,7 @@
 #include "model/format/trainer_bytes.h"
 #include "tests/storage/stored_course.h"
 #include "tests/support/awkward_ids.h"
+#include "tests/support/eventually.h"
 
 namespace cogd::storage {
 namespace {
@@ -38,7 +39,7 @@ TEST_F(Responses, EventIdsBelongToTheirCourse) {
   EXPECT_EQ(Must(ReadLiveResponses(database, "music", {"ann"})).by_student[0].size(), 1);
 }
 
-// From so few values that repeats and conflicts are common.
+// Draws from so few values that repeats and conflicts are common.
 ResponseEvent RandomResponse(std::mt19937& random) {
   const auto draw = [&](int count) { return static_cast<int>(random() % count); };
   ResponseEvent response = {
@@ -54,7 +55,7 @@ TEST_F(Responses, OutcomesMatchAPlainMapOnRandomBatches) {
   std::map<std::string, ResponseEvent> events;
   int64_t stored = 0;
   for (int round = 0; round < 40; ++round) {
-    std::vector<ResponseEvent> batch(round % 8 == 0 ? 300 : random() % 20);  // The large take COPY.
+    std::vector<ResponseEvent> batch(round % 8 == 0 ? 300 : random() % 20);  // Large ones use COPY.
     std::vector<EventOutcome> expected;
     for (ResponseEvent& each : batch) {
       each = RandomResponse(random);
@@ -145,6 +146,43 @@ TEST_F(Responses, RecordReachesLiveReadsAndTheTrainerUnchanged) {
   EXPECT_EQ(live[1], (Response{"e2", 2, 7, {live[1].time.unix_micros, false}}));
   const std::string input = EncodeTrainerInput(Must(ReadTrainingData(database, "maths")).data, {});
   EXPECT_EQ(DecodeTrainerInput(input).data.ResponsesOf(0), live);
+}
+
+TEST_F(Responses, LiveReadFetchesNoRowOfTheTable) {
+  std::vector<ResponseEvent> batch(5000);
+  for (size_t i = 0; i < batch.size(); ++i) {
+    batch[i] = {std::to_string(i / 10), {"e1", 1, 1, i % 2 == 0 ? At(1) : ResponseTime{}}};
+  }
+  Record(batch);
+  RunSql(url, "VACUUM ANALYZE responses");
+  {
+    // A connection reports its statistics when it closes.
+    Database reader(url);
+    const auto one = Must(ReadLiveResponses(reader, "maths", {"7"})).by_student[0];
+    EXPECT_TRUE(one.front().time.is_given);
+    EXPECT_FALSE(one.back().time.is_given);
+    Must(ReadLiveResponses(reader, "maths", {"8", "9"}));
+  }
+  EXPECT_TRUE(Eventually([&] {
+    return RunSql(url,
+                  "SELECT idx_tup_read >= 30 FROM pg_stat_user_indexes "
+                  "WHERE indexrelname = 'responses_pkey'") == "t";
+  }));
+  EXPECT_EQ(
+      RunSql(url, "SELECT idx_tup_fetch FROM pg_stat_user_tables WHERE relname = 'responses'"),
+      "0");
+}
+
+TEST_F(Responses, LeftOutAreCountedExactlyAndThenEstimated) {
+  EXPECT_EQ(Must(CountLeftOut(database, Current())), 0);
+  Record({{"ann", {"e1", 0}}, {"ann", {"e1", 1}}, {"ann", {"e2", 1}}, {"bob", {"e1", 1}}});
+  EXPECT_EQ(Must(CountLeftOut(database, Current())), 1);
+  std::vector<ResponseEvent> batch(10'000);
+  for (int round = 0; round < 4; ++round) {
+    for (size_t i = 0; i < batch.size(); ++i) batch[i] = {std::to_string(i), {"e1", 1}};
+    Record(batch);
+  }
+  EXPECT_NEAR(Must(CountLeftOut(database, Current())), 30'000, 10);
 }
 
 TEST_F(Responses, ExtremeScoresAreStoredAndRead) {
