@@ -99,6 +99,7 @@ cogd_test(server_test ONE_PROCESS
     server/adaptive_test.cc
     server/corrections_test.cc
     server/labelling_test.cc
+    server/learning_test.cc
     server/models_test.cc
     server/overload_test.cc
     server/reading_test.cc

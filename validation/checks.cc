@@ -1,6 +1,7 @@
 #include "validation/checks.h"
 
 #include <cmath>
+#include <limits>
 #include <optional>
 #include <utility>
 
@@ -43,6 +44,13 @@ absl::Status CheckIdIfAny(std::string_view field, std::string_view id) {
 absl::Status CheckCount(std::string_view field, int64_t count, int64_t limit) {
   if (count <= limit) return absl::OkStatus();
   return BadField(field, absl::StrCat("has ", count, " entries; send at most ", limit, " at once"));
+}
+
+absl::Status CheckRange(std::string_view field, int value, int least, int most) {
+  if (value >= least && value <= most) return absl::OkStatus();
+  return BadField(field, most == std::numeric_limits<int>::max()
+                             ? absl::StrCat(value, " is below ", least)
+                             : absl::StrCat(value, " is not from ", least, " to ", most));
 }
 
 absl::Status CheckScore(double score, double max_score) {

@@ -14,30 +14,34 @@
 #include "model/course/concept_tree.h"
 #include "validation/response_event.h"
 
-// What cogd accepts. The RPCs and the offline commands share these rules, and so their messages.
+// The checks of cogd's input. The RPCs and the offline commands share them, and so give the same
+// error messages.
 namespace cogd {
 
 inline constexpr size_t kMaxIdBytes = 256;
 inline constexpr size_t kMaxNameBytes = 1024;
 inline constexpr int kMaxBatchRows = 10'000;  // Responses, label updates or pairs in a request.
 inline constexpr int kMaxBatchIds = 1000;     // Students or exercises in a request, or on a page.
+inline constexpr int kMaxHistoryPoints = 200;
 
 absl::Status CheckId(std::string_view field, std::string_view id);
 absl::Status CheckIdIfAny(std::string_view field, std::string_view id);
 absl::Status CheckCount(std::string_view field, int64_t count, int64_t limit);
+// A `most` of the largest int means that there is no upper limit.
+absl::Status CheckRange(std::string_view field, int value, int least, int most);
 absl::Status CheckScore(double score, double max_score);
 absl::Status CheckEvent(const ResponseEvent& event);
 
-// A time that the caller gave, if it is within the years 1 to 9999.
+// Converts a time that the caller gave, which must be within the years 1 to 9999.
 absl::StatusOr<ResponseTime> ToResponseTime(std::string_view field, absl::Time time);
 
 // `place_of` says where the concept with a given index came from.
 absl::StatusOr<ConceptTree> BuildTree(std::vector<Concept> concepts,
                                       absl::FunctionRef<std::string(int)> place_of);
 
-// A leaf or a chapter.
+// Finds a leaf or a chapter by its id.
 absl::StatusOr<int> NodeNamed(const ConceptTree& tree, std::string_view concept_id);
-// The leaf that a label names.
+// Finds the leaf that a label names.
 absl::StatusOr<int> LeafForLabel(const ConceptTree& tree, std::string_view concept_id);
 
 }  // namespace cogd

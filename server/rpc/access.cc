@@ -49,6 +49,8 @@ std::optional<storage::Role> RoleFor(const google::protobuf::Descriptor& request
       {"BatchGetProficiency", kRead},
       {"ListProficiency", kRead},
       {"ListProficiencySnapshots", kRead},
+      {"GetProficiencyHistory", kRead},
+      {"GetMasteredConcepts", kRead},
       {"PredictScores", kRead},
       {"Diagnose", kRead},
       {"SelectNextExercises", kRead},

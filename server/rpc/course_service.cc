@@ -10,6 +10,7 @@
 #include "server/rpc/page.h"
 #include "storage/catalog.h"
 #include "storage/deletion.h"
+#include "storage/responses.h"
 
 namespace cogd {
 namespace {
@@ -119,6 +120,12 @@ absl::Status Handle(Call& call, const v1::GetCourseRequest& /*request*/,
                     v1::GetCourseResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
   *reply.mutable_course() = ToProto(course);
+  ABSL_ASSIGN_OR_RETURN(const int64_t left_out, storage::CountLeftOut(call.database(), course));
+  reply.set_left_out_response_count(left_out);
+  const std::string notice = LeftOutNotice(left_out, course.response_count);
+  const bool is_estimate = course.response_count > storage::kLeftOutSampleSize;
+  reply.set_left_out_notice(is_estimate && !notice.empty() ? "judging by a sample, " + notice
+                                                           : notice);
   return absl::OkStatus();
 }
 

@@ -5,14 +5,17 @@
 #include <vector>
 
 #include "cogd/v1/diagnosis.grpc.pb.h"
+#include "model/course/merge_attempts.h"
 #include "model/selection/blueprint.h"
 #include "model/student/diagnosis.h"
-#include "model/student/predictor.h"
 #include "server/rpc/arena_messages.h"
 #include "server/rpc/evidence.h"
-#include "server/rpc/exercise_basis.h"
 #include "server/rpc/handlers.h"
+#include "server/rpc/history_messages.h"
 #include "server/rpc/page.h"
+#include "server/rpc/prediction_messages.h"
+#include "server/rpc/proficiency_messages.h"
+#include "server/rpc/response_messages.h"
 #include "server/rpc/selection_messages.h"
 #include "storage/models.h"
 #include "storage/responses.h"
@@ -21,10 +24,8 @@
 namespace cogd {
 namespace {
 
-// Students times concepts. A page stays under the 4 MB that clients accept by default.
-constexpr int kMaxPageEntries = 10'000;
-constexpr int kMaxBatchEntries = 100'000;
-// Within these, a diagnosis takes about a millisecond at most.
+constexpr int kMaxBatchEntries = 100'000;  // Students times concepts.
+// Within these limits, a diagnosis takes about a millisecond at most.
 constexpr int kMaxQuickAnswers = 100;
 constexpr int kMaxQuickConcepts = 200;
 
@@ -32,37 +33,11 @@ int StudentsWithin(int entries, int concept_count) {
   return std::min(kMaxBatchIds, entries / std::max(concept_count, 1));
 }
 
-void Describe(const std::string& concept_id, const Proficiency& proficiency,
-              v1::ConceptProficiency& message) {
-  message.set_concept_id(concept_id);
-  message.set_proficiency(proficiency.expected);
-  message.set_lower(proficiency.lower);
-  message.set_upper(proficiency.upper);
-  message.set_mastery_probability(proficiency.mastery_probability);
-  message.set_answers(proficiency.answers);
-}
-
-void DescribeStudent(const Evidence& evidence, const std::string& student_id,
-                     std::vector<Response> attempts, v1::StudentProficiency& student) {
-  const Model& model = *evidence.model;
-  const std::vector<Observation> observations =
-      Observe(model, std::move(attempts), evidence.settings().attempt_policy);
-  student.set_student_id(student_id);
-  student.set_unknown_student(observations.empty());
-  student.set_untrained_answers(
-      static_cast<int>(std::ranges::count(observations, false, &Observation::is_trained)));
-  const std::vector<Proficiency> diagnosis =
-      Diagnose(model, observations, evidence.settings().mastery_threshold);
-  student.mutable_concepts()->Reserve(model.tree.node_count());
-  for (int node = 0; node < model.tree.node_count(); ++node) {
-    Describe(model.tree.concepts()[node].id, diagnosis[node], *student.add_concepts());
-  }
-}
-
 template <typename Reply>
-void AddDiagnoses(Evidence evidence, const std::vector<std::string>& student_ids, Reply& reply) {
+void AddDiagnoses(Evidence evidence, const std::vector<std::string>& student_ids, AsOf at,
+                  Reply& reply) {
   for (size_t i = 0; i < student_ids.size(); ++i) {
-    DescribeStudent(evidence, student_ids[i], std::move(evidence.stored.by_student[i]),
+    DescribeStudent(evidence, student_ids[i], std::move(evidence.stored.by_student[i]), at,
                     *reply.add_students());
   }
   evidence.SetVersions(reply);
@@ -71,17 +46,19 @@ void AddDiagnoses(Evidence evidence, const std::vector<std::string>& student_ids
 absl::Status Handle(Call& call, const v1::BatchGetProficiencyRequest& request,
                     v1::BatchGetProficiencyResponse& reply) {
   ABSL_RETURN_IF_ERROR(CheckIds("student_ids", request.student_ids()));
+  ABSL_ASSIGN_OR_RETURN(const AsOf at, AsOfTime(request));
   const std::vector<std::string> ids(request.student_ids().begin(), request.student_ids().end());
   ABSL_ASSIGN_OR_RETURN(Evidence evidence, Gather(call, ids));
   ABSL_RETURN_IF_ERROR(
       CheckCount("student_ids", std::ssize(ids),
                  StudentsWithin(kMaxBatchEntries, evidence.model->tree.node_count())));
-  AddDiagnoses(std::move(evidence), ids, reply);
+  AddDiagnoses(std::move(evidence), ids, at, reply);
   return absl::OkStatus();
 }
 
 absl::Status Handle(Call& call, const v1::ListProficiencyRequest& request,
                     v1::ListProficiencyResponse& reply) {
+  ABSL_ASSIGN_OR_RETURN(const AsOf at, AsOfTime(request));
   ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
   ABSL_ASSIGN_OR_RETURN(const auto view, call.ViewOf(course));
   ABSL_ASSIGN_OR_RETURN(
@@ -93,7 +70,7 @@ absl::Status Handle(Call& call, const v1::ListProficiencyRequest& request,
   reply.set_next_page_token(
       page.Cut(ids, [](const std::string& last) { return Cursor{.id = last}; }));
   ABSL_ASSIGN_OR_RETURN(Evidence evidence, Gather(call, ids));
-  AddDiagnoses(std::move(evidence), ids, reply);
+  AddDiagnoses(std::move(evidence), ids, at, reply);
   return absl::OkStatus();
 }
 
@@ -133,46 +110,35 @@ absl::Status Handle(Call& call, const v1::ListProficiencySnapshotsRequest& reque
   return absl::OkStatus();
 }
 
+absl::Status Handle(Call& call, const v1::GetProficiencyHistoryRequest& request,
+                    v1::GetProficiencyHistoryResponse& reply) {
+  ABSL_RETURN_IF_ERROR(CheckId("student_id", request.student_id()));
+  ABSL_ASSIGN_OR_RETURN(Evidence evidence, Gather(call, {request.student_id()}));
+  return DescribeHistory(std::move(evidence), request, reply);
+}
+
+absl::Status Handle(Call& call, const v1::GetMasteredConceptsRequest& request,
+                    v1::GetMasteredConceptsResponse& reply) {
+  ABSL_RETURN_IF_ERROR(CheckId("student_id", request.student_id()));
+  ABSL_ASSIGN_OR_RETURN(Evidence evidence, Gather(call, {request.student_id()}));
+  return DescribeMastered(std::move(evidence), request, reply);
+}
+
 absl::Status Handle(Call& call, const v1::PredictScoresRequest& request,
                     v1::PredictScoresResponse& reply) {
-  ABSL_RETURN_IF_ERROR(CheckCount("pairs", request.pairs_size(), kMaxBatchRows));
-  IdIndex students;
-  std::vector<std::vector<v1::Prediction*>> predictions_by_student;
-  for (int i = 0; i < request.pairs_size(); ++i) {
-    const v1::StudentExercisePair& pair = request.pairs(i);
-    ABSL_RETURN_IF_ERROR(At("pairs", i, CheckId("student_id", pair.student_id())));
-    ABSL_RETURN_IF_ERROR(At("pairs", i, CheckId("exercise_id", pair.exercise_id())));
-    v1::Prediction* prediction = reply.add_predictions();
-    prediction->set_student_id(pair.student_id());
-    prediction->set_exercise_id(pair.exercise_id());
-    const int student = students.Add(pair.student_id());
-    predictions_by_student.resize(students.size());
-    predictions_by_student[student].push_back(prediction);
-  }
-
-  ABSL_ASSIGN_OR_RETURN(Evidence evidence, Gather(call, students.ids()));
-  const Model& model = *evidence.model;
-  for (int student = 0; student < students.size(); ++student) {
-    const std::vector<Observation> observations = Observe(
-        model, std::move(evidence.stored.by_student[student]), evidence.settings().attempt_policy);
-    const Predictor predictor(model, observations);
-    for (v1::Prediction* prediction : predictions_by_student[student]) {
-      const Exercise& exercise = model.FindExercise(prediction->exercise_id());
-      prediction->set_predicted_score(predictor.ExpectedScore(prediction->exercise_id()));
-      prediction->set_unknown_student(observations.empty());
-      prediction->set_exercise_basis(BasisOf(exercise));
-    }
-  }
-  evidence.SetVersions(reply);
-  return absl::OkStatus();
+  ABSL_ASSIGN_OR_RETURN(const PairsByStudent pairs, GroupPairs(request));
+  ABSL_ASSIGN_OR_RETURN(const Evidence evidence, Gather(call, pairs.students.ids()));
+  return DescribePredictions(evidence, pairs, reply);
 }
 
 absl::Status Handle(Evidence evidence, const v1::DiagnoseRequest& request,
                     v1::DiagnoseResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(const std::vector<Response> sent, ToResponses(request.answers()));
-  std::vector<Response> attempts = std::move(evidence.stored.by_student.front());
-  attempts.insert(attempts.end(), sent.begin(), sent.end());
-  DescribeStudent(evidence, request.student_id(), std::move(attempts), *reply.mutable_student());
+  ABSL_ASSIGN_OR_RETURN(const AsOf at, AsOfTime(request));
+  std::vector<Response> attempts = MergeAttempts(std::move(evidence.stored.by_student.front()),
+                                                 sent, evidence.settings().attempt_policy, at);
+  DescribeStudent(evidence, request.student_id(), std::move(attempts), at,
+                  *reply.mutable_student());
   evidence.SetVersions(reply);
   return absl::OkStatus();
 }
@@ -183,7 +149,7 @@ absl::Status Handle(Call& call, const v1::DiagnoseRequest& request, v1::Diagnose
   return Handle(std::move(evidence), request, reply);
 }
 
-// Empty if the call would wait for the database or compute for long.
+// Returns nothing if the call would wait for the database or compute for long.
 std::optional<Evidence> QuickEvidence(Call& call, const v1::DiagnoseRequest& request) {
   if (!request.student_id().empty() || request.answers_size() > kMaxQuickAnswers) return {};
   std::optional<Evidence> evidence = GatherFromMemory(call, request.model_version());
@@ -224,11 +190,13 @@ class DiagnosisService final : public v1::DiagnosisService::CallbackService {
   COGD_UNARY_METHOD(BatchGetProficiency)
   COGD_UNARY_METHOD(ListProficiency)
   COGD_UNARY_METHOD(ListProficiencySnapshots)
+  COGD_UNARY_METHOD(GetProficiencyHistory)
+  COGD_UNARY_METHOD(GetMasteredConcepts)
   COGD_UNARY_METHOD(PredictScores)
   COGD_UNARY_METHOD(SelectNextExercises)
 
   // This runs on the thread that read the call, which must not wait. Changing threads would be a
-  // large part of a quick diagnosis's cost, so only the others do.
+  // large part of a quick diagnosis's cost, so only the other diagnoses go to the thread pool.
   grpc::ServerUnaryReactor* Diagnose(grpc::CallbackServerContext* context,
                                      const v1::DiagnoseRequest* request,
                                      v1::DiagnoseResponse* reply) override {

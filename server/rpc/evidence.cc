@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "server/rpc/response_messages.h"
+
 namespace cogd {
 namespace {
 
@@ -23,7 +25,10 @@ absl::StatusOr<Response> ToResponse(const v1::Answer& answer) {
   ABSL_RETURN_IF_ERROR(CheckId("exercise_id", answer.exercise_id()));
   ABSL_RETURN_IF_ERROR(CheckScore(answer.score(), max_score));
   if (!answer.has_score()) return BadField("score", "is missing");
-  return Response{answer.exercise_id(), answer.score(), max_score};
+  ABSL_ASSIGN_OR_RETURN(const AsOf time,
+                        ToAsOf("occurred_at", answer.has_occurred_at(), answer.occurred_at()));
+  return Response{answer.exercise_id(), answer.score(), max_score,
+                  time ? ResponseTime::Given(*time) : ResponseTime{}};
 }
 
 }  // namespace

@@ -7,13 +7,23 @@
 
 namespace cogd {
 
-// INVALID_ARGUMENT, naming `field`, unless the time is valid.
+// Returns INVALID_ARGUMENT, naming `field`, unless the time is valid.
 absl::StatusOr<ResponseTime> FromProto(std::string_view field,
                                        const google::protobuf::Timestamp& time);
 
+// Reads the optional time of a question, and is empty unless `is_set`. Unlike FromProto, it also
+// refuses nanos outside a second, which the calls that record responses have always accepted.
+absl::StatusOr<AsOf> ToAsOf(std::string_view field, bool is_set,
+                            const google::protobuf::Timestamp& time);
+
+template <typename Request>
+absl::StatusOr<AsOf> AsOfTime(const Request& request) {
+  return ToAsOf("as_of_time", request.has_as_of_time(), request.as_of_time());
+}
+
 google::protobuf::Timestamp ToProto(ResponseTime time);
 
-// INVALID_ARGUMENT unless the response is valid.
+// Returns INVALID_ARGUMENT unless the response is valid.
 absl::StatusOr<ResponseEvent> FromProto(const v1::Response& message);
 v1::Response ToProto(const ResponseEvent& event);
 

@@ -1,11 +1,12 @@
 #include "server/rpc/selection_messages.h"
 
-#include <algorithm>
 #include <string>
 #include <vector>
 
 #include "server/rpc/exercise_basis.h"
 #include "server/rpc/handlers.h"
+#include "server/rpc/proficiency_messages.h"
+#include "server/rpc/response_messages.h"
 
 namespace cogd {
 namespace {
@@ -14,13 +15,6 @@ constexpr int kMaxCount = 100;
 constexpr int kMaxListedExercises = 100'000;
 constexpr int kMaxQuotas = 1000;
 constexpr int kMaxEnemySets = 10'000;
-
-absl::Status CheckRange(std::string_view field, int value, int least, int most) {
-  if (value >= least && value <= most) return absl::OkStatus();
-  return BadField(field, most == kUnlimited
-                             ? absl::StrCat(value, " is below ", least)
-                             : absl::StrCat(value, " is not from ", least, " to ", most));
-}
 
 absl::Status CheckBelowOne(std::string_view field, double value, double floor) {
   if (value > floor && value < 1) return absl::OkStatus();
@@ -97,18 +91,15 @@ absl::Status ReadGoal(const v1::SelectNextExercisesRequest& message, const Conce
                       SelectionRequest& request) {
   if (!v1::Goal_IsValid(message.goal())) return BadField("goal", "is not one that cogd knows");
   if (message.goal() == v1::GOAL_PRACTISE) request.goal = Goal::kPractise;
+  if (message.goal() == v1::GOAL_REVIEW) request.goal = Goal::kReview;
   if (message.has_success_rate()) {
-    if (request.goal != Goal::kPractise) return BadField("success_rate", "needs the goal practise");
+    if (request.goal == Goal::kMeasure) {
+      return BadField("success_rate", "needs the goal practise or review");
+    }
     ABSL_RETURN_IF_ERROR(CheckBelowOne("success_rate", message.success_rate(), 0));
     request.success_rate = message.success_rate();
   }
-  ABSL_RETURN_IF_ERROR(
-      CheckCount("concept_ids", message.concept_ids_size(), ConceptTree::kMaxConcepts));
-  for (int i = 0; i < message.concept_ids_size(); ++i) {
-    const absl::StatusOr<int> node = NodeNamed(tree, message.concept_ids(i));
-    ABSL_RETURN_IF_ERROR(At("concept_ids", i, node.status()));
-    if (std::ranges::count(request.nodes, *node) == 0) request.nodes.push_back(*node);
-  }
+  ABSL_ASSIGN_OR_RETURN(request.nodes, ToNodes(message.concept_ids(), tree));
   return absl::OkStatus();
 }
 
@@ -138,6 +129,7 @@ absl::StatusOr<SelectionRequest> ToSelectionRequest(const v1::SelectNextExercise
   ABSL_RETURN_IF_ERROR(ReadGoal(message, tree, request));
   ABSL_RETURN_IF_ERROR(At("constraints", Read(message.constraints(), tree, request.constraints)));
   ABSL_RETURN_IF_ERROR(At("stopping", Read(message.stopping(), request.stopping)));
+  ABSL_ASSIGN_OR_RETURN(request.at, AsOfTime(message));
   return request;
 }
 

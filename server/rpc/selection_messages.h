@@ -7,11 +7,12 @@
 
 namespace cogd {
 
-// All but the answers and the mastery threshold. The result points into `message`.
+// Converts everything but the answers, and leaves the course's settings to the caller. The result
+// points into `message`.
 absl::StatusOr<SelectionRequest> ToSelectionRequest(const v1::SelectNextExercisesRequest& message,
                                                     const ConceptTree& tree);
 
-// All but the proficiency.
+// Fills in everything but the proficiency.
 void DescribeSelection(const Selection& selection, const ConceptTree& tree,
                        v1::SelectNextExercisesResponse& reply);
 

@@ -25,6 +25,8 @@ TEST_F(WithoutAModel, QuestionsSayWhatToDo) {
   EXPECT_THAT(StatusOf(&Diagnoses::PredictScores), says_so);
   EXPECT_THAT(StatusOf(&Diagnoses::Diagnose), says_so);
   EXPECT_THAT(StatusOf(&Diagnoses::SelectNextExercises), says_so);
+  EXPECT_THAT(StatusOf(&Diagnoses::GetProficiencyHistory, "student_id: 'ann'"), says_so);
+  EXPECT_THAT(StatusOf(&Diagnoses::GetMasteredConcepts, "student_id: 'ann'"), says_so);
   EXPECT_THAT(StatusOf(&Training::GetModel), says_so);
   google::rpc::Status details;
   google::rpc::ErrorInfo info;

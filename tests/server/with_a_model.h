@@ -14,16 +14,23 @@
 
 namespace cogd {
 
-// The course is that of RandomModel. Its leaf k0 is node 2, after the two chapters.
+// By default the course is that of RandomModel, whose leaf k0 is node 2, after the two chapters.
 class WithAModel : public RunningServer {
  protected:
   static constexpr int kK0 = 2;
 
   explicit WithAModel(std::string database_url = MigratedDatabase())
       : RunningServer(std::move(database_url)) {
+    StoreCourse();
+  }
+
+  explicit WithAModel(Model other) : model(std::move(other)) { StoreCourse(); }
+
+  void StoreCourse() {
     Must(storage::ReplaceTree(database, "maths", model.tree));
     for (const auto& [id, labels] : LabelsOf(model)) Label(id, model.tree.LeafId(labels.given[0]));
-    for (const char* student : {"cy", "ann", "bob"}) Answer(student, "e0", 1);
+    for (const char* student : {"cy", "ann", "bob"})
+      Answer(student, model.exercise_ids.ids().front(), 1);
     Publish();
   }
 

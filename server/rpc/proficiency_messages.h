@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <absl/status/statusor.h>
+
+#include "cogd/v1/diagnosis.pb.h"
+#include "model/student/diagnosis.h"
+#include "server/rpc/evidence.h"
+
+namespace cogd {
+
+// The most entries of proficiency on a page, which keeps it under the 4 MB that clients accept by
+// default.
+inline constexpr int kMaxPageEntries = 10'000;
+
+// Returns the nodes that a request's `concept_ids` name, each once and in the request's order.
+absl::StatusOr<std::vector<int>> ToNodes(
+    const google::protobuf::RepeatedPtrField<std::string>& concept_ids, const ConceptTree& tree);
+
+void Describe(const std::string& concept_id, const Proficiency& proficiency,
+              v1::ConceptProficiency& message);
+
+// Diagnoses a student as of `at`, from `attempts` that come earliest first.
+void DescribeStudent(const Evidence& evidence, const std::string& student_id,
+                     std::vector<Response> attempts, AsOf at, v1::StudentProficiency& student);
+
+}  // namespace cogd
