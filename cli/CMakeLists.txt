@@ -24,9 +24,9 @@ cogd_library(cogd_client client
   USES cogd_files cogd_rpc)
 
 cogd_library(cogd_commands commands
-  SOURCES courses.cc database.cc evaluate.cc evaluate_adaptive.cc fit.cc import.cc labels.cc
-          next.cc offline_training.cc open_database.cc queries.cc report.cc responses.cc serve.cc
-          simulate.cc tokens.cc training.cc
+  SOURCES courses.cc database.cc evaluate.cc evaluate_adaptive.cc fit.cc history.cc import.cc
+          labels.cc next.cc offline_training.cc open_database.cc queries.cc report.cc responses.cc
+          serve.cc simulate.cc tokens.cc training.cc
   USES cogd_client cogd_report cogd_worker)
 target_precompile_headers(cogd_commands PRIVATE <grpcpp/grpcpp.h> <google/protobuf/message.h>
                                                 <Eigen/Core> <absl/status/status_macros.h>)

@@ -122,6 +122,7 @@ cogd_test(end_to_end_test
     end_to_end/management_test.cc
     end_to_end/manual_test.cc
     end_to_end/monitoring_test.cc
+    end_to_end/practice_test.cc
     end_to_end/service_test.cc
     end_to_end/stored_data_test.cc
   LIBRARIES test_support cogd_commands nlohmann_json::nlohmann_json)

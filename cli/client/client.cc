@@ -1,11 +1,13 @@
 #include "cli/client/client.h"
 
+#include <iostream>
 #include <utility>
 #include <vector>
 
 #include <absl/strings/str_cat.h>
 #include <grpcpp/create_channel.h>
 
+#include "cli/output/table_writer.h"
 #include "cogd/v1/course.grpc.pb.h"
 #include "validation/checks.h"
 
@@ -26,6 +28,15 @@ std::unique_ptr<grpc::ClientContext> Client::NewContext() const {
   auto context = std::make_unique<grpc::ClientContext>();
   if (!token_.empty()) context->AddMetadata("authorization", "Bearer " + token_);
   return context;
+}
+
+absl::Status Client::NoteLeftOut(const std::string& course_id) const {
+  ABSL_ASSIGN_OR_RETURN(const auto reply, Get(&v1::CourseService::Stub::GetCourse, course_id));
+  if (!reply.left_out_notice().empty()) {
+    std::cerr << "note: course \"" << Printable(course_id)
+              << "\": " << Printable(reply.left_out_notice()) << '\n';
+  }
+  return absl::OkStatus();
 }
 
 absl::StatusOr<ConceptTree> Client::FetchTree(const std::string& course_id) const {

@@ -25,12 +25,16 @@ inline std::string TimeText(const google::protobuf::Timestamp& time) {
   return google::protobuf::util::TimeUtil::ToString(time);
 }
 
-// As "waiting" for STATE_WAITING.
+inline void SetTime(int64_t unix_micros, google::protobuf::Timestamp& time) {
+  time = google::protobuf::util::TimeUtil::MicrosecondsToTimestamp(unix_micros);
+}
+
+// Returns "waiting" for STATE_WAITING, for example.
 inline std::string EnumText(std::string_view name, std::string_view prefix) {
   return absl::AsciiStrToLower(absl::StripPrefix(name, prefix));
 }
 
-// The command line's way to a server.
+// The command line's connection to a server.
 class Client {
  public:
   explicit Client(const ServerAccess& server);
@@ -44,7 +48,7 @@ class Client {
     return reply;
   }
 
-  // For a request that has nothing but the course.
+  // Makes a call whose request has nothing but the course's id.
   template <typename Stub, typename Request, typename Reply>
   absl::StatusOr<Reply> Get(UnaryMethod<Stub, Request, Reply> method,
                             const std::string& course_id) const {
@@ -64,7 +68,7 @@ class Client {
   template <typename Stub, typename Request, typename Reply, typename TakePage>
   absl::Status ForEachPageOf(UnaryMethod<Stub, Request, Reply> method, Request request,
                              const TakePage& take_page) const {
-    request.set_page_size(INT32_MAX);  // As many as the server allows.
+    request.set_page_size(INT32_MAX);  // The server reduces this to its limit.
     do {
       ABSL_ASSIGN_OR_RETURN(const Reply page, Call(method, request));
       take_page(page);
@@ -75,7 +79,10 @@ class Client {
 
   absl::StatusOr<ConceptTree> FetchTree(const std::string& course_id) const;
 
-  // For streams.
+  // Prints a note if the course's attempt policy leaves out many of its responses.
+  absl::Status NoteLeftOut(const std::string& course_id) const;
+
+  // These three are for streaming calls.
   const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
   std::unique_ptr<grpc::ClientContext> NewContext() const;
   absl::Status ToStatus(const grpc::Status& status) const;

@@ -10,6 +10,7 @@
 #include "cli/client/server_access.h"
 #include "cli/files/course_files.h"
 #include "cli/output/table_writer.h"
+#include "model/course/response.h"
 
 // The subcommands that diagnose through a server. For these and all other subcommands,
 // results go to standard output, and progress to standard error.
@@ -21,14 +22,26 @@ struct ClientOptions {
   Format format = Format::kTable;
 };
 
-absl::Status Import(const ClientOptions& options, const CourseFiles& files);
+// A new course gets `policy`. If the course exists with another one, nothing is imported.
+absl::Status Import(const ClientOptions& options, const CourseFiles& files,
+                    std::optional<AttemptPolicy> policy);
 absl::Status StartTraining(const ClientOptions& options, bool wait);
-// Without `student_ids`, of every student.
+// Without `student_ids`, it prints every student.
 absl::Status PrintProficiency(const ClientOptions& options,
-                              const std::vector<std::string>& student_ids);
+                              const std::vector<std::string>& student_ids, AsOf at);
 absl::Status PrintExercises(const ClientOptions& options);
 absl::Status PrintPredictions(const ClientOptions& options, const std::string& pairs_path,
-                              const ColumnAliases& aliases);
+                              const ColumnAliases& aliases, DateOrder date_order);
+
+struct HistoryChoice {
+  std::string student_id;
+  std::vector<std::string> concept_ids;  // Empty for all.
+  int max_points = 50;
+  AsOf end;
+};
+
+absl::Status PrintHistory(const ClientOptions& options, const HistoryChoice& choice);
+absl::Status PrintMastered(const ClientOptions& options, const std::string& student_id, AsOf at);
 
 absl::Status PrintSuggestions(const ClientOptions& options, int count,
                               const std::vector<std::string>& excluded_ids);
@@ -36,14 +49,15 @@ absl::Status PrintSuspects(const ClientOptions& options);
 absl::Status PrintCoverage(const ClientOptions& options);
 absl::Status ExportLabels(const ClientOptions& options);
 
-// Without a `student_id`, on the whole course.
+// Without a `student_id`, the report is on the whole course.
 absl::Status Report(const ClientOptions& options, const std::string& student_id,
                     const std::string& out_path);
 
-// Those without a value are left to the server's defaults.
+// An option without a value gets the server's default.
 struct NextOptions {
   std::string student_id;
-  std::vector<std::string> answers;  // EXERCISE=SCORE
+  std::vector<std::string> answers;  // EXERCISE=SCORE[@TIME]
+  AsOf at;
   int64_t model_version = 0;
   int count = 1;
   std::string goal = "measure";

@@ -1,4 +1,6 @@
 #include <iostream>
+#include <string>
+#include <vector>
 
 #include <absl/status/status_macros.h>
 
@@ -58,22 +60,37 @@ absl::Status SendSettings(UnaryMethod<Courses, Request, Reply> method, const Cli
   Request request;
   request.set_course_id(options.course_id);
   Fill(changes, *request.mutable_settings());
-  ABSL_ASSIGN_OR_RETURN(const Reply reply, Client(options.server).Call(method, request));
+  const Client client(options.server);
+  ABSL_ASSIGN_OR_RETURN(const Reply reply, client.Call(method, request));
   TableWriter table = CourseTable(options.format);
   AddRow(reply.course(), table);
-  return table.Finish();
+  ABSL_RETURN_IF_ERROR(table.Finish());
+  return client.NoteLeftOut(options.course_id);
 }
 
 }  // namespace
 
 absl::Status PrintCourses(const ClientOptions& options) {
   TableWriter table = CourseTable(options.format);
+  std::vector<std::string> may_leave_out;
   const auto add_courses = [&](const v1::ListCoursesResponse& page) {
-    for (const v1::Course& course : page.courses()) AddRow(course, table);
+    for (const v1::Course& course : page.courses()) {
+      AddRow(course, table);
+      if (course.response_count() > 0 &&
+          course.settings().attempt_policy() != v1::ATTEMPT_POLICY_ALL) {
+        may_leave_out.push_back(course.course_id());
+      }
+    }
   };
-  ABSL_RETURN_IF_ERROR(
-      Client(options.server).ForEachPageOf(&Courses::ListCourses, {}, add_courses));
-  return table.Finish();
+  const Client client(options.server);
+  ABSL_RETURN_IF_ERROR(client.ForEachPageOf(&Courses::ListCourses, {}, add_courses));
+  ABSL_RETURN_IF_ERROR(table.Finish());
+  for (const std::string& course_id : may_leave_out) {
+    // The course may have been deleted since it was listed.
+    absl::Status status = client.NoteLeftOut(course_id);
+    if (!status.ok() && !absl::IsNotFound(status)) return status;
+  }
+  return absl::OkStatus();
 }
 
 absl::Status CreateCourse(const ClientOptions& options, const SettingChanges& changes) {

@@ -22,12 +22,30 @@ namespace {
 
 constexpr int kUpdatesPerCall = 2000;
 
-absl::Status CreateCourseIfNew(const Client& client, const std::string& course_id) {
-  // Asked first, since a token may be allowed to write but not to create.
-  absl::Status status = client.Get(&v1::CourseService::Stub::GetCourse, course_id).status();
-  if (absl::IsNotFound(status))
-    status = client.Get(&v1::CourseService::Stub::CreateCourse, course_id).status();
-  return absl::IsAlreadyExists(status) ? absl::OkStatus() : status;
+absl::Status CreateCourseIfNew(const Client& client, const std::string& course_id,
+                               std::optional<AttemptPolicy> policy) {
+  const auto wanted =
+      policy ? static_cast<v1::AttemptPolicy>(*policy) : v1::ATTEMPT_POLICY_UNSPECIFIED;
+  // GetCourse comes first, because a token may be allowed to write but not to create.
+  auto found = client.Get(&v1::CourseService::Stub::GetCourse, course_id);
+  if (absl::IsNotFound(found.status())) {
+    v1::CreateCourseRequest request;
+    request.set_course_id(course_id);
+    request.mutable_settings()->set_attempt_policy(wanted);
+    absl::Status created = client.Call(&v1::CourseService::Stub::CreateCourse, request).status();
+    if (!absl::IsAlreadyExists(created)) return created;
+    found = client.Get(&v1::CourseService::Stub::GetCourse, course_id);
+  }
+  ABSL_RETURN_IF_ERROR(found.status());
+  const v1::AttemptPolicy present = found->course().settings().attempt_policy();
+  if (!policy || present == wanted) return absl::OkStatus();
+  const auto name = [](v1::AttemptPolicy each) {
+    return EnumText(v1::AttemptPolicy_Name(each), "ATTEMPT_POLICY_");
+  };
+  return absl::FailedPreconditionError(absl::StrCat(
+      "course \"", course_id, "\" exists with the attempt policy ", name(present),
+      ", so nothing was imported; change the policy with `cogd courses update --attempt-policy ",
+      name(wanted), "`, or import without --attempt-policy"));
 }
 
 absl::Status SendTree(const Client& client, const std::string& course_id, const ConceptTree& tree) {
@@ -61,7 +79,7 @@ absl::Status SendLabels(const Client& client, const std::string& course_id, cons
   return absl::OkStatus();
 }
 
-// What can be read and checked before anything is sent.
+// The inputs that can be read and checked before anything is sent.
 struct Inputs {
   LabelFile given;
   bool has_new_tree = false;
@@ -89,7 +107,8 @@ absl::StatusOr<Inputs> OpenInputs(const Client& client, const std::string& cours
 
 }  // namespace
 
-absl::Status Import(const ClientOptions& options, const CourseFiles& files) {
+absl::Status Import(const ClientOptions& options, const CourseFiles& files,
+                    std::optional<AttemptPolicy> policy) {
   if (files.responses.empty() && files.labels.empty() && files.concepts.empty()) {
     return absl::InvalidArgumentError(
         "nothing to import: give --responses, --labels or --concepts");
@@ -98,7 +117,7 @@ absl::Status Import(const ClientOptions& options, const CourseFiles& files) {
   const std::string& course_id = options.course_id;
   ABSL_ASSIGN_OR_RETURN(Inputs inputs, OpenInputs(client, course_id, files));
 
-  ABSL_RETURN_IF_ERROR(CreateCourseIfNew(client, course_id));
+  ABSL_RETURN_IF_ERROR(CreateCourseIfNew(client, course_id, policy));
   if (inputs.has_new_tree) {
     ABSL_RETURN_IF_ERROR(SendTree(client, course_id, inputs.given.tree));
   }
@@ -116,6 +135,9 @@ absl::Status Import(const ClientOptions& options, const CourseFiles& files) {
                                    [](const auto& each) { return !each.second.given.empty(); }),
              tally.accepted, tally.duplicate, tally.conflicting, tally.rejected});
   ABSL_RETURN_IF_ERROR(table.Finish());
+  if (inputs.responses) {
+    ABSL_RETURN_IF_ERROR(client.NoteLeftOut(course_id));
+  }
   const int64_t not_stored = tally.conflicting + tally.rejected;
   if (not_stored == 0) return absl::OkStatus();
   return absl::InvalidArgumentError(absl::StrCat(

@@ -15,6 +15,7 @@
 #include "cli/commands/commands.h"
 #include "cli/files/cells.h"
 #include "cli/files/input_files.h"
+#include "cli/files/time_parser.h"
 #include "cogd/v1/diagnosis.grpc.pb.h"
 #include "validation/checks.h"
 #include "validation/errors.h"
@@ -22,7 +23,8 @@
 namespace cogd {
 namespace {
 
-// At the last separator, since an id may hold any. The second part is empty if there is none.
+// Splits at the last separator, since an id may contain any character. Without a separator, the
+// second part is empty.
 std::pair<std::string_view, std::string_view> SplitLast(std::string_view text, char separator) {
   const size_t place = text.rfind(separator);
   if (place == std::string_view::npos) return {text, ""};
@@ -30,7 +32,8 @@ std::pair<std::string_view, std::string_view> SplitLast(std::string_view text, c
 }
 
 absl::Status ParseAnswer(std::string_view text, v1::Answer& answer) {
-  const auto [id, value] = SplitLast(text, '=');
+  const auto [id, outcome] = SplitLast(text, '=');
+  const auto [value, time] = SplitLast(outcome, '@');
   ABSL_RETURN_IF_ERROR(CheckId("exercise_id", id));
   ABSL_ASSIGN_OR_RETURN(const std::optional<double> score, ParseNumber("score", value));
   if (!score || !CheckScore(*score, 1).ok()) {
@@ -38,6 +41,10 @@ absl::Status ParseAnswer(std::string_view text, v1::Answer& answer) {
   }
   answer.set_exercise_id(id);
   answer.set_score(*score);
+  if (value != outcome) {
+    ABSL_ASSIGN_OR_RETURN(const int64_t unix_micros, ParseTimeArgument(time));
+    SetTime(unix_micros, *answer.mutable_occurred_at());
+  }
   return absl::OkStatus();
 }
 
@@ -101,7 +108,10 @@ absl::Status Fill(const NextOptions& options, v1::SelectNextExercisesRequest& re
   }
   request.set_model_version(options.model_version);
   request.set_count(options.count);
-  request.set_goal(options.goal == "practise" ? v1::GOAL_PRACTISE : v1::GOAL_MEASURE);
+  request.set_goal(v1::GOAL_MEASURE);
+  if (options.goal == "practise") request.set_goal(v1::GOAL_PRACTISE);
+  if (options.goal == "review") request.set_goal(v1::GOAL_REVIEW);
+  if (options.at) SetTime(*options.at, *request.mutable_as_of_time());
   if (options.success_rate) request.set_success_rate(*options.success_rate);
   ABSL_RETURN_IF_ERROR(CopyIds("--concept", options.concept_ids, *request.mutable_concept_ids()));
   Fill(options, *request.mutable_stopping());

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <iostream>
 #include <string>
 #include <vector>
@@ -17,10 +18,10 @@ namespace {
 
 using Diagnosis = v1::DiagnosisService::Stub;
 
-void AddRows(TableWriter& table, const v1::StudentProficiency& student) {
+void AddRows(TableWriter& table, const v1::StudentProficiency& student, AsOf at) {
   if (student.unknown_student()) {
-    std::cerr << "note: student \"" << Printable(student.student_id())
-              << "\" has no responses, so this is the proficiency of the population\n";
+    std::cerr << "note: student \"" << Printable(student.student_id()) << "\" has no responses"
+              << (at ? " by then" : "") << ", so this is the proficiency of the population\n";
   }
   for (const v1::ConceptProficiency& entry : student.concepts()) {
     table.Add({student.student_id(), entry.concept_id(), entry.proficiency(), entry.lower(),
@@ -31,21 +32,24 @@ void AddRows(TableWriter& table, const v1::StudentProficiency& student) {
 }  // namespace
 
 absl::Status PrintProficiency(const ClientOptions& options,
-                              const std::vector<std::string>& student_ids) {
+                              const std::vector<std::string>& student_ids, AsOf at) {
   TableWriter table(std::cout, options.format, ProficiencyColumns());
   const auto add_students = [&](const auto& reply) {
-    for (const v1::StudentProficiency& student : reply.students()) AddRows(table, student);
+    for (const v1::StudentProficiency& student : reply.students()) AddRows(table, student, at);
   };
   const Client client(options.server);
   if (student_ids.empty()) {
-    ABSL_RETURN_IF_ERROR(
-        client.ForEachPage(&Diagnosis::ListProficiency, options.course_id, add_students));
+    v1::ListProficiencyRequest request;
+    request.set_course_id(options.course_id);
+    if (at) SetTime(*at, *request.mutable_as_of_time());
+    ABSL_RETURN_IF_ERROR(client.ForEachPageOf(&Diagnosis::ListProficiency, request, add_students));
   }
   for (const std::string& id : student_ids) {
     ABSL_RETURN_IF_ERROR(CheckId("--student", id));
     v1::BatchGetProficiencyRequest request;
     request.set_course_id(options.course_id);
     request.add_student_ids(id);
+    if (at) SetTime(*at, *request.mutable_as_of_time());
     ABSL_ASSIGN_OR_RETURN(const auto reply, client.Call(&Diagnosis::BatchGetProficiency, request));
     add_students(reply);
   }
@@ -69,17 +73,23 @@ absl::Status PrintExercises(const ClientOptions& options) {
 }
 
 absl::Status PrintPredictions(const ClientOptions& options, const std::string& pairs_path,
-                              const ColumnAliases& aliases) {
-  ABSL_ASSIGN_OR_RETURN(const std::vector<Pair> pairs, ReadPairs(pairs_path, aliases));
+                              const ColumnAliases& aliases, DateOrder date_order) {
+  ABSL_ASSIGN_OR_RETURN(const std::vector<Pair> pairs, ReadPairs(pairs_path, aliases, date_order));
   const Client client(options.server);
+  // Smaller calls keep pairs with times within the server's limit for students with long histories.
+  constexpr int kTimedPairsPerCall = 250;
+  const bool has_times =
+      std::ranges::any_of(pairs, [](const Pair& pair) { return pair.at.has_value(); });
+  const int pairs_per_call = has_times ? kTimedPairsPerCall : kMaxBatchRows;
   TableWriter table(std::cout, options.format, PredictionColumns());
   for (auto next = pairs.begin(); next != pairs.end();) {
     v1::PredictScoresRequest request;
     request.set_course_id(options.course_id);
-    for (; next != pairs.end() && request.pairs_size() < kMaxBatchRows; ++next) {
+    for (; next != pairs.end() && request.pairs_size() < pairs_per_call; ++next) {
       v1::StudentExercisePair& pair = *request.add_pairs();
       pair.set_student_id(next->student_id);
       pair.set_exercise_id(next->exercise_id);
+      if (const AsOf at = next->at) SetTime(*at, *pair.mutable_occurred_at());
     }
     ABSL_ASSIGN_OR_RETURN(const auto reply, client.Call(&Diagnosis::PredictScores, request));
     for (const v1::Prediction& prediction : reply.predictions()) {

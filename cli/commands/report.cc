@@ -10,6 +10,7 @@
 #include "cli/client/client.h"
 #include "cli/commands/commands.h"
 #include "cli/output/progress_bar.h"
+#include "cogd/v1/course.grpc.pb.h"
 #include "cogd/v1/diagnosis.grpc.pb.h"
 #include "cogd/v1/exercise.grpc.pb.h"
 #include "cogd/v1/training.grpc.pb.h"
@@ -22,19 +23,24 @@ absl::Status ChangedError() {
   return absl::AbortedError("the course's concepts changed meanwhile; ask for the report again");
 }
 
-// Empty if it is of another tree.
+std::vector<Proficiency> FromProto(
+    const google::protobuf::RepeatedPtrField<v1::ConceptProficiency>& entries) {
+  std::vector<Proficiency> diagnosis;
+  for (const v1::ConceptProficiency& entry : entries) {
+    diagnosis.push_back({entry.proficiency(), entry.lower(), entry.upper(),
+                         entry.mastery_probability(), entry.answers()});
+  }
+  return diagnosis;
+}
+
+// The result is empty if the student was diagnosed under another tree.
 std::vector<Proficiency> ToDiagnosis(const v1::StudentProficiency& student,
                                      const ConceptTree& tree) {
   if (!std::ranges::equal(student.concepts(), tree.concepts(), {},
                           &v1::ConceptProficiency::concept_id, &Concept::id)) {
     return {};
   }
-  std::vector<Proficiency> diagnosis;
-  for (const v1::ConceptProficiency& entry : student.concepts()) {
-    diagnosis.push_back({entry.proficiency(), entry.lower(), entry.upper(),
-                         entry.mastery_probability(), entry.answers()});
-  }
-  return diagnosis;
+  return FromProto(student.concepts());
 }
 
 Coverage FromProto(const v1::Coverage& message) {
@@ -44,6 +50,31 @@ Coverage FromProto(const v1::Coverage& message) {
           message.answer_count(),
           message.anchored(),
           message.estimated_hit_rate()};
+}
+
+absl::Status FetchHistory(const Client& client, const std::string& course_id,
+                          const std::string& student_id, ReportContent& content) {
+  using google::protobuf::util::TimeUtil;
+  constexpr int kPoints = 100;
+  ReportHistory& history = content.history;
+  history.nodes = NodesToTrace(content.tree, content.student);
+  if (history.nodes.empty()) return absl::OkStatus();
+  ABSL_ASSIGN_OR_RETURN(const auto described,
+                        client.Get(&v1::CourseService::Stub::GetCourse, course_id));
+  history.mastery_threshold = described.course().settings().mastery_threshold();
+  v1::GetProficiencyHistoryRequest request;
+  request.set_course_id(course_id);
+  request.set_student_id(student_id);
+  request.set_max_points(kPoints);
+  for (const int node : history.nodes) request.add_concept_ids(content.tree.concepts()[node].id);
+  ABSL_ASSIGN_OR_RETURN(const auto reply,
+                        client.Call(&v1::DiagnosisService::Stub::GetProficiencyHistory, request));
+  for (const v1::HistoryPoint& point : reply.points()) {
+    AsOf time;
+    if (point.has_as_of_time()) time = TimeUtil::TimestampToMicroseconds(point.as_of_time());
+    history.points.push_back({point.response_count(), time, FromProto(point.concepts())});
+  }
+  return absl::OkStatus();
 }
 
 absl::Status FetchStudent(const Client& client, const std::string& course_id,
@@ -58,7 +89,8 @@ absl::Status FetchStudent(const Client& client, const std::string& course_id,
     return absl::NotFoundError(absl::StrCat("student \"", student_id, "\" has no responses"));
   }
   content.student = ToDiagnosis(reply.students(0), content.tree);
-  return content.student.empty() ? ChangedError() : absl::OkStatus();
+  if (content.student.empty()) return ChangedError();
+  return FetchHistory(client, course_id, student_id, content);
 }
 
 absl::Status FetchClass(const Client& client, const std::string& course_id,

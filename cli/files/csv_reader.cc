@@ -78,7 +78,7 @@ std::vector<size_t> PlacesNamed(std::string_view name, const std::vector<std::st
   return places;
 }
 
-// By an alias, or else by our own name.
+// Finds a column by its alias, or else by its standard name.
 std::vector<size_t> PlacesOf(std::string_view column, const CsvReader::Columns& columns,
                              const std::vector<std::string>& header) {
   for (const auto& [ours, theirs] : columns.aliases) {
@@ -86,7 +86,7 @@ std::vector<size_t> PlacesOf(std::string_view column, const CsvReader::Columns& 
     if (std::vector<size_t> places = PlacesNamed(theirs, header); !places.empty()) return places;
   }
   std::vector<size_t> places = PlacesNamed(column, header);
-  // One cell after a blank would be a title.
+  // A blank followed by only one cell would be a title, not a header.
   if (places.empty() && columns.is_matrix && header.size() > 2 && IsBlank(header[0]) &&
       !IsBlank(header[1]) && !IsBlank(header[2])) {
     return {0};
@@ -170,7 +170,8 @@ absl::Status CsvReader::MapColumns(const Columns& columns) {
       }
       if (!places.empty()) {
         places_[column] = places.front();
-      } else if (const auto alias = columns.aliases.find(column); alias != columns.aliases.end()) {
+      } else if (const auto alias = columns.aliases.find(column);
+                 columns.requires_aliased && alias != columns.aliases.end()) {
         return absl::InvalidArgumentError(
             absl::StrCat("there is no column \"", alias->second, "\" to read as ", column));
       }
@@ -181,7 +182,7 @@ absl::Status CsvReader::MapColumns(const Columns& columns) {
 
 absl::Status CsvReader::MapMatrix(const Columns& columns) {
   const size_t id_place = places_[columns.required.front()];
-  // Cells under no name then count as beyond the header.
+  // Cells in unnamed columns at the end then count as beyond the header.
   while (header_.size() > id_place + 1 && IsBlank(header_.back())) header_.pop_back();
   std::set<std::string_view> names;
   for (size_t place = 0; place < header_.size(); ++place) {

@@ -25,7 +25,9 @@ class CsvReader {
     // The one required column has the rows' ids, and may be first and unnamed. Every other column
     // with a name is part of the matrix.
     bool is_matrix = false;
-    std::vector<std::string> ignored;  // But for these.
+    std::vector<std::string> ignored;  // These columns are not part of the matrix.
+    // Whether it is an error that an optional column has an alias, but is not in the file.
+    bool requires_aliased = true;
   };
 
   // Reads up to the header. The columns' names must outlive the reader. "-" is standard input.
@@ -36,7 +38,8 @@ class CsvReader {
   // Calls `take_row` on each row that is left, and adds the place to the first error.
   absl::Status ForEach(absl::FunctionRef<absl::Status()> take_row);
 
-  // An error if the row has cells beyond the header, so that the others may have shifted.
+  // Returns an error if the row has cells beyond the header, since its other cells may have
+  // shifted.
   absl::Status CheckWidth() const;
   // Empty if the file or the row lacks the column.
   std::string_view operator[](std::string_view column) const;
@@ -47,7 +50,7 @@ class CsvReader {
   const std::string& MatrixName(size_t column) const { return header_[matrix_places_[column]]; }
   std::string_view MatrixCell(size_t column) const { return CellAt(matrix_places_[column]); }
 
-  // 0 if the size is not known, as of a pipe.
+  // 0 if the size is not known, as for a pipe.
   double ShareRead() const;
   const std::string& name() const { return name_; }
   int64_t line() const { return row_line_; }

@@ -11,6 +11,7 @@
 #include "cli/files/csv_reader.h"
 #include "cli/files/label_file.h"
 #include "cli/files/response_file.h"
+#include "cli/files/time_parser.h"
 #include "validation/checks.h"
 #include "validation/errors.h"
 
@@ -55,12 +56,21 @@ absl::StatusOr<ConceptTree> ReadConcepts(const CourseFiles& files) {
   return BuildTree(std::move(concepts), [&](int node) { return row.Place(lines[node]); });
 }
 
-absl::StatusOr<std::vector<Pair>> ReadPairs(const std::string& path, const ColumnAliases& aliases) {
-  ABSL_ASSIGN_OR_RETURN(CsvReader row,
-                        CsvReader::Open(path, {{"student_id", "exercise_id"}, {}, aliases}));
+absl::StatusOr<std::vector<Pair>> ReadPairs(const std::string& path, const ColumnAliases& aliases,
+                                            DateOrder date_order) {
+  // An alias of occurred_at may be meant only for the responses of the same command.
+  const CsvReader::Columns columns{.required = {"student_id", "exercise_id"},
+                                   .optional = {"occurred_at"},
+                                   .aliases = aliases,
+                                   .requires_aliased = false};
+  ABSL_ASSIGN_OR_RETURN(CsvReader row, CsvReader::Open(path, columns));
+  TimeParser times(date_order);
   std::vector<Pair> pairs;
   ABSL_RETURN_IF_ERROR(row.ForEach([&]() -> absl::Status {
-    pairs.push_back({std::string(row["student_id"]), std::string(row["exercise_id"])});
+    ABSL_ASSIGN_OR_RETURN(const ResponseTime time,
+                          times.ParseResponseTime("occurred_at", row["occurred_at"]));
+    pairs.push_back(
+        {std::string(row["student_id"]), std::string(row["exercise_id"]), time.IfGiven()});
     ABSL_RETURN_IF_ERROR(CheckId("student_id", pairs.back().student_id));
     return CheckId("exercise_id", pairs.back().exercise_id);
   }));

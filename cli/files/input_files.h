@@ -17,7 +17,8 @@ namespace cogd {
 
 absl::StatusOr<ConceptTree> ReadConcepts(const CourseFiles& files);
 absl::StatusOr<std::vector<Pair>> ReadPairs(const std::string& path,
-                                            const ColumnAliases& aliases = {});
+                                            const ColumnAliases& aliases = {},
+                                            DateOrder date_order = DateOrder::kUnknown);
 absl::StatusOr<std::vector<std::string>> ReadPool(const std::string& path,
                                                   const ColumnAliases& aliases = {});
 // In the order of each set's first row.

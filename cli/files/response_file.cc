@@ -56,7 +56,7 @@ class ResponseList {
   bool empty() const { return rows_.empty(); }
 
  private:
-  // With numbers for ids, since a file may have many millions of rows.
+  // Ids are replaced by numbers, since a file may have many millions of rows.
   struct Row {
     int student;
     NumberedResponse response;
@@ -134,17 +134,14 @@ absl::StatusOr<ResponseEvent> ResponseFile::Parse() {
 absl::StatusOr<ResponseEvent> ResponseFile::ParseRow() {
   ABSL_ASSIGN_OR_RETURN(const auto score, ParseNumber("score", rows_["score"]));
   ABSL_ASSIGN_OR_RETURN(const auto max_score, ParseNumber("max_score", rows_["max_score"]));
-  ABSL_ASSIGN_OR_RETURN(const auto occurred_at, times_.Parse("occurred_at", rows_["occurred_at"]));
+  ABSL_ASSIGN_OR_RETURN(const ResponseTime time,
+                        times_.ParseResponseTime("occurred_at", rows_["occurred_at"]));
   if (!score) return BadField("score", "is empty");
-  // A made id would store a listed response again, in place of regrading it.
+  // With a generated event id, a listed response would be stored again instead of being regraded.
   if (rows_["event_id"].empty() && !IsMissing(rows_["score_revision"])) {
     return BadField("score_revision", "needs an event_id; to store a new response, leave it empty");
   }
   ABSL_ASSIGN_OR_RETURN(const int64_t revision, ParseRevision(rows_["score_revision"]));
-  ResponseTime time;
-  if (occurred_at) {
-    ABSL_ASSIGN_OR_RETURN(time, ToResponseTime("occurred_at", *occurred_at));
-  }
   return ResponseEvent{
       .student_id = std::string(rows_["student_id"]),
       .response = {std::string(rows_["exercise_id"]), *score, max_score.value_or(max_score_), time},

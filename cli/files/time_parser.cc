@@ -3,12 +3,15 @@
 #include <algorithm>
 #include <cstdint>
 
+#include <absl/status/status_macros.h>
 #include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_replace.h>
+#include <absl/time/clock.h>
 
 #include "cli/files/cells.h"
+#include "validation/checks.h"
 
 namespace cogd {
 namespace {
@@ -48,7 +51,7 @@ TimeParser::TimeParser(DateOrder order) {
       AddDate(start + "%E4Y");
       AddDate(start + "%y");
     } else if (*mark == '.') {
-      AddDate(day_first + "%E4Y");  // Those who write dots put the day first.
+      AddDate(day_first + "%E4Y");  // Dates that are written with dots have the day first.
     } else {
       AddDate(day_first + "%E4Y", month_first + "%E4Y");
       AddDate(month_first + "%E4Y", day_first + "%E4Y");
@@ -58,7 +61,7 @@ TimeParser::TimeParser(DateOrder order) {
 
 void TimeParser::AddDate(std::string_view date, std::string_view rival) {
   // A space in a format matches any number of spaces, or none, so Parse turns the one before the
-  // clock into a T. Or "3/4/26 14:05" could be read as the year 2614.
+  // time of day into a T. Otherwise "3/4/26 14:05" could be read as the year 2614.
   for (const char* clock : {"%ET%H:%M:%E*S", "%ET%H:%M", "%ET%I:%M:%E*S %p", "%ET%I:%M %p", ""}) {
     for (const char* zone : {"", " %Ez", " UTC", " GMT"}) {
       spellings_.push_back(
@@ -72,7 +75,8 @@ absl::StatusOr<std::optional<absl::Time>> TimeParser::Parse(std::string_view col
   std::string text(absl::StripAsciiWhitespace(cell));
   if (text.empty()) return std::nullopt;
   if (const std::optional<absl::Time> time = ParseUnixTime(text)) return time;
-  absl::StrReplaceAll({{"\u202F", " "}, {"\u00A0", " "}}, &text);  // As some put before PM.
+  // Some programs put this space before AM or PM.
+  absl::StrReplaceAll({{"\u202F", " "}, {"\u00A0", " "}}, &text);
   if (const size_t colon = text.find(':'); colon != std::string::npos) {
     const size_t hour = text.find_last_not_of("0123456789", colon - 1) + 1;
     const size_t gap = text.find_last_not_of(", ", hour - 1) + 1;
@@ -90,6 +94,22 @@ absl::StatusOr<std::optional<absl::Time>> TimeParser::Parse(std::string_view col
   }
   return BadCell(column, cell,
                  "is not a time such as 2026-03-31 14:05; a two-digit year needs --date-order");
+}
+
+absl::StatusOr<ResponseTime> TimeParser::ParseResponseTime(std::string_view column,
+                                                           std::string_view cell) {
+  ABSL_ASSIGN_OR_RETURN(const std::optional<absl::Time> time, Parse(column, cell));
+  if (!time) return ResponseTime{};
+  return ToResponseTime(column, *time);
+}
+
+absl::StatusOr<int64_t> ParseTimeArgument(std::string_view text) {
+  if (text == "now") return absl::ToUnixMicros(absl::Now());
+  const absl::StatusOr<ResponseTime> time =
+      TimeParser(DateOrder::kUnknown).ParseResponseTime("time", text);
+  if (time.ok() && time->is_given) return int64_t{time->unix_micros};
+  return absl::InvalidArgumentError(absl::StrCat(
+      "\"", text, "\" is not a time such as 2026-03-31, 2026-03-31T14:05+02:00 or now"));
 }
 
 }  // namespace cogd

@@ -1,3 +1,4 @@
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,26 +16,53 @@ void AddCourseWork(CommandLine& line) {
   auto& student_id = line.Keep<std::string>();
   auto& pairs_path = line.Keep<std::string>();
   auto& out_path = line.Keep<std::string>("report.html");
-  AddFiles(line.AddForCourse("import", "Send files to a course, creating it if it is new",
-                             [&] { return Import(line.client(), files); }),
-           files);
+  auto& policy = line.Keep<std::optional<AttemptPolicy>>();
+  auto& at = line.Keep<AsOf>();
+  CLI::App& send = line.AddForCourse("import", "Send files to a course, creating it if it is new",
+                                     [&] { return Import(line.client(), files, policy); });
+  AddFiles(send, files);
+  AddAttemptPolicy(send, policy)->configurable(false);
   line.AddForCourse("train", "Start training", [&] { return StartTraining(line.client(), wait); })
       .add_flag("--wait", wait, "Show progress until the model is ready");
-  AddRepeated(line.AddForCourse("proficiency", "Show what students know",
-                                [&] { return PrintProficiency(line.client(), student_ids); }),
-              "--student", student_ids, "ID", "Only this student");
+  CLI::App& proficiency = line.AddForCourse("proficiency", "Show what students know", [&] {
+    return PrintProficiency(line.client(), student_ids, at);
+  });
+  AddRepeated(proficiency, "--student", student_ids, "ID", "Only this student");
+  AddAsOf(proficiency, at, "As of this time, not of each student's last answer");
   line.AddForCourse("exercises", "Show what exercises test",
                     [&] { return PrintExercises(line.client()); });
   CLI::App& predict = line.AddForCourse("predict", "Predict scores", [&] {
-    return PrintPredictions(line.client(), pairs_path, files.aliases);
+    return PrintPredictions(line.client(), pairs_path, files.aliases, files.date_order);
   });
-  AddText(predict, "--pairs", pairs_path, "FILE", "CSV: student_id, exercise_id")->required();
+  AddText(predict, "--pairs", pairs_path, "FILE", "CSV: student_id, exercise_id[, occurred_at]")
+      ->required();
   AddColumnAliases(predict, files.aliases);
+  AddDateOrder(predict, files.date_order);
   CLI::App& report = line.AddForCourse("report", "Write an HTML report on a course or a student",
                                        [&] { return Report(line.client(), student_id, out_path); });
   AddText(report, "--student", student_id, "ID", "On this student");
   AddText(report, "--out", out_path, "PATH", "The file to write")->capture_default_str();
   report.remove_option(report.get_option("--format"));
+}
+
+void AddHistoryCommands(CommandLine& line) {
+  auto& choice = line.Keep<HistoryChoice>();
+  CLI::App& history = line.AddForCourse("history", "Show a student's proficiency over time",
+                                        [&] { return PrintHistory(line.client(), choice); });
+  AddText(history, "--student", choice.student_id, "ID", "The student")->required();
+  AddRepeated(history, "--concept", choice.concept_ids, "ID", "Only this concept or chapter");
+  history.add_option("--max-points", choice.max_points, "At most this many points in time")
+      ->capture_default_str()
+      ->check(CLI::Range(1, kMaxHistoryPoints));
+  AddAsOf(history, choice.end, "End with a point as of this time");
+
+  auto& student_id = line.Keep<std::string>();
+  auto& at = line.Keep<AsOf>();
+  CLI::App& mastered = line.AddForCourse(
+      "mastered", "Show the concepts that a student mastered, and when each fades",
+      [&] { return PrintMastered(line.client(), student_id, at); });
+  AddText(mastered, "--student", student_id, "ID", "The student")->required();
+  AddAsOf(mastered, at, "As of this time, not of the student's last answer");
 }
 
 void AddLabelCommands(CommandLine& line) {
@@ -66,16 +94,17 @@ void AddNextCommand(CommandLine& line) {
   CLI::App& next = line.AddForCourse("next", "Select what to ask next, or say why to stop",
                                      [&] { return PrintNext(line.client(), options); });
   AddText(next, "--student", options.student_id, "ID", "Also use this student's stored answers");
-  AddRepeated(next, "--answer", options.answers, "EXERCISE=SCORE", "An answer of this test");
+  AddRepeated(next, "--answer", options.answers, "EXERCISE=SCORE[@TIME]", "An answer of this test");
+  AddAsOf(next, options.at, "As of this time, not of the last answer");
   next.add_option("--model-version", options.model_version, "Not the active model, but this one");
   next.add_option("--count", options.count, "How many exercises")
       ->capture_default_str()
       ->check(CLI::PositiveNumber);
   next.add_option("--goal", options.goal, "What they are for")
       ->capture_default_str()
-      ->check(CLI::IsMember({"measure", "practise"}));
+      ->check(CLI::IsMember({"measure", "practise", "review"}));
   AddRepeated(next, "--concept", options.concept_ids, "ID", "Only this concept or chapter");
-  next.add_option("--success-rate", options.success_rate, "The wanted score in practice")
+  next.add_option("--success-rate", options.success_rate, "The wanted score in practice or review")
       ->default_str("0.7");
 
   AddText(next, "--pool", options.pool_path, "FILE", "Only these. CSV: exercise_id");
@@ -101,6 +130,7 @@ void AddNextCommand(CommandLine& line) {
 
 void AddDiagnosisCommands(CommandLine& line) {
   AddCourseWork(line);
+  AddHistoryCommands(line);
   AddNextCommand(line);
   AddLabelCommands(line);
 }

@@ -18,6 +18,7 @@
 #include <absl/time/time.h>
 
 #include "cli/commands/commands.h"
+#include "cli/files/time_parser.h"
 
 // The kinds of flag that several commands have.
 namespace cogd {
@@ -30,7 +31,7 @@ inline CLI::Option* AddText(CLI::App& command, const char* flag, std::string& va
       ->check([](const std::string& given) { return given.empty() ? "the value is empty" : ""; });
 }
 
-// A list option would read an id in brackets as a list.
+// CLI11's own list options are not used, because they would read an id in brackets as a list.
 inline void AddRepeated(CLI::App& command, const char* flag, std::vector<std::string>& values,
                         const char* kind, const std::string& purpose) {
   command
@@ -63,7 +64,24 @@ inline void AddColumnAliases(CLI::App& command, ColumnAliases& aliases) {
       ->trigger_on_parse();
 }
 
-// A second layout for the file of the option `list`.
+inline void AddDateOrder(CLI::App& command, DateOrder& order) {
+  const auto choose = [&order](const std::string& name) {
+    order = name == "dmy" ? DateOrder::kDayFirst : DateOrder::kMonthFirst;
+  };
+  command.add_option_function<std::string>("--date-order", choose, "How to read 03/04/2026")
+      ->check(CLI::IsMember({"dmy", "mdy"}));
+}
+
+inline void AddAsOf(CLI::App& command, AsOf& at, const std::string& purpose) {
+  const auto parse = [&at](const std::string& text) {
+    const absl::StatusOr<int64_t> time = ParseTimeArgument(text);
+    if (!time.ok()) throw CLI::ValidationError("--at", std::string(time.status().message()));
+    at = *time;
+  };
+  command.add_option_function<std::string>("--at", parse, purpose)->type_name("TIME|now");
+}
+
+// Adds a flag that takes the same file as the option `list`, but laid out as a matrix.
 inline void AddMatrix(CLI::App& command, const char* flag, std::string& path, bool& is_matrix,
                       CLI::Option* list, const std::string& purpose) {
   AddText(command, flag, path, "FILE", purpose)
@@ -85,11 +103,7 @@ inline void AddFiles(CLI::App& command, CourseFiles& files) {
   AddColumnAliases(command, files.aliases);
   AddRepeated(command, "--ignore-column", files.ignored_columns, "NAME",
               "A column that is no part of a matrix");
-  const auto choose_order = [&files](const std::string& name) {
-    files.date_order = name == "dmy" ? DateOrder::kDayFirst : DateOrder::kMonthFirst;
-  };
-  command.add_option_function<std::string>("--date-order", choose_order, "How to read 03/04/2026")
-      ->check(CLI::IsMember({"dmy", "mdy"}));
+  AddDateOrder(command, files.date_order);
   command.add_option("--max-score", files.max_score, "The full score, where the file gives none")
       ->capture_default_str()
       ->check(CLI::PositiveNumber);
@@ -121,16 +135,17 @@ inline void AddFormat(CLI::App& command, Format& format) {
 }
 
 template <typename Policy>
-void AddAttemptPolicy(CLI::App& command, Policy& policy) {
+CLI::Option* AddAttemptPolicy(CLI::App& command, Policy& policy) {
   const auto choose = [&policy](const std::string& name) {
     policy = AttemptPolicy::kFirst;
     if (name == "latest") policy = AttemptPolicy::kLatest;
     if (name == "best") policy = AttemptPolicy::kBest;
+    if (name == "all") policy = AttemptPolicy::kAll;
   };
-  command
+  return command
       .add_option_function<std::string>("--attempt-policy", choose,
-                                        "Which attempt at an exercise counts")
-      ->check(CLI::IsMember({"first", "latest", "best"}));
+                                        "Which attempts at an exercise count")
+      ->check(CLI::IsMember({"first", "latest", "best", "all"}));
 }
 
 template <typename Time>
@@ -148,7 +163,7 @@ CLI::Option* AddDuration(CLI::App& command, const char* flag, Time& time, absl::
   return command.add_option_function<std::string>(flag, parse, purpose)->type_name("TIME");
 }
 
-// `pem` gets what the file holds.
+// `pem` receives the contents of the file.
 inline CLI::Option* AddPemFile(CLI::App& command, const char* flag, std::string& pem,
                                const std::string& purpose) {
   const auto read = [flag, &pem](const std::string& path) {

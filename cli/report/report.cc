@@ -19,6 +19,7 @@ namespace cogd {
 namespace {
 
 constexpr size_t kWeakestConcepts = 5;
+constexpr size_t kTracedConcepts = 6;
 constexpr size_t kMaxHeatColumns = 30;
 
 std::string Escaped(std::string_view text) {
@@ -62,7 +63,7 @@ class Page {
         "<title>", title, "</title><style>", kReportStyle, "</style><h1>", title, "</h1><p>",
         is_class_ ? absl::StrCat("Students: ", content_->students.size(), ". ") : "",
         "Proficiency is the expected score on a typical exercise of a concept.</p>\n", Weakest(),
-        is_class_ ? HeatMap() : "", Tree(), LabelCoverage(), "<div class=\"plots\">",
+        is_class_ ? HeatMap() : History(), Tree(), LabelCoverage(), "<div class=\"plots\">",
         Section("Calibration",
                 "The course's answers, each predicted from its student's others. "
                 "Points on the line mean that predictions are neither too high nor too low.",
@@ -118,6 +119,20 @@ class Page {
     return Section("All concepts",
                    "Without answers, proficiency is estimated from related concepts.",
                    ProficiencyTable(nodes, true));
+  }
+
+  std::string History() const {
+    const auto& [nodes, points, threshold] = content_->history;
+    if (points.empty()) return "";
+    std::string plots;
+    for (size_t place = 0; place < nodes.size(); ++place) {
+      absl::StrAppend(&plots, "<figure><figcaption>", NameOf(tree_->concepts()[nodes[place]]),
+                      "</figcaption>", HistoryPlot(points, place, threshold), "</figure>\n");
+    }
+    return Section("Over time",
+                   "Proficiency in the concepts with the most answers, from the answers up to each "
+                   "point. The band is the 90% interval, and the dashed line marks mastery.",
+                   absl::StrCat("<div class=\"plots\">", plots, "</div>"));
   }
 
   std::string HeatMap() const {
@@ -183,6 +198,14 @@ class Page {
 };
 
 }  // namespace
+
+std::vector<int> NodesToTrace(const ConceptTree& tree, std::span<const Proficiency> student) {
+  std::vector<int> nodes = tree.leaf_nodes();
+  std::erase_if(nodes, [&](int node) { return student[node].answers == 0; });
+  std::ranges::stable_sort(nodes, {}, [&](int node) { return -student[node].answers; });
+  nodes.resize(std::min(nodes.size(), kTracedConcepts));
+  return nodes;
+}
 
 absl::Status WriteReport(const std::filesystem::path& path, const ReportContent& content) {
   const std::string html = Page(content).Html();

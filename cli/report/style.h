@@ -33,6 +33,9 @@ thead th { position: sticky; top: 0; z-index: 1; background: #fff; color: #55616
 svg text { font-size: 11px; fill: #55616e; text-anchor: middle }
 svg circle { fill: #14508c }
 svg polyline { fill: none; stroke: #14508c; stroke-width: 2 }
+svg polygon { fill: #9cc3e6; fill-opacity: .55; stroke: #9cc3e6 }
+figure { margin: .4rem 0; max-width: 30rem }
+figcaption { font-weight: 600 }
 .grid { stroke: #e6eaee }
 .ideal { stroke: #8894a0; stroke-dasharray: 4 }
 @media print { .scroll { max-height: none } * { print-color-adjust: exact } }

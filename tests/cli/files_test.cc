@@ -40,6 +40,16 @@ class InputFiles : public ::testing::Test {
   const std::string header = "student_id,exercise_id,score\n";
 };
 
+TEST_F(InputFiles, PairMayHaveATime) {
+  const std::string path =
+      folder.Write("pairs.csv", "student_id,exercise_id,ts\nann,e,02/01/1970\nann,e,\n");
+  const ColumnAliases aliases = {{"occurred_at", "ts"}};
+  EXPECT_THAT(Must(ReadPairs(path, aliases, DateOrder::kDayFirst)),
+              ElementsAre(FieldsAre("ann", "e", 86'400'000'000), FieldsAre("ann", "e", AsOf())));
+  EXPECT_THAT(ReadPairs(path, aliases).status(), IsInvalid("pairs.csv line 2: occurred_at"));
+  EXPECT_EQ(Must(ReadPairs(path, {{"occurred_at", "only_in_responses"}})).at(0).at, AsOf());
+}
+
 TEST_F(InputFiles, FileAsPeopleSaveItReadsLikeACleanOne) {
   for (const char* text : {
            "student_id,exercise_id,score\n007,e1,1\n007,e2,0.5",
@@ -169,7 +179,8 @@ TEST_F(InputFiles, AnyIdThatIsWrittenIsReadBack) {
     Must(table.Finish());
     const std::vector<Pair> pairs = Must(ReadPairs(folder.Write("pairs.csv", text.str())));
     ASSERT_EQ(pairs.size(), ids.size());
-    for (size_t i = 0; i < ids.size(); ++i) ASSERT_THAT(pairs[i], FieldsAre(ids[i], ids[i]));
+    for (size_t i = 0; i < ids.size(); ++i)
+      ASSERT_THAT(pairs[i], FieldsAre(ids[i], ids[i], AsOf()));
   }
 }
 

@@ -66,6 +66,30 @@ TEST(ClassSummary, GivesTheMeanTheRangeAndEvenGroups) {
   EXPECT_NEAR(groups[2].proficiency(0), 0.75, 1e-9);
 }
 
+// A report on a student with two points of history, `seconds` apart.
+ReportContent WithHistory(const std::vector<Concept>& concepts, AsOf start, int64_t seconds) {
+  ReportContent content = ContentOf(concepts);
+  content.student = Even(content, 0.5);
+  content.history.nodes = NodesToTrace(content.tree, content.student);
+  const AsOf end = start ? AsOf(*start + seconds * 1'000'000) : AsOf();
+  content.history.points = {{1, start, Even(content, 0.25)}, {8, end, Even(content, 0.5)}};
+  return content;
+}
+
+TEST(StudentReport, HistoryRunsOverTimeOrElseOverResponses) {
+  const TempFolder folder;
+  const auto page = [&](AsOf start, int64_t seconds) {
+    Must(WriteReport(folder / "report.html", WithHistory({{"<a>"}}, start, seconds)));
+    return ReadFile(folder / "report.html");
+  };
+  using ::testing::HasSubstr;
+  EXPECT_THAT(page(0, 3600),
+              ::testing::AllOf(HasSubstr(">00:15<"), HasSubstr("<figcaption><bdi>&lt;a&gt;")));
+  EXPECT_THAT(page(0, 3'456'000), HasSubstr(">10 Feb<"));
+  EXPECT_THAT(page(0, 0), HasSubstr("Proficiency by Responses"));
+  EXPECT_THAT(page({}, 0), HasSubstr("Proficiency by Responses"));
+}
+
 class InABrowser : public ::testing::Test {
  protected:
   void SetUp() override {
@@ -110,6 +134,15 @@ TEST_F(InABrowser, IdsStayTextAndThePageFitsAPhone) {
   EXPECT_EQ(found["sections"].size(), 6);
   EXPECT_EQ(found["marks"], 2);
   EXPECT_NEAR(found["dot"].get<double>(), 0.25, 0.01);
+  for (const char* none : {"scripts", "loads", "overflow"}) EXPECT_EQ(found[none], 0) << none;
+}
+
+TEST_F(InABrowser, StudentsHistoryIsDrawnAndFitsAPhone) {
+  std::vector<Concept> concepts;
+  for (const std::string& id : AwkwardIds()) concepts.push_back({id});
+  const nlohmann::json found = Open(WithHistory(concepts, 0, 3600));
+  EXPECT_EQ(found["sections"][1], "Over time");
+  EXPECT_EQ(found["marks"], 2 + 2 * 6);
   for (const char* none : {"scripts", "loads", "overflow"}) EXPECT_EQ(found[none], 0) << none;
 }
 
