@@ -37,7 +37,8 @@ export COGD_SERVER=$address COGD_COURSE=demo
 
 heading "Loading a simulated course in which a tenth of the exercises have labels"
 cogd simulate --out .
-show cogd import --concepts concepts.csv --labels labels.csv --responses responses.csv
+show cogd import --attempt-policy all --concepts concepts.csv --labels labels.csv \
+  --responses responses.csv
 
 heading "Training"
 show cogd train --wait
@@ -68,3 +69,6 @@ heading "$student scores $score on it, and the diagnosis of $concept moves with 
 printf 'student_id,exercise_id,score\n%s,%s,%s\n' "$student" "$exercise" "$score" >answer.csv
 show cogd import --responses answer.csv
 show cogd proficiency --student "$student"
+
+heading "How the proficiency of $student in $concept has changed"
+show cogd history --student "$student" --concept "$concept" --max-points 8

@@ -24,6 +24,9 @@ TEST(Commands, WrongUseGetsOneLineThatNamesIt) {
            {{"cogd", "train"}, "--course is required"},
            {{"cogd", "exercises", "--course", "c", "--format", "xml"}, "xml"},
            {{"cogd", "import", "--course", "c", "--labels", ""}, "--labels: the value is empty"},
+           {{"cogd", "proficiency", "--course", "c", "--at", "soon"},
+            "--at: \"soon\" is not a time"},
+           {{"cogd", "history", "--course", "c"}, "--student is required"},
            {{"cogd", "serve", "--data-dir", "a", "--database-url", "b"}, "excludes"},
            {{"COGD_FORMAT=xml", "cogd", "exercises", "--course", "c"}, "COGD_FORMAT"},
        }) {
@@ -79,9 +82,10 @@ TEST_F(Fit, BadRowStopsItBeforeAnythingIsWritten) {
 TEST(Demo, ShowsEachStepWhateverTheCallersSettings) {
   const std::string out =
       OutputOf({"COGD_DATABASE_URL=elsewhere", COGD_SOURCE_DIR "/examples/demo.sh"});
-  EXPECT_THAT(out, MatchesRegex(".*succeeded.*student-0001 +arithmetic.*"
-                                "2[67][0-9] of 270 unlabelled exercises got their true concept.*"
-                                "predicted_score.*student-0001 +arithmetic.*"));
+  EXPECT_THAT(out, MatchesRegex(
+                       ".*succeeded.*student-0001 +arithmetic.*"
+                       "2[67][0-9] of 270 unlabelled exercises got their true concept.*"
+                       "predicted_score.*student-0001 +arithmetic.*responses +time +concept_id.*"));
 }
 
 }  // namespace
