@@ -2,16 +2,55 @@
 
 #include <format>
 #include <random>
+#include <stdexcept>
 
+#include <absl/strings/escaping.h>
 #include <absl/strings/str_cat.h>
 
+#include "model/format/model_bytes.h"
 #include "tests/benchmarks/load.h"
 
 namespace cogd {
 namespace {
 
+using Answers = google::protobuf::RepeatedPtrField<v1::Answer>;
+
+constexpr int kBankSize = 5000;
+constexpr const char* kAnswersHeader = "student_id,exercise_id,score,occurred_at\n";
+
 double NumberAfter(const std::string& label, const std::string& text) {
   return std::stod(text.substr(text.find(label) + label.size()));
+}
+
+// Exercises from all over the bank are the costly case, since they touch the most concepts. Times,
+// if there are any, make a daily sitting of ten answers.
+Answers RandomAnswers(int count, bool has_times, std::mt19937& random) {
+  Answers answers;
+  for (int i = 0; i < count; ++i) {
+    v1::Answer& answer = *answers.Add();
+    answer.set_exercise_id(std::format("exercise-{:04}", 1 + random() % kBankSize));
+    answer.set_score(random() % 5 < 3 ? 1 : 0);
+    if (has_times)
+      answer.mutable_occurred_at()->set_seconds(1'600'000'000 + i / 10 * 86'400 + i % 10 * 60);
+  }
+  return answers;
+}
+
+std::string RowsOf(const std::string& student_id, const Answers& answers) {
+  std::string rows;
+  for (const v1::Answer& answer : answers) {
+    absl::StrAppend(&rows, student_id, ",", answer.exercise_id(), ",", answer.score(), ",",
+                    answer.has_occurred_at() ? absl::StrCat(answer.occurred_at().seconds()) : "",
+                    "\n");
+  }
+  return rows;
+}
+
+bool HasDynamics(const std::string& url) {
+  std::string bytes;
+  return absl::HexStringToBytes(RunSql(url, "SELECT encode(model_bytes, 'hex') FROM models"),
+                                &bytes) &&
+         DecodeModel(bytes).dynamics != nullptr;
 }
 
 }  // namespace
@@ -35,27 +74,31 @@ double Installation::ServerMegabytes(const std::string& field) const {
   return NumberAfter(field + ":", ReadFile(absl::StrCat("/proc/", server.id(), "/status"))) / 1024;
 }
 
-TrainedInstallation::TrainedInstallation() {
-  constexpr int kExercises = 5000;
-  constexpr int kAnswers = 30;
-  OutputOf({"cogd", "simulate", "--out", folder / "", "--students", "5000", "--exercises",
-            std::to_string(kExercises), "--concepts", "64"});
+TrainedInstallation::TrainedInstallation(Kind kind) {
+  constexpr int kTestLength = 30;
+  const bool is_practice = kind == Kind::kPractice;
+  if (is_practice) Cogd({"courses", "update", "--attempt-policy", "all"});
+  // Fewer students train sooner, and a model's cost to serve does not depend on their number.
+  OutputOf({"cogd", "simulate", "--out", folder / "", "--students", is_practice ? "1000" : "5000",
+            "--exercises", std::to_string(kBankSize), "--concepts", "64"});
   Cogd({"import", "--concepts", folder / "concepts.csv", "--labels", folder / "labels.csv",
         "--responses", folder / "responses.csv"});
-  // Exercises from all over the bank are the costly case, since they touch the most concepts.
   std::mt19937 random(1);
-  std::string rows = "student_id,exercise_id,score\n";
+  std::string rows = kAnswersHeader;
   for (int taker = 0; taker < kTestTakers; ++taker) {
-    auto& test = tests_.emplace_back();
-    for (int i = 0; i < kAnswers; ++i) {
-      v1::Answer& answer = *test.Add();
-      answer.set_exercise_id(std::format("exercise-{:04}", 1 + random() % kExercises));
-      answer.set_score(random() % 5 < 3 ? 1 : 0);
-      absl::StrAppend(&rows, taker, ",", answer.exercise_id(), ",", answer.score(), "\n");
-    }
+    tests_.push_back(RandomAnswers(kTestLength, is_practice, random));
+    rows += RowsOf(std::to_string(taker), tests_.back());
   }
   Cogd({"import", "--responses", folder.Write("takers.csv", rows)});
   Train();
+  if (is_practice && !HasDynamics(url)) throw std::runtime_error("the model has no dynamics");
+  RunSql(url, "VACUUM ANALYZE");
+}
+
+void TrainedInstallation::StoreHistory(const std::string& student_id, int count) const {
+  std::mt19937 random(1);
+  const std::string rows = kAnswersHeader + RowsOf(student_id, RandomAnswers(count, true, random));
+  Cogd({"import", "--responses", folder.Write("history.csv", rows)});
   RunSql(url, "VACUUM ANALYZE");
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -32,7 +33,14 @@ class TrainedInstallation : public Installation {
  public:
   static constexpr int kTestTakers = 1000;
 
-  TrainedInstallation();
+  // kPractice counts every attempt, gives the test-takers' answers times, and so has a model in
+  // which ability changes.
+  enum class Kind : uint8_t { kExam, kPractice };
+
+  explicit TrainedInstallation(Kind kind = Kind::kExam);
+
+  // Stores `count` timed answers to exercises from all over the bank.
+  void StoreHistory(const std::string& student_id, int count) const;
 
   const auto& Test(int taker) const { return tests_[taker]; }
   void Train() const { Cogd({"train", "--wait"}); }

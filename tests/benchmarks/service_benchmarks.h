@@ -4,6 +4,7 @@ namespace cogd {
 
 // Each prints its figures. docs/figures.md gives their method.
 void BenchmarkServing();
+void BenchmarkLearning();  // The second half of BenchmarkServing.
 void BenchmarkIngestion();
 void BenchmarkOverload();
 

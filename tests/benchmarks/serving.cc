@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <format>
 #include <iostream>
+#include <iterator>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -22,11 +24,13 @@ namespace {
 using Diagnosis = v1::DiagnosisService::Stub;
 
 constexpr int kTestTakers = TrainedInstallation::kTestTakers;
-// Short turns, many times over, because a shared machine's speed comes and goes.
+// The workloads take many short turns, because a shared machine's speed varies.
 constexpr int kRounds = 10;
 constexpr int kTrainingRounds = 3;
+constexpr int kLearningRounds = 4;
+constexpr int kShortHistory = 1000;
 
-// Calls a second, of the query for one student's answers.
+// Returns how many times a second Postgres runs the query for one student's answers.
 double RunBareQuery(const Installation& installation) {
   return installation.RunPgbench(absl::StrCat("\\set id random(0, ", kTestTakers - 1, ")\n", R"sql(
       SELECT exercise_id, score, max_score FROM responses
@@ -74,7 +78,7 @@ std::vector<Workload> Workloads(const TrainedInstallation& installation) {
           {"BatchGetProficiency", CallsTo(&Diagnosis::BatchGetProficiency, name_student)}};
 }
 
-// All but the health check, in turn.
+// Makes the calls of all workloads but the health check, in turn.
 CallMaker Mixed(const std::vector<Workload>& workloads) {
   return [&](const std::shared_ptr<grpc::Channel>& channel) {
     std::vector<NumberedCall> calls;
@@ -87,9 +91,31 @@ CallMaker Mixed(const std::vector<Workload>& workloads) {
   };
 }
 
-}  // namespace
+void PrintRates(std::span<const Workload> workloads) {
+  const double health = workloads.front().result.PerSecond();
+  TableWriter table(std::cout, Format::kTable,
+                    {"call", "per_second", "of_health", "p50_ms", "p99_ms", "failures"});
+  for (const auto& [name, calls, result] : workloads) {
+    table.Add({name, result.PerSecond(), result.PerSecond() / health, result.Milliseconds(0.5),
+               result.Milliseconds(0.99), result.failures});
+  }
+  Must(table.Finish());
+}
 
-void BenchmarkServing() {
+// Stores a student with `length` responses, and returns the calls about that student.
+std::vector<Workload> HistoryWorkloads(const TrainedInstallation& installation, int length) {
+  const std::string student_id = absl::StrCat("history-", length);
+  installation.StoreHistory(student_id, length);
+  const auto name_student = [&](int /*taker*/, auto& request) {
+    request.set_course_id("c");
+    request.set_student_id(student_id);
+  };
+  const std::string suffix = absl::StrCat(", ", length, " stored");
+  return {{"Diagnose" + suffix, CallsTo(&Diagnosis::Diagnose, name_student)},
+          {"SelectNextExercises" + suffix, CallsTo(&Diagnosis::SelectNextExercises, name_student)}};
+}
+
+void BenchmarkExam() {
   const TrainedInstallation installation;
   const Load load(installation.address);
   std::vector<Workload> workloads = Workloads(installation);
@@ -112,23 +138,51 @@ void BenchmarkServing() {
   }
 
   const double health = workloads.front().result.PerSecond();
-  TableWriter table(std::cout, Format::kTable,
-                    {"call", "per_second", "of_health", "p50_ms", "p99_ms", "failures"});
-  const auto add = [&](std::string_view name, const LoadResult& result) {
-    table.Add({name, result.PerSecond(), result.PerSecond() / health, result.Milliseconds(0.5),
-               result.Milliseconds(0.99), result.failures});
-  };
-  for (const Workload& each : workloads) add(each.name, each.result);
-  add("the four mixed", full);
-  add("  at half that rate", quiet);
-  add("  and while models are trained and swapped", training);
-  Must(table.Finish());
+  const double batch_get = workloads.back().result.PerSecond();
+  workloads.push_back({"the four mixed", mixed, full});
+  workloads.push_back({"  at half that rate", mixed, quiet});
+  workloads.push_back({"  and while models are trained and swapped", mixed, training});
+  PrintRates(workloads);
   std::cout << std::format(
       "\nThe bare query runs {:.0f} times a second. BatchGetProficiency costs {:.2f} times it and "
       "a health check together.\nTraining took {:.0f} s a job, and raised p99 {:.2f} times.\n",
-      queries_per_second,
-      1 / workloads.back().result.PerSecond() / (1 / health + 1 / queries_per_second),
+      queries_per_second, 1 / batch_get / (1 / health + 1 / queries_per_second),
       training.seconds / kTrainingRounds, training.Milliseconds(0.99) / quiet.Milliseconds(0.99));
+}
+
+}  // namespace
+
+void BenchmarkLearning() {
+  const TrainedInstallation installation(TrainedInstallation::Kind::kPractice);
+  const Load load(installation.address);
+  std::vector<Workload> workloads = Workloads(installation);
+  LoadResult warm_up;
+  load.Run(Mixed(workloads), 0, Sleep(1), warm_up);
+  const size_t first_short = workloads.size();
+  std::ranges::move(HistoryWorkloads(installation, kShortHistory), std::back_inserter(workloads));
+  const size_t first_long = workloads.size();
+  std::ranges::move(HistoryWorkloads(installation, 10 * kShortHistory),
+                    std::back_inserter(workloads));
+  for (int round = 0; round < kLearningRounds; ++round) {
+    for (Workload& each : workloads) load.Run(each.calls, 0, Sleep(1), each.result);
+  }
+
+  PrintRates(workloads);
+  const auto growth = [&](size_t call) {
+    return workloads[first_short + call].result.PerSecond() /
+           workloads[first_long + call].result.PerSecond();
+  };
+  std::cout << std::format(
+      "\nWith a history ten times as long, Diagnose costs {:.1f} times as much, and "
+      "SelectNextExercises {:.1f} times.\n",
+      growth(0), growth(1));
+}
+
+void BenchmarkServing() {
+  std::cout << "Where ability stands still:\n";
+  BenchmarkExam();
+  std::cout << "\nWhere students learn and forget:\n";
+  BenchmarkLearning();
 }
 
 }  // namespace cogd
