@@ -88,7 +88,7 @@ TEST(RealData, StudentsLeftOutOfTrainingArePredictedAsWellAsIfTheyWereIn) {
     const Model model = Must(TrainModel(training, answers.labels, {}, [](const auto&) {}));
     std::vector<Outcome> outcomes;
     for (size_t i = 0; i < answers.held_out.size(); ++i) {
-      const auto& [student_id, exercise_id] = answers.held_out[i];
+      const auto& [student_id, exercise_id, at] = answers.held_out[i];
       const std::optional<int> student = everyone.students.Find(student_id);
       if (!student || others.students.Find(student_id)) continue;
 
