@@ -7,7 +7,7 @@ namespace cogd {
 namespace {
 
 constexpr double kMinSureProbability = 0.5;
-constexpr double kMinLead = 1.0001;  // More than rounding.
+constexpr double kMinLead = 1.0001;  // A smaller ratio could come from rounding alone.
 constexpr double kMinProbability = 1e-12;
 
 double ProbabilityOfLabels(const Exercise& exercise, int leaf_count) {
@@ -22,7 +22,7 @@ double ProbabilityOfLabels(const Exercise& exercise, int leaf_count) {
   return std::max(sum, kMinProbability);
 }
 
-// Until it is finished, the hit rate is a sum.
+// Adds to `hit_rate` as a sum, which Finish turns into a mean.
 void Count(const Exercise& exercise, Coverage& coverage) {
   coverage.answers += exercise.response_count;
   if (exercise.labels.given.empty()) {
@@ -39,7 +39,8 @@ void Finish(Coverage& coverage) {
   if (coverage.inferred > 0) coverage.hit_rate /= static_cast<double>(coverage.inferred);
 }
 
-// Before any label, the first of equally likely concepts would collect every exercise.
+// Whether one concept is clearly the likeliest. In a course without labels all are equally likely,
+// and the first must not be credited with every exercise.
 bool HasLikeliest(const Exercise& exercise) {
   const std::vector<ConceptWeight>& guesses = exercise.inferred;
   return exercise.response_count > 0 && !guesses.empty() &&

@@ -8,28 +8,28 @@
 // How far a model's labels, given and inferred, can be trusted.
 namespace cogd {
 
-// Whether it has no labels, and its likeliest concept is more likely wrong than right.
+// Whether the exercise has no labels, and its likeliest concept is more likely wrong than right.
 bool IsUnsure(const Exercise& exercise);
 
 // A labelled exercise whose likeliest concept, judged without its labels, is none of them.
 struct Suspect {
   int exercise;
-  double given_probability;  // Of its labels together.
+  double given_probability;  // The sum of its labels' probabilities.
   ConceptWeight likelier;
 
   double Odds() const { return likelier.weight / given_probability; }
 };
 
-// By falling odds, and then in the order of the exercises.
+// The suspects come with the highest odds first. Ties keep the order of the exercises.
 std::vector<Suspect> FindSuspects(const Model& model);
 
-// The exercises of one leaf, or of several.
+// Counts the exercises of one leaf, or of the whole course.
 struct Coverage {
   int64_t labelled = 0;
-  int64_t inferred = 0;  // Unlabelled, with it as their likeliest concept.
-  int64_t unsure = 0;    // Of the inferred.
-  int64_t answers = 0;   // To both kinds.
-  // A label on an exercise that was trained on is all that ties a concept's name to answers.
+  int64_t inferred = 0;  // Unlabelled exercises whose likeliest concept is this leaf.
+  int64_t unsure = 0;    // Those of the inferred exercises that are unsure.
+  int64_t answers = 0;   // Answers to the labelled and the inferred exercises.
+  // Whether a labelled exercise was trained on. Nothing else ties a concept's name to answers.
   bool is_anchored = false;
   double hit_rate = 0;  // The expected share of the inferred that are right; 0 if there are none.
 };

@@ -16,7 +16,7 @@ constexpr float kMinUncertainty = 0.05;  // Few labels can make a model sure of 
 constexpr size_t kMaxCandidates = 4000;
 constexpr double kOpenProbability = 0.8;
 
-// How much the labels together weigh at each exercise.
+// The mass that all given labels together spread to each exercise.
 std::vector<float> LabelMasses(const Model& model) {
   const SparseRows& graph = model.neighbours;
   std::vector<float> masses(graph.row_count());
@@ -34,7 +34,8 @@ std::vector<float> LabelMasses(const Model& model) {
   return masses;
 }
 
-// How much one label would weigh at the exercises around it, in time independent of their number.
+// Finds the mass that one label would spread to the exercises around it. The time that this takes
+// does not depend on the size of the course.
 class LabelInfluence {
  public:
   explicit LabelInfluence(const SparseRows& graph)
@@ -66,14 +67,14 @@ class LabelInfluence {
  private:
   const SparseRows* graph_;
   std::vector<float> arrived_;
-  std::vector<float> waiting_;  // Arrived, and not yet passed on.
+  std::vector<float> waiting_;  // Mass that has arrived but has not been passed on yet.
 };
 
 double TopProbability(const Exercise& exercise) {
   return exercise.inferred.empty() ? 0 : exercise.inferred.front().weight;
 }
 
-// What is still open about each exercise, as labels are added.
+// Tracks how uncertain each exercise's concept remains as labels are added.
 class Uncertainties {
  public:
   explicit Uncertainties(const Model& model)
@@ -85,7 +86,7 @@ class Uncertainties {
     }
   }
 
-  // Each exercise's doubt, times the share of its label mass that would be the new label's.
+  // Sums each exercise's uncertainty, times the share of its mass that the new label would supply.
   float Gain(std::span<const Entry> reach) const {
     float gain = 0;
     for (const auto& [exercise, mass] : reach)
@@ -114,7 +115,8 @@ class Uncertainties {
   std::vector<float> uncertainties_;
 };
 
-// In a large course, a fixed random sample that favours the exercises in most need.
+// The exercises that may be suggested. A large course gets a repeatable random sample, which
+// favours uncertain exercises that are far from labels.
 std::vector<int> Candidates(const Model& model, const Uncertainties& uncertainties,
                             std::span<const int> excluded) {
   std::vector<bool> is_excluded(model.exercises.size());
@@ -149,7 +151,7 @@ std::vector<Suggestion> SuggestExercises(const Model& model, int count,
   for (const int exercise : Candidates(model, uncertainties, excluded)) {
     by_gain.emplace(uncertainties.Gain(influence.Of(exercise)), exercise);
   }
-  // Gains only fall, so one that still leads when it is worked out again is the best.
+  // A gain can only fall, so an exercise that still leads after its gain is recomputed is the best.
   std::vector<Suggestion> suggestions;
   while (std::ssize(suggestions) < count && !by_gain.empty()) {
     const int exercise = by_gain.top().second;

@@ -17,11 +17,11 @@ struct Suggestion {
 
   int exercise;
   Reason reason;
-  double gain;  // Roughly, the doubt that its label should settle, in exercises.
+  double gain;  // Roughly, how many exercises' concepts its label is expected to settle.
 };
 
 // Up to `count` unlabelled exercises, the most useful first. Each is chosen as if those before it
-// were labelled, which keeps them apart. See docs/model.md.
+// were labelled, so that the suggestions cover different parts of the course. See docs/model.md.
 std::vector<Suggestion> SuggestExercises(const Model& model, int count,
                                          std::span<const int> excluded);
 

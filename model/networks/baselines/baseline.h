@@ -14,7 +14,7 @@ struct BaselineCourse {
   int64_t students;
   int64_t exercises;
   int64_t concepts;
-  torch::Tensor q_matrix;  // [exercises, concepts]. No row is empty, for those that use it.
+  torch::Tensor q_matrix;  // [exercises, concepts]. Where a model uses it, no row is empty.
 };
 
 class Baseline {
@@ -25,7 +25,8 @@ class Baseline {
   virtual torch::Tensor Logits(const torch::Tensor& students,
                                const torch::Tensor& exercises) const = 0;
 
-  // 0 to 1, as [students, concepts]; from a model without concepts, as [students, 1].
+  // Returns values from 0 to 1 as [students, concepts], or [students, 1] if the model has no
+  // concepts.
   virtual torch::Tensor Proficiency() const = 0;
 };
 

@@ -13,7 +13,7 @@ class Table {
  public:
   Table(torch::Tensor means, torch::Tensor log_deviations);
 
-  // In training a draw from the posterior; without gradients, its means.
+  // Draws from the posterior in training, and returns its means when gradients are off.
   torch::Tensor Values() const;
   torch::Tensor Rows(const torch::Tensor& rows) const { return Values().index_select(0, rows); }
 
@@ -35,7 +35,7 @@ class Parameters {
   torch::Tensor AddShared(const torch::Tensor& start);
 
   const std::vector<torch::Tensor>& tensors() const { return tensors_; }
-  // Of all the tables. Returns a scalar.
+  // The sum of all the tables' divergences. Returns a scalar.
   torch::Tensor Divergence() const;
 
  private:

@@ -14,9 +14,9 @@ struct StudentBatch {
   SparseRows validation;
 };
 
-// Deals whole students into batches at random, so that each is encoded once a step. Every student
-// in a batch has a training answer. Of more than `max_students`, it takes a sample that still
-// covers every exercise.
+// Deals whole students into batches at random, so that each student is encoded once in a step.
+// Every student in a batch has a training answer. If there are more than `max_students`, it takes a
+// sample of them that still covers every exercise.
 std::vector<StudentBatch> DealBatches(const SparseRows& scores, int exercise_count,
                                       const DcdOptions& options, uint64_t seed);
 

@@ -6,7 +6,7 @@
 namespace cogd {
 namespace {
 
-// Drawn on the CPU, so that a seed gives the same start on every device.
+// The weights are drawn on the CPU, so that a seed gives the same start on every device.
 torch::Tensor XavierNormal(int inputs, int outputs, torch::Device device) {
   const double deviation = std::sqrt(2.0 / (inputs + outputs));
   return (torch::randn({inputs, outputs}) * deviation).to(device).requires_grad_();

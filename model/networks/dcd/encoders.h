@@ -13,7 +13,7 @@ struct GaussianCode {
   torch::Tensor mean;
   torch::Tensor log_variance;
 
-  // From an encoder's output, [rows, 2 concepts].
+  // Splits an encoder's output, which is [rows, 2 concepts], into its two halves.
   static GaussianCode Split(const torch::Tensor& output);
 
   torch::Tensor Sample() const;
@@ -27,7 +27,7 @@ struct BernoulliCode {
   torch::Tensor logits;
 
   torch::Tensor Mean() const { return logits.sigmoid(); }
-  // Hard Gumbel-softmax: 0 or 1 going forward, with the gradient of the soft sample going back.
+  // Hard Gumbel-softmax: the value is 0 or 1, but the gradient is that of the soft sample.
   torch::Tensor Sample(double temperature) const;
   BernoulliCode Rows(const torch::Tensor& rows) const;
   // log q(sample[i, k] | row j), as [i, j, k].
@@ -42,7 +42,7 @@ class Perceptron {
 
   torch::Tensor operator()(const SparseMatrix& rows) const;
   std::vector<torch::Tensor> Parameters() const;
-  // With the present weights, which further training leaves alone.
+  // A copy with the present weights, which further training does not change.
   Perceptron Copy() const;
 
  private:

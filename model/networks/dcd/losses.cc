@@ -9,7 +9,7 @@
 namespace cogd {
 namespace {
 
-// log q(sample i) from log q(sample i | row j), where j is dimension 1.
+// Computes log q(sample i) from log q(sample i | row j), where j is dimension 1.
 torch::Tensor LogAggregate(const torch::Tensor& log_density, int64_t population) {
   return log_density.logsumexp(1) - std::log(static_cast<double>(population * log_density.size(1)));
 }

@@ -57,7 +57,7 @@ class Objective {
  public:
   struct Batch {
     GaussianCode proficiency;
-    GaussianCode difficulty;  // Without its tensors in a model that has no difficulty.
+    GaussianCode difficulty;  // Its tensors are undefined if the model has no difficulty.
     BernoulliCode relevance;
     Latents sample;
     const SparseMatrix& answers;

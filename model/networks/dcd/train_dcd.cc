@@ -86,7 +86,7 @@ struct Checkpoint {
   double validation_loss;
 };
 
-// Reading the loss is an epoch's only wait for the device.
+// An epoch waits for the device only here, when the loss is read.
 Checkpoint Validate(const Encoders& encoders, const DeviceData& data, const DcdOptions& options) {
   const torch::NoGradGuard no_gradients;
   const torch::Tensor relevance = encoders.Relevance(data.exercise_columns).Mean();

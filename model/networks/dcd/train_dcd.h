@@ -12,7 +12,7 @@
 #include "model/recipe/dcd_options.h"
 #include "model/recipe/estimates.h"
 
-// The way into DCD. It shows nothing of LibTorch, so that its callers compile quickly.
+// The interface to DCD. It includes no header of LibTorch, so that its callers compile quickly.
 namespace cogd {
 
 struct DcdTask {

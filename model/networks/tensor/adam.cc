@@ -20,7 +20,7 @@ void Adam::Minimise(const torch::Tensor& loss, double learning_rate) {
   std::vector<torch::Tensor> gradients = torch::autograd::grad({loss}, parameters_);
   for (torch::Tensor& gradient : gradients) gradient = gradient.contiguous();
   const torch::NoGradGuard no_gradients;
-  step_counts_.front() += 1;  // They are all one tensor.
+  step_counts_.front() += 1;  // All the counts share one tensor, so this raises each.
   at::_fused_adam_(parameters_, gradients, means_, mean_squares_, {}, step_counts_, learning_rate,
                    /*beta1=*/0.9, /*beta2=*/0.999, /*weight_decay=*/0, /*eps=*/1e-8,
                    /*amsgrad=*/false, /*maximize=*/false);

@@ -12,7 +12,7 @@ class Adam {
  public:
   explicit Adam(std::vector<torch::Tensor> parameters);
 
-  // One step down the gradient of a scalar.
+  // Takes one step down the gradient of `loss`, which is a scalar.
   void Minimise(const torch::Tensor& loss, double learning_rate);
 
  private:

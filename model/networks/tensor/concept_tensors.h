@@ -9,7 +9,7 @@
 
 namespace cogd {
 
-// [exercises, concepts], 0 or 1, on the CPU.
+// Returns a tensor of 0 and 1 on the CPU, as [exercises, concepts].
 inline torch::Tensor ToQMatrix(std::span<const Labels> labels, int concept_count) {
   torch::Tensor matrix = torch::zeros({std::ssize(labels), concept_count});
   auto cells = matrix.accessor<float, 2>();

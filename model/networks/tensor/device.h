@@ -10,10 +10,10 @@ namespace cogd {
 
 enum class Device : uint8_t { kAuto, kCpu, kCuda };
 
-// kCpu or kCuda. Throws std::runtime_error if CUDA is asked for and cannot be had.
+// Returns kCpu or kCuda. Throws std::runtime_error if CUDA is requested but not available.
 Device ResolveDevice(Device requested);
 
-// The same, as LibTorch names it.
+// Resolves the device in the same way, and returns it as LibTorch's type.
 c10::Device TorchDevice(Device requested);
 
 }  // namespace cogd

@@ -58,7 +58,7 @@ struct SparseMatrix::Dots : torch::autograd::Function<Dots> {
     context->save_for_backward({left, right, matrix.starts, matrix.columns,
                                 sparse->transpose_.starts, sparse->transpose_.columns,
                                 sparse->origins_});
-    // These dots are the gradient of a sparse product with respect to its entries.
+    // These dot products are the gradient of a sparse product with respect to its entries.
     return at::_embedding_bag_per_sample_weights_backward(
         left.contiguous(), right.contiguous(), matrix.columns, matrix.starts, sparse->rows_, kSum);
   }

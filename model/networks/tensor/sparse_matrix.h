@@ -12,7 +12,7 @@ namespace cogd {
 // each gradient is a single pass over its entries.
 class SparseMatrix {
  public:
-  // One of the two orders of the entries.
+  // The entries in compressed rows, for either the matrix or its transpose.
   struct Compressed {
     torch::Tensor starts;
     torch::Tensor columns;
@@ -24,8 +24,8 @@ class SparseMatrix {
   // weight: [columns, units]. Returns [rows, units], differentiable in `weight`.
   torch::Tensor Times(const torch::Tensor& weight) const;
 
-  // left[row] · right[column] for each entry, differentiable in both. It forms no tensor of entries
-  // by units. left: [rows, units]; right: [columns, units]. Returns [entries].
+  // left[row] · right[column] for each entry, differentiable in both. It never allocates a tensor
+  // of [entries, units]. left: [rows, units]; right: [columns, units]. Returns [entries].
   torch::Tensor DotsAtEntries(const torch::Tensor& left, const torch::Tensor& right) const;
 
   const torch::Tensor& columns() const { return matrix_.columns; }  // [entries]
@@ -38,7 +38,7 @@ class SparseMatrix {
 
   Compressed matrix_;
   Compressed transpose_;
-  torch::Tensor rows_;     // Of each entry.
+  torch::Tensor rows_;     // The row of each entry.
   torch::Tensor origins_;  // For each entry of the transpose, its place in the matrix.
 };
 
