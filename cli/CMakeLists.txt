@@ -9,8 +9,8 @@ cogd_library(cogd_output output
 target_link_libraries(cogd_output PRIVATE indicators::indicators nlohmann_json::nlohmann_json)
 
 cogd_library(cogd_files files
-  SOURCES cells.cc csv_reader.cc input_files.cc label_file.cc made_event_ids.cc output_files.cc
-          response_file.cc time_parser.cc
+  SOURCES cells.cc csv_reader.cc fold_files.cc input_files.cc label_file.cc made_event_ids.cc
+          output_files.cc response_file.cc time_parser.cc
   USES cogd_output absl::flat_hash_map)
 target_include_directories(cogd_files SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 set_target_properties(cogd_files PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
@@ -24,9 +24,9 @@ cogd_library(cogd_client client
   USES cogd_files cogd_rpc)
 
 cogd_library(cogd_commands commands
-  SOURCES courses.cc database.cc evaluate.cc evaluate_adaptive.cc fit.cc history.cc import.cc
-          labels.cc next.cc offline_training.cc open_database.cc queries.cc report.cc responses.cc
-          serve.cc simulate.cc tokens.cc training.cc
+  SOURCES contest.cc courses.cc database.cc evaluate.cc evaluate_adaptive.cc evaluate_forward.cc
+          fit.cc history.cc import.cc labels.cc next.cc offline_training.cc open_database.cc
+          queries.cc report.cc responses.cc serve.cc simulate.cc tokens.cc training.cc
   USES cogd_client cogd_report cogd_worker)
 target_precompile_headers(cogd_commands PRIVATE <grpcpp/grpcpp.h> <google/protobuf/message.h>
                                                 <Eigen/Core> <absl/status/status_macros.h>)

@@ -78,7 +78,8 @@ absl::StatusOr<pid_t> Spawn(const TrainerOptions& options, const std::array<int,
   for (int stream = 0; stream < std::ssize(streams); ++stream) {
     posix_spawn_file_actions_adddup2(&actions, streams[stream], stream);
   }
-  // Its own group, so that Ctrl-C reaches only cogd, which then hands the job back.
+  // The trainer gets its own process group, so that Ctrl-C reaches only cogd, which then hands the
+  // job back.
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes,
@@ -137,7 +138,7 @@ class Messages {
     } else if (absl::ConsumePrefix(&line, "error ")) {
       cause_ = line;
     } else {
-      last_remark_ = absl::CHexEscape(line);  // From a library or the loader, in any encoding.
+      last_remark_ = absl::CHexEscape(line);  // A library may write in any encoding.
     }
   }
 
@@ -149,7 +150,7 @@ class Messages {
 
 }  // namespace
 
-absl::StatusOr<std::string> RunTrainer(const DataSet& data, std::span<const Query> queries,
+absl::StatusOr<std::string> RunTrainer(const DataSet& data, const Queries& queries,
                                        const TrainerOptions& options,
                                        absl::FunctionRef<bool(const Progress&)> keep_going) {
   const MemoryFile input;
@@ -164,7 +165,7 @@ absl::StatusOr<std::string> RunTrainer(const DataSet& data, std::span<const Quer
   close(pipe_ends[1]);
   ABSL_RETURN_IF_ERROR(child.status());
 
-  // If the machine runs out of memory, the trainer is the process to lose.
+  // If the machine runs out of memory, the kernel should kill the trainer first.
   std::ofstream(absl::StrCat("/proc/", *child, "/oom_score_adj")) << 1000;
   Messages messages;
   absl::Status stop;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <string>
 
 #include <absl/functional/function_ref.h>
@@ -24,9 +23,9 @@ struct TrainerOptions {
 
 // Trains in a process of its own, the cogd-train beside this program, so that a crash or a lack of
 // memory there is only an error here. `keep_going` is called several times a second; if it returns
-// false the process is killed and the result is CANCELLED. UNAVAILABLE if something else killed it.
-// Returns the bytes of a model, or from a model for comparison those of its estimates.
-absl::StatusOr<std::string> RunTrainer(const DataSet& data, std::span<const Query> queries,
+// false, the process is killed and the result is CANCELLED. If something else kills it, the result
+// is UNAVAILABLE. Returns the bytes of the model or, for a model for comparison, of its estimates.
+absl::StatusOr<std::string> RunTrainer(const DataSet& data, const Queries& queries,
                                        const TrainerOptions& options,
                                        absl::FunctionRef<bool(const Progress&)> keep_going);
 

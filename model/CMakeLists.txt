@@ -41,7 +41,8 @@ cogd_library(cogd_format format
 target_include_directories(cogd_format SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 
 cogd_library(cogd_evaluation evaluation
-  SOURCES figures.cc fit_results.cc folds.cc replay.cc simulation.cc
+  SOURCES figures.cc fit_results.cc folds.cc forward_figures.cc replay.cc simulated_bank.cc
+          simulated_learners.cc simulation.cc
   USES cogd_recipe cogd_selection)
 
 cogd_library(cogd_gate gate
@@ -54,7 +55,8 @@ cogd_library(cogd_networks networks
           baselines/kscd.cc baselines/mirt.cc baselines/monotone_network.cc baselines/ncdm.cc
           baselines/parameters.cc baselines/pmf.cc baselines/train_baseline.cc dcd/batches.cc
           dcd/encoders.cc dcd/losses.cc dcd/train_dcd.cc tensor/adam.cc tensor/device.cc
-          tensor/sparse_matrix.cc corrector/train_corrector.cc
+          tensor/sparse_matrix.cc corrector/train_corrector.cc tracing/bkt.cc tracing/dkt.cc
+          tracing/dkt_network.cc
   USES cogd_parameters cogd_recipe)
 target_link_libraries(cogd_networks PRIVATE torch)
 target_precompile_headers(cogd_networks PRIVATE <torch/types.h> <torch/autograd.h>)

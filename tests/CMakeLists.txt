@@ -30,6 +30,7 @@ cogd_test(model_test
     model/data_set_test.cc
     model/diagnosis_test.cc
     model/evaluation_test.cc
+    model/forward_evaluation_test.cc
     model/history_test.cc
     model/labelling_test.cc
     model/likelihood_test.cc
@@ -60,6 +61,7 @@ cogd_test(training_test
     model/pipeline_test.cc
     model/random_model.cc
     model/tensor_test.cc
+    model/tracing_test.cc
   LIBRARIES cogd_format cogd_gate cogd_training torch)
 
 # Without libFuzzer's main, it is only kept compiling.
@@ -117,6 +119,7 @@ cogd_test(end_to_end_test
     end_to_end/adaptive_test.cc
     end_to_end/commands_test.cc
     end_to_end/evaluate_test.cc
+    end_to_end/forward_test.cc
     end_to_end/installation_test.cc
     end_to_end/labelling_test.cc
     end_to_end/management_test.cc

@@ -1,6 +1,8 @@
+#include <algorithm>
 #include <filesystem>
 #include <iostream>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -50,10 +52,20 @@ absl::Status WriteDiagnoses(const FitOptions& options, const FitResults& results
                                            .record = results.model->record});
 }
 
+DataSet Recount(const KnownCourse& course, AttemptPolicy policy) {
+  const DataSet& all = course.data;
+  DataSetBuilder builder;
+  for (int student = 0; student < all.students.size(); ++student) {
+    for (const Response& each : all.ResponsesOf(student))
+      builder.Add(all.students.ids()[student], each);
+  }
+  return std::move(builder).Build(all.tree, course.labels, policy);
+}
+
 absl::Status PrintSummary(const DataSet& data, Format format) {
   TableWriter table(std::cout, format, {"students", "exercises", "labelled_exercises", "answers"});
-  table.Add({data.students.size(), data.exercises.size(), data.CountLabelled(),
-             std::ssize(data.scores.entries)});
+  table.Add(
+      {data.students.size(), data.exercises.size(), data.CountLabelled(), data.CountResponses()});
   return table.Finish();
 }
 
@@ -67,18 +79,32 @@ absl::Status Fit(const FitOptions& options) {
   if (!options.pairs_path.empty()) {
     ABSL_ASSIGN_OR_RETURN(pairs, ReadPairs(options.pairs_path, options.files.aliases));
   }
-  ABSL_ASSIGN_OR_RETURN(const KnownCourse course, ReadKnownCourse(options.files));
+  // A pair with a time may be about a moment when an attempt had not yet been displaced.
+  CourseFiles files = options.files;
+  const AttemptPolicy policy = files.attempt_policy;
+  const bool needs_every_attempt =
+      (policy == AttemptPolicy::kLatest || policy == AttemptPolicy::kBest) &&
+      std::ranges::any_of(pairs, [](const Pair& pair) { return pair.at.has_value(); });
+  if (needs_every_attempt) files.attempt_policy = AttemptPolicy::kAll;
+  ABSL_ASSIGN_OR_RETURN(KnownCourse course, ReadKnownCourse(files));
+  DataSet every_attempt;
+  if (needs_every_attempt) every_attempt = std::exchange(course.data, Recount(course, policy));
   const DataSet& data = course.data;
   const LabelsByExercise& labels = course.labels;
   const std::filesystem::path out = options.out_folder;
   ABSL_RETURN_IF_ERROR(CreateFolder(out));
+  const std::string notice = LeftOutNotice(data.left_out, data.left_out + data.CountResponses());
+  if (!notice.empty()) std::cerr << "note: " << notice << '\n';
 
-  ABSL_ASSIGN_OR_RETURN(const FitResults results,
+  ABSL_ASSIGN_OR_RETURN(FitResults results,
                         TrainWithProgressBar(data, labels, pairs, options.trainer));
+  if (needs_every_attempt && results.model) {
+    results.predictions = PredictPairs(*results.model, every_attempt, policy, pairs);
+  }
   ABSL_RETURN_IF_ERROR(WriteDiagnoses(options, results, data));
   ABSL_RETURN_IF_ERROR(WriteExerciseConcepts(out, results, data, labels));
   if (!options.pairs_path.empty()) {
-    ABSL_RETURN_IF_ERROR(WritePredictions(out, results, pairs));
+    ABSL_RETURN_IF_ERROR(WritePredictions(out, results.predictions, pairs));
   }
   return PrintSummary(data, options.format);
 }

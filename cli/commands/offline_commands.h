@@ -30,20 +30,23 @@ absl::Status Fit(const FitOptions& options);
 struct EvaluateOptions {
   CourseFiles files;
   std::string true_proficiency_path;
-  std::string out_folder;  // Empty: the folds are not kept.
+  std::string out_folder;  // If empty, the folds are not kept.
   std::vector<std::string> models = {std::string(kDefaultModel)};
   std::vector<std::string> ablations;
   std::vector<double> label_shares = {1};
   int folds = kFoldCount;  // How many of them to run.
   bool shuffles_order = false;
+  bool is_forward = false;
+  std::string test_students_path;  // If empty, each fold holds out a fifth of the students.
   bool is_adaptive = false;
-  std::vector<int> lengths;  // Of adaptive tests. Empty: some that suit the data.
+  std::vector<int> lengths;  // Of adaptive tests. If empty, some that suit the data are used.
   std::string device = "auto";
   int64_t seed = 0;
   Format format = Format::kTable;
 };
 
 absl::Status Evaluate(const EvaluateOptions& options);
+absl::Status EvaluateForward(const EvaluateOptions& options);
 absl::Status EvaluateAdaptive(const EvaluateOptions& options);
 
 absl::Status WriteSimulation(const SimulationOptions& options, const std::string& out_folder);

@@ -14,7 +14,7 @@
 namespace cogd {
 namespace {
 
-absl::StatusOr<std::string> RunToEnd(const DataSet& data, std::span<const Query> queries,
+absl::StatusOr<std::string> RunToEnd(const DataSet& data, const Queries& queries,
                                      const TrainerOptions& options, ShowProgress show) {
   return RunTrainer(data, queries, options, [&](const Progress& progress) {
     show(progress);
@@ -31,6 +31,12 @@ absl::StatusOr<Model> TrainModel(const DataSet& data, const LabelsByExercise& la
                   [&] { return Relabel(DecodeModel(bytes), data.tree, labels); });
 }
 
+absl::StatusOr<Estimates> TrainForComparison(const DataSet& data, const Queries& queries,
+                                             const TrainerOptions& options, ShowProgress show) {
+  ABSL_ASSIGN_OR_RETURN(const std::string bytes, RunToEnd(data, queries, options, show));
+  return Catching(absl::StatusCode::kInternal, [&] { return DecodeEstimates(bytes, data); });
+}
+
 absl::StatusOr<FitResults> TrainOffline(const DataSet& data, const LabelsByExercise& labels,
                                         std::span<const Pair> pairs, const TrainerOptions& options,
                                         ShowProgress show) {
@@ -38,10 +44,9 @@ absl::StatusOr<FitResults> TrainOffline(const DataSet& data, const LabelsByExerc
     ABSL_ASSIGN_OR_RETURN(Model model, TrainModel(data, labels, options, show));
     return ResultsOf(std::move(model), data, pairs);
   }
-  ABSL_ASSIGN_OR_RETURN(const std::string bytes,
-                        RunToEnd(data, ToQueries(data, pairs), options, show));
-  return Catching(absl::StatusCode::kInternal,
-                  [&] { return ResultsOf(DecodeEstimates(bytes, data), data); });
+  ABSL_ASSIGN_OR_RETURN(Estimates estimates,
+                        TrainForComparison(data, ToQueries(data, pairs), options, show));
+  return ResultsOf(std::move(estimates), data);
 }
 
 }  // namespace cogd

@@ -13,9 +13,12 @@ namespace cogd {
 
 using ShowProgress = absl::FunctionRef<void(const Progress&)>;
 
-// The model that a server would serve.
+// Trains the model that a server would serve.
 absl::StatusOr<Model> TrainModel(const DataSet& data, const LabelsByExercise& labels,
                                  const TrainerOptions& options, ShowProgress show);
+
+absl::StatusOr<Estimates> TrainForComparison(const DataSet& data, const Queries& queries,
+                                             const TrainerOptions& options, ShowProgress show);
 
 // Trains any model as a worker would, and predicts `pairs`. `labels` may also have exercises that
 // nobody has answered. `data` must outlive the results.

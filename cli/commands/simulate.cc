@@ -16,26 +16,42 @@ namespace fs = std::filesystem;
 
 constexpr double kHeldOutShare = 0.2;
 
+bool HasLearners(const SimulatedCourse& course) { return !course.true_path.empty(); }
+
+ColumnNames TruthColumns() { return {"student_id", "concept_id", "proficiency"}; }
+
 absl::Status WriteResponses(const fs::path& path, const SimulatedCourse& course,
                             std::span<const SimulatedResponse> responses) {
-  return WriteCsvFile(path, ResponseColumns(), [&](TableWriter& table) {
-    for (const auto& [student, exercise, is_right] : responses) {
-      table.Add({course.student_ids[student], course.exercise_ids[exercise], is_right ? 1 : 0});
+  return WriteTimedRows(path, ResponseColumns(), HasLearners(course), [&](AddTimedRow add) {
+    for (const auto& [student, exercise, is_right, time] : responses) {
+      add({course.student_ids[student], course.exercise_ids[exercise], is_right ? 1 : 0},
+          time.IfGiven());
     }
   });
 }
 
 absl::Status WritePairs(const fs::path& path, const SimulatedCourse& course,
                         std::span<const SimulatedResponse> responses) {
-  return WriteCsvFile(path, PairColumns(), [&](TableWriter& table) {
+  return WriteTimedRows(path, PairColumns(), HasLearners(course), [&](AddTimedRow add) {
     for (const SimulatedResponse& response : responses) {
-      table.Add({course.student_ids[response.student], course.exercise_ids[response.exercise]});
+      add({course.student_ids[response.student], course.exercise_ids[response.exercise]},
+          response.time.IfGiven());
+    }
+  });
+}
+
+absl::Status WriteTruePath(const fs::path& path, const SimulatedCourse& course) {
+  return WriteTimedRows(path, TruthColumns(), true, [&](AddTimedRow add) {
+    for (const auto& [student, time, proficiency] : course.true_path) {
+      for (int leaf = 0; leaf < course.tree.leaf_count(); ++leaf) {
+        add({course.student_ids[student], course.tree.LeafId(leaf), proficiency[leaf]}, time);
+      }
     }
   });
 }
 
 absl::Status WriteTrueProficiency(const fs::path& path, const SimulatedCourse& course) {
-  return WriteCsvFile(path, {"student_id", "concept_id", "proficiency"}, [&](TableWriter& table) {
+  return WriteCsvFile(path, TruthColumns(), [&](TableWriter& table) {
     for (int student = 0; student < course.true_proficiency.rows(); ++student) {
       for (int leaf = 0; leaf < course.tree.leaf_count(); ++leaf) {
         table.Add({course.student_ids[student], course.tree.LeafId(leaf),
@@ -51,10 +67,12 @@ absl::Status WriteSimulation(const SimulationOptions& options, const std::string
   ABSL_ASSIGN_OR_RETURN(const SimulatedCourse course, Catching(absl::StatusCode::kInvalidArgument,
                                                                [&] { return Simulate(options); }));
   std::vector<SimulatedResponse> given;
-  std::vector<SimulatedResponse> held_out;
+  std::vector<SimulatedResponse> held_out = course.next_sittings;
   std::mt19937_64 random(options.seed);
+  // A learner's history stays whole, since each answer teaches something.
+  std::bernoulli_distribution is_held_out(options.has_learning ? 0 : kHeldOutShare);
   for (const SimulatedResponse& response : course.responses) {
-    (std::bernoulli_distribution(kHeldOutShare)(random) ? held_out : given).push_back(response);
+    (is_held_out(random) ? held_out : given).push_back(response);
   }
 
   const fs::path out = out_folder;
@@ -65,6 +83,9 @@ absl::Status WriteSimulation(const SimulationOptions& options, const std::string
   ABSL_RETURN_IF_ERROR(WritePairs(out / "pairs.csv", course, held_out));
   ABSL_RETURN_IF_ERROR(WriteLabels(out / "truth/labels.csv", course.tree, course.true_labels));
   ABSL_RETURN_IF_ERROR(WriteResponses(out / "truth/responses.csv", course, held_out));
+  if (options.has_learning) {
+    ABSL_RETURN_IF_ERROR(WriteTruePath(out / "truth/path.csv", course));
+  }
   return WriteTrueProficiency(out / "truth/proficiency.csv", course);
 }
 

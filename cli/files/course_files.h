@@ -10,7 +10,7 @@
 
 namespace cogd {
 
-// From our name for a column to the one in a file.
+// Maps cogd's name for a column to the name that a file uses.
 using ColumnAliases = std::multimap<std::string, std::string, std::less<>>;
 
 enum class DateOrder : uint8_t { kUnknown, kDayFirst, kMonthFirst };
@@ -21,14 +21,15 @@ struct CourseFiles {
   std::string responses;
   std::string labels;
   std::string concepts;
-  bool has_wide_responses = false;  // Students by exercises.
-  bool has_q_matrix = false;        // The labels are exercises by concepts.
+  bool has_wide_responses = false;  // The responses are a matrix of students by exercises.
+  bool has_q_matrix = false;        // The labels are a matrix of exercises by concepts.
 
   ColumnAliases aliases;
-  std::vector<std::string> ignored_columns;  // Of a matrix.
+  std::vector<std::string>
+      ignored_columns;  // Columns of a matrix's file that are no part of the matrix.
   DateOrder date_order = DateOrder::kUnknown;
-  double max_score = 1;                                  // Where a response gives none.
-  AttemptPolicy attempt_policy = AttemptPolicy::kFirst;  // Without a server.
+  double max_score = 1;                                  // For responses that give none.
+  AttemptPolicy attempt_policy = AttemptPolicy::kFirst;  // For the commands without a server.
 };
 
 }  // namespace cogd

@@ -20,10 +20,13 @@ namespace {
 
 absl::StatusOr<TrueProficiency> ReadTrueProficiency(const std::string& path,
                                                     const ConceptTree& tree,
-                                                    const ColumnAliases& aliases) {
+                                                    const CourseFiles& files,
+                                                    TrueTimes true_times) {
   ABSL_ASSIGN_OR_RETURN(
       CsvReader row,
-      CsvReader::Open(path, {{"student_id", "concept_id", "proficiency"}, {}, aliases}));
+      CsvReader::Open(
+          path, {{"student_id", "concept_id", "proficiency"}, {"occurred_at"}, files.aliases}));
+  TimeParser times(files.date_order);
   TrueProficiency truth;
   ABSL_RETURN_IF_ERROR(row.ForEach([&]() -> absl::Status {
     ABSL_RETURN_IF_ERROR(CheckId("student_id", row["student_id"]));
@@ -32,7 +35,12 @@ absl::StatusOr<TrueProficiency> ReadTrueProficiency(const std::string& path,
     if (!value || std::isnan(*value) || *value < 0 || *value > 1) {
       return BadField("proficiency", "must be from 0 to 1");
     }
-    truth[std::string(row["student_id"])].push_back({leaf, *value});
+    ABSL_ASSIGN_OR_RETURN(const auto time, times.Parse("occurred_at", row["occurred_at"]));
+    if (time && true_times == TrueTimes::kRefused) {
+      return BadField("occurred_at", "gives a true proficiency a time, which needs --forward");
+    }
+    truth[std::string(row["student_id"])].push_back(
+        {leaf, *value, time ? AsOf(absl::ToUnixMicros(*time)) : std::nullopt});
     return absl::OkStatus();
   }));
   return truth;
@@ -102,7 +110,8 @@ absl::StatusOr<std::vector<std::vector<std::string>>> ReadEnemySets(const std::s
 }
 
 absl::StatusOr<KnownCourse> ReadKnownCourse(const CourseFiles& files,
-                                            const std::string& true_proficiency_path) {
+                                            const std::string& true_proficiency_path,
+                                            TrueTimes true_times) {
   ConceptTree tree;
   if (!files.concepts.empty()) {
     ABSL_ASSIGN_OR_RETURN(tree, ReadConcepts(files));
@@ -110,8 +119,9 @@ absl::StatusOr<KnownCourse> ReadKnownCourse(const CourseFiles& files,
   ABSL_ASSIGN_OR_RETURN(LabelFile given, ReadLabels(files, std::move(tree)));
   KnownCourse course{.labels = std::move(given.labels)};
   if (!true_proficiency_path.empty()) {
-    ABSL_ASSIGN_OR_RETURN(course.true_proficiency,
-                          ReadTrueProficiency(true_proficiency_path, given.tree, files.aliases));
+    ABSL_ASSIGN_OR_RETURN(
+        course.true_proficiency,
+        ReadTrueProficiency(true_proficiency_path, given.tree, files, true_times));
   }
   ABSL_ASSIGN_OR_RETURN(course.data, ReadDataSet(files, given.tree, course.labels));
   return course;

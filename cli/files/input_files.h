@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -32,7 +33,11 @@ struct KnownCourse {
   TrueProficiency true_proficiency;
 };
 
+// Whether a true proficiency may have a time.
+enum class TrueTimes : uint8_t { kRefused, kAllowed };
+
 absl::StatusOr<KnownCourse> ReadKnownCourse(const CourseFiles& files,
-                                            const std::string& true_proficiency_path = "");
+                                            const std::string& true_proficiency_path = "",
+                                            TrueTimes true_times = TrueTimes::kRefused);
 
 }  // namespace cogd

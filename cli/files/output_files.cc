@@ -4,7 +4,9 @@
 #include <optional>
 #include <ranges>
 #include <set>
+#include <string>
 #include <string_view>
+#include <utility>
 
 #include "cli/output/result_columns.h"
 #include "cli/output/table_writer.h"
@@ -25,6 +27,18 @@ absl::Status WriteLabels(const fs::path& path, const ConceptTree& tree,
     for (const auto& [id, own] : labels) {
       for (const int leaf : own.given) table.Add({id, tree.LeafId(leaf)});
     }
+  });
+}
+
+absl::Status WriteTimedRows(const fs::path& path, ColumnNames columns, bool has_times,
+                            absl::FunctionRef<void(AddTimedRow)> add_rows) {
+  if (has_times) columns.emplace_back("occurred_at");
+  return WriteCsvFile(path, std::move(columns), [&](TableWriter& table) {
+    add_rows([&](std::vector<Cell> cells, AsOf time) {
+      const std::string text = time ? TimeText(absl::FromUnixMicros(*time)) : "";
+      if (has_times) cells.emplace_back(text);
+      table.Add(cells);
+    });
   });
 }
 
@@ -64,11 +78,11 @@ absl::Status WriteExerciseConcepts(const fs::path& folder, const FitResults& res
                       });
 }
 
-absl::Status WritePredictions(const fs::path& folder, const FitResults& results,
+absl::Status WritePredictions(const fs::path& folder, std::span<const double> predictions,
                               std::span<const Pair> pairs) {
   return WriteCsvFile(folder / "predictions.csv", PredictionColumns(), [&](TableWriter& table) {
     for (size_t place = 0; place < pairs.size(); ++place) {
-      table.Add({pairs[place].student_id, pairs[place].exercise_id, results.predictions[place]});
+      table.Add({pairs[place].student_id, pairs[place].exercise_id, predictions[place]});
     }
   });
 }

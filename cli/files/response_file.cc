@@ -12,6 +12,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "cli/files/cells.h"
+#include "cli/files/made_event_ids.h"
 #include "validation/checks.h"
 #include "validation/errors.h"
 #include "validation/regrading.h"
@@ -30,8 +31,12 @@ absl::StatusOr<int64_t> ParseRevision(std::string_view cell) {
 
 class ResponseList {
  public:
-  absl::Status Add(const absl::StatusOr<ResponseEvent>& read) {
+  // `row` is the response's ResponseFile::Context.
+  absl::Status Add(absl::StatusOr<ResponseEvent> read, std::span<const std::string> row) {
     ABSL_RETURN_IF_ERROR(read.status());
+    // An import stores rows with one made id once. Rows of just a student, an exercise and a score
+    // are all attempts of their own, so a large plain file is spared the cost of the ids.
+    if (read->event_id.empty() && row.size() > 3) read->event_id = made_ids_.For(*read, row);
     if (!read->event_id.empty()) {
       const auto [event, is_new] =
           events_.emplace(read->event_id, Event{rows_.size(), read->revision});
@@ -86,6 +91,7 @@ class ResponseList {
   IdIndex students_;
   IdIndex exercises_;
   std::vector<Row> rows_;
+  MadeEventIds made_ids_;
   absl::flat_hash_map<std::string, Event> events_;
 };
 
@@ -167,7 +173,7 @@ absl::StatusOr<DataSet> ReadDataSet(const CourseFiles& files, const ConceptTree&
   while (true) {
     ABSL_ASSIGN_OR_RETURN(const bool has_more, file.Next());
     if (!has_more) break;
-    if (const absl::Status status = responses.Add(file.Parse()); !status.ok()) {
+    if (const absl::Status status = responses.Add(file.Parse(), file.Context()); !status.ok()) {
       return At(file.rows().Place(), status);
     }
   }

@@ -1,3 +1,4 @@
+#include <optional>
 #include <string>
 
 #include <absl/strings/numbers.h>
@@ -31,7 +32,8 @@ void AddFitCommand(CommandLine& line) {
   });
   AddFiles(fit, options.files);
   AddAttemptPolicy(fit, options.files.attempt_policy);
-  AddText(fit, "--predict", options.pairs_path, "FILE", "CSV: student_id, exercise_id");
+  AddText(fit, "--predict", options.pairs_path, "FILE",
+          "CSV: student_id, exercise_id[, occurred_at]");
   AddText(fit, "--out", options.out_folder, "DIR", "Where to write the results")->required();
   fit.add_flag("--no-proficiency", options.without_proficiency, "Do not write proficiency.csv");
   AddText(fit, "--model", options.trainer.model, "NAME",
@@ -46,14 +48,19 @@ void AddFitCommand(CommandLine& line) {
 
 void AddEvaluateCommand(CommandLine& line) {
   auto& options = line.Keep<EvaluateOptions>();
+  auto& policy = line.Keep<std::optional<AttemptPolicy>>();
   CLI::App& evaluate = line.Add("evaluate", "Compare models on files, by cross-validation", [&] {
     RequireCourse(options.files);
+    options.files.attempt_policy =
+        policy.value_or(options.is_forward ? AttemptPolicy::kAll : AttemptPolicy::kFirst);
+    if (!options.test_students_path.empty()) options.folds = 1;
+    if (options.is_forward) return EvaluateForward(options);
     return (options.is_adaptive ? EvaluateAdaptive : Evaluate)(options);
   });
   AddFiles(evaluate, options.files);
-  AddAttemptPolicy(evaluate, options.files.attempt_policy);
+  AddAttemptPolicy(evaluate, policy);
   AddText(evaluate, "--true-proficiency", options.true_proficiency_path, "FILE",
-          "CSV: student_id, concept_id, proficiency");
+          "CSV: student_id, concept_id, proficiency[, occurred_at]");
   AddText(evaluate, "--out", options.out_folder, "DIR", "Keep each fold and its results here");
   evaluate.add_option("--models", options.models, "Any of " + absl::StrJoin(ModelNames(), ", "))
       ->type_name("NAME,...")
@@ -78,6 +85,14 @@ void AddEvaluateCommand(CommandLine& line) {
   CLI::Option* adaptive = evaluate.add_flag("--adaptive", options.is_adaptive,
                                             "Compare ways to select exercises, not models");
   adaptive->excludes("--models", "--ablations", "--out");
+  CLI::Option* forward = evaluate.add_flag(
+      "--forward", options.is_forward,
+      "Hold out students, and predict each of their answers from the earlier ones");
+  forward->excludes("--adaptive", "--shuffle");
+  AddText(evaluate, "--test-students", options.test_students_path, "FILE",
+          "The students to hold out, with one id on each line")
+      ->needs(forward)
+      ->excludes("--folds");
   evaluate.add_option("--lengths", options.lengths, "The lengths of the tests")
       ->type_name("N,...")
       ->delimiter(',')
@@ -94,6 +109,8 @@ void AddSimulateCommand(CommandLine& line) {
   CLI::App& simulate = line.Add("simulate", "Write a synthetic course with its ground truth",
                                 [&] { return WriteSimulation(options, out_folder); });
   AddText(simulate, "--out", out_folder, "DIR", "Where to write it")->required();
+  simulate.add_flag("--learning", options.has_learning,
+                    "Students learn and forget over weeks, and repeat exercises");
   simulate.option_defaults()->always_capture_default();
   simulate.add_option("--students", options.students, "How many students");
   simulate.add_option("--exercises", options.exercises, "How many exercises");

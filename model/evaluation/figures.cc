@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <limits>
 #include <optional>
 #include <ranges>
 #include <utility>
@@ -12,24 +11,6 @@ namespace cogd {
 namespace {
 
 constexpr size_t kCalibrationBins = 10;
-
-// NaN if nothing was added.
-class Mean {
- public:
-  void Add(double sum, double count = 1) {
-    sum_ += sum;
-    count_ += count;
-  }
-  void Count(bool holds) { Add(holds ? 1 : 0); }
-  void Add(const Mean& other) { Add(other.sum_, other.count_); }
-  double value() const {
-    return count_ > 0 ? sum_ / count_ : std::numeric_limits<double>::quiet_NaN();
-  }
-
- private:
-  double sum_ = 0;
-  double count_ = 0;
-};
 
 // Of the pairs of a right and a wrong answer, the share in which the right one has the higher
 // estimate. Sorts the outcomes by estimate.
@@ -53,31 +34,6 @@ Mean Concordance(std::vector<Outcome>& outcomes) {
   Mean share;
   share.Add(ordered, rights * wrongs);
   return share;
-}
-
-void MeasurePredictions(const FitResults& results, const Fold& fold, Figures& figures) {
-  std::vector<Outcome> outcomes;
-  Mean accuracy;
-  for (size_t place = 0; place < fold.held_out.size(); ++place) {
-    const auto [predicted, score] =
-        outcomes.emplace_back(results.predictions[place], fold.held_out_scores[place]);
-    accuracy.Count(IsRight(predicted) == IsRight(score));
-  }
-  figures.accuracy = accuracy.value();
-  figures.rmse = Rmse(outcomes);
-  figures.auc = Auc(outcomes);
-
-  Mean calibration_error;
-  for (size_t bin = 0; bin < kCalibrationBins; ++bin) {
-    const size_t first = bin * outcomes.size() / kCalibrationBins;
-    const size_t count = (bin + 1) * outcomes.size() / kCalibrationBins - first;
-    double excess = 0;
-    for (const Outcome& each : std::span(outcomes).subspan(first, count)) {
-      excess += each.estimate - each.score;
-    }
-    calibration_error.Add(std::abs(excess), static_cast<double>(count));
-  }
-  figures.calibration_error = calibration_error.value();
 }
 
 double HitRate(const FitResults& results, const DataSet& training,
@@ -139,8 +95,7 @@ void MeasureProficiency(const FitResults& results, const Fold& fold,
   }
   Agreement all(data.tree, true_labels);
   Agreement held_out = all;
-  Mean squared_error;
-  Mean coverage;
+  ProficiencyErrors errors;
   ForEachDiagnosis(results, data.students.size(), [&](int student, auto diagnosis) {
     for (const auto& [exercise, score] : data.scores.Row(student)) {
       all.Add(data.exercises.ids()[exercise], score, diagnosis);
@@ -151,16 +106,14 @@ void MeasureProficiency(const FitResults& results, const Fold& fold,
     }
     const auto known = true_proficiency.find(data.students.ids()[student]);
     if (known == true_proficiency.end()) return;
-    for (const auto& [leaf, truth] : known->second) {
-      const Proficiency& found = diagnosis[data.tree.NodeOfLeaf(leaf)];
-      squared_error.Add(std::pow(found.expected - truth, 2));
-      if (!std::isnan(found.lower)) coverage.Count(found.lower <= truth && truth <= found.upper);
+    for (const TrueValue& truth : known->second) {
+      errors.Add(diagnosis[data.tree.NodeOfLeaf(truth.leaf)], truth.proficiency);
     }
   });
   figures.doa = all.Degree();
   figures.doa_held_out = held_out.Degree();
-  figures.proficiency_rmse = std::sqrt(squared_error.value());
-  figures.coverage = coverage.value();
+  figures.proficiency_rmse = errors.Rmse();
+  figures.coverage = errors.Coverage();
 }
 
 }  // namespace
@@ -173,10 +126,47 @@ double Rmse(std::span<const Outcome> outcomes) {
   return std::sqrt(squared_error.value());
 }
 
+PredictionFigures MeasurePredictions(std::vector<Outcome> outcomes) {
+  PredictionFigures figures{};
+  Mean accuracy;
+  for (const auto& [predicted, score] : outcomes)
+    accuracy.Count(IsRight(predicted) == IsRight(score));
+  figures.accuracy = accuracy.value();
+  figures.rmse = Rmse(outcomes);
+  figures.auc = Auc(outcomes);
+
+  Mean calibration_error;
+  for (size_t bin = 0; bin < kCalibrationBins; ++bin) {
+    const size_t first = bin * outcomes.size() / kCalibrationBins;
+    const size_t count = (bin + 1) * outcomes.size() / kCalibrationBins - first;
+    double excess = 0;
+    for (const Outcome& each : std::span(outcomes).subspan(first, count)) {
+      excess += each.estimate - each.score;
+    }
+    calibration_error.Add(std::abs(excess), static_cast<double>(count));
+  }
+  figures.calibration_error = calibration_error.value();
+  return figures;
+}
+
+void ProficiencyErrors::Add(const Proficiency& found, double truth) {
+  squared_error_.Add(std::pow(found.expected - truth, 2));
+  if (!std::isnan(found.lower)) coverage_.Count(found.lower <= truth && truth <= found.upper);
+}
+
+void ProficiencyErrors::Add(const ProficiencyErrors& other) {
+  squared_error_.Add(other.squared_error_);
+  coverage_.Add(other.coverage_);
+}
+
 Figures Measure(const FitResults& results, const Fold& fold, const LabelsByExercise& true_labels,
                 const TrueProficiency& true_proficiency) {
-  Figures figures{};
-  MeasurePredictions(results, fold, figures);
+  std::vector<Outcome> outcomes;
+  outcomes.reserve(fold.held_out.size());
+  for (size_t place = 0; place < fold.held_out.size(); ++place) {
+    outcomes.push_back({results.predictions[place], fold.held_out_scores[place]});
+  }
+  Figures figures{MeasurePredictions(std::move(outcomes))};
   MeasureProficiency(results, fold, true_labels, true_proficiency, figures);
   figures.hit_rate_at_1 = HitRate(results, fold.training, true_labels, 1);
   figures.hit_rate_at_2 = HitRate(results, fold.training, true_labels, 2);

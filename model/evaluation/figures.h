@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <functional>
 #include <map>
 #include <span>
@@ -9,11 +10,17 @@
 #include "model/course/labels.h"
 #include "model/evaluation/fit_results.h"
 #include "model/evaluation/folds.h"
+#include "model/evaluation/mean.h"
 
 namespace cogd {
 
-// By student id: the proficiency that a simulation gave them in some leaves.
-using TrueProficiency = std::map<std::string, std::vector<ConceptWeight>, std::less<>>;
+// The proficiency that a simulation gave a student in one leaf.
+struct TrueValue {
+  int leaf;
+  double proficiency;
+  AsOf at;
+};
+using TrueProficiency = std::map<std::string, std::vector<TrueValue>, std::less<>>;  // By student.
 
 struct Outcome {
   double estimate;
@@ -24,17 +31,36 @@ struct Outcome {
 double Auc(std::vector<Outcome>& outcomes);
 double Rmse(std::span<const Outcome> outcomes);
 
-// How good results are. A figure is NaN if there is nothing to measure it on.
-struct Figures {
-  // Of the predictions of held-out answers.
+// How well held-out answers are predicted. Here and below, a figure is NaN if there is nothing to
+// measure it on.
+struct PredictionFigures {
   double auc;
   double accuracy;
   double rmse;
   double calibration_error;  // The mean of |predicted - actual| over ten bins of equal count.
+};
+
+PredictionFigures MeasurePredictions(std::vector<Outcome> outcomes);
+
+// Compares diagnoses with the true proficiency.
+class ProficiencyErrors {
+ public:
+  void Add(const Proficiency& found, double truth);
+  void Add(const ProficiencyErrors& other);
+  double Rmse() const { return std::sqrt(squared_error_.value()); }
+  // How often the 90% interval holds the truth.
+  double Coverage() const { return coverage_.value(); }
+
+ private:
+  Mean squared_error_;
+  Mean coverage_;
+};
+
+struct Figures : PredictionFigures {
   // The degree of agreement: of two students of whom one got an exercise right, how often that one
   // has the higher proficiency in its concept. A tie counts half. It is a mean over concepts.
   double doa;           // Over all answers, as in the DCD paper.
-  double doa_held_out;  // Memorising cannot raise this one.
+  double doa_held_out;  // Over held-out answers, so memorising cannot raise it.
   // The share of exercises with hidden labels that have a true concept among the likeliest.
   double hit_rate_at_1;
   double hit_rate_at_2;
@@ -51,7 +77,7 @@ struct Spread {
   double deviation;  // The sample's standard deviation.
 };
 
-// Of the values that are not NaN. What too few of them cannot tell is NaN.
+// Skips the values that are NaN. The mean is NaN if none is left, and the deviation if one is.
 Spread SpreadOf(std::vector<double> values);
 
 }  // namespace cogd

@@ -8,9 +8,9 @@
 #include "model/student/predictor.h"
 
 namespace cogd {
-namespace {
 
-std::vector<double> Predict(const Model& model, const DataSet& data, std::span<const Pair> pairs) {
+std::vector<double> PredictPairs(const Model& model, const DataSet& data, AttemptPolicy policy,
+                                 std::span<const Pair> pairs) {
   const int unknown = data.students.size();
   std::vector<std::vector<size_t>> places_by_student(unknown + 1);
   for (size_t place = 0; place < pairs.size(); ++place) {
@@ -27,27 +27,26 @@ std::vector<double> Predict(const Model& model, const DataSet& data, std::span<c
     for (const size_t place : places)
       questions.push_back({pairs[place].exercise_id, pairs[place].at});
     const std::vector<double> predicted = PredictScores(
-        model, student == unknown ? std::vector<Response>() : data.ResponsesOf(student),
-        AttemptPolicy::kAll, questions);
+        model, student == unknown ? std::vector<Response>() : data.ResponsesOf(student), policy,
+        questions);
     for (size_t i = 0; i < places.size(); ++i) scores[places[i]] = predicted[i];
   }
   return scores;
 }
 
-}  // namespace
-
-std::vector<Query> ToQueries(const DataSet& data, std::span<const Pair> pairs) {
-  std::vector<Query> queries;
-  queries.reserve(pairs.size());
+Queries ToQueries(const DataSet& data, std::span<const Pair> pairs) {
+  Queries queries;
+  queries.pairs.reserve(pairs.size());
   for (const Pair& pair : pairs) {
-    queries.push_back({data.students.Find(pair.student_id).value_or(data.students.size()),
-                       data.exercises.Find(pair.exercise_id).value_or(data.exercises.size())});
+    queries.pairs.push_back(
+        {data.students.Find(pair.student_id).value_or(data.students.size()),
+         data.exercises.Find(pair.exercise_id).value_or(data.exercises.size())});
   }
   return queries;
 }
 
 FitResults ResultsOf(Model model, const DataSet& data, std::span<const Pair> pairs) {
-  FitResults results{.predictions = Predict(model, data, pairs)};
+  FitResults results{.predictions = PredictPairs(model, data, AttemptPolicy::kAll, pairs)};
   for (int exercise = 0; exercise < data.exercises.size(); ++exercise) {
     results.inferred.push_back(model.exercises[exercise].inferred);
   }

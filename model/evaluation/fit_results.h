@@ -30,7 +30,11 @@ struct FitResults {
   std::shared_ptr<const Model> model;  // Null for a model for comparison.
 };
 
-std::vector<Query> ToQueries(const DataSet& data, std::span<const Pair> pairs);
+// The expected score of each pair, from those of its student's responses that count under `policy`.
+std::vector<double> PredictPairs(const Model& model, const DataSet& data, AttemptPolicy policy,
+                                 std::span<const Pair> pairs);
+
+Queries ToQueries(const DataSet& data, std::span<const Pair> pairs);
 
 // `data` is what was trained on, and must outlive the results.
 FitResults ResultsOf(Model model, const DataSet& data, std::span<const Pair> pairs);

@@ -22,7 +22,7 @@ LabelsByExercise KeepShare(const LabelsByExercise& labels, int leaf_count, doubl
     for (const int leaf : given) has_label[leaf] = true;
     kept.insert(*exercise);
   }
-  // Again, or the rest would be the very exercises that the first pass skipped.
+  // Without a second shuffle, the exercises that the first pass skipped would be chosen first.
   std::ranges::shuffle(shuffled, random);
   const int64_t wanted = std::lround(share * static_cast<double>(labels.size()));
   for (const auto* exercise : shuffled) {
@@ -31,10 +31,15 @@ LabelsByExercise KeepShare(const LabelsByExercise& labels, int leaf_count, doubl
   return kept;
 }
 
-// Holds out single answers, or all of a student's together.
+void HideOrder(std::vector<Response>& responses, std::mt19937_64& random) {
+  std::ranges::shuffle(responses, random);
+  for (Response& response : responses) response.time = {};
+}
+
+// Holds out single answers, or all of a student's answers together.
 Fold Split(const DataSet& whole, const LabelsByExercise& labels, const FoldOptions& options,
-           bool by_student) {
-  std::vector<uint8_t> folds(by_student ? whole.students.size() : whole.scores.entries.size());
+           bool by_student, const IdIndex& chosen) {
+  std::vector<uint8_t> folds(by_student ? whole.students.size() : whole.CountResponses());
   for (size_t place = 0; place < folds.size(); ++place) folds[place] = place % kFoldCount;
   std::mt19937_64 random(options.seed);
   std::ranges::shuffle(folds, random);
@@ -45,31 +50,46 @@ Fold Split(const DataSet& whole, const LabelsByExercise& labels, const FoldOptio
   size_t place = 0;
   for (int student = 0; student < whole.students.size(); ++student) {
     const std::string& student_id = whole.students.ids()[student];
+    const bool is_chosen = chosen.Find(student_id).has_value();
     std::vector<Response> training;
     for (const Response& answer : whole.ResponsesOf(student)) {
-      if (std::cmp_equal(folds[by_student ? student : place++], options.fold)) {
-        fold.held_out.push_back({student_id, answer.exercise});
+      const bool is_in_fold = std::cmp_equal(folds[by_student ? student : place++], options.fold);
+      if (chosen.size() > 0 ? is_chosen : is_in_fold) {
+        fold.held_out.push_back(
+            {student_id, answer.exercise, by_student ? answer.time.IfGiven() : AsOf()});
         fold.held_out_scores.push_back(answer.Fraction());
       } else {
         training.push_back(answer);
       }
     }
-    if (options.shuffles_order) std::ranges::shuffle(training, random);
+    if (options.shuffles_order) HideOrder(training, random);
     for (const Response& response : training) builder.Add(student_id, response);
   }
-  fold.training = std::move(builder).Build(whole.tree, fold.labels);
+  fold.training = std::move(builder).Build(whole.tree, fold.labels,
+                                           options.attempt_policy.value_or(whole.attempt_policy));
   return fold;
 }
 
 }  // namespace
 
 Fold MakeFold(const DataSet& whole, const LabelsByExercise& labels, const FoldOptions& options) {
-  return Split(whole, labels, options, false);
+  return Split(whole, labels, options, false, {});
 }
 
 Fold MakeStudentFold(const DataSet& whole, const LabelsByExercise& labels,
-                     const FoldOptions& options) {
-  return Split(whole, labels, options, true);
+                     const FoldOptions& options, const IdIndex& chosen) {
+  return Split(whole, labels, options, true, chosen);
+}
+
+std::vector<HeldOutStudent> HeldOutStudents(const Fold& fold) {
+  std::vector<HeldOutStudent> students;
+  for (size_t place = 0; place < fold.held_out.size(); ++place) {
+    const auto& [student_id, exercise_id, at] = fold.held_out[place];
+    if (students.empty() || students.back().id != student_id) students.push_back({student_id});
+    students.back().answers.push_back({exercise_id, fold.held_out_scores[place], 1,
+                                       at ? ResponseTime::Given(*at) : ResponseTime{}});
+  }
+  return students;
 }
 
 }  // namespace cogd

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <random>
-#include <string_view>
 #include <utility>
 
 #include "model/selection/selection.h"
@@ -13,27 +12,21 @@ namespace {
 
 constexpr size_t kMaxStudents = 2000;
 
-struct Student {
-  std::string_view id;
-  std::vector<Response> answers;  // In random order, the reserved ones last.
-};
-
-std::vector<Student> StudentsFor(const Fold& fold, int longest, uint64_t seed) {
-  std::vector<Student> students;
-  for (size_t place = 0; place < fold.held_out.size(); ++place) {
-    const Pair& pair = fold.held_out[place];
-    if (students.empty() || students.back().id != pair.student_id) {
-      students.push_back({pair.student_id});
-    }
-    students.back().answers.push_back({pair.exercise_id, fold.held_out_scores[place]});
+// Each has their first attempts in random order, with the reserved ones last.
+std::vector<HeldOutStudent> StudentsFor(const Fold& fold, int longest, uint64_t seed) {
+  std::vector<HeldOutStudent> students = HeldOutStudents(fold);
+  for (HeldOutStudent& student : students) {
+    // A test is one sitting, and asks for no exercise twice.
+    KeepCounted(student.answers, AttemptPolicy::kFirst);
+    for (Response& answer : student.answers) answer.time = {};
   }
-  std::erase_if(students, [&](const Student& student) {
+  std::erase_if(students, [&](const HeldOutStudent& student) {
     return AskableCount(std::ssize(student.answers)) < longest;
   });
   std::mt19937_64 random(seed);
   std::ranges::shuffle(students, random);
   students.resize(std::min(students.size(), kMaxStudents));
-  for (Student& student : students) std::ranges::shuffle(student.answers, random);
+  for (HeldOutStudent& student : students) std::ranges::shuffle(student.answers, random);
   return students;
 }
 
@@ -60,7 +53,7 @@ struct Outcomes {
   std::vector<Outcome> proficiency;
 };
 
-Outcomes ScoreTest(const Model& model, const Student& student, int length,
+Outcomes ScoreTest(const Model& model, const HeldOutStudent& student, int length,
                    const TrueProficiency& truth) {
   const std::vector<Response>& answers = student.answers;
   const std::vector<Observation> observations =
@@ -76,7 +69,7 @@ Outcomes ScoreTest(const Model& model, const Student& student, int length,
   }
   if (const auto known = truth.find(student.id); known != truth.end()) {
     const std::vector<Proficiency> found = Diagnose(model, observations, kDefaultMasteryThreshold);
-    for (const auto& [leaf, proficiency] : known->second) {
+    for (const auto& [leaf, proficiency, at] : known->second) {
       outcomes.proficiency.push_back({found[model.tree.NodeOfLeaf(leaf)].expected, proficiency});
     }
   }
@@ -97,7 +90,7 @@ std::vector<Outcome> Pooled(const std::vector<Outcomes>& by_student,
 std::vector<ReplayFigures> Replay(const Model& model, const Fold& fold, Strategy strategy,
                                   std::span<const int> lengths, const TrueProficiency& truth,
                                   uint64_t seed) {
-  std::vector<Student> students = StudentsFor(fold, lengths.back(), seed);
+  std::vector<HeldOutStudent> students = StudentsFor(fold, lengths.back(), seed);
   const CurveTable curves(model);
   const int count = static_cast<int>(students.size());
 #pragma omp parallel for schedule(dynamic)

@@ -2,14 +2,16 @@
 
 #include <algorithm>
 #include <bit>
+#include <span>
 #include <utility>
+#include <vector>
 
 #include "model/format/byte_stream.h"
 
 namespace cogd {
 namespace {
 
-constexpr ByteFormat kInput{.magic = "COGDDATA", .version = 2, .name = "data set bytes"};
+constexpr ByteFormat kInput{.magic = "COGDDATA", .version = 3, .name = "data set bytes"};
 constexpr ByteFormat kEstimates{.magic = "COGDESTI", .version = 1, .name = "estimate bytes"};
 
 void PutResponses(ByteWriter& out, std::span<const NumberedResponse> responses) {
@@ -22,17 +24,37 @@ void PutResponses(ByteWriter& out, std::span<const NumberedResponse> responses) 
   }
 }
 
-std::vector<NumberedResponse> GetResponses(ByteReader& in) {
+std::vector<NumberedResponse> GetResponses(ByteReader& in, int64_t exercise_count) {
   std::vector<NumberedResponse> responses(in.GetCount(sizeof(int32_t) + 3 * sizeof(double)));
   for (NumberedResponse& response : responses) {
     response = {in.Get<int32_t>(), in.Get<double>(), in.Get<double>(), in.Get<ResponseTime>()};
+    in.Require(response.exercise >= 0 && response.exercise < exercise_count &&
+                   response.Fraction() >= 0 && response.Fraction() <= 1,
+               "the scores are malformed");
   }
   return responses;
 }
 
+Queries GetQueries(ByteReader& in, const DataSet& data) {
+  Queries queries{.pairs = in.GetArray<Query>()};
+  for (const auto& [student, exercise] : queries.pairs) {
+    in.Require(student >= 0 && student <= data.scores.row_count() && exercise >= 0 &&
+                   exercise <= data.exercises.size(),
+               "a query is outside the data set");
+  }
+  for (uint64_t left = in.GetCount(sizeof(uint64_t)); left > 0; --left) {
+    queries.new_exercises.push_back(in.GetLabels(data.tree.leaf_count()));
+  }
+  const int64_t exercise_count = data.exercises.size() + 1 + std::ssize(queries.new_exercises);
+  for (uint64_t left = in.GetCount(sizeof(uint64_t)); left > 0; --left) {
+    queries.new_students.push_back(GetResponses(in, exercise_count));
+  }
+  return queries;
+}
+
 }  // namespace
 
-std::string EncodeTrainerInput(const DataSet& data, std::span<const Query> queries) {
+std::string EncodeTrainerInput(const DataSet& data, const Queries& queries) {
   ByteWriter out(kInput);
   out.Put(data.tree);
   out.Put(data.exercises);
@@ -40,7 +62,11 @@ std::string EncodeTrainerInput(const DataSet& data, std::span<const Query> queri
   out.Put(static_cast<uint8_t>(data.attempt_policy));
   out.Put<uint64_t>(data.responses.size());
   for (const std::vector<NumberedResponse>& row : data.responses) PutResponses(out, row);
-  out.PutArray(queries);
+  out.PutArray<Query>(queries.pairs);
+  out.Put<uint64_t>(queries.new_exercises.size());
+  for (const Labels& labels : queries.new_exercises) out.Put(labels);
+  out.Put<uint64_t>(queries.new_students.size());
+  for (const std::vector<NumberedResponse>& row : queries.new_students) PutResponses(out, row);
   return std::move(out).Finish();
 }
 
@@ -55,16 +81,10 @@ TrainerInput DecodeTrainerInput(std::string_view bytes) {
   }
   data.attempt_policy = in.Get<AttemptPolicy>();
   for (uint64_t left = in.GetCount(sizeof(uint64_t)); left > 0; --left) {
-    data.AddStudent(GetResponses(in));
+    data.AddStudent(GetResponses(in, data.exercises.size()));
   }
-  std::vector<Query> queries = in.GetArray<Query>();
+  Queries queries = GetQueries(in, data);
   in.RequireEnd();
-  in.Require(data.scores.IsWellFormed(data.exercises.size()), "the scores are malformed");
-  for (const auto& [student, exercise] : queries) {
-    in.Require(student >= 0 && student <= data.scores.row_count() && exercise >= 0 &&
-                   exercise <= data.exercises.size(),
-               "a query is outside the data set");
-  }
   return {std::move(data), std::move(queries)};
 }
 

@@ -3,42 +3,114 @@
 #include <algorithm>
 #include <cmath>
 #include <format>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "model/evaluation/figures.h"
 #include "model/gate/plain_irt.h"
+#include "model/student/forward.h"
 #include "model/student/predictor.h"
 
 namespace cogd {
 namespace {
 
-struct Comparison {
-  Quality quality;
-  bool is_worse = false;
-};
-
-Comparison Compare(const Model& model, const PlainIrt& irt, const Holdout& holdout,
-                   const GateOptions& options) {
-  std::vector<double> losses;
-  std::vector<double> gaps;
-  for (int student = 0; student < std::ssize(holdout.held_out); ++student) {
-    if (holdout.held_out[student].empty()) continue;
-    const Predictor predictor(model, Observe(model, holdout.training.ResponsesOf(student)));
-    for (const Response& response : holdout.held_out[student]) {
-      const std::string& id = response.exercise;
-      const double score = response.Fraction();
-      losses.push_back(LogLoss(score, predictor.ExpectedScore(id)));
-      gaps.push_back(
-          losses.back() -
-          LogLoss(score, irt.ExpectedScore(student, holdout.training.exercises.Find(id))));
+// A model's log loss beside plain IRT's, on the same answers.
+class Comparison {
+ public:
+  void AddStudent(std::span<const Response> answers, std::span<const double> by_model,
+                  std::span<const double> by_irt) {
+    StudentGap& student = students_.emplace_back(0, std::ssize(answers));
+    for (size_t i = 0; i < answers.size(); ++i) {
+      const double loss = LogLoss(answers[i].Fraction(), by_model[i]);
+      loss_.Add(loss);
+      student.sum += gaps_.emplace_back(loss - LogLoss(answers[i].Fraction(), by_irt[i]));
     }
   }
-  const double loss = SpreadOf(losses).mean;
-  const Spread gap = SpreadOf(gaps);
-  const double noise = options.standard_errors * gap.deviation / std::sqrt(gaps.size());
-  // Too few answers give NaN, and so no rejection.
-  return {{std::ssize(losses), loss, loss - gap.mean},
-          gap.mean > noise && gap.mean > options.min_gap};
+
+  std::optional<Quality> MeasuredQuality() const {
+    if (gaps_.empty()) return std::nullopt;
+    return Quality{std::ssize(gaps_), loss_.value(), loss_.value() - SpreadOf(gaps_).mean};
+  }
+
+  // Empty unless the model is clearly worse. `what` names the answers.
+  std::string Rejection(const GateOptions& options, std::string_view what) const {
+    const Spread gap = SpreadOf(gaps_);
+    // Too few answers give NaN, and so no rejection.
+    const bool is_worse =
+        gap.mean > options.min_gap && gap.mean > options.standard_errors * StandardError(gap);
+    if (!is_worse) return "";
+    return std::format("it predicts worse than plain IRT: log loss {:.4f} against {:.4f} on {} {}",
+                       loss_.value(), loss_.value() - gap.mean, gaps_.size(), what);
+  }
+
+ private:
+  struct StudentGap {
+    double sum;
+    int64_t answers;
+  };
+
+  // One student's gaps are alike, so the spread between students counts if it is the larger.
+  double StandardError(Spread gap) const {
+    const auto count = static_cast<double>(gaps_.size());
+    double squares = 0;
+    for (const auto& [sum, answers] : students_) {
+      squares += std::pow(sum - gap.mean * static_cast<double>(answers), 2);
+    }
+    return std::max(gap.deviation / std::sqrt(count), std::sqrt(squares) / count);
+  }
+
+  Mean loss_;
+  std::vector<double> gaps_;
+  std::vector<StudentGap> students_;
+};
+
+// A data set has only the responses that count, so no policy need be applied again.
+std::vector<Observation> ObserveAll(const Model& model, std::vector<Response> counted) {
+  return Observe(model, std::move(counted), AttemptPolicy::kAll);
+}
+
+Comparison CompareAtRandom(const Model& model, const PlainIrt& irt, const Holdout& holdout) {
+  Comparison comparison;
+  for (int student = 0; student < std::ssize(holdout.held_out); ++student) {
+    if (holdout.held_out[student].empty()) continue;
+    const Predictor predictor(model, ObserveAll(model, holdout.training.ResponsesOf(student)));
+    std::vector<double> by_model;
+    std::vector<double> by_irt;
+    for (const Response& answer : holdout.held_out[student]) {
+      by_model.push_back(predictor.ExpectedScore(answer.exercise));
+      by_irt.push_back(
+          irt.ExpectedScore(student, holdout.training.exercises.Find(answer.exercise)));
+    }
+    comparison.AddStudent(holdout.held_out[student], by_model, by_irt);
+  }
+  return comparison;
+}
+
+Comparison CompareForward(const Model& model, const PlainIrt& irt, const Holdout& holdout) {
+  Comparison comparison;
+  for (const std::vector<Response>& answers : holdout.new_students) {
+    comparison.AddStudent(answers, PredictForward(model, ObserveAll(model, answers)),
+                          irt.PredictForward(answers, holdout.training.exercises));
+  }
+  return comparison;
+}
+
+GateResult JudgePredictions(const Model& model, const PlainIrt& irt, const Holdout& holdout,
+                            const GateOptions& options) {
+  const Comparison forward = CompareForward(model, irt, holdout);
+  GateResult result{forward.Rejection(options, "answers of new students"),
+                    forward.MeasuredQuality()};
+  // A model with dynamics would predict an answer from what came after it.
+  if (model.dynamics) return result;
+  const Comparison at_random = CompareAtRandom(model, irt, holdout);
+  if (const std::optional<Quality> quality = at_random.MeasuredQuality()) result.quality = quality;
+  if (std::string rejection = at_random.Rejection(options, "answers"); !rejection.empty()) {
+    result.rejection = std::move(rejection);
+  }
+  return result;
 }
 
 // Whether no concept's proficiency varies between students, although their results do.
@@ -50,7 +122,7 @@ bool HasCollapsed(const Model& model, const PlainIrt& irt, const DataSet& data,
   for (int student = 0; student < data.students.size(); student += stride) {
     by_irt.push_back(irt.ExpectedScore(student, std::nullopt));
     const std::vector<Proficiency> diagnosis =
-        Diagnose(model, Observe(model, data.ResponsesOf(student)), kDefaultMasteryThreshold);
+        Diagnose(model, ObserveAll(model, data.ResponsesOf(student)), kDefaultMasteryThreshold);
     for (size_t node = 0; node < by_node.size(); ++node) {
       by_node[node].push_back(diagnosis[node].expected);
     }
@@ -62,14 +134,6 @@ bool HasCollapsed(const Model& model, const PlainIrt& irt, const DataSet& data,
          });
 }
 
-std::string RejectionFor(const Comparison& comparison) {
-  if (!comparison.is_worse) return "";
-  const Quality& quality = comparison.quality;
-  return std::format(
-      "it predicts worse than plain IRT: log loss {:.4f} against {:.4f} on {} answers",
-      quality.log_loss, quality.irt_log_loss, quality.answers);
-}
-
 }  // namespace
 
 GateResult RunGate(const Model& candidate, const std::optional<Model>& holdout_model,
@@ -77,16 +141,13 @@ GateResult RunGate(const Model& candidate, const std::optional<Model>& holdout_m
   if (!candidate.IsFinite()) return {"a parameter is not finite"};
   const PlainIrt irt(holdout.training);
   GateResult gate_result;
-  if (holdout_model) {
-    const Comparison comparison = Compare(*holdout_model, irt, holdout, options);
-    gate_result.rejection = RejectionFor(comparison);
-    if (comparison.quality.answers > 0) gate_result.quality = comparison.quality;
-  }
+  if (holdout_model) gate_result = JudgePredictions(*holdout_model, irt, holdout, options);
   if (HasCollapsed(candidate, irt, holdout.training, options)) {
     gate_result.rejection = "proficiency has collapsed: it is nearly the same for every student";
   }
-  if (gate_result.rejection.empty())
-    gate_result.rejection = RejectionFor(Compare(candidate, irt, holdout, options));
+  if (gate_result.rejection.empty()) {
+    gate_result.rejection = JudgePredictions(candidate, irt, holdout, options).rejection;
+  }
   return gate_result;
 }
 

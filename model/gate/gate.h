@@ -18,13 +18,17 @@ struct GateOptions {
   // IRT finds, unless that is itself negligible.
   double min_spread_share = 0.1;
   double negligible_spread = 0.01;
-  int max_diagnoses = 1000;  // The students on whom the spread is measured.
+  int max_diagnoses = 1000;  // The spread is measured on at most this many students.
 };
 
 // Decides whether a newly trained model may serve. The candidate was trained on the whole course,
 // so it has seen the held-out answers. `holdout_model` was trained in the same way without them,
 // unless the course is too small. Both must predict those answers as well as plain IRT does, and
 // the candidate must tell students apart.
+//
+// A model is judged forwards, on each answer of the held-out students from their earlier answers.
+// A model without dynamics is also judged on the answers that were held out at random, and the
+// result's quality is then that of those answers.
 GateResult RunGate(const Model& candidate, const std::optional<Model>& holdout_model,
                    const Holdout& holdout, const GateOptions& options = {});
 

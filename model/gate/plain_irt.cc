@@ -47,14 +47,30 @@ PlainIrt::PlainIrt(const DataSet& data)
   const SparseRows by_exercise = data.scores.Transposed(data.exercises.size());
   for (int iteration = 0; iteration < kIterations; ++iteration) {
     Step(by_exercise, abilities_, typical_easiness_, easiness_);
-    Step(data.scores, easiness_, {0, Population(abilities_).variance}, abilities_);
+    typical_ability_.variance = Population(abilities_).variance;
+    Step(data.scores, easiness_, typical_ability_, abilities_);
     typical_easiness_ = Population(easiness_);
   }
 }
 
 double PlainIrt::ExpectedScore(int student, std::optional<int> exercise) const {
-  return Integrate(Sum(abilities_[student], exercise ? easiness_[*exercise] : typical_easiness_))
-      .chance;
+  return Integrate(Sum(abilities_[student], EasinessOf(exercise))).chance;
+}
+
+std::vector<double> PlainIrt::PredictForward(std::span<const Response> answers,
+                                             const IdIndex& exercises) const {
+  std::vector<double> scores;
+  scores.reserve(answers.size());
+  Gaussian ability = typical_ability_;
+  for (const Response& answer : answers) {
+    const Gaussian logit = Sum(ability, EasinessOf(exercises.Find(answer.exercise)));
+    scores.push_back(Integrate(logit).chance);
+    const Innovation news = InnovationOf(logit, answer.Fraction());
+    // In this form the variance stays positive, however wide the population is.
+    ability.variance /= 1 + news.information * ability.variance;
+    ability.mean += news.slope * ability.variance;
+  }
+  return scores;
 }
 
 }  // namespace cogd

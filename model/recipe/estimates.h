@@ -4,6 +4,8 @@
 #include <vector>
 
 #include "model/course/concept_scores.h"
+#include "model/course/labels.h"
+#include "model/course/response.h"
 #include "model/likelihood/response_curve.h"
 
 namespace cogd {
@@ -16,9 +18,19 @@ struct Query {
   bool operator==(const Query&) const = default;
 };
 
-// What a model for comparison leaves behind. Unlike a Model, it can say nothing of later answers.
+// All that a model for comparison is asked to predict. It learns from none of this.
+struct Queries {
+  std::vector<Query> pairs;  // Each is predicted from all of its student's answers.
+  // The answers of students whom the data set lacks. Each is predicted from those before it.
+  std::vector<std::vector<NumberedResponse>> new_students;
+  // The labelled exercises among those answers that the data set lacks. Their numbers follow the
+  // one that stands for an unknown exercise.
+  std::vector<Labels> new_exercises;
+};
+
+// The results of a model for comparison. Unlike a Model, they cannot answer further questions.
 struct Estimates {
-  std::vector<float> predictions;                    // By query.
+  std::vector<float> predictions;                    // The pairs', then the new students'.
   ConceptScores proficiency;                         // Students by leaves, 0 to 1.
   std::vector<std::vector<ConceptWeight>> inferred;  // By exercise: its likeliest leaves, if any.
 };

@@ -12,9 +12,9 @@ namespace cogd {
 namespace {
 
 // In the order of Method.
-constexpr std::array<std::string_view, 11> kModels = {"dcd",   "dcd-paper", "beta-tcvae", "pmf",
-                                                      "irt",   "mirt",      "dina",       "ncdm",
-                                                      "kancd", "kscd",      "filling"};
+constexpr std::array<std::string_view, 13> kModels = {
+    "dcd",  "dcd-paper", "beta-tcvae", "pmf",     "irt", "mirt", "dina",
+    "ncdm", "kancd",     "kscd",       "filling", "bkt", "dkt"};
 
 struct Ablation {
   std::string_view name;  // If it has an equals sign, what follows stands for the argument.

@@ -22,6 +22,8 @@ enum class Method : uint8_t {
   kKancd,
   kKscd,
   kFilling,
+  kBkt,
+  kDkt,
 };
 
 inline constexpr std::string_view kDefaultModel = "dcd";
@@ -38,6 +40,11 @@ struct Recipe {
   bool has_dynamics = true;   // Whether ability may change with practice and time.
   bool has_corrector = true;  // Whether a network may correct the predicted scores.
 };
+
+// Whether it can follow the answers of a student whom it was not trained on.
+inline bool PredictsForward(Method method) {
+  return method == Method::kDcd || method == Method::kBkt || method == Method::kDkt;
+}
 
 std::vector<std::string_view> ModelNames();
 std::vector<std::string_view> AblationNames();

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <span>
-
 #include "model/course/data_set.h"
 #include "model/recipe/estimates.h"
 #include "model/training/pipeline.h"
@@ -9,7 +7,7 @@
 namespace cogd {
 
 // Trains any of the models for comparison. Throws as Train does.
-Estimates Estimate(DataSet data, std::span<const Query> queries, const TrainingOptions& options,
+Estimates Estimate(DataSet data, const Queries& queries, const TrainingOptions& options,
                    const ProgressReport& report);
 
 }  // namespace cogd

@@ -89,8 +89,8 @@ std::string Run(const TrainingOptions& options) {
 int main(int argc, char** argv) {
   // If the parent is gone already, the first progress line ends this process with SIGPIPE.
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  // Each step frees and allocates the same large tensors; fresh pages would cost more than the
-  // sums.
+  // Each step frees and allocates the same large tensors. Getting fresh pages for them each time
+  // would cost more than the arithmetic.
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 512 << 20);
   std::ios::sync_with_stdio(false);

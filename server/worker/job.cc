@@ -23,9 +23,9 @@ namespace {
 constexpr double kPublishingStart = 0.9;  // As a share of a job's progress.
 constexpr int kStudentsPerBlock = 64;
 
-// Runs `work`, and any process that it starts, on the time that calls leave over. It takes a thread
-// of its own, because a thread cannot get its priority back; and one that holds locks in Postgres
-// must not be starved.
+// Runs `work`, and any process that it starts, at idle priority, so that calls come first. The work
+// gets a thread of its own, because a thread cannot get its priority back, and the caller's thread
+// may hold locks in Postgres.
 template <typename Work>
 auto WithIdleTime(const Work& work) {
   return std::async(std::launch::async,
@@ -52,11 +52,10 @@ absl::StatusOr<Model> Decode(const std::string& bytes) {
   return Catching(absl::StatusCode::kInternal, [&] { return DecodeModel(bytes); });
 }
 
-// The share of the work that is the candidate's, and not its holdout_model's.
-double CandidateShare(const DataSet& data, const Holdout& holdout) {
-  const auto own = static_cast<double>(data.scores.entries.size());
-  const auto holdouts = static_cast<double>(holdout.training.scores.entries.size());
-  return holdout.IsWorthTraining() ? own / (own + holdouts) : 1;
+// The share of the training time that goes to the candidate. The rest goes to the holdout model.
+double CandidateShare(const DataSet& data) {
+  const auto own = static_cast<double>(data.CountResponses());
+  return own / (own + static_cast<double>(HoldoutTrainingSize(data)));
 }
 
 }  // namespace
@@ -80,8 +79,7 @@ absl::StatusOr<GateResult> TrainAndPublish(storage::Database& database, const st
       bytes = cancellation;
     return bytes;
   };
-  const Holdout holdout = WithIdleTime([&] { return MakeHoldout(read.data, options.seed); });
-  const double checking_start = kPublishingStart * CandidateShare(read.data, holdout);
+  const double checking_start = kPublishingStart * CandidateShare(read.data);
   const auto in_training = [&](const Progress& progress) -> Progress {
     return {progress.stage, checking_start * progress.done};
   };
@@ -92,8 +90,9 @@ absl::StatusOr<GateResult> TrainAndPublish(storage::Database& database, const st
   ABSL_ASSIGN_OR_RETURN(const std::string bytes, train(read.data, in_training));
   ABSL_ASSIGN_OR_RETURN(const Model model, Decode(bytes));
   report(in_checking({}));
+  const Holdout holdout = WithIdleTime([&] { return MakeHoldout(read.data, model, options.seed); });
   std::optional<Model> holdout_model;
-  if (holdout.IsWorthTraining()) {
+  if (HoldoutTrainingSize(read.data) > 0) {
     ABSL_ASSIGN_OR_RETURN(const std::string holdout_bytes, train(holdout.training, in_checking));
     ABSL_ASSIGN_OR_RETURN(holdout_model, Decode(holdout_bytes));
   }

@@ -47,8 +47,8 @@ class EveryModel : public ::testing::TestWithParam<std::string_view> {
 
 TEST_P(EveryModel, PredictsHeldOutAnswersAndRanksStudents) {
   const Figures figures = FiguresOn(Device::kCpu);
-  // β-TCVAE has no difficulties.
-  EXPECT_GT(figures.auc, GetParam() == "beta-tcvae" ? 0.68 : 0.74);
+  const bool has_difficulties = GetParam() != "beta-tcvae" && GetParam() != "bkt";
+  EXPECT_GT(figures.auc, has_difficulties ? 0.74 : 0.68);
   EXPECT_GT(figures.doa_held_out, 0.66);
   EXPECT_LT(figures.calibration_error, 0.08);
 }

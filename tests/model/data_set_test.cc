@@ -34,9 +34,9 @@ TEST(DataSet, FirstAttemptCountsAndAnswersKeepTheirOrder) {
 
 TEST(DataSet, ReachesTheTrainerWholeButWithoutStudentIds) {
   const DataSet data = Simulate({.students = 20}).ToDataSet();
-  const std::string bytes = EncodeTrainerInput(data, std::vector<Query>{{20, 3}});
+  const std::string bytes = EncodeTrainerInput(data, {.pairs = {{20, 3}}});
   const auto [copy, queries] = DecodeTrainerInput(bytes);
-  EXPECT_THAT(queries, ElementsAre(Query{20, 3}));
+  EXPECT_THAT(queries.pairs, ElementsAre(Query{20, 3}));
   EXPECT_EQ(copy.responses, data.responses);
   EXPECT_EQ(copy.scores, data.scores);
   EXPECT_EQ(copy.labels, data.labels);

@@ -33,7 +33,7 @@ TEST_F(Folds, HoldOutEachAnswerOnceAndNeverTrainOnIt) {
     const DataSet& training = fold.training;
     EXPECT_EQ(training.scores.entries.size() + fold.held_out.size(), whole.scores.entries.size());
     for (const Pair& pair : fold.held_out) ++times_held_out[{pair.student_id, pair.exercise_id}];
-    for (const auto& [student, exercise] : ToQueries(training, fold.held_out)) {
+    for (const auto& [student, exercise] : ToQueries(training, fold.held_out).pairs) {
       for (const Entry& answer : training.scores.Row(student)) EXPECT_NE(answer.column, exercise);
     }
   }

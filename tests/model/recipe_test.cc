@@ -17,7 +17,7 @@ using ::testing::ThrowsMessage;
 TEST(Recipe, EachNameIsItsOwnMethod) {
   std::set<Method> methods;
   for (const std::string_view name : ModelNames()) methods.insert(ParseRecipe(name).method);
-  EXPECT_EQ(methods.size(), 11);
+  EXPECT_EQ(methods.size(), 13);
   EXPECT_EQ(ParseRecipe("kancd").method, Method::kKancd);
   EXPECT_EQ(ParseRecipe("filling").method, Method::kFilling);
 }
