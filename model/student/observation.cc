@@ -18,9 +18,7 @@ Observation Upcoming(const Model& model, std::string_view exercise_id, AsOf at) 
 
 std::vector<Observation> Observe(const Model& model, std::vector<Response> attempts,
                                  AttemptPolicy policy, AsOf at) {
-  if (at) {
-    std::erase_if(attempts, [&](const Response& each) { return each.time.unix_micros > *at; });
-  }
+  KeepUntil(attempts, at);
   KeepCounted(attempts, policy);
   std::vector<Observation> observations;
   observations.reserve(attempts.size());
