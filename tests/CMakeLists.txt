@@ -30,6 +30,7 @@ cogd_test(model_test
     model/data_set_test.cc
     model/diagnosis_test.cc
     model/evaluation_test.cc
+    model/filter_test.cc
     model/forward_evaluation_test.cc
     model/history_test.cc
     model/labelling_test.cc
@@ -56,6 +57,7 @@ cogd_test(training_test
     model/calibration_test.cc
     model/comparison_test.cc
     model/dcd_test.cc
+    model/dynamics_test.cc
     model/gate_test.cc
     model/label_inference_test.cc
     model/pipeline_test.cc

@@ -16,16 +16,19 @@ inline constexpr int kFactorCount = 8;
 // What holds for the whole course. The defaults are where fitting starts, and what a course with
 // few answers stays near. A rate "per pause" multiplies log(1 + seconds / scale).
 struct Rates {
-  // Where a student starts. These rescale the factors, the concepts' own variances and the styles.
+  // A new student's mean ability. Faster learning must be matched by a lower start, and fitting the
+  // two together is far quicker than waiting for every difficulty to follow.
+  double start_level = 0;
+  // These rescale the factors, the concepts' own variances and the styles.
   double shared_scale = 1;
   double own_scale = 1;
   double own_floor = 0.05;  // Added to each concept's own variance.
   double style_variance = 1;
 
-  // General ability drifts: its variance grows by these, and its mean with log(1 + answers).
+  // General ability drifts: its variance grows by these. Its mean has no trend, which could not be
+  // told from the difficulty of the concepts that come late in a course.
   double drift_per_answer = 1e-3;
   double drift_per_pause = 1e-3;
-  double general_learning = 0;
 
   // The day's form returns to zero.
   double form_variance = 0.15;
@@ -80,13 +83,13 @@ struct RateField {
 inline constexpr auto kRateFields = [] {
   using enum RateField::Kind;
   return std::to_array<RateField>({
+      {&Rates::start_level, kStart, true},
       {&Rates::shared_scale, kStart},
       {&Rates::own_scale, kStart},
       {&Rates::own_floor, kStart},
       {&Rates::style_variance, kStart},
       {&Rates::drift_per_answer, kChange},
       {&Rates::drift_per_pause, kPause},
-      {&Rates::general_learning, kChange, true},
       {&Rates::form_variance, kChange},
       {&Rates::form_decay_per_answer, kChange},
       {&Rates::form_decay_per_pause, kPause},

@@ -61,7 +61,7 @@ Forecast Filter::Look(const Observation& upcoming, Outlook& outlook) const {
 
   GeneralState& general = outlook.general = general_;
   general.Wait(rates, GapBetween(rates, last_, now));
-  forecast.drift = general.drift.mean + rates.general_learning * std::log(now.answers);
+  forecast.drift = general.drift.mean;
   forecast.form = general.form.mean;
 
   MemoryState& memory = outlook.memory = {.value = {0, rates.memory_variance}, .first = now};
@@ -190,8 +190,7 @@ Gaussian Filter::DriftAt(double seconds) const {
   const Moment now{last_.answers + 1, seconds};
   GeneralState general = general_;
   general.Wait(rates, GapBetween(rates, last_, now));
-  return {general.drift.mean + rates.general_learning * std::log(now.answers),
-          general.drift.variance};
+  return general.drift;
 }
 
 Gaussian Filter::Ability(int dimension, AsOf at) const {

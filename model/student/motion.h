@@ -20,7 +20,9 @@ struct GeneralState {
   Gaussian drift;
   Gaussian form;
 
-  static GeneralState Start(const Rates& rates) { return {.form = {0, rates.form_variance}}; }
+  static GeneralState Start(const Rates& rates) {
+    return {{rates.start_level, 0}, {0, rates.form_variance}};
+  }
   // Moves it on to the next answer.
   void Wait(const Rates& rates, Gap gap);
 };

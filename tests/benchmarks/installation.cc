@@ -79,8 +79,13 @@ TrainedInstallation::TrainedInstallation(Kind kind) {
   const bool is_practice = kind == Kind::kPractice;
   if (is_practice) Cogd({"courses", "update", "--attempt-policy", "all"});
   // Fewer students train sooner, and a model's cost to serve does not depend on their number.
-  OutputOf({"cogd", "simulate", "--out", folder / "", "--students", is_practice ? "1000" : "5000",
-            "--exercises", std::to_string(kBankSize), "--concepts", "64"});
+  std::vector<std::string> simulate = {"cogd",        "simulate",
+                                       "--out",       folder / "",
+                                       "--students",  is_practice ? "1000" : "5000",
+                                       "--exercises", std::to_string(kBankSize),
+                                       "--concepts",  "64"};
+  if (is_practice) simulate.insert(simulate.end(), {"--learning", "--answers-per-student", "200"});
+  OutputOf(simulate);
   Cogd({"import", "--concepts", folder / "concepts.csv", "--labels", folder / "labels.csv",
         "--responses", folder / "responses.csv"});
   std::mt19937 random(1);

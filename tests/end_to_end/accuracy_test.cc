@@ -75,6 +75,46 @@ TEST(RealData, AdaptiveExamPredictsTheRestBetterThanARandomOne) {
   }
 }
 
+TEST(RealData, RepeatedPracticeIsPredictedForwards) {
+  const nlohmann::json rows = Evaluate("cloze", "1", {"--forward", "--models", "dcd,bkt"});
+  if (rows.is_null()) GTEST_SKIP() << "there is no cloze in COGD_DATA";
+  EXPECT_GE(rows[0]["auc"], 0.865);
+  EXPECT_LE(rows[0]["ece"], 0.02);
+  EXPECT_GT(rows[0]["auc"], rows[1]["auc"]);
+}
+
+TEST(RealData, DiagnosisFollowsAStudentAndIsNotFooledByRetries) {
+  const std::string source = FolderOf("cloze");
+  if (!std::filesystem::exists(source)) GTEST_SKIP() << "there is no cloze in COGD_DATA";
+  const KnownCourse course = Must(ReadKnownCourse({.responses = source + "/responses.csv",
+                                                   .labels = source + "/labels.csv",
+                                                   .concepts = source + "/concepts.csv",
+                                                   .attempt_policy = AttemptPolicy::kAll}));
+  const Model model = Must(TrainModel(course.data, course.labels, {}, [](const auto&) {}));
+  std::vector<std::string> ids;
+  for (const auto& [id, labels] : course.labels) {
+    if (labels.given == std::vector{0}) ids.push_back(id);
+  }
+  constexpr int64_t kSecond = 1'000'000;
+  for (const int64_t pause : {5 * kSecond, 60 * kSecond, 86'400 * kSecond}) {
+    const auto after = [&](std::string_view scores, size_t tries, int64_t wait = 0) {
+      std::vector<Response> answers;
+      int64_t time = 0;
+      for (size_t i = 0; i < scores.size(); ++i) {
+        answers.push_back({ids[i / tries % ids.size()], scores[i] == '1' ? 1.0 : 0.0, 1,
+                           ResponseTime::Given(time += pause)});
+      }
+      return Diagnose(model, Observe(model, answers, AttemptPolicy::kAll), kDefaultMasteryThreshold,
+                      time + wait)[model.tree.NodeOfLeaf(0)];
+    };
+    const double improving = after("0000000011111111", 1).expected;
+    EXPECT_GE(improving, after("1111111100000000", 1).expected + 0.3);
+    EXPECT_LT(after("0000000011111111", 1, kSecond * 86'400 * 30).expected, improving - 0.05);
+    EXPECT_LT(after("0001000100010001", 4).mastery_probability, 0.5);
+    EXPECT_LT(after("0000", 1).mastery_probability, 0.05);
+  }
+}
+
 TEST(RealData, StudentsLeftOutOfTrainingArePredictedAsWellAsIfTheyWereIn) {
   const std::string source = FolderOf("matmat");
   if (!std::filesystem::exists(source)) GTEST_SKIP() << "there is no matmat in COGD_DATA";

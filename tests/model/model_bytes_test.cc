@@ -1,6 +1,7 @@
 #include "model/format/model_bytes.h"
 
 #include <cmath>
+#include <memory>
 #include <random>
 #include <stdexcept>
 #include <string>
@@ -9,6 +10,8 @@
 #include <gmock/gmock.h>
 
 #include "model/format/byte_stream.h"
+#include "model/parameters/dynamics.h"
+#include "model/student/forward.h"
 #include "tests/model/random_model.h"
 #include "tests/support/temp_folder.h"
 
@@ -17,6 +20,18 @@ namespace {
 
 using ::testing::HasSubstr;
 using ::testing::ThrowsMessage;
+
+Model CorrectedModel(int inputs = Corrector::kInputCount) {
+  Model model = LearningModel();
+  model.exercises[2].curve.carry_over = 0.5;
+  const auto dynamics = std::make_shared<Dynamics>(*model.dynamics);
+  dynamics->corrector = {Corrector::Inputs::Random(),
+                         Corrector::Inputs::Random(),
+                         {{{Eigen::MatrixXf::Random(3, inputs), Eigen::VectorXf::Random(3)},
+                           {Eigen::MatrixXf::Random(1, 3), Eigen::VectorXf::Random(1)}}}};
+  model.dynamics = dynamics;
+  return model;
+}
 
 class ModelBytes : public ::testing::Test {
  protected:
@@ -47,6 +62,33 @@ TEST_F(ModelBytes, OfVersionOneOpenWhole) {
   const std::string again = EncodeModel(model);
   EXPECT_EQ(again.size(), saved.size() + 1);
   EXPECT_TRUE(again.substr(12, saved.size() - 20) == saved.substr(12, saved.size() - 20));
+}
+
+TEST_F(ModelBytes, HoldTheDynamics) {
+  const Model model = CorrectedModel();
+  const Model copy = DecodeModel(EncodeModel(model));
+  EXPECT_TRUE(*copy.dynamics == *model.dynamics);
+  EXPECT_EQ(copy.exercises, model.exercises);
+}
+
+TEST_F(ModelBytes, OfVersionTwoOpenWhole) {
+  const std::string saved = ReadFile(COGD_SOURCE_DIR "/tests/fixtures/model-2.bin");
+  const Model model = DecodeModel(saved);
+  EXPECT_TRUE(EncodeModel(model) == saved);
+  ASSERT_NE(model.dynamics, nullptr);
+  EXPECT_FALSE(model.dynamics->corrector.networks.empty());
+  // A change in what the corrector's inputs mean would change these.
+  const std::vector<std::string>& ids = model.exercise_ids.ids();
+  const std::vector<Response> answers = {{ids[0], 0, 1, ResponseTime::Given(0)},
+                                         {ids[0], 1, 1, ResponseTime::Given(20'000'000)},
+                                         {ids[5], 1, 1, ResponseTime::Given(90'000'000'000)}};
+  EXPECT_THAT(PredictForward(model, Observe(model, answers, AttemptPolicy::kAll)),
+              ::testing::Pointwise(::testing::DoubleNear(1e-4), {0.0, 0.0, 0.0}));
+}
+
+TEST_F(ModelBytes, NetworkWhoseLayersDoNotFitIsRefused) {
+  EXPECT_THAT([] { DecodeModel(EncodeModel(CorrectedModel(7))); },
+              ThrowsMessage<std::runtime_error>(HasSubstr("layer does not fit")));
 }
 
 TEST_F(ModelBytes, AnyFlippedBitOrLostTailIsRefused) {

@@ -116,7 +116,7 @@ void FitDynamics(Model& model, const DynamicsTask& task) {
 
   // First ability stands still, which gives the loss to beat.
   dynamics.rates = Without({}, {Kind::kChange, Kind::kPause});
-  for (int pass = 0; pass < options.passes; ++pass) fit.StepCurves(dynamics);
+  for (int pass = 0; pass <= options.passes; ++pass) fit.StepCurves(dynamics);
   StepRates(dynamics, FieldsOf({Kind::kStart}), sample.answers);
   const Eigen::VectorXd still_losses = fit.StepCurves(dynamics);
 

@@ -7,9 +7,9 @@ namespace cogd {
 struct DynamicsOptions {
   // Each round takes some steps on the rates, then passes over all answers to fit the exercises.
   // Time grows in proportion to all three.
-  int rounds = 4;
+  int rounds = 6;
   int rate_steps = 2;
-  int passes = 3;
+  int passes = 2;
   // The rates are fitted to about this many answers. More give steadier rates and cost time.
   int64_t rate_answers = 70'000;
 

@@ -1,0 +1,168 @@
+#include <algorithm>
+#include <cmath>
+#include <random>
+#include <vector>
+
+#include <gmock/gmock.h>
+#include <omp.h>
+#include <torch/cuda.h>
+
+#include "model/evaluation/simulation.h"
+#include "model/format/model_bytes.h"
+#include "model/student/correction.h"
+#include "model/student/diagnosis.h"
+#include "model/training/dynamics/factors.h"
+#include "model/training/pipeline.h"
+
+namespace cogd {
+namespace {
+
+constexpr SimulationOptions kLearners = {.students = 200,
+                                         .exercises = 60,
+                                         .concepts = 4,
+                                         .answers_per_student = 100,
+                                         .label_share = 1,
+                                         .has_learning = true};
+
+Model TrainFilter(const DataSet& data) {
+  return Train(data, {.device = Device::kCpu, .recipe = ParseRecipe("dcd", "no-dcd+no-corrector")},
+               [](std::string_view, double) {});
+}
+
+struct PathErrors {
+  double rmse = 0;
+  double coverage = 0;
+};
+
+// On students whom the model has not seen.
+PathErrors ErrorsOnThePath(const Model& model, const SimulatedCourse& course, int first_student,
+                           AttemptPolicy policy) {
+  const DataSet data = course.ToDataSet(AttemptPolicy::kAll);
+  PathErrors sums;
+  double count = 0;
+  for (const auto& [student, time, truths] : course.true_path) {
+    if (student < first_student) continue;
+    const std::vector<Proficiency> diagnosis =
+        Diagnose(model, Observe(model, data.ResponsesOf(student), policy, time),
+                 kDefaultMasteryThreshold, time);
+    for (int leaf = 0; leaf < std::ssize(truths); ++leaf, ++count) {
+      const Proficiency& estimate = diagnosis[model.tree.NodeOfLeaf(leaf)];
+      sums.rmse += std::pow(estimate.expected - truths[leaf], 2);
+      sums.coverage += estimate.lower <= truths[leaf] && truths[leaf] <= estimate.upper ? 1 : 0;
+    }
+  }
+  return {std::sqrt(sums.rmse / count), sums.coverage / count};
+}
+
+TEST(Dynamics, FollowStudentsWhoLearnByOtherRules) {
+  constexpr int kTrained = 160;
+  const SimulatedCourse course = Simulate(kLearners);
+  SimulatedCourse seen = course;
+  std::erase_if(seen.responses, [](const auto& each) { return each.student >= kTrained; });
+  const PathErrors moving = ErrorsOnThePath(TrainFilter(seen.ToDataSet(AttemptPolicy::kAll)),
+                                            course, kTrained, AttemptPolicy::kAll);
+  for (SimulatedResponse& response : seen.responses) response.time = {};
+  const PathErrors still =
+      ErrorsOnThePath(TrainFilter(seen.ToDataSet()), course, kTrained, AttemptPolicy::kFirst);
+  EXPECT_LT(moving.rmse, 0.75 * still.rmse);
+  EXPECT_NEAR(moving.coverage, 0.9, 0.05);
+}
+
+TEST(Dynamics, FromOrderAloneHaveLearningButNoForgetting) {
+  SimulatedCourse course = Simulate(kLearners);
+  for (SimulatedResponse& response : course.responses) response.time = {};
+  const Model model = TrainFilter(course.ToDataSet(AttemptPolicy::kAll));
+  ASSERT_NE(model.dynamics, nullptr);
+  EXPECT_GT(model.dynamics->rates.learning, 0);
+  EXPECT_EQ(model.dynamics->rates.forgetting, 0);
+}
+
+TEST(Dynamics, LeaveTheModelOfAnExamAsItIs) {
+  const SimulatedCourse exam = Simulate({.students = 600,
+                                         .exercises = 30,
+                                         .concepts = 3,
+                                         .answers_per_student = 30,
+                                         .label_share = 1});
+  EXPECT_TRUE(EncodeModel(TrainFilter(exam.ToDataSet(AttemptPolicy::kAll))) ==
+              EncodeModel(TrainFilter(exam.ToDataSet())));
+}
+
+TEST(Dynamics, DoNotDependOnTheNumberOfThreads) {
+  SimulationOptions options = kLearners;
+  options.students = 60;
+  const DataSet data = Simulate(options).ToDataSet(AttemptPolicy::kAll);
+  omp_set_num_threads(1);
+  const Model alone = TrainFilter(data);
+  ASSERT_NE(alone.dynamics, nullptr);
+  omp_set_num_threads(3);
+  EXPECT_TRUE(EncodeModel(TrainFilter(data)) == EncodeModel(alone));
+}
+
+TEST(Dynamics, TrainOnAHandfulOfAnswers) {
+  for (const int students : {1, 2, 7}) {
+    SimulationOptions options = kLearners;
+    options.students = students;
+    options.answers_per_student = 10;
+    EXPECT_TRUE(TrainFilter(Simulate(options).ToDataSet(AttemptPolicy::kAll)).IsFinite());
+  }
+}
+
+TEST(Factors, ReproduceACovarianceThatHasFewOfThem) {
+  std::mt19937 random(1);
+  std::normal_distribution<> normal;
+  const Eigen::MatrixXd loadings =
+      Eigen::MatrixXd::NullaryExpr(40, 5, [&] { return normal(random) / 2; });
+  const Eigen::MatrixXd covariance =
+      loadings * loadings.transpose() + 0.4 * Eigen::MatrixXd::Identity(40, 40);
+  const std::vector<ConceptDynamics> concepts = Factorise(covariance);
+  for (int i = 0; i < 40; ++i) {
+    for (int j = 0; j < 40; ++j) {
+      const double own = i == j ? concepts[i].own_variance : 0;
+      EXPECT_NEAR(concepts[i].loadings.dot(concepts[j].loadings) + own, covariance(i, j), 0.02);
+    }
+  }
+}
+
+class Correcting : public ::testing::TestWithParam<Device> {
+ protected:
+  void SetUp() override {
+    if (GetParam() == Device::kCuda && !torch::cuda::is_available()) GTEST_SKIP() << "no GPU";
+  }
+
+  Forecast After(double pause) const {
+    return {.curve = &curve_, .last_curve = &curve_, .pause = pause};
+  }
+
+  // The filter says a half for every answer. In truth a long pause adds `effect` to the logit.
+  Corrector TrainWith(double effect) const {
+    std::mt19937 random(1);
+    CorrectorExamples examples;
+    for (int i = 0; i < 9000; ++i) {
+      const bool is_long = random() % 2 == 0;
+      std::bernoulli_distribution is_right(Sigmoid(is_long ? effect : 0));
+      examples.inputs.push_back(CorrectorInputs(After(is_long ? 1000 : 10)));
+      examples.scores.push_back(is_right(random) ? 1 : 0);
+      examples.students.push_back(i / 30);
+    }
+    return TrainCorrector(examples, {}, GetParam(), 0);
+  }
+
+  ResponseCurve curve_;
+};
+
+TEST_P(Correcting, LearnsWhatTheFilterMissesAndDoesNotExtrapolate) {
+  const Corrector corrector = TrainWith(-1.5);
+  EXPECT_NEAR(CorrectedScore(corrector, After(10)), 0.5, 0.03);
+  EXPECT_NEAR(CorrectedScore(corrector, After(1000)), Sigmoid(-1.5), 0.03);
+  EXPECT_EQ(CorrectedScore(corrector, After(1e9)), CorrectedScore(corrector, After(1000)));
+}
+
+TEST_P(Correcting, IsLeftOutWhereItFindsNothing) { EXPECT_TRUE(TrainWith(0).networks.empty()); }
+
+INSTANTIATE_TEST_SUITE_P(OnEachDevice, Correcting, ::testing::Values(Device::kCpu, Device::kCuda),
+                         [](const auto& info) {
+                           return info.param == Device::kCpu ? "Cpu" : "Cuda";
+                         });
+
+}  // namespace
+}  // namespace cogd

@@ -1,0 +1,167 @@
+#include "model/student/filter.h"
+
+#include <cmath>
+#include <memory>
+#include <random>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <Eigen/Eigenvalues>
+#include <gmock/gmock.h>
+
+#include "model/parameters/relabel.h"
+#include "model/student/forward.h"
+#include "model/student/predictor.h"
+#include "tests/model/random_model.h"
+
+namespace cogd {
+namespace {
+
+constexpr int64_t kMinuteMicros = 60'000'000;
+constexpr int64_t kMonthMicros = kMinuteMicros * 60 * 24 * 30;
+
+class Filtering : public ::testing::Test {
+ protected:
+  // Answers to "k0" a minute apart, with `tries` of them for each exercise.
+  static std::vector<Response> Answers(std::string_view scores, int tries = 1) {
+    std::vector<Response> answers;
+    for (int i = 0; i < std::ssize(scores); ++i) {
+      answers.push_back({"k0-" + std::to_string((10 + 7 * (i / tries)) % 20),
+                         scores[i] == '1' ? 1.0 : 0.0, 1, ResponseTime::Given(i * kMinuteMicros)});
+    }
+    return answers;
+  }
+
+  // Repeats, partial scores, unknown exercises, and pauses from none to years.
+  std::vector<Response> RandomPractice(int count) {
+    std::vector<Response> answers;
+    int64_t time = 0;
+    for (int i = 0; i < count; ++i) {
+      time += (int64_t{1} << random_() % 46) - 1;
+      answers.push_back({"k" + std::to_string(random_() % 5) + "-" + std::to_string(random_() % 20),
+                         static_cast<double>(random_() % 3),
+                         2,
+                         {time, random_() % 4 > 0}});
+    }
+    return answers;
+  }
+
+  std::vector<Observation> All(const std::vector<Response>& answers) const {
+    return Observe(model_, answers, AttemptPolicy::kAll);
+  }
+
+  Proficiency InFirstConcept(const std::vector<Response>& answers, AsOf at = {}) const {
+    return Diagnose(model_, All(answers), kDefaultMasteryThreshold, at)[0];
+  }
+
+  std::mt19937 random_{1};
+  Model model_ = LearningModel();
+};
+
+TEST_F(Filtering, WithNoChangeItIsTheStillModel) {
+  const auto dynamics = std::make_shared<Dynamics>(*model_.dynamics);
+  dynamics->rates.own_floor = 0;
+  for (const RateField& field : kRateFields) {
+    if (field.kind == RateField::Kind::kChange || field.kind == RateField::Kind::kPause) {
+      dynamics->rates.*field.member = 0;
+    }
+  }
+  model_.dynamics = dynamics;
+  const Model still = EvenModel(4, 20);
+  for (int trial = 0; trial < 20; ++trial) {
+    const std::vector<Response> answers = RandomResponses(still, 40, random_);
+    const Eigen::VectorXd mean = BeliefAfter(model_, All(answers))->Mean();
+    // The textbook filter, which keeps the whole covariance.
+    Eigen::VectorXd expected = Eigen::VectorXd::Zero(5);
+    Eigen::MatrixXd covariance = still.covariance;
+    for (const Observation& answer : Observe(still, answers)) {
+      const int leaf = answer.curve->relevance[0].dimension;
+      const Eigen::VectorXd link = covariance.col(leaf);
+      const Innovation news =
+          InnovationOf(answer.curve->Logit({expected(leaf), link(leaf)}), answer.score);
+      expected += news.slope * link;
+      covariance -= news.information * link * link.transpose();
+    }
+    EXPECT_LT((mean.head(5) - expected).norm(), 1e-9);
+    EXPECT_LT((BeliefAfter(model_, All(answers))->Covariance().cast<double>() - covariance).norm(),
+              1e-5);
+  }
+}
+
+TEST_F(Filtering, ImprovingStudentRanksAboveADecliningOne) {
+  EXPECT_GT(InFirstConcept(Answers("0000000011111111")).expected,
+            InFirstConcept(Answers("1111111100000000")).expected + 0.3);
+}
+
+TEST_F(Filtering, TimeAwayLowersProficiencyAndWidensTheBelief) {
+  const std::vector<Response> answers = Answers("11111111");
+  EXPECT_LT(InFirstConcept(answers, kMonthMicros).expected, InFirstConcept(answers).expected - 0.1);
+  EXPECT_GT(BeliefAfter(model_, All(answers), kMonthMicros)->Covariance()(0, 0),
+            BeliefAfter(model_, All(answers))->Covariance()(0, 0));
+}
+
+TEST_F(Filtering, RetriesCountForLessThanNewExercises) {
+  EXPECT_LT(InFirstConcept(Answers("11111111", 8)).expected,
+            InFirstConcept(Answers("11111111")).expected - 0.05);
+  EXPECT_LT(InFirstConcept(Answers("00010001000100010001", 4)).mastery_probability, 0.05);
+}
+
+TEST_F(Filtering, ArrivalIsNotTakenForTheTimeOfAnAnswer) {
+  std::vector<Response> at_once = Answers("01101111");
+  std::vector<Response> over_months = at_once;
+  for (int i = 0; i < std::ssize(at_once); ++i) {
+    at_once[i].time = {0, false};
+    over_months[i].time = {i * kMonthMicros, false};
+  }
+  EXPECT_EQ(InFirstConcept(at_once).expected,
+            InFirstConcept(over_months, 20 * kMonthMicros).expected);
+}
+
+TEST_F(Filtering, BeliefIsAValidGaussianAndItsViewsAgree) {
+  for (int trial = 0; trial < 30; ++trial) {
+    const auto belief = BeliefAfter(model_, All(RandomPractice(10 * trial)));
+    const Eigen::MatrixXf covariance = belief->Covariance();
+    EXPECT_GT(covariance.selfadjointView<Eigen::Lower>().eigenvalues().minCoeff(), 0);
+    const std::vector<Gaussian> abilities = belief->MeanAbilities(model_.tree);
+    for (int leaf = 0; leaf < 4; ++leaf) {
+      EXPECT_NEAR(abilities[leaf].mean, belief->Mean()(leaf), 1e-9);
+      EXPECT_NEAR(abilities[leaf].variance, covariance(leaf, leaf), 1e-4);
+    }
+  }
+}
+
+TEST_F(Filtering, RightAnswerAlwaysLeavesMoreProficiencyThanAWrongOne) {
+  for (int trial = 0; trial < 50; ++trial) {
+    std::vector<Response> answers = RandomPractice(trial);
+    answers.push_back({"k0-" + std::to_string(trial % 20), 0});
+    const double after_wrong = InFirstConcept(answers).expected;
+    answers.back().score = 1;
+    EXPECT_GT(InFirstConcept(answers).expected, after_wrong) << trial;
+  }
+}
+
+TEST_F(Filtering, ForwardPredictionsAreThoseOfServing) {
+  const std::vector<Response> answers = RandomPractice(40);
+  const std::vector<Observation> observations = All(answers);
+  const std::vector<double> forward = PredictForward(model_, observations);
+  for (size_t i = 0; i < answers.size(); ++i) {
+    EXPECT_DOUBLE_EQ(forward[i],
+                     Predictor(model_, std::span(observations).first(i))
+                         .ExpectedScore(answers[i].exercise, answers[i].time.IfGiven()));
+  }
+}
+
+TEST_F(Filtering, NewConceptGetsDynamicsAndTheOthersKeepTheirs) {
+  const std::vector<Response> answers = Answers("0011");
+  const double before = InFirstConcept(answers, kMonthMicros).expected;
+  std::vector<Concept> concepts = model_.tree.concepts();
+  concepts.push_back({"new"});
+  model_ = Relabel(model_, ConceptTree(concepts), LabelsOf(model_));
+  ASSERT_EQ(model_.dynamics->concepts.size(), 6);
+  EXPECT_GT(model_.dynamics->concepts[4].own_variance, 0);
+  EXPECT_DOUBLE_EQ(InFirstConcept(answers, kMonthMicros).expected, before);
+}
+
+}  // namespace
+}  // namespace cogd
