@@ -13,12 +13,12 @@
 #include "model/parameters/relabel.h"
 #include "model/student/forward.h"
 #include "model/student/predictor.h"
+#include "tests/model/practice_log.h"
 #include "tests/model/random_model.h"
 
 namespace cogd {
 namespace {
 
-constexpr int64_t kMinuteMicros = 60'000'000;
 constexpr int64_t kMonthMicros = kMinuteMicros * 60 * 24 * 30;
 
 class Filtering : public ::testing::Test {
