@@ -65,6 +65,9 @@ DataSet DataSetBuilder::Build(ConceptTree tree, const LabelsByExercise& labels,
     const auto known = labels.find(id);
     data.labels.push_back(known == labels.end() ? Labels{} : known->second);
   }
+  for (const auto& [id, own] : labels) {
+    if (!data.exercises.Find(id)) data.unanswered_labels.emplace(id, own);
+  }
   for (const int student : InOrderOfIds(students_)) {
     std::vector<NumberedResponse> row = std::move(attempts_[student]);
     data.left_out += std::ssize(row);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/course/attempt_policy.h"
+#include "model/course/catalogue.h"
 #include "model/course/concept_tree.h"
 #include "model/course/id_index.h"
 #include "model/course/labels.h"
@@ -28,6 +29,9 @@ struct DataSet {
   // take ability as fixed. Where several attempts count, it has the first. Each row keeps the order
   // of the responses.
   SparseRows scores;
+  // It may hold exercises that have no answer, and lack some that have.
+  Catalogue catalogue;
+  LabelsByExercise unanswered_labels;  // Of the exercises that are not in `exercises`.
 
   // Appends the next student's row to `responses` and `scores`.
   void AddStudent(std::vector<NumberedResponse> counted);
