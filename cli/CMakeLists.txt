@@ -10,7 +10,7 @@ target_link_libraries(cogd_output PRIVATE indicators::indicators nlohmann_json::
 
 cogd_library(cogd_files files
   SOURCES cells.cc csv_reader.cc fold_files.cc input_files.cc label_file.cc made_event_ids.cc
-          output_files.cc response_file.cc time_parser.cc
+          output_files.cc record_files.cc response_file.cc time_parser.cc
   USES cogd_output absl::flat_hash_map)
 target_include_directories(cogd_files SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 set_target_properties(cogd_files PROPERTIES UNITY_BUILD_BATCH_SIZE 0)

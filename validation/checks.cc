@@ -16,6 +16,14 @@
 namespace cogd {
 namespace {
 
+absl::Status CheckConcept(const Concept& node) {
+  ABSL_RETURN_IF_ERROR(CheckId("concept_id", node.id));
+  ABSL_RETURN_IF_ERROR(CheckText("parent_id", node.parent_id, kMaxIdBytes));
+  return CheckText("name", node.name, kMaxNameBytes);
+}
+
+}  // namespace
+
 absl::Status CheckText(std::string_view field, std::string_view text, size_t max_bytes) {
   if (text.size() > max_bytes) {
     return BadField(field, absl::StrCat("has ", text.size(), " bytes; the limit is ", max_bytes));
@@ -24,14 +32,6 @@ absl::Status CheckText(std::string_view field, std::string_view text, size_t max
   if (!utf8_range::IsStructurallyValid(text)) return BadField(field, "is not UTF-8");
   return absl::OkStatus();
 }
-
-absl::Status CheckConcept(const Concept& node) {
-  ABSL_RETURN_IF_ERROR(CheckId("concept_id", node.id));
-  ABSL_RETURN_IF_ERROR(CheckText("parent_id", node.parent_id, kMaxIdBytes));
-  return CheckText("name", node.name, kMaxNameBytes);
-}
-
-}  // namespace
 
 absl::Status CheckId(std::string_view field, std::string_view id) {
   return id.empty() ? BadField(field, "is empty") : CheckText(field, id, kMaxIdBytes);

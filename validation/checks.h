@@ -24,6 +24,7 @@ inline constexpr int kMaxBatchRows = 10'000;  // Responses, label updates or pai
 inline constexpr int kMaxBatchIds = 1000;     // Students or exercises in a request, or on a page.
 inline constexpr int kMaxHistoryPoints = 200;
 
+absl::Status CheckText(std::string_view field, std::string_view text, size_t max_bytes);
 absl::Status CheckId(std::string_view field, std::string_view id);
 absl::Status CheckIdIfAny(std::string_view field, std::string_view id);
 absl::Status CheckCount(std::string_view field, int64_t count, int64_t limit);

@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <cstdint>
 #include <filesystem>
 #include <iostream>
+#include <ranges>
 #include <span>
 #include <string>
 #include <utility>
@@ -59,13 +61,22 @@ DataSet Recount(const KnownCourse& course, AttemptPolicy policy) {
     for (const Response& each : all.ResponsesOf(student))
       builder.Add(all.students.ids()[student], each);
   }
-  return std::move(builder).Build(all.tree, course.labels, policy);
+  DataSet counted = std::move(builder).Build(all.tree, course.labels, policy);
+  counted.catalogue = all.catalogue;
+  return counted;
 }
 
 absl::Status PrintSummary(const DataSet& data, Format format) {
   TableWriter table(std::cout, format, {"students", "exercises", "labelled_exercises", "answers"});
-  table.Add(
-      {data.students.size(), data.exercises.size(), data.CountLabelled(), data.CountResponses()});
+  int64_t exercises = data.exercises.size();
+  int64_t labelled = data.CountLabelled();
+  for (const std::string& id : std::views::keys(data.catalogue.exercises)) {
+    if (data.exercises.Find(id)) continue;
+    ++exercises;
+    const auto labels = data.unanswered_labels.find(id);
+    if (labels != data.unanswered_labels.end() && !labels->second.given.empty()) ++labelled;
+  }
+  table.Add({data.students.size(), exercises, labelled, data.CountResponses()});
   return table.Finish();
 }
 

@@ -12,8 +12,8 @@
 #include "cli/client/client.h"
 #include "cli/client/send_responses.h"
 #include "cli/commands/commands.h"
-#include "cli/files/input_files.h"
 #include "cli/files/label_file.h"
+#include "cli/files/record_files.h"
 #include "cogd/v1/course.grpc.pb.h"
 #include "cogd/v1/exercise.grpc.pb.h"
 
@@ -92,10 +92,9 @@ absl::StatusOr<Inputs> OpenInputs(const Client& client, const std::string& cours
   if (!files.responses.empty()) {
     ABSL_ASSIGN_OR_RETURN(inputs.responses, ResponseFile::Open(files));
   }
-  absl::StatusOr<ConceptTree> tree = ConceptTree();
-  if (!files.concepts.empty()) {
-    tree = ReadConcepts(files);
-  } else if (!files.labels.empty()) {
+  ABSL_ASSIGN_OR_RETURN(const RecordFiles records, ReadRecords(files));
+  absl::StatusOr<ConceptTree> tree = records.tree;
+  if (files.concepts.empty() && !files.labels.empty()) {
     tree = client.FetchTree(course_id);
     if (absl::IsNotFound(tree.status())) tree = ConceptTree();
   }

@@ -7,6 +7,7 @@
 #include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_split.h>
 
 #include "validation/errors.h"
 
@@ -32,6 +33,20 @@ absl::StatusOr<std::optional<double>> ParseNumber(std::string_view column, std::
     return BadCell(column, cell, "may have a decimal or a thousands comma; write it without one");
   }
   return number;
+}
+
+absl::StatusOr<std::vector<float>> ParseEmbedding(std::string_view cell) {
+  std::vector<float> embedding;
+  if (IsMissing(cell)) return embedding;
+  cell = absl::StripAsciiWhitespace(cell);
+  if (cell.starts_with('[') && cell.ends_with(']')) cell = cell.substr(1, cell.size() - 2);
+  for (const std::string_view part :
+       absl::StrSplit(cell, absl::ByAnyChar(", \t\r\n"), absl::SkipEmpty())) {
+    if (!absl::SimpleAtof(part, &embedding.emplace_back())) {
+      return BadCell("embedding", part, "is not a number; separate numbers by spaces or commas");
+    }
+  }
+  return embedding;
 }
 
 bool IsMissing(std::string_view cell) {

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include <absl/status/statusor.h>
 
@@ -11,7 +12,10 @@ namespace cogd {
 // Takes a decimal point or comma, and true or false for 1 or 0.
 absl::StatusOr<std::optional<double>> ParseNumber(std::string_view column, std::string_view cell);
 
-// Whether a cell of a matrix is blank, or has a word such as NA that means a missing value.
+// Takes numbers with spaces or commas between them, which may be in square brackets.
+absl::StatusOr<std::vector<float>> ParseEmbedding(std::string_view cell);
+
+// Whether a cell is blank, or has a word such as NA that means a missing value.
 bool IsMissing(std::string_view cell);
 
 absl::Status BadCell(std::string_view column, std::string_view cell, std::string_view fault);

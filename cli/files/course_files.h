@@ -21,6 +21,7 @@ struct CourseFiles {
   std::string responses;
   std::string labels;
   std::string concepts;
+  std::string exercises;
   bool has_wide_responses = false;  // The responses are a matrix of students by exercises.
   bool has_q_matrix = false;        // The labels are a matrix of exercises by concepts.
 

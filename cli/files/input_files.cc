@@ -1,7 +1,6 @@
 #include "cli/files/input_files.h"
 
 #include <cmath>
-#include <cstdint>
 #include <optional>
 #include <utility>
 
@@ -10,6 +9,7 @@
 #include "cli/files/cells.h"
 #include "cli/files/csv_reader.h"
 #include "cli/files/label_file.h"
+#include "cli/files/record_files.h"
 #include "cli/files/response_file.h"
 #include "cli/files/time_parser.h"
 #include "validation/checks.h"
@@ -47,22 +47,6 @@ absl::StatusOr<TrueProficiency> ReadTrueProficiency(const std::string& path,
 }
 
 }  // namespace
-
-absl::StatusOr<ConceptTree> ReadConcepts(const CourseFiles& files) {
-  ABSL_ASSIGN_OR_RETURN(
-      CsvReader row,
-      CsvReader::Open(files.concepts, {{"concept_id"}, {"parent_id", "name"}, files.aliases}));
-  std::vector<Concept> concepts;
-  std::vector<int64_t> lines;
-  ABSL_RETURN_IF_ERROR(row.ForEach([&] {
-    concepts.push_back(
-        {std::string(row["concept_id"]), std::string(row["parent_id"]), std::string(row["name"])});
-    lines.push_back(row.line());
-    return absl::OkStatus();
-  }));
-  if (concepts.empty()) return absl::InvalidArgumentError(row.name() + " has no concepts");
-  return BuildTree(std::move(concepts), [&](int node) { return row.Place(lines[node]); });
-}
 
 absl::StatusOr<std::vector<Pair>> ReadPairs(const std::string& path, const ColumnAliases& aliases,
                                             DateOrder date_order) {
@@ -112,11 +96,8 @@ absl::StatusOr<std::vector<std::vector<std::string>>> ReadEnemySets(const std::s
 absl::StatusOr<KnownCourse> ReadKnownCourse(const CourseFiles& files,
                                             const std::string& true_proficiency_path,
                                             TrueTimes true_times) {
-  ConceptTree tree;
-  if (!files.concepts.empty()) {
-    ABSL_ASSIGN_OR_RETURN(tree, ReadConcepts(files));
-  }
-  ABSL_ASSIGN_OR_RETURN(LabelFile given, ReadLabels(files, std::move(tree)));
+  ABSL_ASSIGN_OR_RETURN(RecordFiles records, ReadRecords(files));
+  ABSL_ASSIGN_OR_RETURN(LabelFile given, ReadLabels(files, std::move(records.tree)));
   KnownCourse course{.labels = std::move(given.labels)};
   if (!true_proficiency_path.empty()) {
     ABSL_ASSIGN_OR_RETURN(
@@ -124,6 +105,7 @@ absl::StatusOr<KnownCourse> ReadKnownCourse(const CourseFiles& files,
         ReadTrueProficiency(true_proficiency_path, given.tree, files, true_times));
   }
   ABSL_ASSIGN_OR_RETURN(course.data, ReadDataSet(files, given.tree, course.labels));
+  course.data.catalogue = std::move(records.catalogue);
   return course;
 }
 

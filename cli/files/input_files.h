@@ -7,7 +7,6 @@
 #include <absl/status/statusor.h>
 
 #include "cli/files/course_files.h"
-#include "model/course/concept_tree.h"
 #include "model/course/data_set.h"
 #include "model/course/labels.h"
 #include "model/evaluation/figures.h"
@@ -16,7 +15,6 @@
 // The input files. Every error names its file and line.
 namespace cogd {
 
-absl::StatusOr<ConceptTree> ReadConcepts(const CourseFiles& files);
 absl::StatusOr<std::vector<Pair>> ReadPairs(const std::string& path,
                                             const ColumnAliases& aliases = {},
                                             DateOrder date_order = DateOrder::kUnknown);

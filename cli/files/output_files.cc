@@ -60,6 +60,7 @@ absl::Status WriteExerciseConcepts(const fs::path& folder, const FitResults& res
                                    const DataSet& data, const LabelsByExercise& labels) {
   std::set<std::string_view> ids(data.exercises.ids().begin(), data.exercises.ids().end());
   for (const std::string& id : std::views::keys(labels)) ids.insert(id);
+  for (const std::string& id : std::views::keys(data.catalogue.exercises)) ids.insert(id);
   return WriteCsvFile(folder / "exercise_concepts.csv", ExerciseConceptColumns(),
                       [&](TableWriter& table) {
                         for (const std::string_view id : ids) {
@@ -69,6 +70,8 @@ absl::Status WriteExerciseConcepts(const fs::path& folder, const FitResults& res
                           }
                           if (const std::optional<int> answered = data.exercises.Find(id)) {
                             exercise.inferred = results.inferred[*answered];
+                          } else if (results.model && data.catalogue.exercises.contains(id)) {
+                            exercise.inferred = results.model->FindExercise(id).inferred;
                           }
                           for (const auto& [leaf, probability] : exercise.Concepts()) {
                             table.Add({id, data.tree.LeafId(leaf), probability,

@@ -168,6 +168,7 @@ absl::StatusOr<ResponseEvent> ResponseFile::ParseCell() const {
 
 absl::StatusOr<DataSet> ReadDataSet(const CourseFiles& files, const ConceptTree& tree,
                                     const LabelsByExercise& labels) {
+  if (files.responses.empty()) return DataSetBuilder().Build(tree, labels, files.attempt_policy);
   ABSL_ASSIGN_OR_RETURN(ResponseFile file, ResponseFile::Open(files));
   ResponseList responses;
   while (true) {
@@ -177,7 +178,7 @@ absl::StatusOr<DataSet> ReadDataSet(const CourseFiles& files, const ConceptTree&
       return At(file.rows().Place(), status);
     }
   }
-  if (responses.empty()) {
+  if (responses.empty() && files.exercises.empty()) {
     return absl::InvalidArgumentError("nothing to train on: " + file.rows().name() +
                                       " has no responses");
   }

@@ -45,9 +45,10 @@ inline void AddRepeated(CLI::App& command, const char* flag, std::vector<std::st
 inline void AddColumnAliases(CLI::App& command, ColumnAliases& aliases) {
   const auto add = [&aliases](const std::string& value) {
     const std::vector<std::string_view> known = {
-        "student_id", "exercise_id", "score",     "max_score", "occurred_at",
-        "event_id",   "concept_id",  "parent_id", "name",      "ruled_out_concept_id",
-        "set_id",     "proficiency", "revision"};
+        "student_id", "exercise_id", "score",      "max_score", "occurred_at",
+        "event_id",   "concept_id",  "parent_id",  "name",      "ruled_out_concept_id",
+        "set_id",     "proficiency", "revision",   "text",      "url",
+        "status",     "choices",     "difficulty", "embedding", "description"};
     const std::pair<std::string, std::string> names =
         absl::StrSplit(value, absl::MaxSplits('=', 1));
     if (names.second.empty() || std::ranges::find(known, names.first) == known.end()) {
@@ -99,7 +100,10 @@ inline void AddFiles(CLI::App& command, CourseFiles& files) {
             AddText(command, "--labels", files.labels, "FILE",
                     "CSV: exercise_id, concept_id[, ruled_out_concept_id]"),
             "CSV: exercise_id, then a column of 0 and 1 for each concept");
-  AddText(command, "--concepts", files.concepts, "FILE", "CSV: concept_id[, parent_id, name]");
+  AddText(command, "--concepts", files.concepts, "FILE",
+          "CSV: concept_id[, parent_id, name, description, embedding]");
+  AddText(command, "--exercises", files.exercises, "FILE",
+          "CSV: exercise_id[, text, url, status, choices, difficulty, embedding]");
   AddColumnAliases(command, files.aliases);
   AddRepeated(command, "--ignore-column", files.ignored_columns, "NAME",
               "A column that is no part of a matrix");

@@ -18,16 +18,17 @@ std::string CheckShare(const std::string& text) {
   return "\"" + text + "\" is not a share from 0 to 1, such as 0.1";
 }
 
-// For a command that trains on the files.
-void RequireCourse(const CourseFiles& files) {
-  if (files.responses.empty()) throw CLI::RequiredError("--responses");
+void RequireConcepts(const CourseFiles& files) {
   if (files.concepts.empty() && !files.has_q_matrix) throw CLI::RequiredError("--concepts");
 }
 
 void AddFitCommand(CommandLine& line) {
   auto& options = line.Keep<FitOptions>();
   CLI::App& fit = line.Add("fit", "Train on files, without a server", [&] {
-    RequireCourse(options.files);
+    if (options.files.responses.empty() && options.files.exercises.empty()) {
+      throw CLI::RequiredError("--responses or --exercises");
+    }
+    RequireConcepts(options.files);
     return Fit(options);
   });
   AddFiles(fit, options.files);
@@ -50,7 +51,8 @@ void AddEvaluateCommand(CommandLine& line) {
   auto& options = line.Keep<EvaluateOptions>();
   auto& policy = line.Keep<std::optional<AttemptPolicy>>();
   CLI::App& evaluate = line.Add("evaluate", "Compare models on files, by cross-validation", [&] {
-    RequireCourse(options.files);
+    if (options.files.responses.empty()) throw CLI::RequiredError("--responses");
+    RequireConcepts(options.files);
     options.files.attempt_policy =
         policy.value_or(options.is_forward ? AttemptPolicy::kAll : AttemptPolicy::kFirst);
     if (!options.test_students_path.empty()) options.folds = 1;

@@ -67,6 +67,7 @@ Fold Split(const DataSet& whole, const LabelsByExercise& labels, const FoldOptio
   }
   fold.training = std::move(builder).Build(whole.tree, fold.labels,
                                            options.attempt_policy.value_or(whole.attempt_policy));
+  fold.training.catalogue = whole.catalogue;
   return fold;
 }
 

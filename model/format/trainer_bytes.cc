@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -11,7 +12,7 @@
 namespace cogd {
 namespace {
 
-constexpr ByteFormat kInput{.magic = "COGDDATA", .version = 3, .name = "data set bytes"};
+constexpr ByteFormat kInput{.magic = "COGDDATA", .version = 4, .name = "data set bytes"};
 constexpr ByteFormat kEstimates{.magic = "COGDESTI", .version = 1, .name = "estimate bytes"};
 
 void PutResponses(ByteWriter& out, std::span<const NumberedResponse> responses) {
@@ -33,6 +34,57 @@ std::vector<NumberedResponse> GetResponses(ByteReader& in, int64_t exercise_coun
                "the scores are malformed");
   }
   return responses;
+}
+
+std::string GetString(ByteReader& in) {
+  const std::vector<char> letters = in.GetArray<char>();
+  return {letters.begin(), letters.end()};
+}
+
+void PutCatalogue(ByteWriter& out, const Catalogue& catalogue) {
+  out.Put<uint64_t>(catalogue.exercises.size());
+  for (const auto& [id, record] : catalogue.exercises) {
+    out.PutArray<char>(id);
+    out.PutArray<char>(record.text);
+    out.PutArray<char>(record.url);
+    out.Put<uint8_t>(record.is_retired ? 1 : 0);
+    out.Put<int32_t>(record.choices);
+    out.Put<uint8_t>(record.expected_score ? 1 : 0);
+    if (record.expected_score) out.Put(*record.expected_score);
+    out.PutArray<float>(record.embedding);
+  }
+  out.Put<uint64_t>(catalogue.concepts.size());
+  for (const auto& [id, record] : catalogue.concepts) {
+    out.PutArray<char>(id);
+    out.PutArray<char>(record.description);
+    out.PutArray<float>(record.embedding);
+  }
+}
+
+Catalogue GetCatalogue(ByteReader& in) {
+  size_t length = 0;
+  const auto get_embedding = [&] {
+    std::vector<float> embedding = in.GetArray<float>();
+    if (length == 0) length = embedding.size();
+    in.Require(embedding.empty() || embedding.size() == length, "the embeddings differ in length");
+    return embedding;
+  };
+  Catalogue catalogue;
+  for (uint64_t left = in.GetCount(sizeof(uint64_t)); left > 0; --left) {
+    ExerciseRecord& record = catalogue.exercises[GetString(in)];
+    record.text = GetString(in);
+    record.url = GetString(in);
+    record.is_retired = in.Get<uint8_t>() != 0;
+    record.choices = in.Get<int32_t>();
+    if (in.Get<uint8_t>() != 0) record.expected_score = in.Get<double>();
+    record.embedding = get_embedding();
+  }
+  for (uint64_t left = in.GetCount(sizeof(uint64_t)); left > 0; --left) {
+    ConceptRecord& record = catalogue.concepts[GetString(in)];
+    record.description = GetString(in);
+    record.embedding = get_embedding();
+  }
+  return catalogue;
 }
 
 Queries GetQueries(ByteReader& in, const DataSet& data) {
@@ -62,6 +114,12 @@ std::string EncodeTrainerInput(const DataSet& data, const Queries& queries) {
   out.Put(static_cast<uint8_t>(data.attempt_policy));
   out.Put<uint64_t>(data.responses.size());
   for (const std::vector<NumberedResponse>& row : data.responses) PutResponses(out, row);
+  PutCatalogue(out, data.catalogue);
+  out.Put<uint64_t>(data.unanswered_labels.size());
+  for (const auto& [id, labels] : data.unanswered_labels) {
+    out.PutArray<char>(id);
+    out.Put(labels);
+  }
   out.PutArray<Query>(queries.pairs);
   out.Put<uint64_t>(queries.new_exercises.size());
   for (const Labels& labels : queries.new_exercises) out.Put(labels);
@@ -82,6 +140,11 @@ TrainerInput DecodeTrainerInput(std::string_view bytes) {
   data.attempt_policy = in.Get<AttemptPolicy>();
   for (uint64_t left = in.GetCount(sizeof(uint64_t)); left > 0; --left) {
     data.AddStudent(GetResponses(in, data.exercises.size()));
+  }
+  data.catalogue = GetCatalogue(in);
+  for (uint64_t left = in.GetCount(sizeof(uint64_t)); left > 0; --left) {
+    Labels& labels = data.unanswered_labels[GetString(in)];
+    labels = in.GetLabels(data.tree.leaf_count());
   }
   Queries queries = GetQueries(in, data);
   in.RequireEnd();

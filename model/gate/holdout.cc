@@ -45,11 +45,12 @@ Holdout MakeHoldout(const DataSet& whole, const Model& candidate, uint64_t seed)
       }
     }
   }
-  LabelsByExercise labels;
+  LabelsByExercise labels = whole.unanswered_labels;
   for (int exercise = 0; exercise < whole.exercises.size(); ++exercise) {
     labels[whole.exercises.ids()[exercise]] = whole.labels[exercise];
   }
   holdout.training = std::move(builder).Build(whole.tree, labels, whole.attempt_policy);
+  holdout.training.catalogue = whole.catalogue;
   return holdout;
 }
 

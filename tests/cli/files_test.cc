@@ -10,6 +10,7 @@
 #include "cli/files/input_files.h"
 #include "cli/files/label_file.h"
 #include "cli/files/made_event_ids.h"
+#include "cli/files/record_files.h"
 #include "cli/files/response_file.h"
 #include "cli/output/table_writer.h"
 #include "tests/support/awkward_ids.h"
@@ -156,7 +157,7 @@ TEST_F(InputFiles, QMatrixReadsLikeAList) {
 
 TEST_F(InputFiles, CycleNamesItsLine) {
   const absl::Status status =
-      ReadConcepts({.concepts = folder.Write("tree.csv", "concept_id,parent_id\nok,\na,b\nb,a\n")})
+      ReadRecords({.concepts = folder.Write("tree.csv", "concept_id,parent_id\nok,\na,b\nb,a\n")})
           .status();
   EXPECT_THAT(status, IsInvalid("tree.csv line 3"));
   EXPECT_THAT(status, IsInvalid("cycle"));

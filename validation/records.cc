@@ -1,0 +1,56 @@
+#include "validation/records.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include <absl/status/status_macros.h>
+#include <absl/strings/str_cat.h>
+
+#include "validation/checks.h"
+#include "validation/errors.h"
+
+namespace cogd {
+namespace {
+
+absl::Status CheckEmbedding(std::span<const float> embedding) {
+  if (embedding.size() > kMaxEmbeddingLength) {
+    return BadField("embedding", absl::StrCat("has ", embedding.size(), " numbers; the limit is ",
+                                              kMaxEmbeddingLength));
+  }
+  if (std::ranges::all_of(embedding, [](float each) { return std::isfinite(each); })) {
+    return absl::OkStatus();
+  }
+  return BadField("embedding", "has a number that is not finite");
+}
+
+}  // namespace
+
+absl::Status CheckRecord(const ExerciseRecord& record) {
+  ABSL_RETURN_IF_ERROR(CheckText("text", record.text, kMaxTextBytes));
+  ABSL_RETURN_IF_ERROR(CheckText("url", record.url, kMaxUrlBytes));
+  if (record.choices != 0) {
+    ABSL_RETURN_IF_ERROR(CheckRange("choices", record.choices, 2, kMaxChoices));
+  }
+  if (const double share = record.expected_score.value_or(0);
+      std::isnan(share) || share < 0 || share > 1) {
+    return BadField("difficulty",
+                    absl::StrCat(share, " is not from 0 to 1; give the expected share of right ",
+                                 "answers, such as 0.7"));
+  }
+  return CheckEmbedding(record.embedding);
+}
+
+absl::Status CheckRecord(const ConceptRecord& record) {
+  ABSL_RETURN_IF_ERROR(CheckText("description", record.description, kMaxDescriptionBytes));
+  return CheckEmbedding(record.embedding);
+}
+
+absl::Status EmbeddingLength::Check(std::span<const float> embedding) {
+  if (length_ == 0) length_ = embedding.size();
+  if (embedding.empty() || embedding.size() == length_) return absl::OkStatus();
+  return BadField("embedding",
+                  absl::StrCat("has ", embedding.size(), " numbers, but the earlier ones have ",
+                               length_, "; make all embeddings of a course with one model"));
+}
+
+}  // namespace cogd
