@@ -9,8 +9,9 @@ cogd_library(cogd_output output
 target_link_libraries(cogd_output PRIVATE indicators::indicators nlohmann_json::nlohmann_json)
 
 cogd_library(cogd_files files
-  SOURCES cells.cc csv_reader.cc fold_files.cc input_files.cc label_file.cc made_event_ids.cc
-          output_files.cc record_files.cc response_file.cc time_parser.cc
+  SOURCES cells.cc concept_names.cc csv_reader.cc fault_list.cc fold_files.cc input_files.cc
+          label_file.cc made_event_ids.cc output_files.cc record_files.cc response_file.cc
+          time_parser.cc
   USES cogd_output absl::flat_hash_map)
 target_include_directories(cogd_files SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 set_target_properties(cogd_files PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
@@ -20,7 +21,7 @@ cogd_library(cogd_report report
   USES cogd_labelling cogd_student cogd_validation)
 
 cogd_library(cogd_client client
-  SOURCES client.cc send_responses.cc
+  SOURCES client.cc send_records.cc send_responses.cc
   USES cogd_files cogd_rpc)
 
 cogd_library(cogd_commands commands

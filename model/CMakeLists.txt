@@ -24,7 +24,8 @@ cogd_library(cogd_student student
   USES cogd_parameters)
 
 cogd_library(cogd_selection selection
-  SOURCES blueprint.cc candidates.cc information_gain.cc practice.cc selection.cc
+  SOURCES blueprint.cc candidates.cc information_gain.cc new_exercises.cc practice.cc
+          selection.cc
   USES cogd_student)
 
 cogd_library(cogd_labelling labelling

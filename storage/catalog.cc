@@ -7,6 +7,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "storage/course_row.h"
+#include "storage/embeddings.h"
 
 namespace cogd::storage {
 namespace {
@@ -26,14 +27,51 @@ ConceptTree ReadTree(Transaction& transaction, int64_t course_key) {
   return ConceptTree(std::move(concepts));
 }
 
-void WriteTree(Transaction& transaction, int64_t course_key, const ConceptTree& tree) {
+ConceptRecords ReadConceptRecords(Transaction& transaction, int64_t course_key,
+                                  bool with_embeddings) {
+  ConceptRecords records;
+  for (const pqxx::row_ref row : Run(transaction, R"sql(
+           SELECT concept_id, description, CASE WHEN $2 THEN embedding END FROM concepts
+           WHERE course_key = $1 AND (description <> '' OR embedding IS NOT NULL))sql",
+                                     course_key, with_embeddings)) {
+    records[row[0].as<std::string>()] = {row[1].as<std::string>(),
+                                         ToEmbedding(row[2].as<StoredEmbedding>())};
+  }
+  return records;
+}
+
+ConceptRecord RecordOf(const ConceptRecords& records, const std::string& concept_id) {
+  const auto found = records.find(concept_id);
+  return found == records.end() ? ConceptRecord{} : found->second;
+}
+
+// Drops the records of the concepts that `tree` lacks.
+ConceptRecords Changed(const ConceptRecords& before, const ConceptTree& tree,
+                       const std::vector<ConceptChange>& changes) {
+  ConceptRecords after;
+  for (int node = 0; node < tree.node_count(); ++node) {
+    const std::string& id = tree.concepts()[node].id;
+    ConceptRecord record = RecordOf(before, id);
+    if (!changes.empty()) {
+      record = {changes[node].description.value_or(record.description),
+                changes[node].embedding.value_or(record.embedding)};
+    }
+    if (record != ConceptRecord{}) after[id] = std::move(record);
+  }
+  return after;
+}
+
+void WriteTree(Transaction& transaction, int64_t course_key, const ConceptTree& tree,
+               const ConceptRecords& records) {
   Run(transaction, "DELETE FROM concepts WHERE course_key = $1", course_key);
-  auto rows = pqxx::stream_to::raw_table(transaction, "concepts",
-                                         "course_key, concept_id, parent_id, display_name, place");
+  auto rows = pqxx::stream_to::raw_table(
+      transaction, "concepts",
+      "course_key, concept_id, parent_id, display_name, place, description, embedding");
   for (int node = 0; node < tree.node_count(); ++node) {
     const auto& [id, parent_id, name] = tree.concepts()[node];
+    const ConceptRecord record = RecordOf(records, id);
     rows.write_values(course_key, id, parent_id.empty() ? std::nullopt : std::optional(parent_id),
-                      name, node);
+                      name, node, record.description, ToStored(record.embedding));
   }
   rows.complete();
 }
@@ -81,25 +119,49 @@ absl::Status CheckLabelsStayOnLeaves(Transaction& transaction, int64_t course_ke
 
 }  // namespace
 
-absl::StatusOr<Catalog> ReadCatalog(Transaction& transaction, std::string_view course_id) {
+absl::StatusOr<Catalog> ReadCatalog(Transaction& transaction, std::string_view course_id,
+                                    RecordDetail detail) {
   ABSL_ASSIGN_OR_RETURN(const Course course, FindCourse(transaction, course_id));
   Catalog catalog{.tree = ReadTree(transaction, course.key), .revision = course.catalog_revision};
   catalog.labels = ToLabels(Run(transaction, kSelectLabels, course.key), catalog.tree);
+  catalog.records.exercises = ReadAllExercises(transaction, course.key, detail);
+  if (detail == RecordDetail::kWhole) {
+    catalog.records.concepts =
+        ReadConceptRecords(transaction, course.key, /*with_embeddings=*/true);
+  }
   return catalog;
 }
 
 absl::StatusOr<Catalog> ReadCatalog(Database& database, std::string_view course_id) {
+  return Transact<ConsistentRead>(database, [&](Transaction& transaction) {
+    return ReadCatalog(transaction, course_id, RecordDetail::kForServing);
+  });
+}
+
+absl::StatusOr<DescribedTree> ReadConcepts(Database& database, std::string_view course_id,
+                                           bool with_embeddings) {
   return Transact<ConsistentRead>(
-      database, [&](Transaction& transaction) { return ReadCatalog(transaction, course_id); });
+      database, [&](Transaction& transaction) -> absl::StatusOr<DescribedTree> {
+        ABSL_ASSIGN_OR_RETURN(const Course course, FindCourse(transaction, course_id));
+        return DescribedTree{ReadTree(transaction, course.key),
+                             ReadConceptRecords(transaction, course.key, with_embeddings)};
+      });
 }
 
 absl::StatusOr<int64_t> ReplaceTree(Database& database, std::string_view course_id,
-                                    const ConceptTree& tree) {
+                                    const ConceptTree& tree,
+                                    const std::vector<ConceptChange>& changes) {
   return Transact<Writing>(database, [&](Transaction& transaction) -> absl::StatusOr<int64_t> {
     ABSL_ASSIGN_OR_RETURN(const Course course, LockCourse(transaction, course_id));
-    if (ReadTree(transaction, course.key).concepts() == tree.concepts()) return course.watermark;
+    const ConceptRecords before =
+        ReadConceptRecords(transaction, course.key, /*with_embeddings=*/true);
+    const ConceptRecords after = Changed(before, tree, changes);
+    if (after == before && ReadTree(transaction, course.key).concepts() == tree.concepts()) {
+      return course.watermark;
+    }
     ABSL_RETURN_IF_ERROR(CheckLabelsStayOnLeaves(transaction, course.key, tree));
-    WriteTree(transaction, course.key, tree);
+    WriteTree(transaction, course.key, tree, after);
+    ABSL_RETURN_IF_ERROR(CheckOneEmbeddingLength(transaction, course.key));
     return AdvanceWatermark(transaction, course.key, {.to_catalog = true});
   });
 }

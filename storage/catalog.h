@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,25 +12,47 @@
 #include "model/course/concept_tree.h"
 #include "model/course/labels.h"
 #include "storage/database.h"
+#include "storage/exercises.h"
 
 namespace cogd::storage {
 
-// A course's concepts and labels. Every label is on a leaf of the tree.
+// A course's concepts, labels and records. Every label is on a leaf of the tree.
 struct Catalog {
   ConceptTree tree;
   LabelsByExercise labels;
+  Catalogue records;  // Has the concepts' records only if it was read with RecordDetail::kWhole.
   int64_t revision;
 };
 
+// Reads only what serving needs of the records.
 absl::StatusOr<Catalog> ReadCatalog(Database& database, std::string_view course_id);
 // The transaction must be repeatable-read.
-absl::StatusOr<Catalog> ReadCatalog(Transaction& transaction, std::string_view course_id);
+absl::StatusOr<Catalog> ReadCatalog(Transaction& transaction, std::string_view course_id,
+                                    RecordDetail detail);
+
+using ConceptRecords = decltype(Catalogue::concepts);
+
+struct DescribedTree {
+  ConceptTree tree;
+  ConceptRecords records;  // Of the concepts that have a description or an embedding.
+};
+
+absl::StatusOr<DescribedTree> ReadConcepts(Database& database, std::string_view course_id,
+                                           bool with_embeddings);
+
+// A field without a value keeps the stored one.
+struct ConceptChange {
+  std::optional<std::string> description;
+  std::optional<std::vector<float>> embedding;
+};
 
 // Both writes return the course's watermark, which stays the same if they change nothing.
 
-// FAILED_PRECONDITION if a concept that has labels is not a leaf of `tree`.
+// FAILED_PRECONDITION if a concept that has labels is not a leaf of `tree`, or if the course's
+// embeddings would differ in length. `changes` is by node, or is empty.
 absl::StatusOr<int64_t> ReplaceTree(Database& database, std::string_view course_id,
-                                    const ConceptTree& tree);
+                                    const ConceptTree& tree,
+                                    const std::vector<ConceptChange>& changes = {});
 
 // `edit` gets the tree and an entry for each of the exercises, under the course's lock.
 absl::StatusOr<int64_t> EditLabels(

@@ -14,7 +14,8 @@ inline constexpr std::string_view kCourseColumns = R"sql(
     course_key, course_id, mastery_threshold, retrain_automatically, min_new_responses,
     debounce_micros, seed, watermark, response_count, catalog_revision, active_model_version,
     attempt_policy, kept_models, kept_models_with_snapshots, is_model_pinned, response_changes,
-    erasure_count, (extract(EPOCH FROM created_at) * 1000000)::bigint AS created_at)sql";
+    erasure_count, new_exercise_share,
+    (extract(EPOCH FROM created_at) * 1000000)::bigint AS created_at)sql";
 
 absl::Status NoCourseError(std::string_view id);
 

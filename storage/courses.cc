@@ -18,7 +18,8 @@ Course ToCourse(pqxx::row_ref row) {
                    .seed = row["seed"].as<int64_t>(),
                    .attempt_policy = static_cast<AttemptPolicy>(row["attempt_policy"].as<int>()),
                    .kept_models = row["kept_models"].as<int>(),
-                   .kept_models_with_snapshots = row["kept_models_with_snapshots"].as<int>()},
+                   .kept_models_with_snapshots = row["kept_models_with_snapshots"].as<int>(),
+                   .new_exercise_share = row["new_exercise_share"].as<double>()},
       .watermark = row["watermark"].as<int64_t>(),
       .response_count = row["response_count"].as<int64_t>(),
       .catalog_revision = row["catalog_revision"].as<int64_t>(),
@@ -42,7 +43,7 @@ pqxx::result WriteCourse(Transaction& transaction, std::string_view sql, std::st
              settings.mastery_threshold, settings.retrain_automatically, settings.min_new_responses,
              absl::ToInt64Microseconds(settings.debounce), settings.seed,
              static_cast<int>(settings.attempt_policy), settings.kept_models,
-             settings.kept_models_with_snapshots);
+             settings.kept_models_with_snapshots, settings.new_exercise_share);
 }
 
 }  // namespace
@@ -90,8 +91,8 @@ absl::StatusOr<Course> CreateCourse(Database& database, std::string_view id,
     const pqxx::result rows = WriteCourse(transaction, R"sql(
         INSERT INTO courses (course_id, mastery_threshold, retrain_automatically,
                              min_new_responses, debounce_micros, seed, attempt_policy, kept_models,
-                             kept_models_with_snapshots)
-        VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+                             kept_models_with_snapshots, new_exercise_share)
+        VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
         ON CONFLICT (course_id) DO NOTHING)sql",
                                           id, settings);
     if (rows.empty()) {
@@ -125,7 +126,7 @@ absl::StatusOr<Course> EditSettings(Database& database, std::string_view id,
         UPDATE courses
         SET mastery_threshold = $2, retrain_automatically = $3, min_new_responses = $4,
             debounce_micros = $5, seed = $6, attempt_policy = $7, kept_models = $8,
-            kept_models_with_snapshots = $9, training_due_since = NULL,
+            kept_models_with_snapshots = $9, new_exercise_share = $10, training_due_since = NULL,
             catalog_revision = catalog_revision
                                + (attempt_policy <> $7 AND catalog_revision > 0)::int
         WHERE course_id = $1)sql",

@@ -24,6 +24,7 @@ struct CourseSettings {
   AttemptPolicy attempt_policy = AttemptPolicy::kFirst;
   int kept_models = 0;  // For this limit and the next, 0 keeps all.
   int kept_models_with_snapshots = 0;
+  double new_exercise_share = 0;
 };
 
 struct Course {
@@ -32,7 +33,7 @@ struct Course {
   CourseSettings settings;
   int64_t watermark;
   int64_t response_count;
-  int64_t catalog_revision;      // 0 until the course has concepts.
+  int64_t catalog_revision;      // 0 until the course has concepts or exercise records.
   int64_t active_model_version;  // 0 until it has a model.
   bool is_model_pinned;
   int64_t response_changes;  // Responses ever stored, regraded, voided or erased.

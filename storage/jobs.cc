@@ -13,10 +13,20 @@ constexpr std::string_view kSelectJobs = R"sql(
            unix_micros(ended_at) AS ended_at
     FROM jobs WHERE course_key = $1 )sql";
 
-constexpr std::string_view kIsDue = R"sql(
-    retrain_automatically AND response_count > 0 AND catalog_revision > 0
-    AND (catalog_revision > claimed_catalog_revision
-         OR response_changes - claimed_response_changes >= min_new_responses))sql";
+// Conditions on a row of courses.
+constexpr std::string_view kHasConcepts =
+    " EXISTS (SELECT FROM concepts WHERE concepts.course_key = courses.course_key)";
+constexpr std::string_view kHasResponsesOrRecords = R"sql(
+    (response_count > 0
+     OR EXISTS (SELECT FROM exercises WHERE exercises.course_key = courses.course_key)))sql";
+
+std::string IsDue() {
+  return absl::StrCat(R"sql(
+      retrain_automatically
+      AND (catalog_revision > claimed_catalog_revision
+           OR response_changes - claimed_response_changes >= min_new_responses) AND)sql",
+                      kHasResponsesOrRecords, " AND", kHasConcepts);
+}
 
 // A course that is never quiet must still be trained, hence the second condition.
 constexpr std::string_view kHasWaitedEnough = R"sql(
@@ -69,7 +79,7 @@ absl::Status QueueIfStillDue(Database& database, int64_t course_key) {
       "UPDATE courses SET training_due_since = coalesce(training_due_since, clock_timestamp())"
       " WHERE course_key = (SELECT course_key FROM courses WHERE course_key = $1 FOR KEY SHARE "
       "SKIP LOCKED) AND",
-      kIsDue, " RETURNING", kHasWaitedEnough);
+      IsDue(), " RETURNING", kHasWaitedEnough);
   return Transact<Writing>(database, [&](Transaction& transaction) {
     const pqxx::result due = Run(transaction, sql, course_key);
     if (!due.empty() && due.one_field().as<bool>()) {
@@ -84,12 +94,19 @@ absl::Status QueueIfStillDue(Database& database, int64_t course_key) {
 absl::StatusOr<Job> QueueJob(Database& database, std::string_view course_id) {
   return Transact<Writing>(database, [&](Transaction& transaction) -> absl::StatusOr<Job> {
     ABSL_ASSIGN_OR_RETURN(const Course course, LockCourse(transaction, course_id));
-    if (course.response_count == 0 || course.catalog_revision == 0) {
+    const auto [has_data, has_concepts] =
+        Run(transaction,
+            absl::StrCat("SELECT", kHasResponsesOrRecords, ",", kHasConcepts,
+                         " FROM courses WHERE course_key = $1"),
+            course.key)
+            .one_row()
+            .as<bool, bool>();
+    if (!has_data || !has_concepts) {
       return absl::FailedPreconditionError(absl::StrCat(
           "nothing to train on: course \"", course_id, "\" has no ",
-          course.response_count == 0
-              ? "responses; send some with RecordResponses or `cogd import --responses`"
-              : "concepts; send them with UpdateConceptTree or `cogd import --concepts`"));
+          !has_data ? "responses; send some with RecordResponses or `cogd import --responses`, or "
+                      "send the exercises' texts with UpdateExercises or `cogd import --exercises`"
+                    : "concepts; send them with UpdateConceptTree or `cogd import --concepts`"));
     }
     return EnsureWaitingJob(transaction, course.key, /*is_automatic=*/false);
   });
@@ -98,7 +115,7 @@ absl::StatusOr<Job> QueueJob(Database& database, std::string_view course_id) {
 absl::Status QueueDueJobs(Database& database) {
   // This query takes no locks, so it never delays a writer.
   const std::string sql =
-      absl::StrCat("SELECT course_key FROM courses WHERE", kIsDue,
+      absl::StrCat("SELECT course_key FROM courses WHERE", IsDue(),
                    " AND (training_due_since IS NULL OR", kHasWaitedEnough, R"sql()
       AND NOT EXISTS (
           SELECT FROM jobs WHERE jobs.course_key = courses.course_key AND state = 'waiting'))sql");

@@ -129,7 +129,7 @@ absl::StatusOr<TrainingData> ReadTrainingData(Database& database, std::string_vi
   ABSL_RETURN_IF_ERROR(
       Transact<ConsistentRead>(database, [&](Transaction& transaction) -> absl::Status {
         ABSL_ASSIGN_OR_RETURN(read.course, FindCourse(transaction, course_id));
-        ABSL_ASSIGN_OR_RETURN(catalog, ReadCatalog(transaction, course_id));
+        ABSL_ASSIGN_OR_RETURN(catalog, ReadCatalog(transaction, course_id, RecordDetail::kWhole));
         // COPY takes no parameters; the key is a number of our own.
         const std::string sql = absl::StrCat(
             "SELECT student_id, exercise_id, score, max_score, "
@@ -145,6 +145,7 @@ absl::StatusOr<TrainingData> ReadTrainingData(Database& database, std::string_vi
       }));
   read.data = std::move(builder).Build(std::move(catalog.tree), catalog.labels,
                                        read.course.settings.attempt_policy);
+  read.data.catalogue = std::move(catalog.records);
   return read;
 }
 

@@ -53,6 +53,11 @@ absl::Status CheckRange(std::string_view field, int value, int least, int most) 
                              : absl::StrCat(value, " is not from ", least, " to ", most));
 }
 
+absl::Status CheckShare(std::string_view field, double value) {
+  if (value >= 0 && value <= 1) return absl::OkStatus();
+  return BadField(field, absl::StrCat(value, " is not a share from 0 to 1, such as 0.25"));
+}
+
 absl::Status CheckScore(double score, double max_score) {
   if (!std::isfinite(max_score) || max_score <= 0) {
     return BadField("max_score", absl::StrCat(max_score, " is not a positive number"));

@@ -11,6 +11,8 @@ namespace cogd {
 // The payloads of a status that become BadRequest's field and ErrorInfo's reason.
 inline constexpr std::string_view kFieldPayload = "cogd/field";
 inline constexpr std::string_view kReasonPayload = "cogd/reason";
+// The payload of a status that sums up several faults. It has a printable line for each.
+inline constexpr std::string_view kFaultListPayload = "cogd/faults";
 
 // INVALID_ARGUMENT, with the message "`field` `fault`", as in "student_id is empty".
 absl::Status BadField(std::string_view field, std::string_view fault);

@@ -31,12 +31,7 @@ absl::Status CheckRecord(const ExerciseRecord& record) {
   if (record.choices != 0) {
     ABSL_RETURN_IF_ERROR(CheckRange("choices", record.choices, 2, kMaxChoices));
   }
-  if (const double share = record.expected_score.value_or(0);
-      std::isnan(share) || share < 0 || share > 1) {
-    return BadField("difficulty",
-                    absl::StrCat(share, " is not from 0 to 1; give the expected share of right ",
-                                 "answers, such as 0.7"));
-  }
+  ABSL_RETURN_IF_ERROR(CheckShare("difficulty", record.expected_score.value_or(0)));
   return CheckEmbedding(record.embedding);
 }
 

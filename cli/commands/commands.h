@@ -30,6 +30,8 @@ absl::Status StartTraining(const ClientOptions& options, bool wait);
 absl::Status PrintProficiency(const ClientOptions& options,
                               const std::vector<std::string>& student_ids, AsOf at);
 absl::Status PrintExercises(const ClientOptions& options);
+// Prints a file that `import --exercises` can read, without the embeddings.
+absl::Status PrintExerciseRecords(const ClientOptions& options);
 absl::Status PrintPredictions(const ClientOptions& options, const std::string& pairs_path,
                               const ColumnAliases& aliases, DateOrder date_order);
 
@@ -72,6 +74,7 @@ struct NextOptions {
   ColumnAliases aliases;
   int draw_from_best = 1;
   int64_t seed = 0;
+  std::optional<double> new_exercise_share;
 
   int min_length = 0;
   std::optional<int> max_length;

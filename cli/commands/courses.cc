@@ -20,7 +20,7 @@ TableWriter CourseTable(Format format) {
           format,
           {"course_id", "responses", "watermark", "active_model_version", "pinned",
            "mastery_threshold", "attempt_policy", "retrain_automatically", "min_new_responses",
-           "debounce_seconds", "seed", "keep_models", "keep_snapshots"}};
+           "debounce_seconds", "seed", "keep_models", "keep_snapshots", "new_exercise_share"}};
 }
 
 void AddRow(const v1::Course& course, TableWriter& table) {
@@ -33,7 +33,7 @@ void AddRow(const v1::Course& course, TableWriter& table) {
              YesOrNo(retraining.automatic()), retraining.min_new_responses(),
              static_cast<double>(TimeUtil::DurationToMicroseconds(retraining.debounce())) / 1e6,
              settings.seed(), settings.retention().models(),
-             settings.retention().models_with_snapshots()});
+             settings.retention().models_with_snapshots(), settings.new_exercise_share()});
 }
 
 void Fill(const SettingChanges& changes, v1::CourseSettings& settings) {
@@ -43,6 +43,7 @@ void Fill(const SettingChanges& changes, v1::CourseSettings& settings) {
   if (changes.attempt_policy)
     settings.set_attempt_policy(static_cast<v1::AttemptPolicy>(*changes.attempt_policy));
   if (changes.seed) settings.set_seed(*changes.seed);
+  if (changes.new_exercise_share) settings.set_new_exercise_share(*changes.new_exercise_share);
   if (changes.retrains_automatically) retraining.set_automatic(*changes.retrains_automatically);
   if (changes.min_new_responses) retraining.set_min_new_responses(*changes.min_new_responses);
   if (changes.debounce) {

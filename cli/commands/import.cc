@@ -10,6 +10,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "cli/client/client.h"
+#include "cli/client/send_records.h"
 #include "cli/client/send_responses.h"
 #include "cli/commands/commands.h"
 #include "cli/files/label_file.h"
@@ -48,18 +49,6 @@ absl::Status CreateCourseIfNew(const Client& client, const std::string& course_i
       name(wanted), "`, or import without --attempt-policy"));
 }
 
-absl::Status SendTree(const Client& client, const std::string& course_id, const ConceptTree& tree) {
-  v1::UpdateConceptTreeRequest request;
-  request.set_course_id(course_id);
-  for (const auto& [id, parent_id, name] : tree.concepts()) {
-    v1::Concept* node = request.add_concepts();
-    node->set_concept_id(id);
-    node->set_parent_id(parent_id);
-    node->set_name(name);
-  }
-  return client.Call(&v1::CourseService::Stub::UpdateConceptTree, request).status();
-}
-
 absl::Status SendLabels(const Client& client, const std::string& course_id, const LabelFile& file) {
   const LabelsByExercise& labels = file.labels;
   const auto fill = [&](const std::vector<int>& leaves, v1::ConceptIds* list) {
@@ -81,6 +70,7 @@ absl::Status SendLabels(const Client& client, const std::string& course_id, cons
 
 // The inputs that can be read and checked before anything is sent.
 struct Inputs {
+  RecordFiles records;
   LabelFile given;
   bool has_new_tree = false;
   std::optional<ResponseFile> responses;
@@ -92,8 +82,8 @@ absl::StatusOr<Inputs> OpenInputs(const Client& client, const std::string& cours
   if (!files.responses.empty()) {
     ABSL_ASSIGN_OR_RETURN(inputs.responses, ResponseFile::Open(files));
   }
-  ABSL_ASSIGN_OR_RETURN(const RecordFiles records, ReadRecords(files));
-  absl::StatusOr<ConceptTree> tree = records.tree;
+  ABSL_ASSIGN_OR_RETURN(inputs.records, ReadRecords(files));
+  absl::StatusOr<ConceptTree> tree = inputs.records.tree;
   if (files.concepts.empty() && !files.labels.empty()) {
     tree = client.FetchTree(course_id);
     if (absl::IsNotFound(tree.status())) tree = ConceptTree();
@@ -104,13 +94,34 @@ absl::StatusOr<Inputs> OpenInputs(const Client& client, const std::string& cours
   return inputs;
 }
 
+absl::Status PrintTally(const Inputs& inputs, const ImportTally& tally, Format format) {
+  ColumnNames columns = {"concepts",  "labelled_exercises", "accepted",
+                         "duplicate", "conflicting",        "rejected"};
+  std::vector<Cell> row = {
+      inputs.has_new_tree ? inputs.given.tree.node_count() : 0,
+      std::ranges::count_if(inputs.given.labels,
+                            [](const auto& each) { return !each.second.given.empty(); }),
+      tally.accepted,
+      tally.duplicate,
+      tally.conflicting,
+      tally.rejected};
+  if (const auto& exercises = inputs.records.catalogue.exercises; !exercises.empty()) {
+    columns.emplace_back("exercise_records");
+    row.emplace_back(std::ssize(exercises));
+  }
+  TableWriter table(std::cout, format, std::move(columns));
+  table.Add(row);
+  return table.Finish();
+}
+
 }  // namespace
 
 absl::Status Import(const ClientOptions& options, const CourseFiles& files,
                     std::optional<AttemptPolicy> policy) {
-  if (files.responses.empty() && files.labels.empty() && files.concepts.empty()) {
+  if (files.responses.empty() && files.labels.empty() && files.concepts.empty() &&
+      files.exercises.empty()) {
     return absl::InvalidArgumentError(
-        "nothing to import: give --responses, --labels or --concepts");
+        "nothing to import: give --responses, --labels, --concepts or --exercises");
   }
   const Client client(options.server);
   const std::string& course_id = options.course_id;
@@ -118,22 +129,16 @@ absl::Status Import(const ClientOptions& options, const CourseFiles& files,
 
   ABSL_RETURN_IF_ERROR(CreateCourseIfNew(client, course_id, policy));
   if (inputs.has_new_tree) {
-    ABSL_RETURN_IF_ERROR(SendTree(client, course_id, inputs.given.tree));
+    ABSL_RETURN_IF_ERROR(SendConcepts(client, course_id, inputs.given.tree, inputs.records));
   }
+  ABSL_RETURN_IF_ERROR(SendExercises(client, course_id, inputs.records));
   ABSL_RETURN_IF_ERROR(SendLabels(client, course_id, inputs.given));
   ImportTally tally;
   if (inputs.responses) {
     ABSL_ASSIGN_OR_RETURN(tally, SendResponses(client, course_id, *inputs.responses));
   }
 
-  TableWriter table(
-      std::cout, options.format,
-      {"concepts", "labelled_exercises", "accepted", "duplicate", "conflicting", "rejected"});
-  table.Add({inputs.has_new_tree ? inputs.given.tree.node_count() : 0,
-             std::ranges::count_if(inputs.given.labels,
-                                   [](const auto& each) { return !each.second.given.empty(); }),
-             tally.accepted, tally.duplicate, tally.conflicting, tally.rejected});
-  ABSL_RETURN_IF_ERROR(table.Finish());
+  ABSL_RETURN_IF_ERROR(PrintTally(inputs, tally, options.format));
   if (inputs.responses) {
     ABSL_RETURN_IF_ERROR(client.NoteLeftOut(course_id));
   }

@@ -87,6 +87,7 @@ absl::Status Fill(const NextOptions& options, v1::SelectionConstraints& constrai
   }
   constraints.set_allow_repeats(options.allows_repeats);
   constraints.set_draw_from_best(options.draw_from_best);
+  if (options.new_exercise_share) constraints.set_new_exercise_share(*options.new_exercise_share);
   constraints.set_seed(options.seed);
   return CopyIds("--exclude", options.excluded_ids, *constraints.mutable_excluded_exercise_ids());
 }

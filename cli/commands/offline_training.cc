@@ -28,7 +28,7 @@ absl::StatusOr<Model> TrainModel(const DataSet& data, const LabelsByExercise& la
                                  const TrainerOptions& options, ShowProgress show) {
   ABSL_ASSIGN_OR_RETURN(const std::string bytes, RunToEnd(data, {}, options, show));
   return Catching(absl::StatusCode::kInternal,
-                  [&] { return Relabel(DecodeModel(bytes), data.tree, labels); });
+                  [&] { return Relabel(DecodeModel(bytes), data.tree, labels, data.catalogue); });
 }
 
 absl::StatusOr<Estimates> TrainForComparison(const DataSet& data, const Queries& queries,

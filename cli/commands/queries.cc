@@ -72,6 +72,29 @@ absl::Status PrintExercises(const ClientOptions& options) {
   return table.Finish();
 }
 
+absl::Status PrintExerciseRecords(const ClientOptions& options) {
+  TableWriter table(std::cout, options.format,
+                    {"exercise_id", "status", "choices", "difficulty", "url", "text"});
+  const auto add_records = [&](const v1::ListExercisesResponse& page) {
+    for (const v1::Exercise& exercise : page.exercises()) {
+      if (!exercise.has_record()) continue;
+      const v1::ExerciseRecord& record = exercise.record();
+      table.Add({exercise.exercise_id(),
+                 EnumText(v1::ExerciseStatus_Name(record.status()), "EXERCISE_STATUS_"),
+                 record.has_choices() ? Cell(int64_t{record.choices()}) : Cell(kNoValue),
+                 Exact{record.has_difficulty() ? record.difficulty() : kNoValue}, record.url(),
+                 record.text()});
+    }
+  };
+  v1::ListExercisesRequest request;
+  request.set_course_id(options.course_id);
+  request.set_record_view(v1::RECORD_VIEW_BASIC);
+  ABSL_RETURN_IF_ERROR(
+      Client(options.server)
+          .ForEachPageOf(&v1::ExerciseService::Stub::ListExercises, request, add_records));
+  return table.Finish();
+}
+
 absl::Status PrintPredictions(const ClientOptions& options, const std::string& pairs_path,
                               const ColumnAliases& aliases, DateOrder date_order) {
   ABSL_ASSIGN_OR_RETURN(const std::vector<Pair> pairs, ReadPairs(pairs_path, aliases, date_order));

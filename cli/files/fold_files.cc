@@ -59,6 +59,7 @@ absl::StatusOr<IdIndex> ReadTestStudents(const std::string& path, const IdIndex&
 absl::Status WriteFold(const std::filesystem::path& folder, const Fold& fold,
                        const LabelsByExercise& true_labels) {
   const ConceptTree& tree = fold.training.tree;
+  const Catalogue& catalogue = fold.training.catalogue;
   const bool has_times =
       std::ranges::any_of(fold.held_out, [](const Pair& pair) { return pair.at.has_value(); });
   const auto add_held_out = [&](AddTimedRow add) {
@@ -71,7 +72,10 @@ absl::Status WriteFold(const std::filesystem::path& folder, const Fold& fold,
     for (const Pair& pair : fold.held_out) add({pair.student_id, pair.exercise_id}, pair.at);
   };
   ABSL_RETURN_IF_ERROR(CreateFolder(folder / "truth"));
-  ABSL_RETURN_IF_ERROR(WriteConcepts(folder / "concepts.csv", tree));
+  ABSL_RETURN_IF_ERROR(WriteConcepts(folder / "concepts.csv", tree, catalogue));
+  if (!catalogue.exercises.empty()) {
+    ABSL_RETURN_IF_ERROR(WriteExercises(folder / "exercises.csv", catalogue));
+  }
   ABSL_RETURN_IF_ERROR(WriteLabels(folder / "labels.csv", tree, fold.labels));
   ABSL_RETURN_IF_ERROR(WriteTrainingResponses(folder / "responses.csv", fold.training));
   ABSL_RETURN_IF_ERROR(WriteTimedRows(folder / "pairs.csv", PairColumns(), has_times, add_pairs));

@@ -10,7 +10,9 @@
 #include <absl/strings/str_cat.h>
 
 #include "cli/files/cells.h"
+#include "cli/files/concept_names.h"
 #include "cli/files/csv_reader.h"
+#include "cli/files/fault_list.h"
 #include "validation/checks.h"
 #include "validation/errors.h"
 
@@ -23,26 +25,32 @@ void Insert(int leaf, std::vector<int>& leaves) {
   }
 }
 
-absl::Status AddListRow(const CsvReader& row, LabelFile& file) {
+void AddListRow(const CsvReader& row, const ConceptNames& names, LabelFile& file,
+                AddFault add_fault) {
   const std::string_view given = row["concept_id"];
   const std::string_view ruled_out = row["ruled_out_concept_id"];
   // A blank cell means that the row is not labelled yet, unless the row was exported with a label
   // that someone has since deleted.
   if (given.empty() && ruled_out.empty() && !absl::EqualsIgnoreCase(row["source"], "given")) {
-    return absl::OkStatus();
+    return;
   }
-  ABSL_RETURN_IF_ERROR(CheckId("exercise_id", row["exercise_id"]));
+  add_fault(CheckId("exercise_id", row["exercise_id"]));
   Labels& labels = file.labels[std::string(row["exercise_id"])];
-  for (const auto& [id, leaves] :
-       {std::pair(given, &labels.given), std::pair(ruled_out, &labels.ruled_out)}) {
-    if (id.empty()) continue;
-    ABSL_ASSIGN_OR_RETURN(const int leaf, LeafForLabel(file.tree, id));
-    Insert(leaf, *leaves);
-  }
-  const auto both = std::ranges::find_first_of(labels.given, labels.ruled_out);
-  if (both == labels.given.end()) return absl::OkStatus();
-  return absl::InvalidArgumentError(
-      absl::StrCat("concept \"", file.tree.LeafId(*both), "\" is both given and ruled out"));
+  const auto add = [&](std::string_view cell, std::vector<int>& leaves,
+                       const std::vector<int>& opposite) {
+    if (cell.empty()) return;
+    const absl::StatusOr<int> leaf = names.FindLeaf(cell);
+    if (!leaf.ok()) {
+      add_fault(leaf.status());
+    } else if (std::ranges::binary_search(opposite, *leaf)) {
+      add_fault(absl::InvalidArgumentError(
+          absl::StrCat("concept \"", file.tree.LeafId(*leaf), "\" is both given and ruled out")));
+    } else {
+      Insert(*leaf, leaves);
+    }
+  };
+  add(given, labels.given, labels.ruled_out);
+  add(ruled_out, labels.ruled_out, labels.given);
 }
 
 absl::Status ReadList(const CourseFiles& files, LabelFile& file) {
@@ -51,23 +59,27 @@ absl::Status ReadList(const CourseFiles& files, LabelFile& file) {
                                                     .optional = {"ruled_out_concept_id", "source"},
                                                     .aliases = files.aliases}));
   file.has_ruled_out = row.Has("ruled_out_concept_id");
-  return row.ForEach([&] { return AddListRow(row, file); });
+  const ConceptNames names(file.tree);
+  return ForEachListingFaults(row,
+                              [&](AddFault add_fault) { AddListRow(row, names, file, add_fault); });
 }
 
 // `leaves` has the leaf of each of the matrix's columns.
-absl::Status AddMatrixRow(const CsvReader& row, const std::vector<int>& leaves, LabelFile& file) {
-  ABSL_RETURN_IF_ERROR(CheckId("exercise_id", row["exercise_id"]));
+void AddMatrixRow(const CsvReader& row, const std::vector<int>& leaves, LabelFile& file,
+                  AddFault add_fault) {
+  add_fault(CheckId("exercise_id", row["exercise_id"]));
   for (size_t column = 0; column < leaves.size(); ++column) {
     const std::string place = absl::StrCat("column \"", row.MatrixName(column), "\"");
     if (IsMissing(row.MatrixCell(column))) continue;
-    ABSL_ASSIGN_OR_RETURN(const auto mark, ParseNumber(place, row.MatrixCell(column)));
-    if (mark == 1) {
+    const auto mark = ParseNumber(place, row.MatrixCell(column));
+    if (!mark.ok()) {
+      add_fault(mark.status());
+    } else if (*mark == 1) {
       Insert(leaves[column], file.labels[std::string(row["exercise_id"])].given);
-    } else if (mark != 0) {
-      return BadCell(place, row.MatrixCell(column), "is neither 0 nor 1");
+    } else if (*mark != 0) {
+      add_fault(BadCell(place, row.MatrixCell(column), "is neither 0 nor 1"));
     }
   }
-  return absl::OkStatus();
 }
 
 // Like other headers, a concept's id may be in any letter case, unless that is ambiguous.
@@ -100,7 +112,8 @@ absl::Status ReadMatrix(const CourseFiles& files, LabelFile& file) {
     ABSL_RETURN_IF_ERROR(At(row.Place(), leaf.status()));
     leaves.push_back(*leaf);
   }
-  return row.ForEach([&] { return AddMatrixRow(row, leaves, file); });
+  return ForEachListingFaults(
+      row, [&](AddFault add_fault) { AddMatrixRow(row, leaves, file, add_fault); });
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "cli/files/output_files.h"
 
 #include <cmath>
+#include <format>
 #include <optional>
 #include <ranges>
 #include <set>
@@ -8,16 +9,51 @@
 #include <string_view>
 #include <utility>
 
+#include <absl/strings/str_join.h>
+
 #include "cli/output/result_columns.h"
 #include "cli/output/table_writer.h"
 
 namespace cogd {
 
+namespace {
+
+std::string EmbeddingText(std::span<const float> embedding) {
+  return absl::StrJoin(embedding, " ",
+                       [](std::string* out, float each) { *out += std::format("{}", each); });
+}
+
+}  // namespace
+
 namespace fs = std::filesystem;
 
-absl::Status WriteConcepts(const fs::path& path, const ConceptTree& tree) {
-  return WriteCsvFile(path, {"concept_id", "parent_id", "name"}, [&](TableWriter& table) {
-    for (const Concept& node : tree.concepts()) table.Add({node.id, node.parent_id, node.name});
+absl::Status WriteConcepts(const fs::path& path, const ConceptTree& tree,
+                           const Catalogue& catalogue) {
+  ColumnNames columns = {"concept_id", "parent_id", "name"};
+  const bool has_records = !catalogue.concepts.empty();
+  if (has_records) columns.insert(columns.end(), {"description", "embedding"});
+  return WriteCsvFile(path, std::move(columns), [&](TableWriter& table) {
+    for (const Concept& node : tree.concepts()) {
+      const auto found = catalogue.concepts.find(node.id);
+      const ConceptRecord record =
+          found == catalogue.concepts.end() ? ConceptRecord{} : found->second;
+      const std::string embedding = EmbeddingText(record.embedding);
+      std::vector<Cell> row = {node.id, node.parent_id, node.name};
+      if (has_records) row.insert(row.end(), {record.description, embedding});
+      table.Add(row);
+    }
+  });
+}
+
+absl::Status WriteExercises(const fs::path& path, const Catalogue& catalogue) {
+  const ColumnNames columns = {"exercise_id", "status", "choices",  "difficulty",
+                               "url",         "text",   "embedding"};
+  return WriteCsvFile(path, columns, [&](TableWriter& table) {
+    for (const auto& [id, record] : catalogue.exercises) {
+      table.Add({id, record.is_retired ? "retired" : "active", record.choices,
+                 Exact{record.expected_score.value_or(kNoValue)}, record.url, record.text,
+                 EmbeddingText(record.embedding)});
+    }
   });
 }
 

@@ -17,7 +17,9 @@ namespace cogd {
 // These write files in the layouts that the commands read.
 inline ColumnNames ResponseColumns() { return {"student_id", "exercise_id", "score"}; }
 inline ColumnNames PairColumns() { return {"student_id", "exercise_id"}; }
-absl::Status WriteConcepts(const std::filesystem::path& path, const ConceptTree& tree);
+absl::Status WriteConcepts(const std::filesystem::path& path, const ConceptTree& tree,
+                           const Catalogue& catalogue = {});
+absl::Status WriteExercises(const std::filesystem::path& path, const Catalogue& catalogue);
 absl::Status WriteLabels(const std::filesystem::path& path, const ConceptTree& tree,
                          const LabelsByExercise& labels);
 

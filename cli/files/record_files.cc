@@ -13,6 +13,7 @@
 
 #include "cli/files/cells.h"
 #include "cli/files/csv_reader.h"
+#include "cli/files/fault_list.h"
 #include "validation/checks.h"
 
 namespace cogd {
@@ -56,7 +57,7 @@ absl::Status ReadExercises(const CourseFiles& files, EmbeddingLength& length, Re
                        .aliases = files.aliases}));
   read.exercise_fields = {row.Has("text"),    row.Has("url"),        row.Has("status"),
                           row.Has("choices"), row.Has("difficulty"), row.Has("embedding")};
-  ABSL_RETURN_IF_ERROR(row.ForEach([&]() -> absl::Status {
+  const auto add_row = [&]() -> absl::Status {
     const std::string_view id = row["exercise_id"];
     ABSL_RETURN_IF_ERROR(CheckId("exercise_id", id));
     ABSL_ASSIGN_OR_RETURN(const ExerciseRecord record, ParseExercise(row));
@@ -65,7 +66,9 @@ absl::Status ReadExercises(const CourseFiles& files, EmbeddingLength& length, Re
       return absl::OkStatus();
     }
     return BadCell("exercise_id", id, "has an earlier row with other values; keep one of them");
-  }));
+  };
+  ABSL_RETURN_IF_ERROR(
+      ForEachListingFaults(row, [&](AddFault add_fault) { add_fault(add_row()); }));
   if (!read.catalogue.exercises.empty()) return absl::OkStatus();
   return absl::InvalidArgumentError(row.name() + " has no exercises");
 }

@@ -5,10 +5,12 @@
 #include <string>
 
 #include <absl/status/status_macros.h>
+#include <absl/strings/cord.h>
 #include <absl/strings/str_replace.h>
 
 #include "cli/flags/kinds.h"
 #include "validation/checks.h"
+#include "validation/errors.h"
 
 namespace cogd {
 namespace {
@@ -68,6 +70,7 @@ int CommandLine::Run(int argc, char** argv) try {
   RefuseSharedInput(*command);
   const absl::Status status = chosen_();
   if (status.ok()) return EXIT_SUCCESS;
+  if (const auto faults = status.GetPayload(kFaultListPayload)) std::cerr << *faults;
   std::cerr << "cogd: " << Printable(status.message()) << '\n';
   return EXIT_FAILURE;
 } catch (const CLI::Success& request) {

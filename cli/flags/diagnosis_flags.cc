@@ -29,8 +29,11 @@ void AddCourseWork(CommandLine& line) {
   });
   AddRepeated(proficiency, "--student", student_ids, "ID", "Only this student");
   AddAsOf(proficiency, at, "As of this time, not of each student's last answer");
-  line.AddForCourse("exercises", "Show what exercises test",
-                    [&] { return PrintExercises(line.client()); });
+  auto& shows_records = line.Keep<bool>();
+  line.AddForCourse(
+          "exercises", "Show what exercises test",
+          [&] { return (shows_records ? PrintExerciseRecords : PrintExercises)(line.client()); })
+      .add_flag("--records", shows_records, "Show their records instead");
   CLI::App& predict = line.AddForCourse("predict", "Predict scores", [&] {
     return PrintPredictions(line.client(), pairs_path, files.aliases, files.date_order);
   });
@@ -117,6 +120,8 @@ void AddNextCommand(CommandLine& line) {
   next.add_option("--draw-from-best", options.draw_from_best, "Draw at random from this many")
       ->capture_default_str();
   AddSeed(next, options.seed);
+  next.add_option("--new-exercise-share", options.new_exercise_share,
+                  "Not the course's share of new exercises, but this one");
 
   next.add_option("--min-length", options.min_length, "Ask at least this many");
   next.add_option("--max-length", options.max_length, "Stop after this many");

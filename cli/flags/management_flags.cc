@@ -22,6 +22,8 @@ void AddSettings(CLI::App& command, SettingChanges& changes) {
   command.add_option("--keep-models", changes.kept_models, "Delete all but this many; 0 keeps all");
   command.add_option("--keep-snapshots", changes.kept_models_with_snapshots,
                      "Keep the snapshots of this many models; 0 keeps all");
+  command.add_option("--new-exercise-share", changes.new_exercise_share,
+                     "Reserve this share of selections for new exercises");
 }
 
 void AddCourseCommands(CommandLine& line) {

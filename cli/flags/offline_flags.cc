@@ -12,7 +12,7 @@ namespace cogd {
 namespace {
 
 // CLI::Range would let NaN through.
-std::string CheckShare(const std::string& text) {
+std::string CheckShareText(const std::string& text) {
   double share = 0;
   if (absl::SimpleAtod(text, &share) && share >= 0 && share <= 1) return "";
   return "\"" + text + "\" is not a share from 0 to 1, such as 0.1";
@@ -79,7 +79,7 @@ void AddEvaluateCommand(CommandLine& line) {
       ->type_name("SHARE,...")
       ->default_str("1")
       ->delimiter(',')
-      ->check(CheckShare);
+      ->check(CheckShareText);
   evaluate.add_option("--folds", options.folds, "How many of the five folds to run")
       ->capture_default_str()
       ->check(CLI::Range(1, kFoldCount));

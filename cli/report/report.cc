@@ -171,23 +171,32 @@ class Page {
   }
 
   std::string LabelCoverage() const {
-    const auto row = [](std::string_view start, std::string_view name, const Coverage& own) {
+    const auto row = [](std::string_view start, std::string_view name, const Coverage& own,
+                        bool needs_label) {
+      const std::string_view unanchored = needs_label ? R"(<td class="warning">no)" : "<td>no";
       return std::format("{}<th>{}<td>{}<td>{}<td>{}<td>{}<td>{}{}\n", start, name, own.labelled,
                          own.inferred, own.unsure, own.answers,
                          own.inferred > 0 ? Percent(own.hit_rate) : "",
-                         own.is_anchored ? "<td>yes" : R"(<td class="warning">no)");
+                         own.is_anchored ? "<td>yes" : unanchored);
     };
-    std::string rows = row(R"(<tr class="chapter">)", "Whole course", content_->coverage.whole);
+    std::string rows;
+    bool any_needs_label = false;
     for (int leaf = 0; leaf < tree_->leaf_count(); ++leaf) {
-      rows += row("<tr>", NameOf(tree_->concepts()[tree_->NodeOfLeaf(leaf)]),
-                  content_->coverage.by_leaf[leaf]);
+      const Concept& node = tree_->concepts()[tree_->NodeOfLeaf(leaf)];
+      const Coverage& own = content_->coverage.by_leaf[leaf];
+      const bool needs_label = !own.is_anchored && (node.name.empty() || own.inferred == 0);
+      any_needs_label = any_needs_label || needs_label;
+      rows += row("<tr>", NameOf(node), own, needs_label);
     }
+    rows.insert(0, row(R"(<tr class="chapter">)", "Whole course", content_->coverage.whole,
+                       any_needs_label));
     const std::vector<std::string> columns = {
         "Concept", "Labelled exercises", "Inferred", "Of those, unsure",
         "Answers", "Estimated hit rate", "Anchored"};
     return Section("Label coverage",
                    "The hit rate is the share of inferred labels that should be right. "
-                   "A concept needs a label on an answered exercise to be anchored.",
+                   "A concept is anchored if an answered exercise is labelled with it. "
+                   "It needs such a label only if no exercise was found by its name.",
                    Table(columns, rows));
   }
 

@@ -139,6 +139,8 @@ bool HasCollapsed(const Model& model, const PlainIrt& irt, const DataSet& data,
 GateResult RunGate(const Model& candidate, const std::optional<Model>& holdout_model,
                    const Holdout& holdout, const GateOptions& options) {
   if (!candidate.IsFinite()) return {"a parameter is not finite"};
+  // A model of exercise records alone has no answers to be judged on.
+  if (holdout.training.students.size() == 0) return {};
   const PlainIrt irt(holdout.training);
   GateResult gate_result;
   if (holdout_model) gate_result = JudgePredictions(*holdout_model, irt, holdout, options);

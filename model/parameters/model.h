@@ -23,6 +23,9 @@ struct Exercise {
   // too, for when its labels are cleared.
   std::vector<ConceptWeight> inferred;
   int64_t response_count = 0;  // How many answers it was fitted to; 0 if newer than the model.
+  // Relabel sets these two, and they are not stored.
+  bool is_placed = false;  // Training had no answer to it, and estimated it from its record.
+  bool is_retired = false;
 
   // What to tell users: the given concepts, as certain, or else the inferred ones.
   std::vector<ConceptWeight> Concepts() const;

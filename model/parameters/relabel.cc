@@ -87,9 +87,27 @@ Eigen::VectorXd CarryOverProbabilities(const Exercise& exercise, const ConceptTr
   return (probabilities.array() == 0).select(left_over, probabilities);
 }
 
+// Moves the difficulty until the population's mean score is `share`.
+void MatchExpectedScore(double share, const Eigen::MatrixXd& covariance, ResponseCurve& curve) {
+  constexpr double kMinShare = 0.02;  // A share of 0 or 1 would need an infinite difficulty.
+  constexpr int kSteps = 4;
+  Gaussian ability{0, 0};
+  for (const ConceptWeight& row : curve.relevance) {
+    for (const ConceptWeight& column : curve.relevance) {
+      ability.variance += row.weight * column.weight * covariance(row.dimension, column.dimension);
+    }
+  }
+  const double wanted = Logit(std::clamp(share, kMinShare, 1 - kMinShare));
+  const double kappa = Kappa(curve.Logit(ability).variance);
+  for (int step = 0; step < kSteps; ++step) {
+    curve.difficulty += (Logit(curve.ExpectedScore(ability)) - wanted) / kappa;
+  }
+}
+
 }  // namespace
 
-Model Relabel(const Model& trained, const ConceptTree& tree, const LabelsByExercise& labels) {
+Model Relabel(const Model& trained, const ConceptTree& tree, const LabelsByExercise& labels,
+              const Catalogue& catalogue) {
   Model model;
   model.tree = tree;
   CarryOverPopulation(trained, model);
@@ -97,6 +115,7 @@ Model Relabel(const Model& trained, const ConceptTree& tree, const LabelsByExerc
   model.record = trained.record;
   model.exercise_ids = trained.exercise_ids;
   for (const std::string& id : std::views::keys(labels)) model.exercise_ids.Add(id);
+  for (const std::string& id : std::views::keys(catalogue.exercises)) model.exercise_ids.Add(id);
 
   const bool same_tree = tree.concepts() == trained.tree.concepts();
   const auto relabel = [&](Exercise exercise, const Labels& present) {
@@ -104,7 +123,7 @@ Model Relabel(const Model& trained, const ConceptTree& tree, const LabelsByExerc
     exercise.labels = present;
     exercise.inferred =
         LikeliestConcepts(CarryOverProbabilities(exercise, trained.tree, tree), present.ruled_out);
-    if (exercise.response_count > 0) {
+    if (exercise.response_count > 0 || exercise.is_placed) {
       exercise.curve.relevance = RelevanceOf(present, exercise.inferred, tree.leaf_count());
     } else {
       exercise.curve = model.typical.Curve(RelevanceOf(present, {}, tree.leaf_count()));
@@ -113,9 +132,19 @@ Model Relabel(const Model& trained, const ConceptTree& tree, const LabelsByExerc
   };
   model.unknown_exercise = relabel(trained.unknown_exercise, {});
   for (const std::string& id : model.exercise_ids.ids()) {
+    const bool is_newer = model.exercises.size() >= trained.exercises.size();
+    Exercise exercise = trained.FindExercise(id);
+    exercise.is_placed = !is_newer && exercise.response_count == 0;
     const auto present = labels.find(id);
-    model.exercises.push_back(
-        relabel(trained.FindExercise(id), present == labels.end() ? Labels{} : present->second));
+    exercise = relabel(std::move(exercise), present == labels.end() ? Labels{} : present->second);
+    if (const auto found = catalogue.exercises.find(id); found != catalogue.exercises.end()) {
+      const ExerciseRecord& record = found->second;
+      exercise.is_retired = record.is_retired;
+      if (is_newer && record.expected_score) {
+        MatchExpectedScore(*record.expected_score, model.covariance, exercise.curve);
+      }
+    }
+    model.exercises.push_back(std::move(exercise));
   }
   return model;
 }

@@ -43,6 +43,7 @@ Candidates::Candidates(Bank& bank, const SelectionRequest& request, std::span<co
     std::fill_n(eligibility_.begin(), bank.known_count(), Eligibility::kEligible);
   for (const int exercise : pool) eligibility_[exercise] = Eligibility::kEligible;
 
+  RuleOut(bank.curves().retired(), Eligibility::kRetired);
   RuleOut(test, Eligibility::kAnswered);
   if (!constraints.allows_repeats && request.goal != Goal::kReview) {
     RuleOut(history, Eligibility::kAnswered);
@@ -65,8 +66,9 @@ std::string Candidates::ExplainShortage(const Blueprint& blueprint) const {
   const auto count = [this](Eligibility eligibility) {
     return std::ranges::count(eligibility_, eligibility);
   };
-  const std::array<std::pair<int64_t, std::string>, 5> parts = {{
+  const std::array<std::pair<int64_t, std::string>, 6> parts = {{
       {count(Eligibility::kEligible) - std::ssize(numbers_), "selected"},
+      {count(Eligibility::kRetired), "retired"},
       {count(Eligibility::kAnswered), "answered"},
       {count(Eligibility::kExcluded), "excluded"},
       {count(Eligibility::kOffTopic), "on other concepts"},

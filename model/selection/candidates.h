@@ -26,7 +26,14 @@ class Candidates {
   std::string ExplainShortage(const Blueprint& blueprint) const;
 
  private:
-  enum class Eligibility : uint8_t { kOutside, kEligible, kAnswered, kExcluded, kOffTopic };
+  enum class Eligibility : uint8_t {
+    kOutside,
+    kEligible,
+    kRetired,
+    kAnswered,
+    kExcluded,
+    kOffTopic
+  };
 
   void RuleOut(std::span<const int> exercises, Eligibility eligibility);
 

@@ -23,13 +23,18 @@ class CurveTable {
 
   CurveTable() = default;
   explicit CurveTable(const Model& model) {
-    for (const Exercise& exercise : model.exercises) Add(exercise.curve);
+    for (const Exercise& exercise : model.exercises) {
+      Add(exercise.curve);
+      if (exercise.is_retired) retired_.push_back(last_row_);
+    }
     Add(model.unknown_exercise.curve);
   }
 
   const Curve& CurveOf(int exercise) const { return curves_[RowOf(exercise)]; }
   const Loadings& StyleOf(int exercise) const { return styles_[RowOf(exercise)]; }
   std::span<const Entry> RelevanceOf(int exercise) const { return relevance_.Row(RowOf(exercise)); }
+  // The numbers of the retired exercises.
+  const std::vector<int>& retired() const { return retired_; }
 
  private:
   int RowOf(int exercise) const { return std::min(exercise, last_row_); }
@@ -50,6 +55,7 @@ class CurveTable {
   std::vector<Curve> curves_;
   std::vector<Loadings> styles_;
   SparseRows relevance_;
+  std::vector<int> retired_;
   int last_row_ = -1;
 };
 

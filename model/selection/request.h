@@ -32,6 +32,7 @@ struct Constraints {
   std::vector<ExerciseIds> enemy_sets;
   int draw_from_best = 1;
   uint64_t seed = 0;
+  double new_exercise_share = 0;
 };
 
 struct StoppingRule {

@@ -14,6 +14,7 @@
 #include "model/selection/blueprint.h"
 #include "model/selection/candidates.h"
 #include "model/selection/information_gain.h"
+#include "model/selection/new_exercises.h"
 #include "model/selection/practice.h"
 #include "model/student/fading.h"
 #include "model/student/predictor.h"
@@ -54,22 +55,40 @@ StopReason ReasonToStop(const Selection& selection, const StoppingRule& rule, in
 // Returns the index of one of the best candidates that the blueprint admits. The draw depends on
 // the pick's `position` in the test, so that one seed does not draw the same rank every time.
 std::optional<int> Draw(const Eigen::ArrayXf& merits, std::span<const int> candidates,
-                        Blueprint& blueprint, const Constraints& constraints, int position) {
+                        Blueprint& blueprint, int from_best, uint64_t seed, int position) {
   const auto merit_of = [&merits](int place) { return merits(place); };
   std::vector<int> best;  // Best first.
   float bar = -std::numeric_limits<float>::infinity();
   for (int place = 0; place < merits.size(); ++place) {
     if (merits(place) <= bar || !blueprint.Admits(candidates[place])) continue;
     best.insert(std::ranges::upper_bound(best, merits(place), std::greater(), merit_of), place);
-    if (std::ssize(best) < constraints.draw_from_best) continue;
-    best.resize(constraints.draw_from_best);
+    if (std::ssize(best) < from_best) continue;
+    best.resize(from_best);
     bar = merits(best.back());
   }
   if (best.empty()) return std::nullopt;
   if (best.size() == 1) return best.front();
-  std::mt19937_64 random(constraints.seed);
+  std::mt19937_64 random(seed);
   random.discard(position);
   return best[random() % best.size()];
+}
+
+// Draws a new exercise if it is the turn of one and one is admitted, and otherwise any exercise.
+// `answer_count` includes the student's history, and `position` does not.
+std::optional<int> DrawNext(const Eigen::ArrayXf& merits, std::span<const int> candidates,
+                            const Bank& bank, Blueprint& blueprint, const SelectionRequest& request,
+                            int position, int64_t answer_count) {
+  // Always taking the best new exercise would leave the others without answers.
+  constexpr int kNewFromBest = 20;
+  const Constraints& constraints = request.constraints;
+  if (IsTurnOfNewExercise(request, answer_count)) {
+    const std::optional<int> place = Draw(
+        KeepNewExercises(merits, candidates, bank, request), candidates, blueprint,
+        std::max(constraints.draw_from_best, kNewFromBest), SeedForNewExercise(request), position);
+    if (place) return place;
+  }
+  return Draw(merits, candidates, blueprint, constraints.draw_from_best, constraints.seed,
+              position);
 }
 
 // Where only a first attempt counts, a repeat tells nothing. Both lists are in ascending order.
@@ -155,9 +174,9 @@ Selection SelectNext(const Model& model, const CurveTable& curves,
     if (request.attempt_policy == AttemptPolicy::kFirst) {
       ZeroRepeats(forecast.gain, numbers, history);
     }
-    const std::optional<int> place = Draw(
+    const std::optional<int> place = DrawNext(
         request.goal == Goal::kMeasure ? forecast.gain : practice.Merits(numbers, forecast.kappa),
-        numbers, blueprint, request.constraints, length + picked);
+        numbers, bank, blueprint, request, length + picked, std::ssize(observations) + picked);
     if (!place) {
       selection.shortage = candidates.ExplainShortage(blueprint);
       break;

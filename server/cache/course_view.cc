@@ -1,6 +1,7 @@
 #include "server/cache/course_view.h"
 
 #include <algorithm>
+#include <iterator>
 #include <ranges>
 #include <utility>
 
@@ -70,7 +71,9 @@ absl::StatusOr<TrainedModel> LoadModel(storage::Database& database, int64_t cour
 }
 
 int64_t CourseView::CountBytes() const {
-  int64_t bytes = BytesOf(catalog.tree) + 3 * kEntryBytes * std::ssize(catalog.labels);
+  int64_t bytes =
+      BytesOf(catalog.tree) +
+      3 * kEntryBytes * (std::ssize(catalog.labels) + std::ssize(catalog.records.exercises));
   for (const std::string& id : exercise_ids) bytes += 2 * kEntryBytes + std::ssize(id);
   return model ? bytes + BytesOf(*model) + BytesOf(trained->model) : bytes;
 }
@@ -86,12 +89,14 @@ absl::StatusOr<CourseView> LoadView(storage::Database& database, const storage::
   }
   ABSL_ASSIGN_OR_RETURN(view.catalog, storage::ReadCatalog(database, course.id));
   if (view.trained == nullptr) {
-    const auto labelled = std::views::keys(view.catalog.labels);
-    view.exercise_ids.assign(labelled.begin(), labelled.end());
+    std::ranges::set_union(std::views::keys(view.catalog.labels),
+                           std::views::keys(view.catalog.records.exercises),
+                           std::back_inserter(view.exercise_ids));
     return view;
   }
   view.model_version = view.trained->version;
-  view.model = Relabel(view.trained->model, view.catalog.tree, view.catalog.labels);
+  view.model =
+      Relabel(view.trained->model, view.catalog.tree, view.catalog.labels, view.catalog.records);
   view.curves = CurveTable(*view.model);
   view.exercise_ids = view.model->exercise_ids.ids();
   std::ranges::sort(view.exercise_ids);

@@ -26,14 +26,15 @@ struct TrainedModel {
 absl::StatusOr<TrainedModel> LoadModel(storage::Database& database, int64_t course_key,
                                        int64_t version);
 
-// One of a course's models, adapted to the course's current concepts and labels. Immutable.
+// One of a course's models, adapted to the course's current concepts, labels and records.
+// Immutable.
 struct CourseView {
   storage::Catalog catalog;
   std::shared_ptr<const TrainedModel> trained;  // Null until the course is trained.
   int64_t model_version = 0;
   std::optional<Model> model;             // `trained` with the current labels applied.
   CurveTable curves;                      // The curves of `model`.
-  std::vector<std::string> exercise_ids;  // The trained and the labelled exercises, sorted.
+  std::vector<std::string> exercise_ids;  // Those that are trained or in `catalog`, sorted.
 
   // An estimate of the memory that it holds.
   int64_t CountBytes() const;

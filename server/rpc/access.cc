@@ -65,6 +65,7 @@ std::optional<storage::Role> RoleFor(const google::protobuf::Descriptor& request
       {"ImportResponses", kWrite},
       {"VoidResponses", kWrite},
       {"UpdateLabels", kWrite},
+      {"UpdateExercises", kWrite},
       {"StartTraining", kWrite},
       {"CancelJob", kWrite},
       {"CreateCourse", kAdmin},

@@ -8,6 +8,7 @@
 #include "cogd/v1/course.grpc.pb.h"
 #include "server/rpc/handlers.h"
 #include "server/rpc/page.h"
+#include "server/rpc/record_messages.h"
 #include "storage/catalog.h"
 #include "storage/deletion.h"
 #include "storage/responses.h"
@@ -24,6 +25,7 @@ v1::CourseSettings ToProto(const storage::CourseSettings& settings) {
   v1::CourseSettings message;
   message.set_mastery_threshold(settings.mastery_threshold);
   message.set_seed(settings.seed);
+  message.set_new_exercise_share(settings.new_exercise_share);
   message.set_attempt_policy(static_cast<v1::AttemptPolicy>(settings.attempt_policy));
   message.mutable_retention()->set_models(settings.kept_models);
   message.mutable_retention()->set_models_with_snapshots(settings.kept_models_with_snapshots);
@@ -70,6 +72,7 @@ absl::Status Apply(const v1::CourseSettings& message, storage::CourseSettings& s
   const v1::RetrainingPolicy& policy = message.retraining();
   if (message.has_mastery_threshold()) settings.mastery_threshold = message.mastery_threshold();
   if (message.has_seed()) settings.seed = message.seed();
+  if (message.has_new_exercise_share()) settings.new_exercise_share = message.new_exercise_share();
   if (policy.has_automatic()) settings.retrain_automatically = policy.automatic();
   if (policy.has_min_new_responses()) settings.min_new_responses = policy.min_new_responses();
   if (policy.has_debounce()) {
@@ -86,7 +89,7 @@ absl::Status Apply(const v1::CourseSettings& message, storage::CourseSettings& s
   if (settings.debounce < absl::ZeroDuration() || settings.debounce > kMaxDebounce) {
     return BadField("settings.retraining.debounce", "must be from 0 to 24 hours");
   }
-  return absl::OkStatus();
+  return CheckShare("settings.new_exercise_share", settings.new_exercise_share);
 }
 
 absl::Status ApplyUpdate(const v1::UpdateCourseRequest& request,
@@ -163,15 +166,37 @@ absl::Status Handle(Call& call, const v1::DeleteCourseRequest& request,
 
 absl::Status Handle(Call& call, const v1::GetConceptTreeRequest& request,
                     v1::GetConceptTreeResponse& reply) {
-  ABSL_ASSIGN_OR_RETURN(const storage::Catalog catalog,
-                        storage::ReadCatalog(call.database(), request.course_id()));
-  for (const Concept& node : catalog.tree.concepts()) {
+  ABSL_ASSIGN_OR_RETURN(
+      const storage::DescribedTree stored,
+      storage::ReadConcepts(call.database(), request.course_id(), request.include_embeddings()));
+  for (const Concept& node : stored.tree.concepts()) {
     v1::Concept& message = *reply.add_concepts();
     message.set_concept_id(node.id);
     message.set_parent_id(node.parent_id);
     message.set_name(node.name);
+    const auto found = stored.records.find(node.id);
+    if (found == stored.records.end()) continue;
+    const auto& [description, embedding] = found->second;
+    if (!description.empty()) message.set_description(description);
+    if (!embedding.empty()) *message.mutable_embedding() = EmbeddingMessage(embedding);
   }
   return absl::OkStatus();
+}
+
+absl::StatusOr<std::vector<storage::ConceptChange>> ToConceptChanges(
+    const v1::UpdateConceptTreeRequest& request) {
+  std::vector<storage::ConceptChange> changes(request.concepts_size());
+  EmbeddingLength length;
+  for (int i = 0; i < request.concepts_size(); ++i) {
+    const v1::Concept& node = request.concepts(i);
+    const auto& values = node.embedding().values();
+    ConceptRecord record{node.description(), {values.begin(), values.end()}};
+    ABSL_RETURN_IF_ERROR(At("concepts", i, CheckRecord(record)));
+    ABSL_RETURN_IF_ERROR(At("concepts", i, length.Check(record.embedding)));
+    if (node.has_description()) changes[i].description = std::move(record.description);
+    if (node.has_embedding()) changes[i].embedding = std::move(record.embedding);
+  }
+  return changes;
 }
 
 absl::Status Handle(Call& call, const v1::UpdateConceptTreeRequest& request,
@@ -183,8 +208,9 @@ absl::Status Handle(Call& call, const v1::UpdateConceptTreeRequest& request,
   }
   const auto place_of = [](int node) { return absl::StrCat("concepts[", node, "]"); };
   ABSL_ASSIGN_OR_RETURN(const ConceptTree tree, BuildTree(std::move(concepts), place_of));
+  ABSL_ASSIGN_OR_RETURN(const auto changes, ToConceptChanges(request));
   ABSL_ASSIGN_OR_RETURN(const int64_t watermark,
-                        storage::ReplaceTree(call.database(), request.course_id(), tree));
+                        storage::ReplaceTree(call.database(), request.course_id(), tree, changes));
   call.backend().recent_courses.Forget(request.course_id());
   reply.set_watermark(watermark);
   return absl::OkStatus();

@@ -167,6 +167,9 @@ absl::Status Handle(Call& call, const v1::SelectNextExercisesRequest& request,
   wanted.history = std::move(evidence.stored.by_student.front());
   wanted.mastery_threshold = evidence.settings().mastery_threshold;
   wanted.attempt_policy = evidence.settings().attempt_policy;
+  if (!request.constraints().has_new_exercise_share()) {
+    wanted.constraints.new_exercise_share = evidence.settings().new_exercise_share;
+  }
   try {
     const Selection selection = SelectNext(*evidence.model, evidence.view->curves, wanted);
     DescribeSelection(selection, tree, reply);

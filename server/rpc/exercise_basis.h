@@ -7,7 +7,8 @@ namespace cogd {
 
 inline v1::ExerciseBasis BasisOf(const Exercise& exercise) {
   if (exercise.response_count > 0) return v1::EXERCISE_BASIS_TRAINED;
-  return exercise.labels.given.empty() ? v1::EXERCISE_BASIS_TYPICAL : v1::EXERCISE_BASIS_LABELS;
+  if (!exercise.labels.given.empty()) return v1::EXERCISE_BASIS_LABELS;
+  return exercise.is_placed ? v1::EXERCISE_BASIS_RECORD : v1::EXERCISE_BASIS_TYPICAL;
 }
 
 }  // namespace cogd

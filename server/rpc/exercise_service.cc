@@ -3,6 +3,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <absl/container/flat_hash_set.h>
@@ -13,6 +14,7 @@
 #include "server/rpc/exercise_messages.h"
 #include "server/rpc/handlers.h"
 #include "server/rpc/page.h"
+#include "server/rpc/record_messages.h"
 #include "storage/catalog.h"
 
 namespace cogd {
@@ -46,27 +48,82 @@ absl::Status Apply(const v1::LabelUpdate& update, const ConceptTree& tree, Label
   return absl::OkStatus();
 }
 
-absl::StatusOr<ModelCache::View> ActiveView(Call& call) {
-  ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
-  return call.ViewOf(course);
+// The exercises of a request's updates, which must all differ. `content` is what an update holds.
+template <typename Updates>
+absl::StatusOr<std::vector<std::string>> UpdatedIds(const Updates& updates,
+                                                    std::string_view content) {
+  ABSL_RETURN_IF_ERROR(CheckCount("updates", updates.size(), kMaxBatchRows));
+  std::vector<std::string> ids;
+  absl::flat_hash_set<std::string_view> seen;
+  for (int i = 0; i < updates.size(); ++i) {
+    const std::string& id = updates[i].exercise_id();
+    ABSL_RETURN_IF_ERROR(At("updates", i, CheckId("exercise_id", id)));
+    if (!seen.insert(id).second) {
+      return At("updates", i,
+                BadField("exercise_id",
+                         absl::StrCat("\"", id, "\" has an earlier update too; put all its ",
+                                      content, " in one")));
+    }
+    ids.push_back(id);
+  }
+  return ids;
+}
+
+// Fills a reply of BatchGetExercises or ListExercises. Texts are too large to keep in memory, so
+// the records come from the database.
+template <typename Reply>
+absl::Status DescribeExercises(Call& call, const storage::Course& course, const CourseView& view,
+                               const std::vector<std::string>& ids, v1::RecordView record_view,
+                               Reply& reply) {
+  if (!v1::RecordView_IsValid(record_view))
+    return BadField("record_view", "is not one that cogd knows");
+  storage::ExerciseRecords records;
+  if (record_view != v1::RECORD_VIEW_UNSPECIFIED) {
+    const storage::RecordDetail detail = record_view == v1::RECORD_VIEW_FULL
+                                             ? storage::RecordDetail::kWhole
+                                             : storage::RecordDetail::kWithoutEmbedding;
+    ABSL_ASSIGN_OR_RETURN(records,
+                          storage::ReadExercises(call.database(), course.key, ids, detail));
+  }
+  for (const std::string& id : ids) {
+    v1::Exercise& exercise = *reply.add_exercises() = DescribeExercise(view, id);
+    if (const auto record = records.find(id); record != records.end()) {
+      *exercise.mutable_record() = RecordMessage(record->second);
+    }
+  }
+  reply.set_model_version(view.model_version);
+  return absl::OkStatus();
+}
+
+absl::Status Handle(Call& call, const v1::UpdateExercisesRequest& request,
+                    v1::UpdateExercisesResponse& reply) {
+  ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> ids,
+                        UpdatedIds(request.updates(), "fields"));
+  ABSL_RETURN_IF_ERROR(CheckRecordMask(request.update_mask()));
+  std::vector<ExerciseChange> changes;
+  EmbeddingLength length;
+  for (int i = 0; i < request.updates_size(); ++i) {
+    absl::StatusOr<ExerciseChange> change =
+        ToChange(request.updates(i).record(), request.update_mask());
+    const absl::Status status =
+        change.ok() ? length.Check(change->values.embedding) : change.status();
+    ABSL_RETURN_IF_ERROR(At("updates", i, At("record", status)));
+    changes.push_back(*std::move(change));
+  }
+  const auto edit = [&](storage::ExerciseRecords& records) {
+    for (size_t i = 0; i < ids.size(); ++i) changes[i].ApplyTo(records[ids[i]]);
+  };
+  ABSL_ASSIGN_OR_RETURN(const int64_t watermark,
+                        storage::EditExercises(call.database(), request.course_id(), ids, edit));
+  call.backend().recent_courses.Forget(request.course_id());
+  reply.set_watermark(watermark);
+  return absl::OkStatus();
 }
 
 absl::Status Handle(Call& call, const v1::UpdateLabelsRequest& request,
                     v1::UpdateLabelsResponse& reply) {
-  ABSL_RETURN_IF_ERROR(CheckCount("updates", request.updates_size(), kMaxBatchRows));
-  std::vector<std::string> ids;
-  absl::flat_hash_set<std::string_view> seen;
-  for (int i = 0; i < request.updates_size(); ++i) {
-    const std::string& id = request.updates(i).exercise_id();
-    ABSL_RETURN_IF_ERROR(At("updates", i, CheckId("exercise_id", id)));
-    if (!seen.insert(id).second) {
-      return At("updates", i,
-                BadField("exercise_id", absl::StrCat("\"", id,
-                                                     "\" has an earlier update too; put "
-                                                     "all its concepts in one")));
-    }
-    ids.push_back(id);
-  }
+  ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> ids,
+                        UpdatedIds(request.updates(), "concepts"));
   const auto edit = [&](const ConceptTree& tree, LabelsByExercise& labels) -> absl::Status {
     for (int i = 0; i < request.updates_size(); ++i) {
       ABSL_RETURN_IF_ERROR(At("updates", i, Apply(request.updates(i), tree, labels[ids[i]])));
@@ -83,25 +140,24 @@ absl::Status Handle(Call& call, const v1::UpdateLabelsRequest& request,
 absl::Status Handle(Call& call, const v1::BatchGetExercisesRequest& request,
                     v1::BatchGetExercisesResponse& reply) {
   ABSL_RETURN_IF_ERROR(CheckIds("exercise_ids", request.exercise_ids()));
-  ABSL_ASSIGN_OR_RETURN(const auto view, ActiveView(call));
-  for (const std::string& id : request.exercise_ids())
-    *reply.add_exercises() = DescribeExercise(*view, id);
-  reply.set_model_version(view->model_version);
-  return absl::OkStatus();
+  ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
+  ABSL_ASSIGN_OR_RETURN(const auto view, call.ViewOf(course));
+  return DescribeExercises(call, course, *view,
+                           {request.exercise_ids().begin(), request.exercise_ids().end()},
+                           request.record_view(), reply);
 }
 
 absl::Status Handle(Call& call, const v1::ListExercisesRequest& request,
                     v1::ListExercisesResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(const Page page, Page::Of(request));
-  ABSL_ASSIGN_OR_RETURN(const auto view, ActiveView(call));
+  ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
+  ABSL_ASSIGN_OR_RETURN(const auto view, call.ViewOf(course));
   const auto first = std::ranges::upper_bound(view->exercise_ids, page.after().id);
   std::vector<std::string> ids(
       first, std::ranges::next(first, page.fetch_limit(), view->exercise_ids.end()));
   reply.set_next_page_token(
       page.Cut(ids, [](const std::string& last) { return Cursor{.id = last}; }));
-  for (const std::string& id : ids) *reply.add_exercises() = DescribeExercise(*view, id);
-  reply.set_model_version(view->model_version);
-  return absl::OkStatus();
+  return DescribeExercises(call, course, *view, ids, request.record_view(), reply);
 }
 
 absl::Status Handle(Call& call, const v1::SuggestExercisesToLabelRequest& request,
@@ -113,7 +169,7 @@ absl::Status Handle(Call& call, const v1::SuggestExercisesToLabelRequest& reques
       CheckIds("excluded_exercise_ids", request.excluded_exercise_ids(), kMaxBatchRows));
   ABSL_ASSIGN_OR_RETURN(const Evidence trained, Gather(call, {}));
   const Model& model = *trained.model;
-  std::vector<int> excluded;
+  std::vector<int> excluded = trained.view->curves.retired();
   for (const std::string& id : request.excluded_exercise_ids()) {
     if (const std::optional<int> known = model.exercise_ids.Find(id)) excluded.push_back(*known);
   }
@@ -149,7 +205,8 @@ absl::Status Handle(Call& call, const v1::ListSuspectLabelsRequest& request,
 
 absl::Status Handle(Call& call, const v1::GetCoverageRequest& /*request*/,
                     v1::GetCoverageResponse& reply) {
-  ABSL_ASSIGN_OR_RETURN(const auto view, ActiveView(call));
+  ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
+  ABSL_ASSIGN_OR_RETURN(const auto view, call.ViewOf(course));
   DescribeCoverage(*view, reply);
   reply.set_model_version(view->model_version);
   return absl::OkStatus();
@@ -160,6 +217,7 @@ class ExerciseService final : public v1::ExerciseService::CallbackService {
   explicit ExerciseService(Backend& backend) : backend_(&backend) {}
 
   COGD_UNARY_METHOD(UpdateLabels)
+  COGD_UNARY_METHOD(UpdateExercises)
   COGD_UNARY_METHOD(BatchGetExercises)
   COGD_UNARY_METHOD(ListExercises)
   COGD_UNARY_METHOD(SuggestExercisesToLabel)

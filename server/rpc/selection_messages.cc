@@ -64,6 +64,8 @@ absl::Status Read(const v1::SelectionConstraints& message, const ConceptTree& tr
   if (message.draw_from_best() != 0) constraints.draw_from_best = message.draw_from_best();
   constraints.allows_repeats = message.allow_repeats();
   constraints.seed = message.seed();
+  constraints.new_exercise_share = message.new_exercise_share();
+  ABSL_RETURN_IF_ERROR(CheckShare("new_exercise_share", constraints.new_exercise_share));
   return CheckRange("draw_from_best", constraints.draw_from_best, 1, kMaxCount);
 }
 

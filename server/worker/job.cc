@@ -55,6 +55,7 @@ absl::StatusOr<Model> Decode(const std::string& bytes) {
 // The share of the training time that goes to the candidate. The rest goes to the holdout model.
 double CandidateShare(const DataSet& data) {
   const auto own = static_cast<double>(data.CountResponses());
+  if (own == 0) return 1;
   return own / (own + static_cast<double>(HoldoutTrainingSize(data)));
 }
 
@@ -64,7 +65,7 @@ absl::StatusOr<GateResult> TrainAndPublish(storage::Database& database, const st
                                            const storage::TrainingData& read,
                                            TrainerOptions options,
                                            absl::FunctionRef<void(Progress)> report) {
-  if (read.data.scores.entries.empty()) {
+  if (read.data.scores.entries.empty() && read.data.catalogue.exercises.empty()) {
     return absl::InvalidArgumentError("nothing to train on: every response is voided or erased");
   }
   options.seed = read.course.settings.seed;

@@ -1,0 +1,87 @@
+#include "cli/client/send_records.h"
+
+#include <cstddef>
+#include <utility>
+
+#include "cogd/v1/course.grpc.pb.h"
+#include "cogd/v1/exercise.grpc.pb.h"
+#include "server/rpc/record_messages.h"
+
+namespace cogd {
+namespace {
+
+// Well below a server's limits for one request.
+constexpr size_t kRecordBytesPerCall = 8 << 20;
+constexpr int kRecordsPerCall = 2000;
+
+void FillRecord(const RecordFiles& records, v1::Concept& node) {
+  const auto found = records.catalogue.concepts.find(node.concept_id());
+  const ConceptRecord record =
+      found == records.catalogue.concepts.end() ? ConceptRecord{} : found->second;
+  if (records.concept_fields.description) node.set_description(record.description);
+  if (records.concept_fields.embedding) {
+    *node.mutable_embedding() = EmbeddingMessage(record.embedding);
+  }
+}
+
+google::protobuf::FieldMask MaskOf(const ExerciseFields& fields) {
+  google::protobuf::FieldMask mask;
+  for (const auto& [path, is_given] :
+       {std::pair("text", fields.text), std::pair("url", fields.url),
+        std::pair("status", fields.status), std::pair("choices", fields.choices),
+        std::pair("difficulty", fields.difficulty), std::pair("embedding", fields.embedding)}) {
+    if (is_given) mask.add_paths(path);
+  }
+  return mask;
+}
+
+}  // namespace
+
+absl::Status SendConcepts(const Client& client, const std::string& course_id,
+                          const ConceptTree& tree, const RecordFiles& records) {
+  v1::UpdateConceptTreeRequest bare;
+  bare.set_course_id(course_id);
+  for (const auto& [id, parent_id, name] : tree.concepts()) {
+    v1::Concept* node = bare.add_concepts();
+    node->set_concept_id(id);
+    node->set_parent_id(parent_id);
+    node->set_name(name);
+  }
+  // Each call has the whole tree, and the records of as many concepts as fit.
+  for (int next = 0; next < tree.node_count();) {
+    v1::UpdateConceptTreeRequest request = bare;
+    for (size_t bytes = 0; next < tree.node_count() && bytes < kRecordBytesPerCall; ++next) {
+      FillRecord(records, *request.mutable_concepts(next));
+      bytes += request.concepts(next).ByteSizeLong();
+    }
+    ABSL_RETURN_IF_ERROR(
+        client.Call(&v1::CourseService::Stub::UpdateConceptTree, request).status());
+  }
+  return absl::OkStatus();
+}
+
+absl::Status SendExercises(const Client& client, const std::string& course_id,
+                           const RecordFiles& records) {
+  const auto& exercises = records.catalogue.exercises;
+  for (auto next = exercises.begin(); next != exercises.end();) {
+    v1::UpdateExercisesRequest request;
+    request.set_course_id(course_id);
+    *request.mutable_update_mask() = MaskOf(records.exercise_fields);
+    for (size_t bytes = 0; next != exercises.end() && bytes < kRecordBytesPerCall &&
+                           request.updates_size() < kRecordsPerCall;
+         ++next) {
+      v1::ExerciseUpdate& update = *request.add_updates();
+      update.set_exercise_id(next->first);
+      // Without a mask, a record's status would be taken for a change.
+      if (!request.update_mask().paths().empty()) {
+        *update.mutable_record() = RecordMessage(next->second);
+      }
+      bytes += update.ByteSizeLong();
+    }
+    ABSL_RETURN_IF_ERROR(
+        client.Call(&v1::ExerciseService::Stub::UpdateExercises, request).status());
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace cogd

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include <absl/status/status.h>
+
+#include "cli/client/client.h"
+#include "cli/files/record_files.h"
+
+// These change only the fields for which the files have columns. A large file takes several calls.
+namespace cogd {
+
+absl::Status SendConcepts(const Client& client, const std::string& course_id,
+                          const ConceptTree& tree, const RecordFiles& records);
+absl::Status SendExercises(const Client& client, const std::string& course_id,
+                           const RecordFiles& records);
+
+}  // namespace cogd

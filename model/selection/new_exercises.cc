@@ -1,0 +1,49 @@
+#include "model/selection/new_exercises.h"
+
+#include <cmath>
+#include <limits>
+#include <random>
+#include <vector>
+
+namespace cogd {
+
+bool IsTurnOfNewExercise(const SelectionRequest& request, int64_t answer_count) {
+  const double share = request.constraints.new_exercise_share;
+  if (share == 0) return false;
+  std::mt19937_64 random(request.constraints.seed);
+  const double start = std::uniform_real_distribution<double>()(random);
+  const auto turns_in = [&](int64_t picks) {
+    return std::floor(start + share * static_cast<double>(picks));
+  };
+  return turns_in(answer_count + 1) > turns_in(answer_count);
+}
+
+Eigen::ArrayXf KeepNewExercises(Eigen::ArrayXf merits, std::span<const int> candidates,
+                                const Bank& bank, const SelectionRequest& request) {
+  std::vector<bool> is_chosen(bank.tree().leaf_count());
+  for (const int node : request.nodes) {
+    for (const int leaf : bank.tree().LeavesUnder(node)) is_chosen[leaf] = true;
+  }
+  for (int place = 0; place < merits.size(); ++place) {
+    bool is_on_topic = request.nodes.empty();
+    bank.ForEachLeaf(candidates[place],
+                     [&](int leaf) { is_on_topic = is_on_topic || is_chosen[leaf]; });
+    if (!is_on_topic || bank[candidates[place]].response_count >= kAnswersToCalibrate) {
+      merits(place) = -std::numeric_limits<float>::infinity();
+    }
+  }
+  return merits;
+}
+
+uint64_t SeedForNewExercise(const SelectionRequest& request) {
+  constexpr uint64_t kOddMultiplier = 1'000'003;
+  uint64_t seed = request.constraints.seed;
+  for (const std::vector<Response>* answers : {&request.history, &request.test}) {
+    for (const Response& answer : *answers) {
+      seed = seed * kOddMultiplier + 1 + std::lround(100 * answer.Fraction());
+    }
+  }
+  return seed;
+}
+
+}  // namespace cogd

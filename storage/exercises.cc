@@ -1,0 +1,104 @@
+#include "storage/exercises.h"
+
+#include <optional>
+#include <tuple>
+#include <utility>
+
+#include <absl/strings/str_cat.h>
+
+#include "storage/course_row.h"
+#include "storage/embeddings.h"
+
+namespace cogd::storage {
+namespace {
+
+using ExerciseRow = std::tuple<std::string, bool, int, std::optional<double>, std::string,
+                               std::string, StoredEmbedding>;
+
+// COPY takes no parameters; the key is a number of our own.
+std::string SelectExercises(int64_t course_key, RecordDetail detail) {
+  return absl::StrCat("SELECT exercise_id, is_retired, choices, expected_score, ",
+                      detail == RecordDetail::kForServing ? "'', '', " : "exercise_text, url, ",
+                      detail == RecordDetail::kWhole ? "embedding" : "NULL::bytea",
+                      " FROM exercises WHERE course_key = ", course_key);
+}
+
+void AddRecord(ExerciseRow row, ExerciseRecords& records) {
+  auto& [id, is_retired, choices, expected_score, text, url, embedding] = row;
+  records[std::move(id)] = {.text = std::move(text),
+                            .url = std::move(url),
+                            .is_retired = is_retired,
+                            .choices = choices,
+                            .expected_score = expected_score,
+                            .embedding = ToEmbedding(embedding)};
+}
+
+ExerciseRecords ReadNamed(Transaction& transaction, int64_t course_key,
+                          const std::vector<std::string>& exercise_ids, RecordDetail detail) {
+  ExerciseRecords records;
+  for (const pqxx::row_ref row :
+       Run(transaction, SelectExercises(course_key, detail) + " AND exercise_id = ANY ($1)",
+           exercise_ids)) {
+    AddRecord(row.as_tuple<ExerciseRow>(), records);
+  }
+  return records;
+}
+
+void WriteExercises(Transaction& transaction, int64_t course_key, const ExerciseRecords& records) {
+  std::vector<std::string_view> ids;
+  for (const auto& each : records) ids.emplace_back(each.first);
+  Run(transaction, "DELETE FROM exercises WHERE course_key = $1 AND exercise_id = ANY ($2)",
+      course_key, ids);
+  auto rows = pqxx::stream_to::raw_table(transaction, "exercises",
+                                         "course_key, exercise_id, is_retired, choices, "
+                                         "expected_score, exercise_text, url, embedding");
+  for (const auto& [id, record] : records) {
+    rows.write_values(course_key, id, record.is_retired, record.choices, record.expected_score,
+                      record.text, record.url, ToStored(record.embedding));
+  }
+  rows.complete();
+}
+
+}  // namespace
+
+ExerciseRecords ReadAllExercises(Transaction& transaction, int64_t course_key,
+                                 RecordDetail detail) {
+  ExerciseRecords records;
+  for (ExerciseRow row :
+       transaction.stream<std::string, bool, int, std::optional<double>, std::string, std::string,
+                          StoredEmbedding>(SelectExercises(course_key, detail))) {
+    AddRecord(std::move(row), records);
+  }
+  return records;
+}
+
+absl::StatusOr<ExerciseRecords> ReadExercises(Database& database, int64_t course_key,
+                                              const std::vector<std::string>& exercise_ids,
+                                              RecordDetail detail) {
+  return Transact<Autocommit>(database,
+                              [&](Transaction& transaction) -> absl::StatusOr<ExerciseRecords> {
+                                return ReadNamed(transaction, course_key, exercise_ids, detail);
+                              });
+}
+
+absl::StatusOr<int64_t> EditExercises(Database& database, std::string_view course_id,
+                                      const std::vector<std::string>& exercise_ids,
+                                      absl::FunctionRef<void(ExerciseRecords&)> edit) {
+  return Transact<Writing>(database, [&](Transaction& transaction) -> absl::StatusOr<int64_t> {
+    ABSL_ASSIGN_OR_RETURN(const Course course, LockCourse(transaction, course_id));
+    const ExerciseRecords before =
+        ReadNamed(transaction, course.key, exercise_ids, RecordDetail::kWhole);
+    ExerciseRecords changed = before;
+    for (const std::string& id : exercise_ids) changed.try_emplace(id);
+    edit(changed);
+    for (const auto& [id, record] : before) {
+      if (changed.at(id) == record) changed.erase(id);
+    }
+    if (changed.empty()) return course.watermark;
+    WriteExercises(transaction, course.key, changed);
+    ABSL_RETURN_IF_ERROR(CheckOneEmbeddingLength(transaction, course.key));
+    return AdvanceWatermark(transaction, course.key, {.to_catalog = true});
+  });
+}
+
+}  // namespace cogd::storage
