@@ -48,6 +48,7 @@ cogd_test(selection_test
     model/random_model.cc
     model/selection/constraints_test.cc
     model/selection/hard_cases_test.cc
+    model/selection/new_exercises_test.cc
     model/selection/review_test.cc
     model/selection/selection_test.cc
   LIBRARIES cogd_evaluation)
@@ -107,11 +108,12 @@ cogd_test(server_test ONE_PROCESS
     server/models_test.cc
     server/overload_test.cc
     server/reading_test.cc
+    server/records_test.cc
     server/worker_test.cc
     server/writing_test.cc
   LIBRARIES test_support cogd_rpc cogd_worker)
 
-cogd_test(cli_test SOURCES cli/files_test.cc cli/report_test.cc
+cogd_test(cli_test SOURCES cli/files_test.cc cli/record_files_test.cc cli/report_test.cc
   LIBRARIES test_support cogd_files cogd_report nlohmann_json::nlohmann_json)
 
 cogd_test(end_to_end_test
@@ -128,6 +130,7 @@ cogd_test(end_to_end_test
     end_to_end/manual_test.cc
     end_to_end/monitoring_test.cc
     end_to_end/practice_test.cc
+    end_to_end/records_test.cc
     end_to_end/service_test.cc
     end_to_end/stored_data_test.cc
   LIBRARIES test_support cogd_commands nlohmann_json::nlohmann_json)

@@ -86,5 +86,19 @@ TEST_F(StoredData, DatabaseOfEverySchemaOpensWholeAndTrainsAgain) {
   }
 }
 
+TEST_F(StoredData, RecordsOfSchemaFiveOpenWhole) {
+  const Words place = {"--database-url", EmptyDatabase()};
+  const std::string dump = COGD_SOURCE_DIR "/tests/fixtures/schema-5/database.dump";
+  OutputOf(Words{"cogd", "restore", "--from", dump} + place);
+  Serve(place);
+  EXPECT_THAT(OutputOf(Client({"exercises", "--records"})),
+              HasSubstr("\nexercise-02,retired,4,0.75,"));
+  EXPECT_THAT(Grpcurl("cogd.v1.ExerciseService/ListExercises",
+                      R"({"course_id": "c", "record_view": "RECORD_VIEW_FULL"})"),
+              HasSubstr("-0.25"));
+  EXPECT_THAT(Grpcurl("cogd.v1.CourseService/GetConceptTree", R"({"course_id": "c"})"),
+              HasSubstr("Sums, with carrying"));
+}
+
 }  // namespace
 }  // namespace cogd

@@ -56,6 +56,31 @@ TEST_F(Relabelling, NewLabelledExerciseIsTypicalOfItsConcept) {
   EXPECT_EQ(exercise.response_count, 0);
 }
 
+TEST_F(Relabelling, AuthorsDifficultyAppliesOnlyToAnExerciseThatTheModelLacks) {
+  const Catalogue catalogue = {{{"e0", {.is_retired = true, .expected_score = 0.1}},
+                                {"new", {.expected_score = 0.1}},
+                                {"sure", {.expected_score = 1}}}};
+  labels_["new"].given = {2};
+  const Model model = Relabel(trained_, trained_.tree, labels_, catalogue);
+  EXPECT_NEAR(model.FindExercise("new").curve.ExpectedScore({0, model.covariance(2, 2)}), 0.1,
+              1e-3);
+  EXPECT_EQ(model.FindExercise("e0").curve, trained_.FindExercise("e0").curve);
+  EXPECT_TRUE(model.FindExercise("e0").is_retired);
+  EXPECT_TRUE(model.IsFinite());
+}
+
+TEST_F(Relabelling, UnansweredExerciseKeepsWhatTrainingInferredForIt) {
+  Exercise& placed = trained_.exercises.back();
+  placed.response_count = 0;
+  std::vector<Concept> concepts = trained_.tree.concepts();
+  concepts.push_back({"new", "c1"});
+  const Exercise exercise = Relabel(trained_, ConceptTree(concepts), labels_).exercises.back();
+  EXPECT_TRUE(exercise.is_placed);
+  EXPECT_EQ(exercise.curve.difficulty, placed.curve.difficulty);
+  EXPECT_EQ(exercise.curve.relevance[0].dimension, placed.inferred[0].dimension);
+  EXPECT_NEAR(exercise.inferred[0].weight, placed.inferred[0].weight, 1e-9);
+}
+
 TEST_F(Relabelling, NewLeafIsLikeItsSiblingsButLessSure) {
   std::vector<Concept> concepts = trained_.tree.concepts();
   concepts.push_back({"new", "c1"});
