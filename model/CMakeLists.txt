@@ -10,6 +10,10 @@ cogd_library(cogd_course course
 # Our loops are the parallel ones; Eigen's own threads would make sums depend on their number.
 target_compile_definitions(cogd_course PUBLIC EIGEN_DONT_PARALLELIZE)
 
+cogd_library(cogd_text text
+  SOURCES features.cc near_duplicates.cc plain_text.cc tokens.cc
+  USES cogd_course)
+
 cogd_library(cogd_likelihood likelihood
   SOURCES logistic.cc
   USES cogd_course)

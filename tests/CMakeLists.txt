@@ -43,6 +43,10 @@ cogd_test(model_test
     model/relabel_test.cc
   LIBRARIES cogd_evaluation cogd_format cogd_labelling)
 
+cogd_test(text_test
+  SOURCES model/text_test.cc
+  LIBRARIES cogd_text)
+
 cogd_test(selection_test
   SOURCES
     model/random_model.cc
