@@ -68,8 +68,9 @@ target_precompile_headers(cogd_networks PRIVATE <torch/types.h> <torch/autograd.
 set_target_properties(cogd_networks PROPERTIES UNITY_BUILD_BATCH_SIZE 9)
 
 cogd_library(cogd_label_sources training/label_sources
-  SOURCES answer_evidence.cc exercise_graphs.cc graph_prior.cc label_folds.cc label_inference.cc
-  USES cogd_labelling cogd_student)
+  SOURCES answer_evidence.cc concept_source.cc confidence.cc content.cc content_sources.cc
+          exercise_graphs.cc graph_prior.cc label_folds.cc opinions.cc ridge.cc weighing.cc
+  USES cogd_labelling cogd_student cogd_text)
 
 cogd_library(cogd_calibration training/calibration
   SOURCES calibration.cc exercise_priors.cc neighbours.cc styles.cc tree_covariance.cc
@@ -80,10 +81,10 @@ cogd_library(cogd_dynamics training/dynamics
   USES cogd_calibration cogd_networks)
 
 cogd_library(cogd_training training
-  SOURCES comparison.cc pipeline.cc
+  SOURCES comparison.cc label_inference.cc pipeline.cc unanswered.cc
   USES cogd_dynamics)
 
-foreach(library evaluation label_sources calibration dynamics)
+foreach(library evaluation label_sources calibration dynamics training)
   target_link_libraries(cogd_${library} PRIVATE OpenMP::OpenMP_CXX)
 endforeach()
 

@@ -153,11 +153,12 @@ absl::Status PrintCoverage(const ClientOptions& options) {
                         Client(options.server).Get(&Exercises::GetCoverage, options.course_id));
   TableWriter table(std::cout, options.format,
                     {"concept_id", "labelled_exercises", "inferred_exercises", "unsure_exercises",
-                     "answers", "anchored", "estimated_hit_rate"});
+                     "answers", "anchored", "estimated_hit_rate", "estimated_hit_rate_lower", "estimated_hit_rate_upper"});
   for (const v1::Coverage& leaf : reply.concepts()) {
+    const auto if_estimated = [&](double rate) { return leaf.has_estimated_hit_rate() ? rate : kNoValue; };
     table.Add({leaf.concept_id(), leaf.labelled_exercise_count(), leaf.inferred_exercise_count(),
                leaf.unsure_exercise_count(), leaf.answer_count(), YesOrNo(leaf.anchored()),
-               leaf.has_estimated_hit_rate() ? leaf.estimated_hit_rate() : kNoValue});
+               if_estimated(leaf.estimated_hit_rate()), if_estimated(leaf.estimated_hit_rate_lower()), if_estimated(leaf.estimated_hit_rate_upper())});
   }
   return table.Finish();
 }

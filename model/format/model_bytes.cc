@@ -1,5 +1,6 @@
 #include "model/format/model_bytes.h"
 
+#include <cmath>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -70,6 +71,8 @@ std::string EncodeModel(const Model& model) {
     PutDynamics(out, *model.dynamics);
     for (const Exercise& exercise : model.exercises) out.Put(exercise.curve.carry_over);
   }
+  out.Put(model.record.checked_labels);
+  for (const Exercise& exercise : model.exercises) out.Put<uint8_t>(exercise.has_content ? 1 : 0);
   return std::move(out).Finish();
 }
 
@@ -95,6 +98,12 @@ Model DecodeModel(std::string_view bytes) {
   if (in.version() >= 2 && in.Get<uint8_t>() != 0) {
     model.dynamics = std::make_shared<Dynamics>(GetDynamics(in, leaves + 1));
     for (Exercise& exercise : model.exercises) exercise.curve.carry_over = in.Get<double>();
+  }
+  if (in.version() >= 2) {
+    model.record.checked_labels = in.Get<double>();
+    in.Require(std::isfinite(model.record.checked_labels) && model.record.checked_labels >= 0,
+               "the count of checked labels is out of range");
+    for (Exercise& exercise : model.exercises) exercise.has_content = in.Get<uint8_t>() != 0;
   }
   in.RequireEnd();
   const int linked = model.neighbours.row_count();

@@ -1,6 +1,7 @@
 #include "model/labelling/review.h"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 
 namespace cogd {
@@ -9,6 +10,8 @@ namespace {
 constexpr double kMinSureProbability = 0.5;
 constexpr double kMinLead = 1.0001;  // A smaller ratio could come from rounding alone.
 constexpr double kMinProbability = 1e-12;
+constexpr double kZ90 = 1.645;
+constexpr double kPriorChecks = 4;  // What probabilities that no label has checked are worth.
 
 double ProbabilityOfLabels(const Exercise& exercise, int leaf_count) {
   double left_over = 1;
@@ -31,19 +34,29 @@ void Count(const Exercise& exercise, Coverage& coverage) {
     coverage.hit_rate += exercise.inferred.front().weight;
   } else {
     ++coverage.labelled;
-    coverage.is_anchored = coverage.is_anchored || exercise.response_count > 0;
+    coverage.is_anchored = coverage.is_anchored || exercise.WasSeen();
   }
 }
 
-void Finish(Coverage& coverage) {
-  if (coverage.inferred > 0) coverage.hit_rate /= static_cast<double>(coverage.inferred);
+// The interval is Wilson's. It allows for chance both in the checked labels, of which these inferred
+// exercises have their share, and in the inferred exercises themselves.
+void Finish(Coverage& coverage, double checks_per_inferred) {
+  if (coverage.inferred == 0) return;
+  const auto inferred = static_cast<double>(coverage.inferred);
+  const double rate = coverage.hit_rate /= inferred;
+  const double widening =
+      kZ90 * kZ90 * (1 / (checks_per_inferred * inferred + kPriorChecks) + 1 / inferred);
+  const double centre = (rate + widening / 2) / (1 + widening);
+  const double radius = std::sqrt(widening * (rate * (1 - rate) + widening / 4)) / (1 + widening);
+  coverage.hit_rate_lower = std::max(0.0, centre - radius);
+  coverage.hit_rate_upper = std::min(1.0, centre + radius);
 }
 
 // Whether one concept is clearly the likeliest. In a course without labels all are equally likely,
 // and the first must not be credited with every exercise.
 bool HasLikeliest(const Exercise& exercise) {
   const std::vector<ConceptWeight>& guesses = exercise.inferred;
-  return exercise.response_count > 0 && !guesses.empty() &&
+  return exercise.WasSeen() && !guesses.empty() &&
          (guesses.size() == 1 || guesses[0].weight > kMinLead * guesses[1].weight);
 }
 
@@ -72,15 +85,17 @@ CourseCoverage MeasureCoverage(const Model& model) {
   for (const Exercise& exercise : model.exercises) {
     if (!exercise.labels.given.empty()) {
       for (const int leaf : exercise.labels.given) Count(exercise, coverage.by_leaf[leaf]);
-    } else if (exercise.response_count == 0 || exercise.inferred.empty()) {
+    } else if (!exercise.WasSeen() || exercise.inferred.empty()) {
       continue;
     } else if (HasLikeliest(exercise)) {
       Count(exercise, coverage.by_leaf[exercise.inferred.front().dimension]);
     }
     Count(exercise, coverage.whole);
   }
-  std::ranges::for_each(coverage.by_leaf, Finish);
-  Finish(coverage.whole);
+  const double checks_per_inferred =
+      model.record.checked_labels / std::max(1.0, static_cast<double>(coverage.whole.inferred));
+  for (Coverage& own : coverage.by_leaf) Finish(own, checks_per_inferred);
+  Finish(coverage.whole, checks_per_inferred);
   coverage.whole.is_anchored = std::ranges::all_of(coverage.by_leaf, &Coverage::is_anchored);
   return coverage;
 }

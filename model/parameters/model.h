@@ -22,10 +22,14 @@ struct Exercise {
   // The likeliest leaves with their probabilities, likeliest first. A labelled exercise has them
   // too, for when its labels are cleared.
   std::vector<ConceptWeight> inferred;
-  int64_t response_count = 0;  // How many answers it was fitted to; 0 if newer than the model.
+  int64_t response_count = 0;  // How many answers it was fitted to; 0 if it had none then.
+  bool has_content = false;    // Whether training had its text or its embedding.
   // Relabel sets these two, and they are not stored.
   bool is_placed = false;  // Training had no answer to it, and estimated it from its record.
   bool is_retired = false;
+
+  // Whether training knew anything of this exercise but its labels.
+  bool WasSeen() const { return response_count > 0 || has_content; }
 
   // What to tell users: the given concepts, as certain, or else the inferred ones.
   std::vector<ConceptWeight> Concepts() const;

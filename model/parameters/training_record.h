@@ -20,6 +20,9 @@ struct CalibrationBin {
 struct TrainingRecord {
   std::vector<double> losses;                // Log loss per answer, at each iteration.
   std::array<CalibrationBin, 10> bins = {};  // At the last one, by tenth of the predicted score.
+  // How many hidden labels the inferred probabilities were calibrated on. An untypical one counts
+  // as less than 1.
+  double checked_labels = 0;
 
   bool operator==(const TrainingRecord&) const = default;
 };

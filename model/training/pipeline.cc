@@ -1,99 +1,51 @@
 #include "model/training/pipeline.h"
 
-#include <algorithm>
 #include <cmath>
+#include <optional>
 #include <stdexcept>
 #include <utility>
 #include <vector>
 
-#include "model/networks/dcd/train_dcd.h"
+#include "model/parameters/relevance.h"
+#include "model/training/calibration/tree_covariance.h"
 #include "model/training/dynamics/fit_dynamics.h"
-#include "model/training/label_sources/graph_prior.h"
-#include "model/training/label_sources/label_folds.h"
+#include "model/training/label_inference.h"
 
 namespace cogd {
 namespace {
 
-// DCD is too costly to train once for each fold, so this one alone is hidden from it.
-constexpr int kDcdFold = LabelFolds::kCount - 1;
 // Where the stages end, as shares of the whole.
-constexpr double kDcdEnd = 0.3;
-constexpr double kGraphEnd = 0.4;
+constexpr double kInferenceEnd = 0.6;
 constexpr double kCalibrationEnd = 0.75;
 constexpr double kStylesEnd = 0.8;
 
-ConceptScores DcdScores(const DcdSolution& dcd, const LabelFolds& folds, float floor) {
-  ConceptScores scores = (dcd.relevance.array() + floor).log();
-  for (int fold = 0; fold < LabelFolds::kCount; ++fold) {
-    if (fold == kDcdFold) continue;
-    // DCD was shown these labels, so it gets no credit for knowing them.
-    for (const int exercise : folds.Exercises(fold)) scores.row(exercise).setZero();
-  }
-  return scores;
+// What is believed of a course before any answer.
+Model PriorModel(const ConceptTree& tree) {
+  const int size = GeneralDimension(tree) + 1;
+  Model model{.tree = tree,
+              .covariance = TreeCovariance(tree),
+              .typical = {Eigen::VectorXd::Ones(size), Eigen::VectorXd::Zero(size)}};
+  model.unknown_exercise = {.curve = model.typical.Curve({{GeneralDimension(tree), 1.0}}),
+                            .inferred = LikeliestConcepts(Eigen::VectorXd::Ones(size - 1), {})};
+  return model;
 }
 
-void Calibrate(Calibration& calibration, std::vector<ConceptSource> sources,
-               const LabelFolds& folds, const TrainingOptions& options,
-               const ProgressReport& report) {
-  ConceptSource& answers = sources.emplace_back(ConceptScores(), options.source_weights.answers);
-  for (int iteration = 1; iteration <= options.iterations; ++iteration) {
+// Fits the parameters to the final concepts.
+void FinishCalibration(Calibration& calibration, const TrainingOptions& options,
+                       const ProgressReport& report) {
+  const int first = options.inference.evidence_rounds * options.inference.iterations_per_round;
+  for (int iteration = first; iteration < options.iterations; ++iteration) {
     report("calibration",
-           std::lerp(kGraphEnd, kCalibrationEnd, (iteration - 1.0) / options.iterations));
-    if (iteration > 1 && iteration < options.iterations) calibration.Extrapolate();
-    // The last iterations only fit the parameters to the final concepts.
-    if (iteration % options.iterations_per_evidence != 0 ||
-        iteration + options.iterations_per_evidence > options.iterations) {
-      calibration.Iterate(nullptr);
-      continue;
-    }
-    const Model before = calibration.model();
-    AnswerEvidence evidence(before, options.calibration.discrimination, options.evidence);
-    calibration.Iterate(&evidence);
-    answers.scores = evidence.Scores();
-    calibration.SetConcepts(InferConcepts(sources, folds, options.weighing));
+           std::lerp(kInferenceEnd, kCalibrationEnd, 1.0 * iteration / options.iterations));
+    if (iteration > first && iteration + 1 < options.iterations) calibration.Extrapolate();
+    calibration.Iterate(nullptr);
   }
 }
 
-}  // namespace
-
-void CheckTrainable(const DataSet& data, const Recipe& recipe) {
-  if (data.scores.entries.empty()) throw std::runtime_error("nothing to train on: no responses");
-  if (data.tree.leaf_count() == 0) throw std::runtime_error("nothing to train on: no concepts");
-  CheckFits(recipe, data.tree);
-}
-
-Model Train(const DataSet& data, const TrainingOptions& options, const ProgressReport& report) {
+void AddStylesAndDynamics(Model& model, const DataSet& data, std::span<const SparseRows> graphs,
+                          const TrainingOptions& options, const ProgressReport& report) {
   const Recipe& recipe = options.recipe;
-  CheckTrainable(data, recipe);
   const Device device = ResolveDevice(options.device);
-  const LabelFolds folds(data.labels, data.tree.leaf_count(), options.seed);
-  std::vector<ConceptSource> sources = {{LabelFrequency(folds), options.source_weights.frequency}};
-
-  if (recipe.has_dcd_stage) {
-    report("dcd", 0);
-    const DcdSolution dcd =
-        TrainDcd({data.scores, data.tree, folds.LabelsWithout(kDcdFold), recipe.dcd, device,
-                  options.seed, [&](double done) { report("dcd", kDcdEnd * done); }});
-    sources.push_back({DcdScores(dcd, folds, options.dcd_floor), options.source_weights.dcd});
-  }
-
-  std::vector<SparseRows> graphs;
-  if (recipe.has_graph_prior) {
-    report("graph", kDcdEnd);
-    const int exercise_count = data.exercises.size();
-    graphs = {CoAttemptGraph(data.scores, exercise_count, options.graphs),
-              SuccessionGraph(data.scores, exercise_count, options.graphs)};
-    for (const SparseRows& graph : graphs) {
-      sources.push_back({GraphPrior(graph, folds, options.graphs), options.source_weights.graph});
-    }
-  }
-
-  SparseRows neighbours = MeanGraph(graphs, data.exercises.size());
-  Calibration calibration(data, graphs, options.calibration);
-  calibration.SetConcepts(InferConcepts(sources, folds, options.weighing));
-  if (recipe.has_calibration) Calibrate(calibration, std::move(sources), folds, options, report);
-  Model model = calibration.model();
-  model.neighbours = std::move(neighbours);
   if (recipe.has_styles) {
     report("styles", kCalibrationEnd);
     const std::vector<Style> styles = FitStyles(model, data, options.seed, options.styles);
@@ -109,6 +61,50 @@ Model Train(const DataSet& data, const TrainingOptions& options, const ProgressR
     }
     FitDynamics(model, task);
   }
+}
+
+}  // namespace
+
+void CheckTrainable(const DataSet& data, const Recipe& recipe) {
+  if (data.scores.entries.empty() &&
+      (recipe.method != Method::kDcd || data.catalogue.exercises.empty())) {
+    throw std::runtime_error("nothing to train on: no responses");
+  }
+  if (data.tree.leaf_count() == 0) throw std::runtime_error("nothing to train on: no concepts");
+  CheckFits(recipe, data.tree);
+}
+
+Model Train(const DataSet& data, const TrainingOptions& options, const ProgressReport& report) {
+  const Recipe& recipe = options.recipe;
+  CheckTrainable(data, recipe);
+  const Content content = ReadContent(data);
+  const int answered = data.exercises.size();
+  std::vector<SparseRows> graphs;
+  if (recipe.has_graph_prior && answered > 0) {
+    graphs = {CoAttemptGraph(data.scores, answered, options.graphs),
+              SuccessionGraph(data.scores, answered, options.graphs)};
+  }
+  std::optional<Calibration> calibration;
+  if (answered > 0) calibration.emplace(data, graphs, options.calibration);
+  const InferredLabels inferred =
+      InferLabels({data, content, graphs, options,
+                   [&](std::string_view stage, double done) { report(stage, kInferenceEnd * done); }},
+                  calibration && recipe.has_calibration ? &*calibration : nullptr);
+
+  Model model = PriorModel(data.tree);
+  if (calibration) {
+    calibration->SetConcepts({inferred.concepts.begin(), inferred.concepts.begin() + answered});
+    if (recipe.has_calibration) FinishCalibration(*calibration, options, report);
+    model = calibration->model();
+    AddStylesAndDynamics(model, data, graphs, options, report);
+  }
+  AddUnansweredExercises(model, content, inferred.concepts, options.unanswered);
+  for (int exercise = 0; exercise < content.exercises.size(); ++exercise) {
+    model.exercises[exercise].has_content = content.Describes(exercise);
+  }
+  graphs.push_back(TextGraph(content.text, content.exercises.size(), options.graphs));
+  model.neighbours = MeanGraph(graphs, content.exercises.size());
+  model.record.checked_labels = inferred.checked_labels;
   if (!model.IsFinite()) throw std::runtime_error("training diverged");
   return model;
 }

@@ -33,7 +33,11 @@ v1::Coverage ToProto(const std::string& concept_id, const Coverage& coverage) {
   message.set_unsure_exercise_count(coverage.unsure);
   message.set_answer_count(coverage.answers);
   message.set_anchored(coverage.is_anchored);
-  if (coverage.inferred > 0) message.set_estimated_hit_rate(coverage.hit_rate);
+  if (coverage.inferred > 0) {
+    message.set_estimated_hit_rate(coverage.hit_rate);
+    message.set_estimated_hit_rate_lower(coverage.hit_rate_lower);
+    message.set_estimated_hit_rate_upper(coverage.hit_rate_upper);
+  }
   return message;
 }
 

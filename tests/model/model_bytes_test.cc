@@ -40,6 +40,8 @@ class ModelBytes : public ::testing::Test {
 };
 
 TEST_F(ModelBytes, HoldTheWholeModel) {
+  model_.exercises[2].has_content = true;
+  model_.record.checked_labels = 12.5;
   const Model copy = DecodeModel(EncodeModel(model_));
   EXPECT_EQ(copy.tree.concepts(), model_.tree.concepts());
   EXPECT_EQ(copy.covariance, model_.covariance);
@@ -58,9 +60,9 @@ TEST_F(ModelBytes, OfVersionOneOpenWhole) {
   const Model model = DecodeModel(saved);
   EXPECT_EQ(model.tree.leaf_count(), 4);
   EXPECT_EQ(model.dynamics, nullptr);
-  // Version 2 has the same fields between the header and the checksum, and one more byte.
+  // Version 2 has the same fields between the header and the checksum, and then its own.
   const std::string again = EncodeModel(model);
-  EXPECT_EQ(again.size(), saved.size() + 1);
+  EXPECT_GT(again.size(), saved.size());
   EXPECT_TRUE(again.substr(12, saved.size() - 20) == saved.substr(12, saved.size() - 20));
 }
 

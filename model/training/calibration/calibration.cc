@@ -92,6 +92,12 @@ Calibration::Calibration(const DataSet& data, std::vector<SparseRows> graphs,
   FitTypicalExercises(model_, options_.typical_exercises);
 }
 
+void Calibration::HideLabels(std::span<const int> exercises) {
+  for (const int exercise : exercises) {
+    if (exercise < data_->exercises.size()) model_.exercises[exercise].labels.given.clear();
+  }
+}
+
 void Calibration::SetConcepts(std::vector<std::vector<ConceptWeight>> inferred) {
   const int leaf_count = model_.tree.leaf_count();
   Eigen::VectorXd shares = Eigen::VectorXd::Ones(leaf_count);

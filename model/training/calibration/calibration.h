@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include <Eigen/Core>
@@ -43,6 +44,10 @@ class Calibration {
   // `data` must outlive this. Exercises that are near in `graphs` may lend each other difficulty.
   Calibration(const DataSet& data, std::vector<SparseRows> graphs,
               const CalibrationOptions& options);
+
+  // Treats these exercises as unlabelled from the next SetConcepts on. Those without answers are
+  // skipped.
+  void HideLabels(std::span<const int> exercises);
 
   // Sets each exercise's likeliest concepts, and from them and its labels its r.
   void SetConcepts(std::vector<std::vector<ConceptWeight>> inferred);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <random>
 #include <span>
 #include <vector>
 
@@ -42,6 +43,38 @@ SparseRows NearestNeighbourGraph(int exercise_count, size_t neighbours, const Co
     graph.AddRow(links[exercise]);
   }
   return graph;
+}
+
+// Both rows are in ascending order of columns.
+float Dot(std::span<const Entry> a, std::span<const Entry> b) {
+  float sum = 0;
+  for (size_t i = 0, j = 0; i < a.size() && j < b.size();) {
+    const int32_t left = a[i].column;
+    const int32_t right = b[j].column;
+    if (left == right) sum += a[i].value * b[j].value;
+    i += left <= right ? 1 : 0;
+    j += right <= left ? 1 : 0;
+  }
+  return sum;
+}
+
+// For each feature, up to `count` of the exercises that have it. They are taken at random, or the
+// order of the ids would decide who is found.
+std::vector<std::vector<Entry>> SampleByFeature(const Features& features, int exercise_count,
+                                                size_t count, std::vector<int>& frequencies) {
+  std::vector<std::vector<Entry>> samples(features.column_count);
+  std::mt19937 random(exercise_count);
+  for (int exercise = 0; exercise < exercise_count; ++exercise) {
+    for (const auto& [feature, value] : features.rows.Row(exercise)) {
+      const size_t seen = ++frequencies[feature];
+      if (seen <= count) {
+        samples[feature].push_back({exercise, value});
+      } else if (const size_t place = random() % seen; place < count) {
+        samples[feature][place] = {exercise, value};
+      }
+    }
+  }
+  return samples;
 }
 
 }  // namespace
@@ -97,13 +130,44 @@ SparseRows SuccessionGraph(const SparseRows& scores, int exercise_count,
       });
 }
 
+SparseRows TextGraph(const Features& features, int exercise_count, const GraphOptions& options) {
+  std::vector<int> frequencies(features.column_count);
+  const std::vector<std::vector<Entry>> samples =
+      SampleByFeature(features, exercise_count, options.exercises_per_feature, frequencies);
+  return NearestNeighbourGraph(
+      exercise_count, options.text_neighbours, [&](int exercise, Similarities& similarities) {
+        const std::span<const Entry> own = features.rows.Row(exercise);
+        std::vector<Entry> rarest(own.begin(), own.end());
+        std::ranges::stable_sort(rarest, {},
+                                 [&](const Entry& each) { return frequencies[each.column]; });
+        rarest.resize(std::min(rarest.size(), options.rare_features));
+        for (const auto& [feature, value] : rarest) {
+          for (const Entry& other : samples[feature]) {
+            similarities.Add(other.column, value * other.value);
+          }
+        }
+        for (const Entry& other : similarities.TakeNearest(exercise, options.text_candidates)) {
+          // The square favours the close links over those from a shared turn of phrase.
+          const float cosine = Dot(own, features.rows.Row(other.column));
+          similarities.Add(other.column, cosine * cosine);
+        }
+      });
+}
+
 SparseRows MeanGraph(std::span<const SparseRows> graphs, int exercise_count) {
+  std::vector<float> graph_counts(exercise_count);
+  for (const SparseRows& graph : graphs) {
+    for (int exercise = 0; exercise < graph.row_count(); ++exercise) {
+      if (!graph.Row(exercise).empty()) ++graph_counts[exercise];
+    }
+  }
   SparseRows mean;
   Similarities sums(exercise_count);
   for (int exercise = 0; exercise < exercise_count; ++exercise) {
     for (const SparseRows& graph : graphs) {
-      for (const Entry& link : graph.Row(exercise)) {
-        sums.Add(link.column, link.value / static_cast<float>(graphs.size()));
+      if (exercise >= graph.row_count()) continue;
+      for (const auto& [other, link] : graph.Row(exercise)) {
+        sums.Add(other, link / std::sqrt(graph_counts[exercise] * graph_counts[other]));
       }
     }
     std::vector<Entry> links = sums.TakeNearest(exercise, exercise_count);

@@ -4,9 +4,10 @@
 #include <span>
 
 #include "model/course/sparse_rows.h"
+#include "model/text/features.h"
 
-// Graphs over exercises, from who practised what. Each links an exercise to a few nearest ones,
-// is symmetric, and is normalised as D^-1/2 W D^-1/2. Neither forms a dense matrix.
+// Graphs over exercises, from who practised what or from their text. Each links an exercise to a
+// few nearest ones, is symmetric, and is normalised as D^-1/2 W D^-1/2. None forms a dense matrix.
 // scores: students by exercises, each row in the order answered.
 namespace cogd {
 
@@ -14,6 +15,13 @@ struct GraphOptions {
   // More neighbours carry a label further, and across more boundaries between concepts.
   size_t co_attempt_neighbours = 8;
   size_t succession_neighbours = 6;
+  size_t text_neighbours = 8;
+  // An exercise's text is compared with those that share its rarest features: this many features,
+  // this many exercises for each, and then the best of those in full. More of each miss fewer
+  // neighbours, and cost time.
+  size_t rare_features = 48;
+  size_t exercises_per_feature = 48;
+  size_t text_candidates = 24;
   // Answers up to this many places apart link their exercises. A wider window copes with mixed
   // practice, and blurs the end of a topic.
   int succession_window = 6;
@@ -30,6 +38,11 @@ SparseRows CoAttemptGraph(const SparseRows& scores, int exercise_count,
 SparseRows SuccessionGraph(const SparseRows& scores, int exercise_count,
                            const GraphOptions& options = {});
 
+// Near means a high cosine of the features, whose first rows are the exercises'.
+SparseRows TextGraph(const Features& features, int exercise_count,
+                     const GraphOptions& options = {});
+
+// The mean, for each exercise, of the graphs in which it has links. A graph may lack the last rows.
 SparseRows MeanGraph(std::span<const SparseRows> graphs, int exercise_count);
 
 }  // namespace cogd

@@ -26,27 +26,23 @@ ConceptScores Spread(const SparseRows& graph, std::span<const Labels> labels, in
   return spread;
 }
 
-ConceptScores LogShares(ConceptScores spread, float floor) {
-  constexpr float kTiny = std::numeric_limits<float>::min();
-  // Or the concepts that happen to have many labels would take over the graph.
-  const Eigen::RowVectorXf masses = spread.colwise().sum();
-  spread.array().rowwise() /= masses.array() + kTiny;
-  const Eigen::VectorXf totals = spread.rowwise().sum();
-  spread.array().colwise() /= totals.array() + kTiny;
-  return (spread.array() + floor / static_cast<float>(spread.cols())).log();
-}
-
 }  // namespace
 
-ConceptScores GraphPrior(const SparseRows& graph, const LabelFolds& folds,
+ConceptScores GraphPrior(const SparseRows& graph, std::span<const Labels> labels, int leaf_count,
                          const GraphOptions& options) {
-  ConceptScores prior = LogShares(Spread(graph, folds.labels(), folds.leaf_count()), options.floor);
-  for (int fold = 0; fold < LabelFolds::kCount; ++fold) {
-    const ConceptScores blind =
-        LogShares(Spread(graph, folds.LabelsWithout(fold), folds.leaf_count()), options.floor);
-    for (const int exercise : folds.Exercises(fold)) prior.row(exercise) = blind.row(exercise);
+  constexpr float kTiny = std::numeric_limits<float>::min();
+  ConceptScores shares = Spread(graph, labels, leaf_count);
+  // Or the concepts that happen to have many labels would take over the graph.
+  const Eigen::RowVectorXf masses = shares.colwise().sum();
+  shares.array().rowwise() /= masses.array() + kTiny;
+  const Eigen::VectorXf totals = shares.rowwise().sum();
+  shares.array().colwise() /= totals.array() + kTiny;
+  const Eigen::VectorXf even = shares.rowwise().mean();
+  for (int leaf = 0; leaf < leaf_count; ++leaf) {
+    if (masses(leaf) == 0) shares.col(leaf) = even;
   }
-  return prior;
+  shares = (shares.array() + options.floor / static_cast<float>(leaf_count)).log();
+  return shares;
 }
 
 }  // namespace cogd

@@ -1,16 +1,18 @@
 #pragma once
 
+#include <span>
+
 #include "model/course/concept_scores.h"
+#include "model/course/labels.h"
 #include "model/course/sparse_rows.h"
 #include "model/training/label_sources/exercise_graphs.h"
-#include "model/training/label_sources/label_folds.h"
 
 namespace cogd {
 
 // Spreads the given labels along a normalised graph over the exercises, and returns the log of
-// each exercise's share in each concept. An exercise in a fold is scored with that fold hidden,
-// so its score shows how well the graph predicts a label that it has not seen.
-ConceptScores GraphPrior(const SparseRows& graph, const LabelFolds& folds,
+// each exercise's share in each concept. The graph knows nothing of a concept that has no label in
+// it, so that gets an even share.
+ConceptScores GraphPrior(const SparseRows& graph, std::span<const Labels> labels, int leaf_count,
                          const GraphOptions& options = {});
 
 }  // namespace cogd

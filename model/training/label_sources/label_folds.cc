@@ -1,36 +1,54 @@
 #include "model/training/label_sources/label_folds.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <random>
 
 namespace cogd {
+namespace {
 
-LabelFolds::LabelFolds(std::span<const Labels> labels, int leaf_count, uint64_t seed)
-    : labels_(labels), label_counts_(leaf_count), folds_(kCount) {
-  std::vector<int> labelled;
-  for (int exercise = 0; exercise < std::ssize(labels); ++exercise) {
-    if (!labels[exercise].given.empty()) labelled.push_back(exercise);
-    for (const int leaf : labels[exercise].given) ++label_counts_[leaf];
-  }
-  std::ranges::shuffle(labelled, std::mt19937_64(seed));
-  std::ranges::stable_sort(labelled, {}, [&](int exercise) { return labels[exercise].given[0]; });
-
-  std::vector<std::vector<int>> labels_left(kCount, label_counts_);
-  int fold = 0;
-  for (const int exercise : labelled) {
-    const std::vector<int>& given = labels[exercise].given;
-    std::vector<int>& left = labels_left[fold];
-    if (std::ranges::any_of(given, [&](int leaf) { return left[leaf] == 1; })) continue;
-    for (const int leaf : given) --left[leaf];
-    folds_[fold].push_back(exercise);
-    fold = (fold + 1) % kCount;
-  }
+// The chance that a concept's first label was sought out. Labels at random would leave about as
+// many concepts with none as with one, so the fewer have none, the more were sought.
+double ChanceOfBeingSought(const std::vector<int>& counts) {
+  const auto with_none = static_cast<double>(std::ranges::count(counts, 0));
+  const auto with_one = static_cast<double>(std::ranges::count(counts, 1));
+  return with_none == 0 ? 1 : std::max(0.0, 1 - with_none / std::max(with_one, 1.0));
 }
 
-std::vector<Labels> LabelFolds::LabelsWithout(int fold) const {
-  std::vector<Labels> rest(labels_.begin(), labels_.end());
-  for (const int exercise : folds_[fold]) rest[exercise].given.clear();
+}  // namespace
+
+std::vector<LabelFold> MakeLabelFolds(std::span<const Labels> labels, int leaf_count, int fold_count, uint64_t seed) {
+  const std::vector<int> counts = CountLabels(labels, leaf_count);
+  const double sought = ChanceOfBeingSought(counts);
+  LabelFold all;
+  for (int exercise = 0; exercise < std::ssize(labels); ++exercise) {
+    double weight = labels[exercise].given.empty() ? 0 : 1;
+    for (const int leaf : labels[exercise].given) weight *= 1 - sought / counts[leaf];
+    if (weight > 0) all.push_back({exercise, weight});
+  }
+  std::mt19937_64 random(seed);
+  std::ranges::shuffle(all, random);
+  std::ranges::stable_sort(
+      all, {}, [&](const HiddenExercise& each) { return labels[each.exercise].given[0]; });
+
+  std::vector<LabelFold> folds(std::min<size_t>(fold_count, all.size()));
+  for (size_t i = 0; i < all.size(); ++i) folds[i % folds.size()].push_back(all[i]);
+  for (LabelFold& fold : folds) std::ranges::shuffle(fold, random);
+  return folds;
+}
+
+std::vector<Labels> LabelsWithout(std::span<const Labels> labels, const LabelFold& fold) {
+  std::vector<Labels> rest(labels.begin(), labels.end());
+  for (const HiddenExercise& hidden : fold) rest[hidden.exercise].given.clear();
   return rest;
+}
+
+std::vector<int> CountLabels(std::span<const Labels> labels, int leaf_count) {
+  std::vector<int> counts(leaf_count);
+  for (const Labels& own : labels) {
+    for (const int leaf : own.given) ++counts[leaf];
+  }
+  return counts;
 }
 
 }  // namespace cogd

@@ -8,27 +8,25 @@
 
 namespace cogd {
 
-// Splits the given labels for cross-validation, spreading each concept's over the folds.
-class LabelFolds {
- public:
-  static constexpr int kCount = 5;
-
-  // `labels` is by exercise, and must outlive this.
-  LabelFolds(std::span<const Labels> labels, int leaf_count, uint64_t seed);
-
-  std::span<const Labels> labels() const { return labels_; }
-  // How many exercises are labelled with each leaf.
-  const std::vector<int>& label_counts() const { return label_counts_; }
-  int leaf_count() const { return static_cast<int>(label_counts_.size()); }
-
-  // An exercise is in no fold if hiding it would leave one of its concepts without a label.
-  const std::vector<int>& Exercises(int fold) const { return folds_[fold]; }
-  std::vector<Labels> LabelsWithout(int fold) const;
-
- private:
-  std::span<const Labels> labels_;
-  std::vector<int> label_counts_;
-  std::vector<std::vector<int>> folds_;
+// A labelled exercise that stands in for the unlabelled ones.
+struct HiddenExercise {
+  int exercise;
+  // How far it is typical of them, up to 1. People give each concept a label on purpose, so a rare
+  // concept has a larger share of the labels than of the unlabelled exercises.
+  double weight;
 };
+
+using LabelFold = std::vector<HiddenExercise>;
+
+// Splits the given labels for cross-validation, spreading each concept's over the folds. Each fold
+// is in random order, and none is empty. A concept's only label is hidden only if the course has
+// concepts without any.
+std::vector<LabelFold> MakeLabelFolds(std::span<const Labels> labels, int leaf_count, int fold_count,
+ uint64_t seed);
+
+std::vector<Labels> LabelsWithout(std::span<const Labels> labels, const LabelFold& fold);
+
+// How many exercises are labelled with each leaf.
+std::vector<int> CountLabels(std::span<const Labels> labels, int leaf_count);
 
 }  // namespace cogd

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <span>
+
+#include <Eigen/Core>
+
+#include "model/likelihood/gaussian.h"
+
+namespace cogd {
+
+// The priors of Confidence's slope and bias. Lower means claim less while there are few labels to
+// judge by, and smaller variances need more labels to move.
+struct ConfidenceOptions {
+  Gaussian slope = {0.9, 0.04};
+  Gaussian bias = {-0.2, 0.5};
+};
+
+// A guess at a hidden label.
+struct CheckedGuess {
+  double probability;  // What the sources gave their likeliest concept.
+  bool is_right;
+  double weight;
+};
+
+// Turns the probability p that the sources give their likeliest concept into the chance q that it
+// is right. With both measured from 0 at a blind guess to 1 at certainty:
+//
+//  logit q = slope · logit p + bias
+//
+// It averages over all slopes and biases that the checked guesses allow, so few guesses never lead
+// to a high claim.
+class Confidence {
+ public:
+  Confidence(std::span<const CheckedGuess> guesses, int leaf_count,
+             const ConfidenceOptions& options);
+
+  // Gives the likeliest leaf its chance. The leaves keep their order, and still sum to 1.
+  void Apply(Eigen::VectorXd& probabilities) const;
+
+ private:
+  double blind_chance_;
+  Eigen::ArrayXd curve_;  // logit q at each whole number of logit p.
+};
+
+}  // namespace cogd

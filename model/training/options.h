@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string_view>
+
+#include "model/networks/corrector/train_corrector.h"
+#include "model/networks/tensor/device.h"
+#include "model/recipe/recipe.h"
+#include "model/training/calibration/calibration.h"
+#include "model/training/calibration/styles.h"
+#include "model/training/dynamics/options.h"
+#include "model/training/label_sources/answer_evidence.h"
+#include "model/training/label_sources/content_sources.h"
+#include "model/training/label_sources/exercise_graphs.h"
+#include "model/training/label_sources/weighing.h"
+#include "model/training/unanswered.h"
+
+namespace cogd {
+
+// The weight of each source of labels while there are too few given labels to fit it. A higher
+// weight trusts that source more on a course with hardly any labels.
+struct DefaultSourceWeights {
+  double frequency = 0.2;
+  double dcd = 0.1;
+  double graph = 0.6;
+  double answers = 0.7;
+};
+
+struct InferenceOptions {
+  // Each fold of hidden labels costs one more run of the sources. With fewer folds, each hides more
+  // of the labels, and so makes the sources look worse than they are.
+  int fold_count = 5;
+  // The most hidden labels that the sources are judged by. More narrow the interval of the hit
+  // rate, and each fold that they come from costs the first iterations of calibration again.
+  size_t max_checks = 600;
+  // The answer evidence is computed this many times, each after some iterations of calibration.
+  // Later rounds build on the guesses of earlier ones, which helps on a fixed test.
+  int evidence_rounds = 3;
+  int iterations_per_round = 2;
+  // Added to DCD's relevance before its logarithm. A higher floor limits how firmly DCD can rule a
+  // concept out.
+  float dcd_floor = 0.02;
+  // DCD takes about 200 bytes for each answered exercise and leaf, so a course with more such pairs
+  // goes without it.
+  int64_t max_dcd_pairs = 15'000'000;
+
+  DefaultSourceWeights source_weights;
+  ContentOptions content;
+  EvidenceOptions evidence;
+  WeighingOptions weighing;
+};
+
+struct TrainingOptions {
+  Device device = Device::kAuto;
+  uint64_t seed = 0;
+  Recipe recipe;
+
+  // Iterations of calibration, with those during which labels are inferred. Time grows in
+  // proportion, and too few leave Σ unsettled.
+  int iterations = 25;
+
+  InferenceOptions inference;
+  GraphOptions graphs;
+  CalibrationOptions calibration;
+  StyleOptions styles;
+  DynamicsOptions dynamics;
+  CorrectorOptions corrector;
+  UnansweredOptions unanswered;
+};
+
+// Gets the name of the present stage and the share of the whole training that is done.
+using ProgressReport = std::function<void(std::string_view stage, double done)>;
+
+}  // namespace cogd
