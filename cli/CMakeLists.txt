@@ -25,7 +25,7 @@ cogd_library(cogd_client client
   USES cogd_files cogd_rpc)
 
 cogd_library(cogd_commands commands
-  SOURCES contest.cc courses.cc database.cc evaluate.cc evaluate_adaptive.cc evaluate_forward.cc
+  SOURCES check.cc contest.cc courses.cc database.cc evaluate.cc evaluate_adaptive.cc evaluate_forward.cc
           fit.cc history.cc import.cc labels.cc next.cc offline_training.cc open_database.cc
           queries.cc report.cc responses.cc serve.cc simulate.cc tokens.cc training.cc
   USES cogd_client cogd_report cogd_worker)

@@ -19,7 +19,7 @@ cogd_library(cogd_likelihood likelihood
   USES cogd_course)
 
 cogd_library(cogd_parameters parameters
-  SOURCES dynamics.cc model.cc relabel.cc relevance.cc
+  SOURCES dynamics.cc expected_score.cc model.cc relabel.cc relevance.cc
   USES cogd_likelihood)
 
 cogd_library(cogd_student student
@@ -34,6 +34,10 @@ cogd_library(cogd_selection selection
 
 cogd_library(cogd_labelling labelling
   SOURCES review.cc suggestions.cc
+  USES cogd_parameters)
+
+cogd_library(cogd_checks checks
+  SOURCES exercise_flags.cc
   USES cogd_parameters)
 
 cogd_library(cogd_recipe recipe
@@ -81,7 +85,7 @@ cogd_library(cogd_dynamics training/dynamics
   USES cogd_calibration cogd_networks)
 
 cogd_library(cogd_training training
-  SOURCES comparison.cc label_inference.cc pipeline.cc unanswered.cc
+  SOURCES authors.cc comparison.cc exercise_faults.cc label_inference.cc pipeline.cc unanswered.cc
   USES cogd_dynamics)
 
 foreach(library evaluation label_sources calibration dynamics training)

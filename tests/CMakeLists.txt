@@ -63,13 +63,14 @@ cogd_test(training_test
     model/comparison_test.cc
     model/dcd_test.cc
     model/dynamics_test.cc
+    model/exercise_checks_test.cc
     model/gate_test.cc
     model/label_inference_test.cc
     model/pipeline_test.cc
     model/random_model.cc
     model/tensor_test.cc
     model/tracing_test.cc
-  LIBRARIES cogd_format cogd_gate cogd_training torch)
+  LIBRARIES cogd_checks cogd_format cogd_gate cogd_training torch)
 
 # Without libFuzzer's main, it is only kept compiling.
 add_library(model_bytes_fuzz_target OBJECT fuzz/model_bytes.cc)
@@ -125,6 +126,7 @@ cogd_test(end_to_end_test
     end_to_end/access_test.cc
     end_to_end/accuracy_test.cc
     end_to_end/adaptive_test.cc
+    end_to_end/check_test.cc
     end_to_end/commands_test.cc
     end_to_end/evaluate_test.cc
     end_to_end/forward_test.cc

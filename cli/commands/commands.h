@@ -48,6 +48,7 @@ absl::Status PrintMastered(const ClientOptions& options, const std::string& stud
 absl::Status PrintSuggestions(const ClientOptions& options, int count,
                               const std::vector<std::string>& excluded_ids);
 absl::Status PrintSuspects(const ClientOptions& options);
+absl::Status PrintExerciseChecks(const ClientOptions& options, bool flagged_only);
 absl::Status PrintCoverage(const ClientOptions& options);
 absl::Status ExportLabels(const ClientOptions& options);
 

@@ -9,6 +9,24 @@
 namespace cogd {
 namespace {
 
+// `check` is a word and no subcommand, because `exercises` also works alone.
+void AddExercisesCommand(CommandLine& line) {
+  auto& action = line.Keep<std::string>();
+  auto& shows_records = line.Keep<bool>();
+  auto& flagged_only = line.Keep<bool>();
+  CLI::App& exercises =
+      line.AddForCourse("exercises", "Show what exercises test, or check them for faults", [&] {
+        if (!action.empty()) return PrintExerciseChecks(line.client(), flagged_only);
+        return (shows_records ? PrintExerciseRecords : PrintExercises)(line.client());
+      });
+  CLI::Option* check = exercises.add_option("check", action, "Show statistics and signs of faults")
+                           ->check(CLI::IsMember({"check"}))
+                           ->configurable(false);
+  exercises.add_flag("--flagged", flagged_only, "Leave out exercises without such a sign")
+      ->needs(check)->configurable(false);
+  exercises.add_flag("--records", shows_records, "Show their records instead")->excludes(check);
+}
+
 void AddCourseWork(CommandLine& line) {
   auto& files = line.Keep<CourseFiles>();
   auto& wait = line.Keep<bool>();
@@ -29,11 +47,7 @@ void AddCourseWork(CommandLine& line) {
   });
   AddRepeated(proficiency, "--student", student_ids, "ID", "Only this student");
   AddAsOf(proficiency, at, "As of this time, not of each student's last answer");
-  auto& shows_records = line.Keep<bool>();
-  line.AddForCourse(
-          "exercises", "Show what exercises test",
-          [&] { return (shows_records ? PrintExerciseRecords : PrintExercises)(line.client()); })
-      .add_flag("--records", shows_records, "Show their records instead");
+  AddExercisesCommand(line);
   CLI::App& predict = line.AddForCourse("predict", "Predict scores", [&] {
     return PrintPredictions(line.client(), pairs_path, files.aliases, files.date_order);
   });

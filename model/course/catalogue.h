@@ -17,6 +17,7 @@ struct ExerciseRecord {
   std::optional<double> expected_score;  // The author's guess at the share of right answers.
   std::vector<float> embedding;
 
+  double GuessChance() const { return choices > 0 ? 1.0 / choices : 0; }
   bool operator==(const ExerciseRecord&) const = default;
 };
 

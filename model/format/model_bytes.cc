@@ -46,6 +46,29 @@ Exercise GetExercise(ByteReader& in, int leaf_count) {
           .response_count = in.Get<int64_t>()};
 }
 
+// The fields of an exercise that version 2 adds.
+void PutExtension(ByteWriter& out, const Exercise& exercise) {
+  const ExerciseStatistics& statistics = exercise.statistics;
+  out.Put<uint8_t>(exercise.has_content ? 1 : 0);
+  out.Put(exercise.curve.guess);
+  for (const float value : {statistics.mean_score, statistics.slope, statistics.slope_error,
+                            statistics.drift, statistics.drift_error}) {
+    out.Put(value);
+  }
+  out.Put(statistics.drift_micros);
+  out.Put(statistics.duplicate_of);
+  out.Put(statistics.similarity);
+}
+
+void GetExtension(ByteReader& in, int exercise_count, Exercise& exercise) {
+  exercise.has_content = in.Get<uint8_t>() != 0;
+  exercise.curve.guess = in.Get<double>();
+  exercise.statistics = {in.Get<float>(), in.Get<float>(), in.Get<float>(), in.Get<float>(), in.Get<float>(),
+                         in.Get<int64_t>(), in.Get<int32_t>(), in.Get<float>()};
+  in.Require(exercise.curve.guess >= 0 && exercise.curve.guess < 1, "a guess is out of range");
+  in.Require(exercise.statistics.duplicate_of < exercise_count, "a duplicate is no exercise");
+}
+
 }  // namespace
 
 std::string EncodeModel(const Model& model) {
@@ -72,7 +95,7 @@ std::string EncodeModel(const Model& model) {
     for (const Exercise& exercise : model.exercises) out.Put(exercise.curve.carry_over);
   }
   out.Put(model.record.checked_labels);
-  for (const Exercise& exercise : model.exercises) out.Put<uint8_t>(exercise.has_content ? 1 : 0);
+  for (const Exercise& exercise : model.exercises) PutExtension(out, exercise);
   return std::move(out).Finish();
 }
 
@@ -103,7 +126,7 @@ Model DecodeModel(std::string_view bytes) {
     model.record.checked_labels = in.Get<double>();
     in.Require(std::isfinite(model.record.checked_labels) && model.record.checked_labels >= 0,
                "the count of checked labels is out of range");
-    for (Exercise& exercise : model.exercises) exercise.has_content = in.Get<uint8_t>() != 0;
+    for (Exercise& exercise : model.exercises) GetExtension(in, model.exercise_ids.size(), exercise);
   }
   in.RequireEnd();
   const int linked = model.neighbours.row_count();

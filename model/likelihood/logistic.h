@@ -78,19 +78,6 @@ Eigen::ArrayXf Kappa(const Eigen::ArrayBase<Array>& variances) {
 // κ E[z].
 inline double ModeratedLogit(Gaussian logit) { return Kappa(logit.variance) * logit.mean; }
 
-// What a score says about a Gaussian logit z: the slope and the information of its likelihood
-// σ(κ E[z]), by E[z]. Anything that has the covariance c with z gains c times the slope in its
-// mean, and loses c² times the information of its variance.
-struct Innovation {
-  double slope;
-  double information;
-};
-inline Innovation InnovationOf(Gaussian logit, double score) {
-  const double kappa = Kappa(logit.variance);
-  const Likelihood<double> likelihood = LikelihoodAt(kappa * logit.mean);
-  return {kappa * likelihood.Slope(score), kappa * kappa * likelihood.information};
-}
-
 // The means of the chance and of the information over a Gaussian logit of any variance.
 Likelihood<double> Integrate(Gaussian logit);
 

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "model/likelihood/guessing.h"
 #include "model/likelihood/logistic.h"
 
 namespace cogd {
@@ -33,7 +34,7 @@ inline Relevance EvenRelevance(std::span<const int> leaves) {
 inline constexpr int kStyleCount = 4;
 using Style = std::array<double, kStyleCount>;
 
-// How the score on an exercise follows from θ:  logit = a (r · θ) - b.
+// How the chance of knowing an exercise follows from θ:  logit = a (r · θ) - b.
 struct ResponseCurve {
   Relevance relevance;
   double discrimination = 1;
@@ -43,6 +44,7 @@ struct ResponseCurve {
   // How much of the last answer's surprise carries over to this one, as between the steps of one
   // problem. Only a Predictor for ability that changes uses it.
   double carry_over = 0;
+  double guess = 0;  // The chance of a right answer without knowing it.
 
   // `ability` is r · θ.
   Gaussian Logit(Gaussian ability) const {
@@ -50,7 +52,12 @@ struct ResponseCurve {
             discrimination * discrimination * ability.variance + difficulty_variance};
   }
 
-  double ExpectedScore(Gaussian ability) const { return Integrate(Logit(ability)).chance; }
+  double ExpectedScore(Gaussian ability) const {
+    return WithGuessing(Integrate(Logit(ability)), guess).chance;
+  }
+
+  // Nearly the logit of the expected score, and quicker to compute. `logit` is that of knowing.
+  double ScoreLogit(Gaussian logit) const { return LogitWithGuessing(ModeratedLogit(logit), guess); }
 
   bool operator==(const ResponseCurve&) const = default;
 };

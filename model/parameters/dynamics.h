@@ -36,10 +36,11 @@ struct Rates {
   double form_decay_per_pause = 0.05;
 
   // The lasting part of a concept. Its variance grows by the first two. Its mean rises with
-  // log(1 + attempts), and falls with the pause since the last attempt.
+  // log(1 + pace × attempts), and falls with the pause since the last attempt.
   double lasting_per_answer = 0.01;
   double lasting_per_pause = 0.01;
   double learning = 0;
+  double learning_pace = 1;
   double forgetting = 0.02;
 
   // The fresh part of a concept returns to zero. Each attempt adds the renewal to its variance, and
@@ -96,7 +97,8 @@ inline constexpr auto kRateFields = [] {
       {&Rates::lasting_per_answer, kChange},
       {&Rates::lasting_per_pause, kPause},
       {&Rates::learning, kChange, true},
-      {&Rates::forgetting, kPause},
+      {&Rates::learning_pace, kChange},
+{&Rates::forgetting, kPause},
       {&Rates::fresh_variance, kChange},
       {&Rates::fresh_decay_per_answer, kChange},
       {&Rates::fresh_decay_per_pause, kPause},

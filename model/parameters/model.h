@@ -12,6 +12,7 @@
 #include "model/course/labels.h"
 #include "model/course/sparse_rows.h"
 #include "model/likelihood/response_curve.h"
+#include "model/parameters/exercise_statistics.h"
 #include "model/parameters/training_record.h"
 
 namespace cogd {
@@ -24,6 +25,7 @@ struct Exercise {
   std::vector<ConceptWeight> inferred;
   int64_t response_count = 0;  // How many answers it was fitted to; 0 if it had none then.
   bool has_content = false;    // Whether training had its text or its embedding.
+  ExerciseStatistics statistics;
   // Relabel sets these two, and they are not stored.
   bool is_placed = false;  // Training had no answer to it, and estimated it from its record.
   bool is_retired = false;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "model/parameters/dynamics.h"
+#include "model/parameters/expected_score.h"
 #include "model/parameters/relevance.h"
 
 namespace cogd {
@@ -87,23 +88,6 @@ Eigen::VectorXd CarryOverProbabilities(const Exercise& exercise, const ConceptTr
   return (probabilities.array() == 0).select(left_over, probabilities);
 }
 
-// Moves the difficulty until the population's mean score is `share`.
-void MatchExpectedScore(double share, const Eigen::MatrixXd& covariance, ResponseCurve& curve) {
-  constexpr double kMinShare = 0.02;  // A share of 0 or 1 would need an infinite difficulty.
-  constexpr int kSteps = 4;
-  Gaussian ability{0, 0};
-  for (const ConceptWeight& row : curve.relevance) {
-    for (const ConceptWeight& column : curve.relevance) {
-      ability.variance += row.weight * column.weight * covariance(row.dimension, column.dimension);
-    }
-  }
-  const double wanted = Logit(std::clamp(share, kMinShare, 1 - kMinShare));
-  const double kappa = Kappa(curve.Logit(ability).variance);
-  for (int step = 0; step < kSteps; ++step) {
-    curve.difficulty += (Logit(curve.ExpectedScore(ability)) - wanted) / kappa;
-  }
-}
-
 }  // namespace
 
 Model Relabel(const Model& trained, const ConceptTree& tree, const LabelsByExercise& labels,
@@ -140,8 +124,9 @@ Model Relabel(const Model& trained, const ConceptTree& tree, const LabelsByExerc
     if (const auto found = catalogue.exercises.find(id); found != catalogue.exercises.end()) {
       const ExerciseRecord& record = found->second;
       exercise.is_retired = record.is_retired;
+      if (is_newer) exercise.curve.guess = record.GuessChance();
       if (is_newer && record.expected_score) {
-        MatchExpectedScore(*record.expected_score, model.covariance, exercise.curve);
+        exercise.curve.difficulty = DifficultyForScore(model, exercise.curve, *record.expected_score);
       }
     }
     model.exercises.push_back(std::move(exercise));

@@ -18,6 +18,7 @@ class CurveTable {
     float discrimination;
     float difficulty;
     float difficulty_variance;
+    float guess;
   };
   using Loadings = std::array<float, kStyleCount>;
 
@@ -42,7 +43,7 @@ class CurveTable {
   void Add(const ResponseCurve& curve) {
     const auto narrow = [](double value) { return static_cast<float>(value); };
     curves_.push_back({narrow(curve.discrimination), narrow(curve.difficulty),
-                       narrow(curve.difficulty_variance)});
+                       narrow(curve.difficulty_variance), narrow(curve.guess)});
     std::ranges::transform(curve.style, styles_.emplace_back().begin(), narrow);
     std::vector<Entry> row;
     row.reserve(curve.relevance.size());

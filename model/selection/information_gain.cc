@@ -49,6 +49,7 @@ float InformationGain::Overlap(int row, int column) {
 InformationGain::Forecast InformationGain::ForecastFor(std::span<const int> exercises) {
   Eigen::ArrayXf logits(exercises.size());
   Eigen::ArrayXf variances(exercises.size());
+  Eigen::ArrayXf guesses(exercises.size());
   Eigen::ArrayXf reaches(exercises.size());  // a² |links r|²
   const CurveTable& curves = bank_->curves();
   for (int i = 0; i < logits.size(); ++i) {
@@ -63,14 +64,15 @@ InformationGain::Forecast InformationGain::ForecastFor(std::span<const int> exer
         reach += weight * other_weight * Overlap(other, dimension);
       }
     }
-    const auto [a, b, b_variance] = curves.CurveOf(exercises[i]);
+    const auto [a, b, b_variance, guess] = curves.CurveOf(exercises[i]);
+    guesses(i) = guess;
     logits(i) = a * mean - b;
     variances(i) = a * a * variance + b_variance;
     reaches(i) = a * a * reach;
   }
   Forecast forecast{.kappa = Kappa(variances.max(0))};
   forecast.gain =
-      forecast.kappa.square() * LikelihoodAt(forecast.kappa * logits).information * reaches.max(0);
+      forecast.kappa.square() * WithGuessing(LikelihoodAt(forecast.kappa * logits), guesses).information * reaches.max(0);
   return forecast;
 }
 
@@ -85,7 +87,7 @@ void InformationGain::Expect(int exercise) {
   const double kappa = Kappa(slope.dot(link) + curve.difficulty_variance);
   const double logit = slope.dot(mean_.head(slope.size())) - curve.difficulty;
   const auto information =
-      static_cast<float>(kappa * kappa * LikelihoodAt(kappa * logit).information);
+      static_cast<float>(kappa * kappa * WithGuessing(LikelihoodAt(kappa * logit), curve.guess).information);
   covariance_.noalias() -= information * link * link.transpose();
   links_.noalias() -= information * target_link * link.transpose();
   overlaps_.setConstant(kUnknown);

@@ -38,6 +38,7 @@ Eigen::ArrayXf Practice::Merits(std::span<const int> exercises, const Eigen::Arr
   const CurveTable& curves = bank_->curves();
   Eigen::ArrayXf logits(exercises.size());
   Eigen::ArrayXf weaknesses(exercises.size());
+  Eigen::ArrayXf guesses(exercises.size());
   for (int i = 0; i < logits.size(); ++i) {
     float ability = 0;
     float weakness = 0;
@@ -49,8 +50,9 @@ Eigen::ArrayXf Practice::Merits(std::span<const int> exercises, const Eigen::Arr
     logits(i) = curve.discrimination * ability - curve.difficulty +
                 styles.dot(StyleVector::Map(curves.StyleOf(exercises[i]).data()));
     weaknesses(i) = weakness;
+    guesses(i) = curve.guess;
   }
-  Eigen::ArrayXf chances = LikelihoodAt(kappa * logits).chance;
+  Eigen::ArrayXf chances = WithGuessing(LikelihoodAt(kappa * logits), guesses).chance;
   for (const auto& [exercise, chance] : set_chances_) {
     const auto found = std::ranges::lower_bound(exercises, exercise);
     if (found != exercises.end() && *found == exercise) chances(found - exercises.begin()) = chance;

@@ -34,7 +34,7 @@ Corrector::Inputs CorrectorInputs(const Forecast& forecast) {
   const ResponseCurve& curve = *forecast.curve;
   const ResponseCurve& last = *forecast.last_curve;
   Eigen::Matrix<double, Corrector::kInputCount, 1> inputs;
-  inputs << ModeratedLogit(forecast.logit), Kappa(forecast.logit.variance), curve.discrimination,
+  inputs << forecast.ScoreLogit(), Kappa(forecast.logit.variance), curve.discrimination,
       curve.difficulty, std::sqrt(curve.difficulty_variance), std::sqrt(forecast.shared_variance),
       forecast.drift, forecast.form, forecast.lasting, forecast.fresh, forecast.memory.mean,
       forecast.memory.variance, forecast.style,
@@ -48,7 +48,7 @@ Corrector::Inputs CorrectorInputs(const Forecast& forecast) {
 }
 
 double CorrectedScore(const Corrector& corrector, const Forecast& forecast) {
-  double logit = ModeratedLogit(forecast.logit);
+  double logit = forecast.ScoreLogit();
   if (corrector.networks.empty()) return Sigmoid(logit);
   const Corrector::Inputs inputs =
       CorrectorInputs(forecast).cwiseMax(corrector.lowest).cwiseMin(corrector.highest);

@@ -82,7 +82,7 @@ Forecast Filter::Look(const Observation& upcoming, Outlook& outlook) const {
     const auto& [dimension, weight] = part;
     ConceptState& state = outlook.concepts.emplace_back();
     const Gap gap = MoveConcept(dimension, now, state);
-    const double practice = std::log(1 + state.attempts);
+    const double practice = state.Practice(rates);
     const Eigen::Vector2d means = state.offset + state.slopes.transpose() * traits_;
     ability.mean +=
         weight * (means.sum() + Trend(rates, dynamics_->concepts[dimension], practice, gap));
@@ -144,7 +144,7 @@ void Filter::UpdateConcepts(const Forecast& forecast, double score, Innovation n
 Forecast Filter::Add(const Observation& observation) {
   const Forecast forecast = Look(observation, outlook_);
   const double discrimination = observation.curve->discrimination;
-  const Innovation news = InnovationOf(forecast.logit, observation.score);
+  const Innovation news = InnovationOf(forecast.logit, observation.score, observation.curve->guess);
 
   UpdateConcepts(forecast, observation.score, news);
   traits_ += news.slope * outlook_.link;
@@ -181,7 +181,7 @@ Filter::Conditional Filter::AbilityGivenTraits(int dimension, double seconds) co
   ConceptState state;
   const Gap gap = MoveConcept(dimension, {last_.answers + 1, seconds}, state);
   const double trend =
-      Trend(dynamics_->rates, dynamics_->concepts[dimension], std::log(1 + state.attempts), gap);
+      Trend(dynamics_->rates, dynamics_->concepts[dimension], state.Practice(dynamics_->rates), gap);
   return {state.offset.sum() + trend, state.slopes.rowwise().sum(), state.covariance.sum()};
 }
 

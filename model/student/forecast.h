@@ -61,7 +61,7 @@ struct Forecast {
   Gaussian memory;
   double style = 0;     // v · φ, which is added to the logit.
   double carried = 0;   // What the last answer adds to the logit.
-  double practice = 0;  // log(1 + attempts at the concept).
+  double practice = 0;  // The logarithm that the rate of learning multiplies.
 
   Gap concept_gap;
   Gap exercise_gap;
@@ -72,6 +72,8 @@ struct Forecast {
   RecentResults overall;
   RecentResults in_concept;  // The most relevant one.
   RecentResults at_exercise;
+
+  double ScoreLogit() const { return curve->ScoreLogit(logit); }
 };
 
 }  // namespace cogd

@@ -44,7 +44,7 @@ std::vector<double> PredictStill(const Model& model, std::span<const Observation
       ability = {ability.mean + weight * mean(place), ability.variance + weight * link(place)};
     }
     scores.push_back(curve.ExpectedScore(ability));
-    const Innovation news = InnovationOf(curve.Logit(ability), observation.score);
+    const Innovation news = InnovationOf(curve.Logit(ability), observation.score, curve.guess);
     link *= curve.discrimination;
     mean += news.slope * link;
     covariance.noalias() -= news.information * link * link.transpose();

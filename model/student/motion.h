@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include <Eigen/Core>
 
 #include "model/parameters/dynamics.h"
@@ -38,12 +40,13 @@ struct ConceptState {
   RecentResults results;
 
   static ConceptState Start(const Rates& rates, const ConceptDynamics& own);
+  double Practice(const Rates& rates) const { return std::log(1 + rates.learning_pace * attempts); }
   void Wait(const Rates& rates, Gap gap);
   // `share` is 1 for the exercise's most relevant concept, and less for the others.
   void Practise(const Rates& rates, double share, double score);
 };
 
-// What learning and forgetting add to a concept's mean. `practice` is log(1 + attempts).
+// What learning and forgetting add to a concept's mean. 
 double Trend(const Rates& rates, const ConceptDynamics& own, double practice, Gap gap);
 
 // What a student has of one exercise beyond its concepts. It absorbs retries.

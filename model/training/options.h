@@ -8,6 +8,7 @@
 #include "model/networks/corrector/train_corrector.h"
 #include "model/networks/tensor/device.h"
 #include "model/recipe/recipe.h"
+#include "model/training/authors.h"
 #include "model/training/calibration/calibration.h"
 #include "model/training/calibration/styles.h"
 #include "model/training/dynamics/options.h"
@@ -66,6 +67,7 @@ struct TrainingOptions {
   CalibrationOptions calibration;
   StyleOptions styles;
   DynamicsOptions dynamics;
+  AuthorOptions authors;
   CorrectorOptions corrector;
   UnansweredOptions unanswered;
 };

@@ -9,6 +9,7 @@
 #include "model/parameters/relevance.h"
 #include "model/training/calibration/tree_covariance.h"
 #include "model/training/dynamics/fit_dynamics.h"
+#include "model/training/exercise_faults.h"
 #include "model/training/label_inference.h"
 
 namespace cogd {
@@ -98,7 +99,10 @@ Model Train(const DataSet& data, const TrainingOptions& options, const ProgressR
     model = calibration->model();
     AddStylesAndDynamics(model, data, graphs, options, report);
   }
+  MeasureDrift(model, data);
   AddUnansweredExercises(model, content, inferred.concepts, options.unanswered);
+  ApplyAuthorsRecords(model, data.catalogue, options.authors);
+  MarkDuplicates(model, data.catalogue);
   for (int exercise = 0; exercise < content.exercises.size(); ++exercise) {
     model.exercises[exercise].has_content = content.Describes(exercise);
   }

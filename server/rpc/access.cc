@@ -45,6 +45,7 @@ std::optional<storage::Role> RoleFor(const google::protobuf::Descriptor& request
       {"ListExercises", kRead},
       {"SuggestExercisesToLabel", kRead},
       {"ListSuspectLabels", kRead},
+      {"CheckExercises", kRead},
       {"GetCoverage", kRead},
       {"BatchGetProficiency", kRead},
       {"ListProficiency", kRead},

@@ -10,6 +10,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "cogd/v1/exercise.grpc.pb.h"
+#include "server/rpc/check_messages.h"
 #include "server/rpc/evidence.h"
 #include "server/rpc/exercise_messages.h"
 #include "server/rpc/handlers.h"
@@ -203,6 +204,24 @@ absl::Status Handle(Call& call, const v1::ListSuspectLabelsRequest& request,
   return absl::OkStatus();
 }
 
+absl::Status Handle(Call& call, const v1::CheckExercisesRequest& request,
+                    v1::CheckExercisesResponse& reply) {
+  ABSL_ASSIGN_OR_RETURN(const Page page, Page::Of(request));
+  ABSL_ASSIGN_OR_RETURN(const Evidence trained, Gather(call, {}));
+  const std::vector<std::string>& ids = trained.view->exercise_ids;
+  std::vector<v1::ExerciseCheck> checks;
+  for (auto id = std::ranges::upper_bound(ids, page.after().id);
+       id != ids.end() && std::ssize(checks) < page.fetch_limit(); ++id) {
+    v1::ExerciseCheck check = DescribeCheck(*trained.model, *id);
+    if (!request.flagged_only() || !check.flags().empty()) checks.push_back(std::move(check));
+  }
+  reply.set_next_page_token(page.Cut(
+      checks, [](const v1::ExerciseCheck& last) { return Cursor{.id = last.exercise_id()}; }));
+  reply.mutable_checks()->Add(checks.begin(), checks.end());
+  reply.set_model_version(trained.view->model_version);
+  return absl::OkStatus();
+}
+
 absl::Status Handle(Call& call, const v1::GetCoverageRequest& /*request*/,
                     v1::GetCoverageResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
@@ -222,6 +241,7 @@ class ExerciseService final : public v1::ExerciseService::CallbackService {
   COGD_UNARY_METHOD(ListExercises)
   COGD_UNARY_METHOD(SuggestExercisesToLabel)
   COGD_UNARY_METHOD(ListSuspectLabels)
+  COGD_UNARY_METHOD(CheckExercises)
   COGD_UNARY_METHOD(GetCoverage)
 
  private:

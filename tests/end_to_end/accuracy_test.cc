@@ -15,6 +15,7 @@
 
 #include "cli/commands/offline_training.h"
 #include "cli/files/input_files.h"
+#include "model/checks/exercise_flags.h"
 #include "model/labelling/review.h"
 #include "model/labelling/suggestions.h"
 #include "model/student/predictor.h"
@@ -113,6 +114,35 @@ TEST(RealData, DiagnosisFollowsAStudentAndIsNotFooledByRetries) {
     EXPECT_LT(after("0001000100010001", 4).mastery_probability, 0.5);
     EXPECT_LT(after("0000", 1).mastery_probability, 0.05);
   }
+}
+
+TEST(RealData, PlantedWrongKeysAreFlaggedAndSoundExercisesAreNot) {
+  const std::string source = FolderOf("dbe-kt22");
+  if (!std::filesystem::exists(source)) GTEST_SKIP() << "there is no dbe-kt22 in COGD_DATA";
+  KnownCourse course = Must(ReadKnownCourse(
+      {source + "/responses.csv", source + "/labels.csv", source + "/concepts.csv"}));
+  // In every tenth exercise, the key names one of three wrong options.
+  const auto is_planted = [](int exercise) { return exercise % 10 == 0; };
+  std::mt19937 random(1);
+  for (std::vector<NumberedResponse>& responses : course.data.responses) {
+    for (NumberedResponse& response : responses) {
+      if (!is_planted(response.exercise)) continue;
+      response.score = !IsRight(response.Fraction()) && random() % 3 == 0 ? 1 : 0;
+    }
+  }
+  const Model model = Must(TrainModel(course.data, course.labels, {}, [](const auto&) {}));
+  Eigen::Array2d flagged = Eigen::Array2d::Zero();
+  Eigen::Array2d counts = Eigen::Array2d::Zero();
+  for (int exercise = 0; exercise < course.data.exercises.size(); ++exercise) {
+    const int kind = is_planted(exercise) ? 1 : 0;
+    counts(kind) += 1;
+    flagged(kind) += static_cast<double>(
+        std::ranges::count(FlagsOf(model, model.exercises[exercise]), ExerciseFlag::kWrongKey));
+  }
+  std::cout << "flagged " << flagged(1) << " of " << counts(1) << " planted, and " << flagged(0)
+            << " of " << counts(0) << " sound\n";
+  EXPECT_GE(flagged(1) / counts(1), 0.9);
+  EXPECT_LT(flagged(0) / counts(0), 0.02);
 }
 
 TEST(RealData, StudentsLeftOutOfTrainingArePredictedAsWellAsIfTheyWereIn) {

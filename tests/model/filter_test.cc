@@ -79,7 +79,7 @@ TEST_F(Filtering, WithNoChangeItIsTheStillModel) {
       const int leaf = answer.curve->relevance[0].dimension;
       const Eigen::VectorXd link = covariance.col(leaf);
       const Innovation news =
-          InnovationOf(answer.curve->Logit({expected(leaf), link(leaf)}), answer.score);
+          InnovationOf(answer.curve->Logit({expected(leaf), link(leaf)}), answer.score, 0);
       expected += news.slope * link;
       covariance -= news.information * link * link.transpose();
     }

@@ -52,6 +52,33 @@ TEST(Likelihood, SlopeAndInformationAreTheDerivativesOfTheValue) {
   }
 }
 
+TEST(Likelihood, WithGuessingHasTheSlopeAndTheMeanCurvatureOfItsValue) {
+  for (const double guess : {0.0, 0.25, 0.5}) {
+    const auto at = [&](double logit) { return WithGuessing(LikelihoodAt(logit), guess); };
+    const auto chance = [&](double logit) { return guess + (1 - guess) * PlainChance(logit); };
+    for (int logit = -8; logit <= 8; ++logit) {
+      EXPECT_NEAR(at(logit).chance, chance(logit), 1e-12);
+      EXPECT_NEAR(Sigmoid(LogitWithGuessing(logit, guess)), chance(logit), 1e-12);
+      const auto value = [&](double near) { return -LogLoss(0.7, chance(near)); };
+      EXPECT_NEAR(at(logit).Slope(0.7), Derivative(value, logit), 1e-7);
+      const auto mean_slope = [&](double near) { return at(near).Slope(chance(logit)); };
+      EXPECT_NEAR(at(logit).information, -Derivative(mean_slope, logit), 1e-7);
+    }
+  }
+}
+
+TEST(Likelihood, RightAnswerThatMayBeAGuessRaisesProficiencyLess) {
+  for (Model model : {EvenModel(4, 20), LearningModel()}) {
+    const auto after_right = [&] {
+      return Diagnose(model, Observe(model, {{"k0-19", 1}}), kDefaultMasteryThreshold)[0].expected;
+    };
+    const double known = after_right();
+    model.exercises[19].curve.guess = 0.25;
+    EXPECT_LT(after_right(), known - 0.05);
+    EXPECT_GT(model.exercises[19].curve.ExpectedScore({-50, 1}), 0.249);
+  }
+}
+
 TEST(Likelihood, ArraysAgreeWithSingleNumbersFarIntoTheTails) {
   const Eigen::ArrayXf logits = Eigen::ArrayXf::LinSpaced(101, -50, 50);
   const Likelihood<Eigen::ArrayXf> all = LikelihoodAt(logits);

@@ -12,6 +12,7 @@
 #include "model/student/posterior.h"
 #include "model/training/calibration/exercise_priors.h"
 #include "model/training/calibration/prediction_tally.h"
+#include "model/training/calibration/score_moments.h"
 #include "model/training/calibration/tree_covariance.h"
 
 namespace cogd {
@@ -35,6 +36,14 @@ std::vector<double> PlainDifficulties(const DataSet& data) {
   return wrong;
 }
 
+// Tempting wrong options can push the mean score below chance, and the curve must still reach it.
+double GuessAt(const DataSet& data, int exercise, double mean_score) {
+  constexpr double kMaxShareOfMean = 0.75;
+  const auto found = data.catalogue.exercises.find(data.exercises.ids()[exercise]);
+  if (found == data.catalogue.exercises.end()) return 0;
+  return std::min(found->second.GuessChance(), kMaxShareOfMean * mean_score);
+}
+
 // One Newton step on a and b, for their expected log posterior.
 void StepCurve(ResponseCurve& curve, Gaussian difficulty_prior,
                std::span<const int64_t> own_entries, std::span<const Entry> entries,
@@ -47,7 +56,7 @@ void StepCurve(ResponseCurve& curve, Gaussian difficulty_prior,
   Eigen::Matrix2d curvature = prior_precision.asDiagonal();
   for (const int64_t entry : own_entries) {
     const Gaussian ability = abilities[entry];
-    const Likelihood<double> likelihood = Integrate(curve.Logit(ability));
+    const auto likelihood = WithGuessing(Integrate(curve.Logit(ability)), curve.guess);
     const Eigen::Vector2d direction(ability.mean, -1);
     slope += likelihood.Slope(entries[entry].value) * direction;
     curvature += likelihood.information * direction * direction.transpose();
@@ -83,7 +92,8 @@ Calibration::Calibration(const DataSet& data, std::vector<SparseRows> graphs,
     const Labels& labels = data.labels[exercise];
     model_.exercises.push_back({
         .curve = {.relevance = RelevanceOf(labels, {}, data.tree.leaf_count()),
-                  .difficulty = difficulties[exercise]},
+                  .difficulty = difficulties[exercise],
+ .guess = GuessAt(data, exercise, Sigmoid(-difficulties[exercise]))},
         .labels = labels,
         .inferred = {},
         .response_count = std::ssize(entries_by_exercise_[exercise]),
@@ -148,6 +158,7 @@ Eigen::MatrixXd Calibration::UpdateStudents(AnswerEvidence* evidence) {
   const Eigen::MatrixXd& prior = model_.covariance;
   Eigen::MatrixXd excess = Eigen::MatrixXd::Zero(prior.rows(), prior.cols());
   PredictionTally tally;
+  std::vector<ScoreMoments> moments(model_.exercises.size());
   for (int first = 0; first < scores.row_count(); first += kStudentsPerBlock) {
     const int count = std::min(kStudentsPerBlock, scores.row_count() - first);
     std::vector<Posterior> posteriors(count, Posterior(prior, {}));
@@ -163,7 +174,10 @@ Eigen::MatrixXd Calibration::UpdateStudents(AnswerEvidence* evidence) {
     for (const Posterior& posterior : posteriors) {
       for (const Site& site : posterior.sites()) {
         const auto& [exercise, score] = scores.entries[entry];
-        tally.Add(model_.exercises[exercise].curve, score, abilities_[entry++], site);
+        const ResponseCurve& curve = model_.exercises[exercise].curve;
+        const Gaussian ability = LeaveOneOut(abilities_[entry++], site).Ability();
+        tally.Add(score, Sigmoid(curve.ScoreLogit(curve.Logit(ability))));
+        moments[exercise].Add(ability.mean, score);
       }
       excess(posterior.touched(), posterior.touched()) +=
           posterior.mean_shift() * posterior.mean_shift().transpose() - posterior.covariance_drop();
@@ -171,6 +185,9 @@ Eigen::MatrixXd Calibration::UpdateStudents(AnswerEvidence* evidence) {
     if (evidence != nullptr) evidence->Add(scores, first, posteriors);
   }
   tally.AppendTo(model_.record);
+  for (size_t exercise = 0; exercise < moments.size(); ++exercise) {
+    moments[exercise].Summarise(model_.exercises[exercise].statistics);
+  }
   return excess;
 }
 

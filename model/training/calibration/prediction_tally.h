@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "model/likelihood/site.h"
+#include "model/likelihood/logistic.h"
 #include "model/parameters/training_record.h"
 
 namespace cogd {
@@ -11,11 +11,6 @@ namespace cogd {
 // Adds up, over one iteration, how well the answers were predicted.
 class PredictionTally {
  public:
-  // `ability` is the posterior of r · θ, which `site` is the answer's own part of.
-  void Add(const ResponseCurve& curve, double score, Gaussian ability, Site site) {
-    Add(score, Sigmoid(ModeratedLogit(curve.Logit(LeaveOneOut(ability, site).Ability()))));
-  }
-
   void Add(double score, double chance) {
     loss_ += LogLoss(score, chance);
     const auto bin = static_cast<size_t>(chance * static_cast<double>(sums_.size()));

@@ -33,7 +33,7 @@ std::vector<float> LeftOutLogits(const Model& model, std::span<const Observation
   for (size_t i = 0; i < observations.size(); ++i) {
     const ResponseCurve& curve = *observations[i].curve;
     const LeaveOneOut without(posterior.Ability(curve.relevance), posterior.sites()[i]);
-    logits[i] = static_cast<float>(ModeratedLogit(curve.Logit(without.Ability())));
+    logits[i] = static_cast<float>(curve.ScoreLogit(curve.Logit(without.Ability())));
   }
   return logits;
 }

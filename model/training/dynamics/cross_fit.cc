@@ -95,7 +95,9 @@ void CrossFit::StepModel(int left_out) {
     ResponseCurve& curve = model.exercises[exercise].curve;
     if (sum.answers == 0) {
       // Serving treats an exercise that is newer than the model in the same way.
+      const double guess = curve.guess;
       curve = model.typical.Curve(std::move(curve.relevance));
+      curve.guess = guess;
       continue;
     }
     CurveVector step = sum.precision.llt().solve(sum.shift) - ParametersOf(curve);

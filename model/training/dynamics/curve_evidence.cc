@@ -20,7 +20,7 @@ struct Hindsight {
 // `shared_before` is the part of the forecast's mean that came from the traits.
 Hindsight LookBack(const Filter& filter, const Forecast& forecast, double shared_before,
                    double score) {
-  const Innovation news = InnovationOf(forecast.logit, score);
+  const Innovation news = InnovationOf(forecast.logit, score, forecast.curve->guess);
   const double scale = 1 / (1 - news.information * forecast.shared_variance);
   const Site site{scale * news.information,
                   scale * (news.slope + news.information * shared_before)};
@@ -77,10 +77,10 @@ double PracticeEvidence::AddStudent(const Dynamics& dynamics,
     const Forecast& forecast = forecasts[i];
     const ResponseCurve& curve = *forecast.curve;
     const double score = answers[i].score;
-    loss += LogLoss(score, Sigmoid(ModeratedLogit(forecast.logit)));
+    loss += LogLoss(score, Sigmoid(forecast.ScoreLogit()));
 
     const Hindsight hindsight = LookBack(filter, forecast, shared_means[i], score);
-    const Innovation news = InnovationOf(hindsight.logit, score);
+    const Innovation news = InnovationOf(hindsight.logit, score, curve.guess);
     const CurveVector gradient = Gradient(forecast, hindsight);
     // The doubt about b itself must not weaken the evidence about b.
     const CurveVector scaled = gradient / (1 - news.information * curve.difficulty_variance);

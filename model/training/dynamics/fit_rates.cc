@@ -33,7 +33,7 @@ double UnitsFromDefault(const Rates& rates, const RateField& field) {
 Eigen::VectorXd Logits(const Dynamics& dynamics, AnswerSequence answers) {
   Eigen::VectorXd logits(answers.size());
   Filter filter(dynamics, Filter::Styles::kUsed);
-  for (int i = 0; i < logits.size(); ++i) logits(i) = ModeratedLogit(filter.Add(answers[i]).logit);
+  for (int i = 0; i < logits.size(); ++i) logits(i) = filter.Add(answers[i]).ScoreLogit();
   return logits;
 }
 

@@ -95,13 +95,16 @@ void AnswerEvidence::AddAnswer(const Entry& answer, const Posterior& posterior, 
   const Eigen::ArrayXf kappa = Kappa(a * a * variances);
   const Eigen::ArrayXf logits =
       (kappa * (a * means - static_cast<float>(curve.difficulty))).min(30).max(-30);
-  const Likelihood<Eigen::ArrayXf> likelihood = LikelihoodAt(logits);
+  const auto guess = static_cast<float>(curve.guess);
+  const auto likelihood = WithGuessing(LikelihoodAt(logits), guess);
   const Eigen::ArrayXf by_a = kappa * means - logits * (1 - kappa.square()) / a;
   const auto by_b = -kappa;
   const auto errors = likelihood.Slope(answer.value);
   const Eigen::ArrayXf& information = likelihood.information;
 
-  value_.row(exercise).array() += LogLikelihood(answer.value, logits, likelihood.chance);
+  const Eigen::ArrayXf score_logits = logits.unaryExpr(
+      [&](float logit) { return static_cast<float>(LogitWithGuessing(logit, curve.guess)); });
+  value_.row(exercise).array() += LogLikelihood(answer.value, score_logits, likelihood.chance);
   slope_a_.row(exercise).array() += errors * by_a;
   slope_b_.row(exercise).array() += errors * by_b;
   curvature_aa_.row(exercise).array() += information * by_a.square();

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "model/parameters/model.h"
+
+namespace cogd {
+
+enum class ExerciseFlag : uint8_t { kWrongKey, kTooEasy, kTooHard, kNearDuplicate, kDrifted };
+
+// Each of these trades faults that are missed against sound exercises that are flagged.
+struct FlagOptions {
+  // The slopes that sound exercises have, and those of exercises with a wrong key, where the
+  // students who know more score less.
+  Gaussian sound_slope = {0.9, 0.2};
+  Gaussian wrong_key_slope = {-0.7, 0.2};
+  double wrong_key_share = 0.05;  // Of exercises, before their answers are seen.
+
+  // Too easy and too hard, by the mean score.
+  int64_t min_answers = 30;
+  double easy_score = 0.95;
+  double hard_score = 0.15;
+
+  // The time of a drift is chosen among many, so it needs more standard errors than one test would.
+  double min_drift = 0.7;
+  double min_drift_errors = 4;
+};
+
+// In the order of the enum. A retired exercise has none, and is no other's duplicate.
+std::vector<ExerciseFlag> FlagsOf(const Model& model, const Exercise& exercise,
+                                  const FlagOptions& options = {});
+
+}  // namespace cogd
