@@ -61,6 +61,7 @@ cogd_test(training_test
   SOURCES
     model/calibration_test.cc
     model/comparison_test.cc
+    model/content_test.cc
     model/dcd_test.cc
     model/dynamics_test.cc
     model/exercise_checks_test.cc
@@ -139,6 +140,7 @@ cogd_test(end_to_end_test
     end_to_end/records_test.cc
     end_to_end/service_test.cc
     end_to_end/stored_data_test.cc
+    end_to_end/text_accuracy_test.cc
   LIBRARIES test_support cogd_commands nlohmann_json::nlohmann_json)
 
 target_compile_definitions(end_to_end_test

@@ -151,14 +151,19 @@ absl::Status PrintSuspects(const ClientOptions& options) {
 absl::Status PrintCoverage(const ClientOptions& options) {
   ABSL_ASSIGN_OR_RETURN(const auto reply,
                         Client(options.server).Get(&Exercises::GetCoverage, options.course_id));
-  TableWriter table(std::cout, options.format,
-                    {"concept_id", "labelled_exercises", "inferred_exercises", "unsure_exercises",
-                     "answers", "anchored", "estimated_hit_rate", "estimated_hit_rate_lower", "estimated_hit_rate_upper"});
+  TableWriter table(
+      std::cout, options.format,
+      {"concept_id", "labelled_exercises", "inferred_exercises", "unsure_exercises", "answers",
+       "anchored", "estimated_hit_rate", "estimated_hit_rate_lower", "estimated_hit_rate_upper"});
   for (const v1::Coverage& leaf : reply.concepts()) {
-    const auto if_estimated = [&](double rate) { return leaf.has_estimated_hit_rate() ? rate : kNoValue; };
+    const auto if_estimated = [&](double rate) {
+      return leaf.has_estimated_hit_rate() ? rate : kNoValue;
+    };
     table.Add({leaf.concept_id(), leaf.labelled_exercise_count(), leaf.inferred_exercise_count(),
                leaf.unsure_exercise_count(), leaf.answer_count(), YesOrNo(leaf.anchored()),
-               if_estimated(leaf.estimated_hit_rate()), if_estimated(leaf.estimated_hit_rate_lower()), if_estimated(leaf.estimated_hit_rate_upper())});
+               if_estimated(leaf.estimated_hit_rate()),
+               if_estimated(leaf.estimated_hit_rate_lower()),
+               if_estimated(leaf.estimated_hit_rate_upper())});
   }
   return table.Finish();
 }

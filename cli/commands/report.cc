@@ -49,7 +49,9 @@ Coverage FromProto(const v1::Coverage& message) {
           message.unsure_exercise_count(),
           message.answer_count(),
           message.anchored(),
-          message.estimated_hit_rate(), message.estimated_hit_rate_lower(), message.estimated_hit_rate_upper()};
+          message.estimated_hit_rate(),
+          message.estimated_hit_rate_lower(),
+          message.estimated_hit_rate_upper()};
 }
 
 absl::Status FetchHistory(const Client& client, const std::string& course_id,

@@ -38,8 +38,8 @@ void Count(const Exercise& exercise, Coverage& coverage) {
   }
 }
 
-// The interval is Wilson's. It allows for chance both in the checked labels, of which these inferred
-// exercises have their share, and in the inferred exercises themselves.
+// The interval is Wilson's. It allows for chance both in the checked labels, of which these
+// inferred exercises have their share, and in the inferred exercises themselves.
 void Finish(Coverage& coverage, double checks_per_inferred) {
   if (coverage.inferred == 0) return;
   const auto inferred = static_cast<double>(coverage.inferred);

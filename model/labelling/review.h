@@ -29,7 +29,8 @@ struct Coverage {
   int64_t inferred = 0;  // Unlabelled exercises whose likeliest concept is this leaf.
   int64_t unsure = 0;    // Those of the inferred exercises that are unsure.
   int64_t answers = 0;   // Answers to the labelled and the inferred exercises.
-  // Whether a labelled exercise was trained on. Without text, nothing else ties a concept to answers.
+  // Whether a labelled exercise was trained on. Without text, nothing else ties a concept to
+  // answers.
   bool is_anchored = false;
   double hit_rate = 0;  // The expected share of the inferred that are right; 0 if there are none.
   // The 90% interval of that share. It is wide if few labels were there to check the inference.

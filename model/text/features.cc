@@ -37,7 +37,8 @@ void AddTokenRuns(std::span<const Token> tokens, std::vector<int32_t>& buckets) 
   for (size_t i = 0; i < std::min(kMaxTokens, tokens.size()); ++i) {
     const std::u32string_view letters = tokens[i].letters;
     run = HashLetters(tokens[i].kind == Token::Kind::kNumber ? U"0" : letters, run);
-    buckets.push_back(kHalf + static_cast<int32_t>((i == 0 ? HashLetters(letters, 0) : run) % kHalf));
+    buckets.push_back(kHalf +
+                      static_cast<int32_t>((i == 0 ? HashLetters(letters, 0) : run) % kHalf));
   }
 }
 
@@ -99,7 +100,9 @@ Features TextFeatures(std::span<const std::string_view> texts) {
 
 Features EmbeddingFeatures(std::span<const std::span<const float>> embeddings) {
   const auto direction = [](std::span<const float> embedding) -> Eigen::VectorXd {
-    return Eigen::VectorXf::Map(embedding.data(), std::ssize(embedding)).cast<double>().normalized();
+    return Eigen::VectorXf::Map(embedding.data(), std::ssize(embedding))
+        .cast<double>()
+        .normalized();
   };
   Features features;
   for (const std::span<const float> embedding : embeddings) {

@@ -40,8 +40,8 @@ std::string_view LeadingTag(std::string_view text) {
   const size_t after_name = text.find_first_not_of(kNameLetters, name);
   if (after_name == name || (text[name] >= '0' && text[name] <= '9')) return {};
   const std::string_view rest = text.substr(after_name, end - after_name);
-  const bool is_tag =
-      rest.find_first_not_of(" /") == kNone || rest.find("=\"") != kNone || rest.find("='") != kNone;
+  const bool is_tag = rest.find_first_not_of(" /") == kNone || rest.find("=\"") != kNone ||
+                      rest.find("='") != kNone;
   return is_tag ? text.substr(0, end + 1) : std::string_view();
 }
 
@@ -56,9 +56,17 @@ std::string_view AltText(std::string_view tag) {
 // Removes an entity from the start of `text` and returns its character, or else returns 0.
 char32_t TakeEntity(std::string_view& text) {
   constexpr size_t kMaxLength = 10;
-  constexpr auto kNamed = std::to_array<std::pair<std::string_view, char32_t>>(
-      {{"lt", '<'}, {"gt", '>'}, {"amp", '&'}, {"quot", '"'}, {"apos", '\''}, {"nbsp", ' '},
-       {"minus", '-'}, {"times", 0xD7}, {"divide", 0xF7}, {"le", 0x2264}, {"ge", 0x2265}});
+  constexpr auto kNamed = std::to_array<std::pair<std::string_view, char32_t>>({{"lt", '<'},
+                                                                                {"gt", '>'},
+                                                                                {"amp", '&'},
+                                                                                {"quot", '"'},
+                                                                                {"apos", '\''},
+                                                                                {"nbsp", ' '},
+                                                                                {"minus", '-'},
+                                                                                {"times", 0xD7},
+                                                                                {"divide", 0xF7},
+                                                                                {"le", 0x2264},
+                                                                                {"ge", 0x2265}});
   if (!text.starts_with('&')) return 0;
   const size_t end = text.substr(0, kMaxLength).find(';');
   if (end == kNone) return 0;

@@ -14,20 +14,33 @@ struct Range {
   char32_t last;
 };
 
-constexpr auto kSpaces = std::to_array<Range>(
-    {{0, ' '}, {0x7F, 0xA0}, {0x2000, 0x200F}, {0x2028, 0x202F}, {0x3000, 0x3000}, {0xFEFF, 0xFEFF}});
+constexpr auto kSpaces = std::to_array<Range>({{0, ' '},
+                                               {0x7F, 0xA0},
+                                               {0x2000, 0x200F},
+                                               {0x2028, 0x202F},
+                                               {0x3000, 0x3000},
+                                               {0xFEFF, 0xFEFF}});
 // Punctuation, mathematical signs and emoji.
-constexpr auto kSymbols = std::to_array<Range>(
-    {{'!', '/'}, {':', '@'}, {'[', '`'}, {'{', '~'}, {0xA1, 0xBF}, {0xD7, 0xD7}, {0xF7, 0xF7},
-     {0x60C, 0x61F}, {0x964, 0x965}, {0x2010, 0x2BFF}, {0x3001, 0x303F}, {0x1F000, 0x1FAFF}});
+constexpr auto kSymbols = std::to_array<Range>({{'!', '/'},
+                                                {':', '@'},
+                                                {'[', '`'},
+                                                {'{', '~'},
+                                                {0xA1, 0xBF},
+                                                {0xD7, 0xD7},
+                                                {0xF7, 0xF7},
+                                                {0x60C, 0x61F},
+                                                {0x964, 0x965},
+                                                {0x2010, 0x2BFF},
+                                                {0x3001, 0x303F},
+                                                {0x1F000, 0x1FAFF}});
 // Thai to Myanmar, Khmer, kana and Han.
 constexpr auto kUnspaced = std::to_array<Range>(
     {{0xE00, 0x109F}, {0x1780, 0x17FF}, {0x3040, 0x9FFF}, {0xF900, 0xFAFF}, {0x20000, 0x3FFFF}});
 // Arabic, Persian, Devanagari, Bengali and Thai digits.
 constexpr auto kZeros = std::to_array<char32_t>({0x660, 0x6F0, 0x966, 0x9E6, 0xE50});
 // Latin, Greek and Cyrillic capitals whose small letter comes 32 places later,
-constexpr auto kCapitals = std::to_array<Range>(
-    {{'A', 'Z'}, {0xC0, 0xD6}, {0xD8, 0xDE}, {0x391, 0x3AB}, {0x410, 0x42F}});
+constexpr auto kCapitals =
+    std::to_array<Range>({{'A', 'Z'}, {0xC0, 0xD6}, {0xD8, 0xDE}, {0x391, 0x3AB}, {0x410, 0x42F}});
 // and ranges in which each capital is followed by its small letter.
 constexpr auto kCasePairs = std::to_array<Range>(
     {{0x100, 0x137}, {0x139, 0x148}, {0x14A, 0x177}, {0x179, 0x17E}, {0x1EA0, 0x1EFF}});

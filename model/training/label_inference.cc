@@ -39,11 +39,22 @@ SparseRows DcdScores(const InferenceTask& task, std::span<const Labels> shown) {
     return {};
   }
   task.report("dcd", 0);
-  const DcdSolution dcd =
-      TrainDcd({data.scores, data.tree, shown.first(data.exercises.size()), options.recipe.dcd,
-                ResolveDevice(options.device), options.seed,
-                [&](double done) { task.report("dcd", kDcdEnd * done); }});
+  const DcdSolution dcd = TrainDcd({data.scores, data.tree, shown.first(data.exercises.size()),
+                                    options.recipe.dcd, ResolveDevice(options.device), options.seed,
+                                    [&](double done) { task.report("dcd", kDcdEnd * done); }});
   return Shortlist((dcd.relevance.array() + options.inference.dcd_floor).log());
+}
+
+double DefaultGraphWeight(const DataSet& data, const InferenceOptions& options) {
+  double squares = 0;
+  for (int student = 0; student < data.scores.row_count(); ++student) {
+    squares += std::pow(data.scores.Row(student).size(), 2);
+  }
+  // Students count by their answers, as they do in the graphs.
+  const double share =
+      squares / static_cast<double>(data.scores.entries.size()) / data.exercises.size();
+  return options.source_weights.graph *
+         std::max(0.0, 1 - std::pow(share / options.max_answered_share, 2));
 }
 
 // Every source but the answer evidence.
@@ -54,7 +65,7 @@ Opinions AskSources(const InferenceTask& task, std::span<const Labels> shown, Sp
   opinions.Add({std::move(dcd), options.source_weights.dcd});
   for (const SparseRows& graph : task.graphs) {
     opinions.Add({Shortlist(GraphPrior(graph, shown, tree.leaf_count(), task.options.graphs)),
-                  options.source_weights.graph});
+                  DefaultGraphWeight(task.data, options)});
   }
   for (ConceptSource& source : ContentSources(task.content, tree, shown, options.content)) {
     opinions.Add(std::move(source));
@@ -70,8 +81,13 @@ Weighing Weigh(const InferenceTask& task, std::span<const Rehearsal> rehearsals,
       checks.push_back({&rehearsal.opinions, hidden, task.content.labels[hidden.exercise].given});
     }
   }
-  return WeighSources(checks, default_weights, task.data.tree.leaf_count(),
-                      task.options.inference.weighing);
+  WeighingOptions options = task.options.inference.weighing;
+  const int count = task.content.exercises.size();
+  for (int exercise = 0; exercise < count; ++exercise) {
+    if (!task.content.Describes(exercise)) continue;
+    options.confidence.bias.mean += task.options.inference.content_bias / count;
+  }
+  return WeighSources(checks, default_weights, task.data.tree.leaf_count(), options);
 }
 
 std::vector<std::vector<ConceptWeight>> InferFirst(int count, const InferenceTask& task,
@@ -80,19 +96,21 @@ std::vector<std::vector<ConceptWeight>> InferFirst(int count, const InferenceTas
   std::vector<std::vector<ConceptWeight>> inferred(count);
 #pragma omp parallel for schedule(dynamic, 256)
   for (int exercise = 0; exercise < count; ++exercise) {
-    inferred[exercise] = weighing.Infer(opinions, exercise, task.content.labels[exercise].ruled_out);
+    inferred[exercise] =
+        weighing.Infer(opinions, exercise, task.content.labels[exercise].ruled_out);
   }
   return inferred;
 }
 
-// Adds the answer evidence as the last source, and returns it. It rests on guesses at the other exercises' concepts,
-// and those rest on the labels, so a hidden label must be hidden from all of them.
-SparseRows AddAnswerEvidence(const InferenceTask& task, Weighing weighing,
-                                    Calibration& calibration, Opinions& opinions) {
+// Adds the answer evidence as the last source, and returns it. It rests on guesses at the other
+// exercises' concepts, and those rest on the labels, so a hidden label must be hidden from all of
+// them.
+SparseRows AddAnswerEvidence(const InferenceTask& task, Weighing weighing, Calibration& calibration,
+                             Opinions& opinions) {
   const InferenceOptions& options = task.options.inference;
   ConceptSource& answers = opinions.Add({{}, options.source_weights.answers});
   weighing.weights.conservativeResize(weighing.weights.size() + 1);
-  weighing.weights.tail(1).setConstant(answers.default_weight);
+  weighing.weights.tail(1).setConstant(options.guessing_weight);
   for (int round = 0; round < options.evidence_rounds; ++round) {
     calibration.SetConcepts(InferFirst(task.data.exercises.size(), task, opinions, weighing));
     for (int iteration = 1; iteration < options.iterations_per_round; ++iteration) {

@@ -24,9 +24,9 @@ namespace cogd {
 // weight trusts that source more on a course with hardly any labels.
 struct DefaultSourceWeights {
   double frequency = 0.2;
-  double dcd = 0.1;
-  double graph = 0.6;
-  double answers = 0.7;
+  double dcd = 0.05;
+  double graph = 0.7;
+  double answers = 0.1;
 };
 
 struct InferenceOptions {
@@ -40,6 +40,14 @@ struct InferenceOptions {
   // Later rounds build on the guesses of earlier ones, which helps on a fixed test.
   int evidence_rounds = 3;
   int iterations_per_round = 2;
+  // The weight of the answer evidence in those guesses. A higher one lets them move sooner.
+  double guessing_weight = 0.7;
+  // The graphs' default weight falls to 0 as students answer this share of all exercises, since a
+  // student who answers everything shows no topic by it. Hidden labels can raise the weight again.
+  double max_answered_share = 0.6;
+  // Added to the prior bias of the confidence if all exercises have text or embeddings, which are
+  // right more often than answers are at the same probability. A higher one claims more.
+  double content_bias = 0.8;
   // Added to DCD's relevance before its logarithm. A higher floor limits how firmly DCD can rule a
   // concept out.
   float dcd_floor = 0.02;

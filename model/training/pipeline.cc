@@ -87,10 +87,10 @@ Model Train(const DataSet& data, const TrainingOptions& options, const ProgressR
   }
   std::optional<Calibration> calibration;
   if (answered > 0) calibration.emplace(data, graphs, options.calibration);
-  const InferredLabels inferred =
-      InferLabels({data, content, graphs, options,
-                   [&](std::string_view stage, double done) { report(stage, kInferenceEnd * done); }},
-                  calibration && recipe.has_calibration ? &*calibration : nullptr);
+  const InferredLabels inferred = InferLabels(
+      {data, content, graphs, options,
+       [&](std::string_view stage, double done) { report(stage, kInferenceEnd * done); }},
+      calibration && recipe.has_calibration ? &*calibration : nullptr);
 
   Model model = PriorModel(data.tree);
   if (calibration) {

@@ -78,7 +78,8 @@ void AddUnansweredExercises(Model& model, const Content& content,
     // answer as evidence about it.
     std::span<const ConceptWeight> guesses;
     if (content.Describes(exercise)) guesses = inferred[exercise];
-    ResponseCurve curve = model.typical.Curve(RelevanceOf(labels, guesses, model.tree.leaf_count()));
+    ResponseCurve curve =
+        model.typical.Curve(RelevanceOf(labels, guesses, model.tree.leaf_count()));
 
     const ExcessDifficulties* best = nullptr;
     if (by_text && !content.text.rows.Row(exercise).empty()) best = &*by_text;

@@ -1,7 +1,6 @@
 // One fold of each public data set. The bounds leave room for how folds differ.
 
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 #include <iostream>
 #include <optional>
@@ -20,16 +19,11 @@
 #include "model/labelling/suggestions.h"
 #include "model/student/predictor.h"
 #include "tests/support/process.h"
+#include "tests/support/real_data.h"
 #include "tests/support/status_matchers.h"
 
 namespace cogd {
 namespace {
-
-std::string FolderOf(const std::string& name) {
-  const char* chosen = std::getenv("COGD_DATA");
-  return std::filesystem::path(COGD_SOURCE_DIR) / (chosen != nullptr ? chosen : "../shared/data") /
-         name;
-}
 
 // The rows of the first fold, or null if the data set is not there.
 nlohmann::json Evaluate(const std::string& name, const std::string& label_share,

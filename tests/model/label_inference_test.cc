@@ -1,8 +1,7 @@
-#include "model/training/label_sources/label_inference.h"
-
 #include <cmath>
 #include <numbers>
 #include <random>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -13,6 +12,7 @@
 #include "model/training/label_sources/answer_evidence.h"
 #include "model/training/label_sources/exercise_graphs.h"
 #include "model/training/label_sources/graph_prior.h"
+#include "model/training/label_sources/weighing.h"
 #include "tests/model/random_model.h"
 
 namespace cogd {
@@ -54,19 +54,24 @@ TEST(ExerciseGraphs, CoAttemptIsTheNormalisedCosine) {
 
 TEST(GraphPrior, LabelSpreadsToWhatIsPractisedWithIt) {
   const std::vector<Labels> labels = {{{0}}, {}, {}, {{1}}, {}, {}, {}};
-  const ConceptScores prior = GraphPrior(
-      CoAttemptGraph(Practice({{0, 1}, {1, 2}, {3, 4}, {4, 5}, {6}}), 7), LabelFolds(labels, 2, 0));
+  const ConceptScores prior =
+      GraphPrior(CoAttemptGraph(Practice({{0, 1}, {1, 2}, {3, 4}, {4, 5}, {6}}), 7), labels, 2);
   EXPECT_GT(prior(2, 0), prior(2, 1) + 2);
   EXPECT_GT(prior(5, 1), prior(5, 0) + 2);
   EXPECT_EQ(prior(6, 0), prior(6, 1));
 }
 
-TEST(GraphPrior, HeldOutExerciseDoesNotSeeItsOwnLabel) {
-  // Exercise 2 is labelled 0, but is only ever practised with one that is labelled 1.
-  const std::vector<Labels> labels = {{{0}}, {}, {{0}}, {{1}}};
-  const ConceptScores prior =
-      GraphPrior(CoAttemptGraph(Practice({{0, 1}, {2, 3}}), 4), LabelFolds(labels, 2, 0));
-  EXPECT_GT(prior(2, 1), prior(2, 0) + 2);
+TEST(LabelFolds, OnlyLabelOfAConceptIsHiddenOnlyIfOthersHaveNone) {
+  const std::vector<Labels> labels = {{{0}}, {}, {{1}}, {{1}}};
+  const auto weights = [&](int leaf_count) {
+    std::vector<double> by_exercise(labels.size());
+    for (const LabelFold& fold : MakeLabelFolds(labels, leaf_count, 5, 0)) {
+      for (const auto& [exercise, weight] : fold) by_exercise[exercise] += weight;
+    }
+    return by_exercise;
+  };
+  EXPECT_EQ(weights(2), (std::vector<double>{0, 0, 0.5, 0.5}));
+  EXPECT_EQ(weights(3), (std::vector<double>{1, 0, 1, 1}));
 }
 
 TEST(AnswerEvidence, PointsToTheConceptThatExplainsTheAnswersAndNotToThePresentLabel) {
@@ -97,6 +102,15 @@ TEST(AnswerEvidence, PointsToTheConceptThatExplainsTheAnswersAndNotToThePresentL
   }
 }
 
+// Exercises without text or embeddings.
+Content BareContent(std::vector<Labels> labels, int leaf_count) {
+  Content content{.labels = std::move(labels)};
+  for (size_t i = 0; i < content.labels.size(); ++i) content.exercises.Add(std::to_string(i));
+  content.text.rows.starts.resize(content.DocumentOfLeaf(leaf_count) + 1);
+  content.embeddings = content.text;
+  return content;
+}
+
 TEST(LabelInference, WeightsSilenceNoiseAndCorrectOverconfidence) {
   constexpr int kExercises = 1500;
   std::mt19937 random(1);
@@ -109,17 +123,40 @@ TEST(LabelInference, WeightsSilenceNoiseAndCorrectOverconfidence) {
     labels.push_back({{exercise % 4}});
     signal(exercise, exercise % 4) += 1;
   }
-  const std::vector<ConceptSource> sources = {
-      {3 * signal, 1}, {ConceptScores::NullaryExpr(kExercises, 4, noise), 1}};
-  const std::vector<double> weights = WeighSources(sources, LabelFolds(labels, 4, 0));
-  EXPECT_NEAR(weights[0], 1.0 / 3, 0.04);
-  EXPECT_NEAR(weights[1], 0, 0.08);
+  const Content content = BareContent(labels, 4);
+  Opinions opinions(content, labels, 4, 0);
+  opinions.Add({Shortlist(3 * signal), 1});
+  opinions.Add({Shortlist(ConceptScores::NullaryExpr(kExercises, 4, noise)), 1});
+  std::vector<Check> checks(kExercises);
+  for (int i = 0; i < kExercises; ++i) checks[i] = {&opinions, {i, 1}, labels[i].given};
+  const Eigen::VectorXd weights = WeighSources(checks, opinions.DefaultWeights(), 4).weights;
+  EXPECT_NEAR(weights(1), 1.0 / 3, 0.04);
+  EXPECT_NEAR(weights(2), 0, 0.08);
 }
 
 TEST(LabelInference, RuledOutConceptIsNeverInferred) {
-  const std::vector<Labels> labels = {{{0}}, {{1}}, {.ruled_out = {0}}};
-  const std::vector<ConceptSource> sources = {{ConceptScores{{0, 0}, {0, 0}, {9, 0}}, 1}};
-  EXPECT_EQ(InferConcepts(sources, LabelFolds(labels, 2, 0))[2], (Relevance{{1, 1.0}}));
+  const Content content = BareContent({{{0}}, {{1}}, {}}, 2);
+  Opinions opinions(content, content.labels, 2, 0);
+  opinions.Add({Shortlist(ConceptScores{{0, 0}, {0, 0}, {9, 0}}), 1});
+  EXPECT_EQ(WeighSources({}, opinions.DefaultWeights(), 2).Infer(opinions, 2, std::vector{0}),
+            (Relevance{{1, 1.0}}));
+}
+
+TEST(Confidence, FollowsTheCheckedGuessesAndClaimsLessOnFew) {
+  const auto claim_after = [](int guess_count, int right_in_ten) {
+    std::vector<CheckedGuess> guesses(guess_count);
+    for (int i = 0; i < guess_count; ++i) guesses[i] = {0.9, i % 10 < right_in_ten, 1};
+    Eigen::VectorXd probabilities = Eigen::Vector4d(0.02, 0.9, 0.07, 0.01);
+    Confidence(guesses, 4, {}).Apply(probabilities);
+    EXPECT_NEAR(probabilities.sum(), 1, 1e-9);
+    EXPECT_GT(probabilities(1), probabilities(2));
+    EXPECT_GT(probabilities(2), probabilities(0));
+    return probabilities(1);
+  };
+  EXPECT_NEAR(claim_after(500, 5), 0.5, 0.03);
+  EXPECT_GT(claim_after(500, 10), 0.98);
+  EXPECT_LT(claim_after(5, 10), 0.92);
+  EXPECT_LT(claim_after(0, 10), 0.9);
 }
 
 }  // namespace

@@ -92,10 +92,22 @@ TEST(Coverage, CountsEachLeafAndTheCourse) {
   model.exercises[1].response_count = model.exercises[7].response_count = 0;
   model.exercises[2].labels.given = {2, 3};
   const CourseCoverage coverage = MeasureCoverage(model);
-  EXPECT_THAT(coverage.by_leaf[0], FieldsAre(2, 3, 1, 500, true, DoubleNear(0.5, 1e-9)));
-  EXPECT_THAT(coverage.by_leaf[1], FieldsAre(2, 3, 0, 300, false, DoubleNear(0.6, 1e-9)));
+  const auto any = ::testing::_;
+  EXPECT_THAT(coverage.by_leaf[0], FieldsAre(2, 3, 1, 500, true, DoubleNear(0.5, 1e-9), any, any));
+  EXPECT_THAT(coverage.by_leaf[1], FieldsAre(2, 3, 0, 300, false, DoubleNear(0.6, 1e-9), any, any));
   EXPECT_EQ(coverage.by_leaf[3].labelled, 3);
-  EXPECT_THAT(coverage.whole, FieldsAre(12, 18, 1, 2800, false, DoubleNear(10.5 / 18, 1e-9)));
+  EXPECT_THAT(coverage.whole,
+              FieldsAre(12, 18, 1, 2800, false, DoubleNear(10.5 / 18, 1e-9), any, any));
+}
+
+TEST(Coverage, IntervalIsWilsonsForTheCheckedAndTheInferredTogether) {
+  std::mt19937 random(1);
+  Model model = RandomModel(random);
+  model.record.checked_labels = 14;  // With the prior's 4 and 18 inferred, that is worth 9 trials.
+  const CourseCoverage coverage = MeasureCoverage(model);
+  EXPECT_NEAR(coverage.whole.hit_rate_lower, 0.340, 0.001);
+  EXPECT_NEAR(coverage.whole.hit_rate_upper, 0.814, 0.001);
+  EXPECT_LT(coverage.by_leaf[0].hit_rate_lower, coverage.whole.hit_rate_lower);
 }
 
 }  // namespace

@@ -12,6 +12,7 @@
 
 #include "model/evaluation/simulation.h"
 #include "model/format/model_bytes.h"
+#include "model/labelling/review.h"
 #include "model/student/diagnosis.h"
 #include "model/student/posterior.h"
 
@@ -80,6 +81,25 @@ TEST(Training, RecoversLabelsFromAFixedTestByTheAnswersAlone) {
   const SimulatedCourse course =
       Simulate({.students = 1200, .exercises = 80, .concepts = 4, .answers_per_student = 80});
   EXPECT_GT(HitRate(TrainQuietly(course.ToDataSet()), course), 0.8);
+}
+
+TEST(Training, MixedPracticeClaimsNoMoreThanItGetsRight) {
+  constexpr int kSeeds = 5;
+  double excess = 0;
+  for (uint64_t seed = 0; seed < kSeeds; ++seed) {
+    // Each student answers a random fifth of a fixed test, in random order.
+    SimulatedCourse course = Simulate({.students = 400,
+                                       .exercises = 200,
+                                       .concepts = 9,
+                                       .answers_per_student = 200,
+                                       .label_share = 0.2,
+                                       .seed = seed});
+    std::ranges::shuffle(course.responses, std::mt19937(seed));
+    course.responses.resize(course.responses.size() / 5);
+    const Model model = TrainQuietly(course.ToDataSet());
+    excess += (MeasureCoverage(model).whole.hit_rate - HitRate(model, course)) / kSeeds;
+  }
+  EXPECT_NEAR(excess, 0, 0.05);
 }
 
 TEST(Training, RecoversOneOfSeveralConcepts) {

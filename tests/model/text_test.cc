@@ -57,8 +57,8 @@ TEST(Tokens, AnyBytesGiveTokensThatAreNotEmpty) {
 }
 
 TEST(TextFeatures, TextsOnOneTopicAreNearerWithOrWithoutSpaces) {
-  const std::vector<std::string_view> texts = {"求三角形的面积", "三角形的面积是多少", "解这个方程",
-                                               "Add the fractions", "A fraction", ""};
+  const std::vector<std::string_view> texts = {
+      "求三角形的面积", "三角形的面积是多少", "解这个方程", "Add the fractions", "A fraction", ""};
   const Features features = TextFeatures(texts);
   EXPECT_GT(Cosine(features, 0, 1), Cosine(features, 0, 2) + 0.5);
   EXPECT_GT(Cosine(features, 3, 4), Cosine(features, 3, 0) + 0.5);
@@ -80,20 +80,23 @@ TEST(EmbeddingFeatures, WhatAllEmbeddingsShareIsRemoved) {
 TEST(NearDuplicates, IgnoreMarkupAndSmallEditsButNotNumbersOrOperators) {
   const std::vector<std::string_view> texts = {
       "A train leaves the station and travels for 3 + 4 hours. How far does it get in that time?",
-      "<p>A train leaves the station and travels for 3+4 hours; how far does it get in that time</p>",
+      "<p>A train leaves the station and travels for 3+4 hours; how far does it get in that "
+      "time</p>",
       "A train leaves the station and travels for 3 + 5 hours. How far does it get in that time?",
       "A train leaves the station and travels for 3 - 4 hours. How far does it get in that time?",
       "A train leaves the station and travel for 3 + 5 hours. How far does it get in that time?",
       "Name the capital of France.",
       "",
       ""};
-  EXPECT_THAT(FindNearDuplicates(texts), ElementsAre(FieldsAre(1, 0, 1), FieldsAre(4, 2, Gt(0.85))));
+  EXPECT_THAT(FindNearDuplicates(texts),
+              ElementsAre(FieldsAre(1, 0, 1), FieldsAre(4, 2, Gt(0.85))));
 }
 
 TEST(NearDuplicates, OneRepeatIsFoundAmongThousandsFromOneTemplate) {
   std::vector<std::string> texts;
   texts.reserve(3001);
-  for (int i = 0; i < 3000; ++i) texts.push_back(std::format("What is {} times {}?", i / 50, i % 50));
+  for (int i = 0; i < 3000; ++i)
+    texts.push_back(std::format("What is {} times {}?", i / 50, i % 50));
   texts.push_back(texts[2345]);
   EXPECT_THAT(FindNearDuplicates(std::vector<std::string_view>(texts.begin(), texts.end())),
               ElementsAre(FieldsAre(3000, 2345, 1)));

@@ -31,9 +31,11 @@ Confidence::Confidence(std::span<const CheckedGuess> guesses, int leaf_count,
     : blind_chance_(1.0 / std::max(leaf_count, 2)), curve_(2 * kMaxLogit + 1) {
   const Eigen::ArrayXd slopes =
       Eigen::ArrayXd::LinSpaced(kGridSize, kMinSlope, kMaxSlope).replicate(kGridSize, 1);
-  const Eigen::ArrayXd biases =
-      Eigen::RowVectorXd::LinSpaced(kGridSize, -kMaxBias, kMaxBias).replicate(kGridSize, 1).reshaped();
+  const Eigen::ArrayXd biases = Eigen::RowVectorXd::LinSpaced(kGridSize, -kMaxBias, kMaxBias)
+                                    .replicate(kGridSize, 1)
+                                    .reshaped();
   const auto over_chance = [&](double logit) -> Eigen::ArrayXd {
+    if (logit > 0) logit *= options.upper_slope_share;
     return 1 / (1 + (-slopes * logit - biases).exp());
   };
   Eigen::ArrayXd posterior = LogDensity(slopes, options.slope) + LogDensity(biases, options.bias);

@@ -11,8 +11,12 @@ namespace cogd {
 // The priors of Confidence's slope and bias. Lower means claim less while there are few labels to
 // judge by, and smaller variances need more labels to move.
 struct ConfidenceOptions {
-  Gaussian slope = {0.9, 0.04};
-  Gaussian bias = {-0.2, 0.5};
+  Gaussian slope = {0.85, 0.04};
+  Gaussian bias = {-0.4, 0.5};
+  // The slope is multiplied by this where logit p is positive, because even a guess that all
+  // sources agree on can miss what a person chose. A lower share needs more right guesses for a
+  // high claim.
+  double upper_slope_share = 0.7;
 };
 
 // A guess at a hidden label.

@@ -37,8 +37,8 @@ void ListExercises(const DataSet& data, Content& content) {
   }
 }
 
-// Gives each leaf that has a text but no embedding the mean embedding of the exercises that its text
-// fits better than other leaves' do.
+// Gives each leaf that has a text but no embedding the mean embedding of the exercises that its
+// text fits better than other leaves' do.
 void GuessLeafEmbeddings(Content& content, int leaf_count) {
   constexpr float kSharpness = 15;  // Turns cosines into log-odds.
   constexpr float kLength = 0.6;    // A guess counts for less than a leaf's own embedding.

@@ -60,7 +60,8 @@ std::vector<ConceptSource> ContentSources(const Content& content, const ConceptT
        {std::pair(&content.text, options.text), {&content.embeddings, options.embeddings}}) {
     if (features->column_count == 0) continue;
     Examples examples = LeafExamples(content, *features, tree.leaf_count());
-    sources.push_back({Shortlist(PredictBySimilarity(*features, count, examples)), share * (weights.name + (1 - learned) * weights.examples)});
+    sources.push_back({Shortlist(PredictBySimilarity(*features, count, examples)),
+                       share * (weights.name + (1 - learned) * weights.examples)});
     AddLabelled(*features, labels, examples);
     ConceptScores scores = PredictByRidge(*features, count, examples, options.ridge);
     sources.push_back({Shortlist(scores), share * learned * weights.examples});

@@ -16,10 +16,10 @@ struct ContentOptions {
     double chapter;
     double name;
   };
-  Weights text = {10, 14, 9};
+  Weights text = {12, 17, 13};
   Weights embeddings = {8, 10, 15};
   // Text and embeddings say much the same, so where both exist each gets this share of its weights.
-  double share_when_both = 0.6;
+  double share_when_both = 0.55;
   // With this many labels for each leaf, the first two sources have half their weights. With fewer,
   // the names take over.
   double half_weight_labels = 0.1;

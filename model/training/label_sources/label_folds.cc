@@ -17,7 +17,8 @@ double ChanceOfBeingSought(const std::vector<int>& counts) {
 
 }  // namespace
 
-std::vector<LabelFold> MakeLabelFolds(std::span<const Labels> labels, int leaf_count, int fold_count, uint64_t seed) {
+std::vector<LabelFold> MakeLabelFolds(std::span<const Labels> labels, int leaf_count,
+                                      int fold_count, uint64_t seed) {
   const std::vector<int> counts = CountLabels(labels, leaf_count);
   const double sought = ChanceOfBeingSought(counts);
   LabelFold all;

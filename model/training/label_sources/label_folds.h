@@ -21,8 +21,8 @@ using LabelFold = std::vector<HiddenExercise>;
 // Splits the given labels for cross-validation, spreading each concept's over the folds. Each fold
 // is in random order, and none is empty. A concept's only label is hidden only if the course has
 // concepts without any.
-std::vector<LabelFold> MakeLabelFolds(std::span<const Labels> labels, int leaf_count, int fold_count,
- uint64_t seed);
+std::vector<LabelFold> MakeLabelFolds(std::span<const Labels> labels, int leaf_count,
+                                      int fold_count, uint64_t seed);
 
 std::vector<Labels> LabelsWithout(std::span<const Labels> labels, const LabelFold& fold);
 

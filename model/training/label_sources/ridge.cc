@@ -52,7 +52,8 @@ Features InColumnsOfExamples(const Features& features, const Examples& examples)
 
 // `fit(rows, targets, weights)` finds the weights for one block of targets.
 template <typename Fit>
-ConceptScores Predict(const Features& all, int row_count, const Examples& examples, const Fit& fit) {
+ConceptScores Predict(const Features& all, int row_count, const Examples& examples,
+                      const Fit& fit) {
   const Features features = InColumnsOfExamples(all, examples);
   ConceptScores predictions(row_count, examples.target_count);
 #pragma omp parallel for schedule(dynamic)

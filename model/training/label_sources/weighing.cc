@@ -31,9 +31,11 @@ void AddCase(const Case& each, const Eigen::VectorXf& weights, Fit& fit) {
   const Eigen::VectorXf true_chances = chances.cwiseProduct(each.truth);
   const Eigen::MatrixXf centred = each.scores.rowwise() - chances.transpose() * each.scores;
   fit.value += each.weight * std::log(true_chances.sum());
-  fit.slope += each.weight * (centred.transpose() * true_chances / true_chances.sum()).cast<double>();
+  fit.slope +=
+      each.weight * (centred.transpose() * true_chances / true_chances.sum()).cast<double>();
   fit.curvature +=
-      each.weight * centred.transpose().lazyProduct((chances.asDiagonal() * centred).eval()).cast<double>();
+      each.weight *
+      centred.transpose().lazyProduct((chances.asDiagonal() * centred).eval()).cast<double>();
 }
 
 // Newton's step, in which a weight at 0 that would fall stays there.

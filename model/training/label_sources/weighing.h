@@ -16,7 +16,7 @@ struct WeighingOptions {
   // The prior standard deviation of a weight is this share of its default, plus the next number. A
   // smaller one needs more labels to move the weight, and is misled less by a few.
   double relative_deviation = 0.35;
-  double min_deviation = 0.25;
+  double min_deviation = 0.35;
   // The search ends after this many steps, or once a step gains less than `tolerance` nats.
   int max_steps = 20;
   double tolerance = 0.01;
