@@ -51,16 +51,17 @@ void AddCheck(const v1::ExerciseCheck& check, TableWriter& table) {
 
 absl::Status PrintExerciseChecks(const ClientOptions& options, bool flagged_only) {
   TableWriter table(std::cout, options.format,
-                    {"exercise_id", "difficulty", "discrimination", "answers", "mean_score", "flags",
-                     "evidence"});
+                    {"exercise_id", "difficulty", "discrimination", "answers", "mean_score",
+                     "flags", "evidence"});
   v1::CheckExercisesRequest request;
   request.set_course_id(options.course_id);
   request.set_flagged_only(flagged_only);
   ABSL_RETURN_IF_ERROR(Client(options.server)
                            .ForEachPageOf(&v1::ExerciseService::Stub::CheckExercises, request,
-                                        [&](const v1::CheckExercisesResponse& page) {
-                                          for (const auto& check : page.checks()) AddCheck(check, table);
-                                        }));
+                                          [&](const v1::CheckExercisesResponse& page) {
+                                            for (const auto& check : page.checks())
+                                              AddCheck(check, table);
+                                          }));
   return table.Finish();
 }
 

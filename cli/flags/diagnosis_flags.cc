@@ -23,7 +23,8 @@ void AddExercisesCommand(CommandLine& line) {
                            ->check(CLI::IsMember({"check"}))
                            ->configurable(false);
   exercises.add_flag("--flagged", flagged_only, "Leave out exercises without such a sign")
-      ->needs(check)->configurable(false);
+      ->needs(check)
+      ->configurable(false);
   exercises.add_flag("--records", shows_records, "Show their records instead")->excludes(check);
 }
 

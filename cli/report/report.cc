@@ -176,7 +176,10 @@ class Page {
       const std::string_view unanchored = needs_label ? R"(<td class="warning">no)" : "<td>no";
       return std::format("{}<th>{}<td>{}<td>{}<td>{}<td>{}<td>{}{}\n", start, name, own.labelled,
                          own.inferred, own.unsure, own.answers,
-                         own.inferred > 0 ? std::format("{} ({} to {})", Percent(own.hit_rate), Percent(own.hit_rate_lower), Percent(own.hit_rate_upper)) : "",
+                         own.inferred > 0
+                             ? std::format("{} ({} to {})", Percent(own.hit_rate),
+                                           Percent(own.hit_rate_lower), Percent(own.hit_rate_upper))
+                             : "",
                          own.is_anchored ? "<td>yes" : unanchored);
     };
     std::string rows;
@@ -193,11 +196,12 @@ class Page {
     const std::vector<std::string> columns = {
         "Concept", "Labelled exercises", "Inferred", "Of those, unsure",
         "Answers", "Estimated hit rate", "Anchored"};
-    return Section("Label coverage",
-                   "The hit rate is the share of inferred labels that should be right, with its 90% interval. "
-                   "A concept is anchored if an answered exercise is labelled with it. "
-                   "It needs such a label only if no exercise was found by its name.",
-                   Table(columns, rows));
+    return Section(
+        "Label coverage",
+        "The hit rate is the share of inferred labels that should be right, with its 90% interval. "
+        "A concept is anchored if an answered exercise is labelled with it. "
+        "It needs such a label only if no exercise was found by its name.",
+        Table(columns, rows));
   }
 
   const ReportContent* content_;

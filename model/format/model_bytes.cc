@@ -63,8 +63,8 @@ void PutExtension(ByteWriter& out, const Exercise& exercise) {
 void GetExtension(ByteReader& in, int exercise_count, Exercise& exercise) {
   exercise.has_content = in.Get<uint8_t>() != 0;
   exercise.curve.guess = in.Get<double>();
-  exercise.statistics = {in.Get<float>(), in.Get<float>(), in.Get<float>(), in.Get<float>(), in.Get<float>(),
-                         in.Get<int64_t>(), in.Get<int32_t>(), in.Get<float>()};
+  exercise.statistics = {in.Get<float>(), in.Get<float>(),   in.Get<float>(),   in.Get<float>(),
+                         in.Get<float>(), in.Get<int64_t>(), in.Get<int32_t>(), in.Get<float>()};
   in.Require(exercise.curve.guess >= 0 && exercise.curve.guess < 1, "a guess is out of range");
   in.Require(exercise.statistics.duplicate_of < exercise_count, "a duplicate is no exercise");
 }
@@ -126,7 +126,8 @@ Model DecodeModel(std::string_view bytes) {
     model.record.checked_labels = in.Get<double>();
     in.Require(std::isfinite(model.record.checked_labels) && model.record.checked_labels >= 0,
                "the count of checked labels is out of range");
-    for (Exercise& exercise : model.exercises) GetExtension(in, model.exercise_ids.size(), exercise);
+    for (Exercise& exercise : model.exercises)
+      GetExtension(in, model.exercise_ids.size(), exercise);
   }
   in.RequireEnd();
   const int linked = model.neighbours.row_count();

@@ -57,7 +57,9 @@ struct ResponseCurve {
   }
 
   // Nearly the logit of the expected score, and quicker to compute. `logit` is that of knowing.
-  double ScoreLogit(Gaussian logit) const { return LogitWithGuessing(ModeratedLogit(logit), guess); }
+  double ScoreLogit(Gaussian logit) const {
+    return LogitWithGuessing(ModeratedLogit(logit), guess);
+  }
 
   bool operator==(const ResponseCurve&) const = default;
 };

@@ -20,9 +20,10 @@ inline Site SiteAt(const ResponseCurve& curve, double score, Gaussian ability) {
   // Averaging over an unsure difficulty flattens the curve, so the answer counts for less.
   const double kappa = Kappa(curve.difficulty_variance);
   const double steepness = kappa * curve.discrimination;
-  const auto likelihood = WithGuessing(
-      Integrate({steepness * ability.mean - kappa * curve.difficulty,
-                 steepness * steepness * ability.variance}), curve.guess);
+  const auto likelihood =
+      WithGuessing(Integrate({steepness * ability.mean - kappa * curve.difficulty,
+                              steepness * steepness * ability.variance}),
+                   curve.guess);
   const double precision = steepness * steepness * likelihood.information;
   return {precision, steepness * likelihood.Slope(score) + precision * ability.mean};
 }

@@ -98,7 +98,7 @@ inline constexpr auto kRateFields = [] {
       {&Rates::lasting_per_pause, kPause},
       {&Rates::learning, kChange, true},
       {&Rates::learning_pace, kChange},
-{&Rates::forgetting, kPause},
+      {&Rates::forgetting, kPause},
       {&Rates::fresh_variance, kChange},
       {&Rates::fresh_decay_per_answer, kChange},
       {&Rates::fresh_decay_per_pause, kPause},

@@ -12,8 +12,8 @@ namespace {
 
 bool HasFiniteParameters(const Exercise& exercise) {
   const ResponseCurve& curve = exercise.curve;
-  double sum =
-      curve.discrimination + curve.difficulty + curve.difficulty_variance + curve.carry_over + curve.guess;
+  double sum = curve.discrimination + curve.difficulty + curve.difficulty_variance +
+               curve.carry_over + curve.guess;
   for (const double loading : curve.style) sum += loading;
   for (const ConceptWeight& part : curve.relevance) sum += part.weight;
   for (const ConceptWeight& part : exercise.inferred) sum += part.weight;

@@ -126,7 +126,8 @@ Model Relabel(const Model& trained, const ConceptTree& tree, const LabelsByExerc
       exercise.is_retired = record.is_retired;
       if (is_newer) exercise.curve.guess = record.GuessChance();
       if (is_newer && record.expected_score) {
-        exercise.curve.difficulty = DifficultyForScore(model, exercise.curve, *record.expected_score);
+        exercise.curve.difficulty =
+            DifficultyForScore(model, exercise.curve, *record.expected_score);
       }
     }
     model.exercises.push_back(std::move(exercise));

@@ -71,8 +71,9 @@ InformationGain::Forecast InformationGain::ForecastFor(std::span<const int> exer
     reaches(i) = a * a * reach;
   }
   Forecast forecast{.kappa = Kappa(variances.max(0))};
-  forecast.gain =
-      forecast.kappa.square() * WithGuessing(LikelihoodAt(forecast.kappa * logits), guesses).information * reaches.max(0);
+  forecast.gain = forecast.kappa.square() *
+                  WithGuessing(LikelihoodAt(forecast.kappa * logits), guesses).information *
+                  reaches.max(0);
   return forecast;
 }
 
@@ -86,8 +87,8 @@ void InformationGain::Expect(int exercise) {
   const Eigen::VectorXf target_link = links_ * slope;
   const double kappa = Kappa(slope.dot(link) + curve.difficulty_variance);
   const double logit = slope.dot(mean_.head(slope.size())) - curve.difficulty;
-  const auto information =
-      static_cast<float>(kappa * kappa * WithGuessing(LikelihoodAt(kappa * logit), curve.guess).information);
+  const auto information = static_cast<float>(
+      kappa * kappa * WithGuessing(LikelihoodAt(kappa * logit), curve.guess).information);
   covariance_.noalias() -= information * link * link.transpose();
   links_.noalias() -= information * target_link * link.transpose();
   overlaps_.setConstant(kUnknown);

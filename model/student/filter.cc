@@ -180,8 +180,8 @@ void Filter::WaitUntil(AsOf at) {
 Filter::Conditional Filter::AbilityGivenTraits(int dimension, double seconds) const {
   ConceptState state;
   const Gap gap = MoveConcept(dimension, {last_.answers + 1, seconds}, state);
-  const double trend =
-      Trend(dynamics_->rates, dynamics_->concepts[dimension], state.Practice(dynamics_->rates), gap);
+  const double trend = Trend(dynamics_->rates, dynamics_->concepts[dimension],
+                             state.Practice(dynamics_->rates), gap);
   return {state.offset.sum() + trend, state.slopes.rowwise().sum(), state.covariance.sum()};
 }
 

@@ -46,7 +46,7 @@ struct ConceptState {
   void Practise(const Rates& rates, double share, double score);
 };
 
-// What learning and forgetting add to a concept's mean. 
+// What learning and forgetting add to a concept's mean.
 double Trend(const Rates& rates, const ConceptDynamics& own, double practice, Gap gap);
 
 // What a student has of one exercise beyond its concepts. It absorbs retries.

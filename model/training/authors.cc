@@ -49,7 +49,8 @@ void ApplyAuthorsRecords(Model& model, const Catalogue& catalogue, const AuthorO
     Exercise& exercise = model.exercises[*number];
     if (exercise.response_count == 0) exercise.curve.guess = record.GuessChance();
     if (!record.expected_score) continue;
-    claims.push_back({&exercise, DifficultyForScore(model, exercise.curve, *record.expected_score)});
+    claims.push_back(
+        {&exercise, DifficultyForScore(model, exercise.curve, *record.expected_score)});
   }
   const Gaussian error = AuthorsError(claims, options);
   for (const auto& [exercise, difficulty] : claims) {

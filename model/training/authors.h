@@ -14,8 +14,8 @@ struct AuthorOptions {
 };
 
 // Applies what authors say to a trained model. An unanswered exercise gets its chance of a guess.
-// Each difficulty moves towards its author's, the more so the fewer answers it rests on. The answered
-// exercises show how biased and how accurate the course's authors are.
+// Each difficulty moves towards its author's, the more so the fewer answers it rests on. The
+// answered exercises show how biased and how accurate the course's authors are.
 void ApplyAuthorsRecords(Model& model, const Catalogue& catalogue, const AuthorOptions& options);
 
 }  // namespace cogd

@@ -6,8 +6,8 @@
 // These fill in parts of a trained model's ExerciseStatistics.
 namespace cogd {
 
-// Looks for the time at which each exercise's scores changed most against their predictions. It uses
-// each student's first attempt that counts, if that has a time.
+// Looks for the time at which each exercise's scores changed most against their predictions. It
+// uses each student's first attempt that counts, if that has a time.
 void MeasureDrift(Model& model, const DataSet& data);
 
 // Both exercises of a pair are marked. Retired exercises are left out.

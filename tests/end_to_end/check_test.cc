@@ -24,16 +24,19 @@ TEST_F(Checking, ListsStatisticsAndTheEvidenceOfEachFlag) {
   ImportAndTrain();
 
   const std::string all = OutputOf(Client({"exercises", "check"}));
-  EXPECT_THAT(all, ::testing::StartsWith(
-                       "exercise_id,difficulty,discrimination,answers,mean_score,flags,evidence\n"));
+  EXPECT_THAT(all,
+              ::testing::StartsWith(
+                  "exercise_id,difficulty,discrimination,answers,mean_score,flags,evidence\n"));
   EXPECT_EQ(std::ranges::count(all, '\n'), 63);
   const std::string flagged = OutputOf(Client({"exercises", "check", "--flagged"}));
-  EXPECT_THAT(flagged, ContainsRegex("second,[^\n]*,0,,near_duplicate,text is 100% like that of first"));
+  EXPECT_THAT(flagged,
+              ContainsRegex("second,[^\n]*,0,,near_duplicate,text is 100% like that of first"));
   EXPECT_LT(std::ranges::count(flagged, '\n'), 20);
 
   OutputOf(Client({"import", "--exercises",
                    folder.Write("retired.csv", "exercise_id,status\nfirst,retired\n")}));
-  EXPECT_THAT(OutputOf(Client({"exercises", "check", "--flagged"})), Not(HasSubstr("near_duplicate")));
+  EXPECT_THAT(OutputOf(Client({"exercises", "check", "--flagged"})),
+              Not(HasSubstr("near_duplicate")));
   EXPECT_EQ(RunToEnd(Client({"exercises", "chekc"})).code, 2);
 }
 

@@ -27,8 +27,11 @@ class ExerciseChecks : public ::testing::Test {
 
   const std::string& Id(int exercise) const { return course_.exercise_ids[exercise]; }
 
-  SimulatedCourse course_ = Simulate(
-      {.students = 600, .exercises = 30, .concepts = 3, .answers_per_student = 30, .label_share = 1});
+  SimulatedCourse course_ = Simulate({.students = 600,
+                                      .exercises = 30,
+                                      .concepts = 3,
+                                      .answers_per_student = 30,
+                                      .label_share = 1});
   Catalogue catalogue_;
   std::mt19937 random_{1};
 };
@@ -58,7 +61,8 @@ TEST_F(ExerciseChecks, FindEachPlantedFaultAndNoOther) {
   EXPECT_THAT(flags(4), Contains(ExerciseFlag::kNearDuplicate));
   EXPECT_THAT(flags(5), Contains(ExerciseFlag::kNearDuplicate));
   for (int sound = 6; sound < 30; ++sound) {
-    EXPECT_THAT(flags(sound), ::testing::IsSubsetOf({ExerciseFlag::kTooEasy, ExerciseFlag::kTooHard}));
+    EXPECT_THAT(flags(sound),
+                ::testing::IsSubsetOf({ExerciseFlag::kTooEasy, ExerciseFlag::kTooHard}));
   }
 }
 
@@ -70,7 +74,8 @@ TEST_F(ExerciseChecks, KnownChoicesKeepGuessesOutOfProficiency) {
     double sum = 0;
     for (int student = 0; student < data.students.size(); ++student) {
       sum += Diagnose(model, Observe(model, data.responses[student]),
-                      kDefaultMasteryThreshold)[model.tree.NodeOfLeaf(0)].expected -
+                      kDefaultMasteryThreshold)[model.tree.NodeOfLeaf(0)]
+                 .expected -
              course_.true_proficiency(student, 0);
     }
     return sum / data.students.size();

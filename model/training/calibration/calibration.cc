@@ -93,7 +93,7 @@ Calibration::Calibration(const DataSet& data, std::vector<SparseRows> graphs,
     model_.exercises.push_back({
         .curve = {.relevance = RelevanceOf(labels, {}, data.tree.leaf_count()),
                   .difficulty = difficulties[exercise],
- .guess = GuessAt(data, exercise, Sigmoid(-difficulties[exercise]))},
+                  .guess = GuessAt(data, exercise, Sigmoid(-difficulties[exercise]))},
         .labels = labels,
         .inferred = {},
         .response_count = std::ssize(entries_by_exercise_[exercise]),

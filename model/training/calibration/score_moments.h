@@ -25,7 +25,8 @@ class ScoreMoments {
     const double spread = squares_ - abilities_ * abilities_ / count_;
     const double information = chance * (1 - chance) * spread + kMinInformation;
     statistics.mean_score = static_cast<float>(scores_ / count_);
-    statistics.slope = static_cast<float>((products_ - abilities_ * scores_ / count_) / information);
+    statistics.slope =
+        static_cast<float>((products_ - abilities_ * scores_ / count_) / information);
     statistics.slope_error = static_cast<float>(1 / std::sqrt(information));
   }
 
