@@ -107,7 +107,7 @@ Model Relabel(const Model& trained, const ConceptTree& tree, const LabelsByExerc
     exercise.labels = present;
     exercise.inferred =
         LikeliestConcepts(CarryOverProbabilities(exercise, trained.tree, tree), present.ruled_out);
-    if (exercise.response_count > 0 || exercise.is_placed) {
+    if (exercise.WasSeen()) {
       exercise.curve.relevance = RelevanceOf(present, exercise.inferred, tree.leaf_count());
     } else {
       exercise.curve = model.typical.Curve(RelevanceOf(present, {}, tree.leaf_count()));
@@ -116,16 +116,14 @@ Model Relabel(const Model& trained, const ConceptTree& tree, const LabelsByExerc
   };
   model.unknown_exercise = relabel(trained.unknown_exercise, {});
   for (const std::string& id : model.exercise_ids.ids()) {
-    const bool is_newer = model.exercises.size() >= trained.exercises.size();
-    Exercise exercise = trained.FindExercise(id);
-    exercise.is_placed = !is_newer && exercise.response_count == 0;
     const auto present = labels.find(id);
-    exercise = relabel(std::move(exercise), present == labels.end() ? Labels{} : present->second);
+    Exercise exercise =
+        relabel(trained.FindExercise(id), present == labels.end() ? Labels{} : present->second);
     if (const auto found = catalogue.exercises.find(id); found != catalogue.exercises.end()) {
       const ExerciseRecord& record = found->second;
       exercise.is_retired = record.is_retired;
-      if (is_newer) exercise.curve.guess = record.GuessChance();
-      if (is_newer && record.expected_score) {
+      if (!exercise.WasSeen()) exercise.curve.guess = record.GuessChance();
+      if (!exercise.WasSeen() && record.expected_score) {
         exercise.curve.difficulty =
             DifficultyForScore(model, exercise.curve, *record.expected_score);
       }

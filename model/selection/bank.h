@@ -48,8 +48,7 @@ class Bank {
   void ForEachLeaf(int number, const Take& take) const {
     const Exercise& exercise = (*this)[number];
     for (const int leaf : exercise.labels.given) take(leaf);
-    if (exercise.labels.given.empty() && (exercise.response_count > 0 || exercise.is_placed) &&
-        !exercise.inferred.empty()) {
+    if (exercise.labels.given.empty() && exercise.WasSeen() && !exercise.inferred.empty()) {
       take(exercise.inferred.front().dimension);
     }
   }

@@ -8,7 +8,7 @@ namespace cogd {
 inline v1::ExerciseBasis BasisOf(const Exercise& exercise) {
   if (exercise.response_count > 0) return v1::EXERCISE_BASIS_TRAINED;
   if (!exercise.labels.given.empty()) return v1::EXERCISE_BASIS_LABELS;
-  return exercise.is_placed ? v1::EXERCISE_BASIS_RECORD : v1::EXERCISE_BASIS_TYPICAL;
+  return exercise.has_content ? v1::EXERCISE_BASIS_RECORD : v1::EXERCISE_BASIS_TYPICAL;
 }
 
 }  // namespace cogd

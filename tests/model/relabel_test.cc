@@ -72,10 +72,10 @@ TEST_F(Relabelling, AuthorsDifficultyAppliesOnlyToAnExerciseThatTheModelLacks) {
 TEST_F(Relabelling, UnansweredExerciseKeepsWhatTrainingInferredForIt) {
   Exercise& placed = trained_.exercises.back();
   placed.response_count = 0;
+  placed.has_content = true;
   std::vector<Concept> concepts = trained_.tree.concepts();
   concepts.push_back({"new", "c1"});
   const Exercise exercise = Relabel(trained_, ConceptTree(concepts), labels_).exercises.back();
-  EXPECT_TRUE(exercise.is_placed);
   EXPECT_EQ(exercise.curve.difficulty, placed.curve.difficulty);
   EXPECT_EQ(exercise.curve.relevance[0].dimension, placed.inferred[0].dimension);
   EXPECT_NEAR(exercise.inferred[0].weight, placed.inferred[0].weight, 1e-9);
