@@ -26,7 +26,7 @@ struct DefaultSourceWeights {
   double frequency = 0.2;
   double dcd = 0.05;
   double graph = 0.7;
-  double answers = 0.1;
+  double answers = 0.07;
 };
 
 struct InferenceOptions {
@@ -68,7 +68,7 @@ struct TrainingOptions {
 
   // Iterations of calibration, with those during which labels are inferred. Time grows in
   // proportion, and too few leave Σ unsettled.
-  int iterations = 25;
+  int iterations = 27;
 
   InferenceOptions inference;
   GraphOptions graphs;

@@ -16,7 +16,7 @@ struct ConfidenceOptions {
   // The slope is multiplied by this where logit p is positive, because even a guess that all
   // sources agree on can miss what a person chose. A lower share needs more right guesses for a
   // high claim.
-  double upper_slope_share = 0.7;
+  double upper_slope_share = 0.6;
 };
 
 // A guess at a hidden label.
