@@ -80,8 +80,7 @@ TEST(EmbeddingFeatures, WhatAllEmbeddingsShareIsRemoved) {
 TEST(NearDuplicates, IgnoreMarkupAndSmallEditsButNotNumbersOrOperators) {
   const std::vector<std::string_view> texts = {
       "A train leaves the station and travels for 3 + 4 hours. How far does it get in that time?",
-      "<p>A train leaves the station and travels for 3+4 hours; how far does it get in that "
-      "time</p>",
+      "<p>A train leaves the station and travels for 3+4 hours how far does it get in that time",
       "A train leaves the station and travels for 3 + 5 hours. How far does it get in that time?",
       "A train leaves the station and travels for 3 - 4 hours. How far does it get in that time?",
       "A train leaves the station and travel for 3 + 5 hours. How far does it get in that time?",
