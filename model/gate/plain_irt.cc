@@ -65,7 +65,7 @@ std::vector<double> PlainIrt::PredictForward(std::span<const Response> answers,
   for (const Response& answer : answers) {
     const Gaussian logit = Sum(ability, EasinessOf(exercises.Find(answer.exercise)));
     scores.push_back(Integrate(logit).chance);
-    const Innovation news = InnovationOf(logit, answer.Fraction());
+    const Innovation news = InnovationOf(logit, answer.Fraction(), 0);
     // In this form the variance stays positive, however wide the population is.
     ability.variance /= 1 + news.information * ability.variance;
     ability.mean += news.slope * ability.variance;
