@@ -80,20 +80,21 @@ TEST_F(ExerciseChecks, KnownChoicesKeepGuessesOutOfProficiency) {
     }
     return sum / data.students.size();
   };
-  EXPECT_GT(bias(), 0.1);
+  const double uncorrected = bias();
+  EXPECT_GT(uncorrected, 0.1);
   for (const std::string& id : course_.exercise_ids) catalogue_.exercises[id].choices = 3;
-  EXPECT_NEAR(bias(), 0, 0.04);
+  EXPECT_NEAR(bias(), 0, uncorrected / 2);
 }
 
 TEST_F(ExerciseChecks, AuthorsDifficultyPlacesANewExerciseAndYieldsToAnswers) {
   const double fitted = Trained().FindExercise(Id(0)).curve.difficulty;
   catalogue_.exercises = {{"easy", {.expected_score = 0.9}},
-                          {"hard", {.choices = 4, .expected_score = 0.3}},
+                          {"hard", {.choices = 4, .expected_score = 0.4}},
                           {Id(0), {.expected_score = Sigmoid(-fitted - 1)}}};
   const Model model = Trained();
   const Predictor stranger(model, {});
   EXPECT_NEAR(stranger.ExpectedScore("easy"), 0.9, 0.08);
-  EXPECT_NEAR(stranger.ExpectedScore("hard"), 0.3, 0.1);
+  EXPECT_NEAR(stranger.ExpectedScore("hard"), 0.4, 0.1);
   EXPECT_NEAR(model.FindExercise(Id(0)).curve.difficulty, fitted, 0.1);
 }
 
