@@ -15,7 +15,10 @@ struct FlagOptions {
   // students who know more score less.
   Gaussian sound_slope = {0.9, 0.2};
   Gaussian wrong_key_slope = {-0.7, 0.2};
-  double wrong_key_share = 0.05;  // Of exercises, before their answers are seen.
+  // The share of exercises with a wrong key, before their slopes are seen. A wrong key mostly makes
+  // an exercise look too hard, so it is commoner among those.
+  double wrong_key_share = 0.05;
+  double wrong_key_share_if_too_hard = 0.5;
 
   // Too easy and too hard, by the mean score.
   int64_t min_answers = 30;

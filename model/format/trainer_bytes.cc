@@ -137,7 +137,7 @@ TrainerInput DecodeTrainerInput(std::string_view bytes) {
   for (int i = 0; i < data.exercises.size(); ++i) {
     data.labels.push_back(in.GetLabels(data.tree.leaf_count()));
   }
-  data.attempt_policy = in.Get<AttemptPolicy>();
+  data.attempt_policy = static_cast<AttemptPolicy>(in.Get<uint8_t>());
   for (uint64_t left = in.GetCount(sizeof(uint64_t)); left > 0; --left) {
     data.AddStudent(GetResponses(in, data.exercises.size()));
   }

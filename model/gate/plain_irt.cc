@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/likelihood/guessing.h"
+
 namespace cogd {
 namespace {
 

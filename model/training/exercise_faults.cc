@@ -13,6 +13,38 @@
 namespace cogd {
 namespace {
 
+// Adds up how one exercise's scores vary with its students' abilities.
+class ScoreMoments {
+ public:
+  void Add(double ability, double score) {
+    count_ += 1;
+    abilities_ += ability;
+    squares_ += ability * ability;
+    scores_ += score;
+    products_ += ability * score;
+  }
+
+  // The slope is one Newton step of a logistic regression, from a flat curve.
+  void Summarise(ExerciseStatistics& statistics) const {
+    constexpr double kMinInformation = 1e-6;
+    if (count_ == 0) return;
+    const double chance = (scores_ + 1) / (count_ + 2);
+    const double spread = squares_ - abilities_ * abilities_ / count_;
+    const double information = chance * (1 - chance) * spread + kMinInformation;
+    statistics.mean_score = static_cast<float>(scores_ / count_);
+    statistics.slope =
+        static_cast<float>((products_ - abilities_ * scores_ / count_) / information);
+    statistics.slope_error = static_cast<float>(1 / std::sqrt(information));
+  }
+
+ private:
+  double count_ = 0;
+  double abilities_ = 0;
+  double squares_ = 0;
+  double scores_ = 0;
+  double products_ = 0;
+};
+
 struct Residual {
   int64_t unix_micros;
   float slope;
@@ -68,6 +100,31 @@ void FindChange(std::vector<Residual>& residuals, ExerciseStatistics& statistics
 }
 
 }  // namespace
+
+void MeasureSlopes(Model& model, const SparseRows& scores) {
+  // The right and the wrong answers to each exercise, as if it also had one of each.
+  std::vector<Eigen::Array2d> counts(model.exercises.size(), Eigen::Array2d::Ones());
+  for (const auto& [exercise, score] : scores.entries) {
+    counts[exercise] += Eigen::Array2d(score, 1 - score);
+  }
+  const auto evidence_of = [&](const Entry& answer) {
+    const Eigen::Array2d& own = counts[answer.column];
+    const Likelihood<double> likelihood = LikelihoodAt(Logit(own(0) / own.sum()));
+    return Eigen::Array2d(likelihood.Slope(answer.value), likelihood.information);
+  };
+  std::vector<ScoreMoments> moments(model.exercises.size());
+  for (int student = 0; student < scores.row_count(); ++student) {
+    Eigen::Array2d all(0, 1);  // Of a standard normal prior.
+    for (const Entry& answer : scores.Row(student)) all += evidence_of(answer);
+    for (const Entry& answer : scores.Row(student)) {
+      const Eigen::Array2d others = all - evidence_of(answer);
+      moments[answer.column].Add(others(0) / others(1), answer.value);
+    }
+  }
+  for (size_t exercise = 0; exercise < moments.size(); ++exercise) {
+    moments[exercise].Summarise(model.exercises[exercise].statistics);
+  }
+}
 
 void MeasureDrift(Model& model, const DataSet& data) {
   std::vector<std::vector<Residual>> residuals = CollectResiduals(model, data);

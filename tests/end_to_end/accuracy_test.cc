@@ -94,6 +94,7 @@ TEST(RealData, DiagnosisFollowsAStudentAndIsNotFooledByRetries) {
   for (const int64_t pause : {5 * kSecond, 60 * kSecond, 86'400 * kSecond}) {
     const auto after = [&](std::string_view scores, size_t tries, int64_t wait = 0) {
       std::vector<Response> answers;
+      answers.reserve(scores.size());
       int64_t time = 0;
       for (size_t i = 0; i < scores.size(); ++i) {
         answers.push_back({ids[i / tries % ids.size()], scores[i] == '1' ? 1.0 : 0.0, 1,

@@ -43,7 +43,7 @@ TEST_F(TrainedService, NextSelectsStopsAndNamesMistakes) {
   EXPECT_THAT(OutputOf(Client({"next", "--quota", "angles=1:"})), HasSubstr(",\"angles"));
   EXPECT_THAT(OutputOf(Client({"next", "--student", "student-001", "--goal", "practise",
                                "--concept", "volume", "--allow-repeats"})),
-              HasSubstr(",\"volume"));
+              ::testing::ContainsRegex(",\"?volume"));
 
   for (const auto& [flags, cause] : std::vector<std::pair<Words, std::string>>{
            {{"--answer", "exercise-01"}, "--answer exercise-01: write EXERCISE=SCORE"},

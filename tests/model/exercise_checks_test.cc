@@ -87,15 +87,16 @@ TEST_F(ExerciseChecks, KnownChoicesKeepGuessesOutOfProficiency) {
 }
 
 TEST_F(ExerciseChecks, AuthorsDifficultyPlacesANewExerciseAndYieldsToAnswers) {
-  const double fitted = Trained().FindExercise(Id(0)).curve.difficulty;
   catalogue_.exercises = {{"easy", {.expected_score = 0.9}},
-                          {"hard", {.choices = 4, .expected_score = 0.4}},
-                          {Id(0), {.expected_score = Sigmoid(-fitted - 1)}}};
+                          {"hard", {.choices = 4, .expected_score = 0.4}}};
   const Model model = Trained();
   const Predictor stranger(model, {});
   EXPECT_NEAR(stranger.ExpectedScore("easy"), 0.9, 0.08);
   EXPECT_NEAR(stranger.ExpectedScore("hard"), 0.4, 0.1);
-  EXPECT_NEAR(model.FindExercise(Id(0)).curve.difficulty, fitted, 0.1);
+
+  const double fitted = model.FindExercise(Id(0)).curve.difficulty;
+  catalogue_.exercises[Id(0)].expected_score = Sigmoid(-fitted - 1);
+  EXPECT_NEAR(Trained().FindExercise(Id(0)).curve.difficulty, fitted, 0.1);
 }
 
 }  // namespace

@@ -26,6 +26,7 @@ class Filtering : public ::testing::Test {
   // Answers to "k0" a minute apart, with `tries` of them for each exercise.
   static std::vector<Response> Answers(std::string_view scores, int tries = 1) {
     std::vector<Response> answers;
+    answers.reserve(scores.size());
     for (int i = 0; i < std::ssize(scores); ++i) {
       answers.push_back({"k0-" + std::to_string((10 + 7 * (i / tries)) % 20),
                          scores[i] == '1' ? 1.0 : 0.0, 1, ResponseTime::Given(i * kMinuteMicros)});

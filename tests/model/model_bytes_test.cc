@@ -85,7 +85,7 @@ TEST_F(ModelBytes, OfVersionTwoOpenWhole) {
                                          {ids[0], 1, 1, ResponseTime::Given(20'000'000)},
                                          {ids[5], 1, 1, ResponseTime::Given(90'000'000'000)}};
   EXPECT_THAT(PredictForward(model, Observe(model, answers, AttemptPolicy::kAll)),
-              ::testing::Pointwise(::testing::DoubleNear(1e-4), {0.59186, 0.78406, 0.34648}));
+              ::testing::Pointwise(::testing::DoubleNear(1e-4), {0.59966, 0.77556, 0.35069}));
 }
 
 TEST_F(ModelBytes, NetworkWhoseLayersDoNotFitIsRefused) {

@@ -12,7 +12,6 @@
 #include "model/student/posterior.h"
 #include "model/training/calibration/exercise_priors.h"
 #include "model/training/calibration/prediction_tally.h"
-#include "model/training/calibration/score_moments.h"
 #include "model/training/calibration/tree_covariance.h"
 
 namespace cogd {
@@ -158,7 +157,6 @@ Eigen::MatrixXd Calibration::UpdateStudents(AnswerEvidence* evidence) {
   const Eigen::MatrixXd& prior = model_.covariance;
   Eigen::MatrixXd excess = Eigen::MatrixXd::Zero(prior.rows(), prior.cols());
   PredictionTally tally;
-  std::vector<ScoreMoments> moments(model_.exercises.size());
   for (int first = 0; first < scores.row_count(); first += kStudentsPerBlock) {
     const int count = std::min(kStudentsPerBlock, scores.row_count() - first);
     std::vector<Posterior> posteriors(count, Posterior(prior, {}));
@@ -177,7 +175,6 @@ Eigen::MatrixXd Calibration::UpdateStudents(AnswerEvidence* evidence) {
         const ResponseCurve& curve = model_.exercises[exercise].curve;
         const Gaussian ability = LeaveOneOut(abilities_[entry++], site).Ability();
         tally.Add(score, Sigmoid(curve.ScoreLogit(curve.Logit(ability))));
-        moments[exercise].Add(ability.mean, score);
       }
       excess(posterior.touched(), posterior.touched()) +=
           posterior.mean_shift() * posterior.mean_shift().transpose() - posterior.covariance_drop();
@@ -185,9 +182,6 @@ Eigen::MatrixXd Calibration::UpdateStudents(AnswerEvidence* evidence) {
     if (evidence != nullptr) evidence->Add(scores, first, posteriors);
   }
   tally.AppendTo(model_.record);
-  for (size_t exercise = 0; exercise < moments.size(); ++exercise) {
-    moments[exercise].Summarise(model_.exercises[exercise].statistics);
-  }
   return excess;
 }
 
