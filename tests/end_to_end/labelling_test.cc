@@ -55,7 +55,7 @@ class Labeller : public Service {
 TEST_F(Labeller, StartsFromNoLabelsAndSoonHasAll) {
   Run({"import", "--responses", folder / "responses.csv", "--concepts", folder / "concepts.csv"});
   EXPECT_THAT(RunToEnd(Client({"labels", "suggest"})), FieldsAre(1, "", HasSubstr("cogd train")));
-  EXPECT_THAT(Run({"labels", "coverage"}), HasSubstr(",0,0,0,0,no,\n"));
+  EXPECT_THAT(Run({"labels", "coverage"}), HasSubstr(",0,0,0,0,no,,,\n"));
   Run({"train", "--wait"});
 
   const auto truth = Read(ReadFile(folder / "truth/labels.csv"), "exercise_id", "concept_id");

@@ -80,8 +80,8 @@ TEST_F(Cluster, SigtermLetsRunningCallsEnd) {
     running = std::async(std::launch::async, [&] { Through(0).Answer("late", "0", 1); });
     lock.AwaitWaiters(1);
     servers[0]->Signal(SIGTERM);
-    EXPECT_TRUE(
-        Eventually([&] { return absl::IsUnavailable(Through(0).StatusOf(&Courses::GetCourse)); }));
+    EXPECT_TRUE(Eventually(
+        [&] { return absl::IsUnavailable(Through(0).StatusOf(&Courses::GetConceptTree)); }));
   }
   EXPECT_NO_THROW(running.get());
   EXPECT_EQ(servers[0]->Wait().code, 0);

@@ -88,11 +88,15 @@ TEST_F(ExerciseChecks, KnownChoicesKeepGuessesOutOfProficiency) {
 
 TEST_F(ExerciseChecks, AuthorsDifficultyPlacesANewExerciseAndYieldsToAnswers) {
   catalogue_.exercises = {{"easy", {.expected_score = 0.9}},
-                          {"hard", {.choices = 4, .expected_score = 0.4}}};
+                          {"hard", {.choices = 4, .expected_score = 0.4}},
+                          {"plain", {.choices = 4}}};
   const Model model = Trained();
   const Predictor stranger(model, {});
   EXPECT_NEAR(stranger.ExpectedScore("easy"), 0.9, 0.08);
-  EXPECT_NEAR(stranger.ExpectedScore("hard"), 0.4, 0.1);
+  // An author may be wrong, so the estimate goes most of the way from a typical exercise's.
+  const double typical = stranger.ExpectedScore("plain");
+  EXPECT_GT(stranger.ExpectedScore("hard"), 0.4);
+  EXPECT_LT(stranger.ExpectedScore("hard"), (0.4 + typical) / 2);
 
   const double fitted = model.FindExercise(Id(0)).curve.difficulty;
   catalogue_.exercises[Id(0)].expected_score = Sigmoid(-fitted - 1);
