@@ -57,11 +57,16 @@ InformationGain::Forecast InformationGain::ForecastFor(std::span<const int> exer
     float mean = 0;
     float variance = 0;
     float reach = 0;
-    for (const auto& [dimension, weight] : relevance) {
+    for (size_t part = 0; part < relevance.size(); ++part) {
+      const auto [dimension, weight] = relevance[part];
       mean += weight * mean_(dimension);
-      for (const auto& [other, other_weight] : relevance) {
-        variance += weight * other_weight * covariance_(other, dimension);
-        reach += weight * other_weight * Overlap(other, dimension);
+      variance += weight * weight * covariance_(dimension, dimension);
+      reach += weight * weight * Overlap(dimension, dimension);
+      // Both matrices are symmetric, so each pair is visited once.
+      for (const auto& [other, other_weight] : relevance.first(part)) {
+        const float both = 2 * weight * other_weight;
+        variance += both * covariance_(other, dimension);
+        reach += both * Overlap(other, dimension);
       }
     }
     const auto [a, b, b_variance, guess] = curves.CurveOf(exercises[i]);

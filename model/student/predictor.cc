@@ -86,6 +86,7 @@ double Predictor::ExpectedScore(std::string_view exercise_id, AsOf at) const {
 
 Eigen::VectorXd Predictor::Mean(AsOf at) const {
   if (!filter_) return posterior_.Mean();
+  if (!at) return filter_->Mean();
   Filter later = *filter_;
   later.WaitUntil(at);
   return later.Mean();
