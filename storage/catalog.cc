@@ -40,11 +40,6 @@ ConceptRecords ReadConceptRecords(Transaction& transaction, int64_t course_key,
   return records;
 }
 
-ConceptRecord RecordOf(const ConceptRecords& records, const std::string& concept_id) {
-  const auto found = records.find(concept_id);
-  return found == records.end() ? ConceptRecord{} : found->second;
-}
-
 // Drops the records of the concepts that `tree` lacks.
 ConceptRecords Changed(const ConceptRecords& before, const ConceptTree& tree,
                        const std::vector<ConceptChange>& changes) {
@@ -69,7 +64,7 @@ void WriteTree(Transaction& transaction, int64_t course_key, const ConceptTree& 
       "course_key, concept_id, parent_id, display_name, place, description, embedding");
   for (int node = 0; node < tree.node_count(); ++node) {
     const auto& [id, parent_id, name] = tree.concepts()[node];
-    const ConceptRecord record = RecordOf(records, id);
+    const ConceptRecord& record = RecordOf(records, id);
     rows.write_values(course_key, id, parent_id.empty() ? std::nullopt : std::optional(parent_id),
                       name, node, record.description, ToStored(record.embedding));
   }

@@ -30,8 +30,6 @@ absl::StatusOr<Catalog> ReadCatalog(Database& database, std::string_view course_
 absl::StatusOr<Catalog> ReadCatalog(Transaction& transaction, std::string_view course_id,
                                     RecordDetail detail);
 
-using ConceptRecords = decltype(Catalogue::concepts);
-
 struct DescribedTree {
   ConceptTree tree;
   ConceptRecords records;  // Of the concepts that have a description or an embedding.

@@ -15,9 +15,7 @@ constexpr size_t kRecordBytesPerCall = 8 << 20;
 constexpr int kRecordsPerCall = 2000;
 
 void FillRecord(const RecordFiles& records, v1::Concept& node) {
-  const auto found = records.catalogue.concepts.find(node.concept_id());
-  const ConceptRecord record =
-      found == records.catalogue.concepts.end() ? ConceptRecord{} : found->second;
+  const ConceptRecord& record = RecordOf(records.catalogue.concepts, node.concept_id());
   if (records.concept_fields.description) node.set_description(record.description);
   if (records.concept_fields.embedding) {
     *node.mutable_embedding() = EmbeddingMessage(record.embedding);

@@ -4,10 +4,7 @@
 #include <vector>
 
 #include <absl/status/status_macros.h>
-#include <absl/strings/ascii.h>
 #include <absl/strings/str_join.h>
-#include <absl/strings/strip.h>
-#include <google/protobuf/util/time_util.h>
 
 #include "cli/client/client.h"
 #include "cli/commands/commands.h"
@@ -27,7 +24,7 @@ std::string EvidenceFor(v1::ExerciseFlag flag, const v1::ExerciseCheck& check) {
     case v1::EXERCISE_FLAG_DRIFTED:
       return std::format("difficulty changed by {:+.2f} (standard error {:.2f}) at {}",
                          check.drift().value(), check.drift().standard_error(),
-                         google::protobuf::util::TimeUtil::ToString(check.drift_time()));
+                         TimeText(check.drift_time()));
     default:
       return std::format("mean score is {:.2f} in {} answers", check.mean_score(),
                          check.answer_count());
@@ -38,8 +35,7 @@ void AddCheck(const v1::ExerciseCheck& check, TableWriter& table) {
   std::vector<std::string> names;
   std::vector<std::string> evidence;
   for (int i = 0; i < check.flags_size(); ++i) {
-    names.push_back(absl::AsciiStrToLower(
-        absl::StripPrefix(v1::ExerciseFlag_Name(check.flags(i)), "EXERCISE_FLAG_")));
+    names.push_back(EnumText(v1::ExerciseFlag_Name(check.flags(i)), "EXERCISE_FLAG_"));
     evidence.push_back(EvidenceFor(check.flags(i), check));
   }
   table.Add({check.exercise_id(), check.difficulty(), check.discrimination(), check.answer_count(),

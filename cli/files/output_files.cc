@@ -34,9 +34,7 @@ absl::Status WriteConcepts(const fs::path& path, const ConceptTree& tree,
   if (has_records) columns.insert(columns.end(), {"description", "embedding"});
   return WriteCsvFile(path, std::move(columns), [&](TableWriter& table) {
     for (const Concept& node : tree.concepts()) {
-      const auto found = catalogue.concepts.find(node.id);
-      const ConceptRecord record =
-          found == catalogue.concepts.end() ? ConceptRecord{} : found->second;
+      const ConceptRecord& record = RecordOf(catalogue.concepts, node.id);
       const std::string embedding = EmbeddingText(record.embedding);
       std::vector<Cell> row = {node.id, node.parent_id, node.name};
       if (has_records) row.insert(row.end(), {record.description, embedding});

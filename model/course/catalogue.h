@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace cogd {
@@ -29,10 +30,19 @@ struct ConceptRecord {
   bool operator==(const ConceptRecord&) const = default;
 };
 
+using ConceptRecords = std::map<std::string, ConceptRecord, std::less<>>;  // By id.
+
+// The record is empty if the concept has none.
+inline const ConceptRecord& RecordOf(const ConceptRecords& records, std::string_view concept_id) {
+  static const ConceptRecord none;
+  const auto found = records.find(concept_id);
+  return found == records.end() ? none : found->second;
+}
+
 // A course's records, by id. All of its embeddings have one length.
 struct Catalogue {
   std::map<std::string, ExerciseRecord, std::less<>> exercises;
-  std::map<std::string, ConceptRecord, std::less<>> concepts;
+  ConceptRecords concepts;
 
   bool operator==(const Catalogue&) const = default;
 };

@@ -79,6 +79,7 @@ class ByteReader {
 
   // A count of things that each take at least `element_size` of the bytes that are left.
   uint64_t GetCount(uint64_t element_size);
+  std::string_view GetText() { return Take(GetCount(1)); }
   IdIndex GetIds();
   ConceptTree GetTree();
   Labels GetLabels(int leaf_count);
@@ -90,7 +91,6 @@ class ByteReader {
 
  private:
   std::string_view Take(uint64_t size);
-  std::string_view GetText() { return Take(GetCount(1)); }
 
   std::string_view rest_;
   std::string_view name_;

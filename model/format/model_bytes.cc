@@ -118,11 +118,11 @@ Model DecodeModel(std::string_view bytes) {
   for (CalibrationBin& bin : model.record.bins) {
     bin = {in.Get<int64_t>(), in.Get<double>(), in.Get<double>()};
   }
-  if (in.version() >= 2 && in.Get<uint8_t>() != 0) {
-    model.dynamics = std::make_shared<Dynamics>(GetDynamics(in, leaves + 1));
-    for (Exercise& exercise : model.exercises) exercise.curve.carry_over = in.Get<double>();
-  }
   if (in.version() >= 2) {
+    if (in.Get<uint8_t>() != 0) {
+      model.dynamics = std::make_shared<Dynamics>(GetDynamics(in, leaves + 1));
+      for (Exercise& exercise : model.exercises) exercise.curve.carry_over = in.Get<double>();
+    }
     model.record.checked_labels = in.Get<double>();
     in.Require(std::isfinite(model.record.checked_labels) && model.record.checked_labels >= 0,
                "the count of checked labels is out of range");

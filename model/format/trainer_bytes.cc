@@ -36,11 +36,6 @@ std::vector<NumberedResponse> GetResponses(ByteReader& in, int64_t exercise_coun
   return responses;
 }
 
-std::string GetString(ByteReader& in) {
-  const std::vector<char> letters = in.GetArray<char>();
-  return {letters.begin(), letters.end()};
-}
-
 void PutCatalogue(ByteWriter& out, const Catalogue& catalogue) {
   out.Put<uint64_t>(catalogue.exercises.size());
   for (const auto& [id, record] : catalogue.exercises) {
@@ -71,17 +66,17 @@ Catalogue GetCatalogue(ByteReader& in) {
   };
   Catalogue catalogue;
   for (uint64_t left = in.GetCount(sizeof(uint64_t)); left > 0; --left) {
-    ExerciseRecord& record = catalogue.exercises[GetString(in)];
-    record.text = GetString(in);
-    record.url = GetString(in);
+    ExerciseRecord& record = catalogue.exercises[std::string(in.GetText())];
+    record.text = in.GetText();
+    record.url = in.GetText();
     record.is_retired = in.Get<uint8_t>() != 0;
     record.choices = in.Get<int32_t>();
     if (in.Get<uint8_t>() != 0) record.expected_score = in.Get<double>();
     record.embedding = get_embedding();
   }
   for (uint64_t left = in.GetCount(sizeof(uint64_t)); left > 0; --left) {
-    ConceptRecord& record = catalogue.concepts[GetString(in)];
-    record.description = GetString(in);
+    ConceptRecord& record = catalogue.concepts[std::string(in.GetText())];
+    record.description = in.GetText();
     record.embedding = get_embedding();
   }
   return catalogue;
@@ -143,7 +138,7 @@ TrainerInput DecodeTrainerInput(std::string_view bytes) {
   }
   data.catalogue = GetCatalogue(in);
   for (uint64_t left = in.GetCount(sizeof(uint64_t)); left > 0; --left) {
-    Labels& labels = data.unanswered_labels[GetString(in)];
+    Labels& labels = data.unanswered_labels[std::string(in.GetText())];
     labels = in.GetLabels(data.tree.leaf_count());
   }
   Queries queries = GetQueries(in, data);

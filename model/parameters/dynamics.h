@@ -2,11 +2,13 @@
 
 #include <array>
 #include <cstdint>
+#include <limits>
+#include <numbers>
 #include <vector>
 
 #include <Eigen/Core>
 
-// How ability changes with practice and time. docs/model.md has the equations.
+// How ability changes with practice and time. docs/dynamics.md has the equations.
 namespace cogd {
 
 // The concepts correlate through this many shared factors, so an answer costs the same however many
@@ -78,6 +80,9 @@ struct RateField {
   double Rates::* member;
   Kind kind;
   bool may_be_negative = false;
+  // The most that fitting may give it. Left free, the bounded rates would fit the echo of an answer
+  // that was shown seconds ago, and one answer would then look like mastery.
+  double max = std::numeric_limits<double>::infinity();
 };
 
 // Every rate, in the order of the model's bytes.
@@ -97,12 +102,12 @@ inline constexpr auto kRateFields = [] {
       {&Rates::lasting_per_answer, kChange},
       {&Rates::lasting_per_pause, kPause},
       {&Rates::learning, kChange, true},
-      {&Rates::learning_pace, kChange},
+      {&Rates::learning_pace, kChange, false, 1},
       {&Rates::forgetting, kPause},
       {&Rates::fresh_variance, kChange},
       {&Rates::fresh_decay_per_answer, kChange},
       {&Rates::fresh_decay_per_pause, kPause},
-      {&Rates::fresh_boost, kChange},
+      {&Rates::fresh_boost, kChange, false, std::numbers::ln2},  // Twice the odds.
       {&Rates::fresh_renewal, kChange},
       {&Rates::memory_variance, kChange},
       {&Rates::memory_decay_per_answer, kChange},

@@ -26,9 +26,7 @@ struct Exercise {
   int64_t response_count = 0;  // How many answers it was fitted to; 0 if it had none then.
   bool has_content = false;    // Whether training had its text or its embedding.
   ExerciseStatistics statistics;
-  // Relabel sets these two, and they are not stored.
-  bool is_placed = false;  // Training had no answer to it, and estimated it from its record.
-  bool is_retired = false;
+  bool is_retired = false;  // Relabel sets this, and it is not stored.
 
   // Whether training knew anything of this exercise but its labels.
   bool WasSeen() const { return response_count > 0 || has_content; }

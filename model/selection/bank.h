@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "model/parameters/model.h"
@@ -51,6 +52,19 @@ class Bank {
     if (exercise.labels.given.empty() && exercise.WasSeen() && !exercise.inferred.empty()) {
       take(exercise.inferred.front().dimension);
     }
+  }
+
+  // Returns a test of whether an exercise counts for a leaf under one of the nodes.
+  auto OnTopicTest(std::span<const int> nodes) const {
+    std::vector<bool> is_wanted(tree().leaf_count());
+    for (const int node : nodes) {
+      for (const int leaf : tree().LeavesUnder(node)) is_wanted[leaf] = true;
+    }
+    return [this, is_wanted = std::move(is_wanted)](int number) {
+      bool is_on_topic = false;
+      ForEachLeaf(number, [&](int leaf) { is_on_topic = is_on_topic || is_wanted[leaf]; });
+      return is_on_topic;
+    };
   }
 
   const ConceptTree& tree() const { return model_->tree; }

@@ -17,15 +17,10 @@ std::vector<int> Numbers(Bank& bank, const ExerciseIds& ids) {
 }
 
 std::vector<int> OffTopic(const Bank& bank, std::span<const int> nodes) {
-  std::vector<bool> is_wanted(bank.tree().leaf_count());
-  for (const int node : nodes) {
-    for (const int leaf : bank.tree().LeavesUnder(node)) is_wanted[leaf] = true;
-  }
+  const auto is_on_topic = bank.OnTopicTest(nodes);
   std::vector<int> exercises;
   for (int exercise = 0; exercise < bank.size(); ++exercise) {
-    bool is_on_topic = false;
-    bank.ForEachLeaf(exercise, [&](int leaf) { is_on_topic = is_on_topic || is_wanted[leaf]; });
-    if (!is_on_topic) exercises.push_back(exercise);
+    if (!is_on_topic(exercise)) exercises.push_back(exercise);
   }
   return exercises;
 }

@@ -20,15 +20,10 @@ bool IsTurnOfNewExercise(const SelectionRequest& request, int64_t answer_count) 
 
 Eigen::ArrayXf KeepNewExercises(Eigen::ArrayXf merits, std::span<const int> candidates,
                                 const Bank& bank, const SelectionRequest& request) {
-  std::vector<bool> is_chosen(bank.tree().leaf_count());
-  for (const int node : request.nodes) {
-    for (const int leaf : bank.tree().LeavesUnder(node)) is_chosen[leaf] = true;
-  }
+  const auto is_on_topic = bank.OnTopicTest(request.nodes);
   for (int place = 0; place < merits.size(); ++place) {
-    bool is_on_topic = request.nodes.empty();
-    bank.ForEachLeaf(candidates[place],
-                     [&](int leaf) { is_on_topic = is_on_topic || is_chosen[leaf]; });
-    if (!is_on_topic || bank[candidates[place]].response_count >= kAnswersToCalibrate) {
+    const bool is_chosen = request.nodes.empty() || is_on_topic(candidates[place]);
+    if (!is_chosen || bank[candidates[place]].response_count >= kAnswersToCalibrate) {
       merits(place) = -std::numeric_limits<float>::infinity();
     }
   }

@@ -9,6 +9,7 @@
 
 #include "model/student/forward.h"
 #include "model/text/near_duplicates.h"
+#include "model/training/calibration/exercise_priors.h"
 
 namespace cogd {
 namespace {
@@ -101,15 +102,11 @@ void FindChange(std::vector<Residual>& residuals, ExerciseStatistics& statistics
 
 }  // namespace
 
-void MeasureSlopes(Model& model, const SparseRows& scores) {
-  // The right and the wrong answers to each exercise, as if it also had one of each.
-  std::vector<Eigen::Array2d> counts(model.exercises.size(), Eigen::Array2d::Ones());
-  for (const auto& [exercise, score] : scores.entries) {
-    counts[exercise] += Eigen::Array2d(score, 1 - score);
-  }
+void MeasureSlopes(Model& model, const DataSet& data) {
+  const SparseRows& scores = data.scores;
+  const std::vector<double> difficulties = PlainDifficulties(data);
   const auto evidence_of = [&](const Entry& answer) {
-    const Eigen::Array2d& own = counts[answer.column];
-    const Likelihood<double> likelihood = LikelihoodAt(Logit(own(0) / own.sum()));
+    const Likelihood<double> likelihood = LikelihoodAt(-difficulties[answer.column]);
     return Eigen::Array2d(likelihood.Slope(answer.value), likelihood.information);
   };
   std::vector<ScoreMoments> moments(model.exercises.size());

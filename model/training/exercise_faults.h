@@ -8,7 +8,7 @@ namespace cogd {
 
 // Relates each exercise's scores to how its students did on all their other exercises. The model's
 // own abilities would not do, because a small concept can bend to fit a wrong key.
-void MeasureSlopes(Model& model, const SparseRows& scores);
+void MeasureSlopes(Model& model, const DataSet& data);
 
 // Looks for the time at which each exercise's scores changed most against their predictions. It
 // uses each student's first attempt that counts, if that has a time.

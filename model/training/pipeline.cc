@@ -99,7 +99,7 @@ Model Train(const DataSet& data, const TrainingOptions& options, const ProgressR
     model = calibration->model();
     AddStylesAndDynamics(model, data, graphs, options, report);
   }
-  MeasureSlopes(model, data.scores);
+  MeasureSlopes(model, data);
   MeasureDrift(model, data);
   AddUnansweredExercises(model, content, inferred.concepts, options.unanswered);
   ApplyAuthorsRecords(model, data.catalogue, options.authors);

@@ -1,8 +1,7 @@
 #include "server/rpc/check_messages.h"
 
-#include <google/protobuf/util/time_util.h>
-
 #include "model/checks/exercise_flags.h"
+#include "server/rpc/response_messages.h"
 
 namespace cogd {
 namespace {
@@ -35,8 +34,7 @@ v1::ExerciseCheck DescribeCheck(const Model& model, const std::string& exercise_
   }
   if (statistics.drift_error > 0) {
     SetEstimate(statistics.drift, statistics.drift_error, *check.mutable_drift());
-    *check.mutable_drift_time() =
-        google::protobuf::util::TimeUtil::MicrosecondsToTimestamp(statistics.drift_micros);
+    *check.mutable_drift_time() = ToProto(ResponseTime::Given(statistics.drift_micros));
   }
   if (statistics.duplicate_of >= 0) {
     check.set_duplicate_exercise_id(model.exercise_ids.ids()[statistics.duplicate_of]);

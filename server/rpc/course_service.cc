@@ -174,9 +174,7 @@ absl::Status Handle(Call& call, const v1::GetConceptTreeRequest& request,
     message.set_concept_id(node.id);
     message.set_parent_id(node.parent_id);
     message.set_name(node.name);
-    const auto found = stored.records.find(node.id);
-    if (found == stored.records.end()) continue;
-    const auto& [description, embedding] = found->second;
+    const auto& [description, embedding] = RecordOf(stored.records, node.id);
     if (!description.empty()) message.set_description(description);
     if (!embedding.empty()) *message.mutable_embedding() = EmbeddingMessage(embedding);
   }

@@ -20,21 +20,6 @@ namespace {
 // Posteriors are made for this many students at a time, which bounds their memory.
 constexpr int kStudentsPerBlock = 512;
 
-// Minus the logit of each exercise's mean score, as if it also had one right and one wrong answer.
-// DCD's own difficulties are no safe start: on one exam for thousands they reach ±40.
-std::vector<double> PlainDifficulties(const DataSet& data) {
-  std::vector<double> wrong(data.exercises.size(), 1);
-  std::vector<double> right = wrong;
-  for (const auto& [exercise, score] : data.scores.entries) {
-    right[exercise] += score;
-    wrong[exercise] += 1 - score;
-  }
-  std::ranges::transform(wrong, right, wrong.begin(), [](double against, double towards) {
-    return Logit(against / (against + towards));
-  });
-  return wrong;
-}
-
 // Tempting wrong options can push the mean score below chance, and the curve must still reach it.
 double GuessAt(const DataSet& data, int exercise, double mean_score) {
   constexpr double kMaxShareOfMean = 0.75;
@@ -83,6 +68,7 @@ Calibration::Calibration(const DataSet& data, std::vector<SparseRows> graphs,
   for (int64_t entry = 0; entry < std::ssize(data.scores.entries); ++entry) {
     entries_by_exercise_[data.scores.entries[entry].column].push_back(entry);
   }
+  // DCD's own difficulties are no safe start: on one exam for thousands they reach ±40.
   const std::vector<double> difficulties = PlainDifficulties(data);
   model_.tree = data.tree;
   model_.covariance = TreeCovariance(data.tree);

@@ -1,10 +1,24 @@
 #include "model/training/calibration/exercise_priors.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "model/training/calibration/neighbours.h"
 
 namespace cogd {
+
+std::vector<double> PlainDifficulties(const DataSet& data) {
+  std::vector<double> wrong(data.exercises.size(), 1);
+  std::vector<double> right = wrong;
+  for (const auto& [exercise, score] : data.scores.entries) {
+    right[exercise] += score;
+    wrong[exercise] += 1 - score;
+  }
+  std::ranges::transform(wrong, right, wrong.begin(), [](double against, double towards) {
+    return Logit(against / (against + towards));
+  });
+  return wrong;
+}
 
 void FitTypicalExercises(Model& model, double prior_exercises) {
   const auto exercise_count = static_cast<double>(model.exercises.size());

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
-#include <numbers>
 #include <vector>
 
 #include <Eigen/Cholesky>
@@ -18,14 +16,6 @@ namespace {
 // negative, this many logits.
 constexpr double kSignedUnit = 0.25;
 constexpr double kPriorPrecision = 0.25;
-
-// Left free, these two would fit the echo of an answer that was shown seconds ago, and one answer
-// would then look like mastery. That echo is left to the corrector.
-double UpperBound(const RateField& field) {
-  if (field.member == &Rates::fresh_boost) return std::numbers::ln2;  // Twice the odds.
-  if (field.member == &Rates::learning_pace) return 1;
-  return std::numeric_limits<double>::infinity();
-}
 
 Rates Shifted(Rates rates, std::span<const RateField> free, const Eigen::VectorXd& step) {
   for (int i = 0; i < step.size(); ++i) {
@@ -129,13 +119,12 @@ void StepRates(Dynamics& dynamics, std::span<const RateField> free,
   const double loss_before = Loss(dynamics, free, students);
   Eigen::VectorXd damping = Eigen::VectorXd::Ones(std::ssize(free));
   for (int i = 0; i < damping.size(); ++i) {
-    if (before.*free[i].member >= UpperBound(free[i]) && quadratic.slope(i) > 0)
-      damping(i) = kFrozen;
+    if (before.*free[i].member >= free[i].max && quadratic.slope(i) > 0) damping(i) = kFrozen;
   }
   for (int attempt = 0; attempt < kMaxAttempts; ++attempt) {
     dynamics.rates = Shifted(before, free, BoundedStep(quadratic, damping));
     for (const RateField& field : free) {
-      dynamics.rates.*field.member = std::min(dynamics.rates.*field.member, UpperBound(field));
+      dynamics.rates.*field.member = std::min(dynamics.rates.*field.member, field.max);
     }
     if (Loss(dynamics, free, students) < loss_before) return;
     damping = 8 * damping + 0.4 * quadratic.curvature.diagonal();

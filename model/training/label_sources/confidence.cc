@@ -36,7 +36,7 @@ Confidence::Confidence(std::span<const CheckedGuess> guesses, int leaf_count,
                                     .reshaped();
   const auto over_chance = [&](double logit) -> Eigen::ArrayXd {
     if (logit > 0) logit *= options.upper_slope_share;
-    return 1 / (1 + (-slopes * logit - biases).exp());
+    return (slopes * logit + biases).unaryExpr(&Sigmoid<double>);
   };
   Eigen::ArrayXd posterior = LogDensity(slopes, options.slope) + LogDensity(biases, options.bias);
   for (const CheckedGuess& guess : guesses) {

@@ -98,10 +98,8 @@ Content ReadContent(const DataSet& data) {
 
   // A leaf's text or embedding says nothing unless an exercise has one to compare it with.
   std::vector<std::string> leaf_texts(leaf_count);
-  const ConceptRecord blank;
   for (int leaf = 0; leaf < leaf_count; ++leaf) {
-    const auto found = data.catalogue.concepts.find(data.tree.LeafId(leaf));
-    const ConceptRecord& record = found == data.catalogue.concepts.end() ? blank : found->second;
+    const ConceptRecord& record = RecordOf(data.catalogue.concepts, data.tree.LeafId(leaf));
     if (has_text) leaf_texts[leaf] = TextOfLeaf(data.tree, leaf, record.description);
     texts[content.DocumentOfLeaf(leaf)] = leaf_texts[leaf];
     if (has_embeddings) embeddings[content.DocumentOfLeaf(leaf)] = record.embedding;
