@@ -35,5 +35,6 @@ CMD ["worker"]
 FROM server AS worker-cuda
 COPY --from=build-cuda /opt/cuda /opt/cuda
 COPY --from=build-cuda /source/build/model-only/bin/cogd-train /usr/local/bin/
+COPY --from=build-cuda /source/build/model-only/lib/cogd /usr/local/lib/cogd
 ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility
 CMD ["worker", "--device", "cuda"]

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 #include <absl/functional/function_ref.h>
 #include <absl/status/statusor.h>
@@ -19,6 +20,7 @@ struct TrainerOptions {
   std::string model{kDefaultModel};
   std::string ablation{kNoAblation};
   int64_t max_bytes = 0;  // Of the process's resident memory; 0 is no limit.
+  std::string_view start;  // The bytes of a model to start from, or empty for a cold training.
 };
 
 // Trains in a process of its own, the cogd-train beside this program, so that a crash or a lack of

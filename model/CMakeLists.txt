@@ -15,16 +15,20 @@ cogd_library(cogd_text text
   USES cogd_course)
 
 cogd_library(cogd_likelihood likelihood
-  SOURCES logistic.cc
+  SOURCES kernels.cc logistic.cc
   USES cogd_course)
+set_source_files_properties(likelihood/kernels.cc PROPERTIES
+  COMPILE_OPTIONS "-ffast-math;-fopenmp-simd")
 
 cogd_library(cogd_parameters parameters
-  SOURCES dynamics.cc expected_score.cc model.cc relabel.cc relevance.cc
+  SOURCES dynamics.cc expected_score.cc model.cc new_tree.cc population.cc relabel.cc relevance.cc
+          warm_start.cc
   USES cogd_likelihood)
 
 cogd_library(cogd_student student
-  SOURCES belief.cc correction.cc diagnosis.cc fading.cc filter.cc forward.cc history.cc inverse.cc
-          motion.cc observation.cc posterior.cc predictor.cc
+  SOURCES belief.cc correction.cc dense_solver.cc diagnosis.cc fading.cc filter.cc forward.cc
+          history.cc inverse.cc motion.cc observation.cc posterior.cc predictor.cc tree_queries.cc
+          tree_solver.cc
   USES cogd_parameters)
 
 cogd_library(cogd_selection selection
@@ -71,21 +75,35 @@ target_link_libraries(cogd_networks PRIVATE torch)
 target_precompile_headers(cogd_networks PRIVATE <torch/types.h> <torch/autograd.h>)
 set_target_properties(cogd_networks PROPERTIES UNITY_BUILD_BATCH_SIZE 9)
 
+add_library(cogd-networks MODULE networks/module.cc)
+target_link_libraries(cogd-networks PRIVATE cogd_networks)
+set_target_properties(cogd-networks PROPERTIES
+  PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/cogd INSTALL_RPATH $ORIGIN)
+foreach(library course likelihood parameters recipe networks)
+  set_target_properties(cogd_${library} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(cogd_${library} PRIVATE -fno-semantic-interposition)
+endforeach()
+
+cogd_library(cogd_network_loader networks
+  SOURCES load.cc
+  USES cogd_parameters cogd_recipe ${CMAKE_DL_LIBS})
+
 cogd_library(cogd_label_sources training/label_sources
   SOURCES answer_evidence.cc concept_source.cc confidence.cc content.cc content_sources.cc
           exercise_graphs.cc graph_prior.cc label_folds.cc opinions.cc ridge.cc weighing.cc
   USES cogd_labelling cogd_student cogd_text)
 
 cogd_library(cogd_calibration training/calibration
-  SOURCES calibration.cc exercise_priors.cc neighbours.cc styles.cc tree_covariance.cc
+  SOURCES calibration.cc exercise_priors.cc expectation.cc neighbours.cc population_fit.cc styles.cc
   USES cogd_label_sources)
 
 cogd_library(cogd_dynamics training/dynamics
   SOURCES cross_fit.cc curve_evidence.cc factors.cc fit_dynamics.cc fit_rates.cc
-  USES cogd_calibration cogd_networks)
+  USES cogd_calibration cogd_network_loader)
 
 cogd_library(cogd_training training
-  SOURCES authors.cc comparison.cc exercise_faults.cc label_inference.cc pipeline.cc unanswered.cc
+  SOURCES authors.cc carried_labels.cc comparison.cc exercise_faults.cc label_inference.cc
+          pipeline.cc unanswered.cc
   USES cogd_dynamics)
 
 foreach(library evaluation label_sources calibration dynamics training)
@@ -94,3 +112,4 @@ endforeach()
 
 add_executable(cogd-train training/main.cc)
 target_link_libraries(cogd-train PRIVATE cogd_format cogd_training)
+add_dependencies(cogd-train cogd-networks)

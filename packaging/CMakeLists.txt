@@ -29,6 +29,9 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/proto/cogd DESTINATION share/cogd/proto 
 install(DIRECTORY ../docs ../examples ../ops DESTINATION share/cogd COMPONENT server)
 install(FILES ../LICENSE ../README.md DESTINATION share/cogd COMPONENT server)
 
+install(TARGETS cogd-networks DESTINATION lib/cogd COMPONENT trainer RUNTIME_DEPENDENCY_SET of_trainer)
+install(CODE "file(RPATH_SET FILE \"${root}/lib/cogd/cogd-networks.so\" NEW_RPATH $ORIGIN)"
+        COMPONENT trainer)
 install_with_libraries(cogd-train trainer)
 # MKL loads one of these for the processor that it finds.
 file(GLOB kernels ${toolchain}/lib/libmkl_*.so.*)

@@ -12,7 +12,7 @@ cogd_library(cogd_cache cache
   USES cogd_monitoring cogd_selection absl::flat_hash_map)
 
 cogd_library(cogd_worker worker
-  SOURCES heartbeat.cc job.cc worker.cc
+  SOURCES diagnoses.cc heartbeat.cc job.cc worker.cc
   USES cogd_gate cogd_monitoring)
 
 cogd_library(cogd_rpc rpc

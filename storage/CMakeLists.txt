@@ -7,7 +7,7 @@ cmake_path(GET COGD_INITDB PARENT_PATH postgres_bin)
 # The migrations become string literals, in the order of their numbers.
 set(migrations migrations/001_initial.sql migrations/002_corrections_and_access.sql
                migrations/003_course_holds.sql migrations/004_all_attempts.sql
-               migrations/005_exercise_records.sql)
+               migrations/005_exercise_records.sql migrations/006_warm_starts.sql)
 set(literals "")
 foreach(migration IN LISTS migrations)
   file(READ ${migration} sql)

@@ -21,6 +21,7 @@ struct Lease {
   int64_t job_id;
   int attempt;
   std::string last_cause;  // Why the previous attempt ended, if its worker reported that.
+  bool may_start_warm;
 };
 
 // Takes the oldest job that is waiting or whose lease has run out, unless its course is being

@@ -20,11 +20,15 @@ constexpr std::string_view kHasResponsesOrRecords = R"sql(
     (response_count > 0
      OR EXISTS (SELECT FROM exercises WHERE exercises.course_key = courses.course_key)))sql";
 
+// A young course is also due whenever its responses have doubled, since a model of so few is soon
+// out of date.
 std::string IsDue() {
   return absl::StrCat(R"sql(
       retrain_automatically
       AND (catalog_revision > claimed_catalog_revision
-           OR response_changes - claimed_response_changes >= min_new_responses) AND)sql",
+           OR response_changes - claimed_response_changes >= min_new_responses
+           OR claimed_response_changes > 0
+              AND response_changes >= 2 * claimed_response_changes) AND)sql",
                       kHasResponsesOrRecords, " AND", kHasConcepts);
 }
 
@@ -56,7 +60,7 @@ Job ToJob(pqxx::row_ref row) {
 }
 
 // The caller holds the course's lock, so no other transaction can add a job.
-Job EnsureWaitingJob(Transaction& transaction, int64_t course_key, bool is_automatic) {
+Job EnsureWaitingJob(Transaction& transaction, int64_t course_key, bool is_automatic, bool may_start_warm) {
   const std::string select_waiting = absl::StrCat(kSelectJobs, "AND state = 'waiting'");
   pqxx::result waiting = Run(transaction, select_waiting, course_key);
   if (waiting.empty()) {
@@ -64,11 +68,19 @@ Job EnsureWaitingJob(Transaction& transaction, int64_t course_key, bool is_autom
         WITH course AS (
             UPDATE courses SET last_job_id = last_job_id + 1 WHERE course_key = $1
             RETURNING last_job_id)
-        INSERT INTO jobs (course_key, job_id, is_automatic)
-        SELECT $1, last_job_id, $2 FROM course)sql",
-        course_key, is_automatic);
+        INSERT INTO jobs (course_key, job_id, is_automatic, may_start_warm)
+        SELECT $1, last_job_id, $2, $3 FROM course)sql",
+        course_key, is_automatic, may_start_warm);
     transaction.notify(kJobChannel);
     waiting = Run(transaction, select_waiting, course_key);
+  } else if (!may_start_warm) {
+    // A worker that is taking this job has its row and waits for the course's, so it is skipped.
+    Run(transaction, R"sql(
+        UPDATE jobs SET may_start_warm = false
+        WHERE (course_key, job_id) IN (
+            SELECT course_key, job_id FROM jobs
+            WHERE course_key = $1 AND state = 'waiting' AND may_start_warm
+            FOR UPDATE SKIP LOCKED))sql", course_key);
   }
   return ToJob(waiting.one_row_ref());
 }
@@ -83,7 +95,7 @@ absl::Status QueueIfStillDue(Database& database, int64_t course_key) {
   return Transact<Writing>(database, [&](Transaction& transaction) {
     const pqxx::result due = Run(transaction, sql, course_key);
     if (!due.empty() && due.one_field().as<bool>()) {
-      EnsureWaitingJob(transaction, course_key, /*is_automatic=*/true);
+      EnsureWaitingJob(transaction, course_key, /*is_automatic=*/true, /*may_start_warm=*/true);
     }
     return absl::OkStatus();
   });
@@ -91,7 +103,7 @@ absl::Status QueueIfStillDue(Database& database, int64_t course_key) {
 
 }  // namespace
 
-absl::StatusOr<Job> QueueJob(Database& database, std::string_view course_id) {
+absl::StatusOr<Job> QueueJob(Database& database, std::string_view course_id, bool may_start_warm) {
   return Transact<Writing>(database, [&](Transaction& transaction) -> absl::StatusOr<Job> {
     ABSL_ASSIGN_OR_RETURN(const Course course, LockCourse(transaction, course_id));
     const auto [has_data, has_concepts] =
@@ -108,7 +120,7 @@ absl::StatusOr<Job> QueueJob(Database& database, std::string_view course_id) {
                       "send the exercises' texts with UpdateExercises or `cogd import --exercises`"
                     : "concepts; send them with UpdateConceptTree or `cogd import --concepts`"));
     }
-    return EnsureWaitingJob(transaction, course.key, /*is_automatic=*/false);
+    return EnsureWaitingJob(transaction, course.key, /*is_automatic=*/false, may_start_warm);
   });
 }
 

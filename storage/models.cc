@@ -12,13 +12,14 @@ namespace {
 constexpr std::string_view kSelectModels = R"sql(
     SELECT model_version, job_id, watermark, student_count, exercise_count, labelled_exercise_count,
            answer_count, unix_micros(created_at) AS created_at, rejection, has_snapshots,
-           held_out_answers, log_loss, irt_log_loss
+           held_out_answers, log_loss, irt_log_loss, active_log_loss, is_warm, doubt,
+           left_out_stages
     FROM models WHERE course_key = $1 )sql";
 
 GateResult ToGateResult(pqxx::row_ref row) {
   GateResult gate_result{.rejection = row["rejection"].as<std::string>()};
   if (const auto answers = row["held_out_answers"].as<int64_t>(); answers > 0) {
-    gate_result.quality = {answers, row["log_loss"].as<double>(), row["irt_log_loss"].as<double>()};
+    gate_result.quality = {answers, row["log_loss"].as<double>(), row["irt_log_loss"].as<double>(), row["active_log_loss"].as<std::optional<double>>()};
   }
   return gate_result;
 }
@@ -37,7 +38,7 @@ ModelSummary ToSummary(pqxx::row_ref row) {
           .answer_count = row["answer_count"].as<int64_t>(),
           .created_at = ToTime(row["created_at"]),
           .gate_result = ToGateResult(row),
-          .has_snapshots = row["has_snapshots"].as<bool>()};
+          .has_snapshots = row["has_snapshots"].as<bool>(), .provenance = {row["is_warm"].as<bool>(), row["doubt"].as<std::optional<double>>(), ToVector<std::string>(row["left_out_stages"])}};
 }
 
 std::string ToBytes(pqxx::row_ref row) {
@@ -67,8 +68,8 @@ absl::StatusOr<int64_t> TakeVersion(Database& database, const Lease& lease) {
 
 void InsertModel(Transaction& transaction, const Lease& lease, int64_t version,
                  const TrainingData& trained_on, std::string_view model_bytes,
-                 const GateResult& gate_result) {
-  const DataSet& data = trained_on.data;
+                 const GateResult& gate_result, const Provenance& provenance) {
+ const DataSet& data = trained_on.data;
   const Quality quality = gate_result.quality.value_or(Quality{});
   std::vector<std::string_view> concept_ids;
   for (const Concept& each : data.tree.concepts()) concept_ids.emplace_back(each.id);
@@ -76,12 +77,14 @@ void InsertModel(Transaction& transaction, const Lease& lease, int64_t version,
       INSERT INTO models (course_key, model_version, job_id, watermark, student_count,
                           exercise_count, labelled_exercise_count, answer_count, concept_ids,
                           model_bytes, response_changes, rejection, has_snapshots, held_out_answers,
-                          log_loss, irt_log_loss)
-      VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $12 = '', $13, $14, $15))sql",
+                          log_loss, irt_log_loss, active_log_loss, last_arrival, erasure_count,
+                          is_warm, doubt, left_out_stages)
+      VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $12 = '', $13, $14, $15, $16,
+              $17, $18, $19, $20, $21))sql",
       lease.course_key, version, lease.job_id, trained_on.course.watermark, data.students.size(),
       data.exercises.size(), data.CountLabelled(), data.CountResponses(), concept_ids,
       pqxx::binary_cast(model_bytes), trained_on.course.response_changes, gate_result.rejection,
-      quality.answers, quality.log_loss, quality.irt_log_loss);
+      quality.answers, quality.log_loss, quality.irt_log_loss, quality.active_log_loss, trained_on.last_arrival, trained_on.course.erasure_count, provenance.is_warm, provenance.doubt, provenance.left_out_stages);
 }
 
 void SetActive(Transaction& transaction, int64_t course_key, int64_t version, bool pin) {
@@ -94,11 +97,11 @@ void SetActive(Transaction& transaction, int64_t course_key, int64_t version, bo
 
 absl::StatusOr<int64_t> PublishModel(Database& database, const Lease& lease,
                                      const TrainingData& trained_on, std::string_view model_bytes,
-                                     const GateResult& gate_result, DiagnoseStudent diagnose) {
+                                     const GateResult& gate_result, DiagnoseStudent diagnose, const Provenance& provenance) {
   ABSL_ASSIGN_OR_RETURN(const int64_t version, TakeVersion(database, lease));
   const bool has_passed = gate_result.rejection.empty();
   return Transact<Writing>(database, [&](Transaction& transaction) -> absl::StatusOr<int64_t> {
-    InsertModel(transaction, lease, version, trained_on, model_bytes, gate_result);
+    InsertModel(transaction, lease, version, trained_on, model_bytes, gate_result, provenance);
     if (has_passed) {
       ABSL_RETURN_IF_ERROR(WriteSnapshots(transaction, lease.course_key, version,
                                           trained_on.data.students, diagnose));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,6 +17,13 @@
 
 namespace cogd::storage {
 
+// How a model was made.
+struct Provenance {
+  bool is_warm = false;
+  std::optional<double> doubt;               // Empty for the models of earlier releases.
+  std::vector<std::string> left_out_stages;  // Each with its cause.
+};
+
 struct ModelSummary {
   int64_t version;
   int64_t job_id;
@@ -27,6 +35,7 @@ struct ModelSummary {
   absl::Time created_at;
   GateResult gate_result;
   bool has_snapshots;
+  Provenance provenance;
 };
 
 // In one transaction, stores a model and its snapshots, makes it active unless another is pinned,
@@ -34,7 +43,7 @@ struct ModelSummary {
 // live lease, or FAILED_PRECONDITION if a student was erased since `trained_on` was read.
 absl::StatusOr<int64_t> PublishModel(Database& database, const Lease& lease,
                                      const TrainingData& trained_on, std::string_view model_bytes,
-                                     const GateResult& gate_result, DiagnoseStudent diagnose);
+                                     const GateResult& gate_result, DiagnoseStudent diagnose, const Provenance& provenance = {});
 
 // Version 0 keeps the active model. Returns the updated course.
 absl::StatusOr<Course> ActivateModel(Database& database, std::string_view course_id,

@@ -1,6 +1,8 @@
 #include "storage/responses.h"
 
+#include <algorithm>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 #include <absl/strings/str_cat.h>
@@ -130,16 +132,25 @@ absl::StatusOr<TrainingData> ReadTrainingData(Database& database, std::string_vi
       Transact<ConsistentRead>(database, [&](Transaction& transaction) -> absl::Status {
         ABSL_ASSIGN_OR_RETURN(read.course, FindCourse(transaction, course_id));
         ABSL_ASSIGN_OR_RETURN(catalog, ReadCatalog(transaction, course_id, RecordDetail::kWhole));
+        int64_t seen_arrival = std::numeric_limits<int64_t>::max();
+        for (const pqxx::row_ref active : Run(transaction, R"sql(
+            SELECT last_arrival, erasure_count FROM models
+            WHERE course_key = $1 AND model_version = $2 AND last_arrival IS NOT NULL)sql",
+            read.course.key, read.course.active_model_version)) {
+          seen_arrival = active[0].as<int64_t>();
+          read.is_active_model_clean = active[1].as<int64_t>() == read.course.erasure_count;
+        }
         // COPY takes no parameters; the key is a number of our own.
         const std::string sql = absl::StrCat(
             "SELECT student_id, exercise_id, score, max_score, "
-            "(extract(EPOCH FROM answered_at) * 1000000)::bigint, is_time_given "
+            "(extract(EPOCH FROM answered_at) * 1000000)::bigint, is_time_given, arrival "
             "FROM responses WHERE course_key = ",
             read.course.key, " AND score IS NOT NULL ORDER BY student_id, answered_at, arrival");
-        for (const auto& [student_id, exercise_id, score, max_score, micros, is_time_given] :
-             transaction.stream<std::string_view, std::string, double, double, int64_t, bool>(
+        for (const auto& [student_id, exercise_id, score, max_score, micros, is_time_given, arrival] :
+             transaction.stream<std::string_view, std::string, double, double, int64_t, bool, int64_t>(
                  sql)) {
-          builder.Add(student_id, {exercise_id, score, max_score, {micros, is_time_given}});
+          builder.Add(student_id, {exercise_id, score, max_score, {micros, is_time_given}}, arrival > seen_arrival);
+ read.last_arrival = std::max(read.last_arrival, arrival);
         }
         return absl::OkStatus();
       }));

@@ -65,6 +65,9 @@ absl::StatusOr<int64_t> CountLeftOut(Database& database, const Course& course);
 struct TrainingData {
   Course course;
   DataSet data;
+  int64_t last_arrival = -1;
+  // Whether the active model still rests on no student who has been erased.
+  bool is_active_model_clean = false;
 };
 
 absl::StatusOr<TrainingData> ReadTrainingData(Database& database, std::string_view course_id);

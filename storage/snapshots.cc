@@ -1,19 +1,40 @@
 #include "storage/snapshots.h"
 
+#include <algorithm>
+#include <array>
+#include <bit>
 #include <span>
+
+#include <arpa/inet.h>
 
 #include "storage/sql.h"
 
 namespace cogd::storage {
 namespace {
 
-template <typename Stored, typename Field>
-std::vector<Stored> Column(std::span<const Proficiency> diagnosis, Field Proficiency::* field) {
-  std::vector<Stored> column;
-  column.reserve(diagnosis.size());
-  for (const Proficiency& each : diagnosis) column.push_back(static_cast<Stored>(each.*field));
-  return column;
-}
+// An array of 32-bit values in Postgres's binary form. Printing and parsing the numbers would take
+// longer than all the rest of a job.
+template <typename Element>
+class BinaryArray {
+ public:
+  void Add(Element value) {
+    words_.push_back(htonl(sizeof value));
+    words_.push_back(htonl(std::bit_cast<uint32_t>(value)));
+  }
+
+  pqxx::bytes_view Finish() {
+    constexpr uint32_t kTypeId = std::is_integral_v<Element> ? 23 : 700;  // integer or real
+    const auto count = static_cast<uint32_t>((words_.size() - kHeaderWords) / 2);
+    // One dimension, no nulls, the type, the length and the first index.
+    std::ranges::copy(std::array{htonl(1), htonl(0), htonl(kTypeId), htonl(count), htonl(1)},
+                      words_.begin());
+    return std::as_bytes(std::span(words_));
+  }
+
+ private:
+  static constexpr size_t kHeaderWords = 5;
+  std::vector<uint32_t> words_ = std::vector<uint32_t>(kHeaderWords);
+};
 
 Snapshot ToSnapshot(pqxx::row_ref row) {
   Snapshot snapshot{
@@ -36,19 +57,34 @@ Snapshot ToSnapshot(pqxx::row_ref row) {
 
 absl::Status WriteSnapshots(Transaction& transaction, int64_t course_key, int64_t model_version,
                             const IdIndex& students, DiagnoseStudent diagnose) {
-  auto rows = pqxx::stream_to::raw_table(transaction, "snapshots", R"sql(
-      course_key, model_version, student_id, proficiencies, lower_ends, upper_ends,
-      mastery_probabilities, answer_counts)sql");
-  for (int student = 0; student < students.size(); ++student) {
-    ABSL_ASSIGN_OR_RETURN(const std::vector<Proficiency> diagnosis, diagnose(student));
-    rows.write_values(course_key, model_version, students.ids()[student],
-                      Column<float>(diagnosis, &Proficiency::expected),
-                      Column<float>(diagnosis, &Proficiency::lower),
-                      Column<float>(diagnosis, &Proficiency::upper),
-                      Column<float>(diagnosis, &Proficiency::mastery_probability),
-                      Column<int>(diagnosis, &Proficiency::answers));
+  constexpr size_t kValuesPerStatement = 50'000;
+  for (int student = 0; student < students.size();) {
+    std::vector<std::string_view> ids;
+    std::array<BinaryArray<float>, 4> numbers;
+    BinaryArray<int32_t> answers;
+    size_t width = 0;
+    for (; student < students.size() && ids.size() * width < kValuesPerStatement; ++student) {
+      ABSL_ASSIGN_OR_RETURN(const std::vector<Proficiency> diagnosis, diagnose(student));
+      ids.emplace_back(students.ids()[student]);
+      width = diagnosis.size();
+      for (const Proficiency& each : diagnosis) {
+        numbers[0].Add(static_cast<float>(each.expected));
+        numbers[1].Add(static_cast<float>(each.lower));
+        numbers[2].Add(static_cast<float>(each.upper));
+        numbers[3].Add(static_cast<float>(each.mastery_probability));
+        answers.Add(each.answers);
+      }
+    }
+    Run(transaction, R"sql(
+        INSERT INTO snapshots (course_key, model_version, student_id, proficiencies, lower_ends,
+                               upper_ends, mastery_probabilities, answer_counts)
+        SELECT $1, $2, id, ($5::real[])[low:high], ($6::real[])[low:high], ($7::real[])[low:high],
+               ($8::real[])[low:high], ($9::integer[])[low:high]
+        FROM (SELECT id, (place - 1) * $4 + 1 AS low, place * $4 AS high
+              FROM unnest($3::text[]) WITH ORDINALITY AS students (id, place)) AS slices)sql",
+        course_key, model_version, ids, width, numbers[0].Finish(), numbers[1].Finish(),
+        numbers[2].Finish(), numbers[3].Finish(), answers.Finish());
   }
-  rows.complete();
   return absl::OkStatus();
 }
 

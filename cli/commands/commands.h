@@ -25,7 +25,7 @@ struct ClientOptions {
 // A new course gets `policy`. If the course exists with another one, nothing is imported.
 absl::Status Import(const ClientOptions& options, const CourseFiles& files,
                     std::optional<AttemptPolicy> policy);
-absl::Status StartTraining(const ClientOptions& options, bool wait);
+absl::Status StartTraining(const ClientOptions& options, bool wait, bool warm);
 // Without `student_ids`, it prints every student.
 absl::Status PrintProficiency(const ClientOptions& options,
                               const std::vector<std::string>& student_ids, AsOf at);

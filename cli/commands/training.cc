@@ -3,6 +3,7 @@
 
 #include <absl/status/status_macros.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
 
 #include "cli/client/client.h"
 #include "cli/commands/management.h"
@@ -37,7 +38,7 @@ TableWriter ModelTable(Format format) {
           format,
           {"model_version", "active", "pinned", "job_id", "watermark", "students", "exercises",
            "labelled_exercises", "answers", "log_loss", "irt_log_loss", "has_snapshots",
-           "created_at", "rejection"}};
+           "created_at", "rejection", "foundation", "doubt", "warm", "active_log_loss", "left_out_stages"}};
 }
 
 void AddRow(const v1::Model& model, TableWriter& table) {
@@ -46,7 +47,11 @@ void AddRow(const v1::Model& model, TableWriter& table) {
              model.labelled_exercise_count(), model.answer_count(),
              model.has_held_out() ? model.held_out().log_loss() : kNoValue,
              model.has_held_out() ? model.held_out().irt_log_loss() : kNoValue,
-             YesOrNo(model.has_snapshots()), TimeText(model.create_time()), model.rejection()});
+             YesOrNo(model.has_snapshots()), TimeText(model.create_time()), model.rejection(),
+             model.has_doubt() ? EnumText(v1::Model::Foundation_Name(model.foundation()), "FOUNDATION_") : "",
+             model.has_doubt() ? model.doubt() : kNoValue, YesOrNo(model.warm()),
+             model.held_out().has_active_log_loss() ? model.held_out().active_log_loss() : kNoValue,
+             absl::StrJoin(model.left_out_stages(), "; ")});
 }
 
 absl::StatusOr<v1::Job> WaitForEnd(const Client& client, const std::string& course_id,
@@ -73,10 +78,11 @@ absl::StatusOr<v1::Job> WaitForEnd(const Client& client, const std::string& cour
 
 }  // namespace
 
-absl::Status StartTraining(const ClientOptions& options, bool wait) {
+absl::Status StartTraining(const ClientOptions& options, bool wait, bool warm) {
   const Client client(options.server);
   v1::StartTrainingRequest request;
   request.set_course_id(options.course_id);
+  request.set_warm(warm);
   ABSL_ASSIGN_OR_RETURN(const v1::StartTrainingResponse reply,
                         client.Call(&Training::StartTraining, request));
   v1::Job job = reply.job();

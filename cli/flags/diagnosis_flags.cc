@@ -41,8 +41,10 @@ void AddCourseWork(CommandLine& line) {
                                      [&] { return Import(line.client(), files, policy); });
   AddFiles(send, files);
   AddAttemptPolicy(send, policy)->configurable(false);
-  line.AddForCourse("train", "Start training", [&] { return StartTraining(line.client(), wait); })
-      .add_flag("--wait", wait, "Show progress until the model is ready");
+  auto& warm = line.Keep<bool>();
+  CLI::App& train = line.AddForCourse("train", "Start training", [&] { return StartTraining(line.client(), wait, warm); });
+  train.add_flag("--wait", wait, "Show progress until the model is ready");
+  train.add_flag("--warm", warm, "Start from the active model if that is sound, which is quicker");
   CLI::App& proficiency = line.AddForCourse("proficiency", "Show what students know", [&] {
     return PrintProficiency(line.client(), student_ids, at);
   });

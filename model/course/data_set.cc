@@ -16,6 +16,14 @@ std::vector<int> InOrderOfIds(const IdIndex& index) {
 
 }  // namespace
 
+LabelsByExercise DataSet::AllLabels() const {
+  LabelsByExercise all = unanswered_labels;
+  for (int exercise = 0; exercise < exercises.size(); ++exercise) {
+    if (labels[exercise] != Labels{}) all.emplace(exercises.ids()[exercise], labels[exercise]);
+  }
+  return all;
+}
+
 int64_t DataSet::CountLabelled() const {
   return std::ranges::count_if(labels, [](const Labels& each) { return !each.given.empty(); });
 }
@@ -47,10 +55,42 @@ std::vector<Response> DataSet::ResponsesOf(int student) const {
   return named;
 }
 
-void DataSetBuilder::Add(std::string_view student_id, const Response& response) {
-  const int student = students_.Add(student_id);
-  attempts_.resize(students_.size());
-  attempts_[student].push_back(response.WithExercise(exercises_.Add(response.exercise)));
+DataSet DataSet::With(std::vector<std::vector<NumberedResponse>> rows) const {
+  DataSet data{.tree = tree,
+               .attempt_policy = attempt_policy,
+               .catalogue = catalogue,
+               .unanswered_labels = unanswered_labels};
+  std::vector<int> renumbered(exercises.size(), -1);
+  for (const std::vector<NumberedResponse>& row : rows) {
+    for (const NumberedResponse& response : row) renumbered[response.exercise] = 0;
+  }
+  for (int exercise = 0; exercise < exercises.size(); ++exercise) {
+    const std::string& id = exercises.ids()[exercise];
+    if (renumbered[exercise] == 0) {
+      renumbered[exercise] = data.exercises.Add(id);
+      data.labels.push_back(labels[exercise]);
+    } else if (labels[exercise] != Labels{}) {
+      data.unanswered_labels.emplace(id, labels[exercise]);
+    }
+  }
+  for (size_t student = 0; student < rows.size(); ++student) {
+    if (rows[student].empty()) continue;
+    for (NumberedResponse& response : rows[student]) response.exercise = renumbered[response.exercise];
+    data.students.Add(students.ids()[student]);
+    data.AddStudent(std::move(rows[student]));
+  }
+  return data;
+}
+
+void DataSetBuilder::Add(std::string_view student_id, const Response& response, bool is_unseen) {
+  // A student's responses mostly come together.
+  if (last_student_ < 0 || students_.ids()[last_student_] != student_id) {
+    last_student_ = students_.Add(student_id);
+    attempts_.resize(students_.size());
+    unseen_counts_.resize(students_.size());
+  }
+  attempts_[last_student_].push_back(response.WithExercise(exercises_.Add(response.exercise)));
+  unseen_counts_[last_student_] = is_unseen ? unseen_counts_[last_student_] + 1 : 0;
 }
 
 DataSet DataSetBuilder::Build(ConceptTree tree, const LabelsByExercise& labels,
@@ -71,7 +111,11 @@ DataSet DataSetBuilder::Build(ConceptTree tree, const LabelsByExercise& labels,
   for (const int student : InOrderOfIds(students_)) {
     std::vector<NumberedResponse> row = std::move(attempts_[student]);
     data.left_out += std::ssize(row);
+    const int unseen = unseen_counts_[student];
+    std::vector<NumberedResponse> seen(row.begin(), unseen > 0 ? row.end() - unseen : row.begin());
+    KeepCounted(seen, policy);
     KeepCounted(row, policy);
+    data.unseen_counts.push_back(unseen > 0 ? static_cast<int>(row.size() - seen.size()) : 0);
     data.left_out -= std::ssize(row);
     for (NumberedResponse& response : row) response.exercise = renumbered[response.exercise];
     data.students.Add(students_.ids()[student]);

@@ -29,6 +29,8 @@ struct DataSet {
   // take ability as fixed. Where several attempts count, it has the first. Each row keeps the order
   // of the responses.
   SparseRows scores;
+  // By student: how many of the last responses the course's active model has not seen.
+  std::vector<int> unseen_counts;
   // It may hold exercises that have no answer, and lack some that have.
   Catalogue catalogue;
   LabelsByExercise unanswered_labels;  // Of the exercises that are not in `exercises`.
@@ -39,6 +41,11 @@ struct DataSet {
   // A student's responses, with the exercises' ids in place of their numbers.
   std::vector<Response> ResponsesOf(int student) const;
 
+  // The same course with other rows of these students' responses, by student. Students and
+  // exercises that are left without a response drop out.
+  DataSet With(std::vector<std::vector<NumberedResponse>> rows) const;
+
+  LabelsByExercise AllLabels() const;
   // How many exercises have given labels.
   int64_t CountLabelled() const;
 };
@@ -49,7 +56,7 @@ inline bool IsRight(double score) { return score >= 0.5; }
 class DataSetBuilder {
  public:
   // Each student's responses must come earliest first; students may be mixed.
-  void Add(std::string_view student_id, const Response& response);
+  void Add(std::string_view student_id, const Response& response, bool is_unseen = false);
 
   DataSet Build(ConceptTree tree, const LabelsByExercise& labels,
                 AttemptPolicy policy = AttemptPolicy::kFirst) &&;
@@ -58,6 +65,8 @@ class DataSetBuilder {
   IdIndex students_;
   IdIndex exercises_;
   std::vector<std::vector<NumberedResponse>> attempts_;  // By student.
+  std::vector<int> unseen_counts_;
+  int last_student_ = -1;
 };
 
 }  // namespace cogd

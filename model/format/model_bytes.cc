@@ -11,15 +11,15 @@
 namespace cogd {
 namespace {
 
-constexpr ByteFormat kFormat{.magic = "COGDMODL", .version = 2, .name = "model bytes"};
+constexpr ByteFormat kFormat{.magic = "COGDMODL", .version = 3, .name = "model bytes"};
 
 template <typename Matrix>
 void PutMatrix(ByteWriter& out, const Matrix& matrix) {
   out.PutArray<double>({matrix.data(), static_cast<size_t>(matrix.size())});
 }
 
-Eigen::MatrixXd GetMatrix(ByteReader& in, Eigen::Index rows, Eigen::Index columns) {
-  const std::vector<double> values = in.GetArray<double>();
+Eigen::MatrixXd ToMatrix(const ByteReader& in, const std::vector<double>& values, Eigen::Index rows,
+                         Eigen::Index columns) {
   in.Require(std::ssize(values) == rows * columns, "a matrix does not fit the tree");
   return Eigen::MatrixXd::Map(values.data(), rows, columns);
 }
@@ -69,12 +69,59 @@ void GetExtension(ByteReader& in, int exercise_count, Exercise& exercise) {
   in.Require(exercise.statistics.duplicate_of < exercise_count, "a duplicate is no exercise");
 }
 
+// The tree says how many numbers there are, and which part is above which.
+void PutParts(ByteWriter& out, const Population& population) {
+  for (const SharedVector& loadings : population.loadings) {
+    for (const double loading : loadings) out.Put(loading);
+  }
+  for (const Population::Part& part : population.parts) out.Put(part.variance);
+}
+
+Population GetParts(ByteReader& in, const ConceptTree& tree) {
+  Population population = Population::Prior(tree);
+  for (SharedVector& loadings : population.loadings) {
+    for (double& loading : loadings) loading = in.Get<double>();
+  }
+  for (Population::Part& part : population.parts) {
+    part.variance = in.Get<double>();
+    in.Require(part.variance > 0, "a variance is not positive");
+  }
+  return population;
+}
+
+// The fields of the record that version 3 adds.
+void PutHistory(ByteWriter& out, const TrainingRecord& record) {
+  out.Put(record.doubt);
+  out.Put(record.style_scale);
+  out.Put(record.style_variance);
+  out.Put(record.cold_start.answers);
+  out.Put(record.cold_start.exercises);
+  out.Put(record.cold_start.digest);
+  out.Put<uint64_t>(record.left_out.size());
+  for (const auto& [stage, cause] : record.left_out) {
+    out.PutArray<char>(stage);
+    out.PutArray<char>(cause);
+  }
+}
+
+void GetHistory(ByteReader& in, TrainingRecord& record) {
+  record.doubt = in.Get<double>();
+  record.style_scale = in.Get<double>();
+  record.style_variance = in.Get<double>();
+  record.cold_start = {in.Get<int64_t>(), in.Get<int64_t>(), in.Get<uint64_t>()};
+  record.left_out.resize(in.GetCount(2 * sizeof(uint64_t)));
+  for (auto& [stage, cause] : record.left_out) {
+    stage = in.GetText();
+    cause = in.GetText();
+  }
+}
+
 }  // namespace
 
 std::string EncodeModel(const Model& model) {
   ByteWriter out(kFormat);
   out.Put(model.tree);
-  PutMatrix(out, model.covariance);
+  PutMatrix(out, model.population.dense);
   PutMatrix(out, model.typical.discrimination);
   PutMatrix(out, model.typical.difficulty);
   out.Put(model.typical.difficulty_variance);
@@ -96,6 +143,8 @@ std::string EncodeModel(const Model& model) {
   }
   out.Put(model.record.checked_labels);
   for (const Exercise& exercise : model.exercises) PutExtension(out, exercise);
+  PutParts(out, model.population);
+  PutHistory(out, model.record);
   return std::move(out).Finish();
 }
 
@@ -104,9 +153,12 @@ Model DecodeModel(std::string_view bytes) {
   Model model;
   model.tree = in.GetTree();
   const int leaves = model.tree.leaf_count();
-  model.covariance = GetMatrix(in, leaves + 1, leaves + 1);
-  model.typical.discrimination = GetMatrix(in, leaves + 1, 1);
-  model.typical.difficulty = GetMatrix(in, leaves + 1, 1);
+  const std::vector<double> dense = in.GetArray<double>();
+  if (in.version() < 3 || !dense.empty()) {
+    model.population.dense = ToMatrix(in, dense, leaves + 1, leaves + 1);
+  }
+  model.typical.discrimination = ToMatrix(in, in.GetArray<double>(), leaves + 1, 1);
+  model.typical.difficulty = ToMatrix(in, in.GetArray<double>(), leaves + 1, 1);
   model.typical.difficulty_variance = in.Get<double>();
   model.unknown_exercise = GetExercise(in, leaves);
   model.exercise_ids = in.GetIds();
@@ -128,6 +180,10 @@ Model DecodeModel(std::string_view bytes) {
                "the count of checked labels is out of range");
     for (Exercise& exercise : model.exercises)
       GetExtension(in, model.exercise_ids.size(), exercise);
+  }
+  if (in.version() >= 3) {
+    if (dense.empty()) model.population = GetParts(in, model.tree);
+    GetHistory(in, model.record);
   }
   in.RequireEnd();
   const int linked = model.neighbours.row_count();

@@ -8,11 +8,12 @@
 #include <vector>
 
 #include "model/format/byte_stream.h"
+#include "model/format/model_bytes.h"
 
 namespace cogd {
 namespace {
 
-constexpr ByteFormat kInput{.magic = "COGDDATA", .version = 4, .name = "data set bytes"};
+constexpr ByteFormat kInput{.magic = "COGDDATA", .version = 5, .name = "data set bytes"};
 constexpr ByteFormat kEstimates{.magic = "COGDESTI", .version = 1, .name = "estimate bytes"};
 
 void PutResponses(ByteWriter& out, std::span<const NumberedResponse> responses) {
@@ -101,7 +102,7 @@ Queries GetQueries(ByteReader& in, const DataSet& data) {
 
 }  // namespace
 
-std::string EncodeTrainerInput(const DataSet& data, const Queries& queries) {
+std::string EncodeTrainerInput(const DataSet& data, const Queries& queries, std::string_view start) {
   ByteWriter out(kInput);
   out.Put(data.tree);
   out.Put(data.exercises);
@@ -120,6 +121,7 @@ std::string EncodeTrainerInput(const DataSet& data, const Queries& queries) {
   for (const Labels& labels : queries.new_exercises) out.Put(labels);
   out.Put<uint64_t>(queries.new_students.size());
   for (const std::vector<NumberedResponse>& row : queries.new_students) PutResponses(out, row);
+  out.PutArray<char>(start);
   return std::move(out).Finish();
 }
 
@@ -142,8 +144,10 @@ TrainerInput DecodeTrainerInput(std::string_view bytes) {
     labels = in.GetLabels(data.tree.leaf_count());
   }
   Queries queries = GetQueries(in, data);
+  const std::string_view start = in.GetText();
   in.RequireEnd();
-  return {std::move(data), std::move(queries)};
+  return {std::move(data), std::move(queries),
+          start.empty() ? std::nullopt : std::optional(DecodeModel(start))};
 }
 
 std::string EncodeEstimates(const Estimates& estimates) {

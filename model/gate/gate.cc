@@ -17,33 +17,36 @@
 namespace cogd {
 namespace {
 
-// A model's log loss beside plain IRT's, on the same answers.
+// A model's log loss beside a rival's, on the same answers.
 class Comparison {
  public:
   void AddStudent(std::span<const Response> answers, std::span<const double> by_model,
-                  std::span<const double> by_irt) {
+                  std::span<const double> by_rival) {
     StudentGap& student = students_.emplace_back(0, std::ssize(answers));
     for (size_t i = 0; i < answers.size(); ++i) {
       const double loss = LogLoss(answers[i].Fraction(), by_model[i]);
       loss_.Add(loss);
-      student.sum += gaps_.emplace_back(loss - LogLoss(answers[i].Fraction(), by_irt[i]));
+      student.sum += gaps_.emplace_back(loss - LogLoss(answers[i].Fraction(), by_rival[i]));
     }
   }
 
+  double RivalLoss() const { return loss_.value() - SpreadOf(gaps_).mean; }
+
+  // With plain IRT as the rival.
   std::optional<Quality> MeasuredQuality() const {
     if (gaps_.empty()) return std::nullopt;
-    return Quality{std::ssize(gaps_), loss_.value(), loss_.value() - SpreadOf(gaps_).mean};
+    return Quality{std::ssize(gaps_), loss_.value(), RivalLoss()};
   }
 
   // Empty unless the model is clearly worse. `what` names the answers.
-  std::string Rejection(const GateOptions& options, std::string_view what) const {
+  std::string Rejection(const GateOptions& options, std::string_view rival, std::string_view what) const {
     const Spread gap = SpreadOf(gaps_);
     // Too few answers give NaN, and so no rejection.
     const bool is_worse =
         gap.mean > options.min_gap && gap.mean > options.standard_errors * StandardError(gap);
     if (!is_worse) return "";
-    return std::format("it predicts worse than plain IRT: log loss {:.4f} against {:.4f} on {} {}",
-                       loss_.value(), loss_.value() - gap.mean, gaps_.size(), what);
+    return std::format("it predicts worse than {}: log loss {:.4f} against {:.4f} on {} {}", rival,
+                       loss_.value(), RivalLoss(), gaps_.size(), what);
   }
 
  private:
@@ -89,25 +92,62 @@ Comparison CompareAtRandom(const Model& model, const PlainIrt& irt, const Holdou
   return comparison;
 }
 
-Comparison CompareForward(const Model& model, const PlainIrt& irt, const Holdout& holdout) {
+// By history, a prediction for each answer from those before it.
+using Forecasts = std::vector<std::vector<double>>;
+
+Forecasts ForecastsOf(const Model& model, const Holdout& holdout) {
+  Forecasts forecasts;
+  for (const Holdout::History& history : holdout.histories) {
+    forecasts.push_back(PredictForward(model, ObserveAll(model, history.answers)));
+  }
+  return forecasts;
+}
+
+Comparison CompareForward(const Forecasts& own, const Forecasts& rival, const Holdout& holdout) {
   Comparison comparison;
-  for (const std::vector<Response>& answers : holdout.new_students) {
-    comparison.AddStudent(answers, PredictForward(model, ObserveAll(model, answers)),
-                          irt.PredictForward(answers, holdout.training.exercises));
+  for (size_t i = 0; i < own.size(); ++i) {
+    const auto& [answers, known] = holdout.histories[i];
+    comparison.AddStudent(std::span(answers).subspan(known), std::span(own[i]).subspan(known),
+                          std::span(rival[i]).subspan(known));
   }
   return comparison;
 }
 
-GateResult JudgePredictions(const Model& model, const PlainIrt& irt, const Holdout& holdout,
+// What a model must match.
+struct Rivals {
+  Rivals(const Holdout& holdout, const Model* active) : irt(holdout.training) {
+    for (const Holdout::History& history : holdout.histories) {
+      by_irt.push_back(irt.PredictForward(history.answers, holdout.training.exercises));
+    }
+    if (active != nullptr && holdout.kind == HoldoutKind::kUnseen) {
+      by_active = ForecastsOf(*active, holdout);
+    }
+  }
+
+  PlainIrt irt;
+  Forecasts by_irt;
+  Forecasts by_active;  // Empty unless the active model has not seen the held-out answers.
+};
+
+GateResult JudgePredictions(const Model& model, const Rivals& rivals, const Holdout& holdout,
                             const GateOptions& options) {
-  const Comparison forward = CompareForward(model, irt, holdout);
-  GateResult result{forward.Rejection(options, "answers of new students"),
-                    forward.MeasuredQuality()};
+  const std::string_view what =
+      holdout.kind == HoldoutKind::kUnseen ? "new answers" : "answers of new students";
+  const Forecasts forecasts = ForecastsOf(model, holdout);
+  const Comparison forward = CompareForward(forecasts, rivals.by_irt, holdout);
+  GateResult result{forward.Rejection(options, "plain IRT", what), forward.MeasuredQuality()};
+  if (result.quality && !rivals.by_active.empty()) {
+    const Comparison with_active = CompareForward(forecasts, rivals.by_active, holdout);
+    result.quality->active_log_loss = with_active.RivalLoss();
+    if (result.rejection.empty()) {
+      result.rejection = with_active.Rejection(options, "the active model", what);
+    }
+  }
   // A model with dynamics would predict an answer from what came after it.
   if (model.dynamics) return result;
-  const Comparison at_random = CompareAtRandom(model, irt, holdout);
+  const Comparison at_random = CompareAtRandom(model, rivals.irt, holdout);
   if (const std::optional<Quality> quality = at_random.MeasuredQuality()) result.quality = quality;
-  if (std::string rejection = at_random.Rejection(options, "answers"); !rejection.empty()) {
+  if (std::string rejection = at_random.Rejection(options, "plain IRT", "answers"); !rejection.empty()) {
     result.rejection = std::move(rejection);
   }
   return result;
@@ -137,18 +177,18 @@ bool HasCollapsed(const Model& model, const PlainIrt& irt, const DataSet& data,
 }  // namespace
 
 GateResult RunGate(const Model& candidate, const std::optional<Model>& holdout_model,
-                   const Holdout& holdout, const GateOptions& options) {
+                   const Holdout& holdout, const Model* active, const GateOptions& options) {
   if (!candidate.IsFinite()) return {"a parameter is not finite"};
   // A model of exercise records alone has no answers to be judged on.
   if (holdout.training.students.size() == 0) return {};
-  const PlainIrt irt(holdout.training);
+  const Rivals rivals(holdout, active);
   GateResult gate_result;
-  if (holdout_model) gate_result = JudgePredictions(*holdout_model, irt, holdout, options);
-  if (HasCollapsed(candidate, irt, holdout.training, options)) {
+  if (holdout_model) gate_result = JudgePredictions(*holdout_model, rivals, holdout, options);
+  if (HasCollapsed(candidate, rivals.irt, holdout.training, options)) {
     gate_result.rejection = "proficiency has collapsed: it is nearly the same for every student";
   }
   if (gate_result.rejection.empty()) {
-    gate_result.rejection = JudgePredictions(candidate, irt, holdout, options).rejection;
+    gate_result.rejection = JudgePredictions(candidate, rivals, holdout, options).rejection;
   }
   return gate_result;
 }

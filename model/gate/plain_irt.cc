@@ -3,36 +3,57 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/course/shards.h"
 #include "model/likelihood/guessing.h"
 
 namespace cogd {
 namespace {
 
-constexpr int kIterations = 30;
+constexpr int kMaxIterations = 30;
+constexpr double kTolerance = 0.01;  // Of the root mean square of a step.
 constexpr double kMaxStep = 1;
+constexpr int64_t kBatchSize = 2048;
 
 Gaussian Sum(Gaussian first, Gaussian second) {
   return {first.mean + second.mean, first.variance + second.variance};
 }
 
-// One Newton step for the term of each row, with those of the columns held still.
-void Step(const SparseRows& scores, const std::vector<Gaussian>& columns, Gaussian prior,
-          std::vector<Gaussian>& rows) {
-  for (int row = 0; row < scores.row_count(); ++row) {
-    double slope = (prior.mean - rows[row].mean) / prior.variance;
-    double curvature = 1 / prior.variance;
-    for (const auto& [column, score] : scores.Row(row)) {
-      const Likelihood<double> likelihood = Integrate(Sum(rows[row], columns[column]));
-      slope += likelihood.Slope(score);
-      curvature += likelihood.information;
+// One Newton step for the term of each row, with those of the columns held still. Returns its root
+// mean square.
+double Step(const SparseRows& scores, const std::vector<Gaussian>& columns, Gaussian prior,
+            std::vector<Gaussian>& rows) {
+  double squares = 0;
+  for (const auto [first_row, end_row] : Shards(scores, {0, scores.row_count()}, kBatchSize)) {
+    const int64_t first = scores.starts[first_row];
+    Eigen::ArrayXf means(scores.starts[end_row] - first);
+    Eigen::ArrayXf variances(means.size());
+    Eigen::Index at = 0;
+    for (int row = first_row; row < end_row; ++row) {
+      for (const Entry& answer : scores.Row(row)) {
+        const Gaussian logit = Sum(rows[row], columns[answer.column]);
+        means(at) = static_cast<float>(logit.mean);
+        variances(at++) = static_cast<float>(logit.variance);
+      }
     }
-    rows[row] = {rows[row].mean + std::clamp(slope / curvature, -kMaxStep, kMaxStep),
-                 1 / curvature};
+    const Likelihood<Eigen::ArrayXf> likelihood = Integrate(means, variances);
+    at = 0;
+    for (int row = first_row; row < end_row; ++row) {
+      double slope = (prior.mean - rows[row].mean) / prior.variance;
+      double curvature = 1 / prior.variance;
+      for (const Entry& answer : scores.Row(row)) {
+        slope += answer.value - likelihood.chance(at);
+        curvature += likelihood.information(at++);
+      }
+      const double step = std::clamp(slope / curvature, -kMaxStep, kMaxStep);
+      rows[row] = {rows[row].mean + step, 1 / curvature};
+      squares += step * step;
+    }
   }
+  return std::sqrt(squares / scores.row_count());
 }
 
 // The distribution of the terms, as if there were one more from N(0, 1).
-Gaussian Population(const std::vector<Gaussian>& terms) {
+Gaussian DistributionOf(const std::vector<Gaussian>& terms) {
   const auto count = static_cast<double>(terms.size() + 1);
   Gaussian population{0, 1 / count};
   for (const Gaussian& term : terms) population.mean += term.mean / count;
@@ -47,11 +68,12 @@ Gaussian Population(const std::vector<Gaussian>& terms) {
 PlainIrt::PlainIrt(const DataSet& data)
     : abilities_(data.students.size(), {0, 1}), easiness_(data.exercises.size(), {0, 1}) {
   const SparseRows by_exercise = data.scores.Transposed(data.exercises.size());
-  for (int iteration = 0; iteration < kIterations; ++iteration) {
-    Step(by_exercise, abilities_, typical_easiness_, easiness_);
-    typical_ability_.variance = Population(abilities_).variance;
-    Step(data.scores, easiness_, typical_ability_, abilities_);
-    typical_easiness_ = Population(easiness_);
+  for (int iteration = 0; iteration < kMaxIterations; ++iteration) {
+    const double exercises_step = Step(by_exercise, abilities_, typical_easiness_, easiness_);
+    typical_ability_.variance = DistributionOf(abilities_).variance;
+    const double students_step = Step(data.scores, easiness_, typical_ability_, abilities_);
+    typical_easiness_ = DistributionOf(easiness_);
+    if (std::max(exercises_step, students_step) < kTolerance) break;
   }
 }
 

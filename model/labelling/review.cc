@@ -10,7 +10,6 @@ namespace {
 constexpr double kMinSureProbability = 0.5;
 constexpr double kMinLead = 1.0001;  // A smaller ratio could come from rounding alone.
 constexpr double kMinProbability = 1e-12;
-constexpr double kZ90 = 1.645;
 constexpr double kPriorChecks = 4;  // What probabilities that no label has checked are worth.
 
 double ProbabilityOfLabels(const Exercise& exercise, int leaf_count) {
@@ -45,7 +44,7 @@ void Finish(Coverage& coverage, double checks_per_inferred) {
   const auto inferred = static_cast<double>(coverage.inferred);
   const double rate = coverage.hit_rate /= inferred;
   const double widening =
-      kZ90 * kZ90 * (1 / (checks_per_inferred * inferred + kPriorChecks) + 1 / inferred);
+      std::pow(kNormal95thPercentile, 2) * (1 / (checks_per_inferred * inferred + kPriorChecks) + 1 / inferred);
   const double centre = (rate + widening / 2) / (1 + widening);
   const double radius = std::sqrt(widening * (rate * (1 - rate) + widening / 4)) / (1 + widening);
   coverage.hit_rate_lower = std::max(0.0, centre - radius);

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "model/likelihood/kernels.h"
+
 namespace cogd {
 namespace {
 
@@ -73,6 +75,19 @@ Likelihood<Eigen::ArrayXf> LikelihoodAt(const Eigen::ArrayXf& logits) {
   at.chance = (1 + at.information).inverse();
   at.information = at.information * at.chance * at.chance;
   return at;
+}
+
+Likelihood<Eigen::ArrayXf> Integrate(const Eigen::ArrayXf& means, const Eigen::ArrayXf& variances) {
+  Likelihood<Eigen::ArrayXf> mean{Eigen::ArrayXf(means.size()), Eigen::ArrayXf(means.size())};
+  ModerateEach(means.size(), means.data(), variances.data(), mean.chance.data(),
+               mean.information.data());
+  return mean;
+}
+
+Eigen::ArrayXf LogLoss(const Eigen::ArrayXf& scores, const Eigen::ArrayXf& chances) {
+  Eigen::ArrayXf losses(scores.size());
+  LogLossOfEach(scores.size(), scores.data(), chances.data(), losses.data());
+  return losses;
 }
 
 Likelihood<double> Integrate(Gaussian logit) {

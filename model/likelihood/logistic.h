@@ -81,4 +81,10 @@ inline double ModeratedLogit(Gaussian logit) { return Kappa(logit.variance) * lo
 // The means of the chance and of the information over a Gaussian logit of any variance.
 Likelihood<double> Integrate(Gaussian logit);
 
+// Nearly the same for many logits at once, by σ(κ E[z]) and its slope. It is far quicker, so
+// training uses it.
+Likelihood<Eigen::ArrayXf> Integrate(const Eigen::ArrayXf& means, const Eigen::ArrayXf& variances);
+
+Eigen::ArrayXf LogLoss(const Eigen::ArrayXf& scores, const Eigen::ArrayXf& chances);
+
 }  // namespace cogd

@@ -9,13 +9,8 @@ namespace cogd {
 double DifficultyForScore(const Model& model, ResponseCurve curve, double mean_score) {
   constexpr double kMinShare = 0.02;  // A share of 0 or 1 would need an infinite difficulty.
   constexpr int kSteps = 4;
-  Gaussian ability{model.dynamics ? model.dynamics->rates.start_level : 0, 0};
-  for (const ConceptWeight& row : curve.relevance) {
-    for (const ConceptWeight& column : curve.relevance) {
-      ability.variance +=
-          row.weight * column.weight * model.covariance(row.dimension, column.dimension);
-    }
-  }
+  const Gaussian ability{model.dynamics ? model.dynamics->rates.start_level : 0,
+                         model.population.Variance(curve.relevance)};
   const double known = (mean_score - curve.guess) / (1 - curve.guess);
   const double wanted = Logit(std::clamp(known, kMinShare, 1 - kMinShare));
   const double kappa = Kappa(curve.Logit(ability).variance);

@@ -11,6 +11,7 @@ struct Quality {
   int64_t answers = 0;
   double log_loss = 0;
   double irt_log_loss = 0;
+  std::optional<double> active_log_loss;  // Of the model that was active, if it had not seen them.
 };
 
 // What the gate decided about a model. It is stored beside the model.

@@ -34,9 +34,15 @@ ResponseCurve TypicalExercises::Curve(Relevance relevance) const {
   ResponseCurve curve{std::move(relevance), 0, 0, difficulty_variance};
   for (const ConceptWeight& part : curve.relevance) {
     curve.discrimination += part.weight * discrimination(part.dimension);
-    curve.difficulty += part.weight * difficulty(part.dimension);
   }
+  curve.difficulty = Difficulty(curve.relevance);
   return curve;
+}
+
+double TypicalExercises::Difficulty(const Relevance& relevance) const {
+  double sum = 0;
+  for (const ConceptWeight& part : relevance) sum += part.weight * difficulty(part.dimension);
+  return sum;
 }
 
 const Exercise& Model::FindExercise(std::string_view id) const {
@@ -45,7 +51,7 @@ const Exercise& Model::FindExercise(std::string_view id) const {
 }
 
 bool Model::IsFinite() const {
-  return covariance.allFinite() && typical.discrimination.allFinite() &&
+  return population.IsFinite() && typical.discrimination.allFinite() &&
          typical.difficulty.allFinite() && std::isfinite(typical.difficulty_variance) &&
          HasFiniteParameters(unknown_exercise) &&
          std::ranges::all_of(exercises, HasFiniteParameters) && (!dynamics || dynamics->IsFinite());

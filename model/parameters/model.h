@@ -13,6 +13,7 @@
 #include "model/course/sparse_rows.h"
 #include "model/likelihood/response_curve.h"
 #include "model/parameters/exercise_statistics.h"
+#include "model/parameters/population.h"
 #include "model/parameters/training_record.h"
 
 namespace cogd {
@@ -45,6 +46,7 @@ struct TypicalExercises {
 
   // What to expect of an exercise of which nothing is known but its relevance.
   ResponseCurve Curve(Relevance relevance) const;
+  double Difficulty(const Relevance& relevance) const;
 };
 
 struct Dynamics;
@@ -52,7 +54,7 @@ struct Dynamics;
 // All that serving needs, and nothing about any one student.
 struct Model {
   ConceptTree tree;
-  Eigen::MatrixXd covariance;  // Σ of the population's θ ~ N(0, Σ).
+  Population population;
   TypicalExercises typical;
   IdIndex exercise_ids;
   std::vector<Exercise> exercises;

@@ -1,91 +1,35 @@
 #include "model/parameters/relabel.h"
 
-#include <algorithm>
-#include <memory>
+#include <map>
 #include <optional>
 #include <ranges>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "model/parameters/dynamics.h"
 #include "model/parameters/expected_score.h"
+#include "model/parameters/new_tree.h"
 #include "model/parameters/relevance.h"
 
 namespace cogd {
 namespace {
 
-// The share of a new leaf's variance that its trained relatives do not explain.
-constexpr double kOwnVarianceShare = 0.25;
-
-// The trained dimensions that a leaf of `tree` is the mean of: itself, or else the leaves under
-// its nearest ancestor that the trained tree has, or else the general dimension.
-Relevance TrainedRelatives(const ConceptTree& trained, const ConceptTree& tree, int leaf) {
-  for (const int node : std::views::reverse(tree.PathTo(tree.NodeOfLeaf(leaf)))) {
-    if (const std::optional<int> known = trained.FindNode(tree.concepts()[node].id)) {
-      return EvenRelevance(trained.LeavesUnder(*known));
-    }
-  }
-  return {{GeneralDimension(trained), 1.0}};
-}
-
-ConceptDynamics Mix(const Dynamics& trained, const Relevance& relatives) {
-  ConceptDynamics mixed;
-  for (const auto& [dimension, weight] : relatives) {
-    const ConceptDynamics& own = trained.concepts[dimension];
-    mixed.loadings += weight * own.loadings;
-    mixed.own_variance += weight * own.own_variance;
-    mixed.learning += weight * own.learning;
-    mixed.forgetting += weight * own.forgetting;
-  }
-  return mixed;
-}
-
-void CarryOverPopulation(const Model& trained, Model& model) {
-  const int size = GeneralDimension(model.tree) + 1;
-  std::vector<Relevance> relatives(size, {{GeneralDimension(trained.tree), 1.0}});
-  for (int leaf = 0; leaf < model.tree.leaf_count(); ++leaf) {
-    relatives[leaf] = TrainedRelatives(trained.tree, model.tree, leaf);
-  }
-  // Applied twice, this gives L Σ Lᵀ for the L whose rows are `relatives`.
-  const auto mix_columns = [&](const Eigen::MatrixXd& matrix) {
-    Eigen::MatrixXd mixed = Eigen::MatrixXd::Zero(matrix.rows(), size);
-    for (int column = 0; column < size; ++column) {
-      for (const ConceptWeight& part : relatives[column]) {
-        mixed.col(column) += part.weight * matrix.col(part.dimension);
-      }
-    }
-    return mixed;
-  };
-  model.covariance = mix_columns(mix_columns(trained.covariance).transpose());
-  for (int leaf = 0; leaf < model.tree.leaf_count(); ++leaf) {
-    if (trained.tree.FindLeaf(model.tree.LeafId(leaf))) continue;
-    model.covariance(leaf, leaf) /= 1 - kOwnVarianceShare;
-  }
-  model.typical = {mix_columns(trained.typical.discrimination.transpose()).transpose(),
-                   mix_columns(trained.typical.difficulty.transpose()).transpose(),
-                   trained.typical.difficulty_variance};
-  if (!trained.dynamics) return;
-  const auto dynamics = std::make_shared<Dynamics>(*trained.dynamics);
-  dynamics->concepts.clear();
-  for (const Relevance& own : relatives) dynamics->concepts.push_back(Mix(*trained.dynamics, own));
-  model.dynamics = dynamics;
-}
-
-// A probability for each leaf of `tree`. What the short inferred list leaves over is spread evenly.
-Eigen::VectorXd CarryOverProbabilities(const Exercise& exercise, const ConceptTree& trained,
-                                       const ConceptTree& tree) {
-  Eigen::VectorXd probabilities = Eigen::VectorXd::Zero(tree.leaf_count());
+// The probabilities of the exercise's inferred concepts, as they apply to the leaves of `tree`.
+std::vector<ConceptWeight> CarryOverProbabilities(const Exercise& exercise,
+                                                  const ConceptTree& trained,
+                                                  const ConceptTree& tree) {
+  std::map<int, double> by_leaf;
   for (const ConceptWeight& inferred : exercise.inferred) {
     const std::optional<int> node = tree.FindNode(trained.LeafId(inferred.dimension));
     if (!node) continue;
     for (const ConceptWeight& part : EvenRelevance(tree.LeavesUnder(*node))) {
-      probabilities(part.dimension) += inferred.weight * part.weight;
+      by_leaf[part.dimension] += inferred.weight * part.weight;
     }
   }
-  const auto unlisted = static_cast<double>((probabilities.array() == 0).count());
-  const double left_over = std::max(0.0, 1 - probabilities.sum()) / std::max(unlisted, 1.0);
-  return (probabilities.array() == 0).select(left_over, probabilities);
+  std::vector<ConceptWeight> listed;
+  listed.reserve(by_leaf.size());
+  for (const auto& [leaf, probability] : by_leaf) listed.push_back({leaf, probability});
+  return listed;
 }
 
 }  // namespace
@@ -94,7 +38,7 @@ Model Relabel(const Model& trained, const ConceptTree& tree, const LabelsByExerc
               const Catalogue& catalogue) {
   Model model;
   model.tree = tree;
-  CarryOverPopulation(trained, model);
+  CarryOverToTree(trained, model);
   model.neighbours = trained.neighbours;
   model.record = trained.record;
   model.exercise_ids = trained.exercise_ids;
@@ -106,7 +50,7 @@ Model Relabel(const Model& trained, const ConceptTree& tree, const LabelsByExerc
     if (same_tree && exercise.labels == present) return exercise;
     exercise.labels = present;
     exercise.inferred =
-        LikeliestConcepts(CarryOverProbabilities(exercise, trained.tree, tree), present.ruled_out);
+        LikeliestConcepts(CarryOverProbabilities(exercise, trained.tree, tree), tree.leaf_count(), present.ruled_out);
     if (exercise.WasSeen()) {
       exercise.curve.relevance = RelevanceOf(present, exercise.inferred, tree.leaf_count());
     } else {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <limits>
+#include <utility>
 
 namespace cogd {
 namespace {
@@ -14,23 +15,48 @@ constexpr double kMinWeight = 0.1;
 
 }  // namespace
 
-std::vector<ConceptWeight> LikeliestConcepts(Eigen::VectorXd probabilities,
+std::vector<ConceptWeight> LikeliestConcepts(std::vector<ConceptWeight> listed, int leaf_count,
                                              std::span<const int> ruled_out) {
   // If all that was likely is ruled out, the rest become equally likely rather than 0 / 0.
-  probabilities.array() += std::numeric_limits<double>::epsilon();
-  for (const int leaf : ruled_out) probabilities(leaf) = 0;
-  const double total = probabilities.sum();
-
-  std::vector<ConceptWeight> all;
-  for (int leaf = 0; leaf < probabilities.size(); ++leaf) {
-    if (probabilities(leaf) > 0) all.push_back({leaf, probabilities(leaf) / total});
+  constexpr double kTiny = std::numeric_limits<double>::epsilon();
+  std::vector<bool> is_taken(leaf_count);
+  double left_over = 1;
+  for (ConceptWeight& part : listed) {
+    left_over -= part.weight;
+    part.weight += kTiny;
+    is_taken[part.dimension] = true;
   }
-  std::vector<ConceptWeight> likeliest(std::min(kInferredConcepts, all.size()));
+  int unlisted = leaf_count - static_cast<int>(listed.size());
+  const double each = std::max(left_over, 0.0) / std::max(unlisted, 1) + kTiny;
+  for (const int leaf : ruled_out) {
+    if (!is_taken[leaf]) --unlisted;
+    is_taken[leaf] = true;
+  }
+  std::erase_if(listed, [&](const ConceptWeight& part) {
+    return std::ranges::binary_search(ruled_out, part.dimension);
+  });
+  double total = each * unlisted;
+  for (const ConceptWeight& part : listed) total += part.weight;
+  const size_t enough = listed.size() + std::min<size_t>(kInferredConcepts, unlisted);
+  for (int leaf = 0; listed.size() < enough; ++leaf) {
+    if (!is_taken[leaf]) listed.push_back({leaf, each});
+  }
+
+  std::vector<ConceptWeight> likeliest(std::min(kInferredConcepts, listed.size()));
   std::ranges::partial_sort_copy(
-      all, likeliest, [](const ConceptWeight& a, const ConceptWeight& b) {
+      listed, likeliest, [](const ConceptWeight& a, const ConceptWeight& b) {
         return a.weight != b.weight ? a.weight > b.weight : a.dimension < b.dimension;
       });
+  for (ConceptWeight& part : likeliest) part.weight /= total;
   return likeliest;
+}
+
+std::vector<ConceptWeight> LikeliestConcepts(const Eigen::VectorXd& odds,
+                                             std::span<const int> ruled_out) {
+  const double total = odds.sum() + std::numeric_limits<double>::min();
+  std::vector<ConceptWeight> all(odds.size());
+  for (int leaf = 0; leaf < odds.size(); ++leaf) all[leaf] = {leaf, odds(leaf) / total};
+  return LikeliestConcepts(std::move(all), static_cast<int>(odds.size()), ruled_out);
 }
 
 Relevance RelevanceOf(const Labels& labels, std::span<const ConceptWeight> inferred,

@@ -10,9 +10,14 @@
 
 namespace cogd {
 
-// From a probability for each leaf: the few likeliest leaves that are not ruled out, likeliest
-// first, with their probabilities given that the ruled-out ones are false.
-std::vector<ConceptWeight> LikeliestConcepts(Eigen::VectorXd probabilities,
+// The few likeliest leaves that are not ruled out, likeliest first, with their probabilities given
+// that the ruled-out ones are false. What the listed leaves' probabilities leave over is spread
+// evenly among the others. Both the list and `ruled_out` name a leaf at most once.
+std::vector<ConceptWeight> LikeliestConcepts(std::vector<ConceptWeight> listed, int leaf_count,
+                                             std::span<const int> ruled_out);
+
+// The same, from a number for each leaf that is in proportion to its probability.
+std::vector<ConceptWeight> LikeliestConcepts(const Eigen::VectorXd& odds,
                                              std::span<const int> ruled_out);
 
 // An exercise's r. Given labels share it evenly. Without any, each concept that stands out among

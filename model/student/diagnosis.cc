@@ -8,7 +8,7 @@
 namespace cogd {
 namespace {
 
-constexpr double kNormal95thPercentile = 1.6448536269514722;
+
 
 std::vector<int> CountAnswersByNode(const ConceptTree& tree,
                                     std::span<const Observation> observations) {

@@ -1,6 +1,7 @@
 #include "model/student/forward.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "model/likelihood/logistic.h"
 #include "model/student/correction.h"
@@ -10,54 +11,123 @@
 namespace cogd {
 namespace {
 
-// The dimensions of θ that the observations touch, ascending.
-std::vector<int> TouchedDimensions(std::span<const Observation> observations) {
-  std::vector<int> touched;
-  for (const Observation& observation : observations) {
-    for (const ConceptWeight& part : observation.curve->relevance)
-      touched.push_back(part.dimension);
+// A Gaussian over the styles, the shared factors and those dimensions and chapters that are in use.
+// Each joins at its first answer and leaves after its last, which loses nothing and keeps it small.
+class RunningBelief {
+ public:
+  RunningBelief(const Population& population, std::span<const Observation> observations)
+      : population_(&population),
+        slots_(std::max<size_t>(population.parts.size(), population.dimension_count()), kNone),
+        uses_left_(slots_.size()),
+        parts_(kFixedSlots, kNone),
+        mean_(Eigen::VectorXd::Zero(kFixedSlots)),
+        covariance_(Eigen::MatrixXd::Identity(kFixedSlots, kFixedSlots)) {
+    for (const Observation& observation : observations) {
+      for (const ConceptWeight& each : observation.curve->relevance) {
+        for (int part = each.dimension; part != kNone; part = ParentOf(part)) ++uses_left_[part];
+      }
+    }
+    if (!population.is_dense()) return;
+    const std::vector<int> touched = TouchedDimensions(observations);
+    for (const int dimension : touched) AddSlot(dimension);
+    covariance_.block(kFixedSlots, kFixedSlots, std::ssize(touched), std::ssize(touched)) =
+        population.dense(touched, touched);
   }
-  std::ranges::sort(touched);
-  touched.erase(std::ranges::unique(touched).begin(), touched.end());
-  return touched;
-}
 
-std::vector<double> PredictStill(const Model& model, std::span<const Observation> observations) {
-  const std::vector<int> touched = TouchedDimensions(observations);
-  const Eigen::Index size = std::ssize(touched);
-  Eigen::VectorXd mean = Eigen::VectorXd::Zero(size + kStyleCount);
-  Eigen::MatrixXd covariance = Eigen::MatrixXd::Identity(mean.size(), mean.size());
-  covariance.topLeftCorner(size, size) = model.covariance(touched, touched);
-
-  std::vector<double> scores;
-  for (const Observation& observation : observations) {
+  // Takes in the next answer, and returns what was expected of it.
+  double Add(const Observation& observation) {
     ResponseCurve curve = *observation.curve;
-    for (ConceptWeight& part : curve.relevance) {
-      part.dimension =
-          static_cast<int>(std::ranges::lower_bound(touched, part.dimension) - touched.begin());
+    for (ConceptWeight& part : curve.relevance) part.dimension = Join(part.dimension);
+    curve = WithStyles(std::move(curve), 0);
+    Eigen::VectorXd link = Eigen::VectorXd::Zero(size());
+    for (const auto& [slot, weight] : curve.relevance) {
+      link += weight * covariance_.col(slot).head(size());
     }
-    curve = WithStyles(std::move(curve), static_cast<int>(size));
-    Eigen::VectorXd link = Eigen::VectorXd::Zero(mean.size());
-    for (const auto& [place, weight] : curve.relevance) link += weight * covariance.col(place);
     Gaussian ability;
-    for (const auto& [place, weight] : curve.relevance) {
-      ability = {ability.mean + weight * mean(place), ability.variance + weight * link(place)};
+    for (const auto& [slot, weight] : curve.relevance) {
+      ability = {ability.mean + weight * mean_(slot), ability.variance + weight * link(slot)};
     }
-    scores.push_back(curve.ExpectedScore(ability));
     const Innovation news = InnovationOf(curve.Logit(ability), observation.score, curve.guess);
     link *= curve.discrimination;
-    mean += news.slope * link;
-    covariance.noalias() -= news.information * link * link.transpose();
+    mean_.head(size()) += news.slope * link;
+    covariance_.topLeftCorner(size(), size()).noalias() -= news.information * link * link.transpose();
+    for (const ConceptWeight& each : observation.curve->relevance) {
+      for (int part = each.dimension; part != kNone; part = ParentOf(part)) {
+        if (--uses_left_[part] == 0) Leave(part);
+      }
+    }
+    return curve.ExpectedScore(ability);
   }
-  return scores;
-}
+
+ private:
+  static constexpr int kNone = Population::kNoParent;
+  static constexpr int kFixedSlots = kStyleCount + kSharedCount;
+
+  int size() const { return static_cast<int>(parts_.size()); }
+  int ParentOf(int part) const {
+    return population_->is_dense() ? kNone : population_->parts[part].parent;
+  }
+
+  int AddSlot(int part) {
+    if (size() == mean_.size()) {
+      mean_.conservativeResizeLike(Eigen::VectorXd::Zero(2 * mean_.size()));
+      covariance_.conservativeResizeLike(Eigen::MatrixXd::Zero(mean_.size(), mean_.size()));
+    }
+    parts_.push_back(part);
+    return slots_[part] = size() - 1;
+  }
+
+  int Join(int dimension) {
+    while (slots_[dimension] == kNone) {
+      int part = dimension;
+      while (ParentOf(part) != kNone && slots_[ParentOf(part)] == kNone) part = ParentOf(part);
+      Eigen::VectorXd weights = Eigen::VectorXd::Zero(size());
+      Eigen::VectorXd link = weights;
+      if (part == dimension) {
+        weights.segment<kSharedCount>(kStyleCount) = population_->loadings[part];
+        link = covariance_.block(0, kStyleCount, size(), kSharedCount) * population_->loadings[part];
+      }
+      if (ParentOf(part) != kNone) {
+        weights(slots_[ParentOf(part)]) = 1;
+        link += covariance_.col(slots_[ParentOf(part)]).head(size());
+      }
+      const int slot = AddSlot(part);
+      mean_(slot) = weights.dot(mean_.head(slot));
+      covariance_.col(slot).head(slot) = link;
+      covariance_.row(slot).head(slot) = link;
+      covariance_(slot, slot) = weights.dot(link) + population_->parts[part].variance;
+    }
+    return slots_[dimension];
+  }
+
+  void Leave(int part) {
+    const int slot = slots_[part];
+    const int last = size() - 1;
+    mean_(slot) = mean_(last);
+    covariance_.col(slot).head(size()) = covariance_.col(last).head(size());
+    covariance_.row(slot).head(size()) = covariance_.row(last).head(size());
+    slots_[parts_[slot] = parts_[last]] = slot;
+    parts_.pop_back();
+  }
+
+  const Population* population_;
+  std::vector<int> slots_;      // By part.
+  std::vector<int> uses_left_;  // By part.
+  std::vector<int> parts_;      // By slot.
+  Eigen::VectorXd mean_;
+  Eigen::MatrixXd covariance_;
+};
 
 }  // namespace
 
 std::vector<double> PredictForward(const Model& model, std::span<const Observation> observations) {
-  if (!model.dynamics) return PredictStill(model, observations);
   std::vector<double> scores;
   scores.reserve(observations.size());
+  if (!model.dynamics) {
+    RunningBelief belief(model.population, observations);
+    for (const Observation& observation : observations) scores.push_back(belief.Add(observation));
+    return scores;
+  }
   Filter filter(*model.dynamics, Filter::Styles::kUsed);
   for (const Observation& observation : observations) {
     scores.push_back(CorrectedScore(model.dynamics->corrector, filter.Add(observation)));

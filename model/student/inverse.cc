@@ -4,6 +4,8 @@
 #include <memory>
 #include <vector>
 
+#include "model/course/vectorised.h"
+
 namespace cogd {
 namespace {
 
@@ -13,9 +15,7 @@ constexpr size_t kAlignment = kLanes * sizeof(double);
 
 // Sweeping every pivot turns a symmetric matrix into minus its inverse (Goodnight, 1979). It works
 // on the lower triangle. `line` is room for one more column.
-#ifdef __x86_64__
-__attribute__((target_clones("avx512f", "avx2", "default")))
-#endif
+COGD_VECTORISED
 void Sweep(double* __restrict matrix, double* __restrict line, Eigen::Index rows,
            Eigen::Index size) {
   for (Eigen::Index pivot = 0; pivot < size; ++pivot) {

@@ -1,5 +1,6 @@
 #include "model/student/observation.h"
 
+#include <algorithm>
 #include <functional>
 #include <optional>
 
@@ -47,6 +48,17 @@ std::vector<Observation> ObserveScores(const Model& model, std::span<const Entry
     observations.push_back({&model.exercises[exercise].curve, score, true, exercise});
   }
   return observations;
+}
+
+std::vector<int> TouchedDimensions(std::span<const Observation> observations) {
+  std::vector<int> touched;
+  for (const Observation& observation : observations) {
+    for (const ConceptWeight& part : observation.curve->relevance)
+      touched.push_back(part.dimension);
+  }
+  std::ranges::sort(touched);
+  touched.erase(std::ranges::unique(touched).begin(), touched.end());
+  return touched;
 }
 
 }  // namespace cogd

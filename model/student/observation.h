@@ -35,4 +35,7 @@ std::vector<Observation> Observe(const Model& model, std::vector<Response> attem
 std::vector<Observation> Observe(const Model& model, std::span<const NumberedResponse> responses);
 std::vector<Observation> ObserveScores(const Model& model, std::span<const Entry> scores);
 
+// The dimensions of θ that the observations bear on, ascending.
+std::vector<int> TouchedDimensions(std::span<const Observation> observations);
+
 }  // namespace cogd

@@ -26,7 +26,7 @@ Posterior JointPosterior(const Model& model, std::span<const Observation> observ
     curves[i] = WithStyles(*observations[i].curve, FirstStyleDimension(model));
     styled[i] = {&curves[i], observations[i].score};
   }
-  return {model.covariance, styled};
+  return {model.population, styled};
 }
 
 // The places of the questions, earliest first. Those without a time come last.
@@ -68,9 +68,9 @@ ResponseCurve WithStyles(ResponseCurve curve, int first_dimension) {
 
 Predictor::Predictor(const Model& model, std::span<const Observation> observations,
                      const Belief* unstyled)
-    : model_(&model), posterior_(model.covariance, {}) {
+    : model_(&model) {
   if (!model.dynamics) {
-    posterior_ = JointPosterior(model, observations, unstyled);
+    posterior_ = std::make_shared<Posterior>(JointPosterior(model, observations, unstyled));
     return;
   }
   const auto filter = std::make_shared<Filter>(*model.dynamics, Filter::Styles::kUsed);
@@ -81,11 +81,11 @@ Predictor::Predictor(const Model& model, std::span<const Observation> observatio
 double Predictor::ExpectedScore(std::string_view exercise_id, AsOf at) const {
   const Observation upcoming = Upcoming(*model_, exercise_id, at);
   if (filter_) return CorrectedScore(model_->dynamics->corrector, filter_->Look(upcoming));
-  return posterior_.ExpectedScore(WithStyles(*upcoming.curve, FirstStyleDimension(*model_)));
+  return posterior_->ExpectedScore(WithStyles(*upcoming.curve, FirstStyleDimension(*model_)));
 }
 
 Eigen::VectorXd Predictor::Mean(AsOf at) const {
-  if (!filter_) return posterior_.Mean();
+  if (!filter_) return posterior_->Mean();
   if (!at) return filter_->Mean();
   Filter later = *filter_;
   later.WaitUntil(at);

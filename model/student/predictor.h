@@ -37,7 +37,7 @@ class Predictor {
  private:
   const Model* model_;
   // The model has no dynamics and there is a posterior, or it has them and there is a filter.
-  Posterior posterior_;
+  std::shared_ptr<const Posterior> posterior_;
   std::shared_ptr<const Filter> filter_;
 };
 

@@ -4,9 +4,13 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <memory>
+#include <stdexcept>
 #include <utility>
 
-#include "model/networks/dcd/train_dcd.h"
+#include "model/networks/networks.h"
+#include "model/training/optional_stage.h"
 #include "model/training/label_sources/graph_prior.h"
 #include "model/training/label_sources/label_folds.h"
 #include "model/training/label_sources/opinions.h"
@@ -22,6 +26,7 @@ constexpr double kSourcesEnd = 0.6;
 struct Rehearsal {
   LabelFold fold;
   size_t check_count;  // How many of the fold's first labels the sources are judged by.
+  bool has_own_evidence;
   Opinions opinions;
 
   std::vector<int> Exercises() const {
@@ -31,18 +36,35 @@ struct Rehearsal {
   }
 };
 
-SparseRows DcdScores(const InferenceTask& task, std::span<const Labels> shown) {
+// DCD keeps a number for each exercise and leaf, and has hardly any weight unless hidden labels show
+// that it deserves more.
+bool IsDcdWorthwhile(const InferenceTask& task, std::span<const LabelFold> folds) {
+  const DataSet& data = task.data;
+  const InferenceOptions& options = task.options.inference;
+  const int leaves = data.tree.leaf_count();
+  return task.options.recipe.has_dcd_stage && data.CountLabelled() < data.exercises.size() &&
+         !folds.empty() && folds[0].size() >= options.min_dcd_checks &&
+         leaves <= options.max_dcd_leaves &&
+         int64_t{data.exercises.size()} * leaves <= std::ssize(data.scores.entries);
+}
+
+std::shared_ptr<const SparseRows> DcdScores(const InferenceTask& task,
+                                            std::span<const Labels> shown) {
   const DataSet& data = task.data;
   const TrainingOptions& options = task.options;
-  const int64_t pairs = int64_t{data.exercises.size()} * data.tree.leaf_count();
-  if (!options.recipe.has_dcd_stage || pairs == 0 || pairs > options.inference.max_dcd_pairs) {
-    return {};
-  }
   task.report("dcd", 0);
-  const DcdSolution dcd = TrainDcd({data.scores, data.tree, shown.first(data.exercises.size()),
-                                    options.recipe.dcd, ResolveDevice(options.device), options.seed,
-                                    [&](double done) { task.report("dcd", kDcdEnd * done); }});
-  return Shortlist((dcd.relevance.array() + options.inference.dcd_floor).log());
+  const DcdSolution dcd = LoadNetworks().train_dcd(
+      {data.scores, data.tree, shown.first(data.exercises.size()), options.recipe.dcd,
+       options.device, options.seed, [&](double done) { task.report("dcd", kDcdEnd * done); }});
+  if (!dcd.relevance.allFinite()) throw std::runtime_error("DCD diverged");
+  Shortlists lists(data.exercises.size());
+  for (int exercise = 0; exercise < dcd.relevance.rows(); ++exercise) {
+    for (int leaf = 0; leaf < dcd.relevance.cols(); ++leaf) {
+      lists.Offer(exercise,
+                  {leaf, std::log1p(dcd.relevance(exercise, leaf) / options.inference.dcd_floor)});
+    }
+  }
+  return std::move(lists).Finish();
 }
 
 double DefaultGraphWeight(const DataSet& data, const InferenceOptions& options) {
@@ -57,19 +79,20 @@ double DefaultGraphWeight(const DataSet& data, const InferenceOptions& options) 
          std::max(0.0, 1 - std::pow(share / options.max_answered_share, 2));
 }
 
-// Every source but the answer evidence.
-Opinions AskSources(const InferenceTask& task, std::span<const Labels> shown, SparseRows dcd) {
+// Every source but the answer evidence, for at least these exercises.
+Opinions AskSources(const InferenceTask& task, const ContentSources& content,
+                    std::span<const Labels> shown, std::span<const int> exercises,
+                    std::shared_ptr<const SparseRows> dcd) {
   const InferenceOptions& options = task.options.inference;
-  const ConceptTree& tree = task.data.tree;
-  Opinions opinions(task.content, shown, tree.leaf_count(), options.source_weights.frequency);
+  const int leaf_count = task.data.tree.leaf_count();
+  Opinions opinions(task.content, shown, leaf_count, options.source_weights.frequency);
   opinions.Add({std::move(dcd), options.source_weights.dcd});
   for (const SparseRows& graph : task.graphs) {
-    opinions.Add({Shortlist(GraphPrior(graph, shown, tree.leaf_count(), task.options.graphs)),
-                  DefaultGraphWeight(task.data, options)});
-  }
-  for (ConceptSource& source : ContentSources(task.content, tree, shown, options.content)) {
+    ConceptSource source = GraphPrior(graph, shown, leaf_count, task.options.graphs);
+    source.default_weight = DefaultGraphWeight(task.data, options);
     opinions.Add(std::move(source));
   }
+  for (ConceptSource& source : content.Ask(shown, exercises)) opinions.Add(std::move(source));
   return opinions;
 }
 
@@ -102,28 +125,66 @@ std::vector<std::vector<ConceptWeight>> InferFirst(int count, const InferenceTas
   return inferred;
 }
 
+SparseRows ChooseCandidates(const InferenceTask& task, const Opinions& opinions,
+                            const Eigen::VectorXd& weights) {
+  const EvidenceOptions& options = task.options.inference.evidence;
+  std::vector<std::vector<Entry>> rows(task.data.exercises.size());
+#pragma omp parallel for schedule(dynamic, 256)
+  for (int exercise = 0; exercise < task.data.exercises.size(); ++exercise) {
+    std::vector<ConceptWeight> listed = opinions.Probabilities(exercise, weights);
+    std::ranges::stable_sort(listed, std::greater(), &ConceptWeight::weight);
+    for (const auto& [leaf, chance] : listed) {
+      const size_t wanted = chance >= options.min_candidate_share * listed[0].weight
+                                ? options.max_candidates
+                                : options.min_candidates;
+      if (rows[exercise].size() < wanted) rows[exercise].push_back({leaf, 0});
+    }
+  }
+  SparseRows candidates;
+  for (const std::vector<Entry>& row : rows) candidates.AddRow(row);
+  return candidates;
+}
+
+// The share of the unlabelled exercises' probability that has moved to other concepts.
+double ShareMoved(const Model& before, std::span<const std::vector<ConceptWeight>> after) {
+  double moved = 0;
+  double count = 0;
+  for (size_t exercise = 0; exercise < after.size(); ++exercise) {
+    if (!before.exercises[exercise].labels.given.empty()) continue;
+    count += 1;
+    const std::vector<ConceptWeight>& earlier = before.exercises[exercise].inferred;
+    for (const auto& [leaf, chance] : after[exercise]) {
+      const auto found = std::ranges::find(earlier, leaf, &ConceptWeight::dimension);
+      moved += std::max(0.0, chance - (found == earlier.end() ? 0 : found->weight));
+    }
+  }
+  return moved / std::max(count, 1.0);
+}
+
 // Adds the answer evidence as the last source, and returns it. It rests on guesses at the other
 // exercises' concepts, and those rest on the labels, so a hidden label must be hidden from all of
 // them.
-SparseRows AddAnswerEvidence(const InferenceTask& task, Weighing weighing, Calibration& calibration,
-                             Opinions& opinions) {
+std::shared_ptr<const SparseRows> AddAnswerEvidence(const InferenceTask& task, Weighing weighing,
+                                                    Calibration& calibration, Opinions& opinions) {
   const InferenceOptions& options = task.options.inference;
-  ConceptSource& answers = opinions.Add({{}, options.source_weights.answers});
+  const SparseRows candidates = ChooseCandidates(task, opinions, weighing.weights);
+  auto scores = std::make_shared<const SparseRows>();
+  opinions.Add({scores, options.source_weights.answers});
   weighing.weights.conservativeResize(weighing.weights.size() + 1);
   weighing.weights.tail(1).setConstant(options.guessing_weight);
   for (int round = 0; round < options.evidence_rounds; ++round) {
-    calibration.SetConcepts(InferFirst(task.data.exercises.size(), task, opinions, weighing));
-    for (int iteration = 1; iteration < options.iterations_per_round; ++iteration) {
-      calibration.Iterate(nullptr);
-      calibration.Extrapolate();
-    }
-    const Model before = calibration.model();
-    AnswerEvidence evidence(before, task.options.calibration.discrimination, options.evidence);
-    calibration.Iterate(&evidence);
-    calibration.Extrapolate();
-    answers.scores = Shortlist(evidence.Scores());
+    std::vector<std::vector<ConceptWeight>> guesses =
+        InferFirst(task.data.exercises.size(), task, opinions, weighing);
+    if (round > 0 && ShareMoved(calibration.model(), guesses) < options.settled_share) break;
+    calibration.SetConcepts(std::move(guesses));
+    for (int step = 0; step < options.iterations_per_round; ++step) calibration.Iterate();
+    const AnswerBeliefs& beliefs = calibration.beliefs();
+    scores = std::make_shared<const SparseRows>(
+        AnswerEvidence({calibration.model(), task.data.scores, beliefs.precisions, beliefs.shifts,
+                        candidates, task.options.calibration.discrimination, options.evidence}));
+    opinions.ReplaceLast(scores);
   }
-  return answers.scores;
+  return scores;
 }
 
 void AddAnswerEvidenceToAll(const InferenceTask& task, Calibration& calibration,
@@ -131,50 +192,71 @@ void AddAnswerEvidenceToAll(const InferenceTask& task, Calibration& calibration,
   const Weighing weighing = Weigh(task, rehearsals, opinions.DefaultWeights());
   const Calibration untouched = calibration;
   task.report("calibration", kSourcesEnd);
-  const SparseRows answers = AddAnswerEvidence(task, weighing, calibration, opinions);
+  const std::shared_ptr<const SparseRows> answers =
+      AddAnswerEvidence(task, weighing, calibration, opinions);
   double done = 0;
   for (Rehearsal& rehearsal : rehearsals) {
     task.report("calibration",
                 std::lerp(kSourcesEnd, 1.0, ++done / static_cast<double>(rehearsals.size() + 1)));
-    if (rehearsal.check_count > 0) {
+    if (rehearsal.has_own_evidence) {
       Calibration blind = untouched;
       blind.HideLabels(rehearsal.Exercises());
       AddAnswerEvidence(task, weighing, blind, rehearsal.opinions);
     } else {
-      // This fold judges no source. For finding suspect labels, the shared evidence is enough.
       rehearsal.opinions.Add({answers});
     }
     rehearsal.opinions.KeepOnly(rehearsal.Exercises());
   }
 }
 
+std::vector<Rehearsal> Rehearse(const InferenceTask& task, const ContentSources& content,
+                                std::span<const LabelFold> folds,
+                                const std::shared_ptr<const SparseRows>& dcd, bool uses_answers) {
+  const int answered = task.data.exercises.size();
+  // Without unlabelled exercises, the evidence has no guesses that could hand a label back.
+  const bool has_guesses = uses_answers && task.data.CountLabelled() < answered;
+  std::vector<Rehearsal> rehearsals;
+  size_t checks_left = task.options.inference.max_checks;
+  for (const LabelFold& fold : folds) {
+    const size_t check_count = std::min(checks_left, fold.size());
+    checks_left -= check_count;
+    // A fold that judges no source only finds suspect labels. The shared evidence is enough there.
+    const bool has_own_evidence = has_guesses && check_count > 0;
+    std::vector<int> exercises = FirstDocuments(has_own_evidence ? answered : 0);
+    for (const HiddenExercise& hidden : fold) {
+      if (!has_own_evidence || hidden.exercise >= answered) exercises.push_back(hidden.exercise);
+    }
+    // DCD is too costly to train for each fold. It is blind to the first, and silent in the others.
+    Opinions opinions = AskSources(task, content, LabelsWithout(task.content.labels, fold), exercises,
+                                   rehearsals.empty() ? dcd : std::make_shared<SparseRows>());
+    if (!has_own_evidence) opinions.KeepOnly(exercises);
+    rehearsals.push_back({fold, check_count, has_own_evidence, std::move(opinions)});
+  }
+  return rehearsals;
+}
+
 }  // namespace
 
 InferredLabels InferLabels(const InferenceTask& task, Calibration* calibration) {
-  const InferenceOptions& options = task.options.inference;
   const std::vector<Labels>& labels = task.content.labels;
-  const std::vector<LabelFold> folds =
-      MakeLabelFolds(labels, task.data.tree.leaf_count(), options.fold_count, task.options.seed);
-  // DCD is too costly to train for each fold. It is blind to the first, and silent in the others.
-  const SparseRows dcd = DcdScores(task, folds.empty() ? labels : LabelsWithout(labels, folds[0]));
+  const std::vector<LabelFold> folds = MakeLabelFolds(
+      labels, task.data.tree.leaf_count(), task.options.inference.fold_count, task.options.seed);
+  InferredLabels inferred;
+  auto dcd = std::make_shared<const SparseRows>();
+  if (IsDcdWorthwhile(task, folds)) {
+    RunOptionalStage("dcd", inferred.left_out,
+                     [&] { dcd = DcdScores(task, LabelsWithout(labels, folds[0])); });
+  }
 
   task.report("graph", kDcdEnd);
-  std::vector<Rehearsal> rehearsals;
-  size_t checks_left = options.max_checks;
-  for (const LabelFold& fold : folds) {
-    Rehearsal& rehearsal = rehearsals.emplace_back(
-        fold, std::min(checks_left, fold.size()),
-        AskSources(task, LabelsWithout(labels, fold), rehearsals.empty() ? dcd : SparseRows()));
-    checks_left -= rehearsal.check_count;
-    if (calibration == nullptr || rehearsal.check_count == 0) {
-      rehearsal.opinions.KeepOnly(rehearsal.Exercises());
-    }
-  }
-  Opinions opinions = AskSources(task, labels, dcd);
+  const int count = task.content.exercises.size();
+  const ContentSources content(task.content, task.data.tree, task.options.inference.content);
+  std::vector<Rehearsal> rehearsals = Rehearse(task, content, folds, dcd, calibration != nullptr);
+  Opinions opinions = AskSources(task, content, labels, FirstDocuments(count), dcd);
   if (calibration != nullptr) AddAnswerEvidenceToAll(task, *calibration, rehearsals, opinions);
 
   const Weighing weighing = Weigh(task, rehearsals, opinions.DefaultWeights());
-  InferredLabels inferred{InferFirst(task.content.exercises.size(), task, opinions, weighing)};
+  inferred.concepts = InferFirst(count, task, opinions, weighing);
   for (const Rehearsal& rehearsal : rehearsals) {
     for (size_t i = 0; i < rehearsal.fold.size(); ++i) {
       const auto [exercise, weight] = rehearsal.fold[i];

@@ -22,6 +22,7 @@ struct InferredLabels {
   // By exercise of the content. A labelled one is judged without its labels, if it can be.
   std::vector<std::vector<ConceptWeight>> concepts;
   double checked_labels = 0;  // How many hidden labels the probabilities were calibrated on.
+  std::vector<LeftOutStage> left_out;
 };
 
 // Infers every exercise's concepts. The whole inference is first rehearsed with some labels hidden,

@@ -40,6 +40,8 @@ struct InferenceOptions {
   // Later rounds build on the guesses of earlier ones, which helps on a fixed test.
   int evidence_rounds = 3;
   int iterations_per_round = 2;
+  // The rounds end early once less than this share of the guesses' probability moves.
+  double settled_share = 0.1;
   // The weight of the answer evidence in those guesses. A higher one lets them move sooner.
   double guessing_weight = 0.7;
   // The graphs' default weight falls to 0 as students answer this share of all exercises, since a
@@ -51,9 +53,10 @@ struct InferenceOptions {
   // Added to DCD's relevance before its logarithm. A higher floor limits how firmly DCD can rule a
   // concept out.
   float dcd_floor = 0.02;
-  // DCD takes about 200 bytes for each answered exercise and leaf, so a course with more such pairs
-  // goes without it.
-  int64_t max_dcd_pairs = 15'000'000;
+  // DCD runs only if the first fold hides this many labels to judge it by, and the tree has at most
+  // this many leaves. Its cost grows with them.
+  size_t min_dcd_checks = 20;
+  int max_dcd_leaves = 64;
 
   DefaultSourceWeights source_weights;
   ContentOptions content;
@@ -65,10 +68,6 @@ struct TrainingOptions {
   Device device = Device::kAuto;
   uint64_t seed = 0;
   Recipe recipe;
-
-  // Iterations of calibration, with those during which labels are inferred. Time grows in
-  // proportion, and too few leave Σ unsettled.
-  int iterations = 27;
 
   InferenceOptions inference;
   GraphOptions graphs;

@@ -6,11 +6,14 @@
 #include <utility>
 #include <vector>
 
+#include "model/networks/networks.h"
 #include "model/parameters/relevance.h"
-#include "model/training/calibration/tree_covariance.h"
+#include "model/parameters/warm_start.h"
+#include "model/training/carried_labels.h"
 #include "model/training/dynamics/fit_dynamics.h"
 #include "model/training/exercise_faults.h"
 #include "model/training/label_inference.h"
+#include "model/training/optional_stage.h"
 
 namespace cogd {
 namespace {
@@ -21,48 +24,106 @@ constexpr double kCalibrationEnd = 0.75;
 constexpr double kStylesEnd = 0.8;
 
 // What is believed of a course before any answer.
-Model PriorModel(const ConceptTree& tree) {
+Model PriorModel(const ConceptTree& tree, const PopulationOptions& options) {
   const int size = GeneralDimension(tree) + 1;
   Model model{.tree = tree,
-              .covariance = TreeCovariance(tree),
+              .population = Population::Prior(tree),
               .typical = {Eigen::VectorXd::Ones(size), Eigen::VectorXd::Zero(size)}};
+  PopulationEvidence none;
+  none.Clear(model.population);
+  model.record.doubt = PopulationFit(tree, options).Widen(none, model.population);
   model.unknown_exercise = {.curve = model.typical.Curve({{GeneralDimension(tree), 1.0}}),
-                            .inferred = LikeliestConcepts(Eigen::VectorXd::Ones(size - 1), {})};
+                            .inferred = LikeliestConcepts({}, size - 1, {})};
   return model;
 }
 
-// Fits the parameters to the final concepts.
-void FinishCalibration(Calibration& calibration, const TrainingOptions& options,
-                       const ProgressReport& report) {
-  const int first = options.inference.evidence_rounds * options.inference.iterations_per_round;
-  for (int iteration = first; iteration < options.iterations; ++iteration) {
-    report("calibration",
-           std::lerp(kInferenceEnd, kCalibrationEnd, 1.0 * iteration / options.iterations));
-    if (iteration > first && iteration + 1 < options.iterations) calibration.Extrapolate();
-    calibration.Iterate(nullptr);
-  }
-}
+// Fits the parameters of the answered exercises, once their concepts are known.
+class ParameterFit {
+ public:
+  ParameterFit(const DataSet& data, std::span<const SparseRows> graphs,
+               const TrainingOptions& options, const ProgressReport& report)
+      : data_(&data),
+        options_(&options),
+        report_(&report),
+        dynamics_task_{data, graphs, options.calibration, options.dynamics, {},
+                       [&report](double done) { report("dynamics", std::lerp(kStylesEnd, 1.0, done)); }} {}
 
-void AddStylesAndDynamics(Model& model, const DataSet& data, std::span<const SparseRows> graphs,
-                          const TrainingOptions& options, const ProgressReport& report) {
-  const Recipe& recipe = options.recipe;
-  const Device device = ResolveDevice(options.device);
-  if (recipe.has_styles) {
-    report("styles", kCalibrationEnd);
-    const std::vector<Style> styles = FitStyles(model, data, options.seed, options.styles);
-    for (size_t i = 0; i < styles.size(); ++i) model.exercises[i].curve.style = styles[i];
-  }
-  if (recipe.has_dynamics && IsPractice(data)) {
-    DynamicsTask task{data, graphs, options.calibration, options.dynamics};
-    task.report = [&](double done) { report("dynamics", std::lerp(kStylesEnd, 1.0, done)); };
-    if (recipe.has_corrector) {
-      task.train_corrector = [&](const CorrectorExamples& examples) {
-        return TrainCorrector(examples, options.corrector, device, options.seed);
-      };
+  Model Cold(Calibration& calibration) {
+    const Recipe& recipe = options_->recipe;
+    if (recipe.has_calibration) {
+      Converge(calibration);
+    } else {
+      for (int step = 0; step <= options_->calibration.settling_steps; ++step) calibration.Settle();
     }
-    FitDynamics(model, task);
+    Model model = calibration.model();
+    std::vector<LeftOutStage> left_out;
+    if (recipe.has_styles) {
+      (*report_)("styles", kCalibrationEnd);
+      RunOptionalStage("styles", left_out, [&] {
+        FitStyles(model, *data_, calibration.beliefs().left_out_chances, options_->seed, options_->styles);
+      });
+    }
+    if (recipe.has_dynamics && IsPractice(*data_)) {
+      DynamicsTask task = dynamics_task_;
+      if (recipe.has_corrector) {
+        task.train_corrector = [&](const CorrectorExamples& examples) {
+          return TrainOptionalCorrector(examples, left_out);
+        };
+      }
+      RunOptionalStage("dynamics", left_out, [&] { FitDynamics(model, task); });
+    }
+    model.record.left_out = std::move(left_out);
+    model.record.cold_start = DescribeColdStart(*data_);
+    return model;
   }
-}
+
+  // If a stage fails here, the model keeps that stage's parameters from `start`.
+  Model Warm(Calibration& calibration, const Model& start) {
+    calibration.StartFrom(start);
+    if (!start.dynamics) Converge(calibration);
+    Model model = calibration.model();
+    if (start.dynamics) {
+      model.record = start.record;
+      model.dynamics = start.dynamics;
+      model.unknown_exercise.curve = start.unknown_exercise.curve;
+      RunOptionalStage("dynamics", model.record.left_out,
+                       [&] { RefreshDynamics(model, dynamics_task_); });
+      return model;
+    }
+    model.record.cold_start = start.record.cold_start;
+    model.record.style_scale = start.record.style_scale;
+    model.record.style_variance = start.record.style_variance;
+    (*report_)("styles", kCalibrationEnd);
+    RunOptionalStage("styles", model.record.left_out, [&] {
+      RefreshStyles(model, *data_, calibration.beliefs().left_out_chances, options_->styles);
+    });
+    return model;
+  }
+
+ private:
+  void Converge(Calibration& calibration) const {
+    calibration.Converge([&](double done) {
+      (*report_)("calibration", std::lerp(kInferenceEnd, kCalibrationEnd, done));
+    });
+  }
+
+  Corrector TrainOptionalCorrector(const CorrectorExamples& examples,
+                                   std::vector<LeftOutStage>& left_out) const {
+    Corrector corrector;
+    RunOptionalStage("corrector", left_out, [&] {
+      Dynamics trial{.corrector = LoadNetworks().train_corrector(examples, options_->corrector,
+                                                                options_->device, options_->seed)};
+      if (!trial.IsFinite()) throw std::runtime_error("the networks diverged");
+      corrector = std::move(trial.corrector);
+    });
+    return corrector;
+  }
+
+  const DataSet* data_;
+  const TrainingOptions* options_;
+  const ProgressReport* report_;
+  DynamicsTask dynamics_task_;
+};
 
 }  // namespace
 
@@ -75,9 +136,13 @@ void CheckTrainable(const DataSet& data, const Recipe& recipe) {
   CheckFits(recipe, data.tree);
 }
 
-Model Train(const DataSet& data, const TrainingOptions& options, const ProgressReport& report) {
+Model Train(const DataSet& data, const TrainingOptions& options, const ProgressReport& report,
+            const Model* start) {
   const Recipe& recipe = options.recipe;
   CheckTrainable(data, recipe);
+  // A missing GPU is an error in the setup, and no stage should hide it.
+  if (options.device == Device::kCuda) LoadNetworks().resolve_device(options.device);
+  report("graph", 0);
   const Content content = ReadContent(data);
   const int answered = data.exercises.size();
   std::vector<SparseRows> graphs;
@@ -87,18 +152,22 @@ Model Train(const DataSet& data, const TrainingOptions& options, const ProgressR
   }
   std::optional<Calibration> calibration;
   if (answered > 0) calibration.emplace(data, graphs, options.calibration);
-  const InferredLabels inferred = InferLabels(
-      {data, content, graphs, options,
-       [&](std::string_view stage, double done) { report(stage, kInferenceEnd * done); }},
-      calibration && recipe.has_calibration ? &*calibration : nullptr);
+  const InferredLabels inferred =
+      start != nullptr
+          ? CarryLabels(*start, content, graphs)
+          : InferLabels({data, content, graphs, options,
+                         [&](std::string_view stage, double done) { report(stage, kInferenceEnd * done); }},
+                        calibration && recipe.has_calibration ? &*calibration : nullptr);
 
-  Model model = PriorModel(data.tree);
+  Model model = PriorModel(data.tree, options.calibration.population);
   if (calibration) {
     calibration->SetConcepts({inferred.concepts.begin(), inferred.concepts.begin() + answered});
-    if (recipe.has_calibration) FinishCalibration(*calibration, options, report);
-    model = calibration->model();
-    AddStylesAndDynamics(model, data, graphs, options, report);
+    ParameterFit fit(data, graphs, options, report);
+    model = start != nullptr ? fit.Warm(*calibration, *start) : fit.Cold(*calibration);
+    calibration.reset();
   }
+  model.record.left_out.insert(model.record.left_out.begin(), inferred.left_out.begin(),
+                               inferred.left_out.end());
   MeasureSlopes(model, data);
   MeasureDrift(model, data);
   AddUnansweredExercises(model, content, inferred.concepts, options.unanswered);

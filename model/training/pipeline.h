@@ -14,6 +14,9 @@ void CheckTrainable(const DataSet& data, const Recipe& recipe);
 // The whole of training: label inference, calibration, then the styles and, for practice, how
 // ability changes. The exercises without answers come last in the model. On the CPU, one seed gives
 // one result. Throws as CheckTrainable does, or if the result is not finite.
-Model Train(const DataSet& data, const TrainingOptions& options, const ProgressReport& report);
+//
+// `start` is null for a cold training, or else a model that CanStartFrom allows.
+Model Train(const DataSet& data, const TrainingOptions& options, const ProgressReport& report,
+            const Model* start = nullptr);
 
 }  // namespace cogd

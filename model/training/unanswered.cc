@@ -37,7 +37,7 @@ std::optional<ExcessDifficulties> PredictExcess(const Model& model, const Featur
   for (int i = 0; i < excess.size(); ++i) {
     const ResponseCurve& curve = model.exercises[known[i]].curve;
     excess(i) =
-        static_cast<float>(curve.difficulty - model.typical.Curve(curve.relevance).difficulty);
+        static_cast<float>(curve.difficulty - model.typical.Difficulty(curve.relevance));
   }
   Eigen::VectorXf means = Eigen::VectorXf::Zero(exercise_count);
   Eigen::ArrayXf held_out(excess.size());
@@ -46,9 +46,11 @@ std::optional<ExcessDifficulties> PredictExcess(const Model& model, const Featur
     for (int i = 0; i < excess.size(); ++i) {
       if (i % options.parts != part) examples.Add(known[i], {{{0, excess(i)}}});
     }
-    const ConceptScores own = PredictByRidge(features, exercise_count, examples, options.ridge);
-    for (int i = part; i < excess.size(); i += options.parts) held_out(i) = own(known[i], 0);
-    means += own.col(0) / static_cast<float>(options.parts);
+    Eigen::VectorXf own = Eigen::VectorXf::Zero(exercise_count);
+    PredictByRidge(features, FirstDocuments(exercise_count), examples, options.ridge,
+                   [&](int exercise, int, std::span<const float> value) { own(exercise) = value[0]; });
+    for (int i = part; i < excess.size(); i += options.parts) held_out(i) = own(known[i]);
+    means += own / static_cast<float>(options.parts);
   }
   const Eigen::ArrayXf products = held_out * excess;
   if (products.sum() <= options.min_standard_errors * std::sqrt(products.square().sum())) {

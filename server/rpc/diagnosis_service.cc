@@ -80,7 +80,7 @@ absl::Status Handle(Call& call, const v1::ListProficiencySnapshotsRequest& reque
   storage::SnapshotKey filter{request.model_version(), request.student_id()};
   ABSL_RETURN_IF_ERROR(CheckIdIfAny("student_id", filter.student_id));
   ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
-  if (course.active_model_version == 0) return NoModelError(course);
+  if (course.active_model_version == 0) return NoModelError(call.database(), course);
   ABSL_ASSIGN_OR_RETURN(const int concept_count, storage::MaxSnapshotSize(database, course.key));
   ABSL_ASSIGN_OR_RETURN(const Page page,
                         Page::Of(request, StudentsWithin(kMaxPageEntries, concept_count)));

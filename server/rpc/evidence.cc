@@ -10,7 +10,7 @@ namespace {
 absl::StatusOr<Evidence> WithModel(Call& call, storage::LiveResponses stored,
                                    int64_t pinned_version) {
   ABSL_ASSIGN_OR_RETURN(const auto view, call.ViewOf(stored.course, pinned_version));
-  if (!view->model) return NoModelError(stored.course);
+  if (!view->model) return NoModelError(call.database(), stored.course);
   return Evidence{std::move(stored), view, &*view->model};
 }
 

@@ -36,12 +36,8 @@ inline absl::Status CheckIds(std::string_view field,
   return absl::OkStatus();
 }
 
-inline absl::Status NoModelError(const storage::Course& course) {
-  return WithReason("NO_MODEL", absl::FailedPreconditionError(
-                                    "course \"" + course.id +
-                                    "\" has no model yet; send its concepts and responses, then "
-                                    "call StartTraining or run `cogd train --wait`"));
-}
+// Says why the course has no model, from its latest jobs.
+absl::Status NoModelError(storage::Database& database, const storage::Course& course);
 
 inline google::protobuf::Timestamp ToTimestamp(absl::Time time) {
   return google::protobuf::util::TimeUtil::MicrosecondsToTimestamp(absl::ToUnixMicros(time));

@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include <absl/time/clock.h>
@@ -48,6 +50,11 @@ v1::Job ToProto(const storage::Job& job) {
   return message;
 }
 
+v1::Model::Foundation FoundationOf(double doubt) {
+  if (doubt >= 0.25) return v1::Model::FOUNDATION_THIN;
+  return doubt >= 0.05 ? v1::Model::FOUNDATION_FAIR : v1::Model::FOUNDATION_SOLID;
+}
+
 v1::Model ToProto(const storage::ModelSummary& model, const storage::Course& course) {
   v1::Model message;
   message.set_model_version(model.version);
@@ -66,14 +73,22 @@ v1::Model ToProto(const storage::ModelSummary& model, const storage::Course& cou
     message.mutable_held_out()->set_answer_count(quality->answers);
     message.mutable_held_out()->set_log_loss(quality->log_loss);
     message.mutable_held_out()->set_irt_log_loss(quality->irt_log_loss);
+    if (quality->active_log_loss) message.mutable_held_out()->set_active_log_loss(*quality->active_log_loss);
   }
+  const auto& [is_warm, doubt, left_out_stages] = model.provenance;
+  message.set_warm(is_warm);
+  if (doubt) {
+    message.set_doubt(*doubt);
+    message.set_foundation(FoundationOf(*doubt));
+  }
+  message.mutable_left_out_stages()->Assign(left_out_stages.begin(), left_out_stages.end());
   return message;
 }
 
 absl::Status Handle(Call& call, const v1::StartTrainingRequest& request,
                     v1::StartTrainingResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(const storage::Job job,
-                        storage::QueueJob(call.database(), request.course_id()));
+                        storage::QueueJob(call.database(), request.course_id(), request.warm()));
   *reply.mutable_job() = ToProto(job);
   return absl::OkStatus();
 }
@@ -137,7 +152,7 @@ absl::Status Handle(Call& call, const v1::ActivateModelRequest& request,
   if (request.model_version() != 0) {
     ABSL_RETURN_IF_ERROR(LoadModel(call.database(), course.key, request.model_version()).status());
   } else if (course.active_model_version == 0) {
-    return NoModelError(course);
+    return NoModelError(call.database(), course);
   }
   ABSL_ASSIGN_OR_RETURN(course, storage::ActivateModel(call.database(), course.id,
                                                        request.model_version(), request.pin()));
@@ -153,7 +168,7 @@ absl::Status Handle(Call& call, const v1::GetModelRequest& request, v1::GetModel
   ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
   const int64_t version =
       request.model_version() != 0 ? request.model_version() : course.active_model_version;
-  if (version == 0) return NoModelError(course);
+  if (version == 0) return NoModelError(call.database(), course);
   ABSL_ASSIGN_OR_RETURN(const storage::ModelSummary model,
                         storage::GetModel(call.database(), course.key, version));
   *reply.mutable_model() = ToProto(model, course);
@@ -177,7 +192,7 @@ absl::Status Handle(Call& call, const v1::GetTrainingRecordRequest& request,
                     v1::GetTrainingRecordResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
   ABSL_ASSIGN_OR_RETURN(const auto view, call.ViewOf(course, request.model_version()));
-  if (!view->model) return NoModelError(course);
+  if (!view->model) return NoModelError(call.database(), course);
   const TrainingRecord& record = view->model->record;
   reply.mutable_losses()->Assign(record.losses.begin(), record.losses.end());
   for (const CalibrationBin& bin : record.bins) {
@@ -224,6 +239,28 @@ class TrainingService final
 };
 
 }  // namespace
+
+absl::Status NoModelError(storage::Database& database, const storage::Course& course) {
+  // One job may be waiting and one running, before the last that has ended.
+  constexpr int kJobsOfInterest = 3;
+  const std::vector<storage::Job> jobs =
+      storage::ListJobs(database, course.key, INT64_MAX, kJobsOfInterest).value_or(std::vector<storage::Job>());
+  std::string why;
+  const auto ended = std::ranges::find_if(jobs, [](const auto& job) { return job.ended_at.has_value(); });
+  if (ended != jobs.end() && !ended->failure.empty()) {
+    why = absl::StrCat("job ", ended->id,
+                       ended->state == storage::JobState::kRejected ? " was rejected: " : " failed: ",
+                       ended->failure, "; ");
+  }
+  if (ended != jobs.begin()) {
+    absl::StrAppend(&why, "job ", jobs.front().id, " is under way; wait for it with WatchJob or `cogd train --wait`");
+  } else {
+    absl::StrAppend(&why, why.empty() ? "send its concepts and responses, then " : "to try again, ",
+                    "call StartTraining or run `cogd train --wait`");
+  }
+  return WithReason("NO_MODEL", absl::FailedPreconditionError(absl::StrCat(
+                                    "course \"", course.id, "\" has no model yet; ", why)));
+}
 
 std::unique_ptr<grpc::Service> MakeTrainingService(Backend& backend) {
   return std::make_unique<TrainingService>(backend);

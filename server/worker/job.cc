@@ -1,19 +1,20 @@
 #include "server/worker/job.h"
 
-#include <sched.h>
-
-#include <algorithm>
 #include <cmath>
-#include <future>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include <absl/status/status_macros.h>
+#include <absl/strings/str_cat.h>
 
 #include "model/format/model_bytes.h"
-#include "model/student/diagnosis.h"
+#include "model/parameters/relabel.h"
+#include "model/parameters/warm_start.h"
+#include "server/monitoring/log.h"
+#include "server/worker/diagnoses.h"
+#include "server/worker/idle_time.h"
 #include "storage/models.h"
 #include "validation/errors.h"
 
@@ -21,42 +22,51 @@ namespace cogd {
 namespace {
 
 constexpr double kPublishingStart = 0.9;  // As a share of a job's progress.
-constexpr int kStudentsPerBlock = 64;
+constexpr int kStudentsPerReport = 64;
 
-// Runs `work`, and any process that it starts, at idle priority, so that calls come first. The work
-// gets a thread of its own, because a thread cannot get its priority back, and the caller's thread
-// may hold locks in Postgres.
-template <typename Work>
-auto WithIdleTime(const Work& work) {
-  return std::async(std::launch::async,
-                    [&work] {
-                      const sched_param no_priority{};
-                      sched_setscheduler(0, SCHED_IDLE, &no_priority);
-                      return work();
-                    })
-      .get();
+struct EncodedModel {
+  std::string bytes;
+  Model model;
+};
+
+absl::StatusOr<EncodedModel> Decode(std::string bytes) {
+  return Catching(absl::StatusCode::kInternal, [&] {
+    Model model = DecodeModel(bytes);
+    return EncodedModel{std::move(bytes), std::move(model)};
+  });
 }
 
-std::vector<std::vector<Proficiency>> DiagnoseBlock(const Model& model,
-                                                    const storage::TrainingData& read, int first) {
-  std::vector<std::vector<Proficiency>> block(
-      std::min(kStudentsPerBlock, read.data.students.size() - first));
-  for (int place = 0; place < std::ssize(block); ++place) {
-    block[place] = Diagnose(model, Observe(model, read.data.responses[first + place]),
-                            read.course.settings.mastery_threshold);
-  }
-  return block;
+// A damaged model is no obstacle to training a new one.
+absl::StatusOr<std::optional<EncodedModel>> ReadActiveModel(storage::Database& database,
+                                                           const storage::Course& course) {
+  if (course.active_model_version == 0) return std::nullopt;
+  absl::StatusOr<std::string> bytes =
+      storage::ReadModelBytes(database, course.key, course.active_model_version);
+  if (absl::IsNotFound(bytes.status())) return std::nullopt;
+  ABSL_RETURN_IF_ERROR(bytes.status());
+  absl::StatusOr<EncodedModel> active = Decode(*std::move(bytes));
+  if (!active.ok()) return std::nullopt;
+  return *std::move(active);
 }
 
-absl::StatusOr<Model> Decode(const std::string& bytes) {
-  return Catching(absl::StatusCode::kInternal, [&] { return DecodeModel(bytes); });
+// With the course's present tree, labels and records, as callers get it.
+Model AsServed(const Model& model, const DataSet& data) {
+  return Relabel(model, data.tree, data.AllLabels(), data.catalogue);
 }
 
 // The share of the training time that goes to the candidate. The rest goes to the holdout model.
-double CandidateShare(const DataSet& data) {
+double CandidateShare(const DataSet& data, HoldoutKind kind) {
   const auto own = static_cast<double>(data.CountResponses());
   if (own == 0) return 1;
-  return own / (own + static_cast<double>(HoldoutTrainingSize(data)));
+  return own / (own + static_cast<double>(HoldoutTrainingSize(data, kind)));
+}
+
+storage::Provenance ProvenanceOf(const Model& model, bool is_warm) {
+  storage::Provenance provenance{is_warm, model.record.doubt};
+  for (const auto& [stage, cause] : model.record.left_out) {
+    provenance.left_out_stages.push_back(absl::StrCat(stage, ": ", cause));
+  }
+  return provenance;
 }
 
 }  // namespace
@@ -69,18 +79,23 @@ absl::StatusOr<GateResult> TrainAndPublish(storage::Database& database, const st
     return absl::InvalidArgumentError("nothing to train on: every response is voided or erased");
   }
   options.seed = read.course.settings.seed;
-  const auto train = [&](const DataSet& data, const auto& to_job_progress) {
+  ABSL_ASSIGN_OR_RETURN(const std::optional<EncodedModel> active, ReadActiveModel(database, read.course));
+  const bool is_warm = lease.may_start_warm && active && read.is_active_model_clean &&
+                       CanStartFrom(active->model, read.data);
+  if (is_warm) options.start = active->bytes;
+  const auto train = [&](const DataSet& data, const auto& to_job_progress) -> absl::StatusOr<EncodedModel> {
     const auto keep_going = [&](const Progress& progress) {
       report(to_job_progress(progress));
       return database.CheckCancellation().ok();
     };
     absl::StatusOr<std::string> bytes =
-        WithIdleTime([&] { return RunTrainer(data, {}, options, keep_going); });
-    if (const absl::Status cancellation = database.CheckCancellation(); !cancellation.ok())
-      bytes = cancellation;
-    return bytes;
+        InIdleTime([&] { return RunTrainer(data, {}, options, keep_going); }).get();
+    ABSL_RETURN_IF_ERROR(database.CheckCancellation());
+    ABSL_RETURN_IF_ERROR(bytes.status());
+    return Decode(*std::move(bytes));
   };
-  const double checking_start = kPublishingStart * CandidateShare(read.data);
+  const HoldoutKind kind = ChooseHoldout(read.data, is_warm);
+  const double checking_start = kPublishingStart * CandidateShare(read.data, kind);
   const auto in_training = [&](const Progress& progress) -> Progress {
     return {progress.stage, checking_start * progress.done};
   };
@@ -88,29 +103,38 @@ absl::StatusOr<GateResult> TrainAndPublish(storage::Database& database, const st
     return {"checking", std::lerp(checking_start, kPublishingStart, progress.done)};
   };
 
-  ABSL_ASSIGN_OR_RETURN(const std::string bytes, train(read.data, in_training));
-  ABSL_ASSIGN_OR_RETURN(const Model model, Decode(bytes));
-  report(in_checking({}));
-  const Holdout holdout = WithIdleTime([&] { return MakeHoldout(read.data, model, options.seed); });
-  std::optional<Model> holdout_model;
-  if (HoldoutTrainingSize(read.data) > 0) {
-    ABSL_ASSIGN_OR_RETURN(const std::string holdout_bytes, train(holdout.training, in_checking));
-    ABSL_ASSIGN_OR_RETURN(holdout_model, Decode(holdout_bytes));
+  ABSL_ASSIGN_OR_RETURN(const EncodedModel candidate, train(read.data, in_training));
+  const storage::Provenance provenance = ProvenanceOf(candidate.model, is_warm);
+  for (const std::string& cause : provenance.left_out_stages) {
+    Log(absl::LogSeverity::kWarning, "a stage of training failed and was left out",
+        {{"course", lease.course_id}, {"job_id", lease.job_id}, {"error", cause}});
   }
-  GateResult gate_result = WithIdleTime([&] { return RunGate(model, holdout_model, holdout); });
+  report(in_checking({}));
+  const Holdout holdout =
+      InIdleTime([&] { return MakeHoldout(read.data, kind, candidate.model, options.seed); }).get();
+  std::optional<Model> holdout_model;
+  if (kind != HoldoutKind::kNone) {
+    ABSL_ASSIGN_OR_RETURN(EncodedModel trained, train(holdout.training, in_checking));
+    holdout_model = std::move(trained.model);
+  }
+  const auto judge = [&] {
+    if (!active || !holdout_model || kind != HoldoutKind::kUnseen) return RunGate(candidate.model, holdout_model, holdout);
+    const Model served = AsServed(active->model, read.data);
+    return RunGate(candidate.model, AsServed(*holdout_model, read.data), holdout, &served);
+  };
+  GateResult gate_result = InIdleTime(judge).get();
 
-  std::vector<std::vector<Proficiency>> block;
+  Diagnoses diagnoses(candidate.model, read);
   const auto diagnose = [&](int student) -> absl::StatusOr<std::vector<Proficiency>> {
-    if (student % kStudentsPerBlock == 0) {
+    if (student % kStudentsPerReport == 0) {
       ABSL_RETURN_IF_ERROR(database.CheckCancellation());
       const double share = static_cast<double>(student) / read.data.students.size();
       report({"publishing", std::lerp(kPublishingStart, 1, share)});
-      block = WithIdleTime([&] { return DiagnoseBlock(model, read, student); });
     }
-    return std::move(block[student % kStudentsPerBlock]);
+    return diagnoses.Next();
   };
-  ABSL_RETURN_IF_ERROR(
-      storage::PublishModel(database, lease, read, bytes, gate_result, diagnose).status());
+  ABSL_RETURN_IF_ERROR(storage::PublishModel(database, lease, read, candidate.bytes, gate_result,
+                                             diagnose, provenance).status());
   return gate_result;
 }
 

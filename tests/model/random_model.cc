@@ -20,10 +20,10 @@ Model RandomModel(std::mt19937& random) {
   Model model;
   model.tree = ConceptTree(concepts);
   const auto draw = [&] { return normal(random); };
-  const Eigen::MatrixXd factor = Eigen::MatrixXd::NullaryExpr(kLeaves + 1, 3, draw);
-  model.covariance = 0.3 * factor.lazyProduct(factor.transpose());
-  model.covariance.array() += 0.4;
-  model.covariance.diagonal().array() += 0.3;
+  model.population = Population::Prior(model.tree);
+  for (SharedVector& loadings : model.population.loadings) {
+    loadings.tail<3>() = 0.5 * Eigen::Vector3d::NullaryExpr(draw);
+  }
   model.typical = {Eigen::VectorXd::Ones(kLeaves + 1),
                    Eigen::VectorXd::NullaryExpr(kLeaves + 1, draw), 0.5};
   model.unknown_exercise = {.curve = model.typical.Curve({{kLeaves, 1.0}}),
@@ -58,8 +58,8 @@ Model EvenModel(int leaf_count, int exercises_per_leaf) {
     }
   }
   model.tree = ConceptTree(concepts);
-  model.covariance = Eigen::MatrixXd::Constant(leaf_count + 1, leaf_count + 1, 0.5);
-  model.covariance.diagonal().setOnes();
+  model.population = Population::Prior(model.tree);
+  model.population.parts[leaf_count].variance = 0.5;
   model.typical = {Eigen::VectorXd::Ones(leaf_count + 1), Eigen::VectorXd::Zero(leaf_count + 1)};
   model.unknown_exercise.curve = model.typical.Curve({{leaf_count, 1.0}});
   return model;

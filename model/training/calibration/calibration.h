@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -9,29 +9,34 @@
 #include "model/course/data_set.h"
 #include "model/likelihood/discrimination_prior.h"
 #include "model/parameters/model.h"
-#include "model/training/label_sources/answer_evidence.h"
+#include "model/training/calibration/expectation.h"
+#include "model/training/calibration/population_fit.h"
 
 namespace cogd {
 
 struct CalibrationOptions {
   DiscriminationPrior discrimination;
+  PopulationOptions population;
 
-  // The next three priors are given as the amount of data that they are worth. More steadies a
-  // small course, and takes more data to overcome.
-  double tree_shares_students = 20;  // That Σ is the tree's, with the usual shares of variance.
-  double tree_shape_students = 200;  // That Σ follows the tree, with any shares.
-  double typical_exercises = 3;      // That a concept's exercises are like the whole course's.
+  // How many exercises the belief is worth that a concept's exercises are like the whole course's.
+  // More steadies a small course, and takes more data to overcome.
+  double typical_exercises = 3;
 
   // How much of an exercise's difficulty its neighbours may explain. It must be below 1, or a group
   // of exercises could drift together with nothing to hold it.
   double max_neighbour_weight = 0.9;
 
-  // Steps for each student's posterior in an iteration. Each E-step goes on from where the last
-  // stopped, so more steps cost time and change little.
-  int posterior_steps = 1;
   // Higher values of these two converge in fewer iterations, and can overshoot.
   double max_parameter_step = 1;
   double max_momentum = 0.85;
+
+  // It has converged when two iterations in a row each change the log loss by less than this. From
+  // a cold start the factors need some iterations to appear, during which the loss hardly moves.
+  double tolerance = 3e-5;
+  int min_cold_iterations = 12;
+  int max_iterations = 60;
+  // From a warm start, the posteriors get this many steps before any parameter moves.
+  int settling_steps = 2;
 };
 
 // Fits multidimensional item response theory by variational EM:
@@ -41,8 +46,9 @@ struct CalibrationOptions {
 // The result does not depend on the number of threads.
 class Calibration {
  public:
-  // `data` must outlive this. Exercises that are near in `graphs` may lend each other difficulty.
-  Calibration(const DataSet& data, std::vector<SparseRows> graphs,
+  // `data` and `graphs` must outlive this. Exercises that are near in `graphs` may lend each other
+  // difficulty.
+  Calibration(const DataSet& data, std::span<const SparseRows> graphs,
               const CalibrationOptions& options);
 
   // Treats these exercises as unlabelled from the next SetConcepts on. Those without answers are
@@ -52,31 +58,35 @@ class Calibration {
   // Sets each exercise's likeliest concepts, and from them and its labels its r.
   void SetConcepts(std::vector<std::vector<ConceptWeight>> inferred);
 
-  // One E-step and one M-step. `evidence`, unless null, is shown the E-step's posteriors.
-  void Iterate(AnswerEvidence* evidence);
+  // Takes over the parameters of a model of the same tree. Call SetConcepts first.
+  void StartFrom(const Model& start);
 
-  // Carries Σ, a and b further along their last step (Nesterov's momentum). Without it between
-  // iterations, EM creeps: a concept's variance learns only from the few who practised it.
-  void Extrapolate();
+  // One E-step and one M-step.
+  void Iterate();
+
+  // Iterates until the log loss settles, and then widens the population by the doubt about it.
+  // `report` gets a guess at the share that is done.
+  void Converge(const std::function<void(double)>& report);
+
+  // One E-step alone.
+  void Settle() { Expect(model_, data_->scores, beliefs_); }
 
   const Model& model() const { return model_; }
+  const AnswerBeliefs& beliefs() const { return beliefs_; }
 
  private:
-  // Returns Σ_students (α αᵀ - W), from which the M-step gets E[θ θᵀ].
-  Eigen::MatrixXd UpdateStudents(AnswerEvidence* evidence);
-  void UpdateCovariance(const Eigen::MatrixXd& excess);
-  void UpdateExercises();
+  void Extrapolate();
 
   const DataSet* data_;
-  std::vector<SparseRows> graphs_;
+  std::span<const SparseRows> graphs_;
   CalibrationOptions options_;
   Model model_;
-  std::vector<Gaussian> abilities_;  // r · θ for each entry of the data's scores.
-  std::vector<std::vector<int64_t>> entries_by_exercise_;
-  // Where the last extrapolation set out from.
-  int extrapolations_ = 0;
-  Eigen::MatrixXd last_root_;     // Of Σ, since every root gives a covariance.
-  Eigen::MatrixX2d last_curves_;  // a and b, by exercise.
+  AnswerBeliefs beliefs_;
+  PopulationFit population_fit_;
+  PopulationEvidence last_evidence_;
+  bool is_warm_ = false;
+  int iterations_ = 0;
+  Eigen::VectorXd last_parameters_;  // Where the last extrapolation set out from.
 };
 
 }  // namespace cogd

@@ -34,8 +34,11 @@ void FitTypicalExercises(Model& model, double prior_exercises) {
       weights(part.dimension) += part.weight;
     }
   }
-  sums.rowwise() += prior_exercises * overall.transpose();
   TypicalExercises& typical = model.typical;
+  // The course's mean difficulty is N(0, 1) before any answer, or one right answer would be enough
+  // to make every exercise trivial.
+  overall(1) *= exercise_count / (exercise_count + typical.difficulty_variance);
+  sums.rowwise() += prior_exercises * overall.transpose();
   typical.discrimination = sums.col(0).array() / weights;
   typical.difficulty = sums.col(1).array() / weights;
   typical.discrimination(size - 1) = overall(0);
@@ -45,7 +48,7 @@ void FitTypicalExercises(Model& model, double prior_exercises) {
   double scatter = prior_exercises;
   for (const Exercise& exercise : model.exercises) {
     const ResponseCurve& curve = exercise.curve;
-    scatter += std::pow(curve.difficulty - typical.Curve(curve.relevance).difficulty, 2) +
+    scatter += std::pow(curve.difficulty - typical.Difficulty(curve.relevance), 2) +
                curve.difficulty_variance;
   }
   typical.difficulty_variance = scatter / (exercise_count + prior_exercises);
@@ -60,7 +63,7 @@ DifficultyPriors FitDifficultyPriors(const Model& model, std::span<const SparseR
   double scatter = prior_exercises;
   for (int exercise = 0; exercise < count; ++exercise) {
     const ResponseCurve& curve = model.exercises[exercise].curve;
-    typical(exercise) = model.typical.Curve(curve.relevance).difficulty;
+    typical(exercise) = model.typical.Difficulty(curve.relevance);
     excess(exercise) = curve.difficulty - typical(exercise);
     scatter += curve.difficulty_variance;
   }

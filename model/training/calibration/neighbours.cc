@@ -8,9 +8,10 @@ namespace cogd {
 
 Eigen::VectorXd PredictFromNeighbours(std::span<const SparseRows> graphs,
                                       const Eigen::VectorXd& values, double max_total_weight) {
+  constexpr int kMinParallelRows = 4000;
   Eigen::MatrixXd means = Eigen::MatrixXd::Zero(values.size(), std::ssize(graphs));
   for (int graph = 0; graph < means.cols(); ++graph) {
-#pragma omp parallel for
+#pragma omp parallel for if (means.rows() > kMinParallelRows)
     for (int exercise = 0; exercise < means.rows(); ++exercise) {
       double sum = 0;
       double total_link = 0;

@@ -11,11 +11,17 @@ namespace cogd {
 // Adds up, over one iteration, how well the answers were predicted.
 class PredictionTally {
  public:
-  void Add(double score, double chance) {
-    loss_ += LogLoss(score, chance);
-    const auto bin = static_cast<size_t>(chance * static_cast<double>(sums_.size()));
-    CalibrationBin& sum = sums_[std::min(bin, sums_.size() - 1)];
-    sum = {sum.answers + 1, sum.predicted + chance, sum.observed + score};
+  void Add(const Eigen::ArrayXf& scores, const Eigen::ArrayXf& chances) {
+    loss_ += LogLoss(scores, chances).cast<double>().sum();
+    for (int i = 0; i < scores.size(); ++i) {
+      const auto bin = static_cast<size_t>(chances(i) * static_cast<float>(sums_.size()));
+      AddTo(std::min(bin, sums_.size() - 1), {1, chances(i), scores(i)});
+    }
+  }
+
+  void Add(const PredictionTally& other) {
+    loss_ += other.loss_;
+    for (size_t bin = 0; bin < sums_.size(); ++bin) AddTo(bin, other.sums_[bin]);
   }
 
   void AppendTo(TrainingRecord& record) const {
@@ -30,6 +36,11 @@ class PredictionTally {
   }
 
  private:
+  void AddTo(size_t bin, const CalibrationBin& more) {
+    CalibrationBin& sum = sums_[bin];
+    sum = {sum.answers + more.answers, sum.predicted + more.predicted, sum.observed + more.observed};
+  }
+
   double loss_ = 0;
   decltype(TrainingRecord::bins) sums_ = {};
 };

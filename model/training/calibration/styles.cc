@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <random>
+#include <stdexcept>
 
 #include <Eigen/Cholesky>
 
-#include "model/student/diagnosis.h"
+#include "model/course/shards.h"
 #include "model/student/posterior.h"
 #include "model/student/predictor.h"
 
@@ -26,57 +28,60 @@ struct Factor {
   Vector variance = Vector::Ones();
 };
 
-// The logit of each of a student's answers, as their other answers predict it.
-std::vector<float> LeftOutLogits(const Model& model, std::span<const Observation> observations) {
-  const Posterior posterior(model.covariance, observations);
-  std::vector<float> logits(observations.size());
-  for (size_t i = 0; i < observations.size(); ++i) {
-    const ResponseCurve& curve = *observations[i].curve;
-    const LeaveOneOut without(posterior.Ability(curve.relevance), posterior.sites()[i]);
-    logits[i] = static_cast<float>(curve.ScoreLogit(curve.Logit(without.Ability())));
+Answers ByStudent(const SparseRows& scores, const Eigen::ArrayXf& left_out_chances) {
+  constexpr float kMinChance = 1e-6;
+  Answers answers{scores, scores};
+  for (Eigen::Index entry = 0; entry < left_out_chances.size(); ++entry) {
+    const float chance = std::clamp(left_out_chances(entry), kMinChance, 1 - kMinChance);
+    answers.offsets.entries[entry].value = std::log(chance / (1 - chance));
   }
-  return logits;
+  return answers;
 }
 
-SparseRows LeftOutLogits(const Model& model, const DataSet& data) {
-  const SparseRows& scores = data.scores;
-  SparseRows logits = scores;
-#pragma omp parallel for schedule(dynamic, 16)
-  for (int student = 0; student < scores.row_count(); ++student) {
-    int64_t place = scores.starts[student];
-    for (const float logit : LeftOutLogits(model, ObserveScores(model, scores.Row(student)))) {
-      logits.entries[place++].value = logit;
+// One Newton step for the factors of some rows, given those of the columns.
+void Step(RowRange range, std::vector<Factor>& rows, const std::vector<Factor>& columns,
+          const Answers& answers, float prior_variance) {
+  const std::vector<int64_t>& starts = answers.scores.starts;
+  const int64_t first = starts[range.first];
+  Eigen::ArrayXf means(starts[range.end] - first);
+  Eigen::ArrayXf variances(means.size());
+  for (int row = range.first; row < range.end; ++row) {
+    const Factor& own = rows[row];
+    const Vector own_square = own.mean.square() + own.variance;
+    for (int64_t at = starts[row]; at < starts[row + 1]; ++at) {
+      const auto [column, offset] = answers.offsets.entries[at];
+      const Factor& other = columns[column];
+      means(at - first) = offset + (own.mean * other.mean).sum();
+      variances(at - first) = (own_square * other.variance + own.variance * other.mean.square()).sum();
     }
   }
-  return logits;
-}
-
-// One Newton step for the factor of each row, given those of the columns.
-void Step(std::vector<Factor>& rows, const std::vector<Factor>& columns, const Answers& answers,
-          float prior_variance) {
-#pragma omp parallel for schedule(dynamic, 64)
-  for (int row = 0; row < answers.scores.row_count(); ++row) {
-    Factor& own = rows[row];
-    const Vector own_square = own.mean.square() + own.variance;
+  const Likelihood<Eigen::ArrayXf> likelihood = Integrate(means, variances);
+  for (int row = range.first; row < range.end; ++row) {
     Vector shrinkage = Vector::Constant(1 / prior_variance);
     Vector slope = Vector::Zero();
     Eigen::Matrix<float, kStyleCount, kStyleCount> curvature = decltype(curvature)::Zero();
-    for (int64_t at = answers.scores.starts[row]; at < answers.scores.starts[row + 1]; ++at) {
+    for (int64_t at = starts[row]; at < starts[row + 1]; ++at) {
       const auto [column, score] = answers.scores.entries[at];
       const Factor& other = columns[column];
-      const float kappa =
-          Kappa((own_square * other.variance + own.variance * other.mean.square()).sum());
-      const float logit = answers.offsets.entries[at].value + (own.mean * other.mean).sum();
-      const Likelihood<float> likelihood = LikelihoodAt(kappa * logit);
-      const float weight = kappa * likelihood.information;
-      slope += likelihood.Slope(score) * other.mean;
+      const float weight = likelihood.information(at - first);
+      slope += (score - likelihood.chance(at - first)) * other.mean;
       shrinkage += weight * other.variance;
       curvature.noalias() += (weight * other.mean).matrix() * other.mean.matrix().transpose();
     }
     curvature.diagonal().array() += shrinkage;
+    Factor& own = rows[row];
     own.mean += curvature.llt().solve((slope - shrinkage * own.mean).matrix()).array();
     own.variance = curvature.diagonal().array().inverse();
   }
+}
+
+void Step(std::vector<Factor>& rows, const std::vector<Factor>& columns, const Answers& answers,
+          float prior_variance) {
+  constexpr int64_t kBatchSize = 2048;
+  const std::vector<RowRange> batches =
+      Shards(answers.scores, {0, answers.scores.row_count()}, kBatchSize);
+#pragma omp parallel for schedule(dynamic) if (batches.size() > 1)
+  for (const RowRange batch : batches) Step(batch, rows, columns, answers, prior_variance);
 }
 
 // The mean of the squared means, and the mean of the variances.
@@ -118,9 +123,11 @@ double ValidationLoss(const Model& model, const std::vector<Style>& styles,
     for (const auto& [exercise, score] : scores.Row(student * stride)) {
       observations.push_back({&curves[exercise], score});
     }
-    const std::vector<float> logits = LeftOutLogits(model, observations);
-    for (size_t i = 0; i < logits.size(); ++i) {
-      losses(student) += LogLoss(observations[i].score, Sigmoid(logits[i]));
+    const Posterior posterior(model.population, observations);
+    for (size_t i = 0; i < observations.size(); ++i) {
+      const ResponseCurve& curve = *observations[i].curve;
+      losses(student) += LogLoss(observations[i].score,
+                                 Sigmoid(curve.ScoreLogit(curve.Logit(posterior.AbilityWithout(i)))));
     }
   }
   return losses.sum();
@@ -135,19 +142,48 @@ double BestScale(const Model& model, const std::vector<Factor>& exercises, const
   return options.scales[std::ranges::min_element(losses) - losses.begin()];
 }
 
+// The factors of both sides, and the answers that join them.
+struct Factorisation {
+  Factorisation(const DataSet& data, const Eigen::ArrayXf& left_out_chances)
+      : by_student(ByStudent(data.scores, left_out_chances)),
+        by_exercise{by_student.scores.Transposed(data.exercises.size()),
+                    by_student.offsets.Transposed(data.exercises.size())},
+        students(data.scores.row_count()),
+        exercises(data.exercises.size()) {}
+
+  void StepStudents() { Step(students, exercises, by_student, 1); }
+  void StepExercises(float prior_variance) { Step(exercises, students, by_exercise, prior_variance); }
+
+  float FittedVariance() const {
+    const Factor moments = Moments(exercises);
+    return (moments.mean + moments.variance).mean();
+  }
+
+  void WriteTo(Model& model, double scale, const StyleOptions& options) const {
+    const std::vector<Style> styles = ToStyles(exercises, scale, options);
+    for (const Style& style : styles) {
+      if (!std::isfinite(std::reduce(style.begin(), style.end()))) {
+        throw std::runtime_error("the styles diverged");
+      }
+    }
+    for (size_t i = 0; i < styles.size(); ++i) model.exercises[i].curve.style = styles[i];
+    model.record.style_scale = scale;
+  }
+
+  Answers by_student;
+  Answers by_exercise;
+  std::vector<Factor> students;
+  std::vector<Factor> exercises;
+};
+
 }  // namespace
 
-std::vector<Style> FitStyles(const Model& model, const DataSet& data, uint64_t seed,
-                             const StyleOptions& options) {
-  const int exercise_count = data.exercises.size();
-  const Answers by_student{data.scores, LeftOutLogits(model, data)};
-  const Answers by_exercise{by_student.scores.Transposed(exercise_count),
-                            by_student.offsets.Transposed(exercise_count)};
-  std::vector<Factor> students(data.scores.row_count());
-  std::vector<Factor> exercises(exercise_count);
+void FitStyles(Model& model, const DataSet& data, const Eigen::ArrayXf& left_out_chances,
+               uint64_t seed, const StyleOptions& options) {
+  Factorisation fit(data, left_out_chances);
   std::mt19937_64 random(seed);
   std::normal_distribution<float> normal(0, std::sqrt(options.start_variance));
-  for (Factor& exercise : exercises) {
+  for (Factor& exercise : fit.exercises) {
     for (float& value : exercise.mean) value = normal(random);
     exercise.variance.setZero();
   }
@@ -157,23 +193,44 @@ std::vector<Style> FitStyles(const Model& model, const DataSet& data, uint64_t s
   float prior_variance = options.start_variance;
   double scale = 1;
   for (int iteration = 1; iteration <= options.iterations && scale > 0; ++iteration) {
-    Step(students, exercises, by_student, 1);
+    fit.StepStudents();
     if (iteration <= options.iterations_before_validation) {
-      for (size_t student = 0; student < students.size(); student += stride) {
-        students[student] = {Vector::Zero(), Vector::Zero()};
+      for (size_t student = 0; student < fit.students.size(); student += stride) {
+        fit.students[student] = {Vector::Zero(), Vector::Zero()};
       }
     }
-    Step(exercises, students, by_exercise, prior_variance);
-    const Factor moments = Moments(exercises);
-    if ((moments.mean < options.min_strength).all()) break;
-    if (iteration >= options.iterations_at_start_variance) {
-      prior_variance = (moments.mean + moments.variance).mean();
-    }
+    fit.StepExercises(prior_variance);
+    if ((Moments(fit.exercises).mean < options.min_strength).all()) return;
+    if (iteration >= options.iterations_at_start_variance) prior_variance = fit.FittedVariance();
     if (iteration == options.iterations_before_validation) {
-      scale = BestScale(model, exercises, data.scores, stride, options);
+      scale = BestScale(model, fit.exercises, data.scores, stride, options);
     }
   }
-  return ToStyles(exercises, scale, options);
+  fit.WriteTo(model, scale, options);
+  model.record.style_variance = prior_variance;
+}
+
+void RefreshStyles(Model& model, const DataSet& data, const Eigen::ArrayXf& left_out_chances,
+                   const StyleOptions& options) {
+  const double scale = model.record.style_scale;
+  if (scale == 0) return;
+  const auto prior_variance = static_cast<float>(model.record.style_variance);
+  Factorisation fit(data, left_out_chances);
+  for (size_t i = 0; i < fit.exercises.size(); ++i) {
+    const Exercise& exercise = model.exercises[i];
+    // An answer gives a loading about this much information.
+    constexpr float kInformation = 0.15;
+    fit.exercises[i] = {
+        (Eigen::Array<double, kStyleCount, 1>::Map(exercise.curve.style.data()) / scale).cast<float>(),
+        Vector::Constant(
+            1 / (1 / prior_variance + kInformation * static_cast<float>(exercise.response_count)))};
+  }
+  fit.StepStudents();
+  for (int iteration = 0; iteration < options.warm_iterations; ++iteration) {
+    fit.StepStudents();
+    fit.StepExercises(prior_variance);
+  }
+  fit.WriteTo(model, scale, options);
 }
 
 }  // namespace cogd

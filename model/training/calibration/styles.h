@@ -11,6 +11,7 @@ namespace cogd {
 struct StyleOptions {
   // More iterations find weaker styles, and cost time in proportion.
   int iterations = 40;
+  int warm_iterations = 3;
   // τ stays at this value for the first iterations. If it were fitted from the start, it would
   // shrink to nothing before the styles had formed.
   float start_variance = 0.15;
@@ -32,9 +33,13 @@ struct StyleOptions {
 //   logit = (the model's, without this answer) + v · φ        φ ~ N(0, I),  v ~ N(0, τ I)
 //
 // by mean-field variational Bayes. That overstates v on a short test, so v is then scaled, down to
-// nothing if need be, by how well it predicts students who were left out. Returns v by exercise.
-// The result does not depend on the number of threads.
-std::vector<Style> FitStyles(const Model& model, const DataSet& data, uint64_t seed,
-                             const StyleOptions& options);
+// nothing if need be, by how well it predicts students who were left out. `left_out_chances` are the
+// model's predictions, by entry of the scores. The result does not depend on the number of threads.
+void FitStyles(Model& model, const DataSet& data, const Eigen::ArrayXf& left_out_chances,
+               uint64_t seed, const StyleOptions& options);
+
+// Goes on from the styles that the model has, with the τ and the scale of its record.
+void RefreshStyles(Model& model, const DataSet& data, const Eigen::ArrayXf& left_out_chances,
+                   const StyleOptions& options);
 
 }  // namespace cogd

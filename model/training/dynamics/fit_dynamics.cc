@@ -5,6 +5,7 @@
 #include <memory>
 #include <numeric>
 #include <random>
+#include <stdexcept>
 #include <utility>
 #include <vector>
 
@@ -90,6 +91,16 @@ bool IsClearGain(const Eigen::VectorXd& before, const Eigen::VectorXd& after, do
   return gains.sum() > std::max(min_share * before.sum(), kMinStandardErrors * standard_error);
 }
 
+void Adopt(const CrossFit& fit, Dynamics dynamics, Model& model) {
+  if (!dynamics.IsFinite() || !fit.whole().IsFinite()) throw std::runtime_error("the fit diverged");
+  for (size_t exercise = 0; exercise < model.exercises.size(); ++exercise) {
+    model.exercises[exercise].curve = fit.whole().exercises[exercise].curve;
+  }
+  model.typical = fit.whole().typical;
+  model.unknown_exercise.curve = fit.whole().unknown_exercise.curve;
+  model.dynamics = std::make_shared<Dynamics>(std::move(dynamics));
+}
+
 }  // namespace
 
 bool IsPractice(const DataSet& data) {
@@ -103,9 +114,11 @@ bool IsPractice(const DataSet& data) {
 
 void FitDynamics(Model& model, const DynamicsTask& task) {
   const DynamicsOptions& options = task.options;
+  // A gain could not be told from chance unless every fold has a student.
+  if (task.data.scores.row_count() < CrossFit::kFoldCount) return;
   CrossFit fit(model, task.data, task.graphs, task.calibration, options);
   const Sample sample = SampleStudents(fit, options.rate_answers);
-  Dynamics dynamics{.concepts = Factorise(model.covariance)};
+  Dynamics dynamics{.concepts = Factorise(model.population)};
   std::vector<double> pauses = Pauses(task.data);
   const bool has_times = std::ranges::any_of(pauses, [](double pause) { return pause > 0; });
   if (has_times) {
@@ -140,17 +153,29 @@ void FitDynamics(Model& model, const DynamicsTask& task) {
   const CorrectorExamples examples =
       ExamplesOf(dynamics, SampleStudents(fit, options.corrector_answers));
   if (task.train_corrector) dynamics.corrector = task.train_corrector(examples);
+  const Eigen::Index count = std::ssize(examples.scores);
+  const auto chance_at = [&](Eigen::Index i) { return Sigmoid(examples.inputs[i](0)); };
   PredictionTally tally;
-  for (size_t i = 0; i < examples.scores.size(); ++i) {
-    tally.Add(examples.scores[i], Sigmoid(examples.inputs[i](0)));
-  }
+  tally.Add(Eigen::ArrayXf::Map(examples.scores.data(), count),
+            Eigen::ArrayXf::NullaryExpr(count, chance_at));
+  // The rates have rescaled the population to the students who were seen, and so undone its doubt.
+  const int general = GeneralDimension(model.tree);
+  dynamics.rates.own_floor += model.record.doubt * model.population.Covariance(general, general);
+  Adopt(fit, std::move(dynamics), model);
   tally.AppendTo(model.record);
-  for (size_t exercise = 0; exercise < model.exercises.size(); ++exercise) {
-    model.exercises[exercise].curve = fit.whole().exercises[exercise].curve;
+}
+
+void RefreshDynamics(Model& model, const DynamicsTask& task) {
+  DynamicsOptions options = task.options;
+  options.style_variance_ratio = options.warm_style_variance_ratio;
+  CrossFit fit(model, task.data, task.graphs, task.calibration, options);
+  Dynamics dynamics = *model.dynamics;
+  for (int pass = 0; pass < options.warm_passes; ++pass) {
+    task.report(1.0 * pass / options.warm_passes);
+    fit.StepCurves(dynamics);
+    if (pass > 0) fit.StepConcepts(dynamics);
   }
-  model.typical = fit.whole().typical;
-  model.unknown_exercise.curve = fit.whole().unknown_exercise.curve;
-  model.dynamics = std::make_shared<Dynamics>(std::move(dynamics));
+  Adopt(fit, std::move(dynamics), model);
 }
 
 }  // namespace cogd

@@ -29,4 +29,8 @@ struct DynamicsTask {
 // is if ability that changes predicts the answers no better.
 void FitDynamics(Model& model, const DynamicsTask& task);
 
+// Fits the exercises and the concepts of a model with dynamics to more answers. The course's rates
+// and the corrector stay as they are.
+void RefreshDynamics(Model& model, const DynamicsTask& task);
+
 }  // namespace cogd

@@ -10,6 +10,7 @@ struct DynamicsOptions {
   int rounds = 6;
   int rate_steps = 2;
   int passes = 2;
+  int warm_passes = 3;  // In all, when it starts from a model that has dynamics.
   // The rates are fitted to about this many answers. More give steadier rates and cost time.
   int64_t rate_answers = 70'000;
 
@@ -24,6 +25,7 @@ struct DynamicsOptions {
 
   // Prior variances. A lower one steadies a small course, and takes more data to overcome.
   double style_variance_ratio = 10;  // To the mean square of the still model's loadings.
+  double warm_style_variance_ratio = 2;  // To that of loadings that were fitted with dynamics.
   double concept_learning_variance = 0.03;
   double concept_forgetting_variance = 0.25;
 

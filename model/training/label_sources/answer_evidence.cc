@@ -2,142 +2,226 @@
 
 #include <algorithm>
 #include <cmath>
+#include <random>
+#include <span>
+
+#include "model/course/shards.h"
+#include "model/student/tree_solver.h"
 
 namespace cogd {
 namespace {
 
-// Exercises are split into this many shards. Threads then never share a sum, and the order of
-// adding does not depend on the number of threads.
-constexpr int kShards = 16;
+constexpr int64_t kBatchSize = 512;
+
+// A *trial* is an exercise with one of its candidates or, last, with the general ability. Its sums
+// are the log-likelihood, its slopes and minus its second derivatives, at the exercise's a and b.
+enum Sum : uint8_t { kValue, kByA, kByB, kByAA, kByAB, kByBB, kSumCount };
+using TrialSums = Eigen::Array<double, Eigen::Dynamic, kSumCount, Eigen::RowMajor>;
+
+int64_t FirstTrial(const SparseRows& candidates, int exercise) {
+  return candidates.starts[exercise] + exercise;
+}
+
+// An exercise uses the answers of the students whose draw is below its share, so that the same
+// students serve all exercises and the others need no posterior.
+struct Sample {
+  explicit Sample(const EvidenceTask& task) : draws(task.scores.row_count()) {
+    const EvidenceOptions& options = task.options;
+    const int64_t wanted =
+        std::clamp(options.max_answers_times_candidates / (1 + std::ssize(task.candidates.entries)),
+                   options.min_answers, options.max_answers);
+    for (const Exercise& exercise : task.model.exercises) {
+      shares.push_back(static_cast<float>(wanted) / static_cast<float>(exercise.response_count));
+    }
+    std::mt19937 random(draws.size());
+    for (float& draw : draws) draw = std::uniform_real_distribution<float>()(random);
+  }
+
+  std::vector<float> draws;
+  std::vector<float> shares;
+};
+
+// One thread's work: each answer's terms in the sums of its exercise's trials.
+class Witness {
+ public:
+  Witness(const EvidenceTask& task, const Sample& sample)
+      : task_(&task),
+        sample_(&sample),
+        solver_(task.model.population),
+        rows_(task.model.population.dimension_count()),
+        columns_(task.model.population.dimension_count()) {}
+
+  void Hear(RowRange students) {
+    cases_.clear();
+    trials_.clear();
+    for (int student = students.first; student < students.end; ++student) HearStudent(student);
+    const auto column = [&](auto member) {
+      return Eigen::ArrayXf::NullaryExpr(std::ssize(cases_), [&](Eigen::Index i) { return cases_[i].*member; }).eval();
+    };
+    const Eigen::ArrayXf a = column(&Case::a);
+    const Eigen::ArrayXf means = column(&Case::mean);
+    const Eigen::ArrayXf scores = column(&Case::score);
+    const Eigen::ArrayXf kappa = Kappa(a * a * column(&Case::variance));
+    const Eigen::ArrayXf logits = kappa * (a * means - column(&Case::b));
+    const auto likelihood =
+        WithGuessing(Integrate(logits, Eigen::ArrayXf::Zero(a.size())), column(&Case::guess));
+    const Eigen::ArrayXf by_a = kappa * means - logits * (1 - kappa.square()) / a;
+    const Eigen::ArrayXf errors = (scores - likelihood.chance) * likelihood.known_share;
+    terms_.resize(a.size(), Eigen::NoChange);
+    terms_.col(kValue) = -LogLoss(scores, likelihood.chance);
+    terms_.col(kByA) = errors * by_a;
+    terms_.col(kByB) = -errors * kappa;
+    terms_.col(kByAA) = likelihood.information * by_a.square();
+    terms_.col(kByAB) = -likelihood.information * by_a * kappa;
+    terms_.col(kByBB) = likelihood.information * kappa.square();
+  }
+
+  void AddTo(TrialSums& sums) const {
+    for (int i = 0; i < terms_.rows(); ++i) sums.row(trials_[i]) += terms_.row(i).cast<double>();
+  }
+
+ private:
+  // An answer, and the ability on one trial without it.
+  struct Case {
+    float mean;
+    float variance;
+    float a;
+    float b;
+    float guess;
+    float score;
+  };
+  // Numbers the dimensions that one student needs.
+  struct Places {
+    explicit Places(int count) : by_dimension(count, -1) {}
+    void Clear() {
+      for (const int dimension : dimensions) by_dimension[dimension] = -1;
+      dimensions.clear();
+    }
+    void Add(int dimension) {
+      if (by_dimension[dimension] >= 0) return;
+      by_dimension[dimension] = static_cast<int>(dimensions.size());
+      dimensions.push_back(dimension);
+    }
+
+    std::vector<int> by_dimension;
+    std::vector<int> dimensions;
+  };
+
+  void HearStudent(int student) {
+    const Model& model = task_->model;
+    const std::span<const Entry> answers = task_->scores.Row(student);
+    const auto is_used = [&](const Entry& answer) {
+      return sample_->draws[student] < sample_->shares[answer.column] &&
+             !task_->candidates.Row(answer.column).empty();
+    };
+    rows_.Clear();
+    columns_.Clear();
+    rows_.Add(GeneralDimension(model.tree));
+    for (const Entry& answer : answers) {
+      if (!is_used(answer)) continue;
+      for (const Entry& leaf : task_->candidates.Row(answer.column)) rows_.Add(leaf.column);
+      for (const ConceptWeight& part : model.exercises[answer.column].curve.relevance) {
+        columns_.Add(part.dimension);
+      }
+    }
+    if (columns_.dimensions.empty()) return;
+    sites_.clear();
+    for (int64_t at = task_->scores.starts[student]; at < task_->scores.starts[student + 1]; ++at) {
+      sites_.push_back({task_->precisions(at), task_->shifts(at)});
+    }
+    solver_.Reset(ObserveScores(model, answers));
+    solver_.Solve(sites_);
+    covariance_ = solver_.Covariance(rows_.dimensions, columns_.dimensions);
+    abilities_.clear();
+    for (const int dimension : rows_.dimensions) {
+      alone_[0].dimension = dimension;
+      abilities_.push_back(solver_.Ability(alone_));
+    }
+    for (size_t i = 0; i < answers.size(); ++i) {
+      if (is_used(answers[i])) HearAnswer(answers[i], {solver_.AbilityOn(i), sites_[i]});
+    }
+  }
+
+  // Dividing by the answer's site changes the posterior only along Cov(θ, r · θ).
+  void HearAnswer(const Entry& answer, const LeaveOneOut& without) {
+    const ResponseCurve& curve = task_->model.exercises[answer.column].curve;
+    int64_t trial = FirstTrial(task_->candidates, answer.column);
+    const auto add = [&](int row) {
+      double link = 0;
+      for (const auto& [dimension, weight] : curve.relevance) {
+        link += weight * covariance_(row, columns_.by_dimension[dimension]);
+      }
+      cases_.push_back(
+          {static_cast<float>(abilities_[row].mean + without.mean_step() * link),
+           static_cast<float>(abilities_[row].variance + without.variance_step() * link * link),
+           static_cast<float>(curve.discrimination), static_cast<float>(curve.difficulty),
+           static_cast<float>(curve.guess), answer.value});
+      trials_.push_back(trial++);
+    };
+    for (const Entry& leaf : task_->candidates.Row(answer.column)) add(rows_.by_dimension[leaf.column]);
+    add(0);
+  }
+
+  const EvidenceTask* task_;
+  const Sample* sample_;
+  TreeSolver solver_;
+  Places rows_;     // The general dimension, and then the candidates.
+  Places columns_;  // The dimensions that the answers bear on.
+  std::vector<Site> sites_;
+  Relevance alone_ = {{0, 1.0}};
+  Eigen::MatrixXf covariance_;
+  std::vector<Gaussian> abilities_;  // By row.
+  std::vector<Case> cases_;
+  std::vector<int64_t> trials_;  // By case.
+  Eigen::Array<float, Eigen::Dynamic, kSumCount> terms_;
+};
+
+double Integrated(const EvidenceTask& task, const ResponseCurve& curve, int dimension,
+                  const Eigen::Array<double, 1, kSumCount>& sums) {
+  const TypicalExercises& typical = task.model.typical;
+  const DiscriminationPrior& prior = task.discrimination;
+  const double excess_b = curve.difficulty - typical.difficulty(dimension);
+  const double value = sums(kValue) - excess_b * excess_b / (2 * typical.difficulty_variance);
+  const double by_a = sums(kByA) - (curve.discrimination - prior.mean) / prior.variance;
+  const double by_b = sums(kByB) - excess_b / typical.difficulty_variance;
+  const double aa = sums(kByAA) + 1 / prior.variance;
+  const double ab = sums(kByAB);
+  const double bb = sums(kByBB) + 1 / typical.difficulty_variance;
+  const double determinant = aa * bb - ab * ab;
+  const double newton_gain =
+      (bb * by_a * by_a - 2 * ab * by_a * by_b + aa * by_b * by_b) / (2 * determinant);
+  return value + newton_gain - std::log(determinant) / 2;
+}
 
 }  // namespace
 
-AnswerEvidence::AnswerEvidence(const Model& model, const DiscriminationPrior& discrimination,
-                               const EvidenceOptions& options)
-    : model_(&model),
-      discrimination_(discrimination),
-      options_(options),
-      answers_wanted_(std::clamp(options.max_answers_times_concepts / std::ssize(model.exercises) /
-                                     model.tree.leaf_count(),
-                                 options.min_answers, options.max_answers)),
-      answer_counts_(model.exercises.size()),
-      value_(ConceptScores::Zero(std::ssize(model.exercises), model.tree.leaf_count())),
-      slope_a_(value_),
-      slope_b_(value_),
-      curvature_aa_(value_),
-      curvature_ab_(value_),
-      curvature_bb_(value_) {}
-
-AnswerEvidence::Beliefs AnswerEvidence::Expand(const Posterior& posterior) const {
-  const Eigen::MatrixXd& prior = model_->covariance;
-  const std::vector<int>& touched = posterior.touched();
-  const Eigen::MatrixXd links = prior(Eigen::seqN(0, prior.rows()), touched);
-  const Eigen::MatrixXd dropped = links * posterior.covariance_drop();
-  const Eigen::VectorXd variances = prior.diagonal() - dropped.cwiseProduct(links).rowwise().sum();
-  const Eigen::MatrixXd prior_of_touched = prior(touched, touched);
-  return {(links * posterior.mean_shift()).cast<float>(), variances.cast<float>(),
-          (links - dropped * prior_of_touched).cast<float>()};
-}
-
-void AnswerEvidence::Add(const SparseRows& scores, int first_student,
-                         std::span<const Posterior> posteriors) {
-  const int count = static_cast<int>(posteriors.size());
-  std::vector<Beliefs> beliefs(count);
-#pragma omp parallel for schedule(dynamic)
-  for (int student = 0; student < count; ++student) {
-    if (std::ranges::any_of(scores.Row(first_student + student), [&](const Entry& answer) {
-          return answer_counts_[answer.column] < answers_wanted_;
-        })) {
-      beliefs[student] = Expand(posteriors[student]);
+SparseRows AnswerEvidence(const EvidenceTask& task) {
+  const int count = task.candidates.row_count();
+  const Sample sample(task);
+  const std::vector<RowRange> batches = Shards(task.scores, {0, task.scores.row_count()}, kBatchSize);
+  TrialSums sums = TrialSums::Zero(FirstTrial(task.candidates, count), kSumCount);
+#pragma omp parallel
+  {
+    Witness witness(task, sample);
+#pragma omp for schedule(dynamic) ordered
+    for (const RowRange batch : batches) {
+      witness.Hear(batch);
+#pragma omp ordered
+      witness.AddTo(sums);
     }
   }
-
-#pragma omp parallel for schedule(dynamic)
-  for (int shard = 0; shard < kShards; ++shard) {
-    for (int student = 0; student < count; ++student) {
-      const std::span<const Entry> answers = scores.Row(first_student + student);
-      for (size_t i = 0; i < answers.size(); ++i) {
-        const int exercise = answers[i].column;
-        if (exercise % kShards != shard || answer_counts_[exercise] == answers_wanted_) continue;
-        ++answer_counts_[exercise];
-        AddAnswer(answers[i], posteriors[student], posteriors[student].sites()[i],
-                  beliefs[student]);
-      }
+  SparseRows scores = task.candidates;
+  for (int exercise = 0; exercise < count; ++exercise) {
+    const Exercise& own = task.model.exercises[exercise];
+    const double general = Integrated(task, own.curve, GeneralDimension(task.model.tree),
+                                      sums.row(FirstTrial(scores, exercise + 1) - 1));
+    const double used = static_cast<double>(own.response_count) * std::min(sample.shares[exercise], 1.0F);
+    const double trust = 1 / std::sqrt(1 + used / task.options.trusted_answers);
+    for (int64_t at = scores.starts[exercise]; at < scores.starts[exercise + 1]; ++at) {
+      Entry& score = scores.entries[at];
+      score.value = static_cast<float>(
+          trust * (Integrated(task, own.curve, score.column, sums.row(at + exercise)) - general));
     }
-  }
-}
-
-void AnswerEvidence::AddAnswer(const Entry& answer, const Posterior& posterior, const Site& site,
-                               const Beliefs& beliefs) {
-  const int exercise = answer.column;
-  const ResponseCurve& curve = model_->exercises[exercise].curve;
-
-  // Divide the answer's site out of the posterior, which changes it only along Cov(θ, r · θ).
-  Eigen::ArrayXf link = Eigen::ArrayXf::Zero(beliefs.means.size());
-  for (const ConceptWeight& part : curve.relevance) {
-    const auto place =
-        std::ranges::lower_bound(posterior.touched(), part.dimension) - posterior.touched().begin();
-    link += static_cast<float>(part.weight) * beliefs.covariance.col(place).array();
-  }
-  Gaussian ability;
-  for (const ConceptWeight& part : curve.relevance) {
-    ability.mean += part.weight * beliefs.means(part.dimension);
-    ability.variance += part.weight * link(part.dimension);
-  }
-  const LeaveOneOut without(ability, site);
-  const auto mean_step = static_cast<float>(without.mean_step());
-  const auto variance_step = static_cast<float>(without.variance_step());
-  const Eigen::Index leaves = value_.cols();
-  const Eigen::ArrayXf means = (beliefs.means + mean_step * link).head(leaves);
-  const auto variances = (beliefs.variances + variance_step * link.square()).head(leaves);
-
-  const auto a = static_cast<float>(curve.discrimination);
-  const Eigen::ArrayXf kappa = Kappa(a * a * variances);
-  const Eigen::ArrayXf logits =
-      (kappa * (a * means - static_cast<float>(curve.difficulty))).min(30).max(-30);
-  const auto guess = static_cast<float>(curve.guess);
-  const auto likelihood = WithGuessing(LikelihoodAt(logits), guess);
-  const Eigen::ArrayXf by_a = kappa * means - logits * (1 - kappa.square()) / a;
-  const auto by_b = -kappa;
-  const auto errors = likelihood.Slope(answer.value);
-  const Eigen::ArrayXf& information = likelihood.information;
-
-  const Eigen::ArrayXf score_logits = logits.unaryExpr(
-      [&](float logit) { return static_cast<float>(LogitWithGuessing(logit, curve.guess)); });
-  value_.row(exercise).array() += LogLikelihood(answer.value, score_logits, likelihood.chance);
-  slope_a_.row(exercise).array() += errors * by_a;
-  slope_b_.row(exercise).array() += errors * by_b;
-  curvature_aa_.row(exercise).array() += information * by_a.square();
-  curvature_ab_.row(exercise).array() += information * by_a * by_b;
-  curvature_bb_.row(exercise).array() += information * by_b.square();
-}
-
-ConceptScores AnswerEvidence::Scores() const {
-  const TypicalExercises& typical = model_->typical;
-  ConceptScores scores(value_.rows(), value_.cols());
-#pragma omp parallel for
-  for (int exercise = 0; exercise < scores.rows(); ++exercise) {
-    const ResponseCurve& curve = model_->exercises[exercise].curve;
-    for (int leaf = 0; leaf < scores.cols(); ++leaf) {
-      const double excess_b = curve.difficulty - typical.difficulty(leaf);
-      const double value =
-          value_(exercise, leaf) - excess_b * excess_b / (2 * typical.difficulty_variance);
-      const double slope_a =
-          slope_a_(exercise, leaf) -
-          (curve.discrimination - discrimination_.mean) / discrimination_.variance;
-      const double slope_b = slope_b_(exercise, leaf) - excess_b / typical.difficulty_variance;
-      const double aa = curvature_aa_(exercise, leaf) + 1 / discrimination_.variance;
-      const double ab = curvature_ab_(exercise, leaf);
-      const double bb = curvature_bb_(exercise, leaf) + 1 / typical.difficulty_variance;
-      const double determinant = aa * bb - ab * ab;
-      const double newton_gain =
-          (bb * slope_a * slope_a - 2 * ab * slope_a * slope_b + aa * slope_b * slope_b) /
-          (2 * determinant);
-      scores(exercise, leaf) = static_cast<float>(value + newton_gain - std::log(determinant) / 2);
-    }
-    scores.row(exercise).array() -= scores.row(exercise).maxCoeff();
-    scores.row(exercise) /=
-        std::sqrt(1 + static_cast<float>(answer_counts_[exercise]) / options_.trusted_answers);
   }
   return scores;
 }

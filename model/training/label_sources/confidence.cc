@@ -36,7 +36,7 @@ Confidence::Confidence(std::span<const CheckedGuess> guesses, int leaf_count,
                                     .reshaped();
   const auto over_chance = [&](double logit) -> Eigen::ArrayXd {
     if (logit > 0) logit *= options.upper_slope_share;
-    return (slopes * logit + biases).unaryExpr(&Sigmoid<double>);
+    return (1 + (-slopes * logit - biases).exp()).inverse();
   };
   Eigen::ArrayXd posterior = LogDensity(slopes, options.slope) + LogDensity(biases, options.bias);
   for (const CheckedGuess& guess : guesses) {
@@ -52,22 +52,24 @@ Confidence::Confidence(std::span<const CheckedGuess> guesses, int leaf_count,
   }
 }
 
-void Confidence::Apply(Eigen::VectorXd& probabilities) const {
-  Eigen::Index likeliest = 0;
-  const double claimed = probabilities.maxCoeff(&likeliest);
-  // Among equals, the first must not come out ahead.
-  if ((probabilities.array() == claimed).count() == probabilities.size()) return;
+void Confidence::Apply(std::span<ConceptWeight> listed) const {
+  if (listed.empty()) return;
+  ConceptWeight& likeliest = *std::ranges::max_element(listed, {}, &ConceptWeight::weight);
+  const double claimed = likeliest.weight;
+  if (claimed <= blind_chance_) return;
   const double place = LogitOverChance(claimed, blind_chance_) + kMaxLogit;
   const int below = std::clamp(static_cast<int>(place), 0, 2 * kMaxLogit - 1);
   const double chance = std::lerp(
       blind_chance_, 1.0, Sigmoid(std::lerp(curve_(below), curve_(below + 1), place - below)));
   if (chance < claimed) {
     const double kept = (chance - blind_chance_) / (claimed - blind_chance_);
-    probabilities = kept * probabilities.array() + (1 - kept) * blind_chance_;
-  } else if ((probabilities.array() == claimed).count() == 1) {
-    probabilities *= (1 - chance) / (1 - claimed);
-    probabilities(likeliest) = chance;
+    for (ConceptWeight& each : listed) each.weight = std::lerp(blind_chance_, each.weight, kept);
+    return;
   }
+  // Among equals, the first must not come out ahead.
+  if (chance == claimed || std::ranges::count(listed, claimed, &ConceptWeight::weight) > 1) return;
+  for (ConceptWeight& each : listed) each.weight *= (1 - chance) / (1 - claimed);
+  likeliest.weight = chance;
 }
 
 }  // namespace cogd

@@ -4,7 +4,7 @@
 
 #include <Eigen/Core>
 
-#include "model/likelihood/gaussian.h"
+#include "model/likelihood/response_curve.h"
 
 namespace cogd {
 
@@ -38,8 +38,9 @@ class Confidence {
   Confidence(std::span<const CheckedGuess> guesses, int leaf_count,
              const ConfidenceOptions& options);
 
-  // Gives the likeliest leaf its chance. The leaves keep their order, and still sum to 1.
-  void Apply(Eigen::VectorXd& probabilities) const;
+  // Gives the likeliest of the listed leaves its chance. All leaves keep their order, and with those
+  // that are not listed they still sum to 1.
+  void Apply(std::span<ConceptWeight> listed) const;
 
  private:
   double blind_chance_;

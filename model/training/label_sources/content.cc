@@ -1,6 +1,8 @@
 #include "model/training/label_sources/content.h"
 
 #include <algorithm>
+#include <cmath>
+#include <memory>
 #include <ranges>
 #include <set>
 #include <span>
@@ -8,6 +10,9 @@
 #include <string_view>
 #include <utility>
 
+#include <Eigen/Core>
+
+#include "model/training/label_sources/concept_source.h"
 #include "model/training/label_sources/ridge.h"
 
 namespace cogd {
@@ -54,23 +59,30 @@ void GuessLeafEmbeddings(Content& content, int leaf_count) {
   if (embeddings.column_count == 0 || lacking.empty()) return;
 
   const int count = content.exercises.size();
-  ConceptScores shares = PredictBySimilarity(content.text, count, names);
-  shares = (kSharpness * shares.array()).exp();
-  const Eigen::VectorXf totals = shares.rowwise().sum();
-  shares.array().colwise() /= totals.array();
-  ConceptScores vectors = ConceptScores::Zero(count, embeddings.column_count);
+  Shortlists lists(count);
+  PredictBySimilarity(content.text, FirstDocuments(count), names,
+                      [&](int exercise, int first, auto each) { lists.Offer(exercise, first, each); });
+  const std::shared_ptr<const SparseRows> cosines = std::move(lists).Finish();
+  // The embeddings have a mean of 0, so only what a leaf has beyond an unlisted one's share counts.
+  Eigen::MatrixXf means = Eigen::MatrixXf::Zero(embeddings.column_count, leaf_count);
+  Eigen::VectorXf vector(embeddings.column_count);
   SparseRows filled;
   for (int exercise = 0; exercise < count; ++exercise) {
     const std::span<const Entry> row = embeddings.rows.Row(exercise);
-    for (const auto& [column, value] : row) vectors(exercise, column) = value;
     filled.AddRow(row);
+    vector.setZero();
+    for (const auto& [column, value] : row) vector(column) = value;
+    auto total = static_cast<float>(leaf_count);
+    for (const Entry& cosine : cosines->Row(exercise)) total += std::expm1(kSharpness * cosine.value);
+    for (const auto& [leaf, cosine] : cosines->Row(exercise)) {
+      means.col(leaf) += std::expm1(kSharpness * cosine) / total * vector;
+    }
   }
-  const ConceptScores means = shares.transpose() * vectors;
   for (int leaf = 0; leaf < leaf_count; ++leaf) {
     const std::span<const Entry> own = embeddings.rows.Row(content.DocumentOfLeaf(leaf));
     std::vector<Entry> row(own.begin(), own.end());
     if (std::ranges::binary_search(lacking, leaf)) {
-      for (int i = 0; i < means.cols(); ++i) row.push_back({i, means(leaf, i)});
+      for (int i = 0; i < means.rows(); ++i) row.push_back({i, means(i, leaf)});
       SetLength(row, kLength);
     }
     filled.AddRow(row);

@@ -3,71 +3,110 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <ranges>
-#include <string_view>
 #include <utility>
 
 namespace cogd {
 namespace {
 
-Examples LeafExamples(const Content& content, const Features& features, int leaf_count) {
-  Examples examples{.target_count = leaf_count};
-  for (int leaf = 0; leaf < leaf_count; ++leaf) {
-    const int document = content.DocumentOfLeaf(leaf);
-    if (!features.rows.Row(document).empty()) examples.Add(document, {{{leaf, 1}}});
-  }
-  return examples;
-}
-
-void AddLabelled(const Features& features, std::span<const Labels> labels, Examples& examples) {
-  for (int exercise = 0; exercise < std::ssize(labels); ++exercise) {
-    std::vector<Entry> targets;
-    for (const int leaf : labels[exercise].given) targets.push_back({leaf, 1});
-    if (!targets.empty() && !features.rows.Row(exercise).empty()) examples.Add(exercise, targets);
-  }
-}
-
-// The sum is divided by the root of its length, so that its noise is alike for all chapters.
-void PoolOverSiblings(const ConceptTree& tree, ConceptScores& scores) {
-  std::map<std::string_view, std::vector<int>> by_parent;
-  for (int leaf = 0; leaf < tree.leaf_count(); ++leaf) {
-    by_parent[tree.concepts()[tree.NodeOfLeaf(leaf)].parent_id].push_back(leaf);
-  }
-#pragma omp parallel for
-  for (int exercise = 0; exercise < scores.rows(); ++exercise) {
-    for (const std::vector<int>& siblings : std::views::values(by_parent)) {
-      float sum = 0;
-      for (const int leaf : siblings) sum += scores(exercise, leaf);
-      sum /= std::sqrt(static_cast<float>(siblings.size()));
-      for (const int leaf : siblings) scores(exercise, leaf) = sum;
+Features Join(const Features& left, const Features& right) {
+  Features joined{.column_count = left.column_count + right.column_count};
+  joined.rows.entries.reserve(left.rows.entries.size() + right.rows.entries.size());
+  for (int document = 0; document < left.rows.row_count(); ++document) {
+    std::vector<Entry> row(left.rows.Row(document).begin(), left.rows.Row(document).end());
+    for (const auto& [column, value] : right.rows.Row(document)) {
+      row.push_back({left.column_count + column, value});
     }
+    SetLength(row, 1);
+    joined.rows.AddRow(row);
   }
+  return joined;
 }
 
 }  // namespace
 
-std::vector<ConceptSource> ContentSources(const Content& content, const ConceptTree& tree,
-                                          std::span<const Labels> labels,
-                                          const ContentOptions& options) {
-  std::vector<ConceptSource> sources;
-  const int count = content.exercises.size();
-  const bool has_both = content.text.column_count > 0 && content.embeddings.column_count > 0;
-  const double share = has_both ? options.share_when_both : 1;
-  const auto labelled = static_cast<double>(
-      std::ranges::count_if(labels, [](const Labels& own) { return !own.given.empty(); }));
-  const double learned = labelled / (labelled + options.half_weight_labels * tree.leaf_count());
-  for (const auto& [features, weights] :
-       {std::pair(&content.text, options.text), {&content.embeddings, options.embeddings}}) {
-    if (features->column_count == 0) continue;
-    Examples examples = LeafExamples(content, *features, tree.leaf_count());
-    sources.push_back({Shortlist(PredictBySimilarity(*features, count, examples)),
-                       share * (weights.name + (1 - learned) * weights.examples)});
-    AddLabelled(*features, labels, examples);
-    ConceptScores scores = PredictByRidge(*features, count, examples, options.ridge);
-    sources.push_back({Shortlist(scores), share * learned * weights.examples});
-    PoolOverSiblings(tree, scores);
-    sources.push_back({Shortlist(scores), share * learned * weights.chapter});
+ContentSources::ContentSources(const Content& content, const ConceptTree& tree,
+                               const ContentOptions& options)
+    : content_(&content), tree_(&tree), options_(options) {
+  IdIndex parents;
+  for (int leaf = 0; leaf < tree.leaf_count(); ++leaf) {
+    families_.push_back(parents.Add(tree.concepts()[tree.NodeOfLeaf(leaf)].parent_id));
+    siblings_.resize(parents.size());
+    siblings_[families_.back()].push_back(leaf);
   }
+  const bool has_both = content.text.column_count > 0 && content.embeddings.column_count > 0;
+  if (has_both) joined_ = Join(content.text, content.embeddings);
+  const auto add_name = [&](const Features& features, const auto& predict, double weight) {
+    if (features.column_count == 0) return;
+    Examples leaves{.target_count = tree.leaf_count()};
+    for (int leaf = 0; leaf < tree.leaf_count(); ++leaf) {
+      leaves.Add(content.DocumentOfLeaf(leaf), {{{leaf, 1}}});
+    }
+    Shortlists lists(content.exercises.size());
+    predict(features, FirstDocuments(content.exercises.size()), leaves,
+            [&](int exercise, int first, auto scores) { lists.Offer(exercise, first, scores); });
+    names_.push_back(
+        {std::move(lists).Finish(), weight * (has_both ? options.name_share_when_both : 1)});
+  };
+  add_name(content.text, PredictBySimilarity, options.text_cosine);
+  add_name(content.text, PredictByContainment, options.containment);
+  add_name(content.embeddings, PredictBySimilarity, options.embedding_cosine);
+}
+
+const Features& ContentSources::features() const {
+  if (joined_.column_count > 0) return joined_;
+  return content_->text.column_count > 0 ? content_->text : content_->embeddings;
+}
+
+std::vector<ConceptSource> ContentSources::Ask(std::span<const Labels> shown,
+                                               std::span<const int> exercises) const {
+  if (names_.empty()) return {};
+  // The families are further targets, after the leaves. Each is the sum of its leaves over the root
+  // of their number, so that its noise is alike for all.
+  const int leaf_count = tree_->leaf_count();
+  Examples examples{.target_count = leaf_count + static_cast<int>(siblings_.size())};
+  const auto add_example = [&](int document, std::span<const int> leaves) {
+    if (leaves.empty() || features().rows.Row(document).empty()) return;
+    std::map<int, float> sums;
+    for (const int leaf : leaves) {
+      sums[leaf] = 1;
+      sums[leaf_count + families_[leaf]] +=
+          1 / std::sqrt(static_cast<float>(siblings_[families_[leaf]].size()));
+    }
+    std::vector<Entry> targets;
+    targets.reserve(sums.size());
+    for (const auto& [target, value] : sums) targets.push_back({target, value});
+    examples.Add(document, targets);
+  };
+  for (int leaf = 0; leaf < leaf_count; ++leaf) add_example(content_->DocumentOfLeaf(leaf), {{leaf}});
+  for (int exercise = 0; exercise < std::ssize(shown); ++exercise) {
+    add_example(exercise, shown[exercise].given);
+  }
+  Shortlists by_leaf(content_->exercises.size());
+  Shortlists by_family(content_->exercises.size());
+  PredictByRidge(features(), exercises, examples, options_.ridge,
+                 [&](int exercise, int target, std::span<const float> scores) {
+                   for (const float score : scores) {
+                     if (target < leaf_count) {
+                       by_leaf.Offer(exercise, {target, score});
+                     } else if (siblings_.size() > 1 && by_family.Wants(exercise, score)) {
+                       for (const int leaf : siblings_[target - leaf_count]) {
+                         by_family.Offer(exercise, {leaf, score});
+                       }
+                     }
+                     ++target;
+                   }
+                 });
+
+  const auto labelled = static_cast<double>(
+      std::ranges::count_if(shown, [](const Labels& own) { return !own.given.empty(); }));
+  const double learned = labelled / (labelled + options_.half_weight_labels * leaf_count);
+  std::vector<ConceptSource> sources = names_;
+  for (ConceptSource& name : sources) {
+    name.default_weight *= std::lerp(options_.max_name_ratio, 1.0, learned);
+  }
+  const double ratio = joined_.column_count > 0 ? options_.example_ratio_when_both : 1;
+  sources.push_back({std::move(by_leaf).Finish(), learned * ratio * options_.examples});
+  sources.push_back({std::move(by_family).Finish(), learned * options_.chapter});
   return sources;
 }
 

@@ -10,29 +10,48 @@
 namespace cogd {
 
 struct ContentOptions {
-  // The default weights of the three sources. Higher ones claim more on a course with few labels.
-  struct Weights {
-    double examples;
-    double chapter;
-    double name;
-  };
-  Weights text = {12, 17, 13};
-  Weights embeddings = {8, 10, 15};
-  // Text and embeddings say much the same, so where both exist each gets this share of its weights.
-  double share_when_both = 0.55;
+  // The sources' default weights. Higher ones claim more on a course with few labels.
+  double examples = 12;
+  double chapter = 17;
+  double text_cosine = 6.5;
+  double containment = 2;
+  double embedding_cosine = 12;
+  // Text and embeddings say much the same, so where both exist the names get this share of their
+  // weights. Their examples are less alike in any one way, and get this multiple of theirs.
+  double name_share_when_both = 0.45;
+  double example_ratio_when_both = 1.2;
   // With this many labels for each leaf, the first two sources have half their weights. With fewer,
-  // the names take over.
+  // the names take over, and have up to this multiple of theirs.
   double half_weight_labels = 0.1;
+  double max_name_ratio = 1.9;
   RidgeOptions ridge;
 };
 
-// Three sources from the text, and three from the embeddings, for those of the two that exist:
+// The sources that read the text and the embeddings, for those of the two that exist:
 //
-// - Examples: ridge regression from the labelled exercises, with each leaf as one more example.
+// - Names: the cosine with the leaf's text, how much of that text the exercise contains, and the
+//   cosine with the leaf's embedding.
+// - Examples: ridge regression from the labelled exercises on both kinds of feature together, with
+//   each leaf as one more example.
 // - Chapter: the same scores pooled over a leaf's siblings, which together have more examples.
-// - Name: the cosine with the leaf's own text or embedding.
-std::vector<ConceptSource> ContentSources(const Content& content, const ConceptTree& tree,
-                                          std::span<const Labels> labels,
-                                          const ContentOptions& options);
+class ContentSources {
+ public:
+  // `content` and `tree` must outlive this.
+  ContentSources(const Content& content, const ConceptTree& tree, const ContentOptions& options);
+
+  // What they say when they are shown these labels. Exercises that are not named may get no scores.
+  std::vector<ConceptSource> Ask(std::span<const Labels> shown, std::span<const int> exercises) const;
+
+ private:
+  const Features& features() const;
+
+  const Content* content_;
+  const ConceptTree* tree_;
+  ContentOptions options_;
+  Features joined_;  // Empty unless there are both text and embeddings.
+  std::vector<ConceptSource> names_;
+  std::vector<std::vector<int>> siblings_;  // The leaves of each parent.
+  std::vector<int> families_;               // By leaf: its place in `siblings_`.
+};
 
 }  // namespace cogd

@@ -28,6 +28,9 @@ struct GraphOptions {
   // The score of a concept that no label reaches, as a part of an even share. A higher floor lets
   // the other sources overrule the graph more easily.
   float floor = 0.03;
+  // A label stops spreading where it is below this share of what an exercise gets from all labels.
+  // A lower share reaches further, and costs time.
+  float min_passed_share = 0.002;
 };
 
 // Near means attempted by the same students: the cosine, with students weighted 1 / √answers.

@@ -1,107 +1,149 @@
 #include "model/training/label_sources/ridge.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <random>
+
+#include "model/course/vectorised.h"
 
 namespace cogd {
 namespace {
 
 // Targets are solved this many at a time, so that their sums stay in the processor's registers.
 constexpr int kWidth = 32;
-using Block = Eigen::Array<float, 1, kWidth>;
+struct alignas(64) Block {
+  std::array<float, kWidth> lanes = {};
+};
 
-Block Multiply(std::span<const Entry> row, const std::vector<Block>& weights) {
-  Block sum = Block::Zero();
-  for (const auto& [column, value] : row) sum += value * weights[column];
+COGD_VECTORISED
+Block Multiply(std::span<const Entry> row, const Block* weights) {
+  Block sum;
+  for (const auto& [column, value] : row) {
+#pragma GCC unroll 32
+    for (int lane = 0; lane < kWidth; ++lane) sum.lanes[lane] += value * weights[column].lanes[lane];
+  }
   return sum;
 }
 
-void AddTo(std::vector<Block>& weights, std::span<const Entry> row, const Block& step) {
-  for (const auto& [column, value] : row) weights[column] += value * step;
+COGD_VECTORISED
+void AddTo(Block* __restrict weights, std::span<const Entry> row, const Block& step) {
+  const Block own = step;
+  for (const auto [column, value] : row) {
+#pragma GCC unroll 32
+    for (int lane = 0; lane < kWidth; ++lane) weights[column].lanes[lane] += value * own.lanes[lane];
+  }
 }
 
 std::vector<Block> TargetsFrom(int first, const SparseRows& targets) {
-  std::vector<Block> blocks(targets.row_count(), Block::Zero());
+  std::vector<Block> blocks(targets.row_count());
   for (int example = 0; example < targets.row_count(); ++example) {
     for (const auto& [target, value] : targets.Row(example)) {
-      if (target >= first && target < first + kWidth) blocks[example](target - first) = value;
+      if (target >= first && target < first + kWidth) blocks[example].lanes[target - first] = value;
     }
   }
   return blocks;
 }
 
-// A column that no example has gets no weight, so leaving it out saves time and changes nothing.
-Features InColumnsOfExamples(const Features& features, const Examples& examples) {
-  std::vector<int> places(features.column_count, -1);
-  Features kept;
-  for (const int document : examples.documents) {
-    for (const Entry& entry : features.rows.Row(document)) {
-      if (places[entry.column] < 0) places[entry.column] = kept.column_count++;
+// The rows of the examples and of the documents. A column that no example has gets no weight, so
+// leaving it out saves time and changes nothing.
+struct Problem {
+  Problem(const Features& features, std::span<const int> wanted, const Examples& known) {
+    std::vector<int> places(features.column_count, -1);
+    for (const int document : known.documents) {
+      for (const auto& [column, value] : features.rows.Row(document)) {
+        if (places[column] < 0) places[column] = column_count++;
+        examples.entries.push_back({places[column], value});
+      }
+      examples.starts.push_back(std::ssize(examples.entries));
+    }
+    for (const int document : wanted) {
+      for (const auto& [column, value] : features.rows.Row(document)) {
+        if (places[column] >= 0) documents.entries.push_back({places[column], value});
+      }
+      documents.starts.push_back(std::ssize(documents.entries));
     }
   }
-  kept.rows.entries.reserve(features.rows.entries.size());
-  for (int document = 0; document < features.rows.row_count(); ++document) {
-    for (const auto& [column, value] : features.rows.Row(document)) {
-      if (places[column] >= 0) kept.rows.entries.push_back({places[column], value});
+
+  SparseRows examples;
+  SparseRows documents;
+  int column_count = 0;
+};
+
+// `fit(examples, targets, weights)` finds the weights for one block of targets.
+template <typename Fit>
+void Predict(const Problem& problem, std::span<const int> documents, const Examples& examples,
+             const Fit& fit, const TakePredictions& take) {
+#pragma omp parallel
+  {
+    std::vector<Block> weights;
+    std::vector<Block> predictions;
+#pragma omp for schedule(dynamic)
+    for (int first = 0; first < examples.target_count; first += kWidth) {
+      weights.assign(problem.column_count, {});
+      fit(problem.examples, TargetsFrom(first, examples.targets), weights.data());
+      predictions.resize(documents.size());
+      for (int row = 0; row < std::ssize(documents); ++row) {
+        predictions[row] = Multiply(problem.documents.Row(row), weights.data());
+      }
+      const int width = std::min(kWidth, examples.target_count - first);
+#pragma omp critical
+      for (int row = 0; row < std::ssize(documents); ++row) {
+        if (problem.documents.Row(row).empty()) continue;
+        take(documents[row], first, std::span(predictions[row].lanes).first(width));
+      }
     }
-    kept.rows.starts.push_back(std::ssize(kept.rows.entries));
   }
-  return kept;
 }
 
-// `fit(rows, targets, weights)` finds the weights for one block of targets.
-template <typename Fit>
-ConceptScores Predict(const Features& all, int row_count, const Examples& examples,
-                      const Fit& fit) {
-  const Features features = InColumnsOfExamples(all, examples);
-  ConceptScores predictions(row_count, examples.target_count);
-#pragma omp parallel for schedule(dynamic)
-  for (int first = 0; first < examples.target_count; first += kWidth) {
-    std::vector<Block> weights(features.column_count, Block::Zero());
-    fit(features.rows, TargetsFrom(first, examples.targets), weights);
-    const int width = std::min(kWidth, examples.target_count - first);
-    for (int row = 0; row < row_count; ++row) {
-      predictions.row(row).segment(first, width) =
-          Multiply(features.rows.Row(row), weights).head(width);
-    }
+void SumExamples(const SparseRows& rows, const std::vector<Block>& targets, Block* weights) {
+  for (int example = 0; example < rows.row_count(); ++example) {
+    if (targets[example].lanes != Block().lanes) AddTo(weights, rows.Row(example), targets[example]);
   }
-  return predictions;
 }
 
 }  // namespace
 
-ConceptScores PredictByRidge(const Features& features, int row_count, const Examples& examples,
-                             const RidgeOptions& options) {
+void PredictByRidge(const Features& features, std::span<const int> documents,
+                    const Examples& examples, const RidgeOptions& options,
+                    const TakePredictions& take) {
   // Coordinate descent on the dual, (X Xᵀ + λ I) α = Y, which keeps W = Xᵀ α and never forms X Xᵀ.
-  const auto fit = [&](const SparseRows& rows, std::vector<Block> residuals,
-                       std::vector<Block>& weights) {
-    std::vector<int> order(residuals.size());
-    std::iota(order.begin(), order.end(), 0);
+  const auto fit = [&](const SparseRows& rows, std::vector<Block> residuals, Block* weights) {
+    std::vector<int> order = FirstDocuments(rows.row_count());
     std::mt19937 random(order.size());
     for (int pass = 0; pass < options.passes; ++pass) {
       std::ranges::shuffle(order, random);
       for (const int example : order) {
-        const std::span<const Entry> row = rows.Row(examples.documents[example]);
-        const Block step = (residuals[example] - Multiply(row, weights)) / (1 + options.penalty);
-        residuals[example] -= options.penalty * step;  // Y - λ α
-        AddTo(weights, row, step);
+        Block step = Multiply(rows.Row(example), weights);
+        for (int lane = 0; lane < kWidth; ++lane) {
+          float& residual = residuals[example].lanes[lane];  // Y - λ α
+          step.lanes[lane] = (residual - step.lanes[lane]) / (1 + options.penalty);
+          residual -= options.penalty * step.lanes[lane];
+        }
+        AddTo(weights, rows.Row(example), step);
       }
     }
   };
-  return Predict(features, row_count, examples, fit);
+  Predict({features, documents, examples}, documents, examples, fit, take);
 }
 
-ConceptScores PredictBySimilarity(const Features& features, int row_count,
-                                  const Examples& examples) {
-  const auto fit = [&](const SparseRows& rows, const std::vector<Block>& targets,
-                       std::vector<Block>& weights) {
-    for (size_t example = 0; example < targets.size(); ++example) {
-      if (targets[example].isZero(0)) continue;
-      AddTo(weights, rows.Row(examples.documents[example]), targets[example]);
-    }
-  };
-  return Predict(features, row_count, examples, fit);
+void PredictBySimilarity(const Features& features, std::span<const int> documents,
+                         const Examples& examples, const TakePredictions& take) {
+  Predict({features, documents, examples}, documents, examples, SumExamples, take);
+}
+
+void PredictByContainment(const Features& features, std::span<const int> documents,
+                          const Examples& examples, const TakePredictions& take) {
+  Problem problem(features, documents, examples);
+  for (Entry& entry : problem.examples.entries) entry.value *= entry.value;
+  for (Entry& entry : problem.documents.entries) entry.value = 1;
+  Predict(problem, documents, examples, SumExamples, take);
+}
+
+std::vector<int> FirstDocuments(int count) {
+  std::vector<int> documents(count);
+  std::iota(documents.begin(), documents.end(), 0);
+  return documents;
 }
 
 }  // namespace cogd

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
-#include "model/course/concept_scores.h"
 #include "model/course/sparse_rows.h"
 #include "model/text/features.h"
 
@@ -30,12 +30,25 @@ struct Examples {
   }
 };
 
-// X W for the first `row_count` documents, where W minimises |X W - Y|² + λ |W|² on the examples.
-ConceptScores PredictByRidge(const Features& features, int row_count, const Examples& examples,
-                             const RidgeOptions& options);
+// Gets one document's predictions for some consecutive targets. Calls never overlap, and come in no
+// fixed order.
+using TakePredictions = std::function<void(int document, int first_target, std::span<const float>)>;
+
+// X W for some documents, where W minimises |X W - Y|² + λ |W|² on the examples.
+void PredictByRidge(const Features& features, std::span<const int> documents,
+                    const Examples& examples, const RidgeOptions& options,
+                    const TakePredictions& take);
 
 // X W with W = Xᵀ Y: each example's targets, weighted by its cosine with the document.
-ConceptScores PredictBySimilarity(const Features& features, int row_count,
-                                  const Examples& examples);
+void PredictBySimilarity(const Features& features, std::span<const int> documents,
+                         const Examples& examples, const TakePredictions& take);
+
+// The same, weighted by the share of the example that the document contains. Unlike a cosine, that
+// does not fall as the document grows longer.
+void PredictByContainment(const Features& features, std::span<const int> documents,
+                          const Examples& examples, const TakePredictions& take);
+
+// 0, 1, 2... up to `count`.
+std::vector<int> FirstDocuments(int count);
 
 }  // namespace cogd

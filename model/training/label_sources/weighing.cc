@@ -12,8 +12,8 @@ namespace cogd {
 namespace {
 
 struct Case {
-  Eigen::MatrixXf scores;  // [candidates, sources]
-  Eigen::VectorXf truth;   // 1 for each true candidate.
+  ScoreTable table;
+  Eigen::VectorXf truth;  // By row: 1 for a true candidate.
   double weight;
   int part;
 };
@@ -27,9 +27,9 @@ struct Fit {
 
 // Any one of an exercise's labels counts as right.
 void AddCase(const Case& each, const Eigen::VectorXf& weights, Fit& fit) {
-  const Eigen::VectorXf chances = Softmax(each.scores * weights);
+  const Eigen::VectorXf chances = each.table.Chances(weights);
   const Eigen::VectorXf true_chances = chances.cwiseProduct(each.truth);
-  const Eigen::MatrixXf centred = each.scores.rowwise() - chances.transpose() * each.scores;
+  const Eigen::MatrixXf centred = each.table.scores.rowwise() - chances.transpose() * each.table.scores;
   fit.value += each.weight * std::log(true_chances.sum());
   fit.slope +=
       each.weight * (centred.transpose() * true_chances / true_chances.sum()).cast<double>();
@@ -83,14 +83,14 @@ std::vector<Case> CasesOf(std::span<const Check> checks, int part_count) {
   std::vector<Case> cases;
   for (int number = 0; number < std::ssize(checks); ++number) {
     const auto& [opinions, hidden, true_leaves] = checks[number];
-    const std::vector<int>& candidates = opinions->Candidates(hidden.exercise);
-    Eigen::VectorXf truth(candidates.size());
-    for (int i = 0; i < truth.size(); ++i) {
-      truth(i) = std::ranges::binary_search(true_leaves, candidates[i]) ? 1 : 0;
+    ScoreTable table = opinions->Scores(hidden.exercise, true_leaves);
+    Eigen::VectorXf truth = Eigen::VectorXf::Zero(table.counts.size());
+    for (int i = 0; i < std::ssize(table.leaves); ++i) {
+      truth(i) = std::ranges::binary_search(true_leaves, table.leaves[i]) ? 1 : 0;
     }
     // No weights could find a concept that is no candidate.
     if (truth.sum() == 0) continue;
-    cases.push_back({opinions->Scores(hidden.exercise), truth, hidden.weight, number % part_count});
+    cases.push_back({std::move(table), truth, hidden.weight, number % part_count});
   }
   return cases;
 }
@@ -99,9 +99,9 @@ std::vector<Case> CasesOf(std::span<const Check> checks, int part_count) {
 
 std::vector<ConceptWeight> Weighing::Infer(const Opinions& opinions, int exercise,
                                            std::span<const int> ruled_out) const {
-  Eigen::VectorXd probabilities = opinions.Probabilities(exercise, weights);
+  std::vector<ConceptWeight> probabilities = opinions.Probabilities(exercise, weights);
   confidence.Apply(probabilities);
-  return LikeliestConcepts(std::move(probabilities), ruled_out);
+  return LikeliestConcepts(std::move(probabilities), opinions.leaf_count(), ruled_out);
 }
 
 Weighing WeighSources(std::span<const Check> checks, const Eigen::VectorXd& default_weights,
@@ -116,10 +116,8 @@ Weighing WeighSources(std::span<const Check> checks, const Eigen::VectorXd& defa
   std::vector<CheckedGuess> guesses;
   for (int number = 0; number < std::ssize(checks); ++number) {
     const auto& [opinions, hidden, true_leaves] = checks[number];
-    int likeliest = 0;
-    const double probability =
-        opinions->Probabilities(hidden.exercise, weights[number % options.check_parts])
-            .maxCoeff(&likeliest);
+    const auto [likeliest, probability] = LikeliestConcepts(
+        opinions->Probabilities(hidden.exercise, weights[number % options.check_parts]), leaf_count, {}).front();
     guesses.push_back(
         {probability, std::ranges::binary_search(true_leaves, likeliest), hidden.weight});
   }

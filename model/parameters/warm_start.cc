@@ -1,0 +1,67 @@
+#include "model/parameters/warm_start.h"
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <string_view>
+
+namespace cogd {
+namespace {
+
+constexpr double kMaxGrowth = 1.25;
+
+// Of what labels are inferred from, apart from the tree, the given labels and the answers.
+uint64_t Digest(const DataSet& data) {
+  auto digest = static_cast<uint64_t>(data.attempt_policy);
+  const auto add = [&](std::string_view id, std::string_view text, std::span<const float> numbers) {
+    if (text.empty() && numbers.empty()) return;
+    const std::string_view bytes(reinterpret_cast<const char*>(numbers.data()), numbers.size_bytes());
+    for (const std::string_view each : {id, text, bytes}) {
+      digest = 31 * digest + std::hash<std::string_view>()(each);
+    }
+  };
+  for (const auto& [id, record] : data.catalogue.exercises) add(id, record.text, record.embedding);
+  for (const auto& [id, record] : data.catalogue.concepts) {
+    add(id, record.description, record.embedding);
+  }
+  return digest;
+}
+
+bool IsNear(int64_t now, int64_t then) {
+  const double growth = static_cast<double>(now) / static_cast<double>(then);
+  return growth <= kMaxGrowth && growth >= 1 / kMaxGrowth;
+}
+
+bool HasTheSameLabels(const Model& model, const DataSet& data) {
+  for (int number = 0; number < model.exercise_ids.size(); ++number) {
+    const Exercise& exercise = model.exercises[number];
+    if (!exercise.WasSeen()) continue;
+    const std::string& id = model.exercise_ids.ids()[number];
+    const Labels none;
+    const Labels* now = &none;
+    if (const std::optional<int> answered = data.exercises.Find(id)) now = &data.labels[*answered];
+    if (const auto found = data.unanswered_labels.find(id); found != data.unanswered_labels.end()) {
+      now = &found->second;
+    }
+    if (*now != exercise.labels) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+ColdStart DescribeColdStart(const DataSet& data) {
+  return {data.CountResponses(), data.exercises.size(), Digest(data)};
+}
+
+bool CanStartFrom(const Model& model, const DataSet& data) {
+  const ColdStart& then = model.record.cold_start;
+  // A model of an earlier format has no record of its cold start.
+  if (then.answers == 0 || !model.record.left_out.empty()) return false;
+  const ColdStart now = DescribeColdStart(data);
+  return now.digest == then.digest && IsNear(now.answers, then.answers) &&
+         IsNear(now.exercises, then.exercises) && model.tree.concepts() == data.tree.concepts() &&
+         HasTheSameLabels(model, data);
+}
+
+}  // namespace cogd

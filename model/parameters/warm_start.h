@@ -1,0 +1,15 @@
+#pragma once
+
+#include "model/course/data_set.h"
+#include "model/parameters/model.h"
+
+namespace cogd {
+
+ColdStart DescribeColdStart(const DataSet& data);
+
+// Whether a training on `data` may start from this model and keep its inferred labels. It may if
+// only answers and exercises without text were added, and neither has grown by more than a quarter
+// since the labels were inferred.
+bool CanStartFrom(const Model& model, const DataSet& data);
+
+}  // namespace cogd

@@ -1,0 +1,185 @@
+#include "model/training/calibration/population_fit.h"
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+
+#include <Eigen/Cholesky>
+
+namespace cogd {
+namespace {
+
+constexpr int kLeafLevel = 0;
+constexpr int kGeneralLevel = 1;
+constexpr int kLevelCount = 2 + ConceptTree::kMaxDepth;
+
+SharedMatrix InverseOf(const SharedMatrix& positive_definite) {
+  return positive_definite.llt().solve(SharedMatrix::Identity());
+}
+
+}  // namespace
+
+void PopulationEvidence::Clear(const Population& population) {
+  parts.assign(population.parts.size(), {});
+  students = 0;
+  moments.setZero();
+  covariances.setZero();
+}
+
+void PopulationEvidence::AddStudent(const Population& population, const TreeSolver& solver,
+                                    std::vector<TreeSolver::PartBelief>& beliefs) {
+  const SharedVector mean = solver.shared_mean();
+  const SharedMatrix own_moments = solver.shared_covariance() + mean * mean.transpose();
+  students += 1;
+  moments += own_moments;
+  covariances += solver.shared_covariance();
+  solver.ListParts(beliefs);
+  for (const auto& [part, value, link, information] : beliefs) {
+    const double variance = population.parts[part].variance;
+    Part& sum = parts[part];
+    sum.squares += value.mean * value.mean;
+    sum.decided += 1 - value.variance / variance;
+    if (information == 0) continue;
+    sum.slope += (value.mean * mean + link) / variance;
+    // With the own part integrated out. Left in, it would hold the loadings where they are.
+    sum.curvature += information / (1 + information * variance) * own_moments;
+  }
+}
+
+void PopulationEvidence::Add(const PopulationEvidence& other) {
+  students += other.students;
+  moments += other.moments;
+  covariances += other.covariances;
+  for (size_t part = 0; part < parts.size(); ++part) {
+    parts[part].squares += other.parts[part].squares;
+    parts[part].decided += other.parts[part].decided;
+    parts[part].slope += other.parts[part].slope;
+    parts[part].curvature += other.parts[part].curvature;
+  }
+}
+
+PopulationFit::PopulationFit(const ConceptTree& tree, const PopulationOptions& options)
+    : options_(options),
+      prior_(Population::Prior(tree)),
+      levels_(prior_.parts.size(), kGeneralLevel),
+      spread_(SharedVector::Constant(options.loading_spread)),
+      mean_loadings_(prior_.loadings[0]),
+      loading_doubts_(prior_.loadings.size()) {
+  const std::vector<int> parts = PartsByNode(tree);
+  for (int node = 0; node < tree.node_count(); ++node) {
+    levels_[parts[node]] = parts[node] < tree.leaf_count()
+                               ? kLeafLevel
+                               : kGeneralLevel + static_cast<int>(tree.PathTo(node).size());
+  }
+}
+
+Population PopulationFit::Start() const {
+  Population population = prior_;
+  std::mt19937 random(population.loadings.size());
+  std::normal_distribution<> normal(0, std::sqrt(options_.loading_spread));
+  for (SharedVector& loadings : population.loadings) {
+    for (double& loading : loadings.tail<kSharedCount - 1>()) loading = normal(random);
+  }
+  return population;
+}
+
+void PopulationFit::ResumeFrom(const Population& population) {
+  const auto count = static_cast<double>(population.loadings.size());
+  mean_loadings_.setZero();
+  for (const SharedVector& own : population.loadings) mean_loadings_ += own / count;
+  spread_ *= options_.spread_concepts;
+  for (const SharedVector& own : population.loadings) spread_ += (own - mean_loadings_).cwiseAbs2();
+  spread_ /= count + options_.spread_concepts;
+}
+
+// MacKay's update: the squares, over how many of them the answers decide.
+void PopulationFit::StepVariances(const PopulationEvidence& evidence,
+                                  Population& population) const {
+  constexpr double kMinVariance = 0.005;
+  // By level, in units of each part's variance in the prior.
+  std::vector<double> squares(kLevelCount, options_.usual_students);
+  std::vector<double> decided = squares;
+  for (size_t part = 0; part < levels_.size(); ++part) {
+    squares[levels_[part]] += evidence.parts[part].squares / prior_.parts[part].variance;
+    decided[levels_[part]] += evidence.parts[part].decided;
+  }
+  for (size_t part = 0; part < levels_.size(); ++part) {
+    const double usual = prior_.parts[part].variance * squares[levels_[part]] / decided[levels_[part]];
+    const PopulationEvidence::Part& own = evidence.parts[part];
+    population.parts[part].variance = std::max(
+        (own.squares + options_.level_students * usual) / (own.decided + options_.level_students),
+        kMinVariance);
+  }
+}
+
+void PopulationFit::StepLoadings(const PopulationEvidence& evidence, Population& population) {
+  struct Touched {
+    int dimension;
+    SharedMatrix covariance;
+    SharedVector own_mean;  // What the mean would be if the mean loadings were 0.
+  };
+  const SharedVector pull = spread_.cwiseInverse();
+  std::vector<Touched> touched;
+  SharedMatrix precision = SharedMatrix::Identity() / options_.mean_loading_variance;
+  SharedVector shift = prior_.loadings[0] / options_.mean_loading_variance;
+  for (int dimension = 0; dimension < population.dimension_count(); ++dimension) {
+    const PopulationEvidence::Part& own = evidence.parts[dimension];
+    if (own.curvature(0, 0) == 0) continue;
+    const SharedMatrix covariance = InverseOf(own.curvature + SharedMatrix(pull.asDiagonal()));
+    const SharedVector mean = covariance * (own.slope + own.curvature * population.loadings[dimension]);
+    touched.push_back({dimension, covariance, mean});
+    precision += pull.asDiagonal() * covariance * own.curvature;
+    shift += pull.cwiseProduct(mean);
+  }
+  mean_loadings_ = precision.llt().solve(shift);
+
+  std::ranges::fill(population.loadings, mean_loadings_);
+  std::ranges::fill(loading_doubts_, spread_.sum());
+  SharedVector squares = SharedVector::Constant(options_.spread_concepts * options_.loading_spread);
+  SharedVector decided = SharedVector::Constant(options_.spread_concepts);
+  for (const auto& [dimension, covariance, own_mean] : touched) {
+    population.loadings[dimension] = own_mean + covariance * pull.cwiseProduct(mean_loadings_);
+    loading_doubts_[dimension] = covariance.trace();
+    squares += (population.loadings[dimension] - mean_loadings_).cwiseAbs2();
+    decided += SharedVector::Ones() - covariance.diagonal().cwiseProduct(pull);
+  }
+  spread_ = squares.cwiseQuotient(decided);
+}
+
+void PopulationFit::Step(const PopulationEvidence& evidence, Population& population) {
+  StepVariances(evidence, population);
+  StepLoadings(evidence, population);
+  // Parameter expansion (Liu, Rubin and Wu, 1998): the spread that g turned out to have moves into
+  // the loadings at once, where EM would take many steps.
+  const SharedMatrix moments =
+      (evidence.moments + options_.factor_students * SharedMatrix::Identity()) /
+      (evidence.students + options_.factor_students);
+  const SharedMatrix root = moments.llt().matrixU();
+  for (SharedVector& loadings : population.loadings) loadings = root * loadings;
+}
+
+double PopulationFit::Widen(const PopulationEvidence& evidence, Population& population) const {
+  const int leaf_count = population.dimension_count() - 1;
+  const auto leaves_variance = [&] {
+    double sum = 0;
+    for (int leaf = 0; leaf < leaf_count; ++leaf) sum += population.Covariance(leaf, leaf);
+    return sum;
+  };
+  const double before = leaves_variance();
+  for (int dimension = 0; dimension <= leaf_count; ++dimension) {
+    double& variance = population.parts[dimension].variance;
+    const double information = evidence.parts[dimension].decided / variance;
+    variance += loading_doubts_[dimension] + 1 / (information + 1 / options_.concept_level_variance);
+  }
+  // The doubt about the course's level is common to all dimensions, and so joins the factors.
+  const double common = std::max(mean_loadings_.squaredNorm(), options_.loading_spread);
+  const SharedVector direction = mean_loadings_.normalized();
+  const double decided = evidence.students - direction.dot(evidence.covariances * direction);
+  const double doubt = 1 / (decided / common + 1 / options_.course_level_variance);
+  for (SharedVector& loadings : population.loadings) {
+    loadings += (std::sqrt(common + doubt) - std::sqrt(common)) * direction;
+  }
+  return std::max(1 - before / leaves_variance(), 0.0);
+}
+
+}  // namespace cogd
