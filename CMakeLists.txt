@@ -3,6 +3,8 @@ project(cogd VERSION 0.2.0 LANGUAGES CXX)
 
 option(COGD_MODEL_ONLY "Build only model/, cogd-train and their tests" OFF)
 option(BUILD_TESTING "Build the tests" ON)
+set(COGD_SOURCES "" CACHE PATH
+  "Holds the source folders of Eigen, xxHash and GoogleTest. LibTorch then comes from Python")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -24,12 +26,21 @@ if(NOT COGD_MODEL_ONLY)
   find_package(absl CONFIG REQUIRED)
 endif()
 
-# Torch's configuration warns if it lacks this profiler, which we do not use.
-set(kineto_LIBRARY unused)
-find_package(Torch 2.4 CONFIG REQUIRED)
-if(TARGET caffe2::mkl)
-  # It names folders of the machine that built LibTorch, which would end up as run paths.
-  set_property(TARGET caffe2::mkl PROPERTY INTERFACE_LINK_DIRECTORIES "")
+if(COGD_SOURCES)
+  include(cmake/plain_dependencies.cmake)
+else()
+  # Torch's configuration warns if it lacks this profiler, which we do not use.
+  set(kineto_LIBRARY unused)
+  find_package(Torch 2.4 CONFIG REQUIRED)
+  if(TARGET caffe2::mkl)
+    # It names folders of the machine that built LibTorch, which would end up as run paths.
+    set_property(TARGET caffe2::mkl PROPERTY INTERFACE_LINK_DIRECTORIES "")
+  endif()
+  find_package(Eigen3 CONFIG REQUIRED)
+  find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+  if(BUILD_TESTING)
+    find_package(GTest CONFIG REQUIRED)
+  endif()
 endif()
 # Holds the string ABI that LibTorch was built with, which all of our code must share.
 string(APPEND CMAKE_CXX_FLAGS " ${TORCH_CXX_FLAGS}")

@@ -1,6 +1,4 @@
-find_package(Eigen3 CONFIG REQUIRED)
 find_package(OpenMP REQUIRED)
-find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 # Each library uses only those above it. Down to the gate, they are what the server and the command
 # line need, and are free of LibTorch.

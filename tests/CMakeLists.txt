@@ -1,4 +1,3 @@
-find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
 # Optimising the tests' own code would take longer than it saves.
@@ -41,6 +40,7 @@ cogd_test(model_test
     model/random_model.cc
     model/recipe_test.cc
     model/relabel_test.cc
+    model/tree_solver_test.cc
   LIBRARIES cogd_evaluation cogd_format cogd_labelling)
 
 cogd_test(text_test
@@ -70,8 +70,15 @@ cogd_test(training_test
     model/pipeline_test.cc
     model/random_model.cc
     model/tensor_test.cc
+    model/thin_data_test.cc
     model/tracing_test.cc
-  LIBRARIES cogd_checks cogd_format cogd_gate cogd_training torch)
+    model/warm_start_test.cc
+  LIBRARIES cogd_checks cogd_format cogd_gate cogd_networks cogd_training torch)
+add_dependencies(training_test cogd-networks)
+
+add_executable(stage_benchmark benchmarks/stage_benchmark.cc)
+target_link_libraries(stage_benchmark PRIVATE cogd_evaluation cogd_training)
+add_dependencies(stage_benchmark cogd-networks)
 
 # Without libFuzzer's main, it is only kept compiling.
 add_library(model_bytes_fuzz_target OBJECT fuzz/model_bytes.cc)
@@ -141,6 +148,7 @@ cogd_test(end_to_end_test
     end_to_end/service_test.cc
     end_to_end/stored_data_test.cc
     end_to_end/text_accuracy_test.cc
+    end_to_end/young_course_test.cc
   LIBRARIES test_support cogd_commands nlohmann_json::nlohmann_json)
 
 target_compile_definitions(end_to_end_test
@@ -150,7 +158,8 @@ cogd_test(fault_test
   SOURCES faults/random_kills_test.cc faults/single_faults_test.cc
   LIBRARIES test_support cogd_proto)
 
-add_executable(training_benchmark benchmarks/training_benchmark.cc)
+add_executable(training_benchmark
+  benchmarks/fit_cost.cc benchmarks/releases.cc benchmarks/training_benchmark.cc)
 target_link_libraries(training_benchmark PRIVATE test_support cogd_launcher cogd_files)
 
 add_executable(service_benchmarks

@@ -33,7 +33,7 @@ absl::Status DeleteCourse(const ClientOptions& options);
 
 absl::Status PrintJobs(const ClientOptions& options);
 absl::Status CancelJob(const ClientOptions& options, int64_t job_id);
-absl::Status PrintModels(const ClientOptions& options);
+absl::Status PrintModels(const ClientOptions& options, bool with_details);
 absl::Status ActivateModel(const ClientOptions& options, int64_t version, bool pin);
 
 // An empty field matches every response.

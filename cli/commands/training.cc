@@ -1,5 +1,7 @@
 #include <iostream>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include <absl/status/status_macros.h>
 #include <absl/strings/str_cat.h>
@@ -33,25 +35,48 @@ void AddRow(const v1::Job& job, TableWriter& table) {
              job.has_end_time() ? TimeText(job.end_time()) : "", job.error()});
 }
 
-TableWriter ModelTable(Format format) {
-  return {std::cout,
-          format,
-          {"model_version", "active", "pinned", "job_id", "watermark", "students", "exercises",
+TableWriter ModelTable(Format format, bool with_details = false) {
+  ColumnNames columns = {"model_version", "active", "pinned", "job_id", "watermark", "students", "exercises",
            "labelled_exercises", "answers", "log_loss", "irt_log_loss", "has_snapshots",
-           "created_at", "rejection", "foundation", "doubt", "warm", "active_log_loss", "left_out_stages"}};
+           "created_at", "rejection"};
+  if (with_details) {
+    columns.insert(columns.end(), {"foundation", "doubt", "warm", "active_log_loss", "left_out_stages"});
+  }
+  return {std::cout, format, std::move(columns)};
 }
 
-void AddRow(const v1::Model& model, TableWriter& table) {
-  table.Add({model.model_version(), YesOrNo(model.active()), YesOrNo(model.pinned()),
+void AddRow(const v1::Model& model, TableWriter& table, bool with_details = false) {
+  const std::string created_at = TimeText(model.create_time());
+  const v1::HeldOutQuality& held_out = model.held_out();
+  std::vector<Cell> row = {model.model_version(), YesOrNo(model.active()), YesOrNo(model.pinned()),
              model.job_id(), model.watermark(), model.student_count(), model.exercise_count(),
              model.labelled_exercise_count(), model.answer_count(),
-             model.has_held_out() ? model.held_out().log_loss() : kNoValue,
-             model.has_held_out() ? model.held_out().irt_log_loss() : kNoValue,
-             YesOrNo(model.has_snapshots()), TimeText(model.create_time()), model.rejection(),
-             model.has_doubt() ? EnumText(v1::Model::Foundation_Name(model.foundation()), "FOUNDATION_") : "",
-             model.has_doubt() ? model.doubt() : kNoValue, YesOrNo(model.warm()),
-             model.held_out().has_active_log_loss() ? model.held_out().active_log_loss() : kNoValue,
-             absl::StrJoin(model.left_out_stages(), "; ")});
+             model.has_held_out() ? held_out.log_loss() : kNoValue,
+             model.has_held_out() ? held_out.irt_log_loss() : kNoValue,
+             YesOrNo(model.has_snapshots()), created_at, model.rejection()};
+  const std::string foundation =
+      model.has_doubt() ? EnumText(v1::Model::Foundation_Name(model.foundation()), "FOUNDATION_") : "";
+  const std::string left_out = absl::StrJoin(model.left_out_stages(), "; ");
+  if (with_details) {
+    row.insert(row.end(), {foundation, model.has_doubt() ? model.doubt() : kNoValue, YesOrNo(model.warm()),
+                           held_out.has_active_log_loss() ? held_out.active_log_loss() : kNoValue, left_out});
+  }
+  table.Add(row);
+}
+
+// What a user should know before relying on a new model.
+absl::Status PrintCautions(const Client& client, const std::string& course_id, int64_t version) {
+  v1::GetModelRequest request;
+  request.set_course_id(course_id);
+  request.set_model_version(version);
+  ABSL_ASSIGN_OR_RETURN(const auto reply, client.Call(&Training::GetModel, request));
+  if (reply.model().foundation() == v1::Model::FOUNDATION_THIN) {
+    std::cerr << "note: the model rests on few answers, so its intervals are wide\n";
+  }
+  for (const std::string& stage : reply.model().left_out_stages()) {
+    std::cerr << "note: a stage failed and was left out: " << Printable(stage) << '\n';
+  }
+  return absl::OkStatus();
 }
 
 absl::StatusOr<v1::Job> WaitForEnd(const Client& client, const std::string& course_id,
@@ -88,6 +113,8 @@ absl::Status StartTraining(const ClientOptions& options, bool wait, bool warm) {
   v1::Job job = reply.job();
   if (wait) {
     ABSL_ASSIGN_OR_RETURN(job, WaitForEnd(client, options.course_id, job.job_id()));
+    // The job has succeeded, even if its model has been deleted since.
+    PrintCautions(client, options.course_id, job.model_version()).IgnoreError();
   }
   TableWriter table(std::cout, options.format, {"job_id", "state", "model_version"});
   table.Add({job.job_id(), StateName(job), job.model_version()});
@@ -115,10 +142,10 @@ absl::Status CancelJob(const ClientOptions& options, int64_t job_id) {
   return table.Finish();
 }
 
-absl::Status PrintModels(const ClientOptions& options) {
-  TableWriter table = ModelTable(options.format);
+absl::Status PrintModels(const ClientOptions& options, bool with_details) {
+  TableWriter table = ModelTable(options.format, with_details);
   const auto add_models = [&](const v1::ListModelsResponse& page) {
-    for (const v1::Model& model : page.models()) AddRow(model, table);
+    for (const v1::Model& model : page.models()) AddRow(model, table, with_details);
   };
   v1::ListModelsRequest request;
   request.set_course_id(options.course_id);

@@ -63,15 +63,17 @@ Relevance RelevanceOf(const Labels& labels, std::span<const ConceptWeight> infer
                       int leaf_count) {
   if (!labels.given.empty()) return EvenRelevance(labels.given);
 
-  // A concept that is no likelier than by chance would be an arbitrary pick among equals.
+  // The general ability is like an even mix of the leaves, and so already has each one's share by
+  // chance. Picking among near equals would also let an exercise's few answers choose a concept
+  // that explains them, and the fit would then believe that explanation.
   const double chance = 1.0 / std::max(leaf_count, 2);
-  const double threshold = std::max(kMinWeight, 1.01 * chance);
   Relevance relevance;
   double explained = 0;
-  for (const ConceptWeight& candidate : inferred) {
-    if (candidate.weight < threshold || relevance.size() == kMaxRelevantConcepts) break;
-    relevance.push_back(candidate);
-    explained += candidate.weight;
+  for (const auto& [leaf, probability] : inferred) {
+    const double weight = (probability - chance) / (1 - chance);
+    if (weight < kMinWeight || relevance.size() == kMaxRelevantConcepts) break;
+    relevance.push_back({leaf, weight});
+    explained += weight;
   }
   if (1 - explained >= kMinWeight) {
     relevance.push_back({leaf_count, 1 - explained});

@@ -21,7 +21,7 @@ std::vector<ConceptWeight> LikeliestConcepts(const Eigen::VectorXd& odds,
                                              std::span<const int> ruled_out);
 
 // An exercise's r. Given labels share it evenly. Without any, each concept that stands out among
-// `inferred` gets its probability, and the general dimension gets the doubt that is left.
+// `inferred` gets its probability beyond chance, and the general dimension gets what is left.
 Relevance RelevanceOf(const Labels& labels, std::span<const ConceptWeight> inferred,
                       int leaf_count);
 

@@ -96,6 +96,16 @@ Opinions AskSources(const InferenceTask& task, const ContentSources& content,
   return opinions;
 }
 
+double LabelsPerExercise(std::span<const Labels> labels) {
+  double given = 1;
+  double labelled = 1;
+  for (const Labels& own : labels) {
+    given += static_cast<double>(own.given.size());
+    labelled += own.given.empty() ? 0 : 1;
+  }
+  return given / labelled;
+}
+
 Weighing Weigh(const InferenceTask& task, std::span<const Rehearsal> rehearsals,
                const Eigen::VectorXd& default_weights) {
   std::vector<Check> checks;
@@ -110,6 +120,8 @@ Weighing Weigh(const InferenceTask& task, std::span<const Rehearsal> rehearsals,
     if (!task.content.Describes(exercise)) continue;
     options.confidence.bias.mean += task.options.inference.content_bias / count;
   }
+  // A guess is right if it is any one of the exercise's concepts.
+  options.confidence.bias.mean += std::log(LabelsPerExercise(task.content.labels));
   return WeighSources(checks, default_weights, task.data.tree.leaf_count(), options);
 }
 

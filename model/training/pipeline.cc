@@ -22,6 +22,7 @@ namespace {
 constexpr double kInferenceEnd = 0.6;
 constexpr double kCalibrationEnd = 0.75;
 constexpr double kStylesEnd = 0.8;
+constexpr double kCorrectorStart = 0.98;
 
 // What is believed of a course before any answer.
 Model PriorModel(const ConceptTree& tree, const PopulationOptions& options) {
@@ -109,6 +110,7 @@ class ParameterFit {
 
   Corrector TrainOptionalCorrector(const CorrectorExamples& examples,
                                    std::vector<LeftOutStage>& left_out) const {
+    (*report_)("corrector", kCorrectorStart);
     Corrector corrector;
     RunOptionalStage("corrector", left_out, [&] {
       Dynamics trial{.corrector = LoadNetworks().train_corrector(examples, options_->corrector,

@@ -1,11 +1,11 @@
-// Times training against the published recipe, or at two sizes. See docs/figures.md.
+// Times training against its rivals, and at several sizes. See docs/figures.md.
 
 #include <algorithm>
-#include <chrono>
 #include <cstdlib>
 #include <filesystem>
+#include <format>
 #include <iostream>
-#include <sstream>
+#include <random>
 #include <stdexcept>
 #include <string>
 #include <thread>
@@ -16,6 +16,8 @@
 #include "cli/files/input_files.h"
 #include "cli/output/table_writer.h"
 #include "launcher/trainer.h"
+#include "tests/benchmarks/fit_cost.h"
+#include "tests/benchmarks/releases.h"
 #include "tests/support/process.h"
 #include "tests/support/status_matchers.h"
 
@@ -26,51 +28,6 @@ using Words = std::vector<std::string>;
 
 constexpr int kFitRepeats = 7;
 constexpr int kTimedEpochs = 8;
-
-// The memory of a process and its children, or 0 once it has ended.
-double ResidentMegabytes(pid_t id) {
-  const std::string folder = "/proc/" + std::to_string(id);
-  double pages = 0;
-  std::istringstream(ReadFile(folder + "/statm")) >> pages >> pages;
-  double megabytes = pages * static_cast<double>(getpagesize()) / (1 << 20);
-  std::istringstream children(ReadFile(folder + "/task/" + std::to_string(id) + "/children"));
-  for (pid_t child = 0; children >> child;) {
-    std::istringstream(ReadFile("/proc/" + std::to_string(child) + "/statm")) >> pages >> pages;
-    megabytes += pages * static_cast<double>(getpagesize()) / (1 << 20);
-  }
-  return megabytes;
-}
-
-struct Cost {
-  double seconds = 0;
-  double peak_megabytes = 0;
-};
-
-// A whole `cogd fit`, from its start to its last file.
-Cost TimeFit(const std::string& folder, unsigned threads, const Words& flags) {
-  const TempFolder out;
-  Words words = {"OMP_NUM_THREADS=" + std::to_string(threads), "cogd", "fit", "--out", out / ""};
-  for (const std::string kind : {"responses", "labels", "concepts"}) {
-    words.insert(words.end(), {"--" + kind, std::filesystem::path(folder) / (kind + ".csv")});
-  }
-  words.insert(words.end(), flags.begin(), flags.end());
-
-  Cost cost;
-  const absl::Time start = absl::Now();
-  Process fit(words);
-  std::jthread watcher([&cost, id = fit.id()](const std::stop_token& stop) {
-    for (; !stop.stop_requested(); absl::SleepFor(absl::Milliseconds(50))) {
-      cost.peak_megabytes = std::max(cost.peak_megabytes, ResidentMegabytes(id));
-    }
-  });
-  const Exit exit = fit.Wait();
-  cost.seconds = absl::ToDoubleSeconds(absl::Now() - start);
-  watcher = {};
-  if (exit.code != 0) throw std::runtime_error(exit.err);
-  return cost;
-}
-
-Cost Faster(const Cost& a, const Cost& b) { return a.seconds < b.seconds ? a : b; }
 
 // The trainer reports once after each epoch.
 double TimeDcdPaperEpoch(const std::string& folder, const std::string& device) {
@@ -104,12 +61,11 @@ void CompareWithPublishedRecipe(const std::string& folder, const std::string& de
   if (std::filesystem::exists(folder + "/pairs.csv")) {
     flags.insert(flags.end(), {"--predict", folder + "/pairs.csv"});
   }
-  // The two alternate, and each one's fastest run counts, because a shared machine's speed varies.
-  Cost fit = TimeFit(folder, cores, flags);
-  Cost on_one_thread = TimeFit(folder, 1, flags);
+  Cost fit = TimeFit({folder, flags, "cogd", cores});
+  Cost on_one_thread = TimeFit({folder, flags, "cogd", 1});
   for (int repeat = 1; repeat < kFitRepeats; ++repeat) {
-    fit = Faster(fit, TimeFit(folder, cores, flags));
-    on_one_thread = Faster(on_one_thread, TimeFit(folder, 1, flags));
+    fit = Faster(fit, TimeFit({folder, flags, "cogd", cores}));
+    on_one_thread = Faster(on_one_thread, TimeFit({folder, flags, "cogd", 1}));
   }
   const double epoch = TimeDcdPaperEpoch(folder, device);
   const double published = std::stod(
@@ -137,10 +93,73 @@ void CompareSizes(int students) {
     OutputOf({"cogd", "simulate", "--out", course / "", "--students", std::to_string(size),
               "--exercises", "20000", "--concepts", "500", "--answers-per-student", "63"});
     const Cost cost =
-        TimeFit(course / "", std::thread::hardware_concurrency(), {"--no-proficiency"});
+        TimeFit({course / "", {"--no-proficiency"}});
     if (smallest.seconds == 0) smallest = cost;
     table.Add({size, cost.seconds, cost.peak_megabytes, cost.seconds / smallest.seconds,
                cost.peak_megabytes / smallest.peak_megabytes});
+  }
+  Must(table.Finish());
+}
+
+// The same answers throughout. Each coarser course merges every ten concepts of the finer one.
+void CompareTrees() {
+  constexpr int kMostConcepts = 4000;
+  constexpr int kExercises = 8000;
+  TableWriter table(std::cout, Format::kTable, {"concepts", "cpu_seconds", "peak_megabytes", "cpu_ratio"});
+  const TempFolder course;
+  std::string responses = "student_id,exercise_id,score\n";
+  std::mt19937 random(1);
+  std::normal_distribution<> normal;
+  for (int student = 0; student < 4000; ++student) {
+    const double ability = normal(random);
+    for (int sitting = 0; sitting < 5; ++sitting) {
+      const int first = static_cast<int>(random() % (kExercises - 10));
+      for (int exercise = first; exercise < first + 10; ++exercise) {
+        const bool is_right = ability + 1.7 * normal(random) > exercise % 3 - 1;
+        responses += std::format("{},{},{:d}\n", student, exercise, is_right);
+      }
+    }
+  }
+  course.Write("responses.csv", responses);
+  Cost coarser;
+  for (int count = kMostConcepts / 1000; count <= kMostConcepts; count *= 10) {
+    std::string concepts = "concept_id\n";
+    std::string labels = "exercise_id,concept_id\n";
+    for (int leaf = 0; leaf < count; ++leaf) concepts += std::format("{}\n", leaf);
+    for (int exercise = 0; exercise < kExercises; exercise += 2) {
+      labels += std::format("{},{}\n", exercise, exercise * count / kExercises);
+    }
+    course.Write("concepts.csv", concepts);
+    course.Write("labels.csv", labels);
+    const Cost cost = TimeFit({course / "", {"--no-proficiency"}});
+    table.Add({count, cost.cpu_seconds, cost.peak_megabytes,
+               coarser.seconds == 0 ? 1 : cost.cpu_seconds / coarser.cpu_seconds});
+    coarser = cost;
+  }
+  Must(table.Finish());
+}
+
+// R's start and its reading of the file are not counted, and all of cogd's work is.
+void CompareWithMirt() {
+  constexpr const char* kMirt = R"r(
+      rows <- read.csv(commandArgs(TRUE))
+      scores <- with(rows, tapply(score, list(student_id, exercise_id), mean))
+      suppressMessages(library(mirt))
+      cpu <- function() sum(system.time(mirt(scores, 1, "2PL", verbose = FALSE))[1:2])
+      cat(min(replicate(3, cpu()))))r";
+  TableWriter table(std::cout, Format::kTable, {"label_share", "cogd_cpu_seconds", "mirt_cpu_seconds", "ratio"});
+  for (const char* share : {"1", "0.25"}) {
+    const TempFolder course;
+    OutputOf({"cogd", "simulate", "--out", course / "", "--students", "3000", "--exercises", "28",
+              "--concepts", "3", "--answers-per-student", "28", "--label-share", share});
+    // Without the answers that were held back, the exam would have gaps.
+    const std::string held_back = ReadFile(course / "truth/responses.csv");
+    course.Write("responses.csv", ReadFile(course / "responses.csv") + held_back.substr(held_back.find('\n') + 1));
+    const double theirs = std::stod(OutputOf(
+        {"OMP_NUM_THREADS=1", "Rscript", course.Write("fit.R", kMirt), course / "responses.csv"}));
+    double ours = TimeFit({course / ""}).cpu_seconds;
+    for (int repeat = 1; repeat < 3; ++repeat) ours = std::min(ours, TimeFit({course / ""}).cpu_seconds);
+    table.Add({share, ours, theirs, ours / theirs});
   }
   Must(table.Finish());
 }
@@ -150,13 +169,21 @@ void CompareSizes(int students) {
 
 int main(int argc, char** argv) try {
   const cogd::Words words(argv + 1, argv + argc);
-  if (words.empty() || words.size() > 2) {
-    throw std::invalid_argument("usage: ./dev bench FOLDER [auto|cpu|cuda], or --scale [STUDENTS]");
-  }
-  if (words[0] == "--scale") {
+  const std::string mode = words.empty() ? "--" : words[0];
+  if (mode == "--scale" && words.size() <= 2) {
     cogd::CompareSizes(words.size() == 2 ? std::stoi(words[1]) : 1'000'000);
+  } else if (mode == "--fit" && words.size() == 3) {
+    cogd::CompareFits(words[1], words[2]);
+  } else if (mode == "--retrain" && words.size() == 3) {
+    cogd::CompareRetraining(words[1], words[2]);
+  } else if (mode == "--concepts") {
+    cogd::CompareTrees();
+  } else if (mode == "--exam") {
+    cogd::CompareWithMirt();
+  } else if (!mode.starts_with("--") && words.size() <= 2) {
+    cogd::CompareWithPublishedRecipe(mode, words.size() == 2 ? words[1] : "auto");
   } else {
-    cogd::CompareWithPublishedRecipe(words[0], words.size() == 2 ? words[1] : "auto");
+    throw std::invalid_argument("run ./dev help to see the benchmarks and their arguments");
   }
   return EXIT_SUCCESS;
 } catch (const std::exception& error) {

@@ -4,39 +4,26 @@
 #include <utility>
 #include <vector>
 
-#include <Eigen/Cholesky>
 #include <gmock/gmock.h>
 
 #include "model/evaluation/figures.h"
 #include "model/evaluation/simulation.h"
 #include "model/training/calibration/neighbours.h"
-#include "model/training/calibration/tree_covariance.h"
 #include "model/training/pipeline.h"
+#include "tests/model/random_model.h"
 
 namespace cogd {
 namespace {
 
 ConceptTree UnevenTree() { return ConceptTree({{"top"}, {"a", "top"}, {"b", "top"}, {"c"}}); }
 
-TEST(TreeCovariance, FollowsTheLevelsThatLeavesShare) {
+TEST(Population, PriorFollowsTheLevelsThatLeavesShare) {
   const Eigen::MatrixXd expected{
       {1, 0.75, 0.5, 0.5}, {0.75, 1, 0.5, 0.5}, {0.5, 0.5, 1, 0.5}, {0.5, 0.5, 0.5, 0.6}};
-  EXPECT_TRUE(TreeCovariance(UnevenTree()).isApprox(expected));
-}
-
-TEST(TreeCovariance, TakesItsSharesFromAnotherCovariance) {
-  const Eigen::MatrixXd other{{3, 2, 0, 1}, {2, 4, 2, 1}, {0, 2, 5, 1}, {1, 1, 1, 1}};
-  const Eigen::MatrixXd expected{{4, 2, 1, 1}, {2, 4, 1, 1}, {1, 1, 4, 1}, {1, 1, 1, 1.2}};
-  EXPECT_TRUE(TreeCovarianceLike(UnevenTree(), other).isApprox(expected));
-}
-
-TEST(TreeCovariance, IsPositiveDefiniteWhateverItIsLike) {
-  std::mt19937 random(1);
-  std::normal_distribution<> normal;
-  for (int round = 0; round < 100; ++round) {
-    const Eigen::MatrixXd any = Eigen::MatrixXd::NullaryExpr(4, 4, [&] { return normal(random); });
-    EXPECT_EQ(TreeCovarianceLike(UnevenTree(), any).llt().info(), Eigen::Success);
-  }
+  const Population prior = Population::Prior(UnevenTree());
+  EXPECT_TRUE(CovarianceOf(prior).isApprox(expected));
+  EXPECT_TRUE(prior.Times(Eigen::MatrixXd::Identity(4, 4)).isApprox(expected));
+  EXPECT_NEAR(prior.Variance({{0, 0.5}, {1, 0.5}}), 0.875, 1e-12);
 }
 
 TEST(Neighbours, OnlyAGraphThatPredictsTheValuesIsUsed) {
@@ -65,7 +52,7 @@ TEST(Calibration, RecoversTheScaleOfOneExamForThousands) {
                                            .concepts_per_exercise = 5});
   const Model model = Train(course.ToDataSet(), {Device::kCpu}, [](std::string_view, double) {});
   const double true_variance = 1.2 * 1.2;
-  EXPECT_NEAR(model.covariance.diagonal().head(9).mean(), true_variance, 0.6);
+  EXPECT_NEAR(CovarianceOf(model.population).diagonal().head(9).mean(), true_variance, 0.6);
 }
 
 // One concept, whose odd exercises suit some students and whose even ones suit the others.

@@ -229,8 +229,14 @@ TEST(Ridge, ApproachesTheExactSolutionForEveryBlockOfTargets) {
   const Eigen::MatrixXf identity = Eigen::MatrixXf::Identity(kTargets, kTargets);
   const Eigen::MatrixXf exact =
       kernel * (kernel.topRows(kTargets) + identity).llt().solve(identity);
-  EXPECT_TRUE(PredictByRidge(features, kDocuments, examples, {1, 30}).isApprox(exact, 1e-3));
-  EXPECT_TRUE(PredictBySimilarity(features, kDocuments, examples).isApprox(kernel, 1e-4));
+  Eigen::MatrixXf found(kDocuments, kTargets);
+  const auto take = [&](int document, int target, std::span<const float> values) {
+    for (const float value : values) found(document, target++) = value;
+  };
+  PredictByRidge(features, FirstDocuments(kDocuments), examples, {1, 30}, take);
+  EXPECT_TRUE(found.isApprox(exact, 1e-3));
+  PredictBySimilarity(features, FirstDocuments(kDocuments), examples, take);
+  EXPECT_TRUE(found.isApprox(kernel, 1e-4));
 }
 
 }  // namespace

@@ -54,8 +54,9 @@ TEST(Predictor, EqualsAPosteriorWithTheStylesWrittenOut) {
   std::mt19937 random(1);
   const Model model = RandomModel(random);
   Model wider = model;
-  wider.covariance = Eigen::MatrixXd::Identity(7 + kStyleCount, 7 + kStyleCount);
-  wider.covariance.topLeftCorner(7, 7) = model.covariance;
+  wider.population = {};
+ wider.population.dense = Eigen::MatrixXd::Identity(7 + kStyleCount, 7 + kStyleCount);
+  wider.population.dense.topLeftCorner(7, 7) = CovarianceOf(model.population);
   for (Exercise& exercise : wider.exercises) {
     ResponseCurve& curve = exercise.curve;
     for (int style = 0; style < kStyleCount; ++style) {
@@ -64,7 +65,7 @@ TEST(Predictor, EqualsAPosteriorWithTheStylesWrittenOut) {
   }
   const std::vector<Response> attempts = RandomResponses(model, 12, random);
   const Predictor predictor(model, Observe(model, attempts));
-  const Posterior posterior(wider.covariance, Observe(wider, attempts));
+  const Posterior posterior(wider.population, Observe(wider, attempts));
   for (size_t i = 0; i < model.exercises.size(); ++i) {
     EXPECT_NEAR(predictor.ExpectedScore(model.exercise_ids.ids()[i]),
                 posterior.ExpectedScore(wider.exercises[i].curve), 1e-6);
@@ -113,7 +114,7 @@ TEST(Diagnosis, AllRightAndAllWrongStudentsAreFiniteAndAtTheTwoEnds) {
 TEST(Diagnosis, StudentWithoutAnswersGetsThePopulationsInterval) {
   std::mt19937 random(1);
   const Model model = RandomModel(random);
-  const double reach = 1.645 * std::sqrt(model.covariance(0, 0));
+  const double reach = 1.645 * std::sqrt(model.population.Covariance(0, 0));
   const Proficiency prior = DiagnoseResponses(model, {})[kFirstLeafNode];
   EXPECT_NEAR(prior.lower, Sigmoid(-model.typical.difficulty(0) - reach), 1e-4);
   EXPECT_NEAR(prior.upper, Sigmoid(-model.typical.difficulty(0) + reach), 1e-4);

@@ -114,7 +114,7 @@ TEST(Factors, ReproduceACovarianceThatHasFewOfThem) {
       Eigen::MatrixXd::NullaryExpr(40, 5, [&] { return normal(random) / 2; });
   const Eigen::MatrixXd covariance =
       loadings * loadings.transpose() + 0.4 * Eigen::MatrixXd::Identity(40, 40);
-  const std::vector<ConceptDynamics> concepts = Factorise(covariance);
+  const std::vector<ConceptDynamics> concepts = Factorise({.dense = covariance});
   for (int i = 0; i < 40; ++i) {
     for (int j = 0; j < 40; ++j) {
       const double own = i == j ? concepts[i].own_variance : 0;

@@ -75,7 +75,7 @@ TEST_F(Filtering, WithNoChangeItIsTheStillModel) {
     const Eigen::VectorXd mean = BeliefAfter(model_, All(answers))->Mean();
     // The textbook filter, which keeps the whole covariance.
     Eigen::VectorXd expected = Eigen::VectorXd::Zero(5);
-    Eigen::MatrixXd covariance = still.covariance;
+    Eigen::MatrixXd covariance = CovarianceOf(still.population);
     for (const Observation& answer : Observe(still, answers)) {
       const int leaf = answer.curve->relevance[0].dimension;
       const Eigen::VectorXd link = covariance.col(leaf);

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <gmock/gmock.h>
@@ -24,17 +25,61 @@ int64_t CountAnswers(const std::vector<std::vector<Response>>& students) {
   return count;
 }
 
+int64_t CountAnswers(const std::vector<Holdout::History>& histories) {
+  int64_t count = 0;
+  for (const auto& [answers, known] : histories) count += static_cast<int64_t>(answers.size() - known);
+  return count;
+}
+
+TEST(Gate, ComparesWithTheActiveModelOnAnswersThatNeitherHasSeen) {
+  constexpr int kUnseen = 10;
+  DataSet data = Simulate({.students = 1500, .exercises = 60, .concepts = 6}).ToDataSet();
+  std::vector<std::vector<NumberedResponse>> seen = data.responses;
+  for (std::vector<NumberedResponse>& row : seen) row.resize(row.size() - kUnseen);
+  data.unseen_counts.assign(seen.size(), kUnseen);
+  const Model active = TrainedOn(data.With(seen));
+  ASSERT_EQ(ChooseHoldout(data, false), HoldoutKind::kUnseen);
+  const Holdout holdout = MakeHoldout(data, HoldoutKind::kUnseen, active, 0);
+  for (const auto& [answers, known] : holdout.histories) EXPECT_LE(answers.size() - known, kUnseen);
+  EXPECT_EQ(holdout.training.CountResponses() + CountAnswers(holdout.histories), data.CountResponses());
+
+  const Model sound = TrainedOn(holdout.training);
+  const GateResult passed = RunGate(sound, sound, holdout, &active);
+  EXPECT_EQ(passed.rejection, "");
+  const Quality quality = passed.quality.value_or(Quality{});
+  EXPECT_NEAR(quality.active_log_loss.value_or(0), quality.log_loss, 0.005);
+
+  // Without its concepts a model is as good as plain IRT, and no longer as good as the active one.
+  Model blind = sound;
+  for (Exercise& each : blind.exercises) each.curve.relevance = {{GeneralDimension(blind.tree), 1.0}};
+  blind.population = Population::Prior(blind.tree);
+  blind.population.parts[GeneralDimension(blind.tree)].variance = 0.4;
+  EXPECT_EQ(RunGate(blind, blind, holdout).rejection, "");
+  EXPECT_THAT(RunGate(blind, blind, holdout, &active).rejection, HasSubstr("worse than the active model"));
+}
+
+TEST(Gate, OnlyTheLastAnswersThatCountAreUnseen) {
+  DataSetBuilder builder;
+  for (const auto& [exercise, is_unseen] :
+       {std::pair("a", true), {"b", false}, {"b", true}, {"c", true}}) {
+    builder.Add("ann", {exercise, 1}, is_unseen);
+  }
+  const ConceptTree tree({Concept{"k"}});
+  EXPECT_EQ(DataSetBuilder(builder).Build(tree, {}, AttemptPolicy::kAll).unseen_counts[0], 2);
+  EXPECT_EQ(DataSetBuilder(builder).Build(tree, {}, AttemptPolicy::kFirst).unseen_counts[0], 1);
+}
+
 TEST(Gate, PassesASoundModelAndNamesEachKindOfFault) {
   const DataSet data = Simulate({.students = 300, .exercises = 60}).ToDataSet();
   const Model sound = TrainedOn(data);
-  const Holdout holdout = MakeHoldout(data, sound, 0);
+  const Holdout holdout = MakeHoldout(data, HoldoutKind::kRandom, sound, 0);
   const Model holdout_model = TrainedOn(holdout.training);
   const GateResult gate_result = RunGate(sound, holdout_model, holdout);
   EXPECT_EQ(gate_result.rejection, "");
   const Quality quality = gate_result.quality.value_or(Quality{});
   EXPECT_EQ(quality.answers, CountAnswers(holdout.held_out));
   EXPECT_EQ(
-      holdout.training.CountResponses() + quality.answers + CountAnswers(holdout.new_students),
+      holdout.training.CountResponses() + quality.answers + CountAnswers(holdout.histories),
       data.CountResponses());
   EXPECT_LT(quality.log_loss, quality.irt_log_loss);
 
@@ -45,7 +90,8 @@ TEST(Gate, PassesASoundModelAndNamesEachKindOfFault) {
   EXPECT_THAT(RunGate(sound, backwards, holdout).rejection, HasSubstr("worse than plain IRT"));
 
   Model collapsed = sound;
-  collapsed.covariance *= 1e-6;
+  for (SharedVector& loadings : collapsed.population.loadings) loadings *= 1e-3;
+  for (Population::Part& part : collapsed.population.parts) part.variance *= 1e-6;
   EXPECT_THAT(RunGate(collapsed, holdout_model, holdout).rejection, HasSubstr("collapsed"));
 
   Model broken = sound;
@@ -59,8 +105,8 @@ TEST(Gate, JudgesAModelWithDynamicsOnNewStudentsAlone) {
           .ToDataSet(AttemptPolicy::kAll);
   const Model sound = TrainedOn(data);
   ASSERT_NE(sound.dynamics, nullptr);
-  const Holdout holdout = MakeHoldout(data, sound, 0);
-  EXPECT_EQ(holdout.new_students.size(), 30);
+  const Holdout holdout = MakeHoldout(data, HoldoutKind::kRandom, sound, 0);
+  EXPECT_EQ(holdout.histories.size(), 30);
   EXPECT_EQ(holdout.training.attempt_policy, AttemptPolicy::kAll);
   EXPECT_EQ(holdout.training.responses[0], data.responses[0]);
 
@@ -86,9 +132,9 @@ TEST(Gate, PassesSmallCourses) {
                                    .seed = static_cast<uint64_t>(seed)})
                              .ToDataSet();
     const Model candidate = TrainedOn(data);
-    const Holdout holdout = MakeHoldout(data, candidate, seed);
+    const Holdout holdout = MakeHoldout(data, ChooseHoldout(data, false), candidate, seed);
     std::optional<Model> holdout_model;
-    if (HoldoutTrainingSize(data) > 0) holdout_model = TrainedOn(holdout.training);
+    if (holdout.kind != HoldoutKind::kNone) holdout_model = TrainedOn(holdout.training);
     EXPECT_EQ(RunGate(candidate, holdout_model, holdout).rejection, "") << seed;
   }
 }

@@ -1,4 +1,5 @@
 #include <cmath>
+#include <memory>
 #include <numbers>
 #include <random>
 #include <string>
@@ -7,6 +8,7 @@
 
 #include <gtest/gtest.h>
 
+#include "model/course/concept_scores.h"
 #include "model/course/data_set.h"
 #include "model/student/posterior.h"
 #include "model/training/label_sources/answer_evidence.h"
@@ -54,11 +56,11 @@ TEST(ExerciseGraphs, CoAttemptIsTheNormalisedCosine) {
 
 TEST(GraphPrior, LabelSpreadsToWhatIsPractisedWithIt) {
   const std::vector<Labels> labels = {{{0}}, {}, {}, {{1}}, {}, {}, {}};
-  const ConceptScores prior =
-      GraphPrior(CoAttemptGraph(Practice({{0, 1}, {1, 2}, {3, 4}, {4, 5}, {6}}), 7), labels, 2);
-  EXPECT_GT(prior(2, 0), prior(2, 1) + 2);
-  EXPECT_GT(prior(5, 1), prior(5, 0) + 2);
-  EXPECT_EQ(prior(6, 0), prior(6, 1));
+  const auto prior =
+      GraphPrior(CoAttemptGraph(Practice({{0, 1}, {1, 2}, {3, 4}, {4, 5}, {6}}), 7), labels, 2).scores;
+  EXPECT_GT(Link(*prior, 2, 0), Link(*prior, 2, 1) + 2);
+  EXPECT_GT(Link(*prior, 5, 1), Link(*prior, 5, 0) + 2);
+  EXPECT_TRUE(prior->Row(6).empty());
 }
 
 TEST(LabelFolds, OnlyLabelOfAConceptIsHiddenOnlyIfOthersHaveNone) {
@@ -80,7 +82,8 @@ TEST(AnswerEvidence, PointsToTheConceptThatExplainsTheAnswersAndNotToThePresentL
   std::normal_distribution<> normal;
   const int mislabelled = 6;  // The model has it under k0, but its answers follow k2.
   DataSet data;
-  std::vector<Posterior> posteriors;
+  Eigen::ArrayXf precisions(400 * 36);
+ Eigen::ArrayXf shifts(400 * 36);
   for (int student = 0; student < 400; ++student) {
     const Eigen::Vector3d abilities = Eigen::Vector3d::NullaryExpr([&] { return normal(random); });
     std::vector<NumberedResponse> responses;
@@ -90,16 +93,27 @@ TEST(AnswerEvidence, PointsToTheConceptThatExplainsTheAnswersAndNotToThePresentL
       responses.push_back(
           {exercise, std::bernoulli_distribution(Sigmoid(logit))(random) ? 1. : 0.});
     }
-    posteriors.emplace_back(model.covariance, Observe(model, responses));
+    const Posterior posterior(model.population, Observe(model, responses));
+    for (int i = 0; i < 36; ++i) {
+      precisions(36 * student + i) = static_cast<float>(posterior.sites()[i].precision);
+      shifts(36 * student + i) = static_cast<float>(posterior.sites()[i].shift);
+    }
     data.AddStudent(responses);
   }
-  AnswerEvidence evidence(model, {}, {});
-  evidence.Add(data.scores, 0, posteriors);
-  const ConceptScores scores = evidence.Scores();
+  const SparseRows candidates = Practice(std::vector<std::vector<int>>(36, {0, 1, 2}));
+  const SparseRows scores = AnswerEvidence({model, data.scores, precisions, shifts, candidates});
   for (const auto& [exercise, leaf] : {std::pair(mislabelled, 2), {5, 0}, {18, 1}, {30, 2}}) {
-    EXPECT_EQ(scores(exercise, leaf), 0) << exercise;
-    EXPECT_LT(scores(exercise, (leaf + 1) % 3), -2) << exercise;
+    EXPECT_GT(Link(scores, exercise, leaf), Link(scores, exercise, (leaf + 1) % 3) + 2) << exercise;
+    EXPECT_GT(Link(scores, exercise, leaf), Link(scores, exercise, (leaf + 2) % 3)) << exercise;
   }
+}
+
+std::shared_ptr<const SparseRows> Shortlist(const ConceptScores& scores) {
+  Shortlists lists(static_cast<int>(scores.rows()));
+  for (int row = 0; row < scores.rows(); ++row) {
+    for (int leaf = 0; leaf < scores.cols(); ++leaf) lists.Offer(row, {leaf, scores(row, leaf)});
+  }
+  return std::move(lists).Finish();
 }
 
 // Exercises without text or embeddings.
@@ -134,6 +148,28 @@ TEST(LabelInference, WeightsSilenceNoiseAndCorrectOverconfidence) {
   EXPECT_NEAR(weights(2), 0, 0.08);
 }
 
+TEST(LabelInference, UnlistedConceptsCountAsIfEachHadARow) {
+  constexpr int kLeaves = 300;
+  std::mt19937 random(1);
+  std::vector<Labels> labels(2 * kLeaves);
+  Eigen::ArrayXf counts = Eigen::ArrayXf::Zero(kLeaves);
+  for (int i = 0; i < 2 * kLeaves; ++i) {
+    labels[i].given = {i < kLeaves ? i : static_cast<int>(random() % kLeaves)};
+    ++counts(labels[i].given[0]);
+  }
+  const Content content = BareContent(labels, kLeaves);
+  const auto scores = Shortlist(ConceptScores::NullaryExpr(
+      1, kLeaves, [&] { return std::normal_distribution<float>()(random); }));
+  EXPECT_EQ(scores->entries.size(), Shortlists::kMaxListed);
+  Opinions opinions(content, labels, kLeaves, 1);
+  opinions.Add({scores, 1});
+  Eigen::ArrayXf odds = 1 + counts;
+  for (const auto& [leaf, score] : scores->entries) odds(leaf) *= std::exp(score);
+  const std::vector<ConceptWeight> listed = opinions.Probabilities(0, opinions.DefaultWeights());
+  EXPECT_LT(listed.size(), 70);
+  for (const auto& [leaf, chance] : listed) EXPECT_NEAR(chance, odds(leaf) / odds.sum(), 1e-6);
+}
+
 TEST(LabelInference, RuledOutConceptIsNeverInferred) {
   const Content content = BareContent({{{0}}, {{1}}, {}}, 2);
   Opinions opinions(content, content.labels, 2, 0);
@@ -146,8 +182,9 @@ TEST(Confidence, FollowsTheCheckedGuessesAndClaimsLessOnFew) {
   const auto claim_after = [](int guess_count, int right_in_ten) {
     std::vector<CheckedGuess> guesses(guess_count);
     for (int i = 0; i < guess_count; ++i) guesses[i] = {0.9, i % 10 < right_in_ten, 1};
-    Eigen::VectorXd probabilities = Eigen::Vector4d(0.02, 0.9, 0.07, 0.01);
-    Confidence(guesses, 4, {}).Apply(probabilities);
+    std::vector<ConceptWeight> listed = {{0, 0.02}, {1, 0.9}, {2, 0.07}, {3, 0.01}};
+    Confidence(guesses, 4, {}).Apply(listed);
+    const Eigen::Vector4d probabilities(listed[0].weight, listed[1].weight, listed[2].weight, listed[3].weight);
     EXPECT_NEAR(probabilities.sum(), 1, 1e-9);
     EXPECT_GT(probabilities(1), probabilities(2));
     EXPECT_GT(probabilities(2), probabilities(0));

@@ -145,9 +145,9 @@ TEST(LeaveOneOut, IsCloseToAPosteriorWithoutTheAnswer) {
     const Model model = RandomModel(random);
     const std::vector<Observation> all = Observe(model, RandomResponses(model, 30, random));
     const Relevance& relevance = all.front().curve->relevance;
-    const Posterior with(model.covariance, all);
+    const Posterior with(model.population, all);
     const Gaussian expected =
-        Posterior(model.covariance, std::span(all).subspan(1)).Ability(relevance);
+        Posterior(model.population, std::span(all).subspan(1)).Ability(relevance);
     const Gaussian found = LeaveOneOut(with.Ability(relevance), with.sites().front()).Ability();
     EXPECT_NEAR(found.mean, expected.mean, 0.2 * std::sqrt(expected.variance)) << seed;
   }

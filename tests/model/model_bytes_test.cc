@@ -41,10 +41,11 @@ class ModelBytes : public ::testing::Test {
 
 TEST_F(ModelBytes, HoldTheWholeModel) {
   model_.exercises[2].has_content = true;
-  model_.record.checked_labels = 12.5;
+  model_.record = {{0.7}, {}, 12.5, 0.1, 0.75, 0.2, {900, 30, 7}, {{"dcd", "it diverged"}}};
   const Model copy = DecodeModel(EncodeModel(model_));
   EXPECT_EQ(copy.tree.concepts(), model_.tree.concepts());
-  EXPECT_EQ(copy.covariance, model_.covariance);
+  EXPECT_EQ(copy.population.loadings, model_.population.loadings);
+ EXPECT_EQ(copy.population.parts, model_.population.parts);
   EXPECT_EQ(copy.typical.discrimination, model_.typical.discrimination);
   EXPECT_EQ(copy.typical.difficulty, model_.typical.difficulty);
   EXPECT_EQ(copy.typical.difficulty_variance, model_.typical.difficulty_variance);
@@ -60,7 +61,7 @@ TEST_F(ModelBytes, OfVersionOneOpenWhole) {
   const Model model = DecodeModel(saved);
   EXPECT_EQ(model.tree.leaf_count(), 4);
   EXPECT_EQ(model.dynamics, nullptr);
-  // Version 2 has the same fields between the header and the checksum, and then its own.
+  // Later versions have the same fields between the header and the checksum, and then their own.
   const std::string again = EncodeModel(model);
   EXPECT_GT(again.size(), saved.size());
   EXPECT_TRUE(again.substr(12, saved.size() - 20) == saved.substr(12, saved.size() - 20));
@@ -76,7 +77,7 @@ TEST_F(ModelBytes, HoldTheDynamics) {
 TEST_F(ModelBytes, OfVersionTwoOpenWhole) {
   const std::string saved = ReadFile(COGD_SOURCE_DIR "/tests/fixtures/model-2.bin");
   const Model model = DecodeModel(saved);
-  EXPECT_TRUE(EncodeModel(model) == saved);
+  EXPECT_TRUE(EncodeModel(model).substr(12, saved.size() - 20) == saved.substr(12, saved.size() - 20));
   ASSERT_NE(model.dynamics, nullptr);
   EXPECT_FALSE(model.dynamics->corrector.networks.empty());
   // A change in what the corrector's inputs mean would change these.
@@ -86,6 +87,14 @@ TEST_F(ModelBytes, OfVersionTwoOpenWhole) {
                                          {ids[5], 1, 1, ResponseTime::Given(90'000'000'000)}};
   EXPECT_THAT(PredictForward(model, Observe(model, answers, AttemptPolicy::kAll)),
               ::testing::Pointwise(::testing::DoubleNear(1e-4), {0.59966, 0.77556, 0.35069}));
+}
+
+TEST_F(ModelBytes, OfVersionThreeOpenWhole) {
+  const std::string saved = ReadFile(COGD_SOURCE_DIR "/tests/fixtures/model-3.bin");
+  const Model model = DecodeModel(saved);
+  EXPECT_TRUE(EncodeModel(model) == saved);
+  EXPECT_EQ(model.population.parts.size(), model.tree.node_count() + 1);
+  EXPECT_GT(model.record.cold_start.answers, 0);
 }
 
 TEST_F(ModelBytes, NetworkWhoseLayersDoNotFitIsRefused) {
@@ -104,9 +113,9 @@ TEST_F(ModelBytes, AnyFlippedBitOrLostTailIsRefused) {
 }
 
 TEST_F(ModelBytes, LaterVersionIsRefusedByName) {
-  const std::string later = ByteWriter({.magic = "COGDMODL", .version = 3}).Finish();
+  const std::string later = ByteWriter({.magic = "COGDMODL", .version = 4}).Finish();
   EXPECT_THAT([&] { DecodeModel(later); },
-              ThrowsMessage<std::runtime_error>(HasSubstr("version 3")));
+              ThrowsMessage<std::runtime_error>(HasSubstr("version 4")));
 }
 
 TEST(ByteReader, TellsWhichEarlierVersionItReads) {

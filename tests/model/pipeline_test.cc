@@ -1,6 +1,7 @@
 #include "model/training/pipeline.h"
 
 #include <algorithm>
+#include <cmath>
 #include <random>
 #include <set>
 #include <stdexcept>
@@ -24,6 +25,10 @@ using ::testing::ThrowsMessage;
 
 constexpr SimulationOptions kSmallCourse = {
     .students = 500, .exercises = 120, .concepts = 6, .answers_per_student = 40};
+
+// It has enough labels to judge DCD by.
+constexpr SimulationOptions kCourseForDcd = {
+    .students = 100, .exercises = 200, .concepts = 6, .answers_per_student = 20, .label_share = 0.6};
 
 Model TrainQuietly(const DataSet& data, const TrainingOptions& options = {.device = Device::kCpu}) {
   return Train(data, options, [](std::string_view, double) {});
@@ -112,9 +117,7 @@ TEST(Training, RecoversOneOfSeveralConcepts) {
 }
 
 TEST(Training, EveryAblationChangesTheModel) {
-  const DataSet data =
-      Simulate({.students = 100, .exercises = 60, .concepts = 6, .answers_per_student = 20})
-          .ToDataSet();
+  const DataSet data = Simulate(kCourseForDcd).ToDataSet();
   std::set<std::string> models;
   const std::vector<std::string> ablations = {
       "none",     "no-margin", "no-l2",         "l1", "no-disentanglement", "beta=0:1",
@@ -125,8 +128,30 @@ TEST(Training, EveryAblationChangesTheModel) {
   EXPECT_EQ(models.size(), ablations.size());
 }
 
+TEST(Training, StageThatFailsIsLeftOutAndReported) {
+  const SimulatedCourse course = Simulate(kCourseForDcd);
+  TrainingOptions options{.device = Device::kCpu};
+  options.recipe.dcd.learning_rate = NAN;
+  options.styles.start_variance = NAN;
+  const Model model = TrainQuietly(course.ToDataSet(), options);
+  EXPECT_THAT(model.record.left_out,
+              ::testing::ElementsAre(LeftOutStage{"dcd", "DCD diverged"},
+                                     LeftOutStage{"styles", "the styles diverged"}));
+  EXPECT_GT(HitRate(model, course), 0.8);
+}
+
+TEST(Training, StopsWhenItHasConverged) {
+  const DataSet data = Simulate(kSmallCourse).ToDataSet();
+  TrainingOptions options{.device = Device::kCpu};
+  const std::vector<double> stopped = TrainQuietly(data, options).record.losses;
+  options.calibration.min_cold_iterations = options.calibration.max_iterations;
+  const std::vector<double> whole = TrainQuietly(data, options).record.losses;
+  EXPECT_LT(stopped.size(), whole.size() / 2);
+  EXPECT_NEAR(stopped.back(), whole.back(), 0.001);
+}
+
 TEST(Training, OneSeedGivesOneModel) {
-  const DataSet data = Simulate({.students = 150, .exercises = 60}).ToDataSet();
+  const DataSet data = Simulate(kCourseForDcd).ToDataSet();
   const std::string first = EncodeModel(TrainQuietly(data));
   EXPECT_TRUE(EncodeModel(TrainQuietly(data)) == first);
   EXPECT_FALSE(EncodeModel(TrainQuietly(data, {.device = Device::kCpu, .seed = 1})) == first);
@@ -169,7 +194,7 @@ TEST(Training, DegenerateCoursesGiveAModelThatFollowsTheAnswers) {
     }
     const DataSet data = std::move(builder).Build(ConceptTree({{"a", ""}, {"b", ""}}), each.labels);
     const Model model = TrainQuietly(data);
-    const Posterior posterior(model.covariance, Observe(model, data.responses[0]));
+    const Posterior posterior(model.population, Observe(model, data.responses[0]));
     EXPECT_NEAR(posterior.ExpectedScore(model.exercises[0].curve), each.score, 0.35);
   }
 }

@@ -62,6 +62,12 @@ class GridPosterior {
   std::vector<Cell> cells_;
 };
 
+// A leaf and the general ability, with one factor in common.
+Population OneLeaf(double loading, double own_variance) {
+  const SharedVector loadings = loading * SharedVector::Unit(0);
+  return {{loadings, loadings}, {{.variance = own_variance}, {.variance = own_variance}}};
+}
+
 // `shares` are the first dimension's possible parts in an exercise's relevance.
 void ExpectToMatchTheGrid(unsigned seed, const std::vector<double>& shares) {
   SCOPED_TRACE(seed);
@@ -77,7 +83,7 @@ void ExpectToMatchTheGrid(unsigned seed, const std::vector<double>& shares) {
     curve.difficulty = std::normal_distribution<>()(random);
     observations.push_back({&curve, static_cast<double>(random() % 3) / 2});
   }
-  const Eigen::MatrixXd prior{{1, correlation}, {correlation, 1}};
+  const Population prior = OneLeaf(std::sqrt(correlation), 1 - correlation);
   const Posterior posterior(prior, observations);
   const GridPosterior grid(correlation, observations);
 
@@ -103,10 +109,10 @@ TEST(Posterior, MatchesNumericalIntegrationOnADimensionThatNoAnswerTouches) {
 }
 
 TEST(Posterior, IsThePriorWithoutAnswers) {
-  const Eigen::MatrixXd prior{{2, 0.5}, {0.5, 1}};
+  const Population prior = OneLeaf(0.5, 1);
   const Gaussian ability = Posterior(prior, {}).Ability({{0, 0.5}, {1, 0.5}});
   EXPECT_EQ(ability.mean, 0);
-  EXPECT_DOUBLE_EQ(ability.variance, (2 + 0.5 + 0.5 + 1) / 4);
+  EXPECT_NEAR(ability.variance, (1.25 + 0.25 + 0.25 + 1.25) / 4, 1e-12);
 }
 
 TEST(Posterior, DoesNotDependOnTheOrderOfAnswers) {
@@ -114,8 +120,8 @@ TEST(Posterior, DoesNotDependOnTheOrderOfAnswers) {
   const Model model = RandomModel(random);
   const std::vector<Observation> forward = Observe(model, RandomResponses(model, 20, random));
   const std::vector<Observation> backward(forward.rbegin(), forward.rend());
-  EXPECT_NEAR(Posterior(model.covariance, forward).Ability({{2, 1.0}}).mean,
-              Posterior(model.covariance, backward).Ability({{2, 1.0}}).mean, 1e-9);
+  EXPECT_NEAR(Posterior(model.population, forward).Ability({{2, 1.0}}).mean,
+              Posterior(model.population, backward).Ability({{2, 1.0}}).mean, 1e-9);
 }
 
 TEST(Posterior, ConvergesOnThousandsOfSurprisingAnswers) {
@@ -123,16 +129,16 @@ TEST(Posterior, ConvergesOnThousandsOfSurprisingAnswers) {
   const ResponseCurve hard{{{0, 1.0}}, 4, 12};
   std::vector<Observation> observations(2500, {&hard, 1});
   observations.resize(5000, {&hard, 0});
-  const Eigen::MatrixXd prior{{1}};
+  const Population prior = OneLeaf(0, 1);
   EXPECT_NEAR(Posterior(prior, observations).Ability(hard.relevance).mean, 3, 0.001);
 }
 
 TEST(Posterior, WholeMeanAndCovarianceAgreeWithEachAbility) {
   std::mt19937 random(1);
   const Model model = RandomModel(random);
-  const Posterior posterior(model.covariance, Observe(model, RandomResponses(model, 4, random)));
+  const Posterior posterior(model.population, Observe(model, RandomResponses(model, 4, random)));
   for (const Exercise& exercise : model.exercises) {
-    Eigen::VectorXd r = Eigen::VectorXd::Zero(model.covariance.rows());
+    Eigen::VectorXd r = Eigen::VectorXd::Zero(model.population.dimension_count());
     for (const auto& [dimension, weight] : exercise.curve.relevance) r(dimension) = weight;
     const Gaussian ability = posterior.Ability(exercise.curve.relevance);
     EXPECT_NEAR(r.dot(posterior.Mean().head(r.size())), ability.mean, 1e-12);

@@ -80,6 +80,15 @@ Model LearningModel() {
   return model;
 }
 
+Eigen::MatrixXd CovarianceOf(const Population& population) {
+  const int size = population.dimension_count();
+  Eigen::MatrixXd covariance(size, size);
+  for (int row = 0; row < size; ++row) {
+    for (int column = 0; column < size; ++column) covariance(row, column) = population.Covariance(row, column);
+  }
+  return covariance;
+}
+
 LabelsByExercise LabelsOf(const Model& model) {
   LabelsByExercise labels;
   for (const std::string& id : model.exercise_ids.ids()) {

@@ -24,6 +24,9 @@ inline Selection SelectNext(const Model& model, const SelectionRequest& request)
   return SelectNext(model, CurveTable(model), request);
 }
 
+// Σ, entry by entry.
+Eigen::MatrixXd CovarianceOf(const Population& population);
+
 LabelsByExercise LabelsOf(const Model& model);
 
 // Right and wrong answers to `count` different exercises.

@@ -37,7 +37,7 @@ TEST_F(Relabelling, ClearedLabelGivesWayToTheInferredOnes) {
   labels_.erase("e0");
   const Relevance relevance = Relabelled().FindExercise("e0").curve.relevance;
   EXPECT_EQ(relevance[0].dimension, 0);
-  EXPECT_NEAR(relevance[0].weight, 0.6, 1e-9);
+  EXPECT_NEAR(relevance[0].weight, (0.6 - 1.0 / 6) / (1 - 1.0 / 6), 1e-9);
 }
 
 TEST_F(Relabelling, RuledOutConceptPassesItsChanceToTheRest) {
@@ -62,7 +62,7 @@ TEST_F(Relabelling, AuthorsDifficultyAppliesOnlyToAnExerciseThatTheModelLacks) {
                                 {"sure", {.expected_score = 1}}}};
   labels_["new"].given = {2};
   const Model model = Relabel(trained_, trained_.tree, labels_, catalogue);
-  EXPECT_NEAR(model.FindExercise("new").curve.ExpectedScore({0, model.covariance(2, 2)}), 0.1,
+  EXPECT_NEAR(model.FindExercise("new").curve.ExpectedScore({0, model.population.Covariance(2, 2)}), 0.1,
               1e-3);
   EXPECT_EQ(model.FindExercise("e0").curve, trained_.FindExercise("e0").curve);
   EXPECT_TRUE(model.FindExercise("e0").is_retired);
@@ -86,8 +86,24 @@ TEST_F(Relabelling, NewLeafIsLikeItsSiblingsButLessSure) {
   concepts.push_back({"new", "c1"});
   const Model model = Relabel(trained_, ConceptTree(concepts), labels_);
   EXPECT_DOUBLE_EQ(model.typical.difficulty(6), trained_.typical.difficulty.segment(3, 3).mean());
-  EXPECT_GT(model.covariance(6, 6), trained_.covariance.block(3, 3, 3, 3).mean());
-  EXPECT_DOUBLE_EQ(model.covariance(0, 4), trained_.covariance(0, 4));
+  EXPECT_GT(model.population.Covariance(6, 6), CovarianceOf(trained_.population).block(3, 3, 3, 3).mean());
+  EXPECT_DOUBLE_EQ(model.population.Covariance(0, 4), trained_.population.Covariance(0, 4));
+}
+
+TEST_F(Relabelling, LeafThatLosesItsChapterKeepsItsVariance) {
+  std::vector<Concept> concepts = trained_.tree.concepts();
+  concepts.back().parent_id.clear();
+  EXPECT_NEAR(Relabel(trained_, ConceptTree(concepts), labels_).population.Covariance(5, 5),
+              trained_.population.Covariance(5, 5), 1e-12);
+}
+
+TEST_F(Relabelling, ModelOfAnEarlierFormatTakesANewLeafToo) {
+  trained_.population = {.dense = CovarianceOf(trained_.population)};
+  std::vector<Concept> concepts = trained_.tree.concepts();
+  concepts.push_back({"new", "c1"});
+  const Population population = Relabel(trained_, ConceptTree(concepts), labels_).population;
+  EXPECT_GT(population.Covariance(6, 6), trained_.population.dense.block(3, 3, 3, 3).mean());
+  EXPECT_DOUBLE_EQ(population.Covariance(0, 4), trained_.population.Covariance(0, 4));
 }
 
 TEST_F(Relabelling, ReorderedTreeGivesTheSameDiagnosis) {

@@ -9,6 +9,7 @@
 
 #include "model/parameters/relevance.h"
 #include "model/training/calibration/exercise_priors.h"
+#include "model/training/calibration/neighbours.h"
 
 namespace cogd {
 namespace {
@@ -46,7 +47,7 @@ Calibration::Calibration(const DataSet& data, std::span<const SparseRows> graphs
       graphs_(graphs),
       options_(options),
       beliefs_(std::ssize(data.scores.entries)),
-      population_fit_(data.tree, options.population) {
+      population_fit_(data.tree, options.population), max_momentum_(options.max_momentum) {
   // DCD's own difficulties are no safe start: on one exam for thousands they reach ±40.
   const std::vector<double> difficulties = PlainDifficulties(data);
   model_.tree = data.tree;
@@ -88,7 +89,7 @@ void Calibration::SetConcepts(std::vector<std::vector<ConceptWeight>> inferred) 
 void Calibration::StartFrom(const Model& start) {
   model_.population = start.population;
   model_.typical = start.typical;
-  population_fit_.ResumeFrom(start.population);
+  
   for (int exercise = 0; exercise < model_.exercise_ids.size(); ++exercise) {
     ResponseCurve& curve = model_.exercises[exercise].curve;
     const std::optional<int> known = start.exercise_ids.Find(model_.exercise_ids.ids()[exercise]);
@@ -101,6 +102,22 @@ void Calibration::StartFrom(const Model& start) {
   is_warm_ = true;
 }
 
+// Fitted difficulties are like their neighbours' partly because they were pulled towards them, so
+// the limit comes from how alike they would be on their own answers.
+double Calibration::NeighbourLimit(std::span<const CurveSums> sums) const {
+  constexpr double kAllowanceForNoise = 2;
+  Eigen::VectorXd excess(sums.size());
+  for (int exercise = 0; exercise < excess.size(); ++exercise) {
+    const ResponseCurve& curve = model_.exercises[exercise].curve;
+    const CurveSums& own = sums[exercise];
+    excess(exercise) =
+        (own.b + own.bb * (curve.difficulty - model_.typical.Difficulty(curve.relevance))) /
+        (own.bb + 1 / model_.typical.difficulty_variance);
+  }
+  return std::min(options_.max_neighbour_weight,
+                  kAllowanceForNoise * WeightOfNeighbours(graphs_, excess));
+}
+
 void Calibration::Iterate() {
   Extrapolate();
   Expectations sums = Expect(model_, data_->scores, beliefs_);
@@ -108,7 +125,7 @@ void Calibration::Iterate() {
   population_fit_.Step(sums.population, model_.population);
   last_evidence_ = std::move(sums.population);
   const DifficultyPriors priors = FitDifficultyPriors(model_, graphs_, options_.typical_exercises,
-                                                      options_.max_neighbour_weight);
+                                                      NeighbourLimit(sums.curves));
   for (int exercise = 0; exercise < priors.means.size(); ++exercise) {
     StepCurve(model_.exercises[exercise].curve, sums.curves[exercise],
               {priors.means(exercise), priors.variance}, options_);
@@ -120,15 +137,18 @@ void Calibration::Iterate() {
 void Calibration::Converge(const std::function<void(double)>& report) {
   for (int step = 0; is_warm_ && step < options_.settling_steps; ++step) Settle();
   const std::vector<double>& losses = model_.record.losses;
+  const double tolerance = std::max(options_.tolerance, options_.total_tolerance / static_cast<double>(data_->scores.entries.size()));
   const int first = iterations_;
   const int least = std::max(first + 2, is_warm_ ? 0 : options_.min_cold_iterations);
   for (int calm = 0; iterations_ < options_.max_iterations && (iterations_ < least || calm < 2);) {
     const double done = iterations_ - first;
     report(done / (done + options_.min_cold_iterations));
     Iterate();
-    const bool has_moved =
-        losses.size() > 1 && std::abs(losses.back() - losses.end()[-2]) > options_.tolerance;
-    calm = has_moved ? 0 : calm + 1;
+    const double rise = iterations_ > first + 1 ? losses.back() - losses.end()[-2] : -tolerance;
+    // Where a concept has one exercise, its a and its loadings swing against each other.
+    if (rise > 0) max_momentum_ /= options_.braking;
+    const bool has_swung_back = iterations_ > first + 2 && std::abs(losses.back() - losses.end()[-3]) < tolerance;
+    calm = std::abs(rise) <= tolerance || has_swung_back ? calm + 1 : 0;
   }
   model_.record.doubt = population_fit_.Widen(last_evidence_, model_.population);
 }
@@ -137,7 +157,7 @@ void Calibration::Converge(const std::function<void(double)>& report) {
 // creeps, since a shift in a concept's difficulties is mostly taken up by the students' abilities.
 void Calibration::Extrapolate() {
   if (iterations_ == 0) return;
-  const double momentum = std::min(options_.max_momentum, (iterations_ - 1) / (iterations_ + 2.0));
+  const double momentum = std::min(max_momentum_, (iterations_ - 1) / (iterations_ + 2.0));
   last_parameters_.conservativeResizeLike(Eigen::VectorXd::Zero(
       2 * std::ssize(model_.exercises) + kSharedCount * std::ssize(model_.population.loadings)));
   Eigen::Index place = 0;
@@ -151,8 +171,13 @@ void Calibration::Extrapolate() {
     curve.discrimination =
         std::clamp(curve.discrimination, options_.discrimination.min, options_.discrimination.max);
   }
+  // The scale is corrected by a, by the loadings and by their expansion at once, and would swing
+  // with momentum on the loadings that all concepts share.
+  const SharedVector common = population_fit_.mean_loadings().normalized();
   for (SharedVector& loadings : model_.population.loadings) {
+    const SharedVector before = loadings;
     for (double& loading : loadings) push(loading);
+    loadings -= common.dot(loadings - before) * common;
   }
 }
 

@@ -29,10 +29,13 @@ struct CalibrationOptions {
   // Higher values of these two converge in fewer iterations, and can overshoot.
   double max_parameter_step = 1;
   double max_momentum = 0.85;
+  double braking = 4;  // The most momentum is divided by this whenever the log loss rises.
 
-  // It has converged when two iterations in a row each change the log loss by less than this. From
+  // It has converged when two iterations in a row each change the log loss by less than
+  // the first number for each answer, or the second for all together. From
   // a cold start the factors need some iterations to appear, during which the loss hardly moves.
-  double tolerance = 3e-5;
+  double tolerance = 5e-5;
+  double total_tolerance = 0.2;
   int min_cold_iterations = 12;
   int max_iterations = 60;
   // From a warm start, the posteriors get this many steps before any parameter moves.
@@ -76,6 +79,7 @@ class Calibration {
 
  private:
   void Extrapolate();
+  double NeighbourLimit(std::span<const CurveSums> sums) const;
 
   const DataSet* data_;
   std::span<const SparseRows> graphs_;
@@ -84,6 +88,7 @@ class Calibration {
   AnswerBeliefs beliefs_;
   PopulationFit population_fit_;
   PopulationEvidence last_evidence_;
+  double max_momentum_;
   bool is_warm_ = false;
   int iterations_ = 0;
   Eigen::VectorXd last_parameters_;  // Where the last extrapolation set out from.

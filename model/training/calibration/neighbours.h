@@ -14,4 +14,7 @@ namespace cogd {
 Eigen::VectorXd PredictFromNeighbours(std::span<const SparseRows> graphs,
                                       const Eigen::VectorXd& values, double max_total_weight);
 
+// The sum of those weights, without a limit.
+double WeightOfNeighbours(std::span<const SparseRows> graphs, const Eigen::VectorXd& values);
+
 }  // namespace cogd

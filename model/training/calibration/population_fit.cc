@@ -62,7 +62,7 @@ PopulationFit::PopulationFit(const ConceptTree& tree, const PopulationOptions& o
     : options_(options),
       prior_(Population::Prior(tree)),
       levels_(prior_.parts.size(), kGeneralLevel),
-      spread_(SharedVector::Constant(options.loading_spread)),
+      
       mean_loadings_(prior_.loadings[0]),
       loading_doubts_(prior_.loadings.size()) {
   const std::vector<int> parts = PartsByNode(tree);
@@ -76,20 +76,11 @@ PopulationFit::PopulationFit(const ConceptTree& tree, const PopulationOptions& o
 Population PopulationFit::Start() const {
   Population population = prior_;
   std::mt19937 random(population.loadings.size());
-  std::normal_distribution<> normal(0, std::sqrt(options_.loading_spread));
+  std::normal_distribution<> normal(0, std::sqrt(options_.loading_variance));
   for (SharedVector& loadings : population.loadings) {
     for (double& loading : loadings.tail<kSharedCount - 1>()) loading = normal(random);
   }
   return population;
-}
-
-void PopulationFit::ResumeFrom(const Population& population) {
-  const auto count = static_cast<double>(population.loadings.size());
-  mean_loadings_.setZero();
-  for (const SharedVector& own : population.loadings) mean_loadings_ += own / count;
-  spread_ *= options_.spread_concepts;
-  for (const SharedVector& own : population.loadings) spread_ += (own - mean_loadings_).cwiseAbs2();
-  spread_ /= count + options_.spread_concepts;
 }
 
 // MacKay's update: the squares, over how many of them the answers decide.
@@ -106,9 +97,8 @@ void PopulationFit::StepVariances(const PopulationEvidence& evidence,
   for (size_t part = 0; part < levels_.size(); ++part) {
     const double usual = prior_.parts[part].variance * squares[levels_[part]] / decided[levels_[part]];
     const PopulationEvidence::Part& own = evidence.parts[part];
-    population.parts[part].variance = std::max(
-        (own.squares + options_.level_students * usual) / (own.decided + options_.level_students),
-        kMinVariance);
+    population.parts[part].variance = std::clamp(
+        (own.squares + options_.level_students * usual) / (own.decided + options_.level_students), kMinVariance, options_.max_part_variance);
   }
 }
 
@@ -118,32 +108,33 @@ void PopulationFit::StepLoadings(const PopulationEvidence& evidence, Population&
     SharedMatrix covariance;
     SharedVector own_mean;  // What the mean would be if the mean loadings were 0.
   };
-  const SharedVector pull = spread_.cwiseInverse();
+  const double pull = 1 / options_.loading_variance;
   std::vector<Touched> touched;
   SharedMatrix precision = SharedMatrix::Identity() / options_.mean_loading_variance;
   SharedVector shift = prior_.loadings[0] / options_.mean_loading_variance;
   for (int dimension = 0; dimension < population.dimension_count(); ++dimension) {
     const PopulationEvidence::Part& own = evidence.parts[dimension];
     if (own.curvature(0, 0) == 0) continue;
-    const SharedMatrix covariance = InverseOf(own.curvature + SharedMatrix(pull.asDiagonal()));
+    const SharedMatrix covariance = InverseOf(own.curvature + pull * SharedMatrix::Identity());
     const SharedVector mean = covariance * (own.slope + own.curvature * population.loadings[dimension]);
     touched.push_back({dimension, covariance, mean});
-    precision += pull.asDiagonal() * covariance * own.curvature;
-    shift += pull.cwiseProduct(mean);
+    precision += pull * covariance * own.curvature;
+    shift += pull * mean;
   }
   mean_loadings_ = precision.llt().solve(shift);
 
+  const std::vector<SharedVector> before = population.loadings;
   std::ranges::fill(population.loadings, mean_loadings_);
-  std::ranges::fill(loading_doubts_, spread_.sum());
-  SharedVector squares = SharedVector::Constant(options_.spread_concepts * options_.loading_spread);
-  SharedVector decided = SharedVector::Constant(options_.spread_concepts);
+  std::ranges::fill(loading_doubts_, kSharedCount * options_.loading_variance);
+  
   for (const auto& [dimension, covariance, own_mean] : touched) {
-    population.loadings[dimension] = own_mean + covariance * pull.cwiseProduct(mean_loadings_);
+    SharedVector& loadings = population.loadings[dimension];
+    loadings = own_mean + pull * covariance * mean_loadings_;
+    // The exercises' a correct a concept's scale in the same step, so this takes half of that.
+    const SharedVector along = before[dimension].normalized();
+    loadings -= along.dot(loadings - before[dimension]) / 2 * along;
     loading_doubts_[dimension] = covariance.trace();
-    squares += (population.loadings[dimension] - mean_loadings_).cwiseAbs2();
-    decided += SharedVector::Ones() - covariance.diagonal().cwiseProduct(pull);
-  }
-  spread_ = squares.cwiseQuotient(decided);
+    }
 }
 
 void PopulationFit::Step(const PopulationEvidence& evidence, Population& population) {
@@ -172,7 +163,7 @@ double PopulationFit::Widen(const PopulationEvidence& evidence, Population& popu
     variance += loading_doubts_[dimension] + 1 / (information + 1 / options_.concept_level_variance);
   }
   // The doubt about the course's level is common to all dimensions, and so joins the factors.
-  const double common = std::max(mean_loadings_.squaredNorm(), options_.loading_spread);
+  const double common = std::max(mean_loadings_.squaredNorm(), options_.loading_variance);
   const SharedVector direction = mean_loadings_.normalized();
   const double decided = evidence.students - direction.dot(evidence.covariances * direction);
   const double doubt = 1 / (decided / common + 1 / options_.course_level_variance);

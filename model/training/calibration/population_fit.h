@@ -15,12 +15,12 @@ struct PopulationOptions {
   double level_students = 20;
   double usual_students = 10;
   double factor_students = 20;
+  // The most variance of one part. Where labels are unsure, a concept has a small weight in each
+  // exercise, and a variance that made up for that would push every diagnosis to 0 or 1.
+  double max_part_variance = 2;
   // The prior variance of the concepts' mean loading on each factor.
   double mean_loading_variance = 0.03;
-  // How far the concepts' loadings lie from that mean is fitted for each factor. It starts at this
-  // variance, which is worth so many concepts.
-  double loading_spread = 0.02;
-  double spread_concepts = 1;
+  double loading_variance = 0.01;  // Of a concept's loading around that mean.
   // Before any answer, the variance of the course's mean logit, and of a concept's around it.
   double course_level_variance = 1;
   double concept_level_variance = 0.35;
@@ -56,10 +56,9 @@ class PopulationFit {
 
   // The prior, with slightly uneven loadings from which the factors can grow.
   Population Start() const;
-  // Takes the spread of the loadings from a population that was fitted before.
-  void ResumeFrom(const Population& population);
 
   void Step(const PopulationEvidence& evidence, Population& population);
+  const SharedVector& mean_loadings() const { return mean_loadings_; }
 
   // Widens the population by what the last step left unknown about it, and about the mean
   // difficulties. A student's own answers remove that doubt, since an error in the difficulties
@@ -73,7 +72,6 @@ class PopulationFit {
   PopulationOptions options_;
   Population prior_;
   std::vector<int> levels_;  // By part. The leaves are one level, and the general ability another.
-  SharedVector spread_;
   SharedVector mean_loadings_;
   std::vector<double> loading_doubts_;  // By dimension: the summed variances of its loadings.
 };

@@ -139,7 +139,17 @@ double BestScale(const Model& model, const std::vector<Factor>& exercises, const
   std::ranges::transform(options.scales, losses.begin(), [&](double scale) {
     return ValidationLoss(model, ToStyles(exercises, scale, options), scores, stride);
   });
-  return options.scales[std::ranges::min_element(losses) - losses.begin()];
+  const auto least = std::ranges::min_element(losses);
+  if (options.scales[least - losses.begin()] == 0) return 0;
+  // Scales that did nearly as well count too, or a few more answers could change the choice.
+  double sum = 0;
+  double total = 0;
+  for (size_t i = 0; i < losses.size(); ++i) {
+    const double weight = std::exp((*least - losses[i]) / options.near_loss);
+    sum += weight * options.scales[i];
+    total += weight;
+  }
+  return sum / total;
 }
 
 // The factors of both sides, and the answers that join them.

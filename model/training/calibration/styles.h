@@ -25,6 +25,7 @@ struct StyleOptions {
   int students_per_validation_student = 10;
   int max_validation_students = 2000;
   std::vector<double> scales = {0, 0.5, 0.75, 1};
+  double near_loss = 3;  // In nats, for all of their answers together.
 };
 
 // Finds what the calibrated model leaves unexplained and exercises share across concepts: a format

@@ -35,7 +35,7 @@ ContentSources::ContentSources(const Content& content, const ConceptTree& tree,
   }
   const bool has_both = content.text.column_count > 0 && content.embeddings.column_count > 0;
   if (has_both) joined_ = Join(content.text, content.embeddings);
-  const auto add_name = [&](const Features& features, const auto& predict, double weight) {
+  const auto add_name = [&](const Features& features, const auto& predict, double weight, double without_labels) {
     if (features.column_count == 0) return;
     Examples leaves{.target_count = tree.leaf_count()};
     for (int leaf = 0; leaf < tree.leaf_count(); ++leaf) {
@@ -44,12 +44,13 @@ ContentSources::ContentSources(const Content& content, const ConceptTree& tree,
     Shortlists lists(content.exercises.size());
     predict(features, FirstDocuments(content.exercises.size()), leaves,
             [&](int exercise, int first, auto scores) { lists.Offer(exercise, first, scores); });
-    names_.push_back(
-        {std::move(lists).Finish(), weight * (has_both ? options.name_share_when_both : 1)});
+    const double share = has_both ? options.name_share_when_both : 1;
+    names_.push_back({std::move(lists).Finish(), share * weight});
+    weights_without_labels_.push_back(share * without_labels);
   };
-  add_name(content.text, PredictBySimilarity, options.text_cosine);
-  add_name(content.text, PredictByContainment, options.containment);
-  add_name(content.embeddings, PredictBySimilarity, options.embedding_cosine);
+  add_name(content.text, PredictBySimilarity, options.text_cosine, options.cosine_without_labels);
+  add_name(content.text, PredictByContainment, options.containment, 0);
+  add_name(content.embeddings, PredictBySimilarity, options.embedding_cosine, options.cosine_without_labels);
 }
 
 const Features& ContentSources::features() const {
@@ -101,8 +102,8 @@ std::vector<ConceptSource> ContentSources::Ask(std::span<const Labels> shown,
       std::ranges::count_if(shown, [](const Labels& own) { return !own.given.empty(); }));
   const double learned = labelled / (labelled + options_.half_weight_labels * leaf_count);
   std::vector<ConceptSource> sources = names_;
-  for (ConceptSource& name : sources) {
-    name.default_weight *= std::lerp(options_.max_name_ratio, 1.0, learned);
+  for (size_t i = 0; i < sources.size(); ++i) {
+    sources[i].default_weight = std::lerp(weights_without_labels_[i], names_[i].default_weight, learned);
   }
   const double ratio = joined_.column_count > 0 ? options_.example_ratio_when_both : 1;
   sources.push_back({std::move(by_leaf).Finish(), learned * ratio * options_.examples});

@@ -15,15 +15,15 @@ struct ContentOptions {
   double chapter = 17;
   double text_cosine = 6.5;
   double containment = 2;
-  double embedding_cosine = 12;
+  double embedding_cosine = 10;
   // Text and embeddings say much the same, so where both exist the names get this share of their
   // weights. Their examples are less alike in any one way, and get this multiple of theirs.
-  double name_share_when_both = 0.45;
+  double name_share_when_both = 0.5;
   double example_ratio_when_both = 1.2;
   // With this many labels for each leaf, the first two sources have half their weights. With fewer,
-  // the names take over, and have up to this multiple of theirs.
+  // the cosines take over, up to the next weight.
   double half_weight_labels = 0.1;
-  double max_name_ratio = 1.9;
+  double cosine_without_labels = 27;
   RidgeOptions ridge;
 };
 
@@ -50,6 +50,7 @@ class ContentSources {
   ContentOptions options_;
   Features joined_;  // Empty unless there are both text and embeddings.
   std::vector<ConceptSource> names_;
+  std::vector<double> weights_without_labels_;  // Of the names.
   std::vector<std::vector<int>> siblings_;  // The leaves of each parent.
   std::vector<int> families_;               // By leaf: its place in `siblings_`.
 };

@@ -30,7 +30,7 @@ struct GraphOptions {
   float floor = 0.03;
   // A label stops spreading where it is below this share of what an exercise gets from all labels.
   // A lower share reaches further, and costs time.
-  float min_passed_share = 0.002;
+  float min_passed_share = 0.01;
 };
 
 // Near means attempted by the same students: the cosine, with students weighted 1 / √answers.

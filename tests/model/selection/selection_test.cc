@@ -21,14 +21,14 @@ using ::testing::ElementsAre;
 using ::testing::SizeIs;
 
 double VarianceOf(const Model& model, const std::vector<Response>& attempts, int node) {
-  const Posterior posterior(model.covariance, Observe(model, attempts));
+  const Posterior posterior(model.population, Observe(model, attempts));
   return posterior.Ability(EvenRelevance(model.tree.LeavesUnder(node))).variance;
 }
 
 // The share of a node's variance that goes, by trying both answers.
 double TriedGain(const Model& model, const std::vector<Response>& attempts, const std::string& id,
                  int node) {
-  const double chance = Posterior(model.covariance, Observe(model, attempts))
+  const double chance = Posterior(model.population, Observe(model, attempts))
                             .ExpectedScore(model.FindExercise(id).curve);
   const auto after = [&](double score) {
     std::vector<Response> more = attempts;
