@@ -156,7 +156,8 @@ absl::StatusOr<std::string> RunTrainer(const DataSet& data, const Queries& queri
   const MemoryFile input;
   const MemoryFile output;
   std::array<int, 2> pipe_ends{};
-  if (!input.Write(EncodeTrainerInput(data, queries, options.start)) || pipe2(pipe_ends.data(), O_CLOEXEC) != 0) {
+  if (!input.Write(EncodeTrainerInput(data, queries, options.start)) ||
+      pipe2(pipe_ends.data(), O_CLOEXEC) != 0) {
     return absl::ErrnoToStatus(errno, "cannot pass the data set to cogd-train");
   }
   const absl::Cleanup close_pipe = [&] { close(pipe_ends[0]); };

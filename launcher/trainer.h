@@ -19,7 +19,7 @@ struct TrainerOptions {
   int64_t seed = 0;
   std::string model{kDefaultModel};
   std::string ablation{kNoAblation};
-  int64_t max_bytes = 0;  // Of the process's resident memory; 0 is no limit.
+  int64_t max_bytes = 0;   // Of the process's resident memory; 0 is no limit.
   std::string_view start;  // The bytes of a model to start from, or empty for a cold training.
 };
 

@@ -60,7 +60,8 @@ Job ToJob(pqxx::row_ref row) {
 }
 
 // The caller holds the course's lock, so no other transaction can add a job.
-Job EnsureWaitingJob(Transaction& transaction, int64_t course_key, bool is_automatic, bool may_start_warm) {
+Job EnsureWaitingJob(Transaction& transaction, int64_t course_key, bool is_automatic,
+                     bool may_start_warm) {
   const std::string select_waiting = absl::StrCat(kSelectJobs, "AND state = 'waiting'");
   pqxx::result waiting = Run(transaction, select_waiting, course_key);
   if (waiting.empty()) {
@@ -80,7 +81,8 @@ Job EnsureWaitingJob(Transaction& transaction, int64_t course_key, bool is_autom
         WHERE (course_key, job_id) IN (
             SELECT course_key, job_id FROM jobs
             WHERE course_key = $1 AND state = 'waiting' AND may_start_warm
-            FOR UPDATE SKIP LOCKED))sql", course_key);
+            FOR UPDATE SKIP LOCKED))sql",
+        course_key);
   }
   return ToJob(waiting.one_row_ref());
 }

@@ -38,7 +38,8 @@ inline constexpr std::string_view kJobChannel = "cogd_jobs";
 // Returns the course's waiting job, which is new unless there was one.
 // FAILED_PRECONDITION if there is nothing to train on.
 // A waiting job may start warm only if everyone who asked for it allows that.
-absl::StatusOr<Job> QueueJob(Database& database, std::string_view course_id, bool may_start_warm = false);
+absl::StatusOr<Job> QueueJob(Database& database, std::string_view course_id,
+                             bool may_start_warm = false);
 
 // Queues a job for each course whose retraining policy asks for one now.
 absl::Status QueueDueJobs(Database& database);

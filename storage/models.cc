@@ -19,7 +19,8 @@ constexpr std::string_view kSelectModels = R"sql(
 GateResult ToGateResult(pqxx::row_ref row) {
   GateResult gate_result{.rejection = row["rejection"].as<std::string>()};
   if (const auto answers = row["held_out_answers"].as<int64_t>(); answers > 0) {
-    gate_result.quality = {answers, row["log_loss"].as<double>(), row["irt_log_loss"].as<double>(), row["active_log_loss"].as<std::optional<double>>()};
+    gate_result.quality = {answers, row["log_loss"].as<double>(), row["irt_log_loss"].as<double>(),
+                           row["active_log_loss"].as<std::optional<double>>()};
   }
   return gate_result;
 }
@@ -38,7 +39,9 @@ ModelSummary ToSummary(pqxx::row_ref row) {
           .answer_count = row["answer_count"].as<int64_t>(),
           .created_at = ToTime(row["created_at"]),
           .gate_result = ToGateResult(row),
-          .has_snapshots = row["has_snapshots"].as<bool>(), .provenance = {row["is_warm"].as<bool>(), row["doubt"].as<std::optional<double>>(), ToVector<std::string>(row["left_out_stages"])}};
+          .has_snapshots = row["has_snapshots"].as<bool>(),
+          .provenance = {row["is_warm"].as<bool>(), row["doubt"].as<std::optional<double>>(),
+                         ToVector<std::string>(row["left_out_stages"])}};
 }
 
 std::string ToBytes(pqxx::row_ref row) {
@@ -69,7 +72,7 @@ absl::StatusOr<int64_t> TakeVersion(Database& database, const Lease& lease) {
 void InsertModel(Transaction& transaction, const Lease& lease, int64_t version,
                  const TrainingData& trained_on, std::string_view model_bytes,
                  const GateResult& gate_result, const Provenance& provenance) {
- const DataSet& data = trained_on.data;
+  const DataSet& data = trained_on.data;
   const Quality quality = gate_result.quality.value_or(Quality{});
   std::vector<std::string_view> concept_ids;
   for (const Concept& each : data.tree.concepts()) concept_ids.emplace_back(each.id);
@@ -84,7 +87,9 @@ void InsertModel(Transaction& transaction, const Lease& lease, int64_t version,
       lease.course_key, version, lease.job_id, trained_on.course.watermark, data.students.size(),
       data.exercises.size(), data.CountLabelled(), data.CountResponses(), concept_ids,
       pqxx::binary_cast(model_bytes), trained_on.course.response_changes, gate_result.rejection,
-      quality.answers, quality.log_loss, quality.irt_log_loss, quality.active_log_loss, trained_on.last_arrival, trained_on.course.erasure_count, provenance.is_warm, provenance.doubt, provenance.left_out_stages);
+      quality.answers, quality.log_loss, quality.irt_log_loss, quality.active_log_loss,
+      trained_on.last_arrival, trained_on.course.erasure_count, provenance.is_warm,
+      provenance.doubt, provenance.left_out_stages);
 }
 
 void SetActive(Transaction& transaction, int64_t course_key, int64_t version, bool pin) {
@@ -97,7 +102,8 @@ void SetActive(Transaction& transaction, int64_t course_key, int64_t version, bo
 
 absl::StatusOr<int64_t> PublishModel(Database& database, const Lease& lease,
                                      const TrainingData& trained_on, std::string_view model_bytes,
-                                     const GateResult& gate_result, DiagnoseStudent diagnose, const Provenance& provenance) {
+                                     const GateResult& gate_result, DiagnoseStudent diagnose,
+                                     const Provenance& provenance) {
   ABSL_ASSIGN_OR_RETURN(const int64_t version, TakeVersion(database, lease));
   const bool has_passed = gate_result.rejection.empty();
   return Transact<Writing>(database, [&](Transaction& transaction) -> absl::StatusOr<int64_t> {

@@ -43,7 +43,8 @@ struct ModelSummary {
 // live lease, or FAILED_PRECONDITION if a student was erased since `trained_on` was read.
 absl::StatusOr<int64_t> PublishModel(Database& database, const Lease& lease,
                                      const TrainingData& trained_on, std::string_view model_bytes,
-                                     const GateResult& gate_result, DiagnoseStudent diagnose, const Provenance& provenance = {});
+                                     const GateResult& gate_result, DiagnoseStudent diagnose,
+                                     const Provenance& provenance = {});
 
 // Version 0 keeps the active model. Returns the updated course.
 absl::StatusOr<Course> ActivateModel(Database& database, std::string_view course_id,

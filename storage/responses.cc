@@ -136,7 +136,7 @@ absl::StatusOr<TrainingData> ReadTrainingData(Database& database, std::string_vi
         for (const pqxx::row_ref active : Run(transaction, R"sql(
             SELECT last_arrival, erasure_count FROM models
             WHERE course_key = $1 AND model_version = $2 AND last_arrival IS NOT NULL)sql",
-            read.course.key, read.course.active_model_version)) {
+                                              read.course.key, read.course.active_model_version)) {
           seen_arrival = active[0].as<int64_t>();
           read.is_active_model_clean = active[1].as<int64_t>() == read.course.erasure_count;
         }
@@ -146,11 +146,12 @@ absl::StatusOr<TrainingData> ReadTrainingData(Database& database, std::string_vi
             "(extract(EPOCH FROM answered_at) * 1000000)::bigint, is_time_given, arrival "
             "FROM responses WHERE course_key = ",
             read.course.key, " AND score IS NOT NULL ORDER BY student_id, answered_at, arrival");
-        for (const auto& [student_id, exercise_id, score, max_score, micros, is_time_given, arrival] :
-             transaction.stream<std::string_view, std::string, double, double, int64_t, bool, int64_t>(
-                 sql)) {
-          builder.Add(student_id, {exercise_id, score, max_score, {micros, is_time_given}}, arrival > seen_arrival);
- read.last_arrival = std::max(read.last_arrival, arrival);
+        for (const auto& [student_id, exercise_id, score, max_score, micros, is_time_given,
+                          arrival] : transaction.stream<std::string_view, std::string, double,
+                                                        double, int64_t, bool, int64_t>(sql)) {
+          builder.Add(student_id, {exercise_id, score, max_score, {micros, is_time_given}},
+                      arrival > seen_arrival);
+          read.last_arrival = std::max(read.last_arrival, arrival);
         }
         return absl::OkStatus();
       }));

@@ -110,7 +110,8 @@ absl::Status Fit(const FitOptions& options) {
 
   ABSL_ASSIGN_OR_RETURN(FitResults results,
                         TrainWithProgressBar(data, labels, pairs, options.trainer));
-  for (const auto& [stage, cause] : results.model ? results.model->record.left_out : std::vector<LeftOutStage>()) {
+  for (const auto& [stage, cause] :
+       results.model ? results.model->record.left_out : std::vector<LeftOutStage>()) {
     std::cerr << "note: a stage failed and was left out: " << stage << ": " << cause << '\n';
   }
   if (needs_every_attempt && results.model) {

@@ -36,11 +36,13 @@ void AddRow(const v1::Job& job, TableWriter& table) {
 }
 
 TableWriter ModelTable(Format format, bool with_details = false) {
-  ColumnNames columns = {"model_version", "active", "pinned", "job_id", "watermark", "students", "exercises",
-           "labelled_exercises", "answers", "log_loss", "irt_log_loss", "has_snapshots",
-           "created_at", "rejection"};
+  ColumnNames columns = {"model_version", "active",   "pinned",       "job_id",
+                         "watermark",     "students", "exercises",    "labelled_exercises",
+                         "answers",       "log_loss", "irt_log_loss", "has_snapshots",
+                         "created_at",    "rejection"};
   if (with_details) {
-    columns.insert(columns.end(), {"foundation", "doubt", "warm", "active_log_loss", "left_out_stages"});
+    columns.insert(columns.end(),
+                   {"foundation", "doubt", "warm", "active_log_loss", "left_out_stages"});
   }
   return {std::cout, format, std::move(columns)};
 }
@@ -48,18 +50,28 @@ TableWriter ModelTable(Format format, bool with_details = false) {
 void AddRow(const v1::Model& model, TableWriter& table, bool with_details = false) {
   const std::string created_at = TimeText(model.create_time());
   const v1::HeldOutQuality& held_out = model.held_out();
-  std::vector<Cell> row = {model.model_version(), YesOrNo(model.active()), YesOrNo(model.pinned()),
-             model.job_id(), model.watermark(), model.student_count(), model.exercise_count(),
-             model.labelled_exercise_count(), model.answer_count(),
-             model.has_held_out() ? held_out.log_loss() : kNoValue,
-             model.has_held_out() ? held_out.irt_log_loss() : kNoValue,
-             YesOrNo(model.has_snapshots()), created_at, model.rejection()};
+  std::vector<Cell> row = {model.model_version(),
+                           YesOrNo(model.active()),
+                           YesOrNo(model.pinned()),
+                           model.job_id(),
+                           model.watermark(),
+                           model.student_count(),
+                           model.exercise_count(),
+                           model.labelled_exercise_count(),
+                           model.answer_count(),
+                           model.has_held_out() ? held_out.log_loss() : kNoValue,
+                           model.has_held_out() ? held_out.irt_log_loss() : kNoValue,
+                           YesOrNo(model.has_snapshots()),
+                           created_at,
+                           model.rejection()};
   const std::string foundation =
-      model.has_doubt() ? EnumText(v1::Model::Foundation_Name(model.foundation()), "FOUNDATION_") : "";
+      model.has_doubt() ? EnumText(v1::Model::Foundation_Name(model.foundation()), "FOUNDATION_")
+                        : "";
   const std::string left_out = absl::StrJoin(model.left_out_stages(), "; ");
   if (with_details) {
-    row.insert(row.end(), {foundation, model.has_doubt() ? model.doubt() : kNoValue, YesOrNo(model.warm()),
-                           held_out.has_active_log_loss() ? held_out.active_log_loss() : kNoValue, left_out});
+    row.insert(row.end(),
+               {foundation, model.has_doubt() ? model.doubt() : kNoValue, YesOrNo(model.warm()),
+                held_out.has_active_log_loss() ? held_out.active_log_loss() : kNoValue, left_out});
   }
   table.Add(row);
 }

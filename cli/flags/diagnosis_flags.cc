@@ -42,7 +42,8 @@ void AddCourseWork(CommandLine& line) {
   AddFiles(send, files);
   AddAttemptPolicy(send, policy)->configurable(false);
   auto& warm = line.Keep<bool>();
-  CLI::App& train = line.AddForCourse("train", "Start training", [&] { return StartTraining(line.client(), wait, warm); });
+  CLI::App& train = line.AddForCourse("train", "Start training",
+                                      [&] { return StartTraining(line.client(), wait, warm); });
   train.add_flag("--wait", wait, "Show progress until the model is ready");
   train.add_flag("--warm", warm, "Start from the active model if that is sound, which is quicker");
   CLI::App& proficiency = line.AddForCourse("proficiency", "Show what students know", [&] {

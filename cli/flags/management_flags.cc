@@ -69,8 +69,10 @@ void AddTrainingCommands(CommandLine& line) {
   CLI::App* models = line.AddGroup("models", "List, roll back and pin models");
   auto& with_details = line.Keep<bool>();
   line.AddForCourse(
-      "list", "Show a course's models, newest first", [&] { return PrintModels(client, with_details); }, models)
-      .add_flag("--details", with_details, "Also show how each was trained, and how well founded it is");
+          "list", "Show a course's models, newest first",
+          [&] { return PrintModels(client, with_details); }, models)
+      .add_flag("--details", with_details,
+                "Also show how each was trained, and how well founded it is");
   CLI::App& activate = line.AddForCourse(
       "activate", "Choose the active model, and pin or unpin it",
       [&] { return ActivateModel(client, version, pin); }, models);

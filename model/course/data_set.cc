@@ -75,7 +75,8 @@ DataSet DataSet::With(std::vector<std::vector<NumberedResponse>> rows) const {
   }
   for (size_t student = 0; student < rows.size(); ++student) {
     if (rows[student].empty()) continue;
-    for (NumberedResponse& response : rows[student]) response.exercise = renumbered[response.exercise];
+    for (NumberedResponse& response : rows[student])
+      response.exercise = renumbered[response.exercise];
     data.students.Add(students.ids()[student]);
     data.AddStudent(std::move(rows[student]));
   }

@@ -18,8 +18,8 @@ struct RowRange {
 inline std::vector<RowRange> Shards(const SparseRows& rows, RowRange all, int64_t size) {
   std::vector<RowRange> shards;
   for (int first = all.first; first < all.end; first = shards.back().end) {
-    const auto end = std::lower_bound(rows.starts.begin() + first + 1, rows.starts.begin() + all.end,
-                                      rows.starts[first] + size);
+    const auto end = std::lower_bound(rows.starts.begin() + first + 1,
+                                      rows.starts.begin() + all.end, rows.starts[first] + size);
     shards.push_back({first, static_cast<int>(end - rows.starts.begin())});
   }
   return shards;

@@ -102,7 +102,8 @@ Queries GetQueries(ByteReader& in, const DataSet& data) {
 
 }  // namespace
 
-std::string EncodeTrainerInput(const DataSet& data, const Queries& queries, std::string_view start) {
+std::string EncodeTrainerInput(const DataSet& data, const Queries& queries,
+                               std::string_view start) {
   ByteWriter out(kInput);
   out.Put(data.tree);
   out.Put(data.exercises);

@@ -19,7 +19,8 @@ struct TrainerInput {
 };
 
 // `start` is the bytes of the model to start from, or empty.
-std::string EncodeTrainerInput(const DataSet& data, const Queries& queries, std::string_view start = {});
+std::string EncodeTrainerInput(const DataSet& data, const Queries& queries,
+                               std::string_view start = {});
 TrainerInput DecodeTrainerInput(std::string_view bytes);
 
 std::string EncodeEstimates(const Estimates& estimates);

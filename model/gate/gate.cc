@@ -39,7 +39,8 @@ class Comparison {
   }
 
   // Empty unless the model is clearly worse. `what` names the answers.
-  std::string Rejection(const GateOptions& options, std::string_view rival, std::string_view what) const {
+  std::string Rejection(const GateOptions& options, std::string_view rival,
+                        std::string_view what) const {
     const Spread gap = SpreadOf(gaps_);
     // Too few answers give NaN, and so no rejection.
     const bool is_worse =
@@ -147,7 +148,8 @@ GateResult JudgePredictions(const Model& model, const Rivals& rivals, const Hold
   if (model.dynamics) return result;
   const Comparison at_random = CompareAtRandom(model, rivals.irt, holdout);
   if (const std::optional<Quality> quality = at_random.MeasuredQuality()) result.quality = quality;
-  if (std::string rejection = at_random.Rejection(options, "plain IRT", "answers"); !rejection.empty()) {
+  if (std::string rejection = at_random.Rejection(options, "plain IRT", "answers");
+      !rejection.empty()) {
     result.rejection = std::move(rejection);
   }
   return result;

@@ -34,7 +34,8 @@ void HoldOutAtRandom(const DataSet& whole, double held_out_share, std::mt19937_6
     std::vector<Response>& held_out = holdout.held_out.emplace_back();
     for (const NumberedResponse& response : whole.responses[student]) {
       // A student keeps one answer, and so a place in the data set.
-      if (uniform(random) < held_out_share && held_out.size() + 1 < whole.responses[student].size()) {
+      if (uniform(random) < held_out_share &&
+          held_out.size() + 1 < whole.responses[student].size()) {
         held_out.push_back(response.WithExercise(whole.exercises.ids()[response.exercise]));
       } else {
         rows[student].push_back(response);

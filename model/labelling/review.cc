@@ -43,8 +43,8 @@ void Finish(Coverage& coverage, double checks_per_inferred) {
   if (coverage.inferred == 0) return;
   const auto inferred = static_cast<double>(coverage.inferred);
   const double rate = coverage.hit_rate /= inferred;
-  const double widening =
-      std::pow(kNormal95thPercentile, 2) * (1 / (checks_per_inferred * inferred + kPriorChecks) + 1 / inferred);
+  const double widening = std::pow(kNormal95thPercentile, 2) *
+                          (1 / (checks_per_inferred * inferred + kPriorChecks) + 1 / inferred);
   const double centre = (rate + widening / 2) / (1 + widening);
   const double radius = std::sqrt(widening * (rate * (1 - rate) + widening / 4)) / (1 + widening);
   coverage.hit_rate_lower = std::max(0.0, centre - radius);

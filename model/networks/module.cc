@@ -24,6 +24,7 @@ Estimates EstimateByMethod(const ComparisonTask& task) {
 
 }  // namespace
 
-extern "C" const Networks kCogdNetworks = {ResolveDevice, TrainDcd, TrainCorrector, EstimateByMethod};
+extern "C" const Networks kCogdNetworks = {ResolveDevice, TrainDcd, TrainCorrector,
+                                           EstimateByMethod};
 
 }  // namespace cogd

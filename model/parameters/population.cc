@@ -63,7 +63,8 @@ double Population::Variance(const Relevance& relevance) const {
   std::map<int, double> by_part;
   for (const auto& [dimension, weight] : relevance) {
     shared += weight * loadings[dimension];
-    for (int part = dimension; part != kNoParent; part = parts[part].parent) by_part[part] += weight;
+    for (int part = dimension; part != kNoParent; part = parts[part].parent)
+      by_part[part] += weight;
   }
   for (const auto& [part, weight] : by_part) sum += weight * weight * parts[part].variance;
   return sum + shared.squaredNorm();

@@ -49,8 +49,8 @@ Model Relabel(const Model& trained, const ConceptTree& tree, const LabelsByExerc
   const auto relabel = [&](Exercise exercise, const Labels& present) {
     if (same_tree && exercise.labels == present) return exercise;
     exercise.labels = present;
-    exercise.inferred =
-        LikeliestConcepts(CarryOverProbabilities(exercise, trained.tree, tree), tree.leaf_count(), present.ruled_out);
+    exercise.inferred = LikeliestConcepts(CarryOverProbabilities(exercise, trained.tree, tree),
+                                          tree.leaf_count(), present.ruled_out);
     if (exercise.WasSeen()) {
       exercise.curve.relevance = RelevanceOf(present, exercise.inferred, tree.leaf_count());
     } else {

@@ -15,7 +15,8 @@ uint64_t Digest(const DataSet& data) {
   auto digest = static_cast<uint64_t>(data.attempt_policy);
   const auto add = [&](std::string_view id, std::string_view text, std::span<const float> numbers) {
     if (text.empty() && numbers.empty()) return;
-    const std::string_view bytes(reinterpret_cast<const char*>(numbers.data()), numbers.size_bytes());
+    const std::string_view bytes(reinterpret_cast<const char*>(numbers.data()),
+                                 numbers.size_bytes());
     for (const std::string_view each : {id, text, bytes}) {
       digest = 31 * digest + std::hash<std::string_view>()(each);
     }

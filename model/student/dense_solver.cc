@@ -60,7 +60,8 @@ void DenseSolver::Solve(std::span<const Site> sites) {
 
 Gaussian DenseSolver::AbilityOn(size_t observation) const {
   Gaussian ability{0, QuadraticForm(covariance_, relevances_[observation])};
-  for (const auto& [place, weight] : relevances_[observation]) ability.mean += weight * mean_(place);
+  for (const auto& [place, weight] : relevances_[observation])
+    ability.mean += weight * mean_(place);
   return ability;
 }
 

@@ -8,8 +8,6 @@
 namespace cogd {
 namespace {
 
-
-
 std::vector<int> CountAnswersByNode(const ConceptTree& tree,
                                     std::span<const Observation> observations) {
   std::vector<int> counts(tree.node_count());

@@ -50,7 +50,8 @@ class RunningBelief {
     const Innovation news = InnovationOf(curve.Logit(ability), observation.score, curve.guess);
     link *= curve.discrimination;
     mean_.head(size()) += news.slope * link;
-    covariance_.topLeftCorner(size(), size()).noalias() -= news.information * link * link.transpose();
+    covariance_.topLeftCorner(size(), size()).noalias() -=
+        news.information * link * link.transpose();
     for (const ConceptWeight& each : observation.curve->relevance) {
       for (int part = each.dimension; part != kNone; part = ParentOf(part)) {
         if (--uses_left_[part] == 0) Leave(part);
@@ -85,7 +86,8 @@ class RunningBelief {
       Eigen::VectorXd link = weights;
       if (part == dimension) {
         weights.segment<kSharedCount>(kStyleCount) = population_->loadings[part];
-        link = covariance_.block(0, kStyleCount, size(), kSharedCount) * population_->loadings[part];
+        link =
+            covariance_.block(0, kStyleCount, size(), kSharedCount) * population_->loadings[part];
       }
       if (ParentOf(part) != kNone) {
         weights(slots_[ParentOf(part)]) = 1;

@@ -30,7 +30,8 @@ void TreeSolver::Climb(int dimension, double weight, Sum& sum, const Take& take)
   if (places_[dimension] == 0) {
     sum.border.head<kSharedCount>() += weight * population_->loadings[dimension];
   }
-  for (int part = dimension; part != Population::kNoParent; part = population_->parts[part].parent) {
+  for (int part = dimension; part != Population::kNoParent;
+       part = population_->parts[part].parent) {
     take(part, weight);
     if (places_[part] == 0) continue;
     const Node& node = nodes_[places_[part]];
@@ -73,7 +74,8 @@ Gaussian TreeSolver::Ability(const Relevance& relevance) const {
       continue;
     }
     double with_rest = node.link.dot(sum.border);
-    for (const auto& [place, other] : core) with_rest += other * dense_(place, border_size_ + node.core);
+    for (const auto& [place, other] : core)
+      with_rest += other * dense_(place, border_size_ + node.core);
     ability.mean += weight * node.value.mean;
     ability.variance += weight * (weight * node.value.variance + 2 * with_rest);
     core.push_back({border_size_ + node.core, weight});
@@ -91,7 +93,8 @@ std::vector<Gaussian> TreeSolver::MeanAbilities(const ConceptTree& tree) const {
       continue;
     }
     relevance.clear();
-    for (const int leaf : leaves) relevance.push_back({leaf, 1.0 / static_cast<double>(leaves.size())});
+    for (const int leaf : leaves)
+      relevance.push_back({leaf, 1.0 / static_cast<double>(leaves.size())});
     abilities[node] = Ability(relevance);
   }
   return abilities;

@@ -37,7 +37,8 @@ bool TreeSolver::TakeIntoCore(std::span<const ConceptWeight> leaves) {
   if (std::ssize(leaves) > kMaxCoreLeavesOfOneExercise) return false;
   const int before = core_size_;
   for (const ConceptWeight& leaf : leaves) {
-    for (int at = leaf.dimension; at != 0 && nodes_[at].core == kNotInCore; at = nodes_[at].parent) {
+    for (int at = leaf.dimension; at != 0 && nodes_[at].core == kNotInCore;
+         at = nodes_[at].parent) {
       nodes_[at].core = core_size_++;
     }
   }
@@ -101,7 +102,8 @@ void TreeSolver::AddSite(const Layout& layout, Site site, BorderMatrix& precisio
     const double scaled = site.precision * weight;
     shift(place) += site.shift * weight;
     if (place == kGeneral) general_information_ += scaled;
-    for (const auto& [other, other_weight] : border) precision(other, place) += scaled * other_weight;
+    for (const auto& [other, other_weight] : border)
+      precision(other, place) += scaled * other_weight;
   }
 }
 
@@ -135,7 +137,8 @@ void TreeSolver::Eliminate(Node& node, BorderMatrix& precision, Border& shift) {
   parent.precision += node.kept * node.precision;
   parent.shift += node.kept * node.shift;
   parent.cross.head<Size>() += passed;
-  block.noalias() += loadings.lazyProduct(passed.transpose()) + cross.lazyProduct(slope.transpose());
+  block.noalias() +=
+      loadings.lazyProduct(passed.transpose()) + cross.lazyProduct(slope.transpose());
   shift.head<Size>() += node.shift * slope;
 }
 
@@ -206,8 +209,9 @@ Gaussian TreeSolver::AbilityOn(size_t observation) const {
     const double weight = terms_[term].weight;
     double with_rest = 0;
     for (int other = term + 1; other < border; ++other) {
-      with_rest += terms_[other].weight * dense_(border_size_ + nodes_[terms_[other].dimension].core,
-                                                 border_size_ + node.core);
+      with_rest +=
+          terms_[other].weight *
+          dense_(border_size_ + nodes_[terms_[other].dimension].core, border_size_ + node.core);
     }
     for (int other = border; other < end; ++other) {
       with_rest += terms_[other].weight * node.link(terms_[other].dimension);
@@ -219,7 +223,8 @@ Gaussian TreeSolver::AbilityOn(size_t observation) const {
     const auto [place, weight] = terms_[term];
     ability.mean += weight * mean_(place);
     for (int other = border; other < end; ++other) {
-      ability.variance += weight * terms_[other].weight * covariance_(terms_[other].dimension, place);
+      ability.variance +=
+          weight * terms_[other].weight * covariance_(terms_[other].dimension, place);
     }
   }
   return ability;

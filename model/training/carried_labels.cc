@@ -13,7 +13,8 @@ namespace {
 // By exercise. It is null for a new one.
 using Known = std::vector<const Exercise*>;
 
-std::vector<ConceptWeight> Vote(int exercise, const Known& known, std::span<const SparseRows> graphs) {
+std::vector<ConceptWeight> Vote(int exercise, const Known& known,
+                                std::span<const SparseRows> graphs) {
   std::map<int, double> sums;
   double total = 0;
   for (const SparseRows& graph : graphs) {

@@ -18,7 +18,8 @@ Estimates Estimate(DataSet data, const Queries& queries, const TrainingOptions& 
   data.labels.insert(data.labels.end(), queries.new_exercises.begin(), queries.new_exercises.end());
 
   Estimates estimates =
-      LoadNetworks().estimate({data, queries, options.recipe, options.device, options.seed, [&](double done) { report("training", done); }});
+      LoadNetworks().estimate({data, queries, options.recipe, options.device, options.seed,
+                               [&](double done) { report("training", done); }});
   estimates.proficiency.conservativeResize(data.scores.row_count() - 1, Eigen::NoChange);
   estimates.inferred.resize(data.exercises.size());
   return estimates;

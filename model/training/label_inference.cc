@@ -10,10 +10,10 @@
 #include <utility>
 
 #include "model/networks/networks.h"
-#include "model/training/optional_stage.h"
 #include "model/training/label_sources/graph_prior.h"
 #include "model/training/label_sources/label_folds.h"
 #include "model/training/label_sources/opinions.h"
+#include "model/training/optional_stage.h"
 
 namespace cogd {
 namespace {
@@ -36,8 +36,8 @@ struct Rehearsal {
   }
 };
 
-// DCD keeps a number for each exercise and leaf, and has hardly any weight unless hidden labels show
-// that it deserves more.
+// DCD keeps a number for each exercise and leaf, and has hardly any weight unless hidden labels
+// show that it deserves more.
 bool IsDcdWorthwhile(const InferenceTask& task, std::span<const LabelFold> folds) {
   const DataSet& data = task.data;
   const InferenceOptions& options = task.options.inference;
@@ -239,8 +239,9 @@ std::vector<Rehearsal> Rehearse(const InferenceTask& task, const ContentSources&
       if (!has_own_evidence || hidden.exercise >= answered) exercises.push_back(hidden.exercise);
     }
     // DCD is too costly to train for each fold. It is blind to the first, and silent in the others.
-    Opinions opinions = AskSources(task, content, LabelsWithout(task.content.labels, fold), exercises,
-                                   rehearsals.empty() ? dcd : std::make_shared<SparseRows>());
+    Opinions opinions =
+        AskSources(task, content, LabelsWithout(task.content.labels, fold), exercises,
+                   rehearsals.empty() ? dcd : std::make_shared<SparseRows>());
     if (!has_own_evidence) opinions.KeepOnly(exercises);
     rehearsals.push_back({fold, check_count, has_own_evidence, std::move(opinions)});
   }

@@ -78,7 +78,8 @@ void PrintProgress(std::string_view stage, double done) {
 std::string Run(const TrainingOptions& options) {
   TrainerInput input = ReadInput();
   if (options.recipe.method == Method::kDcd) {
-    return EncodeModel(Train(input.data, options, PrintProgress, input.start ? &*input.start : nullptr));
+    return EncodeModel(
+        Train(input.data, options, PrintProgress, input.start ? &*input.start : nullptr));
   }
   return EncodeEstimates(Estimate(std::move(input.data), input.queries, options, PrintProgress));
 }

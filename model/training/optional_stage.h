@@ -12,7 +12,8 @@ namespace cogd {
 // Runs a stage that the model can do without. If it throws, it is added to `left_out`, so `work`
 // must change nothing until it has succeeded.
 template <typename Work>
-void RunOptionalStage(std::string_view stage, std::vector<LeftOutStage>& left_out, const Work& work) {
+void RunOptionalStage(std::string_view stage, std::vector<LeftOutStage>& left_out,
+                      const Work& work) {
   try {
     work();
   } catch (const std::exception& error) {

@@ -46,8 +46,10 @@ class ParameterFit {
       : data_(&data),
         options_(&options),
         report_(&report),
-        dynamics_task_{data, graphs, options.calibration, options.dynamics, {},
-                       [&report](double done) { report("dynamics", std::lerp(kStylesEnd, 1.0, done)); }} {}
+        dynamics_task_{
+            data, graphs, options.calibration, options.dynamics, {}, [&report](double done) {
+              report("dynamics", std::lerp(kStylesEnd, 1.0, done));
+            }} {}
 
   Model Cold(Calibration& calibration) {
     const Recipe& recipe = options_->recipe;
@@ -61,7 +63,8 @@ class ParameterFit {
     if (recipe.has_styles) {
       (*report_)("styles", kCalibrationEnd);
       RunOptionalStage("styles", left_out, [&] {
-        FitStyles(model, *data_, calibration.beliefs().left_out_chances, options_->seed, options_->styles);
+        FitStyles(model, *data_, calibration.beliefs().left_out_chances, options_->seed,
+                  options_->styles);
       });
     }
     if (recipe.has_dynamics && IsPractice(*data_)) {
@@ -114,7 +117,7 @@ class ParameterFit {
     Corrector corrector;
     RunOptionalStage("corrector", left_out, [&] {
       Dynamics trial{.corrector = LoadNetworks().train_corrector(examples, options_->corrector,
-                                                                options_->device, options_->seed)};
+                                                                 options_->device, options_->seed)};
       if (!trial.IsFinite()) throw std::runtime_error("the networks diverged");
       corrector = std::move(trial.corrector);
     });
@@ -157,9 +160,10 @@ Model Train(const DataSet& data, const TrainingOptions& options, const ProgressR
   const InferredLabels inferred =
       start != nullptr
           ? CarryLabels(*start, content, graphs)
-          : InferLabels({data, content, graphs, options,
-                         [&](std::string_view stage, double done) { report(stage, kInferenceEnd * done); }},
-                        calibration && recipe.has_calibration ? &*calibration : nullptr);
+          : InferLabels(
+                {data, content, graphs, options,
+                 [&](std::string_view stage, double done) { report(stage, kInferenceEnd * done); }},
+                calibration && recipe.has_calibration ? &*calibration : nullptr);
 
   Model model = PriorModel(data.tree, options.calibration.population);
   if (calibration) {

@@ -36,8 +36,7 @@ std::optional<ExcessDifficulties> PredictExcess(const Model& model, const Featur
   Eigen::ArrayXf excess(known.size());
   for (int i = 0; i < excess.size(); ++i) {
     const ResponseCurve& curve = model.exercises[known[i]].curve;
-    excess(i) =
-        static_cast<float>(curve.difficulty - model.typical.Difficulty(curve.relevance));
+    excess(i) = static_cast<float>(curve.difficulty - model.typical.Difficulty(curve.relevance));
   }
   Eigen::VectorXf means = Eigen::VectorXf::Zero(exercise_count);
   Eigen::ArrayXf held_out(excess.size());
@@ -47,8 +46,9 @@ std::optional<ExcessDifficulties> PredictExcess(const Model& model, const Featur
       if (i % options.parts != part) examples.Add(known[i], {{{0, excess(i)}}});
     }
     Eigen::VectorXf own = Eigen::VectorXf::Zero(exercise_count);
-    PredictByRidge(features, FirstDocuments(exercise_count), examples, options.ridge,
-                   [&](int exercise, int, std::span<const float> value) { own(exercise) = value[0]; });
+    PredictByRidge(
+        features, FirstDocuments(exercise_count), examples, options.ridge,
+        [&](int exercise, int, std::span<const float> value) { own(exercise) = value[0]; });
     for (int i = part; i < excess.size(); i += options.parts) held_out(i) = own(known[i]);
     means += own / static_cast<float>(options.parts);
   }

@@ -73,7 +73,8 @@ v1::Model ToProto(const storage::ModelSummary& model, const storage::Course& cou
     message.mutable_held_out()->set_answer_count(quality->answers);
     message.mutable_held_out()->set_log_loss(quality->log_loss);
     message.mutable_held_out()->set_irt_log_loss(quality->irt_log_loss);
-    if (quality->active_log_loss) message.mutable_held_out()->set_active_log_loss(*quality->active_log_loss);
+    if (quality->active_log_loss)
+      message.mutable_held_out()->set_active_log_loss(*quality->active_log_loss);
   }
   const auto& [is_warm, doubt, left_out_stages] = model.provenance;
   message.set_warm(is_warm);
@@ -244,16 +245,20 @@ absl::Status NoModelError(storage::Database& database, const storage::Course& co
   // One job may be waiting and one running, before the last that has ended.
   constexpr int kJobsOfInterest = 3;
   const std::vector<storage::Job> jobs =
-      storage::ListJobs(database, course.key, INT64_MAX, kJobsOfInterest).value_or(std::vector<storage::Job>());
+      storage::ListJobs(database, course.key, INT64_MAX, kJobsOfInterest)
+          .value_or(std::vector<storage::Job>());
   std::string why;
-  const auto ended = std::ranges::find_if(jobs, [](const auto& job) { return job.ended_at.has_value(); });
+  const auto ended =
+      std::ranges::find_if(jobs, [](const auto& job) { return job.ended_at.has_value(); });
   if (ended != jobs.end() && !ended->failure.empty()) {
-    why = absl::StrCat("job ", ended->id,
-                       ended->state == storage::JobState::kRejected ? " was rejected: " : " failed: ",
-                       ended->failure, "; ");
+    why =
+        absl::StrCat("job ", ended->id,
+                     ended->state == storage::JobState::kRejected ? " was rejected: " : " failed: ",
+                     ended->failure, "; ");
   }
   if (ended != jobs.begin()) {
-    absl::StrAppend(&why, "job ", jobs.front().id, " is under way; wait for it with WatchJob or `cogd train --wait`");
+    absl::StrAppend(&why, "job ", jobs.front().id,
+                    " is under way; wait for it with WatchJob or `cogd train --wait`");
   } else {
     absl::StrAppend(&why, why.empty() ? "send its concepts and responses, then " : "to try again, ",
                     "call StartTraining or run `cogd train --wait`");

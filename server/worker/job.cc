@@ -38,7 +38,7 @@ absl::StatusOr<EncodedModel> Decode(std::string bytes) {
 
 // A damaged model is no obstacle to training a new one.
 absl::StatusOr<std::optional<EncodedModel>> ReadActiveModel(storage::Database& database,
-                                                           const storage::Course& course) {
+                                                            const storage::Course& course) {
   if (course.active_model_version == 0) return std::nullopt;
   absl::StatusOr<std::string> bytes =
       storage::ReadModelBytes(database, course.key, course.active_model_version);
@@ -79,11 +79,13 @@ absl::StatusOr<GateResult> TrainAndPublish(storage::Database& database, const st
     return absl::InvalidArgumentError("nothing to train on: every response is voided or erased");
   }
   options.seed = read.course.settings.seed;
-  ABSL_ASSIGN_OR_RETURN(const std::optional<EncodedModel> active, ReadActiveModel(database, read.course));
+  ABSL_ASSIGN_OR_RETURN(const std::optional<EncodedModel> active,
+                        ReadActiveModel(database, read.course));
   const bool is_warm = lease.may_start_warm && active && read.is_active_model_clean &&
                        CanStartFrom(active->model, read.data);
   if (is_warm) options.start = active->bytes;
-  const auto train = [&](const DataSet& data, const auto& to_job_progress) -> absl::StatusOr<EncodedModel> {
+  const auto train = [&](const DataSet& data,
+                         const auto& to_job_progress) -> absl::StatusOr<EncodedModel> {
     const auto keep_going = [&](const Progress& progress) {
       report(to_job_progress(progress));
       return database.CheckCancellation().ok();
@@ -118,7 +120,8 @@ absl::StatusOr<GateResult> TrainAndPublish(storage::Database& database, const st
     holdout_model = std::move(trained.model);
   }
   const auto judge = [&] {
-    if (!active || !holdout_model || kind != HoldoutKind::kUnseen) return RunGate(candidate.model, holdout_model, holdout);
+    if (!active || !holdout_model || kind != HoldoutKind::kUnseen)
+      return RunGate(candidate.model, holdout_model, holdout);
     const Model served = AsServed(active->model, read.data);
     return RunGate(candidate.model, AsServed(*holdout_model, read.data), holdout, &served);
   };
@@ -134,7 +137,8 @@ absl::StatusOr<GateResult> TrainAndPublish(storage::Database& database, const st
     return diagnoses.Next();
   };
   ABSL_RETURN_IF_ERROR(storage::PublishModel(database, lease, read, candidate.bytes, gate_result,
-                                             diagnose, provenance).status());
+                                             diagnose, provenance)
+                           .status());
   return gate_result;
 }
 

@@ -41,7 +41,8 @@ double ChildrensCpuSeconds() {
 Cost TimeFit(const FitCommand& command) {
   const auto& [folder, flags, program, threads] = command;
   const TempFolder out;
-  std::vector<std::string> words = {"OMP_NUM_THREADS=" + std::to_string(threads), program, "fit", "--out", out / ""};
+  std::vector<std::string> words = {"OMP_NUM_THREADS=" + std::to_string(threads), program, "fit",
+                                    "--out", out / ""};
   for (const std::string kind : {"responses", "labels", "concepts"}) {
     words.insert(words.end(), {"--" + kind, std::filesystem::path(folder) / (kind + ".csv")});
   }

@@ -18,7 +18,7 @@ namespace {
 
 // The seconds of a course's second job, by the database's clock.
 double TimeJob(const std::string& folder, const std::string& program,
-                const std::vector<std::string>& train) {
+               const std::vector<std::string>& train) {
   const std::string url = EmptyDatabase();
   const Process server({program, "serve", "--database-url", url, "--listen", "127.0.0.1:0",
                         "--metrics-listen", "127.0.0.1:0"});

@@ -42,15 +42,22 @@ void TimeStages(std::string_view course, const DataSet& data, Device device) {
 
 void TimeCourses(int students) {
   std::vector<Device> devices = {Device::kCpu};
-  if (LoadNetworks().resolve_device(Device::kAuto) == Device::kCuda) devices.push_back(Device::kCuda);
-  const auto time = [&](std::string_view name, const SimulationOptions& options, AttemptPolicy policy) {
+  if (LoadNetworks().resolve_device(Device::kAuto) == Device::kCuda)
+    devices.push_back(Device::kCuda);
+  const auto time = [&](std::string_view name, const SimulationOptions& options,
+                        AttemptPolicy policy) {
     const DataSet data = Simulate(options).ToDataSet(policy);
     for (const Device device : devices) TimeStages(name, data, device);
   };
-  time("a wide tree", {.students = students, .exercises = 20'000, .concepts = 500, .answers_per_student = 50},
+  time("a wide tree",
+       {.students = students, .exercises = 20'000, .concepts = 500, .answers_per_student = 50},
        AttemptPolicy::kFirst);
   time("practice over time",
-       {.students = students / 20, .exercises = 2000, .concepts = 48, .answers_per_student = 200, .has_learning = true},
+       {.students = students / 20,
+        .exercises = 2000,
+        .concepts = 48,
+        .answers_per_student = 200,
+        .has_learning = true},
        AttemptPolicy::kAll);
 }
 

@@ -92,8 +92,7 @@ void CompareSizes(int students) {
     // A fifth is held back, which leaves 50 answers a student.
     OutputOf({"cogd", "simulate", "--out", course / "", "--students", std::to_string(size),
               "--exercises", "20000", "--concepts", "500", "--answers-per-student", "63"});
-    const Cost cost =
-        TimeFit({course / "", {"--no-proficiency"}});
+    const Cost cost = TimeFit({course / "", {"--no-proficiency"}});
     if (smallest.seconds == 0) smallest = cost;
     table.Add({size, cost.seconds, cost.peak_megabytes, cost.seconds / smallest.seconds,
                cost.peak_megabytes / smallest.peak_megabytes});
@@ -105,7 +104,8 @@ void CompareSizes(int students) {
 void CompareTrees() {
   constexpr int kMostConcepts = 4000;
   constexpr int kExercises = 8000;
-  TableWriter table(std::cout, Format::kTable, {"concepts", "cpu_seconds", "peak_megabytes", "cpu_ratio"});
+  TableWriter table(std::cout, Format::kTable,
+                    {"concepts", "cpu_seconds", "peak_megabytes", "cpu_ratio"});
   const TempFolder course;
   std::string responses = "student_id,exercise_id,score\n";
   std::mt19937 random(1);
@@ -147,18 +147,21 @@ void CompareWithMirt() {
       suppressMessages(library(mirt))
       cpu <- function() sum(system.time(mirt(scores, 1, "2PL", verbose = FALSE))[1:2])
       cat(min(replicate(3, cpu()))))r";
-  TableWriter table(std::cout, Format::kTable, {"label_share", "cogd_cpu_seconds", "mirt_cpu_seconds", "ratio"});
+  TableWriter table(std::cout, Format::kTable,
+                    {"label_share", "cogd_cpu_seconds", "mirt_cpu_seconds", "ratio"});
   for (const char* share : {"1", "0.25"}) {
     const TempFolder course;
     OutputOf({"cogd", "simulate", "--out", course / "", "--students", "3000", "--exercises", "28",
               "--concepts", "3", "--answers-per-student", "28", "--label-share", share});
     // Without the answers that were held back, the exam would have gaps.
     const std::string held_back = ReadFile(course / "truth/responses.csv");
-    course.Write("responses.csv", ReadFile(course / "responses.csv") + held_back.substr(held_back.find('\n') + 1));
+    course.Write("responses.csv",
+                 ReadFile(course / "responses.csv") + held_back.substr(held_back.find('\n') + 1));
     const double theirs = std::stod(OutputOf(
         {"OMP_NUM_THREADS=1", "Rscript", course.Write("fit.R", kMirt), course / "responses.csv"}));
     double ours = TimeFit({course / ""}).cpu_seconds;
-    for (int repeat = 1; repeat < 3; ++repeat) ours = std::min(ours, TimeFit({course / ""}).cpu_seconds);
+    for (int repeat = 1; repeat < 3; ++repeat)
+      ours = std::min(ours, TimeFit({course / ""}).cpu_seconds);
     table.Add({share, ours, theirs, ours / theirs});
   }
   Must(table.Finish());

@@ -20,7 +20,8 @@ class GrowingCourse : public Service {
   void Start(const Words& settings) {
     Serve({"--database-url", url});
     OutputOf(Client(Words{"courses", "create"} + settings));
-    OutputOf(Client({"import", "--concepts", folder / "concepts.csv", "--labels", folder / "labels.csv"}));
+    OutputOf(Client(
+        {"import", "--concepts", folder / "concepts.csv", "--labels", folder / "labels.csv"}));
   }
 
   // Sends the next rows of the simulated course.
@@ -42,7 +43,10 @@ class GrowingCourse : public Service {
 TEST_F(GrowingCourse, RetrainsAsItsAnswersMultiplyAndSaysHowWellFoundedItIs) {
   Start({"--debounce", "0s"});
   const auto trains_on = [&](int answers) {
-    return Eventually([&] { return RunSql(url, "SELECT coalesce(max(answer_count), 0) FROM models") == std::to_string(answers); });
+    return Eventually([&] {
+      return RunSql(url, "SELECT coalesce(max(answer_count), 0) FROM models") ==
+             std::to_string(answers);
+    });
   };
   Send(1);
   ASSERT_TRUE(trains_on(1));
@@ -69,7 +73,8 @@ TEST_F(GrowingCourse, StartsWarmOnlyWhenAskedAndNeverFromAnErasedStudent) {
   EXPECT_THAT(warm, HasSubstr("activeLogLoss"));
   EXPECT_THAT(warm, HasSubstr(R"("answerCount": "5300")"));
   EXPECT_THAT(train({}), Not(HasSubstr("warm")));
-  Grpcurl("cogd.v1.ResponseService/EraseStudent", R"({"course_id": "c", "student_id": "student-001"})");
+  Grpcurl("cogd.v1.ResponseService/EraseStudent",
+          R"({"course_id": "c", "student_id": "student-001"})");
   EXPECT_THAT(train({"--warm"}), Not(HasSubstr("warm")));
 }
 

@@ -55,7 +55,7 @@ TEST(Predictor, EqualsAPosteriorWithTheStylesWrittenOut) {
   const Model model = RandomModel(random);
   Model wider = model;
   wider.population = {};
- wider.population.dense = Eigen::MatrixXd::Identity(7 + kStyleCount, 7 + kStyleCount);
+  wider.population.dense = Eigen::MatrixXd::Identity(7 + kStyleCount, 7 + kStyleCount);
   wider.population.dense.topLeftCorner(7, 7) = CovarianceOf(model.population);
   for (Exercise& exercise : wider.exercises) {
     ResponseCurve& curve = exercise.curve;

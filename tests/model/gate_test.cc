@@ -27,7 +27,8 @@ int64_t CountAnswers(const std::vector<std::vector<Response>>& students) {
 
 int64_t CountAnswers(const std::vector<Holdout::History>& histories) {
   int64_t count = 0;
-  for (const auto& [answers, known] : histories) count += static_cast<int64_t>(answers.size() - known);
+  for (const auto& [answers, known] : histories)
+    count += static_cast<int64_t>(answers.size() - known);
   return count;
 }
 
@@ -41,7 +42,8 @@ TEST(Gate, ComparesWithTheActiveModelOnAnswersThatNeitherHasSeen) {
   ASSERT_EQ(ChooseHoldout(data, false), HoldoutKind::kUnseen);
   const Holdout holdout = MakeHoldout(data, HoldoutKind::kUnseen, active, 0);
   for (const auto& [answers, known] : holdout.histories) EXPECT_LE(answers.size() - known, kUnseen);
-  EXPECT_EQ(holdout.training.CountResponses() + CountAnswers(holdout.histories), data.CountResponses());
+  EXPECT_EQ(holdout.training.CountResponses() + CountAnswers(holdout.histories),
+            data.CountResponses());
 
   const Model sound = TrainedOn(holdout.training);
   const GateResult passed = RunGate(sound, sound, holdout, &active);
@@ -51,11 +53,13 @@ TEST(Gate, ComparesWithTheActiveModelOnAnswersThatNeitherHasSeen) {
 
   // Without its concepts a model is as good as plain IRT, and no longer as good as the active one.
   Model blind = sound;
-  for (Exercise& each : blind.exercises) each.curve.relevance = {{GeneralDimension(blind.tree), 1.0}};
+  for (Exercise& each : blind.exercises)
+    each.curve.relevance = {{GeneralDimension(blind.tree), 1.0}};
   blind.population = Population::Prior(blind.tree);
   blind.population.parts[GeneralDimension(blind.tree)].variance = 0.4;
   EXPECT_EQ(RunGate(blind, blind, holdout).rejection, "");
-  EXPECT_THAT(RunGate(blind, blind, holdout, &active).rejection, HasSubstr("worse than the active model"));
+  EXPECT_THAT(RunGate(blind, blind, holdout, &active).rejection,
+              HasSubstr("worse than the active model"));
 }
 
 TEST(Gate, OnlyTheLastAnswersThatCountAreUnseen) {
@@ -78,9 +82,8 @@ TEST(Gate, PassesASoundModelAndNamesEachKindOfFault) {
   EXPECT_EQ(gate_result.rejection, "");
   const Quality quality = gate_result.quality.value_or(Quality{});
   EXPECT_EQ(quality.answers, CountAnswers(holdout.held_out));
-  EXPECT_EQ(
-      holdout.training.CountResponses() + quality.answers + CountAnswers(holdout.histories),
-      data.CountResponses());
+  EXPECT_EQ(holdout.training.CountResponses() + quality.answers + CountAnswers(holdout.histories),
+            data.CountResponses());
   EXPECT_LT(quality.log_loss, quality.irt_log_loss);
 
   Model backwards = sound;

@@ -57,7 +57,8 @@ TEST(ExerciseGraphs, CoAttemptIsTheNormalisedCosine) {
 TEST(GraphPrior, LabelSpreadsToWhatIsPractisedWithIt) {
   const std::vector<Labels> labels = {{{0}}, {}, {}, {{1}}, {}, {}, {}};
   const auto prior =
-      GraphPrior(CoAttemptGraph(Practice({{0, 1}, {1, 2}, {3, 4}, {4, 5}, {6}}), 7), labels, 2).scores;
+      GraphPrior(CoAttemptGraph(Practice({{0, 1}, {1, 2}, {3, 4}, {4, 5}, {6}}), 7), labels, 2)
+          .scores;
   EXPECT_GT(Link(*prior, 2, 0), Link(*prior, 2, 1) + 2);
   EXPECT_GT(Link(*prior, 5, 1), Link(*prior, 5, 0) + 2);
   EXPECT_TRUE(prior->Row(6).empty());
@@ -83,7 +84,7 @@ TEST(AnswerEvidence, PointsToTheConceptThatExplainsTheAnswersAndNotToThePresentL
   const int mislabelled = 6;  // The model has it under k0, but its answers follow k2.
   DataSet data;
   Eigen::ArrayXf precisions(400 * 36);
- Eigen::ArrayXf shifts(400 * 36);
+  Eigen::ArrayXf shifts(400 * 36);
   for (int student = 0; student < 400; ++student) {
     const Eigen::Vector3d abilities = Eigen::Vector3d::NullaryExpr([&] { return normal(random); });
     std::vector<NumberedResponse> responses;
@@ -184,7 +185,8 @@ TEST(Confidence, FollowsTheCheckedGuessesAndClaimsLessOnFew) {
     for (int i = 0; i < guess_count; ++i) guesses[i] = {0.9, i % 10 < right_in_ten, 1};
     std::vector<ConceptWeight> listed = {{0, 0.02}, {1, 0.9}, {2, 0.07}, {3, 0.01}};
     Confidence(guesses, 4, {}).Apply(listed);
-    const Eigen::Vector4d probabilities(listed[0].weight, listed[1].weight, listed[2].weight, listed[3].weight);
+    const Eigen::Vector4d probabilities(listed[0].weight, listed[1].weight, listed[2].weight,
+                                        listed[3].weight);
     EXPECT_NEAR(probabilities.sum(), 1, 1e-9);
     EXPECT_GT(probabilities(1), probabilities(2));
     EXPECT_GT(probabilities(2), probabilities(0));

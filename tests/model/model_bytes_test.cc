@@ -45,7 +45,7 @@ TEST_F(ModelBytes, HoldTheWholeModel) {
   const Model copy = DecodeModel(EncodeModel(model_));
   EXPECT_EQ(copy.tree.concepts(), model_.tree.concepts());
   EXPECT_EQ(copy.population.loadings, model_.population.loadings);
- EXPECT_EQ(copy.population.parts, model_.population.parts);
+  EXPECT_EQ(copy.population.parts, model_.population.parts);
   EXPECT_EQ(copy.typical.discrimination, model_.typical.discrimination);
   EXPECT_EQ(copy.typical.difficulty, model_.typical.difficulty);
   EXPECT_EQ(copy.typical.difficulty_variance, model_.typical.difficulty_variance);
@@ -77,7 +77,8 @@ TEST_F(ModelBytes, HoldTheDynamics) {
 TEST_F(ModelBytes, OfVersionTwoOpenWhole) {
   const std::string saved = ReadFile(COGD_SOURCE_DIR "/tests/fixtures/model-2.bin");
   const Model model = DecodeModel(saved);
-  EXPECT_TRUE(EncodeModel(model).substr(12, saved.size() - 20) == saved.substr(12, saved.size() - 20));
+  EXPECT_TRUE(EncodeModel(model).substr(12, saved.size() - 20) ==
+              saved.substr(12, saved.size() - 20));
   ASSERT_NE(model.dynamics, nullptr);
   EXPECT_FALSE(model.dynamics->corrector.networks.empty());
   // A change in what the corrector's inputs mean would change these.

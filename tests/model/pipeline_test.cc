@@ -27,8 +27,11 @@ constexpr SimulationOptions kSmallCourse = {
     .students = 500, .exercises = 120, .concepts = 6, .answers_per_student = 40};
 
 // It has enough labels to judge DCD by.
-constexpr SimulationOptions kCourseForDcd = {
-    .students = 100, .exercises = 200, .concepts = 6, .answers_per_student = 20, .label_share = 0.6};
+constexpr SimulationOptions kCourseForDcd = {.students = 100,
+                                             .exercises = 200,
+                                             .concepts = 6,
+                                             .answers_per_student = 20,
+                                             .label_share = 0.6};
 
 Model TrainQuietly(const DataSet& data, const TrainingOptions& options = {.device = Device::kCpu}) {
   return Train(data, options, [](std::string_view, double) {});

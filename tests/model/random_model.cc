@@ -84,7 +84,8 @@ Eigen::MatrixXd CovarianceOf(const Population& population) {
   const int size = population.dimension_count();
   Eigen::MatrixXd covariance(size, size);
   for (int row = 0; row < size; ++row) {
-    for (int column = 0; column < size; ++column) covariance(row, column) = population.Covariance(row, column);
+    for (int column = 0; column < size; ++column)
+      covariance(row, column) = population.Covariance(row, column);
   }
   return covariance;
 }

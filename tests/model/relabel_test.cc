@@ -62,8 +62,8 @@ TEST_F(Relabelling, AuthorsDifficultyAppliesOnlyToAnExerciseThatTheModelLacks) {
                                 {"sure", {.expected_score = 1}}}};
   labels_["new"].given = {2};
   const Model model = Relabel(trained_, trained_.tree, labels_, catalogue);
-  EXPECT_NEAR(model.FindExercise("new").curve.ExpectedScore({0, model.population.Covariance(2, 2)}), 0.1,
-              1e-3);
+  EXPECT_NEAR(model.FindExercise("new").curve.ExpectedScore({0, model.population.Covariance(2, 2)}),
+              0.1, 1e-3);
   EXPECT_EQ(model.FindExercise("e0").curve, trained_.FindExercise("e0").curve);
   EXPECT_TRUE(model.FindExercise("e0").is_retired);
   EXPECT_TRUE(model.IsFinite());
@@ -86,7 +86,8 @@ TEST_F(Relabelling, NewLeafIsLikeItsSiblingsButLessSure) {
   concepts.push_back({"new", "c1"});
   const Model model = Relabel(trained_, ConceptTree(concepts), labels_);
   EXPECT_DOUBLE_EQ(model.typical.difficulty(6), trained_.typical.difficulty.segment(3, 3).mean());
-  EXPECT_GT(model.population.Covariance(6, 6), CovarianceOf(trained_.population).block(3, 3, 3, 3).mean());
+  EXPECT_GT(model.population.Covariance(6, 6),
+            CovarianceOf(trained_.population).block(3, 3, 3, 3).mean());
   EXPECT_DOUBLE_EQ(model.population.Covariance(0, 4), trained_.population.Covariance(0, 4));
 }
 

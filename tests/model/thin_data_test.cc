@@ -37,7 +37,8 @@ TEST(ThinData, AFewRightAnswersMakeNoStrangerAMaster) {
   for (const auto& [students, answers] : {std::pair(1, 1), {3, 5}, {1, 40}}) {
     DataSetBuilder builder;
     LabelsByExercise labels;
-    for (int exercise = 0; exercise < 40; ++exercise) labels[std::to_string(exercise)] = {{exercise % 4}};
+    for (int exercise = 0; exercise < 40; ++exercise)
+      labels[std::to_string(exercise)] = {{exercise % 4}};
     for (int i = 0; i < students * answers; ++i) {
       builder.Add(std::to_string(i / answers), {std::to_string(i % answers), 1});
     }
@@ -88,7 +89,8 @@ TEST_P(FewAnswers, IntervalsHoldTheTruthAndPredictionsMatchIrt) {
       const std::vector<double> theirs = irt.PredictForward(own, data.exercises);
       for (size_t i = 0; i < own.size(); ++i, ++answers) {
         const double score = own[i].score;
-        losses += Eigen::Array3d(LogLoss(score, ours[i]), LogLoss(score, theirs[i]), LogLoss(score, constant));
+        losses += Eigen::Array3d(LogLoss(score, ours[i]), LogLoss(score, theirs[i]),
+                                 LogLoss(score, constant));
       }
     }
   }
@@ -118,7 +120,8 @@ TEST_P(SparseBank, PredictsAsWellAsIrt) {
     const double difficulty = normal(random);
     std::ranges::shuffle(order, random);
     for (int i = 0; i < answers + 3; ++i) {
-      const bool is_right = std::bernoulli_distribution(Sigmoid(abilities[order[i]] - difficulty))(random);
+      const bool is_right =
+          std::bernoulli_distribution(Sigmoid(abilities[order[i]] - difficulty))(random);
       const Response response{id, is_right ? 1.0 : 0.0};
       if (i < answers) builder.Add(std::to_string(order[i]), response);
       if (i >= answers) held_out[order[i]].push_back(response);
@@ -134,7 +137,9 @@ TEST_P(SparseBank, PredictsAsWellAsIrt) {
     const Predictor predictor(model, Observe(model, data.responses[student]));
     for (const Response& each : held_out[std::stoi(data.students.ids()[student])]) {
       ours += LogLoss(each.score, predictor.ExpectedScore(each.exercise)) / (3 * exercises);
-      theirs += LogLoss(each.score, irt.ExpectedScore(student, data.exercises.Find(each.exercise))) / (3 * exercises);
+      theirs +=
+          LogLoss(each.score, irt.ExpectedScore(student, data.exercises.Find(each.exercise))) /
+          (3 * exercises);
     }
   }
   EXPECT_LT(ours, 0.65);

@@ -39,7 +39,8 @@ class RandomForest : public ::testing::TestWithParam<unsigned> {
   Relevance DrawRelevance() {
     const int size = model.population.dimension_count();
     Relevance relevance = {{Below(size), 0.6}};
-    if (Below(3) == 0) relevance.push_back({(relevance[0].dimension + 1 + Below(size - 1)) % size, 0.4});
+    if (Below(3) == 0)
+      relevance.push_back({(relevance[0].dimension + 1 + Below(size - 1)) % size, 0.4});
     return relevance;
   }
 
@@ -64,7 +65,8 @@ void ExpectSame(Gaussian found, Gaussian expected) {
 TEST_P(RandomForest, EliminationEqualsTheDenseSolution) {
   const bool has_styles = GetParam() % 2 == 1;
   for (ResponseCurve& curve : curves) {
-    if (has_styles) curve.relevance.push_back({static_cast<int>(dense.rows()) + Below(kStyleCount), Normal()});
+    if (has_styles)
+      curve.relevance.push_back({static_cast<int>(dense.rows()) + Below(kStyleCount), Normal()});
   }
   const std::vector<Observation> observations = ObserveAll();
   std::vector<Site> sites(observations.size());
@@ -107,7 +109,8 @@ TEST(TreeSolver, AnswersBeyondTheCoreStillMoveTheirConcepts) {
     curves[leaf].relevance = {{leaf, 0.5}, {(leaf + 2) % kLeaves, 0.5}};
     observations.push_back({&curves[leaf], leaf % 2 == 0 ? 1.0 : 0.0});
   }
-  const std::vector<Gaussian> abilities = Posterior(model.population, observations).MeanAbilities(model.tree);
+  const std::vector<Gaussian> abilities =
+      Posterior(model.population, observations).MeanAbilities(model.tree);
   // The first leaves are in the core, and so exact.
   EXPECT_GT(abilities[10].mean, 0.15);
   EXPECT_NEAR(abilities[1500].mean, abilities[10].mean, 0.02);

@@ -26,9 +26,11 @@ double LossOnStudentsFrom(int first, const Model& model, const DataSet& all) {
   double loss = 0;
   double count = 0;
   for (int student = first; student < all.students.size(); ++student) {
-    const std::vector<Observation> answers = Observe(model, all.ResponsesOf(student), all.attempt_policy);
+    const std::vector<Observation> answers =
+        Observe(model, all.ResponsesOf(student), all.attempt_policy);
     const std::vector<double> chances = PredictForward(model, answers);
-    for (size_t i = 0; i < chances.size(); ++i, ++count) loss += LogLoss(answers[i].score, chances[i]);
+    for (size_t i = 0; i < chances.size(); ++i, ++count)
+      loss += LogLoss(answers[i].score, chances[i]);
   }
   return loss / count;
 }
@@ -38,7 +40,8 @@ class TwentyRounds : public ::testing::TestWithParam<AttemptPolicy> {};
 TEST_P(TwentyRounds, OfOnePercentEndAsGoodAsAColdTraining) {
   const bool has_learning = GetParam() == AttemptPolicy::kAll;
   const DataSet all =
-      Simulate({.students = 900, .exercises = 80, .concepts = 6, .has_learning = has_learning}).ToDataSet(GetParam());
+      Simulate({.students = 900, .exercises = 80, .concepts = 6, .has_learning = has_learning})
+          .ToDataSet(GetParam());
   Model model = FitFrom(nullptr, FirstStudents(all, 500));
   ASSERT_EQ(model.dynamics != nullptr, has_learning);
   for (int students = 505; students <= 600; students += 5) {
@@ -51,7 +54,8 @@ TEST_P(TwentyRounds, OfOnePercentEndAsGoodAsAColdTraining) {
   EXPECT_EQ(model.exercises[0].response_count, cold.exercises[0].response_count);
 }
 
-INSTANTIATE_TEST_SUITE_P(Policies, TwentyRounds, ::testing::Values(AttemptPolicy::kFirst, AttemptPolicy::kAll));
+INSTANTIATE_TEST_SUITE_P(Policies, TwentyRounds,
+                         ::testing::Values(AttemptPolicy::kFirst, AttemptPolicy::kAll));
 
 TEST(WarmStart, IsOnlyForACourseWhoseLabelsWouldComeOutTheSame) {
   const DataSet all = Simulate({.students = 200, .exercises = 40, .concepts = 4}).ToDataSet();
@@ -79,7 +83,9 @@ TEST(WarmStart, NewExercisesGetTheConceptsOfThosePractisedWithThem) {
   const SimulatedCourse course =
       Simulate({.students = 500, .exercises = 120, .concepts = 6, .answers_per_student = 40});
   const DataSet all = course.ToDataSet();
-  const auto is_new = [&](int exercise) { return exercise % 10 == 0 && all.labels[exercise].given.empty(); };
+  const auto is_new = [&](int exercise) {
+    return exercise % 10 == 0 && all.labels[exercise].given.empty();
+  };
   std::vector<std::vector<NumberedResponse>> rows = all.responses;
   for (std::vector<NumberedResponse>& row : rows) {
     std::erase_if(row, [&](const NumberedResponse& each) { return is_new(each.exercise); });

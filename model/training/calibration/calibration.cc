@@ -47,7 +47,8 @@ Calibration::Calibration(const DataSet& data, std::span<const SparseRows> graphs
       graphs_(graphs),
       options_(options),
       beliefs_(std::ssize(data.scores.entries)),
-      population_fit_(data.tree, options.population), max_momentum_(options.max_momentum) {
+      population_fit_(data.tree, options.population),
+      max_momentum_(options.max_momentum) {
   // DCD's own difficulties are no safe start: on one exam for thousands they reach ±40.
   const std::vector<double> difficulties = PlainDifficulties(data);
   model_.tree = data.tree;
@@ -89,7 +90,7 @@ void Calibration::SetConcepts(std::vector<std::vector<ConceptWeight>> inferred) 
 void Calibration::StartFrom(const Model& start) {
   model_.population = start.population;
   model_.typical = start.typical;
-  
+
   for (int exercise = 0; exercise < model_.exercise_ids.size(); ++exercise) {
     ResponseCurve& curve = model_.exercises[exercise].curve;
     const std::optional<int> known = start.exercise_ids.Find(model_.exercise_ids.ids()[exercise]);
@@ -124,8 +125,8 @@ void Calibration::Iterate() {
   sums.tally.AppendTo(model_.record);
   population_fit_.Step(sums.population, model_.population);
   last_evidence_ = std::move(sums.population);
-  const DifficultyPriors priors = FitDifficultyPriors(model_, graphs_, options_.typical_exercises,
-                                                      NeighbourLimit(sums.curves));
+  const DifficultyPriors priors =
+      FitDifficultyPriors(model_, graphs_, options_.typical_exercises, NeighbourLimit(sums.curves));
   for (int exercise = 0; exercise < priors.means.size(); ++exercise) {
     StepCurve(model_.exercises[exercise].curve, sums.curves[exercise],
               {priors.means(exercise), priors.variance}, options_);
@@ -137,7 +138,9 @@ void Calibration::Iterate() {
 void Calibration::Converge(const std::function<void(double)>& report) {
   for (int step = 0; is_warm_ && step < options_.settling_steps; ++step) Settle();
   const std::vector<double>& losses = model_.record.losses;
-  const double tolerance = std::max(options_.tolerance, options_.total_tolerance / static_cast<double>(data_->scores.entries.size()));
+  const double tolerance =
+      std::max(options_.tolerance,
+               options_.total_tolerance / static_cast<double>(data_->scores.entries.size()));
   const int first = iterations_;
   const int least = std::max(first + 2, is_warm_ ? 0 : options_.min_cold_iterations);
   for (int calm = 0; iterations_ < options_.max_iterations && (iterations_ < least || calm < 2);) {
@@ -147,7 +150,8 @@ void Calibration::Converge(const std::function<void(double)>& report) {
     const double rise = iterations_ > first + 1 ? losses.back() - losses.end()[-2] : -tolerance;
     // Where a concept has one exercise, its a and its loadings swing against each other.
     if (rise > 0) max_momentum_ /= options_.braking;
-    const bool has_swung_back = iterations_ > first + 2 && std::abs(losses.back() - losses.end()[-3]) < tolerance;
+    const bool has_swung_back =
+        iterations_ > first + 2 && std::abs(losses.back() - losses.end()[-3]) < tolerance;
     calm = std::abs(rise) <= tolerance || has_swung_back ? calm + 1 : 0;
   }
   model_.record.doubt = population_fit_.Widen(last_evidence_, model_.population);

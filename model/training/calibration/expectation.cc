@@ -76,12 +76,14 @@ class Expecter {
     // These are SiteAt's, for many answers at once.
     const Eigen::ArrayXf kappa = Kappa(batch.b_variance);
     const Eigen::ArrayXf steepness = kappa * batch.a;
-    const auto likelihood = WithGuessing(
-        Integrate(steepness * means - kappa * batch.b, steepness.square() * variances), batch.guess);
+    const auto likelihood =
+        WithGuessing(Integrate(steepness * means - kappa * batch.b, steepness.square() * variances),
+                     batch.guess);
     auto precisions = beliefs_->precisions.segment(first, count);
     precisions = steepness.square() * likelihood.information;
     beliefs_->shifts.segment(first, count) =
-        steepness * (batch.scores - likelihood.chance) * likelihood.known_share + precisions * means;
+        steepness * (batch.scores - likelihood.chance) * likelihood.known_share +
+        precisions * means;
 
     solved_.resize(count, Eigen::NoChange);
     for (int student = students.first; student < students.end; ++student) Solve(student, first);

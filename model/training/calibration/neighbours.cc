@@ -9,7 +9,8 @@ namespace cogd {
 namespace {
 
 // [exercises, graphs]
-Eigen::MatrixXd MeansOfNeighbours(std::span<const SparseRows> graphs, const Eigen::VectorXd& values) {
+Eigen::MatrixXd MeansOfNeighbours(std::span<const SparseRows> graphs,
+                                  const Eigen::VectorXd& values) {
   constexpr int kMinParallelRows = 4000;
   Eigen::MatrixXd means = Eigen::MatrixXd::Zero(values.size(), std::ssize(graphs));
   for (int graph = 0; graph < means.cols(); ++graph) {
@@ -38,7 +39,8 @@ Eigen::VectorXd PredictFromNeighbours(std::span<const SparseRows> graphs,
                                       const Eigen::VectorXd& values, double max_total_weight) {
   const Eigen::MatrixXd means = MeansOfNeighbours(graphs, values);
   const Eigen::VectorXd weights = BestWeights(means, values);
-  return means * weights * (weights.sum() > max_total_weight ? max_total_weight / weights.sum() : 1);
+  return means * weights *
+         (weights.sum() > max_total_weight ? max_total_weight / weights.sum() : 1);
 }
 
 double WeightOfNeighbours(std::span<const SparseRows> graphs, const Eigen::VectorXd& values) {

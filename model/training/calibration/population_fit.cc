@@ -62,7 +62,7 @@ PopulationFit::PopulationFit(const ConceptTree& tree, const PopulationOptions& o
     : options_(options),
       prior_(Population::Prior(tree)),
       levels_(prior_.parts.size(), kGeneralLevel),
-      
+
       mean_loadings_(prior_.loadings[0]),
       loading_doubts_(prior_.loadings.size()) {
   const std::vector<int> parts = PartsByNode(tree);
@@ -95,10 +95,12 @@ void PopulationFit::StepVariances(const PopulationEvidence& evidence,
     decided[levels_[part]] += evidence.parts[part].decided;
   }
   for (size_t part = 0; part < levels_.size(); ++part) {
-    const double usual = prior_.parts[part].variance * squares[levels_[part]] / decided[levels_[part]];
+    const double usual =
+        prior_.parts[part].variance * squares[levels_[part]] / decided[levels_[part]];
     const PopulationEvidence::Part& own = evidence.parts[part];
     population.parts[part].variance = std::clamp(
-        (own.squares + options_.level_students * usual) / (own.decided + options_.level_students), kMinVariance, options_.max_part_variance);
+        (own.squares + options_.level_students * usual) / (own.decided + options_.level_students),
+        kMinVariance, options_.max_part_variance);
   }
 }
 
@@ -116,7 +118,8 @@ void PopulationFit::StepLoadings(const PopulationEvidence& evidence, Population&
     const PopulationEvidence::Part& own = evidence.parts[dimension];
     if (own.curvature(0, 0) == 0) continue;
     const SharedMatrix covariance = InverseOf(own.curvature + pull * SharedMatrix::Identity());
-    const SharedVector mean = covariance * (own.slope + own.curvature * population.loadings[dimension]);
+    const SharedVector mean =
+        covariance * (own.slope + own.curvature * population.loadings[dimension]);
     touched.push_back({dimension, covariance, mean});
     precision += pull * covariance * own.curvature;
     shift += pull * mean;
@@ -126,7 +129,7 @@ void PopulationFit::StepLoadings(const PopulationEvidence& evidence, Population&
   const std::vector<SharedVector> before = population.loadings;
   std::ranges::fill(population.loadings, mean_loadings_);
   std::ranges::fill(loading_doubts_, kSharedCount * options_.loading_variance);
-  
+
   for (const auto& [dimension, covariance, own_mean] : touched) {
     SharedVector& loadings = population.loadings[dimension];
     loadings = own_mean + pull * covariance * mean_loadings_;
@@ -134,7 +137,7 @@ void PopulationFit::StepLoadings(const PopulationEvidence& evidence, Population&
     const SharedVector along = before[dimension].normalized();
     loadings -= along.dot(loadings - before[dimension]) / 2 * along;
     loading_doubts_[dimension] = covariance.trace();
-    }
+  }
 }
 
 void PopulationFit::Step(const PopulationEvidence& evidence, Population& population) {
@@ -160,7 +163,8 @@ double PopulationFit::Widen(const PopulationEvidence& evidence, Population& popu
   for (int dimension = 0; dimension <= leaf_count; ++dimension) {
     double& variance = population.parts[dimension].variance;
     const double information = evidence.parts[dimension].decided / variance;
-    variance += loading_doubts_[dimension] + 1 / (information + 1 / options_.concept_level_variance);
+    variance +=
+        loading_doubts_[dimension] + 1 / (information + 1 / options_.concept_level_variance);
   }
   // The doubt about the course's level is common to all dimensions, and so joins the factors.
   const double common = std::max(mean_loadings_.squaredNorm(), options_.loading_variance);

@@ -38,7 +38,8 @@ class PredictionTally {
  private:
   void AddTo(size_t bin, const CalibrationBin& more) {
     CalibrationBin& sum = sums_[bin];
-    sum = {sum.answers + more.answers, sum.predicted + more.predicted, sum.observed + more.observed};
+    sum = {sum.answers + more.answers, sum.predicted + more.predicted,
+           sum.observed + more.observed};
   }
 
   double loss_ = 0;

@@ -52,7 +52,8 @@ void Step(RowRange range, std::vector<Factor>& rows, const std::vector<Factor>& 
       const auto [column, offset] = answers.offsets.entries[at];
       const Factor& other = columns[column];
       means(at - first) = offset + (own.mean * other.mean).sum();
-      variances(at - first) = (own_square * other.variance + own.variance * other.mean.square()).sum();
+      variances(at - first) =
+          (own_square * other.variance + own.variance * other.mean.square()).sum();
     }
   }
   const Likelihood<Eigen::ArrayXf> likelihood = Integrate(means, variances);
@@ -126,8 +127,9 @@ double ValidationLoss(const Model& model, const std::vector<Style>& styles,
     const Posterior posterior(model.population, observations);
     for (size_t i = 0; i < observations.size(); ++i) {
       const ResponseCurve& curve = *observations[i].curve;
-      losses(student) += LogLoss(observations[i].score,
-                                 Sigmoid(curve.ScoreLogit(curve.Logit(posterior.AbilityWithout(i)))));
+      losses(student) +=
+          LogLoss(observations[i].score,
+                  Sigmoid(curve.ScoreLogit(curve.Logit(posterior.AbilityWithout(i)))));
     }
   }
   return losses.sum();
@@ -162,7 +164,9 @@ struct Factorisation {
         exercises(data.exercises.size()) {}
 
   void StepStudents() { Step(students, exercises, by_student, 1); }
-  void StepExercises(float prior_variance) { Step(exercises, students, by_exercise, prior_variance); }
+  void StepExercises(float prior_variance) {
+    Step(exercises, students, by_exercise, prior_variance);
+  }
 
   float FittedVariance() const {
     const Factor moments = Moments(exercises);
@@ -231,7 +235,8 @@ void RefreshStyles(Model& model, const DataSet& data, const Eigen::ArrayXf& left
     // An answer gives a loading about this much information.
     constexpr float kInformation = 0.15;
     fit.exercises[i] = {
-        (Eigen::Array<double, kStyleCount, 1>::Map(exercise.curve.style.data()) / scale).cast<float>(),
+        (Eigen::Array<double, kStyleCount, 1>::Map(exercise.curve.style.data()) / scale)
+            .cast<float>(),
         Vector::Constant(
             1 / (1 / prior_variance + kInformation * static_cast<float>(exercise.response_count)))};
   }

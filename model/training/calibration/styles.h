@@ -34,8 +34,9 @@ struct StyleOptions {
 //   logit = (the model's, without this answer) + v · φ        φ ~ N(0, I),  v ~ N(0, τ I)
 //
 // by mean-field variational Bayes. That overstates v on a short test, so v is then scaled, down to
-// nothing if need be, by how well it predicts students who were left out. `left_out_chances` are the
-// model's predictions, by entry of the scores. The result does not depend on the number of threads.
+// nothing if need be, by how well it predicts students who were left out. `left_out_chances` are
+// the model's predictions, by entry of the scores. The result does not depend on the number of
+// threads.
 void FitStyles(Model& model, const DataSet& data, const Eigen::ArrayXf& left_out_chances,
                uint64_t seed, const StyleOptions& options);
 

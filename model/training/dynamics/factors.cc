@@ -27,8 +27,7 @@ std::vector<ConceptDynamics> Factorise(const Population& population) {
     const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> axes(basis.transpose() * image);
     loadings =
         basis * axes.eigenvectors() * axes.eigenvalues().cwiseMax(0).cwiseSqrt().asDiagonal();
-    own = (variances - loadings.rowwise().squaredNorm())
-              .cwiseMax(kMinOwnShare * variances);
+    own = (variances - loadings.rowwise().squaredNorm()).cwiseMax(kMinOwnShare * variances);
   }
   std::vector<ConceptDynamics> concepts(size);
   for (int dimension = 0; dimension < size; ++dimension) {

@@ -24,7 +24,7 @@ struct DynamicsOptions {
   double variance_prior_exercises = 100;
 
   // Prior variances. A lower one steadies a small course, and takes more data to overcome.
-  double style_variance_ratio = 10;  // To the mean square of the still model's loadings.
+  double style_variance_ratio = 10;      // To the mean square of the still model's loadings.
   double warm_style_variance_ratio = 2;  // To that of loadings that were fitted with dynamics.
   double concept_learning_variance = 0.03;
   double concept_forgetting_variance = 0.25;

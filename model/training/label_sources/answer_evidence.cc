@@ -56,7 +56,9 @@ class Witness {
     trials_.clear();
     for (int student = students.first; student < students.end; ++student) HearStudent(student);
     const auto column = [&](auto member) {
-      return Eigen::ArrayXf::NullaryExpr(std::ssize(cases_), [&](Eigen::Index i) { return cases_[i].*member; }).eval();
+      return Eigen::ArrayXf::NullaryExpr(std::ssize(cases_),
+                                         [&](Eigen::Index i) { return cases_[i].*member; })
+          .eval();
     };
     const Eigen::ArrayXf a = column(&Case::a);
     const Eigen::ArrayXf means = column(&Case::mean);
@@ -158,7 +160,8 @@ class Witness {
            static_cast<float>(curve.guess), answer.value});
       trials_.push_back(trial++);
     };
-    for (const Entry& leaf : task_->candidates.Row(answer.column)) add(rows_.by_dimension[leaf.column]);
+    for (const Entry& leaf : task_->candidates.Row(answer.column))
+      add(rows_.by_dimension[leaf.column]);
     add(0);
   }
 
@@ -198,7 +201,8 @@ double Integrated(const EvidenceTask& task, const ResponseCurve& curve, int dime
 SparseRows AnswerEvidence(const EvidenceTask& task) {
   const int count = task.candidates.row_count();
   const Sample sample(task);
-  const std::vector<RowRange> batches = Shards(task.scores, {0, task.scores.row_count()}, kBatchSize);
+  const std::vector<RowRange> batches =
+      Shards(task.scores, {0, task.scores.row_count()}, kBatchSize);
   TrialSums sums = TrialSums::Zero(FirstTrial(task.candidates, count), kSumCount);
 #pragma omp parallel
   {
@@ -215,7 +219,8 @@ SparseRows AnswerEvidence(const EvidenceTask& task) {
     const Exercise& own = task.model.exercises[exercise];
     const double general = Integrated(task, own.curve, GeneralDimension(task.model.tree),
                                       sums.row(FirstTrial(scores, exercise + 1) - 1));
-    const double used = static_cast<double>(own.response_count) * std::min(sample.shares[exercise], 1.0F);
+    const double used =
+        static_cast<double>(own.response_count) * std::min(sample.shares[exercise], 1.0F);
     const double trust = 1 / std::sqrt(1 + used / task.options.trusted_answers);
     for (int64_t at = scores.starts[exercise]; at < scores.starts[exercise + 1]; ++at) {
       Entry& score = scores.entries[at];

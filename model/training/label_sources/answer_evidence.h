@@ -13,8 +13,8 @@ namespace cogd {
 
 struct EvidenceOptions {
   // An exercise's candidates are the likeliest concepts by the other sources: at least the first
-  // number of them, and up to the second if they have this share of the likeliest one's chance. More
-  // let the answers overrule those sources further, and cost time.
+  // number of them, and up to the second if they have this share of the likeliest one's chance.
+  // More let the answers overrule those sources further, and cost time.
   size_t min_candidates = 5;
   size_t max_candidates = 64;
   double min_candidate_share = 0.02;

@@ -9,7 +9,8 @@ namespace {
 
 // Leaves the highest scores, and after them the highest of the rest.
 void Cut(std::vector<Entry>& list) {
-  std::ranges::nth_element(list, list.begin() + Shortlists::kMaxListed, std::greater(), &Entry::value);
+  std::ranges::nth_element(list, list.begin() + Shortlists::kMaxListed, std::greater(),
+                           &Entry::value);
   list.resize(Shortlists::kMaxListed + 1);
 }
 

@@ -38,8 +38,8 @@ class Confidence {
   Confidence(std::span<const CheckedGuess> guesses, int leaf_count,
              const ConfidenceOptions& options);
 
-  // Gives the likeliest of the listed leaves its chance. All leaves keep their order, and with those
-  // that are not listed they still sum to 1.
+  // Gives the likeliest of the listed leaves its chance. All leaves keep their order, and with
+  // those that are not listed they still sum to 1.
   void Apply(std::span<ConceptWeight> listed) const;
 
  private:

@@ -60,8 +60,9 @@ void GuessLeafEmbeddings(Content& content, int leaf_count) {
 
   const int count = content.exercises.size();
   Shortlists lists(count);
-  PredictBySimilarity(content.text, FirstDocuments(count), names,
-                      [&](int exercise, int first, auto each) { lists.Offer(exercise, first, each); });
+  PredictBySimilarity(
+      content.text, FirstDocuments(count), names,
+      [&](int exercise, int first, auto each) { lists.Offer(exercise, first, each); });
   const std::shared_ptr<const SparseRows> cosines = std::move(lists).Finish();
   // The embeddings have a mean of 0, so only what a leaf has beyond an unlisted one's share counts.
   Eigen::MatrixXf means = Eigen::MatrixXf::Zero(embeddings.column_count, leaf_count);
@@ -73,7 +74,8 @@ void GuessLeafEmbeddings(Content& content, int leaf_count) {
     vector.setZero();
     for (const auto& [column, value] : row) vector(column) = value;
     auto total = static_cast<float>(leaf_count);
-    for (const Entry& cosine : cosines->Row(exercise)) total += std::expm1(kSharpness * cosine.value);
+    for (const Entry& cosine : cosines->Row(exercise))
+      total += std::expm1(kSharpness * cosine.value);
     for (const auto& [leaf, cosine] : cosines->Row(exercise)) {
       means.col(leaf) += std::expm1(kSharpness * cosine) / total * vector;
     }

@@ -35,7 +35,8 @@ ContentSources::ContentSources(const Content& content, const ConceptTree& tree,
   }
   const bool has_both = content.text.column_count > 0 && content.embeddings.column_count > 0;
   if (has_both) joined_ = Join(content.text, content.embeddings);
-  const auto add_name = [&](const Features& features, const auto& predict, double weight, double without_labels) {
+  const auto add_name = [&](const Features& features, const auto& predict, double weight,
+                            double without_labels) {
     if (features.column_count == 0) return;
     Examples leaves{.target_count = tree.leaf_count()};
     for (int leaf = 0; leaf < tree.leaf_count(); ++leaf) {
@@ -50,7 +51,8 @@ ContentSources::ContentSources(const Content& content, const ConceptTree& tree,
   };
   add_name(content.text, PredictBySimilarity, options.text_cosine, options.cosine_without_labels);
   add_name(content.text, PredictByContainment, options.containment, 0);
-  add_name(content.embeddings, PredictBySimilarity, options.embedding_cosine, options.cosine_without_labels);
+  add_name(content.embeddings, PredictBySimilarity, options.embedding_cosine,
+           options.cosine_without_labels);
 }
 
 const Features& ContentSources::features() const {
@@ -78,7 +80,8 @@ std::vector<ConceptSource> ContentSources::Ask(std::span<const Labels> shown,
     for (const auto& [target, value] : sums) targets.push_back({target, value});
     examples.Add(document, targets);
   };
-  for (int leaf = 0; leaf < leaf_count; ++leaf) add_example(content_->DocumentOfLeaf(leaf), {{leaf}});
+  for (int leaf = 0; leaf < leaf_count; ++leaf)
+    add_example(content_->DocumentOfLeaf(leaf), {{leaf}});
   for (int exercise = 0; exercise < std::ssize(shown); ++exercise) {
     add_example(exercise, shown[exercise].given);
   }
@@ -103,7 +106,8 @@ std::vector<ConceptSource> ContentSources::Ask(std::span<const Labels> shown,
   const double learned = labelled / (labelled + options_.half_weight_labels * leaf_count);
   std::vector<ConceptSource> sources = names_;
   for (size_t i = 0; i < sources.size(); ++i) {
-    sources[i].default_weight = std::lerp(weights_without_labels_[i], names_[i].default_weight, learned);
+    sources[i].default_weight =
+        std::lerp(weights_without_labels_[i], names_[i].default_weight, learned);
   }
   const double ratio = joined_.column_count > 0 ? options_.example_ratio_when_both : 1;
   sources.push_back({std::move(by_leaf).Finish(), learned * ratio * options_.examples});

@@ -40,7 +40,8 @@ class ContentSources {
   ContentSources(const Content& content, const ConceptTree& tree, const ContentOptions& options);
 
   // What they say when they are shown these labels. Exercises that are not named may get no scores.
-  std::vector<ConceptSource> Ask(std::span<const Labels> shown, std::span<const int> exercises) const;
+  std::vector<ConceptSource> Ask(std::span<const Labels> shown,
+                                 std::span<const int> exercises) const;
 
  private:
   const Features& features() const;
@@ -51,8 +52,8 @@ class ContentSources {
   Features joined_;  // Empty unless there are both text and embeddings.
   std::vector<ConceptSource> names_;
   std::vector<double> weights_without_labels_;  // Of the names.
-  std::vector<std::vector<int>> siblings_;  // The leaves of each parent.
-  std::vector<int> families_;               // By leaf: its place in `siblings_`.
+  std::vector<std::vector<int>> siblings_;      // The leaves of each parent.
+  std::vector<int> families_;                   // By leaf: its place in `siblings_`.
 };
 
 }  // namespace cogd

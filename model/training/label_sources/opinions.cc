@@ -34,7 +34,8 @@ Opinions::Opinions(const Content& content, std::span<const Labels> shown, int le
   const auto no_lists = std::make_shared<SparseRows>();
   no_lists->starts.resize(content.exercises.size() + 1);
   ConceptSource frequency{no_lists, frequency_weight};
-  for (const int count : label_counts_) frequency.base.push_back(std::log1p(static_cast<float>(count)));
+  for (const int count : label_counts_)
+    frequency.base.push_back(std::log1p(static_cast<float>(count)));
   Add(std::move(frequency));
 }
 

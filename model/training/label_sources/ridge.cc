@@ -21,7 +21,8 @@ Block Multiply(std::span<const Entry> row, const Block* weights) {
   Block sum;
   for (const auto& [column, value] : row) {
 #pragma GCC unroll 32
-    for (int lane = 0; lane < kWidth; ++lane) sum.lanes[lane] += value * weights[column].lanes[lane];
+    for (int lane = 0; lane < kWidth; ++lane)
+      sum.lanes[lane] += value * weights[column].lanes[lane];
   }
   return sum;
 }
@@ -31,7 +32,8 @@ void AddTo(Block* __restrict weights, std::span<const Entry> row, const Block& s
   const Block own = step;
   for (const auto [column, value] : row) {
 #pragma GCC unroll 32
-    for (int lane = 0; lane < kWidth; ++lane) weights[column].lanes[lane] += value * own.lanes[lane];
+    for (int lane = 0; lane < kWidth; ++lane)
+      weights[column].lanes[lane] += value * own.lanes[lane];
   }
 }
 
@@ -98,7 +100,8 @@ void Predict(const Problem& problem, std::span<const int> documents, const Examp
 
 void SumExamples(const SparseRows& rows, const std::vector<Block>& targets, Block* weights) {
   for (int example = 0; example < rows.row_count(); ++example) {
-    if (targets[example].lanes != Block().lanes) AddTo(weights, rows.Row(example), targets[example]);
+    if (targets[example].lanes != Block().lanes)
+      AddTo(weights, rows.Row(example), targets[example]);
   }
 }
 

@@ -29,7 +29,8 @@ struct Fit {
 void AddCase(const Case& each, const Eigen::VectorXf& weights, Fit& fit) {
   const Eigen::VectorXf chances = each.table.Chances(weights);
   const Eigen::VectorXf true_chances = chances.cwiseProduct(each.truth);
-  const Eigen::MatrixXf centred = each.table.scores.rowwise() - chances.transpose() * each.table.scores;
+  const Eigen::MatrixXf centred =
+      each.table.scores.rowwise() - chances.transpose() * each.table.scores;
   fit.value += each.weight * std::log(true_chances.sum());
   fit.slope +=
       each.weight * (centred.transpose() * true_chances / true_chances.sum()).cast<double>();
@@ -116,8 +117,11 @@ Weighing WeighSources(std::span<const Check> checks, const Eigen::VectorXd& defa
   std::vector<CheckedGuess> guesses;
   for (int number = 0; number < std::ssize(checks); ++number) {
     const auto& [opinions, hidden, true_leaves] = checks[number];
-    const auto [likeliest, probability] = LikeliestConcepts(
-        opinions->Probabilities(hidden.exercise, weights[number % options.check_parts]), leaf_count, {}).front();
+    const auto [likeliest, probability] =
+        LikeliestConcepts(
+            opinions->Probabilities(hidden.exercise, weights[number % options.check_parts]),
+            leaf_count, {})
+            .front();
     guesses.push_back(
         {probability, std::ranges::binary_search(true_leaves, likeliest), hidden.weight});
   }
