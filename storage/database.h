@@ -1,8 +1,10 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
+#include <string_view>
 
 #include <absl/functional/function_ref.h>
 #include <absl/status/status.h>
@@ -31,6 +33,11 @@ struct PoolUse {
   int waiting;  // Threads that want a connection.
 };
 
+// Whether a course that holds `held` of some connections or threads may take one of the `free`
+// ones. One course can take three quarters of them, and two can take three sevenths each, so some
+// stay free for a course that comes later (Choudhury and Hahne's dynamic threshold).
+inline bool IsWithinShare(int64_t held, int64_t free) { return held < 3 * free; }
+
 // A handle to one Postgres database. Copies share a pool of connections, which are opened as they
 // are needed. Thread-safe.
 class Database {
@@ -44,6 +51,10 @@ class Database {
     return cancellation_ ? cancellation_() : absl::OkStatus();
   }
 
+  // Copies with the same course's id have one share of the connections. Not thread-safe.
+  void set_course_id(std::string_view id) { course_id_ = id; }
+  const std::string& course_id() const { return course_id_; }
+
   // Lends a connection to `work`, waiting for one if need be. What `work` throws becomes the
   // status: UNAVAILABLE if trying again may help, and otherwise INTERNAL.
   absl::Status Use(absl::FunctionRef<void(Connection&)> work);
@@ -53,6 +64,7 @@ class Database {
  private:
   std::shared_ptr<Pool> pool_;
   Cancellation cancellation_;
+  std::string course_id_;  // If it is empty, there is no limit but the pool's.
 };
 
 }  // namespace cogd::storage

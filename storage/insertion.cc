@@ -6,6 +6,8 @@
 #include <string>
 #include <utility>
 
+#include <absl/time/clock.h>
+
 #include "storage/course_row.h"
 
 namespace cogd::storage {
@@ -47,7 +49,7 @@ constexpr const char* kInsertNew = R"sql(
 
 std::optional<std::string> TimeOf(const ResponseEvent& event) {
   const ResponseTime time = event.response.time;
-  if (!time.is_given) return std::nullopt;
+  if (!time.is_given || IsFuture(time, absl::Now())) return std::nullopt;
   return absl::FormatTime("%E4Y-%m-%d %H:%M:%E6SZ", absl::FromUnixMicros(time.unix_micros),
                           absl::UTCTimeZone());
 }
@@ -117,10 +119,10 @@ bool TryCopy(Transaction& transaction, int64_t course_key, Batch batch,
       revision, arrival)sql");
   for (const int place : places) {
     const ResponseEvent& each = batch[place];
+    const std::optional<std::string> time = TimeOf(each);
     rows.write_values(course_key, each.student_id, each.response.exercise, each.response.score,
-                      each.response.max_score, TimeOf(each).value_or(now),
-                      bool{each.response.time.is_given}, EventOf(each), each.revision,
-                      base + place + 1);
+                      each.response.max_score, time.value_or(now), time.has_value(), EventOf(each),
+                      each.revision, base + place + 1);
   }
   rows.complete();
   return true;

@@ -27,7 +27,7 @@ Pool::~Pool() {
 
 absl::Status Pool::Acquire(Checkout& checkout) {
   std::unique_lock lock(mutex_);
-  while (!is_silent_ && std::ssize(checkouts_) == max_connections_) {
+  while (!is_silent_ && !HasRoomFor(*checkout.owner)) {
     if (absl::Status cancellation = checkout.owner->CheckCancellation(); !cancellation.ok())
       return cancellation;
     ++waiting_;
@@ -55,7 +55,7 @@ absl::Status Pool::Release(Checkout& checkout, const absl::Status& outcome) {
   std::erase(checkouts_, &checkout);
   // After an error the connection may be in the middle of a COPY.
   if (outcome.ok() && checkout.abort_reason.ok()) idle_.push_back(std::move(checkout.connection));
-  has_room_.notify_one();
+  has_room_.notify_all();
   return outcome.ok() || checkout.abort_reason.ok() ? outcome : checkout.abort_reason;
 }
 
@@ -86,6 +86,13 @@ void Pool::AbortCancelledWork() {
                                              : checkout->owner->CheckCancellation());
     if (!checkout->abort_reason.ok()) checkout->connection->Abort();
   }
+}
+
+bool Pool::HasRoomFor(const Database& owner) const {
+  const auto held = std::ranges::count_if(checkouts_, [&](const Checkout* checkout) {
+    return !owner.course_id().empty() && checkout->owner->course_id() == owner.course_id();
+  });
+  return IsWithinShare(held, max_connections_ - std::ssize(checkouts_));
 }
 
 bool Pool::NeedsHealthCheck() const {

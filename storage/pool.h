@@ -42,7 +42,8 @@ class Pool {
 
  private:
   void Watch();
-  // These two need the lock.
+  // These need the lock.
+  bool HasRoomFor(const Database& owner) const;
   void AbortCancelledWork();
   bool NeedsHealthCheck() const;
 

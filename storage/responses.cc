@@ -74,6 +74,7 @@ absl::StatusOr<LiveResponses> ReadLiveResponses(Database& database, std::string_
     LiveResponses live;
     ABSL_ASSIGN_OR_RETURN(live.course, CourseOf(rows, course_id));
     for (int student = 0; student < std::ssize(student_ids); ++student) {
+      ABSL_RETURN_IF_ERROR(database.CheckCancellation());
       live.by_student.push_back(ToResponses(rows[student]));
     }
     return live;

@@ -50,8 +50,10 @@ cogd_test(text_test
 cogd_test(selection_test
   SOURCES
     model/random_model.cc
+    model/selection/cancellation_test.cc
     model/selection/constraints_test.cc
     model/selection/hard_cases_test.cc
+    model/selection/information_gain_test.cc
     model/selection/new_exercises_test.cc
     model/selection/review_test.cc
     model/selection/selection_test.cc
@@ -110,21 +112,27 @@ cogd_test(storage_test ONE_PROCESS
     storage/responses_test.cc
   LIBRARIES test_support)
 
+add_library(large_course server/large_course.cc)
+target_link_libraries(large_course PUBLIC test_support cogd_format cogd_proto)
+
 cogd_test(server_test ONE_PROCESS
   SOURCES
     model/random_model.cc
     server/access_test.cc
     server/adaptive_test.cc
+    server/conventions_test.cc
     server/corrections_test.cc
+    server/isolation_test.cc
     server/labelling_test.cc
     server/learning_test.cc
     server/models_test.cc
     server/overload_test.cc
     server/reading_test.cc
     server/records_test.cc
+    server/sharing_test.cc
     server/worker_test.cc
     server/writing_test.cc
-  LIBRARIES test_support cogd_rpc cogd_worker)
+  LIBRARIES large_course cogd_rpc cogd_worker)
 
 cogd_test(cli_test SOURCES cli/files_test.cc cli/record_files_test.cc cli/report_test.cc
   LIBRARIES test_support cogd_files cogd_report nlohmann_json::nlohmann_json)
@@ -165,9 +173,10 @@ target_link_libraries(training_benchmark PRIVATE test_support cogd_launcher cogd
 add_executable(service_benchmarks
   benchmarks/ingestion.cc
   benchmarks/installation.cc
+  benchmarks/isolation.cc
   benchmarks/load.cc
   benchmarks/overload.cc
   benchmarks/service_benchmarks.cc
   benchmarks/serving.cc)
-target_link_libraries(service_benchmarks PRIVATE test_support cogd_files cogd_proto)
+target_link_libraries(service_benchmarks PRIVATE large_course cogd_files)
 target_compile_options(service_benchmarks PRIVATE -O2)

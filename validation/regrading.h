@@ -25,7 +25,9 @@ inline EventOutcome ApplyRepeat(const ResponseEvent& sent, StoredEvent& stored) 
   const bool is_same_time = sent_time.is_given && kept_time.is_given
                                 ? sent_time == kept_time
                                 : sent_time.is_given == kept_time.is_given || sent.revision > 0;
-  if (!is_same_time) return kConflicting;
+  const bool was_ignored =
+      !kept_time.is_given && IsFuture(sent_time, absl::FromUnixMicros(kept_time.unix_micros));
+  if (!is_same_time && !was_ignored) return kConflicting;
   if (sent.revision == kept.revision) {
     const bool is_same_score = sent.response.score == kept.response.score &&
                                sent.response.max_score == kept.response.max_score;

@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <string>
 
+#include <absl/time/time.h>
+
 #include "model/course/response.h"
 
 namespace cogd {
@@ -16,6 +18,12 @@ struct ResponseEvent {
 
   bool operator==(const ResponseEvent&) const = default;
 };
+
+// Whether a given time is later than the response's arrival, by more than clocks differ. Such a
+// time is not stored, because it would sort after the student's later answers and could hide them.
+inline bool IsFuture(ResponseTime time, absl::Time arrival) {
+  return time.is_given && absl::FromUnixMicros(time.unix_micros) > arrival + absl::Minutes(5);
+}
 
 struct StoredEvent {
   ResponseEvent event;

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <utility>
 
+#include "model/course/cancellation.h"
+
 namespace cogd {
 namespace {
 
@@ -51,6 +53,7 @@ bool MayBeTheSame(const Attempt& stored, const Attempt& sent) {
 void PairByOrder(Attempts& attempts) {
   for (size_t length = std::min(attempts.stored.size(), attempts.sent.size()); length > 0;
        --length) {
+    ThrowIfCancelled();
     const std::span<Attempt> tail = std::span(attempts.stored).last(length);
     const std::span<Attempt> head = std::span(attempts.sent).first(length);
     if (!std::ranges::equal(tail, head, MayBeTheSame)) continue;

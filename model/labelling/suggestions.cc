@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <queue>
 #include <random>
+#include <unordered_map>
 #include <utility>
 
+#include "model/course/cancellation.h"
 #include "model/labelling/label_spreading.h"
 
 namespace cogd {
@@ -14,6 +16,7 @@ constexpr float kMinPassedMass = 2e-3;
 constexpr float kMinLabelMass = 0.02;    // Less label mass than this says little about an exercise.
 constexpr float kMinUncertainty = 0.05;  // Few labels can make a model sure of the wrong thing.
 constexpr size_t kMaxCandidates = 4000;
+constexpr size_t kMaxKeptEntries = 4'000'000;
 constexpr double kOpenProbability = 0.8;
 
 // The mass that all given labels together spread to each exercise.
@@ -22,6 +25,7 @@ std::vector<float> LabelMasses(const Model& model) {
   std::vector<float> masses(graph.row_count());
   std::vector<float> next = masses;
   for (int step = 0; step < kSpreadSteps; ++step) {
+    ThrowIfCancelled();
     for (int exercise = 0; exercise < graph.row_count(); ++exercise) {
       float mass = model.exercises[exercise].labels.given.empty() ? 0 : 1;
       for (const Entry& link : graph.Row(exercise)) {
@@ -41,7 +45,18 @@ class LabelInfluence {
   explicit LabelInfluence(const SparseRows& graph)
       : graph_(&graph), arrived_(graph.row_count()), waiting_(graph.row_count()) {}
 
-  std::vector<Entry> Of(int source) {
+  // The result is valid until the next call.
+  std::span<const Entry> Of(int source) {
+    ThrowIfCancelled();
+    if (const auto kept = kept_.find(source); kept != kept_.end()) return kept->second;
+    last_ = Spread(source);
+    if (kept_entries_ + last_.size() > kMaxKeptEntries) return last_;
+    kept_entries_ += last_.size();
+    return kept_[source] = last_;
+  }
+
+ private:
+  std::vector<Entry> Spread(int source) {
     std::vector<Entry> reach = {{source, 0}};
     std::vector<int> queue = {source};
     arrived_[source] = waiting_[source] = 1;
@@ -64,10 +79,13 @@ class LabelInfluence {
     return reach;
   }
 
- private:
   const SparseRows* graph_;
   std::vector<float> arrived_;
   std::vector<float> waiting_;  // Mass that has arrived but has not been passed on yet.
+  // A candidate's gain is computed many times, and spreading is most of that work.
+  std::unordered_map<int, std::vector<Entry>> kept_;
+  size_t kept_entries_ = 0;
+  std::vector<Entry> last_;
 };
 
 double TopProbability(const Exercise& exercise) {
@@ -156,7 +174,7 @@ std::vector<Suggestion> SuggestExercises(const Model& model, int count,
   while (std::ssize(suggestions) < count && !by_gain.empty()) {
     const int exercise = by_gain.top().second;
     by_gain.pop();
-    const std::vector<Entry> reach = influence.Of(exercise);
+    const std::span<const Entry> reach = influence.Of(exercise);
     const float gain = uncertainties.Gain(reach);
     if (!by_gain.empty() && gain < by_gain.top().first) {
       by_gain.emplace(gain, exercise);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <format>
 
+#include "model/course/cancellation.h"
+
 namespace cogd {
 namespace {
 
@@ -48,6 +50,7 @@ void Blueprint::SortByQuotas(const Bank& bank) {
   std::vector<std::vector<int>> quotas_of_leaf(tree_->leaf_count());
   std::vector<int> kind_of_leaf(tree_->leaf_count());
   for (int quota = 0; quota < std::ssize(quotas_); ++quota) {
+    ThrowIfCancelled();
     for (const int leaf : tree_->LeavesUnder(quotas_[quota].node)) {
       quotas_of_leaf[leaf].push_back(quota);
       kind_of_leaf[leaf] = Refine(kind_of_leaf[leaf], quota);
@@ -61,6 +64,7 @@ void Blueprint::SortByQuotas(const Bank& bank) {
       continue;
     }
     quotas.clear();
+    ThrowIfCancelled();
     bank.ForEachLeaf(exercise, [&](int leaf) {
       quotas.insert(quotas.end(), quotas_of_leaf[leaf].begin(), quotas_of_leaf[leaf].end());
     });
@@ -106,6 +110,7 @@ void Blueprint::Start(std::span<const int> candidates, int slots) {
 }
 
 bool Blueprint::Admits(int exercise) {
+  ThrowIfCancelled();
   const int kind = kind_of_[exercise];
   if (!Fits(kind)) return false;
   if (plan_.empty()) return true;
@@ -154,6 +159,7 @@ std::optional<Blueprint::Plan> Blueprint::Search(int slots, int64_t& work) {
     if (shelved == 0) Use(kind, -1);
   };
   while (HasUnmetMinimum() && work > 0) {
+    ThrowIfCancelled();
     work -= std::ssize(useful_kinds_) + std::ssize(limits_);
     if (const std::optional<int> kind = NextKind(slots - static_cast<int>(plan.size()))) {
       Use(*kind, 1);
@@ -176,6 +182,7 @@ std::optional<Blueprint::Plan> Blueprint::Search(int slots, int64_t& work) {
 std::vector<int> Blueprint::Supplies() const {
   std::vector<int> supplies(limits_.size());
   for (const int kind : useful_kinds_) {
+    ThrowIfCancelled();
     int usable = kinds_[kind].stock;
     for (int at = kind; at != 0; at = kinds_[at].parent) {
       usable = std::clamp(limits_[kinds_[at].limit].room, 0, usable);
@@ -236,6 +243,7 @@ std::string Blueprint::Names(const std::vector<bool>& is_named) const {
 std::string Blueprint::Barring(std::span<const int> exercises) const {
   std::vector<bool> bars(limits_.size());
   for (const int exercise : exercises) {
+    ThrowIfCancelled();
     for (int at = kind_of_[exercise]; at != 0; at = kinds_[at].parent) {
       bars[kinds_[at].limit] = limits_[kinds_[at].limit].room <= 0;
     }

@@ -9,6 +9,7 @@
 #include <span>
 #include <utility>
 
+#include "model/course/cancellation.h"
 #include "model/course/merge_attempts.h"
 #include "model/selection/bank.h"
 #include "model/selection/blueprint.h"
@@ -161,7 +162,8 @@ Selection SelectNext(const Model& model, const CurveTable& curves,
   blueprint.Start(candidates.numbers(), slots);
   const std::vector<int> unsettled = Unsettled(selection, request.stopping);
   InformationGain information_gain(bank, *belief, selection.diagnosis,
-                                   unsettled.empty() ? selection.nodes : unsettled);
+                                   unsettled.empty() ? selection.nodes : unsettled,
+                                   candidates.numbers());
   const Predictor predictor(model, observations, belief.get());
   Practice practice(bank, predictor.Mean(request.at), selection.diagnosis,
                     topics.empty() ? selection.nodes : topics, request.success_rate);
@@ -169,8 +171,9 @@ Selection SelectNext(const Model& model, const CurveTable& curves,
     PredictRepeats(predictor, request.at, bank, candidates.numbers(), history, practice);
   }
   for (int picked = 0, wanted = std::min(request.count, slots); picked < wanted; ++picked) {
+    ThrowIfCancelled();
     const std::vector<int>& numbers = candidates.numbers();
-    InformationGain::Forecast forecast = information_gain.ForecastFor(numbers);
+    InformationGain::Forecast forecast = information_gain.Forecasts();
     if (request.attempt_policy == AttemptPolicy::kFirst) {
       ZeroRepeats(forecast.gain, numbers, history);
     }
@@ -189,6 +192,7 @@ Selection SelectNext(const Model& model, const CurveTable& curves,
     candidates.Remove(*place);
     blueprint.Take(exercise);
     practice.Expect(exercise);
+    information_gain.Remove(*place);
     if (gain > 0) information_gain.Expect(exercise);
   }
   if (selection.picks.empty()) selection.stop_reason = StopReason::kEmptyPool;

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "model/course/cancellation.h"
 #include "model/student/inverse.h"
+#include "model/student/product.h"
 
 namespace cogd {
 namespace {
@@ -18,6 +20,7 @@ auto Continued(const Eigen::MatrixXd& prior) {
 template <typename Matrix>
 double QuadraticForm(const Matrix& matrix, std::span<const ConceptWeight> vector) {
   double sum = 0;
+  ThrowIfCancelled();
   for (const ConceptWeight& row : vector) {
     for (const ConceptWeight& column : vector) {
       sum += row.weight * column.weight * matrix(row.dimension, column.dimension);
@@ -47,6 +50,7 @@ void DenseSolver::Solve(std::span<const Site> sites) {
   covariance_ = prior_precision_;  // The posterior's precision, until it is inverted.
   Eigen::VectorXd shift = Eigen::VectorXd::Zero(covariance_.rows());
   for (size_t i = 0; i < sites.size(); ++i) {
+    ThrowIfCancelled();
     for (const auto& [row, weight] : relevances_[i]) {
       shift(row) += sites[i].shift * weight;
       for (const auto& [column, other] : relevances_[i]) {
@@ -79,23 +83,25 @@ Gaussian DenseSolver::Ability(const Relevance& relevance) const {
 }
 
 Eigen::MatrixXd DenseSolver::CovarianceDrop() const {
-  return prior_precision_ - prior_precision_ * covariance_ * prior_precision_;
+  return prior_precision_ - Product(prior_precision_, Product(covariance_, prior_precision_));
 }
 
 std::vector<Gaussian> DenseSolver::MeanAbilities(const ConceptTree& tree) const {
   const Eigen::MatrixXd& prior = *prior_;
   Eigen::MatrixXd links(tree.leaf_count(), std::ssize(touched_));
   for (int place = 0; place < links.cols(); ++place) {
+    ThrowIfCancelled();
     links.col(place) = prior.col(touched_[place]).head(links.rows());
   }
   const Eigen::MatrixXd by_leaf = links.transpose();
-  const Eigen::MatrixXd dropped = CovarianceDrop() * by_leaf;
+  const Eigen::MatrixXd dropped = Product(CovarianceDrop(), by_leaf);
   const Eigen::VectorXd means = links * (prior_precision_ * mean_);
 
   std::vector<Gaussian> abilities(tree.node_count());
   Eigen::VectorXd link(links.cols());
   Eigen::VectorXd drop(links.cols());
   for (int node = 0; node < tree.node_count(); ++node) {
+    ThrowIfCancelled();
     const std::vector<int>& leaves = tree.LeavesUnder(node);
     Gaussian sum;
     link.setZero();
@@ -129,9 +135,9 @@ Eigen::VectorXd DenseSolver::Mean() const {
 
 Eigen::MatrixXf DenseSolver::Covariance() const {
   const Eigen::MatrixXd links = (*prior_)(Eigen::seqN(0, prior_->rows()), touched_);
-  Eigen::MatrixXf covariance = prior_->cast<float>();
-  covariance.noalias() -=
-      (links * CovarianceDrop()).cast<float>() * links.transpose().cast<float>();
+  const Eigen::MatrixXf left = Product(links, CovarianceDrop()).cast<float>();
+  Eigen::MatrixXf covariance = Product(left, links.transpose().cast<float>().eval());
+  covariance = prior_->cast<float>() - covariance;
   return covariance;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/course/cancellation.h"
 #include "model/likelihood/logistic.h"
 
 namespace cogd {
@@ -14,6 +15,7 @@ std::vector<int> CountAnswersByNode(const ConceptTree& tree,
   // An answer on two leaves of one chapter counts once for the chapter.
   std::vector<const Observation*> last_counted(tree.node_count());
   for (const Observation& observation : observations) {
+    if (observation.curve->relevance.size() > 1) ThrowIfCancelled();
     for (const ConceptWeight& part : observation.curve->relevance) {
       if (part.dimension == GeneralDimension(tree)) continue;
       for (const int node : tree.PathTo(tree.NodeOfLeaf(part.dimension))) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "model/course/cancellation.h"
 #include "model/student/filter.h"
 
 namespace cogd {
@@ -88,6 +89,7 @@ void FollowUntilHorizon(const Dynamics& dynamics, std::span<const Observation> o
   if (!last_time) return;
   const int64_t now = at.value_or(*last_time);
   for (MasteryWatch& watch : watches) {
+    ThrowIfCancelled();
     watch.FollowPause(filter, last_time, now);
     if (watch.is_above()) watch.FollowPause(filter, now, now + kFadingHorizon);
   }

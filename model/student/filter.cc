@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/course/cancellation.h"
 #include "model/likelihood/logistic.h"
+#include "model/student/product.h"
 
 namespace cogd {
 namespace {
@@ -14,8 +16,8 @@ void Update(Gaussian& part, double weight, Innovation news) {
   part = {part.mean + link * news.slope, part.variance - link * link * news.information};
 }
 
-const ConceptWeight& MostRelevant(const ResponseCurve& curve) {
-  return *std::ranges::max_element(curve.relevance, {}, &ConceptWeight::weight);
+auto MostRelevant(const ResponseCurve& curve) {
+  return std::ranges::max_element(curve.relevance, {}, &ConceptWeight::weight);
 }
 
 }  // namespace
@@ -46,6 +48,7 @@ Gap Filter::MoveConcept(int dimension, Moment now, ConceptState& state) const {
 }
 
 Forecast Filter::Look(const Observation& upcoming, Outlook& outlook) const {
+  ThrowIfCancelled();
   const Rates& rates = dynamics_->rates;
   const ResponseCurve& curve = *upcoming.curve;
   const Moment now{last_.answers + 1,
@@ -78,8 +81,8 @@ Forecast Filter::Look(const Observation& upcoming, Outlook& outlook) const {
   Gaussian ability{forecast.drift + forecast.form + forecast.memory.mean,
                    general.drift.variance + general.form.variance + memory.value.variance};
   outlook.concepts.clear();
-  for (const ConceptWeight& part : curve.relevance) {
-    const auto& [dimension, weight] = part;
+  const auto most_relevant = MostRelevant(curve);
+  for (const auto& [dimension, weight] : curve.relevance) {
     ConceptState& state = outlook.concepts.emplace_back();
     const Gap gap = MoveConcept(dimension, now, state);
     const double practice = state.Practice(rates);
@@ -94,7 +97,7 @@ Forecast Filter::Look(const Observation& upcoming, Outlook& outlook) const {
     forecast.concept_gap.answers += weight * gap.answers;
     forecast.concept_gap.pause += weight * gap.pause;
     forecast.concept_gap.absence += weight * gap.absence;
-    if (&part == &MostRelevant(curve)) forecast.in_concept = state.results;
+    if (dimension == most_relevant->dimension) forecast.in_concept = state.results;
   }
 
   forecast.direction *= curve.discrimination;
@@ -123,6 +126,7 @@ void Filter::UpdateConcepts(const Forecast& forecast, double score, Innovation n
   const double scale = 1 / (1 - news.information * forecast.shared_variance);
   const double slope = scale * (news.slope + news.information * forecast.direction.dot(traits_));
   const double information = scale * news.information;
+  const auto most_relevant = MostRelevant(curve);
   for (size_t i = 0; i < curve.relevance.size(); ++i) {
     const auto& [dimension, weight] = curve.relevance[i];
     ConceptState& state = outlook_.concepts[i];
@@ -130,7 +134,7 @@ void Filter::UpdateConcepts(const Forecast& forecast, double score, Innovation n
     state.offset += slope * link;
     state.slopes.noalias() -= forecast.direction * (information * link).transpose();
     state.covariance.noalias() -= information * link * link.transpose();
-    state.Practise(dynamics_->rates, weight / MostRelevant(curve).weight, score);
+    state.Practise(dynamics_->rates, weight / most_relevant->weight, score);
     state.last = outlook_.now;
     state.results.Add(score, news.slope);
     if (places_[dimension] < 0) {
@@ -237,14 +241,16 @@ Eigen::VectorXd Filter::Mean() const {
 Eigen::MatrixXf Filter::Covariance() const {
   const int size = static_cast<int>(places_.size());
   Eigen::MatrixXf slopes(kTraitCount, size);
-  Eigen::MatrixXf covariance =
-      Eigen::MatrixXf::Constant(size, size, static_cast<float>(DriftAt(belief_seconds_).variance));
+  Eigen::VectorXf own_variances(size);
   for (int dimension = 0; dimension < size; ++dimension) {
     const Conditional own = AbilityGivenTraits(dimension, belief_seconds_);
     slopes.col(dimension) = own.slope.cast<float>();
-    covariance(dimension, dimension) += static_cast<float>(own.variance);
+    own_variances(dimension) = static_cast<float>(own.variance);
   }
-  covariance.noalias() += slopes.transpose() * (trait_covariance_.cast<float>() * slopes);
+  const Eigen::MatrixXf links = trait_covariance_.cast<float>() * slopes;
+  Eigen::MatrixXf covariance = Product(slopes.transpose(), links);
+  covariance.array() += static_cast<float>(DriftAt(belief_seconds_).variance);
+  covariance.diagonal() += own_variances;
   return covariance;
 }
 

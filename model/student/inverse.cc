@@ -1,9 +1,11 @@
 #include "model/student/inverse.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <vector>
 
+#include "model/course/cancellation.h"
 #include "model/course/vectorised.h"
 
 namespace cogd {
@@ -12,13 +14,14 @@ namespace {
 // Columns are padded and aligned to this many numbers, so that no loop has a remainder.
 constexpr Eigen::Index kLanes = 8;
 constexpr size_t kAlignment = kLanes * sizeof(double);
+constexpr Eigen::Index kEntriesBetweenChecks = 1 << 21;
 
 // Sweeping every pivot turns a symmetric matrix into minus its inverse (Goodnight, 1979). It works
 // on the lower triangle. `line` is room for one more column.
 COGD_VECTORISED
-void Sweep(double* __restrict matrix, double* __restrict line, Eigen::Index rows,
-           Eigen::Index size) {
-  for (Eigen::Index pivot = 0; pivot < size; ++pivot) {
+void Sweep(double* __restrict matrix, double* __restrict line, Eigen::Index rows, Eigen::Index size,
+           Eigen::Index first_pivot, Eigen::Index end_pivot) {
+  for (Eigen::Index pivot = first_pivot; pivot < end_pivot; ++pivot) {
     const double* own_column = matrix + pivot * rows;
     for (Eigen::Index at = 0; at < pivot; ++at) line[at] = matrix[at * rows + pivot];
     for (Eigen::Index at = pivot; at < size; ++at) line[at] = own_column[at];
@@ -50,7 +53,11 @@ void Invert(Eigen::MatrixXd& positive_definite) {
   auto* aligned = static_cast<double*>(std::align(kAlignment, 1, start, bytes));
   auto swept = Eigen::MatrixXd::Map(aligned, rows, size);
   swept.topRows(size) = positive_definite;
-  Sweep(aligned, aligned + swept.size(), rows, size);
+  const Eigen::Index pivots = 1 + kEntriesBetweenChecks / (swept.size() + 1);
+  for (Eigen::Index first = 0; first < size; first += pivots) {
+    ThrowIfCancelled();
+    Sweep(aligned, aligned + swept.size(), rows, size, first, std::min(first + pivots, size));
+  }
   for (Eigen::Index j = 0; j < size; ++j) {
     for (Eigen::Index i = j; i < size; ++i) {
       positive_definite(i, j) = positive_definite(j, i) = -swept(i, j);

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <limits>
 
+#include "model/course/cancellation.h"
 #include "model/student/dense_solver.h"
 #include "model/student/tree_solver.h"
 
@@ -34,6 +35,7 @@ Posterior::Posterior(const Population& population, std::span<const Observation> 
   double damping = 1;
   double last_change = std::numeric_limits<double>::infinity();
   for (int step = 0; step < kMaxSteps && last_change > kTolerance; ++step) {
+    ThrowIfCancelled();
     for (size_t i = 0; i < observations.size(); ++i) {
       sites_[i] = SiteAt(*observations[i].curve, observations[i].score, guesses[i]);
     }

@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "model/course/cancellation.h"
 #include "model/student/correction.h"
 #include "model/student/filter.h"
 
@@ -23,6 +24,7 @@ Posterior JointPosterior(const Model& model, std::span<const Observation> observ
   std::vector<ResponseCurve> curves(observations.size());
   std::vector<Observation> styled(observations.size());
   for (size_t i = 0; i < observations.size(); ++i) {
+    ThrowIfCancelled();
     curves[i] = WithStyles(*observations[i].curve, FirstStyleDimension(model));
     styled[i] = {&curves[i], observations[i].score};
   }
@@ -79,6 +81,7 @@ Predictor::Predictor(const Model& model, std::span<const Observation> observatio
 }
 
 double Predictor::ExpectedScore(std::string_view exercise_id, AsOf at) const {
+  ThrowIfCancelled();
   const Observation upcoming = Upcoming(*model_, exercise_id, at);
   if (filter_) return CorrectedScore(model_->dynamics->corrector, filter_->Look(upcoming));
   return posterior_->ExpectedScore(WithStyles(*upcoming.curve, FirstStyleDimension(*model_)));

@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "model/course/cancellation.h"
+#include "model/student/product.h"
 #include "model/student/tree_solver.h"
 
 namespace cogd {
@@ -47,6 +49,7 @@ double TreeSolver::RemainingVariance(int part) const {
 }
 
 Gaussian TreeSolver::Ability(const Relevance& relevance) const {
+  ThrowIfCancelled();
   // A diagnosis asks once for each concept, so this memory is kept. Its weights are left at zero.
   thread_local struct {
     std::vector<double> weights;
@@ -136,8 +139,10 @@ Eigen::MatrixXf TreeSolver::Covariance(std::span<const int> rows,
                                        std::span<const int> columns) const {
   const Expansion left = Expand(rows);
   const Expansion right = Expand(columns);
-  Eigen::MatrixXf covariance = left.slopes.transpose() * (dense_.cast<float>() * right.slopes);
+  Eigen::MatrixXf covariance =
+      Product(left.slopes.transpose(), Product(dense_.cast<float>().eval(), right.slopes));
   for (const auto& [part, column, deviation] : right.remainders) {
+    ThrowIfCancelled();
     for (const Expansion::Remainder& row :
          std::ranges::equal_range(left.remainders, part, {}, &Expansion::Remainder::part)) {
       covariance(row.place, column) += row.deviation * deviation;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "model/course/cancellation.h"
 #include "model/student/inverse.h"
 
 namespace cogd {
@@ -62,6 +63,7 @@ void TreeSolver::Reset(std::span<const Observation> observations) {
   core_size_ = 0;
   border_size_ = kUnstyledSize;
   for (const Observation& observation : observations) {
+    ThrowIfCancelled();
     const Relevance& relevance = observation.curve->relevance;
     const int first = static_cast<int>(terms_.size());
     for (const auto& [dimension, weight] : relevance) {
@@ -177,7 +179,10 @@ void TreeSolver::SolveWith(std::span<const Site> sites) {
     node.shift = node.precision = node.information = 0;
     node.cross.setZero();
   }
-  for (size_t i = 0; i < sites.size(); ++i) AddSite(layouts_[i], sites[i], precision, shift);
+  for (size_t i = 0; i < sites.size(); ++i) {
+    if (!layouts_[i].is_in_core && layouts_[i].border - layouts_[i].first > 1) ThrowIfCancelled();
+    AddSite(layouts_[i], sites[i], precision, shift);
+  }
   for (size_t place = nodes_.size() - 1; place > 0; --place) {
     Eliminate<Size>(nodes_[place], precision, shift);
   }

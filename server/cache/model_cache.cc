@@ -1,6 +1,7 @@
 #include "server/cache/model_cache.h"
 
 #include <algorithm>
+#include <chrono>
 #include <functional>
 #include <vector>
 
@@ -14,6 +15,7 @@ namespace {
 // Limits on a course's older models, which are kept for the tests that have pinned them.
 constexpr int kMaxModelsPerCourse = 8;
 constexpr absl::Duration kMaxIdleTime = absl::Minutes(10);
+constexpr std::chrono::milliseconds kCancellationCheckInterval(20);
 
 int64_t VersionFor(const storage::Course& course, int64_t pinned_version) {
   return pinned_version != 0 ? pinned_version : course.active_model_version;
@@ -97,8 +99,11 @@ ModelCache::Entry ModelCache::Use(const Key& key, const storage::Course& course)
 
 absl::StatusOr<ModelCache::View> ModelCache::Load(storage::Database& database, const Key& key,
                                                   const storage::Course& course) {
-  const std::shared_ptr<absl::Mutex> loading = Use(key, course).loading;
-  const absl::MutexLock one_at_a_time(*loading);
+  const std::shared_ptr<std::timed_mutex> loading = Use(key, course).loading;
+  std::unique_lock one_at_a_time(*loading, std::defer_lock);
+  while (!one_at_a_time.try_lock_for(kCancellationCheckInterval)) {
+    ABSL_RETURN_IF_ERROR(database.CheckCancellation());
+  }
   View earlier = Use(key, course).view;
   if (IsCurrent(earlier, course)) return earlier;
   absl::StatusOr<CourseView> loaded = LoadView(database, course, key.second, earlier.get());

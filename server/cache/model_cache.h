@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string_view>
 #include <utility>
@@ -45,7 +46,7 @@ class ModelCache {
   using Key = std::pair<int64_t, int64_t>;  // Course and version.
   struct Entry {
     // Makes concurrent requests share one load, without holding up other models.
-    std::shared_ptr<absl::Mutex> loading = std::make_shared<absl::Mutex>();
+    std::shared_ptr<std::timed_mutex> loading = std::make_shared<std::timed_mutex>();
     View view;
     int64_t bytes = 0;
     storage::Course course;

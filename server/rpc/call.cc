@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
-#include <exception>
-#include <future>
 #include <random>
 #include <vector>
 
@@ -72,47 +70,13 @@ Call::Call(Backend& backend, grpc::ServerContextBase& context,
 
 absl::Status Call::Authorise(std::optional<std::string_view> course_id) {
   course_id_ = course_id.value_or("").substr(0, kMaxIdBytes);
+  database_.set_course_id(course_id_);
   ABSL_ASSIGN_OR_RETURN(grant_,
                         cogd::Authorise(backend_->tokens.get(), *context_, *request_, course_id));
   return course_id ? CheckId("course_id", *course_id) : absl::OkStatus();
 }
 
-absl::Status Call::Admit(Semaphore& semaphore) {
-  ABSL_ASSIGN_OR_RETURN(permit_, semaphore.TryAcquire());
-  return absl::OkStatus();
-}
-
-absl::Status Call::RunIfWanted(absl::FunctionRef<absl::Status()> work) try {
-  ABSL_RETURN_IF_ERROR(database_.CheckCancellation());
-  return work();
-} catch (const std::exception& error) {
-  return absl::InternalError(error.what());
-}
-
-absl::Status Call::RunOnPool(absl::FunctionRef<absl::Status()> work) {
-  std::packaged_task<absl::Status()> task([&] { return RunIfWanted(work); });
-  std::future<absl::Status> status = task.get_future();
-  backend_->pool.Schedule(std::move(task));
-  return status.get();
-}
-
-void Call::Serve(std::unique_ptr<Call> call, grpc::ServerUnaryReactor& reactor,
-                 std::optional<std::string_view> course_id,
-                 absl::AnyInvocable<absl::Status(Call&)> work) {
-  Backend& backend = call->backend();
-  absl::Status status = call->Authorise(course_id);
-  if (status.ok()) status = call->Admit(backend.calls);
-  if (!status.ok()) {
-    reactor.Finish(call->End(status));
-    return;
-  }
-  backend.pool.Schedule([call = std::move(call), &reactor, work = std::move(work)]() mutable {
-    reactor.Finish(call->End(call->RunIfWanted([&] { return work(*call); })));
-  });
-}
-
 grpc::Status Call::End(const absl::Status& status) {
-  permit_.reset();
   const std::string request_id = RequestIdOf(*context_);
   context_->AddTrailingMetadata(kRequestIdHeader, request_id);
   const bool is_warning = ConcernsOperators(status);

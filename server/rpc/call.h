@@ -6,17 +6,17 @@
 #include <string>
 #include <string_view>
 
-#include <absl/functional/function_ref.h>
 #include <absl/status/statusor.h>
 #include <google/protobuf/descriptor.h>
 #include <grpcpp/server_context.h>
-#include <grpcpp/support/server_callback.h>
 
 #include "server/cache/live_tokens.h"
 #include "server/cache/model_cache.h"
 #include "server/cache/recent_courses.h"
 #include "server/monitoring/metrics.h"
-#include "server/rpc/admission.h"
+#include "server/rpc/read_gate.h"
+#include "server/rpc/shares.h"
+#include "server/rpc/thread_pool.h"
 #include "storage/database.h"
 #include "storage/recorder.h"
 
@@ -26,8 +26,11 @@ namespace cogd {
 struct Backend {
   storage::Database database;
   std::unique_ptr<LiveTokens> tokens;  // Null if calls need no token.
-  Semaphore calls;
-  Semaphore streams;
+  ReadGate call_reads;
+  ReadGate stream_reads;  // Apart from the calls', because a stream may open long before it sends.
+  Shares calls;
+  Shares streams;
+  Shares large_requests;  // In megabytes.
   ModelCache models;
   Metrics* metrics;
   bool logs_every_call;
@@ -45,17 +48,9 @@ class Call {
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
 
-  // These two methods never wait. The first also checks the course's id. A stream is authorised
-  // again for each message, so it ends when its token is revoked.
+  // Never waits, and also checks the course's id. A stream is authorised again for each message, so
+  // it ends when its token is revoked.
   absl::Status Authorise(std::optional<std::string_view> course_id);
-  absl::Status Admit(Semaphore& semaphore);
-  // For a stream: waits for a free thread, and runs `work` unless the caller has given up by then.
-  absl::Status RunOnPool(absl::FunctionRef<absl::Status()> work);
-  // For a unary call: admits it, queues `work`, and ends the call when `work` is done. It never
-  // waits, so a refusal needs no change of threads.
-  static void Serve(std::unique_ptr<Call> call, grpc::ServerUnaryReactor& reactor,
-                    std::optional<std::string_view> course_id,
-                    absl::AnyInvocable<absl::Status(Call&)> work);
   // Logs the call if need be, and gives the reply its request id.
   grpc::Status End(const absl::Status& status);
 
@@ -73,15 +68,12 @@ class Call {
   }
 
  private:
-  absl::Status RunIfWanted(absl::FunctionRef<absl::Status()> work);
-
   Backend* backend_;
   grpc::ServerContextBase* context_;
   const google::protobuf::Descriptor* request_;
   storage::Database database_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::shared_ptr<const storage::Grant> grant_;
-  Semaphore::Permit permit_;
   std::string course_id_;
 };
 

@@ -5,7 +5,7 @@
 #include <absl/strings/str_cat.h>
 #include <google/protobuf/util/field_mask_util.h>
 
-#include "cogd/v1/course.grpc.pb.h"
+#include "cogd/v1/course.pb.h"
 #include "server/rpc/handlers.h"
 #include "server/rpc/page.h"
 #include "server/rpc/record_messages.h"
@@ -96,6 +96,10 @@ absl::Status ApplyUpdate(const v1::UpdateCourseRequest& request,
                          storage::CourseSettings& settings) {
   const auto& paths = request.update_mask().paths();
   if (paths.empty()) return Apply(request.settings(), settings);
+  if (NamesEveryField(request.update_mask())) {
+    settings = {};
+    return Apply(request.settings(), settings);
+  }
   for (const std::string& path : paths) {
     if (!FieldMaskUtil::IsValidPath<v1::CourseSettings>(path)) {
       return BadField("update_mask", absl::StrCat("names \"", path, "\", which is not a setting"));
@@ -214,26 +218,14 @@ absl::Status Handle(Call& call, const v1::UpdateConceptTreeRequest& request,
   return absl::OkStatus();
 }
 
-class CourseService final : public v1::CourseService::CallbackService {
- public:
-  explicit CourseService(Backend& backend) : backend_(&backend) {}
-
-  COGD_UNARY_METHOD(CreateCourse)
-  COGD_UNARY_METHOD(GetCourse)
-  COGD_UNARY_METHOD(ListCourses)
-  COGD_UNARY_METHOD(UpdateCourse)
-  COGD_UNARY_METHOD(DeleteCourse)
-  COGD_UNARY_METHOD(GetConceptTree)
-  COGD_UNARY_METHOD(UpdateConceptTree)
-
- private:
-  Backend* backend_;
-};
-
 }  // namespace
 
-std::unique_ptr<grpc::Service> MakeCourseService(Backend& backend) {
-  return std::make_unique<CourseService>(backend);
+std::vector<Method> CourseMethods() {
+  return {
+      MethodFor<v1::CreateCourseRequest>(Handle),     MethodFor<v1::GetCourseRequest>(Handle),
+      MethodFor<v1::ListCoursesRequest>(Handle),      MethodFor<v1::UpdateCourseRequest>(Handle),
+      MethodFor<v1::DeleteCourseRequest>(Handle),     MethodFor<v1::GetConceptTreeRequest>(Handle),
+      MethodFor<v1::UpdateConceptTreeRequest>(Handle)};
 }
 
 }  // namespace cogd

@@ -4,11 +4,11 @@
 #include <utility>
 #include <vector>
 
-#include "cogd/v1/diagnosis.grpc.pb.h"
+#include "cogd/v1/diagnosis.pb.h"
+#include "model/course/cancellation.h"
 #include "model/course/merge_attempts.h"
 #include "model/selection/blueprint.h"
 #include "model/student/diagnosis.h"
-#include "server/rpc/arena_messages.h"
 #include "server/rpc/evidence.h"
 #include "server/rpc/handlers.h"
 #include "server/rpc/history_messages.h"
@@ -25,7 +25,7 @@ namespace cogd {
 namespace {
 
 constexpr int kMaxBatchEntries = 100'000;  // Students times concepts.
-// Within these limits, a diagnosis takes about a millisecond at most.
+// Within these limits, a diagnosis usually takes less than a millisecond.
 constexpr int kMaxQuickAnswers = 100;
 constexpr int kMaxQuickConcepts = 200;
 
@@ -37,6 +37,7 @@ template <typename Reply>
 void AddDiagnoses(Evidence evidence, const std::vector<std::string>& student_ids, AsOf at,
                   Reply& reply) {
   for (size_t i = 0; i < student_ids.size(); ++i) {
+    ThrowIfCancelled();
     DescribeStudent(evidence, student_ids[i], std::move(evidence.stored.by_student[i]), at,
                     *reply.add_students());
   }
@@ -150,11 +151,12 @@ absl::Status Handle(Call& call, const v1::DiagnoseRequest& request, v1::Diagnose
 }
 
 // Returns nothing if the call would wait for the database or compute for long.
-std::optional<Evidence> QuickEvidence(Call& call, const v1::DiagnoseRequest& request) {
+std::optional<absl::Status> DiagnoseQuickly(Call& call, const v1::DiagnoseRequest& request,
+                                            v1::DiagnoseResponse& reply) {
   if (!request.student_id().empty() || request.answers_size() > kMaxQuickAnswers) return {};
   std::optional<Evidence> evidence = GatherFromMemory(call, request.model_version());
-  if (evidence && evidence->model->tree.node_count() > kMaxQuickConcepts) return {};
-  return evidence;
+  if (!evidence || evidence->model->tree.node_count() > kMaxQuickConcepts) return {};
+  return Handle(*std::move(evidence), request, reply);
 }
 
 absl::Status Handle(Call& call, const v1::SelectNextExercisesRequest& request,
@@ -184,43 +186,19 @@ absl::Status Handle(Call& call, const v1::SelectNextExercisesRequest& request,
   return absl::OkStatus();
 }
 
-class DiagnosisService final : public v1::DiagnosisService::CallbackService {
- public:
-  explicit DiagnosisService(Backend& backend) : backend_(&backend) {
-    SetMessageAllocatorFor_Diagnose(&messages_);
-  }
-
-  COGD_UNARY_METHOD(BatchGetProficiency)
-  COGD_UNARY_METHOD(ListProficiency)
-  COGD_UNARY_METHOD(ListProficiencySnapshots)
-  COGD_UNARY_METHOD(GetProficiencyHistory)
-  COGD_UNARY_METHOD(GetMasteredConcepts)
-  COGD_UNARY_METHOD(PredictScores)
-  COGD_UNARY_METHOD(SelectNextExercises)
-
-  // This runs on the thread that read the call, which must not wait. Changing threads would be a
-  // large part of a quick diagnosis's cost, so only the other diagnoses go to the thread pool.
-  grpc::ServerUnaryReactor* Diagnose(grpc::CallbackServerContext* context,
-                                     const v1::DiagnoseRequest* request,
-                                     v1::DiagnoseResponse* reply) override {
-    Call call(*backend_, *context, *v1::DiagnoseRequest::descriptor());
-    std::optional<Evidence> evidence;
-    if (call.Authorise(request->course_id()).ok()) evidence = QuickEvidence(call, *request);
-    if (!evidence) return ServeUnary(*backend_, *context, *request, *reply, Handle);
-    grpc::ServerUnaryReactor* reactor = context->DefaultReactor();
-    reactor->Finish(call.End(Handle(*std::move(evidence), *request, *reply)));
-    return reactor;
-  }
-
- private:
-  Backend* backend_;
-  ArenaMessages<v1::DiagnoseRequest, v1::DiagnoseResponse> messages_;
-};
-
 }  // namespace
 
-std::unique_ptr<grpc::Service> MakeDiagnosisService(Backend& backend) {
-  return std::make_unique<DiagnosisService>(backend);
+std::vector<Method> DiagnosisMethods() {
+  Method diagnose = MethodFor<v1::DiagnoseRequest>(Handle);
+  diagnose.handle_quickly = WithoutTypes(DiagnoseQuickly);
+  return {MethodFor<v1::BatchGetProficiencyRequest>(Handle),
+          MethodFor<v1::ListProficiencyRequest>(Handle),
+          MethodFor<v1::ListProficiencySnapshotsRequest>(Handle),
+          MethodFor<v1::GetProficiencyHistoryRequest>(Handle),
+          MethodFor<v1::GetMasteredConceptsRequest>(Handle),
+          MethodFor<v1::PredictScoresRequest>(Handle),
+          MethodFor<v1::SelectNextExercisesRequest>(Handle),
+          diagnose};
 }
 
 }  // namespace cogd

@@ -68,7 +68,6 @@ std::optional<Evidence> GatherFromMemory(Call& call, int64_t model_version) {
 
 absl::StatusOr<std::vector<Response>> ToResponses(
     const google::protobuf::RepeatedPtrField<v1::Answer>& answers) {
-  ABSL_RETURN_IF_ERROR(CheckCount("answers", answers.size(), kMaxBatchRows));
   std::vector<Response> attempts;
   attempts.reserve(answers.size());
   for (int i = 0; i < answers.size(); ++i) {

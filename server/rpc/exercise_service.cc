@@ -9,7 +9,8 @@
 #include <absl/container/flat_hash_set.h>
 #include <absl/strings/str_cat.h>
 
-#include "cogd/v1/exercise.grpc.pb.h"
+#include "cogd/v1/exercise.pb.h"
+#include "model/course/cancellation.h"
 #include "server/rpc/check_messages.h"
 #include "server/rpc/evidence.h"
 #include "server/rpc/exercise_messages.h"
@@ -53,7 +54,6 @@ absl::Status Apply(const v1::LabelUpdate& update, const ConceptTree& tree, Label
 template <typename Updates>
 absl::StatusOr<std::vector<std::string>> UpdatedIds(const Updates& updates,
                                                     std::string_view content) {
-  ABSL_RETURN_IF_ERROR(CheckCount("updates", updates.size(), kMaxBatchRows));
   std::vector<std::string> ids;
   absl::flat_hash_set<std::string_view> seen;
   for (int i = 0; i < updates.size(); ++i) {
@@ -87,6 +87,7 @@ absl::Status DescribeExercises(Call& call, const storage::Course& course, const 
                           storage::ReadExercises(call.database(), course.key, ids, detail));
   }
   for (const std::string& id : ids) {
+    ThrowIfCancelled();
     v1::Exercise& exercise = *reply.add_exercises() = DescribeExercise(view, id);
     if (const auto record = records.find(id); record != records.end()) {
       *exercise.mutable_record() = RecordMessage(record->second);
@@ -127,6 +128,7 @@ absl::Status Handle(Call& call, const v1::UpdateLabelsRequest& request,
                         UpdatedIds(request.updates(), "concepts"));
   const auto edit = [&](const ConceptTree& tree, LabelsByExercise& labels) -> absl::Status {
     for (int i = 0; i < request.updates_size(); ++i) {
+      ABSL_RETURN_IF_ERROR(call.database().CheckCancellation());
       ABSL_RETURN_IF_ERROR(At("updates", i, Apply(request.updates(i), tree, labels[ids[i]])));
     }
     return absl::OkStatus();
@@ -166,8 +168,7 @@ absl::Status Handle(Call& call, const v1::SuggestExercisesToLabelRequest& reques
   if (request.count() < 0 || request.count() > kMaxBatchIds) {
     return BadField("count", absl::StrCat(request.count(), " is not from 1 to ", kMaxBatchIds));
   }
-  ABSL_RETURN_IF_ERROR(
-      CheckIds("excluded_exercise_ids", request.excluded_exercise_ids(), kMaxBatchRows));
+  ABSL_RETURN_IF_ERROR(CheckIds("excluded_exercise_ids", request.excluded_exercise_ids()));
   ABSL_ASSIGN_OR_RETURN(const Evidence trained, Gather(call, {}));
   const Model& model = *trained.model;
   std::vector<int> excluded = trained.view->curves.retired();
@@ -212,6 +213,7 @@ absl::Status Handle(Call& call, const v1::CheckExercisesRequest& request,
   std::vector<v1::ExerciseCheck> checks;
   for (auto id = std::ranges::upper_bound(ids, page.after().id);
        id != ids.end() && std::ssize(checks) < page.fetch_limit(); ++id) {
+    ThrowIfCancelled();
     v1::ExerciseCheck check = DescribeCheck(*trained.model, *id);
     if (!request.flagged_only() || !check.flags().empty()) checks.push_back(std::move(check));
   }
@@ -231,27 +233,17 @@ absl::Status Handle(Call& call, const v1::GetCoverageRequest& /*request*/,
   return absl::OkStatus();
 }
 
-class ExerciseService final : public v1::ExerciseService::CallbackService {
- public:
-  explicit ExerciseService(Backend& backend) : backend_(&backend) {}
-
-  COGD_UNARY_METHOD(UpdateLabels)
-  COGD_UNARY_METHOD(UpdateExercises)
-  COGD_UNARY_METHOD(BatchGetExercises)
-  COGD_UNARY_METHOD(ListExercises)
-  COGD_UNARY_METHOD(SuggestExercisesToLabel)
-  COGD_UNARY_METHOD(ListSuspectLabels)
-  COGD_UNARY_METHOD(CheckExercises)
-  COGD_UNARY_METHOD(GetCoverage)
-
- private:
-  Backend* backend_;
-};
-
 }  // namespace
 
-std::unique_ptr<grpc::Service> MakeExerciseService(Backend& backend) {
-  return std::make_unique<ExerciseService>(backend);
+std::vector<Method> ExerciseMethods() {
+  return {MethodFor<v1::UpdateLabelsRequest>(Handle),
+          MethodFor<v1::UpdateExercisesRequest>(Handle),
+          MethodFor<v1::BatchGetExercisesRequest>(Handle),
+          MethodFor<v1::ListExercisesRequest>(Handle),
+          MethodFor<v1::SuggestExercisesToLabelRequest>(Handle),
+          MethodFor<v1::ListSuspectLabelsRequest>(Handle),
+          MethodFor<v1::CheckExercisesRequest>(Handle),
+          MethodFor<v1::GetCoverageRequest>(Handle)};
 }
 
 }  // namespace cogd

@@ -5,6 +5,7 @@
 
 #include <absl/strings/str_cat.h>
 
+#include "model/course/cancellation.h"
 #include "server/rpc/exercise_basis.h"
 #include "server/rpc/handlers.h"
 #include "server/rpc/response_messages.h"
@@ -42,7 +43,6 @@ absl::Status CheckPredictionWork(const Evidence& evidence, const PairsByStudent&
 }  // namespace
 
 absl::StatusOr<PairsByStudent> GroupPairs(const v1::PredictScoresRequest& request) {
-  ABSL_RETURN_IF_ERROR(CheckCount("pairs", request.pairs_size(), kMaxBatchRows));
   PairsByStudent pairs{.pair_count = request.pairs_size()};
   for (int i = 0; i < request.pairs_size(); ++i) {
     const absl::StatusOr<Question> question = ToQuestion(request.pairs(i));
@@ -62,6 +62,7 @@ absl::Status DescribePredictions(const Evidence& evidence, const PairsByStudent&
   const Model& model = *evidence.model;
   for (int i = 0; i < pairs.pair_count; ++i) reply.add_predictions();
   for (int student = 0; student < pairs.students.size(); ++student) {
+    ThrowIfCancelled();
     const std::vector<Response>& attempts = evidence.stored.by_student[student];
     const std::vector<Question>& questions = pairs.questions[student];
     const std::vector<double> scores =

@@ -7,7 +7,6 @@ namespace cogd {
 
 absl::StatusOr<std::vector<int>> ToNodes(
     const google::protobuf::RepeatedPtrField<std::string>& concept_ids, const ConceptTree& tree) {
-  ABSL_RETURN_IF_ERROR(CheckCount("concept_ids", concept_ids.size(), ConceptTree::kMaxConcepts));
   std::vector<int> nodes;
   for (int i = 0; i < concept_ids.size(); ++i) {
     const absl::StatusOr<int> node = NodeNamed(tree, concept_ids[i]);

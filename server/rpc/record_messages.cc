@@ -7,7 +7,7 @@
 #include <absl/status/status_macros.h>
 #include <absl/strings/str_cat.h>
 
-#include "validation/errors.h"
+#include "server/rpc/handlers.h"
 
 namespace cogd {
 
@@ -38,6 +38,7 @@ void ExerciseChange::ApplyTo(ExerciseRecord& record) const {
 }
 
 absl::Status CheckRecordMask(const google::protobuf::FieldMask& mask) {
+  if (NamesEveryField(mask)) return absl::OkStatus();
   const google::protobuf::Descriptor& record = *v1::ExerciseRecord::descriptor();
   if (mask.paths_size() > record.field_count()) {
     return BadField("update_mask", "has more paths than a record has fields");
@@ -55,8 +56,9 @@ absl::StatusOr<ExerciseChange> ToChange(const v1::ExerciseRecord& message,
   if (!v1::ExerciseStatus_IsValid(message.status())) {
     return BadField("status", "is not one that cogd knows");
   }
-  const auto changes = [&paths = mask.paths()](std::string_view field, bool is_present) {
-    return paths.empty() ? is_present : std::ranges::find(paths, field) != paths.end();
+  const auto changes = [&mask](std::string_view field, bool is_present) {
+    if (mask.paths().empty()) return is_present;
+    return NamesEveryField(mask) || std::ranges::count(mask.paths(), field) > 0;
   };
   const auto& embedding = message.embedding().values();
   ExerciseChange change{

@@ -6,6 +6,10 @@ namespace cogd {
 
 absl::StatusOr<ResponseTime> FromProto(std::string_view field,
                                        const google::protobuf::Timestamp& time) {
+  if (time.nanos() < 0 || time.nanos() > 999'999'999) {
+    return BadField(field,
+                    absl::StrCat("has ", time.nanos(), " nanos; they must be from 0 to 999999999"));
+  }
   return ToResponseTime(field,
                         absl::FromUnixSeconds(time.seconds()) + absl::Nanoseconds(time.nanos()));
 }
@@ -13,10 +17,6 @@ absl::StatusOr<ResponseTime> FromProto(std::string_view field,
 absl::StatusOr<AsOf> ToAsOf(std::string_view field, bool is_set,
                             const google::protobuf::Timestamp& time) {
   if (!is_set) return AsOf();
-  if (time.nanos() < 0 || time.nanos() > 999'999'999) {
-    return BadField(field,
-                    absl::StrCat("has ", time.nanos(), " nanos; they must be from 0 to 999999999"));
-  }
   ABSL_ASSIGN_OR_RETURN(const ResponseTime given, FromProto(field, time));
   return given.IfGiven();
 }

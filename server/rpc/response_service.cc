@@ -3,7 +3,9 @@
 #include <utility>
 #include <vector>
 
-#include "cogd/v1/response.grpc.pb.h"
+#include <absl/time/clock.h>
+
+#include "cogd/v1/response.pb.h"
 #include "server/rpc/handlers.h"
 #include "server/rpc/page.h"
 #include "server/rpc/response_messages.h"
@@ -46,7 +48,6 @@ void Count(const google::protobuf::RepeatedPtrField<Result>& results, Metrics& m
 // Serves both methods, whose messages have the same fields.
 template <typename Request, typename Reply>
 absl::Status Record(Call& call, const Request& request, Reply& reply) {
-  ABSL_RETURN_IF_ERROR(CheckCount("responses", request.responses_size(), kMaxBatchRows));
   std::vector<ResponseEvent> valid;
   std::vector<Result*> results_of_valid;
   valid.reserve(request.responses_size());
@@ -63,7 +64,14 @@ absl::Status Record(Call& call, const Request& request, Reply& reply) {
   ABSL_ASSIGN_OR_RETURN(
       const storage::Receipt receipt,
       call.backend().recorder.Record(call.database(), request.course_id(), valid));
-  for (size_t i = 0; i < valid.size(); ++i) Describe(receipt.outcomes[i], *results_of_valid[i]);
+  const absl::Time now = absl::Now();
+  for (size_t i = 0; i < valid.size(); ++i) {
+    Describe(receipt.outcomes[i], *results_of_valid[i]);
+    if (receipt.outcomes[i] == EventOutcome::kAccepted && IsFuture(valid[i].response.time, now)) {
+      results_of_valid[i]->set_reason(
+          "occurred_at is in the future, so it was ignored; check the clock and the time zone");
+    }
+  }
   reply.set_watermark(receipt.watermark);
   Count(reply.results(), *call.backend().metrics);
   return absl::OkStatus();
@@ -74,24 +82,9 @@ absl::Status Handle(Call& call, const v1::RecordResponsesRequest& request,
   return Record(call, request, reply);
 }
 
-using ImportStream =
-    grpc::ServerReaderWriter<v1::ImportResponsesResponse, v1::ImportResponsesRequest>;
-
-absl::Status Import(Call& call, ImportStream& stream) {
-  ABSL_RETURN_IF_ERROR(call.Authorise(std::nullopt));
-  ABSL_RETURN_IF_ERROR(call.Admit(call.backend().streams));
-  v1::ImportResponsesRequest batch;
-  for (; stream.Read(&batch); batch.Clear()) {
-    v1::ImportResponsesResponse reply;
-    ABSL_RETURN_IF_ERROR(call.Authorise(batch.course_id()));
-    ABSL_RETURN_IF_ERROR(call.RunOnPool([&] { return Record(call, batch, reply); }));
-    if (!stream.Write(reply)) return absl::CancelledError("the import was cancelled");
-  }
-  // Read reports a message that fails to parse as the end of the stream, but leaves part of it
-  // behind.
-  if (batch.ByteSizeLong() == 0) return absl::OkStatus();
-  return absl::InvalidArgumentError(
-      "the first batch without a reply cannot be parsed; is an id not UTF-8?");
+absl::Status Handle(Call& call, const v1::ImportResponsesRequest& request,
+                    v1::ImportResponsesResponse& reply) {
+  return Record(call, request, reply);
 }
 
 template <typename Request>
@@ -126,7 +119,7 @@ absl::Status Handle(Call& call, const v1::ListResponsesRequest& request,
 absl::Status Handle(Call& call, const v1::VoidResponsesRequest& request,
                     v1::VoidResponsesResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(const storage::ResponseFilter filter, FilterOf(request));
-  ABSL_RETURN_IF_ERROR(CheckIds("event_ids", request.event_ids(), kMaxBatchRows));
+  ABSL_RETURN_IF_ERROR(CheckIds("event_ids", request.event_ids()));
   if (request.event_ids().empty() && filter.student_id.empty() && filter.exercise_id.empty()) {
     return BadField("event_ids", "is empty, as are student_id and exercise_id; say what to void");
   }
@@ -151,33 +144,13 @@ absl::Status Handle(Call& call, const v1::EraseStudentRequest& request,
   return absl::OkStatus();
 }
 
-// The streaming method is simpler on a thread of its own, so only the others use callbacks.
-class ResponseService final : public v1::ResponseService::WithCallbackMethod_RecordResponses<
-                                  v1::ResponseService::WithCallbackMethod_ListResponses<
-                                      v1::ResponseService::WithCallbackMethod_VoidResponses<
-                                          v1::ResponseService::WithCallbackMethod_EraseStudent<
-                                              v1::ResponseService::Service>>>> {
- public:
-  explicit ResponseService(Backend& backend) : backend_(&backend) {}
-
-  COGD_UNARY_METHOD(RecordResponses)
-  COGD_UNARY_METHOD(ListResponses)
-  COGD_UNARY_METHOD(VoidResponses)
-  COGD_UNARY_METHOD(EraseStudent)
-
-  grpc::Status ImportResponses(grpc::ServerContext* context, ImportStream* stream) override {
-    Call call(*backend_, *context, *v1::ImportResponsesRequest::descriptor());
-    return call.End(Import(call, *stream));
-  }
-
- private:
-  Backend* backend_;
-};
-
 }  // namespace
 
-std::unique_ptr<grpc::Service> MakeResponseService(Backend& backend) {
-  return std::make_unique<ResponseService>(backend);
+std::vector<Method> ResponseMethods() {
+  return {MethodFor<v1::RecordResponsesRequest>(Handle),
+          MethodFor<v1::ImportResponsesRequest>(Handle),
+          MethodFor<v1::ListResponsesRequest>(Handle), MethodFor<v1::VoidResponsesRequest>(Handle),
+          MethodFor<v1::EraseStudentRequest>(Handle)};
 }
 
 }  // namespace cogd

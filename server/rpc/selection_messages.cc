@@ -23,7 +23,8 @@ absl::Status CheckBelowOne(std::string_view field, double value, double floor) {
 
 absl::StatusOr<ExerciseIds> ToIds(std::string_view field,
                                   const google::protobuf::RepeatedPtrField<std::string>& ids) {
-  ABSL_RETURN_IF_ERROR(CheckIds(field, ids, kMaxListedExercises));
+  ABSL_RETURN_IF_ERROR(CheckCount(field, ids.size(), kMaxListedExercises));
+  ABSL_RETURN_IF_ERROR(CheckIds(field, ids));
   return ExerciseIds(ids.begin(), ids.end());
 }
 

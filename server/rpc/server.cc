@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <map>
 #include <thread>
 #include <utility>
 
@@ -13,13 +14,20 @@
 #include "grpc/health/v1/health.pb.h"
 #include "server/rpc/call_metrics.h"
 #include "server/rpc/handlers.h"
+#include "server/rpc/service.h"
 
 namespace cogd {
 namespace {
 
 // A full batch with the longest ids takes half of this size.
 constexpr int kMaxRequestBytes = 16 << 20;
-constexpr int kMaxRefusingThreads = 256;
+// The memory of requests in flight. docs/operations.md adds it up.
+constexpr int kUnreadBytesPerCall = 256 << 10;
+constexpr int kCallReadSlots = 4;
+constexpr int kStreamReadSlots = 2;
+constexpr int kLargeRequestMegabytes = 64;
+constexpr size_t kMaxTransportBytes = 384 << 20;
+constexpr int kMaxReflectionThreads = 64;
 constexpr std::chrono::seconds kDrainTime(5);
 
 bool IsLoopback(const std::string& address) {
@@ -39,10 +47,40 @@ std::shared_ptr<grpc::ServerCredentials> CredentialsFor(const TlsOptions& tls) {
   return grpc::SslServerCredentials(options);
 }
 
+int CoreCount() { return static_cast<int>(std::thread::hardware_concurrency()); }
+
 // Enough to keep every connection and every core busy.
 int PoolSize(const ServerOptions& options) {
-  return std::max(options.max_connections,
-                  2 * static_cast<int>(std::thread::hardware_concurrency()));
+  return std::max(options.max_connections, 2 * CoreCount());
+}
+
+// The calls, the streams, and room for refusing more.
+int MaxOpenCalls(const ServerOptions& options) { return 2 * options.max_calls + 256; }
+
+void LimitMemory(const ServerOptions& options, grpc::ServerBuilder& builder) {
+  builder.SetMaxReceiveMessageSize(kMaxRequestBytes);
+  // Probing would widen the window to megabytes, which any call could fill before it is read.
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_BDP_PROBE, 0);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, kUnreadBytesPerCall);
+  // A client that calls faster than it can be refused must keep the backlog itself.
+  builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS, MaxOpenCalls(options));
+  // The quota is the last resort, because gRPC keeps it by cancelling calls of any course.
+  builder.SetResourceQuota(
+      grpc::ResourceQuota().Resize(kMaxTransportBytes).SetMaxThreads(kMaxReflectionThreads));
+}
+
+void ManageConnections(const ServerOptions& options, grpc::ServerBuilder& builder) {
+  // By default a second server would silently share the port.
+  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+  // Without keepalives, a client that has vanished would count as an open stream for two hours.
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 60'000);
+  // By default gRPC drops a client that pings more often than every five minutes.
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 500);
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
+  // gRPC takes INT_MAX to mean no limit.
+  builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_AGE_MS,
+                             static_cast<int>(std::min<int64_t>(
+                                 absl::ToInt64Milliseconds(options.max_connection_age), INT_MAX)));
 }
 
 }  // namespace
@@ -60,12 +98,15 @@ Server::Server(const ServerOptions& options, const std::string& database_url, Me
     : maintenance_(database_url, /*max_connections=*/2),
       metrics_courses_(options.metrics_courses),
       backend_(new Backend{.database = storage::Database(database_url, options.max_connections),
-                           .calls = Semaphore(options.max_calls, "calls"),
-                           .streams = Semaphore(options.max_calls, "streams"),
+                           .call_reads = ReadGate(kCallReadSlots, MaxOpenCalls(options)),
+                           .stream_reads = ReadGate(kStreamReadSlots, MaxOpenCalls(options)),
+                           .calls = Shares(options.max_calls, "calls"),
+                           .streams = Shares(options.max_calls, "streams"),
+                           .large_requests = Shares(kLargeRequestMegabytes, "MB of large requests"),
                            .models = ModelCache(options.model_cache_bytes),
                            .metrics = &metrics,
                            .logs_every_call = options.logs_every_call,
-                           .pool = ThreadPool(PoolSize(options))}) {}
+                           .pool = ThreadPool(PoolSize(options), CoreCount())}) {}
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& options,
                                                       const std::string& database_url,
@@ -82,27 +123,19 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& optio
 
   grpc::ServerBuilder builder;
   builder.AddListeningPort(options.address, CredentialsFor(options.tls), &server->port_);
-  // By default a second server would silently share the port.
-  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
-  // Without keepalives, a client that has vanished would count as an open stream for two hours.
-  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 60'000);
-  // gRPC takes INT_MAX to mean no limit.
-  builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_AGE_MS,
-                             static_cast<int>(std::min<int64_t>(
-                                 absl::ToInt64Milliseconds(options.max_connection_age), INT_MAX)));
-  // Each stream has a thread, and the remaining threads refuse streams beyond the limit.
-  builder.SetResourceQuota(
-      grpc::ResourceQuota().SetMaxThreads(options.max_calls + kMaxRefusingThreads));
-  // A client that calls faster than it can be refused must keep the backlog itself.
-  builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS,
-                             2 * options.max_calls + kMaxRefusingThreads);
-  builder.SetMaxReceiveMessageSize(kMaxRequestBytes);
+  ManageConnections(options, builder);
+  LimitMemory(options, builder);
   std::vector<std::unique_ptr<grpc::experimental::ServerInterceptorFactoryInterface>> interceptors;
   interceptors.push_back(MakeCallMetrics(metrics));
   builder.experimental().SetInterceptorCreators(std::move(interceptors));
-  for (const auto make : {MakeCourseService, MakeResponseService, MakeExerciseService,
-                          MakeDiagnosisService, MakeTrainingService}) {
-    server->services_.push_back(make(*server->backend_));
+  const std::map<std::string, std::vector<Method>> services = {
+      {"cogd.v1.CourseService", CourseMethods()},
+      {"cogd.v1.ResponseService", ResponseMethods()},
+      {"cogd.v1.ExerciseService", ExerciseMethods()},
+      {"cogd.v1.DiagnosisService", DiagnosisMethods()},
+      {"cogd.v1.TrainingService", TrainingMethods()}};
+  for (const auto& [name, methods] : services) {
+    server->services_.push_back(MakeService(*server->backend_, name, methods));
     builder.RegisterService(server->services_.back().get());
   }
   server->server_ = builder.BuildAndStart();
@@ -110,6 +143,9 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& optio
     return absl::UnavailableError(absl::StrCat(
         "cannot listen on ", options.address, "; choose a free HOST:PORT with --listen",
         options.tls.certificate.empty() ? "" : ", and check that --tls-key belongs to --tls-cert"));
+  }
+  for (const auto& [name, methods] : services) {
+    server->server_->GetHealthCheckService()->SetServingStatus(name, true);
   }
   return server;
 }

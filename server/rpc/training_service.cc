@@ -3,9 +3,7 @@
 #include <string>
 #include <vector>
 
-#include <absl/time/clock.h>
-
-#include "cogd/v1/training.grpc.pb.h"
+#include "cogd/v1/training.pb.h"
 #include "server/rpc/handlers.h"
 #include "server/rpc/page.h"
 #include "storage/jobs.h"
@@ -13,8 +11,6 @@
 
 namespace cogd {
 namespace {
-
-constexpr absl::Duration kWatchInterval = absl::Milliseconds(100);
 
 v1::Job::State ToProto(storage::JobState state) {
   switch (state) {
@@ -94,37 +90,22 @@ absl::Status Handle(Call& call, const v1::StartTrainingRequest& request,
   return absl::OkStatus();
 }
 
-absl::StatusOr<storage::Job> FindJob(Call& call, const storage::Course& course, int64_t job_id) {
-  ABSL_ASSIGN_OR_RETURN(storage::Job job, storage::GetJob(call.database(), course.key, job_id));
+absl::Status DescribeJob(Call& call, int64_t job_id, v1::Job& message) {
+  ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
+  ABSL_ASSIGN_OR_RETURN(const storage::Job job,
+                        storage::GetJob(call.database(), course.key, job_id));
   // A client that hears of a new model expects its next call to use that model.
   if (job.model_version != 0) call.backend().recent_courses.Forget(course.id);
-  return job;
-}
-
-absl::Status Handle(Call& call, const v1::GetJobRequest& request, v1::GetJobResponse& reply) {
-  ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
-  ABSL_ASSIGN_OR_RETURN(const storage::Job job, FindJob(call, course, request.job_id()));
-  *reply.mutable_job() = ToProto(job);
+  message = ToProto(job);
   return absl::OkStatus();
 }
 
-absl::Status Watch(Call& call, const v1::WatchJobRequest& request,
-                   grpc::ServerWriter<v1::WatchJobResponse>& stream) {
-  ABSL_RETURN_IF_ERROR(call.Authorise(request.course_id()));
-  ABSL_RETURN_IF_ERROR(call.Admit(call.backend().streams));
-  ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
-  for (std::optional<storage::Job> sent; call.database().CheckCancellation().ok();
-       absl::SleepFor(kWatchInterval)) {
-    ABSL_RETURN_IF_ERROR(call.Authorise(request.course_id()));
-    ABSL_ASSIGN_OR_RETURN(const storage::Job job, FindJob(call, course, request.job_id()));
-    if (job == sent) continue;
-    v1::WatchJobResponse reply;
-    *reply.mutable_job() = ToProto(job);
-    if (!stream.Write(reply)) break;
-    if (job.ended_at) return absl::OkStatus();
-    sent = job;
-  }
-  return absl::CancelledError("the watch was cancelled; the job goes on");
+absl::Status Handle(Call& call, const v1::GetJobRequest& request, v1::GetJobResponse& reply) {
+  return DescribeJob(call, request.job_id(), *reply.mutable_job());
+}
+
+absl::Status Handle(Call& call, const v1::WatchJobRequest& request, v1::WatchJobResponse& reply) {
+  return DescribeJob(call, request.job_id(), *reply.mutable_job());
 }
 
 absl::Status Handle(Call& call, const v1::ListJobsRequest& request, v1::ListJobsResponse& reply) {
@@ -206,39 +187,6 @@ absl::Status Handle(Call& call, const v1::GetTrainingRecordRequest& request,
   return absl::OkStatus();
 }
 
-// The streaming method is simpler on a thread of its own, so only the others use callbacks.
-class TrainingService final
-    : public v1::TrainingService::WithCallbackMethod_StartTraining<
-          v1::TrainingService::WithCallbackMethod_GetJob<
-              v1::TrainingService::WithCallbackMethod_ListJobs<
-                  v1::TrainingService::WithCallbackMethod_CancelJob<
-                      v1::TrainingService::WithCallbackMethod_ActivateModel<
-                          v1::TrainingService::WithCallbackMethod_GetModel<
-                              v1::TrainingService::WithCallbackMethod_ListModels<
-                                  v1::TrainingService::WithCallbackMethod_GetTrainingRecord<
-                                      v1::TrainingService::Service>>>>>>>> {
- public:
-  explicit TrainingService(Backend& backend) : backend_(&backend) {}
-
-  COGD_UNARY_METHOD(StartTraining)
-  COGD_UNARY_METHOD(GetJob)
-  COGD_UNARY_METHOD(ListJobs)
-  COGD_UNARY_METHOD(CancelJob)
-  COGD_UNARY_METHOD(ActivateModel)
-  COGD_UNARY_METHOD(GetModel)
-  COGD_UNARY_METHOD(ListModels)
-  COGD_UNARY_METHOD(GetTrainingRecord)
-
-  grpc::Status WatchJob(grpc::ServerContext* context, const v1::WatchJobRequest* request,
-                        grpc::ServerWriter<v1::WatchJobResponse>* stream) override {
-    Call call(*backend_, *context, *v1::WatchJobRequest::descriptor());
-    return call.End(Watch(call, *request, *stream));
-  }
-
- private:
-  Backend* backend_;
-};
-
 }  // namespace
 
 absl::Status NoModelError(storage::Database& database, const storage::Course& course) {
@@ -267,8 +215,20 @@ absl::Status NoModelError(storage::Database& database, const storage::Course& co
                                     "course \"", course.id, "\" has no model yet; ", why)));
 }
 
-std::unique_ptr<grpc::Service> MakeTrainingService(Backend& backend) {
-  return std::make_unique<TrainingService>(backend);
+std::vector<Method> TrainingMethods() {
+  Method watch = MethodFor<v1::WatchJobRequest>(Handle);
+  watch.is_last = [](const Method::Message& reply) {
+    return google::protobuf::DownCastMessage<v1::WatchJobResponse>(reply).job().has_end_time();
+  };
+  return {MethodFor<v1::StartTrainingRequest>(Handle),
+          MethodFor<v1::GetJobRequest>(Handle),
+          MethodFor<v1::ListJobsRequest>(Handle),
+          MethodFor<v1::CancelJobRequest>(Handle),
+          MethodFor<v1::ActivateModelRequest>(Handle),
+          MethodFor<v1::GetModelRequest>(Handle),
+          MethodFor<v1::ListModelsRequest>(Handle),
+          MethodFor<v1::GetTrainingRecordRequest>(Handle),
+          watch};
 }
 
 }  // namespace cogd

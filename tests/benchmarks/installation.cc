@@ -8,7 +8,9 @@
 #include <absl/strings/str_cat.h>
 
 #include "model/format/model_bytes.h"
+#include "storage/courses.h"
 #include "tests/benchmarks/load.h"
+#include "tests/support/status_matchers.h"
 
 namespace cogd {
 namespace {
@@ -53,9 +55,19 @@ bool HasDynamics(const std::string& url) {
          DecodeModel(bytes).dynamics != nullptr;
 }
 
+std::vector<std::string> ServeCommand(const std::string& url, std::vector<std::string> flags) {
+  flags.insert(flags.begin(), {"cogd", "serve", "--database-url", url, "--listen", "127.0.0.1:0",
+                               "--metrics-listen", "127.0.0.1:0"});
+  return flags;
+}
+
 }  // namespace
 
-Installation::Installation() { Cogd({"courses", "create", "--retrain-automatically", "false"}); }
+Installation::Installation(const std::vector<std::string>& flags)
+    : server(ServeCommand(url, flags)) {
+  storage::Database database(url);
+  Must(storage::CreateCourse(database, "c", {.retrain_automatically = false}));
+}
 
 void Installation::Cogd(std::vector<std::string> words) const {
   words.insert(words.begin(), "cogd");

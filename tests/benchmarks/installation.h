@@ -13,7 +13,8 @@ namespace cogd {
 // A real server on a database of its own, with the course "c", which never retrains by itself.
 class Installation {
  public:
-  Installation();
+  // `flags` are added to those of `cogd serve`.
+  explicit Installation(const std::vector<std::string>& flags = {});
 
   void Cogd(std::vector<std::string> words) const;
   // Transactions a second, from as many clients as a Load has.
@@ -23,8 +24,7 @@ class Installation {
 
   TempFolder folder;
   std::string url = EmptyDatabase();
-  Process server{{"cogd", "serve", "--database-url", url, "--listen", "127.0.0.1:0",
-                  "--metrics-listen", "127.0.0.1:0"}};
+  Process server;
   std::string address = server.AwaitLog("listening on ");
 };
 

@@ -14,13 +14,15 @@ double LoadResult::Milliseconds(double quantile) const {
   return 1000 * sorted.at(static_cast<size_t>(quantile * static_cast<double>(sorted.size())));
 }
 
-Load::Load(const std::string& address) {
+std::shared_ptr<grpc::Channel> OwnChannel(const std::string& address) {
   grpc::ChannelArguments arguments;
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
-  for (int client = 0; client < kClients; ++client) {
-    channels_.push_back(
-        grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments));
-  }
+  arguments.SetMaxReceiveMessageSize(-1);
+  return grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments);
+}
+
+Load::Load(const std::string& address) : channels_(kClients) {
+  for (std::shared_ptr<grpc::Channel>& channel : channels_) channel = OwnChannel(address);
 }
 
 void Load::Run(const CallMaker& make_call, double per_second,

@@ -33,6 +33,9 @@ inline auto Sleep(int seconds) {
   return [seconds] { std::this_thread::sleep_for(std::chrono::seconds(seconds)); };
 }
 
+// A channel that shares its connection with no other, and takes replies of any size.
+std::shared_ptr<grpc::Channel> OwnChannel(const std::string& address);
+
 // Calls a server from several threads, each on a connection of its own.
 class Load {
  public:

@@ -3,16 +3,20 @@
 #include <cstdlib>
 #include <iostream>
 #include <map>
+#include <ranges>
 #include <stdexcept>
 #include <string>
 
+#include <absl/strings/str_join.h>
+
 int main(int argc, char** argv) try {
-  const std::map<std::string, void (*)()> benchmarks = {{"--serving", cogd::BenchmarkServing},
-                                                        {"--learning", cogd::BenchmarkLearning},
-                                                        {"--ingestion", cogd::BenchmarkIngestion},
-                                                        {"--overload", cogd::BenchmarkOverload}};
+  const std::map<std::string, void (*)()> benchmarks = {
+      {"--serving", cogd::BenchmarkServing},  {"--learning", cogd::BenchmarkLearning},
+      {"--jobs", cogd::BenchmarkJobs},        {"--isolation", cogd::BenchmarkIsolation},
+      {"--memory", cogd::BenchmarkMemory},    {"--ingestion", cogd::BenchmarkIngestion},
+      {"--overload", cogd::BenchmarkOverload}};
   if (argc != 2 || !benchmarks.contains(argv[1])) {
-    throw std::invalid_argument("give one of --serving, --learning, --ingestion and --overload");
+    throw std::invalid_argument("give one of " + absl::StrJoin(std::views::keys(benchmarks), ", "));
   }
   benchmarks.at(argv[1])();
   return EXIT_SUCCESS;

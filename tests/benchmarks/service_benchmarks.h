@@ -5,6 +5,9 @@ namespace cogd {
 // Each prints its figures. docs/figures.md gives their method.
 void BenchmarkServing();
 void BenchmarkLearning();  // The second half of BenchmarkServing.
+void BenchmarkJobs();
+void BenchmarkIsolation();
+void BenchmarkMemory();
 void BenchmarkIngestion();
 void BenchmarkOverload();
 

@@ -26,7 +26,7 @@ using Diagnosis = v1::DiagnosisService::Stub;
 constexpr int kTestTakers = TrainedInstallation::kTestTakers;
 // The workloads take many short turns, because a shared machine's speed varies.
 constexpr int kRounds = 10;
-constexpr int kTrainingRounds = 3;
+constexpr int kJobRounds = 5;
 constexpr int kLearningRounds = 4;
 constexpr int kShortHistory = 1000;
 
@@ -119,38 +119,47 @@ void BenchmarkExam() {
   const TrainedInstallation installation;
   const Load load(installation.address);
   std::vector<Workload> workloads = Workloads(installation);
-  const CallMaker mixed = Mixed(workloads);
   LoadResult warm_up;
-  load.Run(mixed, 0, Sleep(1), warm_up);
+  load.Run(Mixed(workloads), 0, Sleep(1), warm_up);
 
-  LoadResult full;
   double queries_per_second = 0;
   for (int round = 0; round < kRounds; ++round) {
     for (Workload& each : workloads) load.Run(each.calls, 0, Sleep(1), each.result);
     queries_per_second += RunBareQuery(installation) / kRounds;
-    load.Run(mixed, 0, Sleep(1), full);
-  }
-  LoadResult quiet;
-  LoadResult training;
-  for (int round = 0; round < kTrainingRounds; ++round) {
-    load.Run(mixed, full.PerSecond() / 2, Sleep(10), quiet);
-    load.Run(mixed, full.PerSecond() / 2, [&] { installation.Train(); }, training);
   }
 
   const double health = workloads.front().result.PerSecond();
   const double batch_get = workloads.back().result.PerSecond();
-  workloads.push_back({"the four mixed", mixed, full});
-  workloads.push_back({"  at half that rate", mixed, quiet});
-  workloads.push_back({"  and while models are trained and swapped", mixed, training});
   PrintRates(workloads);
   std::cout << std::format(
       "\nThe bare query runs {:.0f} times a second. BatchGetProficiency costs {:.2f} times it and "
-      "a health check together.\nTraining took {:.0f} s a job, and raised p99 {:.2f} times.\n",
-      queries_per_second, 1 / batch_get / (1 / health + 1 / queries_per_second),
-      training.seconds / kTrainingRounds, training.Milliseconds(0.99) / quiet.Milliseconds(0.99));
+      "a health check together.\n",
+      queries_per_second, 1 / batch_get / (1 / health + 1 / queries_per_second));
 }
 
 }  // namespace
+
+void BenchmarkJobs() {
+  const TrainedInstallation installation;
+  const Load load(installation.address);
+  const std::vector<Workload> workloads = Workloads(installation);
+  const CallMaker mixed = Mixed(workloads);
+  LoadResult full;
+  load.Run(mixed, 0, Sleep(3), full);
+  const double half = full.PerSecond() / 2;
+  TableWriter table(
+      std::cout, Format::kTable,
+      {"per_second", "job_seconds", "quiet_p99_ms", "job_p99_ms", "ratio", "failures"});
+  for (int round = 0; round < kJobRounds; ++round) {
+    LoadResult quiet;
+    LoadResult training;
+    load.Run(mixed, half, Sleep(5), quiet);
+    load.Run(mixed, half, [&] { installation.Train(); }, training);
+    table.Add({half, training.seconds, quiet.Milliseconds(0.99), training.Milliseconds(0.99),
+               training.Milliseconds(0.99) / quiet.Milliseconds(0.99), training.failures});
+  }
+  Must(table.Finish());
+}
 
 void BenchmarkLearning() {
   const TrainedInstallation installation(TrainedInstallation::Kind::kPractice);
