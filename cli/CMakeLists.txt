@@ -27,7 +27,8 @@ cogd_library(cogd_client client
 cogd_library(cogd_commands commands
   SOURCES check.cc contest.cc courses.cc database.cc evaluate.cc evaluate_adaptive.cc evaluate_forward.cc
           fit.cc history.cc import.cc labels.cc next.cc offline_training.cc open_database.cc
-          queries.cc report.cc responses.cc serve.cc simulate.cc tokens.cc training.cc
+          queries.cc report.cc responses.cc serve.cc simulate.cc stop_signals.cc tokens.cc
+          training.cc
   USES cogd_client cogd_report cogd_worker)
 target_precompile_headers(cogd_commands PRIVATE <grpcpp/grpcpp.h> <google/protobuf/message.h>
                                                 <Eigen/Core> <absl/status/status_macros.h>)

@@ -4,6 +4,10 @@ metadata:
   name: cogd-worker
   labels: {app.kubernetes.io/component: worker}
 spec:
+  # An old worker stops before its successor starts, so an upgrade needs no spare GPU.
+  strategy:
+    type: RollingUpdate
+    rollingUpdate: {maxSurge: 0, maxUnavailable: 1}
   selector:
     matchLabels: {app.kubernetes.io/component: worker}
   template:

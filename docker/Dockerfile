@@ -23,7 +23,7 @@ RUN micromamba run --prefix /opt/cuda cmake --preset model-only -DBUILD_TESTING=
 FROM debian:12-slim AS server
 COPY --from=build /out/server /usr/local
 USER 65532:65532
-ENV COGD_LISTEN=0.0.0.0:50051 COGD_METRICS_LISTEN=0.0.0.0:9464 COGD_LOG_FORMAT=json
+ENV COGD_LISTEN=0.0.0.0:50051 COGD_METRICS_LISTEN=[::]:9464 COGD_LOG_FORMAT=json
 EXPOSE 50051 9464
 ENTRYPOINT ["cogd"]
 CMD ["serve", "--no-worker"]
@@ -36,5 +36,6 @@ FROM server AS worker-cuda
 COPY --from=build-cuda /opt/cuda /opt/cuda
 COPY --from=build-cuda /source/build/model-only/bin/cogd-train /usr/local/bin/
 COPY --from=build-cuda /source/build/model-only/lib/cogd /usr/local/lib/cogd
-ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility
+# GKE mounts the driver's libraries in this folder, and does not tell the loader.
+ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility LD_LIBRARY_PATH=/usr/local/nvidia/lib64
 CMD ["worker", "--device", "cuda"]

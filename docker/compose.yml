@@ -2,6 +2,8 @@
 name: cogd
 
 x-cogd: &cogd
+  # The toolchain is for x86-64 alone, so another machine must emulate it.
+  platform: linux/amd64
   environment:
     COGD_DATABASE_URL: postgresql://cogd@postgres/cogd
     PGPASSWORD: ${POSTGRES_PASSWORD:?choose a password for Postgres}

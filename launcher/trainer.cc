@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
@@ -21,10 +22,12 @@
 #include <absl/cleanup/cleanup.h>
 #include <absl/status/status_macros.h>
 #include <absl/strings/escaping.h>
+#include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/strip.h>
 
 #include "launcher/resident_memory.h"
+#include "launcher/source_places.h"
 #include "model/format/trainer_bytes.h"
 
 namespace cogd {
@@ -101,6 +104,14 @@ absl::StatusOr<pid_t> Spawn(const TrainerOptions& options, const std::array<int,
   return child;
 }
 
+// A GPU may be lost, or full of another program's data, while the data set is fine.
+bool IsDeviceError(std::string_view cause) {
+  constexpr std::array kWords = {"CUDA", "CUBLAS", "CUSPARSE", "cuDNN"};
+  return std::ranges::any_of(kWords,
+                             [&](const char* word) { return absl::StrContains(cause, word); }) ||
+         cause.starts_with("device \"cuda\"");
+}
+
 // What the trainer has said on its standard error.
 class Messages {
  public:
@@ -124,6 +135,7 @@ class Messages {
   const Progress& progress() const { return progress_; }
 
   absl::Status Explain(int wait_status) const {
+    if (IsDeviceError(cause_)) return absl::UnavailableError(cause_);
     if (!cause_.empty()) return absl::InternalError(cause_);
     if (!WIFSIGNALED(wait_status)) return absl::InternalError("cogd-train failed: " + last_remark_);
     return absl::UnavailableError(
@@ -136,9 +148,10 @@ class Messages {
     if (absl::ConsumePrefix(&line, "progress ")) {
       std::istringstream(std::string(line)) >> progress_.stage >> progress_.done;
     } else if (absl::ConsumePrefix(&line, "error ")) {
-      cause_ = line;
+      cause_ = WithoutSourcePlaces(line);
     } else {
-      last_remark_ = absl::CHexEscape(line);  // A library may write in any encoding.
+      // A library may write in any encoding.
+      last_remark_ = absl::CHexEscape(WithoutSourcePlaces(line));
     }
   }
 
@@ -169,9 +182,14 @@ absl::StatusOr<std::string> RunTrainer(const DataSet& data, const Queries& queri
   // If the machine runs out of memory, the kernel should kill the trainer first.
   std::ofstream(absl::StrCat("/proc/", *child, "/oom_score_adj")) << 1000;
   Messages messages;
+  StarvationMeter meter(*child);
   absl::Status stop;
   while (stop.ok() && messages.ReadMore(pipe_ends[0])) {
     if (!keep_going(messages.progress())) stop = absl::CancelledError("training was stopped");
+    if (const std::optional<Starvation> starvation = meter.Check();
+        starvation && options.on_starvation) {
+      options.on_starvation(*starvation);
+    }
     if (options.max_bytes > 0 && ResidentBytes(*child) > options.max_bytes) {
       stop = absl::ResourceExhaustedError(absl::StrCat(
           "training needs more than ", options.max_bytes >> 20, " MB; raise --job-memory-mb"));
@@ -183,6 +201,15 @@ absl::StatusOr<std::string> RunTrainer(const DataSet& data, const Queries& queri
   ABSL_RETURN_IF_ERROR(stop);
   if (wait_status != 0) return messages.Explain(wait_status);
   return output.Read();
+}
+
+absl::Status CheckDevice(const std::string& device) {
+  if (device != "cuda") return absl::OkStatus();
+  DataSetBuilder trial;
+  trial.Add("student", {"exercise", 1});
+  return RunTrainer(std::move(trial).Build(ConceptTree({{"concept"}}), {}), {}, {.device = device},
+                    [](const Progress&) { return true; })
+      .status();
 }
 
 }  // namespace cogd

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 
 #include <absl/functional/function_ref.h>
 #include <absl/status/statusor.h>
 
+#include "launcher/starvation.h"
 #include "model/course/data_set.h"
 #include "model/format/progress.h"
 #include "model/recipe/estimates.h"
@@ -21,14 +23,19 @@ struct TrainerOptions {
   std::string ablation{kNoAblation};
   int64_t max_bytes = 0;   // Of the process's resident memory; 0 is no limit.
   std::string_view start;  // The bytes of a model to start from, or empty for a cold training.
+  std::function<void(Starvation)> on_starvation;  // May be empty.
 };
 
 // Trains in a process of its own, the cogd-train beside this program, so that a crash or a lack of
 // memory there is only an error here. `keep_going` is called several times a second; if it returns
-// false, the process is killed and the result is CANCELLED. If something else kills it, the result
-// is UNAVAILABLE. Returns the bytes of the model or, for a model for comparison, of its estimates.
+// false, the process is killed and the result is CANCELLED. If something else kills it, or its GPU
+// fails, the result is UNAVAILABLE. Returns the bytes of the model or, for a model for comparison,
+// of its estimates.
 absl::StatusOr<std::string> RunTrainer(const DataSet& data, const Queries& queries,
                                        const TrainerOptions& options,
                                        absl::FunctionRef<bool(const Progress&)> keep_going);
+
+// Fails if the trainer cannot use the device. Only "cuda" needs a check, which takes seconds.
+absl::Status CheckDevice(const std::string& device);
 
 }  // namespace cogd

@@ -15,12 +15,27 @@ groups:
           runbook: ops/runbooks.md#cogddown
 
       - alert: CogdDatabaseDown
-        expr: cogd_database_up == 0
+        expr: cogd_database_up == 0 unless cogd_database_read_only == 1
         for: 30s
         labels: {severity: page}
         annotations:
           summary: "{{ $labels.instance }} cannot reach Postgres."
           runbook: ops/runbooks.md#cogddatabasedown
+
+      - alert: CogdDatabaseReadOnly
+        expr: max(cogd_database_read_only) == 1
+        for: 1m
+        labels: {severity: page}
+        annotations:
+          summary: "Postgres takes no writes."
+          runbook: ops/runbooks.md#cogddatabasereadonly
+
+      - alert: CogdDiskFull
+        expr: max(cogd_database_disk_full) == 1
+        labels: {severity: page}
+        annotations:
+          summary: "No space left on the database's disk."
+          runbook: ops/runbooks.md#cogddiskfull
 
       - alert: CogdCallsFail
         expr: >-
@@ -71,12 +86,28 @@ groups:
           summary: "A job has waited half an hour for a worker."
           runbook: ops/runbooks.md#cogdjobswait
 
-      - alert: CogdJobFailed
-        expr: max by (course) (cogd_course_last_job_failed) == 1
+      - alert: CogdTrainerStarved
+        expr: rate(cogd_trainer_starved_seconds_total[5m]) > 0.5
+        for: 10m
         labels: {severity: ticket}
         annotations:
-          summary: "The last job of {{ $labels.course }} failed or was rejected."
+          summary: "The trainer of {{ $labels.instance }} gets hardly any processor time."
+          runbook: ops/runbooks.md#cogdtrainerstarved
+
+      - alert: CogdJobFailed
+        expr: >-
+          max by (course) (cogd_course_last_job_failed unless cogd_course_last_job_rejected == 1) == 1
+        labels: {severity: ticket}
+        annotations:
+          summary: "The last job of {{ $labels.course }} failed."
           runbook: ops/runbooks.md#cogdjobfailed
+
+      - alert: CogdModelRejected
+        expr: max by (course) (cogd_course_last_job_rejected) == 1
+        labels: {severity: ticket}
+        annotations:
+          summary: "The quality gate rejected the last model of {{ $labels.course }}."
+          runbook: ops/runbooks.md#cogdmodelrejected
 
       - alert: CogdModelStale
         expr: >-

@@ -42,6 +42,41 @@ tests:
               summary: a cannot reach Postgres.
               runbook: ops/runbooks.md#cogddatabasedown
 
+  - name: CogdDatabaseReadOnly
+    interval: 1m
+    input_series:
+      - series: 'cogd_database_read_only{instance="a"}'
+        values: 0x9 1x20
+      - series: 'cogd_database_up{instance="a"}'
+        values: 1x9 0x20
+    alert_rule_test:
+      - {alertname: CogdDatabaseReadOnly, eval_time: 9m, exp_alerts: []}
+      - {alertname: CogdDatabaseDown, eval_time: 25m, exp_alerts: []}
+      - alertname: CogdDatabaseReadOnly
+        eval_time: 25m
+        exp_alerts:
+          - exp_labels: {severity: page}
+            exp_annotations:
+              summary: Postgres takes no writes.
+              runbook: ops/runbooks.md#cogddatabasereadonly
+
+  - name: CogdDiskFull
+    interval: 1m
+    input_series:
+      - series: 'cogd_database_disk_full{instance="a"}'
+        values: 0x9 1x20
+      - series: 'cogd_database_disk_full{instance="b"}'
+        values: 0x30
+    alert_rule_test:
+      - {alertname: CogdDiskFull, eval_time: 9m, exp_alerts: []}
+      - alertname: CogdDiskFull
+        eval_time: 25m
+        exp_alerts:
+          - exp_labels: {severity: page}
+            exp_annotations:
+              summary: No space left on the database's disk.
+              runbook: ops/runbooks.md#cogddiskfull
+
   - name: CogdCallsFail
     interval: 1m
     input_series:
@@ -127,6 +162,23 @@ tests:
               summary: A job has waited half an hour for a worker.
               runbook: ops/runbooks.md#cogdjobswait
 
+  - name: CogdTrainerStarved
+    interval: 1m
+    input_series:
+      - series: 'cogd_trainer_starved_seconds_total{instance="a"}'
+        values: 0x9 60+60x20
+      - series: 'cogd_trainer_starved_seconds_total{instance="b"}'
+        values: 0+5x30
+    alert_rule_test:
+      - {alertname: CogdTrainerStarved, eval_time: 9m, exp_alerts: []}
+      - alertname: CogdTrainerStarved
+        eval_time: 25m
+        exp_alerts:
+          - exp_labels: {severity: ticket, instance: a}
+            exp_annotations:
+              summary: The trainer of a gets hardly any processor time.
+              runbook: ops/runbooks.md#cogdtrainerstarved
+
   - name: CogdJobFailed
     interval: 1m
     input_series:
@@ -141,8 +193,26 @@ tests:
         exp_alerts:
           - exp_labels: {severity: ticket, course: maths}
             exp_annotations:
-              summary: The last job of maths failed or was rejected.
+              summary: The last job of maths failed.
               runbook: ops/runbooks.md#cogdjobfailed
+
+  - name: CogdModelRejected
+    interval: 1m
+    input_series:
+      - series: 'cogd_course_last_job_rejected{course="maths", instance="a"}'
+        values: 0x9 1x20
+      - series: 'cogd_course_last_job_failed{course="maths", instance="a"}'
+        values: 0x9 1x20
+    alert_rule_test:
+      - {alertname: CogdModelRejected, eval_time: 9m, exp_alerts: []}
+      - {alertname: CogdJobFailed, eval_time: 25m, exp_alerts: []}
+      - alertname: CogdModelRejected
+        eval_time: 25m
+        exp_alerts:
+          - exp_labels: {severity: ticket, course: maths}
+            exp_annotations:
+              summary: The quality gate rejected the last model of maths.
+              runbook: ops/runbooks.md#cogdmodelrejected
 
   - name: CogdModelStale
     interval: 1m

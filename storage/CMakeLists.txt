@@ -18,9 +18,10 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${migrations})
 
 cogd_library(cogd_storage .
   SOURCES backup.cc catalog.cc connection.cc corrections.cc courses.cc database.cc deletion.cc
-          embedded/account.cc embedded/postgres.cc embedded/programs.cc embeddings.cc exercises.cc
-          insertion.cc job_queue.cc jobs.cc migrate.cc models.cc overview.cc pool.cc recorder.cc
-          responses.cc snapshots.cc tokens.cc
+          dump_script.cc embedded/account.cc embedded/postgres.cc embedded/programs.cc embeddings.cc
+          exercises.cc failures.cc full_disk.cc insertion.cc job_queue.cc jobs.cc link.cc migrate.cc
+          models.cc overview.cc pool.cc recorder.cc responses.cc session_settings.cc snapshots.cc
+          tokens.cc
   USES cogd_format cogd_student cogd_validation absl::cleanup absl::log absl::synchronization)
 target_include_directories(cogd_storage PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/include)
 target_link_libraries(cogd_storage PRIVATE libpqxx::pqxx OpenSSL::Crypto PostgreSQL::PostgreSQL)

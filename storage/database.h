@@ -20,7 +20,7 @@ namespace cogd::storage {
 // Functions that take one of these are for other repositories to use inside their transactions.
 using Transaction = pqxx::transaction_base;
 
-struct Connection;
+class Connection;
 class Pool;
 
 // Returns OK while the work's result is still wanted, and otherwise the reason why it is not. Any

@@ -7,6 +7,12 @@
 namespace cogd::storage {
 namespace {
 
+// Erasures share this advisory lock, and the end of a publication takes it alone. Locks with two
+// keys never collide with the course's own, which has one.
+constexpr int kErasureLock = 0x636F6764;  // "cogd"
+
+int ErasureLockOf(int64_t course_key) { return static_cast<int>(course_key % INT32_MAX); }
+
 // Returns how many of the responses were not voided.
 int64_t DeleteStudent(Transaction& transaction, int64_t course_key, std::string_view student_id,
                       Erasure& erasure) {
@@ -62,6 +68,8 @@ absl::StatusOr<Erasure> EraseStudent(Database& database, std::string_view course
                                      std::string_view student_id) {
   return Transact<Writing>(database, [&](Transaction& transaction) -> absl::StatusOr<Erasure> {
     ABSL_ASSIGN_OR_RETURN(Course course, HoldCourse(transaction, course_id));
+    Run(transaction, "SELECT pg_advisory_xact_lock_shared($1, $2)", kErasureLock,
+        ErasureLockOf(course.key));
     Erasure erasure;
     // Locks responses before the course, as all writers do. A second pass then deletes the
     // responses that were committed in between.
@@ -76,6 +84,25 @@ absl::StatusOr<Erasure> EraseStudent(Database& database, std::string_view course
     }
     return erasure;
   });
+}
+
+absl::StatusOr<int64_t> CatchUpWithErasures(Transaction& transaction, const TrainingData& read,
+                                            int64_t model_version) {
+  Run(transaction, "SELECT pg_advisory_xact_lock($1, $2)", kErasureLock,
+      ErasureLockOf(read.course.key));
+  ABSL_ASSIGN_OR_RETURN(const Course course, FindCourse(transaction, read.course.id));
+  if (course.erasure_count == read.course.erasure_count) return course.erasure_count;
+  // No list of erased ids is kept, and an erased student may have answered again since. LIMIT keeps
+  // this an index lookup for each student.
+  Run(transaction, R"sql(
+      DELETE FROM snapshots
+      WHERE course_key = $1 AND model_version = $2 AND student_id = ANY (ARRAY(
+          SELECT id FROM unnest($3::text[], $4::bigint[]) AS students (id, first_arrival)
+          WHERE (SELECT true FROM responses
+                 WHERE course_key = $1 AND student_id = id AND arrival = first_arrival
+                 LIMIT 1) IS NULL)))sql",
+      read.course.key, model_version, read.data.students.ids(), read.first_arrivals);
+  return course.erasure_count;
 }
 
 absl::Status DeleteCourse(Database& database, std::string_view course_id) {

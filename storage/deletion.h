@@ -6,6 +6,7 @@
 #include <absl/status/statusor.h>
 
 #include "storage/database.h"
+#include "storage/responses.h"
 
 // The operations that delete data permanently.
 namespace cogd::storage {
@@ -16,9 +17,15 @@ struct Erasure {
   int64_t watermark = 0;
 };
 
-// A job that has read the student's responses can no longer publish.
+// A job that has read the student's responses publishes no snapshot of them.
 absl::StatusOr<Erasure> EraseStudent(Database& database, std::string_view course_id,
                                      std::string_view student_id);
+
+// Deletes the new model's snapshots of the students who were erased since `read`, and makes further
+// erasures wait until the transaction ends. Writers need not wait. Returns the course's erasure
+// count.
+absl::StatusOr<int64_t> CatchUpWithErasures(Transaction& transaction, const TrainingData& read,
+                                            int64_t model_version);
 
 absl::Status DeleteCourse(Database& database, std::string_view course_id);
 

@@ -1,6 +1,7 @@
 #include "storage/job_queue.h"
 
 #include <absl/strings/str_cat.h>
+#include <absl/time/clock.h>
 
 #include "storage/course_row.h"
 #include "storage/jobs.h"
@@ -24,44 +25,55 @@ absl::Status RunFenced(Transaction& transaction, const Lease& lease, std::string
 
 }  // namespace
 
-absl::StatusOr<std::optional<Lease>> ClaimJob(Database& database, absl::Duration lease_time) {
+absl::StatusOr<std::optional<Lease>> ClaimJob(Database& database, absl::Duration lease_time,
+                                              int64_t max_size) {
+  // An exercise's record, with its text, counts as twenty responses.
   using Claim = absl::StatusOr<std::optional<Lease>>;
   return Transact<Autocommit>(database, [&](Transaction& transaction) -> Claim {
     const pqxx::result rows = Run(transaction, R"sql(
         WITH oldest AS (
-            SELECT course_key, job_id FROM jobs
-            WHERE state = 'running' AND lease_expires_at <= clock_timestamp()
-               OR state = 'waiting' AND NOT EXISTS (
-                      SELECT FROM jobs other
-                      WHERE other.course_key = jobs.course_key AND other.state = 'running')
+            SELECT course_key, job_id, size FROM jobs, LATERAL (
+                SELECT 1 + response_count + 20 * (SELECT count(*) FROM exercises
+                                                  WHERE exercises.course_key = jobs.course_key)
+                FROM courses WHERE courses.course_key = jobs.course_key) AS cost (size)
+            WHERE size <= $2
+              AND (state = 'running' AND lease_expires_at <= clock_timestamp()
+                   OR state = 'waiting' AND NOT EXISTS (
+                          SELECT FROM jobs other
+                          WHERE other.course_key = jobs.course_key AND other.state = 'running'))
             ORDER BY created_at LIMIT 1
-            FOR UPDATE SKIP LOCKED),
+            FOR UPDATE OF jobs SKIP LOCKED),
         claimed AS (
             UPDATE jobs
             SET state = 'running', attempt = attempt + 1, stage = 'starting', progress = 0,
                 started_at = now(), lease_expires_at = clock_timestamp() + make_interval(secs => $1)
             FROM oldest WHERE (jobs.course_key, jobs.job_id) = (oldest.course_key, oldest.job_id)
-            RETURNING jobs.course_key, jobs.job_id, attempt, failure, may_start_warm)
+            RETURNING jobs.course_key, jobs.job_id, attempt, failure, may_start_warm, size)
         UPDATE courses
         SET claimed_response_changes = response_changes,
             claimed_catalog_revision = catalog_revision, training_due_since = NULL
         FROM claimed WHERE courses.course_key = claimed.course_key
-        RETURNING courses.course_key, course_id, job_id, attempt, failure, may_start_warm)sql",
-                                  absl::ToDoubleSeconds(lease_time));
+        RETURNING courses.course_key, course_id, job_id, attempt, failure, may_start_warm, size)sql",
+                                  absl::ToDoubleSeconds(lease_time), max_size);
     if (rows.empty()) return std::nullopt;
     return std::make_from_tuple<Lease>(
-        rows[0].as<int64_t, std::string, int64_t, int, std::string, bool>());
+        rows[0].as<int64_t, std::string, int64_t, int, std::string, bool, int64_t>());
   });
 }
 
 absl::Status WaitForJob(Database& database, absl::Duration timeout) {
-  return database.Use([&](Connection& pooled) {
-    pqxx::connection& connection = pooled.link;
+  bool can_listen = false;
+  ABSL_RETURN_IF_ERROR(database.Use([&](Connection& connection) {
+    can_listen = !connection.is_pooled();
+    if (!can_listen) return;
+    pqxx::connection& link = connection.link();
     const timeval wait = absl::ToTimeval(timeout);
-    connection.listen(kJobChannel, [](const pqxx::notification&) {});
-    connection.await_notification(wait.tv_sec, wait.tv_usec);
-    connection.listen(kJobChannel);  // Stops listening, before the pool gets the connection back.
-  });
+    link.listen(kJobChannel, [](const pqxx::notification&) {});
+    link.await_notification(wait.tv_sec, wait.tv_usec);
+    link.listen(kJobChannel);  // Stops listening, before the pool gets the connection back.
+  }));
+  if (!can_listen) absl::SleepFor(timeout);
+  return absl::OkStatus();
 }
 
 absl::StatusOr<int64_t> RenewLease(Database& database, const Lease& lease,

@@ -22,19 +22,21 @@ struct Lease {
   int attempt;
   std::string last_cause;  // Why the previous attempt ended, if its worker reported that.
   bool may_start_warm;
+  int64_t size;  // A guess at the job's cost, in responses. It is at least 1.
 };
 
 // Takes the oldest job that is waiting or whose lease has run out, unless its course is being
-// trained.
-absl::StatusOr<std::optional<Lease>> ClaimJob(Database& database, absl::Duration lease_time);
+// trained or it is larger than `max_size`.
+absl::StatusOr<std::optional<Lease>> ClaimJob(Database& database, absl::Duration lease_time,
+                                              int64_t max_size = INT64_MAX);
 
 // Returns when a job is queued or the time is up. It misses a job that was queued just before the
-// call, so callers must also poll.
+// call, and through a pooler every job, so callers must also poll.
 absl::Status WaitForJob(Database& database, absl::Duration timeout);
 
 // The functions below are fenced: without a live lease they change nothing and return ABORTED.
 
-// Returns the course's erasure count, which tells whether the job's data is still fit to use.
+// Returns the course's erasure count, which tells whether a student was erased during the job.
 absl::StatusOr<int64_t> RenewLease(Database& database, const Lease& lease,
                                    absl::Duration lease_time, const Progress& progress);
 // Any worker may take the job again after `delay`.

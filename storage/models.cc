@@ -5,6 +5,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "storage/course_row.h"
+#include "storage/deletion.h"
 
 namespace cogd::storage {
 namespace {
@@ -112,13 +113,15 @@ absl::StatusOr<int64_t> PublishModel(Database& database, const Lease& lease,
       ABSL_RETURN_IF_ERROR(WriteSnapshots(transaction, lease.course_key, version,
                                           trained_on.data.students, diagnose));
     }
-    // The checks of the lease and of erasures come last, because their locks keep out other workers
-    // and erasures until the commit.
+    // These come last, because their locks keep out erasures, other workers and writers until the
+    // commit.
+    ABSL_ASSIGN_OR_RETURN(const int64_t erasures,
+                          CatchUpWithErasures(transaction, trained_on, version));
     ABSL_RETURN_IF_ERROR(EndJob(transaction, lease, version, gate_result.rejection));
     ABSL_ASSIGN_OR_RETURN(const Course course, LockCourse(transaction, lease.course_id));
-    if (course.erasure_count != trained_on.course.erasure_count) {
-      return absl::FailedPreconditionError("a student was erased during the training");
-    }
+    // During an upgrade, the servers of an earlier release erase without waiting.
+    if (course.erasure_count != erasures)
+      return absl::AbortedError("a student was erased during the publication");
     if (has_passed && !course.is_model_pinned) SetActive(transaction, course.key, version, false);
     return version;
   });

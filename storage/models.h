@@ -39,8 +39,9 @@ struct ModelSummary {
 };
 
 // In one transaction, stores a model and its snapshots, makes it active unless another is pinned,
-// and ends the job. A rejected model is only stored. Returns the model's version, ABORTED without a
-// live lease, or FAILED_PRECONDITION if a student was erased since `trained_on` was read.
+// and ends the job. A rejected model is only stored, and a student who was erased since
+// `trained_on` was read gets no snapshot. Returns the model's version, or ABORTED without a live
+// lease.
 absl::StatusOr<int64_t> PublishModel(Database& database, const Lease& lease,
                                      const TrainingData& trained_on, std::string_view model_bytes,
                                      const GateResult& gate_result, DiagnoseStudent diagnose,

@@ -22,22 +22,32 @@ absl::StatusOr<Overview> ReadOverview(Database& database, int max_courses) {
         using Figure = std::optional<double>;
         for (const pqxx::row_ref row : Run(transaction, R"sql(
         SELECT course_id, courses.response_changes - coalesce(models.response_changes, 0),
-               coalesce((SELECT state <> 'succeeded' FROM jobs
-                         WHERE jobs.course_key = courses.course_key
-                           AND state IN ('succeeded', 'failed', 'rejected')
-                         ORDER BY jobs.job_id DESC LIMIT 1), false),
+               coalesce(last_job.state <> 'succeeded', false),
+               coalesce(last_job.state = 'rejected', false),
                extract(EPOCH FROM now() - models.created_at),
                CASE WHEN held_out_answers > 0 THEN log_loss END,
                CASE WHEN held_out_answers > 0 THEN irt_log_loss END
         FROM (SELECT * FROM courses ORDER BY changed_at DESC LIMIT $1) courses
+        LEFT JOIN LATERAL (
+            SELECT state FROM jobs
+            WHERE jobs.course_key = courses.course_key
+              AND state IN ('succeeded', 'failed', 'rejected')
+            ORDER BY jobs.job_id DESC LIMIT 1) last_job ON true
         LEFT JOIN models
         ON (models.course_key, model_version) = (courses.course_key, active_model_version))sql",
                                            max_courses)) {
           overview.courses.push_back(std::make_from_tuple<CourseOverview>(
-              row.as<std::string, int64_t, bool, Figure, Figure, Figure>()));
+              row.as<std::string, int64_t, bool, bool, Figure, Figure, Figure>()));
         }
         return overview;
       });
+}
+
+absl::Status CheckWritable(Database& database) {
+  return Transact<Autocommit>(database, [](Transaction& transaction) {
+    Run(transaction, "UPDATE courses SET watermark = watermark WHERE false");
+    return absl::OkStatus();
+  });
 }
 
 }  // namespace cogd::storage

@@ -16,6 +16,7 @@ struct CourseOverview {
   std::string id;
   int64_t responses_since_training;  // Stored or corrected since the active model's data was read.
   bool has_last_job_failed;          // A rejected job counts as failed.
+  bool was_last_job_rejected;
   // Of the active model.
   std::optional<double> model_age_seconds;
   std::optional<double> log_loss;
@@ -31,5 +32,8 @@ struct Overview {
 };
 
 absl::StatusOr<Overview> ReadOverview(Database& database, int max_courses);
+
+// Fails as a write would, but changes nothing.
+absl::Status CheckWritable(Database& database);
 
 }  // namespace cogd::storage

@@ -141,6 +141,7 @@ absl::StatusOr<TrainingData> ReadTrainingData(Database& database, std::string_vi
           seen_arrival = active[0].as<int64_t>();
           read.is_active_model_clean = active[1].as<int64_t>() == read.course.erasure_count;
         }
+        std::string last_student_id;
         // COPY takes no parameters; the key is a number of our own.
         const std::string sql = absl::StrCat(
             "SELECT student_id, exercise_id, score, max_score, "
@@ -153,6 +154,9 @@ absl::StatusOr<TrainingData> ReadTrainingData(Database& database, std::string_vi
           builder.Add(student_id, {exercise_id, score, max_score, {micros, is_time_given}},
                       arrival > seen_arrival);
           read.last_arrival = std::max(read.last_arrival, arrival);
+          if (student_id == last_student_id) continue;
+          last_student_id = student_id;
+          read.first_arrivals.push_back(arrival);
         }
         return absl::OkStatus();
       }));

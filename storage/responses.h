@@ -66,6 +66,8 @@ struct TrainingData {
   Course course;
   DataSet data;
   int64_t last_arrival = -1;
+  // By student: the arrival of the first response. Only an erasure deletes that row.
+  std::vector<int64_t> first_arrivals;
   // Whether the active model still rests on no student who has been erased.
   bool is_active_model_clean = false;
 };

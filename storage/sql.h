@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -19,21 +20,15 @@
 // What the repositories share of libpqxx. Nothing outside storage/ includes this.
 namespace cogd::storage {
 
-// Kinds of transaction.
-using Writing = pqxx::work;
-using Autocommit = pqxx::nontransaction;  // Each statement stands alone, which saves round trips.
-using ConsistentRead =
-    pqxx::transaction<pqxx::isolation_level::repeatable_read, pqxx::write_policy::read_only>;
-
 // Runs `work`, which returns a Status or StatusOr, and commits only if that is OK.
 template <typename Kind, typename Work>
 auto Transact(Database& database, const Work& work) {
   using Result = std::invoke_result_t<Work, Transaction&>;
   Result result = absl::UnknownError("the transaction did not start");
   const absl::Status status = database.Use([&](Connection& connection) {
-    Kind transaction(connection.link);
-    result = work(transaction);
-    if (result.ok()) transaction.commit();
+    const std::unique_ptr<Transaction> transaction = connection.Begin<Kind>();
+    result = work(*transaction);
+    if (result.ok()) transaction->commit();
   });
   if (!status.ok()) result = status;
   return result;
@@ -64,9 +59,13 @@ absl::StatusOr<Result> RunPrepared(Database& database, const char* name, const s
                                    const Convert& convert, const Values&... values) {
   absl::StatusOr<Result> result;
   ABSL_RETURN_IF_ERROR(database.Use([&](Connection& connection) {
-    connection.PrepareOnce(name, sql);
-    Autocommit transaction(connection.link);
-    result = convert(transaction.exec(pqxx::prepped(name), pqxx::params(transaction, values...)));
+    const bool is_prepared = connection.PrepareOnce(name, sql);
+    const std::unique_ptr<Transaction> transaction = connection.Begin<Autocommit>();
+    const pqxx::params parameters(*transaction, values...);
+    const pqxx::result rows = is_prepared ? transaction->exec(pqxx::prepped(name), parameters)
+                                          : transaction->exec(sql, parameters);
+    transaction->commit();
+    result = convert(rows);
   }));
   return result;
 }

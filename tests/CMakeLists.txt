@@ -99,7 +99,8 @@ find_package(libpqxx CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_program(COGD_GRPCURL grpcurl REQUIRED)
 
-add_library(test_support support/held_lock.cc support/process.cc support/test_database.cc)
+add_library(test_support support/held_lock.cc support/pgbouncer.cc support/process.cc
+                         support/test_database.cc)
 target_link_libraries(test_support PUBLIC cogd_storage GTest::gmock PRIVATE libpqxx::pqxx)
 target_compile_definitions(test_support PUBLIC COGD_GRPCURL="${COGD_GRPCURL}")
 
@@ -109,6 +110,7 @@ cogd_test(storage_test ONE_PROCESS
     storage/database_test.cc
     storage/deletion_test.cc
     storage/jobs_test.cc
+    storage/managed_test.cc
     storage/responses_test.cc
   LIBRARIES test_support)
 
@@ -163,7 +165,11 @@ target_compile_definitions(end_to_end_test
   PRIVATE COGD_BINARY_DIR="${PROJECT_BINARY_DIR}" COGD_CMAKE="${CMAKE_COMMAND}")
 
 cogd_test(fault_test
-  SOURCES faults/random_kills_test.cc faults/single_faults_test.cc
+  SOURCES
+    faults/host_faults_test.cc
+    faults/other_postgres_test.cc
+    faults/random_kills_test.cc
+    faults/single_faults_test.cc
   LIBRARIES test_support cogd_proto)
 
 add_executable(training_benchmark

@@ -1,4 +1,3 @@
-#include <csignal>
 #include <optional>
 #include <string>
 #include <utility>
@@ -6,30 +5,12 @@
 #include <absl/status/status_macros.h>
 
 #include "cli/commands/service.h"
+#include "cli/commands/stop_signals.h"
+#include "launcher/trainer.h"
 #include "server/monitoring/endpoint.h"
 
 namespace cogd {
 namespace {
-
-// Must be made before any thread, so that all inherit the mask and only Wait sees the signals.
-class StopSignals {
- public:
-  StopSignals() {
-    sigemptyset(&signals_);
-    sigaddset(&signals_, SIGINT);
-    sigaddset(&signals_, SIGTERM);
-    pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
-  }
-
-  void Wait() const {
-    int signal = 0;
-    sigwait(&signals_, &signal);
-    Log(absl::LogSeverity::kInfo, "stopping");
-  }
-
- private:
-  sigset_t signals_{};
-};
 
 std::string WithPort(const std::string& address, int port) {
   if (address.starts_with("unix:")) return address;
@@ -48,9 +29,12 @@ absl::StatusOr<MetricsEndpoint> ExposeMetrics(const std::string& address, const 
 }  // namespace
 
 absl::Status Serve(const ServeOptions& options) {
-  const StopSignals stop_signals;
   StartLog(options.log_format);
+  const StopSignals stop_signals;
   ABSL_RETURN_IF_ERROR(CheckExposure(options.server));
+  if (!options.without_worker) {
+    ABSL_RETURN_IF_ERROR(CheckDevice(options.worker.device));
+  }
   ABSL_ASSIGN_OR_RETURN(const OpenDatabase database, Open(options.database, FolderUse::kOwn));
   ABSL_RETURN_IF_ERROR(database.Migrate());
 
@@ -73,8 +57,9 @@ absl::Status Serve(const ServeOptions& options) {
 }
 
 absl::Status Work(const ServeOptions& options) {
-  const StopSignals stop_signals;
   StartLog(options.log_format);
+  const StopSignals stop_signals;
+  ABSL_RETURN_IF_ERROR(CheckDevice(options.worker.device));
   ABSL_RETURN_IF_ERROR(MigrateDatabase(options.database));
   Metrics metrics;
   std::optional<MetricsEndpoint> endpoint;

@@ -4,6 +4,7 @@
 
 #include <absl/time/clock.h>
 
+#include "storage/failures.h"
 #include "storage/overview.h"
 
 namespace cogd {
@@ -18,6 +19,8 @@ void ReadCourse(const storage::CourseOverview& course, Gauges& gauges) {
              course.responses_since_training, labels);
   gauges.Add("cogd_course_last_job_failed", "1 if the last job to end failed or was rejected.",
              course.has_last_job_failed, labels);
+  gauges.Add("cogd_course_last_job_rejected", "1 if the last job to end was rejected.",
+             course.was_last_job_rejected, labels);
   if (course.model_age_seconds) {
     gauges.Add("cogd_course_model_age_seconds", "Time since the active model was published.",
                *course.model_age_seconds, labels);
@@ -48,7 +51,12 @@ void ReadInstallation(const storage::Database& database, int max_courses, Gauges
     return absl::Now() < end ? absl::OkStatus() : absl::DeadlineExceededError("too slow");
   });
   const absl::StatusOr<storage::Overview> overview = storage::ReadOverview(briefly, max_courses);
-  gauges.Add("cogd_database_up", "1 if Postgres answered this scrape.", overview.ok());
+  const bool is_read_only =
+      overview.ok() && storage::IsReadOnlyFailure(storage::CheckWritable(briefly));
+  gauges.Add("cogd_database_up", "1 if Postgres answered this scrape and takes writes.",
+             overview.ok() && !is_read_only);
+  gauges.Add("cogd_database_read_only", "1 if Postgres answered but takes no writes.",
+             is_read_only);
   if (!overview.ok()) return;
   const std::string jobs = "Jobs that have not ended.";
   gauges.Add("cogd_jobs", jobs, overview->waiting_jobs, {{"state", "waiting"}});

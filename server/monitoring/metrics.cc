@@ -9,6 +9,9 @@ Metrics::Metrics()
       calls_handled_(&AddCounters("grpc_server_handled_total", "RPCs ended, by code.")),
       responses_(&AddCounters("cogd_responses_total", "Responses sent, by outcome.")),
       jobs_(&AddCounters("cogd_job_attempts_total", "Attempts at training jobs, by outcome.")),
+      starved_seconds_(&AddCounters("cogd_trainer_starved_seconds_total",
+                                    "Time in which a trainer had less than a tenth of a core.")
+                            .Add({})),
       stage_seconds_(&AddHistograms("cogd_job_stage_seconds", "Time in each stage of a job.")) {
   // A series that starts at 0 lets a rate see its first increase.
   for (const char* outcome : {"accepted", "duplicate", "conflicting", "rejected"}) {

@@ -34,6 +34,7 @@ class Metrics {
   void CountFailedCall(prometheus::Labels method, std::string_view code);
   void CountResponses(std::string_view outcome, int64_t count);
   void CountJob(std::string_view outcome);
+  void CountStarvation(double seconds) { starved_seconds_->Increment(seconds); }
   void TimeStage(std::string_view stage, absl::Duration time);
 
  private:
@@ -47,6 +48,7 @@ class Metrics {
   Counters* calls_handled_;
   Counters* responses_;
   Counters* jobs_;
+  prometheus::Counter* starved_seconds_;
   Histograms* stage_seconds_;
 };
 

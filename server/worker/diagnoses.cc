@@ -1,6 +1,7 @@
 #include "server/worker/diagnoses.h"
 
 #include <algorithm>
+#include <chrono>
 #include <thread>
 #include <utility>
 
@@ -12,32 +13,40 @@ namespace {
 constexpr int kMaxBlockStudents = 256;
 constexpr int kMaxBlockValues = 50'000;
 constexpr unsigned kMaxThreads = 16;
+constexpr std::chrono::seconds kMaxWaitForBlock(3);
 
 }  // namespace
+
+std::vector<Proficiency> Diagnoses::Of(int student) const {
+  return Diagnose(*model_, Observe(*model_, read_->data.responses[student]),
+                  read_->course.settings.mastery_threshold);
+}
 
 void Diagnoses::StartBlock() {
   const int count = std::min({kMaxBlockStudents, kMaxBlockValues / model_->tree.node_count(),
                               read_->data.students.size() - started_});
   coming_.push_back(InIdleTime([this, first = started_, count] {
     Block block(count);
-    for (int place = 0; place < count; ++place) {
-      block[place] = Diagnose(*model_, Observe(*model_, read_->data.responses[first + place]),
-                              read_->course.settings.mastery_threshold);
-    }
+    for (int place = 0; place < count && !is_abandoned_; ++place) block[place] = Of(first + place);
     return block;
   }));
   started_ += count;
 }
 
+bool Diagnoses::TakeBlock() {
+  const unsigned threads = std::min(std::thread::hardware_concurrency(), kMaxThreads);
+  while (coming_.size() <= threads && started_ < read_->data.students.size()) StartBlock();
+  if (coming_.front().wait_for(kMaxWaitForBlock) != std::future_status::ready) return false;
+  block_ = coming_.front().get();
+  coming_.pop_front();
+  place_ = 0;
+  return true;
+}
+
 std::vector<Proficiency> Diagnoses::Next() {
-  if (place_ == block_.size()) {
-    const unsigned threads = std::min(std::thread::hardware_concurrency(), kMaxThreads);
-    while (coming_.size() <= threads && started_ < read_->data.students.size()) StartBlock();
-    block_ = coming_.front().get();
-    coming_.pop_front();
-    place_ = 0;
-  }
-  return std::move(block_[place_++]);
+  const int student = given_++;
+  if (!is_abandoned_ && place_ == block_.size()) is_abandoned_ = !TakeBlock();
+  return is_abandoned_ ? Of(student) : std::move(block_[place_++]);
 }
 
 }  // namespace cogd

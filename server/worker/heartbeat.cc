@@ -33,6 +33,8 @@ Progress Heartbeat::Latest() {
 
 void Heartbeat::Run(storage::Database database, const storage::Lease& lease,
                     absl::Duration lease_time) {
+  database = database.With(
+      [this] { return stopping_.HasBeenNotified() ? absl::CancelledError() : absl::OkStatus(); });
   const absl::Duration renewal_interval =
       std::min(lease_time / kMinRenewalsPerLease, kMaxRenewalInterval);
   Progress written;

@@ -9,6 +9,7 @@
 #include <absl/status/status_macros.h>
 #include <absl/strings/str_cat.h>
 
+#include "launcher/source_places.h"
 #include "model/format/model_bytes.h"
 #include "model/parameters/relabel.h"
 #include "model/parameters/warm_start.h"
@@ -64,7 +65,7 @@ double CandidateShare(const DataSet& data, HoldoutKind kind) {
 storage::Provenance ProvenanceOf(const Model& model, bool is_warm) {
   storage::Provenance provenance{is_warm, model.record.doubt};
   for (const auto& [stage, cause] : model.record.left_out) {
-    provenance.left_out_stages.push_back(absl::StrCat(stage, ": ", cause));
+    provenance.left_out_stages.push_back(absl::StrCat(stage, ": ", WithoutSourcePlaces(cause)));
   }
   return provenance;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
+#include <functional>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -22,6 +23,10 @@ namespace cogd {
 namespace {
 
 constexpr double kMaxBackOffGrowth = 60;
+constexpr int kMaxJobsAtOnce = 3;
+constexpr int kPassingRatio = 10;  // A job passes those that are this many times its size.
+constexpr absl::Duration kMaxHandBackTime = absl::Seconds(3);
+constexpr absl::Duration kStarvationWarningInterval = absl::Minutes(1);
 
 // Times each stage of a job, from its first report to that of the next.
 class StageClock {
@@ -48,10 +53,24 @@ bool IsInterruption(const absl::Status& status) {
          absl::IsNotFound(status);
 }
 
+std::function<void(Starvation)> StarvationReporter(const storage::Lease& lease, Metrics& metrics) {
+  return [&lease, &metrics, warned_at = absl::InfinitePast()](Starvation starvation) mutable {
+    metrics.CountStarvation(starvation.seconds);
+    if (absl::Now() - warned_at < kStarvationWarningInterval) return;
+    warned_at = absl::Now();
+    Log(absl::LogSeverity::kWarning,
+        "the trainer is starved of processor time; give the worker cores of its own",
+        {{"course", lease.course_id},
+         {"job_id", lease.job_id},
+         {"cores", std::round(1000 * starvation.cores) / 1000}});
+  };
+}
+
 }  // namespace
 
+// Each job may hold a connection for long. One more serves the heartbeats and the queue.
 Worker::Worker(std::string database_url, WorkerOptions options, Metrics& metrics)
-    : database_(std::move(database_url), /*max_connections=*/2),
+    : database_(std::move(database_url), /*max_connections=*/kMaxJobsAtOnce + 1),
       options_(std::move(options)),
       metrics_(&metrics),
       thread_(&Worker::Run, this) {}
@@ -68,6 +87,7 @@ void Worker::Run() {
       stopping_.WaitForNotificationWithTimeout(options_.poll_interval);
     }
   }
+  jobs_.clear();
 }
 
 absl::Status Worker::CheckRunning() const {
@@ -78,13 +98,37 @@ absl::Status Worker::CheckRunning() const {
 absl::Status Worker::Step() {
   storage::Database database = database_.With([this] { return CheckRunning(); });
   ABSL_RETURN_IF_ERROR(storage::QueueDueJobs(database));
-  ABSL_ASSIGN_OR_RETURN(const std::optional<storage::Lease> lease,
-                        storage::ClaimJob(database, options_.lease_time));
-  if (!lease) return storage::WaitForJob(database, options_.poll_interval);
-  Attempt(*lease);
-  // If this fails, the rest is deleted after the next job.
-  storage::ApplyRetention(database, lease->course_id).IgnoreError();
+  ABSL_ASSIGN_OR_RETURN(std::optional<storage::Lease> lease,
+                        storage::ClaimJob(database, options_.lease_time, MaxSizeToTake()));
+  if (lease) Start(*std::move(lease));
+  if (jobs_.empty()) return storage::WaitForJob(database, options_.poll_interval);
+  AwaitRunningJobs();
   return absl::OkStatus();
+}
+
+// The sizes fall, so a stream of small jobs cannot keep a large one waiting for ever.
+int64_t Worker::MaxSizeToTake() const {
+  if (jobs_.empty()) return INT64_MAX;
+  return jobs_.size() < kMaxJobsAtOnce ? jobs_.back().size / kPassingRatio : 0;
+}
+
+void Worker::Start(storage::Lease lease) {
+  RunningJob& job = jobs_.emplace_back(lease.size);
+  job.thread = std::jthread([this, &job, lease = std::move(lease)] {
+    Attempt(lease);
+    storage::Database database = database_.With([this] { return CheckRunning(); });
+    // If this fails, the rest is deleted after the next job.
+    storage::ApplyRetention(database, lease.course_id).IgnoreError();
+    const absl::MutexLock lock(mutex_);
+    job.has_ended = true;
+  });
+}
+
+void Worker::AwaitRunningJobs() {
+  const auto has_one_ended = [this] { return std::ranges::any_of(jobs_, &RunningJob::has_ended); };
+  const absl::MutexLock lock(mutex_);
+  mutex_.AwaitWithTimeout(absl::Condition(&has_one_ended), options_.poll_interval);
+  jobs_.remove_if([](const RunningJob& job) { return job.has_ended; });
 }
 
 void Worker::Attempt(const storage::Lease& lease) {
@@ -99,6 +143,9 @@ void Worker::Attempt(const storage::Lease& lease) {
   const absl::StatusOr<GateResult> gate_result = Hold(lease);
   const std::string_view cause = gate_result.status().message();
   // If a write below fails, the lease runs out and the job is taken again.
+  storage::Database database = database_.With([this, end = absl::Now() + kMaxHandBackTime] {
+    return absl::Now() < end ? absl::OkStatus() : CheckRunning();
+  });
   if (gate_result.ok()) {
     const bool has_passed = gate_result->rejection.empty();
     log(has_passed ? kInfo : kWarning, has_passed ? "job succeeded" : "job was rejected",
@@ -109,13 +156,13 @@ void Worker::Attempt(const storage::Lease& lease) {
     metrics_->CountJob("interrupted");
     const absl::Duration back_off =
         options_.first_back_off * std::min(std::exp2(lease.attempt - 1), kMaxBackOffGrowth);
-    storage::HandBackJob(database_, lease, CheckRunning().ok() ? back_off : absl::ZeroDuration(),
+    storage::HandBackJob(database, lease, CheckRunning().ok() ? back_off : absl::ZeroDuration(),
                          cause)
         .IgnoreError();
   } else {
     log(kError, "job failed", cause);
     metrics_->CountJob("failed");
-    storage::FailJob(database_, lease, cause).IgnoreError();
+    storage::FailJob(database, lease, cause).IgnoreError();
   }
 }
 
@@ -126,11 +173,12 @@ absl::StatusOr<GateResult> Worker::Hold(const storage::Lease& lease) try {
                                             lease.last_cause));
   }
   Heartbeat heartbeat(database_, lease, options_.lease_time);
-  std::atomic<int64_t> erasures_read = INT64_MAX;
+  std::atomic<int64_t> erasures_allowed = INT64_MAX;
   storage::Database database = database_.With([&, end = absl::Now() + options_.time_limit] {
     if (heartbeat.is_lease_lost())
       return absl::AbortedError("it was cancelled, or its lease ran out");
-    if (heartbeat.erasure_count() > erasures_read) return absl::FailedPreconditionError("erased");
+    if (heartbeat.erasure_count() > erasures_allowed)
+      return absl::FailedPreconditionError("erased");
     if (absl::Now() < end) return CheckRunning();
     return absl::DeadlineExceededError(absl::StrCat("the job took more than ",
                                                     absl::FormatDuration(options_.time_limit),
@@ -141,21 +189,25 @@ absl::StatusOr<GateResult> Worker::Hold(const storage::Lease& lease) try {
     clock.Enter(progress.stage);
     heartbeat.Report(std::move(progress));
   };
-  const auto run = [&]() -> absl::StatusOr<GateResult> {
+  const auto run = [&](bool yields_to_erasures) -> absl::StatusOr<GateResult> {
     report({.stage = "reading"});
-    erasures_read = INT64_MAX;
+    erasures_allowed = INT64_MAX;
     ABSL_RETURN_IF_ERROR(database.CheckCancellation());
     ABSL_ASSIGN_OR_RETURN(const storage::TrainingData read,
                           storage::ReadTrainingData(database, lease.course_id));
-    erasures_read = read.course.erasure_count;
+    if (yields_to_erasures) erasures_allowed = read.course.erasure_count;
     return TrainAndPublish(database, lease, read,
-                           {.device = options_.device, .max_bytes = options_.memory_limit}, report);
+                           {.device = options_.device,
+                            .max_bytes = options_.memory_limit,
+                            .on_starvation = StarvationReporter(lease, *metrics_)},
+                           report);
   };
-  absl::StatusOr<GateResult> gate_result;
-  do {
-    gate_result = run();
-  } while (absl::IsFailedPrecondition(gate_result.status()));  // A student was erased meanwhile.
-  return gate_result;
+  absl::StatusOr<GateResult> gate_result = run(/*yields_to_erasures=*/true);
+  if (!absl::IsFailedPrecondition(gate_result.status())) return gate_result;
+  // It starts over only once, or a course with frequent erasures would never get a model.
+  Log(absl::LogSeverity::kInfo, "job starts over, because a student was erased",
+      {{"course", lease.course_id}, {"job_id", lease.job_id}});
+  return run(/*yields_to_erasures=*/false);
 } catch (const std::exception& error) {
   return absl::InternalError(error.what());
 }

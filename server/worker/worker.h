@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <list>
 #include <string>
 #include <thread>
 
 #include <absl/status/statusor.h>
+#include <absl/synchronization/mutex.h>
 #include <absl/synchronization/notification.h>
 #include <absl/time/time.h>
 
@@ -29,18 +31,29 @@ struct WorkerOptions {
   int64_t memory_limit = 0;                     // The trainer's limit in bytes, or 0 for no limit.
 };
 
-// Queues the training that is due and does jobs, one at a time, on a thread of its own. It
+// Queues the training that is due and does jobs, on threads of its own. While it does a job, it
+// takes only a much smaller one besides, which thus need not wait and adds little memory. It
 // outlasts any outage of the database.
 class Worker {
  public:
   // `metrics` must outlive this.
   Worker(std::string database_url, WorkerOptions options, Metrics& metrics);
-  // Returns the current job to the queue, so that another worker can take it at once.
+  // Returns its jobs to the queue, so that other workers can take them at once.
   ~Worker();
 
  private:
+  struct RunningJob {
+    int64_t size;
+    bool has_ended = false;  // Guarded by `mutex_`.
+    std::jthread thread;
+  };
+
   void Run();
   absl::Status Step();
+  int64_t MaxSizeToTake() const;
+  void Start(storage::Lease lease);
+  // Returns when a job has ended or it is time to look at the queue again.
+  void AwaitRunningJobs();
   void Attempt(const storage::Lease& lease);
   // Does the job, and keeps its lease alive meanwhile.
   absl::StatusOr<GateResult> Hold(const storage::Lease& lease);
@@ -50,6 +63,8 @@ class Worker {
   WorkerOptions options_;
   Metrics* metrics_;
   absl::Notification stopping_;
+  absl::Mutex mutex_;
+  std::list<RunningJob> jobs_;  // For `thread_` alone. Each is smaller than the one before it.
   std::thread thread_;
 };
 

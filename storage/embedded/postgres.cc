@@ -17,6 +17,7 @@
 
 #include "storage/database.h"
 #include "storage/embedded/programs.h"
+#include "storage/full_disk.h"
 
 namespace cogd::storage {
 namespace {
@@ -27,6 +28,8 @@ constexpr absl::Duration kPollInterval = absl::Milliseconds(20);
 constexpr absl::Duration kRestartInterval = absl::Milliseconds(500);
 constexpr absl::Duration kMaxShutdownWait = absl::Minutes(1);
 constexpr int kFastShutdown = SIGINT;
+// Postgres crashes when it cannot make the next file of its write-ahead log, which has this size.
+constexpr uintmax_t kMinFreeBytes = 16 << 20;
 
 // Every parameter is given, so that no PG* variable can redirect the connection.
 std::string UrlOf(const fs::path& socket_folder) {
@@ -35,6 +38,14 @@ std::string UrlOf(const fs::path& socket_folder) {
 }
 
 bool TryLock(FILE* file) { return flock(fileno(file), LOCK_EX | LOCK_NB) == 0; }
+
+// Postgres's log cannot tell of a full disk, because it is on that disk.
+bool CheckDisk(const fs::path& folder) {
+  std::error_code error;
+  const bool has_room = fs::space(folder, error).available >= kMinFreeBytes || error;
+  if (!has_room) NoteFullDisk();
+  return has_room;
+}
 
 }  // namespace
 
@@ -163,6 +174,7 @@ absl::StatusOr<pid_t> EmbeddedPostgres::LaunchAndWaitUntilReady() const {
                           "log_error_verbosity=terse"}));
   // There is no time limit, because recovery after a crash can be long.
   while (!Database(url()).Use([](Connection&) {}).ok()) {
+    CheckDisk(folder_);
     if (int status = 0; waitpid(postgres, &status, WNOHANG) != 0)
       return Failure("postgres", status);
     if (stopping_.WaitForNotificationWithTimeout(kPollInterval)) break;
@@ -173,6 +185,10 @@ absl::StatusOr<pid_t> EmbeddedPostgres::LaunchAndWaitUntilReady() const {
 absl::Status EmbeddedPostgres::Failure(const std::string& program, int wait_status) const {
   if (WIFEXITED(wait_status) && WEXITSTATUS(wait_status) == Account::kRefused) {
     return absl::FailedPreconditionError(account_.Refusal());
+  }
+  if (!CheckDisk(folder_)) {
+    return absl::UnavailableError(absl::StrCat(program, " failed: ", kNoSpaceLeft,
+                                               "; make room on the disk of ", folder_.string()));
   }
   return absl::InternalError(
       absl::StrCat(program, " failed; the cause is in ", (folder_ / "postgres.log").string()));
@@ -185,8 +201,14 @@ void EmbeddedPostgres::Supervise(std::promise<absl::Status> started) const {
   started.set_value(postgres.status());
   if (!postgres.ok()) return;
   while (!stopping_.WaitForNotificationWithTimeout(kRestartInterval)) {
+    CheckDisk(folder_);
     if (postgres.ok() && waitpid(*postgres, nullptr, WNOHANG) == 0) continue;
-    LOG(WARNING) << "the embedded Postgres has stopped; starting it again";
+    if (postgres.ok()) {
+      LOG(WARNING) << "the embedded Postgres has stopped; starting it again";
+    } else {
+      LOG_EVERY_N_SEC(WARNING, 30)
+          << "the embedded Postgres does not start: " << postgres.status().message();
+    }
     postgres = LaunchAndWaitUntilReady();
   }
   if (!postgres.ok()) return;

@@ -4,10 +4,12 @@
 #include <csignal>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 
 #include "tests/support/caller.h"
 #include "tests/support/own_postgres.h"
+#include "tests/support/pgbouncer.h"
 #include "tests/support/process.h"
 #include "tests/support/test_database.h"
 
@@ -16,7 +18,9 @@ namespace cogd {
 // Two servers, and room for two workers, on one Postgres. The course "maths" is ready to train.
 class Cluster : public ::testing::Test {
  protected:
-  Cluster() {
+  // With a `pool_mode`, they reach Postgres through PgBouncer.
+  explicit Cluster(const std::string& pool_mode = "") {
+    if (!pool_mode.empty()) service_url_ = pooler.emplace(url, pool_mode).Route(url);
     StartServer(0);
     StartServer(1);
     AddCourse("maths");
@@ -24,17 +28,17 @@ class Cluster : public ::testing::Test {
 
   void StartServer(int which) {
     servers[which] = std::make_unique<Process>(
-        std::vector<std::string>{"cogd", "serve", "--database-url", url, "--no-worker", "--listen",
-                                 "127.0.0.1:0", "--metrics-listen", "127.0.0.1:0"});
+        std::vector<std::string>{"cogd", "serve", "--database-url", service_url_, "--no-worker",
+                                 "--listen", "127.0.0.1:0", "--metrics-listen", "127.0.0.1:0"});
     const auto channel = ChannelTo(servers[which]->AwaitLog("listening on "));
     const std::scoped_lock lock(mutex_);
     channels_[which] = channel;
   }
 
   void StartWorker(int which) {
-    workers[which] = std::make_unique<Process>(
-        std::vector<std::string>{"OMP_NUM_THREADS=1", "cogd", "worker", "--database-url", url,
-                                 "--lease", "2s", "--back-off", "10ms", "--max-attempts", "1000"});
+    workers[which] = std::make_unique<Process>(std::vector<std::string>{
+        "OMP_NUM_THREADS=1", "cogd", "worker", "--database-url", service_url_, "--lease", "2s",
+        "--back-off", "10ms", "--max-attempts", "1000"});
     workers[which]->AwaitLog("waiting for jobs");
   }
 
@@ -76,10 +80,12 @@ class Cluster : public ::testing::Test {
 
   OwnPostgres postgres;
   std::string url = postgres.url();
+  std::optional<PgBouncer> pooler;
   std::array<std::unique_ptr<Process>, 2> servers;
   std::array<std::unique_ptr<Process>, 2> workers;
 
  private:
+  std::string service_url_ = url;
   std::mutex mutex_;
   std::array<std::shared_ptr<grpc::Channel>, 2> channels_;
 };

@@ -18,9 +18,12 @@ namespace {
 constexpr int kKills = 100;
 constexpr int kKillsBetweenModels = 10;
 
-class RandomKills : public Cluster {
+// NOLINTNEXTLINE(misc-multiple-inheritance): this is how a fixture gets a parameter.
+class RandomKills : public Cluster, public ::testing::WithParamInterface<bool> {
  protected:
-  RandomKills() {
+  static bool IsThroughPgBouncer() { return GetParam(); }
+
+  RandomKills() : Cluster(IsThroughPgBouncer() && PgBouncer::IsInstalled() ? "transaction" : "") {
     AddCourse("music");
     StartWorker(0);
     StartWorker(1);
@@ -77,7 +80,7 @@ class RandomKills : public Cluster {
   // Returns once the victim runs again.
   void KillOne() {
     const int which = Draw(2);
-    switch (Draw(4)) {
+    switch (Draw(pooler ? 5 : 4)) {
       case 0:
         servers[which]->Signal(SIGKILL);
         StartServer(which);
@@ -89,8 +92,11 @@ class RandomKills : public Cluster {
       case 2:
         KillATrainer();
         break;
-      default:
+      case 3:
         KillPostgres();
+        break;
+      default:
+        if (pooler) pooler->KillAndRestart();
     }
   }
 
@@ -122,7 +128,12 @@ class RandomKills : public Cluster {
   std::atomic<int> retries = 0;
 };
 
-TEST_F(RandomKills, NothingIsLostDoubledOrHalfPublishedAndEveryJobEnds) {
+INSTANTIATE_TEST_SUITE_P(, RandomKills, ::testing::Bool(), [](const auto& info) {
+  return info.param ? "ThroughPgBouncer" : "Direct";
+});
+
+TEST_P(RandomKills, NothingIsLostDoubledOrHalfPublishedAndEveryJobEnds) {
+  if (IsThroughPgBouncer() && !pooler) GTEST_SKIP() << PgBouncer::kMissing;
   Through(0).Call(&Courses::CreateCourse, "course_id: 'record'");
   std::vector<std::jthread> clients;
   for (const int batch_size : {1, 2, 5, 250}) {

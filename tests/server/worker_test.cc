@@ -3,10 +3,13 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdlib>
+#include <optional>
 #include <string>
 
 #include <absl/strings/escaping.h>
 
+#include "launcher/source_places.h"
 #include "tests/server/running_server.h"
 #include "tests/support/eventually.h"
 #include "tests/support/held_lock.h"
@@ -40,6 +43,17 @@ class Workers : public RunningServer {
   }
 
   v1::Job FirstJob() { return Call(&Training::GetJob, "job_id: 1").job(); }
+
+  // Until the lock is released, a job of "maths" stops as it publishes, and others do not.
+  HeldLock HoldPublication() {
+    RunSql(url, R"sql(
+        CREATE TABLE gate ();
+        CREATE FUNCTION pass_gate() RETURNS trigger LANGUAGE plpgsql
+        AS 'BEGIN LOCK gate; RETURN NEW; END';
+        CREATE TRIGGER pass_gate BEFORE INSERT ON models
+        FOR EACH ROW WHEN (NEW.course_key = 1) EXECUTE FUNCTION pass_gate())sql");
+    return {url, "gate"};
+  }
 
   v1::Job WatchFirstJob() {
     grpc::ClientContext context;
@@ -134,6 +148,89 @@ TEST_F(Workers, StudentErasedDuringAJobIsNowhereInADump) {
   ASSERT_TRUE(Eventually([&] { return Call(&Training::GetModel).model().job_id() == 2; }));
   EXPECT_EQ(Call(&Training::GetModel).model().student_count(), 5);
   EXPECT_THAT(dump(), Not(AnyOf(HasSubstr(id), HasSubstr(absl::BytesToHexString(id)))));
+}
+
+TEST_F(Workers, ErasuresRestartAJobOnlyOnceAndLeaveNoSnapshot) {
+  Answer("erased-first", "0", 1);
+  Answer("erased-second", "0", 1);
+  Call(&Training::StartTraining);
+  std::optional<Worker> worker;
+  {
+    const HeldLock lock = HoldPublication();
+    worker.emplace(url, WorkerOptions{}, metrics);
+    lock.AwaitWaiters(1);
+    Call(&Responses::EraseStudent, "student_id: 'erased-first'");
+    ASSERT_TRUE(
+        Eventually([&] { return RunSql(url, "SELECT last_model_version FROM courses") == "2"; }));
+    Call(&Responses::EraseStudent, "student_id: 'erased-second'");
+    // The worker hears of an erasure when it renews its lease.
+    for (int renewal = 0; renewal < 2; ++renewal) {
+      const auto lease_end = [&] { return RunSql(url, "SELECT lease_expires_at FROM jobs"); };
+      ASSERT_TRUE(Eventually([&, before = lease_end()] { return lease_end() != before; }));
+    }
+  }
+  EXPECT_EQ(WatchFirstJob().model_version(), 2);
+  EXPECT_EQ(Call(&Diagnoses::ListProficiencySnapshots).snapshots_size(), 5);
+  EXPECT_THAT(OutputOf({"pg_dump", url}),
+              Not(AnyOf(HasSubstr("erased-"), HasSubstr(absl::BytesToHexString("erased-")))));
+}
+
+TEST_F(Workers, SmallJobPassesALargeOneAndALikeOneWaits) {
+  for (const auto& [id, answers] : {std::pair("like", 20), std::pair("tiny", 1)}) {
+    const std::string course = absl::StrCat("course_id: '", id, "' ");
+    Call(&Courses::CreateCourse, course + "settings { retraining { automatic: false } }");
+    Call(&Courses::UpdateConceptTree, course + "concepts { concept_id: 'a' }");
+    Call(&Responses::RecordResponses,
+         course + Repeated("responses { student_id: 's' exercise_id: 'e' score: 1 }", answers));
+  }
+  const auto state_of = [&](const std::string& id) {
+    return Call(&Training::GetJob, "job_id: 1 course_id: '" + id + "'").job().state();
+  };
+  Call(&Training::StartTraining);
+  std::optional<Worker> worker;
+  {
+    const HeldLock lock = HoldPublication();
+    worker.emplace(url, WorkerOptions{}, metrics);
+    lock.AwaitWaiters(1);
+    Call(&Training::StartTraining, "course_id: 'like'");
+    Call(&Training::StartTraining, "course_id: 'tiny'");
+    EXPECT_TRUE(Eventually([&] { return state_of("tiny") == v1::Job::STATE_SUCCEEDED; }));
+    EXPECT_EQ(state_of("maths"), v1::Job::STATE_RUNNING);
+    EXPECT_EQ(state_of("like"), v1::Job::STATE_WAITING);
+  }
+  EXPECT_TRUE(Eventually([&] { return state_of("like") == v1::Job::STATE_SUCCEEDED; }));
+  EXPECT_EQ(state_of("maths"), v1::Job::STATE_SUCCEEDED);
+}
+
+TEST_F(Workers, DeviceErrorLeavesTheJobToAnotherAttempt) {
+  setenv("CUDA_VISIBLE_DEVICES", "", /*replace=*/1);
+  Call(&Training::StartTraining);
+  {
+    const Worker worker(url, {.device = "cuda"}, metrics);
+    ASSERT_TRUE(Eventually([&] {
+      return ::testing::Value(RunSql(url, "SELECT failure FROM jobs"), HasSubstr("cuda"));
+    }));
+  }
+  const Worker worker(url, {}, metrics);
+  EXPECT_EQ(WatchFirstJob().state(), v1::Job::STATE_SUCCEEDED);
+}
+
+TEST_F(Workers, RejectedJobIsToldApartFromAFailedOne) {
+  Call(&Training::StartTraining);
+  RunSql(url, "UPDATE jobs SET state = 'failed'");
+  EXPECT_EQ(Gauge("cogd_course_last_job_rejected"), 0);
+  RunSql(url, "UPDATE jobs SET state = 'rejected'");
+  EXPECT_EQ(Gauge("cogd_course_last_job_rejected"), 1);
+  EXPECT_EQ(Gauge("cogd_course_last_job_failed"), 1);
+}
+
+TEST(TrainersError, NamesNoSourceFile) {
+  EXPECT_EQ(WithoutSourcePlaces("[enforce fail at alloc_cpu.cpp:127] can't allocate memory"),
+            "[enforce fail] can't allocate memory");
+  EXPECT_EQ(
+      WithoutSourcePlaces(R"(INTERNAL ASSERT FAILED at "/build/aten/Copy.cu":12, please report)"),
+      "INTERNAL ASSERT FAILED, please report");
+  EXPECT_EQ(WithoutSourcePlaces("exercise a.c has 3 labels"), "exercise a.c has 3 labels");
 }
 
 TEST_F(Workers, JobOfADeadWorkerIsTakenOverUnlessItKeepsKillingThem) {

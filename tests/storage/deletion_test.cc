@@ -1,10 +1,12 @@
 #include "storage/deletion.h"
 
 #include <atomic>
+#include <future>
 #include <string>
 #include <thread>
 #include <vector>
 
+#include "storage/corrections.h"
 #include "tests/storage/with_jobs.h"
 #include "tests/support/eventually.h"
 
@@ -48,14 +50,35 @@ TEST_F(Deletion, ErasureTakesOneStudentOfOneCourse) {
   EXPECT_EQ(Must(ReadLiveResponses(database, "music", {"ann"})).by_student[0].size(), 1);
 }
 
-TEST_F(Deletion, ErasureWhileSnapshotsAreWrittenStopsThePublication) {
+TEST_F(Deletion, StudentErasedDuringThePublicationGetsNoSnapshotEvenAfterAnsweringAgain) {
   const auto erase_meanwhile = [&](int student) {
-    if (student == 1) Must(EraseStudent(database, "maths", "ann"));
+    if (student == 1) {
+      Must(EraseStudent(database, "maths", "ann"));
+      Record({{"ann", {"e1", 1}}});
+      Must(VoidResponses(database, "maths", {.student_id = "bob"}, {}));
+    }
     return AnyDiagnosis(student);
   };
-  EXPECT_THAT(Publish(QueueAndClaim(), erase_meanwhile).status(),
-              FailsWith(StatusCode::kFailedPrecondition, "erased"));
-  ExpectNothingPublished();
+  Must(Publish(QueueAndClaim(), erase_meanwhile));
+  EXPECT_EQ(RunSql(url, "SELECT array_agg(student_id) FROM snapshots"), "{bob}");
+  EXPECT_FALSE(Must(ReadTrainingData(database, "maths")).is_active_model_clean);
+}
+
+TEST_F(Deletion, NoSnapshotOutlivesAnErasureThatRacesThePublication) {
+  std::vector<ResponseEvent> answers;
+  answers.reserve(200);
+  for (int student = 0; student < 200; ++student)
+    answers.push_back({std::to_string(student), {"e1", 1}});
+  Record(answers);
+  auto erasing = std::async(std::launch::async, [&] {
+    for (const ResponseEvent& each : answers)
+      Must(EraseStudent(database, "maths", each.student_id));
+  });
+  do {
+    Must(Publish(QueueAndClaim()));
+  } while (erasing.wait_for(std::chrono::seconds(0)) != std::future_status::ready);
+  erasing.get();
+  EXPECT_EQ(RunSql(url, "SELECT array_agg(DISTINCT student_id) FROM snapshots"), "{ann,bob}");
 }
 
 TEST_F(Deletion, CourseLeavesNoRowEvenWithWritersAndAJobAtWork) {

@@ -28,6 +28,12 @@ TEST_F(Jobs, CourseHasAtMostOneRunningAndOneWaiting) {
   EXPECT_EQ(Claim().job_id, 2);
 }
 
+TEST_F(Jobs, JobLargerThanTheWorkerWantsIsLeftWaiting) {
+  Must(QueueJob(database, "maths"));
+  EXPECT_FALSE(Must(ClaimJob(database, kLeaseTime, /*max_size=*/2)).has_value());
+  EXPECT_TRUE(Must(ClaimJob(database, kLeaseTime, /*max_size=*/3)).has_value());
+}
+
 TEST_F(Jobs, RacingWorkersTakeAJobOnce) {
   Must(QueueJob(database, "maths"));
   std::atomic<int> claims = 0;
@@ -89,7 +95,7 @@ TEST_F(Jobs, JobThatIsHandedBackWaitsOutItsDelayAndKeepsTheCause) {
   Must(HandBackJob(database, QueueAndClaim(), absl::Hours(1), "killed"));
   EXPECT_FALSE(CanClaim());
   ExpireLeases();
-  EXPECT_THAT(Claim(), FieldsAre(key, "maths", 1, 2, "killed"));
+  EXPECT_THAT(Claim(), FieldsAre(key, "maths", 1, 2, "killed", false, 3));
 }
 
 TEST_F(Jobs, CancelledJobCannotPublishAndFreesItsCourse) {
