@@ -66,7 +66,8 @@ Seconds TimeToStop(const Installation& installation, const Channel& channel,
 }
 
 // Sends the request on a schedule that does not wait for replies, and cancels what is left.
-void SendFlood(const Channel& channel, const RawRequest& request, double per_second, Seconds length) {
+void SendFlood(const Channel& channel, const RawRequest& request, double per_second,
+               Seconds length) {
   struct Pending {
     grpc::ClientContext context;
     grpc::ByteBuffer reply;
@@ -143,8 +144,8 @@ void BenchmarkIsolation() {
     for (int round = 0; round < 2; ++round) {
       load.Run(QuietCalls, kQuietCallsPerSecond, Sleep(2), quiet);
       load.Run(
-          QuietCalls, kQuietCallsPerSecond, [&] { SendFlood(channel, request, offered, Seconds(3)); },
-          flooded);
+          QuietCalls, kQuietCallsPerSecond,
+          [&] { SendFlood(channel, request, offered, Seconds(3)); }, flooded);
       std::this_thread::sleep_for(Seconds(0.2));
     }
     table.Add({name, 1000 * alone.count(), 1000 * stop.count(), offered, quiet.Milliseconds(0.99),
