@@ -35,7 +35,7 @@ TEST(DataSet, FirstAttemptCountsAndAnswersKeepTheirOrder) {
 TEST(DataSet, ReachesTheTrainerWholeButWithoutStudentIds) {
   const DataSet data = Simulate({.students = 20}).ToDataSet();
   const std::string bytes = EncodeTrainerInput(data, {.pairs = {{20, 3}}});
-  const auto [copy, queries] = DecodeTrainerInput(bytes);
+  const auto [copy, queries, start] = DecodeTrainerInput(bytes);
   EXPECT_THAT(queries.pairs, ElementsAre(Query{20, 3}));
   EXPECT_EQ(copy.responses, data.responses);
   EXPECT_EQ(copy.scores, data.scores);
