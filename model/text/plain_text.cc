@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <charconv>
 #include <cstddef>
 #include <cstdint>
+#include <cwchar>
+#include <locale>
 #include <utility>
 
 namespace cogd {
@@ -15,20 +16,17 @@ constexpr size_t kNone = std::string_view::npos;
 constexpr std::string_view kNameLetters =
     "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
 
-// Removes one character from the start of `text`, which is not empty.
-char32_t TakeCharacter(std::string_view& text) {
-  const auto lead = static_cast<uint8_t>(text.front());
-  text.remove_prefix(1);
-  const int length = std::countl_one(lead);
-  if (length == 0) return lead;
-  if (length == 1 || length > 4) return ' ';
-  char32_t character = lead & (0x7FU >> length);
-  for (int i = 1; i < length; ++i) {
-    if (text.empty() || std::countl_one(static_cast<uint8_t>(text.front())) != 1) return ' ';
-    character = character << 6 | (static_cast<uint8_t>(text.front()) & 0x3FU);
-    text.remove_prefix(1);
-  }
-  return character;
+void AppendDecoded(std::string_view text, std::u32string& plain) {
+  static const auto& utf8 =
+      std::use_facet<std::codecvt<char32_t, char8_t, std::mbstate_t>>(std::locale::classic());
+  const std::u8string bytes(text.begin(), text.end());
+  std::u32string letters(bytes.size(), 0);
+  std::mbstate_t state{};
+  const char8_t* read = nullptr;
+  char32_t* written = nullptr;
+  utf8.in(state, bytes.data(), bytes.data() + bytes.size(), read, letters.data(),
+          letters.data() + letters.size(), written);
+  plain.append(letters.data(), written);
 }
 
 // The tag at the start of `text`, or nothing.
@@ -89,8 +87,13 @@ char32_t TakeEntity(std::string_view& text) {
 std::u32string PlainText(std::string_view text) {
   std::u32string plain;
   const auto take = [&](std::string_view& from) {
-    const char32_t entity = TakeEntity(from);
-    plain += entity != 0 ? entity : TakeCharacter(from);
+    if (const char32_t entity = TakeEntity(from); entity != 0) {
+      plain += entity;
+      return;
+    }
+    const std::string_view run = from.substr(0, from.find_first_of("<&", 1));
+    AppendDecoded(run, plain);
+    from.remove_prefix(run.size());
   };
   while (!text.empty()) {
     const std::string_view tag = LeadingTag(text);

@@ -7,7 +7,7 @@ namespace cogd {
 
 // The characters that a reader would see in UTF-8 text that may hold HTML. A tag becomes a space or
 // its `alt` text, and an entity becomes its character. An inequality such as "a<b and c>d" is no
-// tag. A byte that is not UTF-8 becomes a space.
+// tag.
 std::u32string PlainText(std::string_view text);
 
 }  // namespace cogd

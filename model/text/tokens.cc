@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <locale>
 #include <span>
 
 #include "model/text/plain_text.h"
@@ -38,12 +39,6 @@ constexpr auto kUnspaced = std::to_array<Range>(
     {{0xE00, 0x109F}, {0x1780, 0x17FF}, {0x3040, 0x9FFF}, {0xF900, 0xFAFF}, {0x20000, 0x3FFFF}});
 // Arabic, Persian, Devanagari, Bengali and Thai digits.
 constexpr auto kZeros = std::to_array<char32_t>({0x660, 0x6F0, 0x966, 0x9E6, 0xE50});
-// Latin, Greek and Cyrillic capitals whose small letter comes 32 places later,
-constexpr auto kCapitals =
-    std::to_array<Range>({{'A', 'Z'}, {0xC0, 0xD6}, {0xD8, 0xDE}, {0x391, 0x3AB}, {0x410, 0x42F}});
-// and ranges in which each capital is followed by its small letter.
-constexpr auto kCasePairs = std::to_array<Range>(
-    {{0x100, 0x137}, {0x139, 0x148}, {0x14A, 0x177}, {0x179, 0x17E}, {0x1EA0, 0x1EFF}});
 
 bool IsIn(char32_t letter, std::span<const Range> ranges) {
   return std::ranges::any_of(
@@ -56,16 +51,12 @@ char32_t Fold(char32_t letter) {
   if (letter >= '!' + kFullWidthOffset && letter <= '~' + kFullWidthOffset) {
     letter -= kFullWidthOffset;
   }
-  if (IsIn(letter, kCapitals)) return letter + 32;
-  if (letter < 0x100) return letter;
-  if (letter >= 0x400 && letter <= 0x40F) return letter + 80;
-  for (const auto& [first, last] : kCasePairs) {
-    if (first <= letter && letter <= last) return first + ((letter - first) | 1U);
-  }
   for (const char32_t zero : kZeros) {
     if (zero <= letter && letter <= zero + 9) return '0' + (letter - zero);
   }
-  return letter;
+  static const std::locale unicode("C.UTF-8");
+  static const auto& letters = std::use_facet<std::ctype<wchar_t>>(unicode);
+  return static_cast<char32_t>(letters.tolower(static_cast<wchar_t>(letter)));
 }
 
 Token::Kind KindOf(char32_t letter) {

@@ -36,6 +36,7 @@ float Cosine(const Features& features, int a, int b) {
 
 TEST(Tokens, FoldCaseWidthAndDigitsInManyScripts) {
   EXPECT_EQ(Spaced("Ünë ДРОБЬ Ёж ΓΩ Řeš"), U"ünë дробь ёж γω řeš");
+  EXPECT_EQ(Spaced("Ένα ԹԻՎ Ґрунт Știință"), U"ένα թիվ ґрунт știință");
   EXPECT_EQ(Spaced("求１２的ｘ。٣٤"), U"求 12 的 x 。 34");
 }
 
