@@ -32,6 +32,11 @@ Posterior::Posterior(const Population& population, std::span<const Observation> 
     : sites_(observations.size()), abilities_(observations.size()) {
   const std::shared_ptr<Solver> solver = SolverFor(population, observations);
   std::vector<Gaussian> guesses(observations.size(), {0, 1});
+  if (population.is_dense()) {
+    // Starting from the prior costs a step, and keeps a stored model's results to the last digit.
+    solver->Solve(sites_);
+    for (size_t i = 0; i < guesses.size(); ++i) guesses[i] = solver->AbilityOn(i);
+  }
   double damping = 1;
   double last_change = std::numeric_limits<double>::infinity();
   for (int step = 0; step < kMaxSteps && last_change > kTolerance; ++step) {

@@ -67,9 +67,17 @@ TEST(Installation, WorksAfterAMoveWithItsOwnLibrariesTrainerAndPostgres) {
   std::filesystem::create_directory(folder / "loader");
   std::filesystem::permissions(folder / "loader", std::filesystem::perms::all);
   const std::string demo = COGD_SOURCE_DIR "/examples/demo.sh";
-  EXPECT_THAT(OutputOf({"env", "-i", "PATH=" + folder / "moved/bin:/usr/bin:/bin", "LD_DEBUG=libs",
-                        "LD_DEBUG_OUTPUT=" + folder / "loader/log", demo}),
-              HasSubstr("got their true concept"));
+  const auto run = [&](std::vector<std::string> words) {
+    words.insert(words.begin(), {"env", "-i", "PATH=" + folder / "moved/bin:/usr/bin:/bin",
+                                 "LD_DEBUG=libs", "LD_DEBUG_OUTPUT=" + folder / "loader/log"});
+    return OutputOf(words);
+  };
+  EXPECT_THAT(run({demo}), HasSubstr("got their true concept"));
+  // The demo's course is too small to need a network.
+  run({"cogd", "simulate", "--out", folder / "course", "--students", "20"});
+  run({"cogd", "fit", "--model", "pmf", "--responses", folder / "course/responses.csv", "--labels",
+       folder / "course/labels.csv", "--concepts", folder / "course/concepts.csv", "--out",
+       folder / "fit"});
   const std::string started =
       OutputOf({"grep", "--recursive", "--no-filename", "calling init", folder / "loader"});
   EXPECT_THAT(started, HasSubstr("/moved/bin/../lib/cogd/libtorch_cpu.so"));

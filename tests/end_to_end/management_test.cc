@@ -46,12 +46,14 @@ TEST_F(Management, ModelsArePinnedAndRetained) {
   OutputOf(Client({"courses", "create", "--attempt-policy", "best", "--keep-models", "1"}));
   ImportAndTrain();
   OutputOf(Client({"models", "activate", "--pin"}));
-  const std::string pinned = OutputOf(Client({"proficiency"}));
-  OutputOf(Client({"courses", "update", "--seed", "1"}));
+  const Words proficiency = Client({"proficiency", "--student", "student-001"});
+  const std::string pinned = OutputOf(proficiency);
+  OutputOf(Client({"import", "--responses",
+                   folder.Write("more.csv", "student_id,exercise_id,score\nnew,exercise-01,1\n")}));
   OutputOf(Client({"train", "--wait"}));
-  EXPECT_TRUE(OutputOf(Client({"proficiency"})) == pinned);
+  EXPECT_TRUE(OutputOf(proficiency) == pinned);
   OutputOf(Client({"models", "activate", "--model-version", "2"}));
-  EXPECT_FALSE(OutputOf(Client({"proficiency"})) == pinned);
+  EXPECT_FALSE(OutputOf(proficiency) == pinned);
   EXPECT_THAT(RunToEnd(Client({"jobs", "cancel", "--job-id", "2"})),
               FieldsAre(1, "", HasSubstr("has ended")));
 }

@@ -53,7 +53,7 @@ TEST_F(GrowingCourse, RetrainsAsItsAnswersMultiplyAndSaysHowWellFoundedItIs) {
   EXPECT_THAT(ActiveModel(), HasSubstr("FOUNDATION_THIN"));
   EXPECT_THAT(Grpcurl("cogd.v1.DiagnosisService/SelectNextExercises",
                       R"({"course_id": "c", "stopping": {"mastery_confidence": 0.9}})"),
-              HasSubstr("exerciseId"));
+              HasSubstr("exercise_id"));
   Send(900);
   ASSERT_TRUE(trains_on(901));
   EXPECT_THAT(OutputOf(Client({"models", "list", "--details"})), HasSubstr(",fair,"));
@@ -70,8 +70,8 @@ TEST_F(GrowingCourse, StartsWarmOnlyWhenAskedAndNeverFromAnErasedStudent) {
   Send(300);
   const std::string warm = train({"--warm"});
   EXPECT_THAT(warm, HasSubstr(R"("warm": true)"));
-  EXPECT_THAT(warm, HasSubstr("activeLogLoss"));
-  EXPECT_THAT(warm, HasSubstr(R"("answerCount": "5300")"));
+  EXPECT_THAT(warm, HasSubstr("active_log_loss"));
+  EXPECT_THAT(warm, HasSubstr(R"("answer_count": "5300")"));
   EXPECT_THAT(train({}), Not(HasSubstr("warm")));
   Grpcurl("cogd.v1.ResponseService/EraseStudent",
           R"({"course_id": "c", "student_id": "student-001"})");

@@ -20,7 +20,7 @@ class Cluster : public ::testing::Test {
  protected:
   // With a `pool_mode`, they reach Postgres through PgBouncer.
   explicit Cluster(const std::string& pool_mode = "") {
-    if (!pool_mode.empty()) service_url_ = pooler.emplace(url, pool_mode).Route(url);
+    if (!pool_mode.empty()) service_url = pooler.emplace(url, pool_mode).Route(url);
     StartServer(0);
     StartServer(1);
     AddCourse("maths");
@@ -28,7 +28,7 @@ class Cluster : public ::testing::Test {
 
   void StartServer(int which) {
     servers[which] = std::make_unique<Process>(
-        std::vector<std::string>{"cogd", "serve", "--database-url", service_url_, "--no-worker",
+        std::vector<std::string>{"cogd", "serve", "--database-url", service_url, "--no-worker",
                                  "--listen", "127.0.0.1:0", "--metrics-listen", "127.0.0.1:0"});
     const auto channel = ChannelTo(servers[which]->AwaitLog("listening on "));
     const std::scoped_lock lock(mutex_);
@@ -37,7 +37,7 @@ class Cluster : public ::testing::Test {
 
   void StartWorker(int which) {
     workers[which] = std::make_unique<Process>(std::vector<std::string>{
-        "OMP_NUM_THREADS=1", "cogd", "worker", "--database-url", service_url_, "--lease", "2s",
+        "OMP_NUM_THREADS=1", "cogd", "worker", "--database-url", service_url, "--lease", "2s",
         "--back-off", "10ms", "--max-attempts", "1000"});
     workers[which]->AwaitLog("waiting for jobs");
   }
@@ -80,12 +80,12 @@ class Cluster : public ::testing::Test {
 
   OwnPostgres postgres;
   std::string url = postgres.url();
+  std::string service_url = url;  // Leads through the pooler, if there is one.
   std::optional<PgBouncer> pooler;
   std::array<std::unique_ptr<Process>, 2> servers;
   std::array<std::unique_ptr<Process>, 2> workers;
 
  private:
-  std::string service_url_ = url;
   std::mutex mutex_;
   std::array<std::shared_ptr<grpc::Channel>, 2> channels_;
 };

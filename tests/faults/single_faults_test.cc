@@ -63,6 +63,7 @@ TEST_F(Cluster, WorkerKilledWhilePublishingLeavesNothingAndAnotherFinishes) {
 }
 
 TEST_F(Cluster, KilledTrainerIsTriedAgain) {
+  Through(0).ProlongTraining();
   Through(0).Call(&Training::StartTraining);
   StartWorker(0);
   pid_t trainer = 0;

@@ -83,8 +83,10 @@ TEST(Dynamics, LeaveTheModelOfAnExamAsItIs) {
                                          .concepts = 3,
                                          .answers_per_student = 30,
                                          .label_share = 1});
-  EXPECT_TRUE(EncodeModel(TrainFilter(exam.ToDataSet(AttemptPolicy::kAll))) ==
-              EncodeModel(TrainFilter(exam.ToDataSet())));
+  const Model of_first = TrainFilter(exam.ToDataSet());
+  Model of_all = TrainFilter(exam.ToDataSet(AttemptPolicy::kAll));
+  of_all.record.cold_start.digest = of_first.record.cold_start.digest;  // It holds the policy.
+  EXPECT_TRUE(EncodeModel(of_all) == EncodeModel(of_first));
 }
 
 TEST(Dynamics, DoNotDependOnTheNumberOfThreads) {

@@ -34,7 +34,7 @@ int64_t CountAnswers(const std::vector<Holdout::History>& histories) {
 
 TEST(Gate, ComparesWithTheActiveModelOnAnswersThatNeitherHasSeen) {
   constexpr int kUnseen = 10;
-  DataSet data = Simulate({.students = 1500, .exercises = 60, .concepts = 6}).ToDataSet();
+  DataSet data = Simulate({.students = 1500, .exercises = 120, .concepts = 6}).ToDataSet();
   std::vector<std::vector<NumberedResponse>> seen = data.responses;
   for (std::vector<NumberedResponse>& row : seen) row.resize(row.size() - kUnseen);
   data.unseen_counts.assign(seen.size(), kUnseen);

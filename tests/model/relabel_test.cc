@@ -6,6 +6,7 @@
 #include <gmock/gmock.h>
 
 #include "model/format/model_bytes.h"
+#include "model/parameters/relevance.h"
 #include "tests/model/random_model.h"
 
 namespace cogd {
@@ -108,6 +109,11 @@ TEST_F(Relabelling, ModelOfAnEarlierFormatTakesANewLeafToo) {
 }
 
 TEST_F(Relabelling, ReorderedTreeGivesTheSameDiagnosis) {
+  // The second concept's probability is at the limit for relevance, where rounding would decide.
+  for (Exercise& exercise : trained_.exercises) {
+    exercise.inferred[1].weight = 0.28;
+    exercise.curve.relevance = RelevanceOf(exercise.labels, exercise.inferred, 6);
+  }
   const std::vector<Concept>& concepts = trained_.tree.concepts();
   const ConceptTree reversed({concepts.rbegin(), concepts.rend()});
   for (auto& [id, labels] : labels_) labels.given[0] = 5 - labels.given[0];

@@ -58,7 +58,7 @@ INSTANTIATE_TEST_SUITE_P(Policies, TwentyRounds,
                          ::testing::Values(AttemptPolicy::kFirst, AttemptPolicy::kAll));
 
 TEST(WarmStart, IsOnlyForACourseWhoseLabelsWouldComeOutTheSame) {
-  const DataSet all = Simulate({.students = 200, .exercises = 40, .concepts = 4}).ToDataSet();
+  const DataSet all = Simulate({.students = 200, .exercises = 80, .concepts = 4}).ToDataSet();
   const DataSet data = FirstStudents(all, 100);
   const Model model = FitFrom(nullptr, data);
   EXPECT_TRUE(CanStartFrom(model, FirstStudents(all, 110)));

@@ -174,7 +174,7 @@ TEST_F(Learning, WorkOnALongHistoryIsLimited) {
 
 TEST_F(Learning, MasteredConceptsComeWeakestFirstAndAreReviewed) {
   std::vector<Response> log;
-  AddSitting(log, 3, 12, 1);
+  AddSitting(log, 3, 12, 1, -1000 * kDayMicros);
   AddSitting(log, 2, 8, 0);
   AddSitting(log, 1, 20, 1, 1000 * kDayMicros);
   Store("zoe", log);
@@ -224,8 +224,10 @@ TEST_F(Learning, EarliestAndLatestTimesGiveValidReplies) {
   log.front().time = ResponseTime::Given(-62'135'596'800'000'000);
   Store("zoe", log);
   for (const double value : ValuesOf(Student("zoe"))) EXPECT_TRUE(value > 0 && value < 1) << value;
-  EXPECT_FALSE(
-      Call(&Diagnoses::GetMasteredConcepts, "student_id: 'zoe'").concepts(0).has_fade_time());
+  const auto mastered = Call(&Diagnoses::GetMasteredConcepts,
+                             "student_id: 'zoe' as_of_time { seconds: 253402300799 }");
+  EXPECT_TRUE(mastered.concepts(0).faded());
+  EXPECT_LT(mastered.concepts(0).fade_time().seconds(), 253402300799);
 }
 
 using LeftOut = RunningServer;

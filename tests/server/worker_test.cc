@@ -139,6 +139,7 @@ TEST_F(Workers, StudentErasedDuringAJobIsNowhereInADump) {
   Call(&Training::StartTraining);
   WatchFirstJob();
   ASSERT_THAT(dump(), HasSubstr(id));
+  ProlongTraining();
   Call(&Training::StartTraining);
   // The trainer starts after the job has read its data. Paused, it cannot end before the erasure.
   pid_t trainer = 0;

@@ -122,6 +122,7 @@ class Retraining : public Jobs {
  protected:
   Retraining() {
     Configure({.min_new_responses = 3, .debounce = absl::Hours(1)});
+    Record({{"cy", {"e1", 1}}, {"dee", {"e1", 0}}});
     Must(Publish(QueueAndClaim()));
   }
 
@@ -142,6 +143,14 @@ TEST_F(Retraining, WaitsForEnoughResponsesAndThenForQuiet) {
   EXPECT_FALSE(IsQueuedAfter(50));
   EXPECT_TRUE(IsQueuedAfter(11));
   EXPECT_TRUE(Must(GetJob(database, key, 2)).is_automatic);
+}
+
+TEST_F(Retraining, DoesNotWaitForEnoughResponsesOnceTheyHaveDoubled) {
+  Configure({.min_new_responses = 1000, .debounce = absl::Hours(1)});
+  Record({{"ann", {"e2", 1}}, {"ann", {"e3", 1}}, {"ann", {"e4", 1}}});
+  EXPECT_FALSE(IsQueuedAfter(6000));
+  Record({{"ann", {"e5", 1}}});
+  EXPECT_TRUE(IsQueuedAfter(61));
 }
 
 TEST_F(Retraining, FollowsAnyRealChangeOfLabels) {

@@ -39,7 +39,9 @@ Request Parse(const std::string& text) {
 }
 
 inline std::shared_ptr<grpc::Channel> ChannelTo(const std::string& address) {
-  return grpc::CreateChannel(address, grpc::InsecureChannelCredentials());
+  grpc::ChannelArguments arguments;
+  arguments.SetMaxReceiveMessageSize(-1);
+  return grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments);
 }
 
 inline absl::Status ToStatus(const grpc::Status& status) {
@@ -83,6 +85,17 @@ struct Caller {
     Call(&Responses::RecordResponses,
          absl::StrCat("responses { student_id: '", student_id, "' exercise_id: '", exercise_id,
                       "' score: ", score, " }"));
+  }
+
+  // Gives the trainer enough text to read that a test can find its process.
+  void ProlongTraining() {
+    std::string updates;
+    for (int exercise = 0; exercise < 3000; ++exercise) {
+      absl::StrAppend(&updates, "updates { exercise_id: 'long-", exercise, "' record { text: '");
+      for (int word = 0; word < 40; ++word) absl::StrAppend(&updates, "word ", exercise * word, " ");
+      absl::StrAppend(&updates, "' } }");
+    }
+    Call(&Exercises::UpdateExercises, updates);
   }
 
   void Prepare(grpc::ClientContext& context) const {

@@ -67,8 +67,9 @@ DifficultyPriors FitDifficultyPriors(const Model& model, std::span<const SparseR
     excess(exercise) = curve.difficulty - typical(exercise);
     scatter += curve.difficulty_variance;
   }
+  // What all exercises share is left out, or they would pull each other away from the prior.
   const Eigen::VectorXd expected_excess =
-      PredictFromNeighbours(graphs, excess, max_neighbour_weight);
+      PredictFromNeighbours(graphs, excess.array() - excess.mean(), max_neighbour_weight);
   return {typical + expected_excess, (scatter + (excess - expected_excess).squaredNorm()) /
                                          (static_cast<double>(count) + prior_exercises)};
 }
