@@ -35,9 +35,10 @@ void FitTypicalExercises(Model& model, double prior_exercises) {
     }
   }
   TypicalExercises& typical = model.typical;
-  // The course's mean difficulty is N(0, 1) before any answer, or one right answer would be enough
-  // to make every exercise trivial.
-  overall(1) *= exercise_count / (exercise_count + typical.difficulty_variance);
+  // The course's mean difficulty has a prior around 0, or one right answer would be enough to make
+  // every exercise trivial.
+  constexpr double kPriorVariance = 0.7;
+  overall(1) *= exercise_count / (exercise_count + typical.difficulty_variance / kPriorVariance);
   sums.rowwise() += prior_exercises * overall.transpose();
   typical.discrimination = sums.col(0).array() / weights;
   typical.difficulty = sums.col(1).array() / weights;
