@@ -116,12 +116,14 @@ Weighing Weigh(const InferenceTask& task, std::span<const Rehearsal> rehearsals,
   }
   WeighingOptions options = task.options.inference.weighing;
   const int count = task.content.exercises.size();
+  double by_content = 0;
   for (int exercise = 0; exercise < count; ++exercise) {
-    if (!task.content.Describes(exercise)) continue;
-    options.confidence.bias.mean += task.options.inference.content_bias / count;
+    if (task.content.Describes(exercise)) by_content += task.options.inference.content_bias / count;
   }
-  // A guess is right if it is any one of the exercise's concepts.
-  options.confidence.bias.mean += std::log(LabelsPerExercise(task.content.labels));
+  // A guess is right if it is any one of the exercise's concepts. Sources of content learn all of
+  // them together and so gain little from that, which is why the two are not added.
+  options.confidence.bias.mean +=
+      std::max(by_content, std::log(LabelsPerExercise(task.content.labels)));
   return WeighSources(checks, default_weights, task.data.tree.leaf_count(), options);
 }
 

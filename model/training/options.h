@@ -49,7 +49,7 @@ struct InferenceOptions {
   double max_answered_share = 0.6;
   // Added to the prior bias of the confidence if all exercises have text or embeddings, which are
   // right more often than answers are at the same probability. A higher one claims more.
-  double content_bias = 0.8;
+  double content_bias = 0.45;
   // Added to DCD's relevance before its logarithm. A higher floor limits how firmly DCD can rule a
   // concept out.
   float dcd_floor = 0.02;

@@ -12,7 +12,7 @@ namespace cogd {
 // judge by, and smaller variances need more labels to move.
 struct ConfidenceOptions {
   Gaussian slope = {0.85, 0.04};
-  Gaussian bias = {-0.4, 0.5};
+  Gaussian bias = {-0.25, 0.5};
   // The slope is multiplied by this where logit p is positive, because even a guess that all
   // sources agree on can miss what a person chose. A lower share needs more right guesses for a
   // high claim.
