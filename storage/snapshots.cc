@@ -57,7 +57,8 @@ Snapshot ToSnapshot(pqxx::row_ref row) {
 
 absl::Status WriteSnapshots(Transaction& transaction, int64_t course_key, int64_t model_version,
                             const IdIndex& students, DiagnoseStudent diagnose) {
-  constexpr size_t kValuesPerStatement = 50'000;
+  // Postgres does not work at idle priority, so each statement is short.
+  constexpr size_t kValuesPerStatement = 4000;
   for (int student = 0; student < students.size();) {
     std::vector<std::string_view> ids;
     std::array<BinaryArray<float>, 4> numbers;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "model/course/cancellation.h"
 #include "model/student/inverse.h"
@@ -62,9 +63,17 @@ void TreeSolver::Reset(std::span<const Observation> observations) {
   layouts_.reserve(observations.size());
   core_size_ = 0;
   border_size_ = kUnstyledSize;
+  // Repeats of an exercise on many leaves share their terms, which could otherwise fill the memory.
+  std::map<const Relevance*, size_t> wide;
   for (const Observation& observation : observations) {
     ThrowIfCancelled();
     const Relevance& relevance = observation.curve->relevance;
+    if (std::ssize(relevance) > kMaxCoreLeavesOfOneExercise) {
+      if (const auto [known, is_new] = wide.emplace(&relevance, layouts_.size()); !is_new) {
+        layouts_.push_back(layouts_[known->second]);
+        continue;
+      }
+    }
     const int first = static_cast<int>(terms_.size());
     for (const auto& [dimension, weight] : relevance) {
       if (dimension < general_) terms_.push_back({PlaceOf(dimension), weight});

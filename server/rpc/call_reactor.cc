@@ -7,6 +7,7 @@
 #include <exception>
 #include <optional>
 #include <string>
+#include <thread>
 #include <tuple>
 #include <utility>
 
@@ -25,6 +26,24 @@ constexpr std::chrono::milliseconds kPollInterval(100);
 constexpr size_t kMaxQuickRequestBytes = 32 << 10;
 constexpr std::chrono::milliseconds kMaxQuickTime(2);
 constexpr size_t kFirstArenaBytes = 16 << 10;  // Enough for a reply about a hundred concepts.
+
+// The kernel lets a thread that computes keep its core for milliseconds, and a short call needs a
+// core several times on its way. A long one therefore offers its core to others much more often.
+class Turn {
+ public:
+  void PassOnIfOver() {
+    if (Clock::now() < end_) return;
+    std::this_thread::yield();
+    end_ = Clock::now() + kLength;
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  static constexpr std::chrono::microseconds kLength{200};
+  static constexpr std::chrono::milliseconds kFirstLength{2};
+
+  Clock::time_point end_ = Clock::now() + kFirstLength;
+};
 
 // At most one read, task, write or alarm is under way at a time, so only `is_cancelled_` is shared
 // between threads. The last thing that each step does is to start the next, since the reactor may
@@ -133,11 +152,16 @@ class CallReactor final : public ByteReactor {
     backend().pool.Schedule(call_.course_id(), memory_bytes_, [this] {
       if (const absl::Status unwanted = call_.database().CheckCancellation(); !unwanted.ok()) {
         End(unwanted);
-        return;
+        return false;
       }
-      const CancellationScope scope([this] { return is_cancelled_.load(); });
+      const CancellationScope scope([this, turn = Turn()]() mutable {
+        turn.PassOnIfOver();
+        return is_cancelled_.load();
+      });
       const std::optional<absl::Status> status = Run(method_->handle);
+      const bool has_finished = status && call_.database().CheckCancellation().ok();
       Reply(status ? *status : Cancellation());
+      return has_finished;
     });
   }
 

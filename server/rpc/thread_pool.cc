@@ -32,7 +32,7 @@ bool ThreadPool::Course::IsCostly() const { return mean_cpu_time > kCostlyCpuTim
 
 ThreadPool::ThreadPool(int thread_count, int core_count)
     : thread_count_(thread_count), core_count_(core_count), threads_(thread_count) {
-  for (std::jthread& thread : threads_) thread = std::jthread(&ThreadPool::Work, this);
+  for (std::jthread& thread : threads_) thread = std::jthread(&ThreadPool::KeepWorking, this);
 }
 
 ThreadPool::~ThreadPool() {
@@ -41,8 +41,7 @@ ThreadPool::~ThreadPool() {
   for (std::condition_variable* sleeper : std::exchange(sleepers_, {})) sleeper->notify_one();
 }
 
-void ThreadPool::Schedule(std::string_view course_id, int64_t bytes,
-                          absl::AnyInvocable<void()> work) {
+void ThreadPool::Schedule(std::string_view course_id, int64_t bytes, Work work) {
   const std::scoped_lock lock(mutex_);
   Course& course = Use(course_id);
   if (course.tasks.empty()) queue_.push_back(&course);
@@ -78,10 +77,11 @@ bool ThreadPool::MayStart(const Course& course) const {
   if (bytes > 0 && large_bytes_ > 0 && large_bytes_ + bytes > kMaxLargeBytes) return false;
   if (!storage::IsWithinShare(course.running, thread_count_ - running_)) return false;
   if (course.running == 0) return true;
+  if (course.mean_cpu_time && !course.IsCostly()) return true;
+  const int running = course.mean_cpu_time ? costly_running_ : course.running;
   // Twice the cores keeps them busy while some tasks wait for Postgres.
-  if (!course.mean_cpu_time) return course.running < 2 * core_count_;
-  if (!course.IsCostly()) return true;
-  return costly_running_ < (courses_.size() == 1 ? 2 * core_count_ : core_count_ * 3 / 4);
+  if (courses_.size() == 1) return running < 2 * core_count_;
+  return running < (course.mean_cpu_time ? core_count_ * 3 / 4 : core_count_);
 }
 
 ThreadPool::Course* ThreadPool::NextCourse() const {
@@ -114,7 +114,7 @@ void ThreadPool::RunNextTask(Course& course, std::unique_lock<std::mutex>& lock)
   lock.unlock();
 
   const std::chrono::nanoseconds start = CpuTimeOfThread();
-  std::exchange(work, nullptr)();
+  const bool has_finished = std::exchange(work, nullptr)();
   // Each thread has a heap of its own, which would otherwise stay as large as its largest task.
   if (large_bytes > 0) malloc_trim(0);
   const Seconds cpu_time = CpuTimeOfThread() - start;
@@ -122,12 +122,14 @@ void ThreadPool::RunNextTask(Course& course, std::unique_lock<std::mutex>& lock)
   lock.lock();
   count(-1);
   const Seconds mean = course.mean_cpu_time.value_or(cpu_time);
-  course.mean_cpu_time = mean + kWeightOfLastTask * (cpu_time - mean);
+  if (has_finished || cpu_time > std::max<Seconds>(mean, kCostlyCpuTime) / 2) {
+    course.mean_cpu_time = mean + kWeightOfLastTask * (cpu_time - mean);
+  }
   course.used_at = Clock::now();
   ForgetIdleCourses(course.used_at);
 }
 
-void ThreadPool::Work() {
+void ThreadPool::KeepWorking() {
   // A lower priority lets the threads that read calls refuse excess calls promptly.
   constexpr int kNiceness = 10;
   std::ignore = nice(kNiceness);

@@ -26,12 +26,16 @@ class ThreadPool {
   // Tasks that need more memory than this wait for each other.
   static constexpr int64_t kLargeTaskBytes = 8 << 20;
 
+  // Returns false if it was cancelled, since its time then does not show what the course's calls
+  // cost.
+  using Work = absl::AnyInvocable<bool()>;
+
   ThreadPool(int thread_count, int core_count);
   // Finishes the queued tasks first.
   ~ThreadPool();
 
   // `bytes` is the memory that the task is expected to need.
-  void Schedule(std::string_view course_id, int64_t bytes, absl::AnyInvocable<void()> work);
+  void Schedule(std::string_view course_id, int64_t bytes, Work work);
   // Notes that the course is in use, and says whether a short task may run outside the pool.
   bool MayBypass(std::string_view course_id);
 
@@ -40,7 +44,7 @@ class ThreadPool {
   using Seconds = std::chrono::duration<double>;
 
   struct Task {
-    absl::AnyInvocable<void()> work;
+    Work work;
     int64_t large_bytes;  // 0 unless the task is large.
   };
   struct Course {
@@ -60,7 +64,7 @@ class ThreadPool {
   void WakeThreadIfNeeded();
   void RunNextTask(Course& course, std::unique_lock<std::mutex>& lock);
 
-  void Work();
+  void KeepWorking();
 
   const int thread_count_;
   const int core_count_;

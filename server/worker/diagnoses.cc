@@ -11,7 +11,8 @@ namespace cogd {
 namespace {
 
 constexpr int kMaxBlockStudents = 256;
-constexpr int kMaxBlockValues = 50'000;
+// Postgres stores a block in one burst, which calls have to wait for.
+constexpr int kMaxBlockValues = 4000;
 constexpr unsigned kMaxThreads = 16;
 constexpr std::chrono::seconds kMaxWaitForBlock(3);
 
@@ -23,7 +24,7 @@ std::vector<Proficiency> Diagnoses::Of(int student) const {
 }
 
 void Diagnoses::StartBlock() {
-  const int count = std::min({kMaxBlockStudents, kMaxBlockValues / model_->tree.node_count(),
+  const int count = std::min({kMaxBlockStudents, 1 + kMaxBlockValues / model_->tree.node_count(),
                               read_->data.students.size() - started_});
   coming_.push_back(InIdleTime([this, first = started_, count] {
     Block block(count);

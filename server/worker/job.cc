@@ -81,7 +81,7 @@ absl::StatusOr<GateResult> TrainAndPublish(storage::Database& database, const st
   }
   options.seed = read.course.settings.seed;
   ABSL_ASSIGN_OR_RETURN(const std::optional<EncodedModel> active,
-                        ReadActiveModel(database, read.course));
+                        InIdleTime([&] { return ReadActiveModel(database, read.course); }).get());
   const bool is_warm = lease.may_start_warm && active && read.is_active_model_clean &&
                        CanStartFrom(active->model, read.data);
   if (is_warm) options.start = active->bytes;
@@ -95,7 +95,7 @@ absl::StatusOr<GateResult> TrainAndPublish(storage::Database& database, const st
         InIdleTime([&] { return RunTrainer(data, {}, options, keep_going); }).get();
     ABSL_RETURN_IF_ERROR(database.CheckCancellation());
     ABSL_RETURN_IF_ERROR(bytes.status());
-    return Decode(*std::move(bytes));
+    return InIdleTime([&] { return Decode(*std::move(bytes)); }).get();
   };
   const HoldoutKind kind = ChooseHoldout(read.data, is_warm);
   const double checking_start = kPublishingStart * CandidateShare(read.data, kind);

@@ -15,6 +15,7 @@
 
 #include "server/monitoring/log.h"
 #include "server/worker/heartbeat.h"
+#include "server/worker/idle_time.h"
 #include "server/worker/job.h"
 #include "storage/deletion.h"
 #include "storage/jobs.h"
@@ -193,8 +194,10 @@ absl::StatusOr<GateResult> Worker::Hold(const storage::Lease& lease) try {
     report({.stage = "reading"});
     erasures_allowed = INT64_MAX;
     ABSL_RETURN_IF_ERROR(database.CheckCancellation());
-    ABSL_ASSIGN_OR_RETURN(const storage::TrainingData read,
-                          storage::ReadTrainingData(database, lease.course_id));
+    // This read locks no rows, and Postgres sends them no faster than they are taken.
+    ABSL_ASSIGN_OR_RETURN(
+        const storage::TrainingData read,
+        InIdleTime([&] { return storage::ReadTrainingData(database, lease.course_id); }).get());
     if (yields_to_erasures) erasures_allowed = read.course.erasure_count;
     return TrainAndPublish(database, lease, read,
                            {.device = options_.device,

@@ -41,7 +41,8 @@ TEST_F(TrainedService, NextSelectsStopsAndNamesMistakes) {
               EndsWith("\n,,,,1,empty_pool\n"));
   EXPECT_THAT(OutputOf(Client(test + Words{"--max-length", "1"})), EndsWith(",1,length\n"));
   OutputOf(Client({"import", "--labels", folder / "truth/labels.csv"}));
-  EXPECT_THAT(OutputOf(Client({"next", "--student", "new", "--quota", "angles=1:"})), HasSubstr(",angles,"));
+  EXPECT_THAT(OutputOf(Client({"next", "--student", "new", "--quota", "angles=1:"})),
+              HasSubstr(",angles,"));
   EXPECT_THAT(OutputOf(Client({"next", "--student", "student-001", "--goal", "practise",
                                "--concept", "volume", "--allow-repeats"})),
               ::testing::ContainsRegex(",\"?volume"));

@@ -111,7 +111,8 @@ class RandomKills : public Cluster, public ::testing::WithParamInterface<bool> {
     const pid_t killed = postgres.postmaster();
     postgres.SignalAll(SIGKILL);
     ASSERT_TRUE(Eventually([&] {
-      return postgres.postmaster() != killed && storage::Database(service_url).Use([](auto&) {}).ok();
+      return postgres.postmaster() != killed &&
+             storage::Database(service_url).Use([](auto&) {}).ok();
     }));
   }
 

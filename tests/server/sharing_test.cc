@@ -57,12 +57,14 @@ class SharedThreads : public ::testing::Test {
 
   // Returns once the task has run. Any task that was scheduled earlier and may start has then been
   // taken by a thread, or the task's own thread takes it next.
-  void Run(const std::string& course_id, std::chrono::milliseconds cpu_time = {}) {
+  void Run(const std::string& course_id, std::chrono::milliseconds cpu_time = {},
+           bool finishes = true) {
     std::atomic<bool> has_run = false;
     pool.Schedule(course_id, 0, [&] {
       const std::clock_t end = std::clock() + cpu_time.count() * CLOCKS_PER_SEC / 1000;
       while (std::clock() < end) continue;
       has_run = true;
+      return finishes;
     });
     ASSERT_TRUE(Eventually([&] { return has_run.load(); }));
   }
@@ -72,6 +74,7 @@ class SharedThreads : public ::testing::Test {
       pool.Schedule(course_id, bytes, [this] {
         ++started;
         may_end.acquire();
+        return true;
       });
     }
   }
@@ -99,6 +102,14 @@ TEST_F(SharedThreads, CostlyCourseLeavesACoreWhileAnotherIsInUse) {
   EXPECT_TRUE(pool.MayBypass("b"));
   Block("a", 40);
   ExpectStarted(3);
+}
+
+TEST_F(SharedThreads, CancelledTasksDoNotMakeACourseCheap) {
+  Run("a", std::chrono::milliseconds(200));
+  for (int task = 0; task < 100; ++task) Run("a", {}, /*finishes=*/false);
+  EXPECT_FALSE(pool.MayBypass("a"));
+  for (int task = 0; task < 100; ++task) Run("a");
+  EXPECT_TRUE(pool.MayBypass("a"));
 }
 
 TEST_F(SharedThreads, CostlyCourseUsesEveryCoreWhileAlone) {

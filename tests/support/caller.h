@@ -92,7 +92,8 @@ struct Caller {
     std::string updates;
     for (int exercise = 0; exercise < 3000; ++exercise) {
       absl::StrAppend(&updates, "updates { exercise_id: 'long-", exercise, "' record { text: '");
-      for (int word = 0; word < 40; ++word) absl::StrAppend(&updates, "word ", exercise * word, " ");
+      for (int word = 0; word < 40; ++word)
+        absl::StrAppend(&updates, "word ", exercise * word, " ");
       absl::StrAppend(&updates, "' } }");
     }
     Call(&Exercises::UpdateExercises, updates);
