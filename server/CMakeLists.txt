@@ -18,10 +18,10 @@ cogd_library(cogd_worker worker
 cogd_library(cogd_rpc rpc
   SOURCES access.cc call.cc call_metrics.cc call_reactor.cc check_messages.cc course_service.cc
           diagnosis_service.cc evidence.cc exercise_messages.cc exercise_service.cc
-          history_messages.cc page.cc prediction_messages.cc proficiency_messages.cc read_gate.cc
-          record_messages.cc request_scan.cc response_messages.cc response_service.cc
-          selection_messages.cc server.cc service.cc shares.cc status.cc thread_pool.cc
-          training_service.cc
+          history_messages.cc import_service.cc page.cc prediction_messages.cc
+          proficiency_messages.cc read_gate.cc record_messages.cc request_scan.cc
+          response_messages.cc response_service.cc selection_messages.cc server.cc service.cc
+          shares.cc status.cc thread_pool.cc training_service.cc
   USES cogd_cache cogd_checks cogd_labelling cogd_proto)
 target_link_libraries(cogd_rpc PRIVATE gRPC::grpc++_reflection)
 target_precompile_headers(cogd_rpc PRIVATE <grpcpp/grpcpp.h> <google/protobuf/message.h> <Eigen/Core>

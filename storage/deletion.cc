@@ -64,12 +64,16 @@ absl::Status DeleteUnkept(Transaction& transaction, std::string_view course_id) 
 
 }  // namespace
 
+void StartErasing(Transaction& transaction, int64_t course_key) {
+  Run(transaction, "SELECT pg_advisory_xact_lock_shared($1, $2)", kErasureLock,
+      ErasureLockOf(course_key));
+}
+
 absl::StatusOr<Erasure> EraseStudent(Database& database, std::string_view course_id,
                                      std::string_view student_id) {
   return Transact<Writing>(database, [&](Transaction& transaction) -> absl::StatusOr<Erasure> {
     ABSL_ASSIGN_OR_RETURN(Course course, HoldCourse(transaction, course_id));
-    Run(transaction, "SELECT pg_advisory_xact_lock_shared($1, $2)", kErasureLock,
-        ErasureLockOf(course.key));
+    StartErasing(transaction, course.key);
     Erasure erasure;
     // Locks responses before the course, as all writers do. A second pass then deletes the
     // responses that were committed in between.

@@ -17,6 +17,9 @@ struct Erasure {
   int64_t watermark = 0;
 };
 
+// A transaction that deletes responses calls this first, so that CatchUpWithErasures waits for it.
+void StartErasing(Transaction& transaction, int64_t course_key);
+
 // A job that has read the student's responses publishes no snapshot of them.
 absl::StatusOr<Erasure> EraseStudent(Database& database, std::string_view course_id,
                                      std::string_view student_id);

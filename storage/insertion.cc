@@ -22,15 +22,15 @@ constexpr const char* kInsertNew = R"sql(
         FROM courses WHERE course_id = $1 AND course_key = (SELECT hold_course($1))),
     inserted AS (
         INSERT INTO responses (course_key, student_id, exercise_id, score, max_score, answered_at,
-                               is_time_given, event_id, revision, arrival)
+                               is_time_given, event_id, revision, arrival, import_id)
         SELECT course_key, student_id, exercise_id, score, max_score, coalesce(occurred_at, now()),
-               occurred_at IS NOT NULL, event_id, revision, base + place
+               occurred_at IS NOT NULL, event_id, revision, base + place, import_id
         FROM course,
              unnest((SELECT $2::text[]), (SELECT $3::text[]), (SELECT $4::float8[]),
                     (SELECT $5::float8[]), (SELECT $6::timestamptz[]), (SELECT $7::text[]),
-                    (SELECT $8::bigint[]))
+                    (SELECT $8::bigint[]), (SELECT $10::int[]))
              WITH ORDINALITY AS sent (student_id, exercise_id, score, max_score, occurred_at,
-                                      event_id, revision, place)
+                                      event_id, revision, import_id, place)
         ORDER BY event_id COLLATE "C", place
         ON CONFLICT (course_key, event_id) WHERE event_id IS NOT NULL DO NOTHING
         RETURNING (arrival - (SELECT base FROM course))::int AS place),
@@ -116,13 +116,13 @@ bool TryCopy(Transaction& transaction, int64_t course_key, Batch batch,
   if (is_retry) return false;
   auto rows = pqxx::stream_to::raw_table(transaction, "responses", R"sql(
       course_key, student_id, exercise_id, score, max_score, answered_at, is_time_given, event_id,
-      revision, arrival)sql");
+      revision, arrival, import_id)sql");
   for (const int place : places) {
     const ResponseEvent& each = batch[place];
     const std::optional<std::string> time = TimeOf(each);
     rows.write_values(course_key, each.student_id, each.response.exercise, each.response.score,
                       each.response.max_score, time.value_or(now), time.has_value(), EventOf(each),
-                      each.revision, base + place + 1);
+                      each.revision, base + place + 1, each.import_id);
   }
   rows.complete();
   return true;
@@ -148,7 +148,8 @@ absl::StatusOr<std::vector<Receipt>> InsertBatches(Database& database, std::stri
       ColumnOf(batches, &ResponseEvent::student_id), ColumnOf(batches, &Response::exercise),
       ColumnOf(batches, &Response::score), ColumnOf(batches, &Response::max_score),
       ColumnOf(batches, TimeOf), ColumnOf(batches, EventOf),
-      ColumnOf(batches, &ResponseEvent::revision), batch_by_place);
+      ColumnOf(batches, &ResponseEvent::revision), batch_by_place,
+      ColumnOf(batches, &ResponseEvent::import_id));
 }
 
 absl::StatusOr<Receipt> CopyBatch(Database& database, std::string_view course_id, Batch batch) {

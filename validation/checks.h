@@ -20,6 +20,7 @@ namespace cogd {
 
 inline constexpr size_t kMaxIdBytes = 256;
 inline constexpr size_t kMaxNameBytes = 1024;
+inline constexpr size_t kMaxImportSourceBytes = 4096;
 inline constexpr int kMaxBatchRows = 10'000;  // Responses, label updates or pairs in a request.
 inline constexpr int kMaxBatchIds = 1000;     // Students or exercises in a request, or on a page.
 inline constexpr int kMaxHistoryPoints = 200;

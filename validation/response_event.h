@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include <absl/time/time.h>
@@ -15,6 +16,7 @@ struct ResponseEvent {
   Response response;
   std::string event_id;  // Empty if the caller gave none.
   int64_t revision = 0;
+  std::optional<int> import_id;
 
   bool operator==(const ResponseEvent&) const = default;
 };

@@ -21,6 +21,7 @@ namespace cogd {
 
 std::vector<Method> CourseMethods();
 std::vector<Method> ResponseMethods();
+std::vector<Method> ImportMethods();
 std::vector<Method> ExerciseMethods();
 std::vector<Method> DiagnosisMethods();
 std::vector<Method> TrainingMethods();

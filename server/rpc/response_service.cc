@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <optional>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -11,6 +12,7 @@
 #include "server/rpc/response_messages.h"
 #include "storage/corrections.h"
 #include "storage/deletion.h"
+#include "storage/imports.h"
 
 namespace cogd {
 namespace {
@@ -45,15 +47,17 @@ void Count(const google::protobuf::RepeatedPtrField<Result>& results, Metrics& m
   }
 }
 
-// Serves both methods, whose messages have the same fields.
+// Serves both methods, whose messages have the same rows and results.
 template <typename Request, typename Reply>
-absl::Status Record(Call& call, const Request& request, Reply& reply) {
+absl::Status Record(Call& call, const Request& request, Reply& reply,
+ std::optional<int> import_id = std::nullopt) {
   std::vector<ResponseEvent> valid;
   std::vector<Result*> results_of_valid;
   valid.reserve(request.responses_size());
   for (const v1::Response& message : request.responses()) {
     Result* result = reply.add_results();
     if (absl::StatusOr<ResponseEvent> response = FromProto(message); response.ok()) {
+      response->import_id = import_id;
       valid.push_back(*std::move(response));
       results_of_valid.push_back(result);
     } else {
@@ -84,7 +88,10 @@ absl::Status Handle(Call& call, const v1::RecordResponsesRequest& request,
 
 absl::Status Handle(Call& call, const v1::ImportResponsesRequest& request,
                     v1::ImportResponsesResponse& reply) {
-  return Record(call, request, reply);
+  if (request.import_id() == 0) return Record(call, request, reply);
+  ABSL_RETURN_IF_ERROR(
+      storage::ContinueImport(call.database(), request.course_id(), request.import_id()));
+  return Record(call, request, reply, static_cast<int>(request.import_id()));
 }
 
 template <typename Request>

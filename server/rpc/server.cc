@@ -131,6 +131,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& optio
   const std::map<std::string, std::vector<Method>> services = {
       {"cogd.v1.CourseService", CourseMethods()},
       {"cogd.v1.ResponseService", ResponseMethods()},
+      {"cogd.v1.ImportService", ImportMethods()},
       {"cogd.v1.ExerciseService", ExerciseMethods()},
       {"cogd.v1.DiagnosisService", DiagnosisMethods()},
       {"cogd.v1.TrainingService", TrainingMethods()}};
