@@ -1,40 +1,57 @@
 find_package(CLI11 CONFIG REQUIRED)
+find_package(expat CONFIG REQUIRED)
+find_package(Iconv REQUIRED)
 find_package(indicators CONFIG REQUIRED)
+find_package(libzip CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
+find_package(re2 CONFIG REQUIRED)
+find_package(utf8proc CONFIG REQUIRED)
 
-# Each library uses only those above it. The first three know nothing of a server.
+# Each library uses only those above it. The first four know nothing of a server.
 cogd_library(cogd_output output
-  SOURCES cell_guard.cc progress_bar.cc spread_table.cc table_writer.cc
+  SOURCES cell_guard.cc progress_bar.cc spread_table.cc table_writer.cc workbook_writer.cc
   USES cogd_evaluation cogd_validation)
-target_link_libraries(cogd_output PRIVATE indicators::indicators nlohmann_json::nlohmann_json)
+target_link_libraries(cogd_output
+  PRIVATE indicators::indicators libzip::zip nlohmann_json::nlohmann_json)
+
+cogd_library(cogd_tables tables
+  SOURCES columns.cc disk_file.cc header_search.cc number_format.cc sheet_rows.cc table_file.cc
+          table_reader.cc text_rows.cc workbook.cc xml_part.cc
+  USES cogd_output re2::re2)
+target_link_libraries(cogd_tables PRIVATE expat::expat Iconv::Iconv libzip::zip)
 
 cogd_library(cogd_files files
-  SOURCES cells.cc concept_names.cc csv_reader.cc fault_list.cc fold_files.cc input_files.cc
-          label_file.cc made_event_ids.cc output_files.cc record_files.cc response_file.cc
-          time_parser.cc
-  USES cogd_output absl::flat_hash_map)
+  SOURCES account.cc attempt_numbers.cc cells.cc checked_responses.cc concept_lists.cc
+          concept_names.cc course_input.cc fault_kinds.cc fault_list.cc fold_files.cc input_files.cc
+          label_file.cc label_list.cc made_event_ids.cc output_files.cc platforms.cc q_matrix.cc
+          record_files.cc response_data.cc response_file.cc scores.cc sheet_columns.cc
+          sheet_survey.cc sorted_spool.cc suspect_ids.cc time_parser.cc total_columns.cc
+          unused_columns.cc
+  USES cogd_tables absl::flat_hash_map absl::flat_hash_set)
+target_link_libraries(cogd_files PRIVATE utf8proc::utf8proc)
 target_include_directories(cogd_files SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
-set_target_properties(cogd_files PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+set_target_properties(cogd_tables cogd_files PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 
 cogd_library(cogd_report report
   SOURCES charts.cc class_summary.cc report.cc
   USES cogd_labelling cogd_student cogd_validation)
 
 cogd_library(cogd_client client
-  SOURCES client.cc send_records.cc send_responses.cc
+  SOURCES client.cc send_records.cc send_responses.cc stored_answers.cc
   USES cogd_files cogd_rpc)
 
 cogd_library(cogd_commands commands
   SOURCES check.cc contest.cc courses.cc database.cc evaluate.cc evaluate_adaptive.cc evaluate_forward.cc
           fit.cc history.cc import.cc labels.cc next.cc offline_training.cc open_database.cc
-          queries.cc report.cc responses.cc serve.cc simulate.cc stop_signals.cc tokens.cc
-          training.cc
+          past_imports.cc queries.cc report.cc responses.cc serve.cc simulate.cc stop_signals.cc
+          tokens.cc training.cc
   USES cogd_client cogd_report cogd_worker)
 target_precompile_headers(cogd_commands PRIVATE <grpcpp/grpcpp.h> <google/protobuf/message.h>
                                                 <Eigen/Core> <absl/status/status_macros.h>)
 
 cogd_library(cogd_flags flags
-  SOURCES command_line.cc diagnosis_flags.cc management_flags.cc offline_flags.cc service_flags.cc
+  SOURCES command_line.cc diagnosis_flags.cc file_flags.cc management_flags.cc offline_flags.cc
+          service_flags.cc
   USES cogd_commands CLI11::CLI11)
 target_compile_definitions(cogd_flags PRIVATE COGD_VERSION="${PROJECT_VERSION}")
 # It only reads flags, and CLI11 takes long to optimise.

@@ -89,6 +89,18 @@ target_include_directories(model_bytes_fuzz_target SYSTEM PRIVATE ${XXHASH_INCLU
 if(CMAKE_CXX_FLAGS MATCHES fuzzer-no-link)
   add_executable(model_bytes_fuzzer $<TARGET_OBJECTS:model_bytes_fuzz_target>)
   target_link_libraries(model_bytes_fuzzer PRIVATE cogd_format cogd_selection -fsanitize=fuzzer)
+
+  # This build has no cli/, so the readers are compiled here.
+  foreach(package absl expat libzip re2 utf8_range)
+    find_package(${package} CONFIG REQUIRED)
+  endforeach()
+  find_package(Iconv REQUIRED)
+  file(GLOB readers ../cli/tables/*.cc)
+  add_executable(tables_fuzzer fuzz/tables.cc ${readers} ../cli/output/cell_guard.cc
+                               ../validation/errors.cc)
+  target_compile_options(tables_fuzzer PRIVATE -O1)
+  target_link_libraries(tables_fuzzer PRIVATE absl::statusor absl::time expat::expat Iconv::Iconv
+                        libzip::zip re2::re2 utf8_range::utf8_validity -fsanitize=fuzzer)
 endif()
 
 if(COGD_MODEL_ONLY)
@@ -136,8 +148,18 @@ cogd_test(server_test ONE_PROCESS
     server/writing_test.cc
   LIBRARIES large_course cogd_rpc cogd_worker)
 
-cogd_test(cli_test SOURCES cli/files_test.cc cli/record_files_test.cc cli/report_test.cc
+cogd_test(cli_test
+  SOURCES
+    cli/files_test.cc
+    cli/layouts_test.cc
+    cli/platforms_test.cc
+    cli/record_files_test.cc
+    cli/report_test.cc
+    cli/tables_test.cc
   LIBRARIES test_support cogd_files cogd_report nlohmann_json::nlohmann_json)
+
+add_library(tables_fuzz_target OBJECT fuzz/tables.cc)
+target_link_libraries(tables_fuzz_target PUBLIC cogd_tables)
 
 cogd_test(end_to_end_test
   SOURCES
@@ -148,6 +170,7 @@ cogd_test(end_to_end_test
     end_to_end/commands_test.cc
     end_to_end/evaluate_test.cc
     end_to_end/forward_test.cc
+    end_to_end/import_test.cc
     end_to_end/installation_test.cc
     end_to_end/labelling_test.cc
     end_to_end/management_test.cc

@@ -82,4 +82,23 @@ absl::Status SendExercises(const Client& client, const std::string& course_id,
   return absl::OkStatus();
 }
 
+absl::Status SendLabels(const Client& client, const std::string& course_id, const LabelFile& file) {
+  const LabelsByExercise& labels = file.labels;
+  const auto fill = [&](const std::vector<int>& leaves, v1::ConceptIds* list) {
+    for (const int leaf : leaves) list->add_concept_ids(file.tree.LeafId(leaf));
+  };
+  for (auto next = labels.begin(); next != labels.end();) {
+    v1::UpdateLabelsRequest request;
+    request.set_course_id(course_id);
+    for (; next != labels.end() && request.updates_size() < kRecordsPerCall; ++next) {
+      v1::LabelUpdate& update = *request.add_updates();
+      update.set_exercise_id(next->first);
+      fill(next->second.given, update.mutable_labels());
+      if (file.has_ruled_out) fill(next->second.ruled_out, update.mutable_ruled_out());
+    }
+    ABSL_RETURN_IF_ERROR(client.Call(&v1::ExerciseService::Stub::UpdateLabels, request).status());
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace cogd

@@ -5,6 +5,7 @@
 #include <absl/status/status.h>
 
 #include "cli/client/client.h"
+#include "cli/files/label_file.h"
 #include "cli/files/record_files.h"
 
 // These change only the fields for which the files have columns. A large file takes several calls.
@@ -14,5 +15,6 @@ absl::Status SendConcepts(const Client& client, const std::string& course_id,
                           const ConceptTree& tree, const RecordFiles& records);
 absl::Status SendExercises(const Client& client, const std::string& course_id,
                            const RecordFiles& records);
+absl::Status SendLabels(const Client& client, const std::string& course_id, const LabelFile& file);
 
 }  // namespace cogd

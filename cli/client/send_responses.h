@@ -6,11 +6,9 @@
 #include <absl/status/statusor.h>
 
 #include "cli/client/client.h"
-#include "cli/files/response_file.h"
+#include "cli/files/checked_responses.h"
 
 namespace cogd {
-
-inline constexpr int kMaxListedRows = 1000;
 
 struct ImportTally {
   int64_t accepted = 0;
@@ -19,8 +17,9 @@ struct ImportTally {
   int64_t rejected = 0;
 };
 
-// Shows progress on standard error, and then lists the first rows that were not stored.
+// Shows progress on standard error. What the server says against a row joins the responses' faults.
+// The tally is the server's, so it lacks the rows that were found bad or repeated before.
 absl::StatusOr<ImportTally> SendResponses(const Client& client, const std::string& course_id,
-                                          ResponseFile& file);
+                                          int64_t import_id, CheckedResponses& responses);
 
 }  // namespace cogd

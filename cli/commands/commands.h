@@ -22,9 +22,6 @@ struct ClientOptions {
   Format format = Format::kTable;
 };
 
-// A new course gets `policy`. If the course exists with another one, nothing is imported.
-absl::Status Import(const ClientOptions& options, const CourseFiles& files,
-                    std::optional<AttemptPolicy> policy);
 absl::Status StartTraining(const ClientOptions& options, bool wait, bool warm);
 // Without `student_ids`, it prints every student.
 absl::Status PrintProficiency(const ClientOptions& options,

@@ -1,4 +1,5 @@
 #include <filesystem>
+#include <iostream>
 #include <vector>
 
 #include <absl/status/status_macros.h>
@@ -48,6 +49,7 @@ absl::StatusOr<std::vector<double>> RunRandomHeat(const KnownCourse& course, con
 absl::Status Evaluate(const EvaluateOptions& options) {
   ABSL_ASSIGN_OR_RETURN(const KnownCourse course,
                         ReadKnownCourse(options.files, options.true_proficiency_path));
+  course.account.Print(std::cerr);
   if (course.data.CountResponses() < kFoldCount) {
     return absl::InvalidArgumentError(absl::StrCat(
         options.files.responses, " has too few answers to make ", kFoldCount, " folds"));

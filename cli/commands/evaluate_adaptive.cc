@@ -79,6 +79,7 @@ absl::Status RunFold(const KnownCourse& course, const FoldOptions& choice,
 absl::Status EvaluateAdaptive(const EvaluateOptions& options) {
   ABSL_ASSIGN_OR_RETURN(const KnownCourse course,
                         ReadKnownCourse(options.files, options.true_proficiency_path));
+  course.account.Print(std::cerr);
   ABSL_ASSIGN_OR_RETURN(const std::vector<int> lengths, ChooseLengths(options, course.data));
 
   SpreadTable table({"label_share", "length", "selection"}, {{"auc"},

@@ -73,6 +73,7 @@ absl::Status EvaluateForward(const EvaluateOptions& options) {
   const AttemptPolicy policy = std::exchange(files.attempt_policy, AttemptPolicy::kAll);
   ABSL_ASSIGN_OR_RETURN(const KnownCourse course,
                         ReadKnownCourse(files, options.true_proficiency_path, TrueTimes::kAllowed));
+  course.account.Print(std::cerr);
   IdIndex chosen;
   if (!options.test_students_path.empty()) {
     ABSL_ASSIGN_OR_RETURN(chosen,

@@ -89,7 +89,7 @@ absl::Status Fit(const FitOptions& options) {
   std::vector<Pair> pairs;
   if (!options.pairs_path.empty()) {
     ABSL_ASSIGN_OR_RETURN(
-        pairs, ReadPairs(options.pairs_path, options.files.aliases, options.files.date_order));
+        pairs, ReadPairs(options.pairs_path, options.files.aliases, options.files.date_order, options.files.options));
   }
   // A pair with a time may be about a moment when an attempt had not yet been displaced.
   CourseFiles files = options.files;
@@ -99,6 +99,7 @@ absl::Status Fit(const FitOptions& options) {
       std::ranges::any_of(pairs, [](const Pair& pair) { return pair.at.has_value(); });
   if (needs_every_attempt) files.attempt_policy = AttemptPolicy::kAll;
   ABSL_ASSIGN_OR_RETURN(KnownCourse course, ReadKnownCourse(files));
+  course.account.Print(std::cerr);
   DataSet every_attempt;
   if (needs_every_attempt) every_attempt = std::exchange(course.data, Recount(course, policy));
   const DataSet& data = course.data;

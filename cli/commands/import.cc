@@ -1,154 +1,226 @@
+#include "cli/commands/import.h"
+
 #include <algorithm>
-#include <cstdint>
+#include <filesystem>
 #include <iostream>
-#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include <absl/status/status_macros.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
 
 #include "cli/client/client.h"
 #include "cli/client/send_records.h"
 #include "cli/client/send_responses.h"
-#include "cli/commands/commands.h"
-#include "cli/files/label_file.h"
-#include "cli/files/record_files.h"
+#include "cli/client/stored_answers.h"
+#include "cli/files/course_input.h"
 #include "cogd/v1/course.grpc.pb.h"
-#include "cogd/v1/exercise.grpc.pb.h"
+#include "cogd/v1/import.grpc.pb.h"
 
 namespace cogd {
 namespace {
 
-constexpr int kUpdatesPerCall = 2000;
-
-absl::Status CreateCourseIfNew(const Client& client, const std::string& course_id,
-                               std::optional<AttemptPolicy> policy) {
-  const auto wanted =
-      policy ? static_cast<v1::AttemptPolicy>(*policy) : v1::ATTEMPT_POLICY_UNSPECIFIED;
-  // GetCourse comes first, because a token may be allowed to write but not to create.
-  auto found = client.Get(&v1::CourseService::Stub::GetCourse, course_id);
-  if (absl::IsNotFound(found.status())) {
-    v1::CreateCourseRequest request;
-    request.set_course_id(course_id);
-    request.mutable_settings()->set_attempt_policy(wanted);
-    absl::Status created = client.Call(&v1::CourseService::Stub::CreateCourse, request).status();
-    if (!absl::IsAlreadyExists(created)) return created;
-    found = client.Get(&v1::CourseService::Stub::GetCourse, course_id);
-  }
-  ABSL_RETURN_IF_ERROR(found.status());
-  const v1::AttemptPolicy present = found->course().settings().attempt_policy();
-  if (!policy || present == wanted) return absl::OkStatus();
-  const auto name = [](v1::AttemptPolicy each) {
-    return EnumText(v1::AttemptPolicy_Name(each), "ATTEMPT_POLICY_");
-  };
-  return absl::FailedPreconditionError(absl::StrCat(
-      "course \"", course_id, "\" exists with the attempt policy ", name(present),
-      ", so nothing was imported; change the policy with `cogd courses update --attempt-policy ",
-      name(wanted), "`, or import without --attempt-policy"));
+v1::AttemptPolicy PolicyMessage(std::optional<AttemptPolicy> policy) {
+  return policy ? static_cast<v1::AttemptPolicy>(*policy) : v1::ATTEMPT_POLICY_UNSPECIFIED;
 }
 
-absl::Status SendLabels(const Client& client, const std::string& course_id, const LabelFile& file) {
-  const LabelsByExercise& labels = file.labels;
-  const auto fill = [&](const std::vector<int>& leaves, v1::ConceptIds* list) {
-    for (const int leaf : leaves) list->add_concept_ids(file.tree.LeafId(leaf));
-  };
-  for (auto next = labels.begin(); next != labels.end();) {
-    v1::UpdateLabelsRequest request;
-    request.set_course_id(course_id);
-    for (; next != labels.end() && request.updates_size() < kUpdatesPerCall; ++next) {
-      v1::LabelUpdate& update = *request.add_updates();
-      update.set_exercise_id(next->first);
-      fill(next->second.given, update.mutable_labels());
-      if (file.has_ruled_out) fill(next->second.ruled_out, update.mutable_ruled_out());
+std::string SourceOf(const CourseFiles& files) {
+  std::vector<std::string> names;
+  for (const std::string& path : {files.responses, files.labels, files.concepts, files.exercises}) {
+    const std::string name = Quoted(std::filesystem::path(path).filename().string());
+    if (!path.empty()) names.push_back(name.substr(1, name.size() - 2));
+  }
+  names.erase(std::ranges::unique(names).begin(), names.end());
+  return absl::StrJoin(names, ", ");
+}
+
+// One run of `cogd import`, on files that have been read to their ends.
+class Importer {
+ public:
+  Importer(const Client& client, const ClientOptions& options, const ImportOptions& import, CourseInput& input)
+      : client_(&client), course_id_(options.course_id), format_(options.format), import_(&import), input_(&input) {}
+
+  absl::Status Run() {
+    ABSL_RETURN_IF_ERROR(CheckAgainstCourse());
+    ABSL_RETURN_IF_ERROR(import_->is_dry_run ? CountOnly() : Store());
+    if (std::optional<CheckedResponses>& responses = input_->responses) {
+      if (tally_.duplicate > 0) {
+        input_->account.Warn(responses->file().rows().name(),
+                             absl::StrCat("dropped ", Counted(tally_.duplicate, "response"),
+                                          " as duplicates of stored ones"));
+      }
+      responses->ReportRepeats(input_->account);
+      tally_.duplicate += responses->repeat_count();
     }
-    ABSL_RETURN_IF_ERROR(client.Call(&v1::ExerciseService::Stub::UpdateLabels, request).status());
+    tally_.rejected += bad_row_count_;
+    return Report();
   }
-  return absl::OkStatus();
-}
 
-// The inputs that can be read and checked before anything is sent.
-struct Inputs {
-  RecordFiles records;
-  LabelFile given;
-  bool has_new_tree = false;
-  std::optional<ResponseFile> responses;
+ private:
+  // NOT_FOUND if the course is new.
+  absl::Status CheckPolicy() const {
+    ABSL_ASSIGN_OR_RETURN(const auto found, client_->Get(&v1::CourseService::Stub::GetCourse, course_id_));
+    const v1::AttemptPolicy present = found.course().settings().attempt_policy();
+    const v1::AttemptPolicy wanted = PolicyMessage(import_->policy);
+    if (!import_->policy || present == wanted) return absl::OkStatus();
+    const auto name = [](v1::AttemptPolicy each) {
+      return EnumText(v1::AttemptPolicy_Name(each), "ATTEMPT_POLICY_");
+    };
+    return absl::FailedPreconditionError(absl::StrCat(
+        "course \"", course_id_, "\" exists with the attempt policy ", name(present),
+        ", so nothing was imported; change the policy with `cogd courses update --attempt-policy ",
+        name(wanted), "`, or import without --attempt-policy"));
+  }
+
+  absl::Status CheckAgainstCourse() {
+    absl::Status policy = CheckPolicy();
+    is_new_ = absl::IsNotFound(policy);
+    if (!is_new_ && !policy.ok()) return policy;
+    if (std::optional<CheckedResponses>& responses = input_->responses) {
+      bad_row_count_ = responses->faults().count();
+      if (import_->is_strict) {
+        ABSL_RETURN_IF_ERROR(responses->faults().All(responses->file().rows()));
+      }
+      const Platform* platform = responses->file().platform();
+      if (platform != nullptr && platform->numbers_exercises && !import_->has_same_exercises) {
+        ABSL_RETURN_IF_ERROR(RefuseOtherQuiz(*client_, course_id_, *responses));
+      }
+    }
+    ABSL_ASSIGN_OR_RETURN(const auto strangers, FindUnanswered(*client_, course_id_, input_->LabelledStrangers()));
+    input_->WarnOfStrangers(strangers);
+    return absl::OkStatus();
+  }
+
+  absl::Status CountOnly() {
+    if (!input_->responses) return absl::OkStatus();
+    return input_->responses->ForEach([&](const CheckedResponse&) {
+      ++tally_.accepted;
+      return absl::OkStatus();
+    });
+  }
+
+  // It is only tried for a new course, because a token may be allowed to write but not to create.
+  absl::Status CreateCourse() const {
+    v1::CreateCourseRequest request;
+    request.set_course_id(course_id_);
+    request.mutable_settings()->set_attempt_policy(PolicyMessage(import_->policy));
+    const absl::Status created = client_->Call(&v1::CourseService::Stub::CreateCourse, request).status();
+    return absl::IsAlreadyExists(created) ? CheckPolicy() : created;
+  }
+
+  absl::Status Store() {
+    ABSL_RETURN_IF_ERROR(is_new_ ? CreateCourse() : absl::OkStatus());
+    v1::CreateImportRequest start;
+    start.set_course_id(course_id_);
+    start.set_source(SourceOf(import_->files));
+    start.set_changes_labels(input_->has_new_tree || !input_->given.labels.empty());
+    start.set_changes_records(!input_->records.catalogue.exercises.empty());
+    ABSL_ASSIGN_OR_RETURN(const auto started, client_->Call(&v1::ImportService::Stub::CreateImport, start));
+    import_id_ = started.import_id();
+
+    if (const absl::Status status = SendCatalogue(); !status.ok()) return UndoBecause(status);
+    if (std::optional<CheckedResponses>& responses = input_->responses) {
+      ABSL_ASSIGN_OR_RETURN(tally_, SendResponses(*client_, course_id_, import_id_, *responses));
+      if (import_->is_strict && tally_.conflicting + tally_.rejected > 0) {
+        return UndoBecause(responses->faults().All(responses->file().rows()));
+      }
+    }
+    v1::FinishImportRequest finish;
+    finish.set_course_id(course_id_);
+    finish.set_import_id(import_id_);
+    finish.set_accepted_count(tally_.accepted);
+    return client_->Call(&v1::ImportService::Stub::FinishImport, finish).status();
+  }
+
+  absl::Status SendCatalogue() const {
+    if (input_->has_new_tree) {
+      ABSL_RETURN_IF_ERROR(SendConcepts(*client_, course_id_, input_->given.tree, input_->records));
+    }
+    ABSL_RETURN_IF_ERROR(SendExercises(*client_, course_id_, input_->records));
+    return SendLabels(*client_, course_id_, input_->given);
+  }
+
+  absl::Status UndoBecause(const absl::Status& cause) const {
+    v1::UndoImportRequest request;
+    request.set_course_id(course_id_);
+    request.set_import_id(import_id_);
+    if (client_->Call(&v1::ImportService::Stub::UndoImport, request).ok()) return cause;
+    return {cause.code(), absl::StrCat(cause.message(), "; some of the import may be stored, so run ", UndoCommand())};
+  }
+
+  std::string UndoCommand() const {
+    return absl::StrCat("`cogd imports undo --course ", Quoted(course_id_), " --import-id ", import_id_, "`");
+  }
+
+  absl::Status PrintTally() const {
+    ColumnNames columns = {"concepts",  "labelled_exercises", "accepted",
+                           "duplicate", "conflicting",        "rejected"};
+    std::vector<Cell> row = {
+        input_->has_new_tree ? input_->given.tree.node_count() : 0,
+        std::ranges::count_if(input_->given.labels,
+                              [](const auto& each) { return !each.second.given.empty(); }),
+        tally_.accepted,
+        tally_.duplicate,
+        tally_.conflicting,
+        tally_.rejected};
+    if (const auto& exercises = input_->records.catalogue.exercises; !exercises.empty()) {
+      columns.emplace_back("exercise_records");
+      row.emplace_back(std::ssize(exercises));
+    }
+    TableWriter table(std::cout, format_, std::move(columns));
+    table.Add(row);
+    return table.Finish();
+  }
+
+  absl::Status Report() const {
+    std::optional<CheckedResponses>& responses = input_->responses;
+    if (responses) std::cerr << responses->faults().Lines(responses->file().rows());
+    input_->account.Print(std::cerr);
+    std::cerr << (import_->is_dry_run ? "This was a dry run, so nothing is stored."
+                                      : Printable(absl::StrCat("This is import ", import_id_, "; ", UndoCommand(), " takes it back.")))
+              << '\n';
+    ABSL_RETURN_IF_ERROR(PrintTally());
+    if (!responses) return absl::OkStatus();
+    if (!import_->is_dry_run) {
+      ABSL_RETURN_IF_ERROR(client_->NoteLeftOut(course_id_));
+    }
+    const int64_t not_stored = tally_.conflicting + tally_.rejected;
+    if (not_stored == 0) return absl::OkStatus();
+    return absl::InvalidArgumentError(absl::StrCat(
+        not_stored, responses->file().is_sheet() ? " of the cells" : " of the rows", " could not be stored",
+        responses->faults().ListedRemark(),
+        import_->is_dry_run ? "" : "; all others are, so undo this import, correct the file and import it again"));
+  }
+
+  const Client* client_;
+  std::string course_id_;
+  Format format_;
+  const ImportOptions* import_;
+  CourseInput* input_;
+  bool is_new_ = false;
+  int64_t import_id_ = 0;
+  int64_t bad_row_count_ = 0;
+  ImportTally tally_;
 };
-
-absl::StatusOr<Inputs> OpenInputs(const Client& client, const std::string& course_id,
-                                  const CourseFiles& files) {
-  Inputs inputs;
-  if (!files.responses.empty()) {
-    ABSL_ASSIGN_OR_RETURN(inputs.responses, ResponseFile::Open(files));
-  }
-  ABSL_ASSIGN_OR_RETURN(inputs.records, ReadRecords(files));
-  absl::StatusOr<ConceptTree> tree = inputs.records.tree;
-  if (files.concepts.empty() && !files.labels.empty()) {
-    tree = client.FetchTree(course_id);
-    if (absl::IsNotFound(tree.status())) tree = ConceptTree();
-  }
-  ABSL_RETURN_IF_ERROR(tree.status());
-  inputs.has_new_tree = !files.concepts.empty() || (files.has_q_matrix && tree->node_count() == 0);
-  ABSL_ASSIGN_OR_RETURN(inputs.given, ReadLabels(files, *std::move(tree)));
-  return inputs;
-}
-
-absl::Status PrintTally(const Inputs& inputs, const ImportTally& tally, Format format) {
-  ColumnNames columns = {"concepts",  "labelled_exercises", "accepted",
-                         "duplicate", "conflicting",        "rejected"};
-  std::vector<Cell> row = {
-      inputs.has_new_tree ? inputs.given.tree.node_count() : 0,
-      std::ranges::count_if(inputs.given.labels,
-                            [](const auto& each) { return !each.second.given.empty(); }),
-      tally.accepted,
-      tally.duplicate,
-      tally.conflicting,
-      tally.rejected};
-  if (const auto& exercises = inputs.records.catalogue.exercises; !exercises.empty()) {
-    columns.emplace_back("exercise_records");
-    row.emplace_back(std::ssize(exercises));
-  }
-  TableWriter table(std::cout, format, std::move(columns));
-  table.Add(row);
-  return table.Finish();
-}
 
 }  // namespace
 
-absl::Status Import(const ClientOptions& options, const CourseFiles& files,
-                    std::optional<AttemptPolicy> policy) {
+absl::Status Import(const ClientOptions& options, const ImportOptions& import) {
+  const CourseFiles& files = import.files;
   if (files.responses.empty() && files.labels.empty() && files.concepts.empty() &&
       files.exercises.empty()) {
     return absl::InvalidArgumentError(
         "nothing to import: give --responses, --labels, --concepts or --exercises");
   }
   const Client client(options.server);
-  const std::string& course_id = options.course_id;
-  ABSL_ASSIGN_OR_RETURN(Inputs inputs, OpenInputs(client, course_id, files));
-
-  ABSL_RETURN_IF_ERROR(CreateCourseIfNew(client, course_id, policy));
-  if (inputs.has_new_tree) {
-    ABSL_RETURN_IF_ERROR(SendConcepts(client, course_id, inputs.given.tree, inputs.records));
-  }
-  ABSL_RETURN_IF_ERROR(SendExercises(client, course_id, inputs.records));
-  ABSL_RETURN_IF_ERROR(SendLabels(client, course_id, inputs.given));
-  ImportTally tally;
-  if (inputs.responses) {
-    ABSL_ASSIGN_OR_RETURN(tally, SendResponses(client, course_id, *inputs.responses));
-  }
-
-  ABSL_RETURN_IF_ERROR(PrintTally(inputs, tally, options.format));
-  if (inputs.responses) {
-    ABSL_RETURN_IF_ERROR(client.NoteLeftOut(course_id));
-  }
-  const int64_t not_stored = tally.conflicting + tally.rejected;
-  if (not_stored == 0) return absl::OkStatus();
-  return absl::InvalidArgumentError(absl::StrCat(
-      not_stored, files.has_wide_responses ? " of the cells" : " of the rows",
-      " could not be stored",
-      not_stored > kMaxListedRows ? absl::StrCat(" (", kMaxListedRows, " are listed)") : "",
-      "; all others are, so correct the file and import it again"));
+  const auto stored_tree = [&]() -> absl::StatusOr<ConceptTree> {
+    absl::StatusOr<ConceptTree> tree = client.FetchTree(options.course_id);
+    return absl::IsNotFound(tree.status()) ? ConceptTree() : tree;
+  };
+  ABSL_ASSIGN_OR_RETURN(CourseInput input, ReadCourseInput(files, stored_tree));
+  return Importer(client, options, import, input).Run();
 }
 
 }  // namespace cogd

@@ -1,6 +1,7 @@
 #include "cli/files/cells.h"
 
 #include <algorithm>
+#include <array>
 #include <string>
 
 #include <absl/strings/ascii.h>
@@ -9,17 +10,17 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
 
+#include "cli/tables/columns.h"
 #include "validation/errors.h"
 
 namespace cogd {
 
 absl::Status BadCell(std::string_view column, std::string_view cell, std::string_view fault) {
-  constexpr size_t kMaxShownBytes = 60;
-  const std::string_view shown = cell.size() <= kMaxShownBytes ? cell : "...";
-  return BadField(column, absl::StrCat("\"", shown, "\" ", fault));
+  return BadField(column, absl::StrCat(Quoted(cell), " ", fault));
 }
 
 absl::StatusOr<std::optional<double>> ParseNumber(std::string_view column, std::string_view cell) {
+  if (cell.size() == 1 && absl::ascii_isdigit(cell[0])) return cell[0] - '0';  // As most scores are.
   std::string text(absl::StripAsciiWhitespace(cell));
   if (text.empty()) return std::nullopt;
   if (absl::EqualsIgnoreCase(text, "true")) return 1.0;
@@ -50,9 +51,11 @@ absl::StatusOr<std::vector<float>> ParseEmbedding(std::string_view cell) {
 }
 
 bool IsMissing(std::string_view cell) {
-  const std::string text = absl::AsciiStrToLower(absl::StripAsciiWhitespace(cell));
-  return text.empty() || text == "na" || text == "n/a" || text == "nan" || text == "null" ||
-         text == "." || text == "-";
+  const std::string_view text = absl::StripAsciiWhitespace(cell);
+  if (text.empty()) return true;
+  if (absl::ascii_isdigit(text[0])) return false;
+  const auto is_text = [&](std::string_view word) { return absl::EqualsIgnoreCase(text, word); };
+  return std::ranges::any_of(std::array{"na", "n/a", "#n/a", "nan", "null", ".", "-"}, is_text);
 }
 
 }  // namespace cogd

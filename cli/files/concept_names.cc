@@ -7,7 +7,7 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
-#include "validation/checks.h"
+#include "cli/files/cells.h"
 
 namespace cogd {
 namespace {
@@ -31,16 +31,22 @@ ConceptNames::ConceptNames(const ConceptTree& tree) : tree_(&tree) {
   }
 }
 
-absl::StatusOr<int> ConceptNames::FindLeaf(std::string_view id_or_name) const {
-  if (tree_->FindNode(id_or_name)) return LeafForLabel(*tree_, id_or_name);
+bool ConceptNames::Knows(std::string_view id_or_name) const {
+  return tree_->FindNode(id_or_name) || nodes_by_name_.contains(Folded(id_or_name));
+}
+
+absl::StatusOr<int> ConceptNames::FindNode(std::string_view id_or_name) const {
+  if (const std::optional<int> node = tree_->FindNode(id_or_name)) return *node;
   const auto named = nodes_by_name_.find(Folded(id_or_name));
-  if (named == nodes_by_name_.end()) return LeafForLabel(*tree_, id_or_name);
+  if (named == nodes_by_name_.end()) {
+    return BadCell("concept", id_or_name, "is unknown; correct it, add it to the concepts, or give --add-concepts");
+  }
 
   const std::vector<Concept>& concepts = tree_->concepts();
   std::vector<int> nodes = named->second;
   Prefer(nodes, [&](int node) { return tree_->FindLeaf(concepts[node].id).has_value(); });
   Prefer(nodes, [&](int node) { return concepts[node].name == id_or_name; });
-  if (nodes.size() == 1) return LeafForLabel(*tree_, concepts[nodes.front()].id);
+  if (nodes.size() == 1) return nodes.front();
 
   constexpr size_t kMaxShownIds = 5;
   const auto quote_id = [&](std::string* out, int node) {

@@ -11,14 +11,15 @@
 
 namespace cogd {
 
-// Finds the leaf that a person means in a label sheet, by its id or else by its name.
+// Finds the concept that a person means in a label sheet, by its id or else by its name.
 class ConceptNames {
  public:
   // `tree` must outlive this.
   explicit ConceptNames(const ConceptTree& tree);
 
-  // A name may be in any letter case, unless that makes it ambiguous.
-  absl::StatusOr<int> FindLeaf(std::string_view id_or_name) const;
+  bool Knows(std::string_view id_or_name) const;
+  // A name may be in any letter case, unless that makes it ambiguous. Leaves come before chapters.
+  absl::StatusOr<int> FindNode(std::string_view id_or_name) const;
 
  private:
   const ConceptTree* tree_;

@@ -1,19 +1,24 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "cli/tables/columns.h"
+#include "cli/tables/table_file.h"
 #include "model/course/attempt_policy.h"
 
 namespace cogd {
 
-// Maps cogd's name for a column to the name that a file uses.
-using ColumnAliases = std::multimap<std::string, std::string, std::less<>>;
-
 enum class DateOrder : uint8_t { kUnknown, kDayFirst, kMonthFirst };
+
+// Where a sheet has the full score of each exercise.
+enum class FullScores : uint8_t { kNowhere, kInHeading, kInNextColumn, kInNextHeading };
+
+// Words in lower case, and the shares of the full score that they stand for. No share is no answer.
+using ScoreWords = std::map<std::string, std::optional<double>, std::less<>>;
 
 // Where a course's files are, and how to read them. A path is empty if the file was not given, and
 // "-" for standard input.
@@ -24,12 +29,26 @@ struct CourseFiles {
   std::string exercises;
   bool has_wide_responses = false;  // The responses are a matrix of students by exercises.
   bool has_q_matrix = false;        // The labels are a matrix of exercises by concepts.
+  std::string platform;             // The one that exported the responses, if any did.
 
+  FileOptions options;
   ColumnAliases aliases;
-  std::vector<std::string>
-      ignored_columns;  // Columns of a matrix's file that are no part of the matrix.
+  std::vector<std::string> ignored_columns;  // Of the responses and of a Q-matrix.
+  bool has_no_ids = false;                   // These two are about the sheet or else the Q-matrix.
+  bool has_no_header = false;
+  std::string exercise_prefix;
   DateOrder date_order = DateOrder::kUnknown;
-  double max_score = 1;                                  // For responses that give none.
+
+  double max_score = 1;  // For responses that give none.
+  std::optional<FullScores> full_scores;
+  std::string full_score_row;  // The id of a sheet's row.
+  ScoreWords score_words;
+  std::string answer_key;  // A path.
+  std::string key_row;     // The id of a sheet's row.
+
+  std::vector<std::string> concept_separators;  // "none" keeps every cell whole.
+  bool adds_concepts = false;                   // Labels may name concepts that the tree lacks.
+
   AttemptPolicy attempt_policy = AttemptPolicy::kFirst;  // For the commands without a server.
 };
 

@@ -7,10 +7,8 @@
 #include <absl/status/status_macros.h>
 
 #include "cli/files/cells.h"
-#include "cli/files/csv_reader.h"
-#include "cli/files/label_file.h"
-#include "cli/files/record_files.h"
-#include "cli/files/response_file.h"
+#include "cli/files/course_input.h"
+#include "cli/files/response_data.h"
 #include "cli/files/time_parser.h"
 #include "validation/checks.h"
 #include "validation/errors.h"
@@ -23,9 +21,9 @@ absl::StatusOr<TrueProficiency> ReadTrueProficiency(const std::string& path,
                                                     const CourseFiles& files,
                                                     TrueTimes true_times) {
   ABSL_ASSIGN_OR_RETURN(
-      CsvReader row,
-      CsvReader::Open(
-          path, {{"student_id", "concept_id", "proficiency"}, {"occurred_at"}, files.aliases}));
+      TableReader row,
+      TableReader::Open(
+          path, {{"student_id", "concept_id", "proficiency"}, {"occurred_at"}, files.aliases}, files.options));
   TimeParser times(files.date_order);
   TrueProficiency truth;
   ABSL_RETURN_IF_ERROR(row.ForEach([&]() -> absl::Status {
@@ -46,16 +44,23 @@ absl::StatusOr<TrueProficiency> ReadTrueProficiency(const std::string& path,
   return truth;
 }
 
+// A quiz without any concepts still measures one ability.
+void AddOnlyConcept(const CourseFiles& files, CourseInput& input) {
+  if (input.given.tree.node_count() > 0) return;
+  input.given.tree = ConceptTree({{"overall"}});
+  input.account.Warn(files.responses, "there are no concepts, so all exercises test the one concept \"overall\"");
+}
+
 }  // namespace
 
 absl::StatusOr<std::vector<Pair>> ReadPairs(const std::string& path, const ColumnAliases& aliases,
-                                            DateOrder date_order) {
+                                            DateOrder date_order, const FileOptions& options) {
   // An alias of occurred_at may be meant only for the responses of the same command.
-  const CsvReader::Columns columns{.required = {"student_id", "exercise_id"},
+  const Columns columns{.required = {"student_id", "exercise_id"},
                                    .optional = {"occurred_at"},
                                    .aliases = aliases,
                                    .requires_aliased = false};
-  ABSL_ASSIGN_OR_RETURN(CsvReader row, CsvReader::Open(path, columns));
+  ABSL_ASSIGN_OR_RETURN(TableReader row, TableReader::Open(path, columns, options));
   TimeParser times(date_order);
   std::vector<Pair> pairs;
   ABSL_RETURN_IF_ERROR(row.ForEach([&]() -> absl::Status {
@@ -71,7 +76,7 @@ absl::StatusOr<std::vector<Pair>> ReadPairs(const std::string& path, const Colum
 
 absl::StatusOr<std::vector<std::string>> ReadPool(const std::string& path,
                                                   const ColumnAliases& aliases) {
-  ABSL_ASSIGN_OR_RETURN(CsvReader row, CsvReader::Open(path, {{"exercise_id"}, {}, aliases}));
+  ABSL_ASSIGN_OR_RETURN(TableReader row, TableReader::Open(path, {{"exercise_id"}, {}, aliases}));
   std::vector<std::string> ids;
   ABSL_RETURN_IF_ERROR(
       row.ForEach([&] { return CheckId("exercise_id", ids.emplace_back(row["exercise_id"])); }));
@@ -80,8 +85,8 @@ absl::StatusOr<std::vector<std::string>> ReadPool(const std::string& path,
 
 absl::StatusOr<std::vector<std::vector<std::string>>> ReadEnemySets(const std::string& path,
                                                                     const ColumnAliases& aliases) {
-  ABSL_ASSIGN_OR_RETURN(CsvReader row,
-                        CsvReader::Open(path, {{"set_id", "exercise_id"}, {}, aliases}));
+  ABSL_ASSIGN_OR_RETURN(TableReader row,
+                        TableReader::Open(path, {{"set_id", "exercise_id"}, {}, aliases}));
   IdIndex names;
   std::vector<std::vector<std::string>> sets;
   ABSL_RETURN_IF_ERROR(row.ForEach([&]() -> absl::Status {
@@ -96,16 +101,29 @@ absl::StatusOr<std::vector<std::vector<std::string>>> ReadEnemySets(const std::s
 absl::StatusOr<KnownCourse> ReadKnownCourse(const CourseFiles& files,
                                             const std::string& true_proficiency_path,
                                             TrueTimes true_times) {
-  ABSL_ASSIGN_OR_RETURN(RecordFiles records, ReadRecords(files));
-  ABSL_ASSIGN_OR_RETURN(LabelFile given, ReadLabels(files, std::move(records.tree)));
-  KnownCourse course{.labels = std::move(given.labels)};
+  ABSL_ASSIGN_OR_RETURN(CourseInput input, ReadCourseInput(files, [] { return ConceptTree(); }));
+  AddOnlyConcept(files, input);
+  KnownCourse course;
+  const ConceptTree& tree = input.given.tree;
   if (!true_proficiency_path.empty()) {
-    ABSL_ASSIGN_OR_RETURN(
-        course.true_proficiency,
-        ReadTrueProficiency(true_proficiency_path, given.tree, files, true_times));
+    ABSL_ASSIGN_OR_RETURN(course.true_proficiency,
+                          ReadTrueProficiency(true_proficiency_path, tree, files, true_times));
   }
-  ABSL_ASSIGN_OR_RETURN(course.data, ReadDataSet(files, given.tree, course.labels));
-  course.data.catalogue = std::move(records.catalogue);
+  DataSetBuilder builder;
+  if (std::optional<CheckedResponses>& responses = input.responses) {
+    const TableReader& rows = responses->file().rows();
+    ABSL_RETURN_IF_ERROR(responses->faults().First(rows));
+    if (responses->count() == 0 && files.exercises.empty()) {
+      return absl::InvalidArgumentError("nothing to train on: " + rows.name() + " has no responses");
+    }
+    ABSL_ASSIGN_OR_RETURN(builder, GatherResponses(*responses));
+    responses->ReportRepeats(input.account);
+  }
+  input.WarnOfStrangers(input.LabelledStrangers());
+  course.data = std::move(builder).Build(tree, input.given.labels, files.attempt_policy);
+  course.data.catalogue = std::move(input.records.catalogue);
+  course.labels = std::move(input.given.labels);
+  course.account = std::move(input.account);
   return course;
 }
 

@@ -6,6 +6,7 @@
 
 #include <absl/status/statusor.h>
 
+#include "cli/files/account.h"
 #include "cli/files/course_files.h"
 #include "model/course/data_set.h"
 #include "model/course/labels.h"
@@ -17,7 +18,7 @@ namespace cogd {
 
 absl::StatusOr<std::vector<Pair>> ReadPairs(const std::string& path,
                                             const ColumnAliases& aliases = {},
-                                            DateOrder date_order = DateOrder::kUnknown);
+                                            DateOrder date_order = DateOrder::kUnknown, const FileOptions& options = {});
 absl::StatusOr<std::vector<std::string>> ReadPool(const std::string& path,
                                                   const ColumnAliases& aliases = {});
 // In the order of each set's first row.
@@ -29,6 +30,7 @@ struct KnownCourse {
   DataSet data;
   LabelsByExercise labels;
   TrueProficiency true_proficiency;
+  Account account;
 };
 
 // Whether a true proficiency may have a time.

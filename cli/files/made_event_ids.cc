@@ -2,15 +2,13 @@
 
 #include <format>
 
-#include <absl/hash/hash.h>
 #include <absl/strings/escaping.h>
-#include <absl/types/span.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
 namespace cogd {
 
-std::string MadeEventIds::For(const ResponseEvent& event, std::span<const std::string> row) {
+std::string MakeEventId(const ResponseEvent& event, uint32_t attempt) {
   const Response& response = event.response;
   // No id has a NUL.
   std::string key = std::format("{1}{0}{2}{0}{3}{0}{4}{0}", '\0', event.student_id,
@@ -18,7 +16,7 @@ std::string MadeEventIds::For(const ResponseEvent& event, std::span<const std::s
   if (response.time.is_given) {
     key += std::to_string(response.time.unix_micros);
   } else {
-    key += '#' + std::to_string(repeats_[absl::HashOf(key, absl::MakeConstSpan(row))]++);
+    key += '#' + std::to_string(attempt);
   }
   XXH128_canonical_t hash;
   XXH128_canonicalFromHash(&hash, XXH3_128bits(key.data(), key.size()));

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <map>
 #include <string>
 #include <utility>
 #include <vector>
@@ -12,7 +13,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "cli/files/cells.h"
-#include "cli/files/csv_reader.h"
+#include "cli/files/concept_lists.h"
 #include "cli/files/fault_list.h"
 #include "validation/checks.h"
 
@@ -36,7 +37,7 @@ absl::StatusOr<int> ParseChoices(std::string_view cell) {
   return BadCell("choices", cell, absl::StrCat("is not a whole number from 2 to ", kMaxChoices));
 }
 
-absl::StatusOr<ExerciseRecord> ParseExercise(const CsvReader& row) {
+absl::StatusOr<ExerciseRecord> ParseExercise(const TableReader& row) {
   ExerciseRecord record{.text = std::string(row["text"]), .url = std::string(row["url"])};
   ABSL_ASSIGN_OR_RETURN(record.is_retired, ParseIsRetired(row["status"]));
   ABSL_ASSIGN_OR_RETURN(record.choices, ParseChoices(row["choices"]));
@@ -48,17 +49,18 @@ absl::StatusOr<ExerciseRecord> ParseExercise(const CsvReader& row) {
   return record;
 }
 
-absl::Status ReadExercises(const CourseFiles& files, EmbeddingLength& length, RecordFiles& read) {
+absl::Status ReadExercises(const CourseFiles& files, EmbeddingLength& length, RecordFiles& read, Account& account) {
   ABSL_ASSIGN_OR_RETURN(
-      CsvReader row,
-      CsvReader::Open(files.exercises,
+      TableReader row,
+      TableReader::Open(files.exercises,
                       {.required = {"exercise_id"},
                        .optional = {"text", "url", "status", "choices", "difficulty", "embedding"},
-                       .aliases = files.aliases}));
+                       .aliases = files.aliases}, files.options));
   read.exercise_fields = {row.Has("text"),    row.Has("url"),        row.Has("status"),
                           row.Has("choices"), row.Has("difficulty"), row.Has("embedding")};
   const auto add_row = [&]() -> absl::Status {
-    const std::string_view id = row["exercise_id"];
+    std::string id(row["exercise_id"]);
+    if (!id.empty() && !id.starts_with(files.exercise_prefix)) id.insert(0, files.exercise_prefix);
     ABSL_RETURN_IF_ERROR(CheckId("exercise_id", id));
     ABSL_ASSIGN_OR_RETURN(const ExerciseRecord record, ParseExercise(row));
     ABSL_RETURN_IF_ERROR(length.Check(record.embedding));
@@ -67,48 +69,76 @@ absl::Status ReadExercises(const CourseFiles& files, EmbeddingLength& length, Re
     }
     return BadCell("exercise_id", id, "has an earlier row with other values; keep one of them");
   };
-  ABSL_RETURN_IF_ERROR(
-      ForEachListingFaults(row, [&](AddFault add_fault) { add_fault(add_row()); }));
+  FaultList faults;
+  ABSL_RETURN_IF_ERROR(ForEachListingFaults(row, faults, add_row));
+  ABSL_RETURN_IF_ERROR(faults.All(row));
+  account.AddColumns(row);
+  account.Note(row.name(), "read " + Counted(std::ssize(read.catalogue.exercises), "exercise"));
   if (!read.catalogue.exercises.empty()) return absl::OkStatus();
   return absl::InvalidArgumentError(row.name() + " has no exercises");
 }
 
-absl::Status ReadConcepts(const CourseFiles& files, EmbeddingLength& length, RecordFiles& read) {
+// A file of labels may serve as the concepts, and then it repeats them and may join them.
+void AddConcept(const CourseFiles& files, const TableReader& row, std::vector<Concept>& concepts,
+                std::vector<int64_t>& lines, std::map<std::string, size_t>& places) {
+  const bool is_of_labels = files.concepts == files.labels;
+  if (is_of_labels && row["concept_id"].empty()) return;
+  std::vector<std::string> separators;
+  if (is_of_labels) separators = files.concept_separators.empty() ? Cells{"~~"} : files.concept_separators;
+  for (std::string& id : SplitAt(separators, row["concept_id"])) {
+    Concept node{std::move(id), std::string(row["parent_id"]), std::string(row["name"])};
+    const auto [place, is_new] = places.try_emplace(node.id, concepts.size());
+    if (!is_new && concepts[place->second] == node) continue;
+    concepts.push_back(std::move(node));
+    lines.push_back(row.line());
+  }
+}
+
+absl::Status ReadConcepts(const CourseFiles& files, EmbeddingLength& length, RecordFiles& read, Account& account) {
   ABSL_ASSIGN_OR_RETURN(
-      CsvReader row, CsvReader::Open(files.concepts,
+      TableReader row, TableReader::Open(files.concepts,
                                      {.required = {"concept_id"},
                                       .optional = {"parent_id", "name", "description", "embedding"},
-                                      .aliases = files.aliases}));
+                                      .aliases = files.aliases}, files.options));
   read.concept_fields = {row.Has("description"), row.Has("embedding")};
   std::vector<Concept> concepts;
   std::vector<int64_t> lines;
+  std::map<std::string, size_t> places;
   ABSL_RETURN_IF_ERROR(row.ForEach([&]() -> absl::Status {
-    concepts.push_back(
-        {std::string(row["concept_id"]), std::string(row["parent_id"]), std::string(row["name"])});
-    lines.push_back(row.line());
+    AddConcept(files, row, concepts, lines, places);
     ConceptRecord record{.description = std::string(row["description"])};
     ABSL_ASSIGN_OR_RETURN(record.embedding, ParseEmbedding(row["embedding"]));
     ABSL_RETURN_IF_ERROR(CheckRecord(record));
     ABSL_RETURN_IF_ERROR(length.Check(record.embedding));
-    if (record != ConceptRecord{}) read.catalogue.concepts[concepts.back().id] = std::move(record);
+    if (record != ConceptRecord{}) read.catalogue.concepts[std::string(row["concept_id"])] = std::move(record);
     return absl::OkStatus();
   }));
   if (concepts.empty()) return absl::InvalidArgumentError(row.name() + " has no concepts");
+  std::vector<std::string> joined;
+  for (Concept& node : concepts) {
+    if (IsMissing(node.parent_id) && !places.contains(node.parent_id)) node.parent_id.clear();
+    if (files.concepts == files.labels && Matches(node.id, R"(.+[;|].+|\[.*\]|\d+([,_] ?\d+)+)")) joined.push_back(node.id);
+  }
+  if (!joined.empty()) {
+    account.Warn(row.name(), "these are read as single concepts; to split them, leave out --concepts: " + SomeOf(joined));
+  }
   ABSL_ASSIGN_OR_RETURN(
       read.tree, BuildTree(std::move(concepts), [&](int node) { return row.Place(lines[node]); }));
+  account.AddColumns(row);
+  account.Note(row.name(), "read " + Counted(read.tree.node_count(), "concept"));
   return absl::OkStatus();
 }
 
 }  // namespace
 
-absl::StatusOr<RecordFiles> ReadRecords(const CourseFiles& files) {
+absl::StatusOr<RecordFiles> ReadRecords(const CourseFiles& files, Account& account) {
   RecordFiles read;
   EmbeddingLength length;
   if (!files.concepts.empty()) {
-    ABSL_RETURN_IF_ERROR(ReadConcepts(files, length, read));
+    ABSL_RETURN_IF_ERROR(ReadConcepts(files, length, read, account));
   }
   if (!files.exercises.empty()) {
-    ABSL_RETURN_IF_ERROR(ReadExercises(files, length, read));
+    ABSL_RETURN_IF_ERROR(ReadExercises(files, length, read, account));
   }
   return read;
 }

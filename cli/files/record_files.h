@@ -2,6 +2,7 @@
 
 #include <absl/status/statusor.h>
 
+#include "cli/files/account.h"
 #include "cli/files/course_files.h"
 #include "model/course/catalogue.h"
 #include "model/course/concept_tree.h"
@@ -20,6 +21,6 @@ struct RecordFiles {
 };
 
 // Every error names its file and line.
-absl::StatusOr<RecordFiles> ReadRecords(const CourseFiles& files);
+absl::StatusOr<RecordFiles> ReadRecords(const CourseFiles& files, Account& account);
 
 }  // namespace cogd

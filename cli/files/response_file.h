@@ -1,50 +1,81 @@
 #pragma once
 
 #include <cstddef>
-#include <span>
+#include <cstdint>
+#include <optional>
+#include <set>
 #include <string>
+#include <string_view>
+#include <vector>
 
+#include <absl/functional/function_ref.h>
 #include <absl/status/statusor.h>
 
+#include "cli/files/account.h"
 #include "cli/files/course_files.h"
-#include "cli/files/csv_reader.h"
+#include "cli/files/platforms.h"
+#include "cli/files/scores.h"
+#include "cli/files/sheet_columns.h"
 #include "cli/files/time_parser.h"
-#include "model/course/data_set.h"
+#include "cli/files/unused_columns.h"
+#include "cli/tables/table_reader.h"
 #include "validation/response_event.h"
 
 namespace cogd {
 
-// Reads responses one by one: the rows of a list, or the filled cells of a wide sheet.
-class ResponseFile {
- public:
-  static absl::StatusOr<ResponseFile> Open(const CourseFiles& files);
-
-  // Moves to the next response; false at the end. An error means that the rest cannot be read.
-  absl::StatusOr<bool> Next();
-  // The caller adds the place to an error.
-  absl::StatusOr<ResponseEvent> Parse();
-
-  // The row of a list, which may say more about the response. Empty for a wide sheet.
-  std::span<const std::string> Context() const {
-    return std::span(rows_.cells()).first(is_wide_ ? 0 : rows_.cells().size());
-  }
-  const CsvReader& rows() const { return rows_; }
-
- private:
-  ResponseFile(CsvReader rows, const CourseFiles& files);
-
-  absl::StatusOr<ResponseEvent> ParseRow();
-  absl::StatusOr<ResponseEvent> ParseCell() const;
-
-  CsvReader rows_;
-  TimeParser times_;
-  double max_score_;
-  bool is_wide_;
-  size_t column_;  // In a wide sheet, among the matrix's columns.
+// A response, with what its row says about its place among the student's attempts.
+struct FileResponse {
+  ResponseEvent event;
+  std::optional<double> order;
+  RowMarks marks;
 };
 
-// The data set that a server would train on after importing these responses.
-absl::StatusOr<DataSet> ReadDataSet(const CourseFiles& files, const ConceptTree& tree,
-                                    const LabelsByExercise& labels);
+// Reads responses one by one: the rows of a list, or the filled cells of a sheet.
+class ResponseFile {
+ public:
+  // `files` must outlive this.
+  static absl::StatusOr<ResponseFile> Open(const CourseFiles& files, Account& account);
+
+  // If the status is an error, the response has only its exercise. The taker adds the place.
+  using Take = absl::FunctionRef<absl::Status(const FileResponse&, const absl::Status&)>;
+  // An error means that the file cannot be used.
+  absl::Status ForEach(Take take, Account& account);
+
+  const TableReader& rows() const { return rows_; }
+  bool is_sheet() const { return !columns_.empty(); }
+  const std::vector<ExerciseColumn>& columns() const { return columns_; }
+  const UnusedColumns& unused() const { return unused_; }
+  // The one that --from names, or else the one whose export the file looks like. It may be null.
+  const Platform* platform() const { return platform_; }
+
+ private:
+  ResponseFile(const CourseFiles& files, TableReader rows, const Platform* platform,
+               std::vector<ExerciseColumn> columns, std::set<int64_t> skipped_lines, ScoreReader scores);
+
+  bool IsLeftOut() const;
+  absl::Status ReadRowFacts();
+  absl::Status ReadOrder();
+  absl::Status TakeScore(std::string_view cell, std::string_view exercise_id,
+                         const ExerciseColumn* column, const absl::Status& row_status, Take take);
+  absl::StatusOr<bool> ReadScore(std::string_view cell, std::string_view exercise_id,
+                                 const ExerciseColumn* column);
+
+  const CourseFiles* files_;
+  TableReader rows_;
+  const Platform* platform_;
+  std::vector<ExerciseColumn> columns_;
+  std::set<int64_t> skipped_lines_;
+  ScoreReader scores_;
+  TimeParser times_;
+  UnusedColumns unused_;
+  FileResponse response_;
+  int64_t unanswered_ = 0;
+};
+
+// The columns to read from a platform's export.
+Columns WithHeadingsOf(const Platform* platform, Columns columns);
+
+// Sets the id that a course knows an exercise by. One from a platform is cut short if it is long.
+void SetExerciseId(const CourseFiles& files, std::string_view in_file, std::string& id);
 
 }  // namespace cogd

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <format>
+#include <map>
 
 #include <absl/status/status_macros.h>
 #include <absl/strings/ascii.h>
@@ -9,8 +11,10 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_replace.h>
 #include <absl/time/clock.h>
+#include <re2/re2.h>
 
 #include "cli/files/cells.h"
+#include "cli/tables/columns.h"
 #include "validation/checks.h"
 
 namespace cogd {
@@ -36,11 +40,43 @@ std::optional<absl::Time> ParseUnixTime(std::string_view text) {
   return std::nullopt;
 }
 
+// Replaces a last word such as CET or GMT+1.
+void WriteZoneAsOffset(std::string& text) {
+  static const std::map<std::string_view, int> hours_by_zone = {
+      {"UTC", 0},  {"GMT", 0},  {"WET", 0},  {"WEST", 1}, {"CET", 1},  {"CEST", 2},  {"EET", 2},
+      {"EEST", 3}, {"AST", -4}, {"ADT", -3}, {"EST", -5}, {"EDT", -4}, {"CST", -6},  {"CDT", -5},
+      {"MST", -7}, {"MDT", -6}, {"PST", -8}, {"PDT", -7}, {"HST", -10}};
+  static const RE2 offset(R"((?:GMT|UTC)([+-])(\d\d?):?(\d\d)?)");
+  const size_t start = text.find_last_of(' ') + 1;
+  const std::string_view word = std::string_view(text).substr(start);
+  if (start == 0 || !absl::ascii_isupper(word.front())) return;
+  std::string sign;
+  std::string minutes;
+  int hours = 0;
+  if (const auto zone = hours_by_zone.find(word); zone != hours_by_zone.end()) {
+    text.replace(start, word.size(), std::format("{:+03}:00", zone->second));
+  } else if (RE2::FullMatch(word, offset, &sign, &hours, &minutes)) {
+    text.replace(start, word.size(), std::format("{}{:02}:{:0>2}", sign, hours, minutes));
+  }
+}
+
+std::string_view HintFor(std::string_view cell) {
+  if (Matches(cell, R"(\d\d?[-/.]\d\d?[-/.]\d\d\b.*)")) return "; a two-digit year needs --date-order";
+  if (Matches(cell, R"([345]\d{4}([.,]\d+)?)")) {
+    return "; if it is a spreadsheet's serial date, format the column as dates, or else use "
+           "--column order_id=NAME";
+  }
+  if (Matches(cell, R"(\d+([.,]\d+)?)")) {
+    return "; if the number gives the order of the attempts, use --column order_id=NAME";
+  }
+  return Matches(cell, R"(.*\d.* (?-i:[A-Z]{3,5}))") ? "; write its zone as an offset, such as +02:00" : "";
+}
+
 }  // namespace
 
 TimeParser::TimeParser(DateOrder order) {
   for (const char* date : {"%E4Y-%m-%d", "%E4Y/%m/%d", "%E4Y.%m.%d", "%d %b %E4Y", "%d-%b-%E4Y",
-                           "%b %d, %E4Y", "%b %d %E4Y", "%a, %d %b %E4Y", "%a, %b %d, %E4Y"}) {
+                           "%b %d, %E4Y", "%b %d %E4Y", "%a, %d %b %E4Y", "%a, %b %d, %E4Y", "%a %d %b %E4Y"}) {
     AddDate(date);
   }
   for (const char* mark : {"/", "-", "."}) {
@@ -72,11 +108,14 @@ void TimeParser::AddDate(std::string_view date, std::string_view rival) {
 
 absl::StatusOr<std::optional<absl::Time>> TimeParser::Parse(std::string_view column,
                                                             std::string_view cell) {
+  if (IsMissing(cell)) return std::nullopt;
   std::string text(absl::StripAsciiWhitespace(cell));
-  if (text.empty()) return std::nullopt;
   if (const std::optional<absl::Time> time = ParseUnixTime(text)) return time;
   // Some programs put this space before AM or PM.
-  absl::StrReplaceAll({{"\u202F", " "}, {"\u00A0", " "}}, &text);
+  if (!std::ranges::all_of(text, absl::ascii_isascii)) {
+    absl::StrReplaceAll({{"\u202F", " "}, {"\u00A0", " "}}, &text);
+  }
+  WriteZoneAsOffset(text);
   if (const size_t colon = text.find(':'); colon != std::string::npos) {
     const size_t hour = text.find_last_not_of("0123456789", colon - 1) + 1;
     const size_t gap = text.find_last_not_of(", ", hour - 1) + 1;
@@ -92,8 +131,7 @@ absl::StatusOr<std::optional<absl::Time>> TimeParser::Parse(std::string_view col
     return BadCell(column, cell,
                    "may have the day or the month first; say which with --date-order");
   }
-  return BadCell(column, cell,
-                 "is not a time such as 2026-03-31 14:05; a two-digit year needs --date-order");
+  return BadCell(column, cell, absl::StrCat("is not a time such as 2026-03-31 14:05", HintFor(cell)));
 }
 
 absl::StatusOr<ResponseTime> TimeParser::ParseResponseTime(std::string_view column,

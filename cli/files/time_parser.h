@@ -20,7 +20,7 @@ class TimeParser {
  public:
   explicit TimeParser(DateOrder order);
 
-  // A blank cell gives an empty optional.
+  // A blank cell or NA gives an empty optional.
   absl::StatusOr<std::optional<absl::Time>> Parse(std::string_view column, std::string_view cell);
   // Also checks that cogd can hold the time. A blank cell gives a time that is not given.
   absl::StatusOr<ResponseTime> ParseResponseTime(std::string_view column, std::string_view cell);

@@ -1,7 +1,8 @@
-#include <optional>
+#include <cstdint>
 #include <string>
 #include <vector>
 
+#include "cli/commands/import.h"
 #include "cli/flags/command_line.h"
 #include "cli/flags/kinds.h"
 #include "validation/checks.h"
@@ -28,6 +29,27 @@ void AddExercisesCommand(CommandLine& line) {
   exercises.add_flag("--records", shows_records, "Show their records instead")->excludes(check);
 }
 
+void AddImportCommands(CommandLine& line) {
+  auto& options = line.Keep<ImportOptions>();
+  CLI::App& send = line.AddForCourse("import", "Send files to a course, creating it if it is new",
+                                     [&] { return Import(line.client(), options); });
+  AddFiles(send, options.files);
+  send.add_flag("--strict", options.is_strict, "Store nothing if any row is bad");
+  send.option_defaults()->configurable(false);
+  AddAttemptPolicy(send, options.policy);
+  send.add_flag("--dry-run", options.is_dry_run, "Check the files, and store nothing");
+  send.add_flag("--same-exercises", options.has_same_exercises,
+                "The file's numbered questions are those that the course has");
+
+  auto& import_id = line.Keep<int64_t>();
+  CLI::App* imports = line.AddGroup("imports", "List and undo imports");
+  line.AddForCourse("list", "Show a course's imports, newest first", [&] { return PrintImports(line.client()); }, imports);
+  line.AddForCourse("undo", "Take back what an import added", [&] { return UndoImport(line.client(), import_id); }, imports)
+      .add_option("--import-id", import_id, "As `imports list` shows it")
+      ->configurable(false)
+      ->required();
+}
+
 void AddCourseWork(CommandLine& line) {
   auto& files = line.Keep<CourseFiles>();
   auto& wait = line.Keep<bool>();
@@ -35,12 +57,8 @@ void AddCourseWork(CommandLine& line) {
   auto& student_id = line.Keep<std::string>();
   auto& pairs_path = line.Keep<std::string>();
   auto& out_path = line.Keep<std::string>("report.html");
-  auto& policy = line.Keep<std::optional<AttemptPolicy>>();
   auto& at = line.Keep<AsOf>();
-  CLI::App& send = line.AddForCourse("import", "Send files to a course, creating it if it is new",
-                                     [&] { return Import(line.client(), files, policy); });
-  AddFiles(send, files);
-  AddAttemptPolicy(send, policy)->configurable(false);
+  AddImportCommands(line);
   auto& warm = line.Keep<bool>();
   CLI::App& train = line.AddForCourse("train", "Start training",
                                       [&] { return StartTraining(line.client(), wait, warm); });

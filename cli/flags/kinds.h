@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstdint>
 #include <fstream>
@@ -48,7 +50,8 @@ inline void AddColumnAliases(CLI::App& command, ColumnAliases& aliases) {
         "student_id", "exercise_id", "score",      "max_score", "occurred_at",
         "event_id",   "concept_id",  "parent_id",  "name",      "ruled_out_concept_id",
         "set_id",     "proficiency", "revision",   "text",      "url",
-        "status",     "choices",     "difficulty", "embedding", "description"};
+        "status",     "choices",     "difficulty", "embedding", "description",
+        "score_revision", "order_id", "answer"};
     const std::pair<std::string, std::string> names =
         absl::StrSplit(value, absl::MaxSplits('=', 1));
     if (names.second.empty() || std::ranges::find(known, names.first) == known.end()) {
@@ -56,7 +59,7 @@ inline void AddColumnAliases(CLI::App& command, ColumnAliases& aliases) {
           "--column", "\"" + value + "\" must be as in student_id=user_id, with one of " +
                           absl::StrJoin(known, ", ") + " first");
     }
-    aliases.insert(names);
+    aliases.emplace(names.first == "revision" ? "score_revision" : names.first, names.second);
   };
   command
       .add_option_function<std::string>("--column", add,
@@ -82,36 +85,8 @@ inline void AddAsOf(CLI::App& command, AsOf& at, const std::string& purpose) {
   command.add_option_function<std::string>("--at", parse, purpose)->type_name("TIME|now");
 }
 
-// Adds a flag that takes the same file as the option `list`, but laid out as a matrix.
-inline void AddMatrix(CLI::App& command, const char* flag, std::string& path, bool& is_matrix,
-                      CLI::Option* list, const std::string& purpose) {
-  AddText(command, flag, path, "FILE", purpose)
-      ->excludes(list)
-      ->each([&is_matrix](const std::string&) { is_matrix = true; });
-}
-
-inline void AddFiles(CLI::App& command, CourseFiles& files) {
-  AddMatrix(
-      command, "--wide-responses", files.responses, files.has_wide_responses,
-      AddText(command, "--responses", files.responses, "FILE",
-              "CSV: student_id, exercise_id, score[, max_score, occurred_at, event_id, revision]"),
-      "CSV: student_id, then a column of scores for each exercise");
-  AddMatrix(command, "--q-matrix", files.labels, files.has_q_matrix,
-            AddText(command, "--labels", files.labels, "FILE",
-                    "CSV: exercise_id, concept_id[, ruled_out_concept_id]"),
-            "CSV: exercise_id, then a column of 0 and 1 for each concept");
-  AddText(command, "--concepts", files.concepts, "FILE",
-          "CSV: concept_id[, parent_id, name, description, embedding]");
-  AddText(command, "--exercises", files.exercises, "FILE",
-          "CSV: exercise_id[, text, url, status, choices, difficulty, embedding]");
-  AddColumnAliases(command, files.aliases);
-  AddRepeated(command, "--ignore-column", files.ignored_columns, "NAME",
-              "A column that is no part of a matrix");
-  AddDateOrder(command, files.date_order);
-  command.add_option("--max-score", files.max_score, "The full score, where the file gives none")
-      ->capture_default_str()
-      ->check(CLI::PositiveNumber);
-}
+// The flags that name a course's files and say how to read them.
+void AddFiles(CLI::App& command, CourseFiles& files);
 
 inline void AddDevice(CLI::App& command, std::string& device) {
   command.add_option("--device", device, "Where to train")
@@ -132,10 +107,14 @@ inline void AddFormat(CLI::App& command, Format& format) {
     if (name == "csv") format = Format::kCsv;
     if (name == "sheet") format = Format::kSheet;
     if (name == "json") format = Format::kJson;
+    if (name == "xlsx") format = Format::kXlsx;
+    if (format == Format::kXlsx && isatty(STDOUT_FILENO) != 0) {
+      throw CLI::ValidationError("--format", "xlsx is not text; send it to a file, as in > out.xlsx");
+    }
   };
   command.add_option_function<std::string>("--format", choose, "How to print the result")
       ->default_str("table")
-      ->check(CLI::IsMember({"table", "csv", "sheet", "json"}));
+      ->check(CLI::IsMember({"table", "csv", "sheet", "json", "xlsx"}));
 }
 
 template <typename Policy>

@@ -19,7 +19,9 @@ std::string CheckShareText(const std::string& text) {
 }
 
 void RequireConcepts(const CourseFiles& files) {
-  if (files.concepts.empty() && !files.has_q_matrix) throw CLI::RequiredError("--concepts");
+  if (files.concepts.empty() && files.labels.empty() && files.platform.empty()) {
+    throw CLI::RequiredError("--concepts or --labels");
+  }
 }
 
 void AddFitCommand(CommandLine& line) {

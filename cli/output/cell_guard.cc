@@ -13,10 +13,12 @@ namespace {
 constexpr size_t kMaxShownDigits = 11;  // Beyond these, Excel saves 1.23457E+11.
 
 bool LooksLikeFormula(std::string_view text) {
-  return !text.empty() && absl::StrContains("=+-@\t\r", text.front());
+  const size_t start = text.find_first_not_of(' ');
+  return start != std::string_view::npos && absl::StrContains("=+-@\t\r", text[start]);
 }
 
 bool LooksLikeNumber(std::string_view text) {
+  if (absl::EqualsIgnoreCase(text, "true") || absl::EqualsIgnoreCase(text, "false")) return true;
   return std::ranges::any_of(text, absl::ascii_isdigit) &&
          text.find_first_not_of("0123456789.,:/-+%eE ") == std::string_view::npos;
 }
@@ -36,9 +38,13 @@ bool LooksGuarded(std::string_view text) {
 
 }  // namespace
 
+std::string GuardApostrophe(std::string_view text) {
+  return LooksGuarded(text) ? absl::StrCat("'", text) : std::string(text);
+}
+
 std::string GuardFormula(std::string_view text) {
-  const bool is_at_risk = (LooksLikeFormula(text) && !IsPlainInteger(text)) || LooksGuarded(text);
-  return is_at_risk ? absl::StrCat("'", text) : std::string(text);
+  return LooksLikeFormula(text) && !IsPlainInteger(text) ? absl::StrCat("'", text)
+                                                         : GuardApostrophe(text);
 }
 
 std::string GuardFormulaOrNumber(std::string_view text) {

@@ -8,6 +8,7 @@
 #include <system_error>
 #include <utility>
 
+#include <absl/status/status_macros.h>
 #include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
 #include <absl/strings/str_cat.h>
@@ -71,6 +72,9 @@ void TableWriter::Add(const std::vector<Cell>& row) {
     case Format::kJson:
       AddJson(row);
       break;
+    case Format::kXlsx:
+      AddXlsx(row);
+      break;
   }
   has_rows_ = true;
 }
@@ -79,6 +83,10 @@ absl::Status TableWriter::Finish() {
   if (!has_rows_) AddHeader();
   FlushAligned();
   if (format_ == Format::kJson) *out_ << "\n]\n";
+  if (format_ == Format::kXlsx) {
+    ABSL_ASSIGN_OR_RETURN(const std::string bytes, workbook_.Finish());
+    *out_ << bytes;
+  }
   return out_->flush() ? absl::OkStatus() : absl::DataLossError("cannot write the output");
 }
 
@@ -88,6 +96,7 @@ void TableWriter::AddHeader() {
   if (format_ == Format::kSheet) *out_ << "\uFEFF";  // Or Excel would not take it for UTF-8.
   if (format_ == Format::kCsv || format_ == Format::kSheet) AddCsv(names);
   if (format_ == Format::kJson) *out_ << '[';
+  if (format_ == Format::kXlsx) AddXlsx(names);
 }
 
 void TableWriter::AddCsv(std::span<const Cell> row) {
@@ -103,6 +112,17 @@ void TableWriter::AddJson(std::span<const Cell> row) {
     *out_ << (i > 0 ? ", \"" : "\"") << columns_[i] << "\": " << ToJson(row[i]);
   }
   *out_ << '}';
+}
+
+void TableWriter::AddXlsx(std::span<const Cell> row) {
+  for (const Cell& cell : row) {
+    if (const auto* text = std::get_if<std::string_view>(&cell)) {
+      workbook_.AddText(*text);
+    } else {
+      workbook_.AddNumber(ToText(cell));
+    }
+  }
+  workbook_.EndRow();
 }
 
 void TableWriter::AddAligned(std::span<const Cell> row) {

@@ -13,10 +13,12 @@
 #include <absl/functional/function_ref.h>
 #include <absl/status/status.h>
 
+#include "cli/output/workbook_writer.h"
+
 namespace cogd {
 
 // A sheet is CSV that also comes back unchanged from a spreadsheet.
-enum class Format : uint8_t { kTable, kCsv, kSheet, kJson };
+enum class Format : uint8_t { kTable, kCsv, kSheet, kJson, kXlsx };
 
 inline constexpr double kNoValue =
     std::numeric_limits<double>::quiet_NaN();  // Empty, or null in JSON.
@@ -42,6 +44,7 @@ class TableWriter {
  private:
   void AddCsv(std::span<const Cell> row);
   void AddJson(std::span<const Cell> row);
+  void AddXlsx(std::span<const Cell> row);
   void AddAligned(std::span<const Cell> row);
   void AddHeader();
   void FlushAligned();
@@ -54,6 +57,7 @@ class TableWriter {
   // A table's rows wait in blocks, to learn how wide the columns must be.
   std::vector<std::vector<std::string>> waiting_;
   std::vector<size_t> widths_;
+  WorkbookWriter workbook_;
 };
 
 absl::Status WriteCsvFile(const std::filesystem::path& path, ColumnNames columns,

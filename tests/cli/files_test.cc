@@ -27,16 +27,18 @@ class InputFiles : public ::testing::Test {
  protected:
   absl::StatusOr<DataSet> ReadAnswers(const std::string& text, CourseFiles files = {}) {
     files.responses = folder.Write("answers.csv", text);
-    return ReadDataSet(files, tree, {});
+    ABSL_ASSIGN_OR_RETURN(KnownCourse course, ReadKnownCourse(files));
+    return std::move(course.data);
   }
 
   absl::StatusOr<LabelsByExercise> Labelled(const std::string& text, CourseFiles files = {}) {
     files.labels = folder.Write("labels.csv", text);
-    ABSL_ASSIGN_OR_RETURN(LabelFile file, ReadLabels(files, tree));
+    ABSL_ASSIGN_OR_RETURN(LabelFile file, ReadLabels(files, tree, nullptr, account));
     return std::move(file.labels);
   }
 
   TempFolder folder;
+  Account account;
   ConceptTree tree{{{"sums"}, {"add", "sums"}, {"mul"}}};
   const std::string header = "student_id,exercise_id,score\n";
 };
@@ -140,7 +142,7 @@ TEST_F(InputFiles, WideSheetReadsLikeAList) {
     EXPECT_THAT(data.exercises.ids(), ElementsAre("e1", "e2"));
     EXPECT_THAT(data.scores.entries, ElementsAre(Entry{0, 1}, Entry{1, 0.5}));
   }
-  EXPECT_THAT(ReadAnswers("e1,e2,e3\n1,0,1\n", wide).status(), IsInvalid("--column student_id="));
+  EXPECT_THAT(ReadAnswers("e1,e2\na,1\n", wide).status(), IsInvalid("--column student_id="));
   EXPECT_THAT(ReadAnswers(",e1,e1\na,0,1\n", wide).status(), IsInvalid("two columns are named e1"));
   EXPECT_THAT(ReadAnswers(",e1,e2\na,0,9\n", wide).status(),
               IsInvalid("line 2: column \"e2\": score 9"));
@@ -157,7 +159,7 @@ TEST_F(InputFiles, QMatrixReadsLikeAList) {
 
 TEST_F(InputFiles, CycleNamesItsLine) {
   const absl::Status status =
-      ReadRecords({.concepts = folder.Write("tree.csv", "concept_id,parent_id\nok,\na,b\nb,a\n")})
+      ReadRecords({.concepts = folder.Write("tree.csv", "concept_id,parent_id\nok,\na,b\nb,a\n")}, account)
           .status();
   EXPECT_THAT(status, IsInvalid("tree.csv line 3"));
   EXPECT_THAT(status, IsInvalid("cycle"));
@@ -173,7 +175,7 @@ TEST_F(InputFiles, AnyIdThatIsWrittenIsReadBack) {
       id.insert(random() % (id.size() + 1), 1, kLetters[random() % kLetters.size()]);
     }
   }
-  for (const Format format : {Format::kCsv, Format::kSheet}) {
+  for (const Format format : {Format::kCsv, Format::kSheet, Format::kXlsx}) {
     std::ostringstream text;
     TableWriter table(text, format, {"student_id", "exercise_id"});
     for (const std::string& id : ids) table.Add({id, id});
@@ -203,7 +205,7 @@ TEST(Cells, UsualSpellingsGiveOneTime) {
        {"2026-03-31T14:05:00Z", "2026-03-31 16:05:00.000 +02:00", "2026-03-31 14:05:00 UTC",
         "2026/3/31 14:05", "31.03.2026, 14:05", "3/31/2026 2:05 PM", "31/3/2026 14:05:00",
         "31-Mar-2026 14:05", "March 31, 2026 2:05:00 pm", "Tue, 31 Mar 2026 14:05:00 GMT",
-        "1774965900", "1774965900000"}) {
+        "2026/03/31 3:05:00 PM GMT+1", "2026/03/31 10:05:00 AM EDT", "1774965900", "1774965900000"}) {
     EXPECT_EQ(Must(times.Parse("time", cell)), expected) << cell;
   }
   EXPECT_EQ(Must(TimeParser(DateOrder::kDayFirst).Parse("time", "1/4/26 14:05")),
@@ -214,13 +216,12 @@ TEST(Cells, UsualSpellingsGiveOneTime) {
 
 // Databases hold these. The values are XXH3-128 of the keys that docs/storage.md describes.
 TEST(MadeEventIds, NeverChange) {
-  MadeEventIds ids;
   ResponseEvent response{.student_id = "ann", .response = {"e1", 0.5}};
-  EXPECT_EQ(ids.For(response, {}), "~uUehjfM5--jYePfQuwa7hQ");
-  EXPECT_EQ(ids.For(response, {}), "~yLRi-ZZxKlNFOr1TKMZWKg");
+  EXPECT_EQ(MakeEventId(response, 0), "~uUehjfM5--jYePfQuwa7hQ");
+  EXPECT_EQ(MakeEventId(response, 1), "~yLRi-ZZxKlNFOr1TKMZWKg");
   response.response.time = ResponseTime::Given(1'000'000);
-  EXPECT_EQ(ids.For(response, {}), "~0FOA74tTjr4izcOhzZgtMw");
-  EXPECT_EQ(ids.For(response, {}), "~0FOA74tTjr4izcOhzZgtMw");
+  EXPECT_EQ(MakeEventId(response, 0), "~0FOA74tTjr4izcOhzZgtMw");
+  EXPECT_EQ(MakeEventId(response, 1), "~0FOA74tTjr4izcOhzZgtMw");
 }
 
 std::string Print(Format format, const std::vector<std::vector<Cell>>& rows) {
@@ -249,6 +250,10 @@ TEST(Output, SpreadsheetGetsNoFormulaAndASheetNoNumberToRewrite) {
   const std::vector<std::vector<Cell>> rows = {{"=1+1", -0.5, "-1"}, {"007", "1-2", "12"}};
   EXPECT_EQ(Print(Format::kCsv, rows), "id,share,n\n'=1+1,-0.5,-1\n007,1-2,12\n");
   EXPECT_EQ(Print(Format::kSheet, rows), "\uFEFFid,share,n\n'=1+1,-0.5,-1\n'007,'1-2,12\n");
+}
+
+TEST(Output, FormulaAfterSpacesIsGuardedToo) {
+  EXPECT_EQ(Print(Format::kCsv, {{" =1", 0, 0}}), "id,share,n\n' =1,0,0\n");
 }
 
 TEST(Output, NoRowsStillMakeAValidDocument) {

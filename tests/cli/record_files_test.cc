@@ -26,10 +26,11 @@ class ExerciseFiles : public ::testing::Test {
  protected:
   absl::StatusOr<RecordFiles> Read(const std::string& text, CourseFiles files = {}) {
     files.exercises = folder.Write("exercises.csv", text);
-    return ReadRecords(files);
+    return ReadRecords(files, account);
   }
 
   TempFolder folder;
+  Account account;
 };
 
 TEST_F(ExerciseFiles, FileAsPeopleSaveItReadsLikeACleanOne) {
@@ -78,17 +79,18 @@ TEST_F(ExerciseFiles, WrittenRecordsAreReadBackUnchanged) {
   const CourseFiles files{.concepts = folder / "concepts.csv", .exercises = folder / "all.csv"};
   Must(WriteConcepts(files.concepts, ConceptTree({{"a"}, {"b"}}), catalogue));
   Must(WriteExercises(files.exercises, catalogue));
-  EXPECT_EQ(Must(ReadRecords(files)).catalogue, catalogue);
+  EXPECT_EQ(Must(ReadRecords(files, account)).catalogue, catalogue);
 }
 
 class LabelSheets : public ::testing::Test {
  protected:
   absl::StatusOr<LabelFile> Read(const std::string& rows) {
     const std::string header = "exercise_id,concept_id,ruled_out_concept_id\n";
-    return ReadLabels({.labels = folder.Write("sheet.csv", header + rows)}, tree);
+    return ReadLabels({.labels = folder.Write("sheet.csv", header + rows)}, tree, nullptr, account);
   }
 
   TempFolder folder;
+  Account account;
   ConceptTree tree{{{"top", "", "Sums"},
                     {"a", "top", "Sums"},
                     {"b", "top", "a"},

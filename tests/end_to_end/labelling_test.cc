@@ -7,7 +7,7 @@
 
 #include <gmock/gmock.h>
 
-#include "cli/files/csv_reader.h"
+#include "cli/tables/table_reader.h"
 #include "cli/output/table_writer.h"
 #include "tests/end_to_end/service.h"
 #include "tests/support/awkward_ids.h"
@@ -42,7 +42,7 @@ class Labeller : public Service {
   // From one column to another.
   std::map<std::string, std::string> Read(const std::string& text, std::string_view key,
                                           std::string_view value) const {
-    CsvReader row = Must(CsvReader::Open(folder.Write("read.csv", text), {{key, value}}));
+    TableReader row = Must(TableReader::Open(folder.Write("read.csv", text), {{key, value}}));
     std::map<std::string, std::string> cells;
     Must(row.ForEach([&] {
       cells.emplace(row[key], row[value]);

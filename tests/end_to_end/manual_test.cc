@@ -32,6 +32,7 @@ class Manual : public Service {
  protected:
   Manual() {
     std::filesystem::permissions(folder.Write("dev", kDev), std::filesystem::perms::owner_all);
+    std::filesystem::create_directory_symlink(COGD_SOURCE_DIR "/examples", folder / "examples");
   }
 
   // A block that starts a server replaces the one before.

@@ -1,0 +1,188 @@
+#include "cli/files/checked_responses.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <string>
+#include <utility>
+
+#include <absl/status/status_macros.h>
+#include <absl/strings/str_cat.h>
+
+#include "cli/files/fault_kinds.h"
+#include "cli/files/made_event_ids.h"
+#include "cli/files/suspect_ids.h"
+#include "validation/checks.h"
+#include "validation/errors.h"
+
+namespace cogd {
+namespace {
+
+constexpr double kNoOrder = std::numeric_limits<double>::infinity();
+
+// A spooled response is these numbers, seven bits to a byte, and then its event id.
+enum Field : uint8_t { kStudent, kExercise, kScore, kMaxScore, kTime, kRevision, kLine, kOccasion, kWhole, kFieldCount };
+using Fields = std::array<uint64_t, kFieldCount>;
+using Record = std::array<char, 10 * kFieldCount + kMaxIdBytes>;
+
+// A round number has its zeros in the low bits, so turning it makes it short.
+uint64_t ToBits(double number) { return std::rotl(std::bit_cast<uint64_t>(number), 16); }
+double FromBits(uint64_t bits) { return std::bit_cast<double>(std::rotr(bits, 16)); }
+
+std::string_view Encode(const Fields& fields, std::string_view event_id, Record& record) {
+  char* out = record.data();
+  for (uint64_t field : fields) {
+    for (; field >= 0x80; field >>= 7) *out++ = static_cast<char>(field | 0x80);
+    *out++ = static_cast<char>(field);
+  }
+  return {record.data(), std::ranges::copy(event_id, out).out};
+}
+
+// Leaves the event id in `record`.
+Fields Decode(std::string_view& record) {
+  Fields fields{};
+  for (uint64_t& field : fields) {
+    for (int shift = 0, byte = 0x80; byte >= 0x80; shift += 7) {
+      byte = static_cast<unsigned char>(record.front());
+      record.remove_prefix(1);
+      field |= static_cast<uint64_t>(byte & 0x7F) << shift;
+    }
+  }
+  return fields;
+}
+
+}  // namespace
+
+CheckedResponses::CheckedResponses(ResponseFile file)
+    : file_(std::move(file)),
+      goes_by_student_(!file_.rows().Has("event_id") || file_.rows().Has("order_id")),
+      attempts_(file_.unused().has_concepts()) {}
+
+absl::StatusOr<CheckedResponses> CheckedResponses::Read(const CourseFiles& files, Account& account) {
+  ABSL_ASSIGN_OR_RETURN(ResponseFile opened, ResponseFile::Open(files, account));
+  CheckedResponses checked(std::move(opened));
+  ResponseFile& file = checked.file_;
+  FaultKinds kinds;
+  const auto take = [&](const FileResponse& read, const absl::Status& fault) {
+    const std::string_view id = read.event.response.exercise;
+    const int exercise = checked.exercises_.Add(id.substr(0, kMaxIdBytes + 1));
+    kinds.Add(exercise, file.rows().line(), fault);
+    if (fault.ok()) return checked.Keep(read, exercise);
+    checked.faults_.Add(file.rows().line(), file.is_sheet() ? At("column " + Quoted(id), fault) : fault);
+    return absl::OkStatus();
+  };
+  ABSL_RETURN_IF_ERROR(file.ForEach(take, account));
+  ABSL_RETURN_IF_ERROR(kinds.Refuse(file, checked.exercises_.ids()));
+  checked.Report(account);
+  return checked;
+}
+
+absl::Status CheckedResponses::Keep(const FileResponse& read, int exercise) {
+  const Response& response = read.event.response;
+  const int64_t line = file_.rows().line();
+  // A student's responses mostly come together.
+  if (count_++ == 0 || students_.ids()[current_.student] != read.event.student_id) {
+    current_.student = students_.Add(read.event.student_id);
+    first_lines_.resize(students_.size(), line);
+  }
+  if (IsFuture(response.time, start_)) ++future_count_;
+  Fields fields{};
+  fields[kStudent] = current_.student;
+  fields[kExercise] = exercise;
+  fields[kScore] = ToBits(response.score);
+  fields[kMaxScore] = ToBits(response.max_score);
+  fields[kTime] = std::bit_cast<uint64_t>(response.time);
+  fields[kRevision] = read.event.revision;
+  fields[kLine] = line;
+  fields[kOccasion] = read.marks.occasion;
+  fields[kWhole] = read.marks.whole;
+  Record record;
+  return spool_.Add({goes_by_student_ ? current_.student : 0, read.order.value_or(kNoOrder)},
+                    Encode(fields, read.event.event_id, record));
+}
+
+void CheckedResponses::Report(Account& account) const {
+  const std::string& name = file_.rows().name();
+  account.Note(name, absl::StrCat("read ", Counted(count_, "response"), " of ", Counted(students_.size(), "student"),
+                                  " to ", Counted(exercises_.size(), "exercise")));
+  for (const std::string& warning : SuspectIds("student", students_.ids())) account.Warn(name, warning);
+  for (const IdIndex* index : {&students_, &exercises_}) {
+    std::vector<std::string> summaries;
+    if (!file_.is_sheet()) std::ranges::copy_if(index->ids(), std::back_inserter(summaries), NamesSummary);
+    if (summaries.empty()) continue;
+    account.Warn(name, absl::StrCat("these may be averages or totals, but are read as ",
+                                    index == &students_ ? "students: " : "exercises: ", SomeOf(summaries)));
+  }
+  if (const std::string& flag = file_.unused().order_flag(); !flag.empty()) {
+    account.Warn(name, "attempts count in the order of the rows; to go by the unused column, add " + flag);
+  }
+  if (future_count_ > 0) {
+    account.Warn(name, absl::StrCat("ignored ", Counted(future_count_, "time"),
+                                    " in the future; check the clock and the time zone"));
+  }
+}
+
+void CheckedResponses::ReportRepeats(Account& account) const {
+  if (repeat_count_ == 0) return;
+  account.Warn(file_.rows().name(),
+               absl::StrCat("dropped ", Counted(repeat_count_, "response"), " as duplicates of earlier rows, as at ",
+                            file_.rows().Place(first_repeat_line_),
+                            "; if they are further attempts, name a column that tells them apart "
+                            "with --column order_id=NAME or event_id=NAME"));
+}
+
+absl::Status CheckedResponses::Rewind() {
+  attempts_.Forget();
+  repeat_count_ = 0;
+  return spool_.Rewind();
+}
+
+absl::StatusOr<const CheckedResponse*> CheckedResponses::Next() {
+  while (true) {
+    ABSL_ASSIGN_OR_RETURN(std::optional<std::string_view> record, spool_.Next());
+    if (!record) return nullptr;
+    const Fields fields = Decode(*record);
+    const auto student = static_cast<int>(fields[kStudent]);
+    if (goes_by_student_ && student != current_.student) attempts_.Forget();
+    current_ = {.student = student,
+                .response = {static_cast<int>(fields[kExercise]), FromBits(fields[kScore]),
+                             FromBits(fields[kMaxScore]), std::bit_cast<ResponseTime>(fields[kTime])},
+                .event_id = *record,
+                .revision = static_cast<int64_t>(fields[kRevision]),
+                .line = static_cast<int64_t>(fields[kLine])};
+    current_.done_line = (file_.rows().Has("order_id") ? first_lines_[student] : current_.line) - 1;
+    if (goes_by_student_ && student + 1 < students_.size()) {
+      current_.done_line = std::min(current_.done_line, first_lines_[student + 1] - 1);
+    }
+    if (!current_.event_id.empty()) return &current_;
+    const double order = spool_.key().order;
+    if (const std::optional<uint32_t> attempt =
+            attempts_.Next(student, current_.response, order == kNoOrder ? std::nullopt : std::optional(order),
+                           {fields[kOccasion], fields[kWhole]})) {
+      current_.attempt = *attempt;
+      return &current_;
+    }
+    if (repeat_count_++ == 0) first_repeat_line_ = current_.line;
+  }
+}
+
+absl::Status CheckedResponses::ForEach(absl::FunctionRef<absl::Status(const CheckedResponse&)> take) {
+  ABSL_RETURN_IF_ERROR(Rewind());
+  while (true) {
+    ABSL_ASSIGN_OR_RETURN(const CheckedResponse* response, Next());
+    if (response == nullptr) return absl::OkStatus();
+    ABSL_RETURN_IF_ERROR(take(*response));
+  }
+}
+
+ResponseEvent CheckedResponses::EventOf(const CheckedResponse& checked) const {
+  ResponseEvent event{students_.ids()[checked.student],
+                      checked.response.WithExercise(exercises_.ids()[checked.response.exercise]),
+                      std::string(checked.event_id), checked.revision};
+  if (event.event_id.empty()) event.event_id = MakeEventId(event, checked.attempt);
+  return event;
+}
+
+}  // namespace cogd

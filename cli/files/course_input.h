@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <absl/functional/function_ref.h>
+#include <absl/status/statusor.h>
+
+#include "cli/files/account.h"
+#include "cli/files/checked_responses.h"
+#include "cli/files/label_file.h"
+#include "cli/files/record_files.h"
+
+namespace cogd {
+
+// All of a command's files, read and checked.
+struct CourseInput {
+  RecordFiles records;
+  LabelFile given;
+  bool has_new_tree = false;
+  std::optional<CheckedResponses> responses;
+  Account account;
+
+  // The labelled exercises that have neither a response nor a record in the files.
+  std::vector<std::string> LabelledStrangers() const;
+  void WarnOfStrangers(const std::vector<std::string>& exercise_ids);
+};
+
+// `files` must outlive the result. `stored_tree` is asked if they have labels but no concepts.
+absl::StatusOr<CourseInput> ReadCourseInput(const CourseFiles& files,
+                                            absl::FunctionRef<absl::StatusOr<ConceptTree>()> stored_tree);
+
+}  // namespace cogd

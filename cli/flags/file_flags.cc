@@ -1,0 +1,105 @@
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <absl/strings/numbers.h>
+
+#include "cli/files/cells.h"
+#include "cli/files/platforms.h"
+#include "cli/flags/command_line.h"
+#include "cli/flags/kinds.h"
+
+namespace cogd {
+namespace {
+
+// Adds a flag that takes the same file as the option `list`, but laid out as a matrix.
+CLI::Option* AddMatrix(CLI::App& command, const char* flag, std::string& path, bool& is_matrix,
+                       CLI::Option* list, const std::string& purpose) {
+  return AddText(command, flag, path, "FILE", purpose)
+      ->excludes(list)
+      ->each([&is_matrix](const std::string&) { is_matrix = true; });
+}
+
+void AddPaths(CLI::App& command, CourseFiles& files) {
+  CLI::Option* responses = AddText(command, "--responses", files.responses, "FILE",
+                                   "CSV or .xlsx: student_id, exercise_id, score[, max_score, "
+                                   "occurred_at, order_id, event_id, score_revision]");
+  AddMatrix(command, "--wide-responses", files.responses, files.has_wide_responses, responses,
+            "student_id, then a column of scores for each exercise");
+  std::vector<std::string> platforms;
+  for (const Platform& platform : Platforms()) platforms.emplace_back(platform.name);
+  // COGD_FROM belongs to `restore`.
+  command.add_option("--from", files.platform, "The platform that exported --responses")
+      ->check(CLI::IsMember(platforms))
+      ->needs(responses)
+      ->configurable(false);
+  AddMatrix(command, "--q-matrix", files.labels, files.has_q_matrix,
+            AddText(command, "--labels", files.labels, "FILE", "exercise_id, concept_id[, ruled_out_concept_id]"),
+            "exercise_id, then a column of 0 and 1 for each concept");
+  AddText(command, "--concepts", files.concepts, "FILE", "concept_id[, parent_id, name, description, embedding]");
+  AddText(command, "--exercises", files.exercises, "FILE",
+          "exercise_id[, text, url, status, choices, difficulty, embedding]");
+}
+
+void AddLayout(CLI::App& command, CourseFiles& files) {
+  AddText(command, "--encoding", files.options.encoding, "NAME", "Of text files that are not UTF-8");
+  AddText(command, "--sheet", files.options.sheet, "NAME", "The sheet of a workbook");
+  AddColumnAliases(command, files.aliases);
+  AddRepeated(command, "--ignore-column", files.ignored_columns, "NAME",
+              "A column of the responses or of a Q-matrix to leave out");
+  command.add_flag("--no-ids", files.has_no_ids, "A matrix has no column of ids");
+  command.add_flag("--no-header", files.has_no_header, "A matrix has neither ids nor a header");
+  AddText(command, "--exercise-prefix", files.exercise_prefix, "TEXT", "Goes before each exercise's id");
+  AddDateOrder(command, files.date_order);
+  AddRepeated(command, "--concept-separator", files.concept_separators, "TEXT|none",
+              "What stands between the concepts in one cell");
+  command.add_flag("--add-concepts", files.adds_concepts, "Add the labels' unknown concepts to the tree");
+}
+
+void AddScoreWord(const std::string& value, ScoreWords& words) {
+  const size_t equals = value.rfind('=');
+  const std::string share_text = value.substr(equals + 1);
+  double share = 0;
+  const bool is_share = absl::SimpleAtod(share_text, &share) && share >= 0 && share <= 1;
+  if (equals == std::string::npos || (!is_share && !IsMissing(share_text))) {
+    throw CLI::ValidationError("--score-word", "\"" + value + "\" must be as in right=1, partly=0.5 or absent=NA");
+  }
+  words[absl::AsciiStrToLower(value.substr(0, equals))] = is_share ? std::optional(share) : std::nullopt;
+}
+
+void AddScoring(CLI::App& command, CourseFiles& files) {
+  command.add_option("--max-score", files.max_score, "The full score, where the file gives none")
+      ->capture_default_str()
+      ->check(CLI::PositiveNumber);
+  static const std::map<std::string, FullScores> places = {{"heading", FullScores::kInHeading},
+                                                           {"next-column", FullScores::kInNextColumn},
+                                                           {"next-heading", FullScores::kInNextHeading},
+                                                           {"none", FullScores::kNowhere}};
+  command
+      .add_option_function<std::string>(
+          "--max-score-in", [&files](const std::string& name) { files.full_scores = places.at(name); },
+          "Where a sheet has each exercise's full score")
+      ->check(CLI::IsMember(places))
+      ->needs("--wide-responses");
+  AddText(command, "--max-score-row", files.full_score_row, "ID", "The sheet's row of full scores")
+      ->needs("--wide-responses");
+  command
+      .add_option_function<std::string>(
+          "--score-word", [&files](const std::string& value) { AddScoreWord(value, files.score_words); },
+          "A word's share of the full score, or NA; may be repeated")
+      ->type_name("WORD=SHARE")
+      ->trigger_on_parse();
+  AddText(command, "--answer-key", files.answer_key, "FILE", "exercise_id, answer; the responses are scored against it");
+  AddText(command, "--key-row", files.key_row, "ID", "The sheet's row of right answers")->needs("--wide-responses");
+}
+
+}  // namespace
+
+void AddFiles(CLI::App& command, CourseFiles& files) {
+  AddPaths(command, files);
+  AddLayout(command, files);
+  AddScoring(command, files);
+}
+
+}  // namespace cogd

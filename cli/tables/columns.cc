@@ -1,0 +1,85 @@
+#include "cli/tables/columns.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/escaping.h>
+#include <absl/strings/str_cat.h>
+#include <re2/re2.h>
+#include <utf8_validity.h>
+
+namespace cogd {
+namespace {
+
+// "Student ID" names student_id too.
+bool IsNamed(std::string_view heading, std::string_view name) {
+  const auto plain = [](char letter) {
+    return absl::ascii_isspace(letter) ? '_' : absl::ascii_tolower(letter);
+  };
+  return std::ranges::equal(absl::StripAsciiWhitespace(heading), absl::StripAsciiWhitespace(name),
+                            {}, plain, plain);
+}
+
+void AddPlacesNamed(std::string_view name, const Cells& header, std::vector<size_t>& places) {
+  for (size_t place = 0; place < header.size(); ++place) {
+    if (IsNamed(header[place], name) && std::ranges::find(places, place) == places.end()) {
+      places.push_back(place);
+    }
+  }
+}
+
+std::vector<size_t> PlacesMatching(const KnownHeadings& known, const Columns& columns,
+                                   const Cells& header) {
+  std::vector<size_t> places;
+  for (const std::string_view pattern : known.patterns) {
+    const auto found = std::ranges::find_if(header, [&](const std::string& heading) {
+      return Matches(heading, pattern) && !Matches(heading, columns.passed_over) &&
+             !columns.Ignores(heading);
+    });
+    if (found == header.end()) return {};
+    AddPlacesNamed(*found, header, places);
+  }
+  return places;
+}
+
+}  // namespace
+
+std::vector<size_t> Columns::PlacesOf(std::string_view column, const Cells& header) const {
+  std::vector<size_t> places;
+  for (const auto& [ours, theirs] : aliases) {
+    if (ours == column) AddPlacesNamed(theirs, header, places);
+  }
+  for (const KnownHeadings& each : known) {
+    if (places.empty() && each.column == column) places = PlacesMatching(each, *this, header);
+  }
+  const bool is_required = std::ranges::find(required, column) != required.end();
+  if (places.empty() && (is_required || !Ignores(column))) AddPlacesNamed(column, header, places);
+  return places;
+}
+
+bool Columns::Ignores(std::string_view heading) const {
+  return std::ranges::any_of(ignored, [&](const auto& name) { return IsNamed(heading, name); });
+}
+
+bool Matches(std::string_view text, std::string_view pattern) {
+  // The patterns are a few constants, and compiling one takes longer than many matches.
+  thread_local std::map<std::string, RE2, std::less<>> compiled;
+  auto found = compiled.find(pattern);
+  if (found == compiled.end()) {
+    found = compiled.try_emplace(std::string(pattern), absl::StrCat("(?is)", pattern)).first;
+  }
+  return RE2::FullMatch(text, found->second);
+}
+
+std::string Quoted(std::string_view text) {
+  constexpr size_t kMaxShownBytes = 60;
+  const std::string_view start = text.substr(0, kMaxShownBytes);
+  const std::string shown =
+      utf8_range::IsStructurallyValid(text)
+          ? std::string(start.substr(0, utf8_range::SpanStructurallyValid(start)))
+          : absl::CHexEscape(start);
+  return absl::StrCat("\"", shown, start.size() < text.size() ? "...\"" : "\"");
+}
+
+}  // namespace cogd
