@@ -6,6 +6,10 @@
 #include <random>
 #include <stdexcept>
 #include <string>
+#include <utility>
+
+#include <absl/hash/hash.h>
+#include <absl/time/clock.h>
 
 #include "cogd/v1/response.grpc.pb.h"
 #include "tests/benchmarks/installation.h"
@@ -24,21 +28,42 @@ constexpr std::string_view kBareColumns =
     "student_id, exercise_id, score, event_id, course_key, answered_at, arrival, max_score, "
     "is_time_given";
 
-// A log in which students answer in sittings of ten. Event ids that rise are the cheapest to index,
-// so they hide the least of cogd's own work.
-std::string WriteLog(const std::string& path, int rows, bool with_all_columns) {
+// Event ids that rise are the cheapest to index, so they hide the least of cogd's own work. With
+// times instead, cogd parses those and makes ids, and \copy gets random ids of the same length.
+enum class LogKind : uint8_t { kWithEventIds, kWithTimes };
+
+// A log in which students answer in sittings of ten.
+std::string WriteLog(const std::string& path, int rows, LogKind kind, bool with_all_columns) {
   std::mt19937 random(1);
   std::ofstream file(path);
-  file << "student_id,exercise_id,score,event_id\n";
+  const bool has_times = kind == LogKind::kWithTimes;
+  file << "student_id,exercise_id,score," << (has_times ? "occurred_at\n" : "event_id\n");
   uint64_t student = 0;
   for (int row = 0; row < rows; ++row) {
     if (row % 10 == 0) student = random() % (rows / 50);
-    file << std::format("student-{:06},exercise-{:04},{},event-{:08}", student, random() % 5000,
-                        random() % 2, row);
-    if (with_all_columns) file << ",1,2026-01-01 00:00:00Z," << row << ",1,f";
-    file << '\n';
+    file << std::format("student-{:06},exercise-{:04},{},", student, random() % 5000, random() % 2);
+    const std::string event = has_times ? std::format("~{:022x}", absl::HashOf(row)) : std::format("event-{:08}", row);
+    const std::string time = absl::FormatTime("%Y-%m-%d %H:%M:%SZ", absl::FromUnixSeconds(1'700'000'000 + row), absl::UTCTimeZone());
+    if (with_all_columns) {
+      file << event << ",1," << time << ',' << row << ",1,f\n";
+    } else {
+      file << (has_times ? time : event) << '\n';
+    }
   }
   return path;
+}
+
+// Returns the peak memory of the command itself.
+double RunImport(const Installation& installation, const std::string& log) {
+  Process import({"cogd", "import", "--responses", log, "--server", installation.address, "--course", "c"});
+  double megabytes = 0;
+  // A process that has ended has no such field.
+  while (const double peak = MegabytesOf(import, "VmHWM")) {
+    megabytes = peak;
+    absl::SleepFor(absl::Milliseconds(20));
+  }
+  if (import.Wait().code != 0) throw std::runtime_error("the import failed");
+  return megabytes;
 }
 
 // Starts from empty tables and a fresh checkpoint.
@@ -51,29 +76,30 @@ double TimeLoading(const Installation& installation, const Work& work) {
   return Seconds(Clock::now() - start).count();
 }
 
-// Returns the server's peak memory.
-double CompareImport(int rows, int rounds) {
+// Returns the peak memory of the server and of the command.
+std::pair<double, double> CompareImport(int rows, int rounds, LogKind kind) {
   const Installation installation;
   RunSql(installation.url, kCreateBare);
-  const std::string log = WriteLog(installation.folder / "log.csv", rows, false);
+  const std::string log = WriteLog(installation.folder / "log.csv", rows, kind, false);
   const std::string copy = std::format("\\copy bare ({}) FROM '{}' CSV HEADER", kBareColumns,
-                                       WriteLog(installation.folder / "bare.csv", rows, true));
+                                       WriteLog(installation.folder / "bare.csv", rows, kind, true));
   double copying = 0;
   double importing = 0;
   double megabytes = 0;
+  double own_megabytes = 0;
   for (int round = 0; round < rounds; ++round) {
     copying += TimeLoading(installation, [&] { OutputOf({"psql", "-c", copy, installation.url}); });
     importing +=
-        TimeLoading(installation, [&] { installation.Cogd({"import", "--responses", log}); });
+        TimeLoading(installation, [&] { own_megabytes = RunImport(installation, log); });
     if (round == 0) megabytes = installation.ServerMegabytes("VmHWM");
   }
   std::cout << std::format(
-      "{} rows: import {:.0f} a second, \\copy {:.0f}, ratio {:.2f}. The server's peak is {:.0f} "
-      "MB, and a row takes {} bytes in Postgres.\n",
-      rows, rows * rounds / importing, rows * rounds / copying, copying / importing, megabytes,
+      "{} rows with {}: import {:.0f} a second, \\copy {:.0f}, ratio {:.2f}. The server's peak is {:.0f} "
+      "MB, the command's is {:.0f} MB, and a row takes {} bytes in Postgres.\n",
+      rows, kind == LogKind::kWithTimes ? "times" : "event ids", rows * rounds / importing, rows * rounds / copying, copying / importing, megabytes, own_megabytes,
       RunSql(installation.url,
              "SELECT pg_total_relation_size('responses') / count(*) FROM responses"));
-  return megabytes;
+  return {megabytes, own_megabytes};
 }
 
 void CompareWriters() {
@@ -122,9 +148,11 @@ void CompareWriters() {
 void BenchmarkIngestion() {
   std::cout << std::unitbuf;
   CompareWriters();
-  const double small = CompareImport(kMillion, kImportRounds);
-  const double large = CompareImport(10 * kMillion, 1);
-  std::cout << std::format("Ten times the rows take {:.2f} times the memory.\n", large / small);
+  CompareImport(kMillion, kImportRounds, LogKind::kWithTimes);
+  const auto small = CompareImport(kMillion, kImportRounds, LogKind::kWithEventIds);
+  const auto large = CompareImport(10 * kMillion, 1, LogKind::kWithEventIds);
+  std::cout << std::format("Ten times the rows take {:.2f} times the server's memory, and {:.2f} times the command's.\n",
+                           large.first / small.first, large.second / small.second);
 }
 
 }  // namespace cogd

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include <absl/strings/escaping.h>
+#include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 
 #include "model/format/model_bytes.h"
@@ -82,8 +83,9 @@ double Installation::RunPgbench(const std::string& script) const {
                           folder.Write("script.sql", script), url}));
 }
 
-double Installation::ServerMegabytes(const std::string& field) const {
-  return NumberAfter(field + ":", ReadFile(absl::StrCat("/proc/", server.id(), "/status"))) / 1024;
+double MegabytesOf(const Process& process, const std::string& field) {
+  const std::string status = ReadFile(absl::StrCat("/proc/", process.id(), "/status"));
+  return absl::StrContains(status, field) ? NumberAfter(field + ":", status) / 1024 : 0;
 }
 
 TrainedInstallation::TrainedInstallation(Kind kind) {

@@ -10,6 +10,9 @@
 
 namespace cogd {
 
+// `field` is VmRSS for now, or VmHWM for the peak. It is 0 once the process has ended.
+double MegabytesOf(const Process& process, const std::string& field);
+
 // A real server on a database of its own, with the course "c", which never retrains by itself.
 class Installation {
  public:
@@ -19,8 +22,7 @@ class Installation {
   void Cogd(std::vector<std::string> words) const;
   // Transactions a second, from as many clients as a Load has.
   double RunPgbench(const std::string& script) const;
-  // `field` is VmRSS for now, or VmHWM for the peak.
-  double ServerMegabytes(const std::string& field) const;
+  double ServerMegabytes(const std::string& field) const { return MegabytesOf(server, field); }
 
   TempFolder folder;
   std::string url = EmptyDatabase();
