@@ -13,14 +13,14 @@
 namespace cogd {
 namespace {
 
-constexpr std::string_view kConcept = R"(.*(skill|concept|topic|standard|objective).*|(kc|tag).*)";
-constexpr std::string_view kOccasion =
+constexpr std::string_view kConceptHeading = R"(.*(skill|concept|topic|standard|objective).*|(kc|tag).*)";
+constexpr std::string_view kOccasionHeading =
     R"(.*(attempt|order|time|date|sequence|submission|session|view).*|.*[ _]at|ts|try|seq|log_?id)";
-constexpr std::string_view kTime =
+constexpr std::string_view kTimeHeading =
     R"((.*[ _])?(time_?stamp|date(time)?)|.*[ _]at|time|ts|(start|end|answer)[ _]?time|submitted|completed)";
-constexpr std::string_view kOrder =
+constexpr std::string_view kOrderHeading =
     R"((attempt|order|sequence|seq|try)([ _]?(no\.?|nr|number|index|#))?)";
-constexpr std::string_view kFullScore =
+constexpr std::string_view kFullScoreHeading =
     R"(out[ _]?of|max(imum)?([ _.]?(score|points|pts|marks?|grade))?|full[ _]?(marks?|score)|)"
     R"(((points|marks)[ _]?)?possible([ _]?(points|marks|score))?)";
 
@@ -38,9 +38,9 @@ UnusedColumns::UnusedColumns(const TableReader& list, const CourseFiles& files)
   for (size_t place = 0; place < headings.size(); ++place) {
     if (list.IsUsed(place)) continue;
     places_.push_back(place);
-    if (Matches(headings[place], kConcept)) {
+    if (Matches(headings[place], kConceptHeading)) {
       has_concepts_ = true;
-    } else if (Matches(headings[place], kOccasion)) {
+    } else if (Matches(headings[place], kOccasionHeading)) {
       occasion_places_.push_back(place);
     }
   }
@@ -49,11 +49,11 @@ UnusedColumns::UnusedColumns(const TableReader& list, const CourseFiles& files)
                                             [&](size_t place) { return Matches(headings[place], pattern); });
     return found == list.other_places().end() ? std::nullopt : std::optional(*found);
   };
-  if (!list.Has("max_score")) full_score_place_ = find(kFullScore);
+  if (!list.Has("max_score")) full_score_place_ = find(kFullScoreHeading);
   if (list.Has("occurred_at") || list.Has("order_id")) return;
-  if (const std::optional<size_t> time = find(kTime)) {
+  if (const std::optional<size_t> time = find(kTimeHeading)) {
     order_flag_ = absl::StrCat("--column \"occurred_at=", headings[*time], "\"");
-  } else if (const std::optional<size_t> order = find(kOrder)) {
+  } else if (const std::optional<size_t> order = find(kOrderHeading)) {
     order_flag_ = absl::StrCat("--column \"order_id=", headings[*order], "\"");
   }
 }

@@ -101,7 +101,7 @@ absl::Status TextRows::TakeQuoted(std::string_view row, std::string_view& rest, 
   const int64_t line_ends = CountLineEnds(quoted);
   std::string_view after = rest.substr(close + 1);
   const bool ends_cell = TakePlain(after).empty();
-  if (separator_ == '\t' && (!ends_cell || SwallowsCells(row, quoted))) return absl::OkStatus();
+  if (separator_ == '\t' && (!ends_cell || SwallowsCells(row, quoted, after))) return absl::OkStatus();
   if (!ends_cell && line_ends > 0) {
     if (may_be_text) return absl::OkStatus();
     return absl::InvalidArgumentError("a quote is never closed before the next one opens");
@@ -113,13 +113,18 @@ absl::Status TextRows::TakeQuoted(std::string_view row, std::string_view& rest, 
   return absl::OkStatus();
 }
 
-bool TextRows::SwallowsCells(std::string_view row, std::string_view quoted) const {
+bool TextRows::SwallowsCells(std::string_view row, std::string_view quoted,
+                             std::string_view after) const {
   const auto count_cells = [](std::string_view text) -> size_t {
     return std::ranges::count(text, '\t') + 1;
   };
-  if (width_ == 0 || count_cells(quoted) == 1) return false;
-  return count_cells(row.substr(0, row.find_first_of("\r\n"))) == width_ ||
-         (CountLineEnds(quoted) > 0 && count_cells(quoted) >= width_);
+  const auto is_whole_row = [&](std::string_view text) {
+    return count_cells(text.substr(0, text.find_first_of("\r\n"))) == width_;
+  };
+  const bool spans_lines = CountLineEnds(quoted) > 0;
+  if (width_ < 2) return false;
+  if (count_cells(quoted) == 1) return spans_lines && is_whole_row(row) && is_whole_row(after);
+  return is_whole_row(row) || (spans_lines && count_cells(quoted) >= width_);
 }
 
 }  // namespace cogd

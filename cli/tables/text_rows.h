@@ -24,7 +24,7 @@ class TextRows : public RowSource {
   std::string_view TakePlain(std::string_view& rest) const;
   // `rest` starts at a quote in `row`. If the quote is mere text, `rest` and `cell` are unchanged.
   absl::Status TakeQuoted(std::string_view row, std::string_view& rest, std::string& cell);
-  bool SwallowsCells(std::string_view row, std::string_view quoted) const;
+  bool SwallowsCells(std::string_view row, std::string_view quoted, std::string_view after) const;
 
   DiskFile file_;
   char separator_;
