@@ -104,8 +104,9 @@ absl::StatusOr<int64_t> CreateImport(Database& database, std::string_view course
                         .as<int64_t>();
     for (const std::string& table : tables) {
       Run(transaction,
-          absl::StrCat("INSERT INTO replaced_rows SELECT $1::bigint, $2, $3, to_jsonb(earlier) FROM ",
-                       table, " earlier WHERE course_key = $1"),
+          absl::StrCat(
+              "INSERT INTO replaced_rows SELECT $1::bigint, $2, $3, to_jsonb(earlier) FROM ", table,
+              " earlier WHERE course_key = $1"),
           course.key, id, table);
     }
     return id;

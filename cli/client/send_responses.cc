@@ -79,7 +79,8 @@ absl::StatusOr<ImportTally> SendResponses(const Client& client, const std::strin
     }
     sent += std::ssize(batch.lines);
     done_line = batch.done_line;
-    bar.Show(StageAfter(sent), std::min(static_cast<double>(sent) / static_cast<double>(responses.count()), 0.99));
+    bar.Show(StageAfter(sent),
+             std::min(static_cast<double>(sent) / static_cast<double>(responses.count()), 0.99));
     batch = std::move(next);
   }
   absl::Status status = batch.fault;
@@ -90,8 +91,9 @@ absl::StatusOr<ImportTally> SendResponses(const Client& client, const std::strin
     return tally;
   }
   if (sent == 0) return status;
-  return absl::Status(status.code(), absl::StrCat(status.message(), "; the good rows up to line ", done_line,
-                                                  " are stored, and importing again is safe"));
+  return absl::Status(status.code(),
+                      absl::StrCat(status.message(), "; the good rows up to line ", done_line,
+                                   " are stored, and importing again is safe"));
 }
 
 }  // namespace cogd

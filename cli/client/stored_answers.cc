@@ -11,8 +11,9 @@
 
 namespace cogd {
 
-absl::StatusOr<std::vector<std::string>> FindUnanswered(const Client& client, const std::string& course_id,
-                                                        const std::vector<std::string>& exercise_ids) {
+absl::StatusOr<std::vector<std::string>> FindUnanswered(
+    const Client& client, const std::string& course_id,
+    const std::vector<std::string>& exercise_ids) {
   std::vector<std::string> unanswered;
   for (auto next = exercise_ids.begin(); next != exercise_ids.end();) {
     v1::FindUnansweredExercisesRequest request;
@@ -28,7 +29,8 @@ absl::StatusOr<std::vector<std::string>> FindUnanswered(const Client& client, co
   return unanswered;
 }
 
-absl::Status RefuseOtherQuiz(const Client& client, const std::string& course_id, CheckedResponses& responses) {
+absl::Status RefuseOtherQuiz(const Client& client, const std::string& course_id,
+                             CheckedResponses& responses) {
   constexpr int kMaxStudents = 200;
   std::set<std::string> event_ids;
   ABSL_RETURN_IF_ERROR(responses.ForEach([&](const CheckedResponse& each) {
@@ -48,15 +50,17 @@ absl::Status RefuseOtherQuiz(const Client& client, const std::string& course_id,
     v1::ListResponsesRequest request;
     request.set_course_id(course_id);
     request.set_student_id(responses.students().ids()[student]);
-    const absl::Status status = client.ForEachPageOf(&v1::ResponseService::Stub::ListResponses, request, find_other);
+    const absl::Status status =
+        client.ForEachPageOf(&v1::ResponseService::Stub::ListResponses, request, find_other);
     if (absl::IsNotFound(status)) break;
     ABSL_RETURN_IF_ERROR(status);
     if (exercise_id.empty()) continue;
     return absl::FailedPreconditionError(absl::StrCat(
-        responses.file().rows().name(), ": the course has another answer of ", Quoted(request.student_id()), " to ",
-        Quoted(exercise_id),
+        responses.file().rows().name(), ": the course has another answer of ",
+        Quoted(request.student_id()), " to ", Quoted(exercise_id),
         ", so nothing was imported; if this is another quiz, name it as in --exercise-prefix "
-        "quiz2/; if it is the same quiz, add --same-exercises, or after a regrade undo the earlier import"));
+        "quiz2/; if it is the same quiz, add --same-exercises, or after a regrade undo the earlier "
+        "import"));
   }
   return absl::OkStatus();
 }

@@ -39,8 +39,13 @@ std::string SourceOf(const CourseFiles& files) {
 // One run of `cogd import`, on files that have been read to their ends.
 class Importer {
  public:
-  Importer(const Client& client, const ClientOptions& options, const ImportOptions& import, CourseInput& input)
-      : client_(&client), course_id_(options.course_id), format_(options.format), import_(&import), input_(&input) {}
+  Importer(const Client& client, const ClientOptions& options, const ImportOptions& import,
+           CourseInput& input)
+      : client_(&client),
+        course_id_(options.course_id),
+        format_(options.format),
+        import_(&import),
+        input_(&input) {}
 
   absl::Status Run() {
     ABSL_RETURN_IF_ERROR(CheckAgainstCourse());
@@ -61,7 +66,8 @@ class Importer {
  private:
   // NOT_FOUND if the course is new.
   absl::Status CheckPolicy() const {
-    ABSL_ASSIGN_OR_RETURN(const auto found, client_->Get(&v1::CourseService::Stub::GetCourse, course_id_));
+    ABSL_ASSIGN_OR_RETURN(const auto found,
+                          client_->Get(&v1::CourseService::Stub::GetCourse, course_id_));
     const v1::AttemptPolicy present = found.course().settings().attempt_policy();
     const v1::AttemptPolicy wanted = PolicyMessage(import_->policy);
     if (!import_->policy || present == wanted) return absl::OkStatus();
@@ -88,7 +94,8 @@ class Importer {
         ABSL_RETURN_IF_ERROR(RefuseOtherQuiz(*client_, course_id_, *responses));
       }
     }
-    ABSL_ASSIGN_OR_RETURN(const auto strangers, FindUnanswered(*client_, course_id_, input_->LabelledStrangers()));
+    ABSL_ASSIGN_OR_RETURN(const auto strangers,
+                          FindUnanswered(*client_, course_id_, input_->LabelledStrangers()));
     input_->WarnOfStrangers(strangers);
     return absl::OkStatus();
   }
@@ -106,7 +113,8 @@ class Importer {
     v1::CreateCourseRequest request;
     request.set_course_id(course_id_);
     request.mutable_settings()->set_attempt_policy(PolicyMessage(import_->policy));
-    const absl::Status created = client_->Call(&v1::CourseService::Stub::CreateCourse, request).status();
+    const absl::Status created =
+        client_->Call(&v1::CourseService::Stub::CreateCourse, request).status();
     return absl::IsAlreadyExists(created) ? CheckPolicy() : created;
   }
 
@@ -117,7 +125,8 @@ class Importer {
     start.set_source(SourceOf(import_->files));
     start.set_changes_labels(input_->has_new_tree || !input_->given.labels.empty());
     start.set_changes_records(!input_->records.catalogue.exercises.empty());
-    ABSL_ASSIGN_OR_RETURN(const auto started, client_->Call(&v1::ImportService::Stub::CreateImport, start));
+    ABSL_ASSIGN_OR_RETURN(const auto started,
+                          client_->Call(&v1::ImportService::Stub::CreateImport, start));
     import_id_ = started.import_id();
 
     if (const absl::Status status = SendCatalogue(); !status.ok()) return UndoBecause(status);
@@ -147,11 +156,14 @@ class Importer {
     request.set_course_id(course_id_);
     request.set_import_id(import_id_);
     if (client_->Call(&v1::ImportService::Stub::UndoImport, request).ok()) return cause;
-    return {cause.code(), absl::StrCat(cause.message(), "; some of the import may be stored, so run ", UndoCommand())};
+    return {cause.code(),
+            absl::StrCat(cause.message(), "; some of the import may be stored, so run ",
+                         UndoCommand())};
   }
 
   std::string UndoCommand() const {
-    return absl::StrCat("`cogd imports undo --course ", Quoted(course_id_), " --import-id ", import_id_, "`");
+    return absl::StrCat("`cogd imports undo --course ", Quoted(course_id_), " --import-id ",
+                        import_id_, "`");
   }
 
   absl::Status PrintTally() const {
@@ -179,7 +191,8 @@ class Importer {
     if (responses) std::cerr << responses->faults().Lines(responses->file().rows());
     input_->account.Print(std::cerr);
     std::cerr << (import_->is_dry_run ? "This was a dry run, so nothing is stored."
-                                      : Printable(absl::StrCat("This is import ", import_id_, "; ", UndoCommand(), " takes it back.")))
+                                      : Printable(absl::StrCat("This is import ", import_id_, "; ",
+                                                               UndoCommand(), " takes it back.")))
               << '\n';
     ABSL_RETURN_IF_ERROR(PrintTally());
     if (!responses) return absl::OkStatus();
@@ -189,9 +202,11 @@ class Importer {
     const int64_t not_stored = tally_.conflicting + tally_.rejected;
     if (not_stored == 0) return absl::OkStatus();
     return absl::InvalidArgumentError(absl::StrCat(
-        not_stored, responses->file().is_sheet() ? " of the cells" : " of the rows", " could not be stored",
-        responses->faults().ListedRemark(),
-        import_->is_dry_run ? "" : "; all others are, so undo this import, correct the file and import it again"));
+        not_stored, responses->file().is_sheet() ? " of the cells" : " of the rows",
+        " could not be stored", responses->faults().ListedRemark(),
+        import_->is_dry_run
+            ? ""
+            : "; all others are, so undo this import, correct the file and import it again"));
   }
 
   const Client* client_;

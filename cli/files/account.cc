@@ -25,10 +25,12 @@ void Account::AddColumns(const TableReader& reader) {
     std::vector<std::string> sources;
     for (const size_t place : found.places) {
       if (headings[place].empty()) sources.emplace_back("the first column");
-      if (!headings[place].empty() && headings[place] != found.column) sources.push_back(Quoted(headings[place]));
+      if (!headings[place].empty() && headings[place] != found.column)
+        sources.push_back(Quoted(headings[place]));
     }
     if (found.places.empty()) sources.emplace_back("the row's number");
-    if (!sources.empty()) mapped.push_back(absl::StrCat(found.column, " is ", absl::StrJoin(sources, " and ")));
+    if (!sources.empty())
+      mapped.push_back(absl::StrCat(found.column, " is ", absl::StrJoin(sources, " and ")));
   }
   if (!mapped.empty()) Note(reader.name(), absl::StrJoin(mapped, ", "));
 
@@ -37,7 +39,8 @@ void Account::AddColumns(const TableReader& reader) {
     if (reader.IsUsed(place)) {
       ignored->second.erase(place);
     } else if (is_new) {
-      ignored->second[place] = headings[place].empty() ? absl::StrCat("column ", place + 1) : headings[place];
+      ignored->second[place] =
+          headings[place].empty() ? absl::StrCat("column ", place + 1) : headings[place];
     }
   }
 }
@@ -48,8 +51,9 @@ void Account::Print(std::ostream& out) const {
   for (const auto& [file, by_place] : ignored_) {
     if (by_place.empty()) continue;
     const auto headings = std::views::values(by_place);
-    out << Printable(absl::StrCat(file, ": ignored ", Counted(std::ssize(by_place), "column"), ": ",
-                                  SomeOf(Cells(headings.begin(), headings.end()), kMaxShownColumns)))
+    out << Printable(
+               absl::StrCat(file, ": ignored ", Counted(std::ssize(by_place), "column"), ": ",
+                            SomeOf(Cells(headings.begin(), headings.end()), kMaxShownColumns)))
         << '\n';
   }
   for (const std::string& warning : warnings_) out << Printable(warning) << '\n';

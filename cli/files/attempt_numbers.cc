@@ -6,9 +6,11 @@ namespace cogd {
 
 std::optional<uint32_t> AttemptNumbers::Next(int student, const NumberedResponse& response,
                                              std::optional<double> order, RowMarks marks) {
-  const uint64_t answer = absl::HashOf(student, response.exercise, response.score, response.max_score);
+  const uint64_t answer =
+      absl::HashOf(student, response.exercise, response.score, response.max_score);
   if (response.time.is_given) {
-    const bool is_new = attempts_.insert(absl::HashOf(answer, int64_t{response.time.unix_micros})).second;
+    const bool is_new =
+        attempts_.insert(absl::HashOf(answer, int64_t{response.time.unix_micros})).second;
     return is_new ? std::optional<uint32_t>(0) : std::nullopt;
   }
   if (order) {

@@ -20,7 +20,8 @@ absl::Status BadCell(std::string_view column, std::string_view cell, std::string
 }
 
 absl::StatusOr<std::optional<double>> ParseNumber(std::string_view column, std::string_view cell) {
-  if (cell.size() == 1 && absl::ascii_isdigit(cell[0])) return cell[0] - '0';  // As most scores are.
+  if (cell.size() == 1 && absl::ascii_isdigit(cell[0]))
+    return cell[0] - '0';  // As most scores are.
   std::string text(absl::StripAsciiWhitespace(cell));
   if (text.empty()) return std::nullopt;
   if (absl::EqualsIgnoreCase(text, "true")) return 1.0;

@@ -23,7 +23,18 @@ namespace {
 constexpr double kNoOrder = std::numeric_limits<double>::infinity();
 
 // A spooled response is these numbers, seven bits to a byte, and then its event id.
-enum Field : uint8_t { kStudent, kExercise, kScore, kMaxScore, kTime, kRevision, kLine, kOccasion, kWhole, kFieldCount };
+enum Field : uint8_t {
+  kStudent,
+  kExercise,
+  kScore,
+  kMaxScore,
+  kTime,
+  kRevision,
+  kLine,
+  kOccasion,
+  kWhole,
+  kFieldCount
+};
 using Fields = std::array<uint64_t, kFieldCount>;
 using Record = std::array<char, 10 * kFieldCount + kMaxIdBytes>;
 
@@ -60,7 +71,8 @@ CheckedResponses::CheckedResponses(ResponseFile file)
       goes_by_student_(!file_.rows().Has("event_id") || file_.rows().Has("order_id")),
       attempts_(file_.unused().has_concepts()) {}
 
-absl::StatusOr<CheckedResponses> CheckedResponses::Read(const CourseFiles& files, Account& account) {
+absl::StatusOr<CheckedResponses> CheckedResponses::Read(const CourseFiles& files,
+                                                        Account& account) {
   ABSL_ASSIGN_OR_RETURN(ResponseFile opened, ResponseFile::Open(files, account));
   CheckedResponses checked(std::move(opened));
   ResponseFile& file = checked.file_;
@@ -70,7 +82,8 @@ absl::StatusOr<CheckedResponses> CheckedResponses::Read(const CourseFiles& files
     const int exercise = checked.exercises_.Add(id.substr(0, kMaxIdBytes + 1));
     kinds.Add(exercise, file.rows().line(), fault);
     if (fault.ok()) return checked.Keep(read, exercise);
-    checked.faults_.Add(file.rows().line(), file.is_sheet() ? At("column " + Quoted(id), fault) : fault);
+    checked.faults_.Add(file.rows().line(),
+                        file.is_sheet() ? At("column " + Quoted(id), fault) : fault);
     return absl::OkStatus();
   };
   ABSL_RETURN_IF_ERROR(file.ForEach(take, account));
@@ -88,6 +101,7 @@ absl::Status CheckedResponses::Keep(const FileResponse& read, int exercise) {
     first_lines_.resize(students_.size(), line);
   }
   if (IsFuture(response.time, start_)) ++future_count_;
+  best_fraction_ = std::max(best_fraction_, response.Fraction());
   Fields fields{};
   fields[kStudent] = current_.student;
   fields[kExercise] = exercise;
@@ -105,18 +119,26 @@ absl::Status CheckedResponses::Keep(const FileResponse& read, int exercise) {
 
 void CheckedResponses::Report(Account& account) const {
   const std::string& name = file_.rows().name();
-  account.Note(name, absl::StrCat("read ", Counted(count_, "response"), " of ", Counted(students_.size(), "student"),
-                                  " to ", Counted(exercises_.size(), "exercise")));
-  for (const std::string& warning : SuspectIds("student", students_.ids())) account.Warn(name, warning);
+  account.Note(name, absl::StrCat("read ", Counted(count_, "response"), " of ",
+                                  Counted(students_.size(), "student"), " to ",
+                                  Counted(exercises_.size(), "exercise")));
+  for (const std::string& warning : SuspectIds("student", students_.ids()))
+    account.Warn(name, warning);
   for (const IdIndex* index : {&students_, &exercises_}) {
     std::vector<std::string> summaries;
-    if (!file_.is_sheet()) std::ranges::copy_if(index->ids(), std::back_inserter(summaries), NamesSummary);
+    if (!file_.is_sheet())
+      std::ranges::copy_if(index->ids(), std::back_inserter(summaries), NamesSummary);
     if (summaries.empty()) continue;
-    account.Warn(name, absl::StrCat("these may be averages or totals, but are read as ",
-                                    index == &students_ ? "students: " : "exercises: ", SomeOf(summaries)));
+    account.Warn(
+        name, absl::StrCat("these may be averages or totals, but are read as ",
+                           index == &students_ ? "students: " : "exercises: ", SomeOf(summaries)));
   }
   if (const std::string& flag = file_.unused().order_flag(); !flag.empty()) {
-    account.Warn(name, "attempts count in the order of the rows; to go by the unused column, add " + flag);
+    account.Warn(
+        name, "attempts count in the order of the rows; to go by the unused column, add " + flag);
+  }
+  if (count_ >= 5 && best_fraction_ > 0 && best_fraction_ <= 0.5) {
+    account.Warn(name, "no score is above half of the full score; check that, or give --max-score");
   }
   if (future_count_ > 0) {
     account.Warn(name, absl::StrCat("ignored ", Counted(future_count_, "time"),
@@ -126,11 +148,12 @@ void CheckedResponses::Report(Account& account) const {
 
 void CheckedResponses::ReportRepeats(Account& account) const {
   if (repeat_count_ == 0) return;
-  account.Warn(file_.rows().name(),
-               absl::StrCat("dropped ", Counted(repeat_count_, "response"), " as duplicates of earlier rows, as at ",
-                            file_.rows().Place(first_repeat_line_),
-                            "; if they are further attempts, name a column that tells them apart "
-                            "with --column order_id=NAME or event_id=NAME"));
+  account.Warn(
+      file_.rows().name(),
+      absl::StrCat("dropped ", Counted(repeat_count_, "response"),
+                   " as duplicates of earlier rows, as at ", file_.rows().Place(first_repeat_line_),
+                   "; if they are further attempts, name a column that tells them apart "
+                   "with --column order_id=NAME or event_id=NAME"));
 }
 
 absl::Status CheckedResponses::Rewind() {
@@ -146,21 +169,22 @@ absl::StatusOr<const CheckedResponse*> CheckedResponses::Next() {
     const Fields fields = Decode(*record);
     const auto student = static_cast<int>(fields[kStudent]);
     if (goes_by_student_ && student != current_.student) attempts_.Forget();
-    current_ = {.student = student,
-                .response = {static_cast<int>(fields[kExercise]), FromBits(fields[kScore]),
-                             FromBits(fields[kMaxScore]), std::bit_cast<ResponseTime>(fields[kTime])},
-                .event_id = *record,
-                .revision = static_cast<int64_t>(fields[kRevision]),
-                .line = static_cast<int64_t>(fields[kLine])};
+    current_ = {
+        .student = student,
+        .response = {static_cast<int>(fields[kExercise]), FromBits(fields[kScore]),
+                     FromBits(fields[kMaxScore]), std::bit_cast<ResponseTime>(fields[kTime])},
+        .event_id = *record,
+        .revision = static_cast<int64_t>(fields[kRevision]),
+        .line = static_cast<int64_t>(fields[kLine])};
     current_.done_line = (file_.rows().Has("order_id") ? first_lines_[student] : current_.line) - 1;
     if (goes_by_student_ && student + 1 < students_.size()) {
       current_.done_line = std::min(current_.done_line, first_lines_[student + 1] - 1);
     }
     if (!current_.event_id.empty()) return &current_;
     const double order = spool_.key().order;
-    if (const std::optional<uint32_t> attempt =
-            attempts_.Next(student, current_.response, order == kNoOrder ? std::nullopt : std::optional(order),
-                           {fields[kOccasion], fields[kWhole]})) {
+    if (const std::optional<uint32_t> attempt = attempts_.Next(
+            student, current_.response, order == kNoOrder ? std::nullopt : std::optional(order),
+            {fields[kOccasion], fields[kWhole]})) {
       current_.attempt = *attempt;
       return &current_;
     }
@@ -168,7 +192,8 @@ absl::StatusOr<const CheckedResponse*> CheckedResponses::Next() {
   }
 }
 
-absl::Status CheckedResponses::ForEach(absl::FunctionRef<absl::Status(const CheckedResponse&)> take) {
+absl::Status CheckedResponses::ForEach(
+    absl::FunctionRef<absl::Status(const CheckedResponse&)> take) {
   ABSL_RETURN_IF_ERROR(Rewind());
   while (true) {
     ABSL_ASSIGN_OR_RETURN(const CheckedResponse* response, Next());

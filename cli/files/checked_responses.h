@@ -46,7 +46,7 @@ class CheckedResponses {
   const IdIndex& students() const { return students_; }
   const IdIndex& exercises() const { return exercises_; }
   FaultList& faults() { return faults_; }
-  int64_t count() const { return count_; }  // With the repeats.
+  int64_t count() const { return count_; }                // With the repeats.
   int64_t repeat_count() const { return repeat_count_; }  // Of this pass, so far.
   // After a whole pass, warns of the repeats.
   void ReportRepeats(Account& account) const;
@@ -68,6 +68,7 @@ class CheckedResponses {
   SortedSpool spool_;
   int64_t count_ = 0;
   int64_t future_count_ = 0;
+  double best_fraction_ = 0;
   absl::Time start_ = absl::Now();
 
   AttemptNumbers attempts_;

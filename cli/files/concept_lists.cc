@@ -49,8 +49,9 @@ Parts SplitAt(const std::vector<std::string>& separators, std::string_view cell)
   return parts;
 }
 
-ConceptLists::ConceptLists(std::vector<std::string> separators, std::set<std::string, std::less<>> cells,
-                           IsKnown is_known, bool takes_unknown)
+ConceptLists::ConceptLists(std::vector<std::string> separators,
+                           std::set<std::string, std::less<>> cells, IsKnown is_known,
+                           bool takes_unknown)
     : separators_(std::move(separators)),
       cells_(std::move(cells)),
       is_known_(std::move(is_known)),
@@ -68,7 +69,9 @@ absl::StatusOr<Parts> ConceptLists::Split(std::string_view cell) const {
     Parts parts = SplitAt({separator}, cell);
     if (parts.size() < 2) continue;
     if (std::ranges::all_of(parts, is_known_)) return parts;
-    const auto is_concept = [&](const std::string& part) { return IsNumber(part) || cells_.contains(part); };
+    const auto is_concept = [&](const std::string& part) {
+      return IsNumber(part) || cells_.contains(part);
+    };
     // Commas and underscores are common within a name.
     const bool may_be_list = separator == ";" || separator == "|" ||
                              (separator == "," ? std::ranges::any_of(parts, is_concept)

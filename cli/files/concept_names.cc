@@ -39,7 +39,8 @@ absl::StatusOr<int> ConceptNames::FindNode(std::string_view id_or_name) const {
   if (const std::optional<int> node = tree_->FindNode(id_or_name)) return *node;
   const auto named = nodes_by_name_.find(Folded(id_or_name));
   if (named == nodes_by_name_.end()) {
-    return BadCell("concept", id_or_name, "is unknown; correct it, add it to the concepts, or give --add-concepts");
+    return BadCell("concept", id_or_name,
+                   "is unknown; correct it, add it to the concepts, or give --add-concepts");
   }
 
   const std::vector<Concept>& concepts = tree_->concepts();

@@ -23,7 +23,8 @@ void WarnOfSuspectIds(CourseInput& input) {
   if (input.has_new_tree) {
     for (const Concept& node : input.given.tree.concepts()) concepts.push_back(node.id);
   }
-  for (const auto& [noun, ids] : {std::pair("exercise", &exercises), std::pair("concept", &concepts)}) {
+  for (const auto& [noun, ids] :
+       {std::pair("exercise", &exercises), std::pair("concept", &concepts)}) {
     for (const std::string& warning : SuspectIds(noun, *ids)) input.account.Warn("", warning);
   }
 }
@@ -34,19 +35,21 @@ std::vector<std::string> CourseInput::LabelledStrangers() const {
   std::vector<std::string> ids;
   for (const auto& [id, labels] : given.labels) {
     const bool is_answered = responses && responses->exercises().Find(id);
-    if (!labels.given.empty() && !is_answered && !records.catalogue.exercises.contains(id)) ids.push_back(id);
+    if (!labels.given.empty() && !is_answered && !records.catalogue.exercises.contains(id))
+      ids.push_back(id);
   }
   return ids;
 }
 
 void CourseInput::WarnOfStrangers(const std::vector<std::string>& exercise_ids) {
   if (exercise_ids.empty()) return;
-  account.Warn(given.name, absl::StrCat("the labels of ", Counted(std::ssize(exercise_ids), "exercise"),
-                                        " meet no answered exercise; check these ids: ", SomeOf(exercise_ids)));
+  account.Warn(given.name,
+               absl::StrCat("the labels of ", Counted(std::ssize(exercise_ids), "exercise"),
+                            " meet no answered exercise; check these ids: ", SomeOf(exercise_ids)));
 }
 
-absl::StatusOr<CourseInput> ReadCourseInput(const CourseFiles& files,
-                                            absl::FunctionRef<absl::StatusOr<ConceptTree>()> stored_tree) {
+absl::StatusOr<CourseInput> ReadCourseInput(
+    const CourseFiles& files, absl::FunctionRef<absl::StatusOr<ConceptTree>()> stored_tree) {
   CourseInput input;
   ABSL_ASSIGN_OR_RETURN(input.records, ReadRecords(files, input.account));
   if (!files.responses.empty()) {
@@ -57,8 +60,9 @@ absl::StatusOr<CourseInput> ReadCourseInput(const CourseFiles& files,
     ABSL_ASSIGN_OR_RETURN(tree, stored_tree());
   }
   const int known_count = tree.node_count();
-  ABSL_ASSIGN_OR_RETURN(input.given, ReadLabels(files, std::move(tree),
-                                                input.responses ? &input.responses->file() : nullptr, input.account));
+  ABSL_ASSIGN_OR_RETURN(
+      input.given, ReadLabels(files, std::move(tree),
+                              input.responses ? &input.responses->file() : nullptr, input.account));
   input.has_new_tree = !files.concepts.empty() || input.given.tree.node_count() > known_count;
   WarnOfSuspectIds(input);
   return input;

@@ -28,7 +28,7 @@ struct CourseInput {
 };
 
 // `files` must outlive the result. `stored_tree` is asked if they have labels but no concepts.
-absl::StatusOr<CourseInput> ReadCourseInput(const CourseFiles& files,
-                                            absl::FunctionRef<absl::StatusOr<ConceptTree>()> stored_tree);
+absl::StatusOr<CourseInput> ReadCourseInput(
+    const CourseFiles& files, absl::FunctionRef<absl::StatusOr<ConceptTree>()> stored_tree);
 
 }  // namespace cogd

@@ -21,14 +21,20 @@ std::string KindOf(std::string_view message) {
   return kind;
 }
 
-bool IsAboveFullScore(const absl::Status& fault) { return absl::StrContains(fault.message(), "is above max_score"); }
+bool IsAboveFullScore(const absl::Status& fault) {
+  return absl::StrContains(fault.message(), "is above max_score");
+}
 
 std::string AdviceOn(const absl::Status& fault, const ResponseFile& file) {
   const std::string other =
-      file.is_sheet() ? "; if the column is no exercise, use --ignore-column, or --column to say what it is" : "";
+      file.is_sheet()
+          ? "; if the column is no exercise, use --ignore-column, or --column to say what it is"
+          : "";
   if (IsAboveFullScore(fault)) {
-    return file.is_sheet() ? "; give the full scores with --max-score, --max-score-in or --max-score-row" + other
-                           : "; give the full scores with --max-score or --column max_score=NAME";
+    return file.is_sheet()
+               ? "; give the full scores with --max-score, --max-score-in or --max-score-row" +
+                     other
+               : "; give the full scores with --max-score or --column max_score=NAME";
   }
   if (fault.message().starts_with("score \"")) {
     return absl::StrCat("; score words with --score-word, or answers with --answer-key",
@@ -54,15 +60,17 @@ void FaultKinds::Add(int exercise, int64_t line, const absl::Status& fault) {
   }
 }
 
-absl::Status FaultKinds::Refuse(const ResponseFile& file, const std::vector<std::string>& exercise_ids) const {
+absl::Status FaultKinds::Refuse(const ResponseFile& file,
+                                const std::vector<std::string>& exercise_ids) const {
   const auto refuse = [&](const Tally& tally, int64_t total, const std::string& of_what) {
     const std::string_view message = tally.first.message();
     // The advice for one row gives way to that for the file.
-    const std::string_view cause = IsAboveFullScore(tally.first) ? message.substr(0, message.find(';')) : message;
+    const std::string_view cause =
+        IsAboveFullScore(tally.first) ? message.substr(0, message.find(';')) : message;
     return At(file.rows().Place(tally.first_line),
-              absl::InvalidArgumentError(absl::StrCat(cause, "; ", tally.count, " of the ", total, " responses ", of_what,
-                                                      " are like that, so none of the file was used",
-                                                      AdviceOn(tally.first, file))));
+              absl::InvalidArgumentError(absl::StrCat(
+                  cause, "; ", tally.count, " of the ", total, " responses ", of_what,
+                  " are like that, so none of the file was used", AdviceOn(tally.first, file))));
   };
   for (const auto& [name, kind] : kinds_) {
     const Tally& all = kind.in_file;
@@ -70,9 +78,11 @@ absl::Status FaultKinds::Refuse(const ResponseFile& file, const std::vector<std:
     const bool is_about_score = all.first.message().starts_with("score");
     for (const auto& [exercise, tally] : kind.by_exercise) {
       const int64_t total = responses_by_exercise_[exercise];
-      const bool is_common = is_above ? 20 * tally.count >= total
-                                      : file.is_sheet() && is_about_score && 2 * tally.count > total;
-      if (tally.count >= 2 && is_common) return refuse(tally, total, "to " + Quoted(exercise_ids[exercise]));
+      const bool is_common = is_above
+                                 ? 20 * tally.count >= total
+                                 : file.is_sheet() && is_about_score && 2 * tally.count > total;
+      if (tally.count >= 2 && is_common)
+        return refuse(tally, total, "to " + Quoted(exercise_ids[exercise]));
     }
     const bool is_common = 2 * all.count > response_count_ ||
                            (is_above && all.count >= 3 && 10 * all.count >= response_count_) ||

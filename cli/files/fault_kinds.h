@@ -12,8 +12,8 @@
 namespace cogd {
 
 // Tells a fault of a whole file of responses from single bad rows, by how often it recurs. The rows
-// that escape such a fault are likely to be wrong too: with a full score of 10 unsaid, 1 is no right
-// answer.
+// that escape such a fault are likely to be wrong too: with a full score of 10 unsaid, 1 is no
+// right answer.
 class FaultKinds {
  public:
   // Every response is added, with its exercise's number. `fault` may be OK.

@@ -37,6 +37,7 @@ class FaultList {
 
 // Calls `take_row` on each row that is left, and reads on after a fault. An error means that the
 // rest cannot be read.
-absl::Status ForEachListingFaults(TableReader& rows, FaultList& faults, absl::FunctionRef<absl::Status()> take_row);
+absl::Status ForEachListingFaults(TableReader& rows, FaultList& faults,
+                                  absl::FunctionRef<absl::Status()> take_row);
 
 }  // namespace cogd

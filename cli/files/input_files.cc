@@ -23,7 +23,8 @@ absl::StatusOr<TrueProficiency> ReadTrueProficiency(const std::string& path,
   ABSL_ASSIGN_OR_RETURN(
       TableReader row,
       TableReader::Open(
-          path, {{"student_id", "concept_id", "proficiency"}, {"occurred_at"}, files.aliases}, files.options));
+          path, {{"student_id", "concept_id", "proficiency"}, {"occurred_at"}, files.aliases},
+          files.options));
   TimeParser times(files.date_order);
   TrueProficiency truth;
   ABSL_RETURN_IF_ERROR(row.ForEach([&]() -> absl::Status {
@@ -48,7 +49,8 @@ absl::StatusOr<TrueProficiency> ReadTrueProficiency(const std::string& path,
 void AddOnlyConcept(const CourseFiles& files, CourseInput& input) {
   if (input.given.tree.node_count() > 0) return;
   input.given.tree = ConceptTree({{"overall"}});
-  input.account.Warn(files.responses, "there are no concepts, so all exercises test the one concept \"overall\"");
+  input.account.Warn(files.responses,
+                     "there are no concepts, so all exercises test the one concept \"overall\"");
 }
 
 }  // namespace
@@ -57,9 +59,9 @@ absl::StatusOr<std::vector<Pair>> ReadPairs(const std::string& path, const Colum
                                             DateOrder date_order, const FileOptions& options) {
   // An alias of occurred_at may be meant only for the responses of the same command.
   const Columns columns{.required = {"student_id", "exercise_id"},
-                                   .optional = {"occurred_at"},
-                                   .aliases = aliases,
-                                   .requires_aliased = false};
+                        .optional = {"occurred_at"},
+                        .aliases = aliases,
+                        .requires_aliased = false};
   ABSL_ASSIGN_OR_RETURN(TableReader row, TableReader::Open(path, columns, options));
   TimeParser times(date_order);
   std::vector<Pair> pairs;
@@ -114,7 +116,8 @@ absl::StatusOr<KnownCourse> ReadKnownCourse(const CourseFiles& files,
     const TableReader& rows = responses->file().rows();
     ABSL_RETURN_IF_ERROR(responses->faults().First(rows));
     if (responses->count() == 0 && files.exercises.empty()) {
-      return absl::InvalidArgumentError("nothing to train on: " + rows.name() + " has no responses");
+      return absl::InvalidArgumentError("nothing to train on: " + rows.name() +
+                                        " has no responses");
     }
     ABSL_ASSIGN_OR_RETURN(builder, GatherResponses(*responses));
     responses->ReportRepeats(input.account);

@@ -18,7 +18,8 @@ namespace cogd {
 
 absl::StatusOr<std::vector<Pair>> ReadPairs(const std::string& path,
                                             const ColumnAliases& aliases = {},
-                                            DateOrder date_order = DateOrder::kUnknown, const FileOptions& options = {});
+                                            DateOrder date_order = DateOrder::kUnknown,
+                                            const FileOptions& options = {});
 absl::StatusOr<std::vector<std::string>> ReadPool(const std::string& path,
                                                   const ColumnAliases& aliases = {});
 // In the order of each set's first row.

@@ -35,15 +35,18 @@ struct LabelCell {
 };
 
 // A log repeats an exercise's labels in every row, so each is kept once.
-absl::StatusOr<std::vector<LabelCell>> ReadCells(TableReader& row, bool are_ids_cut, FaultList& faults) {
+absl::StatusOr<std::vector<LabelCell>> ReadCells(TableReader& row, bool are_ids_cut,
+                                                 FaultList& faults) {
   std::vector<LabelCell> cells;
   absl::flat_hash_set<std::string> seen;
   const auto add = [&](std::string_view text, bool rules_out, bool was_given) {
     if (text.empty() && !was_given) return;
     const std::string_view id = row["exercise_id"];
     if (!seen.insert(absl::StrCat(rules_out ? "-" : "+", id.size(), ":", id, text)).second) return;
-    faults.Add(row.line(), CheckId("exercise_id", are_ids_cut && id.size() > kMaxIdBytes ? "long" : id));
-    cells.push_back({std::string(id), std::string(text), rules_out, was_given, std::string(row["name"]), row.line()});
+    faults.Add(row.line(),
+               CheckId("exercise_id", are_ids_cut && id.size() > kMaxIdBytes ? "long" : id));
+    cells.push_back({std::string(id), std::string(text), rules_out, was_given,
+                     std::string(row["name"]), row.line()});
   };
   ABSL_RETURN_IF_ERROR(ForEachListingFaults(row, faults, [&] {
     const bool was_given = absl::EqualsIgnoreCase(row["source"], "given");
@@ -56,12 +59,14 @@ absl::StatusOr<std::vector<LabelCell>> ReadCells(TableReader& row, bool are_ids_
 
 // Fills in the cells' concepts, and returns those that the tree lacks.
 std::vector<Concept> SplitCells(std::vector<std::string> separators, const ConceptTree& tree,
-                                bool takes_unknown, std::vector<LabelCell>& cells, FaultList& faults) {
+                                bool takes_unknown, std::vector<LabelCell>& cells,
+                                FaultList& faults) {
   const ConceptNames names(tree);
   std::set<std::string, std::less<>> texts;
   for (const LabelCell& cell : cells) texts.insert(cell.text);
-  const ConceptLists lists(std::move(separators), std::move(texts),
-                           [&](std::string_view text) { return names.Knows(text); }, takes_unknown);
+  const ConceptLists lists(
+      std::move(separators), std::move(texts),
+      [&](std::string_view text) { return names.Knows(text); }, takes_unknown);
   IdIndex ids;
   std::vector<Concept> unknown;
   for (LabelCell& cell : cells) {
@@ -72,7 +77,8 @@ std::vector<Concept> SplitCells(std::vector<std::string> separators, const Conce
       if (names.Knows(id)) continue;
       const int place = ids.Add(id);
       if (place == std::ssize(unknown)) unknown.push_back({id});
-      if (cell.concepts.size() == 1 && !IsMissing(cell.concept_name)) unknown[place].name = cell.concept_name;
+      if (cell.concepts.size() == 1 && !IsMissing(cell.concept_name))
+        unknown[place].name = cell.concept_name;
     }
   }
   return unknown;
@@ -80,7 +86,8 @@ std::vector<Concept> SplitCells(std::vector<std::string> separators, const Conce
 
 absl::Status AddLabel(const ConceptTree& tree, int leaf, bool rules_out, Labels& labels) {
   if (std::ranges::binary_search(rules_out ? labels.given : labels.ruled_out, leaf)) {
-    return absl::InvalidArgumentError(absl::StrCat("concept \"", tree.LeafId(leaf), "\" is both given and ruled out"));
+    return absl::InvalidArgumentError(
+        absl::StrCat("concept \"", tree.LeafId(leaf), "\" is both given and ruled out"));
   }
   InsertLeaf(leaf, rules_out ? labels.ruled_out : labels.given);
   return absl::OkStatus();
@@ -107,7 +114,8 @@ void AddLabels(const std::vector<LabelCell>& cells, LabelFile& file, FaultList& 
   // Some exports list a leaf with all of its chapters, which adds nothing.
   for (const auto& [cell, chapter] : chapters) {
     const std::vector<int>& given = file.labels[cell->exercise_id].given;
-    if (cell->rules_out || std::ranges::find_first_of(given, tree.LeavesUnder(chapter)) == given.end()) {
+    if (cell->rules_out ||
+        std::ranges::find_first_of(given, tree.LeavesUnder(chapter)) == given.end()) {
       faults.Add(cell->line, LeafForLabel(tree, tree.concepts()[chapter].id).status());
     }
   }
@@ -115,9 +123,11 @@ void AddLabels(const std::vector<LabelCell>& cells, LabelFile& file, FaultList& 
 
 }  // namespace
 
-absl::Status ReadLabelList(const CourseFiles& files, TableReader& rows, bool takes_unknown, LabelFile& file) {
+absl::Status ReadLabelList(const CourseFiles& files, TableReader& rows, bool takes_unknown,
+                           LabelFile& file) {
   const Platform* platform = PlatformNamed(files.platform);
-  const bool is_platforms = platform != nullptr && (files.labels.empty() || files.labels == files.responses);
+  const bool is_platforms =
+      platform != nullptr && (files.labels.empty() || files.labels == files.responses);
   file.has_ruled_out = rows.Has("ruled_out_concept_id");
   FaultList faults;
   ABSL_ASSIGN_OR_RETURN(std::vector<LabelCell> cells, ReadCells(rows, platform != nullptr, faults));
@@ -127,7 +137,8 @@ absl::Status ReadLabelList(const CourseFiles& files, TableReader& rows, bool tak
     std::erase_if(cells, [](const LabelCell& cell) { return cell.exercise_id.empty(); });
   }
   const std::vector<Concept> unknown =
-      SplitCells(is_platforms && files.concept_separators.empty() ? platform->concept_separators : files.concept_separators,
+      SplitCells(is_platforms && files.concept_separators.empty() ? platform->concept_separators
+                                                                  : files.concept_separators,
                  file.tree, takes_unknown, cells, faults);
   if (takes_unknown) {
     ABSL_RETURN_IF_ERROR(AddConcepts(unknown, rows.name(), file.tree));

@@ -10,7 +10,7 @@ namespace {
 
 // mod/quiz/report/overview in Moodle's source. "Q. 1 /2.00" is translated, as in "Pyt. 1 /2,00".
 Platform Moodle() {
-  constexpr std::string_view kQuestion = R"((\pL{1,6}[.:]? ?\d+\pL?\s/\d+(?:[.,]\d+)?))";
+  constexpr std::string_view kQuestion = R"((\pL{1,12}[.:]? ?\d+\pL?\s/\d+(?:[.,]\d+)?))";
   return {.name = "moodle",
           .report = "Moodle's quiz grades",
           .signs = {kQuestion, R"(\pL[\pL ]*/\d+([.,]\d+)?|state|status|completed)"},
@@ -29,10 +29,10 @@ Platform Moodle() {
 // Quizzes::QuizStatistics::StudentAnalysis in Canvas's source. The column "ID: text" has the
 // student's answer. The next has the points, and is headed by the possible points.
 Platform Canvas() {
-  constexpr std::string_view kQuestion = R"((\d+):\C*)";
+  constexpr std::string_view kQuestion = R"((\d+):(?:\s\C*)?)";
   return {.name = "canvas",
           .report = "Canvas's student analysis",
-          .signs = {kQuestion, R"(\d+([.,]\d+)?)"},
+          .signs = {kQuestion, R"(\d+([.,]\d+)?)", "n correct|submitted|section_id|score"},
           .columns = {{"student_id", {"id"}}, {"occurred_at", {"submitted"}}},
           .exercise_heading = kQuestion,
           .full_scores = FullScores::kInNextHeading};

@@ -19,19 +19,24 @@ namespace {
 
 // Like other headings, a concept's id may be in any letter case, unless that is ambiguous.
 std::string IdOfColumn(const ConceptTree& tree, const std::string& heading) {
-  const auto is_alike = [&](const Concept& node) { return absl::EqualsIgnoreCase(node.id, heading); };
-  if (tree.FindNode(heading) || std::ranges::count_if(tree.concepts(), is_alike) != 1) return heading;
+  const auto is_alike = [&](const Concept& node) {
+    return absl::EqualsIgnoreCase(node.id, heading);
+  };
+  if (tree.FindNode(heading) || std::ranges::count_if(tree.concepts(), is_alike) != 1)
+    return heading;
   return std::ranges::find_if(tree.concepts(), is_alike)->id;
 }
 
 // Returns the leaf of each column.
-absl::StatusOr<std::vector<int>> ReadHeadings(TableReader& matrix, bool takes_unknown, ConceptTree& tree) {
+absl::StatusOr<std::vector<int>> ReadHeadings(TableReader& matrix, bool takes_unknown,
+                                              ConceptTree& tree) {
   std::vector<Concept> concepts;
   std::set<std::string_view> headings;
   for (const size_t place : matrix.other_places()) {
     const std::string& heading = matrix.headings()[place];
     ABSL_RETURN_IF_ERROR(matrix.Use(place));
-    if (!headings.insert(heading).second) return absl::InvalidArgumentError("two columns are named " + heading);
+    if (!headings.insert(heading).second)
+      return absl::InvalidArgumentError("two columns are named " + heading);
     concepts.push_back({IdOfColumn(tree, heading)});
   }
   if (concepts.empty()) return absl::InvalidArgumentError("there is no column besides the ids");
@@ -41,14 +46,17 @@ absl::StatusOr<std::vector<int>> ReadHeadings(TableReader& matrix, bool takes_un
   std::vector<int> leaves;
   for (const Concept& column : concepts) {
     if (!tree.FindNode(column.id)) {
-      return BadCell("concept", column.id, "is unknown; add it to the concepts, or use --add-concepts or --ignore-column");
+      return BadCell(
+          "concept", column.id,
+          "is unknown; add it to the concepts, or use --add-concepts or --ignore-column");
     }
     ABSL_ASSIGN_OR_RETURN(leaves.emplace_back(), LeafForLabel(tree, column.id));
   }
   return leaves;
 }
 
-std::vector<int> ReadMarks(const TableReader& row, const std::vector<int>& leaves, FaultList& faults) {
+std::vector<int> ReadMarks(const TableReader& row, const std::vector<int>& leaves,
+                           FaultList& faults) {
   std::vector<int> marked;
   for (size_t column = 0; column < leaves.size(); ++column) {
     const size_t place = row.other_places()[column];
@@ -84,7 +92,8 @@ absl::Status NameRows(const TableReader& matrix, const ResponseFile* responses,
   if (responses == nullptr || !responses->is_sheet()) {
     if (kind != RowIds::kNone) return absl::OkStatus();
     return absl::InvalidArgumentError(
-        "there is no column exercise_id; name it as in --column exercise_id=NAME, or give the matrix "
+        "there is no column exercise_id; name it as in --column exercise_id=NAME, or give the "
+        "matrix "
         "together with --wide-responses, whose exercises its rows then are");
   }
   const std::vector<ExerciseColumn>& columns = responses->columns();
@@ -92,19 +101,20 @@ absl::Status NameRows(const TableReader& matrix, const ResponseFile* responses,
   const auto is_number = [&](const ExerciseColumn& column) { return numbers.contains(column.id); };
   if (kind != RowIds::kNone && std::ranges::any_of(columns, is_number)) return absl::OkStatus();
   if (ids.size() != columns.size()) {
-    return absl::InvalidArgumentError(absl::StrCat("the rows have no exercise ids, and there are ", ids.size(),
-                                                   " of them for the ", columns.size(), " exercises of ",
-                                                   responses->rows().name(), "; add a column exercise_id"));
+    return absl::InvalidArgumentError(absl::StrCat(
+        "the rows have no exercise ids, and there are ", ids.size(), " of them for the ",
+        columns.size(), " exercises of ", responses->rows().name(), "; add a column exercise_id"));
   }
   std::ranges::transform(columns, ids.begin(), &ExerciseColumn::id);
-  account.Note(matrix.name(), "the rows stand for the exercises of " + responses->rows().name() + ", in their order");
+  account.Note(matrix.name(), "the rows stand for the exercises of " + responses->rows().name() +
+                                  ", in their order");
   return absl::OkStatus();
 }
 
 }  // namespace
 
-absl::Status ReadQMatrix(TableReader& rows, const ResponseFile* responses,
-                         bool takes_unknown, LabelFile& file, Account& account) {
+absl::Status ReadQMatrix(TableReader& rows, const ResponseFile* responses, bool takes_unknown,
+                         LabelFile& file, Account& account) {
   const absl::StatusOr<std::vector<int>> leaves = ReadHeadings(rows, takes_unknown, file.tree);
   ABSL_RETURN_IF_ERROR(At(rows.Place(), leaves.status()));
   FaultList faults;

@@ -49,13 +49,15 @@ absl::StatusOr<ExerciseRecord> ParseExercise(const TableReader& row) {
   return record;
 }
 
-absl::Status ReadExercises(const CourseFiles& files, EmbeddingLength& length, RecordFiles& read, Account& account) {
-  ABSL_ASSIGN_OR_RETURN(
-      TableReader row,
-      TableReader::Open(files.exercises,
-                      {.required = {"exercise_id"},
-                       .optional = {"text", "url", "status", "choices", "difficulty", "embedding"},
-                       .aliases = files.aliases}, files.options));
+absl::Status ReadExercises(const CourseFiles& files, EmbeddingLength& length, RecordFiles& read,
+                           Account& account) {
+  ABSL_ASSIGN_OR_RETURN(TableReader row,
+                        TableReader::Open(files.exercises,
+                                          {.required = {"exercise_id"},
+                                           .optional = {"text", "url", "status", "choices",
+                                                        "difficulty", "embedding"},
+                                           .aliases = files.aliases},
+                                          files.options));
   read.exercise_fields = {row.Has("text"),    row.Has("url"),        row.Has("status"),
                           row.Has("choices"), row.Has("difficulty"), row.Has("embedding")};
   const auto add_row = [&]() -> absl::Status {
@@ -84,7 +86,8 @@ void AddConcept(const CourseFiles& files, const TableReader& row, std::vector<Co
   const bool is_of_labels = files.concepts == files.labels;
   if (is_of_labels && row["concept_id"].empty()) return;
   std::vector<std::string> separators;
-  if (is_of_labels) separators = files.concept_separators.empty() ? Cells{"~~"} : files.concept_separators;
+  if (is_of_labels)
+    separators = files.concept_separators.empty() ? Cells{"~~"} : files.concept_separators;
   for (std::string& id : SplitAt(separators, row["concept_id"])) {
     Concept node{std::move(id), std::string(row["parent_id"]), std::string(row["name"])};
     const auto [place, is_new] = places.try_emplace(node.id, concepts.size());
@@ -94,12 +97,15 @@ void AddConcept(const CourseFiles& files, const TableReader& row, std::vector<Co
   }
 }
 
-absl::Status ReadConcepts(const CourseFiles& files, EmbeddingLength& length, RecordFiles& read, Account& account) {
+absl::Status ReadConcepts(const CourseFiles& files, EmbeddingLength& length, RecordFiles& read,
+                          Account& account) {
   ABSL_ASSIGN_OR_RETURN(
-      TableReader row, TableReader::Open(files.concepts,
-                                     {.required = {"concept_id"},
-                                      .optional = {"parent_id", "name", "description", "embedding"},
-                                      .aliases = files.aliases}, files.options));
+      TableReader row,
+      TableReader::Open(files.concepts,
+                        {.required = {"concept_id"},
+                         .optional = {"parent_id", "name", "description", "embedding"},
+                         .aliases = files.aliases},
+                        files.options));
   read.concept_fields = {row.Has("description"), row.Has("embedding")};
   std::vector<Concept> concepts;
   std::vector<int64_t> lines;
@@ -110,17 +116,21 @@ absl::Status ReadConcepts(const CourseFiles& files, EmbeddingLength& length, Rec
     ABSL_ASSIGN_OR_RETURN(record.embedding, ParseEmbedding(row["embedding"]));
     ABSL_RETURN_IF_ERROR(CheckRecord(record));
     ABSL_RETURN_IF_ERROR(length.Check(record.embedding));
-    if (record != ConceptRecord{}) read.catalogue.concepts[std::string(row["concept_id"])] = std::move(record);
+    if (record != ConceptRecord{})
+      read.catalogue.concepts[std::string(row["concept_id"])] = std::move(record);
     return absl::OkStatus();
   }));
   if (concepts.empty()) return absl::InvalidArgumentError(row.name() + " has no concepts");
   std::vector<std::string> joined;
   for (Concept& node : concepts) {
     if (IsMissing(node.parent_id) && !places.contains(node.parent_id)) node.parent_id.clear();
-    if (files.concepts == files.labels && Matches(node.id, R"(.+[;|].+|\[.*\]|\d+([,_] ?\d+)+)")) joined.push_back(node.id);
+    if (files.concepts == files.labels && Matches(node.id, R"(.+[;|].+|\[.*\]|\d+([,_] ?\d+)+)"))
+      joined.push_back(node.id);
   }
   if (!joined.empty()) {
-    account.Warn(row.name(), "these are read as single concepts; to split them, leave out --concepts: " + SomeOf(joined));
+    account.Warn(row.name(),
+                 "these are read as single concepts; to split them, leave out --concepts: " +
+                     SomeOf(joined));
   }
   ABSL_ASSIGN_OR_RETURN(
       read.tree, BuildTree(std::move(concepts), [&](int node) { return row.Place(lines[node]); }));

@@ -17,11 +17,14 @@ namespace {
 
 class ResponseList {
  public:
-  explicit ResponseList(const CheckedResponses& source) : source_(&source) { rows_.reserve(source.count()); }
+  explicit ResponseList(const CheckedResponses& source) : source_(&source) {
+    rows_.reserve(source.count());
+  }
 
   absl::Status Add(const CheckedResponse& read) {
     if (!read.event_id.empty()) {
-      const auto [event, is_new] = events_.try_emplace(read.event_id, Event{rows_.size(), read.revision});
+      const auto [event, is_new] =
+          events_.try_emplace(read.event_id, Event{rows_.size(), read.revision});
       if (!is_new) return Repeat(read, event->second);
     }
     rows_.push_back({read.student, read.response});
@@ -35,7 +38,8 @@ class ResponseList {
     }
     // A response without a time counts as arriving after all that have one.
     const auto place_of = [](const Row& row) {
-      return std::pair<int, int64_t>(row.student, row.response.time.is_given ? row.response.time.unix_micros : INT64_MAX);
+      return std::pair<int, int64_t>(
+          row.student, row.response.time.is_given ? row.response.time.unix_micros : INT64_MAX);
     };
     if (!std::ranges::is_sorted(rows_, {}, place_of)) std::ranges::stable_sort(rows_, {}, place_of);
     DataSetBuilder builder;
@@ -63,7 +67,8 @@ class ResponseList {
     Row& kept = rows_[event.place];
     StoredEvent stored{{source_->students().ids()[kept.student], Named(kept), {}, event.revision}};
     if (ApplyRepeat(source_->EventOf(read), stored) == EventOutcome::kConflicting) {
-      return At(source_->file().rows().Place(read.line), BadField("event_id", "belongs to a different response above"));
+      return At(source_->file().rows().Place(read.line),
+                BadField("event_id", "belongs to a different response above"));
     }
     kept.response = stored.event.response.WithExercise(kept.response.exercise);
     event.revision = stored.event.revision;
@@ -79,7 +84,8 @@ class ResponseList {
 
 absl::StatusOr<DataSetBuilder> GatherResponses(CheckedResponses& responses) {
   ResponseList list(responses);
-  ABSL_RETURN_IF_ERROR(responses.ForEach([&](const CheckedResponse& read) { return list.Add(read); }));
+  ABSL_RETURN_IF_ERROR(
+      responses.ForEach([&](const CheckedResponse& read) { return list.Add(read); }));
   return std::move(list).Gather();
 }
 

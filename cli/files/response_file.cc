@@ -29,10 +29,11 @@ absl::StatusOr<int64_t> ParseRevision(std::string_view cell) {
 }
 
 Columns ColumnsOf(const CourseFiles& files, const Platform* named) {
-  Columns columns{.required = {"student_id", "exercise_id", "score"},
-                  .optional = {"max_score", "occurred_at", "order_id", "event_id", "score_revision"},
-                  .aliases = files.aliases,
-                  .ignored = files.ignored_columns};
+  Columns columns{
+      .required = {"student_id", "exercise_id", "score"},
+      .optional = {"max_score", "occurred_at", "order_id", "event_id", "score_revision"},
+      .aliases = files.aliases,
+      .ignored = files.ignored_columns};
   if (named != nullptr ? named->is_sheet() : files.has_wide_responses) {
     columns.required = {"student_id"};
     columns.optional = {"occurred_at", "order_id"};
@@ -53,8 +54,11 @@ Columns ColumnsOf(const CourseFiles& files, const Platform* named) {
 
 // Without --from, a platform's sheet is read only if the flags make the same exercises of it.
 absl::Status CheckReadsAlike(const TableReader& sheet, const Platform& like) {
-  const auto is_exercise = [&](size_t place) { return Matches(sheet.headings()[place], like.exercise_heading); };
-  if (like.full_scores == FullScores::kInHeading && std::ranges::all_of(sheet.other_places(), is_exercise)) {
+  const auto is_exercise = [&](size_t place) {
+    return Matches(sheet.headings()[place], like.exercise_heading);
+  };
+  if (like.full_scores == FullScores::kInHeading &&
+      std::ranges::all_of(sheet.other_places(), is_exercise)) {
     return absl::OkStatus();
   }
   return absl::InvalidArgumentError(AdviceFor(like));
@@ -96,7 +100,8 @@ absl::StatusOr<ResponseFile> ResponseFile::Open(const CourseFiles& files, Accoun
   const Platform* named = PlatformNamed(files.platform);
   const Columns wanted = ColumnsOf(files, named);
   const bool is_sheet = wanted.matrix_letter != 0;
-  ABSL_ASSIGN_OR_RETURN(TableReader rows, TableReader::Open(files.responses, wanted, files.options));
+  ABSL_ASSIGN_OR_RETURN(TableReader rows,
+                        TableReader::Open(files.responses, wanted, files.options));
   const Platform* like = PlatformLike(rows.headings());
   if (named != nullptr && like != nullptr && like != named) {
     return At(rows.name(), absl::InvalidArgumentError(AdviceFor(*like)));
@@ -120,12 +125,14 @@ absl::StatusOr<ResponseFile> ResponseFile::Open(const CourseFiles& files, Accoun
     key.merge(survey.key);
   }
   if (rows.header().ids == RowIds::kNone) {
-    account.Warn(rows.name(), "the students have no ids and are numbered from 1, as those of any "
-                              "other such file would be");
+    account.Warn(rows.name(),
+                 "the students have no ids and are numbered from 1, as those of any "
+                 "other such file would be");
   }
   ScoreWords words = files.score_words;
   if (platform != nullptr) words.insert(platform->words.begin(), platform->words.end());
-  ScoreReader scores(std::move(words), std::move(key), files.max_score, !is_sheet && named == nullptr);
+  ScoreReader scores(std::move(words), std::move(key), files.max_score,
+                     !is_sheet && named == nullptr);
   return ResponseFile(files, std::move(rows), platform, std::move(columns), std::move(survey.lines),
                       std::move(scores));
 }
@@ -150,7 +157,9 @@ absl::Status ResponseFile::ForEach(Take take, Account& account) {
     }
   }
   account.AddColumns(rows_);
-  if (unanswered_ > 0) account.Note(rows_.name(), Counted(unanswered_, is_sheet() ? "cell" : "row") + " had no answer");
+  if (unanswered_ > 0)
+    account.Note(rows_.name(),
+                 Counted(unanswered_, is_sheet() ? "cell" : "row") + " had no answer");
   if (left_out > 0) {
     account.Note(rows_.name(), absl::StrCat("left out ", Counted(left_out, "row"),
                                             is_sheet() ? " without a finished attempt"
@@ -161,7 +170,8 @@ absl::Status ResponseFile::ForEach(Take take, Account& account) {
 
 bool ResponseFile::IsLeftOut() const {
   if (files_->platform.empty()) return false;
-  if (rows_.Has("try_number")) return ParseNumber("try_number", rows_["try_number"]).value_or(1) != 1;
+  if (rows_.Has("try_number"))
+    return ParseNumber("try_number", rows_["try_number"]).value_or(1) != 1;
   return platform_->needs_time && rows_.Has("occurred_at") && IsMissing(rows_["occurred_at"]);
 }
 
@@ -171,11 +181,13 @@ absl::Status ResponseFile::ReadRowFacts() {
   event.student_id = rows_["student_id"];
   event.event_id = rows_["event_id"];
   event.revision = 0;
-  ABSL_ASSIGN_OR_RETURN(event.response.time, times_.ParseResponseTime("occurred_at", rows_["occurred_at"]));
+  ABSL_ASSIGN_OR_RETURN(event.response.time,
+                        times_.ParseResponseTime("occurred_at", rows_["occurred_at"]));
   if (const std::string_view revision = rows_["score_revision"]; !IsMissing(revision)) {
     // With a generated event id, a listed response would be stored again instead of being regraded.
     if (event.event_id.empty()) {
-      return BadField("score_revision", "needs an event_id; to store a new response, leave it empty");
+      return BadField("score_revision",
+                      "needs an event_id; to store a new response, leave it empty");
     }
     ABSL_ASSIGN_OR_RETURN(event.revision, ParseRevision(revision));
   }
@@ -203,7 +215,8 @@ absl::Status ResponseFile::TakeScore(std::string_view cell, std::string_view exe
                                      const ExerciseColumn* column, const absl::Status& row_status,
                                      Take take) {
   // In a list's row that is too wide, the cell may not be the score.
-  if (scores_.IsNoAnswer(cell) && (row_status.ok() || column != nullptr || rows_.CheckWidth().ok())) {
+  if (scores_.IsNoAnswer(cell) &&
+      (row_status.ok() || column != nullptr || rows_.CheckWidth().ok())) {
     ++unanswered_;
     return absl::OkStatus();
   }
@@ -219,11 +232,13 @@ absl::StatusOr<bool> ResponseFile::ReadScore(std::string_view cell, std::string_
                                              const ExerciseColumn* column) {
   std::optional<double> max_score = column != nullptr ? column->max_score : std::nullopt;
   std::string_view max_cell = rows_["max_score"];
-  if (column != nullptr && column->max_score_place) max_cell = rows_.CellAt(*column->max_score_place);
+  if (column != nullptr && column->max_score_place)
+    max_cell = rows_.CellAt(*column->max_score_place);
   if (!max_cell.empty()) {
     ABSL_ASSIGN_OR_RETURN(max_score, ParseNumber("max_score", max_cell));
   }
-  ABSL_ASSIGN_OR_RETURN(const std::optional<Score> score, scores_.Read(cell, exercise_id, max_score));
+  ABSL_ASSIGN_OR_RETURN(const std::optional<Score> score,
+                        scores_.Read(cell, exercise_id, max_score));
   if (!score || (column != nullptr && score->points == 0 && score->max_score == 0)) return false;
   response_.event.response.score = score->points;
   response_.event.response.max_score = score->max_score;

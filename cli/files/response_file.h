@@ -50,7 +50,8 @@ class ResponseFile {
 
  private:
   ResponseFile(const CourseFiles& files, TableReader rows, const Platform* platform,
-               std::vector<ExerciseColumn> columns, std::set<int64_t> skipped_lines, ScoreReader scores);
+               std::vector<ExerciseColumn> columns, std::set<int64_t> skipped_lines,
+               ScoreReader scores);
 
   bool IsLeftOut() const;
   absl::Status ReadRowFacts();

@@ -30,7 +30,8 @@ absl::StatusOr<AnswerKey> ReadAnswerKey(const CourseFiles& files) {
   if (files.answer_key.empty()) return key;
   ABSL_ASSIGN_OR_RETURN(
       TableReader row,
-      TableReader::Open(files.answer_key, {{"exercise_id", "answer"}, {}, files.aliases}, files.options));
+      TableReader::Open(files.answer_key, {{"exercise_id", "answer"}, {}, files.aliases},
+                        files.options));
   ABSL_RETURN_IF_ERROR(row.ForEach([&]() -> absl::Status {
     ABSL_RETURN_IF_ERROR(CheckId("exercise_id", row["exercise_id"]));
     if (row["answer"].empty()) return BadField("answer", "is empty");
@@ -74,8 +75,8 @@ absl::StatusOr<std::optional<Score>> ScoreReader::Read(std::string_view cell,
 }
 
 absl::StatusOr<std::optional<Score>> ScoreReader::ReadShare(std::string_view cell,
-                                                       std::optional<double> max_score,
-                                                       const absl::Status& as_number) const {
+                                                            std::optional<double> max_score,
+                                                            const absl::Status& as_number) const {
   static const RE2 share(R"((?i)(--?|-?[\d.,]+)[\s\pZ]*(?:%|(?:/|of|out of)[\s\pZ]*([\d.,]+)))");
   std::string_view points_text;
   std::string_view full_text;

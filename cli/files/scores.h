@@ -37,8 +37,9 @@ class ScoreReader {
   bool IsNoAnswer(std::string_view cell) const;
 
  private:
-  absl::StatusOr<std::optional<Score>> ReadShare(std::string_view cell, std::optional<double> max_score,
-                                            const absl::Status& as_number) const;
+  absl::StatusOr<std::optional<Score>> ReadShare(std::string_view cell,
+                                                 std::optional<double> max_score,
+                                                 const absl::Status& as_number) const;
 
   ScoreWords words_;
   AnswerKey key_;

@@ -49,7 +49,9 @@ absl::Status AddFullScore(const Cells& headings, FullScores where, ExerciseColum
 absl::Status RefuseUnreadFullScores(const std::vector<ExerciseColumn>& columns) {
   const auto says_so = [](const ExerciseColumn& column) {
     return FullScoreIn(column.id).value_or(1) != 1 &&
-           Matches(column.id, R"(.*\pL.*(\s/\d[\d.,]*|(out of|max|\(/).*|\d\s*(pts?\.?|points?|marks?)[)\]]))");
+           Matches(
+               column.id,
+               R"(.*\pL.*(\s/\d[\d.,]*|(out of|max|\(/).*|\d\s*(pts?\.?|points?|marks?)[)\]]))");
   };
   const auto found = std::ranges::find_if(columns, says_so);
   if (found == columns.end()) return absl::OkStatus();
@@ -62,17 +64,24 @@ absl::Status RefuseUnreadFullScores(const std::vector<ExerciseColumn>& columns) 
 
 absl::StatusOr<std::vector<ExerciseColumn>> FindExerciseColumns(
     TableReader& sheet, const Platform* platform, std::optional<FullScores> full_scores) {
+  if (!Columns().PlacesOf("exercise_id", sheet.headings()).empty()) {
+    return absl::InvalidArgumentError(
+        "a file with a column exercise_id is a list; give it as --responses");
+  }
   const FullScores where =
       full_scores.value_or(platform != nullptr ? platform->full_scores : FullScores::kNowhere);
-  const RE2 pattern(absl::StrCat("(?is)", platform != nullptr ? platform->exercise_heading : "(\\C*)"));
+  const RE2 pattern(
+      absl::StrCat("(?is)", platform != nullptr ? platform->exercise_heading : "(\\C*)"));
   std::vector<ExerciseColumn> columns;
   std::map<std::string, int> uses;
   for (const size_t place : sheet.other_places()) {
     ExerciseColumn column{.place = place};
-    if (sheet.IsUsed(place) || !RE2::FullMatch(sheet.headings()[place], pattern, &column.id)) continue;
+    if (sheet.IsUsed(place) || !RE2::FullMatch(sheet.headings()[place], pattern, &column.id))
+      continue;
     ABSL_RETURN_IF_ERROR(AddFullScore(sheet.headings(), where, column));
     if (const int use = ++uses[column.id]; use > 1) {
-      if (platform == nullptr) return absl::InvalidArgumentError("two columns are named " + column.id);
+      if (platform == nullptr)
+        return absl::InvalidArgumentError("two columns are named " + column.id);
       absl::StrAppend(&column.id, " (", use, ")");  // Authors often leave the default title.
     }
     if (column.max_score == 0) continue;  // The question is not graded.
@@ -82,9 +91,10 @@ absl::StatusOr<std::vector<ExerciseColumn>> FindExerciseColumns(
   }
   if (columns.empty()) {
     return absl::InvalidArgumentError(
-        platform == nullptr ? "there is no column besides the ids"
-                            : absl::StrCat("no column has a question's scores; --from ", platform->name,
-                                           " reads ", platform->report, ", with a score for each question"));
+        platform == nullptr
+            ? "there is no column besides the ids"
+            : absl::StrCat("no column has a question's scores; --from ", platform->name, " reads ",
+                           platform->report, ", with a score for each question"));
   }
   if (platform == nullptr && !full_scores) {
     ABSL_RETURN_IF_ERROR(RefuseUnreadFullScores(columns));

@@ -22,8 +22,7 @@ struct ExerciseColumn {
 };
 
 // Goes by the headings. Without a platform, every other column with a name is an exercise.
-absl::StatusOr<std::vector<ExerciseColumn>> FindExerciseColumns(TableReader& sheet,
-                                                                const Platform* platform,
-                                                                std::optional<FullScores> full_scores);
+absl::StatusOr<std::vector<ExerciseColumn>> FindExerciseColumns(
+    TableReader& sheet, const Platform* platform, std::optional<FullScores> full_scores);
 
 }  // namespace cogd

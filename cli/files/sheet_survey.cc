@@ -51,7 +51,8 @@ class Surveyor {
   }
 
   absl::StatusOr<SheetSurvey> Finish(Account& account) {
-    if (!files_->key_row.empty() && !has_key_) return BadCell("--key-row", files_->key_row, "is no row's id");
+    if (!files_->key_row.empty() && !has_key_)
+      return BadCell("--key-row", files_->key_row, "is no row's id");
     if (!files_->full_score_row.empty() && !has_full_scores_) {
       return BadCell("--max-score-row", files_->full_score_row, "is no row's id");
     }
@@ -67,13 +68,17 @@ class Surveyor {
  private:
   // Key, Max and Min are also people's names, so they need more than the id.
   RowKind KindOf(std::string_view id) const {
-    const auto is_named = [&](const std::string& name) { return !name.empty() && absl::EqualsIgnoreCase(id, name); };
+    const auto is_named = [&](const std::string& name) {
+      return !name.empty() && absl::EqualsIgnoreCase(id, name);
+    };
     if (is_named(files_->key_row)) return RowKind::kKey;
     if (is_named(files_->full_score_row)) return RowKind::kFullScores;
     if (id.empty()) {
-      return std::ranges::any_of(row_->cells(), NamesSummary) ? RowKind::kSummary : RowKind::kStudent;
+      return std::ranges::any_of(row_->cells(), NamesSummary) ? RowKind::kSummary
+                                                              : RowKind::kStudent;
     }
-    if (!files_->platform.empty()) return NamesSummary(id) && absl::StrContains(id, ' ') ? RowKind::kSummary : RowKind::kStudent;
+    if (!files_->platform.empty())
+      return NamesSummary(id) && absl::StrContains(id, ' ') ? RowKind::kSummary : RowKind::kStudent;
     if (files_->key_row.empty() &&
         (id == "KEY" || Matches(id, "(answer[ _]?key|(correct|right)[ _]answers?):?") ||
          (absl::EqualsIgnoreCase(id, "key") && HasLetters()))) {
@@ -84,7 +89,8 @@ class Surveyor {
                     R"(possible[ _]points|full[ _](marks?|scores?)|out[ _]of):?)")) {
       return RowKind::kFullScores;
     }
-    const bool is_summary = NamesSummary(id) || (last_kind_ == RowKind::kSummary && Matches(id, "max|min|sd"));
+    const bool is_summary =
+        NamesSummary(id) || (last_kind_ == RowKind::kSummary && Matches(id, "max|min|sd"));
     return is_summary ? RowKind::kSummary : RowKind::kStudent;
   }
 
@@ -114,7 +120,8 @@ absl::StatusOr<SheetSurvey> SurveySheet(TableReader& sheet, const CourseFiles& f
   while (true) {
     ABSL_ASSIGN_OR_RETURN(const bool has_row, sheet.Next());
     if (!has_row) break;
-    if (const absl::Status status = surveyor.TakeRow(account); !status.ok()) return At(sheet.Place(), status);
+    if (const absl::Status status = surveyor.TakeRow(account); !status.ok())
+      return At(sheet.Place(), status);
   }
   ABSL_RETURN_IF_ERROR(sheet.Rewind());
   absl::StatusOr<SheetSurvey> survey = surveyor.Finish(account);

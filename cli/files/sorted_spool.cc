@@ -21,13 +21,16 @@ void AppendBytes(const Value& value, std::string& out) {
 }  // namespace
 
 absl::Status SortedSpool::Add(Key key, std::string_view record) {
-  entries_.push_back({key, static_cast<uint32_t>(records_.size()), static_cast<uint32_t>(record.size())});
+  entries_.push_back(
+      {key, static_cast<uint32_t>(records_.size()), static_cast<uint32_t>(record.size())});
   records_ += record;
-  return records_.size() + entries_.size() * sizeof(Entry) < run_bytes_ ? absl::OkStatus() : Spill();
+  return records_.size() + entries_.size() * sizeof(Entry) < run_bytes_ ? absl::OkStatus()
+                                                                        : Spill();
 }
 
 std::string SortedSpool::TakeSorted() {
-  if (!std::ranges::is_sorted(entries_, {}, &Entry::key)) std::ranges::stable_sort(entries_, {}, &Entry::key);
+  if (!std::ranges::is_sorted(entries_, {}, &Entry::key))
+    std::ranges::stable_sort(entries_, {}, &Entry::key);
   std::string bytes;
   bytes.reserve(records_.size() + entries_.size() * kHeadBytes);
   for (const Entry& entry : entries_) {
@@ -66,7 +69,8 @@ absl::Status SortedSpool::Rewind() {
 
 absl::Status SortedSpool::Advance(size_t place) {
   Run& run = runs_[place];
-  if (file_ && run.offset < run.end && run.buffer.size() - run.position < kHeadBytes + kMaxRecordBytes) {
+  if (file_ && run.offset < run.end &&
+      run.buffer.size() - run.position < kHeadBytes + kMaxRecordBytes) {
     run.buffer.erase(0, std::exchange(run.position, 0));
     const int64_t count = std::min<int64_t>(kReadBytes, run.end - run.offset);
     ABSL_RETURN_IF_ERROR(file_->Read(run.offset, count, run.buffer));

@@ -59,7 +59,9 @@ class SortedSpool {
   // Reads a run's next record, and puts the run on the heap if there is one.
   absl::Status Advance(size_t place);
   auto ComesLater() const {
-    return [this](size_t a, size_t b) { return runs_[a].key == runs_[b].key ? a > b : runs_[a].key > runs_[b].key; };
+    return [this](size_t a, size_t b) {
+      return runs_[a].key == runs_[b].key ? a > b : runs_[a].key > runs_[b].key;
+    };
   }
 
   size_t run_bytes_;

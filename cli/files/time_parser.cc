@@ -43,8 +43,8 @@ std::optional<absl::Time> ParseUnixTime(std::string_view text) {
 // Replaces a last word such as CET or GMT+1.
 void WriteZoneAsOffset(std::string& text) {
   static const std::map<std::string_view, int> hours_by_zone = {
-      {"UTC", 0},  {"GMT", 0},  {"WET", 0},  {"WEST", 1}, {"CET", 1},  {"CEST", 2},  {"EET", 2},
-      {"EEST", 3}, {"AST", -4}, {"ADT", -3}, {"EST", -5}, {"EDT", -4}, {"CST", -6},  {"CDT", -5},
+      {"UTC", 0},  {"GMT", 0},  {"WET", 0},  {"WEST", 1}, {"CET", 1},  {"CEST", 2}, {"EET", 2},
+      {"EEST", 3}, {"AST", -4}, {"ADT", -3}, {"EST", -5}, {"EDT", -4}, {"CST", -6}, {"CDT", -5},
       {"MST", -7}, {"MDT", -6}, {"PST", -8}, {"PDT", -7}, {"HST", -10}};
   static const RE2 offset(R"((?:GMT|UTC)([+-])(\d\d?):?(\d\d)?)");
   const size_t start = text.find_last_of(' ') + 1;
@@ -61,7 +61,8 @@ void WriteZoneAsOffset(std::string& text) {
 }
 
 std::string_view HintFor(std::string_view cell) {
-  if (Matches(cell, R"(\d\d?[-/.]\d\d?[-/.]\d\d\b.*)")) return "; a two-digit year needs --date-order";
+  if (Matches(cell, R"(\d\d?[-/.]\d\d?[-/.]\d\d\b.*)"))
+    return "; a two-digit year needs --date-order";
   if (Matches(cell, R"([345]\d{4}([.,]\d+)?)")) {
     return "; if it is a spreadsheet's serial date, format the column as dates, or else use "
            "--column order_id=NAME";
@@ -69,14 +70,17 @@ std::string_view HintFor(std::string_view cell) {
   if (Matches(cell, R"(\d+([.,]\d+)?)")) {
     return "; if the number gives the order of the attempts, use --column order_id=NAME";
   }
-  return Matches(cell, R"(.*\d.* (?-i:[A-Z]{3,5}))") ? "; write its zone as an offset, such as +02:00" : "";
+  return Matches(cell, R"(.*\d.* (?-i:[A-Z]{3,5}))")
+             ? "; write its zone as an offset, such as +02:00"
+             : "";
 }
 
 }  // namespace
 
 TimeParser::TimeParser(DateOrder order) {
-  for (const char* date : {"%E4Y-%m-%d", "%E4Y/%m/%d", "%E4Y.%m.%d", "%d %b %E4Y", "%d-%b-%E4Y",
-                           "%b %d, %E4Y", "%b %d %E4Y", "%a, %d %b %E4Y", "%a, %b %d, %E4Y", "%a %d %b %E4Y"}) {
+  for (const char* date :
+       {"%E4Y-%m-%d", "%E4Y/%m/%d", "%E4Y.%m.%d", "%d %b %E4Y", "%d-%b-%E4Y", "%b %d, %E4Y",
+        "%b %d %E4Y", "%a, %d %b %E4Y", "%a, %b %d, %E4Y", "%a %d %b %E4Y"}) {
     AddDate(date);
   }
   for (const char* mark : {"/", "-", "."}) {
@@ -131,7 +135,8 @@ absl::StatusOr<std::optional<absl::Time>> TimeParser::Parse(std::string_view col
     return BadCell(column, cell,
                    "may have the day or the month first; say which with --date-order");
   }
-  return BadCell(column, cell, absl::StrCat("is not a time such as 2026-03-31 14:05", HintFor(cell)));
+  return BadCell(column, cell,
+                 absl::StrCat("is not a time such as 2026-03-31 14:05", HintFor(cell)));
 }
 
 absl::StatusOr<ResponseTime> TimeParser::ParseResponseTime(std::string_view column,

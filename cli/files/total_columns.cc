@@ -51,7 +51,9 @@ void TotalColumns::Add(const TableReader& student_row) {
   const double sum = std::accumulate(values.begin(), values.end(), 0.0);
   for (size_t i = 0; i < values.size(); ++i) {
     const double others = sum - values[i];
-    const auto is_mean_of = [&](double count) { return std::abs(values[i] - others / count) < kRounding; };
+    const auto is_mean_of = [&](double count) {
+      return std::abs(values[i] - others / count) < kRounding;
+    };
     with_sum_[i].Add(std::abs(values[i] - others) < kRounding, positive > 2);
     with_mean_[i].Add(is_mean_of(filled - 1) || is_mean_of(static_cast<double>(values.size()) - 1),
                       positive > 1 && positive < filled);

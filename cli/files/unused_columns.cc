@@ -13,7 +13,8 @@
 namespace cogd {
 namespace {
 
-constexpr std::string_view kConceptHeading = R"(.*(skill|concept|topic|standard|objective).*|(kc|tag).*)";
+constexpr std::string_view kConceptHeading =
+    R"(.*(skill|concept|topic|standard|objective).*|(kc|tag).*)";
 constexpr std::string_view kOccasionHeading =
     R"(.*(attempt|order|time|date|sequence|submission|session|view).*|.*[ _]at|ts|try|seq|log_?id)";
 constexpr std::string_view kTimeHeading =
@@ -45,8 +46,8 @@ UnusedColumns::UnusedColumns(const TableReader& list, const CourseFiles& files)
     }
   }
   const auto find = [&](std::string_view pattern) -> std::optional<size_t> {
-    const auto found = std::ranges::find_if(list.other_places(),
-                                            [&](size_t place) { return Matches(headings[place], pattern); });
+    const auto found = std::ranges::find_if(
+        list.other_places(), [&](size_t place) { return Matches(headings[place], pattern); });
     return found == list.other_places().end() ? std::nullopt : std::optional(*found);
   };
   if (!list.Has("max_score")) full_score_place_ = find(kFullScoreHeading);

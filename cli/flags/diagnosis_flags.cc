@@ -43,8 +43,12 @@ void AddImportCommands(CommandLine& line) {
 
   auto& import_id = line.Keep<int64_t>();
   CLI::App* imports = line.AddGroup("imports", "List and undo imports");
-  line.AddForCourse("list", "Show a course's imports, newest first", [&] { return PrintImports(line.client()); }, imports);
-  line.AddForCourse("undo", "Take back what an import added", [&] { return UndoImport(line.client(), import_id); }, imports)
+  line.AddForCourse(
+      "list", "Show a course's imports, newest first", [&] { return PrintImports(line.client()); },
+      imports);
+  line.AddForCourse(
+          "undo", "Take back what an import added",
+          [&] { return UndoImport(line.client(), import_id); }, imports)
       .add_option("--import-id", import_id, "As `imports list` shows it")
       ->configurable(false)
       ->required();

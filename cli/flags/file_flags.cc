@@ -35,26 +35,31 @@ void AddPaths(CLI::App& command, CourseFiles& files) {
       ->needs(responses)
       ->configurable(false);
   AddMatrix(command, "--q-matrix", files.labels, files.has_q_matrix,
-            AddText(command, "--labels", files.labels, "FILE", "exercise_id, concept_id[, ruled_out_concept_id]"),
+            AddText(command, "--labels", files.labels, "FILE",
+                    "exercise_id, concept_id[, ruled_out_concept_id]"),
             "exercise_id, then a column of 0 and 1 for each concept");
-  AddText(command, "--concepts", files.concepts, "FILE", "concept_id[, parent_id, name, description, embedding]");
+  AddText(command, "--concepts", files.concepts, "FILE",
+          "concept_id[, parent_id, name, description, embedding]");
   AddText(command, "--exercises", files.exercises, "FILE",
           "exercise_id[, text, url, status, choices, difficulty, embedding]");
 }
 
 void AddLayout(CLI::App& command, CourseFiles& files) {
-  AddText(command, "--encoding", files.options.encoding, "NAME", "Of text files that are not UTF-8");
+  AddText(command, "--encoding", files.options.encoding, "NAME",
+          "Of text files that are not UTF-8");
   AddText(command, "--sheet", files.options.sheet, "NAME", "The sheet of a workbook");
   AddColumnAliases(command, files.aliases);
   AddRepeated(command, "--ignore-column", files.ignored_columns, "NAME",
               "A column of the responses or of a Q-matrix to leave out");
   command.add_flag("--no-ids", files.has_no_ids, "A matrix has no column of ids");
   command.add_flag("--no-header", files.has_no_header, "A matrix has neither ids nor a header");
-  AddText(command, "--exercise-prefix", files.exercise_prefix, "TEXT", "Goes before each exercise's id");
+  AddText(command, "--exercise-prefix", files.exercise_prefix, "TEXT",
+          "Goes before each exercise's id");
   AddDateOrder(command, files.date_order);
   AddRepeated(command, "--concept-separator", files.concept_separators, "TEXT|none",
               "What stands between the concepts in one cell");
-  command.add_flag("--add-concepts", files.adds_concepts, "Add the labels' unknown concepts to the tree");
+  command.add_flag("--add-concepts", files.adds_concepts,
+                   "Add the labels' unknown concepts to the tree");
 }
 
 void AddScoreWord(const std::string& value, ScoreWords& words) {
@@ -63,22 +68,26 @@ void AddScoreWord(const std::string& value, ScoreWords& words) {
   double share = 0;
   const bool is_share = absl::SimpleAtod(share_text, &share) && share >= 0 && share <= 1;
   if (equals == std::string::npos || (!is_share && !IsMissing(share_text))) {
-    throw CLI::ValidationError("--score-word", "\"" + value + "\" must be as in right=1, partly=0.5 or absent=NA");
+    throw CLI::ValidationError("--score-word",
+                               "\"" + value + "\" must be as in right=1, partly=0.5 or absent=NA");
   }
-  words[absl::AsciiStrToLower(value.substr(0, equals))] = is_share ? std::optional(share) : std::nullopt;
+  words[absl::AsciiStrToLower(value.substr(0, equals))] =
+      is_share ? std::optional(share) : std::nullopt;
 }
 
 void AddScoring(CLI::App& command, CourseFiles& files) {
   command.add_option("--max-score", files.max_score, "The full score, where the file gives none")
       ->capture_default_str()
       ->check(CLI::PositiveNumber);
-  static const std::map<std::string, FullScores> places = {{"heading", FullScores::kInHeading},
-                                                           {"next-column", FullScores::kInNextColumn},
-                                                           {"next-heading", FullScores::kInNextHeading},
-                                                           {"none", FullScores::kNowhere}};
+  static const std::map<std::string, FullScores> places = {
+      {"heading", FullScores::kInHeading},
+      {"next-column", FullScores::kInNextColumn},
+      {"next-heading", FullScores::kInNextHeading},
+      {"none", FullScores::kNowhere}};
   command
       .add_option_function<std::string>(
-          "--max-score-in", [&files](const std::string& name) { files.full_scores = places.at(name); },
+          "--max-score-in",
+          [&files](const std::string& name) { files.full_scores = places.at(name); },
           "Where a sheet has each exercise's full score")
       ->check(CLI::IsMember(places))
       ->needs("--wide-responses");
@@ -86,12 +95,15 @@ void AddScoring(CLI::App& command, CourseFiles& files) {
       ->needs("--wide-responses");
   command
       .add_option_function<std::string>(
-          "--score-word", [&files](const std::string& value) { AddScoreWord(value, files.score_words); },
+          "--score-word",
+          [&files](const std::string& value) { AddScoreWord(value, files.score_words); },
           "A word's share of the full score, or NA; may be repeated")
       ->type_name("WORD=SHARE")
       ->trigger_on_parse();
-  AddText(command, "--answer-key", files.answer_key, "FILE", "exercise_id, answer; the responses are scored against it");
-  AddText(command, "--key-row", files.key_row, "ID", "The sheet's row of right answers")->needs("--wide-responses");
+  AddText(command, "--answer-key", files.answer_key, "FILE",
+          "exercise_id, answer; the responses are scored against it");
+  AddText(command, "--key-row", files.key_row, "ID", "The sheet's row of right answers")
+      ->needs("--wide-responses");
 }
 
 }  // namespace

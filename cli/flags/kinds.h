@@ -47,11 +47,11 @@ inline void AddRepeated(CLI::App& command, const char* flag, std::vector<std::st
 inline void AddColumnAliases(CLI::App& command, ColumnAliases& aliases) {
   const auto add = [&aliases](const std::string& value) {
     const std::vector<std::string_view> known = {
-        "student_id", "exercise_id", "score",      "max_score", "occurred_at",
-        "event_id",   "concept_id",  "parent_id",  "name",      "ruled_out_concept_id",
-        "set_id",     "proficiency", "revision",   "text",      "url",
-        "status",     "choices",     "difficulty", "embedding", "description",
-        "score_revision", "order_id", "answer"};
+        "student_id",     "exercise_id", "score",      "max_score", "occurred_at",
+        "event_id",       "concept_id",  "parent_id",  "name",      "ruled_out_concept_id",
+        "set_id",         "proficiency", "revision",   "text",      "url",
+        "status",         "choices",     "difficulty", "embedding", "description",
+        "score_revision", "order_id",    "answer"};
     const std::pair<std::string, std::string> names =
         absl::StrSplit(value, absl::MaxSplits('=', 1));
     if (names.second.empty() || std::ranges::find(known, names.first) == known.end()) {
@@ -109,7 +109,8 @@ inline void AddFormat(CLI::App& command, Format& format) {
     if (name == "json") format = Format::kJson;
     if (name == "xlsx") format = Format::kXlsx;
     if (format == Format::kXlsx && isatty(STDOUT_FILENO) != 0) {
-      throw CLI::ValidationError("--format", "xlsx is not text; send it to a file, as in > out.xlsx");
+      throw CLI::ValidationError("--format",
+                                 "xlsx is not text; send it to a file, as in > out.xlsx");
     }
   };
   command.add_option_function<std::string>("--format", choose, "How to print the result")

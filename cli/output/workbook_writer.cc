@@ -47,7 +47,8 @@ Parts PartsAround(std::string_view rows) {
   const std::string main = absl::StrCat("xmlns='", kSchemas, "/spreadsheetml/2006/main'");
   const std::string relations = absl::StrCat(kSchemas, "/officeDocument/2006/relationships");
   const auto relation = [&](std::string_view type, std::string_view target) {
-    return std::format("<Relationship Id='{1}' Type='{0}/{1}' Target='{2}'/>", relations, type, target);
+    return std::format("<Relationship Id='{1}' Type='{0}/{1}' Target='{2}'/>", relations, type,
+                       target);
   };
   const auto list = [&](std::string_view entries) {
     return std::format("<Relationships xmlns='{}/package/2006/relationships'>{}</Relationships>",
@@ -93,7 +94,8 @@ absl::StatusOr<std::string> Zip(const Parts& parts) {
   for (const auto& [name, text] : parts) {
     zip_source_t* source = zip_source_buffer(archive, text.data(), text.size(), 0);
     const zip_int64_t index = zip_file_add(archive, name, source, 0);
-    is_whole = is_whole && index >= 0 && zip_set_file_compression(archive, index, ZIP_CM_DEFLATE, 3) == 0;
+    is_whole =
+        is_whole && index >= 0 && zip_set_file_compression(archive, index, ZIP_CM_DEFLATE, 3) == 0;
   }
   zip_stat_t facts;
   if (zip_close(archive) != 0 || !is_whole || zip_source_stat(memory.get(), &facts) != 0 ||
@@ -101,7 +103,8 @@ absl::StatusOr<std::string> Zip(const Parts& parts) {
     return failure;
   }
   std::string bytes(facts.size, '\0');
-  if (zip_source_read(memory.get(), bytes.data(), bytes.size()) != std::ssize(bytes)) return failure;
+  if (zip_source_read(memory.get(), bytes.data(), bytes.size()) != std::ssize(bytes))
+    return failure;
   return bytes;
 }
 
@@ -131,16 +134,16 @@ void WorkbookWriter::AddNumber(std::string_view number) {
 }
 
 void WorkbookWriter::EndRow() {
-  if (++row_count_ <= kMaxRows) absl::StrAppend(&rows_, "<row r='", row_count_, "'>", cells_, "</row>");
+  if (++row_count_ <= kMaxRows)
+    absl::StrAppend(&rows_, "<row r='", row_count_, "'>", cells_, "</row>");
   cells_.clear();
   column_count_ = 0;
 }
 
 absl::StatusOr<std::string> WorkbookWriter::Finish() const {
   if (row_count_ <= kMaxRows) return Zip(PartsAround(rows_));
-  return absl::InvalidArgumentError(absl::StrCat("there are ", row_count_,
-                                                 " rows, and a worksheet holds ", kMaxRows,
-                                                 "; use --format csv"));
+  return absl::InvalidArgumentError(absl::StrCat(
+      "there are ", row_count_, " rows, and a worksheet holds ", kMaxRows, "; use --format csv"));
 }
 
 }  // namespace cogd

@@ -50,8 +50,12 @@ std::vector<size_t> Columns::PlacesOf(std::string_view column, const Cells& head
   for (const auto& [ours, theirs] : aliases) {
     if (ours == column) AddPlacesNamed(theirs, header, places);
   }
+  // A mistyped alias must not go unnoticed, but these two may be meant for another file.
+  const bool is_overridden =
+      aliases.contains(column) && column != "exercise_id" && column != "name";
   for (const KnownHeadings& each : known) {
-    if (places.empty() && each.column == column) places = PlacesMatching(each, *this, header);
+    if (places.empty() && !is_overridden && each.column == column)
+      places = PlacesMatching(each, *this, header);
   }
   const bool is_required = std::ranges::find(required, column) != required.end();
   if (places.empty() && (is_required || !Ignores(column))) AddPlacesNamed(column, header, places);

@@ -92,7 +92,7 @@ absl::StatusOr<DiskFile> DiskFile::Decoded(const std::string& encoding) const {
   std::string text(kBlockBytes, '\0');
   for (int64_t offset = 0; offset < size_;) {
     bytes.clear();
-    ABSL_RETURN_IF_ERROR(Read(offset, kBlockBytes, bytes));
+    ABSL_RETURN_IF_ERROR(Read(offset, kBlockBytes / 16, bytes));
     char* in = bytes.data();
     char* out = text.data();
     size_t unread = bytes.size();

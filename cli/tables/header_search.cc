@@ -32,7 +32,8 @@ absl::StatusOr<Rows> FirstRows(const TableFile& file, const Reading& reading) {
     const absl::StatusOr<bool> has_row = source->Next(row);
     // A fault further down is met again when the rows are read.
     if (rows.empty()) {
-      ABSL_RETURN_IF_ERROR(At(file.Place(reading, std::max<int64_t>(row.line, 1)), has_row.status()));
+      ABSL_RETURN_IF_ERROR(
+          At(file.Place(reading, std::max<int64_t>(row.line, 1)), has_row.status()));
     }
     if (!has_row.value_or(false)) break;
     while (!row.cells.empty() && row.cells.back().empty()) row.cells.pop_back();
@@ -47,7 +48,8 @@ std::vector<std::string_view> Missing(const Columns& columns, const Cells& cells
 }
 
 const Cells* NextFilled(std::span<const Row> rows) {
-  const auto next = std::ranges::find_if(rows.subspan(1), [](const Row& row) { return !row.cells.empty(); });
+  const auto next =
+      std::ranges::find_if(rows.subspan(1), [](const Row& row) { return !row.cells.empty(); });
   return next == rows.end() ? nullptr : &next->cells;
 }
 
@@ -66,8 +68,9 @@ std::optional<Header> WithUnnamedIds(std::span<const Row> rows) {
   const Cells& cells = rows[0].cells;
   if (cells.size() < 2 || !cells[0].empty() || cells[1].empty()) return std::nullopt;
   const Cells* next = NextFilled(rows);
-  const bool is_title = cells.size() == 2 ? next == nullptr || next->size() > 2 || next->front().empty()
-                                          : cells[2].empty();
+  const bool is_title = cells.size() == 2
+                            ? next == nullptr || next->size() > 2 || next->front().empty()
+                            : cells[2].empty();
   if (is_title) return std::nullopt;
   return Header{.rows_before = 1, .row = rows[0], .ids = RowIds::kUnnamedFirstColumn};
 }
@@ -212,11 +215,12 @@ class Search {
         place = file_->Place(file_->readings[reading], row.line);
       }
     }
-    return At(place, absl::InvalidArgumentError(absl::StrCat(
-                         "there is no column ", absl::StrJoin(fewest, " or "),
-                         "; the header must name ", absl::StrJoin(columns_->required, ", "),
-                         ", or give the file's own name as in --column ", fewest.front(), "=NAME",
-                         columns_->matrix_letter != 0 ? "; if the rows have no ids, give --no-ids" : "")));
+    return At(place,
+              absl::InvalidArgumentError(absl::StrCat(
+                  "there is no column ", absl::StrJoin(fewest, " or "), "; the header must name ",
+                  absl::StrJoin(columns_->required, ", "),
+                  ", or give the file's own name as in --column ", fewest.front(), "=NAME",
+                  columns_->matrix_letter != 0 ? "; if the rows have no ids, give --no-ids" : "")));
   }
 
   const TableFile* file_;

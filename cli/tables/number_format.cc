@@ -46,8 +46,8 @@ NumberFormat::NumberFormat(std::string_view code) {
 NumberFormat NumberFormat::BuiltIn(int id) {
   if (id == 2) return NumberFormat("0.00");
   if (id == 9 || id == 10) return NumberFormat("0%");
-  const bool is_date = (id >= 14 && id <= 22) || (id >= 27 && id <= 36) ||
-                       (id >= 45 && id <= 47) || (id >= 50 && id <= 58);
+  const bool is_date = (id >= 14 && id <= 22) || (id >= 27 && id <= 36) || (id >= 45 && id <= 47) ||
+                       (id >= 50 && id <= 58);
   return is_date ? NumberFormat("yyyy") : NumberFormat();
 }
 

@@ -103,7 +103,8 @@ std::string SheetRows::TakeCell() {
   const bool is_number =
       (type_.empty() || type_ == "n") && absl::SimpleAtod(value, &number) && std::isfinite(number);
   if (!is_number) return value;
-  const NumberFormat format = style_ < book_->formats.size() ? book_->formats[style_] : NumberFormat();
+  const NumberFormat format =
+      style_ < book_->formats.size() ? book_->formats[style_] : NumberFormat();
   return format.TextOf(number, book_->counts_from_1904);
 }
 

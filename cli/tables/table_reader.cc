@@ -47,7 +47,8 @@ absl::Status TableReader::Rewind() {
     ABSL_RETURN_IF_ERROR(source_->Next(row_).status());
   }
   // A list may have unnamed columns at its end. In a matrix, their cells are beyond the header.
-  width_ = std::max(headings().size(), header_.rows_before > 0 && !header_.is_made_up ? row_.cells.size() : 0);
+  width_ = std::max(headings().size(),
+                    header_.rows_before > 0 && !header_.is_made_up ? row_.cells.size() : 0);
   source_->ExpectWidth(width_);
   row_.line = header_.row.line;
   row_count_ = 0;
@@ -88,7 +89,8 @@ absl::Status TableReader::MapColumn(std::string_view column, const Columns& colu
   for (const size_t place : places) {
     const std::string name = absl::AsciiStrToLower(headings()[place]);
     if (!names.insert(name).second && column != columns.repeatable) {
-      return absl::InvalidArgumentError(absl::StrCat("two columns are named ", headings()[places[0]]));
+      return absl::InvalidArgumentError(
+          absl::StrCat("two columns are named ", headings()[places[0]]));
     }
     ABSL_RETURN_IF_ERROR(Use(place));
   }

@@ -101,7 +101,8 @@ absl::Status TextRows::TakeQuoted(std::string_view row, std::string_view& rest, 
   const int64_t line_ends = CountLineEnds(quoted);
   std::string_view after = rest.substr(close + 1);
   const bool ends_cell = TakePlain(after).empty();
-  if (separator_ == '\t' && (!ends_cell || SwallowsCells(row, quoted, after))) return absl::OkStatus();
+  if (separator_ == '\t' && (!ends_cell || SwallowsCells(row, quoted, after)))
+    return absl::OkStatus();
   if (!ends_cell && line_ends > 0) {
     if (may_be_text) return absl::OkStatus();
     return absl::InvalidArgumentError("a quote is never closed before the next one opens");

@@ -50,7 +50,7 @@ void Count(const google::protobuf::RepeatedPtrField<Result>& results, Metrics& m
 // Serves both methods, whose messages have the same rows and results.
 template <typename Request, typename Reply>
 absl::Status Record(Call& call, const Request& request, Reply& reply,
- std::optional<int> import_id = std::nullopt) {
+                    std::optional<int> import_id = std::nullopt) {
   std::vector<ResponseEvent> valid;
   std::vector<Result*> results_of_valid;
   valid.reserve(request.responses_size());

@@ -42,8 +42,10 @@ std::string WriteLog(const std::string& path, int rows, LogKind kind, bool with_
   for (int row = 0; row < rows; ++row) {
     if (row % 10 == 0) student = random() % (rows / 50);
     file << std::format("student-{:06},exercise-{:04},{},", student, random() % 5000, random() % 2);
-    const std::string event = has_times ? std::format("~{:022x}", absl::HashOf(row)) : std::format("event-{:08}", row);
-    const std::string time = absl::FormatTime("%Y-%m-%d %H:%M:%SZ", absl::FromUnixSeconds(1'700'000'000 + row), absl::UTCTimeZone());
+    const std::string event =
+        has_times ? std::format("~{:022x}", absl::HashOf(row)) : std::format("event-{:08}", row);
+    const std::string time = absl::FormatTime(
+        "%Y-%m-%d %H:%M:%SZ", absl::FromUnixSeconds(1'700'000'000 + row), absl::UTCTimeZone());
     if (with_all_columns) {
       file << event << ",1," << time << ',' << row << ",1,f\n";
     } else {
@@ -55,7 +57,8 @@ std::string WriteLog(const std::string& path, int rows, LogKind kind, bool with_
 
 // Returns the peak memory of the command itself.
 double RunImport(const Installation& installation, const std::string& log) {
-  Process import({"cogd", "import", "--responses", log, "--server", installation.address, "--course", "c"});
+  Process import(
+      {"cogd", "import", "--responses", log, "--server", installation.address, "--course", "c"});
   double megabytes = 0;
   // A process that has ended has no such field.
   while (const double peak = MegabytesOf(import, "VmHWM")) {
@@ -81,22 +84,24 @@ std::pair<double, double> CompareImport(int rows, int rounds, LogKind kind) {
   const Installation installation;
   RunSql(installation.url, kCreateBare);
   const std::string log = WriteLog(installation.folder / "log.csv", rows, kind, false);
-  const std::string copy = std::format("\\copy bare ({}) FROM '{}' CSV HEADER", kBareColumns,
-                                       WriteLog(installation.folder / "bare.csv", rows, kind, true));
+  const std::string copy =
+      std::format("\\copy bare ({}) FROM '{}' CSV HEADER", kBareColumns,
+                  WriteLog(installation.folder / "bare.csv", rows, kind, true));
   double copying = 0;
   double importing = 0;
   double megabytes = 0;
   double own_megabytes = 0;
   for (int round = 0; round < rounds; ++round) {
     copying += TimeLoading(installation, [&] { OutputOf({"psql", "-c", copy, installation.url}); });
-    importing +=
-        TimeLoading(installation, [&] { own_megabytes = RunImport(installation, log); });
+    importing += TimeLoading(installation, [&] { own_megabytes = RunImport(installation, log); });
     if (round == 0) megabytes = installation.ServerMegabytes("VmHWM");
   }
   std::cout << std::format(
-      "{} rows with {}: import {:.0f} a second, \\copy {:.0f}, ratio {:.2f}. The server's peak is {:.0f} "
+      "{} rows with {}: import {:.0f} a second, \\copy {:.0f}, ratio {:.2f}. The server's peak is "
+      "{:.0f} "
       "MB, the command's is {:.0f} MB, and a row takes {} bytes in Postgres.\n",
-      rows, kind == LogKind::kWithTimes ? "times" : "event ids", rows * rounds / importing, rows * rounds / copying, copying / importing, megabytes, own_megabytes,
+      rows, kind == LogKind::kWithTimes ? "times" : "event ids", rows * rounds / importing,
+      rows * rounds / copying, copying / importing, megabytes, own_megabytes,
       RunSql(installation.url,
              "SELECT pg_total_relation_size('responses') / count(*) FROM responses"));
   return {megabytes, own_megabytes};
@@ -151,8 +156,9 @@ void BenchmarkIngestion() {
   CompareImport(kMillion, kImportRounds, LogKind::kWithTimes);
   const auto small = CompareImport(kMillion, kImportRounds, LogKind::kWithEventIds);
   const auto large = CompareImport(10 * kMillion, 1, LogKind::kWithEventIds);
-  std::cout << std::format("Ten times the rows take {:.2f} times the server's memory, and {:.2f} times the command's.\n",
-                           large.first / small.first, large.second / small.second);
+  std::cout << std::format(
+      "Ten times the rows take {:.2f} times the server's memory, and {:.2f} times the command's.\n",
+      large.first / small.first, large.second / small.second);
 }
 
 }  // namespace cogd

@@ -159,7 +159,8 @@ TEST_F(InputFiles, QMatrixReadsLikeAList) {
 
 TEST_F(InputFiles, CycleNamesItsLine) {
   const absl::Status status =
-      ReadRecords({.concepts = folder.Write("tree.csv", "concept_id,parent_id\nok,\na,b\nb,a\n")}, account)
+      ReadRecords({.concepts = folder.Write("tree.csv", "concept_id,parent_id\nok,\na,b\nb,a\n")},
+                  account)
           .status();
   EXPECT_THAT(status, IsInvalid("tree.csv line 3"));
   EXPECT_THAT(status, IsInvalid("cycle"));
@@ -205,7 +206,8 @@ TEST(Cells, UsualSpellingsGiveOneTime) {
        {"2026-03-31T14:05:00Z", "2026-03-31 16:05:00.000 +02:00", "2026-03-31 14:05:00 UTC",
         "2026/3/31 14:05", "31.03.2026, 14:05", "3/31/2026 2:05 PM", "31/3/2026 14:05:00",
         "31-Mar-2026 14:05", "March 31, 2026 2:05:00 pm", "Tue, 31 Mar 2026 14:05:00 GMT",
-        "2026/03/31 3:05:00 PM GMT+1", "2026/03/31 10:05:00 AM EDT", "1774965900", "1774965900000"}) {
+        "2026/03/31 3:05:00 PM GMT+1", "2026/03/31 10:05:00 AM EDT", "1774965900",
+        "1774965900000"}) {
     EXPECT_EQ(Must(times.Parse("time", cell)), expected) << cell;
   }
   EXPECT_EQ(Must(TimeParser(DateOrder::kDayFirst).Parse("time", "1/4/26 14:05")),

@@ -17,55 +17,67 @@ using ::testing::HasSubstr;
 class Exports : public ReadingTest {
  protected:
   static std::string Example(std::string_view name) {
-    return absl::StrCat(COGD_SOURCE_DIR "/examples/exports/", name, name == "datashop" ? ".txt" : ".csv");
+    return absl::StrCat(COGD_SOURCE_DIR "/examples/exports/", name,
+                        name == "datashop" ? ".txt" : ".csv");
   }
 
-  static Sent From(const std::string& name) { return Must(ReadAll({.responses = Example(name), .platform = name})); }
+  static Sent From(const std::string& name) {
+    return Must(ReadAll({.responses = Example(name), .platform = name}));
+  }
 };
 
 TEST_F(Exports, MoodleHasFullScoresInItsHeadingsAndRowsThatAreNoAttempts) {
-  EXPECT_THAT(From("moodle").responses,
-              ElementsAre("one@example.org Q. 1 /2.50 2.5/2.5 10:12", "one@example.org Q. 2 /0.50 0.5/0.5 10:12",
-                          "one@example.org Q. 3 /7.00 7/7 10:12", "two@example.org Q. 1 /2.50 1.25/2.5 13:20"));
+  EXPECT_THAT(From("moodle").responses, ElementsAre("one@example.org Q. 1 /2.50 2.5/2.5 10:12",
+                                                    "one@example.org Q. 2 /0.50 0.5/0.5 10:12",
+                                                    "one@example.org Q. 3 /7.00 7/7 10:12",
+                                                    "two@example.org Q. 1 /2.50 1.25/2.5 13:20"));
   EXPECT_THAT(Must(List("Login;Ocena/3,00;Pyt. 1 /3,00\nann;1,50;1,50\n",
-                        {.platform = "moodle", .aliases = {{"student_id", "login"}}, .exercise_prefix = "a/"}))
+                        {.platform = "moodle",
+                         .aliases = {{"student_id", "login"}},
+                         .exercise_prefix = "a/"}))
                   .responses,
               ElementsAre("ann a/Pyt. 1 /3,00 1.5/3"));
 }
 
 TEST_F(Exports, CanvasHasThePointsBesideTheAnswer) {
-  EXPECT_THAT(From("canvas").responses, ElementsAre("31 7001 2/2 08:30", "31 7003 1/1 08:30", "31 7001 0/2 08:00",
-                                                    "31 7003 0/1 08:00", "32 7001 0.5/2 08:10"));
+  EXPECT_THAT(From("canvas").responses,
+              ElementsAre("31 7001 2/2 08:30", "31 7003 1/1 08:30", "31 7001 0/2 08:00",
+                          "31 7003 0/1 08:00", "32 7001 0.5/2 08:10"));
 }
 
 TEST_F(Exports, OpenEdxPairsItsColumnsAndMayRepeatATitle) {
-  EXPECT_THAT(From("edx").responses, ElementsAre("41 Exam 1: Sums - Checkboxes 3/4", "41 Exam 1: Sums - Checkboxes (2) 1/1",
+  EXPECT_THAT(From("edx").responses, ElementsAre("41 Exam 1: Sums - Checkboxes 3/4",
+                                                 "41 Exam 1: Sums - Checkboxes (2) 1/1",
                                                  "42 Exam 1: Sums - Checkboxes (2) 0/1"));
 }
 
 TEST_F(Exports, GoogleFormsHasFullScoresInItsCells) {
-  EXPECT_THAT(From("google-forms").responses,
-              ElementsAre("one@example.org What is 6 / 3? 2/2 08:30", "one@example.org Why? 3/3 08:30",
-                          "two@example.org What is 6 / 3? 0/2 08:35"));
+  EXPECT_THAT(
+      From("google-forms").responses,
+      ElementsAre("one@example.org What is 6 / 3? 2/2 08:30", "one@example.org Why? 3/3 08:30",
+                  "two@example.org What is 6 / 3? 0/2 08:35"));
 }
 
 TEST_F(Exports, LongQuestionsThatStartAlikeStayApart) {
   const std::string start = "x" + absl::StrJoin(Cells(200, "é"), "");
-  const Sent sent = Must(List(absl::StrCat("Username,", start, "1 [Score],", start, "2 [Score]\nann,1 / 1,1 / 1\n"),
-                              {.platform = "google-forms"}));
+  const Sent sent = Must(
+      List(absl::StrCat("Username,", start, "1 [Score],", start, "2 [Score]\nann,1 / 1,1 / 1\n"),
+           {.platform = "google-forms"}));
   ASSERT_EQ(sent.responses.size(), 2);
   EXPECT_NE(sent.responses[0], sent.responses[1]);
 }
 
 TEST_F(Exports, DataShopGivesStepsAndTheirComponents) {
   const Sent steps = From("datashop");
-  EXPECT_THAT(steps.responses, ElementsAre("Stu_1 Plank/\"Length 0/1 09:00", "Stu_1 Plank/Area\" 1/1 09:01",
-                                           "Stu_2 Plank/Area\" 0/1 09:02"));
-  EXPECT_THAT(steps.labels, ElementsAre("Plank/\"Length units", "Plank/Area\" units", "Plank/Area\" area"));
-  const Sent transactions =
-      Must(List("Anon Student Id\tStep Name\tProblem Name\tAttempt At Step\tOutcome\tKC (M)\tKC (M)\n"
-                "s\tx\tp\t1\tINCORRECT\t[a; b]\tc\ns\tx\tp\t2\tCORRECT\t[a; b]\tc\ns\t\tp\t\t\t\t\n",
-                {.platform = "datashop"}));
+  EXPECT_THAT(steps.responses,
+              ElementsAre("Stu_1 Plank/\"Length 0/1 09:00", "Stu_1 Plank/Area\" 1/1 09:01",
+                          "Stu_2 Plank/Area\" 0/1 09:02"));
+  EXPECT_THAT(steps.labels,
+              ElementsAre("Plank/\"Length units", "Plank/Area\" units", "Plank/Area\" area"));
+  const Sent transactions = Must(
+      List("Anon Student Id\tStep Name\tProblem Name\tAttempt At Step\tOutcome\tKC (M)\tKC (M)\n"
+           "s\tx\tp\t1\tINCORRECT\t[a; b]\tc\ns\tx\tp\t2\tCORRECT\t[a; b]\tc\ns\t\tp\t\t\t\t\n",
+           {.platform = "datashop"}));
   EXPECT_THAT(transactions.responses, ElementsAre("s p/x 0/1"));
   EXPECT_THAT(transactions.labels, ElementsAre("p/x [a; b]", "p/x c"));
 }
@@ -84,13 +96,25 @@ TEST_F(Exports, WithoutTheFlagOrWithAnotherTheMessageNamesIt) {
     EXPECT_THAT(ReadAll({.responses = path, .has_wide_responses = true}).status(), names_flag);
     for (const Platform& other : Platforms()) {
       if (&other == &platform) continue;
-      EXPECT_THAT(ReadAll({.responses = path, .platform = std::string(other.name)}).status(), names_flag);
+      EXPECT_THAT(ReadAll({.responses = path, .platform = std::string(other.name)}).status(),
+                  names_flag);
     }
   }
 }
 
+TEST_F(Exports, MistypedColumnIsNotReplacedByThePlatforms) {
+  for (const std::string column : {"student_id", "occurred_at", "concept_id"}) {
+    EXPECT_THAT(ReadAll({.responses = Example("datashop"),
+                         .platform = "datashop",
+                         .aliases = {{column, "typo"}}})
+                    .status(),
+                IsInvalid(column));
+  }
+}
+
 TEST_F(Exports, MoodleWithItsColumnsNamedByHandHasItsFullScores) {
-  const Sent sent = Must(Sheet("student_id,Grade/1.00,Q. 1 /0.50\nann,0.50,0.50\n", {.ignored_columns = {"Grade/1.00"}}));
+  const Sent sent = Must(Sheet("student_id,Grade/1.00,Q. 1 /0.50\nann,0.50,0.50\n",
+                               {.ignored_columns = {"Grade/1.00"}}));
   EXPECT_THAT(sent.responses, ElementsAre("ann Q. 1 /0.50 0.5/0.5"));
   EXPECT_THAT(sent.account, HasSubstr("--from moodle"));
 }

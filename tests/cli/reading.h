@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include <absl/strings/str_cat.h>
 #include <absl/status/status_macros.h>
+#include <absl/strings/str_cat.h>
 #include <gmock/gmock.h>
 
 #include "cli/files/course_input.h"
@@ -31,14 +31,17 @@ inline absl::StatusOr<Sent> ReadAll(const CourseFiles& files) {
       const auto& [exercise, score, max_score, time] = event.response;
       sent.responses.push_back(absl::StrCat(
           event.student_id, " ", exercise, " ", score, "/", max_score,
-          time.is_given ? absl::FormatTime(" %H:%M", absl::FromUnixMicros(time.unix_micros), absl::UTCTimeZone()) : ""));
+          time.is_given ? absl::FormatTime(" %H:%M", absl::FromUnixMicros(time.unix_micros),
+                                           absl::UTCTimeZone())
+                        : ""));
       return absl::OkStatus();
     }));
     responses->ReportRepeats(input.account);
     account << responses->faults().Lines(responses->file().rows());
   }
   for (const auto& [id, labels] : input.given.labels) {
-    for (const int leaf : labels.given) sent.labels.push_back(id + " " + input.given.tree.LeafId(leaf));
+    for (const int leaf : labels.given)
+      sent.labels.push_back(id + " " + input.given.tree.LeafId(leaf));
   }
   input.WarnOfStrangers(input.LabelledStrangers());
   input.account.Print(account);

@@ -21,7 +21,8 @@ class Tables : public ReadingTest {
  protected:
   // Each row's line, and its cells under a and b.
   absl::StatusOr<Cells> Rows(const std::string& bytes, const FileOptions& options = {}) const {
-    ABSL_ASSIGN_OR_RETURN(TableReader row, TableReader::Open(folder.Write("table", bytes), {{"a", "b"}}, options));
+    ABSL_ASSIGN_OR_RETURN(TableReader row,
+                          TableReader::Open(folder.Write("table", bytes), {{"a", "b"}}, options));
     Cells rows;
     ABSL_RETURN_IF_ERROR(row.ForEach([&] {
       rows.push_back(absl::StrCat(row.line(), ":", row["a"], "|", row["b"]));
@@ -30,7 +31,9 @@ class Tables : public ReadingTest {
     return rows;
   }
 
-  static std::string Fixture(const std::string& name) { return ReadFile(COGD_SOURCE_DIR "/tests/fixtures/" + name); }
+  static std::string Fixture(const std::string& name) {
+    return ReadFile(COGD_SOURCE_DIR "/tests/fixtures/" + name);
+  }
 };
 
 TEST_F(Tables, HeadingMayHaveALineBreakOrNoName) {
@@ -58,7 +61,8 @@ TEST_F(Tables, StrayQuotesAmongTabsSwallowNothing) {
 
 TEST_F(Tables, RowsMayStraddleTheBuffer) {
   const std::string cell(300'000, 'x');
-  const Cells rows = Must(Rows("a,b\r\n" + absl::StrJoin(Cells(12, "\"" + cell + "\r\n\",1\r\n"), "")));
+  const Cells rows =
+      Must(Rows("a,b\r\n" + absl::StrJoin(Cells(12, "\"" + cell + "\r\n\",1\r\n"), "")));
   ASSERT_EQ(rows.size(), 12);
   EXPECT_TRUE(rows.back() == "24:" + cell + "\r\n|1");
 }
@@ -66,7 +70,11 @@ TEST_F(Tables, RowsMayStraddleTheBuffer) {
 TEST_F(Tables, EncodingIsGivenAndMattersOnlyInUsedColumns) {
   EXPECT_THAT(Must(Rows("a,b,\xE9\n1,2,\xD7\n")), ElementsAre("2:1|2"));
   EXPECT_THAT(Must(Rows("a,b,c\nZo\xEB,\x80,\x81\n", {"windows-1252"})), ElementsAre("2:Zoë|€"));
-  const std::string wide("\xFF\xFE" "a\0\t\0b\0\n\0\xEB\0\t\0" "1\0", 16);
+  const std::string wide(
+      "\xFF\xFE"
+      "a\0\t\0b\0\n\0\xEB\0\t\0"
+      "1\0",
+      16);
   EXPECT_THAT(Must(Rows(wide, {"utf-16"})), ElementsAre("2:ë|1"));
   EXPECT_THAT(Rows(wide).status(), IsInvalid("--encoding utf-16"));
   EXPECT_THAT(Rows("a,b\n", {"klingon"}).status(), IsInvalid("\"klingon\" is unknown"));
@@ -77,9 +85,11 @@ TEST_F(Tables, WorkbookGivesCellsAsTheyAreShown) {
   for (const char* name : {"libreoffice.xlsx", "inline-texts.xlsx"}) {
     SCOPED_TRACE(name);
     EXPECT_THAT(Must(Rows(Fixture(name), {.sheet = "marks"})),
-                ElementsAre("3:007|1.10", "4:007|1.10", "5:Anna|2026-05-04T14:05:00", "7:TRUE|50%", "8:123456789012|0.3"));
+                ElementsAre("3:007|1.10", "4:007|1.10", "5:Anna|2026-05-04T14:05:00", "7:TRUE|50%",
+                            "8:123456789012|0.3"));
     EXPECT_THAT(Rows(Fixture(name)).status(), IsInvalid("choose one with --sheet"));
-    EXPECT_THAT(Rows(Fixture(name), {.sheet = "hidden"}).status(), IsInvalid("the sheets are \"Marks\", \"Retake\""));
+    EXPECT_THAT(Rows(Fixture(name), {.sheet = "hidden"}).status(),
+                IsInvalid("the sheets are \"Marks\", \"Retake\""));
   }
   EXPECT_EQ(NumberFormat("0.0").TextOf(0.125, false), "0.125");
   EXPECT_EQ(NumberFormat("[Red]0 \"days\"").TextOf(3, false), "3");

@@ -24,7 +24,8 @@ class Imports : public Service {
   Imports() { Serve({"--database-url", url, "--no-worker"}); }
 
   Words In(const std::string& course, const Words& words) const {
-    return Words{"cogd"} + words + Words{"--server", address, "--course", course, "--format", "csv"};
+    return Words{"cogd"} + words +
+           Words{"--server", address, "--course", course, "--format", "csv"};
   }
 
   Exit Send(const std::string& text, const Words& flags = {}) const {
@@ -34,12 +35,19 @@ class Imports : public Service {
   // All that training reads, with each student's attempts in their order.
   std::string Stored(const std::string& course = "c") const {
     const std::string own = " JOIN courses USING (course_key) WHERE course_id = '" + course + "'";
-    std::string stored = RunSql(
-        url, "SELECT coalesce(string_agg(concat_ws(' ', student_id, exercise_id, score, max_score, event_id), "
-             "E'\\n' ORDER BY student_id, answered_at, arrival), '') FROM responses" + own);
+    std::string stored =
+        RunSql(url,
+               "SELECT coalesce(string_agg(concat_ws(' ', student_id, exercise_id, score, "
+               "max_score, event_id), "
+               "E'\\n' ORDER BY student_id, answered_at, arrival), '') FROM responses" +
+                   own);
     for (const std::string table : {"concepts", "labels", "exercises"}) {
-      stored += RunSql(url, absl::StrCat("SELECT coalesce(string_agg(cells, '' ORDER BY cells), '') FROM (SELECT course_key, "
-                                         "(to_jsonb(each) - 'course_key')::text AS cells FROM ", table, " each) AS rows", own));
+      stored += RunSql(
+          url,
+          absl::StrCat(
+              "SELECT coalesce(string_agg(cells, '' ORDER BY cells), '') FROM (SELECT course_key, "
+              "(to_jsonb(each) - 'course_key')::text AS cells FROM ",
+              table, " each) AS rows", own));
     }
     return stored;
   }
@@ -75,13 +83,15 @@ TEST_F(Imports, RefusalAndItsRemedyEqualTheRightImport) {
 
 TEST_F(Imports, UndoTakesBackResponsesAndLabelsAndFreesTheEventIds) {
   const auto labels = [&](const std::string& row) {
-    return Words{"--add-concepts", "--labels", folder.Write("l.csv", "exercise_id,concept_id\n" + row),
-                 "--exercises", folder.Write("e.csv", "exercise_id,text\n" + row)};
+    return Words{"--add-concepts", "--labels",
+                 folder.Write("l.csv", "exercise_id,concept_id\n" + row), "--exercises",
+                 folder.Write("e.csv", "exercise_id,text\n" + row)};
   };
   EXPECT_EQ(Send(header + "a,e,1\n", labels("e,add\n")).code, 0);
   const std::string before = Stored();
   const std::string more = header + "a,e,1\nb,e,7\nb,e,1\n";
-  EXPECT_THAT(Send(more, labels("e,mul\n")), FieldsAre(1, EndsWith("\n2,1,1,1,0,1,1\n"), HasSubstr("--import-id 2")));
+  EXPECT_THAT(Send(more, labels("e,mul\n")),
+              FieldsAre(1, EndsWith("\n2,1,1,1,0,1,1\n"), HasSubstr("--import-id 2")));
   EXPECT_NE(Stored(), before);
   const Words undo = Client({"imports", "undo", "--import-id", "2"});
   EXPECT_EQ(OutputOf(undo), "responses,labels\n1,restored\n");
@@ -92,16 +102,21 @@ TEST_F(Imports, UndoTakesBackResponsesAndLabelsAndFreesTheEventIds) {
               ContainsRegex("\n2,undone,1,.*\n1,finished,1,[^,]*,\"in.csv, l.csv, e.csv\"\n"));
 
   EXPECT_THAT(Send(header + "b,e,0\nb,e,1\n").out, EndsWith("\n0,0,2,0,0,0\n"));
-  EXPECT_EQ(OutputOf(Client({"imports", "undo", "--import-id", "1"})), "responses,labels\n1,kept\n");
-  EXPECT_THAT(RunToEnd(Client({"imports", "undo", "--import-id", "9"})), FieldsAre(1, "", HasSubstr("has no import 9")));
-  EXPECT_THAT(RunToEnd({COGD_GRPCURL, "-plaintext", "-d", R"({"course_id": "c", "import_id": 2})", address,
-                        "cogd.v1.ResponseService/ImportResponses"}).err,
+  EXPECT_EQ(OutputOf(Client({"imports", "undo", "--import-id", "1"})),
+            "responses,labels\n1,kept\n");
+  EXPECT_THAT(RunToEnd(Client({"imports", "undo", "--import-id", "9"})),
+              FieldsAre(1, "", HasSubstr("has no import 9")));
+  EXPECT_THAT(RunToEnd({COGD_GRPCURL, "-plaintext", "-d", R"({"course_id": "c", "import_id": 2})",
+                        address, "cogd.v1.ResponseService/ImportResponses"})
+                  .err,
               HasSubstr("has been undone"));
 }
 
 TEST_F(Imports, DryRunAndStrictStoreNothing) {
-  EXPECT_THAT(Send(header + "a,e,1\nb,e,7\n", {"--dry-run"}), FieldsAre(1, EndsWith("\n0,0,1,0,0,1\n"), HasSubstr("line 3")));
-  EXPECT_THAT(Send(header + "a,e,1\n", {"--dry-run"}), FieldsAre(0, _, HasSubstr("read 1 response")));
+  EXPECT_THAT(Send(header + "a,e,1\nb,e,7\n", {"--dry-run"}),
+              FieldsAre(1, EndsWith("\n0,0,1,0,0,1\n"), HasSubstr("line 3")));
+  EXPECT_THAT(Send(header + "a,e,1\n", {"--dry-run"}),
+              FieldsAre(0, _, HasSubstr("read 1 response")));
   EXPECT_THAT(Send(header + "a,e,1\nb,e,7\n", {"--strict"}), FieldsAre(1, "", HasSubstr("line 3")));
   EXPECT_EQ(RunSql(url, "SELECT count(*) FROM courses"), "0");
   EXPECT_THAT(Send("student_id,exercise_id,score,event_id\na,e,1,x\nb,e,1,x\n", {"--strict"}),
@@ -124,14 +139,18 @@ TEST_F(Imports, SecondQuizNeedsAPrefixButALaterExportDoesNot) {
 
 TEST_F(Imports, LabelOfAnExerciseThatNobodyAnsweredGetsAWarning) {
   Send(header + "a,e1,1\n");
-  EXPECT_THAT(RunToEnd(Client({"import", "--labels", folder.Write("l.csv", "exercise_id,concept_id\ne1,k\nel,k\n")})).err,
+  EXPECT_THAT(RunToEnd(Client({"import", "--labels",
+                               folder.Write("l.csv", "exercise_id,concept_id\ne1,k\nel,k\n")}))
+                  .err,
               HasSubstr("check these ids: \"el\"\n"));
 }
 
 TEST_F(Imports, ServerHoldsTheAttemptsThatFitCounts) {
   std::mt19937 random(1);
   for (const std::string column : {"note", "skill", "attempt", "order_id", "occurred_at"}) {
-    const Words cells = column == "occurred_at" ? Words{"", "2026-05-04", "2026-05-05", "2999-01-01"} : Words{"1", "2", "3", "4"};
+    const Words cells = column == "occurred_at"
+                            ? Words{"", "2026-05-04", "2026-05-05", "2999-01-01"}
+                            : Words{"1", "2", "3", "4"};
     std::string text = "student_id,exercise_id,score," + column + "\n";
     for (int row = 0; row < 200; ++row) {
       for (const unsigned choices : {5, 3, 2}) absl::StrAppend(&text, random() % choices, ",");
@@ -140,44 +159,55 @@ TEST_F(Imports, ServerHoldsTheAttemptsThatFitCounts) {
     const std::string path = folder.Write("in.csv", text);
     OutputOf(In(column, {"import", "--responses", path}));
     const auto counted = [](const std::string& file) {
-      const DataSet data = Must(ReadKnownCourse({.responses = file, .attempt_policy = AttemptPolicy::kAll})).data;
+      const DataSet data =
+          Must(ReadKnownCourse({.responses = file, .attempt_policy = AttemptPolicy::kAll})).data;
       std::string attempts;
       for (int student = 0; student < data.students.size(); ++student) {
         for (const Response& each : data.ResponsesOf(student)) {
-          absl::StrAppend(&attempts, data.students.ids()[student], " ", each.exercise, " ", each.score, "\n");
+          absl::StrAppend(&attempts, data.students.ids()[student], " ", each.exercise, " ",
+                          each.score, "\n");
         }
       }
       return attempts;
     };
     EXPECT_EQ(counted(path),
-              RunSql(url, "SELECT string_agg(format(E'%s %s %s\\n', student_id, exercise_id, score), '' "
-                          "ORDER BY student_id, answered_at, arrival) FROM responses JOIN courses "
-                          "USING (course_key) WHERE course_id = '" + column + "'"))
+              RunSql(url,
+                     "SELECT string_agg(format(E'%s %s %s\\n', student_id, exercise_id, score), '' "
+                     "ORDER BY student_id, answered_at, arrival) FROM responses JOIN courses "
+                     "USING (course_key) WHERE course_id = '" +
+                         column + "'"))
         << column;
   }
 }
 
 TEST_F(Imports, IdsComeBackUnchangedFromLibreOffice) {
-  if (RunToEnd({"sh", "-c", "command -v soffice"}).code != 0) GTEST_SKIP() << "LibreOffice is not installed";
+  if (RunToEnd({"sh", "-c", "command -v soffice"}).code != 0)
+    GTEST_SKIP() << "LibreOffice is not installed";
   std::string text = "student_id,exercise_id,score,concept_id,occurred_at\n";
-  for (const std::string id : {"007", "1.10", "1e5", "3-4", "=1+1", "true", "Zoë", "123456789012345678"}) {
+  for (const std::string id :
+       {"007", "1.10", "1e5", "3-4", "=1+1", "true", "Zoë", "123456789012345678"}) {
     absl::StrAppend(&text, id, ",", id, ",0.5,", id, ",2026-05-04 14:05\n");
   }
   ASSERT_EQ(Send(text, {"--labels", folder / "in.csv"}).code, 0);
   Words written;
-  for (const auto& [format, ending] : {std::pair("xlsx", "-x.xlsx"), std::pair("sheet", "-s.csv")}) {
+  for (const auto& [format, ending] :
+       {std::pair("xlsx", "-x.xlsx"), std::pair("sheet", "-s.csv")}) {
     const Words flags = {"--server", address, "--course", "c", "--format", format};
-    written.push_back(folder.Write(absl::StrCat("responses", ending), OutputOf(Words{"cogd", "responses", "list"} + flags)));
-    written.push_back(folder.Write(absl::StrCat("labels", ending), OutputOf(Words{"cogd", "labels", "export"} + flags)));
+    written.push_back(folder.Write(absl::StrCat("responses", ending),
+                                   OutputOf(Words{"cogd", "responses", "list"} + flags)));
+    written.push_back(folder.Write(absl::StrCat("labels", ending),
+                                   OutputOf(Words{"cogd", "labels", "export"} + flags)));
   }
   // 44, 34 and 76 stand for commas, quotes and UTF-8.
   for (const std::string kind : {"xlsx", "csv:Text - txt - csv (StarCalc):44,34,76"}) {
     const std::string ending = kind.substr(0, kind.find(':'));
-    OutputOf(Words{"soffice", "-env:UserInstallation=file://" + folder / "profile", "--headless", "--convert-to", kind,
-                   "--outdir", folder / "saved"} + written);
+    OutputOf(Words{"soffice", "-env:UserInstallation=file://" + folder / "profile", "--headless",
+                   "--convert-to", kind, "--outdir", folder / "saved"} +
+             written);
     for (const std::string source : {"-x.", "-s."}) {
       const std::string name = source + ending;
-      OutputOf(In(name, {"import", "--responses", folder / "saved/responses" + name, "--labels", folder / "saved/labels" + name}));
+      OutputOf(In(name, {"import", "--responses", folder / "saved/responses" + name, "--labels",
+                         folder / "saved/labels" + name}));
       EXPECT_EQ(Stored(name), Stored()) << name;
     }
   }

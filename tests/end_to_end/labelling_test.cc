@@ -7,8 +7,8 @@
 
 #include <gmock/gmock.h>
 
-#include "cli/tables/table_reader.h"
 #include "cli/output/table_writer.h"
+#include "cli/tables/table_reader.h"
 #include "tests/end_to_end/service.h"
 #include "tests/support/awkward_ids.h"
 #include "tests/support/status_matchers.h"

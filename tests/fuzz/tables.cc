@@ -34,7 +34,8 @@ void CheckSplitting(const DiskFile& file, char separator) {
   std::string text;
   for (const Cells& row : rows) {
     for (const std::string& cell : row) {
-      absl::StrAppend(&text, "\"", absl::StrReplaceAll(GuardApostrophe(cell), {{"\"", "\"\""}}), "\",");
+      absl::StrAppend(&text, "\"", absl::StrReplaceAll(GuardApostrophe(cell), {{"\"", "\"\""}}),
+                      "\",");
     }
     text.back() = '\n';
   }

@@ -92,8 +92,8 @@ TEST_F(Access, EveryMethodHasARuleAndNeedsAKnownToken) {
 TEST_F(Access, EachRoleMayDoItsPartAndNoMore) {
   const std::set<std::string_view> for_admins = {"CreateCourse", "UpdateCourse", "DeleteCourse",
                                                  "EraseStudent", "ActivateModel"};
-  const auto is_reading =
-      ::testing::ContainsRegex("^(Get|List|BatchGet|Watch|Predict|Diagnose|Select|Suggest|Check|Find)");
+  const auto is_reading = ::testing::ContainsRegex(
+      "^(Get|List|BatchGet|Watch|Predict|Diagnose|Select|Suggest|Check|Find)");
   for (const Role role : {Role::kRead, Role::kWrite, Role::kAdmin}) {
     SignIn({role, {{"maths"}}});
     for (const MethodDescriptor* method : AllMethods()) {
