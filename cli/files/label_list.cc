@@ -57,7 +57,7 @@ absl::StatusOr<std::vector<LabelCell>> ReadCells(TableReader& row, bool are_ids_
   return cells;
 }
 
-// Fills in the cells' concepts, and returns those that the tree lacks.
+// Fills in the cells' concepts, and returns those to add to the tree.
 std::vector<Concept> SplitCells(std::vector<std::string> separators, const ConceptTree& tree,
                                 bool takes_unknown, std::vector<LabelCell>& cells,
                                 FaultList& faults) {
@@ -74,7 +74,8 @@ std::vector<Concept> SplitCells(std::vector<std::string> separators, const Conce
     faults.Add(cell.line, concepts.status());
     if (concepts.ok()) cell.concepts = *std::move(concepts);
     for (const std::string& id : cell.concepts) {
-      if (names.Knows(id)) continue;
+      if (!takes_unknown || names.Knows(id)) continue;
+      faults.Add(cell.line, CheckId("concept_id", id));
       const int place = ids.Add(id);
       if (place == std::ssize(unknown)) unknown.push_back({id});
       if (cell.concepts.size() == 1 && !IsMissing(cell.concept_name))
@@ -141,6 +142,7 @@ absl::Status ReadLabelList(const CourseFiles& files, TableReader& rows, bool tak
                                                                   : files.concept_separators,
                  file.tree, takes_unknown, cells, faults);
   if (takes_unknown) {
+    ABSL_RETURN_IF_ERROR(faults.All(rows));
     ABSL_RETURN_IF_ERROR(AddConcepts(unknown, rows.name(), file.tree));
   }
   AddLabels(cells, file, faults);

@@ -41,13 +41,14 @@ Platform Canvas() {
 // ProblemGradeReport in the instructor_task application of Open edX.
 Platform OpenEdx() {
   constexpr std::string_view kEarned = R"((\C+) \(Earned\))";
+  constexpr std::string_view kPossible = R"((\C+) \(Possible\))";
   return {.name = "edx",
           .report = "Open edX's problem grade report",
-          .signs = {kEarned, R"(\C+ \(Possible\))"},
+          .signs = {kEarned, kPossible},
           .columns = {{"student_id", {"student id"}}, {"student_id", {"username"}}},
           .words = {{"not attempted", std::nullopt}, {"not available", std::nullopt}},
           .exercise_heading = kEarned,
-          .full_scores = FullScores::kInNextColumn};
+          .max_score_heading = kPossible};
 }
 
 // A score is written "1.00 / 2", and "-- / 0" for a question that is not graded.

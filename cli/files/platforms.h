@@ -21,6 +21,7 @@ struct Platform {
 
   // For a sheet: the headings of its scores. The first group is the exercise's id.
   std::string_view exercise_heading;
+  std::string_view max_score_heading;  // If the full scores have columns, with the same group.
   FullScores full_scores = FullScores::kNowhere;
   bool numbers_exercises = false;  // So every quiz has the same ids.
   bool needs_time = false;         // A row without a time is not a finished attempt.

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <string_view>
 #include <utility>
 
 #include <absl/status/status_macros.h>
+#include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
 #include <re2/re2.h>
 
@@ -60,6 +62,39 @@ absl::Status RefuseUnreadFullScores(const std::vector<ExerciseColumn>& columns) 
                  "--max-score-in none");
 }
 
+// The places of the headings that match, by the pattern's group.
+std::multimap<std::string, size_t> PlacesByName(const TableReader& sheet,
+                                                std::string_view pattern) {
+  const RE2 compiled(absl::StrCat("(?is)", pattern));
+  std::multimap<std::string, size_t> places;
+  for (const size_t place : sheet.other_places()) {
+    std::string name;
+    if (RE2::FullMatch(absl::StripAsciiWhitespace(sheet.headings()[place]), compiled, &name))
+      places.emplace(name, place);
+  }
+  return places;
+}
+
+absl::StatusOr<std::vector<ExerciseColumn>> PlatformsColumns(const TableReader& sheet,
+                                                             const Platform& platform) {
+  std::multimap<std::string, size_t> full_scores;
+  if (!platform.max_score_heading.empty())
+    full_scores = PlacesByName(sheet, platform.max_score_heading);
+  std::vector<ExerciseColumn> columns;
+  std::map<std::string, int> uses;
+  for (const auto& [name, place] : PlacesByName(sheet, platform.exercise_heading)) {
+    // Authors often leave the default title.
+    const int use = ++uses[name];
+    columns.push_back({use == 1 ? name : absl::StrCat(name, " (", use, ")"), place});
+    if (platform.max_score_heading.empty()) continue;
+    if (!full_scores.contains(name))
+      return BadCell("column", sheet.headings()[place], "has no column of full scores");
+    columns.back().max_score_place = full_scores.extract(full_scores.lower_bound(name)).mapped();
+  }
+  std::ranges::sort(columns, {}, &ExerciseColumn::place);
+  return columns;
+}
+
 }  // namespace
 
 absl::StatusOr<std::vector<ExerciseColumn>> FindExerciseColumns(
@@ -68,22 +103,22 @@ absl::StatusOr<std::vector<ExerciseColumn>> FindExerciseColumns(
     return absl::InvalidArgumentError(
         "a file with a column exercise_id is a list; give it as --responses");
   }
-  const FullScores where =
-      full_scores.value_or(platform != nullptr ? platform->full_scores : FullScores::kNowhere);
-  const RE2 pattern(
-      absl::StrCat("(?is)", platform != nullptr ? platform->exercise_heading : "(\\C*)"));
+  std::vector<ExerciseColumn> candidates;
+  FullScores where = full_scores.value_or(FullScores::kNowhere);
+  if (platform == nullptr) {
+    for (const size_t place : sheet.other_places())
+      candidates.push_back({sheet.headings()[place], place});
+  } else {
+    ABSL_ASSIGN_OR_RETURN(candidates, PlatformsColumns(sheet, *platform));
+    where = full_scores.value_or(platform->full_scores);
+  }
   std::vector<ExerciseColumn> columns;
-  std::map<std::string, int> uses;
-  for (const size_t place : sheet.other_places()) {
-    ExerciseColumn column{.place = place};
-    if (sheet.IsUsed(place) || !RE2::FullMatch(sheet.headings()[place], pattern, &column.id))
-      continue;
+  std::set<std::string> ids;
+  for (ExerciseColumn& column : candidates) {
+    if (sheet.IsUsed(column.place)) continue;  // It belongs to the column before it.
     ABSL_RETURN_IF_ERROR(AddFullScore(sheet.headings(), where, column));
-    if (const int use = ++uses[column.id]; use > 1) {
-      if (platform == nullptr)
-        return absl::InvalidArgumentError("two columns are named " + column.id);
-      absl::StrAppend(&column.id, " (", use, ")");  // Authors often leave the default title.
-    }
+    if (!ids.insert(column.id).second)
+      return absl::InvalidArgumentError("two columns are named " + column.id);
     if (column.max_score == 0) continue;  // The question is not graded.
     ABSL_RETURN_IF_ERROR(sheet.Use(column.place));
     ABSL_RETURN_IF_ERROR(sheet.Use(column.max_score_place.value_or(column.place)));

@@ -6,6 +6,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_replace.h>
 #include <re2/re2.h>
 #include <utf8_validity.h>
 
@@ -29,12 +30,18 @@ void AddPlacesNamed(std::string_view name, const Cells& header, std::vector<size
   }
 }
 
+bool Fits(std::string_view heading, std::string_view pattern) {
+  heading = absl::StripAsciiWhitespace(heading);
+  return Matches(absl::StrReplaceAll(heading, {{" ", "_"}}), pattern) ||
+         Matches(absl::StrReplaceAll(heading, {{"_", " "}}), pattern);
+}
+
 std::vector<size_t> PlacesMatching(const KnownHeadings& known, const Columns& columns,
                                    const Cells& header) {
   std::vector<size_t> places;
   for (const std::string_view pattern : known.patterns) {
     const auto found = std::ranges::find_if(header, [&](const std::string& heading) {
-      return Matches(heading, pattern) && !Matches(heading, columns.passed_over) &&
+      return Fits(heading, pattern) && !Fits(heading, columns.passed_over) &&
              !columns.Ignores(heading);
     });
     if (found == header.end()) return {};

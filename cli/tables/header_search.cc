@@ -54,7 +54,7 @@ const Cells* NextFilled(std::span<const Row> rows) {
 }
 
 bool IsValue(std::string_view cell) {
-  return Matches(cell, R"(-?\d*[.,]?\d*|na|n/a|nan|null|true|false)");
+  return Matches(cell, R"(-?\d*[.,]?\d*(e[+-]\d+)?|```|na|n/a|nan|null|true|false)");
 }
 
 bool MayNameIds(std::string_view heading) {

@@ -51,6 +51,17 @@ TEST_F(Exports, OpenEdxPairsItsColumnsAndMayRepeatATitle) {
                                                  "42 Exam 1: Sums - Checkboxes (2) 0/1"));
 }
 
+TEST_F(Exports, ColumnsMayBeMovedAndTheirHeadingsRetyped) {
+  EXPECT_THAT(
+      Must(List("b (Possible),a (Earned),b (Earned),a (Possible),\" Username \"\n4,1,2,3,ann\n",
+                {.platform = "edx"}))
+          .responses,
+      ElementsAre("ann a 1/3", "ann b 2/4"));
+  EXPECT_THAT(
+      Must(List("User Id,Problem Id,Correct\nann,a,1\n", {.platform = "assistments"})).responses,
+      ElementsAre("ann a 1/1"));
+}
+
 TEST_F(Exports, GoogleFormsHasFullScoresInItsCells) {
   EXPECT_THAT(
       From("google-forms").responses,

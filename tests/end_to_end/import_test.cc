@@ -185,30 +185,31 @@ TEST_F(Imports, IdsComeBackUnchangedFromLibreOffice) {
     GTEST_SKIP() << "LibreOffice is not installed";
   std::string text = "student_id,exercise_id,score,concept_id,occurred_at\n";
   for (const std::string id :
-       {"007", "1.10", "1e5", "3-4", "=1+1", "true", "Zoë", "123456789012345678"}) {
+       {"007", "1.10", "123456789012345678", "1e5", "3-4", "=1+1", "Zoë", "true"}) {
     absl::StrAppend(&text, id, ",", id, ",0.5,", id, ",2026-05-04 14:05\n");
   }
   ASSERT_EQ(Send(text, {"--labels", folder / "in.csv"}).code, 0);
-  Words written;
-  for (const auto& [format, ending] :
-       {std::pair("xlsx", "-x.xlsx"), std::pair("sheet", "-s.csv")}) {
-    const Words flags = {"--server", address, "--course", "c", "--format", format};
-    written.push_back(folder.Write(absl::StrCat("responses", ending),
-                                   OutputOf(Words{"cogd", "responses", "list"} + flags)));
-    written.push_back(folder.Write(absl::StrCat("labels", ending),
-                                   OutputOf(Words{"cogd", "labels", "export"} + flags)));
-  }
   // 44, 34 and 76 stand for commas, quotes and UTF-8.
-  for (const std::string kind : {"xlsx", "csv:Text - txt - csv (StarCalc):44,34,76"}) {
-    const std::string ending = kind.substr(0, kind.find(':'));
-    OutputOf(Words{"soffice", "-env:UserInstallation=file://" + folder / "profile", "--headless",
-                   "--convert-to", kind, "--outdir", folder / "saved"} +
-             written);
-    for (const std::string source : {"-x.", "-s."}) {
-      const std::string name = source + ending;
-      OutputOf(In(name, {"import", "--responses", folder / "saved/responses" + name, "--labels",
-                         folder / "saved/labels" + name}));
-      EXPECT_EQ(Stored(name), Stored()) << name;
+  const std::string csv = "Text - txt - csv (StarCalc):44,34,76";
+  for (const std::string format : {"xlsx", "sheet"}) {
+    Words open = {"soffice", "-env:UserInstallation=file://" + folder / "profile", "--headless"};
+    if (format == "sheet") open.push_back("--infilter=" + csv);
+    Words paths;
+    for (const Words& command : {Words{"responses", "list"}, Words{"labels", "export"}}) {
+      const Words flags = {"--server", address, "--course", "c", "--format", format};
+      paths.push_back(folder.Write(command[0] + (format == "sheet" ? ".csv" : ".xlsx"),
+                                   OutputOf(Words{"cogd"} + command + flags)));
+    }
+    for (const std::string ending : {"xlsx", "csv"}) {
+      const std::string course = format + ending;
+      OutputOf(open +
+               Words{"--convert-to", ending == "csv" ? "csv:" + csv : ending, "--outdir",
+                     folder / course} +
+               paths);
+      OutputOf(
+          In(course, {"import", "--responses", folder / absl::StrCat(course, "/responses.", ending),
+                      "--labels", folder / absl::StrCat(course, "/labels.", ending)}));
+      EXPECT_EQ(Stored(course), Stored()) << course;
     }
   }
 }
