@@ -1,7 +1,7 @@
 #include "cli/client/send_responses.h"
 
 #include <algorithm>
-#include <utility>
+#include <future>
 #include <vector>
 
 #include <absl/strings/str_cat.h>
@@ -20,7 +20,7 @@ struct Batch {
   v1::ImportResponsesRequest request;
   std::vector<int64_t> lines;
   int64_t done_line = 0;
-  absl::Status fault;  // Why there is no batch after this one.
+  absl::Status fault;  // Why the batch could not be read.
 };
 
 Batch ReadBatch(CheckedResponses& responses) {
@@ -65,13 +65,20 @@ absl::StatusOr<ImportTally> SendResponses(const Client& client, const std::strin
   ImportTally tally;
   int64_t sent = 0;
   int64_t done_line = 0;
-  Batch batch = ReadBatch(responses);
-  while (!batch.lines.empty()) {
+  const auto send_next = [&] {
+    Batch batch = ReadBatch(responses);
     batch.request.set_course_id(course_id);
     batch.request.set_import_id(import_id);
-    if (!stream->Write(batch.request)) break;
-    // Reads the next batch while the server works.
-    Batch next = batch.fault.ok() ? ReadBatch(responses) : Batch{.fault = batch.fault};
+    if (!batch.fault.ok() || (!batch.lines.empty() && !stream->Write(batch.request)))
+      batch.lines.clear();
+    batch.request = {};
+    return batch;
+  };
+  Batch batch = send_next();
+  while (!batch.lines.empty()) {
+    // The next batch waits at the server while it stores this one. A write may block until a reply
+    // is read, so it has a thread of its own.
+    std::future<Batch> next = std::async(std::launch::async, send_next);
     v1::ImportResponsesResponse reply;
     if (!stream->Read(&reply)) break;
     for (int i = 0; i < reply.results_size(); ++i) {
@@ -81,7 +88,7 @@ absl::StatusOr<ImportTally> SendResponses(const Client& client, const std::strin
     done_line = batch.done_line;
     bar.Show(StageAfter(sent),
              std::min(static_cast<double>(sent) / static_cast<double>(responses.count()), 0.99));
-    batch = std::move(next);
+    batch = next.get();
   }
   absl::Status status = batch.fault;
   stream->WritesDone();

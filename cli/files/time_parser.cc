@@ -10,6 +10,7 @@
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_replace.h>
+#include <absl/strings/strip.h>
 #include <absl/time/clock.h>
 #include <re2/re2.h>
 
@@ -38,6 +39,25 @@ std::optional<absl::Time> ParseUnixTime(std::string_view text) {
     }
   }
   return std::nullopt;
+}
+
+// 2026-03-31 14:05:00, also with a T or a Z. Most logs have this, and a format takes far longer.
+std::optional<absl::Time> ParseUsualTime(std::string_view text) {
+  constexpr std::string_view kShape = "0000-00-00 00:00:00";
+  absl::ConsumeSuffix(&text, "Z");
+  const auto fits = [](char letter, char wanted) {
+    return wanted == '0' ? absl::ascii_isdigit(letter)
+                         : letter == wanted || (wanted == ' ' && letter == 'T');
+  };
+  if (!std::ranges::equal(text, kShape, fits)) return std::nullopt;
+  const auto at = [&](size_t place) { return 10 * (text[place] - '0') + (text[place + 1] - '0'); };
+  const absl::CivilSecond time(100 * at(0) + at(2), at(5), at(8), at(11), at(14), at(17));
+  // A field that is out of its range has overflowed into the next.
+  if (time.month() != at(5) || time.day() != at(8) || time.hour() != at(11) ||
+      time.minute() != at(14)) {
+    return std::nullopt;
+  }
+  return absl::FromUnixSeconds(time - absl::CivilSecond(1970));
 }
 
 // Replaces a last word such as CET or GMT+1.
@@ -113,6 +133,7 @@ void TimeParser::AddDate(std::string_view date, std::string_view rival) {
 absl::StatusOr<std::optional<absl::Time>> TimeParser::Parse(std::string_view column,
                                                             std::string_view cell) {
   if (IsMissing(cell)) return std::nullopt;
+  if (const std::optional<absl::Time> time = ParseUsualTime(cell)) return time;
   std::string text(absl::StripAsciiWhitespace(cell));
   if (const std::optional<absl::Time> time = ParseUnixTime(text)) return time;
   // Some programs put this space before AM or PM.

@@ -194,7 +194,8 @@ TEST(Cells, AmbiguousNumberOrDateIsRefused) {
   TimeParser times(DateOrder::kUnknown);
   Must(times.Parse("time", "03/31/2026"));  // It must not settle the order for the next.
   EXPECT_THAT(times.Parse("time", "03/04/2026").status(), IsInvalid("day or the month first"));
-  for (const char* cell : {"31/03/26 14:05", "46112.5", "20260331", "2026-02-30", "14:05", ":"}) {
+  for (const char* cell : {"31/03/26 14:05", "46112.5", "20260331", "2026-02-30",
+                           "2026-02-30 14:05:00", "2026-03-31T14:65:00Z", "14:05", ":"}) {
     EXPECT_THAT(times.Parse("time", cell).status(), IsInvalid("is not a time")) << cell;
   }
 }
@@ -204,10 +205,10 @@ TEST(Cells, UsualSpellingsGiveOneTime) {
   TimeParser times(DateOrder::kUnknown);
   for (const char* cell :
        {"2026-03-31T14:05:00Z", "2026-03-31 16:05:00.000 +02:00", "2026-03-31 14:05:00 UTC",
-        "2026/3/31 14:05", "31.03.2026, 14:05", "3/31/2026 2:05 PM", "31/3/2026 14:05:00",
-        "31-Mar-2026 14:05", "March 31, 2026 2:05:00 pm", "Tue, 31 Mar 2026 14:05:00 GMT",
-        "2026/03/31 3:05:00 PM GMT+1", "2026/03/31 10:05:00 AM EDT", "1774965900",
-        "1774965900000"}) {
+        "2026/3/31 14:05", "2026-03-31 14:05:00", "31.03.2026, 14:05", "3/31/2026 2:05 PM",
+        "31/3/2026 14:05:00", "31-Mar-2026 14:05", "March 31, 2026 2:05:00 pm",
+        "Tue, 31 Mar 2026 14:05:00 GMT", "2026/03/31 3:05:00 PM GMT+1",
+        "2026/03/31 10:05:00 AM EDT", "1774965900", "1774965900000"}) {
     EXPECT_EQ(Must(times.Parse("time", cell)), expected) << cell;
   }
   EXPECT_EQ(Must(TimeParser(DateOrder::kDayFirst).Parse("time", "1/4/26 14:05")),
