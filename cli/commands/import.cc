@@ -232,7 +232,8 @@ absl::Status Import(const ClientOptions& options, const ImportOptions& import) {
   const Client client(options.server);
   const auto stored_tree = [&]() -> absl::StatusOr<ConceptTree> {
     absl::StatusOr<ConceptTree> tree = client.FetchTree(options.course_id);
-    return absl::IsNotFound(tree.status()) ? ConceptTree() : tree;
+    if (absl::IsNotFound(tree.status())) return ConceptTree();
+    return tree;
   };
   ABSL_ASSIGN_OR_RETURN(CourseInput input, ReadCourseInput(files, stored_tree));
   return Importer(client, options, import, input).Run();

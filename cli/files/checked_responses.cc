@@ -36,7 +36,7 @@ enum Field : uint8_t {
   kFieldCount
 };
 using Fields = std::array<uint64_t, kFieldCount>;
-using Record = std::array<char, 10 * kFieldCount + kMaxIdBytes>;
+using Record = std::array<char, size_t{10} * kFieldCount + kMaxIdBytes>;
 
 // A round number has its zeros in the low bits, so turning it makes it short.
 uint64_t ToBits(double number) { return std::rotl(std::bit_cast<uint64_t>(number), 16); }

@@ -45,7 +45,8 @@ std::string SortedSpool::TakeSorted() {
 
 absl::Status SortedSpool::Spill() {
   if (!file_) {
-    ABSL_ASSIGN_OR_RETURN(file_, DiskFile::Temporary("a temporary file"));
+    ABSL_ASSIGN_OR_RETURN(DiskFile opened, DiskFile::Temporary("a temporary file"));
+    file_.emplace(std::move(opened));
   }
   const int64_t start = file_->size();
   ABSL_RETURN_IF_ERROR(file_->Append(TakeSorted()));

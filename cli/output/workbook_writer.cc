@@ -84,7 +84,7 @@ Parts PartsAround(std::string_view rows) {
 }
 
 absl::StatusOr<std::string> Zip(const Parts& parts) {
-  const absl::Status failure = absl::InternalError("cannot make the workbook");
+  absl::Status failure = absl::InternalError("cannot make the workbook");
   const std::unique_ptr<zip_source_t, void (*)(zip_source_t*)> memory(
       zip_source_buffer_create(nullptr, 0, 0, nullptr), zip_source_free);
   zip_t* archive = zip_open_from_source(memory.get(), ZIP_TRUNCATE, nullptr);

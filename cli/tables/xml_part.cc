@@ -18,7 +18,7 @@ absl::Status DamageError(std::string_view cause) {
 }  // namespace
 
 std::string_view XmlElement::operator[](std::string_view attribute) const {
-  for (const char** pair = attributes; *pair != nullptr; pair += 2) {
+  for (const char* const* pair = attributes; *pair != nullptr; pair += 2) {
     if (WithoutPrefix(pair[0]) == attribute) return pair[1];
   }
   return {};

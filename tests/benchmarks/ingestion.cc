@@ -61,7 +61,7 @@ double RunImport(const Installation& installation, const std::string& log) {
       {"cogd", "import", "--responses", log, "--server", installation.address, "--course", "c"});
   double megabytes = 0;
   // A process that has ended has no such field.
-  while (const double peak = MegabytesOf(import, "VmHWM")) {
+  for (double peak = 0; (peak = MegabytesOf(import, "VmHWM")) > 0;) {
     megabytes = peak;
     absl::SleepFor(absl::Milliseconds(20));
   }
