@@ -99,8 +99,9 @@ if(CMAKE_CXX_FLAGS MATCHES fuzzer-no-link)
   add_executable(tables_fuzzer fuzz/tables.cc ${readers} ../cli/output/cell_guard.cc
                                ../validation/errors.cc)
   target_compile_options(tables_fuzzer PRIVATE -O1)
-  target_link_libraries(tables_fuzzer PRIVATE absl::statusor absl::time expat::expat Iconv::Iconv
-                        libzip::zip re2::re2 utf8_range::utf8_validity -fsanitize=fuzzer)
+  target_link_libraries(tables_fuzzer
+    PRIVATE absl::status_macros absl::statusor absl::time expat::expat Iconv::Iconv libzip::zip
+            re2::re2 utf8_range::utf8_validity -fsanitize=fuzzer)
 endif()
 
 if(COGD_MODEL_ONLY)
