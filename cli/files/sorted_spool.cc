@@ -46,7 +46,7 @@ std::string SortedSpool::TakeSorted() {
 absl::Status SortedSpool::Spill() {
   if (!file_) {
     ABSL_ASSIGN_OR_RETURN(DiskFile opened, DiskFile::Temporary("a temporary file"));
-    file_.emplace(std::move(opened));
+    file_ = std::make_unique<DiskFile>(std::move(opened));
   }
   const int64_t start = file_->size();
   ABSL_RETURN_IF_ERROR(file_->Append(TakeSorted()));
@@ -70,8 +70,7 @@ absl::Status SortedSpool::Rewind() {
 
 absl::Status SortedSpool::Advance(size_t place) {
   Run& run = runs_[place];
-  if (file_ && run.offset < run.end &&
-      run.buffer.size() - run.position < kHeadBytes + kMaxRecordBytes) {
+  if (run.offset < run.end && run.buffer.size() - run.position < kHeadBytes + kMaxRecordBytes) {
     run.buffer.erase(0, std::exchange(run.position, 0));
     const int64_t count = std::min<int64_t>(kReadBytes, run.end - run.offset);
     ABSL_RETURN_IF_ERROR(file_->Read(run.offset, count, run.buffer));

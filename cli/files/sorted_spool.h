@@ -3,6 +3,7 @@
 #include <compare>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -67,7 +68,7 @@ class SortedSpool {
   size_t run_bytes_;
   std::vector<Entry> entries_;
   std::string records_;
-  std::optional<DiskFile> file_;
+  std::unique_ptr<DiskFile> file_;
   std::vector<Run> runs_;
   std::vector<size_t> heap_;
   std::optional<size_t> last_run_;
