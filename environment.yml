@@ -25,6 +25,6 @@ dependencies:
   - postgresql=18
   - prometheus-cpp=1.3
   - re2=2025.11
-  - sysroot_linux-64=2.34 # The oldest glibc that an installation runs on.
+  - sysroot_linux-64=2.34  # The oldest glibc that an installation runs on.
   - xxhash=0.8
   - zlib=1.3
