@@ -84,7 +84,7 @@ absl::StatusOr<GateResult> TrainAndPublish(storage::Database& database, const st
                         InIdleTime([&] { return ReadActiveModel(database, read.course); }).get());
   const bool is_warm = lease.may_start_warm && active && read.is_active_model_clean &&
                        CanStartFrom(active->model, read.data);
-  if (is_warm) options.start = active->bytes;
+  if (active && is_warm) options.start = active->bytes;
   const auto train = [&](const DataSet& data,
                          const auto& to_job_progress) -> absl::StatusOr<EncodedModel> {
     const auto keep_going = [&](const Progress& progress) {

@@ -118,7 +118,8 @@ TEST_F(Evaluate, MistakeIsNamedBeforeAnyTraining) {
            {{"--true-proficiency", truth}, "t.csv line 2: proficiency must be from 0 to 1"}}) {
     const Exit exit = Run(flags);
     EXPECT_THAT(exit, FieldsAre(::testing::Ne(0), "", HasSubstr(cause)));
-    EXPECT_EQ(std::ranges::count(exit.err, '\n'), 1) << exit.err;
+    // Only the account of the files may come before the message.
+    EXPECT_THAT(exit.err, ::testing::MatchesRegex("([^\n]*csv: read [^\n]*\n)*[^\n]*\n"));
   }
 }
 

@@ -32,6 +32,7 @@ TEST_F(Cluster, AnswerAcknowledgedByOneServerShowsInTheNextReadFromTheOther) {
 }
 
 TEST_F(Cluster, WorkerPausedPastItsLeaseCannotPublish) {
+  Through(0).ProlongTraining();
   Through(0).Call(&Training::StartTraining);
   StartWorker(0);
   ASSERT_TRUE(Eventually([&] { return FindTrainer(workers[0]->id()) != 0; }));

@@ -152,7 +152,7 @@ TEST(LabelInference, WeightsSilenceNoiseAndCorrectOverconfidence) {
 TEST(LabelInference, UnlistedConceptsCountAsIfEachHadARow) {
   constexpr int kLeaves = 300;
   std::mt19937 random(1);
-  std::vector<Labels> labels(2 * kLeaves);
+  std::vector<Labels> labels(size_t{2} * kLeaves);
   Eigen::ArrayXf counts = Eigen::ArrayXf::Zero(kLeaves);
   for (int i = 0; i < 2 * kLeaves; ++i) {
     labels[i].given = {i < kLeaves ? i : static_cast<int>(random() % kLeaves)};

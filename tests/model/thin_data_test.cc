@@ -62,7 +62,7 @@ TEST_P(FewAnswers, IntervalsHoldTheTruthAndPredictionsMatchIrt) {
   double intervals = 0;
   Eigen::Array3d losses = Eigen::Array3d::Zero();  // Ours, IRT's and a constant's.
   double answers = 0;
-  for (uint64_t seed = 0; seed < (students < 100 ? 24 : 4); ++seed) {
+  for (uint64_t seed = 0; seed < (students < 100 ? 24U : 4U); ++seed) {
     const SimulatedCourse course = Simulate({.students = students + kStrangers,
                                              .exercises = 100,
                                              .concepts = 9,

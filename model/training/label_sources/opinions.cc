@@ -10,6 +10,26 @@
 #include "model/training/label_sources/label_folds.h"
 
 namespace cogd {
+namespace {
+
+// `members` has a leaf for each row, and `rows` has, by leaf, one more than its own row or else 0.
+Eigen::MatrixXf ScoresOf(std::span<const ConceptSource> sources, int exercise,
+                         std::span<const int> members, std::span<const int> rows) {
+  Eigen::MatrixXf scores = Eigen::MatrixXf::Zero(std::ssize(members), std::ssize(sources));
+  for (int column = 0; column < scores.cols(); ++column) {
+    const ConceptSource& source = sources[column];
+    if (exercise >= source.scores->row_count()) continue;
+    for (int row = 0; !source.base.empty() && row < scores.rows(); ++row) {
+      scores(row, column) = source.base[members[row]];
+    }
+    for (const auto& [leaf, score] : source.scores->Row(exercise)) {
+      if (rows[leaf] != 0) scores(rows[leaf] - 1, column) += score;
+    }
+  }
+  return scores;
+}
+
+}  // namespace
 
 Eigen::VectorXf ScoreTable::Chances(const Eigen::VectorXf& weights) const {
   // Arithmetic on the denormal numbers below this bound is very slow.
@@ -106,17 +126,7 @@ ScoreTable Opinions::Scores(int exercise, std::span<const int> also_listed) cons
     counts.push_back(static_cast<float>(unlisted[group]));
   }
   table.counts = Eigen::VectorXf::Map(counts.data(), std::ssize(counts));
-  table.scores.setZero(std::ssize(members), std::ssize(sources_));
-  for (int column = 0; column < table.scores.cols(); ++column) {
-    const ConceptSource& source = sources_[column];
-    if (exercise >= source.scores->row_count()) continue;
-    for (int row = 0; !source.base.empty() && row < table.scores.rows(); ++row) {
-      table.scores(row, column) = source.base[members[row]];
-    }
-    for (const auto& [leaf, score] : source.scores->Row(exercise)) {
-      if (rows[leaf] != 0) table.scores(rows[leaf] - 1, column) += score;
-    }
-  }
+  table.scores = ScoresOf(sources_, exercise, members, rows);
   for (const int leaf : table.leaves) rows[leaf] = 0;
   return table;
 }
