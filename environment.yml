@@ -6,12 +6,15 @@ dependencies:
   - cli11=2.7
   - cmake=4.4
   - eigen=5.0
+  - esbuild=0.28
   - expat=2
   - grpcurl=1.9
   - gtest=1.18
   - gxx=15.3
   - indicators=2.3
+  - katex=0.16
   - libabseil=20260526
+  - libboost-headers=1.91
   - libgrpc=1.83
   - libiconv=1.18
   - libpqxx=8.0
