@@ -22,7 +22,8 @@ target_link_libraries(cogd_tables PRIVATE expat::expat Iconv::Iconv libzip::zip)
 
 cogd_library(cogd_files files
   SOURCES account.cc attempt_numbers.cc cells.cc checked_responses.cc concept_lists.cc
-          concept_names.cc course_input.cc fault_kinds.cc fault_list.cc fold_files.cc input_files.cc
+          concept_names.cc course_input.cc fault_kinds.cc fault_list.cc fold_files.cc group_file.cc
+          input_files.cc prerequisite_file.cc
           label_file.cc label_list.cc made_event_ids.cc output_files.cc platforms.cc q_matrix.cc
           record_files.cc response_data.cc response_file.cc scores.cc sheet_columns.cc
           sheet_survey.cc sorted_spool.cc suspect_ids.cc time_parser.cc total_columns.cc
@@ -33,8 +34,9 @@ target_include_directories(cogd_files SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 set_target_properties(cogd_tables cogd_files PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 
 cogd_library(cogd_report report
-  SOURCES charts.cc class_summary.cc report.cc
-  USES cogd_labelling cogd_student cogd_validation)
+  SOURCES charts.cc class_summary.cc course_report.cc group_report.cc html.cc sections.cc
+          student_report.cc
+  USES cogd_labelling cogd_proto cogd_student cogd_validation)
 
 cogd_library(cogd_client client
   SOURCES client.cc send_records.cc send_responses.cc stored_answers.cc
@@ -42,9 +44,9 @@ cogd_library(cogd_client client
 
 cogd_library(cogd_commands commands
   SOURCES check.cc contest.cc courses.cc database.cc evaluate.cc evaluate_adaptive.cc evaluate_forward.cc
-          fit.cc history.cc import.cc labels.cc next.cc offline_training.cc open_database.cc
-          past_imports.cc queries.cc report.cc responses.cc serve.cc simulate.cc stop_signals.cc
-          tokens.cc training.cc
+          fit.cc groups.cc history.cc import.cc labels.cc next.cc offline_training.cc open_database.cc
+          past_imports.cc prerequisites.cc queries.cc report.cc responses.cc serve.cc simulate.cc stop_signals.cc
+          tokens.cc training.cc warehouse.cc
   USES cogd_client cogd_report cogd_worker)
 target_precompile_headers(cogd_commands PRIVATE <grpcpp/grpcpp.h> <google/protobuf/message.h>
                                                 <Eigen/Core> <absl/status/status_macros.h>)

@@ -3,7 +3,7 @@ find_package(OpenMP REQUIRED)
 # Each library uses only those above it. Down to the gate, they are what the server and the command
 # line need, and are free of LibTorch.
 cogd_library(cogd_course course
-  SOURCES concept_tree.cc data_set.cc merge_attempts.cc
+  SOURCES concept_tree.cc data_set.cc merge_attempts.cc prerequisites.cc
   USES Eigen3::Eigen)
 # Our loops are the parallel ones; Eigen's own threads would make sums depend on their number.
 target_compile_definitions(cogd_course PUBLIC EIGEN_DONT_PARALLELIZE)
@@ -24,14 +24,14 @@ cogd_library(cogd_parameters parameters
   USES cogd_likelihood)
 
 cogd_library(cogd_student student
-  SOURCES belief.cc correction.cc dense_solver.cc diagnosis.cc fading.cc filter.cc forward.cc
-          history.cc inverse.cc motion.cc observation.cc posterior.cc predictor.cc tree_queries.cc
-          tree_solver.cc
+  SOURCES belief.cc correction.cc dense_solver.cc diagnosis.cc explanation.cc fading.cc filter.cc
+          forward.cc group_summary.cc history.cc inverse.cc motion.cc observation.cc posterior.cc
+          predictor.cc readiness.cc tree_queries.cc tree_solver.cc
   USES cogd_parameters)
 
 cogd_library(cogd_selection selection
-  SOURCES blueprint.cc candidates.cc information_gain.cc new_exercises.cc practice.cc
-          selection.cc
+  SOURCES blueprint.cc candidates.cc draw.cc information_gain.cc learning_merits.cc learning_plan.cc
+          new_exercises.cc practice.cc selection.cc stopping.cc
   USES cogd_student)
 
 cogd_library(cogd_labelling labelling
@@ -92,7 +92,8 @@ cogd_library(cogd_label_sources training/label_sources
   USES cogd_labelling cogd_student cogd_text)
 
 cogd_library(cogd_calibration training/calibration
-  SOURCES calibration.cc exercise_priors.cc expectation.cc neighbours.cc population_fit.cc styles.cc
+  SOURCES calibration.cc exercise_priors.cc expectation.cc neighbours.cc population_fit.cc
+          prerequisite_checks.cc styles.cc
   USES cogd_label_sources)
 
 cogd_library(cogd_dynamics training/dynamics

@@ -18,7 +18,9 @@ cogd_library(cogd_worker worker
 cogd_library(cogd_rpc rpc
   SOURCES access.cc call.cc call_metrics.cc call_reactor.cc check_messages.cc course_service.cc
           diagnosis_service.cc evidence.cc exercise_messages.cc exercise_service.cc
+          explanation_messages.cc group_service.cc group_summary_messages.cc
           history_messages.cc import_service.cc page.cc prediction_messages.cc
+          prerequisite_messages.cc
           proficiency_messages.cc read_gate.cc record_messages.cc request_scan.cc
           response_messages.cc response_service.cc selection_messages.cc server.cc service.cc
           shares.cc status.cc thread_pool.cc training_service.cc

@@ -8,7 +8,7 @@ cmake_path(GET COGD_INITDB PARENT_PATH postgres_bin)
 set(migrations migrations/001_initial.sql migrations/002_corrections_and_access.sql
                migrations/003_course_holds.sql migrations/004_all_attempts.sql
                migrations/005_exercise_records.sql migrations/006_warm_starts.sql
-               migrations/007_imports.sql)
+               migrations/007_imports.sql migrations/008_groups_and_changes.sql)
 set(literals "")
 foreach(migration IN LISTS migrations)
   file(READ ${migration} sql)
@@ -20,9 +20,9 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${migrations})
 cogd_library(cogd_storage .
   SOURCES backup.cc catalog.cc connection.cc corrections.cc courses.cc database.cc deletion.cc
           dump_script.cc embedded/account.cc embedded/postgres.cc embedded/programs.cc embeddings.cc
-          exercises.cc failures.cc full_disk.cc imports.cc insertion.cc job_queue.cc jobs.cc link.cc
-          migrate.cc models.cc overview.cc pool.cc recorder.cc responses.cc session_settings.cc
-          snapshots.cc tokens.cc
+          exercises.cc failures.cc full_disk.cc groups.cc imports.cc insertion.cc job_queue.cc jobs.cc
+          link.cc migrate.cc models.cc overview.cc pool.cc recorder.cc response_ids.cc
+          response_lists.cc responses.cc session_settings.cc snapshots.cc tokens.cc
   USES cogd_format cogd_student cogd_validation absl::cleanup absl::log absl::synchronization)
 target_include_directories(cogd_storage PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/include)
 target_link_libraries(cogd_storage PRIVATE libpqxx::pqxx OpenSSL::Crypto PostgreSQL::PostgreSQL)

@@ -8,6 +8,8 @@
 
 #include "storage/course_row.h"
 #include "storage/embeddings.h"
+#include "validation/checks.h"
+#include "validation/errors.h"
 
 namespace cogd::storage {
 namespace {
@@ -98,6 +100,44 @@ void WriteLabels(Transaction& transaction, int64_t course_key, const ConceptTree
   rows.complete();
 }
 
+// In the order of the stored tree, and without those whose concepts it lacks.
+std::vector<Prerequisite> ReadPrerequisites(Transaction& transaction, int64_t course_key) {
+  std::vector<Prerequisite> prerequisites;
+  for (const pqxx::row_ref row : Run(transaction, R"sql(
+           SELECT concept_id, prerequisite_id
+           FROM prerequisites given,
+           LATERAL (SELECT place FROM concepts
+                    WHERE course_key = $1 AND concept_id = given.concept_id LIMIT 1) later,
+           LATERAL (SELECT place FROM concepts
+                    WHERE course_key = $1 AND concept_id = given.prerequisite_id LIMIT 1) earlier
+           WHERE course_key = $1 ORDER BY later.place, earlier.place)sql",
+                                     course_key)) {
+    prerequisites.push_back({row[0].as<std::string>(), row[1].as<std::string>()});
+  }
+  return prerequisites;
+}
+
+void WritePrerequisites(Transaction& transaction, int64_t course_key,
+                        const std::vector<Prerequisite>& prerequisites) {
+  Run(transaction, "DELETE FROM prerequisites WHERE course_key = $1", course_key);
+  auto rows = pqxx::stream_to::raw_table(transaction, "prerequisites",
+                                         "course_key, concept_id, prerequisite_id");
+  for (const auto& [later, earlier] : prerequisites) rows.write_values(course_key, later, earlier);
+  rows.complete();
+}
+
+// Call this once `tree` is stored.
+absl::Status FitPrerequisitesTo(Transaction& transaction, int64_t course_key,
+                                const ConceptTree& tree) {
+  const std::vector<Prerequisite> kept = ReadPrerequisites(transaction, course_key);
+  const absl::Status status = Catching(absl::StatusCode::kFailedPrecondition, [&] {
+                                return PrerequisiteGraph(tree, kept);
+                              }).status();
+  ABSL_RETURN_IF_ERROR(At("under the new tree", status));
+  WritePrerequisites(transaction, course_key, kept);
+  return absl::OkStatus();
+}
+
 absl::Status CheckLabelsStayOnLeaves(Transaction& transaction, int64_t course_key,
                                      const ConceptTree& tree) {
   for (const pqxx::row_ref row : Run(transaction, R"sql(
@@ -120,6 +160,7 @@ absl::StatusOr<Catalog> ReadCatalog(Transaction& transaction, std::string_view c
   Catalog catalog{.tree = ReadTree(transaction, course.key), .revision = course.catalog_revision};
   catalog.labels = ToLabels(Run(transaction, kSelectLabels, course.key), catalog.tree);
   catalog.records.exercises = ReadAllExercises(transaction, course.key, detail);
+  catalog.records.prerequisites = ReadPrerequisites(transaction, course.key);
   if (detail == RecordDetail::kWhole) {
     catalog.records.concepts =
         ReadConceptRecords(transaction, course.key, /*with_embeddings=*/true);
@@ -156,7 +197,22 @@ absl::StatusOr<int64_t> ReplaceTree(Database& database, std::string_view course_
     }
     ABSL_RETURN_IF_ERROR(CheckLabelsStayOnLeaves(transaction, course.key, tree));
     WriteTree(transaction, course.key, tree, after);
+    ABSL_RETURN_IF_ERROR(FitPrerequisitesTo(transaction, course.key, tree));
     ABSL_RETURN_IF_ERROR(CheckOneEmbeddingLength(transaction, course.key));
+    return AdvanceWatermark(transaction, course.key, {.to_catalog = true});
+  });
+}
+
+absl::StatusOr<int64_t> ReplacePrerequisites(Database& database, std::string_view course_id,
+                                             const std::vector<Prerequisite>& prerequisites) {
+  const auto place_of = [](int place) { return absl::StrCat("prerequisites[", place, "]"); };
+  return Transact<Writing>(database, [&](Transaction& transaction) -> absl::StatusOr<int64_t> {
+    ABSL_ASSIGN_OR_RETURN(const Course course, LockCourse(transaction, course_id));
+    ABSL_ASSIGN_OR_RETURN(
+        const std::vector<Prerequisite> after,
+        CheckPrerequisites(ReadTree(transaction, course.key), prerequisites, place_of));
+    if (after == ReadPrerequisites(transaction, course.key)) return course.watermark;
+    WritePrerequisites(transaction, course.key, after);
     return AdvanceWatermark(transaction, course.key, {.to_catalog = true});
   });
 }

@@ -44,13 +44,18 @@ struct ConceptChange {
   std::optional<std::vector<float>> embedding;
 };
 
-// Both writes return the course's watermark, which stays the same if they change nothing.
+// The writes return the course's watermark, which stays the same if they change nothing.
 
-// FAILED_PRECONDITION if a concept that has labels is not a leaf of `tree`, or if the course's
-// embeddings would differ in length. `changes` is by node, or is empty.
+// FAILED_PRECONDITION if a concept that has labels is not a leaf of `tree`, if the course's
+// embeddings would differ in length, or if its prerequisites would form a cycle. `changes` is by
+// node, or is empty.
 absl::StatusOr<int64_t> ReplaceTree(Database& database, std::string_view course_id,
                                     const ConceptTree& tree,
                                     const std::vector<ConceptChange>& changes = {});
+
+// INVALID_ARGUMENT unless they fit the stored tree.
+absl::StatusOr<int64_t> ReplacePrerequisites(Database& database, std::string_view course_id,
+                                             const std::vector<Prerequisite>& prerequisites);
 
 // `edit` gets the tree and an entry for each of the exercises, under the course's lock.
 absl::StatusOr<int64_t> EditLabels(

@@ -38,7 +38,7 @@ ByEvent FindRepeated(Transaction& transaction, int64_t course_key, Batch batch,
   return found;
 }
 
-void WriteRegrades(Transaction& transaction, int64_t course_key,
+void WriteRegrades(Transaction& transaction, int64_t course_key, int64_t stamp,
                    const std::set<const ResponseEvent*>& regraded) {
   std::vector<std::string_view> event_ids;
   std::vector<double> scores;
@@ -51,11 +51,12 @@ void WriteRegrades(Transaction& transaction, int64_t course_key,
     revisions.push_back(event->revision);
   }
   Run(transaction, R"sql(
-      UPDATE responses SET score = sent.score, max_score = sent.max_score, revision = sent.revision
+      UPDATE responses
+      SET score = sent.score, max_score = sent.max_score, revision = sent.revision, stamp = $6
       FROM unnest($2::text[], $3::float8[], $4::float8[], $5::bigint[])
            AS sent (id, score, max_score, revision)
       WHERE course_key = $1 AND event_id = sent.id)sql",
-      course_key, event_ids, scores, max_scores, revisions);
+      course_key, event_ids, scores, max_scores, revisions, stamp);
 }
 
 }  // namespace
@@ -77,10 +78,12 @@ absl::Status SettleRepeats(Database& database, std::string_view course_id, Batch
       restored += was_voided ? 1 : 0;
     }
     if (!regraded.empty()) {
-      WriteRegrades(transaction, course.key, regraded);
-      receipt.watermark = AdvanceWatermark(
-          transaction, course.key,
-          {.changed_responses = std::ssize(regraded), .to_response_count = restored});
+      const int64_t stamp = NewStamp(transaction);
+      WriteRegrades(transaction, course.key, stamp, regraded);
+      receipt.watermark = AdvanceWatermark(transaction, course.key,
+                                           {.changed_responses = std::ssize(regraded),
+                                            .to_response_count = restored,
+                                            .stamp = stamp});
     } else if (std::ranges::count(receipt.outcomes, EventOutcome::kAccepted) == 0) {
       // The insertion may have waited for the write that it repeats, without seeing that write's
       // commit.
@@ -95,16 +98,18 @@ absl::StatusOr<Voiding> VoidResponses(Database& database, std::string_view cours
                                       const std::vector<std::string>& event_ids) {
   return Transact<Writing>(database, [&](Transaction& transaction) -> absl::StatusOr<Voiding> {
     ABSL_ASSIGN_OR_RETURN(const Course course, HoldCourse(transaction, course_id));
+    const int64_t stamp = NewStamp(transaction);
     const int64_t count = Run(transaction, R"sql(
-        UPDATE responses SET score = NULL
+        UPDATE responses SET score = NULL, stamp = $5
         WHERE course_key = $1 AND score IS NOT NULL AND ($2 = '' OR student_id = $2)
           AND ($3 = '' OR exercise_id = $3) AND ($4::text[] = '{}' OR event_id = ANY ($4)))sql",
-                              course.key, filter.student_id, filter.exercise_id, event_ids)
+                              course.key, filter.student_id, filter.exercise_id, event_ids, stamp)
                               .affected_rows();
     if (count == 0) return Voiding{0, course.watermark};
     return Voiding{count,
-                   AdvanceWatermark(transaction, course.key,
-                                    {.changed_responses = count, .to_response_count = -count})};
+                   AdvanceWatermark(
+                       transaction, course.key,
+                       {.changed_responses = count, .to_response_count = -count, .stamp = stamp})};
   });
 }
 

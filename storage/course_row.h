@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "storage/courses.h"
@@ -28,11 +29,15 @@ absl::StatusOr<Course> FindCourse(Transaction& transaction, std::string_view id)
 absl::StatusOr<Course> HoldCourse(Transaction& transaction, std::string_view id);
 absl::StatusOr<Course> LockCourse(Transaction& transaction, std::string_view id);
 
+// A number that a write puts on the responses that it changes, and then gives to AdvanceWatermark.
+int64_t NewStamp(Transaction& transaction);
+
 struct Change {
   int64_t changed_responses = 0;
   int64_t to_response_count = 0;
   bool to_catalog = false;
   bool is_erasure = false;
+  std::optional<int64_t> stamp;  // If any response changed.
 };
 
 // Locks the course, counts the change and returns the new watermark.

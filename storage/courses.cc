@@ -70,17 +70,26 @@ absl::StatusOr<Course> LockCourse(Transaction& transaction, std::string_view id)
   return CourseOf(SelectCourse(transaction, id, "FOR NO KEY UPDATE"), id);
 }
 
+int64_t NewStamp(Transaction& transaction) {
+  return transaction.query_value<int64_t>("SELECT nextval('response_arrivals')");
+}
+
 int64_t AdvanceWatermark(Transaction& transaction, int64_t course_key, Change change) {
   return Run(transaction, R"sql(
-      UPDATE courses
-      SET watermark = watermark + 1, changed_at = clock_timestamp(),
-          response_changes = response_changes + $2, response_count = response_count + $3,
-          catalog_revision = catalog_revision + $4::bool::int,
-          erasure_count = erasure_count + $5::bool::int
-      WHERE course_key = $1
-      RETURNING watermark)sql",
+      WITH advanced AS (
+          UPDATE courses
+          SET watermark = watermark + 1, changed_at = clock_timestamp(),
+              response_changes = response_changes + $2, response_count = response_count + $3,
+              catalog_revision = catalog_revision + $4::bool::int,
+              erasure_count = erasure_count + $5::bool::int
+          WHERE course_key = $1
+          RETURNING watermark),
+      logged AS (
+          INSERT INTO response_writes (course_key, watermark, stamp)
+          SELECT $1, watermark, $6 FROM advanced WHERE $6::bigint IS NOT NULL)
+      SELECT watermark FROM advanced)sql",
              course_key, change.changed_responses, change.to_response_count, change.to_catalog,
-             change.is_erasure)
+             change.is_erasure, change.stamp)
       .one_field()
       .as<int64_t>();
 }

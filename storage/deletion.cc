@@ -1,6 +1,9 @@
 #include "storage/deletion.h"
 
+#include <string>
 #include <vector>
+
+#include <absl/strings/str_cat.h>
 
 #include "storage/course_row.h"
 
@@ -15,14 +18,9 @@ int ErasureLockOf(int64_t course_key) { return static_cast<int>(course_key % INT
 
 // Returns how many of the responses were not voided.
 int64_t DeleteStudent(Transaction& transaction, int64_t course_key, std::string_view student_id,
-                      Erasure& erasure) {
-  const auto [all, scored] = Run(transaction, R"sql(
-      WITH deleted AS (
-          DELETE FROM responses WHERE course_key = $1 AND student_id = $2 RETURNING score)
-      SELECT count(*), count(score) FROM deleted)sql",
-                                 course_key, student_id)
-                                 .one_row()
-                                 .as<int64_t, int64_t>();
+                      int64_t stamp, Erasure& erasure) {
+  const auto [all, scored] =
+      DeleteResponses(transaction, course_key, "student_id", student_id, stamp);
   erasure.response_count += all;
   erasure.snapshot_count += Run(transaction, R"sql(
       DELETE FROM snapshots
@@ -69,22 +67,41 @@ void StartErasing(Transaction& transaction, int64_t course_key) {
       ErasureLockOf(course_key));
 }
 
+DeletedResponses DeleteResponses(Transaction& transaction, int64_t course_key,
+                                 std::string_view column, std::string_view value, int64_t stamp) {
+  const std::string sql = absl::StrCat(
+      "WITH deleted AS (DELETE FROM responses WHERE course_key = $1 AND ", column, R"sql( = $2
+                        RETURNING score, arrival),
+      noted AS (
+          INSERT INTO erased_responses (course_key, stamp, arrival)
+          SELECT $1, $3, arrival FROM deleted)
+      SELECT count(*), count(score) FROM deleted)sql");
+  const auto [all, scored] =
+      Run(transaction, sql, course_key, value, stamp).one_row().as<int64_t, int64_t>();
+  return {all, scored};
+}
+
 absl::StatusOr<Erasure> EraseStudent(Database& database, std::string_view course_id,
                                      std::string_view student_id) {
   return Transact<Writing>(database, [&](Transaction& transaction) -> absl::StatusOr<Erasure> {
     ABSL_ASSIGN_OR_RETURN(Course course, HoldCourse(transaction, course_id));
     StartErasing(transaction, course.key);
+    Run(transaction, "DELETE FROM group_members WHERE course_key = $1 AND student_id = $2",
+        course.key, student_id);
+    const int64_t stamp = NewStamp(transaction);
     Erasure erasure;
     // Locks responses before the course, as all writers do. A second pass then deletes the
     // responses that were committed in between.
-    int64_t scored = DeleteStudent(transaction, course.key, student_id, erasure);
+    int64_t scored = DeleteStudent(transaction, course.key, student_id, stamp, erasure);
     ABSL_ASSIGN_OR_RETURN(course, LockCourse(transaction, course_id));
-    scored += DeleteStudent(transaction, course.key, student_id, erasure);
+    scored += DeleteStudent(transaction, course.key, student_id, stamp, erasure);
     erasure.watermark = course.watermark;
     if (erasure.response_count + erasure.snapshot_count > 0) {
-      erasure.watermark = AdvanceWatermark(
-          transaction, course.key,
-          {.changed_responses = scored, .to_response_count = -scored, .is_erasure = true});
+      erasure.watermark = AdvanceWatermark(transaction, course.key,
+                                           {.changed_responses = scored,
+                                            .to_response_count = -scored,
+                                            .is_erasure = true,
+                                            .stamp = stamp});
     }
     return erasure;
   });
@@ -126,8 +143,9 @@ absl::Status DeleteCourse(Database& database, std::string_view course_id) {
         transaction, "DELETE FROM courses WHERE course_id = $1 RETURNING course_key", course_id);
     if (deleted.empty()) return NoCourseError(course_id);
     const auto key = deleted.one_field().as<int64_t>();
-    Run(transaction, "DELETE FROM responses WHERE course_key = $1", key);
-    Run(transaction, "DELETE FROM snapshots WHERE course_key = $1", key);
+    for (const char* table : {"responses", "snapshots", "response_writes", "erased_responses"}) {
+      Run(transaction, absl::StrCat("DELETE FROM ", table, " WHERE course_key = $1"), key);
+    }
     return absl::OkStatus();
   });
 }

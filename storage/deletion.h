@@ -20,6 +20,15 @@ struct Erasure {
 // A transaction that deletes responses calls this first, so that CatchUpWithErasures waits for it.
 void StartErasing(Transaction& transaction, int64_t course_key);
 
+struct DeletedResponses {
+  int64_t all;
+  int64_t scored;  // Those that were not voided.
+};
+
+// Deletes the responses that have `value` in `column`, and notes that for the list of changes.
+DeletedResponses DeleteResponses(Transaction& transaction, int64_t course_key,
+                                 std::string_view column, std::string_view value, int64_t stamp);
+
 // A job that has read the student's responses publishes no snapshot of them.
 absl::StatusOr<Erasure> EraseStudent(Database& database, std::string_view course_id,
                                      std::string_view student_id);

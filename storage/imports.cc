@@ -87,7 +87,7 @@ Import ToImport(pqxx::row_ref row) {
 absl::StatusOr<int64_t> CreateImport(Database& database, std::string_view course_id,
                                      const ImportPlan& plan) {
   std::vector<std::string> tables;
-  if (plan.changes_labels) tables = {"concepts", "labels"};
+  if (plan.changes_labels) tables = {"concepts", "labels", "prerequisites"};
   if (plan.changes_records) tables.emplace_back("exercises");
   return Transact<Writing>(database, [&](Transaction& transaction) -> absl::StatusOr<int64_t> {
     ABSL_ASSIGN_OR_RETURN(const Course course, LockCourse(transaction, course_id));
@@ -149,14 +149,10 @@ absl::StatusOr<Undoing> UndoImport(Database& database, std::string_view course_i
     ABSL_ASSIGN_OR_RETURN(Course course, HoldCourse(transaction, course_id));
     ABSL_RETURN_IF_ERROR(FindImport(transaction, course, import_id).status());
     StartErasing(transaction, course.key);
+    const int64_t stamp = NewStamp(transaction);
     // Locks responses before the course, as all writers do.
-    const auto [all, scored] = Run(transaction, R"sql(
-        WITH deleted AS (
-            DELETE FROM responses WHERE course_key = $1 AND import_id = $2 RETURNING score)
-        SELECT count(*), count(score) FROM deleted)sql",
-                                   course.key, import_id)
-                                   .one_row()
-                                   .as<int64_t, int64_t>();
+    const auto [all, scored] =
+        DeleteResponses(transaction, course.key, "import_id", absl::StrCat(import_id), stamp);
     ABSL_ASSIGN_OR_RETURN(course, LockCourse(transaction, course_id));
     ABSL_ASSIGN_OR_RETURN(const ImportRow row, FindImport(transaction, course, import_id));
     Undoing undoing{all, RestoreCatalog(transaction, course, import_id, row), course.watermark};
@@ -172,7 +168,8 @@ absl::StatusOr<Undoing> UndoImport(Database& database, std::string_view course_i
                                            {.changed_responses = scored,
                                             .to_response_count = -scored,
                                             .to_catalog = is_restored,
-                                            .is_erasure = all > 0});
+                                            .is_erasure = all > 0,
+                                            .stamp = stamp});
     }
     return undoing;
   });

@@ -22,20 +22,20 @@ constexpr const char* kInsertNew = R"sql(
         FROM courses WHERE course_id = $1 AND course_key = (SELECT hold_course($1))),
     inserted AS (
         INSERT INTO responses (course_key, student_id, exercise_id, score, max_score, answered_at,
-                               is_time_given, event_id, revision, arrival, import_id)
+                               is_time_given, event_id, revision, arrival, import_id, stamp)
         SELECT course_key, student_id, exercise_id, score, max_score, coalesce(occurred_at, now()),
-               occurred_at IS NOT NULL, event_id, revision, base + place, import_id
+               occurred_at IS NOT NULL, event_id, revision, base + place, import_id, base + batch
         FROM course,
              unnest((SELECT $2::text[]), (SELECT $3::text[]), (SELECT $4::float8[]),
                     (SELECT $5::float8[]), (SELECT $6::timestamptz[]), (SELECT $7::text[]),
-                    (SELECT $8::bigint[]), (SELECT $10::int[]))
+                    (SELECT $8::bigint[]), (SELECT $10::int[]), (SELECT $9::int[]))
              WITH ORDINALITY AS sent (student_id, exercise_id, score, max_score, occurred_at,
-                                      event_id, revision, import_id, place)
+                                      event_id, revision, import_id, batch, place)
         ORDER BY event_id COLLATE "C", place
         ON CONFLICT (course_key, event_id) WHERE event_id IS NOT NULL DO NOTHING
-        RETURNING (arrival - (SELECT base FROM course))::int AS place),
+        RETURNING (arrival - (SELECT base FROM course))::int AS place, stamp),
     tally AS (
-        SELECT count(*) AS added, count(DISTINCT ($9::int[])[place]) AS writes,
+        SELECT count(*) AS added, count(DISTINCT stamp) AS writes,
                coalesce(array_agg(place), '{}') AS places
         FROM inserted),
     advanced AS (
@@ -43,15 +43,18 @@ constexpr const char* kInsertNew = R"sql(
         SET watermark = watermark + writes, changed_at = clock_timestamp(),
             response_changes = response_changes + added, response_count = response_count + added
         FROM tally WHERE course_id = $1 AND added > 0
-        RETURNING watermark - writes AS watermark)
+        RETURNING watermark - writes AS watermark),
+    logged AS (
+        INSERT INTO response_writes (course_key, watermark, stamp)
+        SELECT course_key, advanced.watermark + row_number() OVER (ORDER BY stamp), stamp
+        FROM course, advanced, (SELECT DISTINCT stamp FROM inserted) stamps)
     SELECT coalesce((SELECT watermark FROM advanced), watermark) AS watermark_before, places
     FROM course, tally)sql";
 
 std::optional<std::string> TimeOf(const ResponseEvent& event) {
   const ResponseTime time = event.response.time;
   if (!time.is_given || IsFuture(time, absl::Now())) return std::nullopt;
-  return absl::FormatTime("%E4Y-%m-%d %H:%M:%E6SZ", absl::FromUnixMicros(time.unix_micros),
-                          absl::UTCTimeZone());
+  return ToSqlTime(time.unix_micros);
 }
 
 std::optional<std::string_view> EventOf(const ResponseEvent& response) {
@@ -101,9 +104,9 @@ std::vector<int> PlacesToCopy(Batch batch) {
   return places;
 }
 
-// False if an event id is taken, which ends the transaction.
-bool TryCopy(Transaction& transaction, int64_t course_key, Batch batch,
-             std::span<const int> places) try {
+// Returns the rows' stamp, or nothing if an event id is taken, which ends the transaction.
+std::optional<int64_t> TryCopy(Transaction& transaction, int64_t course_key, Batch batch,
+                               std::span<const int> places) try {
   // Checking the batch's first and last rows detects most retries without an error in Postgres's
   // log.
   const auto [is_retry, base, now] = Run(transaction, R"sql(
@@ -113,21 +116,21 @@ bool TryCopy(Transaction& transaction, int64_t course_key, Batch batch,
                                          course_key, batch.front().event_id, batch.back().event_id)
                                          .one_row()
                                          .as<bool, int64_t, std::string>();
-  if (is_retry) return false;
+  if (is_retry) return std::nullopt;
   auto rows = pqxx::stream_to::raw_table(transaction, "responses", R"sql(
       course_key, student_id, exercise_id, score, max_score, answered_at, is_time_given, event_id,
-      revision, arrival, import_id)sql");
+      revision, arrival, import_id, stamp)sql");
   for (const int place : places) {
     const ResponseEvent& each = batch[place];
     const std::optional<std::string> time = TimeOf(each);
     rows.write_values(course_key, each.student_id, each.response.exercise, each.response.score,
                       each.response.max_score, time.value_or(now), time.has_value(), EventOf(each),
-                      each.revision, base + place + 1, each.import_id);
+                      each.revision, base + place + 1, each.import_id, base);
   }
   rows.complete();
-  return true;
+  return base;
 } catch (const pqxx::unique_violation&) {
-  return false;
+  return std::nullopt;
 }
 
 }  // namespace
@@ -157,13 +160,13 @@ absl::StatusOr<Receipt> CopyBatch(Database& database, std::string_view course_id
   absl::StatusOr<Receipt> copied =
       Transact<Writing>(database, [&](Transaction& transaction) -> absl::StatusOr<Receipt> {
         ABSL_ASSIGN_OR_RETURN(const Course course, HoldCourse(transaction, course_id));
-        if (!TryCopy(transaction, course.key, batch, places)) {
-          return absl::AlreadyExistsError("an event id is taken");
-        }
+        const std::optional<int64_t> stamp = TryCopy(transaction, course.key, batch, places);
+        if (!stamp) return absl::AlreadyExistsError("an event id is taken");
         Receipt receipt{std::vector(batch.size(), EventOutcome::kConflicting),
                         AdvanceWatermark(transaction, course.key,
                                          {.changed_responses = std::ssize(places),
-                                          .to_response_count = std::ssize(places)})};
+                                          .to_response_count = std::ssize(places),
+                                          .stamp = stamp})};
         for (const int place : places) receipt.outcomes[place] = EventOutcome::kAccepted;
         return receipt;
       });

@@ -9,7 +9,6 @@
 
 #include "storage/catalog.h"
 #include "storage/course_row.h"
-#include "storage/response_row.h"
 
 namespace cogd::storage {
 namespace {
@@ -49,24 +48,7 @@ std::vector<Response> ToResponses(pqxx::row_ref row) {
   return responses;
 }
 
-ListedResponse ToListed(pqxx::row_ref row) { return {ToStored(row), row["rank"].as<int64_t>()}; }
-
 }  // namespace
-
-absl::StatusOr<std::vector<ListedResponse>> ListResponses(Database& database, int64_t course_key,
-                                                          const ResponseFilter& filter,
-                                                          bool with_voided,
-                                                          const ResponsePlace& after, int limit) {
-  const std::string sql = absl::StrCat("SELECT rank,", kResponseColumns, R"sql(
-      FROM (SELECT *, row_number() OVER (PARTITION BY student_id ORDER BY answered_at, arrival) rank
-            FROM responses
-            WHERE course_key = $1 AND ($2 = '' OR student_id = $2) AND student_id >= $5) ranked
-      WHERE ($3 = '' OR exercise_id = $3) AND ($4 OR score IS NOT NULL)
-        AND (student_id > $5 OR rank > $6)
-      ORDER BY student_id, ranked.answered_at, arrival LIMIT $7)sql");
-  return SelectAll(database, ToListed, sql, course_key, filter.student_id, filter.exercise_id,
-                   with_voided, after.student_id, after.rank, limit);
-}
 
 absl::StatusOr<LiveResponses> ReadLiveResponses(Database& database, std::string_view course_id,
                                                 const std::vector<std::string>& student_ids) {

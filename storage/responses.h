@@ -15,7 +15,7 @@
 #include "storage/database.h"
 #include "validation/response_event.h"
 
-// Reads responses. They are written by recorder.h and corrections.h.
+// Reads responses for diagnosis and training. They are written by recorder.h and corrections.h.
 namespace cogd::storage {
 
 // An id that is empty matches all.
@@ -23,24 +23,6 @@ struct ResponseFilter {
   std::string student_id;
   std::string exercise_id;
 };
-
-// A position in a list of responses. It uses a rank, because arrival numbers would reveal how much
-// other courses write.
-struct ResponsePlace {
-  std::string student_id;
-  int64_t rank = 0;  // Among all of the student's responses, from 1.
-};
-
-struct ListedResponse {
-  StoredEvent stored;
-  int64_t rank;
-};
-
-// By student, and each student's earliest first.
-absl::StatusOr<std::vector<ListedResponse>> ListResponses(Database& database, int64_t course_key,
-                                                          const ResponseFilter& filter,
-                                                          bool with_voided,
-                                                          const ResponsePlace& after, int limit);
 
 // A course and some of its students' attempts, at one instant.
 struct LiveResponses {

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <span>
+#include <utility>
 
 #include <arpa/inet.h>
 
@@ -40,7 +41,8 @@ Snapshot ToSnapshot(pqxx::row_ref row) {
   Snapshot snapshot{
       .key = {row["model_version"].as<int64_t>(), row["student_id"].as<std::string>()},
       .concept_ids = ToVector<std::string>(row["concept_ids"]),
-      .created_at = ToTime(row["created_at"])};
+      .created_at = ToTime(row["created_at"]),
+      .watermark = row["watermark"].as<int64_t>()};
   const std::vector<double> expected = ToVector<double>(row["proficiencies"]);
   const std::vector<double> lower = ToVector<double>(row["lower_ends"]);
   const std::vector<double> upper = ToVector<double>(row["upper_ends"]);
@@ -53,12 +55,34 @@ Snapshot ToSnapshot(pqxx::row_ref row) {
   return snapshot;
 }
 
+void WriteNorms(Transaction& transaction, int64_t course_key, int64_t model_version,
+                const std::vector<Norm>& norms) {
+  std::vector<int64_t> counts;
+  std::vector<double> means;
+  std::vector<double> squares;
+  for (const Norm& norm : norms) {
+    counts.push_back(norm.students);
+    means.push_back(norm.mean);
+    squares.push_back(norm.squares);
+  }
+  Run(transaction, R"sql(
+      UPDATE models SET norm_counts = $3, norm_means = $4, norm_squares = $5
+      WHERE course_key = $1 AND model_version = $2)sql",
+      course_key, model_version, counts, means, squares);
+}
+
+std::pair<std::string, Norm> ToNorm(pqxx::row_ref row) {
+  return {row[0].as<std::string>(),
+          {row[1].as<int64_t>(), row[2].as<double>(), row[3].as<double>()}};
+}
+
 }  // namespace
 
 absl::Status WriteSnapshots(Transaction& transaction, int64_t course_key, int64_t model_version,
                             const IdIndex& students, DiagnoseStudent diagnose) {
   // Postgres does not work at idle priority, so each statement is short.
   constexpr size_t kValuesPerStatement = 4000;
+  std::vector<Norm> norms;
   for (int student = 0; student < students.size();) {
     std::vector<std::string_view> ids;
     std::array<BinaryArray<float>, 4> numbers;
@@ -68,6 +92,8 @@ absl::Status WriteSnapshots(Transaction& transaction, int64_t course_key, int64_
       ABSL_ASSIGN_OR_RETURN(const std::vector<Proficiency> diagnosis, diagnose(student));
       ids.emplace_back(students.ids()[student]);
       width = diagnosis.size();
+      norms.resize(width);
+      for (size_t node = 0; node < width; ++node) norms[node].Add(diagnosis[node]);
       for (const Proficiency& each : diagnosis) {
         numbers[0].Add(static_cast<float>(each.expected));
         numbers[1].Add(static_cast<float>(each.lower));
@@ -86,6 +112,7 @@ absl::Status WriteSnapshots(Transaction& transaction, int64_t course_key, int64_
         course_key, model_version, ids, width, numbers[0].Finish(), numbers[1].Finish(),
         numbers[2].Finish(), numbers[3].Finish(), answers.Finish());
   }
+  WriteNorms(transaction, course_key, model_version, norms);
   return absl::OkStatus();
 }
 
@@ -94,7 +121,7 @@ absl::StatusOr<std::vector<Snapshot>> ListSnapshots(Database& database, int64_t 
                                                     const SnapshotKey& after, int limit) {
   // This reads one model at a time, so that the primary key serves both kinds of filter.
   return SelectAll(database, ToSnapshot, R"sql(
-      SELECT page.*, concept_ids, unix_micros(created_at) AS created_at
+      SELECT page.*, concept_ids, watermark, unix_micros(created_at) AS created_at
       FROM models, LATERAL (
           SELECT * FROM snapshots
           WHERE course_key = $1 AND model_version = models.model_version
@@ -106,6 +133,17 @@ absl::StatusOr<std::vector<Snapshot>> ListSnapshots(Database& database, int64_t 
       ORDER BY page.model_version, student_id LIMIT $6)sql",
                    course_key, filter.model_version, filter.student_id, after.model_version,
                    after.student_id, limit);
+}
+
+absl::StatusOr<std::map<std::string, Norm>> ReadNorms(Database& database, int64_t course_key,
+                                                      int64_t model_version) {
+  ABSL_ASSIGN_OR_RETURN(const auto norms, SelectAll(database, ToNorm, R"sql(
+      SELECT norms.*
+      FROM models, unnest(concept_ids, norm_counts, norm_means, norm_squares)
+                   AS norms (id, students, mean, squares)
+      WHERE course_key = $1 AND model_version = $2 AND students > 0)sql",
+                                                    course_key, model_version));
+  return std::map<std::string, Norm>(norms.begin(), norms.end());
 }
 
 absl::StatusOr<int> MaxSnapshotSize(Database& database, int64_t course_key) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -9,7 +10,7 @@
 #include <absl/time/time.h>
 
 #include "model/course/id_index.h"
-#include "model/student/diagnosis.h"
+#include "model/student/norm.h"
 #include "storage/database.h"
 
 namespace cogd::storage {
@@ -25,12 +26,14 @@ struct Snapshot {
   std::vector<std::string> concept_ids;
   std::vector<Proficiency> proficiencies;
   absl::Time created_at;
+  int64_t watermark;
 };
 
 // Gives the proficiency of each student of the data set in turn, or an error that stops the
 // writing.
 using DiagnoseStudent = absl::FunctionRef<absl::StatusOr<std::vector<Proficiency>>(int student)>;
 
+// Also stores their norms in the model's row.
 absl::Status WriteSnapshots(Transaction& transaction, int64_t course_key, int64_t model_version,
                             const IdIndex& students, DiagnoseStudent diagnose);
 
@@ -38,6 +41,10 @@ absl::Status WriteSnapshots(Transaction& transaction, int64_t course_key, int64_
 absl::StatusOr<std::vector<Snapshot>> ListSnapshots(Database& database, int64_t course_key,
                                                     const SnapshotKey& filter,
                                                     const SnapshotKey& after, int limit);
+
+// By concept id. Empty if the model has none.
+absl::StatusOr<std::map<std::string, Norm>> ReadNorms(Database& database, int64_t course_key,
+                                                      int64_t model_version);
 
 // The most concepts that any snapshot of the course has.
 absl::StatusOr<int> MaxSnapshotSize(Database& database, int64_t course_key);

@@ -76,6 +76,12 @@ std::vector<Element> ToVector(pqxx::field_ref array) {
   return {elements.begin(), elements.end()};
 }
 
+inline std::optional<std::string> ToSqlTime(std::optional<int64_t> unix_micros) {
+  if (!unix_micros) return std::nullopt;
+  return absl::FormatTime("%E4Y-%m-%d %H:%M:%E6SZ", absl::FromUnixMicros(*unix_micros),
+                          absl::UTCTimeZone());
+}
+
 // `micros` comes from the SQL function unix_micros.
 inline absl::Time ToTime(pqxx::field_ref micros) {
   return absl::FromUnixMicros(micros.as<int64_t>());

@@ -82,6 +82,10 @@ add_executable(stage_benchmark benchmarks/stage_benchmark.cc)
 target_link_libraries(stage_benchmark PRIVATE cogd_evaluation cogd_training)
 add_dependencies(stage_benchmark cogd-networks)
 
+add_executable(curriculum_benchmark benchmarks/curriculum_benchmark.cc model/curriculum.cc)
+target_link_libraries(curriculum_benchmark PRIVATE cogd_selection cogd_training)
+add_dependencies(curriculum_benchmark cogd-networks)
+
 # Without libFuzzer's main, it is only kept compiling.
 add_library(model_bytes_fuzz_target OBJECT fuzz/model_bytes.cc)
 target_link_libraries(model_bytes_fuzz_target PUBLIC cogd_format cogd_selection)

@@ -71,6 +71,13 @@ absl::Status CheckScore(double score, double max_score) {
   return absl::OkStatus();
 }
 
+absl::Status CheckGroupSize(std::string_view group_id, int64_t student_count) {
+  if (student_count <= kMaxGroupSize) return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrCat("group \"", group_id, "\" would have ",
+                                                 student_count, " students; the limit is ",
+                                                 kMaxGroupSize));
+}
+
 absl::Status CheckEvent(const ResponseEvent& event) {
   ABSL_RETURN_IF_ERROR(CheckId("student_id", event.student_id));
   ABSL_RETURN_IF_ERROR(CheckId("exercise_id", event.response.exercise));
@@ -98,6 +105,19 @@ absl::StatusOr<ConceptTree> BuildTree(std::vector<Concept> concepts,
   } catch (const InvalidTree& fault) {
     return At(place_of(fault.node()), absl::InvalidArgumentError(fault.what()));
   }
+}
+
+absl::StatusOr<std::vector<Prerequisite>> CheckPrerequisites(
+    const ConceptTree& tree, std::span<const Prerequisite> prerequisites,
+    absl::FunctionRef<std::string(int)> place_of) try {
+  for (int place = 0; place < std::ssize(prerequisites); ++place) {
+    absl::Status status = CheckId("concept_id", prerequisites[place].concept_id);
+    status.Update(CheckId("prerequisite_id", prerequisites[place].prerequisite_id));
+    if (!status.ok()) return At(place_of(place), status);
+  }
+  return PrerequisiteGraph(tree, prerequisites).List(tree);
+} catch (const InvalidPrerequisite& error) {
+  return At(place_of(error.place()), absl::InvalidArgumentError(error.what()));
 }
 
 absl::StatusOr<int> NodeNamed(const ConceptTree& tree, std::string_view concept_id) {

@@ -13,6 +13,13 @@
 
 namespace cogd {
 
+absl::Status CopyIds(std::string_view flag, const std::vector<std::string>& ids,
+                     google::protobuf::RepeatedPtrField<std::string>& field) {
+  for (const std::string& id : ids) ABSL_RETURN_IF_ERROR(CheckId(flag, id));
+  field.Assign(ids.begin(), ids.end());
+  return absl::OkStatus();
+}
+
 Client::Client(const ServerAccess& server) : address_(server.address), token_(server.token) {
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(-1);

@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <absl/status/status_macros.h>
 #include <absl/status/statusor.h>
@@ -33,6 +34,10 @@ inline void SetTime(int64_t unix_micros, google::protobuf::Timestamp& time) {
 inline std::string EnumText(std::string_view name, std::string_view prefix) {
   return absl::AsciiStrToLower(absl::StripPrefix(name, prefix));
 }
+
+// Checks the values of a repeated flag, and copies them to a request.
+absl::Status CopyIds(std::string_view flag, const std::vector<std::string>& ids,
+                     google::protobuf::RepeatedPtrField<std::string>& field);
 
 // The command line's connection to a server.
 class Client {

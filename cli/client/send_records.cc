@@ -82,6 +82,18 @@ absl::Status SendExercises(const Client& client, const std::string& course_id,
   return absl::OkStatus();
 }
 
+absl::Status SendPrerequisites(const Client& client, const std::string& course_id,
+                               const std::vector<Prerequisite>& prerequisites) {
+  v1::UpdatePrerequisitesRequest request;
+  request.set_course_id(course_id);
+  for (const auto& [concept_id, prerequisite_id] : prerequisites) {
+    v1::Prerequisite& message = *request.add_prerequisites();
+    message.set_concept_id(concept_id);
+    message.set_prerequisite_id(prerequisite_id);
+  }
+  return client.Call(&v1::CourseService::Stub::UpdatePrerequisites, request).status();
+}
+
 absl::Status SendLabels(const Client& client, const std::string& course_id, const LabelFile& file) {
   const LabelsByExercise& labels = file.labels;
   const auto fill = [&](const std::vector<int>& leaves, v1::ConceptIds* list) {

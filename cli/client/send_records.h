@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include <absl/status/status.h>
 
@@ -15,6 +16,8 @@ absl::Status SendConcepts(const Client& client, const std::string& course_id,
                           const ConceptTree& tree, const RecordFiles& records);
 absl::Status SendExercises(const Client& client, const std::string& course_id,
                            const RecordFiles& records);
+absl::Status SendPrerequisites(const Client& client, const std::string& course_id,
+                               const std::vector<Prerequisite>& prerequisites);
 absl::Status SendLabels(const Client& client, const std::string& course_id, const LabelFile& file);
 
 }  // namespace cogd

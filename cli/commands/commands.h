@@ -20,20 +20,28 @@ struct ClientOptions {
   ServerAccess server;
   std::string course_id;
   Format format = Format::kTable;
+  bool with_details = false;
 };
 
 absl::Status StartTraining(const ClientOptions& options, bool wait, bool warm);
-// Without `student_ids`, it prints every student.
+// Without `student_ids` or a `group_id`, it prints every student.
 absl::Status PrintProficiency(const ClientOptions& options,
-                              const std::vector<std::string>& student_ids, AsOf at);
+                              const std::vector<std::string>& student_ids,
+                              const std::string& group_id, AsOf at);
+// A version of 0 or an empty id is left to the server, as in ListProficiencySnapshots.
+absl::Status PrintSnapshots(const ClientOptions& options, int64_t model_version,
+                            const std::string& student_id);
+absl::Status PrintPrerequisites(const ClientOptions& options, bool contradicted_only);
 absl::Status PrintExercises(const ClientOptions& options);
+absl::Status PrintExerciseParameters(const ClientOptions& options);
 // Prints a file that `import --exercises` can read, without the embeddings.
 absl::Status PrintExerciseRecords(const ClientOptions& options);
 absl::Status PrintPredictions(const ClientOptions& options, const std::string& pairs_path,
                               const ColumnAliases& aliases, DateOrder date_order);
 
 struct HistoryChoice {
-  std::string student_id;
+  std::string student_id;  // It has either this or a group.
+  std::string group_id;
   std::vector<std::string> concept_ids;  // Empty for all.
   int max_points = 50;
   AsOf end;
@@ -42,6 +50,15 @@ struct HistoryChoice {
 absl::Status PrintHistory(const ClientOptions& options, const HistoryChoice& choice);
 absl::Status PrintMastered(const ClientOptions& options, const std::string& student_id, AsOf at);
 
+struct ExplanationChoice {
+  std::string student_id;
+  std::string concept_id;
+  int count = 5;
+  AsOf at;
+};
+
+absl::Status PrintExplanation(const ClientOptions& options, const ExplanationChoice& choice);
+
 absl::Status PrintSuggestions(const ClientOptions& options, int count,
                               const std::vector<std::string>& excluded_ids);
 absl::Status PrintSuspects(const ClientOptions& options);
@@ -49,9 +66,16 @@ absl::Status PrintExerciseChecks(const ClientOptions& options, bool flagged_only
 absl::Status PrintCoverage(const ClientOptions& options);
 absl::Status ExportLabels(const ClientOptions& options);
 
-// Without a `student_id`, the report is on the whole course.
-absl::Status Report(const ClientOptions& options, const std::string& student_id,
-                    const std::string& out_path);
+// With neither a student nor a group, the report is on the whole course.
+struct ReportChoice {
+  std::string student_id;
+  std::string group_id;
+  AsOf since;  // These two are for a group.
+  AsOf at;
+  std::string out_path = "report.html";
+};
+
+absl::Status Report(const ClientOptions& options, const ReportChoice& choice);
 
 // An option without a value gets the server's default.
 struct NextOptions {

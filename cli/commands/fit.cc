@@ -15,7 +15,8 @@
 #include "cli/files/input_files.h"
 #include "cli/files/output_files.h"
 #include "cli/output/progress_bar.h"
-#include "cli/report/report.h"
+#include "cli/report/course_report.h"
+#include "cli/report/html.h"
 #include "model/recipe/recipe.h"
 #include "validation/errors.h"
 
@@ -47,11 +48,12 @@ absl::Status WriteDiagnoses(const FitOptions& options, const FitResults& results
     ForEachDiagnosis(results, data.students.size(), count_in);
   }
   if (!results.model) return absl::OkStatus();
-  return WriteReport(out / "report.html", {.title = "Course report",
-                                           .tree = data.tree,
-                                           .students = std::move(summary),
-                                           .coverage = MeasureCoverage(*results.model),
-                                           .record = results.model->record});
+  return html::Write(out / "report.html",
+                     ToHtml(CourseReport{.title = "Course report",
+                                         .tree = data.tree,
+                                         .students = std::move(summary),
+                                         .coverage = MeasureCoverage(*results.model),
+                                         .record = results.model->record}));
 }
 
 DataSet Recount(const KnownCourse& course, AttemptPolicy policy) {

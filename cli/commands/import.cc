@@ -28,7 +28,8 @@ v1::AttemptPolicy PolicyMessage(std::optional<AttemptPolicy> policy) {
 
 std::string SourceOf(const CourseFiles& files) {
   std::vector<std::string> names;
-  for (const std::string& path : {files.responses, files.labels, files.concepts, files.exercises}) {
+  for (const std::string& path :
+       {files.responses, files.labels, files.concepts, files.exercises, files.prerequisites}) {
     const std::string name = Quoted(std::filesystem::path(path).filename().string());
     if (!path.empty()) names.push_back(name.substr(1, name.size() - 2));
   }
@@ -64,6 +65,8 @@ class Importer {
   }
 
  private:
+  bool has_prerequisites() const { return !import_->files.prerequisites.empty(); }
+
   // NOT_FOUND if the course is new.
   absl::Status CheckPolicy() const {
     ABSL_ASSIGN_OR_RETURN(const auto found,
@@ -123,7 +126,8 @@ class Importer {
     v1::CreateImportRequest start;
     start.set_course_id(course_id_);
     start.set_source(SourceOf(import_->files));
-    start.set_changes_labels(input_->has_new_tree || !input_->given.labels.empty());
+    start.set_changes_labels(input_->has_new_tree || !input_->given.labels.empty() ||
+                             has_prerequisites());
     start.set_changes_records(!input_->records.catalogue.exercises.empty());
     ABSL_ASSIGN_OR_RETURN(const auto started,
                           client_->Call(&v1::ImportService::Stub::CreateImport, start));
@@ -145,7 +149,17 @@ class Importer {
 
   absl::Status SendCatalogue() const {
     if (input_->has_new_tree) {
-      ABSL_RETURN_IF_ERROR(SendConcepts(*client_, course_id_, input_->given.tree, input_->records));
+      absl::Status sent = SendConcepts(*client_, course_id_, input_->given.tree, input_->records);
+      if (absl::IsFailedPrecondition(sent) && has_prerequisites()) {
+        // The stored prerequisites may be what the new tree does not fit.
+        ABSL_RETURN_IF_ERROR(SendPrerequisites(*client_, course_id_, {}));
+        sent = SendConcepts(*client_, course_id_, input_->given.tree, input_->records);
+      }
+      ABSL_RETURN_IF_ERROR(sent);
+    }
+    if (has_prerequisites()) {
+      ABSL_RETURN_IF_ERROR(
+          SendPrerequisites(*client_, course_id_, input_->records.catalogue.prerequisites));
     }
     ABSL_RETURN_IF_ERROR(SendExercises(*client_, course_id_, input_->records));
     return SendLabels(*client_, course_id_, input_->given);
@@ -180,6 +194,10 @@ class Importer {
     if (const auto& exercises = input_->records.catalogue.exercises; !exercises.empty()) {
       columns.emplace_back("exercise_records");
       row.emplace_back(std::ssize(exercises));
+    }
+    if (has_prerequisites()) {
+      columns.emplace_back("prerequisites");
+      row.emplace_back(std::ssize(input_->records.catalogue.prerequisites));
     }
     TableWriter table(std::cout, format_, std::move(columns));
     table.Add(row);
@@ -225,9 +243,10 @@ class Importer {
 absl::Status Import(const ClientOptions& options, const ImportOptions& import) {
   const CourseFiles& files = import.files;
   if (files.responses.empty() && files.labels.empty() && files.concepts.empty() &&
-      files.exercises.empty()) {
+      files.exercises.empty() && files.prerequisites.empty()) {
     return absl::InvalidArgumentError(
-        "nothing to import: give --responses, --labels, --concepts or --exercises");
+        "nothing to import: give --responses, --labels, --concepts, --exercises or "
+        "--prerequisites");
   }
   const Client client(options.server);
   const auto stored_tree = [&]() -> absl::StatusOr<ConceptTree> {

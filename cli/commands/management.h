@@ -33,7 +33,7 @@ absl::Status DeleteCourse(const ClientOptions& options);
 
 absl::Status PrintJobs(const ClientOptions& options);
 absl::Status CancelJob(const ClientOptions& options, int64_t job_id);
-absl::Status PrintModels(const ClientOptions& options, bool with_details);
+absl::Status PrintModels(const ClientOptions& options);
 absl::Status ActivateModel(const ClientOptions& options, int64_t version, bool pin);
 
 // An empty field matches every response.
@@ -42,9 +42,13 @@ struct ResponseChoice {
   std::string exercise_id;
   std::vector<std::string> event_ids;
   bool with_voided = false;
+  AsOf since;
+  AsOf until;
+  bool is_by_time = false;
 };
 
 absl::Status PrintResponses(const ClientOptions& options, const ResponseChoice& choice);
+absl::Status PrintChanges(const ClientOptions& options, int64_t since_watermark);
 absl::Status VoidResponses(const ClientOptions& options, const ResponseChoice& choice);
 absl::Status EraseStudent(const ClientOptions& options, const std::string& student_id);
 

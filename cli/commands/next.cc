@@ -5,13 +5,12 @@
 #include <vector>
 
 #include <absl/status/status_macros.h>
-#include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
-#include <absl/strings/strip.h>
 
 #include "cli/client/client.h"
+#include "cli/commands/cells.h"
 #include "cli/commands/commands.h"
 #include "cli/files/cells.h"
 #include "cli/files/input_files.h"
@@ -64,13 +63,6 @@ absl::Status ParseQuota(std::string_view text, v1::Quota& quota) {
   return absl::OkStatus();
 }
 
-absl::Status CopyIds(std::string_view flag, const std::vector<std::string>& ids,
-                     google::protobuf::RepeatedPtrField<std::string>& field) {
-  for (const std::string& id : ids) ABSL_RETURN_IF_ERROR(CheckId(flag, id));
-  field.Assign(ids.begin(), ids.end());
-  return absl::OkStatus();
-}
-
 absl::Status Fill(const NextOptions& options, v1::SelectionConstraints& constraints) {
   if (!options.pool_path.empty()) {
     ABSL_ASSIGN_OR_RETURN(const auto ids, ReadPool(options.pool_path, options.aliases));
@@ -112,11 +104,30 @@ absl::Status Fill(const NextOptions& options, v1::SelectNextExercisesRequest& re
   request.set_goal(v1::GOAL_MEASURE);
   if (options.goal == "practise") request.set_goal(v1::GOAL_PRACTISE);
   if (options.goal == "review") request.set_goal(v1::GOAL_REVIEW);
+  if (options.goal == "learn") request.set_goal(v1::GOAL_LEARN);
   if (options.at) SetTime(*options.at, *request.mutable_as_of_time());
   if (options.success_rate) request.set_success_rate(*options.success_rate);
   ABSL_RETURN_IF_ERROR(CopyIds("--concept", options.concept_ids, *request.mutable_concept_ids()));
   Fill(options, *request.mutable_stopping());
   return Fill(options, *request.mutable_constraints());
+}
+
+std::vector<std::string> ConceptsFound(const v1::SelectNextExercisesResponse& reply,
+                                       v1::ConceptOutcome::Mastery mastery) {
+  std::vector<std::string> ids;
+  for (const v1::ConceptOutcome& outcome : reply.outcomes()) {
+    if (outcome.mastery() == mastery) ids.push_back(outcome.concept_id());
+  }
+  return ids;
+}
+
+// The reason "mastery" alone would read as success.
+void NoteUnmastered(const v1::SelectNextExercisesResponse& reply) {
+  const std::vector<std::string> failed =
+      ConceptsFound(reply, v1::ConceptOutcome::MASTERY_NOT_MASTERED);
+  if (failed.empty()) return;
+  std::cerr << "note: mastery is decided, and the student has not mastered "
+            << Printable(SomeOf(failed)) << "; --details lists each concept\n";
 }
 
 }  // namespace
@@ -132,20 +143,31 @@ absl::Status PrintNext(const ClientOptions& client, const NextOptions& options) 
     std::cerr << "note: the pool ran out: " << Printable(reply.shortage()) << '\n';
   }
 
-  TableWriter table(std::cout, client.format,
-                    {"exercise_id", "predicted_score", "expected_gain", "concept_ids",
-                     "model_version", "stop_reason"});
+  if (options.goal != "learn" && reply.stop_reason() == v1::STOP_REASON_MASTERY) {
+    NoteUnmastered(reply);
+  }
+
+  TableWriter table(
+      std::cout, client.format,
+      {"exercise_id", "predicted_score", "expected_gain", "concept_ids", "model_version",
+       "stop_reason"},
+      {"reason", "reason_concept_id", "explanation", "mastered", "not_mastered", "undecided"},
+      client.with_details || options.goal == "learn");
   for (const v1::SelectedExercise& exercise : reply.exercises()) {
-    const std::string concept_ids = absl::StrJoin(
-        exercise.concepts(), ";",
-        [](std::string* out, const v1::MeasuredConcept& each) { *out += each.concept_id(); });
     table.Add({exercise.exercise_id(), exercise.predicted_score(), exercise.expected_gain(),
-               concept_ids, reply.model_version(), kNoValue});
+               ConceptIdsText(exercise.concepts()), reply.model_version(), kNoValue,
+               EnumText(v1::SelectedExercise::Reason_Name(exercise.reason()), "REASON_"),
+               exercise.reason_concept_id(), exercise.explanation(), kNoValue, kNoValue, kNoValue});
   }
   if (reply.exercises().empty()) {
-    const std::string reason = absl::AsciiStrToLower(
-        absl::StripPrefix(v1::StopReason_Name(reply.stop_reason()), "STOP_REASON_"));
-    table.Add({kNoValue, kNoValue, kNoValue, kNoValue, reply.model_version(), reason});
+    const auto found = [&](v1::ConceptOutcome::Mastery mastery) {
+      return absl::StrJoin(ConceptsFound(reply, mastery), ";");
+    };
+    table.Add({kNoValue, kNoValue, kNoValue, kNoValue, reply.model_version(),
+               EnumText(v1::StopReason_Name(reply.stop_reason()), "STOP_REASON_"), kNoValue,
+               kNoValue, kNoValue, found(v1::ConceptOutcome::MASTERY_MASTERED),
+               found(v1::ConceptOutcome::MASTERY_NOT_MASTERED),
+               found(v1::ConceptOutcome::MASTERY_UNDECIDED)});
   }
   return table.Finish();
 }

@@ -6,6 +6,7 @@
 #include <absl/status/status_macros.h>
 
 #include "cli/client/client.h"
+#include "cli/commands/cells.h"
 #include "cli/commands/commands.h"
 #include "cli/files/input_files.h"
 #include "cli/output/result_columns.h"
@@ -18,31 +19,37 @@ namespace {
 
 using Diagnosis = v1::DiagnosisService::Stub;
 
-void AddRows(TableWriter& table, const v1::StudentProficiency& student, AsOf at) {
-  if (student.unknown_student()) {
-    std::cerr << "note: student \"" << Printable(student.student_id()) << "\" has no responses"
-              << (at ? " by then" : "") << ", so this is the proficiency of the population\n";
-  }
-  for (const v1::ConceptProficiency& entry : student.concepts()) {
-    table.Add({student.student_id(), entry.concept_id(), entry.proficiency(), entry.lower(),
-               entry.upper(), entry.mastery_probability(), entry.answers()});
+template <typename Reply>
+void AddRows(TableWriter& table, const Reply& reply, AsOf at) {
+  for (const v1::StudentProficiency& student : reply.students()) {
+    if (student.unknown_student()) {
+      std::cerr << "note: student \"" << Printable(student.student_id()) << "\" has no responses"
+                << (at ? " by then" : "") << ", so this is the proficiency of the population\n";
+    }
+    for (const v1::ConceptProficiency& entry : student.concepts()) {
+      table.Add({student.student_id(), entry.concept_id(), entry.proficiency(), entry.lower(),
+                 entry.upper(), entry.mastery_probability(), entry.answers(), StateText(entry),
+                 BlockersText(entry), reply.model_version(), reply.watermark()});
+    }
   }
 }
 
 }  // namespace
 
 absl::Status PrintProficiency(const ClientOptions& options,
-                              const std::vector<std::string>& student_ids, AsOf at) {
-  TableWriter table(std::cout, options.format, ProficiencyColumns());
-  const auto add_students = [&](const auto& reply) {
-    for (const v1::StudentProficiency& student : reply.students()) AddRows(table, student, at);
-  };
+                              const std::vector<std::string>& student_ids,
+                              const std::string& group_id, AsOf at) {
+  TableWriter table(std::cout, options.format, ProficiencyColumns(),
+                    {"state", "blocked_by", "model_version", "watermark"}, options.with_details);
   const Client client(options.server);
   if (student_ids.empty()) {
+    ABSL_RETURN_IF_ERROR(CheckIdIfAny("--group", group_id));
     v1::ListProficiencyRequest request;
     request.set_course_id(options.course_id);
+    request.set_group_id(group_id);
     if (at) SetTime(*at, *request.mutable_as_of_time());
-    ABSL_RETURN_IF_ERROR(client.ForEachPageOf(&Diagnosis::ListProficiency, request, add_students));
+    ABSL_RETURN_IF_ERROR(client.ForEachPageOf(&Diagnosis::ListProficiency, request,
+                                              [&](const auto& page) { AddRows(table, page, at); }));
   }
   for (const std::string& id : student_ids) {
     ABSL_RETURN_IF_ERROR(CheckId("--student", id));
@@ -51,18 +58,20 @@ absl::Status PrintProficiency(const ClientOptions& options,
     request.add_student_ids(id);
     if (at) SetTime(*at, *request.mutable_as_of_time());
     ABSL_ASSIGN_OR_RETURN(const auto reply, client.Call(&Diagnosis::BatchGetProficiency, request));
-    add_students(reply);
+    AddRows(table, reply, at);
   }
   return table.Finish();
 }
 
 absl::Status PrintExercises(const ClientOptions& options) {
-  TableWriter table(std::cout, options.format, ExerciseConceptColumns());
+  TableWriter table(std::cout, options.format, ExerciseConceptColumns(),
+                    {"model_version", "watermark"}, options.with_details);
   const auto add_exercises = [&](const v1::ListExercisesResponse& page) {
     for (const v1::Exercise& exercise : page.exercises()) {
       for (const v1::ExerciseConcept& entry : exercise.concepts()) {
         table.Add({exercise.exercise_id(), entry.concept_id(), entry.probability(),
-                   SourceName(entry.source() == v1::ExerciseConcept::SOURCE_GIVEN)});
+                   SourceName(entry.source() == v1::ExerciseConcept::SOURCE_GIVEN),
+                   page.model_version(), page.watermark()});
       }
     }
   };
@@ -104,7 +113,8 @@ absl::Status PrintPredictions(const ClientOptions& options, const std::string& p
   const bool has_times =
       std::ranges::any_of(pairs, [](const Pair& pair) { return pair.at.has_value(); });
   const int pairs_per_call = has_times ? kTimedPairsPerCall : kMaxBatchRows;
-  TableWriter table(std::cout, options.format, PredictionColumns());
+  TableWriter table(std::cout, options.format, PredictionColumns(), {"model_version", "watermark"},
+                    options.with_details);
   for (auto next = pairs.begin(); next != pairs.end();) {
     v1::PredictScoresRequest request;
     request.set_course_id(options.course_id);
@@ -116,7 +126,8 @@ absl::Status PrintPredictions(const ClientOptions& options, const std::string& p
     }
     ABSL_ASSIGN_OR_RETURN(const auto reply, client.Call(&Diagnosis::PredictScores, request));
     for (const v1::Prediction& prediction : reply.predictions()) {
-      table.Add({prediction.student_id(), prediction.exercise_id(), prediction.predicted_score()});
+      table.Add({prediction.student_id(), prediction.exercise_id(), prediction.predicted_score(),
+                 reply.model_version(), reply.watermark()});
     }
   }
   return table.Finish();

@@ -1,5 +1,7 @@
+#include <algorithm>
 #include <iostream>
 #include <string>
+#include <vector>
 
 #include <absl/status/status_macros.h>
 
@@ -25,21 +27,42 @@ absl::StatusOr<Request> RequestFor(const ClientOptions& options, const ResponseC
   return request;
 }
 
+ColumnNames ResponseColumns() {
+  return {"student_id",  "exercise_id", "score",          "max_score",
+          "occurred_at", "event_id",    "score_revision", "answered_at"};
+}
+
+// The cells of `more` follow those of ResponseColumns.
+void AddResponse(TableWriter& table, const v1::StoredResponse& stored,
+                 const std::vector<Cell>& more) {
+  const v1::Response& each = stored.response();
+  const std::string occurred_at = each.has_occurred_at() ? TimeText(each.occurred_at()) : "";
+  const std::string answered_at = TimeText(stored.answer_time());
+  std::vector<Cell> row = {
+      each.student_id(),       each.exercise_id(), Exact{stored.voided() ? kNoValue : each.score()},
+      Exact{each.max_score()}, occurred_at,        each.event_id(),
+      each.revision(),         answered_at};
+  if (!stored.has_response()) std::ranges::fill(row, kNoValue);
+  row.insert(row.end(), more.begin(), more.end());
+  table.Add(row);
+}
+
 }  // namespace
 
 absl::Status PrintResponses(const ClientOptions& options, const ResponseChoice& choice) {
+  if (choice.until && choice.since > choice.until) {
+    return absl::InvalidArgumentError("--since is after --until");
+  }
   ABSL_ASSIGN_OR_RETURN(auto request, RequestFor<v1::ListResponsesRequest>(options, choice));
   request.set_show_voided(choice.with_voided);
-  TableWriter table(std::cout, options.format,
-                    {"student_id", "exercise_id", "score", "max_score", "occurred_at", "event_id",
-                     "score_revision", "answered_at"});
+  request.set_order_by_time(choice.is_by_time);
+  if (choice.since) SetTime(*choice.since, *request.mutable_start_time());
+  if (choice.until) SetTime(*choice.until, *request.mutable_end_time());
+  TableWriter table(std::cout, options.format, ResponseColumns(), {"response_id", "watermark"},
+                    options.with_details);
   const auto add_responses = [&](const v1::ListResponsesResponse& page) {
     for (const v1::StoredResponse& stored : page.responses()) {
-      const v1::Response& each = stored.response();
-      table.Add({each.student_id(), each.exercise_id(),
-                 Exact{stored.voided() ? kNoValue : each.score()}, Exact{each.max_score()},
-                 each.has_occurred_at() ? TimeText(each.occurred_at()) : "", each.event_id(),
-                 each.revision(), TimeText(stored.answer_time())});
+      AddResponse(table, stored, {stored.response_id(), page.watermark()});
     }
   };
   ABSL_RETURN_IF_ERROR(
@@ -47,15 +70,35 @@ absl::Status PrintResponses(const ClientOptions& options, const ResponseChoice& 
   return table.Finish();
 }
 
+absl::Status PrintChanges(const ClientOptions& options, int64_t since_watermark) {
+  v1::ListResponseChangesRequest request;
+  request.set_course_id(options.course_id);
+  request.set_since_watermark(since_watermark);
+  ColumnNames columns = ResponseColumns();
+  columns.insert(columns.end(), {"response_id", "watermark", "change"});
+  TableWriter table(std::cout, options.format, columns);
+  int64_t watermark = 0;
+  const auto add_changes = [&](const v1::ListResponseChangesResponse& page) {
+    for (const v1::ResponseChange& change : page.changes()) {
+      AddResponse(table, change.response(),
+                  {change.response().response_id(), change.watermark(),
+                   EnumText(v1::ResponseChange::Kind_Name(change.kind()), "KIND_")});
+    }
+    watermark = page.watermark();
+  };
+  ABSL_RETURN_IF_ERROR(
+      Client(options.server).ForEachPageOf(&Responses::ListResponseChanges, request, add_changes));
+  ABSL_RETURN_IF_ERROR(table.Finish());
+  std::cerr << "Next time, use --since-watermark " << watermark << '\n';
+  return absl::OkStatus();
+}
+
 absl::Status VoidResponses(const ClientOptions& options, const ResponseChoice& choice) {
   if (choice.event_ids.empty() && choice.student_id.empty() && choice.exercise_id.empty()) {
     return absl::InvalidArgumentError("say what to void, with --event, --student or --exercise");
   }
   ABSL_ASSIGN_OR_RETURN(auto request, RequestFor<v1::VoidResponsesRequest>(options, choice));
-  for (const std::string& id : choice.event_ids) {
-    ABSL_RETURN_IF_ERROR(CheckId("--event", id));
-    request.add_event_ids(id);
-  }
+  ABSL_RETURN_IF_ERROR(CopyIds("--event", choice.event_ids, *request.mutable_event_ids()));
   ABSL_ASSIGN_OR_RETURN(const auto reply,
                         Client(options.server).Call(&Responses::VoidResponses, request));
   TableWriter table(std::cout, options.format, {"voided"});

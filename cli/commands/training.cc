@@ -36,44 +36,29 @@ void AddRow(const v1::Job& job, TableWriter& table) {
 }
 
 TableWriter ModelTable(Format format, bool with_details = false) {
-  ColumnNames columns = {"model_version", "active",   "pinned",       "job_id",
-                         "watermark",     "students", "exercises",    "labelled_exercises",
-                         "answers",       "log_loss", "irt_log_loss", "has_snapshots",
-                         "created_at",    "rejection"};
-  if (with_details) {
-    columns.insert(columns.end(),
-                   {"foundation", "doubt", "warm", "active_log_loss", "left_out_stages"});
-  }
-  return {std::cout, format, std::move(columns)};
+  return {std::cout,
+          format,
+          {"model_version", "active", "pinned", "job_id", "watermark", "students", "exercises",
+           "labelled_exercises", "answers", "log_loss", "irt_log_loss", "has_snapshots",
+           "created_at", "rejection"},
+          {"foundation", "doubt", "warm", "active_log_loss", "left_out_stages"},
+          with_details};
 }
 
-void AddRow(const v1::Model& model, TableWriter& table, bool with_details = false) {
-  const std::string created_at = TimeText(model.create_time());
+void AddRow(const v1::Model& model, TableWriter& table) {
   const v1::HeldOutQuality& held_out = model.held_out();
-  std::vector<Cell> row = {model.model_version(),
-                           YesOrNo(model.active()),
-                           YesOrNo(model.pinned()),
-                           model.job_id(),
-                           model.watermark(),
-                           model.student_count(),
-                           model.exercise_count(),
-                           model.labelled_exercise_count(),
-                           model.answer_count(),
-                           model.has_held_out() ? held_out.log_loss() : kNoValue,
-                           model.has_held_out() ? held_out.irt_log_loss() : kNoValue,
-                           YesOrNo(model.has_snapshots()),
-                           created_at,
-                           model.rejection()};
   const std::string foundation =
       model.has_doubt() ? EnumText(v1::Model::Foundation_Name(model.foundation()), "FOUNDATION_")
                         : "";
-  const std::string left_out = absl::StrJoin(model.left_out_stages(), "; ");
-  if (with_details) {
-    row.insert(row.end(),
-               {foundation, model.has_doubt() ? model.doubt() : kNoValue, YesOrNo(model.warm()),
-                held_out.has_active_log_loss() ? held_out.active_log_loss() : kNoValue, left_out});
-  }
-  table.Add(row);
+  table.Add({model.model_version(), YesOrNo(model.active()), YesOrNo(model.pinned()),
+             model.job_id(), model.watermark(), model.student_count(), model.exercise_count(),
+             model.labelled_exercise_count(), model.answer_count(),
+             CellIf(model.has_held_out(), held_out.log_loss()),
+             CellIf(model.has_held_out(), held_out.irt_log_loss()), YesOrNo(model.has_snapshots()),
+             TimeText(model.create_time()), model.rejection(), foundation,
+             CellIf(model.has_doubt(), model.doubt()), YesOrNo(model.warm()),
+             CellIf(held_out.has_active_log_loss(), held_out.active_log_loss()),
+             absl::StrJoin(model.left_out_stages(), "; ")});
 }
 
 // What a user should know before relying on a new model.
@@ -154,10 +139,10 @@ absl::Status CancelJob(const ClientOptions& options, int64_t job_id) {
   return table.Finish();
 }
 
-absl::Status PrintModels(const ClientOptions& options, bool with_details) {
-  TableWriter table = ModelTable(options.format, with_details);
+absl::Status PrintModels(const ClientOptions& options) {
+  TableWriter table = ModelTable(options.format, options.with_details);
   const auto add_models = [&](const v1::ListModelsResponse& page) {
-    for (const v1::Model& model : page.models()) AddRow(model, table, with_details);
+    for (const v1::Model& model : page.models()) AddRow(model, table);
   };
   v1::ListModelsRequest request;
   request.set_course_id(options.course_id);

@@ -27,6 +27,7 @@ struct CourseFiles {
   std::string labels;
   std::string concepts;
   std::string exercises;
+  std::string prerequisites;
   bool has_wide_responses = false;  // The responses are a matrix of students by exercises.
   bool has_q_matrix = false;        // The labels are a matrix of exercises by concepts.
   std::string platform;             // The one that exported the responses, if any did.

@@ -6,6 +6,7 @@
 #include <absl/status/status_macros.h>
 #include <absl/strings/str_cat.h>
 
+#include "cli/files/prerequisite_file.h"
 #include "cli/files/suspect_ids.h"
 
 namespace cogd {
@@ -56,7 +57,8 @@ absl::StatusOr<CourseInput> ReadCourseInput(
     ABSL_ASSIGN_OR_RETURN(input.responses, CheckedResponses::Read(files, input.account));
   }
   ConceptTree tree = input.records.tree;
-  if (files.concepts.empty() && (!files.labels.empty() || !files.platform.empty())) {
+  if (files.concepts.empty() &&
+      (!files.labels.empty() || !files.platform.empty() || !files.prerequisites.empty())) {
     ABSL_ASSIGN_OR_RETURN(tree, stored_tree());
   }
   const int known_count = tree.node_count();
@@ -64,6 +66,10 @@ absl::StatusOr<CourseInput> ReadCourseInput(
       input.given, ReadLabels(files, std::move(tree),
                               input.responses ? &input.responses->file() : nullptr, input.account));
   input.has_new_tree = !files.concepts.empty() || input.given.tree.node_count() > known_count;
+  if (!files.prerequisites.empty()) {
+    ABSL_ASSIGN_OR_RETURN(input.records.catalogue.prerequisites,
+                          ReadPrerequisites(files, input.given.tree));
+  }
   WarnOfSuspectIds(input);
   return input;
 }

@@ -27,7 +27,7 @@ struct CourseInput {
   void WarnOfStrangers(const std::vector<std::string>& exercise_ids);
 };
 
-// `files` must outlive the result. `stored_tree` is asked if they have labels but no concepts.
+// `files` must outlive the result. `stored_tree` is asked if they name concepts but have no tree.
 absl::StatusOr<CourseInput> ReadCourseInput(
     const CourseFiles& files, absl::FunctionRef<absl::StatusOr<ConceptTree>()> stored_tree);
 

@@ -14,10 +14,12 @@ namespace {
 void AddExercisesCommand(CommandLine& line) {
   auto& action = line.Keep<std::string>();
   auto& shows_records = line.Keep<bool>();
+  auto& shows_parameters = line.Keep<bool>();
   auto& flagged_only = line.Keep<bool>();
   CLI::App& exercises =
       line.AddForCourse("exercises", "Show what exercises test, or check them for faults", [&] {
         if (!action.empty()) return PrintExerciseChecks(line.client(), flagged_only);
+        if (shows_parameters) return PrintExerciseParameters(line.client());
         return (shows_records ? PrintExerciseRecords : PrintExercises)(line.client());
       });
   CLI::Option* check = exercises.add_option("check", action, "Show statistics and signs of faults")
@@ -26,7 +28,13 @@ void AddExercisesCommand(CommandLine& line) {
   exercises.add_flag("--flagged", flagged_only, "Leave out exercises without such a sign")
       ->needs(check)
       ->configurable(false);
-  exercises.add_flag("--records", shows_records, "Show their records instead")->excludes(check);
+  CLI::Option* records =
+      exercises.add_flag("--records", shows_records, "Show their records instead")->excludes(check);
+  exercises
+      .add_flag("--parameters", shows_parameters,
+                "Show their difficulty and discrimination instead")
+      ->excludes(check, records);
+  AddDetails(exercises, line.client(), "Also the model's version and the watermark");
 }
 
 void AddImportCommands(CommandLine& line) {
@@ -58,9 +66,8 @@ void AddCourseWork(CommandLine& line) {
   auto& files = line.Keep<CourseFiles>();
   auto& wait = line.Keep<bool>();
   auto& student_ids = line.Keep<std::vector<std::string>>();
-  auto& student_id = line.Keep<std::string>();
+  auto& group_id = line.Keep<std::string>();
   auto& pairs_path = line.Keep<std::string>();
-  auto& out_path = line.Keep<std::string>("report.html");
   auto& at = line.Keep<AsOf>();
   AddImportCommands(line);
   auto& warm = line.Keep<bool>();
@@ -69,10 +76,14 @@ void AddCourseWork(CommandLine& line) {
   train.add_flag("--wait", wait, "Show progress until the model is ready");
   train.add_flag("--warm", warm, "Start from the active model if that is sound, which is quicker");
   CLI::App& proficiency = line.AddForCourse("proficiency", "Show what students know", [&] {
-    return PrintProficiency(line.client(), student_ids, at);
+    return PrintProficiency(line.client(), student_ids, group_id, at);
   });
   AddRepeated(proficiency, "--student", student_ids, "ID", "Only this student");
-  AddAsOf(proficiency, at, "As of this time, not of each student's last answer");
+  AddText(proficiency, "--group", group_id, "ID", "Only this group's students")
+      ->excludes("--student");
+  AddDetails(proficiency, line.client(),
+             "Also each concept's state, the model's version and the watermark");
+  AddTime(proficiency, "--at", at, "As of this time, not of each student's last answer");
   AddExercisesCommand(line);
   CLI::App& predict = line.AddForCourse("predict", "Predict scores", [&] {
     return PrintPredictions(line.client(), pairs_path, files.aliases, files.date_order);
@@ -81,23 +92,70 @@ void AddCourseWork(CommandLine& line) {
       ->required();
   AddColumnAliases(predict, files.aliases);
   AddDateOrder(predict, files.date_order);
-  CLI::App& report = line.AddForCourse("report", "Write an HTML report on a course or a student",
-                                       [&] { return Report(line.client(), student_id, out_path); });
-  AddText(report, "--student", student_id, "ID", "On this student");
-  AddText(report, "--out", out_path, "PATH", "The file to write")->capture_default_str();
+  AddDetails(predict, line.client(), "Also the model's version and the watermark");
+}
+
+void AddReportCommand(CommandLine& line) {
+  auto& choice = line.Keep<ReportChoice>();
+  CLI::App& report =
+      line.AddForCourse("report", "Write an HTML report on a course, a group or a student",
+                        [&] { return Report(line.client(), choice); });
+  CLI::Option* student = AddText(report, "--student", choice.student_id, "ID", "On this student");
+  CLI::Option* group =
+      AddText(report, "--group", choice.group_id, "ID", "On this group")->excludes(student);
+  AddTime(report, "--since", choice.since, "Show the change since then, not over the last 30 days")
+      ->needs(group)
+      ->configurable(false);
+  AddTime(report, "--at", choice.at, "As of this time, not of each student's last answer")
+      ->needs(group)
+      ->configurable(false);
+  AddText(report, "--out", choice.out_path, "PATH", "The file to write")->capture_default_str();
   report.remove_option(report.get_option("--format"));
+}
+
+void AddFindingCommands(CommandLine& line) {
+  auto& choice = line.Keep<ExplanationChoice>();
+  CLI::App& explain = line.AddForCourse("explain", "Show the answers that moved a proficiency most",
+                                        [&] { return PrintExplanation(line.client(), choice); });
+  AddText(explain, "--student", choice.student_id, "ID", "The student")->required();
+  AddText(explain, "--concept", choice.concept_id, "ID", "The concept or chapter")->required();
+  explain.add_option("--count", choice.count, "How many answers")
+      ->capture_default_str()
+      ->check(CLI::Range(1, kMaxExplainedAnswers));
+  AddTime(explain, "--at", choice.at, "As of this time, not of the student's last answer");
+
+  auto& contradicted_only = line.Keep<bool>();
+  line.AddForCourse("prerequisites", "Show the prerequisites, and what the answers say about each",
+                    [&] { return PrintPrerequisites(line.client(), contradicted_only); })
+      .add_flag("--contradicted", contradicted_only, "Only those that the answers contradict");
+
+  auto& version = line.Keep<int64_t>();
+  auto& student_id = line.Keep<std::string>();
+  CLI::App& snapshots =
+      line.AddForCourse("snapshots", "Show the proficiency that was stored with a model",
+                        [&] { return PrintSnapshots(line.client(), version, student_id); });
+  snapshots.add_option("--model-version", version, "Not the active model, but this one");
+  AddText(snapshots, "--student", student_id, "ID", "Only this student, under every model");
 }
 
 void AddHistoryCommands(CommandLine& line) {
   auto& choice = line.Keep<HistoryChoice>();
-  CLI::App& history = line.AddForCourse("history", "Show a student's proficiency over time",
-                                        [&] { return PrintHistory(line.client(), choice); });
-  AddText(history, "--student", choice.student_id, "ID", "The student")->required();
+  CLI::App& history = line.AddForCourse("history", "Show students' proficiency over time", [&] {
+    if (choice.student_id.empty() && choice.group_id.empty()) {
+      throw CLI::RequiredError("--student or --group");
+    }
+    return PrintHistory(line.client(), choice);
+  });
+  AddText(history, "--student", choice.student_id, "ID", "The student");
+  AddText(history, "--group", choice.group_id, "ID", "Each student of this group, with --details")
+      ->excludes("--student");
+  AddDetails(history, line.client(),
+             "Also the student, the state, the model's version and the watermark");
   AddRepeated(history, "--concept", choice.concept_ids, "ID", "Only this concept or chapter");
   history.add_option("--max-points", choice.max_points, "At most this many points in time")
       ->capture_default_str()
       ->check(CLI::Range(1, kMaxHistoryPoints));
-  AddAsOf(history, choice.end, "End with a point as of this time");
+  AddTime(history, "--at", choice.end, "End with a point as of this time");
 
   auto& student_id = line.Keep<std::string>();
   auto& at = line.Keep<AsOf>();
@@ -105,7 +163,7 @@ void AddHistoryCommands(CommandLine& line) {
       "mastered", "Show the concepts that a student mastered, and when each fades",
       [&] { return PrintMastered(line.client(), student_id, at); });
   AddText(mastered, "--student", student_id, "ID", "The student")->required();
-  AddAsOf(mastered, at, "As of this time, not of the student's last answer");
+  AddTime(mastered, "--at", at, "As of this time, not of the student's last answer");
 }
 
 void AddLabelCommands(CommandLine& line) {
@@ -138,17 +196,20 @@ void AddNextCommand(CommandLine& line) {
                                      [&] { return PrintNext(line.client(), options); });
   AddText(next, "--student", options.student_id, "ID", "Also use this student's stored answers");
   AddRepeated(next, "--answer", options.answers, "EXERCISE=SCORE[@TIME]", "An answer of this test");
-  AddAsOf(next, options.at, "As of this time, not of the last answer");
+  AddTime(next, "--at", options.at, "As of this time, not of the last answer");
   next.add_option("--model-version", options.model_version, "Not the active model, but this one");
   next.add_option("--count", options.count, "How many exercises")
       ->capture_default_str()
       ->check(CLI::PositiveNumber);
   next.add_option("--goal", options.goal, "What they are for")
       ->capture_default_str()
-      ->check(CLI::IsMember({"measure", "practise", "review"}));
+      ->check(CLI::IsMember({"measure", "practise", "review", "learn"}));
   AddRepeated(next, "--concept", options.concept_ids, "ID", "Only this concept or chapter");
-  next.add_option("--success-rate", options.success_rate, "The wanted score in practice or review")
+  next.add_option("--success-rate", options.success_rate, "The wanted score, unless measuring")
       ->default_str("0.7");
+
+  AddDetails(next, line.client(),
+             "Also each pick's reason, and what a stop found; learn implies it");
 
   AddText(next, "--pool", options.pool_path, "FILE", "Only these. CSV: exercise_id");
   AddRepeated(next, "--exclude", options.excluded_ids, "ID", "Not this exercise");
@@ -175,7 +236,9 @@ void AddNextCommand(CommandLine& line) {
 
 void AddDiagnosisCommands(CommandLine& line) {
   AddCourseWork(line);
+  AddReportCommand(line);
   AddHistoryCommands(line);
+  AddFindingCommands(line);
   AddNextCommand(line);
   AddLabelCommands(line);
 }

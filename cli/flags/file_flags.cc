@@ -42,12 +42,11 @@ void AddPaths(CLI::App& command, CourseFiles& files) {
           "concept_id[, parent_id, name, description, embedding]");
   AddText(command, "--exercises", files.exercises, "FILE",
           "exercise_id[, text, url, status, choices, difficulty, embedding]");
+  AddText(command, "--prerequisites", files.prerequisites, "FILE", "concept_id, prerequisite_id");
 }
 
 void AddLayout(CLI::App& command, CourseFiles& files) {
-  AddText(command, "--encoding", files.options.encoding, "NAME",
-          "Of text files that are not UTF-8");
-  AddText(command, "--sheet", files.options.sheet, "NAME", "The sheet of a workbook");
+  AddFileOptions(command, files.options);
   AddColumnAliases(command, files.aliases);
   AddRepeated(command, "--ignore-column", files.ignored_columns, "NAME",
               "A column of the responses or of a Q-matrix to leave out");
@@ -107,6 +106,11 @@ void AddScoring(CLI::App& command, CourseFiles& files) {
 }
 
 }  // namespace
+
+void AddFileOptions(CLI::App& command, FileOptions& options) {
+  AddText(command, "--encoding", options.encoding, "NAME", "Of text files that are not UTF-8");
+  AddText(command, "--sheet", options.sheet, "NAME", "The sheet of a workbook");
+}
 
 void AddFiles(CLI::App& command, CourseFiles& files) {
   AddPaths(command, files);

@@ -46,12 +46,32 @@ inline void AddRepeated(CLI::App& command, const char* flag, std::vector<std::st
 
 inline void AddColumnAliases(CLI::App& command, ColumnAliases& aliases) {
   const auto add = [&aliases](const std::string& value) {
-    const std::vector<std::string_view> known = {
-        "student_id",     "exercise_id", "score",      "max_score", "occurred_at",
-        "event_id",       "concept_id",  "parent_id",  "name",      "ruled_out_concept_id",
-        "set_id",         "proficiency", "revision",   "text",      "url",
-        "status",         "choices",     "difficulty", "embedding", "description",
-        "score_revision", "order_id",    "answer"};
+    const std::vector<std::string_view> known = {"student_id",
+                                                 "exercise_id",
+                                                 "score",
+                                                 "max_score",
+                                                 "occurred_at",
+                                                 "event_id",
+                                                 "concept_id",
+                                                 "parent_id",
+                                                 "name",
+                                                 "ruled_out_concept_id",
+                                                 "set_id",
+                                                 "proficiency",
+                                                 "revision",
+                                                 "text",
+                                                 "url",
+                                                 "status",
+                                                 "choices",
+                                                 "difficulty",
+                                                 "embedding",
+                                                 "description",
+                                                 "score_revision",
+                                                 "order_id",
+                                                 "answer",
+                                                 "prerequisite_id",
+                                                 "group_id",
+                                                 "group_name"};
     const std::pair<std::string, std::string> names =
         absl::StrSplit(value, absl::MaxSplits('=', 1));
     if (names.second.empty() || std::ranges::find(known, names.first) == known.end()) {
@@ -76,15 +96,22 @@ inline void AddDateOrder(CLI::App& command, DateOrder& order) {
       ->check(CLI::IsMember({"dmy", "mdy"}));
 }
 
-inline void AddAsOf(CLI::App& command, AsOf& at, const std::string& purpose) {
-  const auto parse = [&at](const std::string& text) {
+inline CLI::Option* AddTime(CLI::App& command, const char* flag, AsOf& at,
+                            const std::string& purpose) {
+  const auto parse = [flag, &at](const std::string& text) {
     const absl::StatusOr<int64_t> time = ParseTimeArgument(text);
-    if (!time.ok()) throw CLI::ValidationError("--at", std::string(time.status().message()));
+    if (!time.ok()) throw CLI::ValidationError(flag, std::string(time.status().message()));
     at = *time;
   };
-  command.add_option_function<std::string>("--at", parse, purpose)->type_name("TIME|now");
+  return command.add_option_function<std::string>(flag, parse, purpose)->type_name("TIME|now");
 }
 
+// The columns of a released command stay as they are, unless this flag asks for more.
+inline void AddDetails(CLI::App& command, ClientOptions& options, const std::string& purpose) {
+  command.add_flag("--details", options.with_details, purpose);
+}
+
+void AddFileOptions(CLI::App& command, FileOptions& options);
 // The flags that name a course's files and say how to read them.
 void AddFiles(CLI::App& command, CourseFiles& files);
 

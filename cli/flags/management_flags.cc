@@ -1,6 +1,7 @@
 #include <cstdint>
 #include <string>
 
+#include "cli/commands/groups.h"
 #include "cli/commands/management.h"
 #include "cli/flags/command_line.h"
 #include "cli/flags/kinds.h"
@@ -67,12 +68,10 @@ void AddTrainingCommands(CommandLine& line) {
   auto& version = line.Keep<int64_t>();
   auto& pin = line.Keep<bool>();
   CLI::App* models = line.AddGroup("models", "List, roll back and pin models");
-  auto& with_details = line.Keep<bool>();
-  line.AddForCourse(
-          "list", "Show a course's models, newest first",
-          [&] { return PrintModels(client, with_details); }, models)
-      .add_flag("--details", with_details,
-                "Also show how each was trained, and how well founded it is");
+  AddDetails(line.AddForCourse(
+                 "list", "Show a course's models, newest first",
+                 [&] { return PrintModels(client); }, models),
+             line.client(), "Also show how each was trained, and how well founded it is");
   CLI::App& activate = line.AddForCourse(
       "activate", "Choose the active model, and pin or unpin it",
       [&] { return ActivateModel(client, version, pin); }, models);
@@ -84,11 +83,22 @@ void AddTrainingCommands(CommandLine& line) {
 void AddResponseCommands(CommandLine& line) {
   const ClientOptions& client = line.client();
   auto& choice = line.Keep<ResponseChoice>();
-  CLI::App* responses = line.AddGroup("responses", "List and void stored responses");
+  CLI::App* responses = line.AddGroup("responses", "List, export and void stored responses");
   CLI::App& list = line.AddForCourse(
       "list", "Show them, as `import` reads them", [&] { return PrintResponses(client, choice); },
       responses);
   list.add_flag("--show-voided", choice.with_voided, "Also voided ones, which have no score");
+  AddTime(list, "--since", choice.since, "Only those at or after this time");
+  AddTime(list, "--until", choice.until, "Only those before this time");
+  list.add_flag("--by-time", choice.is_by_time, "Earliest first, not by student");
+  AddDetails(list, line.client(), "Also each response's id and the watermark");
+  auto& since_watermark = line.Keep<int64_t>();
+  line.AddForCourse(
+          "changes", "Show what was stored, corrected or erased since a watermark",
+          [&] { return PrintChanges(client, since_watermark); }, responses)
+      .add_option("--since-watermark", since_watermark, "As the last export ended")
+      ->capture_default_str()
+      ->check(CLI::NonNegativeNumber);
   CLI::App& cancel = line.AddForCourse(
       "void", "Take away the scores of those that match all the flags",
       [&] { return VoidResponses(client, choice); }, responses);
@@ -98,11 +108,58 @@ void AddResponseCommands(CommandLine& line) {
     AddText(*command, "--student", choice.student_id, "ID", "Of this student");
     AddText(*command, "--exercise", choice.exercise_id, "ID", "To this exercise");
   }
-  AddText(line.AddForCourse("erase", "Delete a student's responses and snapshots",
+  AddText(line.AddForCourse("erase", "Delete all that is stored about a student",
                             [&] { return EraseStudent(client, choice.student_id); }),
           "--student", choice.student_id, "ID", "The student")
       ->configurable(false)
       ->required();
+}
+
+void AddGroupCommands(CommandLine& line) {
+  const ClientOptions& client = line.client();
+  auto& id = line.Keep<std::string>();
+  CLI::App* groups =
+      line.AddGroup("groups", "Keep and summarise sets of students, such as classes");
+  auto& file = line.Keep<GroupFile>();
+  CLI::App& import = line.AddForCourse(
+      "import", "Set the students of each group in a file",
+      [&] { return ImportGroups(client, file); }, groups);
+  AddText(import, "--groups", file.path, "FILE", "group_id, student_id[, group_name]")->required();
+  AddFileOptions(import, file.options);
+  AddColumnAliases(import, file.aliases);
+
+  auto& student_id = line.Keep<std::string>();
+  AddText(line.AddForCourse(
+              "list", "Show the groups", [&] { return PrintGroups(client, student_id); }, groups),
+          "--student", student_id, "ID", "Only this student's");
+  AddText(line.AddForCourse(
+              "members", "Show their students, as `groups import` reads them",
+              [&] { return PrintMembers(client, id); }, groups),
+          "--group", id, "ID", "Only this group's");
+
+  auto& choice = line.Keep<SummaryChoice>();
+  CLI::App& summary = line.AddForCourse(
+      "summary", "Show where a group lags, and who needs help with what",
+      [&] { return PrintGroupSummary(client, id, choice); }, groups);
+  AddTime(summary, "--since", choice.since, "Also show the change since this time");
+  AddTime(summary, "--at", choice.at, "As of this time, not of each student's last answer");
+  summary.add_flag("--by-student", choice.is_by_student,
+                   "A row for each student, not each concept");
+
+  auto& edit = line.Keep<GroupEdit>();
+  CLI::App& update = line.AddForCourse(
+      "update", "Create or change a group", [&] { return UpdateGroup(client, id, edit); }, groups);
+  update.option_defaults()->configurable(false);
+  update.add_option("--name", edit.name, "Its name");
+  AddRepeated(update, "--add", edit.added_ids, "ID", "Add this student");
+  AddRepeated(update, "--remove", edit.removed_ids, "ID", "Remove this student");
+  CLI::App& remove = line.AddForCourse(
+      "delete", "Delete a group, but not its students", [&] { return DeleteGroup(client, id); },
+      groups);
+  remove.option_defaults()->configurable(false);
+  for (CLI::App* command : {&summary, &update, &remove}) {
+    AddText(*command, "--group", id, "ID", "The group")->required();
+  }
 }
 
 }  // namespace
@@ -111,6 +168,7 @@ void AddManagementCommands(CommandLine& line) {
   AddCourseCommands(line);
   AddTrainingCommands(line);
   AddResponseCommands(line);
+  AddGroupCommands(line);
 }
 
 }  // namespace cogd

@@ -21,6 +21,13 @@ inline std::string_view SourceName(bool is_given) { return is_given ? "given" : 
 
 inline ColumnNames PredictionColumns() { return {"student_id", "exercise_id", "predicted_score"}; }
 
+// The result points into `text`.
+inline Cell CellUnlessEmpty(const std::string& text) {
+  return text.empty() ? Cell(kNoValue) : Cell(text);
+}
+
+inline Cell CellIf(bool has_value, double value) { return has_value ? value : kNoValue; }
+
 inline std::string_view YesOrNo(bool holds) { return holds ? "yes" : "no"; }
 
 inline std::string TimeText(absl::Time time) {

@@ -59,7 +59,16 @@ size_t CountCharacters(std::string_view utf8) {
 TableWriter::TableWriter(std::ostream& out, Format format, ColumnNames columns)
     : out_(&out), format_(format), columns_(std::move(columns)), widths_(columns_.size()) {}
 
-void TableWriter::Add(const std::vector<Cell>& row) {
+TableWriter::TableWriter(std::ostream& out, Format format, ColumnNames columns,
+                         const ColumnNames& details, bool shows_details)
+    : TableWriter(out, format, std::move(columns)) {
+  if (!shows_details) return;
+  columns_.insert(columns_.end(), details.begin(), details.end());
+  widths_.resize(columns_.size());
+}
+
+void TableWriter::Add(const std::vector<Cell>& cells) {
+  const std::span<const Cell> row(cells.data(), std::min(cells.size(), columns_.size()));
   if (!has_rows_) AddHeader();
   switch (format_) {
     case Format::kTable:

@@ -37,8 +37,11 @@ class TableWriter {
  public:
   // `out` and the names must outlive this.
   TableWriter(std::ostream& out, Format format, ColumnNames columns);
+  // Rows then have a cell for each of the `details` too, which is written only if `shows_details`.
+  TableWriter(std::ostream& out, Format format, ColumnNames columns, const ColumnNames& details,
+              bool shows_details);
 
-  void Add(const std::vector<Cell>& row);
+  void Add(const std::vector<Cell>& cells);
   absl::Status Finish();
 
  private:

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "model/course/prerequisites.h"
+
 namespace cogd {
 
 // What a platform says about an exercise, apart from its labels. Every field is optional.
@@ -39,10 +41,11 @@ inline const ConceptRecord& RecordOf(const ConceptRecords& records, std::string_
   return found == records.end() ? none : found->second;
 }
 
-// A course's records, by id. All of its embeddings have one length.
+// A course's records, by id, and its prerequisites. All of its embeddings have one length.
 struct Catalogue {
   std::map<std::string, ExerciseRecord, std::less<>> exercises;
   ConceptRecords concepts;
+  std::vector<Prerequisite> prerequisites;  // They fit the course's tree, and are in its order.
 
   bool operator==(const Catalogue&) const = default;
 };

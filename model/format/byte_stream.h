@@ -12,6 +12,7 @@
 #include "model/course/concept_tree.h"
 #include "model/course/id_index.h"
 #include "model/course/labels.h"
+#include "model/course/prerequisites.h"
 #include "model/likelihood/response_curve.h"
 
 namespace cogd {
@@ -45,6 +46,10 @@ class ByteWriter {
   void Put(const IdIndex& index);
   void Put(const ConceptTree& tree);
   void Put(const Labels& labels);
+  void Put(const Prerequisite& prerequisite) {
+    PutArray<char>(prerequisite.concept_id);
+    PutArray<char>(prerequisite.prerequisite_id);
+  }
   void Put(const std::vector<ConceptWeight>& weights);
 
   std::string Finish() &&;
@@ -83,6 +88,7 @@ class ByteReader {
   IdIndex GetIds();
   ConceptTree GetTree();
   Labels GetLabels(int leaf_count);
+  Prerequisite GetPrerequisite() { return {std::string(GetText()), std::string(GetText())}; }
   std::vector<ConceptWeight> GetWeights(int dimension_count);
 
   // Throws unless `holds`.

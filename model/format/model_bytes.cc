@@ -11,7 +11,7 @@
 namespace cogd {
 namespace {
 
-constexpr ByteFormat kFormat{.magic = "COGDMODL", .version = 3, .name = "model bytes"};
+constexpr ByteFormat kFormat{.magic = "COGDMODL", .version = 4, .name = "model bytes"};
 
 template <typename Matrix>
 void PutMatrix(ByteWriter& out, const Matrix& matrix) {
@@ -116,6 +116,31 @@ void GetHistory(ByteReader& in, TrainingRecord& record) {
   }
 }
 
+// What version 4 adds.
+void PutPrerequisites(ByteWriter& out, const EvidenceByPrerequisite& prerequisites) {
+  out.Put<uint64_t>(prerequisites.size());
+  for (const auto& [prerequisite, evidence] : prerequisites) {
+    out.Put(prerequisite);
+    out.Put(static_cast<uint8_t>(evidence.verdict));
+    out.Put(evidence.students);
+    out.Put(evidence.concept_score);
+    out.Put(evidence.prerequisite_score);
+    out.Put(evidence.correlation);
+  }
+}
+
+EvidenceByPrerequisite GetPrerequisites(ByteReader& in) {
+  using Verdict = PrerequisiteEvidence::Verdict;
+  EvidenceByPrerequisite prerequisites;
+  for (uint64_t left = in.GetCount(2 * sizeof(uint64_t)); left > 0; --left) {
+    PrerequisiteEvidence& evidence = prerequisites[in.GetPrerequisite()];
+    evidence = {in.Get<Verdict>(), in.Get<int64_t>(), in.Get<double>(), in.Get<double>(),
+                in.Get<double>()};
+    in.Require(evidence.verdict <= Verdict::kReversed, "a prerequisite's verdict is unknown");
+  }
+  return prerequisites;
+}
+
 }  // namespace
 
 std::string EncodeModel(const Model& model) {
@@ -145,6 +170,7 @@ std::string EncodeModel(const Model& model) {
   for (const Exercise& exercise : model.exercises) PutExtension(out, exercise);
   PutParts(out, model.population);
   PutHistory(out, model.record);
+  PutPrerequisites(out, model.record.prerequisites);
   return std::move(out).Finish();
 }
 
@@ -185,6 +211,7 @@ Model DecodeModel(std::string_view bytes) {
     if (dense.empty()) model.population = GetParts(in, model.tree);
     GetHistory(in, model.record);
   }
+  if (in.version() >= 4) model.record.prerequisites = GetPrerequisites(in);
   in.RequireEnd();
   const int linked = model.neighbours.row_count();
   in.Require(linked <= model.exercise_ids.size() && model.neighbours.IsWellFormed(linked),

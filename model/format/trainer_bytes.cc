@@ -13,7 +13,7 @@
 namespace cogd {
 namespace {
 
-constexpr ByteFormat kInput{.magic = "COGDDATA", .version = 5, .name = "data set bytes"};
+constexpr ByteFormat kInput{.magic = "COGDDATA", .version = 6, .name = "data set bytes"};
 constexpr ByteFormat kEstimates{.magic = "COGDESTI", .version = 1, .name = "estimate bytes"};
 
 void PutResponses(ByteWriter& out, std::span<const NumberedResponse> responses) {
@@ -55,6 +55,8 @@ void PutCatalogue(ByteWriter& out, const Catalogue& catalogue) {
     out.PutArray<char>(record.description);
     out.PutArray<float>(record.embedding);
   }
+  out.Put<uint64_t>(catalogue.prerequisites.size());
+  for (const Prerequisite& prerequisite : catalogue.prerequisites) out.Put(prerequisite);
 }
 
 Catalogue GetCatalogue(ByteReader& in) {
@@ -80,6 +82,8 @@ Catalogue GetCatalogue(ByteReader& in) {
     record.description = in.GetText();
     record.embedding = get_embedding();
   }
+  catalogue.prerequisites.resize(in.GetCount(2 * sizeof(uint64_t)));
+  for (Prerequisite& prerequisite : catalogue.prerequisites) prerequisite = in.GetPrerequisite();
   return catalogue;
 }
 

@@ -10,6 +10,7 @@
 #include "model/course/concept_tree.h"
 #include "model/course/id_index.h"
 #include "model/course/labels.h"
+#include "model/course/prerequisites.h"
 #include "model/course/sparse_rows.h"
 #include "model/likelihood/response_curve.h"
 #include "model/parameters/exercise_statistics.h"
@@ -63,6 +64,7 @@ struct Model {
   TrainingRecord record;
   // How ability changes with practice and time. Null if it stands still, as in an exam.
   std::shared_ptr<const Dynamics> dynamics;
+  PrerequisiteGraph prerequisites;  // Relabel sets these, and they are not stored.
 
   const Exercise& FindExercise(std::string_view id) const;
   bool IsFinite() const;

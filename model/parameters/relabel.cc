@@ -41,6 +41,7 @@ Model Relabel(const Model& trained, const ConceptTree& tree, const LabelsByExerc
   CarryOverToTree(trained, model);
   model.neighbours = trained.neighbours;
   model.record = trained.record;
+  model.prerequisites = PrerequisiteGraph(tree, catalogue.prerequisites);
   model.exercise_ids = trained.exercise_ids;
   for (const std::string& id : std::views::keys(labels)) model.exercise_ids.Add(id);
   for (const std::string& id : std::views::keys(catalogue.exercises)) model.exercise_ids.Add(id);

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "model/parameters/prerequisite_evidence.h"
+
 namespace cogd {
 
 // Answers with a similar predicted score.
@@ -48,6 +50,7 @@ struct TrainingRecord {
   double style_variance = 0;
   ColdStart cold_start;
   std::vector<LeftOutStage> left_out;
+  EvidenceByPrerequisite prerequisites;
 
   bool operator==(const TrainingRecord&) const = default;
 };

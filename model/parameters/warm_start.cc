@@ -10,7 +10,7 @@ namespace {
 
 constexpr double kMaxGrowth = 1.25;
 
-// Of what labels are inferred from, apart from the tree, the given labels and the answers.
+// Of what only a cold start uses in full, apart from the tree, the given labels and the answers.
 uint64_t Digest(const DataSet& data) {
   auto digest = static_cast<uint64_t>(data.attempt_policy);
   const auto add = [&](std::string_view id, std::string_view text, std::span<const float> numbers) {
@@ -24,6 +24,9 @@ uint64_t Digest(const DataSet& data) {
   for (const auto& [id, record] : data.catalogue.exercises) add(id, record.text, record.embedding);
   for (const auto& [id, record] : data.catalogue.concepts) {
     add(id, record.description, record.embedding);
+  }
+  for (const auto& [concept_id, prerequisite_id] : data.catalogue.prerequisites) {
+    add(concept_id, prerequisite_id, {});
   }
   return digest;
 }

@@ -40,9 +40,10 @@ Candidates::Candidates(Bank& bank, const SelectionRequest& request, std::span<co
 
   RuleOut(bank.curves().retired(), Eligibility::kRetired);
   RuleOut(test, Eligibility::kAnswered);
-  if (!constraints.allows_repeats && request.goal != Goal::kReview) {
-    RuleOut(history, Eligibility::kAnswered);
-  }
+  const bool goal_repeats =
+      request.goal == Goal::kReview ||
+      (request.goal == Goal::kLearn && request.attempt_policy != AttemptPolicy::kFirst);
+  if (!constraints.allows_repeats && !goal_repeats) RuleOut(history, Eligibility::kAnswered);
   RuleOut(excluded, Eligibility::kExcluded);
   if (!topics.empty()) RuleOut(OffTopic(bank, topics), Eligibility::kOffTopic);
   numbers_.resize(eligibility_.size());
@@ -61,13 +62,15 @@ std::string Candidates::ExplainShortage(const Blueprint& blueprint) const {
   const auto count = [this](Eligibility eligibility) {
     return std::ranges::count(eligibility_, eligibility);
   };
+  const std::string barring = blueprint.Barring(numbers_);
   const std::array<std::pair<int64_t, std::string>, 6> parts = {{
       {count(Eligibility::kEligible) - std::ssize(numbers_), "selected"},
       {count(Eligibility::kRetired), "retired"},
       {count(Eligibility::kAnswered), "answered"},
       {count(Eligibility::kExcluded), "excluded"},
       {count(Eligibility::kOffTopic), "on other concepts"},
-      {std::ssize(numbers_), "barred by " + blueprint.Barring(numbers_)},
+      {std::ssize(numbers_),
+       barring.empty() ? "on concepts that need no more work" : "barred by " + barring},
   }};
   std::string text =
       std::format("{} in the pool", std::ssize(eligibility_) - count(Eligibility::kOutside));

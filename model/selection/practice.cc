@@ -32,24 +32,20 @@ void Practice::SetChance(int exercise, double chance) {
   set_chances_.emplace_back(exercise, static_cast<float>(chance));
 }
 
-Eigen::ArrayXf Practice::Merits(std::span<const int> exercises, const Eigen::ArrayXf& kappa) const {
+Eigen::ArrayXf Practice::Misses(std::span<const int> exercises, const Eigen::ArrayXf& kappa) const {
   using StyleVector = Eigen::Matrix<float, kStyleCount, 1>;
   const StyleVector styles = mean_.tail<kStyleCount>();
   const CurveTable& curves = bank_->curves();
   Eigen::ArrayXf logits(exercises.size());
-  Eigen::ArrayXf weaknesses(exercises.size());
   Eigen::ArrayXf guesses(exercises.size());
   for (int i = 0; i < logits.size(); ++i) {
     float ability = 0;
-    float weakness = 0;
     for (const auto& [dimension, weight] : curves.RelevanceOf(exercises[i])) {
       ability += weight * mean_(dimension);
-      weakness += weight * weakness_(dimension);
     }
     const CurveTable::Curve& curve = curves.CurveOf(exercises[i]);
     logits(i) = curve.discrimination * ability - curve.difficulty +
                 styles.dot(StyleVector::Map(curves.StyleOf(exercises[i]).data()));
-    weaknesses(i) = weakness;
     guesses(i) = curve.guess;
   }
   Eigen::ArrayXf chances = WithGuessing(LikelihoodAt(kappa * logits), guesses).chance;
@@ -57,7 +53,22 @@ Eigen::ArrayXf Practice::Merits(std::span<const int> exercises, const Eigen::Arr
     const auto found = std::ranges::lower_bound(exercises, exercise);
     if (found != exercises.end() && *found == exercise) chances(found - exercises.begin()) = chance;
   }
-  return weaknesses - kMissWeight * (chances - success_rate_).square();
+  return kMissWeight * (chances - success_rate_).square();
+}
+
+Eigen::ArrayXf Practice::Merits(std::span<const int> exercises, const Eigen::ArrayXf& kappa) const {
+  const CurveTable& curves = bank_->curves();
+  const Eigen::ArrayXf misses = Misses(exercises, kappa);
+  Eigen::VectorXf least_misses = Eigen::VectorXf::Constant(weakness_.size(), kMissWeight);
+  std::vector<int> main_dimensions(exercises.size());
+  Eigen::ArrayXf merits = -misses;
+  for (int i = 0; i < merits.size(); ++i) {
+    const std::span<const Entry> relevance = curves.RelevanceOf(exercises[i]);
+    for (const auto& [dimension, weight] : relevance) merits(i) += weight * weakness_(dimension);
+    main_dimensions[i] = std::ranges::max_element(relevance, {}, &Entry::value)->column;
+    least_misses(main_dimensions[i]) = std::min(least_misses(main_dimensions[i]), misses(i));
+  }
+  return merits + least_misses(main_dimensions).array();
 }
 
 void Practice::Expect(int exercise) {

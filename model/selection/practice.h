@@ -24,8 +24,11 @@ class Practice {
   // does better at it than at a new one.
   void SetChance(int exercise, double chance);
 
-  // Higher is better. `exercises` ascend, and `kappa` comes from InformationGain's forecast for
-  // them.
+  // What it costs that each exercise's chance is not the wanted one. `exercises` ascend, and
+  // `kappa` comes from InformationGain's forecast for them.
+  Eigen::ArrayXf Misses(std::span<const int> exercises, const Eigen::ArrayXf& kappa) const;
+  // Higher is better. Only the miss beyond the least in its concept counts against an exercise, so
+  // a weak concept comes first even if all of its exercises are hard.
   Eigen::ArrayXf Merits(std::span<const int> exercises, const Eigen::ArrayXf& kappa) const;
 
   // Makes the exercise's concepts less urgent, so that a set of exercises has some variety.

@@ -14,7 +14,7 @@ namespace cogd {
 inline constexpr int kUnlimited = std::numeric_limits<int>::max();
 inline constexpr double kDefaultSuccessRate = 0.7;
 
-enum class Goal : uint8_t { kMeasure, kPractise, kReview };
+enum class Goal : uint8_t { kMeasure, kPractise, kReview, kLearn };
 
 using ExerciseIds = std::vector<std::string_view>;
 

@@ -1,11 +1,8 @@
 #include "model/selection/selection.h"
 
 #include <algorithm>
-#include <functional>
-#include <limits>
 #include <memory>
 #include <optional>
-#include <random>
 #include <span>
 #include <utility>
 
@@ -14,83 +11,17 @@
 #include "model/selection/bank.h"
 #include "model/selection/blueprint.h"
 #include "model/selection/candidates.h"
+#include "model/selection/draw.h"
 #include "model/selection/information_gain.h"
-#include "model/selection/new_exercises.h"
+#include "model/selection/learning_merits.h"
+#include "model/selection/learning_plan.h"
 #include "model/selection/practice.h"
+#include "model/selection/stopping.h"
 #include "model/student/fading.h"
 #include "model/student/predictor.h"
 
 namespace cogd {
 namespace {
-
-bool IsPrecise(const Proficiency& proficiency, const StoppingRule& rule) {
-  return rule.max_interval_width &&
-         proficiency.upper - proficiency.lower <= *rule.max_interval_width;
-}
-
-bool IsDecided(const Proficiency& proficiency, const StoppingRule& rule) {
-  const double mastery = proficiency.mastery_probability;
-  return rule.mastery_confidence && std::max(mastery, 1 - mastery) >= *rule.mastery_confidence;
-}
-
-// The goal's concepts that do not yet meet the stopping rule.
-std::vector<int> Unsettled(const Selection& selection, const StoppingRule& rule) {
-  std::vector<int> nodes = selection.nodes;
-  std::erase_if(nodes, [&](int node) {
-    return IsPrecise(selection.diagnosis[node], rule) || IsDecided(selection.diagnosis[node], rule);
-  });
-  return nodes;
-}
-
-StopReason ReasonToStop(const Selection& selection, const StoppingRule& rule, int length,
-                        const Blueprint& blueprint) {
-  if (length >= rule.min_length && !blueprint.HasUnmetMinimum() &&
-      Unsettled(selection, rule).empty()) {
-    const auto is_precise = [&](int node) { return IsPrecise(selection.diagnosis[node], rule); };
-    return std::ranges::all_of(selection.nodes, is_precise) ? StopReason::kPrecision
-                                                            : StopReason::kMastery;
-  }
-  return length >= rule.max_length ? StopReason::kLength : StopReason::kNone;
-}
-
-// Returns the index of one of the best candidates that the blueprint admits. The draw depends on
-// the pick's `position` in the test, so that one seed does not draw the same rank every time.
-std::optional<int> Draw(const Eigen::ArrayXf& merits, std::span<const int> candidates,
-                        Blueprint& blueprint, int from_best, uint64_t seed, int position) {
-  const auto merit_of = [&merits](int place) { return merits(place); };
-  std::vector<int> best;  // Best first.
-  float bar = -std::numeric_limits<float>::infinity();
-  for (int place = 0; place < merits.size(); ++place) {
-    if (merits(place) <= bar || !blueprint.Admits(candidates[place])) continue;
-    best.insert(std::ranges::upper_bound(best, merits(place), std::greater(), merit_of), place);
-    if (std::ssize(best) < from_best) continue;
-    best.resize(from_best);
-    bar = merits(best.back());
-  }
-  if (best.empty()) return std::nullopt;
-  if (best.size() == 1) return best.front();
-  std::mt19937_64 random(seed);
-  random.discard(position);
-  return best[random() % best.size()];
-}
-
-// Draws a new exercise if it is the turn of one and one is admitted, and otherwise any exercise.
-// `answer_count` includes the student's history, and `position` does not.
-std::optional<int> DrawNext(const Eigen::ArrayXf& merits, std::span<const int> candidates,
-                            const Bank& bank, Blueprint& blueprint, const SelectionRequest& request,
-                            int position, int64_t answer_count) {
-  // Always taking the best new exercise would leave the others without answers.
-  constexpr int kNewFromBest = 20;
-  const Constraints& constraints = request.constraints;
-  if (IsTurnOfNewExercise(request, answer_count)) {
-    const std::optional<int> place = Draw(
-        KeepNewExercises(merits, candidates, bank, request), candidates, blueprint,
-        std::max(constraints.draw_from_best, kNewFromBest), SeedForNewExercise(request), position);
-    if (place) return place;
-  }
-  return Draw(merits, candidates, blueprint, constraints.draw_from_best, constraints.seed,
-              position);
-}
 
 // Where only a first attempt counts, a repeat tells nothing. Both lists are in ascending order.
 void ZeroRepeats(Eigen::ArrayXf& gains, std::span<const int> candidates,
@@ -104,9 +35,11 @@ void ZeroRepeats(Eigen::ArrayXf& gains, std::span<const int> candidates,
 // The nodes that the selected exercises must be on. For measuring there are none, which allows any
 // exercise. For review they are the chosen leaves that the student once mastered.
 std::vector<int> TopicsOf(const Model& model, const SelectionRequest& request,
-                          std::span<const Observation> observations) {
+                          std::span<const Observation> observations,
+                          const std::optional<LearningPlan>& plan) {
   if (request.goal == Goal::kMeasure) return {};
   if (request.goal == Goal::kPractise) return request.nodes;
+  if (plan) return plan->nodes();
   std::vector<bool> is_chosen(model.tree.node_count(), request.nodes.empty());
   for (const int node : request.nodes) is_chosen[node] = true;
   std::vector<int> topics = OnceMastered(model, observations, request.mastery_threshold);
@@ -127,76 +60,167 @@ void PredictRepeats(const Predictor& predictor, AsOf at, const Bank& bank,
   }
 }
 
+// For the goals that follow no plan. Of an exercise's concepts, it is about the weakest.
+Reason ReasonFor(const Bank& bank, int exercise, Goal goal,
+                 std::span<const Proficiency> diagnosis) {
+  Reason reason{goal == Goal::kMeasure ? Reason::Kind::kInformative : Reason::Kind::kWeak};
+  if (goal == Goal::kReview) reason.kind = Reason::Kind::kReview;
+  const auto proficiency = [&](int leaf) {
+    return diagnosis[bank.tree().NodeOfLeaf(leaf)].expected;
+  };
+  bank.ForEachLeaf(exercise, [&](int leaf) {
+    if (!reason.leaf || proficiency(leaf) < proficiency(*reason.leaf)) reason.leaf = leaf;
+  });
+  return reason;
+}
+
+// One call of SelectNext.
+class Selector {
+ public:
+  Selector(const Model& model, const CurveTable& curves, const SelectionRequest& request)
+      : model_(&model), request_(&request), bank_(model, curves) {
+    std::vector<Response> stored = request.history;
+    KeepUntil(stored, request.at);
+    test_ = bank_.AddAll(request.test);
+    history_ = bank_.AddAll(stored);
+    observations_ = Observe(
+        model, MergeAttempts(std::move(stored), request.test, request.attempt_policy, request.at),
+        request.attempt_policy);
+    belief_ = BeliefAfter(model, observations_, request.at);
+    selection_.nodes = request.nodes.empty() ? model.tree.leaf_nodes() : request.nodes;
+    selection_.diagnosis = Diagnose(model, observations_, *belief_, request.mastery_threshold);
+    const bool is_learning = request.goal == Goal::kLearn;
+    selection_.readiness =
+        AssessReadiness(model, selection_.diagnosis, request.mastery_threshold,
+                        is_learning ? request.stopping.mastery_confidence : std::nullopt);
+    if (is_learning) {
+      plan_.emplace(model, observations_, selection_.diagnosis, selection_.readiness, request);
+    }
+  }
+
+  Selection Run() && {
+    const SelectionRequest& request = *request_;
+    const std::vector<int> topics = TopicsOf(*model_, request, observations_, plan_);
+    Candidates candidates(bank_, request, test_, history_, topics);
+    Blueprint blueprint(bank_, request.constraints, test_);
+    selection_.stop_reason =
+        ReasonToStop(selection_, request, length(), blueprint.HasUnmetMinimum());
+    if (selection_.stop_reason == StopReason::kNone) {
+      if (request.goal == Goal::kReview && topics.empty()) {
+        selection_.shortage =
+            "nothing to review, because the student has not yet mastered any of the chosen "
+            "concepts";
+      } else {
+        PickAll(topics, candidates, blueprint);
+      }
+      if (!selection_.picks.empty()) return std::move(selection_);
+      selection_.stop_reason = StopReason::kEmptyPool;
+    }
+    for (const int node : selection_.nodes) {
+      selection_.outcomes.push_back(MasteryFound(selection_, request, node));
+    }
+    return std::move(selection_);
+  }
+
+ private:
+  struct Choice {
+    int place;  // Among the candidates.
+    Reason reason;
+  };
+
+  int length() const { return static_cast<int>(test_.size()); }
+
+  std::optional<Choice> ChooseByMerit(const Eigen::ArrayXf& merits, std::span<const int> candidates,
+                                      Blueprint& blueprint, Turn turn) const {
+    const std::optional<Drawn> drawn =
+        DrawNext(merits, candidates, bank_, blueprint, *request_, turn);
+    if (!drawn) return std::nullopt;
+    Reason reason =
+        ReasonFor(bank_, candidates[drawn->place], request_->goal, selection_.diagnosis);
+    if (drawn->is_new_exercise) reason.kind = Reason::Kind::kNewExercise;
+    return Choice{drawn->place, reason};
+  }
+
+  // Takes the first step of the plan that the constraints leave an exercise for.
+  std::optional<Choice> ChooseByPlan(const LearningPlan& plan, const Eigen::ArrayXf& misses,
+                                     std::span<const int> candidates, Blueprint& blueprint,
+                                     Turn turn) const {
+    const LearningMerits merits(bank_, candidates, misses, observations_, selection_.readiness);
+    const bool must_go_on =
+        blueprint.HasUnmetMinimum() || turn.position < request_->stopping.min_length;
+    for (const Reason& step : plan.Steps(must_go_on)) {
+      ThrowIfCancelled();
+      if (!step.leaf || !merits.HasExercises(*step.leaf)) continue;
+      const std::optional<Drawn> drawn =
+          DrawNext(merits.On(*step.leaf), candidates, bank_, blueprint, *request_, turn);
+      if (drawn) return Choice{drawn->place, step};
+    }
+    return std::nullopt;
+  }
+
+  void PickAll(std::span<const int> topics, Candidates& candidates, Blueprint& blueprint) {
+    const SelectionRequest& request = *request_;
+    const std::vector<int>& numbers = candidates.numbers();
+    const int slots = request.stopping.max_length - length();
+    blueprint.Start(numbers, slots);
+    const std::vector<int> unsettled = Unsettled(selection_, request);
+    InformationGain information_gain(bank_, *belief_, selection_.diagnosis,
+                                     unsettled.empty() ? selection_.nodes : unsettled, numbers);
+    const Predictor predictor(*model_, observations_, belief_.get());
+    Practice practice(bank_, predictor.Mean(request.at), selection_.diagnosis,
+                      topics.empty() ? selection_.nodes : topics, request.success_rate);
+    if (model_->dynamics && request.goal != Goal::kMeasure) {
+      PredictRepeats(predictor, request.at, bank_, numbers, history_, practice);
+    }
+    for (int picked = 0, wanted = std::min(request.count, slots); picked < wanted; ++picked) {
+      ThrowIfCancelled();
+      InformationGain::Forecast forecast = information_gain.Forecasts();
+      if (request.attempt_policy == AttemptPolicy::kFirst) {
+        ZeroRepeats(forecast.gain, numbers, history_);
+      }
+      const Turn turn{length() + picked, std::ssize(observations_) + picked};
+      const std::optional<Choice> choice =
+          plan_ ? ChooseByPlan(*plan_, practice.Misses(numbers, forecast.kappa), numbers, blueprint,
+                               turn)
+                : ChooseByMerit(request.goal == Goal::kMeasure
+                                    ? forecast.gain
+                                    : practice.Merits(numbers, forecast.kappa),
+                                numbers, blueprint, turn);
+      if (!choice) {
+        selection_.shortage = candidates.ExplainShortage(blueprint);
+        return;
+      }
+      const int exercise = numbers[choice->place];
+      const double gain = forecast.gain(choice->place);
+      selection_.picks.push_back({bank_.Id(exercise), &bank_[exercise],
+                                  predictor.ExpectedScore(bank_.Id(exercise), request.at), gain,
+                                  choice->reason});
+      if (picked + 1 == wanted) return;
+      candidates.Remove(choice->place);
+      blueprint.Take(exercise);
+      practice.Expect(exercise);
+      if (plan_) plan_->Expect(choice->reason);
+      information_gain.Remove(choice->place);
+      if (gain > 0) information_gain.Expect(exercise);
+    }
+  }
+
+  const Model* model_;
+  const SelectionRequest* request_;
+  Bank bank_;
+  std::vector<int> test_;  // These two are numbers in the bank.
+  std::vector<int> history_;
+  std::vector<Observation> observations_;
+  std::unique_ptr<Belief> belief_;
+  std::optional<LearningPlan> plan_;  // For the goal of learning.
+  Selection selection_;
+};
+
 }  // namespace
 
 Selection SelectNext(const Model& model, const CurveTable& curves,
                      const SelectionRequest& request) {
-  Bank bank(model, curves);
-  std::vector<Response> stored = request.history;
-  KeepUntil(stored, request.at);
-  const std::vector<int> test = bank.AddAll(request.test);
-  const std::vector<int> history = bank.AddAll(stored);
-
-  const std::vector<Observation> observations = Observe(
-      model, MergeAttempts(std::move(stored), request.test, request.attempt_policy, request.at),
-      request.attempt_policy);
-  const std::unique_ptr<Belief> belief = BeliefAfter(model, observations, request.at);
-  Selection selection{
-      .nodes = request.nodes.empty() ? model.tree.leaf_nodes() : request.nodes,
-      .diagnosis = Diagnose(model, observations, *belief, request.mastery_threshold)};
-
-  const std::vector<int> topics = TopicsOf(model, request, observations);
-  Candidates candidates(bank, request, test, history, topics);
-  Blueprint blueprint(bank, request.constraints, test);
-  const int length = static_cast<int>(test.size());
-  selection.stop_reason = ReasonToStop(selection, request.stopping, length, blueprint);
-  if (selection.stop_reason != StopReason::kNone) return selection;
-  if (request.goal == Goal::kReview && topics.empty()) {
-    selection.stop_reason = StopReason::kEmptyPool;
-    selection.shortage =
-        "nothing to review, because the student has not yet mastered any of the chosen concepts";
-    return selection;
-  }
-
-  const int slots = request.stopping.max_length - length;
-  blueprint.Start(candidates.numbers(), slots);
-  const std::vector<int> unsettled = Unsettled(selection, request.stopping);
-  InformationGain information_gain(bank, *belief, selection.diagnosis,
-                                   unsettled.empty() ? selection.nodes : unsettled,
-                                   candidates.numbers());
-  const Predictor predictor(model, observations, belief.get());
-  Practice practice(bank, predictor.Mean(request.at), selection.diagnosis,
-                    topics.empty() ? selection.nodes : topics, request.success_rate);
-  if (model.dynamics && request.goal != Goal::kMeasure) {
-    PredictRepeats(predictor, request.at, bank, candidates.numbers(), history, practice);
-  }
-  for (int picked = 0, wanted = std::min(request.count, slots); picked < wanted; ++picked) {
-    ThrowIfCancelled();
-    const std::vector<int>& numbers = candidates.numbers();
-    InformationGain::Forecast forecast = information_gain.Forecasts();
-    if (request.attempt_policy == AttemptPolicy::kFirst) {
-      ZeroRepeats(forecast.gain, numbers, history);
-    }
-    const std::optional<int> place = DrawNext(
-        request.goal == Goal::kMeasure ? forecast.gain : practice.Merits(numbers, forecast.kappa),
-        numbers, bank, blueprint, request, length + picked, std::ssize(observations) + picked);
-    if (!place) {
-      selection.shortage = candidates.ExplainShortage(blueprint);
-      break;
-    }
-    const int exercise = numbers[*place];
-    const double gain = forecast.gain(*place);
-    selection.picks.push_back({bank.Id(exercise), &bank[exercise],
-                               predictor.ExpectedScore(bank.Id(exercise), request.at), gain});
-    if (picked + 1 == wanted) break;
-    candidates.Remove(*place);
-    blueprint.Take(exercise);
-    practice.Expect(exercise);
-    information_gain.Remove(*place);
-    if (gain > 0) information_gain.Expect(exercise);
-  }
-  if (selection.picks.empty()) selection.stop_reason = StopReason::kEmptyPool;
-  return selection;
+  return Selector(model, curves, request).Run();
 }
 
 }  // namespace cogd

@@ -6,26 +6,31 @@
 
 #include "model/parameters/model.h"
 #include "model/selection/curve_table.h"
+#include "model/selection/reason.h"
 #include "model/selection/request.h"
-#include "model/student/diagnosis.h"
+#include "model/student/readiness.h"
 
 namespace cogd {
 
 enum class StopReason : uint8_t { kNone, kPrecision, kMastery, kLength, kEmptyPool };
+enum class Mastery : uint8_t { kMastered, kNotMastered, kUndecided };
 
 struct Pick {
   std::string exercise_id;
   const Exercise* exercise;  // In the model.
   double predicted_score;
   double expected_gain;  // It assumes that the earlier picks have been answered.
+  Reason reason;
 };
 
 struct Selection {
   std::vector<int> nodes;              // The goal's concepts.
   std::vector<Proficiency> diagnosis;  // By node of the tree.
+  std::vector<Readiness> readiness;    // Likewise.
   StopReason stop_reason = StopReason::kNone;
-  std::vector<Pick> picks;  // Empty exactly when there is a reason to stop.
-  std::string shortage;     // Why the pool ran out, if it did.
+  std::vector<Pick> picks;        // Empty exactly when there is a reason to stop.
+  std::string shortage;           // Why the pool ran out, if it did.
+  std::vector<Mastery> outcomes;  // For each of `nodes`, if there is a reason to stop.
 };
 
 // Says whether a test can stop, and otherwise what to ask next. The same request always gives the

@@ -88,6 +88,7 @@ class ParameterFit {
     Model model = calibration.model();
     if (start.dynamics) {
       model.record = start.record;
+      model.record.prerequisites = calibration.model().record.prerequisites;
       model.dynamics = start.dynamics;
       model.unknown_exercise.curve = start.unknown_exercise.curve;
       RunOptionalStage("dynamics", model.record.left_out,

@@ -72,9 +72,10 @@ absl::StatusOr<TrainedModel> LoadModel(storage::Database& database, int64_t cour
 }
 
 int64_t CourseView::CountBytes() const {
-  int64_t bytes =
-      BytesOf(catalog.tree) +
-      3 * kEntryBytes * (std::ssize(catalog.labels) + std::ssize(catalog.records.exercises));
+  int64_t bytes = BytesOf(catalog.tree) +
+                  3 * kEntryBytes *
+                      (std::ssize(catalog.labels) + std::ssize(catalog.records.exercises) +
+                       2 * std::ssize(catalog.records.prerequisites));
   for (const std::string& id : exercise_ids) bytes += 2 * kEntryBytes + std::ssize(id);
   return model ? bytes + BytesOf(*model) + BytesOf(trained->model) : bytes;
 }

@@ -8,6 +8,7 @@
 #include "cogd/v1/course.pb.h"
 #include "server/rpc/handlers.h"
 #include "server/rpc/page.h"
+#include "server/rpc/prerequisite_messages.h"
 #include "server/rpc/record_messages.h"
 #include "storage/catalog.h"
 #include "storage/deletion.h"
@@ -218,14 +219,46 @@ absl::Status Handle(Call& call, const v1::UpdateConceptTreeRequest& request,
   return absl::OkStatus();
 }
 
+absl::Status Handle(Call& call, const v1::UpdatePrerequisitesRequest& request,
+                    v1::UpdatePrerequisitesResponse& reply) {
+  std::vector<Prerequisite> prerequisites;
+  for (const v1::Prerequisite& each : request.prerequisites()) {
+    prerequisites.push_back({each.concept_id(), each.prerequisite_id()});
+  }
+  ABSL_ASSIGN_OR_RETURN(
+      const int64_t watermark,
+      storage::ReplacePrerequisites(call.database(), request.course_id(), prerequisites));
+  call.backend().recent_courses.Forget(request.course_id());
+  reply.set_watermark(watermark);
+  return absl::OkStatus();
+}
+
+absl::Status Handle(Call& call, const v1::ListPrerequisitesRequest& request,
+                    v1::ListPrerequisitesResponse& reply) {
+  ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
+  ABSL_ASSIGN_OR_RETURN(const auto view, call.ViewOf(course));
+  return DescribePrerequisites(*view, request, reply);
+}
+
+absl::Status Handle(Call& call, const v1::GetAccessRequest& /*request*/,
+                    v1::GetAccessResponse& reply) {
+  reply.set_role(ToProtoEnum<v1::Role>(call.grant().role));
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 std::vector<Method> CourseMethods() {
-  return {
-      MethodFor<v1::CreateCourseRequest>(Handle),     MethodFor<v1::GetCourseRequest>(Handle),
-      MethodFor<v1::ListCoursesRequest>(Handle),      MethodFor<v1::UpdateCourseRequest>(Handle),
-      MethodFor<v1::DeleteCourseRequest>(Handle),     MethodFor<v1::GetConceptTreeRequest>(Handle),
-      MethodFor<v1::UpdateConceptTreeRequest>(Handle)};
+  return {MethodFor<v1::CreateCourseRequest>(Handle),
+          MethodFor<v1::GetCourseRequest>(Handle),
+          MethodFor<v1::ListCoursesRequest>(Handle),
+          MethodFor<v1::UpdateCourseRequest>(Handle),
+          MethodFor<v1::DeleteCourseRequest>(Handle),
+          MethodFor<v1::GetConceptTreeRequest>(Handle),
+          MethodFor<v1::UpdateConceptTreeRequest>(Handle),
+          MethodFor<v1::UpdatePrerequisitesRequest>(Handle),
+          MethodFor<v1::ListPrerequisitesRequest>(Handle),
+          MethodFor<v1::GetAccessRequest>(Handle)};
 }
 
 }  // namespace cogd

@@ -10,6 +10,7 @@
 #include "model/selection/blueprint.h"
 #include "model/student/diagnosis.h"
 #include "server/rpc/evidence.h"
+#include "server/rpc/explanation_messages.h"
 #include "server/rpc/handlers.h"
 #include "server/rpc/history_messages.h"
 #include "server/rpc/page.h"
@@ -17,6 +18,7 @@
 #include "server/rpc/proficiency_messages.h"
 #include "server/rpc/response_messages.h"
 #include "server/rpc/selection_messages.h"
+#include "storage/groups.h"
 #include "storage/models.h"
 #include "storage/responses.h"
 #include "storage/snapshots.h"
@@ -57,6 +59,19 @@ absl::Status Handle(Call& call, const v1::BatchGetProficiencyRequest& request,
   return absl::OkStatus();
 }
 
+// Those of a group, or without one, all who have a response.
+absl::StatusOr<std::vector<std::string>> StudentsOnPage(Call& call, int64_t course_key,
+                                                        const std::string& group_id,
+                                                        const Page& page) {
+  if (group_id.empty()) {
+    return storage::ListStudents(call.database(), course_key, page.after().id, page.fetch_limit());
+  }
+  ABSL_RETURN_IF_ERROR(CheckId("group_id", group_id));
+  ABSL_ASSIGN_OR_RETURN(const storage::Roster roster,
+                        storage::ReadRoster(call.database(), course_key, group_id));
+  return page.Fetch(roster.student_ids);
+}
+
 absl::Status Handle(Call& call, const v1::ListProficiencyRequest& request,
                     v1::ListProficiencyResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(const AsOf at, AsOfTime(request));
@@ -65,9 +80,8 @@ absl::Status Handle(Call& call, const v1::ListProficiencyRequest& request,
   ABSL_ASSIGN_OR_RETURN(
       const Page page,
       Page::Of(request, StudentsWithin(kMaxPageEntries, view->catalog.tree.node_count())));
-  ABSL_ASSIGN_OR_RETURN(
-      std::vector<std::string> ids,
-      storage::ListStudents(call.database(), course.key, page.after().id, page.fetch_limit()));
+  ABSL_ASSIGN_OR_RETURN(std::vector<std::string> ids,
+                        StudentsOnPage(call, course.key, request.group_id(), page));
   reply.set_next_page_token(
       page.Cut(ids, [](const std::string& last) { return Cursor{.id = last}; }));
   ABSL_ASSIGN_OR_RETURN(Evidence evidence, Gather(call, ids));
@@ -103,6 +117,7 @@ absl::Status Handle(Call& call, const v1::ListProficiencySnapshotsRequest& reque
     v1::ProficiencySnapshot& message = *reply.add_snapshots();
     message.set_student_id(snapshot.key.student_id);
     message.set_model_version(snapshot.key.model_version);
+    message.set_watermark(snapshot.watermark);
     *message.mutable_create_time() = ToTimestamp(snapshot.created_at);
     for (size_t node = 0; node < snapshot.concept_ids.size(); ++node) {
       Describe(snapshot.concept_ids[node], snapshot.proficiencies[node], *message.add_concepts());
@@ -123,6 +138,13 @@ absl::Status Handle(Call& call, const v1::GetMasteredConceptsRequest& request,
   ABSL_RETURN_IF_ERROR(CheckId("student_id", request.student_id()));
   ABSL_ASSIGN_OR_RETURN(Evidence evidence, Gather(call, {request.student_id()}));
   return DescribeMastered(std::move(evidence), request, reply);
+}
+
+absl::Status Handle(Call& call, const v1::ExplainProficiencyRequest& request,
+                    v1::ExplainProficiencyResponse& reply) {
+  ABSL_RETURN_IF_ERROR(CheckId("student_id", request.student_id()));
+  ABSL_ASSIGN_OR_RETURN(Evidence evidence, Gather(call, {request.student_id()}));
+  return DescribeExplanation(std::move(evidence), request, reply);
 }
 
 absl::Status Handle(Call& call, const v1::PredictScoresRequest& request,
@@ -173,11 +195,7 @@ absl::Status Handle(Call& call, const v1::SelectNextExercisesRequest& request,
     wanted.constraints.new_exercise_share = evidence.settings().new_exercise_share;
   }
   try {
-    const Selection selection = SelectNext(*evidence.model, evidence.view->curves, wanted);
-    DescribeSelection(selection, tree, reply);
-    for (const int node : selection.nodes) {
-      Describe(tree.concepts()[node].id, selection.diagnosis[node], *reply.add_concepts());
-    }
+    DescribeSelection(SelectNext(*evidence.model, evidence.view->curves, wanted), tree, reply);
   } catch (const UnmetConstraints& unmet) {
     return WithReason("UNMET_CONSTRAINTS",
                       absl::FailedPreconditionError(absl::StrCat("constraints: ", unmet.what())));
@@ -196,6 +214,7 @@ std::vector<Method> DiagnosisMethods() {
           MethodFor<v1::ListProficiencySnapshotsRequest>(Handle),
           MethodFor<v1::GetProficiencyHistoryRequest>(Handle),
           MethodFor<v1::GetMasteredConceptsRequest>(Handle),
+          MethodFor<v1::ExplainProficiencyRequest>(Handle),
           MethodFor<v1::PredictScoresRequest>(Handle),
           MethodFor<v1::SelectNextExercisesRequest>(Handle),
           diagnose};

@@ -94,6 +94,7 @@ absl::Status DescribeExercises(Call& call, const storage::Course& course, const 
     }
   }
   reply.set_model_version(view.model_version);
+  reply.set_watermark(course.watermark);
   return absl::OkStatus();
 }
 
@@ -155,9 +156,7 @@ absl::Status Handle(Call& call, const v1::ListExercisesRequest& request,
   ABSL_ASSIGN_OR_RETURN(const Page page, Page::Of(request));
   ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
   ABSL_ASSIGN_OR_RETURN(const auto view, call.ViewOf(course));
-  const auto first = std::ranges::upper_bound(view->exercise_ids, page.after().id);
-  std::vector<std::string> ids(
-      first, std::ranges::next(first, page.fetch_limit(), view->exercise_ids.end()));
+  std::vector<std::string> ids = page.Fetch(view->exercise_ids);
   reply.set_next_page_token(
       page.Cut(ids, [](const std::string& last) { return Cursor{.id = last}; }));
   return DescribeExercises(call, course, *view, ids, request.record_view(), reply);

@@ -24,6 +24,7 @@ std::vector<Method> ResponseMethods();
 std::vector<Method> ImportMethods();
 std::vector<Method> ExerciseMethods();
 std::vector<Method> DiagnosisMethods();
+std::vector<Method> GroupMethods();
 std::vector<Method> TrainingMethods();
 
 inline absl::Status CheckIds(std::string_view field,
@@ -37,6 +38,12 @@ inline absl::Status CheckIds(std::string_view field,
 
 // Says why the course has no model, from its latest jobs.
 absl::Status NoModelError(storage::Database& database, const storage::Course& course);
+
+// For an enum that has the same values in the same order as the proto's, after its UNSPECIFIED.
+template <typename Proto, typename Enum>
+Proto ToProtoEnum(Enum value) {
+  return static_cast<Proto>(static_cast<int>(value) + 1);
+}
 
 inline bool NamesEveryField(const google::protobuf::FieldMask& mask) {
   return mask.paths_size() == 1 && mask.paths(0) == "*";

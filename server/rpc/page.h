@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -37,6 +38,12 @@ class Page {
   int64_t before() const { return after_.number == 0 ? INT64_MAX : after_.number; }
   // One more than the page holds, which shows whether another follows.
   int fetch_limit() const { return size_ + 1; }
+
+  // Fetches from a sorted list in memory.
+  std::vector<std::string> Fetch(const std::vector<std::string>& ids) const {
+    const auto first = std::ranges::upper_bound(ids, after_.id);
+    return {first, std::ranges::next(first, fetch_limit(), ids.end())};
+  }
 
   // Cuts what was fetched down to the page, and returns the next page's token.
   template <typename Item, typename CursorOf>

@@ -26,6 +26,21 @@ void Describe(const std::string& concept_id, const Proficiency& proficiency,
   message.set_answers(proficiency.answers);
 }
 
+void Describe(const ConceptTree& tree, int node, const Proficiency& proficiency,
+              const Readiness& readiness, v1::ConceptProficiency& message) {
+  Describe(tree.concepts()[node].id, proficiency, message);
+  message.set_state(ToProtoEnum<v1::ConceptState>(readiness.state));
+  for (const int blocker : readiness.blockers) {
+    message.add_blocking_concept_ids(tree.concepts()[blocker].id);
+  }
+}
+
+Standing::Standing(const Evidence& evidence, std::vector<Proficiency> diagnosis)
+    : tree_(&evidence.model->tree),
+      diagnosis_(std::move(diagnosis)),
+      readiness_(
+          AssessReadiness(*evidence.model, diagnosis_, evidence.settings().mastery_threshold)) {}
+
 void DescribeStudent(const Evidence& evidence, const std::string& student_id,
                      std::vector<Response> attempts, AsOf at, v1::StudentProficiency& student) {
   const Model& model = *evidence.model;
@@ -35,11 +50,11 @@ void DescribeStudent(const Evidence& evidence, const std::string& student_id,
   student.set_unknown_student(observations.empty());
   student.set_untrained_answers(
       static_cast<int>(std::ranges::count(observations, false, &Observation::is_trained)));
-  const std::vector<Proficiency> diagnosis =
-      Diagnose(model, observations, evidence.settings().mastery_threshold, at);
+  const Standing standing(evidence,
+                          Diagnose(model, observations, evidence.settings().mastery_threshold, at));
   student.mutable_concepts()->Reserve(model.tree.node_count());
   for (int node = 0; node < model.tree.node_count(); ++node) {
-    Describe(model.tree.concepts()[node].id, diagnosis[node], *student.add_concepts());
+    standing.Describe(node, *student.add_concepts());
   }
 }
 

@@ -6,7 +6,7 @@
 #include <absl/status/statusor.h>
 
 #include "cogd/v1/diagnosis.pb.h"
-#include "model/student/diagnosis.h"
+#include "model/student/readiness.h"
 #include "server/rpc/evidence.h"
 
 namespace cogd {
@@ -21,6 +21,26 @@ absl::StatusOr<std::vector<int>> ToNodes(
 
 void Describe(const std::string& concept_id, const Proficiency& proficiency,
               v1::ConceptProficiency& message);
+
+void Describe(const ConceptTree& tree, int node, const Proficiency& proficiency,
+              const Readiness& readiness, v1::ConceptProficiency& message);
+
+// A diagnosis together with its concepts' states.
+class Standing {
+ public:
+  // `evidence` must outlive this.
+  Standing(const Evidence& evidence, std::vector<Proficiency> diagnosis);
+
+  const Proficiency& operator[](int node) const { return diagnosis_[node]; }
+  void Describe(int node, v1::ConceptProficiency& message) const {
+    cogd::Describe(*tree_, node, diagnosis_[node], readiness_[node], message);
+  }
+
+ private:
+  const ConceptTree* tree_;
+  std::vector<Proficiency> diagnosis_;
+  std::vector<Readiness> readiness_;
+};
 
 // Diagnoses a student as of `at`, from `attempts` that come earliest first.
 void DescribeStudent(const Evidence& evidence, const std::string& student_id,

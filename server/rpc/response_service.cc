@@ -13,6 +13,7 @@
 #include "storage/corrections.h"
 #include "storage/deletion.h"
 #include "storage/imports.h"
+#include "storage/response_lists.h"
 
 namespace cogd {
 namespace {
@@ -101,24 +102,61 @@ absl::StatusOr<storage::ResponseFilter> FilterOf(const Request& request) {
   return storage::ResponseFilter{request.student_id(), request.exercise_id()};
 }
 
+void Describe(const storage::ListedResponse& listed, v1::StoredResponse& message) {
+  const auto& [event, is_voided] = listed.stored;
+  *message.mutable_response() = cogd::ToProto(event);
+  if (is_voided) message.mutable_response()->clear_score();
+  *message.mutable_answer_time() = cogd::ToProto(event.response.time);
+  message.set_voided(is_voided);
+  message.set_response_id(listed.id);
+}
+
 absl::Status Handle(Call& call, const v1::ListResponsesRequest& request,
                     v1::ListResponsesResponse& reply) {
-  ABSL_ASSIGN_OR_RETURN(const storage::ResponseFilter filter, FilterOf(request));
+  storage::ResponseQuery query{.with_voided = request.show_voided(),
+                               .is_by_time = request.order_by_time()};
+  ABSL_ASSIGN_OR_RETURN(query.filter, FilterOf(request));
+  ABSL_ASSIGN_OR_RETURN(query.start,
+                        ToAsOf("start_time", request.has_start_time(), request.start_time()));
+  ABSL_ASSIGN_OR_RETURN(query.end, ToAsOf("end_time", request.has_end_time(), request.end_time()));
+  if (query.end && query.start > query.end) return BadField("start_time", "is after end_time");
   ABSL_ASSIGN_OR_RETURN(const Page page, Page::Of(request));
-  ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
   ABSL_ASSIGN_OR_RETURN(
-      std::vector<storage::ListedResponse> listed,
-      storage::ListResponses(call.database(), course.key, filter, request.show_voided(),
-                             {page.after().id, page.after().number}, page.fetch_limit()));
-  reply.set_next_page_token(page.Cut(listed, [](const storage::ListedResponse& last) {
-    return Cursor{last.rank, last.stored.event.student_id};
+      storage::ResponseList list,
+      storage::ListResponses(call.database(), request.course_id(), query,
+                             {page.after().number, page.after().id}, page.fetch_limit()));
+  reply.set_next_page_token(page.Cut(list.responses, [](const storage::ListedResponse& last) {
+    return Cursor{last.place.number, last.place.id};
   }));
-  for (const auto& [stored, rank] : listed) {
-    v1::StoredResponse& message = *reply.add_responses();
-    *message.mutable_response() = cogd::ToProto(stored.event);
-    if (stored.is_voided) message.mutable_response()->clear_score();
-    *message.mutable_answer_time() = cogd::ToProto(stored.event.response.time);
-    message.set_voided(stored.is_voided);
+  for (const storage::ListedResponse& each : list.responses) Describe(each, *reply.add_responses());
+  reply.set_watermark(list.watermark);
+  return absl::OkStatus();
+}
+
+absl::Status Handle(Call& call, const v1::ListResponseChangesRequest& request,
+                    v1::ListResponseChangesResponse& reply) {
+  const int64_t since = request.since_watermark();
+  if (since < 0) return BadField("since_watermark", "is negative");
+  ABSL_ASSIGN_OR_RETURN(const Page page, Page::Of(request));
+  ABSL_ASSIGN_OR_RETURN(
+      storage::ChangeList list,
+      storage::ListChanges(call.database(), request.course_id(), since,
+                           {page.after().number, page.after().id}, page.fetch_limit()));
+  const bool has_more = std::ssize(list.changes) == page.fetch_limit();
+  reply.set_watermark(has_more ? std::max(list.changes.back().watermark() - 1, since)
+                               : list.watermark);
+  reply.set_next_page_token(page.Cut(list.changes, [](const storage::ResponseChange& last) {
+    return Cursor{last.watermark(), last.response.id};
+  }));
+  for (const storage::ResponseChange& change : list.changes) {
+    v1::ResponseChange& message = *reply.add_changes();
+    message.set_kind(ToProtoEnum<v1::ResponseChange::Kind>(change.kind));
+    message.set_watermark(change.watermark());
+    if (change.kind == storage::ResponseChange::Kind::kErased) {
+      message.mutable_response()->set_response_id(change.response.id);
+    } else {
+      Describe(change.response, *message.mutable_response());
+    }
   }
   return absl::OkStatus();
 }
@@ -156,7 +194,9 @@ absl::Status Handle(Call& call, const v1::EraseStudentRequest& request,
 std::vector<Method> ResponseMethods() {
   return {MethodFor<v1::RecordResponsesRequest>(Handle),
           MethodFor<v1::ImportResponsesRequest>(Handle),
-          MethodFor<v1::ListResponsesRequest>(Handle), MethodFor<v1::VoidResponsesRequest>(Handle),
+          MethodFor<v1::ListResponsesRequest>(Handle),
+          MethodFor<v1::ListResponseChangesRequest>(Handle),
+          MethodFor<v1::VoidResponsesRequest>(Handle),
           MethodFor<v1::EraseStudentRequest>(Handle)};
 }
 

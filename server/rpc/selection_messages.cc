@@ -1,5 +1,6 @@
 #include "server/rpc/selection_messages.h"
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -95,9 +96,13 @@ absl::Status ReadGoal(const v1::SelectNextExercisesRequest& message, const Conce
   if (!v1::Goal_IsValid(message.goal())) return BadField("goal", "is not one that cogd knows");
   if (message.goal() == v1::GOAL_PRACTISE) request.goal = Goal::kPractise;
   if (message.goal() == v1::GOAL_REVIEW) request.goal = Goal::kReview;
+  if (message.goal() == v1::GOAL_LEARN) request.goal = Goal::kLearn;
+  if (request.goal == Goal::kLearn && message.stopping().has_max_interval_width()) {
+    return BadField("stopping.max_interval_width", "does not apply to the goal learn");
+  }
   if (message.has_success_rate()) {
     if (request.goal == Goal::kMeasure) {
-      return BadField("success_rate", "needs the goal practise or review");
+      return BadField("success_rate", "needs the goal practise, review or learn");
     }
     ABSL_RETURN_IF_ERROR(CheckBelowOne("success_rate", message.success_rate(), 0));
     request.success_rate = message.success_rate();
@@ -122,6 +127,42 @@ v1::StopReason ToProto(StopReason reason) {
   return v1::STOP_REASON_UNSPECIFIED;
 }
 
+std::string LeafName(const ConceptTree& tree, std::optional<int> leaf) {
+  if (!leaf) return "the course as a whole";
+  const Concept& node = tree.concepts()[tree.NodeOfLeaf(*leaf)];
+  return absl::StrCat("\"", node.name.empty() ? node.id : node.name, "\"");
+}
+
+std::string InWords(const Reason& reason, const ConceptTree& tree) {
+  const std::string name = LeafName(tree, reason.leaf);
+  switch (reason.kind) {
+    case Reason::Kind::kInformative:
+      return absl::StrCat("It tests ", name, ", and its answer would tell most.");
+    case Reason::Kind::kWeak:
+      return absl::StrCat("It practises ", name, ", where the student is weak.");
+    case Reason::Kind::kReview:
+      return absl::StrCat("It reviews ", name, ", which the student once mastered.");
+    case Reason::Kind::kReady:
+      return absl::StrCat("The student is ready for ", name, ", and has not yet mastered it.");
+    case Reason::Kind::kStepBack:
+      return absl::StrCat("The student is stuck on ", LeafName(tree, reason.stuck_leaf),
+                          ", which needs ", name, ".");
+    case Reason::Kind::kNewExercise:
+      return "It is new, and needs answers.";
+    case Reason::Kind::kBlocked:
+      break;
+  }
+  return absl::StrCat("The student is not ready for ", name,
+                      ", but no exercise is left on what it needs.");
+}
+
+void Describe(const Reason& reason, const ConceptTree& tree, v1::SelectedExercise& exercise) {
+  exercise.set_reason(ToProtoEnum<v1::SelectedExercise::Reason>(reason.kind));
+  if (reason.leaf) exercise.set_reason_concept_id(tree.LeafId(*reason.leaf));
+  if (reason.stuck_leaf) exercise.set_stuck_concept_id(tree.LeafId(*reason.stuck_leaf));
+  exercise.set_explanation(InWords(reason, tree));
+}
+
 }  // namespace
 
 absl::StatusOr<SelectionRequest> ToSelectionRequest(const v1::SelectNextExercisesRequest& message,
@@ -144,12 +185,22 @@ void DescribeSelection(const Selection& selection, const ConceptTree& tree,
     exercise.set_predicted_score(pick.predicted_score);
     exercise.set_expected_gain(pick.expected_gain);
     exercise.set_exercise_basis(BasisOf(*pick.exercise));
+    Describe(pick.reason, tree, exercise);
     for (const ConceptWeight& part : pick.exercise->curve.relevance) {
       if (part.dimension == GeneralDimension(tree)) continue;
       v1::MeasuredConcept& measured = *exercise.add_concepts();
       measured.set_concept_id(tree.LeafId(part.dimension));
       measured.set_relevance(part.weight);
     }
+  }
+  for (const int node : selection.nodes) {
+    cogd::Describe(tree, node, selection.diagnosis[node], selection.readiness[node],
+                   *reply.add_concepts());
+  }
+  for (size_t place = 0; place < selection.outcomes.size(); ++place) {
+    v1::ConceptOutcome& outcome = *reply.add_outcomes();
+    outcome.set_concept_id(tree.concepts()[selection.nodes[place]].id);
+    outcome.set_mastery(ToProtoEnum<v1::ConceptOutcome::Mastery>(selection.outcomes[place]));
   }
   reply.set_stop_reason(ToProto(selection.stop_reason));
   reply.set_shortage(selection.shortage);

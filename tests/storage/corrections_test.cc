@@ -130,7 +130,8 @@ TEST_F(Corrections, RandomHistoryMatchesAPlainMap) {
       ASSERT_EQ(Record(batch).outcomes, expected);
     }
     std::map<int, PlainRecord::Kept> stored;
-    for (const auto& [each, rank] : Must(ListResponses(database, key, {}, true, {}, 100))) {
+    for (const auto& [each, id, place] :
+         Must(ListResponses(database, Current().id, {.with_voided = true}, {}, 100)).responses) {
       stored[std::stoi(each.event.event_id)] = {
           each.event.revision,
           each.is_voided ? std::nullopt : std::optional(each.event.response.score)};

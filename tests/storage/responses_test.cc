@@ -215,11 +215,11 @@ TEST_F(Responses, CopyStoresWhatInsertStores) {
     batch.push_back({id, {id, 0.1, 3, At(-1)}, id, 2});
     batch.push_back({id, {id, 5e-324, 1e308}});
   }
-  const int64_t other_key = Must(CreateCourse(database, "music", {})).key;
+  Must(CreateCourse(database, "music", {}));
   EXPECT_EQ(Must(CopyBatch(database, "music", batch)).outcomes, Record(batch).outcomes);
-  for (const int64_t course_key : {key, other_key}) {
+  for (const std::string& course_id : {Current().id, std::string("music")}) {
     std::vector<ResponseEvent> stored;
-    for (const auto& each : Must(ListResponses(database, course_key, {}, false, {}, 100))) {
+    for (const auto& each : Must(ListResponses(database, course_id, {}, {}, 100)).responses) {
       ResponseTime& time = stored.emplace_back(each.stored.event).response.time;
       if (!time.is_given) time = {};  // Without the time of arrival.
     }

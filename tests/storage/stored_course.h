@@ -6,7 +6,7 @@
 #include "storage/catalog.h"
 #include "storage/courses.h"
 #include "storage/recorder.h"
-#include "storage/responses.h"
+#include "storage/response_lists.h"
 #include "tests/support/status_matchers.h"
 #include "tests/support/test_database.h"
 

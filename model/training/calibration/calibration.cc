@@ -10,6 +10,7 @@
 #include "model/parameters/relevance.h"
 #include "model/training/calibration/exercise_priors.h"
 #include "model/training/calibration/neighbours.h"
+#include "model/training/calibration/prerequisite_checks.h"
 
 namespace cogd {
 namespace {
@@ -85,6 +86,8 @@ void Calibration::SetConcepts(std::vector<std::vector<ConceptWeight>> inferred) 
     }
   }
   model_.unknown_exercise.inferred = LikeliestConcepts(shares, {});
+  model_.record.prerequisites = WeighPrerequisites(model_, *data_);
+  population_fit_.Link(SupportedLinks(model_.tree, model_.record.prerequisites));
 }
 
 void Calibration::StartFrom(const Model& start) {

@@ -62,7 +62,7 @@ PopulationFit::PopulationFit(const ConceptTree& tree, const PopulationOptions& o
     : options_(options),
       prior_(Population::Prior(tree)),
       levels_(prior_.parts.size(), kGeneralLevel),
-
+      links_(prior_.loadings.size()),
       mean_loadings_(prior_.loadings[0]),
       loading_doubts_(prior_.loadings.size()) {
   const std::vector<int> parts = PartsByNode(tree);
@@ -104,6 +104,18 @@ void PopulationFit::StepVariances(const PopulationEvidence& evidence,
   }
 }
 
+// A conditional autoregressive prior: linked concepts go together in the same way with all others.
+SharedVector PopulationFit::ExpectedDeparture(int dimension, const Population& population) const {
+  SharedVector departure = SharedVector::Zero();
+  for (const int linked : links_[dimension]) {
+    departure += options_.link_share / static_cast<double>(links_[dimension].size()) *
+                 (population.loadings[linked] - mean_loadings_);
+  }
+  // The departure along the mean is only a concept's scale, which its exercises' a can undo.
+  const SharedVector along = mean_loadings_.normalized();
+  return departure - along.dot(departure) * along;
+}
+
 void PopulationFit::StepLoadings(const PopulationEvidence& evidence, Population& population) {
   struct Touched {
     int dimension;
@@ -120,9 +132,10 @@ void PopulationFit::StepLoadings(const PopulationEvidence& evidence, Population&
     const SharedMatrix covariance = InverseOf(own.curvature + pull * SharedMatrix::Identity());
     const SharedVector mean =
         covariance * (own.slope + own.curvature * population.loadings[dimension]);
-    touched.push_back({dimension, covariance, mean});
+    const SharedVector departure = ExpectedDeparture(dimension, population);
+    touched.push_back({dimension, covariance, mean + pull * covariance * departure});
     precision += pull * covariance * own.curvature;
-    shift += pull * mean;
+    shift += pull * (touched.back().own_mean - departure);
   }
   mean_loadings_ = precision.llt().solve(shift);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "model/parameters/population.h"
@@ -21,6 +22,9 @@ struct PopulationOptions {
   // The prior variance of the concepts' mean loading on each factor.
   double mean_loading_variance = 0.03;
   double loading_variance = 0.01;  // Of a concept's loading around that mean.
+  // A concept is expected to depart from that mean by this share of what the concepts do that
+  // prerequisites link it to. At 0, prerequisites have no say.
+  double link_share = 0.8;
   // Before any answer, the variance of the course's mean logit, and of a concept's around it.
   double course_level_variance = 1;
   double concept_level_variance = 0.35;
@@ -57,6 +61,9 @@ class PopulationFit {
   // The prior, with slightly uneven loadings from which the factors can grow.
   Population Start() const;
 
+  // By dimension, the others that it should resemble.
+  void Link(std::vector<std::vector<int>> links) { links_ = std::move(links); }
+
   void Step(const PopulationEvidence& evidence, Population& population);
   const SharedVector& mean_loadings() const { return mean_loadings_; }
 
@@ -68,10 +75,12 @@ class PopulationFit {
  private:
   void StepVariances(const PopulationEvidence& evidence, Population& population) const;
   void StepLoadings(const PopulationEvidence& evidence, Population& population);
+  SharedVector ExpectedDeparture(int dimension, const Population& population) const;
 
   PopulationOptions options_;
   Population prior_;
   std::vector<int> levels_;  // By part. The leaves are one level, and the general ability another.
+  std::vector<std::vector<int>> links_;
   SharedVector mean_loadings_;
   std::vector<double> loading_doubts_;  // By dimension: the summed variances of its loadings.
 };

@@ -1,0 +1,60 @@
+#include <iostream>
+#include <string>
+
+#include <absl/status/status_macros.h>
+
+#include "cli/client/client.h"
+#include "cli/commands/commands.h"
+#include "cli/output/result_columns.h"
+#include "cogd/v1/diagnosis.grpc.pb.h"
+#include "cogd/v1/exercise.grpc.pb.h"
+#include "validation/checks.h"
+
+// The exports of what models hold. Each row has its model's version and its watermark.
+namespace cogd {
+
+absl::Status PrintSnapshots(const ClientOptions& options, int64_t model_version,
+                            const std::string& student_id) {
+  ABSL_RETURN_IF_ERROR(CheckIdIfAny("--student", student_id));
+  ColumnNames columns = ProficiencyColumns();
+  columns.insert(columns.end(), {"model_version", "watermark", "created_at"});
+  TableWriter table(std::cout, options.format, columns);
+  const auto add_snapshots = [&](const v1::ListProficiencySnapshotsResponse& page) {
+    for (const v1::ProficiencySnapshot& snapshot : page.snapshots()) {
+      const std::string time = TimeText(snapshot.create_time());
+      for (const v1::ConceptProficiency& entry : snapshot.concepts()) {
+        table.Add({snapshot.student_id(), entry.concept_id(), entry.proficiency(), entry.lower(),
+                   entry.upper(), entry.mastery_probability(), entry.answers(),
+                   snapshot.model_version(), snapshot.watermark(), time});
+      }
+    }
+  };
+  v1::ListProficiencySnapshotsRequest request;
+  request.set_course_id(options.course_id);
+  request.set_model_version(model_version);
+  request.set_student_id(student_id);
+  ABSL_RETURN_IF_ERROR(Client(options.server)
+                           .ForEachPageOf(&v1::DiagnosisService::Stub::ListProficiencySnapshots,
+                                          request, add_snapshots));
+  return table.Finish();
+}
+
+absl::Status PrintExerciseParameters(const ClientOptions& options) {
+  TableWriter table(std::cout, options.format,
+                    {"exercise_id", "difficulty", "discrimination", "answers", "basis",
+                     "model_version", "watermark"});
+  const auto add_exercises = [&](const v1::ListExercisesResponse& page) {
+    for (const v1::Exercise& each : page.exercises()) {
+      table.Add({each.exercise_id(), CellIf(each.has_difficulty(), each.difficulty()),
+                 CellIf(each.has_discrimination(), each.discrimination()), each.answer_count(),
+                 EnumText(v1::ExerciseBasis_Name(each.basis()), "EXERCISE_BASIS_"),
+                 page.model_version(), page.watermark()});
+    }
+  };
+  ABSL_RETURN_IF_ERROR(Client(options.server)
+                           .ForEachPage(&v1::ExerciseService::Stub::ListExercises,
+                                        options.course_id, add_exercises));
+  return table.Finish();
+}
+
+}  // namespace cogd

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+
+#include "cli/report/class_summary.h"
+#include "model/labelling/review.h"
+#include "model/parameters/training_record.h"
+
+namespace cogd {
+
+// For whoever runs a course: its students as a whole, its labels and its model.
+struct CourseReport {
+  std::string title;
+  ConceptTree tree;
+  ClassSummary students;
+  CourseCoverage coverage;
+  TrainingRecord record;
+};
+
+// Its size does not grow with the number of students or responses.
+std::string ToHtml(const CourseReport& report);
+
+}  // namespace cogd

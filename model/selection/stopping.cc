@@ -1,0 +1,52 @@
+#include "model/selection/stopping.h"
+
+#include <algorithm>
+
+namespace cogd {
+namespace {
+
+bool IsPrecise(const Proficiency& proficiency, const StoppingRule& rule) {
+  return rule.max_interval_width &&
+         proficiency.upper - proficiency.lower <= *rule.max_interval_width;
+}
+
+bool IsDecided(const Proficiency& proficiency, const StoppingRule& rule) {
+  const double mastery = proficiency.mastery_probability;
+  return rule.mastery_confidence && std::max(mastery, 1 - mastery) >= *rule.mastery_confidence;
+}
+
+}  // namespace
+
+std::vector<int> Unsettled(const Selection& selection, const SelectionRequest& request) {
+  std::vector<int> nodes = selection.nodes;
+  std::erase_if(nodes, [&](int node) {
+    if (request.goal == Goal::kLearn) return selection.readiness[node].is_mastered();
+    const Proficiency& own = selection.diagnosis[node];
+    return IsPrecise(own, request.stopping) || IsDecided(own, request.stopping);
+  });
+  return nodes;
+}
+
+StopReason ReasonToStop(const Selection& selection, const SelectionRequest& request, int length,
+                        bool has_unmet_minimum) {
+  const StoppingRule& rule = request.stopping;
+  if (length >= rule.min_length && !has_unmet_minimum && Unsettled(selection, request).empty()) {
+    const auto is_precise = [&](int node) { return IsPrecise(selection.diagnosis[node], rule); };
+    return std::ranges::all_of(selection.nodes, is_precise) ? StopReason::kPrecision
+                                                            : StopReason::kMastery;
+  }
+  return length >= rule.max_length ? StopReason::kLength : StopReason::kNone;
+}
+
+Mastery MasteryFound(const Selection& selection, const SelectionRequest& request, int node) {
+  const double probability = selection.diagnosis[node].mastery_probability;
+  const std::optional<double> confidence = request.stopping.mastery_confidence;
+  if (confidence && request.goal != Goal::kLearn ? probability >= *confidence
+                                                 : selection.readiness[node].is_mastered()) {
+    return Mastery::kMastered;
+  }
+  return 1 - probability >= confidence.value_or(kSureMastery) ? Mastery::kNotMastered
+                                                              : Mastery::kUndecided;
+}
+
+}  // namespace cogd

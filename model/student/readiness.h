@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "model/student/diagnosis.h"
+
+namespace cogd {
+
+// The probability at which mastery, or its absence, counts as sure.
+inline constexpr double kSureMastery = 0.9;
+
+// Where a student stands with one node of the tree.
+struct Readiness {
+  enum class State : uint8_t { kMastered, kReady, kBlocked };
+  static constexpr size_t kMaxBlockers = 10;
+
+  State state = State::kReady;
+  std::vector<int> blockers;  // For a blocked node: the first prerequisites that are not mastered.
+
+  bool is_mastered() const { return state == State::kMastered; }
+};
+
+// By node. With a `confidence`, mastery must also have that probability.
+std::vector<Readiness> AssessReadiness(const Model& model, std::span<const Proficiency> diagnosis,
+                                       double mastery_threshold,
+                                       std::optional<double> confidence = std::nullopt);
+
+}  // namespace cogd
