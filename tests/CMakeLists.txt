@@ -29,14 +29,17 @@ cogd_test(model_test
     model/data_set_test.cc
     model/diagnosis_test.cc
     model/evaluation_test.cc
+    model/explanation_test.cc
     model/filter_test.cc
     model/forward_evaluation_test.cc
+    model/group_summary_test.cc
     model/history_test.cc
     model/labelling_test.cc
     model/likelihood_test.cc
     model/merge_attempts_test.cc
     model/model_bytes_test.cc
     model/posterior_test.cc
+    model/prerequisites_test.cc
     model/random_model.cc
     model/recipe_test.cc
     model/relabel_test.cc
@@ -54,6 +57,7 @@ cogd_test(selection_test
     model/selection/constraints_test.cc
     model/selection/hard_cases_test.cc
     model/selection/information_gain_test.cc
+    model/selection/learning_test.cc
     model/selection/new_exercises_test.cc
     model/selection/review_test.cc
     model/selection/selection_test.cc
@@ -64,6 +68,8 @@ cogd_test(training_test
     model/calibration_test.cc
     model/comparison_test.cc
     model/content_test.cc
+    model/curriculum.cc
+    model/curriculum_test.cc
     model/dcd_test.cc
     model/dynamics_test.cc
     model/exercise_checks_test.cc
@@ -139,6 +145,7 @@ cogd_test(server_test ONE_PROCESS
     model/random_model.cc
     server/access_test.cc
     server/adaptive_test.cc
+    server/changes_test.cc
     server/conventions_test.cc
     server/corrections_test.cc
     server/isolation_test.cc
@@ -149,6 +156,7 @@ cogd_test(server_test ONE_PROCESS
     server/reading_test.cc
     server/records_test.cc
     server/sharing_test.cc
+    server/teaching_test.cc
     server/worker_test.cc
     server/writing_test.cc
   LIBRARIES large_course cogd_rpc cogd_worker)
@@ -185,6 +193,7 @@ cogd_test(end_to_end_test
     end_to_end/records_test.cc
     end_to_end/service_test.cc
     end_to_end/stored_data_test.cc
+    end_to_end/teaching_test.cc
     end_to_end/text_accuracy_test.cc
     end_to_end/young_course_test.cc
   LIBRARIES test_support cogd_commands nlohmann_json::nlohmann_json)
@@ -205,6 +214,7 @@ add_executable(training_benchmark
 target_link_libraries(training_benchmark PRIVATE test_support cogd_launcher cogd_files)
 
 add_executable(service_benchmarks
+  benchmarks/groups.cc
   benchmarks/ingestion.cc
   benchmarks/installation.cc
   benchmarks/isolation.cc

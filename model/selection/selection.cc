@@ -90,9 +90,9 @@ class Selector {
     selection_.nodes = request.nodes.empty() ? model.tree.leaf_nodes() : request.nodes;
     selection_.diagnosis = Diagnose(model, observations_, *belief_, request.mastery_threshold);
     const bool is_learning = request.goal == Goal::kLearn;
-    selection_.readiness =
-        AssessReadiness(model, selection_.diagnosis, request.mastery_threshold,
-                        is_learning ? request.stopping.mastery_confidence : std::nullopt);
+    selection_.readiness = AssessReadiness(
+        model, observations_, selection_.diagnosis, request.mastery_threshold, request.at,
+        is_learning ? request.stopping.mastery_confidence : std::nullopt);
     if (is_learning) {
       plan_.emplace(model, observations_, selection_.diagnosis, selection_.readiness, request);
     }

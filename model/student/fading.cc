@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
 
 #include "model/course/cancellation.h"
+#include "model/likelihood/logistic.h"
 #include "model/student/filter.h"
 
 namespace cogd {
@@ -14,6 +16,10 @@ constexpr int64_t kFadingHorizon = kMicrosPerSecond * 86'400 * 3653;
 // Beyond this many answers times concepts, a concept is checked after its own answers, but after
 // only some of the answers to other concepts.
 constexpr int64_t kMaxMasteryChecks = 1'000'000;
+
+// How far a mastered concept may dip, in logits: from 0.8 to 0.71. And for how long after practice.
+constexpr double kMaxDip = 0.5;
+constexpr int64_t kMaxDipTime = kMicrosPerSecond * 3600 * 12;
 
 // Follows when one leaf is above the threshold, while a filter takes in a student's answers.
 class MasteryWatch {
@@ -120,6 +126,41 @@ std::vector<int> OnceMastered(const Model& model, std::span<const Observation> o
     }
   }
   std::erase_if(nodes, [&](int node) { return !is_mastered[node]; });
+  return nodes;
+}
+
+std::vector<int> StillHeld(const Model& model, std::span<const Observation> observations,
+                           std::span<const Proficiency> diagnosis, double mastery_threshold,
+                           AsOf at) {
+  if (!model.dynamics) return {};
+  struct Hold {
+    bool is_held = false;
+    AsOf practised_at;
+  };
+  const double floor = Sigmoid(Logit(mastery_threshold) - kMaxDip);
+  std::map<int, Hold> holds;  // By leaf.
+  for (int leaf = 0; leaf < model.tree.leaf_count(); ++leaf) {
+    const Proficiency& own = diagnosis[model.tree.NodeOfLeaf(leaf)];
+    if (own.answers > 0 && own.expected >= floor && own.expected < mastery_threshold) holds[leaf];
+  }
+  if (holds.empty()) return {};
+  Filter filter(*model.dynamics, Filter::Styles::kIgnored);
+  for (const Observation& observation : observations) {
+    filter.Add(observation);
+    for (const ConceptWeight& part : observation.curve->relevance) {
+      const auto found = holds.find(part.dimension);
+      if (found == holds.end()) continue;
+      Hold& hold = found->second;
+      const MasteryWatch watch(model, part.dimension, hold.is_held ? floor : mastery_threshold);
+      hold = {watch.IsAbove(filter, {}), observation.time.IfGiven()};
+    }
+  }
+  const AsOf now = at ? at : observations.back().time.IfGiven();
+  std::vector<int> nodes;
+  for (const auto& [leaf, hold] : holds) {
+    const bool is_stale = now && hold.practised_at && *now - *hold.practised_at > kMaxDipTime;
+    if (hold.is_held && !is_stale) nodes.push_back(model.tree.NodeOfLeaf(leaf));
+  }
   return nodes;
 }
 

@@ -13,6 +13,13 @@ namespace cogd {
 std::vector<int> OnceMastered(const Model& model, std::span<const Observation> observations,
                               double mastery_threshold);
 
+// Returns the leaf nodes that reached the threshold, have only dipped a little below it since, and
+// were practised in the hours before `at`, in the order of the tree. They still count as mastered,
+// or every answer to another concept would call for a review.
+std::vector<int> StillHeld(const Model& model, std::span<const Observation> observations,
+                           std::span<const Proficiency> diagnosis, double mastery_threshold,
+                           AsOf at);
+
 struct MasteredConcept {
   int node;
   // When the proficiency last fell below the threshold or, if it is above it, when it will fall

@@ -27,7 +27,8 @@ std::vector<GroupSummary::Need> NeedsOf(const ConceptTree& tree,
                                         std::span<const Readiness> readiness) {
   std::vector<int> nodes = tree.leaf_nodes();
   std::erase_if(nodes, [&](int node) {
-    return diagnosis[node].answers == 0 || diagnosis[node].mastery_probability > 1 - kSureMastery;
+    return diagnosis[node].answers == 0 || readiness[node].is_mastered() ||
+           diagnosis[node].mastery_probability > 1 - kSureMastery;
   });
   std::ranges::stable_sort(nodes, {}, [&](int node) {
     return std::pair(readiness[node].state, diagnosis[node].expected);
@@ -48,7 +49,8 @@ void AddMember(const Model& model, const std::vector<Response>& attempts,
   const std::vector<Observation> observations = observe(options.at);
   const std::vector<Proficiency> now =
       Diagnose(model, observations, options.mastery_threshold, options.at);
-  const std::vector<Readiness> readiness = AssessReadiness(model, now, options.mastery_threshold);
+  const std::vector<Readiness> readiness =
+      AssessReadiness(model, observations, now, options.mastery_threshold, options.at);
   const AsOf last_answer = observations.empty() ? AsOf() : observations.back().time.IfGiven();
   // Without a time of its own, the summary is as of the last answer, which may be before the start.
   const AsOf end = options.at ? options.at : last_answer;

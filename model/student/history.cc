@@ -13,8 +13,11 @@ std::vector<HistoryPoint> TraceHistory(const Model& model, std::vector<Response>
   const auto add_point = [&](int64_t count, AsOf time) {
     const std::vector<Observation> observations = Observe(
         model, std::vector(attempts.begin(), attempts.begin() + count), options.attempt_policy);
-    points.push_back({static_cast<int>(count), time,
-                      Diagnose(model, observations, options.mastery_threshold, time)});
+    HistoryPoint& point =
+        points.emplace_back(static_cast<int>(count), time,
+                            Diagnose(model, observations, options.mastery_threshold, time));
+    point.readiness =
+        AssessReadiness(model, observations, point.diagnosis, options.mastery_threshold, time);
   };
   const int64_t total = std::ssize(attempts);
   const int64_t spaced = std::min<int64_t>(total, options.max_points - (end ? 1 : 0));

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "model/course/attempt_policy.h"
-#include "model/student/diagnosis.h"
+#include "model/student/readiness.h"
 
 namespace cogd {
 
@@ -19,6 +19,7 @@ struct HistoryPoint {
   int attempts;  // The number of attempts so far, whether they count or not.
   AsOf time;     // The last attempt's time if it was given, or the history's end.
   std::vector<Proficiency> diagnosis;  // By node. It is what Diagnose gives for those attempts.
+  std::vector<Readiness> readiness;
 };
 
 // A student's proficiency after each attempt or, if there are more attempts than points, after

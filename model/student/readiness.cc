@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "model/student/fading.h"
+
 namespace cogd {
 namespace {
 
@@ -33,20 +35,21 @@ void AssessChapter(const ConceptTree& tree, int chapter, std::span<Readiness> re
 
 }  // namespace
 
-std::vector<Readiness> AssessReadiness(const Model& model, std::span<const Proficiency> diagnosis,
-                                       double mastery_threshold, std::optional<double> confidence) {
+std::vector<Readiness> AssessReadiness(const Model& model,
+                                       std::span<const Observation> observations,
+                                       std::span<const Proficiency> diagnosis,
+                                       double mastery_threshold, AsOf at,
+                                       std::optional<double> confidence) {
   const ConceptTree& tree = model.tree;
-  const bool has_answers =
-      std::ranges::any_of(diagnosis, [](const Proficiency& each) { return each.answers > 0; });
+  const std::vector<int> held = StillHeld(model, observations, diagnosis, mastery_threshold, at);
   std::vector<Readiness> readiness(tree.node_count(), {State::kMastered});
   for (const int node : tree.leaf_nodes()) {
     const Proficiency& own = diagnosis[node];
     const bool is_shown =
-        own.answers > 0 || (has_answers && own.mastery_probability >= kSureMastery);
-    if (is_shown && own.expected >= mastery_threshold &&
-        own.mastery_probability >= confidence.value_or(0)) {
-      continue;
-    }
+        own.answers > 0 || (!observations.empty() && own.mastery_probability >= kSureMastery);
+    const bool is_high =
+        own.expected >= mastery_threshold || std::ranges::binary_search(held, node);
+    if (is_shown && is_high && own.mastery_probability >= confidence.value_or(0)) continue;
     for (const int above : tree.PathTo(node)) readiness[above].state = State::kReady;
   }
   for (const int node : tree.leaf_nodes()) {

@@ -23,9 +23,12 @@ struct Readiness {
   bool is_mastered() const { return state == State::kMastered; }
 };
 
-// By node. With a `confidence`, mastery must also have that probability.
-std::vector<Readiness> AssessReadiness(const Model& model, std::span<const Proficiency> diagnosis,
-                                       double mastery_threshold,
+// By node. `diagnosis` must be of these observations, as of `at`. With a `confidence`, a concept is
+// mastered only while mastery has that probability.
+std::vector<Readiness> AssessReadiness(const Model& model,
+                                       std::span<const Observation> observations,
+                                       std::span<const Proficiency> diagnosis,
+                                       double mastery_threshold, AsOf at = {},
                                        std::optional<double> confidence = std::nullopt);
 
 }  // namespace cogd

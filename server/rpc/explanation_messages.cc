@@ -24,8 +24,7 @@ absl::Status DescribeExplanation(Evidence evidence, const v1::ExplainProficiency
   KeepUntil(counted, at);
   KeepCounted(counted, settings.attempt_policy);
   const std::vector<Observation> observations = Observe(model, counted, AttemptPolicy::kAll);
-  Standing(evidence, Diagnose(model, observations, settings.mastery_threshold, at))
-      .Describe(node, *reply.mutable_proficiency());
+  Standing(evidence, observations, at).Describe(node, *reply.mutable_proficiency());
   reply.set_prior_proficiency(Diagnose(model, {}, settings.mastery_threshold)[node].expected);
   std::vector<AnswerEffect> effects = ExplainProficiency(model, observations, node, at);
   reply.set_answer_count(static_cast<int>(counted.size()));

@@ -45,12 +45,13 @@ absl::Status DescribeHistory(Evidence evidence, const v1::GetProficiencyHistoryR
   reply.set_unknown_student(attempts.empty());
   options.max_points =
       PointsWithinLimits(options.max_points, std::ssize(nodes), std::ssize(attempts));
-  for (HistoryPoint& point : TraceHistory(*evidence.model, std::move(attempts), options)) {
+  for (const HistoryPoint& point : TraceHistory(*evidence.model, std::move(attempts), options)) {
     v1::HistoryPoint& message = *reply.add_points();
     message.set_response_count(point.attempts);
     if (point.time) *message.mutable_as_of_time() = ToProto(ResponseTime::Given(*point.time));
-    const Standing standing(evidence, std::move(point.diagnosis));
-    for (const int node : nodes) standing.Describe(node, *message.add_concepts());
+    for (const int node : nodes) {
+      Describe(tree, node, point.diagnosis[node], point.readiness[node], *message.add_concepts());
+    }
   }
   evidence.SetVersions(reply);
   return absl::OkStatus();
@@ -64,7 +65,7 @@ absl::Status DescribeMastered(Evidence evidence, const v1::GetMasteredConceptsRe
   const std::vector<Observation> observations = Observe(
       model, std::move(evidence.stored.by_student.front()), evidence.settings().attempt_policy, at);
   reply.set_unknown_student(observations.empty());
-  const Standing diagnosis(evidence, Diagnose(model, observations, threshold, at));
+  const Standing diagnosis(evidence, observations, at);
   std::vector<MasteredConcept> mastered = FindMastered(model, observations, threshold, at);
   std::ranges::stable_sort(
       mastered, {}, [&](const MasteredConcept& each) { return diagnosis[each.node].expected; });

@@ -35,11 +35,12 @@ void Describe(const ConceptTree& tree, int node, const Proficiency& proficiency,
   }
 }
 
-Standing::Standing(const Evidence& evidence, std::vector<Proficiency> diagnosis)
+Standing::Standing(const Evidence& evidence, std::span<const Observation> observations, AsOf at)
     : tree_(&evidence.model->tree),
-      diagnosis_(std::move(diagnosis)),
-      readiness_(
-          AssessReadiness(*evidence.model, diagnosis_, evidence.settings().mastery_threshold)) {}
+      diagnosis_(
+          Diagnose(*evidence.model, observations, evidence.settings().mastery_threshold, at)),
+      readiness_(AssessReadiness(*evidence.model, observations, diagnosis_,
+                                 evidence.settings().mastery_threshold, at)) {}
 
 void DescribeStudent(const Evidence& evidence, const std::string& student_id,
                      std::vector<Response> attempts, AsOf at, v1::StudentProficiency& student) {
@@ -50,8 +51,7 @@ void DescribeStudent(const Evidence& evidence, const std::string& student_id,
   student.set_unknown_student(observations.empty());
   student.set_untrained_answers(
       static_cast<int>(std::ranges::count(observations, false, &Observation::is_trained)));
-  const Standing standing(evidence,
-                          Diagnose(model, observations, evidence.settings().mastery_threshold, at));
+  const Standing standing(evidence, observations, at);
   student.mutable_concepts()->Reserve(model.tree.node_count());
   for (int node = 0; node < model.tree.node_count(); ++node) {
     standing.Describe(node, *student.add_concepts());

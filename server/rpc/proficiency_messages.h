@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -29,7 +30,7 @@ void Describe(const ConceptTree& tree, int node, const Proficiency& proficiency,
 class Standing {
  public:
   // `evidence` must outlive this.
-  Standing(const Evidence& evidence, std::vector<Proficiency> diagnosis);
+  Standing(const Evidence& evidence, std::span<const Observation> observations, AsOf at);
 
   const Proficiency& operator[](int node) const { return diagnosis_[node]; }
   void Describe(int node, v1::ConceptProficiency& message) const {

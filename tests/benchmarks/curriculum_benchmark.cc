@@ -1,29 +1,46 @@
 // Counts the exercises that simulated students need to master a curriculum, by each way to choose.
 
-#include <cstdio>
-#include <string_view>
-#include <utility>
+#include <cstdlib>
+#include <exception>
+#include <format>
+#include <iostream>
+#include <tuple>
 
-#include "model/parameters/relabel.h"
-#include "model/training/pipeline.h"
 #include "tests/model/curriculum.h"
 
-int main() {
-  using namespace cogd;
+namespace cogd {
+namespace {
+
+void CompareTeachers(Learning learning, double guess) {
   constexpr int kPastPupils = 500;
-  constexpr int kPupils = 200;
-  for (const auto& [name, learning] :
-       {std::pair("sudden", Learning::kSudden), std::pair("gradual", Learning::kGradual)}) {
-    const Curriculum curriculum(learning, 1);
-    const Model model =
-        Relabel(Train(PastPupils(curriculum, kPastPupils), {}, [](std::string_view, double) {}),
-                curriculum.tree, curriculum.labels, curriculum.catalogue);
-    for (const auto& [way, teacher] :
-         {std::pair("learn", ByLearning(model)), std::pair("three in a row", ThreeRightInARow()),
-          std::pair("practise", ByPractice(model)), std::pair("random", InRandomOrder())}) {
-      const Schooling result = Teach(curriculum, teacher, kPupils);
-      std::printf("%-8s %-15s %6.1f exercises, %4.1f%% falsely mastered, %4.1f%% never finished\n",
-                  name, way, result.exercises, 100 * result.false_share, 100 * result.capped_share);
-    }
+  const Curriculum curriculum(learning, guess, 1);
+  const Model model = ModelOf(PastPupils(curriculum, kPastPupils));
+  std::cout << std::format("{} learning, guessing {}:\n",
+                           learning == Learning::kSudden ? "Sudden" : "Gradual", guess);
+  // Practice takes so many exercises that fewer pupils must do.
+  for (const auto& [name, teacher, pupils] : {std::tuple("learn", ByLearning(model), 200),
+                                              std::tuple("three in a row", ThreeRightInARow(), 200),
+                                              std::tuple("random", InRandomOrder(), 200),
+                                              std::tuple("practise", ByPractice(model), 10)}) {
+    const Schooling result = Teach(curriculum, teacher, pupils);
+    std::cout
+        << std::format(
+               "  {:15} mean {:4.0f}, median {:4}, {:4.1f}% false mastery, {:3.0f}% unfinished\n",
+               name, result.exercises, result.median, 100 * result.false_share,
+               100 * result.capped_share)
+        << std::flush;
   }
+}
+
+}  // namespace
+}  // namespace cogd
+
+int main() try {
+  for (const cogd::Learning learning : {cogd::Learning::kSudden, cogd::Learning::kGradual}) {
+    for (const double guess : {0.04, 0.2}) cogd::CompareTeachers(learning, guess);
+  }
+  return EXIT_SUCCESS;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return EXIT_FAILURE;
 }

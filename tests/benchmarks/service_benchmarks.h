@@ -6,6 +6,7 @@ namespace cogd {
 void BenchmarkServing();
 void BenchmarkLearning();  // The second half of BenchmarkServing.
 void BenchmarkJobs();
+void BenchmarkGroups();
 void BenchmarkIsolation();
 void BenchmarkMemory();
 void BenchmarkIngestion();

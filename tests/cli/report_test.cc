@@ -1,5 +1,3 @@
-#include "cli/report/report.h"
-
 #include <unistd.h>
 
 #include <filesystem>
@@ -10,9 +8,11 @@
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
+#include "cli/report/course_report.h"
+#include "cli/report/group_report.h"
+#include "cli/report/student_report.h"
 #include "tests/support/awkward_ids.h"
 #include "tests/support/process.h"
-#include "tests/support/status_matchers.h"
 
 namespace cogd {
 namespace {
@@ -27,6 +27,7 @@ constexpr const char* kProbe = R"html(<!doctype html><meta charset="utf-8">
     sections: all('h2').map((each) => each.innerText),
     students: all('.heat tbody th').map((each) => each.textContent),
     concepts: all('.heat thead bdi').map((each) => each.textContent),
+    text: page.body.textContent,
     scripts: page.scripts.length,
     loads: this.contentWindow.performance.getEntriesByType('resource').length,
     overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
@@ -38,7 +39,7 @@ constexpr const char* kProbe = R"html(<!doctype html><meta charset="utf-8">
   document.body.textContent = JSON.stringify(found).replace(/[<>&]/g, escape);
 "></iframe>)html";
 
-ReportContent ContentOf(const std::vector<Concept>& concepts) {
+CourseReport ContentOf(const std::vector<Concept>& concepts) {
   const ConceptTree tree(concepts);
   return {.tree = tree,
           .students = ClassSummary(tree),
@@ -46,12 +47,12 @@ ReportContent ContentOf(const std::vector<Concept>& concepts) {
           .record = {.losses = {0.7, 0.6}, .bins = {{{}, {12, 0.15, 0.25}}}}};
 }
 
-std::vector<Proficiency> Even(const ReportContent& content, double proficiency) {
+std::vector<Proficiency> Even(const auto& content, double proficiency) {
   return {content.tree.concepts().size(), {proficiency, 0, 1, proficiency, 1}};
 }
 
 TEST(ClassSummary, GivesTheMeanTheRangeAndEvenGroups) {
-  ReportContent content = ContentOf({{"a"}, {"b"}});
+  CourseReport content = ContentOf({{"a"}, {"b"}});
   for (int student = 0; student < 1000; ++student) {
     content.students.Add("s", Even(content, (student * 7 % 1000 + 0.5) / 1000));
   }
@@ -67,20 +68,27 @@ TEST(ClassSummary, GivesTheMeanTheRangeAndEvenGroups) {
 }
 
 // A report on a student with two points of history, `seconds` apart.
-ReportContent WithHistory(const std::vector<Concept>& concepts, AsOf start, int64_t seconds) {
-  ReportContent content = ContentOf(concepts);
-  content.student = Even(content, 0.5);
-  content.history.nodes = NodesToTrace(content.tree, content.student);
+StudentReport WithHistory(const std::vector<Concept>& concepts, AsOf start, int64_t seconds) {
+  StudentReport report{.tree = ConceptTree(concepts)};
+  for (const Concept& node : concepts) {
+    v1::ConceptProficiency& entry = *report.student.add_concepts();
+    entry.set_concept_id(node.id);
+    entry.set_state(v1::CONCEPT_STATE_BLOCKED);
+    entry.add_blocking_concept_ids(node.id);
+    v1::SelectedExercise& pick = *report.next.add_exercises();
+    pick.set_exercise_id(node.id);
+    pick.set_reason_concept_id(node.id);
+    report.reasons.emplace_back().add_answers()->set_exercise_id(node.id);
+  }
+  report.traced_nodes = NodesToTrace(report.tree, Even(report, 0.5));
   const AsOf end = start ? AsOf(*start + seconds * 1'000'000) : AsOf();
-  content.history.points = {{1, start, Even(content, 0.25)}, {8, end, Even(content, 0.5)}};
-  return content;
+  report.history = {{1, start, Even(report, 0.25)}, {8, end, Even(report, 0.5)}};
+  return report;
 }
 
-TEST(StudentReport, HistoryRunsOverTimeOrElseOverResponses) {
-  const TempFolder folder;
-  const auto page = [&](AsOf start, int64_t seconds) {
-    Must(WriteReport(folder / "report.html", WithHistory({{"<a>"}}, start, seconds)));
-    return ReadFile(folder / "report.html");
+TEST(StudentsReport, HistoryRunsOverTimeOrElseOverResponses) {
+  const auto page = [](AsOf start, int64_t seconds) {
+    return ToHtml(WithHistory({{"<a>"}}, start, seconds));
   };
   using ::testing::HasSubstr;
   EXPECT_THAT(page(0, 3600),
@@ -97,8 +105,8 @@ class InABrowser : public ::testing::Test {
       GTEST_SKIP() << "there is no chromium on PATH";
   }
 
-  nlohmann::json Open(const ReportContent& content) const {
-    Must(WriteReport(folder / "report.html", content));
+  nlohmann::json Open(const auto& report) const {
+    folder.Write("report.html", ToHtml(report));
     std::vector<std::string> words = {"chromium",
                                       "--headless",
                                       "--disable-gpu",
@@ -124,7 +132,7 @@ TEST_F(InABrowser, IdsStayTextAndThePageFitsAPhone) {
   std::vector<Concept> concepts;
   concepts.reserve(ids.size());
   for (const std::string& id : ids) concepts.push_back({id});
-  ReportContent content = ContentOf(concepts);
+  CourseReport content = ContentOf(concepts);
   content.title = "</title><script>&amp;";
   for (const std::string& id : ids) content.students.Add(id, Even(content, 0.25));
   const nlohmann::json found = Open(content);
@@ -141,8 +149,41 @@ TEST_F(InABrowser, StudentsHistoryIsDrawnAndFitsAPhone) {
   std::vector<Concept> concepts;
   for (const std::string& id : AwkwardIds()) concepts.push_back({id});
   const nlohmann::json found = Open(WithHistory(concepts, 0, 3600));
-  EXPECT_EQ(found["sections"][1], "Over time");
-  EXPECT_EQ(found["marks"], 2 + 2 * 6);
+  EXPECT_EQ(found["sections"], (std::vector<std::string>{"Next steps", "Weakest concepts",
+                                                         "Over time", "All concepts"}));
+  EXPECT_EQ(found["marks"], 2 * 6);
+  for (const std::string& id : AwkwardIds()) {
+    EXPECT_THAT(found["text"].get<std::string>(),
+                ::testing::AllOf(::testing::HasSubstr("Work on " + id + ". Exercise " + id),
+                                 ::testing::HasSubstr("Needs " + id)));
+  }
+  for (const char* none : {"scripts", "loads", "overflow"}) EXPECT_EQ(found[none], 0) << none;
+}
+
+TEST_F(InABrowser, GroupsReportKeepsIdsAsTextAndFitsAPhone) {
+  std::vector<Concept> concepts;
+  for (const std::string& id : AwkwardIds()) concepts.push_back({id});
+  const ConceptTree tree(concepts);
+  GroupReport report{.tree = tree, .students = ClassSummary(tree), .start = 0, .end = 1};
+  for (const std::string& id : AwkwardIds()) {
+    report.summary.add_concepts()->set_concept_id(id);
+    report.summary.add_lagging_concept_ids(id);
+    v1::SmallGroup& small = *report.summary.add_small_groups();
+    small.set_concept_id(id);
+    small.add_student_ids(id);
+    v1::GroupStudent& student = *report.summary.add_students();
+    student.set_student_id(id);
+    student.set_answer_count(1);
+    student.add_needs()->set_concept_id(id);
+    report.students.Add(id, Even(report, 0.25));
+  }
+  const nlohmann::json found = Open(report);
+  EXPECT_EQ(found["students"], AwkwardIds());
+  for (const std::string& id : AwkwardIds()) {
+    EXPECT_THAT(
+        found["text"].get<std::string>(),
+        ::testing::AllOf(::testing::HasSubstr(id + id), ::testing::HasSubstr(id + " (0%)")));
+  }
   for (const char* none : {"scripts", "loads", "overflow"}) EXPECT_EQ(found[none], 0) << none;
 }
 
@@ -150,7 +191,7 @@ TEST_F(InABrowser, LargeCourseMakesASmallPage) {
   std::vector<Concept> concepts(500);
   for (size_t leaf = 0; leaf < concepts.size(); ++leaf)
     concepts[leaf].id = "concept-" + std::to_string(leaf);
-  ReportContent content = ContentOf(concepts);
+  CourseReport content = ContentOf(concepts);
   std::mt19937 random(1);
   for (int student = 0; student < 100'000; ++student) {
     content.students.Add("s", Even(content, std::uniform_real_distribution()(random)));

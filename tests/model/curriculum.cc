@@ -5,7 +5,9 @@
 #include <memory>
 #include <utility>
 
+#include "model/parameters/relabel.h"
 #include "model/selection/selection.h"
+#include "model/training/pipeline.h"
 
 namespace cogd {
 namespace {
@@ -31,7 +33,8 @@ Teacher BySelection(const Model& model, Goal goal) {
 
 }  // namespace
 
-Curriculum::Curriculum(Learning kind, uint64_t seed) : learning(kind), needs(kConcepts) {
+Curriculum::Curriculum(Learning kind, double guess, uint64_t seed)
+    : learning(kind), needs(kConcepts) {
   std::mt19937_64 random(seed);
   std::vector<Concept> concepts;
   for (int leaf = 0; leaf < kConcepts; ++leaf) {
@@ -43,7 +46,7 @@ Curriculum::Curriculum(Learning kind, uint64_t seed) : learning(kind), needs(kCo
     }
     for (int i = 0; i < kPerConcept; ++i) {
       labels[std::to_string(items.size())] = {{leaf}};
-      items.push_back({leaf, std::uniform_real_distribution(0.05, 0.35)(random),
+      items.push_back({leaf, std::uniform_real_distribution(0.25 * guess, 1.75 * guess)(random),
                        std::uniform_real_distribution(0.02, 0.14)(random)});
     }
   }
@@ -116,14 +119,21 @@ DataSet PastPupils(const Curriculum& curriculum, int count) {
   return data;
 }
 
+Model ModelOf(const DataSet& past) {
+  return Relabel(Train(past, {}, [](std::string_view, double) {}), past.tree, past.AllLabels(),
+                 past.catalogue);
+}
+
 Schooling Teach(const Curriculum& curriculum, const Teacher& teacher, int pupils) {
   Schooling schooling;
   double declared = 0;
+  std::vector<int> counts;
   for (int number = 0; number < pupils; ++number) {
     Pupil pupil(curriculum, number);
     Teacher own = teacher;
     int count = 0;
     while (count < Schooling::kMaxExercises && own(pupil)) ++count;
+    counts.push_back(count);
     schooling.exercises += 1.0 * count / pupils;
     if (count == Schooling::kMaxExercises) {
       schooling.capped_share += 1.0 / pupils;
@@ -133,6 +143,8 @@ Schooling Teach(const Curriculum& curriculum, const Teacher& teacher, int pupils
     schooling.false_share += kConcepts - pupil.CountMastered();
   }
   schooling.false_share /= std::max(declared, 1.0);
+  std::ranges::sort(counts);
+  schooling.median = counts[pupils / 2];
   return schooling;
 }
 

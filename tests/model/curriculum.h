@@ -28,7 +28,8 @@ struct Curriculum {
   static constexpr int kConcepts = 20;
   static constexpr int kExercisesPerConcept = 25;
 
-  Curriculum(Learning kind, uint64_t seed);
+  // `guess` is the mean chance that a pupil without any skill is right.
+  Curriculum(Learning kind, double guess, uint64_t seed);
 
   Learning learning;
   ConceptTree tree;
@@ -67,8 +68,12 @@ class Pupil {
 // The answers of pupils who went through a part of the curriculum, mostly in its order.
 DataSet PastPupils(const Curriculum& curriculum, int count);
 
+// Trained on `past`, as a server would serve it.
+Model ModelOf(const DataSet& past);
+
 struct Schooling {
-  double exercises = 0;     // The mean number for each pupil.
+  double exercises = 0;     // The mean number for each pupil,
+  int median = 0;           // and the median.
   double false_share = 0;   // Of the concepts that were declared mastered, those that were not.
   double capped_share = 0;  // Of the pupils, those who were stopped at kMaxExercises.
 

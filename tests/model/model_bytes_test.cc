@@ -42,6 +42,8 @@ class ModelBytes : public ::testing::Test {
 TEST_F(ModelBytes, HoldTheWholeModel) {
   model_.exercises[2].has_content = true;
   model_.record = {{0.7}, {}, 12.5, 0.1, 0.75, 0.2, {900, 30, 7}, {{"dcd", "it diverged"}}};
+  model_.record.prerequisites[{"k1", "k0"}] = {PrerequisiteEvidence::Verdict::kReversed, 40, 0.8,
+                                               0.5, 0.2};
   const Model copy = DecodeModel(EncodeModel(model_));
   EXPECT_EQ(copy.tree.concepts(), model_.tree.concepts());
   EXPECT_EQ(copy.population.loadings, model_.population.loadings);
@@ -93,9 +95,18 @@ TEST_F(ModelBytes, OfVersionTwoOpenWhole) {
 TEST_F(ModelBytes, OfVersionThreeOpenWhole) {
   const std::string saved = ReadFile(COGD_SOURCE_DIR "/tests/fixtures/model-3.bin");
   const Model model = DecodeModel(saved);
-  EXPECT_TRUE(EncodeModel(model) == saved);
+  EXPECT_TRUE(EncodeModel(model).substr(12, saved.size() - 20) ==
+              saved.substr(12, saved.size() - 20));
   EXPECT_EQ(model.population.parts.size(), model.tree.node_count() + 1);
   EXPECT_GT(model.record.cold_start.answers, 0);
+}
+
+TEST_F(ModelBytes, OfVersionFourOpenWhole) {
+  const std::string saved = ReadFile(COGD_SOURCE_DIR "/tests/fixtures/model-4.bin");
+  const Model model = DecodeModel(saved);
+  EXPECT_TRUE(EncodeModel(model) == saved);
+  ASSERT_EQ(model.record.prerequisites.size(), 2);
+  EXPECT_GT(model.record.prerequisites.begin()->second.students, 0);
 }
 
 TEST_F(ModelBytes, NetworkWhoseLayersDoNotFitIsRefused) {
@@ -114,9 +125,9 @@ TEST_F(ModelBytes, AnyFlippedBitOrLostTailIsRefused) {
 }
 
 TEST_F(ModelBytes, LaterVersionIsRefusedByName) {
-  const std::string later = ByteWriter({.magic = "COGDMODL", .version = 4}).Finish();
+  const std::string later = ByteWriter({.magic = "COGDMODL", .version = 5}).Finish();
   EXPECT_THAT([&] { DecodeModel(later); },
-              ThrowsMessage<std::runtime_error>(HasSubstr("version 4")));
+              ThrowsMessage<std::runtime_error>(HasSubstr("version 5")));
 }
 
 TEST(ByteReader, TellsWhichEarlierVersionItReads) {

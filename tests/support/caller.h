@@ -12,6 +12,7 @@
 #include "cogd/v1/course.grpc.pb.h"
 #include "cogd/v1/diagnosis.grpc.pb.h"
 #include "cogd/v1/exercise.grpc.pb.h"
+#include "cogd/v1/group.grpc.pb.h"
 #include "cogd/v1/response.grpc.pb.h"
 #include "cogd/v1/training.grpc.pb.h"
 #include "tests/support/status_matchers.h"
@@ -22,6 +23,7 @@ using Courses = v1::CourseService::Stub;
 using Responses = v1::ResponseService::Stub;
 using Exercises = v1::ExerciseService::Stub;
 using Diagnoses = v1::DiagnosisService::Stub;
+using Groups = v1::GroupService::Stub;
 using Training = v1::TrainingService::Stub;
 
 template <typename Stub, typename Request, typename Reply>

@@ -1,0 +1,106 @@
+#include "model/student/group_summary.h"
+
+#include <algorithm>
+#include <array>
+#include <random>
+#include <set>
+#include <vector>
+
+#include <gmock/gmock.h>
+
+#include "tests/model/practice_log.h"
+#include "tests/model/random_model.h"
+
+namespace cogd {
+namespace {
+
+using ::testing::ElementsAre;
+
+// In this course k0 is hard for everyone, and the other concepts are easy.
+class Summarising : public ::testing::Test {
+ protected:
+  Summarising() {
+    for (int student = 0; student < 500; ++student) {
+      const auto diagnosis = Diagnose(model, Observe(model, Student(0.85)), 0.8);
+      for (int node = 0; node < 4; ++node) norms[node].Add(diagnosis[node]);
+    }
+  }
+
+  std::vector<Response> Student(double chance_at_k2) {
+    std::vector<Response> answers;
+    for (int leaf = 0; leaf < 4; ++leaf) {
+      std::bernoulli_distribution is_right(std::array{0.3, 0.85, chance_at_k2, 0.85}[leaf]);
+      for (int i = 5; i < 15; ++i) {
+        answers.push_back(
+            {"k" + std::to_string(leaf) + "-" + std::to_string(i), is_right(random) ? 1.0 : 0.0});
+      }
+    }
+    return answers;
+  }
+
+  GroupSummary OfClass(double chance_at_k2) {
+    std::vector<std::vector<Response>> students(30);
+    std::ranges::generate(students, [&] { return Student(chance_at_k2); });
+    return SummariseGroup(model, students, norms, {});
+  }
+
+  std::mt19937 random{1};
+  Model model = EvenModel(4, 20);
+  std::vector<Norm> norms = std::vector<Norm>(4);
+};
+
+TEST_F(Summarising, LagIsAgainstTheCourseAndNotTheHardestConcept) {
+  const GroupSummary summary = OfClass(0.55);
+  EXPECT_EQ(summary.lagging_nodes.at(0), 2);
+  EXPECT_LT(summary.topics[0].norm.mean, summary.topics[2].norm.mean);
+  EXPECT_FALSE(summary.topics[0].lags);
+}
+
+TEST_F(Summarising, TypicalClassHardlyEverLags) {
+  size_t lags = 0;
+  for (int trial = 0; trial < 50; ++trial) lags += OfClass(0.85).lagging_nodes.size();
+  EXPECT_LE(lags, 6);
+}
+
+TEST_F(Summarising, SmallGroupsShareANeedThatTheyAreReadyFor) {
+  model.prerequisites = PrerequisiteGraph(model.tree, std::vector<Prerequisite>{{"k2", "k0"}});
+  const GroupSummary summary = OfClass(0.1);
+  std::set<int> placed;
+  for (const auto& [node, students] : summary.small_groups) {
+    EXPECT_EQ(node, 0);
+    EXPECT_THAT(students.size(), ::testing::AllOf(::testing::Ge(2), ::testing::Le(6)));
+    for (const int student : students) {
+      EXPECT_TRUE(placed.insert(student).second);
+      EXPECT_EQ(summary.students[student].needs.at(0).readiness.state, Readiness::State::kReady);
+    }
+  }
+  EXPECT_GE(placed.size(), 25);
+  EXPECT_GE(summary.topics[2].blocked, 25);
+}
+
+TEST(GroupSummary, ChangeIsBetweenTwoDatesAndAPauseIsNoLag) {
+  constexpr int64_t kStart = kTermStart + kDayMicros;
+  constexpr int64_t kEnd = kTermStart + 300 * kDayMicros;
+  const Model model = LearningModel();
+  std::vector<std::vector<Response>> students(3);
+  for (const int student : {0, 1}) {
+    AddSitting(students[student], 0, 8, 0);
+    AddSitting(students[student], 0, 12, 1, 10 * kDayMicros);
+  }
+  const auto proficiency = [&](AsOf at) {
+    return Diagnose(model, Observe(model, students[0], AttemptPolicy::kAll, at), 0.8, at)[0]
+        .expected;
+  };
+  const std::vector<Norm> norms(4, {100, proficiency({}), 0});
+  const GroupSummary summary = SummariseGroup(
+      model, students, norms, {AttemptPolicy::kAll, 0.8, kStart, kEnd});
+  EXPECT_EQ(summary.topics[0].norm.students, 2);
+  EXPECT_NEAR(summary.topics[0].change, proficiency(kEnd) - proficiency(kStart),
+              1e-9);
+  EXPECT_LT(summary.topics[0].norm.mean, norms[0].mean - 0.05);
+  EXPECT_THAT(summary.lagging_nodes, ElementsAre());
+  EXPECT_EQ(summary.students[2].answers, 0);
+}
+
+}  // namespace
+}  // namespace cogd
