@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <map>
+#include <numbers>
 
 #include "model/course/cancellation.h"
 #include "model/likelihood/logistic.h"
@@ -17,8 +18,8 @@ constexpr int64_t kFadingHorizon = kMicrosPerSecond * 86'400 * 3653;
 // only some of the answers to other concepts.
 constexpr int64_t kMaxMasteryChecks = 1'000'000;
 
-// How far a mastered concept may dip, in logits: from 0.8 to 0.71. And for how long after practice.
-constexpr double kMaxDip = 0.5;
+// How far a mastered concept may dip, in logits, and for how long after practice.
+constexpr double kMaxDip = std::numbers::ln2;  // To half the odds.
 constexpr int64_t kMaxDipTime = kMicrosPerSecond * 3600 * 12;
 
 // Follows when one leaf is above the threshold, while a filter takes in a student's answers.

@@ -17,12 +17,12 @@ namespace {
 
 using Verdict = PrerequisiteEvidence::Verdict;
 
-TEST(Curriculum, IsMasteredSoonerAndMoreSurelyThanByThreeRightInARow) {
+TEST(Curriculum, IsTrulyMasteredAndSoonerThanInAFixedOrRandomOrder) {
   const Curriculum curriculum(Learning::kSudden, 0.1, 2);
   const Model model = ModelOf(PastPupils(curriculum, 150));
-  const Schooling learning = Teach(curriculum, ByLearning(model), 40);
-  EXPECT_LE(learning.exercises, Teach(curriculum, ThreeRightInARow(), 40).exercises);
-  EXPECT_LE(learning.exercises, 0.7 * Teach(curriculum, InRandomOrder(), 40).exercises);
+  const Schooling learning = Teach(curriculum, ByLearning(model), 100);
+  EXPECT_LE(learning.exercises, Teach(curriculum, ThreeRightInARow(), 100).exercises);
+  EXPECT_LE(learning.exercises, 0.7 * Teach(curriculum, InRandomOrder(), 100).exercises);
   EXPECT_LT(learning.false_share, 0.1);
   EXPECT_EQ(learning.capped_share, 0);
 }
