@@ -35,16 +35,21 @@ absl::StatusOr<std::vector<Prerequisite>> ReadPrerequisites(const CourseFiles& f
   const auto is_known = [&](std::string_view text) { return names.Knows(text); };
   const ConceptLists lists(files.concept_separators, std::move(cells), is_known,
                            /*takes_unknown=*/false);
+  const auto find_node = [&](std::string_view column,
+                             std::string_view text) -> absl::StatusOr<int> {
+    if (is_known(text)) return names.FindNode(text);
+    return BadCell(column, text, "is unknown; correct it, or add it to the concepts");
+  };
   std::set<std::pair<int, int>> seen;
   std::vector<Prerequisite> prerequisites;
   std::vector<int64_t> lines;
   ABSL_RETURN_IF_ERROR(row.ForEach([&]() -> absl::Status {
     const std::string_view cell = row["prerequisite_id"];
     if (IsMissing(cell) && !is_known(cell)) return absl::OkStatus();
-    ABSL_ASSIGN_OR_RETURN(const int later, names.FindNode(row["concept_id"]));
+    ABSL_ASSIGN_OR_RETURN(const int later, find_node("concept_id", row["concept_id"]));
     ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> texts, lists.Split(cell));
     for (const std::string& text : texts) {
-      ABSL_ASSIGN_OR_RETURN(const int earlier, names.FindNode(text));
+      ABSL_ASSIGN_OR_RETURN(const int earlier, find_node("prerequisite_id", text));
       if (!seen.emplace(later, earlier).second) continue;
       prerequisites.push_back({tree.concepts()[later].id, tree.concepts()[earlier].id});
       lines.push_back(row.line());

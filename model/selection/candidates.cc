@@ -70,7 +70,7 @@ std::string Candidates::ExplainShortage(const Blueprint& blueprint) const {
       {count(Eligibility::kExcluded), "excluded"},
       {count(Eligibility::kOffTopic), "on other concepts"},
       {std::ssize(numbers_),
-       barring.empty() ? "on concepts that need no more work" : "barred by " + barring},
+       barring.empty() ? "on mastered or blocked concepts" : "barred by " + barring},
   }};
   std::string text =
       std::format("{} in the pool", std::ssize(eligibility_) - count(Eligibility::kOutside));

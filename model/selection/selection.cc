@@ -148,9 +148,13 @@ class Selector {
     const LearningMerits merits(bank_, candidates, misses, observations_, selection_.readiness);
     const bool must_go_on =
         blueprint.HasUnmetMinimum() || turn.position < request_->stopping.min_length;
+    // A shorter set is better than one that is filled up with what the student is not ready for.
+    const bool has_unblocked_pick =
+        !selection_.picks.empty() && selection_.picks.front().reason.kind != Reason::Kind::kBlocked;
     for (const Reason& step : plan.Steps(must_go_on)) {
       ThrowIfCancelled();
       if (!step.leaf || !merits.HasExercises(*step.leaf)) continue;
+      if (step.kind == Reason::Kind::kBlocked && has_unblocked_pick && !must_go_on) continue;
       const std::optional<Drawn> drawn =
           DrawNext(merits.On(*step.leaf), candidates, bank_, blueprint, *request_, turn);
       if (drawn) return Choice{drawn->place, step};

@@ -15,6 +15,9 @@ UPDATE courses SET unstamped_watermark = watermark;
 ALTER TABLE responses
 ADD stamp bigint NOT NULL DEFAULT 0;
 
+-- The sequence starts at 0, which no write may have as its stamp.
+SELECT nextval('response_arrivals');
+
 CREATE INDEX responses_by_stamp ON responses (course_key, stamp, arrival);
 
 CREATE INDEX responses_by_time ON responses (course_key, answered_at, arrival);

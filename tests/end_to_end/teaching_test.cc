@@ -34,18 +34,17 @@ TEST_F(Classroom, PrerequisitesAreImportedFollowedAndUndone) {
       ErrorOf(Words{"import", "--prerequisites", cycle} + CourseFiles()),
       ::testing::HasSubstr(R"(cycle.csv line 3: the prerequisites form a cycle: "addition")"));
   ImportAndTrain();
-  const std::string typed =
-      folder.Write("typed.csv",
-                   "\xEF\xBB\xBF"
-                   "Concept ID;Prerequisite ID\r\nAddition;\r\n"
-                   "Angles;\"addition; subtraction\"\r\nsubtraction ;addition\r\n");
+  const std::string typed = folder.Write("typed.csv",
+                                         "\xEF\xBB\xBF"
+                                         "Concept ID;Prerequisite ID\r\nAddition;\r\n"
+                                         "Angles;\"addition; division\"\r\ndivision ;addition\r\n");
   EXPECT_EQ(Rows({"import", "--prerequisites", typed})[0]["prerequisites"], 3);
   EXPECT_EQ(Rows({"prerequisites"})[0]["verdict"], "unknown");
   const nlohmann::json pick = Rows({"next", "--goal", "learn", "--concept", "angles"})[0];
   EXPECT_EQ(pick["reason"], "ready");
   EXPECT_EQ(pick["reason_concept_id"], "addition");
   EXPECT_THAT(OutputOf(Client({"proficiency", "--student", "new", "--details"})),
-              ::testing::ContainsRegex("new,angles,.*,blocked,\"addition;subtraction\",1,"));
+              ::testing::ContainsRegex("new,angles,.*,blocked,\"addition;division\",1,"));
   OutputOf(Client({"train", "--wait", "--warm"}));
   EXPECT_GT(Rows({"prerequisites"})[0]["students"], 30);
   OutputOf(Client({"imports", "undo", "--import-id", "2"}));
@@ -56,7 +55,7 @@ TEST_F(Classroom, ClassThatMissedALessonIsFoundAndReported) {
   ServeEmbedded();
   OutputOf(Client(Words{"import"} + CourseFiles()));
   const std::vector<std::string> labels =
-      absl::StrSplit(ReadFile(folder / "true_labels.csv"), '\n');
+      absl::StrSplit(ReadFile(folder / "truth/labels.csv"), '\n');
   std::string roster = "class,student_id,name\n7<b>,absent,Nobody\n";
   std::string answers = "student_id,exercise_id,score\n";
   for (int student = 0; student < 20; ++student) {
@@ -67,7 +66,7 @@ TEST_F(Classroom, ClassThatMissedALessonIsFoundAndReported) {
     }
   }
   OutputOf(Client({"import", "--responses", folder.Write("class.csv", answers), "--labels",
-                   folder / "true_labels.csv"}));
+                   folder / "truth/labels.csv"}));
   OutputOf(Client({"train", "--wait"}));
   OutputOf(Client({"groups", "import", "--groups", folder.Write("roster.csv", roster), "--column",
                    "group_id=class"}));
@@ -121,6 +120,7 @@ TEST_F(Classroom, ExportsOfAnUpgradedCourseStartWithAllThatItHad) {
   EXPECT_EQ(erased["student_id"], nullptr);
 
   OutputOf(Client({"train", "--wait"}));
+  OutputOf(Client({"models", "activate", "--model-version", "3"}));  // The fixture has one pinned.
   const nlohmann::json model = Rows({"models", "list"})[0];
   for (const Words& command :
        {Words{"snapshots"}, Words{"exercises", "--parameters"}, Words{"exercises", "--details"},

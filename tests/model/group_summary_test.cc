@@ -92,11 +92,10 @@ TEST(GroupSummary, ChangeIsBetweenTwoDatesAndAPauseIsNoLag) {
         .expected;
   };
   const std::vector<Norm> norms(4, {100, proficiency({}), 0});
-  const GroupSummary summary = SummariseGroup(
-      model, students, norms, {AttemptPolicy::kAll, 0.8, kStart, kEnd});
+  const GroupSummary summary =
+      SummariseGroup(model, students, norms, {AttemptPolicy::kAll, 0.8, kStart, kEnd});
   EXPECT_EQ(summary.topics[0].norm.students, 2);
-  EXPECT_NEAR(summary.topics[0].change, proficiency(kEnd) - proficiency(kStart),
-              1e-9);
+  EXPECT_NEAR(summary.topics[0].change, proficiency(kEnd) - proficiency(kStart), 1e-9);
   EXPECT_LT(summary.topics[0].norm.mean, norms[0].mean - 0.05);
   EXPECT_THAT(summary.lagging_nodes, ElementsAre());
   EXPECT_EQ(summary.students[2].answers, 0);

@@ -93,7 +93,7 @@ TEST_F(Access, EachRoleMayDoItsPartAndNoMore) {
   const std::set<std::string_view> for_admins = {"CreateCourse", "UpdateCourse", "DeleteCourse",
                                                  "EraseStudent", "ActivateModel"};
   const auto is_reading = ::testing::ContainsRegex(
-      "^(Get|List|BatchGet|Watch|Predict|Diagnose|Select|Suggest|Check|Find)");
+      "^(Get|List|BatchGet|Watch|Predict|Diagnose|Explain|Select|Suggest|Check|Find)");
   for (const Role role : {Role::kRead, Role::kWrite, Role::kAdmin}) {
     SignIn({role, {{"maths"}}});
     for (const MethodDescriptor* method : AllMethods()) {
@@ -106,13 +106,21 @@ TEST_F(Access, EachRoleMayDoItsPartAndNoMore) {
   }
 }
 
+TEST_F(Access, CallerLearnsItsRole) {
+  SignIn({Role::kRead, {{"music"}}});
+  EXPECT_EQ(Call(&Courses::GetAccess).role(), v1::ROLE_READ);
+  SignIn({Role::kWrite});
+  EXPECT_EQ(Call(&Courses::GetAccess).role(), v1::ROLE_WRITE);
+}
+
 TEST_F(Access, TokenForOneCourseCanNeitherReadNorDetectAnother) {
   SignIn({Role::kAdmin, {{"music"}}});
   const auto probe_all = [&] {
     std::vector<std::string> seen;
     for (const MethodDescriptor* method : AllMethods()) {
       const Outcome outcome = Probe(*method, "maths");
-      EXPECT_EQ(absl::IsPermissionDenied(outcome.status), method->name() != "ListCourses");
+      EXPECT_EQ(absl::IsPermissionDenied(outcome.status),
+                method->input_type()->FindFieldByName("course_id") != nullptr);
       EXPECT_THAT(outcome.everything, ::testing::Not(::testing::HasSubstr("maths")));
       seen.push_back(outcome.everything);
     }

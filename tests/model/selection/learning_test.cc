@@ -103,6 +103,10 @@ TEST_F(LearningGoal, RepeatsOnlyWhatCountsAndOnlyAtLast) {
 TEST_F(LearningGoal, SaysSoWhenThePoolHasNothingOnAPrerequisite) {
   request.constraints.pool = {"k2-3", "k1-3"};
   EXPECT_THAT(Select().picks.at(0), IsFor(Kind::kBlocked, 1));
+  request.constraints.pool = {"k2-3", "k1-3", "k0-3"};
+  request.count = 3;
+  EXPECT_THAT(Select().picks, ::testing::ElementsAre(IsFor(Kind::kReady, 0)));
+  EXPECT_EQ(Select().shortage, "3 in the pool; 1 selected; 2 on mastered or blocked concepts");
 }
 
 TEST(PracticeGoal, WeakestConceptComesFirstHoweverHardItsExercisesAre) {
