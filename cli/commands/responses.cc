@@ -27,12 +27,12 @@ absl::StatusOr<Request> RequestFor(const ClientOptions& options, const ResponseC
   return request;
 }
 
-ColumnNames ResponseColumns() {
+ColumnNames StoredColumns() {
   return {"student_id",  "exercise_id", "score",          "max_score",
           "occurred_at", "event_id",    "score_revision", "answered_at"};
 }
 
-// The cells of `more` follow those of ResponseColumns.
+// The cells of `more` follow those of StoredColumns.
 void AddResponse(TableWriter& table, const v1::StoredResponse& stored,
                  const std::vector<Cell>& more) {
   const v1::Response& each = stored.response();
@@ -58,7 +58,7 @@ absl::Status PrintResponses(const ClientOptions& options, const ResponseChoice& 
   request.set_order_by_time(choice.is_by_time);
   if (choice.since) SetTime(*choice.since, *request.mutable_start_time());
   if (choice.until) SetTime(*choice.until, *request.mutable_end_time());
-  TableWriter table(std::cout, options.format, ResponseColumns(), {"response_id", "watermark"},
+  TableWriter table(std::cout, options.format, StoredColumns(), {"response_id", "watermark"},
                     options.with_details);
   const auto add_responses = [&](const v1::ListResponsesResponse& page) {
     for (const v1::StoredResponse& stored : page.responses()) {
@@ -74,7 +74,7 @@ absl::Status PrintChanges(const ClientOptions& options, int64_t since_watermark)
   v1::ListResponseChangesRequest request;
   request.set_course_id(options.course_id);
   request.set_since_watermark(since_watermark);
-  ColumnNames columns = ResponseColumns();
+  ColumnNames columns = StoredColumns();
   columns.insert(columns.end(), {"response_id", "watermark", "change"});
   TableWriter table(std::cout, options.format, columns);
   int64_t watermark = 0;
