@@ -120,7 +120,6 @@ class Reporter {
 
   absl::StatusOr<std::string> OnStudent(const std::string& student_id) const {
     constexpr size_t kExplainedConcepts = 4;
-    constexpr int kReasons = 3;
     constexpr int kPicks = 9;
     ABSL_RETURN_IF_ERROR(CheckId("--student", student_id));
     StudentReport report{.title = absl::StrCat(student_id, " in ", id()),
@@ -145,7 +144,7 @@ class Reporter {
     for (const int node : WeakestLeaves(tree_, diagnosis, kExplainedConcepts)) {
       v1::ExplainProficiencyRequest why;
       why.set_concept_id(tree_.concepts()[node].id);
-      why.set_count(kReasons);
+      why.set_count(kMaxExplainedAnswers);
       ABSL_ASSIGN_OR_RETURN(report.reasons.emplace_back(),
                             About(student_id, &Diagnosis::ExplainProficiency, why));
     }

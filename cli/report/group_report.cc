@@ -68,16 +68,13 @@ std::string SmallGroups(const GroupReport& report) {
 
 std::string NeedsInWords(const v1::GroupStudent& student, const ConceptTree& tree) {
   if (student.answer_count() == 0) return "Has not answered yet";
-  std::string text;
-  for (const v1::ConceptProficiency& need : student.needs()) {
-    absl::StrAppend(&text, "<div>", html::NameOf(tree, need.concept_id()), " (",
-                    html::Percent(need.proficiency()), ")");
-    if (!need.blocking_concept_ids().empty()) {
-      absl::StrAppend(&text, ", after ", html::NameOf(tree, need.blocking_concept_ids(0)));
-    }
-    text += "</div>";
-  }
-  return text;
+  return absl::StrJoin(
+      student.needs(), "; ", [&](std::string* out, const v1::ConceptProficiency& need) {
+        absl::StrAppend(out, html::NameOf(tree, need.concept_id()), " (",
+                        html::Percent(need.proficiency()), ")");
+        if (need.blocking_concept_ids().empty()) return;
+        absl::StrAppend(out, ", after ", html::NameOf(tree, need.blocking_concept_ids(0)));
+      });
 }
 
 std::string WhoNeedsHelp(const GroupReport& report) {

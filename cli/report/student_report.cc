@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <utility>
 
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
@@ -90,17 +91,20 @@ std::string Weakest(const StudentReport& report) {
     const v1::ConceptProficiency& own = reasons.proficiency();
     absl::StrAppend(&rows, "<tr><th>", html::NameOf(report.tree, own.concept_id()), "<td>",
                     html::Percent(own.proficiency()), "<td>", own.answers(), "<td>");
-    for (const v1::AnswerEffect& answer : reasons.answers()) {
-      absl::StrAppend(&rows, "<div>", AnswerInWords(answer), "</div>");
+    for (auto [is_on_concept, room] : {std::pair(true, 2), std::pair(false, 1)}) {
+      for (const v1::AnswerEffect& answer : reasons.answers()) {
+        if (answer.on_concept() != is_on_concept || room-- <= 0) continue;
+        absl::StrAppend(&rows, "<div>", AnswerInWords(answer), "</div>");
+      }
     }
     rows += '\n';
   }
   const std::vector<std::string> columns = {"Concept", "Proficiency", "Answers", "Why"};
-  return html::Section(
-      "Weakest concepts",
-      rows.empty() ? "No answer bears on a concept yet; label some exercises."
-                   : "With the answers that moved each estimate most, in percentage points.",
-      html::Table(columns, rows, "words"));
+  return html::Section("Weakest concepts",
+                       rows.empty() ? "No answer bears on a concept yet; label some exercises."
+                                    : "With the answers that moved each estimate most, in "
+                                      "percentage points: two on the concept, and one on another.",
+                       html::Table(columns, rows, "words"));
 }
 
 std::string OverTime(const StudentReport& report) {

@@ -28,6 +28,7 @@ thead th { position: sticky; top: 0; z-index: 1; background: #fff; color: #55616
 .heat thead th + th { text-align: center; padding: .2rem 0; font-weight: normal }
 .heat thead bdi { writing-mode: vertical-rl; rotate: 180deg; max-height: 9rem; white-space: pre;
                   overflow: hidden; text-overflow: ellipsis }
+.words, .heat { max-height: none }
 .words tr > :last-child { text-align: left; white-space: normal; min-width: 11rem }
 .words tbody :is(th, td) { vertical-align: top }
 .words .scale { min-width: 9rem; margin-top: .4rem }
