@@ -1,6 +1,7 @@
 #include "model/selection/learning_plan.h"
 
 #include <algorithm>
+#include <ranges>
 #include <tuple>
 #include <utility>
 
@@ -36,11 +37,12 @@ std::vector<int> WithPrerequisites(const Model& model, std::span<const int> chos
                                    const IsEnd& is_end) {
   const ConceptTree& tree = model.tree;
   std::vector<std::pair<int, bool>> stack;  // A leaf, and whether its prerequisites are listed.
-  const auto push = [&](const std::vector<int>& leaves) {
-    for (auto leaf = leaves.rbegin(); leaf != leaves.rend(); ++leaf)
-      stack.emplace_back(*leaf, false);
-  };
   std::vector<bool> is_seen(tree.leaf_count());
+  const auto push = [&](const std::vector<int>& leaves) {
+    for (const int leaf : std::views::reverse(leaves)) {
+      if (!is_seen[leaf]) stack.emplace_back(leaf, false);
+    }
+  };
   std::vector<int> ordered;
   for (const int node : chosen_nodes) {
     for (push(tree.LeavesUnder(node)); !stack.empty();) {
