@@ -10,9 +10,11 @@
 
 #include "cogd/v1/diagnosis.pb.h"
 #include "cogd/v1/exercise.pb.h"
+#include "cogd/v1/group.pb.h"
 #include "cogd/v1/response.pb.h"
 #include "model/format/model_bytes.h"
 #include "storage/catalog.h"
+#include "storage/groups.h"
 #include "storage/job_queue.h"
 #include "storage/jobs.h"
 #include "storage/models.h"
@@ -127,6 +129,18 @@ void LargeCourse::Store(const std::string& database_url) const {
     }
     Must(storage::Recorder().Record(database, id, events));
   }
+  storage::GroupChange everyone;
+  for (int student = 0; student < kStudentCount; ++student) {
+    everyone.added_ids.push_back(std::to_string(student));
+  }
+  Must(storage::UpdateGroup(database, id, "all", everyone));
+  std::vector<Prerequisite> prerequisites;
+  for (int leaf = 1; leaf < concepts; ++leaf) {
+    for (int earlier = std::max(leaf - 2, 0); earlier < leaf; ++earlier) {
+      prerequisites.push_back({model.tree.LeafId(leaf), model.tree.LeafId(earlier)});
+    }
+  }
+  Must(storage::ReplacePrerequisites(database, id, prerequisites));
   Must(storage::QueueJob(database, id));
   const auto lease = Must(storage::ClaimJob(database, absl::Hours(1)));
   if (!lease) throw std::runtime_error("there is no job to claim");
@@ -157,6 +171,15 @@ std::vector<LargeCourse::NamedRequest> LargeCourse::HeaviestRequests() const {
   auto select = RequestFor<v1::SelectNextExercisesRequest>(id);
   select.set_student_id("0");
   select.set_count(100);
+  auto learn = select;
+  learn.set_goal(v1::GOAL_LEARN);
+  auto explain = RequestFor<v1::ExplainProficiencyRequest>(id);
+  explain.set_student_id("0");
+  explain.set_concept_id("k0");
+  auto summary = RequestFor<v1::GetGroupSummaryRequest>(id);
+  summary.set_group_id("all");
+  summary.mutable_start_time()->set_seconds(answers_per_student / 2);
+  summary.mutable_as_of_time()->set_seconds(answers_per_student);
   auto history = RequestFor<v1::GetProficiencyHistoryRequest>(id);
   history.set_student_id("0");
   history.add_concept_ids("k0");
@@ -169,9 +192,12 @@ std::vector<LargeCourse::NamedRequest> LargeCourse::HeaviestRequests() const {
   return {{"BatchGetProficiency", diagnosis("BatchGetProficiency", batch)},
           {"Diagnose", diagnosis("Diagnose", diagnose)},
           {"Diagnose, wide", diagnosis("Diagnose", wide)},
+          {"ExplainProficiency", diagnosis("ExplainProficiency", explain)},
+          {"GetGroupSummary", {"GroupService/GetGroupSummary", summary.SerializeAsString()}},
           {"GetProficiencyHistory", diagnosis("GetProficiencyHistory", history)},
           {"PredictScores", diagnosis("PredictScores", predict)},
           {"SelectNextExercises", diagnosis("SelectNextExercises", select)},
+          {"SelectNextExercises, learn", diagnosis("SelectNextExercises", learn)},
           {"SuggestExercisesToLabel",
            {"ExerciseService/SuggestExercisesToLabel", suggest.SerializeAsString()}}};
 }

@@ -28,7 +28,7 @@ RawRequest LongTexts(const std::string& course_id);
 
 // A course with a made-up model, which needs no training. Its students have the ids "0" to "99",
 // and its exercises "e0", "e1" and so on. The exercise "wide" is labelled with half of the
-// concepts.
+// concepts. Each concept needs the two before it, and the group "all" has every student.
 struct LargeCourse {
   std::string id;
   int concepts;
