@@ -188,6 +188,12 @@ cogd_test(end_to_end_test
 target_compile_definitions(end_to_end_test
   PRIVATE COGD_BINARY_DIR="${PROJECT_BINARY_DIR}" COGD_CMAKE="${CMAKE_COMMAND}")
 
+# `./dev test` provides this Python and the package.
+add_test(NAME python_test
+  COMMAND python -B -m pytest -q -rs -p no:cacheprovider ${PROJECT_SOURCE_DIR}/clients/python/tests)
+set_tests_properties(python_test PROPERTIES TIMEOUT 600 ENVIRONMENT OMP_WAIT_POLICY=passive
+  ENVIRONMENT_MODIFICATION PATH=path_list_prepend:$<TARGET_FILE_DIR:cogd>)
+
 cogd_test(fault_test
   SOURCES
     faults/host_faults_test.cc

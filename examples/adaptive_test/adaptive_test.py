@@ -3,14 +3,12 @@
 import argparse
 import random
 import sys
-import uuid
 from collections.abc import Callable
+from typing import Any
 
-import grpc
-from cogd.v1 import diagnosis_pb2, diagnosis_pb2_grpc, response_pb2, response_pb2_grpc
+import cogd
+from cogd.v1.diagnosis_pb2 import SelectNextExercisesResponse
 from cogd.v1.selection_pb2 import SelectedExercise, StopReason
-
-TIMEOUT_SECONDS = 10
 
 
 def ask_at_terminal(exercise: SelectedExercise) -> float:
@@ -20,53 +18,41 @@ def ask_at_terminal(exercise: SelectedExercise) -> float:
 
 
 def give_test(
-    channel: grpc.Channel,
-    course_id: str,
+    course: cogd.Course[Any],
     student_id: str,
     concept_ids: list[str],
     ask: Callable[[SelectedExercise], float],
-) -> diagnosis_pb2.SelectNextExercisesResponse:
+) -> SelectNextExercisesResponse:
     """Asks until cogd says to stop, and returns its last reply."""
-    diagnosis = diagnosis_pb2_grpc.DiagnosisServiceStub(channel)
-    responses = response_pb2_grpc.ResponseServiceStub(channel)
-    test_id = uuid.uuid4()
-    # This request is all the state that a test has.
-    request = diagnosis_pb2.SelectNextExercisesRequest(
-        course_id=course_id,
-        student_id=student_id,
-        concept_ids=concept_ids,
-        constraints={"draw_from_best": 3, "seed": random.getrandbits(63)},
-        stopping={"min_length": 5, "max_length": 30, "max_interval_width": 0.3},
-    )
+    # These three are all the state that a test has.
+    answers: list[dict[str, object]] = []
+    seed = random.getrandbits(63)
+    model_version = 0
     while True:
-        reply: diagnosis_pb2.SelectNextExercisesResponse = diagnosis.SelectNextExercises(
-            request, timeout=TIMEOUT_SECONDS
+        reply = course.next_exercises(
+            student_id,
+            answers=answers,
+            concept_ids=concept_ids,
+            constraints={"draw_from_best": 3, "seed": seed},
+            stopping={"min_length": 5, "max_length": 30, "max_interval_width": 0.3},
+            model_version=model_version,
         )
         if not reply.exercises:
             return reply
-        request.model_version = reply.model_version  # Retraining must not move the scale now.
+        model_version = reply.model_version  # Retraining must not move the scale now.
 
         exercise = reply.exercises[0]
         score = ask(exercise)
-        request.answers.add(exercise_id=exercise.exercise_id, score=score)
         print(f"{exercise.exercise_id}: expected {exercise.predicted_score:.2f}, got {score:.0f}")
-
+        answer = {"student_id": student_id, "exercise_id": exercise.exercise_id, "score": score}
+        answers.append(answer)
         # Stored for training and for later tests. cogd still counts the answer once.
-        record = response_pb2.RecordResponsesRequest(course_id=course_id)
-        record.responses.add(
-            student_id=student_id,
-            exercise_id=exercise.exercise_id,
-            score=score,
-            event_id=f"{test_id}/{len(request.answers)}",
-        )
-        (result,) = responses.RecordResponses(record, timeout=TIMEOUT_SECONDS).results
-        if result.outcome != response_pb2.ResponseResult.OUTCOME_ACCEPTED:
-            sys.exit(f"the answer was not stored: {result.reason}")
+        course.record_responses([answer])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--server", default="127.0.0.1:50051")
+    parser.add_argument("--server", help="default: COGD_SERVER, or 127.0.0.1:50051")
     parser.add_argument("--course", required=True)
     parser.add_argument("--student", required=True)
     parser.add_argument("--concept", action="append", default=[], help="default: every leaf")
@@ -77,11 +63,11 @@ def main() -> None:
         return float(random.random() < args.simulate)
 
     ask = ask_at_terminal if args.simulate is None else ask_nobody
-    with grpc.insecure_channel(args.server) as channel:
-        try:
-            result = give_test(channel, args.course, args.student, args.concept, ask)
-        except grpc.RpcError as error:
-            sys.exit(f"{error.code().name}: {error.details()}")
+    try:
+        with cogd.Client(args.server, retry_for=10) as client:
+            result = give_test(client.course(args.course), args.student, args.concept, ask)
+    except (cogd.Error, ValueError) as error:
+        sys.exit(str(error))
 
     print(f"Stopped: {StopReason.Name(result.stop_reason)}")
     for entry in result.concepts:

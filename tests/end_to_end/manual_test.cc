@@ -16,14 +16,12 @@ namespace {
 // This build stands in for the one that ./dev would make.
 constexpr const char* kDev = R"sh(#!/bin/sh
 set -e
-command=$1 example=)sh" COGD_SOURCE_DIR R"sh(/examples/adaptive_test
+command=$1
 shift
 case $command in
   cogd) exec cogd "$@" ;;
   run) exec "$@" ;;
-  example)
-    "$example/generate_stubs.sh" stubs
-    PYTHONPATH=stubs exec python "$example/adaptive_test.py" --server "$COGD_SERVER" "$@" ;;
+  example) exec python examples/adaptive_test/adaptive_test.py "$@" ;;
   *) exit 2 ;;
 esac
 )sh";

@@ -1,0 +1,20 @@
+"""The client of cogd, a service for cognitive diagnosis. `cogd.v1` has the gRPC stubs."""
+
+from cogd.client import Client
+from cogd.course import Changes, Course, GroupSummary
+from cogd.errors import BadRowsError, CallError, Error, TrainingError
+from cogd.reports import Place, Remark, Report
+
+__all__ = [
+    "BadRowsError",
+    "CallError",
+    "Changes",
+    "Client",
+    "Course",
+    "Error",
+    "GroupSummary",
+    "Place",
+    "Remark",
+    "Report",
+    "TrainingError",
+]

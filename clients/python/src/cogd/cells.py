@@ -1,0 +1,126 @@
+"""Reads one cell of a table. `name` is its column, and a bad cell raises ValueError."""
+
+import math
+import reprlib
+import sys
+from collections.abc import Iterable
+from datetime import UTC, date, datetime, timedelta
+from decimal import Decimal
+from numbers import Integral, Real
+from typing import Any
+from uuid import UUID
+
+from google.protobuf.timestamp_pb2 import Timestamp
+
+MAX_ID_BYTES = 256
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+MICROSECOND = timedelta(microseconds=1)
+
+Id = str | int | UUID
+Time = datetime | date | str | float
+
+
+def is_blank(cell: object) -> bool:
+    if isinstance(cell, str):
+        return not cell
+    if isinstance(cell, float):
+        return math.isnan(cell)
+    if cell is None or isinstance(cell, int):
+        return cell is None
+    pandas = sys.modules.get("pandas")
+    return pandas is not None and pandas.isna(cell) is True
+
+
+def _bad(name: str, cell: object, fault: str) -> ValueError:
+    return ValueError(
+        f"{name} is missing" if is_blank(cell) else f"{name} {reprlib.repr(cell)} {fault}"
+    )
+
+
+def to_text(name: str, cell: Any) -> str:
+    """Writes a whole number without a point, since one NaN makes pandas turn 7 into 7.0."""
+    if isinstance(cell, str):
+        return cell
+    if is_blank(cell):
+        return ""
+    if isinstance(cell, UUID):
+        return str(cell)
+    if isinstance(cell, bool) or not isinstance(cell, Real | Decimal) or not math.isfinite(cell):
+        raise _bad(name, cell, "is neither text nor a number")
+    number: Any = cell
+    if number != int(number):
+        return str(number)
+    if not isinstance(cell, Integral | Decimal) and number + 1 - number != 1:
+        raise _bad(name, cell, "may have lost digits as a float; read the column as text")
+    return str(int(number))
+
+
+def to_id(name: str, cell: object) -> str:
+    text = to_text(name, cell)
+    if not 0 < len(text.encode(errors="replace")) <= MAX_ID_BYTES:
+        raise _bad(name, cell, f"is longer than {MAX_ID_BYTES} bytes")
+    if "\0" in text or text.encode(errors="replace").decode() != text:
+        raise _bad(name, cell, "has a NUL, or is not valid Unicode")
+    return text
+
+
+def to_ids(name: str, cells: Id | Iterable[Id]) -> list[str]:
+    """Takes one id or several."""
+    if isinstance(cells, str) or not isinstance(cells, Iterable):
+        return [to_id(name, cells)]
+    return [to_id(f"{name}[{position}]", cell) for position, cell in enumerate(cells)]
+
+
+def to_number(name: str, cell: object) -> float:
+    # By way of its text, the 32-bit float 0.1 is 0.1, and not 0.10000000149.
+    text = str(cell).strip().lower()
+    try:
+        number = float({"true": "1", "false": "0"}.get(text, text))
+    except ValueError:
+        raise _bad(name, cell, "is not a number") from None
+    if not math.isfinite(number):
+        raise _bad(name, cell, "is not a finite number")
+    return number + 0.0  # This turns -0 into 0.
+
+
+def to_count(name: str, cell: object) -> int:
+    number = to_number(name, cell)
+    if not number.is_integer() or not 0 <= number < 2**53:
+        raise _bad(name, cell, "is not a whole number from 0")
+    return int(number)
+
+
+def to_vector(name: str, cell: object) -> list[float]:
+    if isinstance(cell, str):
+        cell = cell.strip("[] ").replace(",", " ").split()
+    if not isinstance(cell, Iterable):
+        raise _bad(name, cell, "is not a list of numbers")
+    return [to_number(name, value) for value in cell]
+
+
+def _to_micros(name: str, cell: object) -> int:
+    if isinstance(cell, datetime):
+        moment = cell
+    else:
+        text = str(cell).strip()
+        if text.replace(".", "", 1).isdecimal():
+            for per_second in (1, 1e3, 1e6):
+                if 1e9 <= float(text) / per_second < 3e9:
+                    return int(float(text) * (1e6 / per_second))
+            raise _bad(name, cell, "is not a Unix time in seconds, milliseconds or microseconds")
+        try:
+            moment = datetime.fromisoformat(text)
+        except ValueError:
+            raise _bad(name, cell, "is not a time such as 2026-03-31T14:05:00Z") from None
+    if moment.tzinfo is None:
+        moment = moment.replace(tzinfo=UTC)
+    # pandas overrides the operator with one that is slow and has a narrower range.
+    return datetime.__sub__(moment, EPOCH) // MICROSECOND
+
+
+def to_time(name: str, cell: object) -> Timestamp | None:
+    """A time without a zone is in UTC."""
+    if is_blank(cell):
+        return None
+    seconds, micros = divmod(_to_micros(name, cell), 1_000_000)
+    return Timestamp(seconds=seconds, nanos=1000 * micros)

@@ -1,0 +1,378 @@
+"""One course: what is sent to it, its training, and what it says about students."""
+
+import math
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, Generic, Literal, TypeVar
+
+from cogd import catalogue, sending
+from cogd.batches import batches, naming_rows
+from cogd.cells import Id, Time, to_id, to_ids, to_time
+from cogd.connection import Connection
+from cogd.enums import enum_name, enum_word
+from cogd.errors import CallError, TrainingError
+from cogd.reports import Report
+from cogd.responses import read_answers
+from cogd.results import Record, Result, tabulate, to_records
+from cogd.retries import pauses
+from cogd.rows import Cells, Table, is_frame, read_rows
+from cogd.v1 import (
+    course_pb2,
+    diagnosis_pb2,
+    exercise_pb2,
+    group_pb2,
+    import_pb2,
+    response_pb2,
+    selection_pb2,
+    training_pb2,
+)
+from cogd.v1.course_pb2_grpc import CourseServiceStub
+from cogd.v1.diagnosis_pb2_grpc import DiagnosisServiceStub
+from cogd.v1.exercise_pb2_grpc import ExerciseServiceStub
+from cogd.v1.group_pb2_grpc import GroupServiceStub
+from cogd.v1.import_pb2_grpc import ImportServiceStub
+from cogd.v1.prerequisite_pb2 import PrerequisiteCheck
+from cogd.v1.response_pb2_grpc import ResponseServiceStub
+from cogd.v1.training_pb2_grpc import TrainingServiceStub
+
+# The server's limits on one request.
+MAX_STUDENTS = 1000
+MAX_STUDENT_CONCEPTS = 100_000
+MAX_CONCEPTS = 4000
+
+Goal = Literal["measure", "practise", "review", "learn"]
+Out = TypeVar("Out")  # A frame, or a list of records.
+
+
+@dataclass(frozen=True)
+class Changes(Generic[Out]):
+    rows: Out
+    watermark: int  # Where to go on from, the next time.
+
+
+@dataclass(frozen=True)
+class GroupSummary(Generic[Out]):
+    concepts: Out
+    students: Out
+    small_groups: Out
+    lagging_concept_ids: list[str]
+
+
+def _optional_id(name: str, value: Id | None) -> str | None:
+    """None means no filter. An empty id or NaN is an error, or it would select everyone."""
+    return None if value is None else to_id(name, value)
+
+
+class Course(Generic[Out]):
+    """Comes from `Client.course`. docs/python.md lists the columns of its tables."""
+
+    def __init__(
+        self, connection: Connection, course_id: str, to_table: Callable[[Result], Out]
+    ) -> None:
+        self.id = course_id
+        self._connection = connection
+        self._call = connection.call
+        self._pages = connection.pages
+        self._to_table = to_table
+        self._courses = CourseServiceStub(connection.channel)
+        self._diagnosis = DiagnosisServiceStub(connection.channel)
+        self._exercises = ExerciseServiceStub(connection.channel)
+        self._groups = GroupServiceStub(connection.channel)
+        self._imports = ImportServiceStub(connection.channel)
+        self._responses = ResponseServiceStub(connection.channel)
+        self._training = TrainingServiceStub(connection.channel)
+
+    def with_records(self) -> "Course[list[Record]]":
+        """The same course, giving lists of dicts even if pandas is installed."""
+        return Course(self._connection, self.id, to_records)
+
+    def info(self) -> course_pb2.Course:
+        request = course_pb2.GetCourseRequest(course_id=self.id)
+        return self._call(self._courses.GetCourse, request).course
+
+    def update_concepts(self, table: Table) -> None:
+        """Replaces the whole tree."""
+        rows = catalogue.read_concepts(table)
+        bare = {
+            place.position: course_pb2.Concept(
+                concept_id=row.concept_id, parent_id=row.parent_id, name=row.name
+            )
+            for place, row in rows
+        }
+        # Each call has the whole tree, and the descriptions and embeddings of one batch.
+        for places, batch in list(batches(rows)) or [([], [])]:
+            tree = bare | {place.position: row for place, row in zip(places, batch, strict=True)}
+            request = course_pb2.UpdateConceptTreeRequest(course_id=self.id, concepts=tree.values())
+            with naming_rows([place for place, _ in rows]):
+                self._call(self._courses.UpdateConceptTree, request)
+
+    def update_prerequisites(self, table: Table) -> None:
+        """Replaces all prerequisites."""
+        rows = catalogue.read_prerequisites(table)
+        request = course_pb2.UpdatePrerequisitesRequest(
+            course_id=self.id, prerequisites=[row for _, row in rows]
+        )
+        with naming_rows([place for place, _ in rows]):
+            self._call(self._courses.UpdatePrerequisites, request)
+
+    def update_labels(self, table: Table) -> None:
+        """Replaces the labels of the exercises for which the table names a concept."""
+        for places, batch in batches(catalogue.read_labels(table)):
+            request = exercise_pb2.UpdateLabelsRequest(course_id=self.id, updates=batch)
+            with naming_rows(places):
+                self._call(self._exercises.UpdateLabels, request)
+
+    def update_exercises(self, table: Table) -> None:
+        """Changes the fields that the table has columns for. A blank cell clears its field."""
+        for fields, rows in catalogue.read_exercises(table).items():
+            for places, batch in batches(rows):
+                request = exercise_pb2.UpdateExercisesRequest(
+                    course_id=self.id, updates=batch, update_mask={"paths": fields}
+                )
+                with naming_rows(places):
+                    self._call(self._exercises.UpdateExercises, request)
+
+    def update_group(
+        self, group_id: Id, student_ids: Iterable[Id], *, name: str | None = None
+    ) -> None:
+        """Creates a group, or replaces its students."""
+        request = group_pb2.UpdateGroupRequest(
+            course_id=self.id,
+            group_id=to_id("group_id", group_id),
+            name=name,
+            students={"student_ids": list(dict.fromkeys(to_ids("student_ids", student_ids)))},
+        )
+        self._call(self._groups.UpdateGroup, request)
+
+    def import_responses(
+        self, table: Table, *, source: str = "Python", skip_bad_rows: bool = False
+    ) -> Report:
+        """Stores a log. Importing it again, or a longer version of it, adds only what is new."""
+        return sending.import_responses(self._connection, self.id, table, source, skip_bad_rows)
+
+    def record_responses(self, table: Table, *, skip_bad_rows: bool = False) -> Report:
+        """Stores answers as they happen. One with neither a time nor an event id is always new."""
+        return sending.record_responses(self._connection, self.id, table, skip_bad_rows)
+
+    def undo_import(self, import_id: int) -> None:
+        request = import_pb2.UndoImportRequest(course_id=self.id, import_id=import_id)
+        self._call(self._imports.UndoImport, request)
+
+    def erase_student(self, student_id: Id) -> None:
+        request = response_pb2.EraseStudentRequest(
+            course_id=self.id, student_id=to_id("student_id", student_id)
+        )
+        self._call(self._responses.EraseStudent, request)
+
+    def train(self, *, warm: bool = False, timeout: float = math.inf) -> training_pb2.Job:
+        """Trains a model and waits for it. After a TimeoutError, the job goes on."""
+        return self.wait_for(self.start_training(warm=warm).job_id, timeout=timeout)
+
+    def start_training(self, *, warm: bool = False) -> training_pb2.Job:
+        request = training_pb2.StartTrainingRequest(course_id=self.id, warm=warm)
+        # At worst, a repeat trains the course twice.
+        return self._call(self._training.StartTraining, request, idempotent=True).job
+
+    def wait_for(self, job_id: int, *, timeout: float = math.inf) -> training_pb2.Job:
+        """Returns the job once it has succeeded, and raises TrainingError if it ends otherwise."""
+        request = training_pb2.GetJobRequest(course_id=self.id, job_id=job_id)
+        deadline = time.monotonic() + timeout
+        waits = pauses(longest=1)
+        while True:
+            job = self._call(self._training.GetJob, request).job
+            if job.state == job.STATE_SUCCEEDED:
+                return job
+            state = enum_word(job.State.DESCRIPTOR, job.state)
+            if job.HasField("end_time"):
+                cause = job.error and f": {job.error}"
+                raise TrainingError(f"job {job_id} ended as {state}{cause}", job)
+            if (left := deadline - time.monotonic()) <= 0:
+                raise TimeoutError(f"job {job_id} is still {state} after {timeout:g} seconds")
+            time.sleep(min(next(waits), left))
+
+    def proficiency(
+        self,
+        student_ids: Id | Iterable[Id] | None = None,
+        *,
+        group_id: Id | None = None,
+        at: Time | None = None,
+    ) -> Out:
+        """A row for each concept of the named students, of a group's, or else of all students."""
+        if student_ids is None:
+            request = diagnosis_pb2.ListProficiencyRequest(
+                course_id=self.id,
+                group_id=_optional_id("group_id", group_id),
+                as_of_time=to_time("at", at),
+            )
+            pages = self._pages(self._diagnosis.ListProficiency, request)
+            return self._by_concept(student for page in pages for student in page.students)
+        if group_id is not None:
+            raise ValueError("give student_ids or group_id, but not both")
+        return self._by_concept(self._named_students(to_ids("student_ids", student_ids), at))
+
+    def diagnose(
+        self, answers: Table, *, student_id: Id | None = None, at: Time | None = None
+    ) -> Out:
+        """Like `proficiency`, from answers that are not stored and the student's stored ones."""
+        request = diagnosis_pb2.DiagnoseRequest(
+            course_id=self.id,
+            student_id=_optional_id("student_id", student_id),
+            answers=read_answers(answers),
+            as_of_time=to_time("at", at),
+        )
+        return self._by_concept([self._call(self._diagnosis.Diagnose, request).student])
+
+    def history(self, student_id: Id, concept_ids: Id | Iterable[Id] = ()) -> Out:
+        """A row for each concept, at points along the student's responses."""
+        request = diagnosis_pb2.GetProficiencyHistoryRequest(
+            course_id=self.id,
+            student_id=to_id("student_id", student_id),
+            concept_ids=to_ids("concept_ids", concept_ids),
+        )
+        points = self._call(self._diagnosis.GetProficiencyHistory, request).points
+        return self._to_table(tabulate(diagnosis_pb2.HistoryPoint, points, row_for_each="concepts"))
+
+    def explain(
+        self, student_id: Id, concept_id: Id, *, count: int = 5, at: Time | None = None
+    ) -> Out:
+        """The answers that moved a proficiency most, with their effects."""
+        request = diagnosis_pb2.ExplainProficiencyRequest(
+            course_id=self.id,
+            student_id=to_id("student_id", student_id),
+            concept_id=to_id("concept_id", concept_id),
+            count=count,
+            as_of_time=to_time("at", at),
+        )
+        answers = self._call(self._diagnosis.ExplainProficiency, request).answers
+        return self._to_table(tabulate(diagnosis_pb2.AnswerEffect, answers))
+
+    def predict(self, pairs: Table) -> Out:
+        """A row for each pair of a student and an exercise. A frame's index is kept."""
+
+        def pair(cells: Cells) -> diagnosis_pb2.StudentExercisePair:
+            return diagnosis_pb2.StudentExercisePair(
+                student_id=to_id("student_id", cells["student_id"]),
+                exercise_id=to_id("exercise_id", cells["exercise_id"]),
+                occurred_at=to_time("occurred_at", cells.get("occurred_at")),
+            )
+
+        rows = read_rows(pairs, ("student_id", "exercise_id"), ["occurred_at"], pair).all_good()
+        found = (each for _, batch in batches(rows) for each in self._predictions(batch))
+        result = tabulate(diagnosis_pb2.Prediction, found)
+        result.index = pairs.index if is_frame(pairs) else None
+        return self._to_table(result)
+
+    def next_exercises(
+        self,
+        student_id: Id | None = None,
+        *,
+        answers: Table = (),
+        goal: Goal = "measure",
+        concept_ids: Id | Iterable[Id] = (),
+        count: int = 1,
+        success_rate: float | None = None,
+        constraints: selection_pb2.SelectionConstraints | Mapping[str, Any] | None = None,
+        stopping: selection_pb2.StoppingRule | Mapping[str, Any] | None = None,
+        model_version: int = 0,
+        at: Time | None = None,
+    ) -> diagnosis_pb2.SelectNextExercisesResponse:
+        """What to ask next and why, or else a reason to stop."""
+        request = diagnosis_pb2.SelectNextExercisesRequest(
+            course_id=self.id,
+            student_id=_optional_id("student_id", student_id),
+            answers=read_answers(answers),
+            goal=enum_name(selection_pb2.Goal.DESCRIPTOR, "goal", goal),
+            concept_ids=to_ids("concept_ids", concept_ids),
+            count=count,
+            success_rate=success_rate,
+            constraints=constraints,
+            stopping=stopping,
+            model_version=model_version,
+            as_of_time=to_time("at", at),
+        )
+        return self._call(self._diagnosis.SelectNextExercises, request)
+
+    def group_summary(
+        self, group_id: Id, *, since: Time | None = None, at: Time | None = None
+    ) -> GroupSummary[Out]:
+        """Where a group lags its course, how it has changed, and who needs help with what."""
+        request = group_pb2.GetGroupSummaryRequest(
+            course_id=self.id,
+            group_id=to_id("group_id", group_id),
+            start_time=to_time("since", since),
+            as_of_time=to_time("at", at),
+        )
+        reply = self._call(self._groups.GetGroupSummary, request)
+        return GroupSummary(
+            self._to_table(tabulate(group_pb2.GroupConcept, reply.concepts)),
+            self._to_table(tabulate(group_pb2.GroupStudent, reply.students)),
+            self._to_table(tabulate(group_pb2.SmallGroup, reply.small_groups)),
+            list(reply.lagging_concept_ids),
+        )
+
+    def exercises(self) -> Out:
+        """A row for each given or likely concept of each exercise."""
+        request = exercise_pb2.ListExercisesRequest(course_id=self.id)
+        pages = self._pages(self._exercises.ListExercises, request)
+        found = (exercise for page in pages for exercise in page.exercises)
+        return self._to_table(
+            tabulate(exercise_pb2.Exercise, found, row_for_each="concepts", without="record")
+        )
+
+    def prerequisites(self) -> Out:
+        """The prerequisites, with what the answers say about each."""
+        request = course_pb2.ListPrerequisitesRequest(course_id=self.id)
+        pages = self._pages(self._courses.ListPrerequisites, request)
+        found = (check for page in pages for check in page.checks)
+        return self._to_table(tabulate(PrerequisiteCheck, found))
+
+    def responses(self, student_id: Id | None = None) -> Out:
+        """The stored responses, in a table that `import_responses` takes."""
+        request = response_pb2.ListResponsesRequest(
+            course_id=self.id, student_id=_optional_id("student_id", student_id)
+        )
+        pages = self._pages(self._responses.ListResponses, request)
+        found = (response for page in pages for response in page.responses)
+        return self._to_table(tabulate(response_pb2.StoredResponse, found))
+
+    def changes(self, since_watermark: int = 0) -> Changes[Out]:
+        """The responses that were recorded, regraded, voided or erased, for keeping a copy."""
+        request = response_pb2.ListResponseChangesRequest(
+            course_id=self.id, since_watermark=since_watermark
+        )
+        pages = list(self._pages(self._responses.ListResponseChanges, request))
+        found = (change for page in pages for change in page.changes)
+        rows = self._to_table(tabulate(response_pb2.ResponseChange, found))
+        return Changes(rows, pages[-1].watermark)
+
+    def _by_concept(self, students: Iterable[diagnosis_pb2.StudentProficiency]) -> Out:
+        kind = diagnosis_pb2.StudentProficiency
+        return self._to_table(tabulate(kind, students, row_for_each="concepts"))
+
+    def _named_students(
+        self, student_ids: list[str], at: Time | None
+    ) -> Iterator[diagnosis_pb2.StudentProficiency]:
+        concept_count = MAX_CONCEPTS  # Until the first reply tells.
+        while student_ids:
+            count = min(MAX_STUDENTS, MAX_STUDENT_CONCEPTS // concept_count)
+            batch, student_ids = student_ids[:count], student_ids[count:]
+            request = diagnosis_pb2.BatchGetProficiencyRequest(
+                course_id=self.id, student_ids=batch, as_of_time=to_time("at", at)
+            )
+            students = self._call(self._diagnosis.BatchGetProficiency, request).students
+            concept_count = len(students[0].concepts)
+            yield from students
+
+    def _predictions(
+        self, pairs: list[diagnosis_pb2.StudentExercisePair]
+    ) -> list[diagnosis_pb2.Prediction]:
+        request = diagnosis_pb2.PredictScoresRequest(course_id=self.id, pairs=pairs)
+        try:
+            return list(self._call(self._diagnosis.PredictScores, request).predictions)
+        except CallError as error:
+            # The limit on pairs with times depends on histories that only the server knows.
+            if error.field != "pairs" or len(pairs) == 1:
+                raise
+        half = len(pairs) // 2
+        return self._predictions(pairs[:half]) + self._predictions(pairs[half:])

@@ -1,0 +1,38 @@
+"""Which calls may be sent again, and when."""
+
+import random
+import re
+from collections.abc import Iterator
+
+from google.protobuf.message import Message
+from grpc import StatusCode
+
+from cogd.errors import CallError
+from cogd.v1.response_pb2 import ImportResponsesRequest, RecordResponsesRequest
+
+# A request is named after its method. These verbs read, or set something to a given state.
+IDEMPOTENT_VERBS = re.compile(
+    "(Activate|BatchGet|Cancel|Check|Diagnose|Erase|Explain|Find|Finish|Get|List|Predict|Select"
+    "|Suggest|Undo|Update|Void)[A-Z]"
+)
+
+
+def is_idempotent(request: Message) -> bool:
+    if isinstance(request, RecordResponsesRequest | ImportResponsesRequest):
+        return all(response.event_id for response in request.responses)
+    return IDEMPOTENT_VERBS.match(request.DESCRIPTOR.name) is not None
+
+
+def may_retry(error: CallError, idempotent: bool) -> bool:
+    if error.reason == "OVERLOADED":  # The server refused the call before it did anything.
+        return True
+    # After these, the call may have taken effect all the same.
+    return idempotent and error.code in (StatusCode.UNAVAILABLE, StatusCode.DEADLINE_EXCEEDED)
+
+
+def pauses(longest: float) -> Iterator[float]:
+    """Seconds that double, with jitter so that clients do not all come back at once."""
+    pause = 0.1
+    while True:
+        yield pause * random.uniform(0.5, 1)
+        pause = min(2 * pause, longest)

@@ -1,0 +1,106 @@
+"""What a trained course says, beside what the command line says."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import cogd
+from cogd.v1.selection_pb2 import SelectedExercise
+
+STUDENT = "student-0001"
+
+
+def assert_agrees(frame, printed):
+    expected = pd.read_csv(io.StringIO(printed))
+    shared = [name for name in expected if name in frame][:7]
+    assert len(shared) >= 3
+    pd.testing.assert_frame_equal(frame[shared], expected[shared], check_dtype=False, rtol=1e-4)
+
+
+def test_results_agree_with_the_command_lines(trained, server, maths):
+    course = ["--course", trained.id]
+    assert_agrees(trained.proficiency(), server.cli("proficiency", *course))
+    assert_agrees(trained.exercises(), server.cli("exercises", *course))
+    pairs = maths / "pairs.csv"
+    assert_agrees(
+        trained.predict(pd.read_csv(pairs)), server.cli("predict", *course, "--pairs", pairs)
+    )
+
+
+def test_more_students_than_fit_one_request_come_in_order(trained):
+    students = [*map(str, range(1100)), STUDENT]
+    found = trained.proficiency(students)
+    assert list(found.student_id.unique()) == students
+    known = found[~found.unknown_student].reset_index(drop=True)
+    pd.testing.assert_frame_equal(known, trained.proficiency(STUDENT))
+
+
+def test_no_student_is_not_taken_for_all(trained):
+    assert trained.proficiency([]).empty
+    for nobody in ("", np.nan):
+        with pytest.raises(ValueError, match="student_id is missing"):
+            trained.responses(nobody)
+
+
+def test_predictions_line_up_with_a_filtered_frame(trained, maths):
+    pairs = pd.read_csv(maths / "pairs.csv")[::-3]
+    assert (trained.predict(pairs).exercise_id == pairs.exercise_id).all()
+
+
+def test_pairs_with_too_many_times_for_one_request_are_split(trained):
+    start = pd.Timestamp("2026-01-01")
+    log = pd.DataFrame({"student_id": "keen", "exercise_id": "exercise-001", "score": [1] * 2300})
+    log["occurred_at"] = start + pd.to_timedelta(log.index, "min")
+    report = trained.import_responses(log)
+    early = log.assign(occurred_at=log.occurred_at - pd.Timedelta(days=30))
+    predicted = trained.predict(pd.concat([early, log[-1:]]))
+    trained.undo_import(report.import_id)
+    assert list(predicted.unknown_student) == [True] * 2300 + [False]
+
+
+def test_sent_answers_and_the_history_give_the_stored_diagnosis(trained):
+    expected = trained.proficiency(STUDENT).proficiency
+    assert np.allclose(trained.diagnose(trained.responses(STUDENT)).proficiency, expected)
+    history = trained.history(STUDENT)
+    last = history[history.response_count == history.response_count.max()]
+    assert np.allclose(last.proficiency, expected)
+
+
+def test_the_reasons_for_a_proficiency_are_its_answers(trained):
+    log = [{"student_id": "eve", "exercise_id": "exercise-001", "score": 0}]
+    concept = trained.exercises().query("exercise_id == 'exercise-001'").concept_id.iloc[0]
+    trained.record_responses(log)
+    (reason,) = trained.with_records().explain("eve", concept)
+    assert (reason["exercise_id"], reason["score"]) == ("exercise-001", 0)
+    assert reason["effect"] < 0
+
+
+def test_learning_starts_at_the_prerequisite(trained):
+    later, first = trained.exercises().query("source == 'given'").concept_id.unique()[:2]
+    trained.update_prerequisites([{"concept_id": later, "prerequisite_id": first}])
+    (exercise,) = trained.next_exercises("new", goal="learn", concept_ids=later).exercises
+    blocked = trained.proficiency("new").set_index("concept_id").loc[later]
+    trained.update_prerequisites([])
+    assert (exercise.reason, exercise.reason_concept_id) == (SelectedExercise.REASON_READY, first)
+    assert (blocked.state, blocked.blocking_concept_ids) == ("blocked", [first])
+    with pytest.raises(ValueError, match="goal 'teach' is not one of measure, practise"):
+        trained.next_exercises("new", goal="teach")
+
+
+def test_a_group_is_summed_up(trained):
+    students = [f"student-{number:04}" for number in range(1, 21)]
+    trained.update_group(7, pd.Series(students * 2), name="Year 7")
+    summary = trained.group_summary(7)
+    assert list(summary.students.student_id) == students
+    members = trained.proficiency(group_id=7)
+    means = members[members.answers > 0].groupby("concept_id").proficiency.mean()
+    assert np.allclose(summary.concepts.set_index("concept_id").proficiency[means.index], means)
+    needs = [need for student in summary.students.needs for need in student]
+    assert needs and all(need["concept_id"] in means for need in needs)
+
+
+def test_a_course_with_nothing_to_train_on_says_so(course):
+    with pytest.raises(cogd.CallError, match="FAILED_PRECONDITION.*concepts"):
+        course.train()
