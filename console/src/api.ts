@@ -1,0 +1,74 @@
+// Calls the public API with Connect's JSON. The types come from the protos and leave no code behind.
+import type { MessageJsonType } from "@bufbuild/protobuf";
+import type { GenService } from "@bufbuild/protobuf/codegenv2";
+import type { CourseService } from "proto/course_pb";
+import type { DiagnosisService } from "proto/diagnosis_pb";
+import type { ExerciseService } from "proto/exercise_pb";
+import type { GroupService } from "proto/group_pb";
+import type { ImportService } from "proto/import_pb";
+import type { TrainingService } from "proto/training_pb";
+
+type UnaryMethods<Name extends string, Service> =
+  Service extends GenService<infer Methods>
+    ? {
+        [Method in keyof Methods & string as Methods[Method]["methodKind"] extends "unary"
+          ? `${Name}/${Capitalize<Method>}`
+          : never]: {
+          request: MessageJsonType<Methods[Method]["input"]>;
+          reply: MessageJsonType<Methods[Method]["output"]>;
+        };
+      }
+    : never;
+
+type Api = UnaryMethods<"CourseService", typeof CourseService> &
+  UnaryMethods<"DiagnosisService", typeof DiagnosisService> &
+  UnaryMethods<"ExerciseService", typeof ExerciseService> &
+  UnaryMethods<"GroupService", typeof GroupService> &
+  UnaryMethods<"ImportService", typeof ImportService> &
+  UnaryMethods<"TrainingService", typeof TrainingService>;
+
+const TIMEOUT_MS = 60_000;
+const TOKEN_KEY = "cogd-token";
+
+export class ApiError extends Error {
+  readonly code: string;
+
+  constructor(code: string, message: string) {
+    super(message);
+    this.code = code;
+  }
+}
+
+// The token lasts as long as the browser's tab.
+export const token = {
+  get: (): string | null => sessionStorage.getItem(TOKEN_KEY),
+  set: (value: string): void => sessionStorage.setItem(TOKEN_KEY, value),
+  forget: (): void => sessionStorage.removeItem(TOKEN_KEY),
+};
+
+export async function call<Method extends keyof Api>(
+  method: Method,
+  request: Api[Method]["request"],
+): Promise<Api[Method]["reply"]> {
+  const headers = new Headers({
+    "Content-Type": "application/json",
+    "Connect-Protocol-Version": "1",
+    "Connect-Timeout-Ms": String(TIMEOUT_MS),
+  });
+  if (token.get()) headers.set("Authorization", `Bearer ${token.get()}`);
+  const response = await fetch(`cogd.v1.${method}`, {
+    method: "POST",
+    headers,
+    body: JSON.stringify(request),
+    signal: AbortSignal.timeout(2 * TIMEOUT_MS),
+  }).catch(() => {
+    throw new ApiError("unavailable", "The server did not answer.");
+  });
+  // A proxy on the way may reply with a page of its own.
+  const reply = await response.json().catch(() => {
+    throw new ApiError("unavailable", `The reply (HTTP ${response.status}) is not from cogd.`);
+  });
+  if (response.ok) return reply;
+  if (reply.code === "unauthenticated") dispatchEvent(new Event("unauthenticated"));
+  throw new ApiError(reply.code, reply.message);
+}

@@ -1,0 +1,43 @@
+import type { Job_StateJson, JobJson } from "proto/training_pb";
+import { dateAndTime, duration } from "../format.ts";
+import type { Child } from "../ui/dom.ts";
+import { emptyState } from "../ui/states.ts";
+import { table } from "../ui/table.ts";
+import { badge, muted, type Tone } from "../ui/widgets.ts";
+
+const STATES: Record<Job_StateJson, [string, Tone]> = {
+  STATE_UNSPECIFIED: ["Unknown", "plain"],
+  STATE_WAITING: ["Waiting", "plain"],
+  STATE_RUNNING: ["Running", "info"],
+  STATE_SUCCEEDED: ["Succeeded", "good"],
+  STATE_FAILED: ["Failed", "bad"],
+  STATE_CANCELLED: ["Cancelled", "plain"],
+  STATE_REJECTED: ["Rejected", "warn"],
+};
+
+export function jobTable(jobs: JobJson[]): Child {
+  if (jobs.length === 0) return emptyState("No jobs yet", "Each training will be listed here.");
+  return table("Jobs", jobs, [
+    { title: "Job", cell: (job) => job.jobId },
+    {
+      title: "State",
+      cell: ({ state = "STATE_UNSPECIFIED", error }) => [
+        badge(...STATES[state]),
+        error && muted(error),
+      ],
+    },
+    { title: "Queued", cell: (job) => dateAndTime(job.createTime) },
+    {
+      title: "Started",
+      minor: true,
+      cell: (job) => (job.automatic ? "Automatically" : "On request"),
+    },
+    {
+      title: "Took",
+      numeric: true,
+      minor: true,
+      cell: ({ startTime, endTime }) => startTime && endTime && duration(startTime, endTime),
+    },
+    { title: "Model", numeric: true, minor: true, cell: (job) => job.modelVersion },
+  ]);
+}

@@ -1,0 +1,41 @@
+import type { RoleJson } from "proto/course_pb";
+import { token } from "./api.ts";
+import { courseLink, type Route } from "./routes.ts";
+import { type Child, h } from "./ui/dom.ts";
+import { badge, button, tab } from "./ui/widgets.ts";
+
+const ROLE_NAMES: Record<RoleJson, string> = {
+  ROLE_UNSPECIFIED: "",
+  ROLE_READ: "Read only",
+  ROLE_WRITE: "Write",
+  ROLE_ADMIN: "Admin",
+};
+
+function courseNavigation({ courseId, view }: Route): Child {
+  return [
+    h("span", { class: "course-name", title: courseId }, courseId),
+    h(
+      "nav",
+      { class: "tabs", "aria-label": "Screens" },
+      tab("Course", courseLink(courseId), view === ""),
+      tab("Labelling", courseLink(courseId, "labelling"), view === "labelling"),
+      tab("Students", courseLink(courseId, "group"), view === "group" || view === "student"),
+    ),
+  ];
+}
+
+export function header(
+  route: Route | undefined,
+  role: RoleJson | undefined,
+  signOut: () => void,
+): Child {
+  return h(
+    "div",
+    {},
+    h("a", { class: "brand", href: "#/", title: "All courses" }, "cogd"),
+    route && courseNavigation(route),
+    role &&
+      token.get() &&
+      h("div", { class: "access" }, badge(ROLE_NAMES[role]), button("Sign out", signOut)),
+  );
+}

@@ -1,0 +1,35 @@
+import { token } from "./api.ts";
+import { type Child, h } from "./ui/dom.ts";
+import { command, notice } from "./ui/states.ts";
+
+export function signInScreen(wasRefused: boolean, proceed: () => void): Child {
+  const input = h("input", {
+    type: "password",
+    autocomplete: "off",
+    autofocus: true,
+    required: true,
+    // What an HTTP header can carry.
+    pattern: "\\s*[!-~]+\\s*",
+    title: "A token has no spaces or accents.",
+  });
+  const onsubmit = (event: Event): void => {
+    event.preventDefault();
+    token.set(input.value.trim());
+    proceed();
+  };
+  return h(
+    "form",
+    { class: "card sign-in", onsubmit },
+    h("h1", {}, "This server needs a token"),
+    wasRefused &&
+      notice("bad", "That token is unknown or revoked. Check it, or ask for a new one."),
+    h("label", {}, "Token", input),
+    h("button", { class: "button primary" }, "Sign in"),
+    h(
+      "p",
+      { class: "muted" },
+      "The token stays in this tab. Whoever runs the server can make one:",
+    ),
+    command("cogd tokens create --role write --course COURSE"),
+  );
+}

@@ -1,0 +1,129 @@
+import type { GetGroupSummaryResponseJson, GroupStudentJson } from "proto/group_pb";
+import { call } from "../api.ts";
+import type { Context } from "../context.ts";
+import { count, date, percent, signedPoints, toNumber } from "../format.ts";
+import { courseLink } from "../routes.ts";
+import { type Child, h } from "../ui/dom.ts";
+import { paged } from "../ui/paged.ts";
+import { Region } from "../ui/states.ts";
+import { type Column, table } from "../ui/table.ts";
+import { bar, card, muted, select } from "../ui/widgets.ts";
+import { byConcept } from "./heat_map.ts";
+
+type Summary = GetGroupSummaryResponseJson;
+
+const DAY_MS = 86_400_000;
+const SHOWN = 6;
+const STUDENTS_PER_PAGE = 50;
+
+const studentLink = (courseId: string, studentId = "", ...conceptId: string[]): Child =>
+  h("a", { href: courseLink(courseId, "student", studentId, ...conceptId) }, studentId);
+
+const rest = (total: number): Child => total > SHOWN && muted(`And ${count(total - SHOWN)} more.`);
+
+export function lagsCard({ tree }: Context, { concepts, laggingConceptIds = [] }: Summary): Child {
+  const entries = byConcept(concepts);
+  const row = (conceptId: string): Child => {
+    const { proficiency, courseProficiency } = entries.get(conceptId) ?? {};
+    return h(
+      "li",
+      {},
+      h(
+        "span",
+        { class: "name" },
+        h("strong", {}, tree.get(conceptId).name),
+        h("small", {}, `The course has ${percent(courseProficiency)}`),
+      ),
+      bar(0, proficiency, toNumber(courseProficiency)),
+      h("span", { class: "numeric" }, percent(proficiency)),
+    );
+  };
+  return card(
+    { title: "Behind the course", subtitle: "Gaps that are wider than chance explains." },
+    laggingConceptIds.length > 0
+      ? h("ul", { class: "rows" }, laggingConceptIds.slice(0, SHOWN).map(row))
+      : muted("The group keeps up with the course in every concept."),
+    rest(laggingConceptIds.length),
+  );
+}
+
+export function smallGroupsCard({ courseId, tree }: Context, { smallGroups = [] }: Summary): Child {
+  const rows = smallGroups.slice(0, SHOWN).map(({ conceptId = "", studentIds = [] }) => {
+    const students = studentIds.map((studentId) => studentLink(courseId, studentId, conceptId));
+    const name = h("strong", {}, tree.get(conceptId).name);
+    return h(
+      "li",
+      {},
+      h("span", { class: "name" }, name, h("span", { class: "inline links" }, students)),
+    );
+  });
+  return card(
+    { title: "Teach together", subtitle: "Students who need the same concept." },
+    rows.length > 0 ? h("ul", { class: "rows" }, rows) : muted("No two students share a need."),
+    rest(smallGroups.length),
+  );
+}
+
+async function needsTable(
+  { courseId, tree }: Context,
+  students: GroupStudentJson[],
+): Promise<Child> {
+  const columns: Column<GroupStudentJson>[] = [
+    { title: "Student", cell: (student) => studentLink(courseId, student.studentId) },
+    {
+      title: "Mean",
+      numeric: true,
+      cell: (student) => (student.answerCount ? percent(student.proficiency) : "–"),
+    },
+    {
+      title: "Change",
+      numeric: true,
+      cell: ({ change }) => (change === undefined ? "–" : signedPoints(change)),
+    },
+    {
+      title: "Mastered",
+      numeric: true,
+      minor: true,
+      cell: (student) => count(student.masteredCount),
+    },
+    {
+      title: "Needs help with",
+      cell: ({ needs = [] }) => tree.names(needs.map(({ conceptId = "" }) => conceptId)),
+    },
+    { title: "Last answer", minor: true, cell: (student) => date(student.lastAnswerTime) },
+  ];
+  const list = await paged(
+    async (start) => {
+      const end = Number(start) + STUDENTS_PER_PAGE;
+      return [students.slice(Number(start), end), end < students.length ? `${end}` : ""];
+    },
+    (shown) => table("Students", shown, columns),
+  );
+  return list.element;
+}
+
+// Changes are measured back from the group's last answer, so a finished course has them too.
+export function needsCard(context: Context, { group, students = [] }: Summary): Child {
+  const title = "Growth and needs";
+  const times = students.flatMap(({ lastAnswerTime }) =>
+    lastAnswerTime ? Date.parse(lastAnswerTime) : [],
+  );
+  if (times.length === 0) {
+    const subtitle = "To see changes, send the time of each response.";
+    return card({ title, subtitle }, new Region(() => needsTable(context, students)).element);
+  }
+  const end = Math.max(...times);
+  const since = (days: string) => async (): Promise<Child> => {
+    const startTime = new Date(end - Number(days) * DAY_MS).toISOString();
+    const request = { courseId: context.courseId, groupId: group?.groupId, startTime };
+    return needsTable(
+      context,
+      (await call("GroupService/GetGroupSummary", request)).students ?? [],
+    );
+  };
+  const region = new Region(since("30"));
+  const periods = ["7", "30", "90"].map((days): [string, string] => [days, `${days} days`]);
+  const controls = select("Change over", periods, "30", (days) => region.refresh(since(days)));
+  const subtitle = `Changes are in percentage points, up to ${date(new Date(end).toISOString())}.`;
+  return card({ title, subtitle, controls }, region.element);
+}
