@@ -194,6 +194,8 @@ add_test(NAME python_test
 set_tests_properties(python_test PROPERTIES TIMEOUT 600 ENVIRONMENT OMP_WAIT_POLICY=passive
   ENVIRONMENT_MODIFICATION PATH=path_list_prepend:$<TARGET_FILE_DIR:cogd>)
 
+add_subdirectory(console)
+
 cogd_test(fault_test
   SOURCES
     faults/host_faults_test.cc

@@ -1,0 +1,57 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { exerciseOnDesk, settled } from "../support/browser.js";
+import { call, courseId, open } from "../support/fixture.js";
+
+// Gives the exercise on the desk this record.
+async function showRecord(t, record) {
+  const page = await open(t, [courseId, "labelling"]);
+  const exerciseId = await exerciseOnDesk(page);
+  await call("ExerciseService/UpdateExercises", { updates: [{ exerciseId, record }] });
+  await page.reload();
+  await settled(page);
+  assert.equal(await exerciseOnDesk(page), exerciseId);
+  return page;
+}
+
+test("draws LaTeX in each usual notation, and links to a web address", async (t) => {
+  const formulas = String.raw`$a^2$; $$\sqrt b$$; \(x \in \mathbb{R}\); \[\sum_i \pmb{i}\]; T_{1}; \bf \color{red} {\pi_{id}(R)}; \begin{pmatrix}1\\2\end{pmatrix}`;
+  const url = "https://example.org/exercises?id=1";
+  const page = await showRecord(t, { text: formulas, url });
+  assert.equal(await page.locator(".exercise-text math").count(), formulas.split("; ").length);
+  assert.equal(await page.locator("mi", { hasText: "ℝ" }).count(), 1);
+  assert.equal(
+    await page.getByRole("link", { name: "Open the exercise" }).getAttribute("href"),
+    url,
+  );
+});
+
+test("leaves as text the LaTeX that is faulty, defines macros or is too large", async (t) => {
+  const text = [
+    String.raw`\frac{1`,
+    String.raw`\def\a{x}\a`,
+    String.raw`\edef\a{xx}\edef\a{\a\a}\a`,
+    String.raw`\newcommand{\b}{x}\b`,
+    String.raw`\let\c=x\c`,
+    String.raw`\message{hello}`,
+    String.raw`\fcolorbox{red}{blue}{x}`,
+    String.raw`\begin{alignedat}{999999999}x\end{alignedat}`,
+    `${"\\sqrt{".repeat(60)}x${"}".repeat(60)}`,
+    `${"{".repeat(900)}x${"}".repeat(900)}`,
+    "\\dots".repeat(300),
+  ]
+    .map((tex) => `\\(${tex}\\)`)
+    .join(" ");
+  const page = await showRecord(t, { text });
+  assert.equal(await page.locator(".exercise-text").textContent(), text);
+});
+
+test("gives LaTeX no links, images or styles, and no room to cover the page", async (t) => {
+  const text = String.raw`$\href{https://example.org}{a}$ $\includegraphics{b.png}$ $\htmlStyle{color:red}{c}$ $\rule{999em}{999em}$`;
+  const page = await showRecord(t, { text });
+  assert.equal(await page.locator(".exercise-text math").count(), 4);
+  assert.equal(await page.locator(".exercise-text :is([href], [src], [style])").count(), 0);
+  assert.ok(
+    (await page.locator(".exercise-text").evaluate((element) => element.scrollHeight)) < 200,
+  );
+});

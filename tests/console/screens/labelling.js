@@ -1,0 +1,186 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import {
+  buttonOf,
+  cardOf,
+  decide,
+  eventually,
+  exerciseOnDesk,
+  settled,
+  shows,
+} from "../support/browser.js";
+import { EXERCISES, LEAVES, MISLABELLED, WRONG_KEY } from "../support/course.js";
+import { call, courseId, open, percent, server } from "../support/fixture.js";
+import { seeded } from "../support/random.js";
+
+const UNLABELLED = { labels: [], ruledOut: [] };
+const labelsOf = (exerciseId) => server.labelsOf(courseId, exerciseId);
+const offered = (page) => page.getByRole("option").locator("strong").allTextContents();
+const idOf = (name) => LEAVES.find((leaf) => leaf.name === name).conceptId;
+const openDesk = (t, options) => open(t, [courseId, "labelling"], { role: "write", ...options });
+
+test("shows the first suggestion with its text and its likely concepts", async (t) => {
+  const page = await openDesk(t);
+  const [{ exercise }] = (await call("ExerciseService/SuggestExercisesToLabel")).suggestions;
+  assert.equal(await exerciseOnDesk(page), exercise.exerciseId);
+  assert.deepEqual(
+    (await offered(page)).map(idOf),
+    exercise.concepts.map(({ conceptId }) => conceptId),
+  );
+  await shows(page.getByRole("option").first(), percent(exercise.concepts[0].probability));
+  await shows(page.locator(".exercise-text"), "<script>alert(1)</script> About");
+  assert.equal(await page.locator(".exercise-text math mfrac").count(), 1);
+  await shows(page.locator(".desk"), "javascript:alert(1)");
+  const { course } = await call("ExerciseService/GetCoverage");
+  await shows(
+    cardOf(page, "Estimated hit rate"),
+    `${percent(course.estimatedHitRate)} 90% interval`,
+  );
+});
+
+test("one key accepts, rules out, skips or undoes", async (t) => {
+  const page = await openDesk(t);
+  const first = await exerciseOnDesk(page);
+  const likely = (await offered(page)).map(idOf);
+
+  await decide(page, "Enter");
+  assert.deepEqual(await labelsOf(first), { labels: [likely[0]], ruledOut: [] });
+  await shows(cardOf(page, "Estimated hit rate"), "25 of 60");
+  await shows(page.locator(".axis"), "24 labelled25 labelled");
+  await shows(cardOf(page, "Latest decisions"), first);
+  await decide(page, "u");
+  assert.deepEqual(await labelsOf(first), UNLABELLED);
+
+  await page.keyboard.press("ArrowDown");
+  await decide(page, "x");
+  assert.deepEqual(await labelsOf(first), { labels: [], ruledOut: [likely[1]] });
+  assert.ok(!(await offered(page)).map(idOf).includes(likely[1]));
+  const second = idOf((await offered(page))[1]);
+  await decide(page, "2");
+  assert.deepEqual(await labelsOf(first), { labels: [second], ruledOut: [likely[1]] });
+
+  const skipped = await exerciseOnDesk(page);
+  await decide(page, "S");
+  assert.notEqual(await exerciseOnDesk(page), skipped);
+  assert.deepEqual(await labelsOf(skipped), UNLABELLED);
+  for (const expected of [skipped, first, first]) {
+    await decide(page, "u");
+    assert.equal(await exerciseOnDesk(page), expected);
+  }
+  assert.deepEqual(await labelsOf(first), UNLABELLED);
+});
+
+test("search finds concepts by name and by chapter, and several can be accepted", async (t) => {
+  const page = await openDesk(t);
+  const exerciseId = await exerciseOnDesk(page);
+  await page.keyboard.type("/xstu nothing");
+  await shows(page.locator(".picker"), "No concept matches");
+  await page.keyboard.press("Escape");
+  await page.keyboard.type("/shape");
+  assert.deepEqual(
+    await offered(page),
+    LEAVES.slice(3).map((leaf) => leaf.name),
+  );
+  await page.keyboard.press("ArrowDown");
+  await page.keyboard.press("Shift+Enter");
+  await page.keyboard.type("/SUMS");
+  await decide(page, "Enter");
+  assert.deepEqual((await labelsOf(exerciseId)).labels, [LEAVES[0].conceptId, LEAVES[4].conceptId]);
+  assert.equal(await page.getByRole("option", { selected: true }).count(), 0);
+  await decide(page, "u");
+});
+
+test("a key that is held down decides once", async (t) => {
+  const page = await openDesk(t);
+  await page.keyboard.down("s");
+  await shows(cardOf(page, "Latest decisions"), "Skipped");
+  await settled(page);
+  for (let repeats = 0; repeats < 3; repeats++) await page.keyboard.down("s");
+  await settled(page);
+  assert.equal(await cardOf(page, "Latest decisions").locator("li").count(), 1);
+});
+
+test("undoing any run of decisions leaves every label as it was", async (t) => {
+  const page = await openDesk(t);
+  const everything = async () => (await call("ExerciseService/ListExercises")).exercises;
+  const before = await everything();
+  const random = seeded(3);
+  const keys = Array.from({ length: 16 }, () => random.pick(["Enter", "2", "x", "s"]));
+  for (const key of keys) await decide(page, key);
+  assert.notDeepEqual(await everything(), before);
+  for (const _ of keys) await decide(page, "u");
+  assert.deepEqual(await everything(), before);
+});
+
+test("a phone labels by touch", async (t) => {
+  const page = await openDesk(t, { viewport: { width: 360, height: 700 }, hasTouch: true });
+  const exerciseId = await exerciseOnDesk(page);
+  const likely = (await offered(page)).map(idOf);
+  for (const position of [0, 2]) await page.locator(".tick").nth(position).tap();
+  await buttonOf(page, "Accept").tap();
+  await eventually(async () => assert.notEqual(await exerciseOnDesk(page), exerciseId));
+  assert.deepEqual((await labelsOf(exerciseId)).labels, [likely[0], likely[2]].sort());
+  await buttonOf(page, "Undo").tap();
+  await eventually(async () => assert.deepEqual(await labelsOf(exerciseId), UNLABELLED));
+});
+
+test("a decision that does not reach the server says so, and can be made again", async (t) => {
+  const page = await openDesk(t);
+  const exerciseId = await exerciseOnDesk(page);
+  await page.route("**/UpdateLabels", (route) => route.abort(), { times: 1 });
+  await page.keyboard.press("Enter");
+  await shows(page.getByRole("alert"), "did not answer");
+  assert.equal(await exerciseOnDesk(page), exerciseId);
+  await decide(page, "Enter");
+  assert.equal((await labelsOf(exerciseId)).labels.length, 1);
+  assert.equal(await page.getByRole("alert").count(), 0);
+  await decide(page, "u");
+});
+
+test("skipping every suggestion shows each once, and ends with what to do next", async (t) => {
+  const page = await openDesk(t);
+  const seen = [];
+  while ((await page.locator(".desk h2").count()) > 0) {
+    seen.push(await exerciseOnDesk(page));
+    await decide(page, "s");
+  }
+  assert.deepEqual(
+    seen.toSorted(),
+    EXERCISES.slice(24)
+      .map(({ exerciseId }) => exerciseId)
+      .sort(),
+  );
+  await shows(page.locator(".desk"), "Nothing is left to label");
+  await decide(page, "u");
+  assert.equal(await exerciseOnDesk(page), seen.at(-1));
+});
+
+test("a suspect label is corrected with one key, and restored with another", async (t) => {
+  const page = await open(t, [courseId, "labelling", "suspects"]);
+  const { exerciseId, leaf } = MISLABELLED;
+  assert.equal(await exerciseOnDesk(page), exerciseId);
+  await shows(page.getByRole("option").filter({ hasText: "Current label" }), LEAVES[4].name);
+  await decide(page, "Enter");
+  assert.deepEqual((await labelsOf(exerciseId)).labels, [leaf.conceptId]);
+  await decide(page, "u");
+  assert.deepEqual((await labelsOf(exerciseId)).labels, [LEAVES[4].conceptId]);
+});
+
+test("a flagged exercise shows its evidence, and can be retired and restored", async (t) => {
+  const page = await open(t, [courseId, "labelling", "flagged"]);
+  const entry = page
+    .locator(".flagged li")
+    .filter({ hasText: WRONG_KEY.exerciseId })
+    .filter({ hasText: "Wrong key" });
+  await shows(entry, "Students who know more score less");
+  const record = async () => {
+    const request = { exerciseIds: [WRONG_KEY.exerciseId], recordView: "RECORD_VIEW_BASIC" };
+    return (await call("ExerciseService/BatchGetExercises", request)).exercises[0].record;
+  };
+  const before = await record();
+  await buttonOf(entry, "Retire").click();
+  await shows(entry, "Retired");
+  assert.deepEqual(await record(), { ...before, status: "EXERCISE_STATUS_RETIRED" });
+  await buttonOf(entry, "Restore").click();
+  await eventually(async () => assert.deepEqual(await record(), before));
+});

@@ -1,0 +1,12 @@
+// Every screen, in Chromium, against a real server.
+import { after } from "node:test";
+import "./screens/access.js";
+import "./screens/accessibility.js";
+import "./screens/students.js";
+import "./screens/labelling.js";
+import "./screens/exercise_text.js";
+import "./screens/course.js";
+import "./screens/states.js";
+import { browser, server } from "./support/fixture.js";
+
+after(() => Promise.all([browser.close(), server.remove()]));
