@@ -25,6 +25,7 @@ test("finds formulas by their delimiters, and by their commands where there are 
     [String.raw`\begin{cases}1\\2\end{cases}.`, [String.raw`\begin{cases}1\\2\end{cases}`]],
     [String.raw`\(never closed`, []],
     [`$${"x".repeat(2001)}$`, []],
+    ["$x$ ".repeat(301), Array(300).fill("x")],
   ];
   for (const [text, expected] of cases) {
     assert.deepEqual(

@@ -7,6 +7,7 @@ export interface Piece {
 }
 
 const MAX_LENGTH = 2000;
+const MAX_FORMULAS = 300;
 const BODY = `[^]{1,${MAX_LENGTH}}?`;
 const START = new RegExp(
   [
@@ -63,6 +64,7 @@ export function splitFormulas(text: string): Piece[] {
       { source, formula: { tex, isBlock: blockTex !== undefined } },
     );
     done = start.lastIndex;
+    if (pieces.length === 2 * MAX_FORMULAS) break;
   }
   return [...pieces, { source: text.slice(done) }].filter((piece) => piece.source);
 }
