@@ -59,8 +59,9 @@ TEST_F(TrainedService, NextSelectsStopsAndNamesMistakes) {
 
 TEST_F(TrainedService, PythonExampleGivesAWholeTestAndStoresItsAnswers) {
   const std::string example = COGD_SOURCE_DIR "/examples/adaptive_test/adaptive_test.py";
-  const std::string said = OutputOf({"python", example, "--server", address, "--course", "c",
-                                     "--student", "ann", "--concept", "algebra", "--simulate", "1"});
+  const std::string said =
+      OutputOf({"python", example, "--server", address, "--course", "c", "--student", "ann",
+                "--concept", "algebra", "--simulate", "1"});
   EXPECT_THAT(said, MatchesRegex("(exercise-[0-9]+: expected [0-9.]+, got 1\n){5,30}"
                                  "Stopped: STOP_REASON_PRECISION\nalgebra: 0\\.[89].*"));
 

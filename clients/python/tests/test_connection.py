@@ -26,7 +26,9 @@ ANSWER = {"student_id": "ann", "exercise_id": "e1", "score": 1}
 def test_mutual_tls_and_tokens_come_from_arguments_or_the_environment(tmp_path, monkeypatch):
     cert, key = tmp_path / "cert", tmp_path / "key"
     kind = "-x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=cogd -addext"
-    run("openssl", "req", *kind.split(), "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", cert)
+    run(
+        "openssl", "req", *kind.split(), "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", cert
+    )
     flags = ["--tls-cert", cert, "--tls-key", key, "--tls-client-ca", cert, "--require-tokens"]
     with serving(*flags) as server:
         create = ["cogd", "tokens", "create", "--data-dir", server.folder / "data", "--all-courses"]
@@ -77,6 +79,12 @@ def test_an_error_has_the_servers_details_and_is_not_retried(course, client, cap
     with pytest.raises(cogd.Error, match="exists with the attempt policy all"):
         client.ensure_course(course.id, attempt_policy="best")
     assert "trying again" not in caplog.text
+
+
+def test_a_method_that_the_server_lacks_is_explained(client):
+    newer = client.channel.unary_unary("/cogd.v1.CourseService/Newer", lambda _: b"")
+    with pytest.raises(cogd.CallError, match="is it older than this package"):
+        client.call(newer, ListCoursesRequest())
 
 
 def test_the_calls_that_are_not_repeated_are_known():

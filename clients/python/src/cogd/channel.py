@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +35,8 @@ class _TokenSender(
     def __init__(self, token: str) -> None:
         self._token = token
 
-    def _send(self, proceed: Callable[..., Any], call: grpc.ClientCallDetails, request: Any) -> Any:
+    def _send(self, *arguments: Any, **_: Any) -> Any:
+        proceed, call, request = arguments
         return proceed(_CallWithToken(call, self._token), request)
 
     intercept_unary_unary = intercept_unary_stream = intercept_stream_stream = _send

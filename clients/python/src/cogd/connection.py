@@ -111,6 +111,8 @@ class Connection:
                 f"no answer from {self.server}; is `cogd serve` running there, "
                 f"and do the TLS settings fit it? ({message})"
             )
+        elif call.code() == grpc.StatusCode.UNIMPLEMENTED:
+            message = f"{self.server} lacks this method; is it older than this package?"
         trailers = {key: value for key, value in call.trailing_metadata() or ()}
         return CallError(
             f"{call.code().name}: {message}",

@@ -4,11 +4,10 @@ import importlib.util
 from collections.abc import Iterable, Iterator, MutableSequence
 from dataclasses import dataclass
 from datetime import UTC
-from typing import Any
+from typing import Any, cast
 
-from google.protobuf.descriptor import FieldDescriptor
+from google.protobuf.descriptor import Descriptor, FieldDescriptor
 from google.protobuf.message import Message
-from google.protobuf.message_factory import GetMessageClass
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from cogd.enums import enum_word
@@ -45,7 +44,7 @@ def _cells(
     message: Message, parts: dict[str, Message | None] | None = None
 ) -> Iterator[tuple[FieldDescriptor, Any]]:
     """A nested message's fields join their parent's. `parts` replace fields, or drop them."""
-    for field in message.DESCRIPTOR.fields:
+    for field in cast(Descriptor, message.DESCRIPTOR).fields:
         value = getattr(message, field.name)
         if parts and field.name in parts and (value := parts[field.name]) is None:
             continue
@@ -61,9 +60,7 @@ def tabulate(
     kind: type[Message], messages: Iterable[Message], *, row_for_each: str = "", without: str = ""
 ) -> Result:
     """A row for each message, or for each item of one of its lists."""
-    blank = None
-    if row_for_each:
-        blank = GetMessageClass(kind.DESCRIPTOR.fields_by_name[row_for_each].message_type)()
+    blank = getattr(kind(), row_for_each).add() if row_for_each else None
     records = [
         {
             _column(field): cell
