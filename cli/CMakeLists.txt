@@ -45,7 +45,7 @@ cogd_library(cogd_commands commands
           fit.cc history.cc import.cc labels.cc next.cc offline_training.cc open_database.cc
           past_imports.cc queries.cc report.cc responses.cc serve.cc simulate.cc stop_signals.cc
           tokens.cc training.cc
-  USES cogd_client cogd_report cogd_worker)
+  USES cogd_client cogd_http cogd_report cogd_worker)
 target_precompile_headers(cogd_commands PRIVATE <grpcpp/grpcpp.h> <google/protobuf/message.h>
                                                 <Eigen/Core> <absl/status/status_macros.h>)
 

@@ -27,6 +27,8 @@ endfunction()
 install_with_libraries(cogd server)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/proto/cogd DESTINATION share/cogd/proto COMPONENT server)
 install(DIRECTORY ../docs ../examples ../ops DESTINATION share/cogd COMPONENT server)
+install(DIRECTORY ../clients/python DESTINATION share/cogd/clients COMPONENT server
+        REGEX "/(tests|__pycache__|v1|python.yml)$" EXCLUDE)
 install(FILES ../LICENSE ../README.md DESTINATION share/cogd COMPONENT server)
 
 install(TARGETS cogd-networks DESTINATION lib/cogd COMPONENT trainer RUNTIME_DEPENDENCY_SET of_trainer)

@@ -29,6 +29,16 @@ generate(${CMAKE_CURRENT_SOURCE_DIR}/standard google/rpc/error_details)
 generate(${CMAKE_CURRENT_SOURCE_DIR}/standard grpc/health/v1/health GRPC)
 add_custom_target(generated_protos DEPENDS ${generated})
 
+# The source of the OpenAPI description.
+file(GLOB api cogd/v1/*.proto)
+add_custom_command(
+  OUTPUT commented.binpb
+  COMMAND protobuf::protoc --proto_path=${CMAKE_CURRENT_SOURCE_DIR} --include_imports
+          --include_source_info --descriptor_set_out=commented.binpb ${api}
+  DEPENDS ${api}
+  VERBATIM)
+add_custom_target(commented_descriptors DEPENDS commented.binpb)
+
 add_library(cogd_proto ${generated})
 add_dependencies(cogd_proto generated_protos)
 target_include_directories(cogd_proto SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,5 +1,8 @@
 find_package(nlohmann_json CONFIG REQUIRED)
+find_package(OpenSSL REQUIRED)
 find_package(prometheus-cpp CONFIG REQUIRED)
+find_package(re2 CONFIG REQUIRED)
+find_path(BOOST_INCLUDE_DIR boost/beast.hpp REQUIRED)
 
 # Each library uses only those above it.
 cogd_library(cogd_monitoring monitoring
@@ -22,7 +25,32 @@ cogd_library(cogd_rpc rpc
           proficiency_messages.cc read_gate.cc record_messages.cc request_scan.cc
           response_messages.cc response_service.cc selection_messages.cc server.cc service.cc
           shares.cc status.cc thread_pool.cc training_service.cc
+          call_flow.cc codec.cc request_counts.cc
   USES cogd_cache cogd_checks cogd_labelling cogd_proto)
 target_link_libraries(cogd_rpc PRIVATE gRPC::grpc++_reflection)
 target_precompile_headers(cogd_rpc PRIVATE <grpcpp/grpcpp.h> <google/protobuf/message.h> <Eigen/Core>
                                            <absl/status/status_macros.h>)
+
+cogd_library(cogd_http http
+  SOURCES connect_call.cc errors.cc http_server.cc json_codec.cc listener.cc openapi.cc origins.cc
+  USES cogd_rpc)
+target_link_libraries(cogd_http PRIVATE nlohmann_json::nlohmann_json OpenSSL::SSL re2::re2)
+target_include_directories(cogd_http SYSTEM PRIVATE ${BOOST_INCLUDE_DIR})
+target_compile_definitions(cogd_http PRIVATE COGD_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(http/listener.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+# Defines a constant of http/embedded_files.h as the content of a file that `target` makes.
+function(embed name target file)
+  set(script ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
+  add_custom_command(
+    OUTPUT ${name}.cc
+    COMMAND ${CMAKE_COMMAND} -DNAME=${name} -DINPUT=${file} -DOUTPUT=${name}.cc -P ${script}
+    DEPENDS ${target} ${file} ${script}
+    VERBATIM)
+  target_sources(cogd_http PRIVATE ${name}.cc)
+  set_source_files_properties(${name}.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endfunction()
+embed(kConsolePage console_bundle ${PROJECT_BINARY_DIR}/console/index.html)
+embed(kConsoleScript console_bundle ${PROJECT_BINARY_DIR}/console/console.js)
+embed(kConsoleStyle console_bundle ${PROJECT_BINARY_DIR}/console/console.css)
+embed(kCommentedDescriptors commented_descriptors ${PROJECT_BINARY_DIR}/proto/commented.binpb)

@@ -1,3 +1,5 @@
+#include <iostream>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -7,6 +9,7 @@
 #include "cli/commands/service.h"
 #include "cli/commands/stop_signals.h"
 #include "launcher/trainer.h"
+#include "server/http/openapi.h"
 #include "server/monitoring/endpoint.h"
 
 namespace cogd {
@@ -26,12 +29,25 @@ absl::StatusOr<MetricsEndpoint> ExposeMetrics(const std::string& address, const 
   return endpoint;
 }
 
+// Null if the options ask for no HTTP port.
+absl::StatusOr<std::unique_ptr<HttpServer>> ExposeHttp(const ServeOptions& options,
+                                                       Server& server) {
+  if (options.http.address.empty()) return nullptr;
+  ABSL_ASSIGN_OR_RETURN(auto http, HttpServer::Start(options.http, options.server, server));
+  const std::string scheme = options.server.tls.certificate.empty() ? "http://" : "https://";
+  Log(absl::LogSeverity::kInfo, "HTTP at " + scheme + WithPort(options.http.address, http->port()));
+  return http;
+}
+
 }  // namespace
 
 absl::Status Serve(const ServeOptions& options) {
   StartLog(options.log_format);
   const StopSignals stop_signals;
   ABSL_RETURN_IF_ERROR(CheckExposure(options.server));
+  if (!options.http.address.empty()) {
+    ABSL_RETURN_IF_ERROR(CheckHttpOptions(options.http, options.server));
+  }
   if (!options.without_worker) {
     ABSL_RETURN_IF_ERROR(CheckDevice(options.worker.device));
   }
@@ -40,10 +56,13 @@ absl::Status Serve(const ServeOptions& options) {
 
   Metrics metrics;
   ABSL_ASSIGN_OR_RETURN(const auto server, Server::Start(options.server, database.url, metrics));
+  ABSL_ASSIGN_OR_RETURN(const auto http, ExposeHttp(options, *server));
   const bool is_default = options.metrics_address.empty();
-  const absl::StatusOr<MetricsEndpoint> endpoint =
-      ExposeMetrics(is_default ? kDefaultMetricsAddress : options.metrics_address, metrics,
-                    [&](Gauges& gauges) { server->Report(gauges); });
+  const absl::StatusOr<MetricsEndpoint> endpoint = ExposeMetrics(
+      is_default ? kDefaultMetricsAddress : options.metrics_address, metrics, [&](Gauges& gauges) {
+        server->Report(gauges);
+        if (http != nullptr) http->Report(gauges);
+      });
   if (!endpoint.ok()) {
     // A busy default port must not keep a second server on this machine from starting.
     if (!is_default) return endpoint.status();
@@ -53,6 +72,10 @@ absl::Status Serve(const ServeOptions& options) {
   if (!options.without_worker) worker.emplace(database.url, options.worker, metrics);
   Log(absl::LogSeverity::kInfo, "listening on " + WithPort(options.server.address, server->port()));
   stop_signals.Wait();
+  worker.reset();
+  // Both ports drain in the same seconds.
+  if (http != nullptr) http->BeginShutdown();
+  server->Shutdown();
   return absl::OkStatus();
 }
 
@@ -71,6 +94,11 @@ absl::Status Work(const ServeOptions& options) {
   Log(absl::LogSeverity::kInfo, "waiting for jobs");
   stop_signals.Wait();
   return absl::OkStatus();
+}
+
+absl::Status PrintOpenApi() {
+  std::cout << DescribeInOpenApi() << std::flush;
+  return std::cout ? absl::OkStatus() : absl::UnavailableError("cannot write the description");
 }
 
 }  // namespace cogd

@@ -8,6 +8,7 @@
 
 #include "cli/commands/open_database.h"
 #include "cli/output/table_writer.h"
+#include "server/http/http_server.h"
 #include "server/monitoring/log.h"
 #include "server/rpc/server.h"
 #include "server/worker/worker.h"
@@ -20,6 +21,7 @@ inline constexpr const char* kDefaultMetricsAddress = "127.0.0.1:9464";
 struct ServeOptions {
   DatabaseChoice database;
   ServerOptions server;
+  HttpOptions http;  // Without an address, there is no HTTP port.
   WorkerOptions worker;
   bool without_worker = false;
   // If it is empty, a server uses the default address if that is free.
@@ -30,6 +32,8 @@ struct ServeOptions {
 // Both run until SIGINT or SIGTERM.
 absl::Status Serve(const ServeOptions& options);
 absl::Status Work(const ServeOptions& options);
+
+absl::Status PrintOpenApi();
 
 struct TokenOptions {
   DatabaseChoice database;

@@ -85,6 +85,10 @@ void AddProcessCommands(CommandLine& line) {
       line.Add("serve", "Run the gRPC server and a worker", [&] { return Serve(options); });
   AddDatabase(serve, options.database);
   AddListener(serve, options.server);
+  AddText(serve, "--http-listen", options.http.address, "HOST:PORT",
+          "Also serve JSON over HTTP, and the console");
+  AddRepeated(serve, "--http-allow-origin", options.http.allowed_origins, "ORIGIN",
+              "Pages from this site may call the HTTP port");
   serve.add_flag("--no-worker", options.without_worker, "Leave training to `cogd worker`");
   AddProcess(serve, options);
   serve.get_option("--metrics-listen")->default_str(kDefaultMetricsAddress);
@@ -93,6 +97,8 @@ void AddProcessCommands(CommandLine& line) {
   AddText(worker, "--database-url", options.database.url, "URL", "The servers' Postgres")
       ->required();
   AddProcess(worker, options);
+
+  line.Add("openapi", "Print the OpenAPI description of the HTTP port", PrintOpenApi);
 }
 
 void AddTokenCommands(CommandLine& line) {

@@ -16,13 +16,8 @@ namespace {
 
 using GrantPointer = std::shared_ptr<const storage::Grant>;
 
-absl::StatusOr<GrantPointer> Authenticate(const LiveTokens& tokens,
-                                          const grpc::ServerContextBase& context) {
+absl::StatusOr<GrantPointer> Authenticate(const LiveTokens& tokens, std::string_view value) {
   constexpr std::string_view kScheme = "Bearer ";
-  const auto header = context.client_metadata().find("authorization");
-  std::string_view value;
-  if (header != context.client_metadata().end())
-    value = {header->second.data(), header->second.size()};
   if (!absl::StartsWithIgnoreCase(value, kScheme)) {
     return absl::UnauthenticatedError(
         "this server needs a token; send \"authorization: Bearer TOKEN\", or use --token");
@@ -84,8 +79,7 @@ std::optional<storage::Role> RoleFor(const google::protobuf::Descriptor& request
   return found == rules->end() ? std::nullopt : std::optional(found->second);
 }
 
-absl::StatusOr<GrantPointer> Authorise(const LiveTokens* tokens,
-                                       const grpc::ServerContextBase& context,
+absl::StatusOr<GrantPointer> Authorise(const LiveTokens* tokens, std::string_view authorization,
                                        const google::protobuf::Descriptor& request,
                                        std::optional<std::string_view> course_id) {
   if (tokens == nullptr) {
@@ -93,7 +87,7 @@ absl::StatusOr<GrantPointer> Authorise(const LiveTokens* tokens,
         std::make_shared<storage::Grant>(storage::Role::kAdmin));
     return *everything;
   }
-  ABSL_ASSIGN_OR_RETURN(GrantPointer grant, Authenticate(*tokens, context));
+  ABSL_ASSIGN_OR_RETURN(GrantPointer grant, Authenticate(*tokens, authorization));
   const std::optional<storage::Role> needed = RoleFor(request);
   if (!needed) return absl::PermissionDeniedError("no role may make this call");
   if (course_id && grant->course_ids && std::ranges::count(*grant->course_ids, *course_id) == 0) {

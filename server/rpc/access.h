@@ -6,7 +6,6 @@
 
 #include <absl/status/statusor.h>
 #include <google/protobuf/descriptor.h>
-#include <grpcpp/server_context.h>
 
 #include "server/cache/live_tokens.h"
 #include "storage/tokens.h"
@@ -19,9 +18,9 @@ std::optional<storage::Role> RoleFor(const google::protobuf::Descriptor& request
 
 // Returns the caller's grant if it allows the request on the course. Without a course, only the
 // role is checked. Without `tokens`, every call is allowed. A refusal never depends on stored data,
-// so it does not reveal whether the course exists.
+// so it does not reveal whether the course exists. `authorization` is the header of that name.
 absl::StatusOr<std::shared_ptr<const storage::Grant>> Authorise(
-    const LiveTokens* tokens, const grpc::ServerContextBase& context,
+    const LiveTokens* tokens, std::string_view authorization,
     const google::protobuf::Descriptor& request, std::optional<std::string_view> course_id);
 
 }  // namespace cogd

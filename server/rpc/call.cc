@@ -20,24 +20,20 @@
 namespace cogd {
 namespace {
 
-constexpr const char* kRequestIdHeader = "x-request-id";
 constexpr size_t kMaxRequestIdBytes = 128;
 constexpr absl::Duration kMinWarningInterval = absl::Milliseconds(100);
 
-absl::Status CancellationOf(const grpc::ServerContextBase& context) {
-  if (std::chrono::system_clock::now() > context.deadline()) {
-    return absl::DeadlineExceededError("the call's deadline has passed");
-  }
-  return context.IsCancelled() ? absl::CancelledError("the call was cancelled") : absl::OkStatus();
+absl::Status CancellationOf(const Transport& transport) {
+  if (transport.IsPastDeadline()) return DeadlineError();
+  return transport.IsCancelled() ? absl::CancelledError("the call was cancelled")
+                                 : absl::OkStatus();
 }
 
-std::string RequestIdOf(const grpc::ServerContextBase& context) {
-  const auto sent = context.client_metadata().find(kRequestIdHeader);
-  if (sent != context.client_metadata().end()) {
-    const std::string_view id(sent->second.data(), sent->second.size());
-    if (id.size() <= kMaxRequestIdBytes && std::ranges::all_of(id, absl::ascii_isgraph)) {
-      return std::string(id);
-    }
+std::string RequestIdOf(const Transport& transport) {
+  const std::string_view id = transport.Header(kRequestIdHeader);
+  if (!id.empty() && id.size() <= kMaxRequestIdBytes &&
+      std::ranges::all_of(id, absl::ascii_isgraph)) {
+    return std::string(id);
   }
   static std::atomic<uint64_t> next = uint64_t{std::random_device()()} << 32;
   return absl::StrCat(absl::Hex(next++, absl::kZeroPad16));
@@ -61,30 +57,30 @@ bool MayWarn() {
 
 }  // namespace
 
-Call::Call(Backend& backend, grpc::ServerContextBase& context,
+Call::Call(Backend& backend, const Transport& transport,
            const google::protobuf::Descriptor& request)
     : backend_(&backend),
-      context_(&context),
+      transport_(&transport),
       request_(&request),
-      database_(backend.database.With([&context] { return CancellationOf(context); })) {}
+      request_id_(RequestIdOf(transport)),
+      database_(backend.database.With([&transport] { return CancellationOf(transport); })) {}
 
 absl::Status Call::Authorise(std::optional<std::string_view> course_id) {
   course_id_ = course_id.value_or("").substr(0, kMaxIdBytes);
   database_.set_course_id(course_id_);
   ABSL_ASSIGN_OR_RETURN(grant_,
-                        cogd::Authorise(backend_->tokens.get(), *context_, *request_, course_id));
+                        cogd::Authorise(backend_->tokens.get(), transport_->Header("authorization"),
+                                        *request_, course_id));
   return course_id ? CheckId("course_id", *course_id) : absl::OkStatus();
 }
 
 grpc::Status Call::End(const absl::Status& status) {
-  const std::string request_id = RequestIdOf(*context_);
-  context_->AddTrailingMetadata(kRequestIdHeader, request_id);
   const bool is_warning = ConcernsOperators(status);
   if (backend_->logs_every_call || (is_warning && MayWarn())) {
     const std::chrono::duration<double, std::micro> time =
         std::chrono::steady_clock::now() - start_;
     const std::string code = absl::StatusCodeToString(status.code());
-    std::vector<LogField> fields = {{"request_id", request_id},
+    std::vector<LogField> fields = {{"request_id", request_id_},
                                     {"method", absl::StripSuffix(request_->name(), "Request")},
                                     {"course", course_id_},
                                     {"code", code},

@@ -8,7 +8,7 @@
 
 #include <absl/status/statusor.h>
 #include <google/protobuf/descriptor.h>
-#include <grpcpp/server_context.h>
+#include <grpcpp/support/status.h>
 
 #include "server/cache/live_tokens.h"
 #include "server/cache/model_cache.h"
@@ -17,10 +17,13 @@
 #include "server/rpc/read_gate.h"
 #include "server/rpc/shares.h"
 #include "server/rpc/thread_pool.h"
+#include "server/rpc/transport.h"
 #include "storage/database.h"
 #include "storage/recorder.h"
 
 namespace cogd {
+
+inline constexpr const char* kRequestIdHeader = "x-request-id";
 
 // What all calls of a server share.
 struct Backend {
@@ -43,17 +46,17 @@ struct Backend {
 class Call {
  public:
   // `request` is the type of the RPC's requests. All three arguments must outlive the call.
-  Call(Backend& backend, grpc::ServerContextBase& context,
-       const google::protobuf::Descriptor& request);
+  Call(Backend& backend, const Transport& transport, const google::protobuf::Descriptor& request);
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
 
   // Never waits, and also checks the course's id. A stream is authorised again for each message, so
   // it ends when its token is revoked.
   absl::Status Authorise(std::optional<std::string_view> course_id);
-  // Logs the call if need be, and gives the reply its request id.
+  // Logs the call if need be.
   grpc::Status End(const absl::Status& status);
 
+  const std::string& request_id() const { return request_id_; }
   Backend& backend() const { return *backend_; }
   // Its queries stop when the call is cancelled or passes its deadline.
   storage::Database& database() { return database_; }
@@ -69,8 +72,9 @@ class Call {
 
  private:
   Backend* backend_;
-  grpc::ServerContextBase* context_;
+  const Transport* transport_;
   const google::protobuf::Descriptor* request_;
+  std::string request_id_;
   storage::Database database_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::shared_ptr<const storage::Grant> grant_;

@@ -1,15 +1,10 @@
 #include "server/rpc/call_metrics.h"
 
 #include <array>
-#include <chrono>
-#include <string>
-#include <string_view>
 
-#include <absl/container/node_hash_map.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_replace.h>
 #include <absl/strings/strip.h>
-#include <absl/synchronization/mutex.h>
 #include <google/protobuf/descriptor.h>
 
 namespace cogd {
@@ -29,76 +24,77 @@ const char* TypeOf(const google::protobuf::MethodDescriptor& method) {
   return method.server_streaming() ? "server_stream" : "unary";
 }
 
-class CallTimer final : public Interceptor {
+class TimingInterceptor final : public Interceptor {
  public:
-  CallTimer(Metrics& metrics, const MethodMetrics& method) : metrics_(&metrics), method_(&method) {
-    method_->started->Increment();
-  }
+  explicit TimingInterceptor(const CallTimer& timer) : timer_(timer) {}
 
   void Intercept(grpc::experimental::InterceptorBatchMethods* batch) override {
     if (batch->QueryInterceptionHookPoint(InterceptionHookPoints::POST_RECV_MESSAGE) &&
         batch->GetRecvMessage() != nullptr) {
-      method_->messages_received->Increment();
+      timer_.CountRequest();
     }
     if (batch->QueryInterceptionHookPoint(InterceptionHookPoints::PRE_SEND_MESSAGE)) {
-      method_->messages_sent->Increment();
+      timer_.CountReply();
     }
     if (batch->QueryInterceptionHookPoint(InterceptionHookPoints::PRE_SEND_STATUS)) {
-      method_->seconds->Observe(
-          std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count());
-      if (const grpc::StatusCode code = batch->GetSendStatus().error_code();
-          code == grpc::StatusCode::OK) {
-        method_->handled_ok->Increment();
-      } else {
-        metrics_->CountFailedCall(method_->labels, kCodeNames.at(code));
-      }
+      timer_.End(batch->GetSendStatus().error_code());
     }
     batch->Proceed();
   }
 
  private:
-  Metrics* metrics_;
-  const MethodMetrics* method_;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  CallTimer timer_;
 };
 
-class CallMetrics final : public grpc::experimental::ServerInterceptorFactoryInterface {
+class TimingInterceptors final : public grpc::experimental::ServerInterceptorFactoryInterface {
  public:
-  explicit CallMetrics(Metrics& metrics) : metrics_(&metrics) {}
+  explicit TimingInterceptors(Metrics& metrics) : calls_(metrics) {}
 
   Interceptor* CreateServerInterceptor(grpc::experimental::ServerRpcInfo* call) override {
-    const MethodMetrics* method = call->method() == nullptr ? nullptr : Find(call->method());
-    return method == nullptr ? nullptr : new CallTimer(*metrics_, *method);
+    const MethodMetrics* method = call->method() == nullptr ? nullptr : calls_.Find(call->method());
+    return method == nullptr ? nullptr : new TimingInterceptor(CallTimer(calls_, *method));
   }
 
  private:
-  const MethodMetrics* Find(std::string_view path) {
-    const absl::MutexLock lock(mutex_);
-    if (const auto known = methods_.find(path); known != methods_.end()) return &known->second;
-    // Only methods that exist are counted, so that a client cannot invent labels.
-    const google::protobuf::MethodDescriptor* method =
-        google::protobuf::DescriptorPool::generated_pool()->FindMethodByName(
-            absl::StrReplaceAll(absl::StripPrefix(path, "/"), {{"/", "."}}));
-    if (method == nullptr ||
-        path != absl::StrCat("/", method->service()->full_name(), "/", method->name())) {
-      return nullptr;
-    }
-    return &(methods_[path] =
-                 metrics_->AddMethod({{"grpc_type", TypeOf(*method)},
-                                      {"grpc_service", std::string(method->service()->full_name())},
-                                      {"grpc_method", std::string(method->name())}}));
-  }
-
-  Metrics* metrics_;
-  absl::Mutex mutex_;
-  absl::node_hash_map<std::string, MethodMetrics> methods_ ABSL_GUARDED_BY(mutex_);  // By path.
+  CallMetrics calls_;
 };
 
 }  // namespace
 
-std::unique_ptr<grpc::experimental::ServerInterceptorFactoryInterface> MakeCallMetrics(
+const MethodMetrics* CallMetrics::Find(std::string_view path) {
+  const absl::MutexLock lock(mutex_);
+  if (const auto known = methods_.find(path); known != methods_.end()) return &known->second;
+  const google::protobuf::MethodDescriptor* method =
+      google::protobuf::DescriptorPool::generated_pool()->FindMethodByName(
+          absl::StrReplaceAll(absl::StripPrefix(path, "/"), {{"/", "."}}));
+  if (method == nullptr ||
+      path != absl::StrCat("/", method->service()->full_name(), "/", method->name())) {
+    return nullptr;
+  }
+  return &(methods_[path] =
+               metrics_->AddMethod({{"grpc_type", TypeOf(*method)},
+                                    {"grpc_service", std::string(method->service()->full_name())},
+                                    {"grpc_method", std::string(method->name())}}));
+}
+
+CallTimer::CallTimer(const CallMetrics& calls, const MethodMetrics& method)
+    : metrics_(&calls.metrics()), method_(&method) {
+  method_->started->Increment();
+}
+
+void CallTimer::End(grpc::StatusCode code) const {
+  method_->seconds->Observe(
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count());
+  if (code == grpc::StatusCode::OK) {
+    method_->handled_ok->Increment();
+  } else {
+    metrics_->CountFailedCall(method_->labels, kCodeNames.at(code));
+  }
+}
+
+std::unique_ptr<grpc::experimental::ServerInterceptorFactoryInterface> MakeMetricsInterceptors(
     Metrics& metrics) {
-  return std::make_unique<CallMetrics>(metrics);
+  return std::make_unique<TimingInterceptors>(metrics);
 }
 
 }  // namespace cogd

@@ -26,6 +26,12 @@ struct Method {
   std::function<bool(const Message&)> is_last;
 };
 
+// An RPC of the protos, and how it is served.
+struct Route {
+  const google::protobuf::MethodDescriptor* rpc;
+  Method method;
+};
+
 template <typename Result, typename Request, typename Reply>
 auto WithoutTypes(Result (*handle)(Call&, const Request&, Reply&)) {
   return [handle](Call& call, const Method::Message& request, Method::Message& reply) {

@@ -19,23 +19,11 @@
 namespace cogd {
 namespace {
 
-// A full batch with the longest ids takes half of this size.
-constexpr int kMaxRequestBytes = 16 << 20;
 // The memory of requests in flight. docs/operations.md adds it up.
-constexpr int kUnreadBytesPerCall = 256 << 10;
 constexpr int kCallReadSlots = 4;
 constexpr int kStreamReadSlots = 2;
 constexpr int kLargeRequestMegabytes = 64;
-constexpr size_t kMaxTransportBytes = 384 << 20;
 constexpr int kMaxReflectionThreads = 64;
-constexpr std::chrono::seconds kDrainTime(5);
-
-bool IsLoopback(const std::string& address) {
-  const std::string host = address.substr(0, address.rfind(':'));
-  in_addr number{};
-  return address.starts_with("unix:") || host == "localhost" || host == "[::1]" ||
-         (inet_pton(AF_INET, host.c_str(), &number) == 1 && host.starts_with("127."));
-}
 
 std::shared_ptr<grpc::ServerCredentials> CredentialsFor(const TlsOptions& tls) {
   if (tls.certificate.empty()) return grpc::InsecureServerCredentials();
@@ -53,9 +41,6 @@ int CoreCount() { return static_cast<int>(std::thread::hardware_concurrency()); 
 int PoolSize(const ServerOptions& options) {
   return std::max(options.max_connections, 2 * CoreCount());
 }
-
-// The calls, the streams, and room for refusing more.
-int MaxOpenCalls(const ServerOptions& options) { return 2 * options.max_calls + 256; }
 
 void LimitMemory(const ServerOptions& options, grpc::ServerBuilder& builder) {
   builder.SetMaxReceiveMessageSize(kMaxRequestBytes);
@@ -84,6 +69,13 @@ void ManageConnections(const ServerOptions& options, grpc::ServerBuilder& builde
 }
 
 }  // namespace
+
+bool IsLoopback(const std::string& address) {
+  const std::string host = address.substr(0, address.rfind(':'));
+  in_addr number{};
+  return address.starts_with("unix:") || host == "localhost" || host == "[::1]" ||
+         (inet_pton(AF_INET, host.c_str(), &number) == 1 && host.starts_with("127."));
+}
 
 absl::Status CheckExposure(const ServerOptions& options) {
   const bool is_guarded = !options.tls.certificate.empty() && options.requires_tokens;
@@ -126,7 +118,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& optio
   ManageConnections(options, builder);
   LimitMemory(options, builder);
   std::vector<std::unique_ptr<grpc::experimental::ServerInterceptorFactoryInterface>> interceptors;
-  interceptors.push_back(MakeCallMetrics(metrics));
+  interceptors.push_back(MakeMetricsInterceptors(metrics));
   builder.experimental().SetInterceptorCreators(std::move(interceptors));
   const std::map<std::string, std::vector<Method>> services = {
       {"cogd.v1.CourseService", CourseMethods()},
@@ -136,7 +128,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& optio
       {"cogd.v1.DiagnosisService", DiagnosisMethods()},
       {"cogd.v1.TrainingService", TrainingMethods()}};
   for (const auto& [name, methods] : services) {
-    server->services_.push_back(MakeService(*server->backend_, name, methods));
+    server->services_.push_back(MakeService(*server->backend_, name, methods, server->routes_));
     builder.RegisterService(server->services_.back().get());
   }
   server->server_ = builder.BuildAndStart();
@@ -165,7 +157,14 @@ void Server::Report(Gauges& gauges) const {
   ReadInstallation(maintenance_, metrics_courses_, gauges);
 }
 
-Server::~Server() {
+const Route* Server::FindRoute(std::string_view path) const {
+  const auto found = routes_.find(path);
+  return found == routes_.end() ? nullptr : found->second.get();
+}
+
+Server::~Server() { Shutdown(); }
+
+void Server::Shutdown() {
   if (server_ == nullptr) return;
   server_->GetHealthCheckService()->Shutdown();
   server_->Shutdown(std::chrono::system_clock::now() + kDrainTime);

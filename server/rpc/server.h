@@ -1,8 +1,12 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
+#include <functional>
+#include <map>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <absl/status/statusor.h>
@@ -20,8 +24,14 @@ class Service;
 namespace cogd {
 
 struct Backend;
+struct Route;
+
+// By path, as in /cogd.v1.CourseService/GetCourse.
+using Routes = std::map<std::string, std::unique_ptr<Route>, std::less<>>;
 
 inline constexpr const char* kDefaultAddress = "127.0.0.1:50051";
+// How long running calls have to end when a server stops.
+inline constexpr std::chrono::seconds kDrainTime(5);
 
 // All fields are in PEM format. Without a certificate, there is no TLS.
 struct TlsOptions {
@@ -44,6 +54,11 @@ struct ServerOptions {
   bool logs_every_call = false;
 };
 
+// The calls, the streams, and room for refusing more.
+inline int MaxOpenCalls(const ServerOptions& options) { return 2 * options.max_calls + 256; }
+
+bool IsLoopback(const std::string& address);
+
 // Returns FAILED_PRECONDITION if the options expose the data to a network without explicitly
 // allowing that.
 absl::Status CheckExposure(const ServerOptions& options);
@@ -55,8 +70,14 @@ class Server {
   static absl::StatusOr<std::unique_ptr<Server>> Start(const ServerOptions& options,
                                                        const std::string& database_url,
                                                        Metrics& metrics);
-  // Gives running calls a few seconds to end, then cancels them.
   ~Server();
+
+  // Gives running calls kDrainTime to end, then cancels them. The destructor does this too.
+  void Shutdown();
+
+  // These two let another protocol make calls. The route is null if there is no such RPC.
+  Backend& backend() { return *backend_; }
+  const Route* FindRoute(std::string_view path) const;
 
   int port() const { return port_; }
   void Report(Gauges& gauges) const;
@@ -66,6 +87,7 @@ class Server {
 
   storage::Database maintenance_;  // For tokens and scrapes, so that busy calls cannot delay them.
   int metrics_courses_;
+  Routes routes_;
   std::unique_ptr<Backend> backend_;
   std::vector<std::unique_ptr<grpc::Service>> services_;
   std::unique_ptr<grpc::Server> server_;

@@ -1,10 +1,8 @@
 #include "server/rpc/service.h"
 
 #include <algorithm>
-#include <deque>
 #include <stdexcept>
 #include <string>
-#include <utility>
 
 #include <absl/strings/str_cat.h>
 #include <grpcpp/impl/server_callback_handlers.h>
@@ -20,39 +18,39 @@ namespace {
 class ByteService final : public grpc::Service {
  public:
   ByteService(Backend& backend, const google::protobuf::ServiceDescriptor& service,
-              std::vector<Method> methods)
-      : methods_(std::move(methods)) {
+              const std::vector<Method>& methods, Routes& routes) {
     for (int index = 0; index < service.method_count(); ++index) {
       const google::protobuf::MethodDescriptor* rpc = service.method(index);
-      const auto method = std::ranges::find(methods_, rpc->input_type(), [](const Method& each) {
+      const auto method = std::ranges::find(methods, rpc->input_type(), [](const Method& each) {
         return each.request_type->GetDescriptor();
       });
-      if (method == methods_.end()) {
+      if (method == methods.end()) {
         throw std::logic_error(absl::StrCat(rpc->full_name(), " has no handler"));
       }
-      paths_.push_back(absl::StrCat("/", service.full_name(), "/", rpc->name()));
+      // gRPC keeps a pointer to the path.
+      const auto& [path, route] =
+          *routes
+               .emplace(absl::StrCat("/", service.full_name(), "/", rpc->name()),
+                        std::make_unique<Route>(rpc, *method))
+               .first;
       AddMethod(new grpc::internal::RpcServiceMethod(
-          paths_.back().c_str(), grpc::internal::RpcMethod::BIDI_STREAMING, nullptr));
+          path.c_str(), grpc::internal::RpcMethod::BIDI_STREAMING, nullptr));
       MarkMethodRawCallback(
           index, new grpc::internal::CallbackBidiHandler<grpc::ByteBuffer, grpc::ByteBuffer>(
-                     [&backend, rpc, method](grpc::CallbackServerContext* context) {
-                       return StartCall(backend, *context, *rpc, *method);
+                     [&backend, route = route.get()](grpc::CallbackServerContext* context) {
+                       return StartCall(backend, *context, *route);
                      }));
     }
   }
-
- private:
-  std::vector<Method> methods_;
-  std::deque<std::string> paths_;  // gRPC keeps pointers to these.
 };
 
 }  // namespace
 
 std::unique_ptr<grpc::Service> MakeService(Backend& backend, std::string_view name,
-                                           std::vector<Method> methods) {
+                                           const std::vector<Method>& methods, Routes& routes) {
   return std::make_unique<ByteService>(
       backend, *google::protobuf::DescriptorPool::generated_pool()->FindServiceByName(name),
-      std::move(methods));
+      methods, routes);
 }
 
 }  // namespace cogd

@@ -8,12 +8,13 @@
 
 #include "server/rpc/call.h"
 #include "server/rpc/method.h"
+#include "server/rpc/server.h"
 
 namespace cogd {
 
-// Makes the service of the protos that has this full name. `methods` must have one for each of its
-// RPCs, and `backend` must outlive it.
+// Makes the service of the protos that has this full name, and adds its RPCs to `routes`. `methods`
+// must have one for each RPC. `backend` and `routes` must outlive the service.
 std::unique_ptr<grpc::Service> MakeService(Backend& backend, std::string_view name,
-                                           std::vector<Method> methods);
+                                           const std::vector<Method>& methods, Routes& routes);
 
 }  // namespace cogd
