@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
-# A tour of cogd on a simulated course. It needs cogd on PATH and leaves nothing behind.
+# A tour of cogd on a simulated course. It needs cogd on PATH. It leaves nothing behind but the
+# course "demo" in the data folder that its argument names, where it replaces an earlier one.
 set -euo pipefail
+data=$(realpath -m "${1:-cogd-demo}")
 
 # Settings meant for a real installation must not reach the demo's commands.
 for name in "${!COGD_@}"; do
@@ -26,7 +28,7 @@ show() {
 
 heading "Starting the service on its embedded Postgres"
 : >server.log
-cogd serve --listen 127.0.0.1:0 --metrics-listen 127.0.0.1:0 2>>server.log &
+cogd serve --data-dir "$data" --listen 127.0.0.1:0 --metrics-listen 127.0.0.1:0 2>>server.log &
 server=$!
 until address=$(grep -oP 'listening on \K.*' server.log); do
   kill -0 "$server" 2>/dev/null || { cat server.log >&2 && exit 1; }
@@ -34,6 +36,9 @@ until address=$(grep -oP 'listening on \K.*' server.log); do
 done
 echo "It listens on $address."
 export COGD_SERVER=$address COGD_COURSE=demo
+if [[ $(cogd courses list --format csv) == *$'\n'demo,* ]]; then
+  cogd courses delete --yes
+fi
 
 heading "Loading a simulated course in which a tenth of the exercises have labels"
 cogd simulate --out .
@@ -72,3 +77,7 @@ show cogd proficiency --student "$student"
 
 heading "How the proficiency of $student in $concept has changed"
 show cogd history --student "$student" --concept "$concept" --max-points 8
+
+heading "To see this course in the console, start the service again"
+printf '%q serve --data-dir %q --http-listen 127.0.0.1:8080\n' "$(realpath "$(type -P cogd)")" "$data"
+echo "Then open http://127.0.0.1:8080/#/course/demo"

@@ -112,8 +112,8 @@ find_package(libpqxx CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_program(COGD_GRPCURL grpcurl REQUIRED)
 
-add_library(test_support support/held_lock.cc support/pgbouncer.cc support/process.cc
-                         support/test_database.cc)
+add_library(test_support support/held_lock.cc support/http_client.cc support/pgbouncer.cc
+                         support/process.cc support/test_database.cc)
 target_link_libraries(test_support PUBLIC cogd_storage GTest::gmock PRIVATE libpqxx::pqxx)
 target_compile_definitions(test_support PUBLIC COGD_GRPCURL="${COGD_GRPCURL}")
 
@@ -149,6 +149,10 @@ cogd_test(server_test ONE_PROCESS
     server/writing_test.cc
   LIBRARIES large_course cogd_rpc cogd_worker)
 
+cogd_test(http_test ONE_PROCESS
+  SOURCES http/connect_test.cc http/listener_test.cc http/parity_test.cc model/random_model.cc
+  LIBRARIES test_support cogd_http nlohmann_json::nlohmann_json)
+
 cogd_test(cli_test
   SOURCES
     cli/files_test.cc
@@ -171,6 +175,7 @@ cogd_test(end_to_end_test
     end_to_end/commands_test.cc
     end_to_end/evaluate_test.cc
     end_to_end/forward_test.cc
+    end_to_end/http_test.cc
     end_to_end/import_test.cc
     end_to_end/installation_test.cc
     end_to_end/labelling_test.cc
@@ -209,6 +214,7 @@ add_executable(training_benchmark
 target_link_libraries(training_benchmark PRIVATE test_support cogd_launcher cogd_files)
 
 add_executable(service_benchmarks
+  benchmarks/http.cc
   benchmarks/ingestion.cc
   benchmarks/installation.cc
   benchmarks/isolation.cc
@@ -216,5 +222,5 @@ add_executable(service_benchmarks
   benchmarks/overload.cc
   benchmarks/service_benchmarks.cc
   benchmarks/serving.cc)
-target_link_libraries(service_benchmarks PRIVATE large_course cogd_files)
+target_link_libraries(service_benchmarks PRIVATE large_course cogd_files nlohmann_json::nlohmann_json)
 target_compile_options(service_benchmarks PRIVATE -O2)

@@ -88,7 +88,8 @@ double MegabytesOf(const Process& process, const std::string& field) {
   return absl::StrContains(status, field) ? NumberAfter(field + ":", status) / 1024 : 0;
 }
 
-TrainedInstallation::TrainedInstallation(Kind kind) {
+TrainedInstallation::TrainedInstallation(Kind kind, const std::vector<std::string>& flags)
+    : Installation(flags) {
   constexpr int kTestLength = 30;
   const bool is_practice = kind == Kind::kPractice;
   if (is_practice) Cogd({"courses", "update", "--attempt-policy", "all"});

@@ -39,7 +39,7 @@ class TrainedInstallation : public Installation {
   // which ability changes.
   enum class Kind : uint8_t { kExam, kPractice };
 
-  explicit TrainedInstallation(Kind kind = Kind::kExam);
+  explicit TrainedInstallation(Kind kind = Kind::kExam, const std::vector<std::string>& flags = {});
 
   // Stores `count` timed answers to exercises from all over the bank.
   void StoreHistory(const std::string& student_id, int count) const;

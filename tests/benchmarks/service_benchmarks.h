@@ -5,6 +5,7 @@ namespace cogd {
 // Each prints its figures. docs/figures.md gives their method.
 void BenchmarkServing();
 void BenchmarkLearning();  // The second half of BenchmarkServing.
+void BenchmarkHttp();
 void BenchmarkJobs();
 void BenchmarkIsolation();
 void BenchmarkMemory();

@@ -65,6 +65,32 @@ TEST_F(Guarded, MutualTlsAdmitsOnlyKnownClients) {
   EXPECT_EQ(ListCourses(Words{"--tls-ca", folder / "stranger.crt"} + as("client")).code, 1);
 }
 
+TEST_F(Guarded, HttpPortNeedsTheSameCertificatesAndTokens) {
+  if (!HasCurl()) GTEST_SKIP() << "there is no curl on PATH";
+  const std::string token(absl::StripAsciiWhitespace(
+      OutputOf(Words{"cogd", "tokens", "create", "--role", "read", "--all-courses"} + data)));
+  ServeTls({"--http-listen", "127.0.0.1:0", "--require-tokens", "--tls-client-ca",
+            folder / "client.crt"});
+  const std::string url = server->AwaitLog("HTTP at https") + "/cogd.v1.CourseService/ListCourses";
+  const Words curl = {"curl",     "--silent",
+                      "--cacert", folder / "server.crt",
+                      "--header", "Content-Type: application/json",
+                      "--data",   "{}"};
+  const auto as = [&](const std::string& name) {
+    return Words{"https" + url, "--cert", folder / (name + ".crt"), "--key",
+                 folder / (name + ".key")};
+  };
+  const Words signed_in = curl + Words{"--oauth2-bearer", token};
+  EXPECT_EQ(OutputOf(signed_in + as("client") + Words{"https" + url}), "{}{}");
+  // The second connection resumes the session of the first.
+  EXPECT_EQ(OutputOf(signed_in + as("client") + Words{"https" + url, "-H", "Connection: close"}),
+            "{}{}");
+  EXPECT_THAT(OutputOf(curl + as("client")), HasSubstr("needs a token"));
+  for (const Words& wrong : {as("stranger"), Words{"https" + url}, Words{"http" + url}}) {
+    EXPECT_THAT(RunToEnd(signed_in + wrong), FieldsAre(Not(0), "", ""));
+  }
+}
+
 TEST_F(Guarded, KeyOfAnotherCertificateIsNamed) {
   EXPECT_THAT(
       RunToEnd(ServeCommand() + data +

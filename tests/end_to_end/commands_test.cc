@@ -80,12 +80,18 @@ TEST_F(Fit, BadRowStopsItBeforeAnythingIsWritten) {
 }
 
 TEST(Demo, ShowsEachStepWhateverTheCallersSettings) {
-  const std::string out =
-      OutputOf({"COGD_DATABASE_URL=elsewhere", COGD_SOURCE_DIR "/examples/demo.sh"});
+  const TempFolder folder;
+  const std::vector<std::string> demo = {"COGD_DATABASE_URL=elsewhere",
+                                         COGD_SOURCE_DIR "/examples/demo.sh", folder / "data"};
+  const std::string out = OutputOf(demo);
   EXPECT_THAT(out, MatchesRegex(
                        ".*succeeded.*student-0001 +arithmetic.*"
                        "2[67][0-9] of 270 unlabelled exercises got their true concept.*"
                        "predicted_score.*student-0001 +arithmetic.*responses +time +concept_id.*"));
+  const auto from_diagnosis = [](const std::string& text) {
+    return text.substr(text.find("== What"));
+  };
+  EXPECT_THAT(OutputOf(demo), HasSubstr(from_diagnosis(out).substr(0, 1000))) << "it can run again";
 }
 
 }  // namespace

@@ -7,9 +7,11 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
+#include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 #include <gmock/gmock.h>
 
+#include "tests/support/http_client.h"
 #include "tests/support/process.h"
 
 namespace cogd {
@@ -29,6 +31,27 @@ std::set<std::string> AnchorsOf(const std::filesystem::path& page) {
     anchors.insert(anchor);
   }
   return anchors;
+}
+
+// Runs the command with which the demo ends, on free ports.
+void ExpectConsoleAsTold(const std::string& tour) {
+  const std::vector<std::string> lines = absl::StrSplit(tour, '\n', absl::SkipEmpty());
+  EXPECT_THAT(lines.back(), HasSubstr("http://127.0.0.1:8080/#/course/demo"));
+  const std::string& command = lines[lines.size() - 2];
+  EXPECT_THAT(command, HasSubstr("/moved/bin/cogd serve"));
+  const Process server({"env", "-i", "COGD_LISTEN=127.0.0.1:0", "COGD_METRICS_LISTEN=127.0.0.1:0",
+                        "/bin/bash", "-c",
+                        "exec " + absl::StrReplaceAll(command, {{":8080", ":0"}})});
+  HttpClient client(std::stoi(server.AwaitLog("HTTP at http://127.0.0.1:")));
+  for (const std::string name : {"console.js", "console.css"}) {
+    EXPECT_THAT(client.Ask(HttpRequest("GET", "/")).body, HasSubstr(name));
+    EXPECT_TRUE(client.Ask(HttpRequest("GET", "/" + name)).body ==
+                ReadFile(COGD_BINARY_DIR "/console/" + name));
+  }
+  EXPECT_THAT(
+      client.Ask(HttpRequest("POST", "/cogd.v1.CourseService/GetCourse", R"({"courseId": "demo"})"))
+          .body,
+      HasSubstr("activeModelVersion"));
 }
 
 TEST(Installation, ManualHasNoDeadLink) {
@@ -60,6 +83,11 @@ TEST(Installation, WorksAfterAMoveWithItsOwnLibrariesTrainerAndPostgres) {
   OutputOf({COGD_CMAKE, "--install", COGD_BINARY_DIR, "--prefix", folder / "first"});
   std::filesystem::rename(folder / "first", folder / "moved");
   EXPECT_TRUE(std::filesystem::exists(folder / "moved/share/cogd/proto/cogd/v1/course.proto"));
+  // These two are compiled into the program.
+  for (const char* name : {"katex", "libboost-headers"}) {
+    EXPECT_THAT(OutputOf({"find", folder / "moved/share/cogd/licenses", "-type", "f"}),
+                ::testing::ContainsRegex(std::string(name) + "-[0-9][^/]*/LICENSE"));
+  }
   EXPECT_THAT(OutputOf({folder / "moved/bin/cogd", "--version"}),
               ::testing::ContainsRegex("[0-9]+\\.[0-9]+\\.[0-9]+"));
 
@@ -72,7 +100,9 @@ TEST(Installation, WorksAfterAMoveWithItsOwnLibrariesTrainerAndPostgres) {
                                  "LD_DEBUG=libs", "LD_DEBUG_OUTPUT=" + folder / "loader/log"});
     return OutputOf(words);
   };
-  EXPECT_THAT(run({demo}), HasSubstr("got their true concept"));
+  const std::string tour = run({demo, folder / "demo data"});
+  EXPECT_THAT(tour, HasSubstr("got their true concept"));
+  ExpectConsoleAsTold(tour);
   // The demo's course is too small to need a network.
   run({"cogd", "simulate", "--out", folder / "course", "--students", "20"});
   run({"cogd", "fit", "--model", "pmf", "--responses", folder / "course/responses.csv", "--labels",

@@ -1,5 +1,6 @@
 // Runs the manual's `sh` blocks. A `shell` block needs what a test lacks, such as Docker.
 #include <filesystem>
+#include <iostream>
 #include <set>
 #include <string>
 #include <vector>
@@ -44,12 +45,17 @@ class Manual : public Service {
                          folder / "",
                          "bash",
                          "-ec"};
-    const std::string script = absl::StrReplaceAll(
-        block, {{"127.0.0.1:50051", address}, {"0.0.0.0:50051", "127.0.0.1:0"}});
+    const std::string script = absl::StrReplaceAll(block, {{"127.0.0.1:50051", address},
+                                                           {"0.0.0.0:50051", "127.0.0.1:0"},
+                                                           {"http://127.0.0.1:8080", site},
+                                                           {"127.0.0.1:8080", "127.0.0.1:0"}});
     if (absl::StrContains(block, "cogd serve")) {
       server.reset();
       server = std::make_unique<Process>(shell + Words{"exec " + script});
       address = server->AwaitLog("listening on ");
+      if (absl::StrContains(block, "--http-listen")) site = server->AwaitLog("HTTP at ");
+    } else if (block.starts_with("curl") && !HasCurl()) {
+      std::cout << "Skipping a block, because there is no curl on PATH\n";
     } else {
       const Exit exit = RunToEnd(shell + Words{script});
       EXPECT_EQ(exit.code, 0) << exit;
@@ -62,6 +68,8 @@ class Manual : public Service {
     for (size_t i = 1; i < parts.size(); ++i) RunBlock(parts[i].substr(0, parts[i].find("```")));
     return parts.size() - 1;
   }
+
+  std::string site;  // The URL of the server's HTTP port.
 };
 
 TEST_F(Manual, EveryCommandRunsAfterThoseOfTheReadme) {

@@ -18,6 +18,8 @@ inline Words operator+(Words first, const Words& second) {
   return first;
 }
 
+inline bool HasCurl() { return RunToEnd({"curl", "--version"}).code == 0; }
+
 // A simulated course in files, and a real `cogd serve` once a test asks for it.
 class Service : public ::testing::Test {
  protected:

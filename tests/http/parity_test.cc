@@ -1,0 +1,295 @@
+// Every unary RPC of the protos does the same over HTTP as over gRPC.
+#include <algorithm>
+#include <map>
+#include <memory>
+#include <random>
+#include <set>
+#include <string>
+#include <vector>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/escaping.h>
+#include <absl/time/clock.h>
+#include <google/protobuf/descriptor.pb.h>
+#include <google/protobuf/json/json.h>
+#include <grpcpp/generic/generic_stub.h>
+#include <nlohmann/json.hpp>
+
+#include "google/rpc/error_details.pb.h"
+#include "server/http/embedded_files.h"
+#include "server/rpc/access.h"
+#include "storage/tokens.h"
+#include "tests/http/with_http.h"
+#include "tests/support/awkward_ids.h"
+
+namespace cogd {
+namespace {
+
+using google::protobuf::FieldDescriptor;
+using google::protobuf::Message;
+using google::protobuf::MethodDescriptor;
+using nlohmann::json;
+
+std::string PathOf(const MethodDescriptor& rpc) {
+  return absl::StrCat("/", rpc.service()->full_name(), "/", rpc.name());
+}
+
+// Writes come before the reads that see them, and what deletes comes last.
+std::vector<const MethodDescriptor*> UnaryRpcs() {
+  google::protobuf::FileDescriptorSet files;
+  EXPECT_TRUE(files.ParseFromString(kCommentedDescriptors));
+  std::vector<const MethodDescriptor*> rpcs;
+  for (const auto& file : files.file()) {
+    for (const auto& service : file.service()) {
+      for (const auto& method : service.method()) {
+        if (method.client_streaming() || method.server_streaming()) continue;
+        rpcs.push_back(google::protobuf::DescriptorPool::generated_pool()->FindMethodByName(
+            absl::StrCat(file.package(), ".", service.name(), ".", method.name())));
+      }
+    }
+  }
+  std::ranges::stable_sort(rpcs, {}, [](const MethodDescriptor* rpc) {
+    return std::tuple(rpc->name() == "DeleteCourse", rpc->name().starts_with("Delete"),
+                      RoleFor(*rpc->input_type()) == storage::Role::kRead);
+  });
+  return rpcs;
+}
+
+std::unique_ptr<Message> NewMessage(const google::protobuf::Descriptor& type) {
+  return std::unique_ptr<Message>(
+      google::protobuf::MessageFactory::generated_factory()->GetPrototype(&type)->New());
+}
+
+// A request that succeeds, in Protobuf's text format. Its fields get their values by their names.
+std::string GoodRequest(const MethodDescriptor& rpc) {
+  const std::map<std::string_view, std::string> whole = {
+      {"CreateCourse", "course_id: 'music' settings { retraining { debounce { seconds: 5 } } }"},
+      {"UpdateConceptTree", "course_id: 'music' concepts { concept_id: 'scales' name: 'Étude' }"},
+      {"UpdateCourse",
+       "course_id: 'maths' settings { seed: 9007199254740993 } "
+       "update_mask { paths: ['seed', 'retraining.min_new_responses'] }"},
+      {"VoidResponses", "course_id: 'maths' student_id: 'bob'"},
+      {"EraseStudent", "course_id: 'maths' student_id: 'cy'"},
+      {"CancelJob", "course_id: 'maths' job_id: 2"}};
+  if (whole.contains(rpc.name())) return whole.at(rpc.name());
+  const std::map<std::string_view, std::string> values = {
+      {"course_id", "'maths'"},
+      {"student_id", "'ann'"},
+      {"student_ids", "['ann', 'nobody']"},
+      {"added_student_ids", "['ann', 'bob']"},
+      {"group_id", "'7b'"},
+      {"concept_id", "'k0'"},
+      {"exercise_ids", "['e0', 'e20']"},
+      {"candidate_ids", "['e0', 'e20']"},
+      {"job_id", "1"},
+      {"import_id", "1"},
+      {"model_version", "1"},
+      {"source", "'answers.csv'"},
+      {"answers", "{ exercise_id: 'e1' score: 0.1 }"},
+      {"pairs", "{ student_id: 'ann' exercise_id: 'e2' }"},
+      {"prerequisites", "{ concept_id: 'k1' prerequisite_id: 'k0' }"},
+      {"updates", "{ exercise_id: 'e29' }"},
+      {"responses",
+       "[{ student_id: 'ann' exercise_id: 'e3' score: 1 event_id: 'a' "
+       "occurred_at { seconds: 1700000000 nanos: 5000 } }, { score: 2 }]"}};
+  std::string text;
+  for (int index = 0; index < rpc.input_type()->field_count(); ++index) {
+    const std::string_view name = rpc.input_type()->field(index)->name();
+    if (values.contains(name)) absl::StrAppend(&text, name, ": ", values.at(name), " ");
+  }
+  return text;
+}
+
+// Gives one of the request's own fields a value that is likely to be refused.
+void Spoil(Message& request, std::mt19937& random) {
+  const auto* type = request.GetDescriptor();
+  if (type->field_count() == 0) return;
+  const FieldDescriptor* field = type->field(static_cast<int>(random() % type->field_count()));
+  const google::protobuf::Reflection& fields = *request.GetReflection();
+  const std::vector<std::string> ids = AwkwardIds();
+  const std::string id = random() % 4 == 0 ? std::string(257, 'y') : ids[random() % ids.size()];
+  const bool is_text = field->cpp_type() == FieldDescriptor::CPPTYPE_STRING;
+  if (field->is_repeated() && (is_text || field->message_type() != nullptr)) {
+    for (int count = random() % 4 == 0 ? 10'001 : 1; count > 0; --count) {
+      is_text ? fields.AddString(&request, field, id) : void(fields.AddMessage(&request, field));
+    }
+  } else if (is_text) {
+    fields.SetString(&request, field, id);
+  } else if (field->cpp_type() == FieldDescriptor::CPPTYPE_INT32) {
+    fields.SetInt32(&request, field, -1);
+  } else if (field->cpp_type() == FieldDescriptor::CPPTYPE_INT64) {
+    fields.SetInt64(&request, field, INT64_MAX);
+  } else {
+    fields.ClearField(&request, field);
+  }
+}
+
+// Times that the server takes from its clock differ between two runs.
+// NOLINTNEXTLINE(misc-no-recursion): no message of the API contains its own type.
+void ForgetTimes(Message& message) {
+  const google::protobuf::Reflection& fields = *message.GetReflection();
+  std::vector<const FieldDescriptor*> present;
+  fields.ListFields(message, &present);
+  for (const FieldDescriptor* field : present) {
+    if (field->message_type() == nullptr) continue;
+    if (field->is_repeated()) {
+      for (int index = 0; index < fields.FieldSize(message, field); ++index) {
+        ForgetTimes(*fields.MutableRepeatedMessage(&message, field, index));
+      }
+    } else if (field->name().ends_with("_time")) {
+      fields.MutableMessage(&message, field)->Clear();
+    } else {
+      ForgetTimes(*fields.MutableMessage(&message, field));
+    }
+  }
+}
+
+enum class Door : uint8_t { kGrpc, kJson, kBinary };
+
+class Parity : public WithHttp {
+ protected:
+  // Each returns "ok", or else the code, the message and the details.
+  std::string OverGrpc(const MethodDescriptor& rpc, const Message& request, Message& reply) {
+    grpc::ClientContext context;
+    Prepare(context);
+    grpc::CompletionQueue queue;
+    const auto call = grpc::TemplatedGenericStub<Message, Message>(channel).PrepareUnaryCall(
+        &context, PathOf(rpc), request, &queue);
+    grpc::Status status;
+    call->StartCall();
+    call->Finish(&reply, &status, nullptr);
+    void* tag = nullptr;
+    bool is_ok = false;
+    queue.Next(&tag, &is_ok);
+    if (status.ok()) return "ok";
+    std::string refusal =
+        absl::StrCat(absl::AsciiStrToLower(absl::StatusCodeToString(ToStatus(status).code())), ": ",
+                     status.error_message());
+    google::rpc::Status rich;
+    EXPECT_TRUE(rich.ParseFromString(status.error_details()));
+    for (const auto& detail : rich.details()) {
+      absl::StrAppend(&refusal, " ", detail.type_url(), " ", absl::CEscape(detail.value()));
+    }
+    return refusal;
+  }
+
+  std::string OverHttp(Door door, const MethodDescriptor& rpc, const Message& request,
+                       Message& reply) {
+    std::string body;
+    if (door == Door::kJson) Must(google::protobuf::json::MessageToJsonString(request, &body));
+    const HttpResult result = door == Door::kJson ? Post(PathOf(rpc), body)
+                                                  : Post(PathOf(rpc), request.SerializeAsString(),
+                                                         "Content-Type: application/proto\r\n");
+    if (result.status == 200) {
+      EXPECT_TRUE(door == Door::kJson
+                      ? google::protobuf::json::JsonStringToMessage(result.body, &reply).ok()
+                      : reply.ParseFromString(result.body));
+      return "ok";
+    }
+    const json error = json::parse(result.body);
+    const std::string code = error.at("code");
+    const std::map<std::string, int> statuses = {
+        {"invalid_argument", 400},  {"failed_precondition", 400}, {"unauthenticated", 401},
+        {"permission_denied", 403}, {"not_found", 404},           {"already_exists", 409}};
+    EXPECT_EQ(result.status, statuses.at(code));
+    std::string refusal = code + ": " + error.at("message").get<std::string>();
+    for (const json& detail : error.at("details")) {
+      std::string value;
+      EXPECT_TRUE(absl::Base64Unescape(detail.at("value").get<std::string>(), &value));
+      absl::StrAppend(&refusal, " type.googleapis.com/", detail.at("type").get<std::string>(), " ",
+                      absl::CEscape(value));
+    }
+    return refusal;
+  }
+
+  // Makes the same calls on a new copy of the course, and returns a line for each.
+  std::vector<std::string> Transcript(Door door) {
+    url = MigratedDatabase();
+    database = storage::Database(url);
+    token.clear();
+    Restart();
+    Call(&Courses::CreateCourse);
+    StoreCourse();
+    const std::string admin =
+        Must(storage::CreateToken(database, "", {storage::Role::kAdmin})).secret;
+    const std::string reader =
+        Must(storage::CreateToken(database, "", {storage::Role::kRead, {{"art"}}})).secret;
+    Restart({.requires_tokens = true});
+
+    std::vector<std::string> lines;
+    const auto call = [&](const MethodDescriptor& rpc, const Message& request, std::string secret) {
+      token = std::move(secret);
+      const std::unique_ptr<Message> reply = NewMessage(*rpc.output_type());
+      const std::string outcome = door == Door::kGrpc ? OverGrpc(rpc, request, *reply)
+                                                      : OverHttp(door, rpc, request, *reply);
+      ForgetTimes(*reply);
+      std::string text;
+      EXPECT_TRUE(google::protobuf::TextFormat::PrintToString(*reply, &text));
+      lines.push_back(absl::StrCat(rpc.name(), " ", outcome, "\n", text));
+      return outcome;
+    };
+    random.seed(1);
+    for (const MethodDescriptor* rpc : UnaryRpcs()) {
+      SCOPED_TRACE(rpc->name());
+      // These may use the course's row as it was cached a moment ago.
+      if (rpc->name() == "Diagnose") absl::SleepFor(absl::Milliseconds(150));
+      const std::unique_ptr<Message> good = NewMessage(*rpc->input_type());
+      EXPECT_TRUE(google::protobuf::TextFormat::ParseFromString(GoodRequest(*rpc), good.get()));
+      EXPECT_THAT(call(*rpc, *good, ""), ::testing::StartsWith("unauthenticated"));
+      call(*rpc, *good, reader);
+      EXPECT_EQ(call(*rpc, *good, admin), "ok");
+      call(*rpc, *NewMessage(*rpc->input_type()), admin);
+      for (int round = 0; round < 6; ++round) {
+        const std::unique_ptr<Message> bad = NewMessage(*rpc->input_type());
+        bad->CopyFrom(*good);
+        Spoil(*bad, random);
+        call(*rpc, *bad, admin);
+      }
+    }
+    return lines;
+  }
+};
+
+TEST_F(Parity, EveryUnaryRpcGivesTheSameRepliesAndRefusals) {
+  const std::vector<std::string> expected = Transcript(Door::kGrpc);
+  for (const char* refusal :
+       {"permission_denied", "not_found", "invalid_argument", "BadRequest", "has 10001"}) {
+    EXPECT_THAT(expected, ::testing::Contains(::testing::HasSubstr(refusal)));
+  }
+  RecordProperty("calls", static_cast<int>(expected.size()));
+  for (const Door door : {Door::kJson, Door::kBinary}) {
+    const std::vector<std::string> lines = Transcript(door);
+    for (size_t line = 0; line < expected.size(); ++line) EXPECT_EQ(lines.at(line), expected[line]);
+  }
+}
+
+TEST_F(Parity, OpenApiDescribesEveryUnaryRpcAndField) {
+  const json document = json::parse(Ask(HttpRequest("GET", "/openapi.json")).body);
+  EXPECT_EQ(document.at("paths").size(), UnaryRpcs().size());
+  for (const MethodDescriptor* rpc : UnaryRpcs()) {
+    const json& operation = document.at("paths").at(PathOf(*rpc)).at("post");
+    const std::string reference =
+        operation.at("/requestBody/content/application~1json/schema/$ref"_json_pointer);
+    const json& schema = document.at(json::json_pointer(reference.substr(1)));
+    EXPECT_EQ(schema.value("properties", json::object()).size(), rpc->input_type()->field_count());
+  }
+  const json leaves = document.flatten();
+  for (const auto& [place, value] : leaves.items()) {
+    if (place.ends_with("/description")) EXPECT_NE(value, "") << place;
+    if (!place.ends_with("/$ref")) continue;
+    EXPECT_TRUE(document.contains(json::json_pointer(value.get<std::string>().substr(1)))) << place;
+  }
+  EXPECT_EQ(document.at("components")
+                .at("schemas")
+                .at("cogd.v1.Course")
+                .at("properties")
+                .at("responseCount"),
+            (json{{"type", "string"},
+                  {"format", "int64"},
+                  {"description",
+                   "How many responses are stored, including repeated attempts but not "
+                   "voided responses."}}));
+}
+
+}  // namespace
+}  // namespace cogd
