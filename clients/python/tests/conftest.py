@@ -88,7 +88,7 @@ def course(client, server, request):
 def maths(tmp_path_factory):
     """The folder of a simulated course."""
     folder = tmp_path_factory.mktemp("files") / "maths"
-    run("cogd", "simulate", "--out", folder, "--students", "150", "--exercises", "60")
+    run("cogd", "simulate", "--out", folder, "--students", "1000", "--exercises", "100")
     return folder
 
 

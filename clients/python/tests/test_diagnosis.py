@@ -102,5 +102,5 @@ def test_a_group_is_summed_up(trained):
 
 
 def test_a_course_with_nothing_to_train_on_says_so(course):
-    with pytest.raises(cogd.CallError, match=r"FAILED_PRECONDITION.*concepts"):
+    with pytest.raises(cogd.CallError, match="FAILED_PRECONDITION: nothing to train on"):
         course.train()

@@ -53,7 +53,7 @@ def test_the_manuals_code_runs_and_its_first_ten_lines_give_a_diagnosis(
     names = {}
     exec(first, names)
     assert len(first.splitlines()) <= 10
-    assert re.search(r"student-0001 +\w+ +0\.\d+", capsys.readouterr().out)
+    assert re.search(r"arithmetic( +0\.\d+){3}", capsys.readouterr().out)
     for block in others:
         if "load_encoder" not in block:
             exec(block, names)

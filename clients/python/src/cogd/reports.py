@@ -36,4 +36,4 @@ class Report:
     # About rows that were not rejected, such as that a time in the future was ignored.
     notes: list[Remark] = field(default_factory=list)
     watermark: int = 0
-    import_id: int | None = None
+    import_id: int = 0  # For `undo_import`. Imports are numbered from 1.
