@@ -28,9 +28,9 @@ export function jobTable(jobs: JobJson[]): Child {
     },
     { title: "Queued", cell: (job) => dateAndTime(job.createTime) },
     {
-      title: "Started",
+      title: "Trigger",
       minor: true,
-      cell: (job) => (job.automatic ? "Automatically" : "On request"),
+      cell: (job) => (job.automatic ? "Automatic" : "Request"),
     },
     {
       title: "Took",

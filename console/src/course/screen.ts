@@ -24,8 +24,8 @@ export function courseScreen(context: Context): Child {
     refresh();
   });
   const schedule = course.settings?.retraining?.automatic
-    ? "It retrains automatically after its data change."
-    : "It retrains only on request.";
+    ? "This course retrains automatically when its data change."
+    : "This course retrains only on request.";
   return [
     heading(
       courseId,

@@ -14,7 +14,7 @@ function exerciseView({ exerciseId, exercise, reason }: Item): Child {
     h(
       "div",
       { class: "title-row" },
-      h("div", {}, h("h2", {}, exerciseId), muted(reason)),
+      h("div", {}, h("h2", { class: "exercise-id" }, exerciseId), muted(reason)),
       h(
         "div",
         { class: "controls muted" },
@@ -110,7 +110,7 @@ export class Desk {
     };
     const onPage: Bindings = {
       ...everywhere,
-      "/": () => picker.search.focus(),
+      "/": () => picker.startSearch(),
       s: () => this.#skip(),
     };
     if (mayWrite) {
@@ -160,6 +160,7 @@ export class Desk {
 
   #decide(decision: () => void | Promise<void>): void {
     this.#actions.run(async () => {
+      this.#picker.list.focus({ preventScroll: true });
       await decision();
       this.#onDecision();
       await this.#exercise.refresh(() => this.#readCurrent());
@@ -178,7 +179,6 @@ export class Desk {
     if (!item) return emptyState(...this.#queue.whenEmpty);
     if (item.exerciseId !== previous?.exerciseId) this.#picker.ticked.clear();
     this.#picker.offer(item);
-    this.#picker.endSearch();
     // On a small screen, the buttons are far below the start of the next exercise.
     if (this.element.getBoundingClientRect().top < 0) this.element.scrollIntoView();
     return exerciseView(item);

@@ -2,34 +2,25 @@ import type { ExerciseCheckJson, ExerciseFlagJson } from "proto/check_pb";
 import type { ExerciseJson } from "proto/exercise_pb";
 import { call } from "../api.ts";
 import type { Context } from "../context.ts";
-import { date, percent, plural, toNumber } from "../format.ts";
+import { count, date, percent, plural, toNumber } from "../format.ts";
 import { exerciseLink, exerciseText, readExercises } from "../text/exercises.ts";
 import { type Child, fill, h } from "../ui/dom.ts";
-import { paged } from "../ui/paged.ts";
-import { Actions, emptyState } from "../ui/states.ts";
-import { badge, button, card, type Tone } from "../ui/widgets.ts";
+import { allPages, paged, slices } from "../ui/paged.ts";
+import { Actions, emptyState, Region } from "../ui/states.ts";
+import { badge, button, card, select, type Tone } from "../ui/widgets.ts";
 
 const meanScore = (check: ExerciseCheckJson): string =>
   `The mean score is ${percent(check.meanScore)}, from ${plural(check.answerCount, "answer")}.`;
 
-const FLAGS: Record<
-  ExerciseFlagJson,
-  [name: string, Tone, evidence: (check: ExerciseCheckJson) => string]
-> = {
-  EXERCISE_FLAG_UNSPECIFIED: ["Flagged", "plain", () => ""],
+type Flag = [name: string, Tone, evidence: (check: ExerciseCheckJson) => string];
+
+// The gravest comes first.
+const FLAGS: Record<ExerciseFlagJson, Flag> = {
   EXERCISE_FLAG_WRONG_KEY: [
     "Wrong key",
     "bad",
     ({ slope }) =>
       `Students who know more score less (slope ${toNumber(slope?.value).toFixed(2)}). Check the answer key.`,
-  ],
-  EXERCISE_FLAG_TOO_EASY: ["Too easy", "warn", meanScore],
-  EXERCISE_FLAG_TOO_HARD: ["Too hard", "warn", meanScore],
-  EXERCISE_FLAG_NEAR_DUPLICATE: [
-    "Near duplicate",
-    "info",
-    (check) =>
-      `Its text and that of ${check.duplicateExerciseId} are ${percent(check.similarity)} alike.`,
   ],
   EXERCISE_FLAG_DRIFTED: [
     "Drifted",
@@ -37,6 +28,15 @@ const FLAGS: Record<
     ({ drift, driftTime }) =>
       `It became ${toNumber(drift?.value) > 0 ? "harder" : "easier"} around ${date(driftTime)}.`,
   ],
+  EXERCISE_FLAG_TOO_HARD: ["Too hard", "warn", meanScore],
+  EXERCISE_FLAG_TOO_EASY: ["Too easy", "warn", meanScore],
+  EXERCISE_FLAG_NEAR_DUPLICATE: [
+    "Near duplicate",
+    "info",
+    (check) =>
+      `Its text and that of exercise ${check.duplicateExerciseId} are ${percent(check.similarity)} alike.`,
+  ],
+  EXERCISE_FLAG_UNSPECIFIED: ["Flagged", "plain", () => ""],
 };
 
 function retirement(courseId: string, exerciseId: string | undefined, actions: Actions): Child {
@@ -57,18 +57,41 @@ function retirement(courseId: string, exerciseId: string | undefined, actions: A
   return [state, toggle];
 }
 
+type Exercises = Map<string | undefined, ExerciseJson>;
+
+// Near duplicates often differ only at their ends.
+function fullTexts(
+  { exerciseId, duplicateExerciseId }: ExerciseCheckJson,
+  exercises: Exercises,
+): Child {
+  const own = exercises.get(exerciseId);
+  if (!own?.record?.text) return undefined;
+  const content = h("div", { class: "pair" });
+  const ontoggle = (): void =>
+    fill(
+      content,
+      exerciseText(own, "full"),
+      exerciseText(exercises.get(duplicateExerciseId), "full"),
+    );
+  const summary = duplicateExerciseId ? "Compare the two texts" : "Read the whole text";
+  return [
+    exerciseText(own, "brief"),
+    h("details", { ontoggle }, h("summary", {}, summary), content),
+  ];
+}
+
 function entry(
   { courseId, mayWrite }: Context,
   check: ExerciseCheckJson,
-  exercise?: ExerciseJson,
-): HTMLElement {
+  exercises: Exercises,
+): Child {
   const actions = new Actions();
   const flags = (check.flags ?? []).map((flag) => {
     const [name, tone, evidence] = FLAGS[flag];
     return h("p", { class: "inline" }, badge(name, tone), h("span", {}, evidence(check)));
   });
   const controls = [
-    exerciseLink(exercise),
+    exerciseLink(exercises.get(check.exerciseId)),
     mayWrite && retirement(courseId, check.exerciseId, actions),
   ];
   return h(
@@ -77,39 +100,52 @@ function entry(
     h(
       "div",
       { class: "title-row" },
-      h("h3", {}, check.exerciseId),
+      h("h3", { class: "exercise-id" }, check.exerciseId),
       h("div", { class: "controls" }, controls),
     ),
     actions.element,
-    exerciseText(exercise, "brief"),
     flags,
+    fullTexts(check, exercises),
   );
 }
 
-export async function flaggedView(context: Context): Promise<Child> {
-  const { courseId } = context;
+async function entryList(context: Context, checks: ExerciseCheckJson[]): Promise<Child> {
+  const readSlice = slices(checks, 10);
   const list = await paged(
     async (pageToken) => {
-      const request = { courseId, pageToken, pageSize: 25, flaggedOnly: true };
-      const { checks = [], nextPageToken } = await call("ExerciseService/CheckExercises", request);
-      const exercises = await readExercises(
-        courseId,
-        checks.map((check) => check.exerciseId),
-      );
-      return [
-        checks.map((check) => entry(context, check, exercises.get(check.exerciseId))),
-        nextPageToken,
-      ];
+      const [page, nextPageToken] = readSlice(pageToken);
+      const ids = page.flatMap((check) => [check.exerciseId, check.duplicateExerciseId]);
+      const exercises = await readExercises(context.courseId, ids);
+      return [page.map((check) => entry(context, check, exercises)), nextPageToken];
     },
-    (entries) =>
-      entries.length > 0
-        ? h("ul", { class: "flagged" }, entries)
-        : emptyState(
-            "No exercise is flagged",
-            "Each training checks them again, so look here as answers come in.",
-          ),
+    (entries) => h("ul", { class: "flagged" }, entries),
+  );
+  return list.element;
+}
+
+export async function flaggedView(context: Context): Promise<Child> {
+  const checks = await allPages(async (pageToken) => {
+    const request = { courseId: context.courseId, pageToken, pageSize: 1000, flaggedOnly: true };
+    const reply = await call("ExerciseService/CheckExercises", request);
+    return [reply.checks, reply.nextPageToken];
+  });
+  if (checks.length === 0) {
+    return emptyState(
+      "No exercise is flagged",
+      "Each training checks them again, so look here as answers come in.",
+    );
+  }
+  const withFlag = (flag: string): ExerciseCheckJson[] =>
+    checks.filter(({ flags }) => flags?.some((own) => own === flag));
+  const gravestFirst = [...new Set(Object.keys(FLAGS).flatMap(withFlag))];
+  const options = Object.entries(FLAGS)
+    .filter(([flag]) => withFlag(flag).length > 0)
+    .map(([flag, [name]]): [string, string] => [flag, `${name} (${count(withFlag(flag).length)})`]);
+  const region = new Region(() => entryList(context, gravestFirst));
+  const controls = select("Flag", [["", `Any (${count(checks.length)})`], ...options], "", (flag) =>
+    region.refresh(() => entryList(context, flag ? withFlag(flag) : gravestFirst)),
   );
   const subtitle =
     "A retired exercise is never selected or suggested again. Its answers still count.";
-  return card({ title: "Exercises that may be faulty", subtitle }, list.element);
+  return card({ title: "Exercises that may be faulty", subtitle, controls }, region.element);
 }

@@ -72,7 +72,14 @@ export class Picker {
   offer(item: Item): void {
     this.#likely = likelyOptions(item);
     this.#ruledOut = item.exercise.ruledOutConceptIds ?? [];
-    this.#list();
+    // A quick typist is already searching, and outside the field their letters would be commands.
+    if (document.activeElement === this.search) this.#list();
+    else this.endSearch();
+  }
+
+  startSearch(): void {
+    this.search.focus();
+    this.search.select();
   }
 
   endSearch(): void {

@@ -64,7 +64,7 @@ export async function groupScreen(context: Context, firstGroupId = ""): Promise<
         select("Group", [["", "All students"], ...options], firstGroupId, choose),
       studentFinder(courseId),
     ]),
-    groups.length === 0 && notice("plain", h("div", {}, hint, importGroups(courseId))),
     region.element,
+    groups.length === 0 && notice("plain", h("div", {}, hint, importGroups(courseId))),
   ];
 }

@@ -4,7 +4,7 @@ import type { Context } from "../context.ts";
 import { count, date, percent, signedPoints, toNumber } from "../format.ts";
 import { courseLink } from "../routes.ts";
 import { type Child, h } from "../ui/dom.ts";
-import { paged } from "../ui/paged.ts";
+import { paged, slices } from "../ui/paged.ts";
 import { Region } from "../ui/states.ts";
 import { type Column, table } from "../ui/table.ts";
 import { bar, card, muted, select } from "../ui/widgets.ts";
@@ -92,12 +92,8 @@ async function needsTable(
     },
     { title: "Last answer", minor: true, cell: (student) => date(student.lastAnswerTime) },
   ];
-  const list = await paged(
-    async (start) => {
-      const end = Number(start) + STUDENTS_PER_PAGE;
-      return [students.slice(Number(start), end), end < students.length ? `${end}` : ""];
-    },
-    (shown) => table("Students", shown, columns),
+  const list = await paged(slices(students, STUDENTS_PER_PAGE), (shown) =>
+    table("Students", shown, columns),
   );
   return list.element;
 }

@@ -78,7 +78,7 @@ export function heatMap(
   );
   const grid = h(
     "table",
-    { class: "heat-map", "--columns": leaves.length },
+    { class: leaves.length > 12 ? "heat-map" : "heat-map roomy", "--columns": leaves.length },
     h("colgroup", {}, h("col")),
     h(
       "thead",

@@ -2,9 +2,8 @@ import { type Child, fill, h } from "./dom.ts";
 import { Actions } from "./states.ts";
 import { button } from "./widgets.ts";
 
-type PageReader<Item> = (
-  pageToken: string,
-) => Promise<[items: Item[] | undefined, nextPageToken: string | undefined]>;
+type Page<Item> = [items: Item[] | undefined, nextPageToken: string | undefined];
+type PageReader<Item> = (pageToken: string) => Page<Item> | Promise<Page<Item>>;
 
 // Draws the first page of a list, with a button that adds the next.
 export async function paged<Item>(
@@ -14,7 +13,7 @@ export async function paged<Item>(
   const items: Item[] = [];
   let pageToken = "";
   const actions = new Actions();
-  const list = h("div");
+  const list = h("div", { class: "stack" });
   const more = button("Show more", () => actions.run(addPage));
   const redraw = (): void => fill(list, draw(items));
   async function addPage(): Promise<void> {
@@ -37,4 +36,12 @@ export async function allPages<Item>(readPage: PageReader<Item>): Promise<Item[]
     pageToken = next;
   } while (pageToken);
   return items;
+}
+
+// Pages through a list that is already here.
+export function slices<Item>(items: Item[], size: number): (pageToken: string) => [Item[], string] {
+  return (pageToken) => {
+    const end = Number(pageToken) + size;
+    return [items.slice(end - size, end), end < items.length ? `${end}` : ""];
+  };
 }

@@ -100,6 +100,18 @@ test("a key that is held down decides once", async (t) => {
   assert.equal(await cardOf(page, "Latest decisions").locator("li").count(), 1);
 });
 
+test("a search that is typed before the next exercise arrives stays a search", async (t) => {
+  const page = await openDesk(t);
+  const held = Promise.withResolvers();
+  await page.route("**/BatchGetExercises", held.resolve, { times: 1 });
+  const first = await exerciseOnDesk(page);
+  await page.keyboard.type("s/fra");
+  await (await held.promise).continue();
+  await eventually(async () => assert.notEqual(await exerciseOnDesk(page), first));
+  await page.keyboard.type("ctions");
+  assert.deepEqual(await offered(page), [LEAVES[1].name]);
+});
+
 test("undoing any run of decisions leaves every label as it was", async (t) => {
   const page = await openDesk(t);
   const everything = async () => (await call("ExerciseService/ListExercises")).exercises;
@@ -168,10 +180,13 @@ test("a suspect label is corrected with one key, and restored with another", asy
 
 test("a flagged exercise shows its evidence, and can be retired and restored", async (t) => {
   const page = await open(t, [courseId, "labelling", "flagged"]);
-  const entry = page
-    .locator(".flagged li")
-    .filter({ hasText: WRONG_KEY.exerciseId })
-    .filter({ hasText: "Wrong key" });
+  await page.getByLabel("Flag").selectOption("EXERCISE_FLAG_WRONG_KEY");
+  const entry = page.locator(".flagged li");
+  await eventually(async () =>
+    assert.deepEqual(await entry.locator("h3").allTextContents(), [WRONG_KEY.exerciseId]),
+  );
+  await entry.locator("summary").click();
+  await shows(entry.locator(".full"), "<script>alert(1)</script> About volumes");
   await shows(entry, "Students who know more score less");
   const record = async () => {
     const request = { exerciseIds: [WRONG_KEY.exerciseId], recordView: "RECORD_VIEW_BASIC" };
