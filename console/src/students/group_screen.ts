@@ -19,7 +19,7 @@ function studentFinder(courseId: string): Child {
 }
 
 const importGroups = (courseId: string): Child =>
-  command(`cogd import --course ${shellWord(courseId)} --groups groups.csv`);
+  command(`cogd groups import --course ${shellWord(courseId)} --groups groups.csv`);
 
 async function groupView(context: Context, groupId: string): Promise<Child> {
   const { courseId } = context;
