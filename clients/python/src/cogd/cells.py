@@ -14,6 +14,7 @@ from google.protobuf.timestamp_pb2 import Timestamp
 
 MAX_ID_BYTES = 256
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+FIRST_SECOND, LAST_SECOND = -62_135_596_800, 253_402_300_799
 MICROSECOND = timedelta(microseconds=1)
 
 Id = str | int | UUID
@@ -50,7 +51,7 @@ def to_text(name: str, cell: Any) -> str:
     number: Any = cell
     if number != int(number):
         return str(number)
-    if not isinstance(cell, Integral | Decimal) and number + 1 - number != 1:
+    if not isinstance(cell, Integral | Decimal) and number + type(number)(1) - number != 1:
         raise _bad(name, cell, "may have lost digits as a float; read the column as text")
     return str(int(number))
 
@@ -123,4 +124,6 @@ def to_time(name: str, cell: object) -> Timestamp | None:
     if is_blank(cell):
         return None
     seconds, micros = divmod(_to_micros(name, cell), 1_000_000)
+    if not FIRST_SECOND <= seconds <= LAST_SECOND:
+        raise _bad(name, cell, "is outside the years 1 to 9999")
     return Timestamp(seconds=seconds, nanos=1000 * micros)

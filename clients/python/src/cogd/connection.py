@@ -104,7 +104,8 @@ class Connection:
         info, bad_request = ErrorInfo(), BadRequest()
         if status := rpc_status.from_call(call):
             for detail in status.details:
-                _ = detail.Unpack(info) or detail.Unpack(bad_request)
+                detail.Unpack(info)
+                detail.Unpack(bad_request)
         message = call.details()
         if call.code() == grpc.StatusCode.UNAVAILABLE and not info.reason:
             message = (

@@ -4,6 +4,7 @@ import logging
 import math
 import re
 import uuid
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from cogd.cells import to_count, to_id, to_number, to_time
@@ -17,11 +18,13 @@ REQUIRED = ("student_id", "exercise_id", "score")
 OPTIONAL = ("max_score", "occurred_at", "event_id", "score_revision", "order_id", "concept_id")
 TIME_COLUMN = re.compile(r"timestamp|(\b|_)(date|datetime|at)$|^(start_|end_)?time$")
 
+Responses = Iterator[tuple[Place, Response]]
+
 log = logging.getLogger("cogd")
 
 
 class _Row(NamedTuple):
-    response: Response
+    response: bytes  # A message takes many times the memory of its bytes.
     order: float | None
     concept_id: str
 
@@ -57,9 +60,9 @@ def _read_row(cells: Cells) -> _Row:
             raise ValueError("score_revision needs the event_id of the response that it regrades")
     order = cells.get("order_id")
     return _Row(
-        response,
+        response.SerializeToString(),
         None if order is None else to_number("order_id", order),
-        str(cells.get("concept_id")),
+        str(cells.get("concept_id", "")),
     )
 
 
@@ -73,19 +76,22 @@ def read_answers(table: Table) -> list[Answer]:
     return [answer for _, answer in rows.all_good()]
 
 
-def read_responses(table: Table, is_import: bool) -> tuple[list[tuple[Place, Response]], Report]:
-    """Returns the responses to send, and a report of the rows that need not be sent."""
+def read_responses(table: Table, is_import: bool, report: Report) -> Responses:
+    """Puts the bad rows in the report at once, and the repeats as the result is read."""
     rows = read_rows(table, REQUIRED, OPTIONAL, _read_row)
     if "occurred_at" not in rows.columns:
         for column in filter(TIME_COLUMN.search, rows.columns):
             log.warning("the column %r is ignored; if it has times, name it occurred_at", column)
     rows.good.sort(key=lambda each: math.inf if each[1].order is None else each[1].order)
+    report.rejected += rows.bad
+    return _with_event_ids(rows.good, is_import, report)
 
-    report = Report(rejected=rows.bad)
-    responses = []
+
+def _with_event_ids(rows: list[tuple[Place, _Row]], is_import: bool, report: Report) -> Responses:
     import_ids = ImportIds()
     first_places: dict[str, Place] = {}
-    for place, (response, order, concept_id) in rows.good:
+    for place, (serialized, order, concept_id) in rows:
+        response = Response.FromString(serialized)
         if not response.event_id:
             if is_import:
                 response.event_id = import_ids.next(response, order, concept_id)
@@ -98,5 +104,4 @@ def read_responses(table: Table, is_import: bool) -> tuple[list[tuple[Place, Res
                 advice = "if it is a further attempt, give the rows an event_id"
                 report.notes.append(Remark(place, f"is the same response as {first}; {advice}"))
                 continue
-        responses.append((place, response))
-    return responses, report
+        yield place, response

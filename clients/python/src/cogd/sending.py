@@ -6,8 +6,8 @@ from collections.abc import Callable
 from cogd.batches import batches
 from cogd.connection import Connection
 from cogd.errors import CallError, bad_rows
-from cogd.reports import Place, Remark, Report
-from cogd.responses import read_responses
+from cogd.reports import Remark, Report
+from cogd.responses import Responses, read_responses
 from cogd.rows import Table
 from cogd.v1.course_pb2 import GetCourseRequest
 from cogd.v1.course_pb2_grpc import CourseServiceStub
@@ -28,18 +28,15 @@ Reply = RecordResponsesResponse | ImportResponsesResponse
 log = logging.getLogger("cogd")
 
 
-def _read(
-    table: Table, is_import: bool, skip_bad_rows: bool
-) -> tuple[list[tuple[Place, Response]], Report]:
-    responses, report = read_responses(table, is_import)
+def _read(table: Table, is_import: bool, skip_bad_rows: bool) -> tuple[Responses, Report]:
+    report = Report()
+    responses = read_responses(table, is_import, report)
     if report.rejected and not skip_bad_rows:
         raise bad_rows(report.rejected, "nothing was sent; to send the others, set skip_bad_rows")
     return responses, report
 
 
-def _send(
-    responses: list[tuple[Place, Response]], send: Callable[[list[Response]], Reply], report: Report
-) -> None:
+def _send(responses: Responses, send: Callable[[list[Response]], Reply], report: Report) -> None:
     for places, batch in batches(responses):
         reply = send(batch)
         report.watermark = reply.watermark
