@@ -9,10 +9,12 @@
 #include <utility>
 
 #include <absl/strings/str_cat.h>
+#include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/ssl/stream.hpp>
 #include <boost/asio/steady_timer.hpp>
+#include <boost/asio/thread_pool.hpp>
 #include <boost/beast/core/bind_handler.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http/message_generator.hpp>
@@ -32,9 +34,13 @@ namespace cogd {
 struct ConnectionContext {
   ListenerOptions options;
   Listener::Handler handle;
+  std::shared_ptr<boost::asio::io_context> io = std::make_shared<boost::asio::io_context>();
   std::optional<boost::asio::ssl::context> tls;
   std::atomic<size_t> body_bytes = 0;  // Of the bodies that are being received.
   std::atomic<bool> is_draining = false;
+  // Scanning megabytes of JSON takes long, so large bodies are handed over on a thread of their
+  // own.
+  boost::asio::thread_pool large_bodies{1};
 };
 
 // One client's connection, which is also the exchange of its current request. Its private methods
@@ -99,6 +105,8 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
 
   template <typename Step, typename... Arguments>
   void Post(Step step, Arguments... arguments) {
+    // The step may let the listener stop before `post` has returned to this thread.
+    const std::shared_ptr<boost::asio::io_context> kept_alive = context_->io;
     boost::asio::post(socket_.get_executor(), Then(step, std::move(arguments)...));
   }
 
@@ -155,9 +163,7 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
   Error Parse() {
     Error error;
     if (buffer_.size() > 0) buffer_.consume(parser_->put(buffer_.data(), error));
-    if (error != boost::beast::http::error::need_more) return error;
-    // Beast sets no limit on the first line of a chunk.
-    return buffer_.size() > kMaxHeaderBytes ? boost::beast::http::error::header_limit : Error();
+    return error == boost::beast::http::error::need_more ? Error() : error;
   }
 
   void ParseHeaders() {
@@ -240,12 +246,17 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
 
   void EndBody(absl::StatusOr<std::string> body) {
     std::string().swap(parser_->get().body());
-    context_->body_bytes -= std::exchange(counted_bytes_, 0);
     if (stage_ == Stage::kBody) {
       stage_ = Stage::kHandling;
       WaitUntil(deadline_);
     }
-    std::exchange(take_body_, nullptr)(std::move(body));
+    const bool is_large = body.ok() && body->size() > kUnreadBytesPerCall;
+    auto hand_over = [context = context_, bytes = std::exchange(counted_bytes_, 0),
+                      take = std::exchange(take_body_, nullptr), body = std::move(body)]() mutable {
+      context->body_bytes -= bytes;
+      take(std::move(body));
+    };
+    is_large ? boost::asio::post(context_->large_bodies, std::move(hand_over)) : hand_over();
   }
 
   void OnReply(HttpReply reply) {

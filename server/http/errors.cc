@@ -15,7 +15,7 @@
 namespace cogd {
 namespace {
 
-using Json = nlohmann::json;
+using OrderedJson = nlohmann::ordered_json;
 
 struct ConnectCode {
   std::string_view name;
@@ -43,7 +43,7 @@ constexpr auto kConnectCodes = std::to_array<ConnectCode>({
     {"unauthenticated", 401},
 });
 
-Json DetailOf(const google::protobuf::Any& detail) {
+OrderedJson DetailOf(const google::protobuf::Any& detail) {
   const std::string type = detail.type_url().substr(detail.type_url().rfind('/') + 1);
   const std::unique_ptr<google::protobuf::Message> message(
       google::protobuf::MessageFactory::generated_factory()
@@ -55,14 +55,14 @@ Json DetailOf(const google::protobuf::Any& detail) {
   std::ignore = google::protobuf::json::MessageToJsonString(*message, &readable);
   std::string value = absl::Base64Escape(detail.value());
   std::erase(value, '=');
-  return {{"type", type}, {"value", value}, {"debug", Json::parse(readable)}};
+  return {{"type", type}, {"value", value}, {"debug", OrderedJson::parse(readable)}};
 }
 
-Json ErrorOf(const grpc::Status& status) {
+OrderedJson ErrorOf(const grpc::Status& status) {
   google::rpc::Status rich;
   std::ignore = rich.ParseFromString(status.error_details());
-  Json error = {{"code", kConnectCodes.at(status.error_code()).name},
-                {"message", status.error_message()}};
+  OrderedJson error = {{"code", kConnectCodes.at(status.error_code()).name},
+                       {"message", status.error_message()}};
   for (const google::protobuf::Any& detail : rich.details()) {
     error["details"].push_back(DetailOf(detail));
   }
@@ -84,7 +84,7 @@ HttpReply ErrorReply(int http_status, const absl::Status& status) {
 }
 
 std::string EndOfStream(const absl::Status& status) {
-  const std::string json = Json{{"error", ErrorOf(ToGrpcStatus(status))}}.dump();
+  const std::string json = OrderedJson{{"error", ErrorOf(ToGrpcStatus(status))}}.dump();
   std::string envelope = "\x02";  // This flag marks the end, and a big-endian length follows.
   for (const size_t shift : {24U, 16U, 8U, 0U}) envelope += static_cast<char>(json.size() >> shift);
   return envelope + json;

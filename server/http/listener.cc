@@ -1,6 +1,9 @@
 #include "server/http/listener.h"
 
-#include <algorithm>
+#include <fcntl.h>
+
+#include <array>
+#include <stdexcept>
 #include <thread>
 #include <tuple>
 #include <utility>
@@ -9,7 +12,6 @@
 #include <absl/status/status_macros.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/strip.h>
-#include <boost/asio/io_context.hpp>
 #include <boost/asio/strand.hpp>
 
 #include "server/http/connection.h"
@@ -26,6 +28,9 @@ constexpr int kMaxSurplusConnections = 128;
 // A connection that has been idle for this long makes room for a new one.
 constexpr std::chrono::seconds kMinIdleTime(1);
 constexpr std::chrono::milliseconds kPauseAfterFailedAccept(100);
+
+// A trainer that inherited a socket would keep it open after the server has closed it.
+void KeepFromChildren(int socket) { fcntl(socket, F_SETFD, FD_CLOEXEC); }
 
 // Throws if a part is not valid.
 void LoadTls(const TlsOptions& tls, asio::ssl::context& context) {
@@ -68,9 +73,9 @@ class Listener::Acceptor {
     if (!options.tls.certificate.empty()) {
       LoadTls(options.tls, context_.tls.emplace(asio::ssl::context::tls_server));
     }
+    KeepFromChildren(acceptor_.native_handle());
     Accept();
-    // With a second thread, scanning a large request does not hold up the other connections.
-    threads_.resize(std::max(2U, std::thread::hardware_concurrency()));
+    threads_.resize(std::thread::hardware_concurrency());
     for (std::jthread& thread : threads_) thread = std::jthread([this] { io_.run(); });
   }
 
@@ -101,6 +106,7 @@ class Listener::Acceptor {
     const int limit = context_.options.max_connections;
     const bool is_surplus = count_ >= limit && !CloseLongestIdle();
     if (count_ < limit + kMaxSurplusConnections) {
+      KeepFromChildren(socket.native_handle());
       std::ignore = socket.set_option(tcp::no_delay(true), error);
       Open(std::move(socket), is_surplus);
     }
@@ -167,7 +173,7 @@ class Listener::Acceptor {
   }
 
   ConnectionContext context_;
-  asio::io_context io_;
+  asio::io_context& io_ = *context_.io;
   tcp::acceptor acceptor_;
   const int port_;
   asio::steady_timer timer_{acceptor_.get_executor()};

@@ -81,17 +81,20 @@ TEST_F(Fit, BadRowStopsItBeforeAnythingIsWritten) {
 
 TEST(Demo, ShowsEachStepWhateverTheCallersSettings) {
   const TempFolder folder;
-  const std::vector<std::string> demo = {"COGD_DATABASE_URL=elsewhere",
-                                         COGD_SOURCE_DIR "/examples/demo.sh", folder / "data"};
-  const std::string out = OutputOf(demo);
+  {
+    // The demo could not import its concepts into this course, so it has to replace the course.
+    const Process server({"cogd", "serve", "--listen", "127.0.0.1:0", "--metrics-listen",
+                          "127.0.0.1:0", "--data-dir", folder / "data"});
+    OutputOf({"cogd", "import", "--server", server.AwaitLog("listening on "), "--course", "demo",
+              "--concepts", folder.Write("concepts.csv", "concept_id\nold\n"), "--labels",
+              folder.Write("labels.csv", "exercise_id,concept_id\ne,old\n")});
+  }
+  const std::string out = OutputOf(
+      {"COGD_DATABASE_URL=elsewhere", COGD_SOURCE_DIR "/examples/demo.sh", folder / "data"});
   EXPECT_THAT(out, MatchesRegex(
                        ".*succeeded.*student-0001 +arithmetic.*"
                        "2[67][0-9] of 270 unlabelled exercises got their true concept.*"
                        "predicted_score.*student-0001 +arithmetic.*responses +time +concept_id.*"));
-  const auto from_diagnosis = [](const std::string& text) {
-    return text.substr(text.find("== What"));
-  };
-  EXPECT_THAT(OutputOf(demo), HasSubstr(from_diagnosis(out).substr(0, 1000))) << "it can run again";
 }
 
 }  // namespace

@@ -7,23 +7,27 @@
 #include <string>
 #include <thread>
 
+#include <absl/synchronization/notification.h>
+
 #include "server/http/errors.h"
 #include "tests/http/with_http.h"
 #include "tests/support/eventually.h"
+#include "tests/support/process.h"
 
 namespace cogd {
 namespace {
 
 using std::chrono_literals::operator""ms;
 
-// It echoes each body. A request for /hold is left in `held` for the test to answer.
+// It echoes each body. A request for /hold is left in `held` for the test to answer, and one
+// for /block stops its thread.
 class Listening : public ::testing::Test {
  protected:
   Listening() { Listen({}); }
 
   void Listen(ListenerOptions options) {
     options.address = "127.0.0.1:0";
-    if (options.max_connections == 0) options.max_connections = 100;
+    if (options.max_connections == 0) options.max_connections = 1000;
     listener = Must(Listener::Start(options, [this](Exchange& exchange) { Handle(exchange); }));
     port = listener->port();
   }
@@ -31,6 +35,10 @@ class Listening : public ::testing::Test {
   void Handle(Exchange& exchange) {
     if (exchange.Header("hurry") == "yes") exchange.SetDeadline(Exchange::Clock::now() + 50ms);
     exchange.ReadBody([&](absl::StatusOr<std::string> body) {
+      if (exchange.path() == "/block") {
+        is_blocked = true;
+        may_go_on.WaitForNotification();
+      }
       if (!body.ok()) {
         exchange.Reply(ErrorReply(body.status()));
       } else if (exchange.path() == "/hold") {
@@ -51,6 +59,8 @@ class Listening : public ::testing::Test {
   }
 
   std::atomic<Exchange*> held = nullptr;
+  std::atomic<bool> is_blocked = false;
+  absl::Notification may_go_on;
   std::unique_ptr<Listener> listener;
   int port = 0;
 };
@@ -93,7 +103,9 @@ TEST_F(Listening, MalformedOrEndlessInputIsRefused) {
       {"GET /" + endless, 431, "32 kB"},
       {HttpRequest("GET", "/", "", "Cookie: " + endless + "\r\n"), 431, "32 kB"},
       {kChunked + std::string("xyz\r\n"), 400, "chunk"},
-      {kChunked + ("1;" + endless), 400, "limit"},
+      {kChunked + ("1;" + endless), 400, "chunk"},
+      {kChunked + ("0\r\nA: " + endless), 400, "limit"},
+      {HttpRequest("GET", "/", "", Repeated("A: b\r\n", 100'000)), 431, "32 kB"},
       {kChunked + Repeated("100000\r\n" + endless + "\r\n", 17), 429, "16 MB"},
       {kChunked + ("ffffffffffff\r\n" + Repeated(endless, 17)), 429, "16 MB"}};
   for (const auto& [request, status, cause] : cases) {
@@ -159,6 +171,28 @@ TEST_F(Listening, DeadlineIsReportedWhileTheHandlerStillWaits) {
   EXPECT_TRUE(exchange.is_abandoned());
   exchange.Reply({204});
   EXPECT_THAT(other.Receive(), Is(0));
+}
+
+TEST_F(Listening, ChildProcessInheritsNoSocket) {
+  const std::vector<std::string> find_sockets = {"find", "/proc/self/fd/", "-lname", "socket:*"};
+  HttpClient client(port);
+  ASSERT_THAT(client.Ask(HttpRequest("GET", "/")), Is(200));
+  const std::string while_listening = OutputOf(find_sockets);
+  listener.reset();
+  EXPECT_EQ(while_listening, OutputOf(find_sockets));
+}
+
+TEST_F(Listening, SlowScanOfALargeBodyHoldsUpNoOtherConnection) {
+  std::deque<HttpClient> clients;
+  for (unsigned count = 0; count <= std::thread::hardware_concurrency(); ++count) {
+    clients.emplace_back(port).Send(HttpRequest("POST", "/block", std::string(300'000, 'a')));
+  }
+  EXPECT_TRUE(Eventually([&] { return is_blocked.load(); }));
+  for (int round = 0; round < 100; ++round) {
+    EXPECT_THAT(HttpClient(port).Ask(HttpRequest("GET", "/")), Is(200));
+  }
+  may_go_on.Notify();
+  for (HttpClient& client : clients) EXPECT_THAT(client.Receive(), Is(200));
 }
 
 TEST_F(Listening, OldConnectionIsClosedAfterItsReply) {

@@ -275,7 +275,7 @@ TEST_F(Parity, OpenApiDescribesEveryUnaryRpcAndField) {
   }
   const json leaves = document.flatten();
   for (const auto& [place, value] : leaves.items()) {
-    if (place.ends_with("/description")) EXPECT_NE(value, "") << place;
+    EXPECT_FALSE(place.ends_with("/description") && value == "") << place;
     if (!place.ends_with("/$ref")) continue;
     EXPECT_TRUE(document.contains(json::json_pointer(value.get<std::string>().substr(1)))) << place;
   }
