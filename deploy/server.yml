@@ -21,8 +21,10 @@ spec:
             - --tls-cert=/etc/cogd/tls.crt
             - --tls-key=/etc/cogd/tls.key
             - --reconnect-after=5m
+            - --http-listen=0.0.0.0:8080
           ports:
             - {name: grpc, containerPort: 50051}
+            - {name: http, containerPort: 8080}
             - {name: metrics, containerPort: 9464}
           resources:
             requests: {cpu: "1", memory: 2Gi}
@@ -63,6 +65,7 @@ spec:
   selector: {app.kubernetes.io/component: server}
   ports:
     - {name: grpc, port: 50051, targetPort: grpc}
+    - {name: https, port: 8080, targetPort: http}
 ---
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler

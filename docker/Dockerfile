@@ -24,7 +24,8 @@ FROM debian:12-slim AS server
 COPY --from=build /out/server /usr/local
 USER 65532:65532
 ENV COGD_LISTEN=0.0.0.0:50051 COGD_METRICS_LISTEN=[::]:9464 COGD_LOG_FORMAT=json
-EXPOSE 50051 9464
+# The HTTP port is off until COGD_HTTP_LISTEN=0.0.0.0:8080 is set.
+EXPOSE 50051 8080 9464
 ENTRYPOINT ["cogd"]
 CMD ["serve", "--no-worker"]
 

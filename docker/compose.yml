@@ -32,8 +32,8 @@ services:
     <<: *cogd
     image: cogd-server
     build: {context: .., dockerfile: docker/Dockerfile, target: server}
-    command: [serve, --no-worker, --allow-insecure]
-    ports: ["127.0.0.1:50051:50051"]
+    command: [serve, --no-worker, --allow-insecure, "--http-listen=0.0.0.0:8080"]
+    ports: ["127.0.0.1:50051:50051", "127.0.0.1:8080:8080"]
 
   worker:
     <<: *cogd
