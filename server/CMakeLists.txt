@@ -41,7 +41,7 @@ target_include_directories(cogd_http SYSTEM PRIVATE ${BOOST_INCLUDE_DIR})
 target_compile_definitions(cogd_http PRIVATE COGD_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(http/listener.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-# Defines a constant of http/embedded_files.h as the content of a file that `target` makes.
+# Defines a function of http/embedded_files.h that returns a file that `target` makes.
 function(embed name target file)
   set(script ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
   add_custom_command(
@@ -52,7 +52,7 @@ function(embed name target file)
   target_sources(cogd_http PRIVATE ${name}.cc)
   set_source_files_properties(${name}.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()
-embed(kConsolePage console_bundle ${PROJECT_BINARY_DIR}/console/index.html)
-embed(kConsoleScript console_bundle ${PROJECT_BINARY_DIR}/console/console.js)
-embed(kConsoleStyle console_bundle ${PROJECT_BINARY_DIR}/console/console.css)
-embed(kCommentedDescriptors commented_descriptors ${PROJECT_BINARY_DIR}/proto/commented.binpb)
+embed(ConsolePage console_bundle ${PROJECT_BINARY_DIR}/console/index.html)
+embed(ConsoleScript console_bundle ${PROJECT_BINARY_DIR}/console/console.js)
+embed(ConsoleStyle console_bundle ${PROJECT_BINARY_DIR}/console/console.css)
+embed(CommentedDescriptors commented_descriptors ${PROJECT_BINARY_DIR}/proto/commented.binpb)

@@ -111,11 +111,11 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
   }
 
   void Greet() {
+    AllowStall();
     if (!tls_) {
       AwaitRequest();
       return;
     }
-    AllowStall();
     tls_->async_handshake(boost::asio::ssl::stream_base::server, Then(&Connection::OnHandshake));
   }
 

@@ -5,10 +5,10 @@
 // Files that the build makes, and puts into the program; see server/CMakeLists.txt.
 namespace cogd {
 
-extern const std::string_view kConsolePage;
-extern const std::string_view kConsoleScript;
-extern const std::string_view kConsoleStyle;
+std::string_view ConsolePage();
+std::string_view ConsoleScript();
+std::string_view ConsoleStyle();
 // A FileDescriptorSet. Unlike the descriptors in the generated code, it has the protos' comments.
-extern const std::string_view kCommentedDescriptors;
+std::string_view CommentedDescriptors();
 
 }  // namespace cogd

@@ -18,12 +18,6 @@
 
 namespace cogd {
 
-struct StaticFile {
-  std::string_view content_type;
-  std::string_view content;
-  std::string etag = absl::StrCat("\"", absl::Hex(std::hash<std::string_view>()(content)), "\"");
-};
-
 namespace {
 
 // The console may load only its own script and style, and call only its own server.
@@ -31,17 +25,6 @@ constexpr std::string_view kContentPolicy =
     "default-src 'none'; script-src 'self'; style-src 'self'; font-src data:; img-src data:; "
     "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
     "require-trusted-types-for 'script'";
-
-void ServeFile(Exchange& exchange, const StaticFile& file) {
-  exchange.SetReplyHeader("Content-Security-Policy", kContentPolicy);
-  exchange.SetReplyHeader("Referrer-Policy", "no-referrer");
-  // The browser asks each time whether its copy is current, so it sees an upgrade at once.
-  exchange.SetReplyHeader("Cache-Control", "no-cache");
-  exchange.SetReplyHeader("ETag", file.etag);
-  exchange.Reply(absl::StrContains(exchange.Header("if-none-match"), file.etag)
-                     ? HttpReply{304}
-                     : HttpReply{200, file.content_type, std::string(file.content)});
-}
 
 void AnswerPreflight(Exchange& exchange) {
   exchange.SetReplyHeader("Access-Control-Allow-Methods", "GET, POST");
@@ -94,14 +77,31 @@ class HttpServer::Router {
   }
 
  private:
+  struct StaticFile {
+    std::string_view content_type;
+    std::string_view content;
+    std::string etag = absl::StrCat("\"", absl::Hex(std::hash<std::string_view>()(content)), "\"");
+  };
+
+  static void ServeFile(Exchange& exchange, const StaticFile& file) {
+    exchange.SetReplyHeader("Content-Security-Policy", kContentPolicy);
+    exchange.SetReplyHeader("Referrer-Policy", "no-referrer");
+    // The browser asks each time whether its copy is current, so it sees an upgrade at once.
+    exchange.SetReplyHeader("Cache-Control", "no-cache");
+    exchange.SetReplyHeader("ETag", file.etag);
+    exchange.Reply(absl::StrContains(exchange.Header("if-none-match"), file.etag)
+                       ? HttpReply{304}
+                       : HttpReply{200, file.content_type, std::string(file.content)});
+  }
+
   Server* server_;
   const OriginRules rules_;
   CallMetrics metrics_;
   const std::string openapi_ = DescribeInOpenApi();
   const std::map<std::string_view, StaticFile> files_ = {
-      {"/", {"text/html; charset=utf-8", kConsolePage}},
-      {"/console.js", {"text/javascript; charset=utf-8", kConsoleScript}},
-      {"/console.css", {"text/css; charset=utf-8", kConsoleStyle}},
+      {"/", {"text/html; charset=utf-8", ConsolePage()}},
+      {"/console.js", {"text/javascript; charset=utf-8", ConsoleScript()}},
+      {"/console.css", {"text/css; charset=utf-8", ConsoleStyle()}},
       {"/openapi.json", {kJsonType, openapi_}}};
 };
 

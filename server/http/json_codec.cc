@@ -133,6 +133,8 @@ class JsonScanner final : public nlohmann::json::json_sax_t {
   absl::Status fault_;
 };
 
+}  // namespace
+
 RequestScan ScanJson(grpc::ByteBuffer& bytes, const Descriptor& type) {
   return JsonScanner(type).Scan(TextOf(bytes));
 }
@@ -140,7 +142,7 @@ RequestScan ScanJson(grpc::ByteBuffer& bytes, const Descriptor& type) {
 absl::Status ParseJson(grpc::ByteBuffer& bytes, google::protobuf::Message& request) {
   // Protobuf's strict mode would refuse the path "*" in a field mask.
   const absl::Status status = google::protobuf::json::JsonStringToMessage(TextOf(bytes), &request);
-  if (status.ok()) return status;
+  if (status.ok()) return absl::OkStatus();
   std::string message(status.message());
   absl::RemoveExtraAsciiWhitespace(&message);  // Protobuf adds spaces at random.
   return absl::InvalidArgumentError(message);
@@ -151,9 +153,5 @@ absl::StatusOr<grpc::Slice> SerialiseJson(const google::protobuf::Message& reply
   ABSL_RETURN_IF_ERROR(google::protobuf::json::MessageToJsonString(reply, &text));
   return grpc::Slice(text);
 }
-
-}  // namespace
-
-const Codec kJsonCodec = {ScanJson, ParseJson, SerialiseJson};
 
 }  // namespace cogd

@@ -57,7 +57,9 @@ tcp::endpoint Resolve(asio::io_context& io, std::string_view address) {
   }
   const std::string_view host =
       absl::StripSuffix(absl::StripPrefix(address.substr(0, colon), "["), "]");
-  return *tcp::resolver(io).resolve(host, absl::StrCat(port), tcp::resolver::flags()).begin();
+  return *tcp::resolver(io)
+              .resolve(host, absl::StrCat(port), tcp::resolver::numeric_service)
+              .begin();
 }
 
 }  // namespace
@@ -185,6 +187,7 @@ class Listener::Acceptor {
 
 Listener::Listener(std::unique_ptr<Acceptor> acceptor) : acceptor_(std::move(acceptor)) {}
 
+// NOLINTNEXTLINE(bugprone-exception-escape): posting a step fails only if memory has run out.
 Listener::~Listener() { BeginShutdown(); }
 
 absl::StatusOr<std::unique_ptr<Listener>> Listener::Start(const ListenerOptions& options,

@@ -200,7 +200,7 @@ void AddService(const google::protobuf::ServiceDescriptor& service, Json& docume
 
 std::string DescribeInOpenApi() {
   google::protobuf::FileDescriptorSet files;
-  if (!files.ParseFromString(kCommentedDescriptors)) {
+  if (!files.ParseFromString(CommentedDescriptors())) {
     throw std::logic_error("the embedded descriptors are damaged");
   }
   Json document = Json::parse(kOutline);

@@ -146,8 +146,9 @@ std::optional<absl::Status> CallFlow::Run(const Handler& handle) try {
   if (!status || !status->ok()) return status;
   is_last_ = !rpc_->server_streaming() || (method_->is_last && method_->is_last(reply));
   absl::StatusOr<grpc::Slice> bytes = codec_->serialise(reply);
-  if (bytes.ok()) reply_ = *std::move(bytes);
-  return bytes.status();
+  if (!bytes.ok()) return bytes.status();
+  reply_ = *std::move(bytes);
+  return status;
 } catch (const Cancelled&) {
   return std::nullopt;
 } catch (const std::exception& error) {

@@ -5,7 +5,6 @@
 #include <grpcpp/support/proto_buffer_reader.h>
 
 namespace cogd {
-namespace {
 
 absl::Status ParseBinary(grpc::ByteBuffer& bytes, google::protobuf::Message& request) {
   grpc::ProtoBufferReader reader(&bytes);
@@ -17,9 +16,5 @@ absl::StatusOr<grpc::Slice> SerialiseBinary(const google::protobuf::Message& rep
   std::ignore = reply.SerializeWithCachedSizesToArray(const_cast<uint8_t*>(bytes.begin()));
   return bytes;
 }
-
-}  // namespace
-
-const Codec kBinaryCodec = {ScanRequest, ParseBinary, SerialiseBinary};
 
 }  // namespace cogd

@@ -16,6 +16,8 @@ struct Codec {
 };
 
 // Protobuf's wire format.
-extern const Codec kBinaryCodec;
+absl::Status ParseBinary(grpc::ByteBuffer& bytes, google::protobuf::Message& request);
+absl::StatusOr<grpc::Slice> SerialiseBinary(const google::protobuf::Message& reply);
+inline constexpr Codec kBinaryCodec = {ScanRequest, ParseBinary, SerialiseBinary};
 
 }  // namespace cogd

@@ -37,7 +37,7 @@ std::string PathOf(const MethodDescriptor& rpc) {
 // Writes come before the reads that see them, and what deletes comes last.
 std::vector<const MethodDescriptor*> UnaryRpcs() {
   google::protobuf::FileDescriptorSet files;
-  EXPECT_TRUE(files.ParseFromString(kCommentedDescriptors));
+  EXPECT_TRUE(files.ParseFromString(CommentedDescriptors()));
   std::vector<const MethodDescriptor*> rpcs;
   for (const auto& file : files.file()) {
     for (const auto& service : file.service()) {
@@ -275,7 +275,7 @@ TEST_F(Parity, OpenApiDescribesEveryUnaryRpcAndField) {
   }
   const json leaves = document.flatten();
   for (const auto& [place, value] : leaves.items()) {
-    EXPECT_FALSE(place.ends_with("/description") && value == "") << place;
+    EXPECT_FALSE(place.ends_with("/description") && value.get<std::string>().empty()) << place;
     if (!place.ends_with("/$ref")) continue;
     EXPECT_TRUE(document.contains(json::json_pointer(value.get<std::string>().substr(1)))) << place;
   }
