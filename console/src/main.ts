@@ -57,7 +57,7 @@ async function showRoute(): Promise<void> {
 }
 
 function focusScreen(): void {
-  (main.querySelector<HTMLElement>("[autofocus]") ?? main).focus({ preventScroll: true });
+  (main.querySelector<HTMLElement>(".sign-in input") ?? main).focus({ preventScroll: true });
 }
 
 async function askForToken(wasRefused: boolean): Promise<void> {

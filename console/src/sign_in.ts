@@ -6,7 +6,6 @@ export function signInScreen(wasRefused: boolean, proceed: () => void): Child {
   const input = h("input", {
     type: "password",
     autocomplete: "off",
-    autofocus: true,
     required: true,
     // What an HTTP header can carry.
     pattern: "\\s*[!-~]+\\s*",

@@ -85,7 +85,7 @@ export async function conceptDetail(
       h("span", {}, h("span", { class: "swatch dashes" }), `Mastery, ${percent(threshold)}`),
     ),
   );
-  const subtitle = `A student without answers has ${percent(priorProficiency)}. These answers moved that most, in percentage points.`;
+  const subtitle = `The answers that moved it most, in percentage points. Without any it is ${percent(priorProficiency)}.`;
   const reasons = card(
     { title: "Reasons", subtitle },
     answers.length > 0

@@ -17,7 +17,7 @@ function standing(
       blockingConceptIds ? `Needs ${tree.names(blockingConceptIds)}` : "Blocked",
     );
   }
-  return h("small", {}, answers ? "Learning" : "No answers");
+  return h("small", {}, answers ? "Not yet mastered" : "No answers");
 }
 
 // The tree as radio buttons, so that Tab stops once and the arrow keys move through it.
@@ -49,9 +49,14 @@ export function conceptList(
       h("span", { class: "numeric" }, percent(entry.proficiency)),
     );
   };
-  return h(
+  const list = h(
     "div",
     { class: "concept-list", role: "radiogroup", "aria-label": "Concept" },
     tree.concepts.map(row),
   );
+  requestAnimationFrame(() => {
+    const chosen = list.querySelector<HTMLElement>("label:has(:checked)");
+    list.scrollTop = (chosen?.offsetTop ?? 0) - list.clientHeight / 2;
+  });
+  return list;
 }

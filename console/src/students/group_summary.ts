@@ -23,6 +23,7 @@ const rest = (total: number): Child => total > SHOWN && muted(`And ${count(total
 
 export function lagsCard({ tree }: Context, { concepts, laggingConceptIds = [] }: Summary): Child {
   const entries = byConcept(concepts);
+  const isComparable = concepts?.some((entry) => entry.courseProficiency !== undefined);
   const row = (conceptId: string): Child => {
     const { proficiency, courseProficiency } = entries.get(conceptId) ?? {};
     return h(
@@ -42,7 +43,11 @@ export function lagsCard({ tree }: Context, { concepts, laggingConceptIds = [] }
     { title: "Behind the course", subtitle: "Gaps that are wider than chance explains." },
     laggingConceptIds.length > 0
       ? h("ul", { class: "rows" }, laggingConceptIds.slice(0, SHOWN).map(row))
-      : muted("The group keeps up with the course in every concept."),
+      : muted(
+          isComparable
+            ? "The group is not clearly behind in any concept."
+            : "This model has no means of the course to compare with. Retrain it.",
+        ),
     rest(laggingConceptIds.length),
   );
 }
@@ -67,6 +72,7 @@ export function smallGroupsCard({ courseId, tree }: Context, { smallGroups = [] 
 async function needsTable(
   { courseId, tree }: Context,
   students: GroupStudentJson[],
+  start = 0,
 ): Promise<Child> {
   const columns: Column<GroupStudentJson>[] = [
     { title: "Student", cell: (student) => studentLink(courseId, student.studentId) },
@@ -78,7 +84,8 @@ async function needsTable(
     {
       title: "Change",
       numeric: true,
-      cell: ({ change }) => (change === undefined ? "–" : signedPoints(change)),
+      cell: ({ change, lastAnswerTime = "" }) =>
+        Date.parse(lastAnswerTime) > start ? signedPoints(change) : "–",
     },
     {
       title: "Mastered",
@@ -109,17 +116,21 @@ export function needsCard(context: Context, { group, students = [] }: Summary): 
     return card({ title, subtitle }, new Region(() => needsTable(context, students)).element);
   }
   const end = Math.max(...times);
+  const startOf = (days: string): number => end - Number(days) * DAY_MS;
   const since = (days: string) => async (): Promise<Child> => {
-    const startTime = new Date(end - Number(days) * DAY_MS).toISOString();
+    const startTime = new Date(startOf(days)).toISOString();
     const request = { courseId: context.courseId, groupId: group?.groupId, startTime };
-    return needsTable(
-      context,
-      (await call("GroupService/GetGroupSummary", request)).students ?? [],
-    );
+    const reply = await call("GroupService/GetGroupSummary", request);
+    return needsTable(context, reply.students ?? [], startOf(days));
   };
-  const region = new Region(since("30"));
-  const periods = ["7", "30", "90"].map((days): [string, string] => [days, `${days} days`]);
-  const controls = select("Change over", periods, "30", (days) => region.refresh(since(days)));
-  const subtitle = `Changes are in percentage points, up to ${date(new Date(end).toISOString())}.`;
+  const mostWereActive = (days: string): boolean =>
+    2 * times.filter((time) => time > startOf(days)).length >= times.length;
+  const firstPeriod = ["30", "90"].find(mostWereActive) ?? "365";
+  const region = new Region(since(firstPeriod));
+  const periods = ["7", "30", "90", "365"].map((days): [string, string] => [days, `${days} days`]);
+  const controls = select("Change over", periods, firstPeriod, (days) =>
+    region.refresh(since(days)),
+  );
+  const subtitle = `Changes are in percentage points, up to ${date(new Date(end).toISOString())}. A dash means no answers in that time.`;
   return card({ title, subtitle, controls }, region.element);
 }

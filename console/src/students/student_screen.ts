@@ -65,8 +65,8 @@ export async function studentScreen(
     ];
   }
 
-  const region = new Region(diagnosis);
   const { groups = [] } = await call("GroupService/ListGroups", { courseId, studentId });
+  const region = new Region(diagnosis);
   const links = groups.map(({ groupId = "", name }) =>
     h("a", { href: courseLink(courseId, "group", groupId) }, name ?? groupId),
   );

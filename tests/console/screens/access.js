@@ -46,9 +46,11 @@ test("says what to do about a token for another course", async (t) => {
 test("shows only a writer the buttons that write", async (t) => {
   const buttons = { read: [], write: [] };
   for (const role of ["read", "write"]) {
-    for (const path of [[], ["labelling"], ["labelling", "flagged"]]) {
-      const page = await open(t, [courseId, ...path], { role });
-      await shows(page.locator("main"), "<b>");
+    const page = await open(t, [courseId], { role });
+    const screens = { Course: "Models", Labelling: "Estimated hit rate", Flagged: "may be faulty" };
+    for (const [link, title] of Object.entries(screens)) {
+      await page.getByRole("link", { name: link, exact: true }).click();
+      await shows(page.locator("h2"), title);
       await settled(page);
       buttons[role].push(...(await page.locator("main button:visible").allTextContents()));
     }

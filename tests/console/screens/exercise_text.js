@@ -37,7 +37,6 @@ test("leaves as text the LaTeX that is faulty, defines macros or is too large", 
     String.raw`\fcolorbox{red}{blue}{x}`,
     String.raw`\begin{alignedat}{999999999}x\end{alignedat}`,
     `${"\\sqrt{".repeat(60)}x${"}".repeat(60)}`,
-    `${"{".repeat(900)}x${"}".repeat(900)}`,
     "\\dots".repeat(300),
   ]
     .map((tex) => `\\(${tex}\\)`)

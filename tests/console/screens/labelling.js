@@ -6,6 +6,7 @@ import {
   decide,
   eventually,
   exerciseOnDesk,
+  holdNext,
   settled,
   shows,
 } from "../support/browser.js";
@@ -102,11 +103,10 @@ test("a key that is held down decides once", async (t) => {
 
 test("a search that is typed before the next exercise arrives stays a search", async (t) => {
   const page = await openDesk(t);
-  const held = Promise.withResolvers();
-  await page.route("**/BatchGetExercises", held.resolve, { times: 1 });
+  const held = await holdNext(page, "BatchGetExercises");
   const first = await exerciseOnDesk(page);
   await page.keyboard.type("s/fra");
-  await (await held.promise).continue();
+  await held.continue();
   await eventually(async () => assert.notEqual(await exerciseOnDesk(page), first));
   await page.keyboard.type("ctions");
   assert.deepEqual(await offered(page), [LEAVES[1].name]);
@@ -139,8 +139,9 @@ test("a phone labels by touch", async (t) => {
 test("a decision that does not reach the server says so, and can be made again", async (t) => {
   const page = await openDesk(t);
   const exerciseId = await exerciseOnDesk(page);
-  await page.route("**/UpdateLabels", (route) => route.abort(), { times: 1 });
+  const held = await holdNext(page, "UpdateLabels");
   await page.keyboard.press("Enter");
+  await held.abort();
   await shows(page.getByRole("alert"), "did not answer");
   assert.equal(await exerciseOnDesk(page), exerciseId);
   await decide(page, "Enter");

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { buttonOf, cardOf, openConsole, shows } from "../support/browser.js";
+import { buttonOf, cardOf, holdNext, openConsole, shows } from "../support/browser.js";
 import { createCourse } from "../support/course.js";
 import { browser, call, courseId, open } from "../support/fixture.js";
 import { Server } from "../support/server.js";
@@ -18,7 +18,7 @@ test("a new installation says what to do at each step, and outlasts a restart", 
   await page.getByRole("link", { name: "it's new" }).click();
   await shows(main, String.raw`cogd import --course 'it'\''s new' --concepts`);
   await buttonOf(page, "Train").click();
-  await shows(page.getByRole("alert"), "concepts");
+  await shows(page.getByRole("alert"), "Nothing to train on");
   for (const name of ["Labelling", "Students"]) {
     await page.getByRole("link", { name }).click();
     await shows(main, "no model yet");
@@ -54,8 +54,7 @@ test("an unknown course, page, group or student, and an empty group, say what to
 
 test("a slow screen says that it is loading, and does not replace a later one", async (t) => {
   const page = await open(t, []);
-  const held = Promise.withResolvers();
-  await page.route("**/GetConceptTree", held.resolve, { times: 1 });
+  const held = await holdNext(page, "GetConceptTree");
   await page.getByRole("link", { name: courseId }).click();
   await page.getByText("Loading…").waitFor();
   await page.getByRole("link", { name: "Students" }).click();
@@ -63,7 +62,7 @@ test("a slow screen says that it is loading, and does not replace a later one", 
   const late = page.waitForEvent("requestfinished", (request) =>
     request.url().endsWith("GetConceptTree"),
   );
-  await (await held.promise).continue();
+  await held.continue();
   await late;
   await shows(page.locator(".heat-map"), "Student");
   assert.equal(await page.locator("h1").textContent(), "Students");

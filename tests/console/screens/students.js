@@ -154,9 +154,13 @@ test("the keyboard alone finds a student and walks through the concepts", async 
   await shows(page.locator("h1"), STUDENTS[1]);
   await settled(page);
   await tabTo("[type=radio]");
-  await page.keyboard.press("ArrowDown");
-  await shows(page.locator("h2"), `Growth in ${LEAVES[1].name}`);
-  await page.keyboard.press("ArrowDown");
-  await shows(page.locator("h2"), `Growth in ${LEAVES[2].name}`);
-  await shows(page.locator("label:has(:focus)"), `Needs ${LAGGING.name}`);
+  const visited = new Set();
+  for (const _ of [...CHAPTERS, ...LEAVES]) {
+    await page.keyboard.press("ArrowDown");
+    const name = await page.locator("label:has(:focus) .name > span").textContent();
+    await shows(page.locator("h2"), `Growth in ${name}`);
+    visited.add(name);
+  }
+  assert.equal(visited.size, CHAPTERS.length + LEAVES.length);
+  await shows(cardOf(page, "Concepts"), `Needs ${LAGGING.name}`);
 });

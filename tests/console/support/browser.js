@@ -90,6 +90,17 @@ export async function decide(page, key) {
   await before.waitForElementState("hidden");
 }
 
+// Stops the page's next call of `method` on its way, until the test lets it continue or aborts it.
+export async function holdNext(page, method) {
+  const { promise, resolve } = Promise.withResolvers();
+  let calls = 0;
+  await page.route(`**/${method}`, (route) => (calls++ === 0 ? resolve(route) : route.continue()));
+  return {
+    continue: async () => (await promise).continue(),
+    abort: async () => (await promise).abort(),
+  };
+}
+
 export async function accessibilityFaults(page) {
   await page.evaluate(require("axe-core").source);
   const { violations } = await page.evaluate(() => axe.run());

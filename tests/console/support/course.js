@@ -53,7 +53,9 @@ function responses() {
 
 export async function createCourse(server, courseId) {
   const call = (method, request) => server.call(method, { courseId, ...request });
-  await call("CourseService/CreateCourse", { settings: { retraining: { automatic: false } } });
+  await call("CourseService/CreateCourse", {
+    settings: { attemptPolicy: "ATTEMPT_POLICY_ALL", retraining: { automatic: false } },
+  });
   const { importId } = await call("ImportService/CreateImport", { source: marked("file") });
   const leaves = LEAVES.map(({ word, ...concept }) => concept);
   await call("CourseService/UpdateConceptTree", { concepts: [...CHAPTERS, ...leaves] });
