@@ -124,22 +124,23 @@ void Spoil(Message& request, std::mt19937& random) {
   }
 }
 
-// Times that the server takes from its clock differ between two runs.
+// The times and the ids that a server makes itself differ between two databases.
 // NOLINTNEXTLINE(misc-no-recursion): no message of the API contains its own type.
-void ForgetTimes(Message& message) {
+void ForgetWhatVaries(Message& message) {
   const google::protobuf::Reflection& fields = *message.GetReflection();
   std::vector<const FieldDescriptor*> present;
   fields.ListFields(message, &present);
   for (const FieldDescriptor* field : present) {
+    if (field->name() == "response_id") fields.SetString(&message, field, "some id");
     if (field->message_type() == nullptr) continue;
     if (field->is_repeated()) {
       for (int index = 0; index < fields.FieldSize(message, field); ++index) {
-        ForgetTimes(*fields.MutableRepeatedMessage(&message, field, index));
+        ForgetWhatVaries(*fields.MutableRepeatedMessage(&message, field, index));
       }
     } else if (field->name().ends_with("_time")) {
       fields.MutableMessage(&message, field)->Clear();
     } else {
-      ForgetTimes(*fields.MutableMessage(&message, field));
+      ForgetWhatVaries(*fields.MutableMessage(&message, field));
     }
   }
 }
@@ -222,7 +223,7 @@ class Parity : public WithHttp {
       const std::unique_ptr<Message> reply = NewMessage(*rpc.output_type());
       const std::string outcome = door == Door::kGrpc ? OverGrpc(rpc, request, *reply)
                                                       : OverHttp(door, rpc, request, *reply);
-      ForgetTimes(*reply);
+      ForgetWhatVaries(*reply);
       std::string text;
       EXPECT_TRUE(google::protobuf::TextFormat::PrintToString(*reply, &text));
       lines.push_back(absl::StrCat(rpc.name(), " ", outcome, "\n", text));
