@@ -77,6 +77,8 @@ export async function overview(context: Context, leftOutNotice?: string): Promis
       ? call("TrainingService/GetModel", { courseId })
       : { model: undefined },
   ]);
+  const exercises =
+    toNumber(coverage.labelledExerciseCount) + toNumber(coverage.inferredExerciseCount);
   const chapters = tree.concepts.length - tree.leaves.length;
   return [
     h(
@@ -94,7 +96,7 @@ export async function overview(context: Context, leftOutNotice?: string): Promis
       ),
       tile(
         "Exercises",
-        model ? count(model.exerciseCount) : "–",
+        model ? count(exercises) : "–",
         `${count(coverage.labelledExerciseCount)} labelled`,
       ),
       tile(

@@ -1,6 +1,6 @@
 import type { Context } from "../context.ts";
 import { plural } from "../format.ts";
-import { exerciseLink, exerciseText } from "../text/exercises.ts";
+import { exerciseLink, exerciseName, exerciseText } from "../text/exercises.ts";
 import { type Child, h } from "../ui/dom.ts";
 import { Actions, emptyState, notice, Region } from "../ui/states.ts";
 import { button, muted } from "../ui/widgets.ts";
@@ -14,7 +14,7 @@ function exerciseView({ exerciseId, exercise, reason }: Item): Child {
     h(
       "div",
       { class: "title-row" },
-      h("div", {}, h("h2", { class: "exercise-id" }, exerciseId), muted(reason)),
+      h("div", {}, h("h2", {}, exerciseName(exerciseId)), muted(reason)),
       h(
         "div",
         { class: "controls muted" },
@@ -112,6 +112,8 @@ export class Desk {
       ...everywhere,
       "/": () => picker.startSearch(),
       s: () => this.#skip(),
+      PageDown: () => this.#scrollText(1),
+      PageUp: () => this.#scrollText(-1),
     };
     if (mayWrite) {
       Object.assign(onPage, {
@@ -124,6 +126,13 @@ export class Desk {
       }
     }
     bindKeys(onPage, everywhere, signal);
+  }
+
+  #scrollText(pages: number): void {
+    const text = this.element.querySelector(".exercise-text");
+    const scroller =
+      text && text.scrollHeight > text.clientHeight ? text : document.documentElement;
+    scroller.scrollBy(0, 0.8 * pages * scroller.clientHeight);
   }
 
   #accept(): void {

@@ -3,7 +3,7 @@ import type { ExerciseJson } from "proto/exercise_pb";
 import { call } from "../api.ts";
 import type { Context } from "../context.ts";
 import { count, date, percent, plural, toNumber } from "../format.ts";
-import { exerciseLink, exerciseText, readExercises } from "../text/exercises.ts";
+import { exerciseLink, exerciseName, exerciseText, readExercises } from "../text/exercises.ts";
 import { type Child, fill, h } from "../ui/dom.ts";
 import { allPages, paged, slices } from "../ui/paged.ts";
 import { Actions, emptyState, Region } from "../ui/states.ts";
@@ -100,7 +100,7 @@ function entry(
     h(
       "div",
       { class: "title-row" },
-      h("h3", { class: "exercise-id" }, check.exerciseId),
+      h("h3", {}, exerciseName(check.exerciseId)),
       h("div", { class: "controls" }, controls),
     ),
     actions.element,

@@ -80,6 +80,7 @@ export class Picker {
   startSearch(): void {
     this.search.focus();
     this.search.select();
+    this.list.scrollIntoView({ block: "nearest" });
   }
 
   endSearch(): void {

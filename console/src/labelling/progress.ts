@@ -1,6 +1,7 @@
 import { call } from "../api.ts";
 import type { Context } from "../context.ts";
 import { count, interval, percent, toNumber } from "../format.ts";
+import { exerciseName } from "../text/exercises.ts";
 import { type ChartPoint, chart } from "../ui/chart.ts";
 import { type Child, h } from "../ui/dom.ts";
 import { badge, facts, muted, type Tone } from "../ui/widgets.ts";
@@ -68,7 +69,7 @@ export function recentDecisions({ tree }: Context, decisions: Decision[]): Child
       h(
         "span",
         { class: "name" },
-        h("span", {}, item.exerciseId),
+        exerciseName(item.exerciseId),
         h("small", {}, tree.names(conceptIds)),
       ),
       badge(...KINDS[kind]),

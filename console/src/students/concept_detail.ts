@@ -4,7 +4,7 @@ import type { ExerciseJson } from "proto/exercise_pb";
 import { call } from "../api.ts";
 import type { Context } from "../context.ts";
 import { date, interval, percent, plural, signedPoints, toNumber } from "../format.ts";
-import { exerciseText, readExercises } from "../text/exercises.ts";
+import { exerciseName, exerciseText, readExercises } from "../text/exercises.ts";
 import { type ChartPoint, chart } from "../ui/chart.ts";
 import { type Child, h } from "../ui/dom.ts";
 import { badge, card, muted } from "../ui/widgets.ts";
@@ -38,7 +38,7 @@ function reason(answer: AnswerEffectJson, exercise: ExerciseJson | undefined): C
     h(
       "div",
       { class: "name" },
-      h("strong", {}, answer.exerciseId),
+      h("strong", {}, exerciseName(answer.exerciseId)),
       exerciseText(exercise, "brief"),
       h("small", {}, detail.filter(Boolean).join(" · ")),
     ),

@@ -3,7 +3,7 @@ import type { GoalJson } from "proto/selection_pb";
 import { call } from "../api.ts";
 import type { Context } from "../context.ts";
 import { capitalised, date, percent } from "../format.ts";
-import { exerciseText, readExercises } from "../text/exercises.ts";
+import { exerciseName, exerciseText, readExercises } from "../text/exercises.ts";
 import { type Child, h } from "../ui/dom.ts";
 import { badge, muted } from "../ui/widgets.ts";
 import type { StudentRequest } from "./concept_detail.ts";
@@ -29,7 +29,7 @@ async function selection(student: StudentRequest, goal: GoalJson): Promise<Child
       h(
         "div",
         { class: "name" },
-        h("strong", {}, exerciseId),
+        h("strong", {}, exerciseName(exerciseId)),
         exerciseText(exercises.get(exerciseId), "brief"),
         h("small", {}, explanation),
       ),

@@ -19,6 +19,10 @@ export async function readExercises(
   return new Map(exercises.map((exercise) => [exercise.exerciseId, exercise]));
 }
 
+// The CSS says what an id is where it is only a number.
+export const exerciseName = (id = ""): Child =>
+  h("span", { class: /^\d+$/.test(id) && "exercise-number" }, id);
+
 // LaTeX is drawn. Everything else, HTML too, is shown as it was written.
 export function exerciseText(exercise: ExerciseJson | undefined, size: "full" | "brief"): Child {
   const text = exercise?.record?.text;
@@ -27,7 +31,11 @@ export function exerciseText(exercise: ExerciseJson | undefined, size: "full" | 
     ({ source, formula }) =>
       (formula && renderMath(formula.tex, formula.isBlock && size === "full")) ?? source,
   );
-  return h("div", { class: `exercise-text ${size}`, dir: "auto" }, pieces);
+  return h(
+    "div",
+    { class: `exercise-text ${size}`, dir: "auto", tabindex: size === "full" && 0 },
+    pieces,
+  );
 }
 
 // Only a web address becomes a link: one such as javascript:… would run in the console's page.

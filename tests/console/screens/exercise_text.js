@@ -54,3 +54,11 @@ test("gives LaTeX no links, images or styles, and no room to cover the page", as
     (await page.locator(".exercise-text").evaluate((element) => element.scrollHeight)) < 200,
   );
 });
+
+test("a long text leaves the concepts in sight, and scrolls by keyboard", async (t) => {
+  const page = await showRecord(t, { text: "A line of a long exercise.\n".repeat(100) });
+  const { y, height } = await page.getByRole("option").first().boundingBox();
+  assert.ok(y + height < page.viewportSize().height);
+  await page.keyboard.press("PageDown");
+  assert.ok((await page.locator(".exercise-text").evaluate((text) => text.scrollTop)) > 100);
+});
