@@ -27,6 +27,15 @@ type Api = UnaryMethods<"CourseService", typeof CourseService> &
   UnaryMethods<"ImportService", typeof ImportService> &
   UnaryMethods<"TrainingService", typeof TrainingService>;
 
+// TypeScript lets a variable have fields that a request lacks, but the server refuses them.
+type OnlyFieldsOf<Known, Given> = Given extends (infer Item)[]
+  ? OnlyFieldsOf<Extract<Known, unknown[]>[number], Item>[]
+  : {
+      [Field in keyof Given]: Field extends keyof Known
+        ? OnlyFieldsOf<NonNullable<Known[Field]>, Given[Field]>
+        : never;
+    };
+
 const TIMEOUT_MS = 60_000;
 const TOKEN_KEY = "cogd-token";
 
@@ -46,9 +55,9 @@ export const token = {
   forget: (): void => sessionStorage.removeItem(TOKEN_KEY),
 };
 
-export async function call<Method extends keyof Api>(
+export async function call<Method extends keyof Api, Request extends Api[Method]["request"]>(
   method: Method,
-  request: Api[Method]["request"],
+  request: Request & NoInfer<OnlyFieldsOf<Api[Method]["request"], Request>>,
 ): Promise<Api[Method]["reply"]> {
   const headers = new Headers({
     "Content-Type": "application/json",
