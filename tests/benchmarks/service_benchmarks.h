@@ -7,6 +7,7 @@ void BenchmarkServing();
 void BenchmarkLearning();  // The second half of BenchmarkServing.
 void BenchmarkHttp();
 void BenchmarkJobs();
+void BenchmarkGroups();
 void BenchmarkIsolation();
 void BenchmarkMemory();
 void BenchmarkIngestion();
