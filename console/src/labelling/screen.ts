@@ -20,8 +20,11 @@ function workspace(context: Context, queue: Queue): Child {
     fill(recent, recentDecisions(context, session.decisions));
     coverage.refresh(() => coverageView(context));
   });
-  const training = new Training(context, ([newest]) => {
-    if (newest?.state !== "STATE_SUCCEEDED") return;
+  let modelVersion = context.course.activeModelVersion;
+  const training = new Training(context, (jobs) => {
+    const newest = jobs.find((job) => job.state === "STATE_SUCCEEDED")?.modelVersion;
+    if (newest === modelVersion) return;
+    modelVersion = newest;
     session.forgetUpcoming();
     coverage.refresh(() => coverageView(context));
   });
