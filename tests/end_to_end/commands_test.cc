@@ -26,7 +26,7 @@ TEST(Commands, WrongUseGetsOneLineThatNamesIt) {
            {{"cogd", "import", "--course", "c", "--labels", ""}, "--labels: the value is empty"},
            {{"cogd", "proficiency", "--course", "c", "--at", "soon"},
             "--at: \"soon\" is not a time"},
-           {{"cogd", "history", "--course", "c"}, "--student is required"},
+           {{"cogd", "history", "--course", "c"}, "--student or --group is required"},
            {{"cogd", "serve", "--data-dir", "a", "--database-url", "b"}, "excludes"},
            {{"COGD_FORMAT=xml", "cogd", "exercises", "--course", "c"}, "COGD_FORMAT"},
        }) {
