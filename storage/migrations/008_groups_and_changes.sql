@@ -1,8 +1,8 @@
--- This builds two indexes on responses, and calls that use the database wait until it ends. It locks
--- the table of courses before that of responses, in the same order as reads and writes.
+-- This builds two indexes on responses, and calls that use the database wait until it ends. It
+-- locks the table of courses before that of responses, in the same order as reads and writes.
 
 ALTER TABLE courses
--- Encrypts a response's arrival into its id, since arrivals would show how much other courses write.
+-- Encrypts a response's arrival into its id, since arrivals show how much other courses write.
 ADD response_id_key uuid NOT NULL DEFAULT gen_random_uuid(),
 -- The responses of stamp 0 count as written at this watermark.
 ADD unstamped_watermark bigint NOT NULL DEFAULT 0;
