@@ -66,10 +66,10 @@ std::vector<Reason> StepsBack(const Model& model, std::span<const Observation> o
   if (IsRight(observations.back().score)) return {};
   std::vector<int> needed = model.prerequisites.LeavesNeededBy(tree, tree.NodeOfLeaf(leaf));
   int wrong = 0;
-  for (auto answer = observations.rbegin(); answer != observations.rend(); ++answer) {
-    const std::optional<int> answered = MainLeaf(tree, *answer);
+  for (const Observation& answer : std::views::reverse(observations)) {
+    const std::optional<int> answered = MainLeaf(tree, answer);
     if (answered && std::ranges::binary_search(needed, *answered)) break;
-    if (answered == leaf && !IsRight(answer->score)) ++wrong;
+    if (answered == leaf && !IsRight(answer.score)) ++wrong;
   }
   if (wrong < kWrongAnswersToBeStuck) return {};
   std::ranges::stable_sort(

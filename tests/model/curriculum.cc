@@ -130,7 +130,8 @@ Schooling Teach(const Curriculum& curriculum, const Teacher& teacher, int pupils
   std::vector<int> counts;
   for (int number = 0; number < pupils; ++number) {
     Pupil pupil(curriculum, number);
-    Teacher own = teacher;
+    const Teacher own(
+        teacher);  // NOLINT(performance-unnecessary-copy-initialization): it has state.
     int count = 0;
     while (count < Schooling::kMaxExercises && own(pupil)) ++count;
     counts.push_back(count);
