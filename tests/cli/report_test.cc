@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <absl/strings/str_cat.h>
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
@@ -153,9 +154,10 @@ TEST_F(InABrowser, StudentsHistoryIsDrawnAndFitsAPhone) {
                                                          "Over time", "All concepts"}));
   EXPECT_EQ(found["marks"], 2 * 6);
   for (const std::string& id : AwkwardIds()) {
-    EXPECT_THAT(found["text"].get<std::string>(),
-                ::testing::AllOf(::testing::HasSubstr("Work on " + id + ". Exercise " + id),
-                                 ::testing::HasSubstr("Needs " + id)));
+    EXPECT_THAT(
+        found["text"].get<std::string>(),
+        ::testing::AllOf(::testing::HasSubstr(absl::StrCat("Work on ", id, ". Exercise ", id)),
+                         ::testing::HasSubstr("Needs " + id)));
   }
   for (const char* none : {"scripts", "loads", "overflow"}) EXPECT_EQ(found[none], 0) << none;
 }
