@@ -21,7 +21,7 @@ cogd_library(cogd_storage .
   SOURCES backup.cc catalog.cc connection.cc corrections.cc courses.cc database.cc deletion.cc
           dump_script.cc embedded/account.cc embedded/postgres.cc embedded/programs.cc embeddings.cc
           exercises.cc failures.cc full_disk.cc groups.cc imports.cc insertion.cc job_queue.cc jobs.cc
-          link.cc migrate.cc models.cc overview.cc pool.cc recorder.cc response_ids.cc
+          link.cc locks.cc migrate.cc models.cc overview.cc pool.cc recorder.cc response_ids.cc
           response_lists.cc responses.cc session_settings.cc snapshots.cc tokens.cc
   USES cogd_format cogd_student cogd_validation absl::cleanup absl::log absl::synchronization)
 target_include_directories(cogd_storage PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/include)

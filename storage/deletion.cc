@@ -6,15 +6,10 @@
 #include <absl/strings/str_cat.h>
 
 #include "storage/course_row.h"
+#include "storage/locks.h"
 
 namespace cogd::storage {
 namespace {
-
-// Erasures share this advisory lock, and the end of a publication takes it alone. Locks with two
-// keys never collide with the course's own, which has one.
-constexpr int kErasureLock = 0x636F6764;  // "cogd"
-
-int ErasureLockOf(int64_t course_key) { return static_cast<int>(course_key % INT32_MAX); }
 
 // Returns how many of the responses were not voided.
 int64_t DeleteStudent(Transaction& transaction, int64_t course_key, std::string_view student_id,
@@ -47,6 +42,7 @@ absl::Status DeleteUnkept(Transaction& transaction, std::string_view course_id) 
   const std::vector<int64_t> deleted = past(course.settings.kept_models, false);
   const std::vector<int64_t> stripped = past(course.settings.kept_models_with_snapshots, true);
   if (deleted.empty() && stripped.empty()) return absl::OkStatus();
+  LockAlone(transaction, course.key, CourseLock::kSnapshots);
   Run(transaction,
       "DELETE FROM snapshots WHERE course_key = $1 AND model_version = ANY ($2::bigint[] || $3)",
       course.key, deleted, stripped);
@@ -60,11 +56,38 @@ absl::Status DeleteUnkept(Transaction& transaction, std::string_view course_id) 
   return absl::AbortedError("another model became active meanwhile");
 }
 
+absl::Status CancelJobs(Database& database, std::string_view course_id) {
+  return Transact<Autocommit>(database, [&](Transaction& transaction) {
+    Run(transaction, R"sql(
+        UPDATE jobs SET state = 'cancelled', stage = '', ended_at = now() FROM courses
+        WHERE course_id = $1 AND jobs.course_key = courses.course_key AND ended_at IS NULL)sql",
+        course_id);
+    return absl::OkStatus();
+  });
+}
+
+// Deleting the course's row locks its jobs' rows, and workers lock those two in the other order.
+// This therefore returns ABORTED if any job has not ended.
+absl::Status DeleteIdleCourse(Transaction& transaction, std::string_view course_id) {
+  // This waits for every transaction that holds the course, so the next statements see their rows.
+  Run(transaction, "SELECT pg_advisory_xact_lock(course_lock($1))", course_id);
+  ABSL_ASSIGN_OR_RETURN(const Course course, LockCourse(transaction, course_id));
+  if (!Run(transaction, "SELECT FROM jobs WHERE course_key = $1 AND ended_at IS NULL", course.key)
+           .empty()) {
+    return absl::AbortedError("a job was queued meanwhile");
+  }
+  for (const char* table :
+       {"courses", "responses", "snapshots", "response_writes", "erased_responses"}) {
+    Run(transaction, absl::StrCat("DELETE FROM ", table, " WHERE course_key = $1"), course.key);
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 void StartErasing(Transaction& transaction, int64_t course_key) {
-  Run(transaction, "SELECT pg_advisory_xact_lock_shared($1, $2)", kErasureLock,
-      ErasureLockOf(course_key));
+  LockShared(transaction, course_key, CourseLock::kSnapshots);
+  LockAlone(transaction, course_key, CourseLock::kStoredResponses);
 }
 
 DeletedResponses DeleteResponses(Transaction& transaction, int64_t course_key,
@@ -90,8 +113,8 @@ absl::StatusOr<Erasure> EraseStudent(Database& database, std::string_view course
         course.key, student_id);
     const int64_t stamp = NewStamp(transaction);
     Erasure erasure;
-    // Locks responses before the course, as all writers do. A second pass then deletes the
-    // responses that were committed in between.
+    // Writers wait only for the second pass, which deletes what they committed during the first.
+    // No other transaction can have locked those rows, since StartErasing keeps it out.
     int64_t scored = DeleteStudent(transaction, course.key, student_id, stamp, erasure);
     ABSL_ASSIGN_OR_RETURN(course, LockCourse(transaction, course_id));
     scored += DeleteStudent(transaction, course.key, student_id, stamp, erasure);
@@ -109,8 +132,7 @@ absl::StatusOr<Erasure> EraseStudent(Database& database, std::string_view course
 
 absl::StatusOr<int64_t> CatchUpWithErasures(Transaction& transaction, const TrainingData& read,
                                             int64_t model_version) {
-  Run(transaction, "SELECT pg_advisory_xact_lock($1, $2)", kErasureLock,
-      ErasureLockOf(read.course.key));
+  LockAlone(transaction, read.course.key, CourseLock::kSnapshots);
   ABSL_ASSIGN_OR_RETURN(const Course course, FindCourse(transaction, read.course.id));
   if (course.erasure_count == read.course.erasure_count) return course.erasure_count;
   // No list of erased ids is kept, and an erased student may have answered again since. LIMIT keeps
@@ -127,27 +149,14 @@ absl::StatusOr<int64_t> CatchUpWithErasures(Transaction& transaction, const Trai
 }
 
 absl::Status DeleteCourse(Database& database, std::string_view course_id) {
-  // A model that is being published refers to the course's row, so its worker is stopped first.
-  ABSL_RETURN_IF_ERROR(Transact<Autocommit>(database, [&](Transaction& transaction) {
-    Run(transaction, R"sql(
-        UPDATE jobs SET state = 'cancelled', stage = '', ended_at = now() FROM courses
-        WHERE course_id = $1 AND jobs.course_key = courses.course_key AND ended_at IS NULL)sql",
-        course_id);
-    return absl::OkStatus();
-  }));
-  return Transact<Writing>(database, [&](Transaction& transaction) {
-    // This waits for every transaction that holds the course, so the next statements see their
-    // rows.
-    Run(transaction, "SELECT pg_advisory_xact_lock(course_lock($1))", course_id);
-    const pqxx::result deleted = Run(
-        transaction, "DELETE FROM courses WHERE course_id = $1 RETURNING course_key", course_id);
-    if (deleted.empty()) return NoCourseError(course_id);
-    const auto key = deleted.one_field().as<int64_t>();
-    for (const char* table : {"responses", "snapshots", "response_writes", "erased_responses"}) {
-      Run(transaction, absl::StrCat("DELETE FROM ", table, " WHERE course_key = $1"), key);
-    }
-    return absl::OkStatus();
-  });
+  absl::Status status;
+  do {
+    ABSL_RETURN_IF_ERROR(CancelJobs(database, course_id));
+    status = Transact<Writing>(database, [&](Transaction& transaction) {
+      return DeleteIdleCourse(transaction, course_id);
+    });
+  } while (absl::IsAborted(status));
+  return status;
 }
 
 absl::Status ApplyRetention(Database& database, std::string_view course_id) {

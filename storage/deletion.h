@@ -17,7 +17,8 @@ struct Erasure {
   int64_t watermark = 0;
 };
 
-// A transaction that deletes responses calls this first, so that CatchUpWithErasures waits for it.
+// A transaction that deletes responses calls this first, so that CatchUpWithErasures and other
+// changes to stored responses wait for it.
 void StartErasing(Transaction& transaction, int64_t course_key);
 
 struct DeletedResponses {

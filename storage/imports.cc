@@ -150,7 +150,6 @@ absl::StatusOr<Undoing> UndoImport(Database& database, std::string_view course_i
     ABSL_RETURN_IF_ERROR(FindImport(transaction, course, import_id).status());
     StartErasing(transaction, course.key);
     const int64_t stamp = NewStamp(transaction);
-    // Locks responses before the course, as all writers do.
     const auto [all, scored] =
         DeleteResponses(transaction, course.key, "import_id", absl::StrCat(import_id), stamp);
     ABSL_ASSIGN_OR_RETURN(course, LockCourse(transaction, course_id));

@@ -133,6 +133,7 @@ cogd_test(storage_test ONE_PROCESS
     storage/database_test.cc
     storage/deletion_test.cc
     storage/jobs_test.cc
+    storage/lock_order_test.cc
     storage/managed_test.cc
     storage/responses_test.cc
   LIBRARIES test_support)

@@ -89,8 +89,7 @@ class Changes : public RunningServer {
         }
         return writer.StatusOf(&Responses::RecordResponses, rows);
       }();
-      // Postgres may end a deadlock between an erasure and a batch, which then stores nothing.
-      EXPECT_TRUE(status.ok() || absl::IsAborted(status)) << status;
+      EXPECT_EQ(status, absl::OkStatus());
     }
   }
 

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+
+#include "storage/database.h"
+
+// A transaction takes the locks that it needs in this order, so that none ends in a deadlock:
+//
+//   1. HoldCourse, which the course's deletion waits for.
+//   2. CourseLock::kSnapshots.
+//   3. CourseLock::kStoredResponses.
+//   4. Rows of groups, responses, snapshots, models and jobs.
+//   5. The course's row, by LockCourse or AdvanceWatermark.
+//   6. Rows of the catalog and of imports.
+namespace cogd::storage {
+
+// Advisory locks, which last until the transaction ends. Each value is the first of two keys, and
+// must stay the same in every release. The course's hold has one key, so it never collides.
+enum class CourseLock : int32_t {
+  // Erasures share it. The end of a publication and the deletion of old models take it alone.
+  kSnapshots = 0x636F6764,  // "cogd"
+  // Regrades share it, because they lock their rows in the order of the event ids. Voids and
+  // erasures lock rows in whatever order Postgres finds them, so they take it alone. New responses
+  // do not need it.
+  kStoredResponses = 0x636F6765,
+};
+
+void LockShared(Transaction& transaction, int64_t course_key, CourseLock lock);
+void LockAlone(Transaction& transaction, int64_t course_key, CourseLock lock);
+
+}  // namespace cogd::storage
