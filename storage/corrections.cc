@@ -26,7 +26,7 @@ ByEvent FindRepeated(Transaction& transaction, int64_t course_key, Batch batch,
     event_ids.insert(batch[i].event_id);
     may_regrade |= batch[i].revision > 0;
   }
-  if (may_regrade) LockShared(transaction, course_key, CourseLock::kStoredResponses);
+  if (may_regrade) LockShared(transaction, course_key, CourseLock::kStoredRows);
   // LIMIT keeps this an index lookup for each row, whatever the table's statistics say.
   const std::string sql = absl::StrCat("SELECT", kResponseColumns, R"sql(
       FROM unnest($2::text[]) AS sent (id), LATERAL (
@@ -100,7 +100,7 @@ absl::StatusOr<Voiding> VoidResponses(Database& database, std::string_view cours
                                       const std::vector<std::string>& event_ids) {
   return Transact<Writing>(database, [&](Transaction& transaction) -> absl::StatusOr<Voiding> {
     ABSL_ASSIGN_OR_RETURN(const Course course, HoldCourse(transaction, course_id));
-    LockAlone(transaction, course.key, CourseLock::kStoredResponses);
+    LockAlone(transaction, course.key, CourseLock::kStoredRows);
     const int64_t stamp = NewStamp(transaction);
     const int64_t count = Run(transaction, R"sql(
         UPDATE responses SET score = NULL, stamp = $5

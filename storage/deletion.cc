@@ -87,7 +87,7 @@ absl::Status DeleteIdleCourse(Transaction& transaction, std::string_view course_
 
 void StartErasing(Transaction& transaction, int64_t course_key) {
   LockShared(transaction, course_key, CourseLock::kSnapshots);
-  LockAlone(transaction, course_key, CourseLock::kStoredResponses);
+  LockAlone(transaction, course_key, CourseLock::kStoredRows);
 }
 
 DeletedResponses DeleteResponses(Transaction& transaction, int64_t course_key,

@@ -5,6 +5,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "storage/course_row.h"
+#include "storage/locks.h"
 #include "validation/checks.h"
 
 namespace cogd::storage {
@@ -35,6 +36,8 @@ absl::StatusOr<Group> UpdateGroup(Database& database, std::string_view course_id
                                   std::string_view group_id, const GroupChange& change) {
   return Transact<Writing>(database, [&](Transaction& transaction) -> absl::StatusOr<Group> {
     ABSL_ASSIGN_OR_RETURN(const Course course, HoldCourse(transaction, course_id));
+    // An erasure would miss a member whose row is being replaced.
+    LockShared(transaction, course.key, CourseLock::kStoredRows);
     // This also locks the group, so that its changes take turns.
     Run(transaction, R"sql(
         INSERT INTO student_groups (course_key, group_id, display_name)

@@ -8,7 +8,7 @@
 //
 //   1. HoldCourse, which the course's deletion waits for.
 //   2. CourseLock::kSnapshots.
-//   3. CourseLock::kStoredResponses.
+//   3. CourseLock::kStoredRows.
 //   4. Rows of groups, responses, snapshots, models and jobs.
 //   5. The course's row, by LockCourse or AdvanceWatermark.
 //   6. Rows of the catalog and of imports.
@@ -19,10 +19,10 @@ namespace cogd::storage {
 enum class CourseLock : int32_t {
   // Erasures share it. The end of a publication and the deletion of old models take it alone.
   kSnapshots = 0x636F6764,  // "cogd"
-  // Regrades share it, because they lock their rows in the order of the event ids. Voids and
-  // erasures lock rows in whatever order Postgres finds them, so they take it alone. New responses
-  // do not need it.
-  kStoredResponses = 0x636F6765,
+  // Voids and erasures take it alone, because they lock rows in whatever order Postgres finds them.
+  // Regrades, which lock in the order of the event ids, share it, and so do changes to groups. New
+  // responses do not need it.
+  kStoredRows = 0x636F6765,
 };
 
 void LockShared(Transaction& transaction, int64_t course_key, CourseLock lock);

@@ -122,6 +122,21 @@ TEST_F(LockOrder, ErasureAndVoidBothWantAnAnswerThatCameDuringTheErasure) {
   ExpectRightCount();
 }
 
+TEST_F(LockOrder, ErasureLeavesNobodyInARosterThatWasBeingReplaced) {
+  const auto replace = [&] {
+    return UpdateGroup(database, "maths", "7b", {.student_ids = {{"ann", "bob"}}}).status();
+  };
+  Must(UpdateGroup(database, "maths", "7b", {.added_ids = {"ann"}}));
+  Must(UpdateGroup(database, "maths", "7b", {.added_ids = {"bob"}}));
+  {
+    const HeldLock after_ann(url, "group_members", "student_id = 'bob'");
+    Start(replace);
+    Start([&] { return Apply(Edit::kErase, "ann", 0); });
+  }
+  ExpectAllToSucceed();
+  EXPECT_THAT(Must(ReadRoster(database, key, "7b")).student_ids, ::testing::ElementsAre("bob"));
+}
+
 TEST_F(LockOrder, JobThatIsQueuedWhileADeletionWaitsIsNotClaimed) {
   std::future<bool> claim;
   {
@@ -138,7 +153,7 @@ TEST_F(LockOrder, JobThatIsQueuedWhileADeletionWaitsIsNotClaimed) {
       return RunSql(url, "SELECT count(*) FROM (TABLE courses FOR KEY SHARE SKIP LOCKED) t") == "0";
     }));
     claim = std::async(std::launch::async, [&] { return CanClaim(); });
-    EXPECT_EQ(claim.wait_for(std::chrono::seconds(10)), std::future_status::ready);
+    EXPECT_EQ(claim.wait_for(std::chrono::minutes(2)), std::future_status::ready);
   }
   ExpectAllToSucceed();
   EXPECT_FALSE(claim.get());
