@@ -24,13 +24,13 @@ constexpr const char* kInsertNew = R"sql(
         INSERT INTO responses (course_key, student_id, exercise_id, score, max_score, answered_at,
                                is_time_given, event_id, revision, arrival, import_id, stamp)
         SELECT course_key, student_id, exercise_id, score, max_score, coalesce(occurred_at, now()),
-               occurred_at IS NOT NULL, event_id, revision, base + place, import_id, base + batch
+               occurred_at IS NOT NULL, event_id, revision, base + place, import_id, base + start
         FROM course,
              unnest((SELECT $2::text[]), (SELECT $3::text[]), (SELECT $4::float8[]),
                     (SELECT $5::float8[]), (SELECT $6::timestamptz[]), (SELECT $7::text[]),
                     (SELECT $8::bigint[]), (SELECT $10::int[]), (SELECT $9::int[]))
              WITH ORDINALITY AS sent (student_id, exercise_id, score, max_score, occurred_at,
-                                      event_id, revision, import_id, batch, place)
+                                      event_id, revision, import_id, start, place)
         ORDER BY event_id COLLATE "C", place
         ON CONFLICT (course_key, event_id) WHERE event_id IS NOT NULL DO NOTHING
         RETURNING (arrival - (SELECT base FROM course))::int AS place, stamp),
@@ -137,13 +137,14 @@ std::optional<int64_t> TryCopy(Transaction& transaction, int64_t course_key, Bat
 
 absl::StatusOr<std::vector<Receipt>> InsertBatches(Database& database, std::string_view course_id,
                                                    std::span<const Batch> batches) {
-  std::vector<int> batch_by_place;
-  for (int batch = 0; batch < std::ssize(batches); ++batch) {
-    batch_by_place.insert(batch_by_place.end(), batches[batch].size(), batch);
+  // A batch's stamp comes just before its first arrival, because a later one marks a correction.
+  std::vector<int> batch_starts;  // By place.
+  for (const Batch batch : batches) {
+    batch_starts.resize(batch_starts.size() + batch.size(), static_cast<int>(batch_starts.size()));
   }
   const auto convert = [&](const pqxx::result& rows) -> absl::StatusOr<std::vector<Receipt>> {
     if (rows.empty()) return NoCourseError(course_id);
-    return ToReceipts(rows[0], batches, batch_by_place.size());
+    return ToReceipts(rows[0], batches, batch_starts.size());
   };
   static const std::string sql = kInsertNew;
   return RunPrepared<std::vector<Receipt>>(
@@ -151,7 +152,7 @@ absl::StatusOr<std::vector<Receipt>> InsertBatches(Database& database, std::stri
       ColumnOf(batches, &ResponseEvent::student_id), ColumnOf(batches, &Response::exercise),
       ColumnOf(batches, &Response::score), ColumnOf(batches, &Response::max_score),
       ColumnOf(batches, TimeOf), ColumnOf(batches, EventOf),
-      ColumnOf(batches, &ResponseEvent::revision), batch_by_place,
+      ColumnOf(batches, &ResponseEvent::revision), batch_starts,
       ColumnOf(batches, &ResponseEvent::import_id));
 }
 

@@ -31,6 +31,18 @@ TEST_F(Corrections, RegradeReplacesTheScoreAndKeepsThePlace) {
               ElementsAre(Scored("e1", 0.75), Scored("e2", 1)));
 }
 
+TEST_F(Corrections, NewResponseIsNoRegradeWhateverSharesItsCommit) {
+  const std::vector<ResponseEvent> one = {{"ann", {"e1", 1}}};
+  const std::vector<Batch> batches = {{}, {}, one, {}, {}, one};
+  const std::vector<Receipt> receipts = Must(InsertBatches(database, "maths", batches));
+  const std::vector<ResponseChange> changes =
+      Must(ListChanges(database, "maths", 0, {}, 9)).changes;
+  ASSERT_EQ(changes.size(), 2);
+  for (const ResponseChange& each : changes) EXPECT_EQ(each.kind, ResponseChange::Kind::kRecorded);
+  EXPECT_EQ(changes[0].watermark(), receipts[2].watermark);
+  EXPECT_EQ(changes[1].watermark(), receipts[5].watermark);
+}
+
 TEST_F(Corrections, UntimedRegradeThatComesFirstBlocksNoLaterOne) {
   const ResponseTime time = At(0);
   EXPECT_THAT(Record({{"ann", {"e1", 0, 1}, "a", 1},
