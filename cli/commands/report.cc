@@ -96,6 +96,8 @@ class Reporter {
     GroupReport report{
         .tree = tree_, .mastery_threshold = threshold(), .students = ClassSummary(tree_)};
     ABSL_ASSIGN_OR_RETURN(report.summary, fetch(choice.since, choice.at));
+    report.start = choice.since;
+    report.end = choice.at;
     if (const AsOf last = LastAnswerOf(report.summary)) {
       const int64_t end = choice.at.value_or(std::max(*last, choice.since.value_or(*last)));
       const int64_t start = choice.since.value_or(end - kDefaultSpan);
@@ -138,7 +140,6 @@ class Reporter {
     v1::SelectNextExercisesRequest next;
     next.set_goal(v1::GOAL_LEARN);
     next.set_count(kPicks);
-    next.mutable_constraints()->set_allow_repeats(true);
     next.mutable_constraints()->set_new_exercise_share(0);
     ABSL_ASSIGN_OR_RETURN(report.next, About(student_id, &Diagnosis::SelectNextExercises, next));
     for (const int node : WeakestLeaves(tree_, diagnosis, kExplainedConcepts)) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <ranges>
 #include <utility>
 
 #include "model/course/cancellation.h"
@@ -40,6 +41,15 @@ std::vector<GroupSummary::Need> NeedsOf(const ConceptTree& tree,
   return needs;
 }
 
+// `answers` are attempts or observations, earliest first.
+AsOf LastGivenTime(const auto& answers, AsOf at) {
+  for (const auto& answer : std::views::reverse(answers)) {
+    const AsOf time = answer.time.IfGiven();
+    if (time && (!at || time <= at)) return time;
+  }
+  return {};
+}
+
 void AddMember(const Model& model, const std::vector<Response>& attempts,
                const GroupOptions& options, GroupSummary& summary) {
   const ConceptTree& tree = model.tree;
@@ -51,9 +61,8 @@ void AddMember(const Model& model, const std::vector<Response>& attempts,
       Diagnose(model, observations, options.mastery_threshold, options.at);
   const std::vector<Readiness> readiness =
       AssessReadiness(model, observations, now, options.mastery_threshold, options.at);
-  const AsOf last_answer = observations.empty() ? AsOf() : observations.back().time.IfGiven();
   // Without a time of its own, the summary is as of the last answer, which may be before the start.
-  const AsOf end = options.at ? options.at : last_answer;
+  const AsOf end = options.at ? options.at : LastGivenTime(observations, {});
   const AsOf start = options.start && end ? std::min(options.start, end) : options.start;
   const std::vector<Proficiency> before =
       start ? Diagnose(model, observe(options.start), options.mastery_threshold, start) : now;
@@ -70,7 +79,7 @@ void AddMember(const Model& model, const std::vector<Response>& attempts,
   }
   GroupSummary::Student student{.answers = static_cast<int>(observations.size()),
                                 .needs = NeedsOf(tree, now, readiness),
-                                .last_answer = last_answer};
+                                .last_answer = LastGivenTime(attempts, options.at)};
   for (const int node : tree.leaf_nodes()) {
     student.proficiency += now[node].expected / tree.leaf_count();
     student.change += (now[node].expected - before[node].expected) / tree.leaf_count();

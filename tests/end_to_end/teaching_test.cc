@@ -34,6 +34,7 @@ TEST_F(Classroom, PrerequisitesAreImportedFollowedAndUndone) {
       ErrorOf(Words{"import", "--prerequisites", cycle} + CourseFiles()),
       ::testing::HasSubstr(R"(cycle.csv line 3: the prerequisites form a cycle: "addition")"));
   ImportAndTrain();
+  OutputOf(Client({"courses", "update", "--retrain-automatically", "false"}));
   const std::string typed = folder.Write("typed.csv",
                                          "\xEF\xBB\xBF"
                                          "Concept ID;Prerequisite ID\r\nAddition;\r\n"
@@ -87,12 +88,12 @@ TEST_F(Classroom, ClassThatMissedALessonIsFoundAndReported) {
   EXPECT_EQ(Rows(Words{"history", "--concept", "angles", "--max-points", "2"} + group).size(), 40);
   EXPECT_LT(Rows({"explain", "--student", "<i>0", "--concept", "angles"})[0]["effect"], 0);
 
-  OutputOf(
-      Words{"cogd", "report", "--server", address, "--course", "c", "--out", folder / "r.html"} +
-      group);
+  OutputOf(Words{"cogd", "report", "--server", address, "--course", "c", "--out", folder / "r.html",
+                 "--since", "2020-01-01"} +
+           group);
   const std::string report = ReadFile(folder / "r.html");
-  for (const char* part :
-       {"<h1>7&lt;b&gt; in c<", ">Angles<", "&lt;i&gt;19", "Has not answered yet"}) {
+  for (const char* part : {"<h1>7&lt;b&gt; in c<", ">Angles<", "&lt;i&gt;19",
+                           "Has not answered yet", "Change since"}) {
     EXPECT_THAT(report, ::testing::HasSubstr(part));
   }
   EXPECT_THAT(report, ::testing::Not(::testing::HasSubstr("Calibration")));

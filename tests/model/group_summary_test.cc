@@ -101,5 +101,31 @@ TEST(GroupSummary, ChangeIsBetweenTwoDatesAndAPauseIsNoLag) {
   EXPECT_EQ(summary.students[2].answers, 0);
 }
 
+TEST(GroupSummary, LastAnswerNeedNotCount) {
+  std::vector<std::vector<Response>> students(1);
+  AddSitting(students[0], 0, 3, 1);
+  const int64_t first_sitting = LastTime(students[0]);
+  AddSitting(students[0], 0, 3, 1, 10 * kDayMicros);
+  const auto last_answer = [&](AsOf at) {
+    return SummariseGroup(LearningModel(), students, std::vector<Norm>(4), {.at = at})
+        .students[0]
+        .last_answer;
+  };
+  EXPECT_EQ(last_answer({}), LastTime(students[0]));
+  EXPECT_EQ(last_answer(first_sitting + kDayMicros), first_sitting);
+}
+
+TEST(GroupSummary, NothingChangesAfterALastAnswerWithoutATime) {
+  std::vector<std::vector<Response>> students(1);
+  AddSitting(students[0], 0, 12, 1);
+  const int64_t last = LastTime(students[0]);
+  students[0].push_back({"k1-0", 1, 1, {last + kMinuteMicros, /*is_given=*/false}});
+  const GroupSummary summary =
+      SummariseGroup(LearningModel(), students, std::vector<Norm>(4),
+                     {.attempt_policy = AttemptPolicy::kAll, .start = last + 90 * kDayMicros});
+  EXPECT_EQ(summary.students[0].last_answer, last);
+  EXPECT_NEAR(summary.students[0].change, 0, 1e-9);
+}
+
 }  // namespace
 }  // namespace cogd
