@@ -1,5 +1,6 @@
 #include "server/http/json_codec.h"
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -30,6 +31,11 @@ std::string_view TextOf(const grpc::ByteBuffer& bytes) {
   return {reinterpret_cast<const char*>(slice.begin()), slice.size()};
 }
 
+bool IsFieldMask(const FieldDescriptor* field) {
+  const Descriptor* type = field == nullptr ? nullptr : field->message_type();
+  return type != nullptr && type->well_known_type() == Descriptor::WELLKNOWNTYPE_FIELDMASK;
+}
+
 // Finds the course and counts the values as ScanRequest does, and builds nothing. It leaves the
 // types of the values to Protobuf's parser.
 class JsonScanner final : public nlohmann::json::json_sax_t {
@@ -56,6 +62,8 @@ class JsonScanner final : public nlohmann::json::json_sax_t {
   bool string(string_t& value) override {
     if (!AddScalar(value.empty())) return false;
     if (course_field_ != nullptr && field() == course_field_) course_id_ = value;
+    // In JSON, one string holds all the paths of a field mask.
+    if (IsFieldMask(field())) counts_.AddPlainValues(std::ranges::count(value, ',') + 1);
     return true;
   }
 

@@ -29,7 +29,7 @@ constexpr std::string_view kOutline = R"json({
   "openapi": "3.1.0",
   "info": {
     "title": "cogd",
-    "description": "The unary RPCs of cogd, by the Connect protocol. A reply leaves out the fields that have their default value, such as 0, false or an empty list.",
+    "description": "The unary RPCs of cogd, by the Connect protocol. A reply leaves out the fields that have their default value, such as 0, false or an empty list. The exceptions say so in their descriptions.",
     "license": {"name": "Apache License 2.0", "identifier": "Apache-2.0"}
   },
   "servers": [{"url": "/"}],
@@ -131,7 +131,9 @@ class Schemas {
     } else {
       schema = OfValue(field);
     }
-    schema["description"] = CommentOf(field);
+    const bool is_optional = field.has_presence() && field.message_type() == nullptr;
+    schema["description"] =
+        CommentOf(field) + (is_optional ? "\n\nIf this is absent, it has no value at all." : "");
     return schema;
   }
 

@@ -13,7 +13,8 @@ class RequestCounts {
  public:
   explicit RequestCounts(const google::protobuf::Descriptor& type);
 
-  void AddNumber() { ++values_; }
+  // Adds values that are neither labels nor rows of the request, such as numbers.
+  void AddPlainValues(int64_t count) { values_ += count; }
   // Adds a string, a message or a whole list of numbers. `field` is null if it is unknown.
   void AddValue(const google::protobuf::FieldDescriptor* field, bool is_empty) {
     const google::protobuf::Descriptor* owner =

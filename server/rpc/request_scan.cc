@@ -63,7 +63,7 @@ class Scanner {
   // NOLINTEND(misc-no-recursion)
 
   bool SkipNumber(uint32_t wire_type) {
-    counts_.AddNumber();
+    counts_.AddPlainValues(1);
     if (uint64_t number = 0; wire_type == kVarint) return input_.ReadVarint64(&number);
     if (wire_type == kFixed64) return input_.Skip(sizeof(uint64_t));
     return wire_type == kFixed32 && input_.Skip(sizeof(uint32_t));

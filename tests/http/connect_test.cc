@@ -47,6 +47,9 @@ TEST_F(Connect, BadJsonIsRefusedWithItsCauseAndPlace) {
   for (const auto& [body, cause] : cases) {
     EXPECT_THAT(Post(kDiagnose, body), Is(400, cause)) << body.substr(0, 100);
   }
+  EXPECT_THAT(Post("/cogd.v1.CourseService/UpdateCourse",
+                   R"({"courseId": "maths", "updateMask": ")" + Repeated("a,", 1'000'000) + "a\"}"),
+              Is(400, "values in all"));
 }
 
 TEST_F(Connect, DamagedRequestsGetAReplyOrAnErrorAndNothingElse) {

@@ -117,8 +117,9 @@ TEST_F(Listening, MalformedOrEndlessInputIsRefused) {
 }
 
 TEST_F(Listening, IdleAndSlowClientsAreDropped) {
-  Listen({.max_stall = 200ms, .max_idle_time = 200ms});
+  Listen({.max_idle_time = 200ms});
   EXPECT_THAT(HttpClient(port).Receive(), Is(0));
+  Listen({.max_stall = 200ms});
   EXPECT_THAT(HttpClient(port).Ask(HttpRequest("POST", "/", "", "Content-Length: 9\r\n")),
               Is(504, "too slowly"));
   for (const std::string& start :
@@ -133,10 +134,12 @@ TEST_F(Listening, IdleAndSlowClientsAreDropped) {
 }
 
 TEST_F(Listening, BodiesThatNeverEndCannotTakeAllMemory) {
+  Listen({.max_stall = std::chrono::minutes(10)});
   const std::string unfinished =
       HttpRequest("POST", "/", std::string(15 << 20, 'a'), "Content-Length: 16000000\r\n");
   std::deque<HttpClient> clients;
-  for (int count = 0; count < 26; ++count) clients.emplace_back(port).Send(unfinished);
+  // This is well over the limit, because the last bodies may still be in the kernel's buffers.
+  for (int count = 0; count < 36; ++count) clients.emplace_back(port).Send(unfinished);
   EXPECT_THAT(HttpClient(port).Ask(HttpRequest("POST", "/", "small")), Is(200));
   int refusals = 0;
   for (HttpClient& client : clients) {
@@ -144,7 +147,7 @@ TEST_F(Listening, BodiesThatNeverEndCannotTakeAllMemory) {
     EXPECT_THAT(result, ::testing::AnyOf(Is(200), Is(429, "384 MB")));
     refusals += result.status == 429 ? 1 : 0;
   }
-  EXPECT_THAT(refusals, ::testing::AllOf(::testing::Gt(0), ::testing::Lt(10)));
+  EXPECT_THAT(refusals, ::testing::AllOf(::testing::Gt(0), ::testing::Lt(20)));
 }
 
 TEST_F(Listening, ConnectionBeyondTheLimitIsRefusedUnlessAnotherIsIdle) {
