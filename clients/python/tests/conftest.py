@@ -47,6 +47,10 @@ class Server:
         self.process.kill()
         self.process.wait()
 
+    def stop(self):
+        self.process.terminate()
+        self.process.wait()
+
     def cli(self, *words):
         return run("cogd", *words, "--server", self.address, "--format", "csv")
 
@@ -60,8 +64,7 @@ def serving(*flags):
             server.start()
             yield server
         finally:
-            server.process.terminate()
-            server.process.wait()
+            server.stop()
 
 
 @pytest.fixture(scope="session")
@@ -96,8 +99,9 @@ def maths(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def trained(client, maths):
+def trained(client, server, maths):
     course = client.ensure_course("trained", attempt_policy="all")
+    server.cli("courses", "update", "--course", course.id, "--retrain-automatically", "false")
     course.update_concepts(pd.read_csv(maths / "concepts.csv"))
     course.update_labels(pd.read_csv(maths / "labels.csv"))
     course.import_responses(pd.read_csv(maths / "responses.csv"))

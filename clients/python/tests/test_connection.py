@@ -33,6 +33,8 @@ def test_mutual_tls_and_tokens_come_from_arguments_or_the_environment(tmp_path, 
     with serving(*flags) as server:
         create = ["cogd", "tokens", "create", "--data-dir", server.folder / "data", "--all-courses"]
         admin, write = (run(*create, "--role", role) for role in ("admin", "write"))
+        server.stop()  # A new server knows the tokens at once, however slow the machine is.
+        server.start()
         tls = {"tls_ca": cert, "tls_client_cert": cert, "tls_client_key": key}
         for settings, complaint in [
             ({}, "do the TLS settings fit it"),

@@ -81,6 +81,15 @@ def test_repeated_attempts_all_count_and_a_longer_log_adds_only_its_end(course, 
     assert list(course.responses().score) == list(log.score)
 
 
+def test_a_concept_is_the_same_whichever_type_its_chunk_gives_it(course):
+    log = "student_id,exercise_id,score,concept_id\nann,e1,0,5\nann,e2,1,6\nann,e1,0,5\nann,e3,1,\n"
+    with pd.read_csv(io.StringIO(log), chunksize=2) as chunks:
+        assert counts(course.import_responses(chunks)) == (4, 0, 0)
+    blanks = [answer("bob"), answer("bob", concept_id=None), answer("bob", concept_id="")]
+    assert counts(course.import_responses(blanks)) == (3, 0, 0)
+    assert counts(course.import_responses([answer("cy", concept_id=[5, 6])] * 2)) == (2, 0, 0)
+
+
 def test_live_answers_without_a_time_are_always_new_and_those_with_one_match_an_import(course):
     for _ in range(2):
         assert counts(course.record_responses([answer(), answer()])) == (2, 0, 0)

@@ -1,4 +1,4 @@
-"""A server that is killed in mid-import loses no response, and doubles none."""
+"""Calls outlast a server's restart, and an import loses no response and doubles none."""
 
 import random
 import threading
@@ -107,6 +107,28 @@ def test_an_import_outlasts_kills_and_one_that_gave_up_can_be_repeated(victim):
         report = importing.result()
         assert report.accepted + report.duplicate == len(log)
         assert_holds_exactly(course, log)
+
+
+def test_busy_callers_outlast_orderly_restarts(victim):
+    is_over = threading.Event()
+    with cogd.Client(victim.address) as client, ThreadPoolExecutor() as pool:
+        course = client.ensure_course("busy")
+
+        def keep_calling():
+            while not is_over.is_set():
+                course.info()
+
+        for _ in range(3):
+            is_over.clear()
+            callers = [pool.submit(keep_calling) for _ in range(4)]
+            try:
+                course.info()
+                victim.stop()
+                victim.start()
+            finally:
+                is_over.set()
+            for caller in callers:
+                caller.result()
 
 
 def test_waiting_for_a_job_can_time_out_and_outlasts_a_restart(victim):

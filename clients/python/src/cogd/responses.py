@@ -4,10 +4,10 @@ import logging
 import math
 import re
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from cogd.cells import to_count, to_id, to_number, to_time
+from cogd.cells import to_count, to_id, to_number, to_text, to_time
 from cogd.event_ids import ImportIds, derive_event_id
 from cogd.reports import Place, Remark, Report
 from cogd.rows import Cells, Table, read_rows
@@ -58,11 +58,11 @@ def _read_row(cells: Cells) -> _Row:
         response.revision = to_count("score_revision", revision)
         if response.revision and not response.event_id:
             raise ValueError("score_revision needs the event_id of the response that it regrades")
-    order = cells.get("order_id")
+    order, concepts = cells.get("order_id"), cells.get("concept_id")
     return _Row(
         response.SerializeToString(),
         None if order is None else to_number("order_id", order),
-        str(cells.get("concept_id", "")),
+        str(concepts) if isinstance(concepts, Iterable) else to_text("concept_id", concepts),
     )
 
 

@@ -16,6 +16,9 @@ IDEMPOTENT_VERBS = re.compile(
     "|Suggest|Undo|Update|Void)[A-Z]"
 )
 
+# After these, the call may have taken effect all the same. A server that is stopping cancels calls.
+UNFINISHED = (StatusCode.UNAVAILABLE, StatusCode.DEADLINE_EXCEEDED, StatusCode.CANCELLED)
+
 
 def is_idempotent(request: Message) -> bool:
     if isinstance(request, RecordResponsesRequest | ImportResponsesRequest):
@@ -26,8 +29,7 @@ def is_idempotent(request: Message) -> bool:
 def may_retry(error: CallError, idempotent: bool) -> bool:
     if error.reason == "OVERLOADED":  # The server refused the call before it did anything.
         return True
-    # After these, the call may have taken effect all the same.
-    return idempotent and error.code in (StatusCode.UNAVAILABLE, StatusCode.DEADLINE_EXCEEDED)
+    return idempotent and error.code in UNFINISHED
 
 
 def pauses(longest: float) -> Iterator[float]:
