@@ -31,6 +31,13 @@ function exerciseView({ exerciseId, exercise, reason }: Item): Child {
   ];
 }
 
+// The second half of a double click would decide on an exercise that nobody has read.
+function firstClickOnly(decide: () => void): (click: MouseEvent) => void {
+  return (click) => {
+    if (click.detail <= 1) decide();
+  };
+}
+
 // One exercise at a time, with the keys and buttons that decide on it.
 export class Desk {
   readonly element: HTMLElement;
@@ -41,6 +48,8 @@ export class Desk {
   readonly #exercise = new Region();
   readonly #actions = new Actions();
   #item: Item | undefined;
+  #latestRead = 0;
+  #waitingUndos = 0;
 
   constructor(context: Context, session: Session, queue: Queue, onDecision: () => void) {
     this.#session = session;
@@ -72,8 +81,16 @@ export class Desk {
       h(
         "div",
         { class: "decisions" },
-        button("Accept", () => this.#accept(), { primary: true, key: "Enter" }),
-        button("Rule out", () => this.#ruleOut(), { key: "X" }),
+        button(
+          "Accept",
+          firstClickOnly(() => this.#accept()),
+          { primary: true, key: "Enter" },
+        ),
+        button(
+          "Rule out",
+          firstClickOnly(() => this.#ruleOut()),
+          { key: "X" },
+        ),
         button("Skip", () => this.#skip(), { key: "S" }),
         button("Undo", () => this.#undo(), { key: "U" }),
       ),
@@ -163,26 +180,39 @@ export class Desk {
     if (item) this.#decide(() => this.#session.skip(item));
   }
 
+  // A slip is often noticed before its label is stored, so an undo waits for its turn.
   #undo(): void {
-    this.#decide(() => this.#session.undo());
+    if (this.#actions.isBusy) this.#waitingUndos++;
+    else this.#decide(() => this.#session.undo());
   }
 
   #decide(decision: () => void | Promise<void>): void {
     this.#actions.run(async () => {
       this.#picker.list.focus({ preventScroll: true });
-      await decision();
-      this.#onDecision();
-      await this.#exercise.refresh(() => this.#readCurrent());
+      this.#waitingUndos = 0;
+      await this.#apply(decision);
+      for (; this.#waitingUndos > 0; this.#waitingUndos--) {
+        await this.#apply(() => this.#session.undo());
+      }
     });
   }
 
+  async #apply(decision: () => void | Promise<void>): Promise<void> {
+    await decision();
+    this.#onDecision();
+    await this.#exercise.refresh(() => this.#readCurrent());
+  }
+
+  // Only the latest read is shown, so only that may choose what the keys decide on.
   async #readCurrent(): Promise<Child> {
+    const read = ++this.#latestRead;
     const previous = this.#item;
     this.#item = undefined;
     const item = await this.#session.current().catch((error: unknown) => {
-      this.element.classList.add("idle");
+      if (read === this.#latestRead) this.element.classList.add("idle");
       throw error;
     });
+    if (read !== this.#latestRead) return undefined;
     this.#item = item;
     this.element.classList.toggle("idle", !item);
     if (!item) return emptyState(...this.#queue.whenEmpty);

@@ -39,10 +39,18 @@ const FLAGS: Record<ExerciseFlagJson, Flag> = {
   EXERCISE_FLAG_UNSPECIFIED: ["Flagged", "plain", () => ""],
 };
 
-function retirement(courseId: string, exerciseId: string | undefined, actions: Actions): Child {
-  let isRetired = false;
+function retirement(
+  courseId: string,
+  { exerciseId, record }: ExerciseJson,
+  actions: Actions,
+): Child {
+  let isRetired = record?.status === "EXERCISE_STATUS_RETIRED";
   const state = h("span");
-  const toggle = button("Retire", () =>
+  const draw = (): void => {
+    fill(state, isRetired && badge("Retired"));
+    fill(toggle, isRetired ? "Restore" : "Retire");
+  };
+  const toggle = button("", () =>
     actions.run(async () => {
       const status = isRetired ? "EXERCISE_STATUS_ACTIVE" : "EXERCISE_STATUS_RETIRED";
       await call("ExerciseService/UpdateExercises", {
@@ -50,10 +58,10 @@ function retirement(courseId: string, exerciseId: string | undefined, actions: A
         updates: [{ exerciseId, record: { status } }],
       });
       isRetired = !isRetired;
-      fill(state, isRetired && badge("Retired"));
-      fill(toggle, isRetired ? "Restore" : "Retire");
+      draw();
     }),
   );
+  draw();
   return [state, toggle];
 }
 
@@ -90,10 +98,8 @@ function entry(
     const [name, tone, evidence] = FLAGS[flag];
     return h("p", { class: "inline" }, badge(name, tone), h("span", {}, evidence(check)));
   });
-  const controls = [
-    exerciseLink(exercises.get(check.exerciseId)),
-    mayWrite && retirement(courseId, check.exerciseId, actions),
-  ];
+  const exercise = exercises.get(check.exerciseId) ?? { exerciseId: check.exerciseId };
+  const controls = [exerciseLink(exercise), mayWrite && retirement(courseId, exercise, actions)];
   return h(
     "li",
     {},

@@ -90,6 +90,8 @@ export class Picker {
   }
 
   move(step: number): void {
+    // A button or link that kept the focus would take the next Enter.
+    if (document.activeElement !== this.search) this.list.focus({ preventScroll: true });
     this.#position = Math.max(0, Math.min(this.#options.length - 1, this.#position + step));
     this.#mark();
     this.list.children[this.#position]?.scrollIntoView({ block: "nearest" });

@@ -36,8 +36,11 @@ export class Session {
   }
 
   async current(): Promise<Item | undefined> {
-    if (this.#tasks.length === 0)
-      this.#tasks = await this.#queue.read(this.#courseId, this.#passed);
+    if (this.#tasks.length === 0) {
+      const tasks = await this.#queue.read(this.#courseId, this.#passed);
+      // An undo may have brought an exercise back meanwhile.
+      if (this.#tasks.length === 0) this.#tasks = tasks;
+    }
     const [task] = this.#tasks;
     if (!task) return undefined;
     const exercises = await readExercises(this.#courseId, [task.exerciseId]);

@@ -33,7 +33,12 @@ async function groupView(context: Context, groupId: string): Promise<Child> {
   }
   return [
     await heatMapCard(context, summary),
-    h("div", { class: "pair" }, lagsCard(context, summary), smallGroupsCard(context, summary)),
+    h(
+      "div",
+      { class: "pair" },
+      await lagsCard(context, summary),
+      await smallGroupsCard(context, summary),
+    ),
     needsCard(context, summary),
   ];
 }

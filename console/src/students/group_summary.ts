@@ -13,15 +13,23 @@ import { byConcept } from "./heat_map.ts";
 type Summary = GetGroupSummaryResponseJson;
 
 const DAY_MS = 86_400_000;
-const SHOWN = 6;
+const ROWS_PER_PAGE = 6;
 const STUDENTS_PER_PAGE = 50;
 
 const studentLink = (courseId: string, studentId = "", ...conceptId: string[]): Child =>
   h("a", { href: courseLink(courseId, "student", studentId, ...conceptId) }, studentId);
 
-const rest = (total: number): Child => total > SHOWN && muted(`And ${count(total - SHOWN)} more.`);
+async function pagedRows(rows: Child[]): Promise<Child> {
+  const list = await paged(slices(rows, ROWS_PER_PAGE), (shown) =>
+    h("ul", { class: "rows" }, shown),
+  );
+  return list.element;
+}
 
-export function lagsCard({ tree }: Context, { concepts, laggingConceptIds = [] }: Summary): Child {
+export async function lagsCard(
+  { tree }: Context,
+  { concepts, laggingConceptIds = [] }: Summary,
+): Promise<Child> {
   const entries = byConcept(concepts);
   const isComparable = concepts?.some((entry) => entry.courseProficiency !== undefined);
   const row = (conceptId: string): Child => {
@@ -42,18 +50,20 @@ export function lagsCard({ tree }: Context, { concepts, laggingConceptIds = [] }
   return card(
     { title: "Behind the course", subtitle: "Gaps that are wider than chance explains." },
     laggingConceptIds.length > 0
-      ? h("ul", { class: "rows" }, laggingConceptIds.slice(0, SHOWN).map(row))
+      ? await pagedRows(laggingConceptIds.map(row))
       : muted(
           isComparable
             ? "The group is not clearly behind in any concept."
             : "This model has no means of the course to compare with. Retrain it.",
         ),
-    rest(laggingConceptIds.length),
   );
 }
 
-export function smallGroupsCard({ courseId, tree }: Context, { smallGroups = [] }: Summary): Child {
-  const rows = smallGroups.slice(0, SHOWN).map(({ conceptId = "", studentIds = [] }) => {
+export async function smallGroupsCard(
+  { courseId, tree }: Context,
+  { smallGroups = [] }: Summary,
+): Promise<Child> {
+  const rows = smallGroups.map(({ conceptId = "", studentIds = [] }) => {
     const students = studentIds.map((studentId) => studentLink(courseId, studentId, conceptId));
     const name = h("strong", {}, tree.get(conceptId).name);
     return h(
@@ -64,8 +74,7 @@ export function smallGroupsCard({ courseId, tree }: Context, { smallGroups = [] 
   });
   return card(
     { title: "Teach together", subtitle: "Students who need the same concept." },
-    rows.length > 0 ? h("ul", { class: "rows" }, rows) : muted("No two students share a need."),
-    rest(smallGroups.length),
+    rows.length > 0 ? await pagedRows(rows) : muted("No two students share a need."),
   );
 }
 

@@ -77,6 +77,10 @@ export class Actions {
   readonly element = h("div", { class: "outcome" });
   #isBusy = false;
 
+  get isBusy(): boolean {
+    return this.#isBusy;
+  }
+
   async run(action: () => Promise<unknown>): Promise<void> {
     if (this.#isBusy) return;
     this.#isBusy = true;

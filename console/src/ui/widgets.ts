@@ -10,7 +10,7 @@ export const muted = (...content: Child[]): HTMLElement => h("p", { class: "mute
 
 export function button(
   label: Child,
-  onclick: () => void,
+  onclick: (click: MouseEvent) => void,
   { primary = false, key = "" } = {},
 ): HTMLButtonElement {
   return h(

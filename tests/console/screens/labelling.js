@@ -101,6 +101,67 @@ test("a key that is held down decides once", async (t) => {
   assert.equal(await cardOf(page, "Latest decisions").locator("li").count(), 1);
 });
 
+test("a double click decides once", async (t) => {
+  const page = await openDesk(t);
+  const first = await exerciseOnDesk(page);
+  await buttonOf(page, "Accept").click();
+  await eventually(async () => assert.notEqual(await exerciseOnDesk(page), first));
+  await settled(page);
+  for (const name of ["Accept", "Rule out"]) {
+    await buttonOf(page, name).dispatchEvent("click", { detail: 2 });
+  }
+  await decide(page, "u");
+  await settled(page);
+  assert.equal(await exerciseOnDesk(page), first);
+  assert.equal(await cardOf(page, "Latest decisions").locator("li").count(), 0);
+});
+
+test("an undo that is pressed while a label is being stored takes that label back", async (t) => {
+  const page = await openDesk(t);
+  const first = await exerciseOnDesk(page);
+  const held = await holdNext(page, "UpdateLabels");
+  const undoing = page.waitForResponse((response) =>
+    response.request().postData()?.includes("ruledOut"),
+  );
+  await page.keyboard.type("1u");
+  await held.continue();
+  await undoing;
+  assert.deepEqual(await labelsOf(first), UNLABELLED);
+  await eventually(async () => assert.equal(await exerciseOnDesk(page), first));
+});
+
+test("a late reply does not turn the keys to an exercise that is not shown", async (t) => {
+  const page = await openDesk(t);
+  const first = await exerciseOnDesk(page);
+  const failing = await holdNext(page, "BatchGetExercises");
+  await page.keyboard.press("s");
+  await failing.abort();
+  const late = await holdNext(page, "BatchGetExercises");
+  await buttonOf(page, "Try again").click();
+  await page.keyboard.press("u");
+  assert.equal(await exerciseOnDesk(page), first);
+  const arrival = page.waitForEvent("requestfinished", (request) =>
+    request.url().endsWith("BatchGetExercises"),
+  );
+  await late.continue();
+  await arrival;
+  await settled(page);
+  await decide(page, "Enter");
+  assert.equal((await labelsOf(first)).labels.length, 1);
+  await decide(page, "u");
+});
+
+test("Enter accepts the concept that an arrow chose, even after a click on a button", async (t) => {
+  const page = await openDesk(t);
+  const first = await exerciseOnDesk(page);
+  const second = idOf((await offered(page))[1]);
+  await buttonOf(page, "Skip").focus();
+  await page.keyboard.press("ArrowDown");
+  await decide(page, "Enter");
+  assert.deepEqual((await labelsOf(first)).labels, [second]);
+  await decide(page, "u");
+});
+
 test("a search that is typed before the next exercise arrives stays a search", async (t) => {
   const page = await openDesk(t);
   const held = await holdNext(page, "BatchGetExercises");
@@ -182,6 +243,7 @@ test("a suspect label is corrected with one key, and restored with another", asy
 test("a flagged exercise shows its evidence, and can be retired and restored", async (t) => {
   const page = await open(t, [courseId, "labelling", "flagged"]);
   await page.getByLabel("Flag").selectOption("EXERCISE_FLAG_WRONG_KEY");
+  await settled(page);
   const entry = page.locator(".flagged li");
   await eventually(async () =>
     assert.deepEqual(await entry.locator("h3").allTextContents(), [WRONG_KEY.exerciseId]),
@@ -197,6 +259,10 @@ test("a flagged exercise shows its evidence, and can be retired and restored", a
   await buttonOf(entry, "Retire").click();
   await shows(entry, "Retired");
   assert.deepEqual(await record(), { ...before, status: "EXERCISE_STATUS_RETIRED" });
+  for (const flag of ["", "EXERCISE_FLAG_WRONG_KEY"]) {
+    await page.getByLabel("Flag").selectOption(flag);
+    await settled(page);
+  }
   await buttonOf(entry, "Restore").click();
   await eventually(async () => assert.deepEqual(await record(), before));
 });

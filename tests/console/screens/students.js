@@ -48,6 +48,20 @@ test("a group's screen says where it lags, whom to teach together, and how each 
   await shows(row, `+${Math.round(100 * students[0].change)}`);
 });
 
+test("every small group can be paged to", async (t) => {
+  const large = { groupId: "large" };
+  await call("GroupService/UpdateGroup", { ...large, students: { studentIds: STUDENTS } });
+  t.after(() => call("GroupService/DeleteGroup", large));
+  const { smallGroups } = await call("GroupService/GetGroupSummary", large);
+  assert.ok(smallGroups.length > 6);
+  const card = cardOf(await open(t, [courseId, "group", large.groupId]), "Teach together");
+  for (let shown = 6; shown < smallGroups.length; shown += 6) {
+    await eventually(async () => assert.equal(await card.locator("li").count(), shown));
+    await buttonOf(card, "Show more").click();
+  }
+  await eventually(async () => assert.equal(await card.locator("li").count(), smallGroups.length));
+});
+
 test("all students can be paged through, narrowed to a chapter and sorted", async (t) => {
   const page = await open(t, [courseId, "group"]);
   for (const length of [100, STUDENTS.length]) {

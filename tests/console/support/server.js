@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
+import { eventually } from "./browser.js";
 
 // Settings meant for a real installation must not reach the tests' servers.
 const env = Object.fromEntries(
@@ -62,20 +63,18 @@ export class Server {
     return (await promisify(execFile)("cogd", words, options)).stdout.trim();
   }
 
-  createToken(role, ...scope) {
-    return this.cogd(
-      "tokens",
-      "create",
-      "--role",
-      role,
-      ...(scope.length ? scope : ["--all-courses"]),
-    );
+  // Returns once the server knows the token.
+  async createToken(role, ...scope) {
+    const words = ["--role", role, ...(scope.length ? scope : ["--all-courses"])];
+    const token = await this.cogd("tokens", "create", ...words);
+    await eventually(() => this.call("CourseService/GetAccess", {}, token));
+    return token;
   }
 
-  async call(method, request) {
+  async call(method, request, token = this.token) {
     const response = await fetch(`${this.url}/cogd.v1.${method}`, {
       method: "POST",
-      headers: { "Content-Type": "application/json", Authorization: `Bearer ${this.token}` },
+      headers: { "Content-Type": "application/json", Authorization: `Bearer ${token}` },
       body: JSON.stringify(request),
     });
     const reply = await response.json();
