@@ -5,6 +5,8 @@
 #include <format>
 #include <optional>
 
+#include "model/course/sorting.h"
+
 namespace cogd {
 namespace {
 
@@ -78,11 +80,6 @@ std::vector<int> FindCycle(const Waits& waits) {
   throw InvalidPrerequisite(places.front(), text);
 }
 
-void SortWithoutRepeats(std::vector<int>& numbers) {
-  std::ranges::sort(numbers);
-  numbers.erase(std::ranges::unique(numbers).begin(), numbers.end());
-}
-
 }  // namespace
 
 PrerequisiteGraph::PrerequisiteGraph(const ConceptTree& tree,
@@ -109,7 +106,7 @@ PrerequisiteGraph::PrerequisiteGraph(const ConceptTree& tree,
   if (const std::vector<int> cycle = FindCycle(waits); !cycle.empty()) {
     RefuseCycle(cycle, prerequisites);
   }
-  std::ranges::for_each(given_, SortWithoutRepeats);
+  std::ranges::for_each(given_, SortWithoutRepeats<int>);
 }
 
 std::vector<int> PrerequisiteGraph::LeavesNeededBy(const ConceptTree& tree, int node) const {

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "model/course/sorting.h"
 #include "model/parameters/model.h"
 #include "model/selection/curve_table.h"
 #include "model/student/diagnosis.h"
@@ -30,8 +31,7 @@ class Bank {
     std::vector<int> numbers;
     numbers.reserve(attempts.size());
     for (const Response& attempt : attempts) numbers.push_back(Add(attempt.exercise));
-    std::ranges::sort(numbers);
-    numbers.erase(std::ranges::unique(numbers).begin(), numbers.end());
+    SortWithoutRepeats(numbers);
     return numbers;
   }
 

@@ -4,6 +4,8 @@
 #include <functional>
 #include <optional>
 
+#include "model/course/sorting.h"
+
 namespace cogd {
 
 Observation Upcoming(const Model& model, std::string_view exercise_id, AsOf at) {
@@ -56,8 +58,7 @@ std::vector<int> TouchedDimensions(std::span<const Observation> observations) {
     for (const ConceptWeight& part : observation.curve->relevance)
       touched.push_back(part.dimension);
   }
-  std::ranges::sort(touched);
-  touched.erase(std::ranges::unique(touched).begin(), touched.end());
+  SortWithoutRepeats(touched);
   return touched;
 }
 

@@ -8,6 +8,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "model/course/sorting.h"
 #include "model/text/tokens.h"
 
 namespace cogd {
@@ -53,8 +54,7 @@ Fingerprint FingerprintOf(std::string_view text) {
   for (size_t i = 0; length > 0 && i + length <= letters.size(); ++i) {
     print.shingles.push_back(HashLetters(std::u32string_view(letters).substr(i, length), 0));
   }
-  std::ranges::sort(print.shingles);
-  print.shingles.erase(std::ranges::unique(print.shingles).begin(), print.shingles.end());
+  SortWithoutRepeats(print.shingles);
   return print;
 }
 
@@ -91,8 +91,7 @@ std::vector<NearDuplicate> FindNearDuplicates(std::span<const std::string_view> 
       candidates.insert(candidates.end(), bucket.begin(), bucket.end());
       if (bucket.size() < kBucketSize) bucket.push_back(text);
     }
-    std::ranges::sort(candidates);
-    candidates.erase(std::ranges::unique(candidates).begin(), candidates.end());
+    SortWithoutRepeats(candidates);
     NearDuplicate best{text, 0, 0};
     for (const int other : candidates) {
       const float similarity = Jaccard(print.shingles, prints[other].shingles);

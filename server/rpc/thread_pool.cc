@@ -77,11 +77,11 @@ bool ThreadPool::MayStart(const Course& course) const {
   if (bytes > 0 && large_bytes_ > 0 && large_bytes_ + bytes > kMaxLargeBytes) return false;
   if (!storage::IsWithinShare(course.running, thread_count_ - running_)) return false;
   if (course.running == 0) return true;
-  if (course.mean_cpu_time && !course.IsCostly()) return true;
-  const int running = course.mean_cpu_time ? costly_running_ : course.running;
   // Twice the cores keeps them busy while some tasks wait for Postgres.
-  if (courses_.size() == 1) return running < 2 * core_count_;
-  return running < (course.mean_cpu_time ? core_count_ * 3 / 4 : core_count_);
+  const bool is_alone = courses_.size() == 1;
+  if (!course.mean_cpu_time) return course.running < (is_alone ? 2 * core_count_ : core_count_);
+  if (!course.IsCostly()) return true;
+  return costly_running_ < (is_alone ? 2 * core_count_ : core_count_ * 3 / 4);
 }
 
 ThreadPool::Course* ThreadPool::NextCourse() const {
@@ -122,6 +122,7 @@ void ThreadPool::RunNextTask(Course& course, std::unique_lock<std::mutex>& lock)
   lock.lock();
   count(-1);
   const Seconds mean = course.mean_cpu_time.value_or(cpu_time);
+  // A cancelled task that had computed for long still shows that the course is costly.
   if (has_finished || cpu_time > std::max<Seconds>(mean, kCostlyCpuTime) / 2) {
     course.mean_cpu_time = mean + kWeightOfLastTask * (cpu_time - mean);
   }
