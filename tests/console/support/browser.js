@@ -45,6 +45,9 @@ export async function openConsole(test, browser, server, { path = [], token, ...
       if (element) reportFault(`markup became ${element.outerHTML}`);
     }).observe(document, { childList: true, subtree: true });
   }, token);
+  // A page's first route turns Chromium's interception on, which can miss a call that follows at
+  // once. This one matches nothing, and is there so that `holdNext` never sets the first.
+  await page.route("**/nothing", (route) => route.abort());
   test.after(async () => {
     await context.close();
     assert.deepEqual(faults, []);
@@ -92,12 +95,15 @@ export async function decide(page, key) {
 
 // Stops the page's next call of `method` on its way, until the test lets it continue or aborts it.
 export async function holdNext(page, method) {
-  const { promise, resolve } = Promise.withResolvers();
-  let calls = 0;
-  await page.route(`**/${method}`, (route) => (calls++ === 0 ? resolve(route) : route.continue()));
+  let held;
+  await page.route(`**/${method}`, (route) => {
+    if (held) return route.continue();
+    held = route;
+  });
+  const arrival = () => eventually(() => held ?? assert.fail(`the page did not call ${method}`));
   return {
-    continue: async () => (await promise).continue(),
-    abort: async () => (await promise).abort(),
+    continue: async () => (await arrival()).continue(),
+    abort: async () => (await arrival()).abort(),
   };
 }
 
