@@ -133,7 +133,8 @@ class Schemas {
     }
     const bool is_optional = field.has_presence() && field.message_type() == nullptr;
     schema["description"] =
-        CommentOf(field) + (is_optional ? "\n\nIf this is absent, it has no value at all." : "");
+        CommentOf(field) +
+        (is_optional ? "\n\nIts absence is not the same as 0, false or empty." : "");
     return schema;
   }
 
