@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include <absl/functional/function_ref.h>
 #include <absl/strings/str_cat.h>
 
 #include "storage/course_row.h"
@@ -83,6 +84,12 @@ absl::Status DeleteIdleCourse(Transaction& transaction, std::string_view course_
   return absl::OkStatus();
 }
 
+absl::Status RepeatWhileAborted(absl::FunctionRef<absl::Status()> attempt) {
+  absl::Status status = attempt();
+  while (absl::IsAborted(status)) status = attempt();
+  return status;
+}
+
 }  // namespace
 
 void StartErasing(Transaction& transaction, int64_t course_key) {
@@ -149,23 +156,19 @@ absl::StatusOr<int64_t> CatchUpWithErasures(Transaction& transaction, const Trai
 }
 
 absl::Status DeleteCourse(Database& database, std::string_view course_id) {
-  absl::Status status;
-  do {
+  return RepeatWhileAborted([&]() -> absl::Status {
     ABSL_RETURN_IF_ERROR(CancelJobs(database, course_id));
-    status = Transact<Writing>(database, [&](Transaction& transaction) {
+    return Transact<Writing>(database, [&](Transaction& transaction) {
       return DeleteIdleCourse(transaction, course_id);
     });
-  } while (absl::IsAborted(status));
-  return status;
+  });
 }
 
 absl::Status ApplyRetention(Database& database, std::string_view course_id) {
-  absl::Status status;
-  do {
-    status = Transact<Writing>(
+  return RepeatWhileAborted([&] {
+    return Transact<Writing>(
         database, [&](Transaction& transaction) { return DeleteUnkept(transaction, course_id); });
-  } while (absl::IsAborted(status));
-  return status;
+  });
 }
 
 }  // namespace cogd::storage
