@@ -48,7 +48,6 @@ export class Desk {
   readonly #exercise = new Region();
   readonly #actions = new Actions();
   #item: Item | undefined;
-  #latestRead = 0;
   #waitingUndos = 0;
 
   constructor(context: Context, session: Session, queue: Queue, onDecision: () => void) {
@@ -73,7 +72,7 @@ export class Desk {
       context.mayWrite ? this.#decisionButtons() : this.#readersButtons(),
     );
     this.#bindKeys(context);
-    this.#exercise.show(() => this.#readCurrent());
+    this.#exercise.show((isLatest) => this.#readCurrent(isLatest));
   }
 
   #decisionButtons(): Child {
@@ -200,19 +199,18 @@ export class Desk {
   async #apply(decision: () => void | Promise<void>): Promise<void> {
     await decision();
     this.#onDecision();
-    await this.#exercise.refresh(() => this.#readCurrent());
+    await this.#exercise.refresh((isLatest) => this.#readCurrent(isLatest));
   }
 
   // Only the latest read is shown, so only that may choose what the keys decide on.
-  async #readCurrent(): Promise<Child> {
-    const read = ++this.#latestRead;
+  async #readCurrent(isLatest: () => boolean): Promise<Child> {
     const previous = this.#item;
     this.#item = undefined;
     const item = await this.#session.current().catch((error: unknown) => {
-      if (read === this.#latestRead) this.element.classList.add("idle");
+      if (isLatest()) this.element.classList.add("idle");
       throw error;
     });
-    if (read !== this.#latestRead) return undefined;
+    if (!isLatest()) return undefined;
     this.#item = item;
     this.element.classList.toggle("idle", !item);
     if (!item) return emptyState(...this.#queue.whenEmpty);

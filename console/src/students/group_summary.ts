@@ -1,4 +1,4 @@
-import type { GetGroupSummaryResponseJson, GroupStudentJson } from "proto/group_pb";
+import type { GetGroupSummaryResponseJson, GroupStudentJson, SmallGroupJson } from "proto/group_pb";
 import { call } from "../api.ts";
 import type { Context } from "../context.ts";
 import { count, date, percent, signedPoints, toNumber } from "../format.ts";
@@ -19,9 +19,9 @@ const STUDENTS_PER_PAGE = 50;
 const studentLink = (courseId: string, studentId = "", ...conceptId: string[]): Child =>
   h("a", { href: courseLink(courseId, "student", studentId, ...conceptId) }, studentId);
 
-async function pagedRows(rows: Child[]): Promise<Child> {
-  const list = await paged(slices(rows, ROWS_PER_PAGE), (shown) =>
-    h("ul", { class: "rows" }, shown),
+async function pagedRows<Item>(items: Item[], row: (item: Item) => Child): Promise<Child> {
+  const list = await paged(slices(items, ROWS_PER_PAGE), (shown) =>
+    h("ul", { class: "rows" }, shown.map(row)),
   );
   return list.element;
 }
@@ -50,7 +50,7 @@ export async function lagsCard(
   return card(
     { title: "Behind the course", subtitle: "Gaps that are wider than chance explains." },
     laggingConceptIds.length > 0
-      ? await pagedRows(laggingConceptIds.map(row))
+      ? await pagedRows(laggingConceptIds, row)
       : muted(
           isComparable
             ? "The group is not clearly behind in any concept."
@@ -63,7 +63,7 @@ export async function smallGroupsCard(
   { courseId, tree }: Context,
   { smallGroups = [] }: Summary,
 ): Promise<Child> {
-  const rows = smallGroups.map(({ conceptId = "", studentIds = [] }) => {
+  const row = ({ conceptId = "", studentIds = [] }: SmallGroupJson): Child => {
     const students = studentIds.map((studentId) => studentLink(courseId, studentId, conceptId));
     const name = h("strong", {}, tree.get(conceptId).name);
     return h(
@@ -71,10 +71,12 @@ export async function smallGroupsCard(
       {},
       h("span", { class: "name" }, name, h("span", { class: "inline links" }, students)),
     );
-  });
+  };
   return card(
     { title: "Teach together", subtitle: "Students who need the same concept." },
-    rows.length > 0 ? await pagedRows(rows) : muted("No two students share a need."),
+    smallGroups.length > 0
+      ? await pagedRows(smallGroups, row)
+      : muted("No two students share a need."),
   );
 }
 

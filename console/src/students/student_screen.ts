@@ -66,7 +66,7 @@ export async function studentScreen(
   }
 
   const { groups = [] } = await call("GroupService/ListGroups", { courseId, studentId });
-  const region = new Region(diagnosis);
+  const region = new Region(() => diagnosis());
   const links = groups.map(({ groupId = "", name }) =>
     h("a", { href: courseLink(courseId, "group", groupId) }, name ?? groupId),
   );

@@ -40,7 +40,8 @@ export function emptyState(title: string, advice: string, action?: Child): HTMLE
 
 export const command = (line: string): HTMLElement => h("code", { class: "command" }, line);
 
-type Content = () => Child | Promise<Child>;
+// Content that changes anything outside its region asks first whether it will be shown.
+type Content = (isLatest: () => boolean) => Child | Promise<Child>;
 
 // A part of the page that loads on its own. Only its latest request is ever shown.
 export class Region {
@@ -59,14 +60,15 @@ export class Region {
   // Keeps what is there until the new content is ready.
   async refresh(content: Content): Promise<void> {
     const request = ++this.#latest;
+    const isLatest = (): boolean => request === this.#latest;
     this.element.ariaBusy = "true";
     let result: Child;
     try {
-      result = await content();
+      result = await content(isLatest);
     } catch (error) {
       result = problem(error, () => this.show(content));
     }
-    if (request !== this.#latest) return;
+    if (!isLatest()) return;
     fill(this.element, result);
     this.element.ariaBusy = "false";
   }
