@@ -130,8 +130,8 @@ Schooling Teach(const Curriculum& curriculum, const Teacher& teacher, int pupils
   std::vector<int> counts;
   for (int number = 0; number < pupils; ++number) {
     Pupil pupil(curriculum, number);
-    const Teacher own(
-        teacher);  // NOLINT(performance-unnecessary-copy-initialization): it has state.
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): a teacher has state.
+    const Teacher own = teacher;
     int count = 0;
     while (count < Schooling::kMaxExercises && own(pupil)) ++count;
     counts.push_back(count);

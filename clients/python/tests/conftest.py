@@ -79,12 +79,16 @@ def client(server):
         yield client
 
 
-@pytest.fixture
-def course(client, server, request):
-    """An empty course, which never trains by itself."""
-    course = client.ensure_course(request.node.name[:200], attempt_policy="all")
+def empty_course(client, server, course_id):
+    """It never trains by itself."""
+    course = client.ensure_course(course_id, attempt_policy="all")
     server.cli("courses", "update", "--course", course.id, "--retrain-automatically", "false")
     return course
+
+
+@pytest.fixture
+def course(client, server, request):
+    return empty_course(client, server, request.node.name[:200])
 
 
 @pytest.fixture(scope="session")
@@ -100,8 +104,7 @@ def maths(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def trained(client, server, maths):
-    course = client.ensure_course("trained", attempt_policy="all")
-    server.cli("courses", "update", "--course", course.id, "--retrain-automatically", "false")
+    course = empty_course(client, server, "trained")
     course.update_concepts(pd.read_csv(maths / "concepts.csv"))
     course.update_labels(pd.read_csv(maths / "labels.csv"))
     course.import_responses(pd.read_csv(maths / "responses.csv"))
