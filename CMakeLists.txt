@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(cogd VERSION 0.2.0 LANGUAGES CXX)
+project(cogd VERSION 0.3.0 LANGUAGES CXX)
 
 option(COGD_MODEL_ONLY "Build only model/, cogd-train and their tests" OFF)
 option(BUILD_TESTING "Build the tests" ON)

@@ -10,5 +10,5 @@ patches:
     target: {kind: Deployment|Job}
 # Add a newName to each, for your registry.
 images:
-  - {name: cogd-server, newTag: 0.2.0}
-  - {name: cogd-worker-cuda, newTag: 0.2.0}
+  - {name: cogd-server, newTag: 0.3.0}
+  - {name: cogd-worker-cuda, newTag: 0.3.0}

@@ -21,7 +21,7 @@ struct CourseSettings {
   int64_t min_new_responses = 1000;
   absl::Duration debounce = absl::Seconds(30);
   int64_t seed = 0;
-  AttemptPolicy attempt_policy = AttemptPolicy::kFirst;
+  AttemptPolicy attempt_policy = AttemptPolicy::kAll;
   int kept_models = 0;  // For this limit and the next, 0 keeps all.
   int kept_models_with_snapshots = 0;
   double new_exercise_share = 0;

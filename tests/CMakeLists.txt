@@ -149,15 +149,19 @@ cogd_test(server_test ONE_PROCESS
     server/changes_test.cc
     server/conventions_test.cc
     server/corrections_test.cc
+    server/identity_test.cc
+    server/erasure_test.cc
     server/isolation_test.cc
     server/labelling_test.cc
     server/learning_test.cc
     server/models_test.cc
     server/overload_test.cc
+    server/plans_test.cc
     server/reading_test.cc
     server/records_test.cc
     server/sharing_test.cc
     server/teaching_test.cc
+    server/undo_test.cc
     server/worker_test.cc
     server/writing_test.cc
   LIBRARIES large_course cogd_rpc cogd_worker)
@@ -168,11 +172,13 @@ cogd_test(http_test ONE_PROCESS
 
 cogd_test(cli_test
   SOURCES
+    cli/exports_test.cc
     cli/files_test.cc
     cli/layouts_test.cc
     cli/platforms_test.cc
     cli/record_files_test.cc
     cli/report_test.cc
+    cli/workbook_test.cc
     cli/tables_test.cc
   LIBRARIES test_support cogd_files cogd_report nlohmann_json::nlohmann_json)
 
@@ -186,6 +192,7 @@ cogd_test(end_to_end_test
     end_to_end/adaptive_test.cc
     end_to_end/check_test.cc
     end_to_end/commands_test.cc
+    end_to_end/defaults_test.cc
     end_to_end/evaluate_test.cc
     end_to_end/forward_test.cc
     end_to_end/http_test.cc
@@ -196,7 +203,9 @@ cogd_test(end_to_end_test
     end_to_end/manual_test.cc
     end_to_end/monitoring_test.cc
     end_to_end/practice_test.cc
+    end_to_end/proxy_test.cc
     end_to_end/records_test.cc
+    end_to_end/repeats_test.cc
     end_to_end/service_test.cc
     end_to_end/stored_data_test.cc
     end_to_end/teaching_test.cc
@@ -218,6 +227,7 @@ add_subdirectory(console)
 cogd_test(fault_test
   SOURCES
     faults/host_faults_test.cc
+    faults/lost_writes_test.cc
     faults/other_postgres_test.cc
     faults/random_kills_test.cc
     faults/single_faults_test.cc

@@ -9,6 +9,7 @@
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 #include <absl/time/civil_time.h>
+#include <absl/time/clock.h>
 #include <utf8_validity.h>
 
 #include "validation/errors.h"
@@ -78,10 +79,35 @@ absl::Status CheckGroupSize(std::string_view group_id, int64_t student_count) {
                                                  kMaxGroupSize));
 }
 
+absl::Status CheckAnswerTime(ResponseTime time) {
+  if (!time.is_given) return absl::OkStatus();
+  const absl::Time given = absl::FromUnixMicros(time.unix_micros);
+  const auto refuse = [given](std::string_view why) {
+    return BadField("occurred_at",
+                    absl::StrCat(absl::FormatTime("%E4Y-%m-%dT%H:%M:%SZ ", given, absl::UTCTimeZone()), why));
+  };
+  constexpr absl::Duration kWidestZone = absl::Hours(14);
+  const absl::Duration ahead = given - absl::Now();
+  if (ahead > kWidestZone) return refuse("is in the future; check the clock and the order of day and month");
+  if (ahead > absl::Minutes(5)) {
+    return refuse("is in the future; it may be a local time, so give its time zone, or check the clock");
+  }
+  // Clocks count from 1970, 1904, 1900 or earlier. Times that count on from 1970 are left alone,
+  // because anonymised logs have them.
+  const absl::Duration since_1970 = given - absl::UnixEpoch();
+  const bool is_zero_somewhere =
+      since_1970 <= kWidestZone && since_1970 % absl::Minutes(30) == absl::ZeroDuration();
+  if (since_1970 < -kWidestZone || is_zero_somewhere) {
+    return refuse("is the time of a clock that was never set; correct it, or leave it out");
+  }
+  return absl::OkStatus();
+}
+
 absl::Status CheckEvent(const ResponseEvent& event) {
   ABSL_RETURN_IF_ERROR(CheckId("student_id", event.student_id));
   ABSL_RETURN_IF_ERROR(CheckId("exercise_id", event.response.exercise));
   ABSL_RETURN_IF_ERROR(CheckText("event_id", event.event_id, kMaxIdBytes));
+  ABSL_RETURN_IF_ERROR(CheckAnswerTime(event.response.time));
   if (event.revision < 0) return BadField("revision", "is negative");
   if (event.revision > 0 && event.event_id.empty()) {
     return BadField("revision", "needs the event_id of the response that it regrades");

@@ -38,6 +38,8 @@ absl::Status CheckRange(std::string_view field, int value, int least, int most);
 absl::Status CheckShare(std::string_view field, double value);
 absl::Status CheckScore(double score, double max_score);
 absl::Status CheckGroupSize(std::string_view group_id, int64_t student_count);
+// Refuses a time at which nobody can have answered: one in the future, or that of an unset clock.
+absl::Status CheckAnswerTime(ResponseTime time);
 absl::Status CheckEvent(const ResponseEvent& event);
 
 // Converts a time that the caller gave, which must be within the years 1 to 9999.

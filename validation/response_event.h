@@ -17,6 +17,8 @@ struct ResponseEvent {
   std::string event_id;  // Empty if the caller gave none.
   int64_t revision = 0;
   std::optional<int> import_id;
+  // It was sent as it happened, so without a time it happened when it arrived.
+  bool is_live = false;
 
   bool operator==(const ResponseEvent&) const = default;
 };
