@@ -18,6 +18,10 @@ set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 set(COGD_POSTGRES_DESTINATION libexec/cogd/postgres)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+# GCC would otherwise collect its own garbage many times in each large unit.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=786432>)
+# Each target is one unit, which reads its headers and instantiates their templates once.
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 if(NOT COGD_MODEL_ONLY)
   # Before Torch, which would otherwise find Protobuf in a way that gRPC cannot use.
@@ -61,4 +65,8 @@ endif()
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)
+endif()
+
+if(NOT COGD_MODEL_ONLY AND NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
+  include(cmake/precompiled_headers.cmake)
 endif()

@@ -4,8 +4,6 @@ include(GoogleTest)
 add_compile_options(-O0)
 add_compile_definitions(COGD_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 include_directories(${PROJECT_SOURCE_DIR})
-# Each program is one unit, which reads its headers once.
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 # cogd_test(NAME [ONE_PROCESS] SOURCES ... LIBRARIES ...)
 # With ONE_PROCESS all cases are one test to CTest, so that they can share a Postgres.
@@ -17,7 +15,8 @@ function(cogd_test name)
   set(properties TIMEOUT 600 ENVIRONMENT OMP_WAIT_POLICY=passive)
   if(ARG_ONE_PROCESS)
     add_test(NAME ${name} COMMAND ${name})
-    set_tests_properties(${name} PROPERTIES ${properties})
+    # These are long, so they start first.
+    set_tests_properties(${name} PROPERTIES ${properties} COST 100)
   else()
     gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES ${properties})
   endif()
@@ -219,7 +218,7 @@ target_compile_definitions(end_to_end_test
 # `./dev test` provides this Python and the package.
 add_test(NAME python_test
   COMMAND python -B -m pytest -q -rs -p no:cacheprovider ${PROJECT_SOURCE_DIR}/clients/python/tests)
-set_tests_properties(python_test PROPERTIES TIMEOUT 600 ENVIRONMENT OMP_WAIT_POLICY=passive
+set_tests_properties(python_test PROPERTIES COST 100 TIMEOUT 600 ENVIRONMENT OMP_WAIT_POLICY=passive
   ENVIRONMENT_MODIFICATION PATH=path_list_prepend:$<TARGET_FILE_DIR:cogd>)
 
 add_subdirectory(console)
