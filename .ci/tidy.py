@@ -110,7 +110,9 @@ def check(unit: Unit, flags: list[str]) -> bool:
     result = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     if result.returncode != 0:
         place = re.escape(str(unit.path)) + r":(\d+)"
-        print(re.sub(place, lambda match: unit.place_of(int(match[1])), result.stdout), flush=True)
+        report = re.sub(place, lambda match: unit.place_of(int(match[1])), result.stdout)
+        # The margin of the quoted code has the joined text's line numbers.
+        print(re.sub(r"(?m)^[ \d]+\|", "  |", report), flush=True)
     return result.returncode == 0
 
 
