@@ -1,5 +1,7 @@
 #include "validation/checks.h"
 
+#include <array>
+#include <charconv>
 #include <cmath>
 #include <limits>
 #include <optional>
@@ -12,10 +14,18 @@
 #include <absl/time/clock.h>
 #include <utf8_validity.h>
 
+#include "validation/answer_identity.h"
 #include "validation/errors.h"
 
 namespace cogd {
 namespace {
+
+// With all its digits, since 1.0000001 would otherwise be "above 1" and printed as 1.
+std::string ExactText(double number) {
+  std::array<char, 32> text{};
+  return {text.begin(),
+          std::to_chars(text.begin(), text.end(), number, std::chars_format::general).ptr};
+}
 
 absl::Status CheckConcept(const Concept& node) {
   ABSL_RETURN_IF_ERROR(CheckId("concept_id", node.id));
@@ -56,18 +66,20 @@ absl::Status CheckRange(std::string_view field, int value, int least, int most) 
 
 absl::Status CheckShare(std::string_view field, double value) {
   if (value >= 0 && value <= 1) return absl::OkStatus();
-  return BadField(field, absl::StrCat(value, " is not a share from 0 to 1, such as 0.25"));
+  return BadField(field,
+                  absl::StrCat(ExactText(value), " is not a share from 0 to 1, such as 0.25"));
 }
 
 absl::Status CheckScore(double score, double max_score) {
   if (!std::isfinite(max_score) || max_score <= 0) {
-    return BadField("max_score", absl::StrCat(max_score, " is not a positive number"));
+    return BadField("max_score", absl::StrCat(ExactText(max_score), " is not a positive number"));
   }
   if (std::isnan(score)) return BadField("score", "is not a number (NaN)");
-  if (score < 0) return BadField("score", absl::StrCat(score, " is below 0"));
+  if (score < 0) return BadField("score", absl::StrCat(ExactText(score), " is below 0"));
   if (score > max_score) {
-    return BadField("score", absl::StrCat(score, " is above max_score ", max_score,
-                                          "; give the exercise's full score as max_score"));
+    return BadField("score",
+                    absl::StrCat(ExactText(score), " is above max_score ", ExactText(max_score),
+                                 "; give the exercise's full score as max_score"));
   }
   return absl::OkStatus();
 }
@@ -83,14 +95,18 @@ absl::Status CheckAnswerTime(ResponseTime time) {
   if (!time.is_given) return absl::OkStatus();
   const absl::Time given = absl::FromUnixMicros(time.unix_micros);
   const auto refuse = [given](std::string_view why) {
-    return BadField("occurred_at",
-                    absl::StrCat(absl::FormatTime("%E4Y-%m-%dT%H:%M:%SZ ", given, absl::UTCTimeZone()), why));
+    return BadField(
+        "occurred_at",
+        absl::StrCat(absl::FormatTime("%E4Y-%m-%dT%H:%M:%SZ ", given, absl::UTCTimeZone()), why));
   };
   constexpr absl::Duration kWidestZone = absl::Hours(14);
   const absl::Duration ahead = given - absl::Now();
-  if (ahead > kWidestZone) return refuse("is in the future; check the clock and the order of day and month");
-  if (ahead > absl::Minutes(5)) {
-    return refuse("is in the future; it may be a local time, so give its time zone, or check the clock");
+  if (ahead > kWidestZone)
+    return refuse("is in the future; check the clock and the order of day and month");
+  // East of UTC, today's date is ahead until the day starts in UTC.
+  if (ahead > absl::Minutes(5) && IsMoment(time)) {
+    return refuse(
+        "is in the future; it may be a local time, so give its time zone, or check the clock");
   }
   // Clocks count from 1970, 1904, 1900 or earlier. Times that count on from 1970 are left alone,
   // because anonymised logs have them.

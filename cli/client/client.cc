@@ -1,10 +1,13 @@
 #include "cli/client/client.h"
 
+#include <algorithm>
+#include <array>
 #include <iostream>
 #include <utility>
 #include <vector>
 
 #include <absl/strings/str_cat.h>
+#include <absl/time/clock.h>
 #include <grpcpp/create_channel.h>
 
 #include "cli/output/table_writer.h"
@@ -12,6 +15,25 @@
 #include "validation/checks.h"
 
 namespace cogd {
+namespace {
+
+// Their work grows with the course and is all or nothing, so a deadline would stop it every time.
+constexpr std::array<std::string_view, 5> kLongRequests = {
+    "DeleteCourseRequest", "EraseStudentRequest", "FinishImportRequest", "UndoImportRequest",
+    "VoidResponsesRequest"};
+
+// A connection that has gone silent is given up after three intervals.
+void KeepAlive(absl::Duration timeout, grpc::ChannelArguments& arguments) {
+  const auto interval_ms = static_cast<int>(
+      absl::ToInt64Milliseconds(std::clamp(timeout / 6, absl::Seconds(1), absl::Seconds(10))));
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, interval_ms);
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 2 * interval_ms);
+  arguments.SetInt("grpc.http2.ping_timeout_ms", 2 * interval_ms);
+  // By default gRPC stops pinging in a call that sends nothing.
+  arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+}
+
+}  // namespace
 
 absl::Status CopyIds(std::string_view flag, const std::vector<std::string>& ids,
                      google::protobuf::RepeatedPtrField<std::string>& field) {
@@ -20,9 +42,11 @@ absl::Status CopyIds(std::string_view flag, const std::vector<std::string>& ids,
   return absl::OkStatus();
 }
 
-Client::Client(const ServerAccess& server) : address_(server.address), token_(server.token) {
+Client::Client(const ServerAccess& server)
+    : address_(server.address), token_(server.token), timeout_(server.timeout) {
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(-1);
+  KeepAlive(timeout_, arguments);
   const bool uses_tls = server.uses_tls || !server.authority.empty() || !server.certificate.empty();
   channel_ = grpc::CreateCustomChannel(
       address_,
@@ -34,6 +58,15 @@ Client::Client(const ServerAccess& server) : address_(server.address), token_(se
 std::unique_ptr<grpc::ClientContext> Client::NewContext() const {
   auto context = std::make_unique<grpc::ClientContext>();
   if (!token_.empty()) context->AddMetadata("authorization", "Bearer " + token_);
+  return context;
+}
+
+std::unique_ptr<grpc::ClientContext> Client::ContextFor(
+    const google::protobuf::Message& request) const {
+  std::unique_ptr<grpc::ClientContext> context = NewContext();
+  if (std::ranges::count(kLongRequests, request.GetDescriptor()->name()) == 0) {
+    context->set_deadline(absl::ToChronoTime(absl::Now() + timeout_));
+  }
   return context;
 }
 
@@ -62,6 +95,11 @@ absl::Status Client::ToStatus(const grpc::Status& status) const {
         absl::StrCat("no answer from ", address_,
                      "; is `cogd serve` running there, and do the --tls flags fit it? (",
                      status.error_message(), ")"));
+  }
+  if (status.error_code() == grpc::StatusCode::DEADLINE_EXCEEDED) {
+    return absl::DeadlineExceededError(absl::StrCat("no reply from ", address_, " within ",
+                                                    absl::FormatDuration(timeout_),
+                                                    "; to wait longer, give --timeout"));
   }
   return {static_cast<absl::StatusCode>(status.error_code()), status.error_message()};
 }

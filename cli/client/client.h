@@ -48,7 +48,8 @@ class Client {
   absl::StatusOr<Reply> Call(UnaryMethod<Stub, Request, Reply> method,
                              const Request& request) const {
     Reply reply;
-    const grpc::Status status = (Stub(channel_).*method)(NewContext().get(), request, &reply);
+    const grpc::Status status =
+        (Stub(channel_).*method)(ContextFor(request).get(), request, &reply);
     if (!status.ok()) return ToStatus(status);
     return reply;
   }
@@ -87,14 +88,17 @@ class Client {
   // Prints a note if the course's attempt policy leaves out many of its responses.
   absl::Status NoteLeftOut(const std::string& course_id) const;
 
-  // These three are for streaming calls.
+  // These three are for streaming calls, which last for as long as the server answers pings.
   const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
   std::unique_ptr<grpc::ClientContext> NewContext() const;
   absl::Status ToStatus(const grpc::Status& status) const;
 
  private:
+  std::unique_ptr<grpc::ClientContext> ContextFor(const google::protobuf::Message& request) const;
+
   std::string address_;
   std::string token_;
+  absl::Duration timeout_;
   std::shared_ptr<grpc::Channel> channel_;
 };
 

@@ -35,10 +35,11 @@ google::protobuf::FieldMask MaskOf(const ExerciseFields& fields) {
 
 }  // namespace
 
-absl::Status SendConcepts(const Client& client, const std::string& course_id,
+absl::Status SendConcepts(const Client& client, const std::string& course_id, int64_t import_id,
                           const ConceptTree& tree, const RecordFiles& records) {
   v1::UpdateConceptTreeRequest bare;
   bare.set_course_id(course_id);
+  bare.set_import_id(import_id);
   for (const auto& [id, parent_id, name] : tree.concepts()) {
     v1::Concept* node = bare.add_concepts();
     node->set_concept_id(id);
@@ -58,12 +59,13 @@ absl::Status SendConcepts(const Client& client, const std::string& course_id,
   return absl::OkStatus();
 }
 
-absl::Status SendExercises(const Client& client, const std::string& course_id,
+absl::Status SendExercises(const Client& client, const std::string& course_id, int64_t import_id,
                            const RecordFiles& records) {
   const auto& exercises = records.catalogue.exercises;
   for (auto next = exercises.begin(); next != exercises.end();) {
     v1::UpdateExercisesRequest request;
     request.set_course_id(course_id);
+    request.set_import_id(import_id);
     *request.mutable_update_mask() = MaskOf(records.exercise_fields);
     for (size_t bytes = 0; next != exercises.end() && bytes < kRecordBytesPerCall &&
                            request.updates_size() < kRecordsPerCall;
@@ -83,9 +85,10 @@ absl::Status SendExercises(const Client& client, const std::string& course_id,
 }
 
 absl::Status SendPrerequisites(const Client& client, const std::string& course_id,
-                               const std::vector<Prerequisite>& prerequisites) {
+                               int64_t import_id, const std::vector<Prerequisite>& prerequisites) {
   v1::UpdatePrerequisitesRequest request;
   request.set_course_id(course_id);
+  request.set_import_id(import_id);
   for (const auto& [concept_id, prerequisite_id] : prerequisites) {
     v1::Prerequisite& message = *request.add_prerequisites();
     message.set_concept_id(concept_id);
@@ -94,7 +97,8 @@ absl::Status SendPrerequisites(const Client& client, const std::string& course_i
   return client.Call(&v1::CourseService::Stub::UpdatePrerequisites, request).status();
 }
 
-absl::Status SendLabels(const Client& client, const std::string& course_id, const LabelFile& file) {
+absl::Status SendLabels(const Client& client, const std::string& course_id, int64_t import_id,
+                        const LabelFile& file) {
   const LabelsByExercise& labels = file.labels;
   const auto fill = [&](const std::vector<int>& leaves, v1::ConceptIds* list) {
     for (const int leaf : leaves) list->add_concept_ids(file.tree.LeafId(leaf));
@@ -102,6 +106,7 @@ absl::Status SendLabels(const Client& client, const std::string& course_id, cons
   for (auto next = labels.begin(); next != labels.end();) {
     v1::UpdateLabelsRequest request;
     request.set_course_id(course_id);
+    request.set_import_id(import_id);
     for (; next != labels.end() && request.updates_size() < kRecordsPerCall; ++next) {
       v1::LabelUpdate& update = *request.add_updates();
       update.set_exercise_id(next->first);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -12,12 +13,13 @@
 // These change only the fields for which the files have columns. A large file takes several calls.
 namespace cogd {
 
-absl::Status SendConcepts(const Client& client, const std::string& course_id,
+absl::Status SendConcepts(const Client& client, const std::string& course_id, int64_t import_id,
                           const ConceptTree& tree, const RecordFiles& records);
-absl::Status SendExercises(const Client& client, const std::string& course_id,
+absl::Status SendExercises(const Client& client, const std::string& course_id, int64_t import_id,
                            const RecordFiles& records);
 absl::Status SendPrerequisites(const Client& client, const std::string& course_id,
-                               const std::vector<Prerequisite>& prerequisites);
-absl::Status SendLabels(const Client& client, const std::string& course_id, const LabelFile& file);
+                               int64_t import_id, const std::vector<Prerequisite>& prerequisites);
+absl::Status SendLabels(const Client& client, const std::string& course_id, int64_t import_id,
+                        const LabelFile& file);
 
 }  // namespace cogd

@@ -56,15 +56,13 @@ std::string StageAfter(int64_t sent) {
 
 }  // namespace
 
-absl::StatusOr<ImportTally> SendResponses(const Client& client, const std::string& course_id,
-                                          int64_t import_id, CheckedResponses& responses) {
+absl::Status SendResponses(const Client& client, const std::string& course_id, int64_t import_id,
+                           CheckedResponses& responses, ImportTally& tally) {
   ABSL_RETURN_IF_ERROR(responses.Rewind());
   const auto context = client.NewContext();
   const auto stream = v1::ResponseService::Stub(client.channel()).ImportResponses(context.get());
   ProgressBar bar;
-  ImportTally tally;
   int64_t sent = 0;
-  int64_t done_line = 0;
   const auto send_next = [&] {
     Batch batch = ReadBatch(responses);
     batch.request.set_course_id(course_id);
@@ -85,7 +83,7 @@ absl::StatusOr<ImportTally> SendResponses(const Client& client, const std::strin
       Count(reply.results(i), batch.lines.at(i), tally, responses.faults());
     }
     sent += std::ssize(batch.lines);
-    done_line = batch.done_line;
+    tally.done_line = batch.done_line;
     bar.Show(StageAfter(sent),
              std::min(static_cast<double>(sent) / static_cast<double>(responses.count()), 0.99));
     batch = next.get();
@@ -93,14 +91,8 @@ absl::StatusOr<ImportTally> SendResponses(const Client& client, const std::strin
   absl::Status status = batch.fault;
   stream->WritesDone();
   status.Update(client.ToStatus(stream->Finish()));
-  if (status.ok()) {
-    bar.Show("imported", 1);
-    return tally;
-  }
-  if (sent == 0) return status;
-  return absl::Status(status.code(),
-                      absl::StrCat(status.message(), "; the good rows up to line ", done_line,
-                                   " are stored, and importing again is safe"));
+  if (status.ok()) bar.Show("imported", 1);
+  return status;
 }
 
 }  // namespace cogd

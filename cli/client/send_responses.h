@@ -1,9 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
-#include <absl/status/statusor.h>
+#include <absl/status/status.h>
 
 #include "cli/client/client.h"
 #include "cli/files/checked_responses.h"
@@ -15,11 +16,12 @@ struct ImportTally {
   int64_t duplicate = 0;
   int64_t conflicting = 0;
   int64_t rejected = 0;
+  std::optional<int64_t> done_line;  // Once a batch is stored, the good rows up to this line are.
 };
 
 // Shows progress on standard error. What the server says against a row joins the responses' faults.
-// The tally is the server's, so it lacks the rows that were found bad or repeated before.
-absl::StatusOr<ImportTally> SendResponses(const Client& client, const std::string& course_id,
-                                          int64_t import_id, CheckedResponses& responses);
+// The tally is the server's, so it lacks the rows that were found to be bad or copies before.
+absl::Status SendResponses(const Client& client, const std::string& course_id, int64_t import_id,
+                           CheckedResponses& responses, ImportTally& tally);
 
 }  // namespace cogd

@@ -2,6 +2,8 @@
 
 #include <string>
 
+#include <absl/time/time.h>
+
 #include "server/rpc/server.h"
 
 namespace cogd {
@@ -14,6 +16,7 @@ struct ServerAccess {
   std::string authority;
   std::string certificate;
   std::string key;
+  absl::Duration timeout = absl::Minutes(10);  // How long a call may wait for its reply.
 };
 
 }  // namespace cogd

@@ -58,7 +58,7 @@ class Importer {
                                           " as duplicates of stored ones"));
       }
       responses->ReportRepeats(input_->account);
-      tally_.duplicate += responses->repeat_count();
+      tally_.duplicate += responses->copy_count();
     }
     tally_.rejected += bad_row_count_;
     return Report();
@@ -126,20 +126,38 @@ class Importer {
     v1::CreateImportRequest start;
     start.set_course_id(course_id_);
     start.set_source(SourceOf(import_->files));
-    start.set_changes_labels(input_->has_new_tree || !input_->given.labels.empty() ||
-                             has_prerequisites());
-    start.set_changes_records(!input_->records.catalogue.exercises.empty());
+    start.set_overlap(static_cast<v1::Overlap>(import_->overlap));
     ABSL_ASSIGN_OR_RETURN(const auto started,
                           client_->Call(&v1::ImportService::Stub::CreateImport, start));
     import_id_ = started.import_id();
 
     if (const absl::Status status = SendCatalogue(); !status.ok()) return UndoBecause(status);
-    if (std::optional<CheckedResponses>& responses = input_->responses) {
-      ABSL_ASSIGN_OR_RETURN(tally_, SendResponses(*client_, course_id_, import_id_, *responses));
-      if (import_->is_strict && tally_.conflicting + tally_.rejected > 0) {
-        return UndoBecause(responses->faults().All(responses->file().rows()));
-      }
+    absl::Status status = SendAnswers();
+    if (status.ok()) status = Finish();
+    return status.ok() || MayStayUnfinished() ? status : UndoBecause(status);
+  }
+
+  // With --overlap attempts, a second run would store the rows of the first run again.
+  bool MayStayUnfinished() const {
+    return !import_->is_strict && import_->overlap != Overlap::kAttempts;
+  }
+
+  absl::Status SendAnswers() {
+    std::optional<CheckedResponses>& responses = input_->responses;
+    if (!responses) return absl::OkStatus();
+    absl::Status sent = SendResponses(*client_, course_id_, import_id_, *responses, tally_);
+    if (!sent.ok() && tally_.done_line && MayStayUnfinished()) {
+      return {sent.code(),
+              absl::StrCat(sent.message(), "; the good rows up to line ", *tally_.done_line,
+                           " are stored, and importing again is safe")};
     }
+    if (sent.ok() && import_->is_strict && tally_.conflicting + tally_.rejected > 0) {
+      return responses->faults().All(responses->file().rows());
+    }
+    return sent;
+  }
+
+  absl::Status Finish() const {
     v1::FinishImportRequest finish;
     finish.set_course_id(course_id_);
     finish.set_import_id(import_id_);
@@ -149,20 +167,21 @@ class Importer {
 
   absl::Status SendCatalogue() const {
     if (input_->has_new_tree) {
-      absl::Status sent = SendConcepts(*client_, course_id_, input_->given.tree, input_->records);
+      absl::Status sent =
+          SendConcepts(*client_, course_id_, import_id_, input_->given.tree, input_->records);
       if (absl::IsFailedPrecondition(sent) && has_prerequisites()) {
         // The stored prerequisites may be what the new tree does not fit.
-        ABSL_RETURN_IF_ERROR(SendPrerequisites(*client_, course_id_, {}));
-        sent = SendConcepts(*client_, course_id_, input_->given.tree, input_->records);
+        ABSL_RETURN_IF_ERROR(SendPrerequisites(*client_, course_id_, import_id_, {}));
+        sent = SendConcepts(*client_, course_id_, import_id_, input_->given.tree, input_->records);
       }
       ABSL_RETURN_IF_ERROR(sent);
     }
     if (has_prerequisites()) {
-      ABSL_RETURN_IF_ERROR(
-          SendPrerequisites(*client_, course_id_, input_->records.catalogue.prerequisites));
+      ABSL_RETURN_IF_ERROR(SendPrerequisites(*client_, course_id_, import_id_,
+                                             input_->records.catalogue.prerequisites));
     }
-    ABSL_RETURN_IF_ERROR(SendExercises(*client_, course_id_, input_->records));
-    return SendLabels(*client_, course_id_, input_->given);
+    ABSL_RETURN_IF_ERROR(SendExercises(*client_, course_id_, import_id_, input_->records));
+    return SendLabels(*client_, course_id_, import_id_, input_->given);
   }
 
   absl::Status UndoBecause(const absl::Status& cause) const {

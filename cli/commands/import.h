@@ -10,10 +10,14 @@
 
 namespace cogd {
 
+// The values of v1::Overlap.
+enum class Overlap : uint8_t { kUnspecified, kCopies, kAttempts };
+
 struct ImportOptions {
   CourseFiles files;
   // A new course gets it. If the course exists with another one, nothing is imported.
   std::optional<AttemptPolicy> policy;
+  Overlap overlap = Overlap::kUnspecified;
   bool is_dry_run = false;
   bool is_strict = false;  // Nothing is stored if any row is bad.
   bool has_same_exercises = false;

@@ -30,9 +30,8 @@ absl::Status UndoImport(const ClientOptions& options, int64_t import_id) {
   ABSL_ASSIGN_OR_RETURN(const auto reply,
                         Client(options.server).Call(&v1::ImportService::Stub::UndoImport, request));
   if (reply.labels() == v1::UndoImportResponse::LABELS_KEPT) {
-    std::cerr
-        << "note: the import's concepts, labels and exercise records stay, because there have "
-           "been later changes to them\n";
+    std::cerr << "note: some of the import's concepts, prerequisites, labels or exercise records "
+                 "stay, because they were changed or sent again later\n";
   }
   TableWriter table(std::cout, options.format, {"responses", "labels"});
   table.Add({reply.response_count(),

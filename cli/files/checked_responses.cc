@@ -12,7 +12,6 @@
 #include <absl/strings/str_cat.h>
 
 #include "cli/files/fault_kinds.h"
-#include "cli/files/made_event_ids.h"
 #include "cli/files/suspect_ids.h"
 #include "validation/checks.h"
 #include "validation/errors.h"
@@ -31,8 +30,7 @@ enum Field : uint8_t {
   kTime,
   kRevision,
   kLine,
-  kOccasion,
-  kWhole,
+  kConceptHash,
   kFieldCount
 };
 using Fields = std::array<uint64_t, kFieldCount>;
@@ -68,8 +66,7 @@ Fields Decode(std::string_view& record) {
 
 CheckedResponses::CheckedResponses(ResponseFile file)
     : file_(std::move(file)),
-      goes_by_student_(!file_.rows().Has("event_id") || file_.rows().Has("order_id")),
-      attempts_(file_.unused().has_concepts()) {}
+      goes_by_student_(!file_.rows().Has("event_id") || file_.rows().Has("order_id")) {}
 
 absl::StatusOr<CheckedResponses> CheckedResponses::Read(const CourseFiles& files,
                                                         Account& account) {
@@ -100,7 +97,6 @@ absl::Status CheckedResponses::Keep(const FileResponse& read, int exercise) {
     current_.student = students_.Add(read.event.student_id);
     first_lines_.resize(students_.size(), line);
   }
-  if (IsFuture(response.time, start_)) ++future_count_;
   best_fraction_ = std::max(best_fraction_, response.Fraction());
   Fields fields{};
   fields[kStudent] = current_.student;
@@ -110,8 +106,8 @@ absl::Status CheckedResponses::Keep(const FileResponse& read, int exercise) {
   fields[kTime] = std::bit_cast<uint64_t>(response.time);
   fields[kRevision] = read.event.revision;
   fields[kLine] = line;
-  fields[kOccasion] = read.marks.occasion;
-  fields[kWhole] = read.marks.whole;
+  if (read.event.event_id.empty())
+    fields[kConceptHash] = file_.unused().ConceptHashOf(file_.rows());
   Record record;
   return spool_.Add({goes_by_student_ ? current_.student : 0, read.order.value_or(kNoOrder)},
                     Encode(fields, read.event.event_id, record));
@@ -140,25 +136,30 @@ void CheckedResponses::Report(Account& account) const {
   if (count_ >= 5 && best_fraction_ > 0 && best_fraction_ <= 0.5) {
     account.Warn(name, "no score is above half of the full score; check that, or give --max-score");
   }
-  if (future_count_ > 0) {
-    account.Warn(name, absl::StrCat("ignored ", Counted(future_count_, "time"),
-                                    " in the future; check the clock and the time zone"));
-  }
 }
 
 void CheckedResponses::ReportRepeats(Account& account) const {
-  if (repeat_count_ == 0) return;
-  account.Warn(
-      file_.rows().name(),
-      absl::StrCat("dropped ", Counted(repeat_count_, "response"),
-                   " as duplicates of earlier rows, as at ", file_.rows().Place(first_repeat_line_),
-                   "; if they are further attempts, name a column that tells them apart "
-                   "with --column order_id=NAME or event_id=NAME"));
+  const TableReader& rows = file_.rows();
+  if (copies_.count > 0) {
+    account.Warn(rows.name(),
+                 absl::StrCat("dropped ", Counted(copies_.count, "response"),
+                              " as duplicates of earlier rows with the same order_id or another "
+                              "concept, as at ",
+                              rows.Place(copies_.first_line)));
+  }
+  if (simultaneous_.count > 0) {
+    account.Warn(rows.name(),
+                 absl::StrCat("kept ", Counted(simultaneous_.count, "response"),
+                              " with the score and the time of an earlier attempt, as at ",
+                              rows.Place(simultaneous_.first_line),
+                              "; if such rows are one attempt, name the column that shows it with "
+                              "--column concept_id=NAME, order_id=NAME or event_id=NAME"));
+  }
 }
 
 absl::Status CheckedResponses::Rewind() {
   attempts_.Forget();
-  repeat_count_ = 0;
+  copies_ = simultaneous_ = {};
   return spool_.Rewind();
 }
 
@@ -180,16 +181,25 @@ absl::StatusOr<const CheckedResponse*> CheckedResponses::Next() {
     if (goes_by_student_ && student + 1 < students_.size()) {
       current_.done_line = std::min(current_.done_line, first_lines_[student + 1] - 1);
     }
-    if (!current_.event_id.empty()) return &current_;
-    const double order = spool_.key().order;
-    if (const std::optional<uint32_t> attempt = attempts_.Next(
-            student, current_.response, order == kNoOrder ? std::nullopt : std::optional(order),
-            {fields[kOccasion], fields[kWhole]})) {
-      current_.attempt = *attempt;
-      return &current_;
-    }
-    if (repeat_count_++ == 0) first_repeat_line_ = current_.line;
+    if (!current_.event_id.empty() || NumberAttempt(fields[kConceptHash])) return &current_;
   }
+}
+
+bool CheckedResponses::NumberAttempt(uint64_t concept_hash) {
+  RowMarks marks{.concept_hash = concept_hash};
+  if (spool_.key().order != kNoOrder) marks.order_id = spool_.key().order;
+  const std::string_view exercise_id = exercises_.ids()[current_.response.exercise];
+  const std::optional<uint32_t> attempt = attempts_.Next(
+      students_.ids()[current_.student], current_.response.WithExercise(exercise_id), marks);
+  if (!attempt) {
+    copies_.Add(current_.line);
+    return false;
+  }
+  current_.attempt = *attempt;
+  if (*attempt > 0 && !marks.order_id && IsMoment(current_.response.time)) {
+    simultaneous_.Add(current_.line);
+  }
+  return true;
 }
 
 absl::Status CheckedResponses::ForEach(
@@ -206,7 +216,7 @@ ResponseEvent CheckedResponses::EventOf(const CheckedResponse& checked) const {
   ResponseEvent event{students_.ids()[checked.student],
                       checked.response.WithExercise(exercises_.ids()[checked.response.exercise]),
                       std::string(checked.event_id), checked.revision};
-  if (event.event_id.empty()) event.event_id = MakeEventId(event, checked.attempt);
+  if (event.event_id.empty()) event.event_id = DeriveEventId(event, checked.attempt);
   return event;
 }
 

@@ -7,7 +7,6 @@
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/status/status_macros.h>
-#include <absl/time/clock.h>
 
 #include "validation/errors.h"
 #include "validation/regrading.h"
@@ -32,10 +31,6 @@ class ResponseList {
   }
 
   DataSetBuilder Gather() && {
-    const absl::Time now = absl::Now();
-    for (Row& row : rows_) {
-      if (IsFuture(row.response.time, now)) row.response.time = {};
-    }
     // A response without a time counts as arriving after all that have one.
     const auto place_of = [](const Row& row) {
       return std::pair<int, int64_t>(

@@ -1,22 +1,22 @@
 #include "cli/files/unused_columns.h"
 
 #include <algorithm>
-#include <span>
+#include <iterator>
 #include <string_view>
 
-#include <absl/hash/hash.h>
 #include <absl/strings/str_cat.h>
 
 #include "cli/files/cells.h"
+#include "validation/answer_identity.h"
 #include "validation/errors.h"
 
 namespace cogd {
 namespace {
 
+// Whole names only: a column such as skill_level differs from one attempt to the next.
 constexpr std::string_view kConceptHeading =
-    R"(.*(skill|concept|topic|standard|objective).*|(kc|tag).*)";
-constexpr std::string_view kOccasionHeading =
-    R"(.*(attempt|order|time|date|sequence|submission|session|view).*|.*[ _]at|ts|try|seq|log_?id)";
+    R"((skill|concept|topic|standard|(learning[ _])?objective|kc|knowledge[ _]component|tag)s?)"
+    R"(([ _.-]?(id|name|code)s?)?( ?\(.*\))?)";
 constexpr std::string_view kTimeHeading =
     R"((.*[ _])?(time_?stamp|date(time)?)|.*[ _]at|time|ts|(start|end|answer)[ _]?time|submitted|completed)";
 constexpr std::string_view kOrderHeading =
@@ -25,26 +25,23 @@ constexpr std::string_view kFullScoreHeading =
     R"(out[ _]?of|max(imum)?([ _.]?(score|points|pts|marks?|grade))?|full[ _]?(marks?|score)|)"
     R"(((points|marks)[ _]?)?possible([ _]?(points|marks|score))?)";
 
-uint64_t HashOfCells(const TableReader& row, std::span<const size_t> places) {
-  uint64_t hash = 0;
-  for (const size_t place : places) hash = absl::HashOf(hash, row.CellAt(place));
-  return hash;
+// The columns that are named concept_id or are to be read so, or else those that look like it.
+std::vector<size_t> ConceptPlaces(const TableReader& list, const CourseFiles& files) {
+  const std::vector<size_t> named =
+      Columns{.aliases = files.aliases}.PlacesOf("concept_id", list.headings());
+  std::vector<size_t> places;
+  std::ranges::copy_if(list.other_places(), std::back_inserter(places), [&](size_t place) {
+    return named.empty() ? Matches(list.headings()[place], kConceptHeading)
+                         : std::ranges::count(named, place) > 0;
+  });
+  return places;
 }
 
 }  // namespace
 
 UnusedColumns::UnusedColumns(const TableReader& list, const CourseFiles& files)
-    : assumed_full_score_(files.max_score), has_concepts_(files.labels == files.responses) {
+    : concept_places_(ConceptPlaces(list, files)), assumed_full_score_(files.max_score) {
   const Cells& headings = list.headings();
-  for (size_t place = 0; place < headings.size(); ++place) {
-    if (list.IsUsed(place)) continue;
-    places_.push_back(place);
-    if (Matches(headings[place], kConceptHeading)) {
-      has_concepts_ = true;
-    } else if (Matches(headings[place], kOccasionHeading)) {
-      occasion_places_.push_back(place);
-    }
-  }
   const auto find = [&](std::string_view pattern) -> std::optional<size_t> {
     const auto found = std::ranges::find_if(
         list.other_places(), [&](size_t place) { return Matches(headings[place], pattern); });
@@ -59,8 +56,12 @@ UnusedColumns::UnusedColumns(const TableReader& list, const CourseFiles& files)
   }
 }
 
-RowMarks UnusedColumns::MarksOf(const TableReader& row) const {
-  return {HashOfCells(row, occasion_places_), HashOfCells(row, places_)};
+uint64_t UnusedColumns::ConceptHashOf(const TableReader& row) const {
+  uint64_t hash = 0;
+  for (const size_t place : concept_places_) {
+    if (!IsMissing(row.CellAt(place))) hash = HashConcept(row.CellAt(place), hash);
+  }
+  return hash;
 }
 
 absl::Status UnusedColumns::CheckFullScore(const TableReader& row) const {

@@ -45,6 +45,13 @@ void AddImportCommands(CommandLine& line) {
   send.add_flag("--strict", options.is_strict, "Store nothing if any row is bad");
   send.option_defaults()->configurable(false);
   AddAttemptPolicy(send, options.policy);
+  const auto choose_overlap = [&options](const std::string& word) {
+    options.overlap = word == "copies" ? Overlap::kCopies : Overlap::kAttempts;
+  };
+  send.add_option_function<std::string>("--overlap", choose_overlap,
+                                        "What rows are that equal those of an earlier import, "
+                                        "if no event id or time of day tells")
+      ->check(CLI::IsMember({"copies", "attempts"}));
   send.add_flag("--dry-run", options.is_dry_run, "Check the files, and store nothing");
   send.add_flag("--same-exercises", options.has_same_exercises,
                 "The file's numbered questions are those that the course has");

@@ -11,8 +11,7 @@ namespace cogd {
 absl::StatusOr<ResponseTime> FromProto(std::string_view field,
                                        const google::protobuf::Timestamp& time);
 
-// Reads the optional time of a question, and is empty unless `is_set`. Unlike FromProto, it also
-// refuses nanos outside a second, which the calls that record responses have always accepted.
+// Reads the optional time of a question, and is empty unless `is_set`.
 absl::StatusOr<AsOf> ToAsOf(std::string_view field, bool is_set,
                             const google::protobuf::Timestamp& time);
 

@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <optional>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
-#include <absl/time/clock.h>
-
 #include "cogd/v1/response.pb.h"
+#include "server/rpc/batch_identity.h"
 #include "server/rpc/handlers.h"
 #include "server/rpc/page.h"
 #include "server/rpc/response_messages.h"
@@ -52,31 +52,36 @@ void Count(const google::protobuf::RepeatedPtrField<Result>& results, Metrics& m
 template <typename Request, typename Reply>
 absl::Status Record(Call& call, const Request& request, Reply& reply,
                     std::optional<int> import_id = std::nullopt) {
+  ABSL_ASSIGN_OR_RETURN(BatchIdentity identity, BatchIdentity::Of(request));
   std::vector<ResponseEvent> valid;
   std::vector<Result*> results_of_valid;
   valid.reserve(request.responses_size());
-  for (const v1::Response& message : request.responses()) {
+  for (int position = 0; position < request.responses_size(); ++position) {
     Result* result = reply.add_results();
-    if (absl::StatusOr<ResponseEvent> response = FromProto(message); response.ok()) {
-      response->import_id = import_id;
-      valid.push_back(*std::move(response));
-      results_of_valid.push_back(result);
-    } else {
+    absl::StatusOr<ResponseEvent> response = FromProto(request.responses(position));
+    if (!response.ok()) {
       result->set_outcome(Result::OUTCOME_REJECTED);
       result->set_reason(response.status().message());
+      continue;
     }
+    ABSL_ASSIGN_OR_RETURN(const bool is_attempt, identity.Identify(position, *response));
+    if (!is_attempt) {
+      result->set_outcome(Result::OUTCOME_DUPLICATE);
+      result->set_reason("the row repeats an earlier one, with its order_id or another concept");
+      continue;
+    }
+    response->import_id = import_id;
+    response->is_live = std::is_same_v<Request, v1::RecordResponsesRequest>;
+    valid.push_back(*std::move(response));
+    results_of_valid.push_back(result);
+  }
+  if (request.has_log()) {
+    ABSL_ASSIGN_OR_RETURN(*reply.mutable_continuation(), identity.Continuation());
   }
   ABSL_ASSIGN_OR_RETURN(
       const storage::Receipt receipt,
       call.backend().recorder.Record(call.database(), request.course_id(), valid));
-  const absl::Time now = absl::Now();
-  for (size_t i = 0; i < valid.size(); ++i) {
-    Describe(receipt.outcomes[i], *results_of_valid[i]);
-    if (receipt.outcomes[i] == EventOutcome::kAccepted && IsFuture(valid[i].response.time, now)) {
-      results_of_valid[i]->set_reason(
-          "occurred_at is in the future, so it was ignored; check the clock and the time zone");
-    }
-  }
+  for (size_t i = 0; i < valid.size(); ++i) Describe(receipt.outcomes[i], *results_of_valid[i]);
   reply.set_watermark(receipt.watermark);
   Count(reply.results(), *call.backend().metrics);
   return absl::OkStatus();

@@ -103,7 +103,7 @@ TEST_F(Imports, UndoTakesBackResponsesAndLabelsAndFreesTheEventIds) {
 
   EXPECT_THAT(Send(header + "b,e,0\nb,e,1\n").out, EndsWith("\n0,0,2,0,0,0\n"));
   EXPECT_EQ(OutputOf(Client({"imports", "undo", "--import-id", "1"})),
-            "responses,labels\n1,kept\n");
+            "responses,labels\n1,restored\n");
   EXPECT_THAT(RunToEnd(Client({"imports", "undo", "--import-id", "9"})),
               FieldsAre(1, "", HasSubstr("has no import 9")));
   EXPECT_THAT(RunToEnd({COGD_GRPCURL, "-plaintext", "-d", R"({"course_id": "c", "import_id": 2})",
@@ -122,6 +122,17 @@ TEST_F(Imports, DryRunAndStrictStoreNothing) {
   EXPECT_THAT(Send("student_id,exercise_id,score,event_id\na,e,1,x\nb,e,1,x\n", {"--strict"}),
               FieldsAre(1, "", HasSubstr("line 3: event_id")));
   EXPECT_EQ(Stored(), "");
+}
+
+TEST_F(Imports, StrictImportThatFailsTakesBackItsRegradesAndLabels) {
+  const std::string columns = "student_id,exercise_id,score,event_id,score_revision\n";
+  ASSERT_EQ(Send(columns + "a,e,0,x,\nb,e,0,y,\n").code, 0);
+  const std::string before = Stored();
+  const Words flags = {"--strict", "--labels",
+                       folder.Write("l.csv", "exercise_id,concept_id\ne,k\n")};
+  EXPECT_THAT(Send(columns + "a,e,1,x,1\nc,e,1,y,\n", flags),
+              FieldsAre(1, "", HasSubstr("line 3: event_id")));
+  EXPECT_EQ(Stored(), before);
 }
 
 TEST_F(Imports, SecondQuizNeedsAPrefixButALaterExportDoesNot) {
@@ -149,7 +160,7 @@ TEST_F(Imports, ServerHoldsTheAttemptsThatFitCounts) {
   std::mt19937 random(1);
   for (const std::string column : {"note", "skill", "attempt", "order_id", "occurred_at"}) {
     const Words cells = column == "occurred_at"
-                            ? Words{"", "2026-05-04", "2026-05-05", "2999-01-01"}
+                            ? Words{"", "2026-05-04", "2026-05-05", "2026-05-05T09:30Z"}
                             : Words{"1", "2", "3", "4"};
     std::string text = "student_id,exercise_id,score," + column + "\n";
     for (int row = 0; row < 200; ++row) {
