@@ -11,4 +11,3 @@ dependencies:
   - pip
   - pytest=9
   - python=3.12
-  - python-xxhash=3

@@ -3,6 +3,7 @@
 import argparse
 import random
 import sys
+import uuid
 from collections.abc import Callable
 from typing import Any
 
@@ -44,9 +45,14 @@ def give_test(
         exercise = reply.exercises[0]
         score = ask(exercise)
         print(f"{exercise.exercise_id}: expected {exercise.predicted_score:.2f}, got {score:.0f}")
-        answer = {"student_id": student_id, "exercise_id": exercise.exercise_id, "score": score}
+        answer = {
+            "student_id": student_id,
+            "exercise_id": exercise.exercise_id,
+            "score": score,
+            "event_id": uuid.uuid4(),
+        }
         answers.append(answer)
-        # Stored for training and for later tests. cogd still counts the answer once.
+        # Stored for training and for later tests. The event id makes the answer count once.
         course.record_responses([answer])
 
 

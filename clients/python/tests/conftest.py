@@ -13,7 +13,15 @@ import pytest
 
 import cogd
 
-for variable in ("SERVER", "TOKEN", "TLS", "TLS_CA", "TLS_CLIENT_CERT", "TLS_CLIENT_KEY"):
+for variable in (
+    "SERVER",
+    "TOKEN",
+    "TLS",
+    "TLS_CA",
+    "TLS_CLIENT_CERT",
+    "TLS_CLIENT_KEY",
+    "TIME_ZONE",
+):
     os.environ.pop(f"COGD_{variable}", None)
 
 

@@ -74,6 +74,23 @@ def test_a_missing_column_keeps_a_field_and_a_blank_cell_clears_it(client, cours
     assert (b.text, b.choices) == ("", 4)
 
 
+def test_an_expected_score_is_stored_and_a_difficulty_is_refused(client, course):
+    course.update_exercises([{"exercise_id": "a", "expected_score": 0.9}])
+    with pytest.raises(ValueError, match="rename it to expected_score"):
+        course.update_exercises([{"exercise_id": "a", "difficulty": 0.2}])
+    assert record_of(client, course, "a").difficulty == 0.9
+
+
+def test_labels_that_changed_since_they_were_read_are_kept(course):
+    course.update_concepts([{"concept_id": name} for name in "xyz"])
+    course.update_labels([{"exercise_id": "a", "concept_id": "x"}], expected=[])
+    seen = course.exercises()
+    course.update_labels([{"exercise_id": "a", "concept_id": "y"}], expected=seen)
+    with pytest.raises(cogd.CallError, match="ABORTED"):
+        course.update_labels([{"exercise_id": "a", "concept_id": "z"}], expected=seen)
+    assert labels_of(course) == [["a", "y"]]
+
+
 def test_more_embeddings_than_fit_one_request_all_arrive(client, course):
     vectors = np.random.default_rng(0).random((260, 4096), dtype=np.float32)
     table = pd.DataFrame({"concept_id": range(260), "exercise_id": range(260)})

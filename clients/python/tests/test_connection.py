@@ -2,7 +2,10 @@
 
 import importlib
 import pkgutil
+import select
 import socket
+import socketserver
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import grpc
@@ -58,6 +61,7 @@ def test_mutual_tls_and_tokens_come_from_arguments_or_the_environment(tmp_path, 
     ("variable", "value", "complaint"),
     [
         ("COGD_TOKEN", "two\nlines", "the token is not one"),
+        ("COGD_TIME_ZONE", "Asia", "is not a name such as"),
         ("COGD_TLS", "perhaps", "set it to true or false"),
         ("COGD_TLS_CA", __file__, "is not in PEM"),
         ("COGD_SERVER", "http://127.0.0.1", "as HOST:PORT"),
@@ -116,6 +120,29 @@ def test_responses_are_sent_again_only_with_event_ids(event_id, is_retried):
         with pytest.raises(cogd.CallError, match="is `cogd serve` running there"):
             client.call(record, request)
     assert 2 <= len(tries) <= 5 if is_retried else len(tries) == 1
+
+
+class Relay(socketserver.BaseRequestHandler):
+    """Passes a connection on until it is taken off the list, and then drops all that it gets."""
+
+    def handle(self):
+        self.server.working.append(self)
+        with socket.create_connection(self.server.target) as target:
+            other = {self.request: target, target: self.request}
+            while data := (source := select.select(other, [], [])[0][0]).recv(65536):
+                if self in self.server.working:
+                    other[source].sendall(data)
+
+
+def test_a_connection_that_goes_silent_is_replaced(server, course):
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Relay) as relay:
+        relay.daemon_threads, relay.working, relay.target = True, [], server.address.split(":")
+        threading.Thread(target=relay.serve_forever, daemon=True).start()
+        with cogd.Client(f"127.0.0.1:{relay.server_address[1]}", timeout=2, retry_for=20) as client:
+            client.course(course.id).info()
+            relay.working.clear()
+            assert client.course(course.id).record_responses([ANSWER]).accepted == 1
+        relay.shutdown()
 
 
 def test_any_call_waits_out_an_overload(caplog):

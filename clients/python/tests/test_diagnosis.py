@@ -44,6 +44,22 @@ def test_no_student_is_not_taken_for_all(trained):
             trained.responses(nobody)
 
 
+def test_a_frame_is_not_taken_for_its_headings(trained):
+    roster = pd.DataFrame({"student_id": [STUDENT]})
+    with pytest.raises(ValueError, match="student_ids is a frame"):
+        trained.proficiency(roster)
+    with pytest.raises(ValueError, match="student_ids is a frame"):
+        trained.update_group("g", roster)
+
+
+def test_an_answer_with_a_stored_event_id_counts_once(trained):
+    first = {"student_id": "twice", "exercise_id": "exercise-001", "score": 1, "event_id": "t1"}
+    trained.record_responses([first])
+    once = trained.proficiency("twice").answers.max()
+    assert trained.diagnose([first], student_id="twice").answers.max() == once
+    assert trained.diagnose([first | {"event_id": "t2"}], student_id="twice").answers.max() > once
+
+
 def test_predictions_line_up_with_a_filtered_frame(trained, maths):
     pairs = pd.read_csv(maths / "pairs.csv")[::-3]
     assert (trained.predict(pairs).exercise_id == pairs.exercise_id).all()

@@ -13,6 +13,8 @@ import pandas as pd
 import pytest
 
 import cogd
+from cogd.v1.response_pb2 import ImportResponsesRequest, RecordResponsesRequest
+from cogd.v1.response_pb2_grpc import ResponseServiceStub
 
 NOON = datetime(2026, 3, 31, 12, tzinfo=UTC)
 
@@ -64,12 +66,14 @@ def test_every_way_of_typing_one_log_gives_the_same_responses(course):
 
 
 def test_narrow_floats_uuids_dates_and_awkward_ids_keep_their_meaning(course):
-    ids = [UUID(int=1), " 007", "=1+1 <b>\u00e9\n", 1.5, 2**63 + 1]
-    log = pd.DataFrame([answer(each, score=0.1, occurred_at=date(1960, 1, 2)) for each in ids])
+    ids = [UUID(int=1), " 007", "=1+1 <b>\u00e9\n", Decimal("1.10"), 2**63 + 1]
+    log = pd.DataFrame([answer(each, score=0.1, occurred_at=date(1971, 1, 2)) for each in ids])
     course.import_responses(log.astype({"score": "float32"}))
     assert set(stored(course, "student_id", "score", "occurred_at")) == {
-        (str(each), 0.1, datetime(1960, 1, 2, tzinfo=UTC)) for each in ids
+        (str(each), 0.1, datetime(1971, 1, 2, tzinfo=UTC)) for each in ids
     }
+    as_categories = log.astype({"score": "float32"}).astype({"score": "category"})
+    assert counts(course.import_responses(as_categories)) == (0, 5, 0)
 
 
 def test_repeated_attempts_all_count_and_a_longer_log_adds_only_its_end(course, tmp_path):
@@ -98,10 +102,72 @@ def test_live_answers_without_a_time_are_always_new_and_those_with_one_match_an_
     assert counts(course.import_responses(timed)) == (0, 1, 0)
 
 
-def test_rows_that_are_taken_for_one_response_are_named(course, caplog):
-    report = course.import_responses([answer(occurred_at="2026-03-31")] * 2)
-    assert counts(report) == (1, 1, 0)
-    assert "row 1: is the same response as row 0; if it is a further attempt" in caplog.text
+@pytest.mark.parametrize("method", ["import_responses", "record_responses"])
+def test_equal_rows_are_attempts_unless_their_concepts_or_order_ids_say_otherwise(
+    course, caplog, method
+):
+    send = getattr(course, method)
+    dated = [answer(score=score, occurred_at="2026-03-31") for score in (0, 0, 0, 1)]
+    assert counts(send(dated)) == (4, 0, 0)
+    assert counts(send([answer("bob", occurred_at=NOON)] * 2)) == (2, 0, 0)
+    by_concept = [answer(name, concept_id=k) for k in "xxy" for name in ("cy", "di")]
+    assert counts(send(by_concept)) == (4, 2, 0)
+    assert "row 4: the row repeats an earlier one" in caplog.text
+    assert counts(send([answer("eve", order_id=n) for n in (2, 1, 2, None)])) == (3, 1, 0)
+
+
+@pytest.mark.parametrize("method", ["import_responses", "record_responses"])
+def test_one_students_equal_attempts_all_count_across_batches(course, method):
+    log = [answer(occurred_at=NOON)] * 10_005
+    assert counts(getattr(course, method)(log)) == (10_005, 0, 0)
+
+
+def test_a_log_that_partly_equals_an_earlier_one_needs_overlap(course):
+    course.import_responses([answer(score=0), answer(exercise="e2")])
+    second = [answer(score=0), answer()]
+    with pytest.raises(cogd.CallError, match='overlap="attempts"'):
+        course.import_responses(second)
+    assert course.info().response_count == 2
+    course.import_responses(second, overlap="attempts")
+    assert course.info().response_count == 4
+    course.import_responses([answer(score=0), answer(exercise="e3")], overlap="copies")
+    assert course.info().response_count == 5
+
+
+def test_listed_responses_are_never_stored_again(course, client):
+    def record(rows):
+        request = RecordResponsesRequest(course_id=course.id, responses=rows)
+        client.call(ResponseServiceStub(client.channel).RecordResponses, request)
+
+    record([answer(), answer(), answer(occurred_at=NOON), answer(event_id="a")])
+    course.record_responses([answer("bob")])
+    course.import_responses([answer("cy")])
+    assert counts(course.import_responses(course.responses())) == (0, 6, 0)
+
+    # Nothing can identify a response that has neither an event id nor a time.
+    request = ImportResponsesRequest(course_id=course.id, responses=[answer("di")])
+    list(ResponseServiceStub(client.channel).ImportResponses(iter([request])))
+    with pytest.raises(cogd.BadRowsError, match="row 6: score_revision needs the event_id"):
+        course.import_responses(course.responses())
+    assert course.info().response_count == 7
+
+
+def test_local_times_are_read_in_the_given_zone(course, server):
+    times = ["2026-03-31 21:00", pd.Timestamp("2026-03-31 21:00"), "2026-03-31 12:00Z"]
+    log = [answer(exercise=n, occurred_at=time) for n, time in enumerate([*times, "2026-04-01"])]
+    course.import_responses(log, time_zone="Asia/Tokyo")
+    assert stored(course, "occurred_at") == [(NOON,)] * 3 + [(NOON + timedelta(hours=12),)]
+
+    with cogd.Client(server.address, time_zone="Europe/Berlin") as client:
+        berlin = client.course(course.id)
+        assert berlin.record_responses(
+            [answer(exercise=0, occurred_at="2026-03-31 14:00")]
+        ).duplicate
+        for local in ("2026-03-29 02:30", pd.Timestamp("2025-10-26 02:30")):
+            with pytest.raises(cogd.BadRowsError, match="skipped or repeated when Europe/Berlin"):
+                berlin.import_responses([answer(occurred_at=local)])
+    with pytest.raises(ValueError, match="time_zone 'CST' is not a name such as"):
+        course.import_responses(log, time_zone="CST")
 
 
 def test_order_id_gives_the_order(course):
@@ -115,10 +181,10 @@ def test_the_command_line_gives_a_random_log_the_same_event_ids(course, server, 
     scores = [0, 1, 0.5, 1 / 3, 1e-4, 1e-3, 1.5e-7, 12, 10_000, 100_000, 120_000, 5e-324]
     cells = {
         "occurred_at": lambda: draw.choice(
-            [None, NOON + timedelta(microseconds=draw.randrange(3)), NOON.replace(year=1965)]
+            [None, NOON + timedelta(microseconds=draw.randrange(3)), NOON.replace(year=1975)]
         ),
         "order_id": lambda: draw.randrange(4),
-        "concept_id": lambda: draw.choice("xy"),
+        "concept_id": lambda: draw.choice(["x", "y", None]),
     }
     log = pd.DataFrame(
         answer(draw.choice(["ann", "\u674e"]), draw.choice("ab"), score, max_score=max(score, 1))
@@ -143,6 +209,12 @@ def test_the_command_line_gives_a_random_log_the_same_event_ids(course, server, 
         ({"score": np.inf}, "score inf is not a finite number"),
         ({"score": -1}, "score -1 is below 0"),
         ({"score": 7}, "score 7 is above max_score 1"),
+        ({"score": 1.0000001}, "score 1.0000001 is above max_score 1;"),
+        ({"student_id": "NULL"}, "student_id is missing"),
+        ({"student_id": "NA"}, "student_id is missing"),
+        ({"exercise_id": "\\N"}, "exercise_id is missing"),
+        ({"exercise_id": 1.10}, "is a float with a fraction; read the column as text"),
+        ({"occurred_at": "2999-01-01"}, "is in the future; .* give time_zone"),
         ({"max_score": 0}, "max_score 0 is not positive"),
         ({"student_id": pd.NA}, "student_id is missing"),
         ({"student_id": True}, "student_id True is neither text nor a number"),
@@ -175,12 +247,12 @@ def test_skipped_rows_are_reported_by_position_and_index(course):
 def test_the_servers_remarks_on_a_later_batch_have_their_places(course):
     log = [answer(exercise=n, event_id=n) for n in range(10_003)]
     log[10_001]["event_id"] = 5
-    log[10_002]["occurred_at"] = "2999-01-01"
+    log[10_002]["occurred_at"] = "1970-01-01"
     with pytest.raises(cogd.BadRowsError, match="all others are stored\n  row 10001: ") as caught:
         course.import_responses(log)
     report = pickle.loads(pickle.dumps(caught.value)).report
-    assert counts(report) == (10_002, 0, 1)
-    assert [note.place.position for note in report.notes] == [10_002]
+    assert counts(report) == (10_001, 0, 2)
+    assert [remark.place.position for remark in report.rejected] == [10_001, 10_002]
 
     course.undo_import(report.import_id)
     assert course.info().response_count == 0
@@ -198,7 +270,8 @@ def test_a_table_of_the_wrong_shape_is_refused(course):
 
 
 def test_an_unused_column_of_times_and_uncounted_attempts_get_warnings(client, caplog):
-    client.ensure_course("first only").import_responses([answer(timestamp=NOON)] * 30)
+    course = client.ensure_course("first only", attempt_policy="first")
+    course.import_responses([answer(timestamp=NOON)] * 30)
     assert "the column 'timestamp' is ignored" in caplog.text
     assert "course 'first only': " in caplog.text
 

@@ -3,9 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TypeVar
-
-from google.protobuf.message import Message
+from typing import Protocol, TypeVar
 
 from cogd.errors import CallError
 from cogd.reports import Place
@@ -14,7 +12,12 @@ MAX_ROWS = 10_000
 # Larger requests compete for a server's memory. It also keeps embeddings below a million values.
 MAX_BYTES = 1_900_000
 
-Row = TypeVar("Row", bound=Message)
+
+class _Sized(Protocol):
+    def ByteSize(self) -> int: ...
+
+
+Row = TypeVar("Row", bound=_Sized)
 
 
 def batches(rows: Iterable[tuple[Place, Row]]) -> Iterator[tuple[list[Place], list[Row]]]:

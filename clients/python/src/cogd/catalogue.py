@@ -16,7 +16,10 @@ from cogd.v1.exercise_pb2 import ExerciseUpdate, LabelUpdate
 from cogd.v1.prerequisite_pb2 import Prerequisite
 from cogd.v1.record_pb2 import Embedding, ExerciseRecord, ExerciseStatus
 
-RECORD_FIELDS = ("text", "url", "status", "choices", "difficulty", "embedding")
+# The field of a record that each column changes.
+RECORD_FIELDS = {name: name for name in ("text", "url", "status", "choices", "embedding")} | {
+    "expected_score": "difficulty"
+}
 
 Row = TypeVar("Row", bound=Message)
 
@@ -42,9 +45,10 @@ def _embedding(cell: object) -> Embedding:
 def _concept(cells: Cells) -> Concept | None:
     if all(cell is None for cell in cells.values()):
         return None
+    parent_id = cells.get("parent_id")
     return Concept(
         concept_id=to_id("concept_id", cells["concept_id"]),
-        parent_id=to_text("parent_id", cells.get("parent_id")),
+        parent_id=None if parent_id is None else to_id("parent_id", parent_id),
         name=to_text("name", cells.get("name")),
         description=(
             to_text("description", cells["description"]) if "description" in cells else None
@@ -91,24 +95,37 @@ def read_labels(table: Table) -> list[tuple[Place, LabelUpdate]]:
     ]
 
 
+def expect_labels(updates: list[tuple[Place, LabelUpdate]], table: Table) -> None:
+    """An exercise that the table does not label is expected to have no labels."""
+    expected = {row.exercise_id: row.labels.concept_ids for _, row in read_labels(table)}
+    for _, update in updates:
+        update.expected_labels.SetInParent()
+        update.expected_labels.concept_ids.extend(expected.get(update.exercise_id, ()))
+
+
 def _exercise(cells: Cells) -> tuple[tuple[str, ...], ExerciseUpdate]:
-    text, url, status, choices, difficulty, embedding = map(cells.get, RECORD_FIELDS)
+    text, url, status, choices, embedding, expected = map(cells.get, RECORD_FIELDS)
     statuses = ExerciseStatus.DESCRIPTOR
     record = ExerciseRecord(
         text=to_text("text", text) or None,
         url=to_text("url", url) or None,
         status=None if status is None else enum_name(statuses, "status", str(status).lower()),
         choices=None if choices is None else to_count("choices", choices),
-        difficulty=None if difficulty is None else to_number("difficulty", difficulty),
+        difficulty=None if expected is None else to_number("expected_score", expected),
         embedding=None if embedding is None else _embedding(embedding),
     )
     update = ExerciseUpdate(exercise_id=to_id("exercise_id", cells["exercise_id"]), record=record)
-    return tuple(name for name in RECORD_FIELDS if name in cells), update
+    return tuple(field for name, field in RECORD_FIELDS.items() if name in cells), update
 
 
 def read_exercises(table: Table) -> dict[tuple[str, ...], list[tuple[Place, ExerciseUpdate]]]:
     """Groups the updates by the fields that their rows have, which are those to change."""
-    rows = read_rows(table, ["exercise_id"], RECORD_FIELDS, _exercise)
+    rows = read_rows(table, ["exercise_id"], list(RECORD_FIELDS), _exercise)
+    if "difficulty" in rows.columns and "expected_score" not in rows.columns:
+        raise ValueError(
+            "the column difficulty could be read either way round; if it is the share of right "
+            "answers that you expect, rename it to expected_score, and otherwise drop it"
+        )
     by_fields = defaultdict(list)
     for place, (fields, update) in rows.all_good():
         by_fields[fields].append((place, update))

@@ -4,11 +4,12 @@ import math
 import reprlib
 import sys
 from collections.abc import Iterable
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta, tzinfo
 from decimal import Decimal
 from numbers import Integral, Real
 from typing import Any
 from uuid import UUID
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from google.protobuf.timestamp_pb2 import Timestamp
 
@@ -16,6 +17,10 @@ MAX_ID_BYTES = 256
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 FIRST_SECOND, LAST_SECOND = -62_135_596_800, 253_402_300_799
 MICROSECOND = timedelta(microseconds=1)
+# What databases, R and spreadsheets write for a missing value. Case matters, since Na is a name.
+NO_ID = frozenset(
+    ["NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "\\N", ".", "-"]
+)
 
 Id = str | int | UUID
 Time = datetime | date | str | float
@@ -58,6 +63,9 @@ def to_text(name: str, cell: Any) -> str:
 
 def to_id(name: str, cell: object) -> str:
     text = to_text(name, cell)
+    if isinstance(cell, Real) and text and not float(cell).is_integer():
+        # As floats, the exercises 1.1 and 1.10 are the same.
+        raise _bad(name, cell, "is a float with a fraction; read the column as text")
     if not 0 < len(text.encode(errors="replace")) <= MAX_ID_BYTES:
         raise _bad(name, cell, f"is longer than {MAX_ID_BYTES} bytes")
     if "\0" in text or text.encode(errors="replace").decode() != text:
@@ -69,6 +77,8 @@ def to_ids(name: str, cells: Id | Iterable[Id]) -> list[str]:
     """Takes one id or several."""
     if isinstance(cells, str) or not isinstance(cells, Iterable):
         return [to_id(name, cells)]
+    if hasattr(cells, "columns"):  # Iterating over a frame gives its headings.
+        raise ValueError(f"{name} is a frame; give one of its columns")
     return [to_id(f"{name}[{position}]", cell) for position, cell in enumerate(cells)]
 
 
@@ -99,7 +109,27 @@ def to_vector(name: str, cell: object) -> list[float]:
     return [to_number(name, value) for value in cell]
 
 
-def _to_micros(name: str, cell: object) -> int:
+def to_zone(zone: str | tzinfo) -> tzinfo:
+    try:
+        return ZoneInfo(zone) if isinstance(zone, str) else zone
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise ValueError(f"time_zone {zone!r} is not a name such as Asia/Shanghai") from None
+
+
+def _in_zone(name: str, local: datetime, zone: tzinfo) -> datetime:
+    early, late = (
+        datetime.combine(local.date(), local.time().replace(fold=fold), zone) for fold in (0, 1)
+    )
+    if early.utcoffset() != late.utcoffset():
+        raise _bad(
+            name,
+            str(local),
+            f"is skipped or repeated when {zone} changes its clocks; add its offset",
+        )
+    return early
+
+
+def _to_micros(name: str, cell: object, zone: tzinfo) -> int:
     if isinstance(cell, datetime):
         moment = cell
     else:
@@ -113,17 +143,19 @@ def _to_micros(name: str, cell: object) -> int:
             moment = datetime.fromisoformat(text)
         except ValueError:
             raise _bad(name, cell, "is not a time such as 2026-03-31T14:05:00Z") from None
+        if len(text) <= len("2026-03-31"):
+            zone = UTC  # To the server, midnight UTC means a date without a time of day.
     if moment.tzinfo is None:
-        moment = moment.replace(tzinfo=UTC)
+        moment = moment.replace(tzinfo=UTC) if zone is UTC else _in_zone(name, moment, zone)
     # pandas overrides the operator with one that is slow and has a narrower range.
     return datetime.__sub__(moment, EPOCH) // MICROSECOND
 
 
-def to_time(name: str, cell: object) -> Timestamp | None:
-    """A time without a zone is in UTC."""
+def to_time(name: str, cell: object, zone: tzinfo) -> Timestamp | None:
+    """A time without a zone is in `zone`."""
     if is_blank(cell):
         return None
-    seconds, micros = divmod(_to_micros(name, cell), 1_000_000)
+    seconds, micros = divmod(_to_micros(name, cell, zone), 1_000_000)
     if not FIRST_SECOND <= seconds <= LAST_SECOND:
         raise _bad(name, cell, "is outside the years 1 to 9999")
     return Timestamp(seconds=seconds, nanos=1000 * micros)

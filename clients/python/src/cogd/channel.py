@@ -9,11 +9,20 @@ import grpc
 
 FilePath = str | os.PathLike[str]
 
-OPTIONS = [
-    ("grpc.max_receive_message_length", -1),
-    # gRPC's own pause grows to two minutes, which would hide that a server is back.
-    ("grpc.max_reconnect_backoff_ms", 2000),
-]
+
+def _options(timeout: float) -> list[tuple[str, int]]:
+    # A connection that has gone silent is replaced after three intervals.
+    interval_ms = int(1000 * min(max(timeout / 6, 1), 10))
+    return [
+        ("grpc.max_receive_message_length", -1),
+        # gRPC's own pause grows to two minutes, which would hide that a server is back.
+        ("grpc.max_reconnect_backoff_ms", 2000),
+        ("grpc.keepalive_time_ms", interval_ms),
+        ("grpc.keepalive_timeout_ms", 2 * interval_ms),
+        ("grpc.http2.ping_timeout_ms", 2 * interval_ms),
+        # By default gRPC stops pinging in a call that sends nothing.
+        ("grpc.http2.max_pings_without_data", 0),
+    ]
 
 
 class _CallWithToken(grpc.ClientCallDetails):
@@ -67,6 +76,7 @@ def open_channel(
     tls_ca: FilePath | None,
     tls_client_cert: FilePath | None,
     tls_client_key: FilePath | None,
+    timeout: float,
 ) -> grpc.Channel:
     if re.match("https?://", server):
         raise ValueError(f"the server is {server!r}; give its gRPC address, as HOST:PORT")
@@ -81,7 +91,7 @@ def open_channel(
 
     if (_read_switch("COGD_TLS") if tls is None else tls) or authority or certificate:
         credentials = grpc.ssl_channel_credentials(authority, key, certificate)
-        channel = grpc.secure_channel(server, credentials, OPTIONS)
+        channel = grpc.secure_channel(server, credentials, _options(timeout))
     else:
-        channel = grpc.insecure_channel(server, OPTIONS)
+        channel = grpc.insecure_channel(server, _options(timeout))
     return grpc.intercept_channel(channel, _TokenSender(token)) if token else channel

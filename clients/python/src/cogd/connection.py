@@ -5,6 +5,7 @@ import logging
 import os
 import time
 from collections.abc import Callable, Iterator
+from datetime import UTC, tzinfo
 from typing import Protocol, Self, TypeVar, cast
 
 import grpc
@@ -12,9 +13,10 @@ from google.protobuf.message import Message
 from google.rpc.error_details_pb2 import BadRequest, ErrorInfo
 from grpc_status import rpc_status
 
+from cogd.cells import to_zone
 from cogd.channel import FilePath, open_channel
 from cogd.errors import CallError
-from cogd.retries import is_idempotent, may_retry, pauses
+from cogd.retries import is_idempotent, is_long, may_retry, pauses
 
 LARGEST_PAGE = 1000
 
@@ -44,17 +46,19 @@ class Connection:
         tls_ca: FilePath | None = None,
         tls_client_cert: FilePath | None = None,
         tls_client_key: FilePath | None = None,
+        time_zone: str | tzinfo | None = None,
         timeout: float = 60,
         retry_for: float = 60,
     ) -> None:
-        """`server` to `tls_client_key` default to the variables COGD_SERVER and so on.
+        """`server` to `time_zone` default to the variables COGD_SERVER and so on.
 
         Each try of a call has `timeout` seconds. A call that is safe to repeat is tried again
         until `retry_for` seconds after its first failure.
         """
         self.server = server or os.environ.get("COGD_SERVER") or "127.0.0.1:50051"
+        self.time_zone = to_zone(time_zone or os.environ.get("COGD_TIME_ZONE") or UTC)
         self.channel = open_channel(
-            self.server, token, tls, tls_ca, tls_client_cert, tls_client_key
+            self.server, token, tls, tls_ca, tls_client_cert, tls_client_key, timeout
         )
         self.timeout = timeout
         self.retry_for = retry_for
@@ -67,7 +71,7 @@ class Connection:
         last_try = None
         while True:
             try:
-                return method(request, timeout=self.timeout)
+                return method(request, timeout=None if is_long(request) else self.timeout)
             except grpc.RpcError as failure:
                 error = self._explain(cast(grpc.Call, failure))
             is_first = last_try is None

@@ -4,11 +4,12 @@ import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from datetime import tzinfo
 from typing import Any, Generic, Literal, TypeVar
 
 from cogd import catalogue, sending
 from cogd.batches import batches, naming_rows
-from cogd.cells import Id, Time, to_id, to_ids, to_time
+from cogd.cells import Id, Time, to_id, to_ids, to_time, to_zone
 from cogd.connection import Connection
 from cogd.enums import enum_name, enum_word
 from cogd.errors import CallError, TrainingError
@@ -75,6 +76,7 @@ class Course(Generic[Out]):
         self._call = connection.call
         self._pages = connection.pages
         self._to_table = to_table
+        self._zone = connection.time_zone
         self._courses = CourseServiceStub(connection.channel)
         self._diagnosis = DiagnosisServiceStub(connection.channel)
         self._exercises = ExerciseServiceStub(connection.channel)
@@ -116,9 +118,15 @@ class Course(Generic[Out]):
         with naming_rows([place for place, _ in rows]):
             self._call(self._courses.UpdatePrerequisites, request)
 
-    def update_labels(self, table: Table) -> None:
-        """Replaces the labels of the exercises for which the table names a concept."""
-        for places, batch in batches(catalogue.read_labels(table)):
+    def update_labels(self, table: Table, *, expected: "Table | None" = None) -> None:
+        """Replaces the labels of the exercises for which the table names a concept.
+
+        `expected` is a table of the labels as they were read. The call fails if they have changed.
+        """
+        updates = catalogue.read_labels(table)
+        if expected is not None:
+            catalogue.expect_labels(updates, expected)
+        for places, batch in batches(updates):
             request = exercise_pb2.UpdateLabelsRequest(course_id=self.id, updates=batch)
             with naming_rows(places):
                 self._call(self._exercises.UpdateLabels, request)
@@ -146,13 +154,26 @@ class Course(Generic[Out]):
         self._call(self._groups.UpdateGroup, request)
 
     def import_responses(
-        self, table: Table, *, source: str = "Python", skip_bad_rows: bool = False
+        self,
+        table: Table,
+        *,
+        source: str = "Python",
+        overlap: sending.Overlap | None = None,
+        time_zone: str | tzinfo | None = None,
+        skip_bad_rows: bool = False,
     ) -> Report:
-        """Stores a log. Importing it again, or a longer version of it, adds only what is new."""
-        return sending.import_responses(self._connection, self.id, table, source, skip_bad_rows)
+        """Stores a log. Importing it again, or a longer version of it, adds only what is new.
+
+        `overlap` says what rows are that equal those of an earlier import, if no event id or time
+        of day tells. `time_zone` overrules the client's.
+        """
+        zone = to_zone(time_zone or self._zone)
+        return sending.import_responses(
+            self._connection, self.id, table, source, overlap, zone, skip_bad_rows
+        )
 
     def record_responses(self, table: Table, *, skip_bad_rows: bool = False) -> Report:
-        """Stores answers as they happen. One with neither a time nor an event id is always new."""
+        """Stores answers as they happen. One without a time happened when it arrives."""
         return sending.record_responses(self._connection, self.id, table, skip_bad_rows)
 
     def undo_import(self, import_id: int) -> None:
@@ -203,7 +224,7 @@ class Course(Generic[Out]):
             request = diagnosis_pb2.ListProficiencyRequest(
                 course_id=self.id,
                 group_id=_optional_id("group_id", group_id),
-                as_of_time=to_time("at", at),
+                as_of_time=to_time("at", at, self._zone),
             )
             pages = self._pages(self._diagnosis.ListProficiency, request)
             return self._by_concept(student for page in pages for student in page.students)
@@ -218,8 +239,8 @@ class Course(Generic[Out]):
         request = diagnosis_pb2.DiagnoseRequest(
             course_id=self.id,
             student_id=_optional_id("student_id", student_id),
-            answers=read_answers(answers),
-            as_of_time=to_time("at", at),
+            answers=read_answers(answers, self._zone),
+            as_of_time=to_time("at", at, self._zone),
         )
         return self._by_concept([self._call(self._diagnosis.Diagnose, request).student])
 
@@ -242,7 +263,7 @@ class Course(Generic[Out]):
             student_id=to_id("student_id", student_id),
             concept_id=to_id("concept_id", concept_id),
             count=count,
-            as_of_time=to_time("at", at),
+            as_of_time=to_time("at", at, self._zone),
         )
         answers = self._call(self._diagnosis.ExplainProficiency, request).answers
         return self._to_table(tabulate(diagnosis_pb2.AnswerEffect, answers))
@@ -254,7 +275,7 @@ class Course(Generic[Out]):
             return diagnosis_pb2.StudentExercisePair(
                 student_id=to_id("student_id", cells["student_id"]),
                 exercise_id=to_id("exercise_id", cells["exercise_id"]),
-                occurred_at=to_time("occurred_at", cells.get("occurred_at")),
+                occurred_at=to_time("occurred_at", cells.get("occurred_at"), self._zone),
             )
 
         rows = read_rows(pairs, ("student_id", "exercise_id"), ["occurred_at"], pair).all_good()
@@ -281,7 +302,7 @@ class Course(Generic[Out]):
         request = diagnosis_pb2.SelectNextExercisesRequest(
             course_id=self.id,
             student_id=_optional_id("student_id", student_id),
-            answers=read_answers(answers),
+            answers=read_answers(answers, self._zone),
             goal=enum_name(selection_pb2.Goal.DESCRIPTOR, "goal", goal),
             concept_ids=to_ids("concept_ids", concept_ids),
             count=count,
@@ -289,7 +310,7 @@ class Course(Generic[Out]):
             constraints=constraints,
             stopping=stopping,
             model_version=model_version,
-            as_of_time=to_time("at", at),
+            as_of_time=to_time("at", at, self._zone),
         )
         return self._call(self._diagnosis.SelectNextExercises, request)
 
@@ -300,8 +321,8 @@ class Course(Generic[Out]):
         request = group_pb2.GetGroupSummaryRequest(
             course_id=self.id,
             group_id=to_id("group_id", group_id),
-            start_time=to_time("since", since),
-            as_of_time=to_time("at", at),
+            start_time=to_time("since", since, self._zone),
+            as_of_time=to_time("at", at, self._zone),
         )
         reply = self._call(self._groups.GetGroupSummary, request)
         return GroupSummary(
@@ -358,7 +379,7 @@ class Course(Generic[Out]):
             count = min(MAX_STUDENTS, MAX_STUDENT_CONCEPTS // concept_count)
             batch, student_ids = student_ids[:count], student_ids[count:]
             request = diagnosis_pb2.BatchGetProficiencyRequest(
-                course_id=self.id, student_ids=batch, as_of_time=to_time("at", at)
+                course_id=self.id, student_ids=batch, as_of_time=to_time("at", at, self._zone)
             )
             students = self._call(self._diagnosis.BatchGetProficiency, request).students
             concept_count = len(students[0].concepts)

@@ -33,7 +33,7 @@ class Report:
     duplicate: int = 0
     # Not stored, because they are invalid or their event id belongs to another response.
     rejected: list[Remark] = field(default_factory=list)
-    # About rows that were not rejected, such as that a time in the future was ignored.
+    # About rows that were not rejected, such as that one repeats an earlier row.
     notes: list[Remark] = field(default_factory=list)
     watermark: int = 0
     import_id: int = 0  # For `undo_import`. Imports are numbered from 1.

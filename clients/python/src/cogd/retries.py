@@ -1,4 +1,4 @@
-"""Which calls may be sent again, and when."""
+"""Which calls may be sent again and when, and which have no deadline."""
 
 import random
 import re
@@ -16,14 +16,25 @@ IDEMPOTENT_VERBS = re.compile(
     "|Suggest|Undo|Update|Void)[A-Z]"
 )
 
+# Their work grows with the course and is all or nothing, so a deadline would stop it every time.
+LONG_METHODS = ("DeleteCourse", "EraseStudent", "FinishImport", "UndoImport", "VoidResponses")
+
 # After these, the call may have taken effect all the same. A server that is stopping cancels calls.
 UNFINISHED = (StatusCode.UNAVAILABLE, StatusCode.DEADLINE_EXCEEDED, StatusCode.CANCELLED)
 
 
 def is_idempotent(request: Message) -> bool:
+    if isinstance(request, RecordResponsesRequest) and request.request_id:
+        return True
+    if isinstance(request, ImportResponsesRequest) and request.HasField("log"):
+        return True
     if isinstance(request, RecordResponsesRequest | ImportResponsesRequest):
         return all(response.event_id for response in request.responses)
     return IDEMPOTENT_VERBS.match(request.DESCRIPTOR.name) is not None
+
+
+def is_long(request: Message) -> bool:
+    return request.DESCRIPTOR.name.removesuffix("Request") in LONG_METHODS
 
 
 def may_retry(error: CallError, idempotent: bool) -> bool:

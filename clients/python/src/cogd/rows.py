@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeGuard, TypeVar
 
-from cogd.cells import is_blank
+from cogd.cells import NO_ID, is_blank
 from cogd.errors import bad_rows
 from cogd.reports import Place, Remark
 
@@ -24,10 +24,17 @@ def is_frame(table: object) -> "TypeGuard[DataFrame]":
 
 
 def _cells_of(column: "Series[Any]") -> Iterable[object]:
-    if column.dtype.kind == "f" and getattr(column.dtype, "itemsize", None) == 4:
+    kind = getattr(column.dtype, "categories", column).dtype
+    if kind.kind == "f" and getattr(kind, "itemsize", None) == 4:
         # Iterating over the column itself would widen these, and so add false digits.
         return column.to_numpy(dtype="float32", na_value=float("nan"))
     return column
+
+
+def _is_missing(name: str, cell: object) -> bool:
+    if isinstance(cell, str):
+        return not cell or (cell in NO_ID and name.endswith("_id"))
+    return is_blank(cell)
 
 
 def _plain(heading: object) -> str:
@@ -93,7 +100,7 @@ def read_rows(
     labelled = _labelled_rows(table, [*required, *optional], rows.columns)
     for position, (label, cells) in enumerate(labelled):
         place = Place(position, label)
-        given = {name: None if is_blank(cell) else cell for name, cell in cells.items()}
+        given = {name: None if _is_missing(name, cell) else cell for name, cell in cells.items()}
         try:
             rows.good.append((place, make(blanks | given)))
         except ValueError as fault:
