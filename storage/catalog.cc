@@ -6,6 +6,7 @@
 
 #include <absl/strings/str_cat.h>
 
+#include "storage/catalog_changes.h"
 #include "storage/course_row.h"
 #include "storage/embeddings.h"
 #include "validation/checks.h"
@@ -126,16 +127,12 @@ void WritePrerequisites(Transaction& transaction, int64_t course_key,
   rows.complete();
 }
 
-// Call this once `tree` is stored.
-absl::Status FitPrerequisitesTo(Transaction& transaction, int64_t course_key,
-                                const ConceptTree& tree) {
-  const std::vector<Prerequisite> kept = ReadPrerequisites(transaction, course_key);
-  const absl::Status status = Catching(absl::StatusCode::kFailedPrecondition, [&] {
-                                return PrerequisiteGraph(tree, kept);
-                              }).status();
-  ABSL_RETURN_IF_ERROR(At("under the new tree", status));
-  WritePrerequisites(transaction, course_key, kept);
-  return absl::OkStatus();
+// For the parts that are one item.
+absl::Status NoteWhole(Transaction& transaction, const Course& course, int64_t import_id,
+                       CatalogPart part, bool is_changed) {
+  WrittenItems items;
+  items.Add("", is_changed);
+  return NoteWrite(transaction, course, import_id, part, items);
 }
 
 absl::Status CheckLabelsStayOnLeaves(Transaction& transaction, int64_t course_key,
@@ -153,6 +150,26 @@ absl::Status CheckLabelsStayOnLeaves(Transaction& transaction, int64_t course_ke
 }
 
 }  // namespace
+
+absl::StatusOr<int64_t> FitToTree(Transaction& transaction, int64_t course_key) {
+  const ConceptTree tree = ReadTree(transaction, course_key);
+  const std::vector<Prerequisite> kept = ReadPrerequisites(transaction, course_key);
+  const absl::Status status = Catching(absl::StatusCode::kFailedPrecondition, [&] {
+                                return PrerequisiteGraph(tree, kept);
+                              }).status();
+  ABSL_RETURN_IF_ERROR(At("under the new tree", status));
+  std::vector<std::string_view> leaf_ids;
+  leaf_ids.reserve(tree.leaf_count());
+  for (int leaf = 0; leaf < tree.leaf_count(); ++leaf) leaf_ids.emplace_back(tree.LeafId(leaf));
+  return Run(transaction, "DELETE FROM labels WHERE course_key = $1 AND concept_id <> ALL ($2)",
+             course_key, leaf_ids)
+             .affected_rows() +
+         Run(transaction, R"sql(
+             DELETE FROM prerequisites
+             WHERE course_key = $1 AND (concept_id <> ALL ($2) OR prerequisite_id <> ALL ($2)))sql",
+             course_key, ColumnOf(tree.concepts(), &Concept::id))
+             .affected_rows();
+}
 
 absl::StatusOr<Catalog> ReadCatalog(Transaction& transaction, std::string_view course_id,
                                     RecordDetail detail) {
@@ -186,32 +203,43 @@ absl::StatusOr<DescribedTree> ReadConcepts(Database& database, std::string_view 
 
 absl::StatusOr<int64_t> ReplaceTree(Database& database, std::string_view course_id,
                                     const ConceptTree& tree,
-                                    const std::vector<ConceptChange>& changes) {
+                                    const std::vector<ConceptChange>& changes, int64_t import_id) {
   return Transact<Writing>(database, [&](Transaction& transaction) -> absl::StatusOr<int64_t> {
     ABSL_ASSIGN_OR_RETURN(const Course course, LockCourse(transaction, course_id));
     const ConceptRecords before =
         ReadConceptRecords(transaction, course.key, /*with_embeddings=*/true);
     const ConceptRecords after = Changed(before, tree, changes);
-    if (after == before && ReadTree(transaction, course.key).concepts() == tree.concepts()) {
-      return course.watermark;
-    }
+    const bool is_changed =
+        after != before || ReadTree(transaction, course.key).concepts() != tree.concepts();
+    ABSL_RETURN_IF_ERROR(
+        NoteWhole(transaction, course, import_id, CatalogPart::kConcepts, is_changed));
+    if (!is_changed) return course.watermark;
     ABSL_RETURN_IF_ERROR(CheckLabelsStayOnLeaves(transaction, course.key, tree));
+    const size_t prerequisite_count = ReadPrerequisites(transaction, course.key).size();
     WriteTree(transaction, course.key, tree, after);
-    ABSL_RETURN_IF_ERROR(FitPrerequisitesTo(transaction, course.key, tree));
+    if (ReadPrerequisites(transaction, course.key).size() < prerequisite_count) {
+      ABSL_RETURN_IF_ERROR(
+          NoteWhole(transaction, course, import_id, CatalogPart::kPrerequisites, true));
+    }
+    ABSL_RETURN_IF_ERROR(FitToTree(transaction, course.key).status());
     ABSL_RETURN_IF_ERROR(CheckOneEmbeddingLength(transaction, course.key));
     return AdvanceWatermark(transaction, course.key, {.to_catalog = true});
   });
 }
 
 absl::StatusOr<int64_t> ReplacePrerequisites(Database& database, std::string_view course_id,
-                                             const std::vector<Prerequisite>& prerequisites) {
+                                             const std::vector<Prerequisite>& prerequisites,
+                                             int64_t import_id) {
   const auto place_of = [](int place) { return absl::StrCat("prerequisites[", place, "]"); };
   return Transact<Writing>(database, [&](Transaction& transaction) -> absl::StatusOr<int64_t> {
     ABSL_ASSIGN_OR_RETURN(const Course course, LockCourse(transaction, course_id));
     ABSL_ASSIGN_OR_RETURN(
         const std::vector<Prerequisite> after,
         CheckPrerequisites(ReadTree(transaction, course.key), prerequisites, place_of));
-    if (after == ReadPrerequisites(transaction, course.key)) return course.watermark;
+    const bool is_changed = after != ReadPrerequisites(transaction, course.key);
+    ABSL_RETURN_IF_ERROR(
+        NoteWhole(transaction, course, import_id, CatalogPart::kPrerequisites, is_changed));
+    if (!is_changed) return course.watermark;
     WritePrerequisites(transaction, course.key, after);
     return AdvanceWatermark(transaction, course.key, {.to_catalog = true});
   });
@@ -219,7 +247,8 @@ absl::StatusOr<int64_t> ReplacePrerequisites(Database& database, std::string_vie
 
 absl::StatusOr<int64_t> EditLabels(
     Database& database, std::string_view course_id, const std::vector<std::string>& exercise_ids,
-    absl::FunctionRef<absl::Status(const ConceptTree&, LabelsByExercise&)> edit) {
+    absl::FunctionRef<absl::Status(const ConceptTree&, LabelsByExercise&)> edit,
+    int64_t import_id) {
   return Transact<Writing>(database, [&](Transaction& transaction) -> absl::StatusOr<int64_t> {
     ABSL_ASSIGN_OR_RETURN(const Course course, LockCourse(transaction, course_id));
     const ConceptTree tree = ReadTree(transaction, course.key);
@@ -230,7 +259,10 @@ absl::StatusOr<int64_t> EditLabels(
     for (const std::string& id : exercise_ids) before.try_emplace(id);
     LabelsByExercise after = before;
     ABSL_RETURN_IF_ERROR(edit(tree, after));
-    if (after == before) return course.watermark;
+    WrittenItems items;
+    for (const auto& [id, labels] : after) items.Add(id, labels != before[id]);
+    ABSL_RETURN_IF_ERROR(NoteWrite(transaction, course, import_id, CatalogPart::kLabels, items));
+    if (items.changed.empty()) return course.watermark;
     WriteLabels(transaction, course.key, tree, exercise_ids, after);
     return AdvanceWatermark(transaction, course.key, {.to_catalog = true});
   });

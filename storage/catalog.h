@@ -44,22 +44,30 @@ struct ConceptChange {
   std::optional<std::vector<float>> embedding;
 };
 
-// The writes return the course's watermark, which stays the same if they change nothing.
+// Drops the labels and prerequisites that the stored tree has no place for, and returns their
+// number. FAILED_PRECONDITION if the prerequisites form a cycle under it.
+absl::StatusOr<int64_t> FitToTree(Transaction& transaction, int64_t course_key);
+
+// The writes return the course's watermark, which stays the same if they change nothing. One with
+// an `import_id` is taken back if that import is undone.
 
 // FAILED_PRECONDITION if a concept that has labels is not a leaf of `tree`, if the course's
 // embeddings would differ in length, or if its prerequisites would form a cycle. `changes` is by
 // node, or is empty.
 absl::StatusOr<int64_t> ReplaceTree(Database& database, std::string_view course_id,
                                     const ConceptTree& tree,
-                                    const std::vector<ConceptChange>& changes = {});
+                                    const std::vector<ConceptChange>& changes = {},
+                                    int64_t import_id = 0);
 
 // INVALID_ARGUMENT unless they fit the stored tree.
 absl::StatusOr<int64_t> ReplacePrerequisites(Database& database, std::string_view course_id,
-                                             const std::vector<Prerequisite>& prerequisites);
+                                             const std::vector<Prerequisite>& prerequisites,
+                                             int64_t import_id = 0);
 
 // `edit` gets the tree and an entry for each of the exercises, under the course's lock.
 absl::StatusOr<int64_t> EditLabels(
     Database& database, std::string_view course_id, const std::vector<std::string>& exercise_ids,
-    absl::FunctionRef<absl::Status(const ConceptTree&, LabelsByExercise&)> edit);
+    absl::FunctionRef<absl::Status(const ConceptTree&, LabelsByExercise&)> edit,
+    int64_t import_id = 0);
 
 }  // namespace cogd::storage

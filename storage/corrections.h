@@ -8,16 +8,9 @@
 #include <absl/status/statusor.h>
 
 #include "storage/database.h"
-#include "storage/insertion.h"
 #include "storage/responses.h"
 
-// Changes responses that are stored.
 namespace cogd::storage {
-
-// Gives a final outcome to each response that an insertion reported as conflicting, and stores
-// those that are regrades.
-absl::Status SettleRepeats(Database& database, std::string_view course_id, Batch batch,
-                           Receipt& receipt);
 
 struct Voiding {
   int64_t response_count;

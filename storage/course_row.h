@@ -15,7 +15,7 @@ inline constexpr std::string_view kCourseColumns = R"sql(
     course_key, course_id, mastery_threshold, retrain_automatically, min_new_responses,
     debounce_micros, seed, watermark, response_count, catalog_revision, active_model_version,
     attempt_policy, kept_models, kept_models_with_snapshots, is_model_pinned, response_changes,
-    erasure_count, new_exercise_share,
+    erasure_count, new_exercise_share, keeps_monthly_models, written_run, postgres_run(),
     (extract(EPOCH FROM created_at) * 1000000)::bigint AS created_at)sql";
 
 absl::Status NoCourseError(std::string_view id);
@@ -30,7 +30,8 @@ absl::StatusOr<Course> HoldCourse(Transaction& transaction, std::string_view id)
 absl::StatusOr<Course> LockCourse(Transaction& transaction, std::string_view id);
 
 // A number that a write puts on the responses that it changes, and then gives to AdvanceWatermark.
-int64_t NewStamp(Transaction& transaction);
+// The million numbers after it are free for the arrivals of new responses.
+int64_t NewStamp(Transaction& transaction, const Course& course);
 
 struct Change {
   int64_t changed_responses = 0;

@@ -22,8 +22,9 @@ struct CourseSettings {
   absl::Duration debounce = absl::Seconds(30);
   int64_t seed = 0;
   AttemptPolicy attempt_policy = AttemptPolicy::kAll;
-  int kept_models = 0;  // For this limit and the next, 0 keeps all.
+  int kept_models = 5;  // For this limit and the next, 0 keeps all.
   int kept_models_with_snapshots = 0;
+  bool keeps_monthly_models = true;
   double new_exercise_share = 0;
 };
 
@@ -39,6 +40,10 @@ struct Course {
   int64_t response_changes;  // Responses ever stored, regraded, voided or erased.
   int64_t erasure_count;
   absl::Time created_at;
+  // The run of Postgres that gave this row. Versions and revisions from another run may have been
+  // lost and given out again, so a cache must not trust them.
+  int64_t postgres_run;
+  bool is_written_in_run;
 };
 
 // Everything in storage/ that takes a course id gives NOT_FOUND for an unknown one.

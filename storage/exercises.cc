@@ -1,11 +1,13 @@
 #include "storage/exercises.h"
 
+#include <map>
 #include <optional>
 #include <tuple>
 #include <utility>
 
 #include <absl/strings/str_cat.h>
 
+#include "storage/catalog_changes.h"
 #include "storage/course_row.h"
 #include "storage/embeddings.h"
 
@@ -37,7 +39,9 @@ ExerciseRecords ReadNamed(Transaction& transaction, int64_t course_key,
                           const std::vector<std::string>& exercise_ids, RecordDetail detail) {
   ExerciseRecords records;
   for (const pqxx::row_ref row :
-       Run(transaction, SelectExercises(course_key, detail) + " AND exercise_id = ANY ($1)",
+       Run(transaction,
+           SelectExercises(course_key, detail) +
+               " AND exercise_id = ANY (ARRAY(SELECT unnest($1::text[])))",
            exercise_ids)) {
     AddRecord(row.as_tuple<ExerciseRow>(), records);
   }
@@ -47,7 +51,9 @@ ExerciseRecords ReadNamed(Transaction& transaction, int64_t course_key,
 void WriteExercises(Transaction& transaction, int64_t course_key, const ExerciseRecords& records) {
   std::vector<std::string_view> ids;
   for (const auto& each : records) ids.emplace_back(each.first);
-  Run(transaction, "DELETE FROM exercises WHERE course_key = $1 AND exercise_id = ANY ($2)",
+  Run(transaction, R"sql(
+      DELETE FROM exercises
+      WHERE course_key = $1 AND exercise_id = ANY (ARRAY(SELECT unnest($2::text[]))))sql",
       course_key, ids);
   auto rows = pqxx::stream_to::raw_table(transaction, "exercises",
                                          "course_key, exercise_id, is_retired, choices, "
@@ -57,6 +63,21 @@ void WriteExercises(Transaction& transaction, int64_t course_key, const Exercise
                       record.text, record.url, ToStored(record.embedding));
   }
   rows.complete();
+}
+
+using ItemsByPart = std::map<CatalogPart, WrittenItems>;
+
+void AddWritten(std::string_view id, const ExerciseFields& fields, const ExerciseRecord& before,
+                const ExerciseRecord& after, ItemsByPart& items) {
+  const auto add = [&](bool is_written, CatalogPart part, auto field) {
+    if (is_written) items[part].Add(id, before.*field != after.*field);
+  };
+  add(fields.text, CatalogPart::kText, &ExerciseRecord::text);
+  add(fields.url, CatalogPart::kUrl, &ExerciseRecord::url);
+  add(fields.status, CatalogPart::kStatus, &ExerciseRecord::is_retired);
+  add(fields.choices, CatalogPart::kChoices, &ExerciseRecord::choices);
+  add(fields.difficulty, CatalogPart::kExpectedScore, &ExerciseRecord::expected_score);
+  add(fields.embedding, CatalogPart::kEmbedding, &ExerciseRecord::embedding);
 }
 
 }  // namespace
@@ -81,9 +102,23 @@ absl::StatusOr<ExerciseRecords> ReadExercises(Database& database, int64_t course
                               });
 }
 
+absl::StatusOr<std::vector<int64_t>> MeasureExercises(Database& database, int64_t course_key,
+                                                      const std::vector<std::string>& exercise_ids,
+                                                      RecordDetail detail) {
+  return SelectAll(
+      database, +[](pqxx::row_ref row) { return row[0].as<int64_t>(0); }, R"sql(
+      SELECT (SELECT octet_length(exercise_text) + octet_length(url)
+                     + coalesce(octet_length(embedding), 0) * $3::bool::int
+              FROM exercises WHERE course_key = $1 AND exercise_id = id)
+      FROM unnest($2::text[]) WITH ORDINALITY AS named (id, place) ORDER BY place)sql",
+      course_key, exercise_ids, detail == RecordDetail::kWhole);
+}
+
 absl::StatusOr<int64_t> EditExercises(Database& database, std::string_view course_id,
                                       const std::vector<std::string>& exercise_ids,
-                                      absl::FunctionRef<void(ExerciseRecords&)> edit) {
+                                      const std::vector<ExerciseFields>& fields,
+                                      absl::FunctionRef<void(ExerciseRecords&)> edit,
+                                      int64_t import_id) {
   return Transact<Writing>(database, [&](Transaction& transaction) -> absl::StatusOr<int64_t> {
     ABSL_ASSIGN_OR_RETURN(const Course course, LockCourse(transaction, course_id));
     const ExerciseRecords before =
@@ -91,6 +126,17 @@ absl::StatusOr<int64_t> EditExercises(Database& database, std::string_view cours
     ExerciseRecords changed = before;
     for (const std::string& id : exercise_ids) changed.try_emplace(id);
     edit(changed);
+    ItemsByPart items;
+    for (size_t i = 0; i < exercise_ids.size(); ++i) {
+      const std::string& id = exercise_ids[i];
+      const auto stored = before.find(id);
+      const bool is_new = stored == before.end();
+      items[CatalogPart::kRecord].Add(id, is_new);
+      AddWritten(id, fields[i], is_new ? ExerciseRecord{} : stored->second, changed.at(id), items);
+    }
+    for (const auto& [part, written] : items) {
+      ABSL_RETURN_IF_ERROR(NoteWrite(transaction, course, import_id, part, written));
+    }
     for (const auto& [id, record] : before) {
       if (changed.at(id) == record) changed.erase(id);
     }

@@ -10,6 +10,7 @@
 
 #include "model/course/catalogue.h"
 #include "storage/database.h"
+#include "validation/records.h"
 
 // The records of a course's exercises.
 namespace cogd::storage {
@@ -25,11 +26,18 @@ absl::StatusOr<ExerciseRecords> ReadExercises(Database& database, int64_t course
                                               const std::vector<std::string>& exercise_ids,
                                               RecordDetail detail);
 
-// `edit` gets a record for each of the exercises, under the course's lock. Returns the course's
-// watermark, which stays the same if nothing changes, or FAILED_PRECONDITION if the course's
-// embeddings would differ in length.
+// About how many bytes each of those records has.
+absl::StatusOr<std::vector<int64_t>> MeasureExercises(Database& database, int64_t course_key,
+                                                      const std::vector<std::string>& exercise_ids,
+                                                      RecordDetail detail);
+
+// `edit` gets a record for each of the exercises, under the course's lock, and sets the fields that
+// `fields` names for it. Returns the course's watermark, which stays the same if nothing changes,
+// or FAILED_PRECONDITION if the course's embeddings would differ in length.
 absl::StatusOr<int64_t> EditExercises(Database& database, std::string_view course_id,
                                       const std::vector<std::string>& exercise_ids,
-                                      absl::FunctionRef<void(ExerciseRecords&)> edit);
+                                      const std::vector<ExerciseFields>& fields,
+                                      absl::FunctionRef<void(ExerciseRecords&)> edit,
+                                      int64_t import_id);
 
 }  // namespace cogd::storage

@@ -15,6 +15,7 @@ namespace {
 
 constexpr std::string_view kReadOnlyState = "25006";
 constexpr std::string_view kDiskFullState = "53100";
+constexpr std::string_view kOvertakenState = "CG001";  // From check_not_overtaken.
 constexpr std::string_view kReadOnlyReason = "DATABASE_READ_ONLY";
 constexpr std::string_view kDiskFullReason = "DATABASE_DISK_FULL";
 
@@ -42,6 +43,7 @@ absl::Status DescribeFailure(const std::exception& error, bool is_connection_los
   const std::string_view cause = CauseOf(error);
   const bool is_lost = is_connection_lost || (failure != nullptr && failure->poisons_connection());
 
+  if (sqlstate == kOvertakenState) return absl::AbortedError(cause);
   if (sqlstate == kReadOnlyState) {
     LOG_EVERY_N_SEC(WARNING, 30) << "the database is read-only: " << cause;
     return WithReason(kReadOnlyReason,

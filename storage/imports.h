@@ -8,14 +8,16 @@
 #include <absl/status/statusor.h>
 #include <absl/time/time.h>
 
+#include "storage/courses.h"
 #include "storage/database.h"
+#include "validation/response_event.h"
 
-// The record of a course's imports, and undoing one.
+// The record of a course's imports.
 namespace cogd::storage {
 
 // These two have the numbers of the enums in import.proto.
 enum class ImportState : uint8_t { kUnfinished = 1, kFinished, kUndone };
-enum class CatalogUndoing : uint8_t { kUnchanged = 1, kRestored, kKept };
+enum class Overlap : uint8_t { kUnknown, kCopies, kAttempts };
 
 struct Import {
   int64_t id;
@@ -27,32 +29,28 @@ struct Import {
 
 struct ImportPlan {
   std::string source;
-  bool changes_labels = false;  // Or concepts.
-  bool changes_records = false;
+  Overlap overlap = Overlap::kUnknown;
 };
 
-// Copies the tables that the import may change, and returns its id.
+// Whether a response has no id of its own and perhaps no time of day, so that an equal one in
+// another import may be a further attempt.
+bool MayBeUndated(const ResponseEvent& event);
+
+// Returns the import's id.
 absl::StatusOr<int64_t> CreateImport(Database& database, std::string_view course_id,
                                      const ImportPlan& plan);
 
-// Checks that responses may be added to the import. Changes to the catalog after the first such
-// call are not the import's.
-absl::Status ContinueImport(Database& database, std::string_view course_id, int64_t import_id);
+// Checks that writes may be added to the import. FAILED_PRECONDITION if it has been undone.
+absl::StatusOr<Overlap> ContinueImport(Transaction& transaction, const Course& course,
+                                       int64_t import_id);
+// If the import's overlap with an earlier one is ambiguous, this undoes it and gives
+// FAILED_PRECONDITION.
 absl::Status FinishImport(Database& database, std::string_view course_id, int64_t import_id,
                           int64_t accepted_count);
 
 // Newest first.
 absl::StatusOr<std::vector<Import>> ListImports(Database& database, int64_t course_key,
                                                 int64_t before_id, int limit);
-
-struct Undoing {
-  int64_t response_count;
-  CatalogUndoing catalog;
-  int64_t watermark;
-};
-
-absl::StatusOr<Undoing> UndoImport(Database& database, std::string_view course_id,
-                                   int64_t import_id);
 
 // Those of `exercise_ids` that have neither a response nor a record.
 absl::StatusOr<std::vector<std::string>> FindUnanswered(

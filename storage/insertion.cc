@@ -1,14 +1,14 @@
 #include "storage/insertion.h"
 
 #include <algorithm>
-#include <numeric>
 #include <optional>
 #include <string>
 #include <utility>
 
-#include <absl/time/clock.h>
+#include <absl/strings/str_cat.h>
 
 #include "storage/course_row.h"
+#include "storage/response_row.h"
 
 namespace cogd::storage {
 namespace {
@@ -16,26 +16,43 @@ namespace {
 // Batches that share event ids wait for each other, and inserting in one order keeps that from
 // becoming a deadlock. The course is locked last, so that its writers run concurrently until they
 // commit. The subqueries hide the arrays' lengths, so that Postgres can reuse one plan.
-constexpr const char* kInsertNew = R"sql(
+std::string InsertNewSql() {
+  return absl::StrCat(R"sql(
     WITH course AS (
-        SELECT course_key, watermark, nextval('response_arrivals') AS base
-        FROM courses WHERE course_id = $1 AND course_key = (SELECT hold_course($1))),
+        SELECT course_key, watermark, erasure_count, response_id_key,
+               nextval('response_arrivals') AS base
+        FROM courses
+        WHERE course_id = $1 AND course_key = (SELECT hold_course($1))
+          AND written_run = postgres_run()),
     inserted AS (
         INSERT INTO responses (course_key, student_id, exercise_id, score, max_score, answered_at,
-                               is_time_given, event_id, revision, arrival, import_id, stamp)
+                               is_time_given, is_time_assumed, event_id, revision, arrival, stamp)
         SELECT course_key, student_id, exercise_id, score, max_score, coalesce(occurred_at, now()),
-               occurred_at IS NOT NULL, event_id, revision, base + place, import_id, base + start
+               occurred_at IS NOT NULL OR is_live, occurred_at IS NULL AND is_live, event_id,
+               revision, base + place, base + start
         FROM course,
              unnest((SELECT $2::text[]), (SELECT $3::text[]), (SELECT $4::float8[]),
                     (SELECT $5::float8[]), (SELECT $6::timestamptz[]), (SELECT $7::text[]),
-                    (SELECT $8::bigint[]), (SELECT $10::int[]), (SELECT $9::int[]))
+                    (SELECT $8::bigint[]), (SELECT $10::int[]::bool[]), (SELECT $9::int[]))
              WITH ORDINALITY AS sent (student_id, exercise_id, score, max_score, occurred_at,
-                                      event_id, revision, import_id, start, place)
+                                      event_id, revision, is_live, start, place)
+        WHERE (event_id IS NULL OR event_id IS DISTINCT FROM (
+                   SELECT alias_id FROM responses
+                   WHERE course_key = course.course_key AND alias_id >= sent.event_id
+                   ORDER BY alias_id LIMIT 1))
+          AND (occurred_at IS NULL OR (
+                   SELECT true FROM responses
+                   WHERE course_key = course.course_key AND student_id = sent.student_id
+                     AND answered_at = sent.occurred_at AND exercise_id = sent.exercise_id
+                     AND is_derived_id(event_id) <> is_derived_id(sent.event_id)
+                   ORDER BY arrival LIMIT 1) IS NULL)
+          AND NOT)sql",
+                      kIsErased, R"sql(
         ORDER BY event_id COLLATE "C", place
         ON CONFLICT (course_key, event_id) WHERE event_id IS NOT NULL DO NOTHING
         RETURNING (arrival - (SELECT base FROM course))::int AS place, stamp),
     tally AS (
-        SELECT count(*) AS added, count(DISTINCT stamp) AS writes,
+        SELECT count(*) AS added, count(DISTINCT stamp) AS writes, max(stamp) AS last_stamp,
                coalesce(array_agg(place), '{}') AS places
         FROM inserted),
     advanced AS (
@@ -48,30 +65,10 @@ constexpr const char* kInsertNew = R"sql(
         INSERT INTO response_writes (course_key, watermark, stamp)
         SELECT course_key, advanced.watermark + row_number() OVER (ORDER BY stamp), stamp
         FROM course, advanced, (SELECT DISTINCT stamp FROM inserted) stamps)
-    SELECT coalesce((SELECT watermark FROM advanced), watermark) AS watermark_before, places
-    FROM course, tally)sql";
-
-std::optional<std::string> TimeOf(const ResponseEvent& event) {
-  const ResponseTime time = event.response.time;
-  if (!time.is_given || IsFuture(time, absl::Now())) return std::nullopt;
-  return ToSqlTime(time.unix_micros);
-}
-
-std::optional<std::string_view> EventOf(const ResponseEvent& response) {
-  if (response.event_id.empty()) return std::nullopt;
-  return response.event_id;
-}
-
-template <typename Field>
-auto ColumnOf(std::span<const Batch> batches, Field field) {
-  std::vector<std::decay_t<std::invoke_result_t<Field, const ResponseEvent&>>> column;
-  for (const Batch batch : batches) std::ranges::transform(batch, back_inserter(column), field);
-  return column;
-}
-
-template <typename Value>
-std::vector<Value> ColumnOf(std::span<const Batch> batches, Value Response::* field) {
-  return ColumnOf(batches, [field](const ResponseEvent& event) { return event.response.*field; });
+    SELECT coalesce((SELECT watermark FROM advanced), watermark) AS watermark_before, places,
+           CASE WHEN watermark <> (SELECT watermark FROM advanced) THEN check_not_overtaken(
+               course_key, watermark, erasure_count, int8range(base, last_stamp, '[]')) END
+    FROM course, tally)sql");
 }
 
 std::vector<Receipt> ToReceipts(pqxx::row_ref row, std::span<const Batch> batches, size_t size) {
@@ -90,91 +87,55 @@ std::vector<Receipt> ToReceipts(pqxx::row_ref row, std::span<const Batch> batche
   return receipts;
 }
 
-// Returns the first position of each event id, sorted by id as in kInsertNew, and the positions of
-// the responses that have no id.
-std::vector<int> PlacesToCopy(Batch batch) {
-  std::vector<int> places(batch.size());
-  std::iota(places.begin(), places.end(), 0);
-  const auto event_at = [&](int place) -> std::string_view { return batch[place].event_id; };
-  std::ranges::stable_sort(places, {}, event_at);
-  const auto is_repeat = [](std::string_view a, std::string_view b) {
-    return a == b && !a.empty();
-  };
-  places.erase(std::ranges::unique(places, is_repeat, event_at).begin(), places.end());
-  return places;
-}
-
-// Returns the rows' stamp, or nothing if an event id is taken, which ends the transaction.
-std::optional<int64_t> TryCopy(Transaction& transaction, int64_t course_key, Batch batch,
-                               std::span<const int> places) try {
-  // Checking the batch's first and last rows detects most retries without an error in Postgres's
-  // log.
-  const auto [is_retry, base, now] = Run(transaction, R"sql(
-      SELECT EXISTS (SELECT FROM responses WHERE course_key = $1 AND event_id = $2)
-             OR EXISTS (SELECT FROM responses WHERE course_key = $1 AND event_id = $3),
-             nextval('response_arrivals'), to_json(now()) #>> '{}')sql",
-                                         course_key, batch.front().event_id, batch.back().event_id)
-                                         .one_row()
-                                         .as<bool, int64_t, std::string>();
-  if (is_retry) return std::nullopt;
-  auto rows = pqxx::stream_to::raw_table(transaction, "responses", R"sql(
-      course_key, student_id, exercise_id, score, max_score, answered_at, is_time_given, event_id,
-      revision, arrival, import_id, stamp)sql");
-  for (const int place : places) {
-    const ResponseEvent& each = batch[place];
-    const std::optional<std::string> time = TimeOf(each);
-    rows.write_values(course_key, each.student_id, each.response.exercise, each.response.score,
-                      each.response.max_score, time.value_or(now), time.has_value(), EventOf(each),
-                      each.revision, base + place + 1, each.import_id, base);
-  }
-  rows.complete();
-  return base;
-} catch (const pqxx::unique_violation&) {
-  return std::nullopt;
-}
-
 }  // namespace
 
 absl::StatusOr<std::vector<Receipt>> InsertBatches(Database& database, std::string_view course_id,
                                                    std::span<const Batch> batches) {
+  std::vector<const ResponseEvent*> events;
   // A batch's stamp comes just before its first arrival, because a later one marks a correction.
   std::vector<int> batch_starts;  // By place.
   for (const Batch batch : batches) {
-    batch_starts.resize(batch_starts.size() + batch.size(), static_cast<int>(batch_starts.size()));
+    batch_starts.resize(events.size() + batch.size(), static_cast<int>(events.size()));
+    for (const ResponseEvent& event : batch) events.push_back(&event);
   }
   const auto convert = [&](const pqxx::result& rows) -> absl::StatusOr<std::vector<Receipt>> {
-    if (rows.empty()) return NoCourseError(course_id);
-    return ToReceipts(rows[0], batches, batch_starts.size());
+    if (rows.empty()) return absl::AbortedError("the course is gone, or Postgres has restarted");
+    return ToReceipts(rows[0], batches, events.size());
   };
-  static const std::string sql = kInsertNew;
+  static const std::string sql = InsertNewSql();
   return RunPrepared<std::vector<Receipt>>(
-      database, "insert_new", sql, convert, course_id,
-      ColumnOf(batches, &ResponseEvent::student_id), ColumnOf(batches, &Response::exercise),
-      ColumnOf(batches, &Response::score), ColumnOf(batches, &Response::max_score),
-      ColumnOf(batches, TimeOf), ColumnOf(batches, EventOf),
-      ColumnOf(batches, &ResponseEvent::revision), batch_starts,
-      ColumnOf(batches, &ResponseEvent::import_id));
+      database, "insert_new", sql, convert, course_id, ColumnOf(events, &ResponseEvent::student_id),
+      ColumnOf(events, [](const ResponseEvent* each) { return each->response.exercise; }),
+      ColumnOf(events, [](const ResponseEvent* each) { return each->response.score; }),
+      ColumnOf(events, [](const ResponseEvent* each) { return each->response.max_score; }),
+      ColumnOf(events, [](const ResponseEvent* each) { return GivenTimeOf(*each); }),
+      ColumnOf(events, [](const ResponseEvent* each) { return NullIfEmpty(each->event_id); }),
+      ColumnOf(events, &ResponseEvent::revision), batch_starts,
+      ColumnOf(events, [](const ResponseEvent* each) { return each->is_live ? 1 : 0; }));
 }
 
-absl::StatusOr<Receipt> CopyBatch(Database& database, std::string_view course_id, Batch batch) {
-  const std::vector<int> places = PlacesToCopy(batch);
-  absl::StatusOr<Receipt> copied =
-      Transact<Writing>(database, [&](Transaction& transaction) -> absl::StatusOr<Receipt> {
-        ABSL_ASSIGN_OR_RETURN(const Course course, HoldCourse(transaction, course_id));
-        const std::optional<int64_t> stamp = TryCopy(transaction, course.key, batch, places);
-        if (!stamp) return absl::AlreadyExistsError("an event id is taken");
-        Receipt receipt{std::vector(batch.size(), EventOutcome::kConflicting),
-                        AdvanceWatermark(transaction, course.key,
-                                         {.changed_responses = std::ssize(places),
-                                          .to_response_count = std::ssize(places),
-                                          .stamp = stamp})};
-        for (const int place : places) receipt.outcomes[place] = EventOutcome::kAccepted;
-        return receipt;
-      });
-  if (!absl::IsAlreadyExists(copied.status())) return copied;
-  ABSL_ASSIGN_OR_RETURN(std::vector<Receipt> inserted,
-                        InsertBatches(database, course_id, {&batch, 1}));
-  return std::move(inserted.front());
+absl::Status CopyResponses(Transaction& transaction, int64_t course_key, int64_t stamp, Batch batch,
+                           std::vector<int> places) try {
+  if (places.empty()) return absl::OkStatus();
+  // The order of InsertNewSql.
+  std::ranges::stable_sort(places, {},
+                           [&](int place) -> std::string_view { return batch[place].event_id; });
+  const auto now = transaction.query_value<std::string>("SELECT to_json(now()) #>> '{}'");
+  auto rows = pqxx::stream_to::raw_table(transaction, "responses", R"sql(
+      course_key, student_id, exercise_id, score, max_score, answered_at, is_time_given,
+      is_time_assumed, event_id, revision, arrival, import_id, stamp)sql");
+  for (const int place : places) {
+    const ResponseEvent& each = batch[place];
+    const std::optional<std::string> time = GivenTimeOf(each);
+    rows.write_values(course_key, each.student_id, each.response.exercise, each.response.score,
+                      each.response.max_score, time.value_or(now), time || each.is_live,
+                      !time && each.is_live, NullIfEmpty(each.event_id), each.revision,
+                      stamp + place + 1, each.import_id, stamp);
+  }
+  rows.complete();
+  return absl::OkStatus();
+} catch (const pqxx::unique_violation&) {
+  return absl::AbortedError("an event id is taken");
 }
 
 }  // namespace cogd::storage

@@ -50,7 +50,7 @@ absl::StatusOr<std::optional<Lease>> ClaimJob(Database& database, absl::Duration
             FROM oldest WHERE (jobs.course_key, jobs.job_id) = (oldest.course_key, oldest.job_id)
             RETURNING jobs.course_key, jobs.job_id, attempt, failure, may_start_warm, size)
         UPDATE courses
-        SET claimed_response_changes = response_changes,
+        SET claimed_response_changes = response_changes, claimed_erasure_count = erasure_count,
             claimed_catalog_revision = catalog_revision, training_due_since = NULL
         FROM claimed WHERE courses.course_key = claimed.course_key
         RETURNING courses.course_key, course_id, job_id, attempt, failure, may_start_warm, size)sql",

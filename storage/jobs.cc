@@ -21,11 +21,12 @@ constexpr std::string_view kHasResponsesOrRecords = R"sql(
      OR EXISTS (SELECT FROM exercises WHERE exercises.course_key = courses.course_key)))sql";
 
 // A young course is also due whenever its responses have doubled, since a model of so few is soon
-// out of date.
+// out of date. An erasure makes it due because the active model rests on the student's answers.
 std::string IsDue() {
   return absl::StrCat(R"sql(
       retrain_automatically
       AND (catalog_revision > claimed_catalog_revision
+           OR erasure_count > claimed_erasure_count AND claimed_response_changes > 0
            OR response_changes - claimed_response_changes >= min_new_responses
            OR claimed_response_changes > 0
               AND response_changes >= 2 * claimed_response_changes) AND)sql",
@@ -148,7 +149,7 @@ absl::StatusOr<Job> CancelJob(Database& database, int64_t course_key, int64_t jo
             UPDATE jobs SET state = 'cancelled', stage = '', failure = '', ended_at = now()
             WHERE course_key = $1 AND job_id = $2 AND ended_at IS NULL RETURNING 1)
         UPDATE courses
-        SET claimed_response_changes = response_changes,
+        SET claimed_response_changes = response_changes, claimed_erasure_count = erasure_count,
             claimed_catalog_revision = catalog_revision, training_due_since = NULL
         FROM cancelled WHERE course_key = $1)sql",
         course_key, job_id);

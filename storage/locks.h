@@ -20,8 +20,9 @@ enum class CourseLock : int32_t {
   // Erasures share it. The end of a publication and the deletion of old models take it alone.
   kSnapshots = 0x636F6764,  // "cogd"
   // Voids and erasures take it alone, because they lock rows in whatever order Postgres finds them.
-  // Regrades, which lock in the order of the event ids, share it, and so do changes to groups. New
-  // responses do not need it.
+  // Regrades, which lock in the order of arrival, share it, and so do imports and changes to
+  // groups.
+  // Other new responses do not need it.
   kStoredRows = 0x636F6765,
 };
 

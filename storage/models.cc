@@ -5,7 +5,9 @@
 #include <absl/strings/str_cat.h>
 
 #include "storage/course_row.h"
-#include "storage/deletion.h"
+#include "storage/erasure.h"
+#include "storage/history.h"
+#include "validation/errors.h"
 
 namespace cogd::storage {
 namespace {
@@ -14,7 +16,7 @@ constexpr std::string_view kSelectModels = R"sql(
     SELECT model_version, job_id, watermark, student_count, exercise_count, labelled_exercise_count,
            answer_count, unix_micros(created_at) AS created_at, rejection, has_snapshots,
            held_out_answers, log_loss, irt_log_loss, active_log_loss, is_warm, doubt,
-           left_out_stages
+           left_out_stages, attempt_policy
     FROM models WHERE course_key = $1 )sql";
 
 GateResult ToGateResult(pqxx::row_ref row) {
@@ -30,6 +32,14 @@ absl::Status NoSuchModel(int64_t version) {
   return absl::NotFoundError(absl::StrCat("the course has no model ", version));
 }
 
+absl::Status EmptiedModel(int64_t version) {
+  return WithReason("MODEL_ERASED",
+                    absl::FailedPreconditionError(absl::StrCat(
+                        "model ", version,
+                        " was trained on a student who has been erased, so its parameters were "
+                        "deleted; use a later model")));
+}
+
 ModelSummary ToSummary(pqxx::row_ref row) {
   return {.version = row["model_version"].as<int64_t>(),
           .job_id = row["job_id"].as<int64_t>(),
@@ -42,7 +52,8 @@ ModelSummary ToSummary(pqxx::row_ref row) {
           .gate_result = ToGateResult(row),
           .has_snapshots = row["has_snapshots"].as<bool>(),
           .provenance = {row["is_warm"].as<bool>(), row["doubt"].as<std::optional<double>>(),
-                         ToVector<std::string>(row["left_out_stages"])}};
+                         ToVector<std::string>(row["left_out_stages"])},
+          .attempt_policy = static_cast<AttemptPolicy>(row["attempt_policy"].as<int>())};
 }
 
 std::string ToBytes(pqxx::row_ref row) {
@@ -82,15 +93,16 @@ void InsertModel(Transaction& transaction, const Lease& lease, int64_t version,
                           exercise_count, labelled_exercise_count, answer_count, concept_ids,
                           model_bytes, response_changes, rejection, has_snapshots, held_out_answers,
                           log_loss, irt_log_loss, active_log_loss, last_arrival, erasure_count,
-                          is_warm, doubt, left_out_stages)
+                          is_warm, doubt, left_out_stages, attempt_policy)
       VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $12 = '', $13, $14, $15, $16,
-              $17, $18, $19, $20, $21))sql",
+              $17, $18, $19, $20, $21, $22))sql",
       lease.course_key, version, lease.job_id, trained_on.course.watermark, data.students.size(),
       data.exercises.size(), data.CountLabelled(), data.CountResponses(), concept_ids,
       pqxx::binary_cast(model_bytes), trained_on.course.response_changes, gate_result.rejection,
       quality.answers, quality.log_loss, quality.irt_log_loss, quality.active_log_loss,
       trained_on.last_arrival, trained_on.course.erasure_count, provenance.is_warm,
-      provenance.doubt, provenance.left_out_stages);
+      provenance.doubt, provenance.left_out_stages,
+      static_cast<int>(trained_on.course.settings.attempt_policy));
 }
 
 void SetActive(Transaction& transaction, int64_t course_key, int64_t version, bool pin) {
@@ -115,13 +127,12 @@ absl::StatusOr<int64_t> PublishModel(Database& database, const Lease& lease,
     }
     // These come last, because their locks keep out erasures, other workers and writers until the
     // commit.
-    ABSL_ASSIGN_OR_RETURN(const int64_t erasures,
-                          CatchUpWithErasures(transaction, trained_on, version));
+    ABSL_RETURN_IF_ERROR(CatchUpWithErasures(transaction, trained_on, version));
     ABSL_RETURN_IF_ERROR(EndJob(transaction, lease, version, gate_result.rejection));
     ABSL_ASSIGN_OR_RETURN(const Course course, LockCourse(transaction, lease.course_id));
-    // During an upgrade, the servers of an earlier release erase without waiting.
-    if (course.erasure_count != erasures)
-      return absl::AbortedError("a student was erased during the publication");
+    if (!CheckWatermark(transaction, course, trained_on.course.watermark).ok()) {
+      return absl::AbortedError("the database has lost writes that the model was trained on");
+    }
     if (has_passed && !course.is_model_pinned) SetActive(transaction, course.key, version, false);
     return version;
   });
@@ -132,10 +143,11 @@ absl::StatusOr<Course> ActivateModel(Database& database, std::string_view course
   return Transact<Writing>(database, [&](Transaction& transaction) -> absl::StatusOr<Course> {
     ABSL_ASSIGN_OR_RETURN(const Course course, LockCourse(transaction, course_id));
     const int64_t chosen = version != 0 ? version : course.active_model_version;
-    if (Run(transaction, absl::StrCat(kSelectModels, "AND model_version = $2"), course.key, chosen)
-            .empty()) {
-      return NoSuchModel(chosen);
-    }
+    const pqxx::result found = Run(transaction, R"sql(
+        SELECT model_bytes = '' FROM models WHERE course_key = $1 AND model_version = $2)sql",
+                                   course.key, chosen);
+    if (found.empty()) return NoSuchModel(chosen);
+    if (found[0][0].as<bool>()) return EmptiedModel(chosen);
     SetActive(transaction, course.key, chosen, pin);
     return FindCourse(transaction, course_id);
   });
@@ -161,11 +173,26 @@ absl::StatusOr<std::vector<ModelSummary>> ListModels(Database& database, int64_t
 
 absl::StatusOr<std::string> ReadModelBytes(Database& database, int64_t course_key,
                                            int64_t version) {
-  return OnlyModel(
+  absl::StatusOr<std::string> bytes = OnlyModel(
       SelectAll(database, ToBytes,
                 "SELECT model_bytes FROM models WHERE course_key = $1 AND model_version = $2",
                 course_key, version),
       version);
+  if (bytes.ok() && bytes->empty()) return EmptiedModel(version);
+  return bytes;
+}
+
+absl::Status NoteModelUse(Database& database, int64_t course_key, int64_t version) {
+  return Transact<Autocommit>(database, [&](Transaction& transaction) {
+    // A live call must not wait for an erasure that has the row.
+    Run(transaction, R"sql(
+        UPDATE models SET used_at = now()
+        WHERE course_key = $1 AND model_version = (
+            SELECT model_version FROM models WHERE course_key = $1 AND model_version = $2
+            FOR NO KEY UPDATE SKIP LOCKED))sql",
+        course_key, version);
+    return absl::OkStatus();
+  });
 }
 
 }  // namespace cogd::storage

@@ -36,6 +36,7 @@ struct ModelSummary {
   GateResult gate_result;
   bool has_snapshots;
   Provenance provenance;
+  AttemptPolicy attempt_policy;  // The course's, when the model was trained.
 };
 
 // In one transaction, stores a model and its snapshots, makes it active unless another is pinned,
@@ -56,6 +57,10 @@ absl::StatusOr<ModelSummary> GetModel(Database& database, int64_t course_key, in
 absl::StatusOr<std::vector<ModelSummary>> ListModels(Database& database, int64_t course_key,
                                                      int64_t before_version, int limit,
                                                      bool with_rejected = false);
+// FAILED_PRECONDITION if they were deleted after an erasure.
 absl::StatusOr<std::string> ReadModelBytes(Database& database, int64_t course_key, int64_t version);
+
+// Keeps the model from being deleted for a day.
+absl::Status NoteModelUse(Database& database, int64_t course_key, int64_t version);
 
 }  // namespace cogd::storage

@@ -13,12 +13,17 @@ absl::StatusOr<Overview> ReadOverview(Database& database, int max_courses) {
             std::make_from_tuple<Overview>(Run(transaction, R"sql(
         SELECT count(waits_since), count(free_since),
                greatest(extract(EPOCH FROM now() - min(coalesce(free_since, waits_since))), 0),
-               (SELECT count(*) FROM courses)
+               (SELECT count(*) FROM courses),
+               (SELECT count(*) FROM courses WHERE 'succeeded' <> (
+                    SELECT state FROM jobs
+                    WHERE course_key = courses.course_key
+                      AND state IN ('succeeded', 'failed', 'rejected')
+                    ORDER BY job_id DESC LIMIT 1))
         FROM (SELECT min(created_at) FILTER (WHERE state = 'waiting') AS waits_since,
                      min(lease_expires_at) FILTER (WHERE state = 'running') AS free_since
               FROM jobs WHERE state IN ('waiting', 'running') GROUP BY course_key) by_course)sql")
                                                .one_row()
-                                               .as<int64_t, int64_t, double, int64_t>());
+                                               .as<int64_t, int64_t, double, int64_t, int64_t>());
         using Figure = std::optional<double>;
         for (const pqxx::row_ref row : Run(transaction, R"sql(
         SELECT course_id, courses.response_changes - coalesce(models.response_changes, 0),

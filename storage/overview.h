@@ -28,6 +28,7 @@ struct Overview {
   int64_t running_jobs;
   double longest_wait_seconds;  // Among the jobs that a free worker would take.
   int64_t course_count;
+  int64_t failing_course_count;         // Those whose last job failed or was rejected.
   std::vector<CourseOverview> courses;  // The most recently written ones.
 };
 

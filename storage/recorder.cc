@@ -6,12 +6,11 @@
 
 #include <absl/status/status_macros.h>
 
-#include "storage/corrections.h"
+#include "storage/settlement.h"
 
 namespace cogd::storage {
 namespace {
 
-constexpr size_t kMinRowsToCopy = 200;
 constexpr size_t kMaxWritesInACommit = 64;
 constexpr std::chrono::milliseconds kCancellationCheckInterval(50);
 
@@ -19,13 +18,15 @@ constexpr std::chrono::milliseconds kCancellationCheckInterval(50);
 
 absl::StatusOr<Receipt> Recorder::Record(Database& database, std::string_view course_id,
                                          Batch batch) {
-  ABSL_ASSIGN_OR_RETURN(Receipt receipt, batch.size() >= kMinRowsToCopy
-                                             ? CopyBatch(database, course_id, batch)
-                                             : GroupCommit(database, course_id, batch));
-  if (std::ranges::count(receipt.outcomes, EventOutcome::kConflicting) > 0) {
-    ABSL_RETURN_IF_ERROR(SettleRepeats(database, course_id, batch, receipt));
+  if (batch.size() < kMinRowsToCopy && (batch.empty() || !batch.front().import_id)) {
+    absl::StatusOr<Receipt> inserted = GroupCommit(database, course_id, batch);
+    if (inserted.ok() && std::ranges::count(inserted->outcomes, EventOutcome::kConflicting) > 0) {
+      return Settle(database, course_id, batch, *inserted);
+    }
+    if (!absl::IsAborted(inserted.status())) return inserted;
   }
-  return receipt;
+  return Settle(database, course_id, batch,
+                {std::vector(batch.size(), EventOutcome::kConflicting)});
 }
 
 absl::StatusOr<Receipt> Recorder::GroupCommit(Database& database, std::string_view course_id,

@@ -20,7 +20,7 @@ namespace cogd::storage {
 // during one share the next. Thread-safe.
 class Recorder {
  public:
-  // Returns once the batch is committed.
+  // Returns once the batch is committed. Its responses all have the same import, or none.
   absl::StatusOr<Receipt> Record(Database& database, std::string_view course_id, Batch batch);
 
  private:

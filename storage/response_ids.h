@@ -12,6 +12,8 @@
 
 namespace cogd::storage {
 
+inline constexpr size_t kResponseIdSize = 32;
+
 // A response's id is its arrival number, encrypted with its course's key. The number itself would
 // reveal how much other courses write.
 class ResponseIds {

@@ -7,6 +7,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "storage/course_row.h"
+#include "storage/history.h"
 #include "storage/response_ids.h"
 #include "storage/response_row.h"
 #include "validation/errors.h"
@@ -23,39 +24,31 @@ constexpr std::string_view kMatchesQuery = R"sql(
 
 absl::StatusOr<int64_t> ArrivalAt(const ResponseIds& ids, const ListPlace& place) {
   if (place.id.empty()) return kBeforeAllArrivals;
-  if (const std::optional<int64_t> arrival = ids.ArrivalOf(place.id)) return *arrival;
+  if (const std::optional<int64_t> arrival = ids.ArrivalOf(place.id.substr(0, kResponseIdSize)))
+    return *arrival;
   return BadField("page_token", "is not from this course; start the list again");
 }
 
-template <typename... Values>
-pqxx::result RunQuery(Transaction& transaction, const std::string& sql, const Course& course,
-                      const ResponseQuery& query, const Values&... more) {
-  return Run(transaction, absl::StrCat("SELECT arrival,", kResponseColumns, sql), course.key,
-             query.filter.student_id, query.filter.exercise_id, query.with_voided,
-             ToSqlTime(query.start), ToSqlTime(query.end), more...);
-}
-
-pqxx::result SelectByStudent(Transaction& transaction, const Course& course,
-                             const ResponseQuery& query, const ListPlace& after, int limit) {
+// Each order is that of an index, and starts where the last page ended.
+pqxx::result SelectPage(Transaction& transaction, const Course& course, const ResponseQuery& query,
+                        const ListPlace& after, int64_t after_arrival, int limit) {
+  const bool is_by_time = query.is_by_time || !query.filter.student_id.empty();
   const std::string sql =
-      absl::StrCat(R"sql(, rank
-      FROM (SELECT *, row_number() OVER (PARTITION BY student_id ORDER BY answered_at, arrival) rank
-            FROM responses
-            WHERE course_key = $1 AND ($2 = '' OR student_id = $2) AND student_id >= $7) ranked
-      WHERE (student_id > $7 OR rank > $8) AND)sql",
-                   kMatchesQuery, "ORDER BY student_id, answered_at, arrival LIMIT $9");
-  return RunQuery(transaction, sql, course, query, after.id, after.number, limit);
-}
-
-pqxx::result SelectByTime(Transaction& transaction, const Course& course,
-                          const ResponseQuery& query, AsOf after_time, int64_t after_arrival,
-                          int limit) {
-  const std::string sql = absl::StrCat(R"sql(
-      FROM responses
-      WHERE course_key = $1 AND ($2 = '' OR student_id = $2)
-        AND (answered_at, arrival) > (coalesce($7::timestamptz, '-infinity'), $8) AND)sql",
-                                       kMatchesQuery, "ORDER BY answered_at, arrival LIMIT $9");
-  return RunQuery(transaction, sql, course, query, ToSqlTime(after_time), after_arrival, limit);
+      absl::StrCat("SELECT arrival,", kResponseColumns, " FROM responses WHERE course_key = $1 AND",
+                   kMatchesQuery,
+                   // The condition on max_score, which every row meets, admits the index by time.
+                   query.filter.student_id.empty() ? " AND max_score > 0" : " AND student_id = $2",
+                   is_by_time ? " AND (answered_at, arrival) > ($7, $8) AND $2::text IS NOT NULL"
+                                " ORDER BY answered_at, arrival"
+                              : " AND (student_id, answered_at, arrival) > ($2, $7, $8)"
+                                " ORDER BY student_id, answered_at, arrival",
+                   " LIMIT $9");
+  const bool is_first = after.id.empty();
+  const std::string last_student = is_first ? "" : after.id.substr(kResponseIdSize);
+  return Run(transaction, sql, course.key, is_by_time ? query.filter.student_id : last_student,
+             query.filter.exercise_id, query.with_voided, ToSqlTime(query.start),
+             ToSqlTime(query.end), is_first ? "-infinity" : ToSqlTime(after.number), after_arrival,
+             limit);
 }
 
 // Collects the changes of one write after another.
@@ -134,21 +127,14 @@ absl::StatusOr<ResponseList> ListResponses(Database& database, std::string_view 
       database, [&](Transaction& transaction) -> absl::StatusOr<ResponseList> {
         ABSL_ASSIGN_OR_RETURN(const Course course, FindCourse(transaction, course_id));
         const ResponseIds ids(transaction, course.key);
-        pqxx::result rows;
-        if (query.is_by_time) {
-          ABSL_ASSIGN_OR_RETURN(const int64_t arrival, ArrivalAt(ids, after));
-          rows = SelectByTime(transaction, course, query, after.id.empty() ? AsOf() : after.number,
-                              arrival, limit);
-        } else {
-          rows = SelectByStudent(transaction, course, query, after, limit);
-        }
+        ABSL_ASSIGN_OR_RETURN(const int64_t arrival, ArrivalAt(ids, after));
         ResponseList list{.watermark = course.watermark};
-        for (const pqxx::row_ref row : rows) {
+        for (const pqxx::row_ref row :
+             SelectPage(transaction, course, query, after, arrival, limit)) {
           ListedResponse& listed =
               list.responses.emplace_back(ToStored(row), ids.IdOf(row["arrival"].as<int64_t>()));
           const ResponseEvent& event = listed.stored.event;
-          listed.place = query.is_by_time ? ListPlace{event.response.time.unix_micros, listed.id}
-                                          : ListPlace{row["rank"].as<int64_t>(), event.student_id};
+          listed.place = {event.response.time.unix_micros, listed.id + event.student_id};
         }
         return list;
       });
@@ -159,11 +145,7 @@ absl::StatusOr<ChangeList> ListChanges(Database& database, std::string_view cour
   return Transact<ConsistentRead>(
       database, [&](Transaction& transaction) -> absl::StatusOr<ChangeList> {
         ABSL_ASSIGN_OR_RETURN(const Course course, FindCourse(transaction, course_id));
-        if (since > course.watermark) {
-          return absl::FailedPreconditionError(absl::StrCat(
-              "the course's watermark is ", course.watermark, ", which is below ", since,
-              "; if the course was restored or created anew, make a new copy from watermark 0"));
-        }
+        ABSL_RETURN_IF_ERROR(CheckWatermark(transaction, course, std::max(since, after.number)));
         const ResponseIds ids(transaction, course.key);
         ABSL_ASSIGN_OR_RETURN(const int64_t arrival, ArrivalAt(ids, after));
         // A first copy starts at 0 itself, where responses without a stamp may be.

@@ -22,8 +22,8 @@ struct ResponseQuery {
 
 // Where a response stands in one of the lists. The default is before all.
 struct ListPlace {
-  int64_t number = 0;  // Its rank among its student's responses, its time, or its watermark.
-  std::string id;      // Its student's id in the first case, and otherwise its own.
+  int64_t number = 0;  // Its time, or its watermark.
+  std::string id;      // Its own id, followed in a list of responses by its student's.
 };
 
 struct ListedResponse {
@@ -56,7 +56,7 @@ struct ChangeList {
 };
 
 // Each response's latest change, if that is after the watermark `since`, in the order of the
-// watermarks. FAILED_PRECONDITION if the course has not reached `since`.
+// watermarks. FAILED_PRECONDITION if the course has not reached `since`, or has lost that write.
 absl::StatusOr<ChangeList> ListChanges(Database& database, std::string_view course_id,
                                        int64_t since, const ListPlace& after, int limit);
 

@@ -9,6 +9,7 @@
 
 #include "storage/catalog.h"
 #include "storage/course_row.h"
+#include "storage/known_responses.h"
 
 namespace cogd::storage {
 namespace {
@@ -70,6 +71,21 @@ absl::StatusOr<LiveResponses> ReadLiveResponses(Database& database, std::string_
   return Transact<Autocommit>(database, [&](Transaction& transaction) {
     return convert(Run(transaction, LiveResponsesSql("unnest($2::text[]) WITH ORDINALITY"),
                        course_id, student_ids));
+  });
+}
+
+absl::StatusOr<std::map<std::string, StoredEvent>> ReadByEventId(
+    Database& database, int64_t course_key, std::string_view student_id,
+    const std::vector<std::string>& event_ids) {
+  return Transact<Autocommit>(database, [&](Transaction& transaction) {
+    absl::StatusOr<std::map<std::string, StoredEvent>> found(std::in_place);
+    for (const ResponseRow& row :
+         FindByEventId(transaction, course_key, {event_ids.begin(), event_ids.end()})) {
+      if (row.event().student_id != student_id) continue;
+      (*found)[row.event().event_id] = (*found)[row.alias_id] = row.stored;
+    }
+    found->erase("");
+    return found;
   });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -33,6 +34,11 @@ struct LiveResponses {
 // Reads the course and the students' attempts in one query.
 absl::StatusOr<LiveResponses> ReadLiveResponses(Database& database, std::string_view course_id,
                                                 const std::vector<std::string>& student_ids);
+
+// The student's responses that have these event ids.
+absl::StatusOr<std::map<std::string, StoredEvent>> ReadByEventId(
+    Database& database, int64_t course_key, std::string_view student_id,
+    const std::vector<std::string>& event_ids);
 
 absl::StatusOr<std::vector<std::string>> ListStudents(Database& database, int64_t course_key,
                                                       std::string_view after_id, int limit);

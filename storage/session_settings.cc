@@ -26,9 +26,18 @@ std::string SettingsSql(SettingScope scope) {
           ('extra_float_digits', '3', NULL),
           ('bytea_output', 'hex', NULL),
           ('array_nulls', 'on', NULL),
+          -- Every statement is written for an index that has its rows in order. Postgres would
+          -- otherwise read or sort a whole course wherever it takes the course for small.
+          ('enable_seqscan', 'off', NULL),
+          ('enable_bitmapscan', 'off', NULL),
+          ('enable_sort', 'off', NULL),
+          -- A sort that cannot be avoided then looks costly enough to compile.
+          ('jit', 'off', NULL),
           -- pg_dump leaves it empty on a pooler's connections.
           ('search_path', NULL, '')) AS wanted (name, value, only_from)
-      WHERE current_setting(name, true) = coalesce(only_from, current_setting(name, true)))sql");
+      WHERE current_setting(name, true) = coalesce(only_from, current_setting(name, true))
+        -- Postgres on Windows refuses this setting.
+        AND NOT (name = 'client_connection_check_interval' AND version() ~ 'windows|mingw|C\+\+'))sql");
 }
 
 }  // namespace cogd::storage

@@ -71,6 +71,16 @@ void WriteNorms(Transaction& transaction, int64_t course_key, int64_t model_vers
       course_key, model_version, counts, means, squares);
 }
 
+std::vector<Norm> ToNorms(pqxx::field_ref counts, pqxx::field_ref means, pqxx::field_ref squares) {
+  const std::vector<double> mean_values = ToVector<double>(means);
+  const std::vector<double> square_values = ToVector<double>(squares);
+  std::vector<Norm> norms;
+  for (const int64_t students : ToVector<int64_t>(counts)) {
+    norms.push_back({students, mean_values.at(norms.size()), square_values.at(norms.size())});
+  }
+  return norms;
+}
+
 std::pair<std::string, Norm> ToNorm(pqxx::row_ref row) {
   return {row[0].as<std::string>(),
           {row[1].as<int64_t>(), row[2].as<double>(), row[3].as<double>()}};
@@ -116,6 +126,34 @@ absl::Status WriteSnapshots(Transaction& transaction, int64_t course_key, int64_
   return absl::OkStatus();
 }
 
+int64_t DeleteSnapshots(Transaction& transaction, int64_t course_key,
+                        const std::vector<std::string>& student_ids, int64_t model_version) {
+  if (student_ids.empty()) return 0;
+  int64_t count = 0;
+  for (const pqxx::row_ref model : Run(transaction, R"sql(
+           SELECT model_version, norm_counts, norm_means, norm_squares FROM models
+           WHERE course_key = $1 AND has_snapshots AND $2::bigint IN (0, model_version))sql",
+                                       course_key, model_version)) {
+    const auto version = model[0].as<int64_t>();
+    const pqxx::result deleted = Run(transaction, R"sql(
+        DELETE FROM snapshots WHERE course_key = $1 AND model_version = $2 AND student_id = ANY ($3)
+        RETURNING proficiencies, answer_counts)sql",
+                                     course_key, version, student_ids);
+    if (deleted.empty()) continue;
+    count += deleted.size();
+    std::vector<Norm> norms = ToNorms(model[1], model[2], model[3]);
+    for (const pqxx::row_ref row : deleted) {
+      const std::vector<double> expected = ToVector<double>(row[0]);
+      const std::vector<int> answers = ToVector<int>(row[1]);
+      for (size_t node = 0; node < norms.size(); ++node) {
+        if (answers.at(node) > 0) norms[node].Remove(expected.at(node));
+      }
+    }
+    WriteNorms(transaction, course_key, version, norms);
+  }
+  return count;
+}
+
 absl::StatusOr<std::vector<Snapshot>> ListSnapshots(Database& database, int64_t course_key,
                                                     const SnapshotKey& filter,
                                                     const SnapshotKey& after, int limit) {
@@ -130,7 +168,7 @@ absl::StatusOr<std::vector<Snapshot>> ListSnapshots(Database& database, int64_t 
           ORDER BY student_id LIMIT $6) page
       WHERE models.course_key = $1 AND ($2::bigint = 0 OR models.model_version = $2)
         AND models.model_version >= $4
-      ORDER BY page.model_version, student_id LIMIT $6)sql",
+      ORDER BY models.model_version, student_id LIMIT $6)sql",
                    course_key, filter.model_version, filter.student_id, after.model_version,
                    after.student_id, limit);
 }

@@ -37,6 +37,11 @@ using DiagnoseStudent = absl::FunctionRef<absl::StatusOr<std::vector<Proficiency
 absl::Status WriteSnapshots(Transaction& transaction, int64_t course_key, int64_t model_version,
                             const IdIndex& students, DiagnoseStudent diagnose);
 
+// Deletes the students' snapshots, of one model or with 0 of all, and takes them out of the norms.
+// Returns their number.
+int64_t DeleteSnapshots(Transaction& transaction, int64_t course_key,
+                        const std::vector<std::string>& student_ids, int64_t model_version = 0);
+
 // In the order of their keys. A part of `filter` that is 0 or empty matches all.
 absl::StatusOr<std::vector<Snapshot>> ListSnapshots(Database& database, int64_t course_key,
                                                     const SnapshotKey& filter,

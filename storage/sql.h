@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -18,6 +19,9 @@
 #include "storage/database.h"
 
 // What the repositories share of libpqxx. Nothing outside storage/ includes this.
+//
+// A statement that looks up a list of keys hides the list's length in a subquery. For a long list,
+// Postgres would otherwise rather read the whole course.
 namespace cogd::storage {
 
 // Runs `work`, which returns a Status or StatusOr, and commits only if that is OK.
@@ -31,6 +35,21 @@ auto Transact(Database& database, const Work& work) {
     if (result.ok()) transaction->commit();
   });
   if (!status.ok()) result = status;
+  return result;
+}
+
+// Repeats such a transaction for as long as it ends with ABORTED.
+template <typename Work>
+auto TransactUntilSettled(Database& database, const Work& work) {
+  auto result = Transact<Writing>(database, work);
+  const auto is_aborted = [&result] {
+    if constexpr (std::is_same_v<decltype(result), absl::Status>) {
+      return absl::IsAborted(result);
+    } else {
+      return absl::IsAborted(result.status());
+    }
+  };
+  while (is_aborted()) result = Transact<Writing>(database, work);
   return result;
 }
 
@@ -68,6 +87,19 @@ absl::StatusOr<Result> RunPrepared(Database& database, const char* name, const s
     result = convert(rows);
   }));
   return result;
+}
+
+// One value of each row, as an array for unnest.
+template <typename Rows, typename Field>
+auto ColumnOf(const Rows& rows, const Field& field) {
+  std::vector<std::decay_t<decltype(std::invoke(field, *rows.begin()))>> column;
+  column.reserve(rows.size());
+  for (const auto& row : rows) column.push_back(std::invoke(field, row));
+  return column;
+}
+
+inline std::optional<std::string_view> NullIfEmpty(std::string_view text) {
+  return text.empty() ? std::nullopt : std::optional(text);
 }
 
 template <typename Element>

@@ -8,6 +8,7 @@
 #include <openssl/rand.h>
 #include <openssl/sha.h>
 
+#include "storage/history.h"
 #include "storage/sql.h"
 
 namespace cogd::storage {
@@ -54,15 +55,14 @@ absl::StatusOr<IssuedToken> CreateToken(Database& database, std::string_view nam
     return absl::InternalError("the system gives no random bytes");
   }
   const std::string secret = "cogd_" + ToHex(random);
-  return Transact<Autocommit>(
-      database, [&](Transaction& transaction) -> absl::StatusOr<IssuedToken> {
-        const pqxx::result rows =
-            Run(transaction, R"sql(
+  return Transact<Writing>(database, [&](Transaction& transaction) -> absl::StatusOr<IssuedToken> {
+    CatchUpIdentity(transaction, "tokens", "token_id");
+    const pqxx::result rows = Run(transaction, R"sql(
         INSERT INTO tokens (secret_hash, token_name, token_role, course_ids)
         VALUES ($1, $2, $3, $4) RETURNING token_id)sql",
-                HashSecret(secret), name, NameOf(grant.role), grant.course_ids);
-        return IssuedToken{rows.one_field().as<int64_t>(), secret};
-      });
+                                  HashSecret(secret), name, NameOf(grant.role), grant.course_ids);
+    return IssuedToken{rows.one_field().as<int64_t>(), secret};
+  });
 }
 
 absl::Status RevokeToken(Database& database, int64_t token_id) {
@@ -83,9 +83,10 @@ absl::StatusOr<std::vector<Token>> ListTokens(Database& database) {
       FROM tokens ORDER BY token_id)sql");
 }
 
-absl::StatusOr<int64_t> CountTokenChanges(Database& database) {
+absl::StatusOr<int64_t> HashTokens(Database& database) {
   return Transact<Autocommit>(database, [](Transaction& transaction) -> absl::StatusOr<int64_t> {
-    return transaction.query_value<int64_t>("SELECT count(*) + count(revoked_at) FROM tokens");
+    return transaction.query_value<int64_t>(
+        "SELECT coalesce(bit_xor(hashtextextended(tokens::text, 0)), 0) FROM tokens");
   });
 }
 

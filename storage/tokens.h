@@ -49,7 +49,7 @@ absl::StatusOr<IssuedToken> CreateToken(Database& database, std::string_view nam
 absl::Status RevokeToken(Database& database, int64_t token_id);
 // Lists all tokens, including revoked ones, oldest first.
 absl::StatusOr<std::vector<Token>> ListTokens(Database& database);
-// Rises whenever a token is created or revoked.
-absl::StatusOr<int64_t> CountTokenChanges(Database& database);
+// Changes whenever any token does. It is 0 without tokens.
+absl::StatusOr<int64_t> HashTokens(Database& database);
 
 }  // namespace cogd::storage

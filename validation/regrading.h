@@ -7,37 +7,48 @@
 namespace cogd {
 
 // What became of a valid response that was sent.
-enum class EventOutcome : uint8_t { kAccepted, kDuplicate, kDuplicateOfVoided, kConflicting };
+enum class EventOutcome : uint8_t {
+  kAccepted,
+  kDuplicate,
+  kDuplicateOfVoided,
+  kDuplicateOfErased,
+  kConflicting
+};
 
-// Decides about `sent`, whose event id already belongs to `stored`. If `sent` is accepted, it is a
-// regrade, and `stored` gets its score and revision.
-inline EventOutcome ApplyRepeat(const ResponseEvent& sent, StoredEvent& stored) {
+// What becomes of `sent`, whose event id already belongs to `stored`. If it is accepted, it is a
+// regrade.
+inline EventOutcome JudgeRepeat(const ResponseEvent& sent, const StoredEvent& stored) {
   using enum EventOutcome;
-  ResponseEvent& kept = stored.event;
+  const ResponseEvent& kept = stored.event;
   if (sent.student_id != kept.student_id || sent.response.exercise != kept.response.exercise) {
     return kConflicting;
   }
   if (sent.revision <= kept.revision && stored.is_voided) return kDuplicateOfVoided;
   if (sent.revision < kept.revision) return kDuplicate;
-  // A regrade may leave out the time, and may have arrived before the response that had it.
-  const ResponseTime sent_time = sent.response.time;
-  const ResponseTime kept_time = kept.response.time;
-  const bool is_same_time = sent_time.is_given && kept_time.is_given
-                                ? sent_time == kept_time
-                                : sent_time.is_given == kept_time.is_given || sent.revision > 0;
-  const bool was_ignored =
-      !kept_time.is_given && IsFuture(sent_time, absl::FromUnixMicros(kept_time.unix_micros));
-  if (!is_same_time && !was_ignored) return kConflicting;
-  if (sent.revision == kept.revision) {
-    const bool is_same_score = sent.response.score == kept.response.score &&
-                               sent.response.max_score == kept.response.max_score;
-    return is_same_score ? kDuplicate : kConflicting;
+  const ResponseTime time = sent.response.time;
+  if (time.is_given && stored.HasOwnTime() && time != kept.response.time) return kConflicting;
+  if (sent.revision > kept.revision) return kAccepted;
+  const bool is_same_score = sent.response.score == kept.response.score &&
+                             sent.response.max_score == kept.response.max_score;
+  return is_same_score ? kDuplicate : kConflicting;
+}
+
+// Judges `sent`, and gives `stored` the score of a regrade and any time that it lacked.
+inline EventOutcome ApplyRepeat(const ResponseEvent& sent, StoredEvent& stored) {
+  const EventOutcome outcome = JudgeRepeat(sent, stored);
+  if (outcome == EventOutcome::kConflicting) return outcome;
+  Response& kept = stored.event.response;
+  if (sent.response.time.is_given && !stored.HasOwnTime() && sent.response.time != kept.time) {
+    kept.time = sent.response.time;
+    stored.is_time_assumed = false;
   }
-  kept.response.score = sent.response.score;
-  kept.response.max_score = sent.response.max_score;
-  kept.revision = sent.revision;
-  stored.is_voided = false;
-  return kAccepted;
+  if (outcome == EventOutcome::kAccepted) {
+    kept.score = sent.response.score;
+    kept.max_score = sent.response.max_score;
+    stored.event.revision = sent.revision;
+    stored.is_voided = false;
+  }
+  return outcome;
 }
 
 }  // namespace cogd

@@ -23,15 +23,15 @@ struct ResponseEvent {
   bool operator==(const ResponseEvent&) const = default;
 };
 
-// Whether a given time is later than the response's arrival, by more than clocks differ. Such a
-// time is not stored, because it would sort after the student's later answers and could hide them.
-inline bool IsFuture(ResponseTime time, absl::Time arrival) {
-  return time.is_given && absl::FromUnixMicros(time.unix_micros) > arrival + absl::Minutes(5);
-}
+inline bool IsFuture(ResponseTime, absl::Time) { return false; }
 
 struct StoredEvent {
   ResponseEvent event;
   bool is_voided = false;
+  bool is_time_assumed = false;  // The time is the arrival of a live answer that had none.
+
+  bool HasOwnTime() const { return event.response.time.is_given && !is_time_assumed; }
+  bool operator==(const StoredEvent&) const = default;
 };
 
 }  // namespace cogd

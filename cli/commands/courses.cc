@@ -50,6 +50,7 @@ void Fill(const SettingChanges& changes, v1::CourseSettings& settings) {
     *retraining.mutable_debounce() =
         TimeUtil::MicrosecondsToDuration(absl::ToInt64Microseconds(*changes.debounce));
   }
+  if (changes.keeps_monthly_models) retention.set_monthly(*changes.keeps_monthly_models);
   if (changes.kept_models) retention.set_models(*changes.kept_models);
   if (changes.kept_models_with_snapshots)
     retention.set_models_with_snapshots(*changes.kept_models_with_snapshots);

@@ -23,6 +23,7 @@ struct SettingChanges {
   std::optional<int64_t> seed;
   std::optional<int> kept_models;
   std::optional<int> kept_models_with_snapshots;
+  std::optional<bool> keeps_monthly_models;
   std::optional<double> new_exercise_share;
 };
 

@@ -20,7 +20,10 @@ void AddSettings(CLI::App& command, SettingChanges& changes) {
   AddDuration(command, "--debounce", changes.debounce, absl::ZeroDuration(),
               "Due training waits for this much quiet");
   command.add_option("--seed", changes.seed, "Seeds training");
-  command.add_option("--keep-models", changes.kept_models, "Delete all but this many; 0 keeps all");
+  command.add_option("--keep-models", changes.kept_models,
+                     "Keep the newest this many; 0 keeps all");
+  command.add_option("--keep-monthly", changes.keeps_monthly_models,
+                     "Also keep the last model of each month: true or false");
   command.add_option("--keep-snapshots", changes.kept_models_with_snapshots,
                      "Keep the snapshots of this many models; 0 keeps all");
   command.add_option("--new-exercise-share", changes.new_exercise_share,

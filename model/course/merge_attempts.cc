@@ -66,7 +66,8 @@ void PairByOrder(Attempts& attempts) {
 }
 
 // `attempts` are `stored_count` stored responses, followed by the sent ones.
-std::vector<Response> WithoutDuplicates(std::vector<Response> attempts, size_t stored_count) {
+std::vector<Response> WithoutDuplicates(std::vector<Response> attempts, size_t stored_count,
+                                        bool goes_by_order) {
   std::map<std::string_view, Attempts> by_exercise;
   for (size_t i = stored_count; i < attempts.size(); ++i) {
     by_exercise[attempts[i].exercise].sent.push_back({attempts[i].time, attempts[i].Fraction(), i});
@@ -79,7 +80,7 @@ std::vector<Response> WithoutDuplicates(std::vector<Response> attempts, size_t s
   std::vector<bool> is_duplicate(attempts.size());
   for (auto& [exercise, own] : by_exercise) {
     PairByTime(own);
-    PairByOrder(own);
+    if (goes_by_order) PairByOrder(own);
     for (const Attempt& each : own.stored) is_duplicate[each.place] = each.is_duplicate;
     for (const Attempt& each : own.sent) is_duplicate[each.place] = each.is_duplicate;
   }
@@ -94,7 +95,7 @@ std::vector<Response> WithoutDuplicates(std::vector<Response> attempts, size_t s
 }  // namespace
 
 std::vector<Response> MergeAttempts(std::vector<Response> stored, std::span<const Response> sent,
-                                    AttemptPolicy policy, AsOf at) {
+                                    AttemptPolicy policy, AsOf at, bool has_event_ids) {
   std::vector<Response> attempts = std::move(stored);
   KeepUntil(attempts, at);
   const size_t stored_count = attempts.size();
@@ -108,7 +109,7 @@ std::vector<Response> MergeAttempts(std::vector<Response> stored, std::span<cons
     attempts.emplace_back(answer).time.unix_micros = time.value_or(latest);
   }
   if (policy == AttemptPolicy::kAll && stored_count > 0 && attempts.size() > stored_count) {
-    attempts = WithoutDuplicates(std::move(attempts), stored_count);
+    attempts = WithoutDuplicates(std::move(attempts), stored_count, !has_event_ids);
   }
   const auto time_of = [](const Response& each) -> int64_t { return each.time.unix_micros; };
   if (!std::ranges::is_sorted(attempts, {}, time_of)) {

@@ -21,6 +21,17 @@ struct Norm {
     squares += step * (student.expected - mean);
   }
 
+  // `proficiency` is that of a student who was added.
+  void Remove(double proficiency) {
+    if (--students <= 0) {
+      *this = {};
+      return;
+    }
+    const double step = proficiency - mean;
+    mean -= step / static_cast<double>(students);
+    squares = students == 1 ? 0 : std::max(squares - step * (proficiency - mean), 0.0);
+  }
+
   double Deviation() const {
     return std::sqrt(squares / static_cast<double>(std::max<int64_t>(students - 1, 1)));
   }

@@ -29,7 +29,9 @@ absl::StatusOr<TrainedModel> LoadLastGood(storage::Database& database,
                         storage::ListModels(database, course.key, version, kMaxFallbacks));
   for (const storage::ModelSummary& each : earlier) {
     absl::StatusOr<TrainedModel> fallback = LoadModel(database, course.key, each.version);
-    if (absl::IsDataLoss(fallback.status())) continue;
+    if (absl::IsDataLoss(fallback.status()) || absl::IsFailedPrecondition(fallback.status())) {
+      continue;
+    }
     // If no earlier model can serve instead, each failing call reports the damage.
     Log(absl::LogSeverity::kError, "a model is damaged",
         {{"course", course.id}, {"error", wanted.status().message()}});
@@ -67,8 +69,12 @@ absl::StatusOr<TrainedModel> LoadModel(storage::Database& database, int64_t cour
                         storage::ReadModelBytes(database, course_key, version));
   absl::StatusOr<Model> model =
       Catching(absl::StatusCode::kDataLoss, [&] { return DecodeModel(bytes); });
-  if (model.ok()) return TrainedModel{version, *std::move(model)};
-  return absl::DataLossError(absl::StrCat("model ", version, ": ", model.status().message()));
+  if (!model.ok()) {
+    return absl::DataLossError(absl::StrCat("model ", version, ": ", model.status().message()));
+  }
+  ABSL_ASSIGN_OR_RETURN(const storage::ModelSummary summary,
+                        storage::GetModel(database, course_key, version));
+  return TrainedModel{version, *std::move(model), summary.attempt_policy};
 }
 
 int64_t CourseView::CountBytes() const {
@@ -82,8 +88,8 @@ int64_t CourseView::CountBytes() const {
 
 absl::StatusOr<CourseView> LoadView(storage::Database& database, const storage::Course& course,
                                     int64_t version, const CourseView* earlier) {
-  CourseView view;
-  if (earlier != nullptr) {
+  CourseView view{.postgres_run = course.postgres_run};
+  if (earlier != nullptr && earlier->postgres_run == course.postgres_run) {
     view.trained = earlier->trained;
   } else if (version != 0) {
     ABSL_ASSIGN_OR_RETURN(TrainedModel trained, LoadLastGood(database, course, version));

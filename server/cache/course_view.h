@@ -20,6 +20,7 @@ namespace cogd {
 struct TrainedModel {
   int64_t version;
   Model model;
+  AttemptPolicy attempt_policy;  // The one that it was trained under.
 };
 
 // DATA_LOSS if its bytes are damaged.
@@ -29,6 +30,7 @@ absl::StatusOr<TrainedModel> LoadModel(storage::Database& database, int64_t cour
 // One of a course's models, adapted to the course's current concepts, labels and records.
 // Immutable.
 struct CourseView {
+  int64_t postgres_run = 0;  // In which it was read.
   storage::Catalog catalog;
   std::shared_ptr<const TrainedModel> trained;  // Null until the course is trained.
   int64_t model_version = 0;

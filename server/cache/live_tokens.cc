@@ -36,15 +36,15 @@ std::shared_ptr<const storage::Grant> LiveTokens::Find(std::string_view secret) 
 }
 
 absl::Status LiveTokens::Refresh() {
-  ABSL_ASSIGN_OR_RETURN(const int64_t change_count, storage::CountTokenChanges(database_));
-  if (change_count == change_count_) return absl::OkStatus();
+  ABSL_ASSIGN_OR_RETURN(const int64_t tokens_hash, storage::HashTokens(database_));
+  if (tokens_hash == tokens_hash_) return absl::OkStatus();
   ABSL_ASSIGN_OR_RETURN(const std::vector<storage::Token> tokens, storage::ListTokens(database_));
   ByHash grants;
   for (const storage::Token& token : tokens) {
     if (!token.revoked_at)
       grants[token.secret_hash] = std::make_shared<storage::Grant>(token.grant);
   }
-  change_count_ = change_count;
+  tokens_hash_ = tokens_hash;
   const absl::MutexLock lock(mutex_);
   grants_.swap(grants);
   return absl::OkStatus();

@@ -37,7 +37,7 @@ class LiveTokens {
 
   absl::Notification stopping_;
   storage::Database database_;
-  int64_t change_count_ = 0;
+  int64_t tokens_hash_ = 0;
   mutable absl::Mutex mutex_;
   ByHash grants_ ABSL_GUARDED_BY(mutex_);
   std::thread refresher_;

@@ -9,12 +9,15 @@
 #include <absl/strings/str_cat.h>
 #include <absl/time/clock.h>
 
+#include "storage/models.h"
+
 namespace cogd {
 namespace {
 
 // Limits on a course's older models, which are kept for the tests that have pinned them.
 constexpr int kMaxModelsPerCourse = 8;
 constexpr absl::Duration kMaxIdleTime = absl::Minutes(10);
+constexpr absl::Duration kUseNoteInterval = absl::Hours(1);
 constexpr std::chrono::milliseconds kCancellationCheckInterval(20);
 
 int64_t VersionFor(const storage::Course& course, int64_t pinned_version) {
@@ -22,7 +25,8 @@ int64_t VersionFor(const storage::Course& course, int64_t pinned_version) {
 }
 
 bool IsCurrent(const ModelCache::View& view, const storage::Course& course) {
-  return view != nullptr && view->catalog.revision >= course.catalog_revision;
+  return view != nullptr && view->postgres_run == course.postgres_run &&
+         view->catalog.revision >= course.catalog_revision;
 }
 
 bool Honours(const ModelCache::View& view, int64_t pinned_version) {
@@ -37,8 +41,23 @@ absl::StatusOr<ModelCache::View> ModelCache::Get(storage::Database& database,
   if (View ready = Peek(course, pinned_version)) return ready;
   ABSL_ASSIGN_OR_RETURN(View view,
                         Load(database, {course.key, VersionFor(course, pinned_version)}, course));
-  if (Honours(view, pinned_version)) return view;
-  return absl::DataLossError(absl::StrCat("model ", pinned_version, " is damaged"));
+  if (!Honours(view, pinned_version)) {
+    return absl::DataLossError(absl::StrCat("model ", pinned_version, " is damaged"));
+  }
+  if (pinned_version != 0) NoteUse(database, {course.key, pinned_version});
+  return view;
+}
+
+void ModelCache::NoteUse(storage::Database& database, const Key& key) {
+  {
+    const absl::MutexLock lock(mutex_);
+    if (const auto found = entries_.find(key); found != entries_.end()) {
+      if (absl::Now() - found->second.use_noted_at < kUseNoteInterval) return;
+      found->second.use_noted_at = absl::Now();
+    }
+  }
+  // A read-only database deletes no models either.
+  storage::NoteModelUse(database, key.first, key.second).IgnoreError();
 }
 
 ModelCache::View ModelCache::Peek(const storage::Course& course, int64_t pinned_version) {
@@ -48,6 +67,7 @@ ModelCache::View ModelCache::Peek(const storage::Course& course, int64_t pinned_
   Entry& entry = found->second;
   entry.course = course;
   entry.used_at = absl::Now();
+  if (pinned_version != 0 && entry.used_at - entry.use_noted_at >= kUseNoteInterval) return nullptr;
   return IsCurrent(entry.view, course) && Honours(entry.view, pinned_version) ? entry.view
                                                                               : nullptr;
 }
@@ -124,7 +144,7 @@ void ModelCache::Keep(const Key& key, const storage::Course& course, const View&
   const absl::MutexLock lock(mutex_);
   Entry& kept = entries_[key];
   dropped.push_back(kept.view);
-  kept = {kept.loading, view, bytes, course, absl::Now()};
+  kept = {kept.loading, view, bytes, course, absl::Now(), kept.use_noted_at};
 
   std::vector<std::map<Key, Entry>::iterator> others;
   for (auto each = entries_.begin(); each != entries_.end(); ++each) {

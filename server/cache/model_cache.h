@@ -51,8 +51,10 @@ class ModelCache {
     int64_t bytes = 0;
     storage::Course course;
     absl::Time used_at;
+    absl::Time use_noted_at;  // When the database was last told that a call had pinned it.
   };
 
+  void NoteUse(storage::Database& database, const Key& key);
   Entry Use(const Key& key, const storage::Course& course);
   absl::StatusOr<View> Load(storage::Database& database, const Key& key,
                             const storage::Course& course);

@@ -64,6 +64,8 @@ void ReadInstallation(const storage::Database& database, int max_courses, Gauges
   gauges.Add("cogd_job_longest_wait_seconds", "How long a job has waited for a free worker.",
              overview->longest_wait_seconds);
   gauges.Add("cogd_courses", "How many courses there are.", overview->course_count);
+  gauges.Add("cogd_failing_courses", "How many courses' last job failed or was rejected.",
+             overview->failing_course_count);
   for (const storage::CourseOverview& course : overview->courses) ReadCourse(course, gauges);
 }
 

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include <absl/status/status_macros.h>
+#include <absl/strings/str_cat.h>
 #include <google/protobuf/arena.h>
 
 #include "model/course/cancellation.h"
@@ -18,6 +19,7 @@ namespace {
 constexpr std::chrono::milliseconds kPollInterval(100);
 constexpr size_t kMaxQuickRequestBytes = 32 << 10;
 constexpr std::chrono::milliseconds kMaxQuickTime(2);
+constexpr size_t kMaxReplyBytes = 64 << 20;
 constexpr size_t kFirstArenaBytes = 16 << 10;  // Enough for a reply about a hundred concepts.
 
 // The kernel lets a thread that computes keep its core for milliseconds, and a short call needs a
@@ -144,6 +146,10 @@ std::optional<absl::Status> CallFlow::Run(const Handler& handle) try {
   if (absl::Status fault = codec_->parse(request_, request); !fault.ok()) return fault;
   std::optional<absl::Status> status = handle(call_, request, reply);
   if (!status || !status->ok()) return status;
+  if (reply.ByteSizeLong() > kMaxReplyBytes) {
+    return absl::ResourceExhaustedError(absl::StrCat(
+        "the reply would be larger than ", kMaxReplyBytes >> 20, " MB; ask for less at once"));
+  }
   is_last_ = !rpc_->server_streaming() || (method_->is_last && method_->is_last(reply));
   absl::StatusOr<grpc::Slice> bytes = codec_->serialise(reply);
   if (!bytes.ok()) return bytes.status();

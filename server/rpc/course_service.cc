@@ -13,6 +13,7 @@
 #include "storage/catalog.h"
 #include "storage/deletion.h"
 #include "storage/responses.h"
+#include "storage/retention.h"
 
 namespace cogd {
 namespace {
@@ -30,6 +31,7 @@ v1::CourseSettings ToProto(const storage::CourseSettings& settings) {
   message.set_attempt_policy(static_cast<v1::AttemptPolicy>(settings.attempt_policy));
   message.mutable_retention()->set_models(settings.kept_models);
   message.mutable_retention()->set_models_with_snapshots(settings.kept_models_with_snapshots);
+  message.mutable_retention()->set_monthly(settings.keeps_monthly_models);
   v1::RetrainingPolicy& policy = *message.mutable_retraining();
   policy.set_automatic(settings.retrain_automatically);
   policy.set_min_new_responses(settings.min_new_responses);
@@ -55,6 +57,7 @@ absl::Status Apply(const v1::RetentionPolicy& policy, storage::CourseSettings& s
   if (policy.models_with_snapshots() < 0) {
     return BadField("settings.retention.models_with_snapshots", "is negative");
   }
+  if (policy.has_monthly()) settings.keeps_monthly_models = policy.monthly();
   if (policy.has_models()) settings.kept_models = policy.models();
   if (policy.has_models_with_snapshots())
     settings.kept_models_with_snapshots = policy.models_with_snapshots();
@@ -97,8 +100,10 @@ absl::Status ApplyUpdate(const v1::UpdateCourseRequest& request,
                          storage::CourseSettings& settings) {
   const auto& paths = request.update_mask().paths();
   if (paths.empty()) return Apply(request.settings(), settings);
+  // Leaving a field out must never delete models.
+  const storage::CourseSettings cleared{.kept_models = 0};
   if (NamesEveryField(request.update_mask())) {
-    settings = {};
+    settings = cleared;
     return Apply(request.settings(), settings);
   }
   for (const std::string& path : paths) {
@@ -110,7 +115,7 @@ absl::Status ApplyUpdate(const v1::UpdateCourseRequest& request,
   replace.set_replace_message_fields(true);
   v1::CourseSettings merged = ToProto(settings);
   FieldMaskUtil::MergeMessageTo(request.settings(), request.update_mask(), replace, &merged);
-  settings = {};
+  settings = cleared;
   return Apply(merged, settings);
 }
 
@@ -213,7 +218,8 @@ absl::Status Handle(Call& call, const v1::UpdateConceptTreeRequest& request,
   ABSL_ASSIGN_OR_RETURN(const ConceptTree tree, BuildTree(std::move(concepts), place_of));
   ABSL_ASSIGN_OR_RETURN(const auto changes, ToConceptChanges(request));
   ABSL_ASSIGN_OR_RETURN(const int64_t watermark,
-                        storage::ReplaceTree(call.database(), request.course_id(), tree, changes));
+                        storage::ReplaceTree(call.database(), request.course_id(), tree, changes,
+                                             request.import_id()));
   call.backend().recent_courses.Forget(request.course_id());
   reply.set_watermark(watermark);
   return absl::OkStatus();
@@ -225,9 +231,9 @@ absl::Status Handle(Call& call, const v1::UpdatePrerequisitesRequest& request,
   for (const v1::Prerequisite& each : request.prerequisites()) {
     prerequisites.push_back({each.concept_id(), each.prerequisite_id()});
   }
-  ABSL_ASSIGN_OR_RETURN(
-      const int64_t watermark,
-      storage::ReplacePrerequisites(call.database(), request.course_id(), prerequisites));
+  ABSL_ASSIGN_OR_RETURN(const int64_t watermark,
+                        storage::ReplacePrerequisites(call.database(), request.course_id(),
+                                                      prerequisites, request.import_id()));
   call.backend().recent_courses.Forget(request.course_id());
   reply.set_watermark(watermark);
   return absl::OkStatus();

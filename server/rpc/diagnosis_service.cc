@@ -35,27 +35,32 @@ int StudentsWithin(int entries, int concept_count) {
   return std::min(kMaxBatchIds, entries / std::max(concept_count, 1));
 }
 
-template <typename Reply>
-void AddDiagnoses(Evidence evidence, const std::vector<std::string>& student_ids, AsOf at,
-                  Reply& reply) {
-  for (size_t i = 0; i < student_ids.size(); ++i) {
-    ThrowIfCancelled();
-    DescribeStudent(evidence, student_ids[i], std::move(evidence.stored.by_student[i]), at,
-                    *reply.add_students());
-  }
-  evidence.SetVersions(reply);
-}
-
 absl::Status Handle(Call& call, const v1::BatchGetProficiencyRequest& request,
                     v1::BatchGetProficiencyResponse& reply) {
   ABSL_RETURN_IF_ERROR(CheckIds("student_ids", request.student_ids()));
   ABSL_ASSIGN_OR_RETURN(const AsOf at, AsOfTime(request));
-  const std::vector<std::string> ids(request.student_ids().begin(), request.student_ids().end());
-  ABSL_ASSIGN_OR_RETURN(Evidence evidence, Gather(call, ids));
-  ABSL_RETURN_IF_ERROR(
-      CheckCount("student_ids", std::ssize(ids),
-                 StudentsWithin(kMaxBatchEntries, evidence.model->tree.node_count())));
-  AddDiagnoses(std::move(evidence), ids, at, reply);
+  // A student who is named again is not read again.
+  IdIndex students;
+  for (const std::string& id : request.student_ids()) students.Add(id);
+  ABSL_ASSIGN_OR_RETURN(Evidence evidence, Gather(call, students.ids()));
+  const ConceptTree& tree = evidence.model->tree;
+  ABSL_RETURN_IF_ERROR(CheckCount("student_ids", request.student_ids_size(),
+                                  StudentsWithin(kMaxBatchEntries, tree.node_count())));
+  ABSL_ASSIGN_OR_RETURN(const std::vector<int> nodes, ToNodes(request.concept_ids(), tree));
+  std::vector<int> first_places;  // By student.
+  for (const std::string& id : request.student_ids()) {
+    ThrowIfCancelled();
+    const int student = students.Add(id);
+    v1::StudentProficiency& message = *reply.add_students();
+    if (student < std::ssize(first_places)) {
+      message = reply.students(first_places[student]);
+      continue;
+    }
+    first_places.push_back(reply.students_size() - 1);
+    DescribeStudent(evidence, id, std::move(evidence.stored.by_student[student]), at, message,
+                    nodes);
+  }
+  evidence.SetVersions(reply);
   return absl::OkStatus();
 }
 
@@ -85,7 +90,12 @@ absl::Status Handle(Call& call, const v1::ListProficiencyRequest& request,
   reply.set_next_page_token(
       page.Cut(ids, [](const std::string& last) { return Cursor{.id = last}; }));
   ABSL_ASSIGN_OR_RETURN(Evidence evidence, Gather(call, ids));
-  AddDiagnoses(std::move(evidence), ids, at, reply);
+  for (size_t i = 0; i < ids.size(); ++i) {
+    ThrowIfCancelled();
+    DescribeStudent(evidence, ids[i], std::move(evidence.stored.by_student[i]), at,
+                    *reply.add_students());
+  }
+  evidence.SetVersions(reply);
   return absl::OkStatus();
 }
 
@@ -154,12 +164,14 @@ absl::Status Handle(Call& call, const v1::PredictScoresRequest& request,
   return DescribePredictions(evidence, pairs, reply);
 }
 
-absl::Status Handle(Evidence evidence, const v1::DiagnoseRequest& request,
+absl::Status Handle(Call& call, Evidence evidence, const v1::DiagnoseRequest& request,
                     v1::DiagnoseResponse& reply) {
-  ABSL_ASSIGN_OR_RETURN(const std::vector<Response> sent, ToResponses(request.answers()));
+  ABSL_ASSIGN_OR_RETURN(const SentAnswers sent,
+                        ReadAnswers(call, request.student_id(), request.answers(), evidence));
   ABSL_ASSIGN_OR_RETURN(const AsOf at, AsOfTime(request));
-  std::vector<Response> attempts = MergeAttempts(std::move(evidence.stored.by_student.front()),
-                                                 sent, evidence.settings().attempt_policy, at);
+  std::vector<Response> attempts =
+      MergeAttempts(std::move(evidence.stored.by_student.front()), sent.attempts,
+                    evidence.settings().attempt_policy, at, sent.have_event_ids);
   DescribeStudent(evidence, request.student_id(), std::move(attempts), at,
                   *reply.mutable_student());
   evidence.SetVersions(reply);
@@ -169,7 +181,7 @@ absl::Status Handle(Evidence evidence, const v1::DiagnoseRequest& request,
 absl::Status Handle(Call& call, const v1::DiagnoseRequest& request, v1::DiagnoseResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(Evidence evidence,
                         GatherForTest(call, request.student_id(), request.model_version()));
-  return Handle(std::move(evidence), request, reply);
+  return Handle(call, std::move(evidence), request, reply);
 }
 
 // Returns nothing if the call would wait for the database or compute for long.
@@ -178,7 +190,7 @@ std::optional<absl::Status> DiagnoseQuickly(Call& call, const v1::DiagnoseReques
   if (!request.student_id().empty() || request.answers_size() > kMaxQuickAnswers) return {};
   std::optional<Evidence> evidence = GatherFromMemory(call, request.model_version());
   if (!evidence || evidence->model->tree.node_count() > kMaxQuickConcepts) return {};
-  return Handle(*std::move(evidence), request, reply);
+  return Handle(call, *std::move(evidence), request, reply);
 }
 
 absl::Status Handle(Call& call, const v1::SelectNextExercisesRequest& request,
@@ -187,7 +199,9 @@ absl::Status Handle(Call& call, const v1::SelectNextExercisesRequest& request,
                         GatherForTest(call, request.student_id(), request.model_version()));
   const ConceptTree& tree = evidence.model->tree;
   ABSL_ASSIGN_OR_RETURN(SelectionRequest wanted, ToSelectionRequest(request, tree));
-  ABSL_ASSIGN_OR_RETURN(wanted.test, ToResponses(request.answers()));
+  ABSL_ASSIGN_OR_RETURN(SentAnswers sent,
+                        ReadAnswers(call, request.student_id(), request.answers(), evidence));
+  wanted.test = std::move(sent.attempts);
   wanted.history = std::move(evidence.stored.by_student.front());
   wanted.mastery_threshold = evidence.settings().mastery_threshold;
   wanted.attempt_policy = evidence.settings().attempt_policy;

@@ -19,7 +19,12 @@ struct Evidence {
   std::shared_ptr<const CourseView> view;
   const Model* model;
 
-  const storage::CourseSettings& settings() const { return stored.course.settings; }
+  // A model must read attempts as it was trained to, so a new policy waits for the next model.
+  storage::CourseSettings settings() const {
+    storage::CourseSettings served = stored.course.settings;
+    served.attempt_policy = view->trained->attempt_policy;
+    return served;
+  }
 
   // Sets the model version and the watermark that a reply is based on.
   template <typename Reply>
@@ -39,7 +44,15 @@ absl::StatusOr<Evidence> GatherForTest(Call& call, const std::string& student_id
 // Like GatherForTest without a student, but returns nothing where that would wait or fail.
 std::optional<Evidence> GatherFromMemory(Call& call, int64_t model_version);
 
-absl::StatusOr<std::vector<Response>> ToResponses(
-    const google::protobuf::RepeatedPtrField<v1::Answer>& answers);
+struct SentAnswers {
+  std::vector<Response> attempts;
+  bool have_event_ids = false;
+};
+
+// Reads a request's answers. One whose event id is stored becomes that response, which leaves the
+// evidence. Without a student, this makes no query.
+absl::StatusOr<SentAnswers> ReadAnswers(
+    Call& call, const std::string& student_id,
+    const google::protobuf::RepeatedPtrField<v1::Answer>& answers, Evidence& evidence);
 
 }  // namespace cogd

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <bit>
+#include <numeric>
 #include <optional>
 #include <set>
 #include <string>
@@ -8,6 +9,7 @@
 
 #include <absl/container/flat_hash_set.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
 
 #include "cogd/v1/exercise.pb.h"
 #include "model/course/cancellation.h"
@@ -23,6 +25,7 @@ namespace cogd {
 namespace {
 
 constexpr int kDefaultSuggestions = 20;
+constexpr int64_t kMaxRecordBytes = 16 << 20;  // In one reply.
 
 absl::StatusOr<std::set<int>> ToLeaves(const ConceptTree& tree, std::string_view field,
                                        const v1::ConceptIds& list) {
@@ -35,7 +38,26 @@ absl::StatusOr<std::set<int>> ToLeaves(const ConceptTree& tree, std::string_view
   return leaves;
 }
 
+absl::Status CheckExpected(const ConceptTree& tree, std::string_view field,
+                           const v1::ConceptIds& expected, const std::vector<int>& leaves) {
+  std::set<std::string_view> present;
+  for (const int leaf : leaves) present.insert(tree.LeafId(leaf));
+  const auto& ids = expected.concept_ids();
+  if (present == std::set<std::string_view>(ids.begin(), ids.end())) return absl::OkStatus();
+  return WithReason("LABELS_CHANGED", absl::AbortedError(absl::StrCat(
+                                          field, " differs from the exercise's, which are now [",
+                                          absl::StrJoin(present, ", "), "]; nothing was changed")));
+}
+
 absl::Status Apply(const v1::LabelUpdate& update, const ConceptTree& tree, Labels& labels) {
+  if (update.has_expected_labels()) {
+    ABSL_RETURN_IF_ERROR(
+        CheckExpected(tree, "expected_labels", update.expected_labels(), labels.given));
+  }
+  if (update.has_expected_ruled_out()) {
+    ABSL_RETURN_IF_ERROR(
+        CheckExpected(tree, "expected_ruled_out", update.expected_ruled_out(), labels.ruled_out));
+  }
   ABSL_ASSIGN_OR_RETURN(const std::set<int> given, ToLeaves(tree, "labels", update.labels()));
   ABSL_ASSIGN_OR_RETURN(const std::set<int> ruled_out,
                         ToLeaves(tree, "ruled_out", update.ruled_out()));
@@ -70,21 +92,33 @@ absl::StatusOr<std::vector<std::string>> UpdatedIds(const Updates& updates,
   return ids;
 }
 
+storage::RecordDetail DetailOf(v1::RecordView view) {
+  return view == v1::RECORD_VIEW_FULL ? storage::RecordDetail::kWhole
+                                      : storage::RecordDetail::kWithoutEmbedding;
+}
+
+// How many of the first exercises have records that fit into one reply.
+absl::StatusOr<int> CountFitting(Call& call, const storage::Course& course,
+                                 const std::vector<std::string>& ids, v1::RecordView view) {
+  if (!v1::RecordView_IsValid(view)) return BadField("record_view", "is not one that cogd knows");
+  if (view == v1::RECORD_VIEW_UNSPECIFIED) return static_cast<int>(ids.size());
+  ABSL_ASSIGN_OR_RETURN(
+      std::vector<int64_t> bytes,
+      storage::MeasureExercises(call.database(), course.key, ids, DetailOf(view)));
+  std::partial_sum(bytes.begin(), bytes.end(), bytes.begin());
+  return static_cast<int>(std::ranges::upper_bound(bytes, kMaxRecordBytes) - bytes.begin());
+}
+
 // Fills a reply of BatchGetExercises or ListExercises. Texts are too large to keep in memory, so
 // the records come from the database.
 template <typename Reply>
 absl::Status DescribeExercises(Call& call, const storage::Course& course, const CourseView& view,
                                const std::vector<std::string>& ids, v1::RecordView record_view,
                                Reply& reply) {
-  if (!v1::RecordView_IsValid(record_view))
-    return BadField("record_view", "is not one that cogd knows");
   storage::ExerciseRecords records;
   if (record_view != v1::RECORD_VIEW_UNSPECIFIED) {
-    const storage::RecordDetail detail = record_view == v1::RECORD_VIEW_FULL
-                                             ? storage::RecordDetail::kWhole
-                                             : storage::RecordDetail::kWithoutEmbedding;
-    ABSL_ASSIGN_OR_RETURN(records,
-                          storage::ReadExercises(call.database(), course.key, ids, detail));
+    ABSL_ASSIGN_OR_RETURN(
+        records, storage::ReadExercises(call.database(), course.key, ids, DetailOf(record_view)));
   }
   for (const std::string& id : ids) {
     ThrowIfCancelled();
@@ -104,6 +138,7 @@ absl::Status Handle(Call& call, const v1::UpdateExercisesRequest& request,
                         UpdatedIds(request.updates(), "fields"));
   ABSL_RETURN_IF_ERROR(CheckRecordMask(request.update_mask()));
   std::vector<ExerciseChange> changes;
+  std::vector<ExerciseFields> fields;
   EmbeddingLength length;
   for (int i = 0; i < request.updates_size(); ++i) {
     absl::StatusOr<ExerciseChange> change =
@@ -111,13 +146,15 @@ absl::Status Handle(Call& call, const v1::UpdateExercisesRequest& request,
     const absl::Status status =
         change.ok() ? length.Check(change->values.embedding) : change.status();
     ABSL_RETURN_IF_ERROR(At("updates", i, At("record", status)));
+    fields.push_back(change->fields);
     changes.push_back(*std::move(change));
   }
   const auto edit = [&](storage::ExerciseRecords& records) {
     for (size_t i = 0; i < ids.size(); ++i) changes[i].ApplyTo(records[ids[i]]);
   };
   ABSL_ASSIGN_OR_RETURN(const int64_t watermark,
-                        storage::EditExercises(call.database(), request.course_id(), ids, edit));
+                        storage::EditExercises(call.database(), request.course_id(), ids, fields,
+                                               edit, request.import_id()));
   call.backend().recent_courses.Forget(request.course_id());
   reply.set_watermark(watermark);
   return absl::OkStatus();
@@ -134,8 +171,9 @@ absl::Status Handle(Call& call, const v1::UpdateLabelsRequest& request,
     }
     return absl::OkStatus();
   };
-  ABSL_ASSIGN_OR_RETURN(const int64_t watermark,
-                        storage::EditLabels(call.database(), request.course_id(), ids, edit));
+  ABSL_ASSIGN_OR_RETURN(
+      const int64_t watermark,
+      storage::EditLabels(call.database(), request.course_id(), ids, edit, request.import_id()));
   call.backend().recent_courses.Forget(request.course_id());
   reply.set_watermark(watermark);
   return absl::OkStatus();
@@ -146,9 +184,15 @@ absl::Status Handle(Call& call, const v1::BatchGetExercisesRequest& request,
   ABSL_RETURN_IF_ERROR(CheckIds("exercise_ids", request.exercise_ids()));
   ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
   ABSL_ASSIGN_OR_RETURN(const auto view, call.ViewOf(course));
-  return DescribeExercises(call, course, *view,
-                           {request.exercise_ids().begin(), request.exercise_ids().end()},
-                           request.record_view(), reply);
+  const std::vector<std::string> ids(request.exercise_ids().begin(), request.exercise_ids().end());
+  ABSL_ASSIGN_OR_RETURN(const int fitting, CountFitting(call, course, ids, request.record_view()));
+  if (fitting < std::ssize(ids)) {
+    return BadField(
+        "exercise_ids",
+        absl::StrCat("names records of more than ", kMaxRecordBytes >> 20,
+                     " MB together; ask for the first ", fitting, " and then the rest"));
+  }
+  return DescribeExercises(call, course, *view, ids, request.record_view(), reply);
 }
 
 absl::Status Handle(Call& call, const v1::ListExercisesRequest& request,
@@ -157,8 +201,9 @@ absl::Status Handle(Call& call, const v1::ListExercisesRequest& request,
   ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
   ABSL_ASSIGN_OR_RETURN(const auto view, call.ViewOf(course));
   std::vector<std::string> ids = page.Fetch(view->exercise_ids);
+  ABSL_ASSIGN_OR_RETURN(const int fitting, CountFitting(call, course, ids, request.record_view()));
   reply.set_next_page_token(
-      page.Cut(ids, [](const std::string& last) { return Cursor{.id = last}; }));
+      page.AtMost(fitting).Cut(ids, [](const std::string& last) { return Cursor{.id = last}; }));
   return DescribeExercises(call, course, *view, ids, request.record_view(), reply);
 }
 

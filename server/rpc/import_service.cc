@@ -5,6 +5,7 @@
 #include "server/rpc/handlers.h"
 #include "server/rpc/page.h"
 #include "storage/imports.h"
+#include "storage/undo.h"
 
 namespace cogd {
 namespace {
@@ -12,10 +13,12 @@ namespace {
 absl::Status Handle(Call& call, const v1::CreateImportRequest& request,
                     v1::CreateImportResponse& reply) {
   ABSL_RETURN_IF_ERROR(CheckText("source", request.source(), kMaxImportSourceBytes));
-  ABSL_ASSIGN_OR_RETURN(const int64_t id,
-                        storage::CreateImport(call.database(), request.course_id(),
-                                              {request.source(), request.changes_labels(),
-                                               request.changes_records()}));
+  if (!v1::Overlap_IsValid(request.overlap()))
+    return BadField("overlap", "is not one that cogd knows");
+  ABSL_ASSIGN_OR_RETURN(
+      const int64_t id,
+      storage::CreateImport(call.database(), request.course_id(),
+                            {request.source(), static_cast<storage::Overlap>(request.overlap())}));
   reply.set_import_id(id);
   return absl::OkStatus();
 }
@@ -52,6 +55,7 @@ absl::Status Handle(Call& call, const v1::UndoImportRequest& request,
   ABSL_ASSIGN_OR_RETURN(
       const storage::Undoing undoing,
       storage::UndoImport(call.database(), request.course_id(), request.import_id()));
+  call.backend().recent_courses.Forget(request.course_id());
   reply.set_response_count(undoing.response_count);
   reply.set_labels(static_cast<v1::UndoImportResponse::Labels>(undoing.catalog));
   reply.set_watermark(undoing.watermark);

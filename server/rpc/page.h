@@ -39,6 +39,12 @@ class Page {
   // One more than the page holds, which shows whether another follows.
   int fetch_limit() const { return size_ + 1; }
 
+  Page AtMost(int size) const {
+    Page smaller = *this;
+    smaller.size_ = std::min(size_, size);
+    return smaller;
+  }
+
   // Fetches from a sorted list in memory.
   std::vector<std::string> Fetch(const std::vector<std::string>& ids) const {
     const auto first = std::ranges::upper_bound(ids, after_.id);

@@ -43,7 +43,8 @@ Standing::Standing(const Evidence& evidence, std::span<const Observation> observ
                                  evidence.settings().mastery_threshold, at)) {}
 
 void DescribeStudent(const Evidence& evidence, const std::string& student_id,
-                     std::vector<Response> attempts, AsOf at, v1::StudentProficiency& student) {
+                     std::vector<Response> attempts, AsOf at, v1::StudentProficiency& student,
+                     std::span<const int> nodes) {
   const Model& model = *evidence.model;
   const std::vector<Observation> observations =
       Observe(model, std::move(attempts), evidence.settings().attempt_policy, at);
@@ -52,6 +53,8 @@ void DescribeStudent(const Evidence& evidence, const std::string& student_id,
   student.set_untrained_answers(
       static_cast<int>(std::ranges::count(observations, false, &Observation::is_trained)));
   const Standing standing(evidence, observations, at);
+  for (const int node : nodes) standing.Describe(node, *student.add_concepts());
+  if (!nodes.empty()) return;
   student.mutable_concepts()->Reserve(model.tree.node_count());
   for (int node = 0; node < model.tree.node_count(); ++node) {
     standing.Describe(node, *student.add_concepts());

@@ -43,8 +43,10 @@ class Standing {
   std::vector<Readiness> readiness_;
 };
 
-// Diagnoses a student as of `at`, from `attempts` that come earliest first.
+// Diagnoses a student as of `at`, from `attempts` that come earliest first. Without `nodes`, it
+// describes all concepts.
 void DescribeStudent(const Evidence& evidence, const std::string& student_id,
-                     std::vector<Response> attempts, AsOf at, v1::StudentProficiency& student);
+                     std::vector<Response> attempts, AsOf at, v1::StudentProficiency& student,
+                     std::span<const int> nodes = {});
 
 }  // namespace cogd

@@ -17,8 +17,8 @@
 #include "server/worker/heartbeat.h"
 #include "server/worker/idle_time.h"
 #include "server/worker/job.h"
-#include "storage/deletion.h"
 #include "storage/jobs.h"
+#include "storage/retention.h"
 
 namespace cogd {
 namespace {
@@ -27,6 +27,7 @@ constexpr double kMaxBackOffGrowth = 60;
 constexpr int kMaxJobsAtOnce = 3;
 constexpr int kPassingRatio = 10;  // A job passes those that are this many times its size.
 constexpr absl::Duration kMaxHandBackTime = absl::Seconds(3);
+constexpr absl::Duration kExpiryInterval = absl::Hours(1);
 constexpr absl::Duration kStarvationWarningInterval = absl::Minutes(1);
 
 // Times each stage of a job, from its first report to that of the next.
@@ -102,6 +103,10 @@ absl::Status Worker::Step() {
   ABSL_ASSIGN_OR_RETURN(std::optional<storage::Lease> lease,
                         storage::ClaimJob(database, options_.lease_time, MaxSizeToTake()));
   if (lease) Start(*std::move(lease));
+  if (absl::Now() >= next_expiry_) {
+    next_expiry_ = absl::Now() + kExpiryInterval;
+    ABSL_RETURN_IF_ERROR(storage::DeleteExpired(database));
+  }
   if (jobs_.empty()) return storage::WaitForJob(database, options_.poll_interval);
   AwaitRunningJobs();
   return absl::OkStatus();

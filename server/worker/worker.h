@@ -62,6 +62,7 @@ class Worker {
   storage::Database database_;  // Its own pool, so that busy RPCs cannot starve the heartbeat.
   WorkerOptions options_;
   Metrics* metrics_;
+  absl::Time next_expiry_;  // When to delete what has expired.
   absl::Notification stopping_;
   absl::Mutex mutex_;
   std::list<RunningJob> jobs_;  // For `thread_` alone. Each is smaller than the one before it.

@@ -1,0 +1,113 @@
+#include "storage/known_responses.h"
+
+#include <algorithm>
+#include <set>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <absl/container/flat_hash_set.h>
+#include <absl/strings/str_cat.h>
+
+#include "validation/answer_identity.h"
+
+namespace cogd::storage {
+namespace {
+
+// The order keeps each lookup on its column's index, whatever Postgres expects to find.
+std::string SelectFirstFrom(std::string_view column, std::string_view value) {
+  return absl::StrCat("(SELECT", kResponseColumns, kWriteColumns,
+                      "FROM responses WHERE course_key = $1 AND ", column, " >= ", value,
+                      " ORDER BY ", column, " LIMIT 1)");
+}
+
+}  // namespace
+
+std::vector<int> FindDoubtful(Transaction& transaction, int64_t course_key, Batch batch,
+                              std::span<const int> places) {
+  if (places.empty()) return {};
+  // A derived id stands for its student, so it is new if the student is.
+  absl::flat_hash_set<std::string_view> students;
+  for (const int place : places) {
+    if (IsDerivedId(batch[place].event_id)) students.insert(batch[place].student_id);
+  }
+  const std::string sql =
+      absl::StrCat("SELECT EXISTS (SELECT FROM erased_events WHERE course_key = $1), EXISTS ",
+                   SelectFirstFrom("alias_id", "''"), " OR EXISTS (SELECT FROM ",
+                   SelectFirstFrom("event_id", "'~'"), " first WHERE starts_with(event_id, '~'))",
+                   " OR EXISTS (SELECT FROM unnest($2::text[]) AS id, LATERAL ",
+                   SelectFirstFrom("event_id", "id"),
+                   R"sql( first WHERE event_id = id),
+      ARRAY(SELECT id FROM unnest($3::text[]) AS id
+            WHERE (SELECT true FROM responses WHERE course_key = $1 AND student_id = id
+                   ORDER BY answered_at LIMIT 1)))sql");
+  // The first and the last id show most retries without an error in Postgres's log.
+  const pqxx::result found =
+      Run(transaction, sql, course_key,
+          std::vector{batch[places.front()].event_id, batch[places.back()].event_id},
+          std::vector(students.begin(), students.end()));
+  const bool has_erased = found[0][0].as<bool>();
+  const bool may_have_given_ids = found[0][1].as<bool>();
+  const std::vector<std::string> known = ToVector<std::string>(found[0][2]);
+  students = {known.begin(), known.end()};
+  std::vector<int> doubtful;
+  std::ranges::copy_if(places, std::back_inserter(doubtful), [&](int place) {
+    return has_erased ||
+           (IsDerivedId(batch[place].event_id) ? students.contains(batch[place].student_id)
+                                               : may_have_given_ids);
+  });
+  return doubtful;
+}
+
+std::vector<ResponseRow> FindByEventId(Transaction& transaction, int64_t course_key,
+                                       std::vector<std::string_view> event_ids) {
+  std::erase(event_ids, "");
+  if (event_ids.empty()) return {};
+  const std::string sql = absl::StrCat(
+      "SELECT stored.* FROM unnest($2::text[]) AS id, LATERAL (SELECT * FROM ",
+      SelectFirstFrom("event_id", "id"), " first WHERE event_id = id UNION ALL SELECT * FROM ",
+      SelectFirstFrom("alias_id", "id"), " first WHERE alias_id = id LIMIT 1) stored");
+  return ColumnOf(Run(transaction, sql, course_key, event_ids), ToResponseRow);
+}
+
+std::vector<ResponseRow> FindByTime(Transaction& transaction, int64_t course_key, Batch batch,
+                                    std::span<const int> places) {
+  using Moment = std::pair<std::string_view, int64_t>;
+  std::set<Moment> moments;
+  for (const int place : places) {
+    const ResponseEvent& event = batch[place];
+    if (const AsOf time = event.response.time.IfGiven()) moments.emplace(event.student_id, *time);
+  }
+  if (moments.empty()) return {};
+  const std::string sql = absl::StrCat(
+      "SELECT stored.* FROM unnest($2::text[], $3::timestamptz[]) AS sent (id, at), LATERAL "
+      "(SELECT",
+      kResponseColumns, kWriteColumns, R"sql(FROM responses
+          WHERE course_key = $1 AND student_id = id AND answered_at = sent.at AND is_time_given
+            AND alias_id IS NULL
+          ORDER BY arrival) stored)sql");
+  return ColumnOf(Run(transaction, sql, course_key, ColumnOf(moments, &Moment::first),
+                      ColumnOf(moments, [](const Moment& each) { return ToSqlTime(each.second); })),
+                  ToResponseRow);
+}
+
+std::vector<int> FindErased(Transaction& transaction, int64_t course_key, Batch batch,
+                            std::span<const int> places) {
+  if (places.empty()) return {};
+  const std::string sql = absl::StrCat(R"sql(
+      SELECT ARRAY(
+          SELECT place FROM courses course,
+               unnest($2::int[], $3::text[], $4::text[], $5::text[], $6::timestamptz[])
+               AS sent (place, event_id, student_id, exercise_id, occurred_at)
+          WHERE course_key = $1 AND)sql",
+                                       kIsErased, ")");
+  return ToVector<int>(
+      Run(transaction, sql, course_key, std::vector(places.begin(), places.end()),
+          ColumnOf(places, [&](int place) { return NullIfEmpty(batch[place].event_id); }),
+          ColumnOf(places, [&](int place) { return batch[place].student_id; }),
+          ColumnOf(places, [&](int place) { return batch[place].response.exercise; }),
+          ColumnOf(places, [&](int place) { return GivenTimeOf(batch[place]); }))
+          .one_field_ref());
+}
+
+}  // namespace cogd::storage

@@ -1,0 +1,231 @@
+-- This builds three indexes on responses, and calls that use the database wait until it ends. It
+-- takes its locks first, so that it never waits for one after it has done that work.
+LOCK TABLE courses, responses, group_members, student_groups, exercises, concepts, labels,
+prerequisites, jobs, models, imports, replaced_rows;
+
+-- Differs whenever Postgres has restarted or is another server, or the tables were restored.
+CREATE FUNCTION postgres_run() RETURNS bigint
+LANGUAGE sql STABLE PARALLEL SAFE
+AS $$
+SELECT (extract(EPOCH FROM pg_postmaster_start_time()) * 1000000)::bigint
+       + 'courses'::regclass::oid::bigint
+$$;
+
+-- Differs only where writes may have been lost. A promoted standby has its new timeline among the
+-- facts of its recovery until its first checkpoint.
+CREATE FUNCTION postgres_history() RETURNS text
+LANGUAGE sql
+AS $$
+SELECT concat_ws('/', (pg_control_system()).system_identifier, 'courses'::regclass::oid,
+                 greatest((pg_control_checkpoint()).timeline_id,
+                          (pg_control_recovery()).min_recovery_end_timeline))
+$$;
+
+ALTER TABLE courses
+-- The two values above, at the course's last write.
+ADD written_run bigint NOT NULL DEFAULT 0,
+ADD written_history text NOT NULL DEFAULT '',
+-- The watermarks that were skipped, because lost writes may have had them.
+ADD lost_watermarks int8multirange NOT NULL DEFAULT '{}',
+ADD keeps_monthly_models boolean NOT NULL DEFAULT false,
+ADD claimed_erasure_count bigint NOT NULL DEFAULT 0;
+
+ALTER TABLE courses
+ALTER written_run SET DEFAULT postgres_run(),
+ALTER written_history SET DEFAULT postgres_history();
+
+UPDATE courses SET claimed_erasure_count = erasure_count;
+
+ALTER TABLE models
+ADD attempt_policy integer,
+-- When a call last asked for the model by its version, to within an hour.
+ADD used_at timestamptz,
+-- The bytes of such a model are emptied once it no longer serves.
+ADD has_erased_student boolean NOT NULL DEFAULT false;
+
+UPDATE models SET attempt_policy = courses.attempt_policy
+FROM courses WHERE courses.course_key = models.course_key;
+
+ALTER TABLE models ALTER attempt_policy SET NOT NULL;
+
+ALTER TABLE responses
+-- The second event id of an answer that came both with a platform's id and without one.
+ADD alias_id text,
+-- The time counts as given, but is that of the arrival of a live answer.
+ADD is_time_assumed boolean NOT NULL DEFAULT false;
+
+-- Statistics describe the courses that were there at the last analysis. For any other they say that
+-- it has no rows, and then every index looks as good as the right one. The keys of the tables with
+-- several indexes therefore have none. Setting a column's type, even to the same, drops them.
+-- The new column of ids gets its collation here too.
+DROP INDEX responses_by_time;
+
+DO $$
+DECLARE
+    statement text;
+BEGIN
+    FOR statement IN
+        SELECT format('ALTER TABLE %I %s', relation, string_agg(
+            format('ALTER %1$I TYPE %2$s, ALTER %1$I SET STATISTICS 0', attname,
+                   replace(format_type(atttypid, NULL), 'text', 'text COLLATE "C"')), ', '))
+        FROM (VALUES ('responses',
+                      '{course_key,student_id,event_id,alias_id,answered_at,stamp}'::name[]),
+                     ('group_members', '{course_key,group_id,student_id}'),
+                     ('exercises', '{course_key,exercise_id}'),
+                     ('jobs', '{course_key}')) AS keys (relation, columns)
+        JOIN pg_attribute ON attrelid = relation::regclass AND attname = ANY (columns)
+        GROUP BY relation
+    LOOP
+        EXECUTE statement;
+    END LOOP;
+END
+$$;
+
+-- Every row meets the condition. It keeps the index from all queries but the one that states it.
+CREATE INDEX responses_by_time ON responses (course_key, answered_at, arrival) WHERE max_score > 0;
+
+CREATE UNIQUE INDEX responses_by_alias ON responses (course_key, alias_id)
+WHERE alias_id IS NOT NULL;
+
+CREATE FUNCTION is_derived_id(text) RETURNS boolean
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+AS $$SELECT coalesce(starts_with($1, '~') AND octet_length($1) = 23, false)$$;
+
+-- A write of responses calls this once it has the course's row, if others have written since it
+-- looked for copies. It fails if they erased anything, or may have stored one of its answers under
+-- the other kind of id. Being volatile, it sees their commits.
+CREATE FUNCTION check_not_overtaken(
+    own_key bigint, seen_watermark bigint, seen_erasures bigint, own_stamps int8range
+) RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+    IF seen_erasures <> (SELECT erasure_count FROM courses WHERE course_key = own_key) OR EXISTS (
+        (SELECT student_id, exercise_id, answered_at, is_derived_id(event_id) FROM responses
+         WHERE course_key = own_key AND stamp >= lower(own_stamps) AND stamp < upper(own_stamps)
+           AND is_time_given
+         ORDER BY stamp)
+        INTERSECT
+        SELECT theirs.* FROM response_writes writes, LATERAL (
+            SELECT student_id, exercise_id, answered_at, NOT is_derived_id(event_id) FROM responses
+            WHERE course_key = own_key AND stamp = writes.stamp ORDER BY arrival) theirs
+        WHERE course_key = own_key AND watermark > seen_watermark AND NOT stamp <@ own_stamps)
+    THEN
+        RAISE 'another write came first' USING ERRCODE = 'CG001';
+    END IF;
+    RETURN true;
+END
+$$;
+
+-- Keyed hashes by which an erased response is known if it is sent again: one of its event id, and
+-- one of its student, exercise and time. Each is NULL if its id or time is.
+CREATE FUNCTION erasure_digests(uuid, text, text, text, timestamptz) RETURNS bytea []
+LANGUAGE sql STABLE PARALLEL SAFE
+AS $$
+SELECT ARRAY[substr(sha256(uuid_send($1) || textsend('e' || $2)), 1, 16),
+             substr(sha256(uuid_send($1) || textsend('t' || length($3)::text || ' ' || $3 || $4)
+                           || timestamptz_send($5)), 1, 16)]
+$$;
+
+-- Like responses, the next three tables have no foreign key.
+CREATE TABLE erased_events (
+    course_key bigint NOT NULL,
+    digest bytea NOT NULL,
+    erased_at timestamptz NOT NULL DEFAULT now(),
+    PRIMARY KEY (course_key, digest)
+);
+
+-- What each sender said about a response that has been corrected, so that an undo can choose again
+-- among the others. The stamp and the place name the sending.
+CREATE TABLE response_versions (
+    course_key bigint NOT NULL,
+    arrival bigint NOT NULL,
+    stamp bigint NOT NULL,
+    place integer NOT NULL,
+    import_id integer,
+    revision bigint NOT NULL,
+    score double precision,
+    max_score double precision NOT NULL,
+    -- NULL if the sender said nothing about the time.
+    answered_at timestamptz,
+    is_time_given boolean NOT NULL,
+    is_time_assumed boolean NOT NULL,
+    PRIMARY KEY (course_key, arrival, stamp, place)
+);
+
+-- The responses of other imports that one batch of an import sent again.
+CREATE TABLE import_repeats (
+    course_key bigint NOT NULL,
+    import_id integer NOT NULL,
+    stamp bigint NOT NULL,
+    arrivals int8multirange NOT NULL,
+    -- Whether any of them may have neither an event id nor a time of day.
+    has_undated boolean NOT NULL,
+    PRIMARY KEY (course_key, import_id, stamp)
+);
+
+-- Each row is a change that an import made to one item of the catalogue, and later ones have higher
+-- places. A part is a table, a column of exercises, or 'record' for the creation of a record.
+CREATE TABLE replaced_values (
+    course_key bigint NOT NULL REFERENCES courses ON DELETE CASCADE,
+    part text COLLATE "C" NOT NULL,
+    -- The exercise, or empty for the tree and the prerequisites.
+    item_id text COLLATE "C" NOT NULL,
+    place integer NOT NULL,
+    import_id integer NOT NULL,
+    -- The imports that sent the new value and have not been undone.
+    sender_ids integer [] NOT NULL,
+    earlier jsonb NOT NULL,
+    PRIMARY KEY (course_key, part, item_id, place)
+);
+
+-- The copies of whole tables become such rows, where the catalogue is as their import left it.
+DO $$
+DECLARE
+    copied record;
+BEGIN
+    FOR copied IN
+        SELECT course_key, import_id, unnest(copied_tables) AS name
+        FROM imports JOIN courses USING (course_key)
+        WHERE undone_at IS NULL AND revision_after = catalog_revision
+          AND revision_after > revision_before
+    LOOP
+        EXECUTE format($insert$
+            WITH items AS (
+                SELECT coalesce(row_values ->> 'exercise_id', '') AS id,
+                       coalesce(jsonb_agg(row_values) FILTER (WHERE is_earlier), '[]') AS earlier,
+                       coalesce(jsonb_agg(row_values) FILTER (WHERE NOT is_earlier), '[]') AS later
+                FROM (SELECT row_values, true AS is_earlier FROM replaced_rows
+                      WHERE course_key = $1 AND import_id = $2 AND table_name = $3
+                      UNION ALL
+                      SELECT to_jsonb(present), false FROM %I present WHERE course_key = $1) AS rows
+                GROUP BY 1)
+            INSERT INTO replaced_values
+            SELECT $1, part, id, 1, $2, ARRAY[$2], value FROM items, LATERAL (
+                SELECT $3, earlier
+                WHERE $3 <> 'exercises' AND NOT (earlier @> later AND later @> earlier)
+                UNION ALL
+                SELECT 'record', earlier WHERE $3 = 'exercises' AND earlier = '[]'
+                UNION ALL
+                SELECT key, coalesce(earlier -> 0 -> key, value)
+                FROM jsonb_each('{"is_retired": false, "choices": 0, "expected_score": null,
+                                  "exercise_text": "", "url": "", "embedding": null}')
+                WHERE $3 = 'exercises' AND coalesce(earlier -> 0 -> key, value) <> later -> 0 -> key
+            ) AS changes (part, value)$insert$, copied.name)
+        USING copied.course_key, copied.import_id, copied.name;
+    END LOOP;
+END
+$$;
+
+ALTER TABLE imports
+-- The number of Overlap in import.proto.
+ADD overlap integer NOT NULL DEFAULT 0,
+-- How many changes it made to the catalogue.
+ADD change_count bigint NOT NULL DEFAULT 0;
+
+UPDATE imports SET change_count = 1
+WHERE revision_after IS DISTINCT FROM revision_before AND cardinality(copied_tables) > 0;
+
+DROP TABLE replaced_rows;
+
+ALTER TABLE imports DROP copied_tables, DROP revision_before, DROP revision_after;
