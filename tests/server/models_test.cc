@@ -43,6 +43,7 @@ TEST_F(Models, RejectedModelServesOnlyIfSomebodyOverrulesTheGate) {
   EXPECT_EQ(job.error(), "too poor");
   EXPECT_EQ(Serving(), 1);
   EXPECT_EQ(Gauge("cogd_course_last_job_failed"), 1);
+  EXPECT_EQ(Gauge("cogd_failing_courses"), 1);
   EXPECT_EQ(Call(&Training::ListModels).models_size(), 1);
   EXPECT_EQ(Call(&Training::ListModels, "show_rejected: true").models_size(), 2);
   Call(&Training::ActivateModel, "model_version: 2");
@@ -83,6 +84,33 @@ TEST_F(Models, RetentionAppliesWhenItIsSet) {
   EXPECT_EQ(Call(&Diagnoses::ListProficiencySnapshots).snapshots_size(), 3);
   EXPECT_THAT(StatusOf(&Courses::UpdateCourse, "settings { retention { models: -1 } }"),
               IsInvalid("retention.models"));
+}
+
+TEST_F(Models, ModelThatATestUsesOutlastsRetention) {
+  Call(&Diagnoses::Diagnose, "model_version: 1");
+  for (int i = 0; i < 2; ++i) Publish();
+  Call(&Courses::UpdateCourse, "settings { retention { models: 1 } }");
+  ReplaceServer();
+  EXPECT_EQ(Call(&Diagnoses::Diagnose, "model_version: 1").model_version(), 1);
+  EXPECT_EQ(Call(&Training::ListModels).models_size(), 2);
+}
+
+TEST_F(Models, ClearingTheSettingsDeletesNoModel) {
+  EXPECT_EQ(Call(&Courses::GetCourse).course().settings().retention().models(), 5);
+  for (int i = 0; i < 6; ++i) Publish();
+  Call(&Courses::UpdateCourse, "update_mask { paths: '*' }");
+  EXPECT_EQ(Call(&Training::ListModels).models_size(), 7);
+}
+
+TEST_F(Models, NewPolicyWaitsForAModelThatIsTrainedUnderIt) {
+  Answer("ann", model.exercise_ids.ids().front(), 0);
+  const std::string under_all = Student("ann").SerializeAsString();
+  Call(&Courses::UpdateCourse, "settings { attempt_policy: ATTEMPT_POLICY_FIRST }");
+  EXPECT_EQ(Student("ann").SerializeAsString(), under_all);
+  Publish();
+  EXPECT_NE(Student("ann").SerializeAsString(), under_all);
+  Call(&Training::ActivateModel, "model_version: 1");
+  EXPECT_EQ(Student("ann").SerializeAsString(), under_all);
 }
 
 TEST_F(Models, GaugesTellHowTheCourseAndTheQueueStand) {

@@ -4,11 +4,12 @@
 #include <map>
 #include <optional>
 #include <random>
+#include <set>
 #include <string>
 #include <thread>
 #include <vector>
 
-#include "storage/deletion.h"
+#include "storage/erasure.h"
 #include "tests/storage/stored_course.h"
 
 namespace cogd::storage {
@@ -91,6 +92,7 @@ struct PlainRecord {
   static std::string ExerciseOf(int event) { return "e" + std::to_string(event % 5); }
 
   EventOutcome Send(int event, int64_t revision, double score) {
+    if (erased.contains(event)) return kDuplicateOfErased;
     const auto [found, is_new] = events.try_emplace(event, revision, score);
     Kept& kept = found->second;
     if (!is_new && revision <= kept.revision) {
@@ -110,6 +112,7 @@ struct PlainRecord {
   }
 
   std::map<int, Kept> events;
+  std::set<int> erased;
 };
 
 TEST_F(Corrections, RandomHistoryMatchesAPlainMap) {
@@ -122,7 +125,8 @@ TEST_F(Corrections, RandomHistoryMatchesAPlainMap) {
       const std::string id = PlainRecord::StudentOf(draw(4));
       ASSERT_EQ(Must(EraseStudent(database, "maths", id)).response_count,
                 std::erase_if(plain.events, [&](const auto& each) {
-                  return PlainRecord::StudentOf(each.first) == id;
+                  return PlainRecord::StudentOf(each.first) == id &&
+                         plain.erased.insert(each.first).second;
                 }));
     } else if (kind == 1) {
       const std::string id = PlainRecord::ExerciseOf(draw(5));
@@ -132,7 +136,7 @@ TEST_F(Corrections, RandomHistoryMatchesAPlainMap) {
       std::vector<ResponseEvent> batch(1 + draw(6));
       std::vector<EventOutcome> expected;
       for (ResponseEvent& each : batch) {
-        const int event = draw(30);
+        const int event = step / 2 + draw(30);
         each = {PlainRecord::StudentOf(event),
                 {PlainRecord::ExerciseOf(event), 1.0 * draw(2), 1},
                 std::to_string(event),
@@ -143,7 +147,7 @@ TEST_F(Corrections, RandomHistoryMatchesAPlainMap) {
     }
     std::map<int, PlainRecord::Kept> stored;
     for (const auto& [each, id, place] :
-         Must(ListResponses(database, Current().id, {.with_voided = true}, {}, 100)).responses) {
+         Must(ListResponses(database, Current().id, {.with_voided = true}, {}, 1000)).responses) {
       stored[std::stoi(each.event.event_id)] = {
           each.event.revision,
           each.is_voided ? std::nullopt : std::optional(each.event.response.score)};

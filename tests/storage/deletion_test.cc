@@ -2,13 +2,18 @@
 
 #include <atomic>
 #include <future>
+#include <map>
 #include <string>
 #include <thread>
 #include <vector>
 
 #include "storage/corrections.h"
+#include "storage/erasure.h"
+#include "storage/retention.h"
+#include "storage/tokens.h"
 #include "tests/storage/with_jobs.h"
 #include "tests/support/eventually.h"
+#include "tests/support/held_lock.h"
 
 namespace cogd::storage {
 namespace {
@@ -64,6 +69,114 @@ TEST_F(Deletion, StudentErasedDuringThePublicationGetsNoSnapshotEvenAfterAnsweri
   EXPECT_FALSE(Must(ReadTrainingData(database, "maths")).is_active_model_clean);
 }
 
+TEST_F(Deletion, ErasedResponsesAreNotStoredAgainForThirtyDays) {
+  using enum EventOutcome;
+  const std::vector<ResponseEvent> erased = {{"cy", {"e1", 1}, "a"},
+                                             {"cy", {"e2", 1, 1, At(7)}, "b"}};
+  Record(erased);
+  Must(EraseStudent(database, "maths", "cy"));
+  Must(DeleteExpired(database));
+  EXPECT_THAT(Record(erased).outcomes, ElementsAre(kDuplicateOfErased, kDuplicateOfErased));
+  EXPECT_THAT(Send(StartImport(), {{"cy", {"e2", 1, 1, At(7)}, DerivedId("b")},
+                                   {"cy", {"e2", 1, 1, At(8)}, DerivedId("c")}})
+                  .outcomes,
+              ElementsAre(kDuplicateOfErased, kAccepted));
+  RunSql(url, "UPDATE erased_events SET erased_at = now() - interval '31 days'");
+  Must(DeleteExpired(database));
+  EXPECT_EQ(RunSql(url, "SELECT count(*) FROM erased_events"), "0");
+}
+
+TEST_F(Deletion, RetryThatWaitsForAnErasureDoesNotUndoIt) {
+  const std::vector<ResponseEvent> answer = {{"cy", {"e1", 1}, "a"}};
+  Record(answer);
+  std::future<void> erasing;
+  std::future<Receipt> retry;
+  {
+    const HeldLock before_commit(url, "courses", "true");
+    erasing = std::async(std::launch::async, [&] { Must(EraseStudent(database, "maths", "cy")); });
+    AwaitBlocked(url, 1);
+    retry = std::async(std::launch::async, [&] { return Record(answer); });
+    AwaitBlocked(url, 2);
+  }
+  erasing.get();
+  EXPECT_THAT(retry.get().outcomes, ElementsAre(EventOutcome::kDuplicateOfErased));
+  EXPECT_THAT(AttemptsOf("cy"), ::testing::IsEmpty());
+}
+
+TEST_F(Deletion, ErasureClearsOnlyTheSourcesThatMayNameTheStudent) {
+  const auto import = [&](const std::string& source, const std::vector<ResponseEvent>& responses) {
+    const int id = StartImport({source});
+    Send(id, responses);
+    Must(FinishImport(database, "maths", id, std::ssize(responses)));
+  };
+  import("retake of C.Y+.csv", {{"c.y+", {"e1", 1}}, {"di", {"e1", 1}}});
+  import("Cyril Young.csv", {{"c.y+", {"e2", 1}}});
+  import("abc.y+ cxy.csv", {{"c.y+", {"e3", 1}}, {"di", {"e3", 1}}});
+  Must(EraseStudent(database, "maths", "c.y+"));
+  EXPECT_EQ(RunSql(url, "SELECT string_agg(source, '|' ORDER BY import_id) FROM imports"),
+            "||abc.y+ cxy.csv");
+}
+
+TEST_F(Deletion, ErasureTakesTheStudentOutOfTheNorms) {
+  Record({{"cy", {"e1", 1}}});
+  Must(Publish(QueueAndClaim(), [](int student) {
+    return std::vector<Proficiency>{{0.25 * (student + 1), 0, 1, 0, 1},
+                                    {0.9, 0, 1, 0, student / 2}};
+  }));
+  Must(EraseStudent(database, "maths", "cy"));
+  const std::map<std::string, Norm> norms = Must(ReadNorms(database, key, 1));
+  ASSERT_EQ(norms.size(), 1);
+  EXPECT_THAT(norms.at("add"),
+              FieldsAre(2, ::testing::DoubleEq(0.375), ::testing::DoubleEq(0.03125)));
+}
+
+TEST_F(Deletion, ModelsOfAnErasedStudentLoseTheirParametersOnceTheyStopServing) {
+  const auto with_bytes = [&] { return VersionsIn("models WHERE model_bytes <> ''"); };
+  Configure({.debounce = absl::ZeroDuration()});
+  Must(Publish(QueueAndClaim()));
+  Record({{"cy", {"e1", 1}}});
+  for (int i = 0; i < 3; ++i) Must(Publish(QueueAndClaim()));
+  Must(NoteModelUse(database, key, 3));
+  Must(EraseStudent(database, "maths", "cy"));
+  EXPECT_EQ(with_bytes(), "{1,3,4}");
+  Must(QueueDueJobs(database));
+  Must(Publish(Claim()));
+  RunSql(url, "UPDATE models SET used_at = used_at - interval '25 hours'");
+  Must(DeleteExpired(database));
+  EXPECT_EQ(with_bytes(), "{1,5}");
+  EXPECT_EQ(VersionsIn("snapshots"), "{1,2,3,4,5}");
+  EXPECT_THAT(ActivateModel(database, "maths", 4, false).status(),
+              FailsWith(StatusCode::kFailedPrecondition, "has been erased"));
+  for (const char* student : {"ann", "bob"}) Must(EraseStudent(database, "maths", student));
+  EXPECT_EQ(with_bytes(), "");
+}
+
+TEST_F(Deletion, CourseIsTakenOutOfItsTokens) {
+  using Ids = std::vector<std::string>;
+  Must(CreateToken(database, "one", {Role::kRead, Ids{"maths"}}));
+  Must(CreateToken(database, "two", {Role::kRead, Ids{"maths", "music"}}));
+  Must(CreateToken(database, "all", {Role::kRead}));
+  const int64_t before = Must(HashTokens(database));
+  Must(DeleteCourse(database, "maths"));
+  const std::vector<Token> tokens = Must(ListTokens(database));
+  EXPECT_TRUE(tokens[0].revoked_at);
+  EXPECT_EQ(tokens[1].grant.course_ids, Ids{"music"});
+  EXPECT_FALSE(tokens[1].revoked_at || tokens[2].revoked_at || tokens[2].grant.course_ids);
+  EXPECT_NE(Must(HashTokens(database)), before);
+}
+
+TEST_F(Deletion, NewCourseKeepsTheLatestModelsOneForEachMonthAndThoseInUse) {
+  for (int i = 0; i < 12; ++i) Must(Publish(QueueAndClaim()));
+  RunSql(url, R"sql(
+      UPDATE models
+      SET created_at = '2026-01-31Z'::timestamptz + (model_version > 2)::int * interval '1 day'
+                       + (model_version > 4)::int * interval '40 days')sql");
+  Must(NoteModelUse(database, key, 6));
+  Must(ApplyRetention(database, "maths"));
+  EXPECT_EQ(VersionsIn("models"), "{2,4,6,8,9,10,11,12}");
+  EXPECT_EQ(VersionsIn("snapshots"), "{2,4,6,8,9,10,11,12}");
+}
+
 TEST_F(Deletion, NoSnapshotOutlivesAnErasureThatRacesThePublication) {
   std::vector<ResponseEvent> answers;
   answers.reserve(200);
@@ -83,15 +196,18 @@ TEST_F(Deletion, NoSnapshotOutlivesAnErasureThatRacesThePublication) {
 
 TEST_F(Deletion, CourseLeavesNoRowEvenWithWritersAndAJobAtWork) {
   Label("e1", {.given = {0}});
+  for (const int revision : {0, 1}) Send(StartImport(), {{"di", {"e1", 1}, "a", revision}});
+  Record({{"ed", {"e1", 1}, "b"}});
+  Must(EraseStudent(database, "maths", "ed"));
   Must(Publish(QueueAndClaim()));
   const Lease lease = QueueAndClaim();
   const TrainingData read = Must(ReadTrainingData(database, "maths"));
   DeleteAmidWriters();
   EXPECT_FALSE(PublishModel(database, lease, read, bytes, {}, AnyDiagnosis).ok());
-  for (const std::string table :
-       {"courses", "concepts", "labels", "responses", "jobs", "models", "snapshots"}) {
-    EXPECT_EQ(RunSql(url, "SELECT count(*) FROM " + table), "0") << table;
-  }
+  EXPECT_EQ(RunSql(url, R"sql(
+      SELECT string_agg(table_name, ' ') FROM information_schema.columns
+      WHERE column_name = 'course_key' AND query_to_xml('TABLE ' || table_name, true, true, '')::text <> '')sql"),
+            "");
 }
 
 // A hold that can be lost shows in only a few deletions of a hundred.

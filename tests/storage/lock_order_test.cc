@@ -14,8 +14,11 @@
 
 #include "storage/corrections.h"
 #include "storage/deletion.h"
+#include "storage/erasure.h"
 #include "storage/groups.h"
 #include "storage/imports.h"
+#include "storage/retention.h"
+#include "storage/undo.h"
 #include "tests/storage/with_jobs.h"
 #include "tests/support/eventually.h"
 #include "tests/support/held_lock.h"
@@ -40,7 +43,7 @@ class LockOrder : public Jobs {
   }
 
   int Import(const std::string& student) {
-    const auto import_id = static_cast<int>(Must(CreateImport(database, "maths", {})));
+    const int import_id = StartImport();
     for (const ResponseEvent& each : AnswersOf(student, 0, import_id)) Record({each});
     return import_id;
   }
@@ -73,6 +76,8 @@ class LockOrder : public Jobs {
   void EditAtRandom(int seed) {
     std::mt19937 random(seed);
     for (int turn = 0; turn < 60; ++turn) {
+      // Without this, erased responses would not be stored again.
+      RunSql(url, "DELETE FROM erased_events");
       const std::string student = std::to_string(random() % 2);
       const int import_id = Import(student);
       Must(UpdateGroup(database, "maths", std::to_string(random() % 3),

@@ -8,6 +8,7 @@
 
 #include <absl/time/clock.h>
 
+#include "storage/backup.h"
 #include "storage/link.h"
 #include "storage/migrate.h"
 #include "storage/overview.h"
@@ -124,6 +125,31 @@ TEST(Migrations, RoleThatMayNotMigrateIsToldWhoMay) {
   Database database(AsAppRole(EmptyDatabase()));
   EXPECT_THAT(Migrate(database),
               FailsWith(StatusCode::kFailedPrecondition, "run `cogd migrate` as"));
+}
+
+TEST(Migrations, EveryTableHasAKeyAndSoCanBePublished) {
+  EXPECT_EQ(RunSql(MigratedDatabase(), R"sql(
+      SELECT count(*) > 15 AND bool_and(EXISTS (
+          SELECT FROM pg_index WHERE indrelid = pg_class.oid AND indisprimary))
+      FROM pg_class WHERE relkind = 'r' AND relnamespace = 'public'::regnamespace)sql"),
+            "t");
+}
+
+TEST(Migrations, ReadersGoOnWhileAMigrationWaitsForALongTransaction) {
+  const std::string url = EmptyDatabase();
+  Must(Restore(url, COGD_SOURCE_DIR "/tests/fixtures/schema-8/database.dump"));
+  Database database(url);
+  std::future<absl::Status> migration;
+  {
+    const HeldLock backup(url, "responses", "true");
+    EXPECT_THAT(Migrate(database, absl::ZeroDuration()),
+                FailsWith(StatusCode::kDeadlineExceeded, "a long transaction"));
+    migration = std::async(std::launch::async, [&] { return Migrate(database); });
+    for (int read = 0; read < 20; ++read)
+      EXPECT_NE(RunSql(url, "SELECT count(*) FROM courses"), "0");
+    EXPECT_EQ(RunSql(url, "SELECT max(version) FROM cogd_migrations"), "8");
+  }
+  EXPECT_EQ(migration.get(), absl::OkStatus());
 }
 
 TEST(Links, UrlOverridesTheDefaults) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "model/format/trainer_bytes.h"
+#include "storage/settlement.h"
 #include "tests/storage/stored_course.h"
 #include "tests/support/awkward_ids.h"
 #include "tests/support/eventually.h"
@@ -45,7 +46,7 @@ ResponseEvent RandomResponse(std::mt19937& random) {
   ResponseEvent response = {
       draw(8) == 0 ? "bob" : "ann",
       {draw(8) == 0 ? "e2" : "e1", draw(8) == 0 ? 0.5 : 1, draw(8) == 0 ? 2.0 : 1.0}};
-  if (draw(8) == 0) response.response.time = At(draw(2));
+  response.response.time = At(draw(8) == 0 ? 1 : 0);
   if (draw(5) != 0) response.event_id = std::to_string(draw(60));
   return response;
 }
@@ -174,6 +175,7 @@ TEST_F(Responses, LiveReadFetchesNoRowOfTheTable) {
 }
 
 TEST_F(Responses, LeftOutAreCountedExactlyAndThenEstimated) {
+  Configure({.attempt_policy = AttemptPolicy::kFirst});
   EXPECT_EQ(Must(CountLeftOut(database, Current())), 0);
   Record({{"ann", {"e1", 0}}, {"ann", {"e1", 1}}, {"ann", {"e2", 1}}, {"bob", {"e1", 1}}});
   EXPECT_EQ(Must(CountLeftOut(database, Current())), 1);
@@ -216,7 +218,9 @@ TEST_F(Responses, CopyStoresWhatInsertStores) {
     batch.push_back({id, {id, 5e-324, 1e308}});
   }
   Must(CreateCourse(database, "music", {}));
-  EXPECT_EQ(Must(CopyBatch(database, "music", batch)).outcomes, Record(batch).outcomes);
+  EXPECT_EQ(
+      Must(Settle(database, "music", batch, {std::vector(batch.size(), kConflicting)})).outcomes,
+      Record(batch).outcomes);
   for (const std::string& course_id : {Current().id, std::string("music")}) {
     std::vector<ResponseEvent> stored;
     for (const auto& each : Must(ListResponses(database, course_id, {}, {}, 100)).responses) {

@@ -5,6 +5,7 @@
 
 #include "storage/catalog.h"
 #include "storage/courses.h"
+#include "storage/imports.h"
 #include "storage/recorder.h"
 #include "storage/response_lists.h"
 #include "tests/support/status_matchers.h"
@@ -13,6 +14,11 @@
 namespace cogd::storage {
 
 inline ResponseTime At(int64_t unix_micros) { return ResponseTime::Given(unix_micros); }
+
+// An event id of the shape that cogd derives.
+inline std::string DerivedId(const std::string& name) {
+  return "~" + name + std::string(22 - name.size(), '-');
+}
 
 inline auto Scored(const std::string& exercise_id, double fraction) {
   return ::testing::AllOf(::testing::Field(&Response::exercise, exercise_id),
@@ -34,6 +40,26 @@ class StoredCourse : public ::testing::Test {
                              edited[exercise_id] = labels;
                              return absl::OkStatus();
                            }));
+  }
+
+  void Configure(const CourseSettings& wanted) {
+    Must(EditSettings(database, "maths", [&](CourseSettings& settings) {
+      settings = wanted;
+      return absl::OkStatus();
+    }));
+  }
+
+  int StartImport(const ImportPlan& plan = {}) {
+    return static_cast<int>(Must(CreateImport(database, "maths", plan)));
+  }
+
+  Receipt Send(int import_id, std::vector<ResponseEvent> responses) {
+    for (ResponseEvent& each : responses) each.import_id = import_id;
+    return Record(responses);
+  }
+
+  std::vector<Response> AttemptsOf(const std::string& student_id) {
+    return Must(ReadLiveResponses(database, "maths", {student_id})).by_student[0];
   }
 
   Course Current() { return Must(GetCourse(database, "maths")); }

@@ -42,13 +42,6 @@ class Jobs : public StoredCourse {
                         diagnose);
   }
 
-  void Configure(const CourseSettings& wanted) {
-    Must(EditSettings(database, "maths", [&](CourseSettings& settings) {
-      settings = wanted;
-      return absl::OkStatus();
-    }));
-  }
-
   void ExpectNothingPublished() {
     EXPECT_EQ(Current().active_model_version, 0);
     EXPECT_THAT(Must(ListModels(database, key, INT64_MAX, 10)), ::testing::IsEmpty());
