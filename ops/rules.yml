@@ -102,6 +102,16 @@ groups:
           summary: "The last job of {{ $labels.course }} failed."
           runbook: ops/runbooks.md#cogdjobfailed
 
+      - alert: CogdOtherCoursesFailing
+        expr: >-
+          max(cogd_failing_courses)
+          - (sum(max by (course) (cogd_course_last_job_failed)) or vector(0)) > 0
+        for: 5m
+        labels: {severity: ticket}
+        annotations:
+          summary: "The last job failed in {{ $value }} courses that have no metrics of their own."
+          runbook: ops/runbooks.md#cogdothercoursesfailing
+
       - alert: CogdModelRejected
         expr: max by (course) (cogd_course_last_job_rejected) == 1
         labels: {severity: ticket}

@@ -214,6 +214,23 @@ tests:
               summary: The quality gate rejected the last model of maths.
               runbook: ops/runbooks.md#cogdmodelrejected
 
+  - name: CogdOtherCoursesFailing
+    interval: 1m
+    input_series:
+      - series: 'cogd_failing_courses{instance="a"}'
+        values: 1x9 3x20
+      - series: 'cogd_course_last_job_failed{course="maths", instance="a"}'
+        values: 1x30
+    alert_rule_test:
+      - {alertname: CogdOtherCoursesFailing, eval_time: 9m, exp_alerts: []}
+      - alertname: CogdOtherCoursesFailing
+        eval_time: 25m
+        exp_alerts:
+          - exp_labels: {severity: ticket}
+            exp_annotations:
+              summary: The last job failed in 2 courses that have no metrics of their own.
+              runbook: ops/runbooks.md#cogdothercoursesfailing
+
   - name: CogdModelStale
     interval: 1m
     input_series:
