@@ -55,9 +55,13 @@ def test_a_frame_is_not_taken_for_its_headings(trained):
 def test_an_answer_with_a_stored_event_id_counts_once(trained):
     first = {"student_id": "twice", "exercise_id": "exercise-001", "score": 1, "event_id": "t1"}
     trained.record_responses([first])
-    once = trained.proficiency("twice").answers.max()
-    assert trained.diagnose([first], student_id="twice").answers.max() == once
-    assert trained.diagnose([first | {"event_id": "t2"}], student_id="twice").answers.max() > once
+    stored = trained.proficiency("twice").proficiency
+    same, other = (
+        trained.diagnose([first | {"score": 0, "event_id": event_id}], student_id="twice")
+        for event_id in ("t1", "t2")
+    )
+    assert np.allclose(same.proficiency, stored)
+    assert other.proficiency.mean() < stored.mean()
 
 
 def test_predictions_line_up_with_a_filtered_frame(trained, maths):
