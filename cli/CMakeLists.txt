@@ -31,7 +31,6 @@ cogd_library(cogd_files files
   USES cogd_tables absl::flat_hash_map absl::flat_hash_set)
 target_link_libraries(cogd_files PRIVATE utf8proc::utf8proc)
 target_include_directories(cogd_files SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
-set_target_properties(cogd_tables cogd_files PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 
 cogd_library(cogd_report report
   SOURCES charts.cc class_summary.cc course_report.cc group_report.cc html.cc sections.cc
@@ -48,8 +47,6 @@ cogd_library(cogd_commands commands
           past_imports.cc prerequisites.cc queries.cc report.cc responses.cc serve.cc simulate.cc stop_signals.cc
           tokens.cc training.cc warehouse.cc
   USES cogd_client cogd_http cogd_report cogd_worker)
-target_precompile_headers(cogd_commands PRIVATE <grpcpp/grpcpp.h> <google/protobuf/message.h>
-                                                <Eigen/Core> <absl/status/status_macros.h>)
 
 cogd_library(cogd_flags flags
   SOURCES command_line.cc diagnosis_flags.cc file_flags.cc management_flags.cc offline_flags.cc

@@ -13,7 +13,6 @@ function(share_headers name)
   target_precompile_headers(${name}
     PRIVATE <algorithm> <map> <random> <ranges> <Eigen/Core> ${ARG_HEADERS})
   foreach(target IN LISTS ARG_TARGETS)
-    set_property(TARGET ${target} PROPERTY PRECOMPILE_HEADERS)
     target_precompile_headers(${target} REUSE_FROM ${name})
   endforeach()
 endfunction()

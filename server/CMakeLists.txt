@@ -30,8 +30,6 @@ cogd_library(cogd_rpc rpc
           call_flow.cc codec.cc request_counts.cc
   USES cogd_cache cogd_checks cogd_labelling cogd_proto)
 target_link_libraries(cogd_rpc PRIVATE gRPC::grpc++_reflection)
-target_precompile_headers(cogd_rpc PRIVATE <grpcpp/grpcpp.h> <google/protobuf/message.h> <Eigen/Core>
-                                           <absl/status/status_macros.h>)
 
 cogd_library(cogd_http http
   SOURCES connect_call.cc errors.cc http_server.cc json_codec.cc listener.cc openapi.cc origins.cc

@@ -30,7 +30,5 @@ cogd_library(cogd_storage .
        absl::flat_hash_set absl::log absl::synchronization)
 target_include_directories(cogd_storage PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/include)
 target_link_libraries(cogd_storage PRIVATE libpqxx::pqxx OpenSSL::Crypto PostgreSQL::PostgreSQL)
-target_precompile_headers(cogd_storage PRIVATE <pqxx/pqxx> <Eigen/Core> <absl/status/status_macros.h>
-                                               <absl/status/statusor.h>)
 target_compile_definitions(cogd_storage PRIVATE COGD_POSTGRES_BIN="${postgres_bin}"
   COGD_INSTALLED_POSTGRES_BIN="../${COGD_POSTGRES_DESTINATION}/bin")

@@ -134,7 +134,10 @@ cogd_test(storage_test ONE_PROCESS
     storage/jobs_test.cc
     storage/lock_order_test.cc
     storage/managed_test.cc
+    storage/plans_test.cc
+    storage/repeats_test.cc
     storage/responses_test.cc
+    storage/undo_test.cc
   LIBRARIES test_support)
 
 add_library(large_course server/large_course.cc)
@@ -149,18 +152,17 @@ cogd_test(server_test ONE_PROCESS
     server/conventions_test.cc
     server/corrections_test.cc
     server/identity_test.cc
-    server/erasure_test.cc
     server/isolation_test.cc
     server/labelling_test.cc
     server/learning_test.cc
+    server/lost_writes_test.cc
     server/models_test.cc
     server/overload_test.cc
-    server/plans_test.cc
     server/reading_test.cc
     server/records_test.cc
+    server/safe_defaults_test.cc
     server/sharing_test.cc
     server/teaching_test.cc
-    server/undo_test.cc
     server/worker_test.cc
     server/writing_test.cc
   LIBRARIES large_course cogd_rpc cogd_worker)
@@ -226,7 +228,6 @@ add_subdirectory(console)
 cogd_test(fault_test
   SOURCES
     faults/host_faults_test.cc
-    faults/lost_writes_test.cc
     faults/other_postgres_test.cc
     faults/random_kills_test.cc
     faults/single_faults_test.cc

@@ -4,8 +4,6 @@
 #include <optional>
 #include <string>
 
-#include <absl/time/time.h>
-
 #include "model/course/response.h"
 
 namespace cogd {
@@ -22,8 +20,6 @@ struct ResponseEvent {
 
   bool operator==(const ResponseEvent&) const = default;
 };
-
-inline bool IsFuture(ResponseTime, absl::Time) { return false; }
 
 struct StoredEvent {
   ResponseEvent event;

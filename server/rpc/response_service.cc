@@ -11,8 +11,7 @@
 #include "server/rpc/page.h"
 #include "server/rpc/response_messages.h"
 #include "storage/corrections.h"
-#include "storage/deletion.h"
-#include "storage/imports.h"
+#include "storage/erasure.h"
 #include "storage/response_lists.h"
 
 namespace cogd {
@@ -24,6 +23,10 @@ void Describe(EventOutcome outcome, Result& result) {
   switch (outcome) {
     case EventOutcome::kAccepted:
       result.set_outcome(Result::OUTCOME_ACCEPTED);
+      break;
+    case EventOutcome::kDuplicateOfErased:
+      result.set_outcome(Result::OUTCOME_DUPLICATE);
+      result.set_reason("the response was erased with its student, and is not stored again");
       break;
     case EventOutcome::kDuplicateOfVoided:
       result.set_reason("the response is voided; only a higher revision brings it back");
@@ -95,8 +98,7 @@ absl::Status Handle(Call& call, const v1::RecordResponsesRequest& request,
 absl::Status Handle(Call& call, const v1::ImportResponsesRequest& request,
                     v1::ImportResponsesResponse& reply) {
   if (request.import_id() == 0) return Record(call, request, reply);
-  ABSL_RETURN_IF_ERROR(
-      storage::ContinueImport(call.database(), request.course_id(), request.import_id()));
+  if (!std::in_range<int>(request.import_id())) return BadField("import_id", "is too large");
   return Record(call, request, reply, static_cast<int>(request.import_id()));
 }
 
@@ -188,6 +190,7 @@ absl::Status Handle(Call& call, const v1::EraseStudentRequest& request,
   ABSL_ASSIGN_OR_RETURN(
       const storage::Erasure erasure,
       storage::EraseStudent(call.database(), request.course_id(), request.student_id()));
+  call.backend().recent_courses.Forget(request.course_id());
   reply.set_response_count(erasure.response_count);
   reply.set_snapshot_count(erasure.snapshot_count);
   reply.set_watermark(erasure.watermark);
