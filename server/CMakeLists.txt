@@ -2,6 +2,7 @@ find_package(nlohmann_json CONFIG REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(prometheus-cpp CONFIG REQUIRED)
 find_package(re2 CONFIG REQUIRED)
+find_package(ZLIB REQUIRED)
 find_path(BOOST_INCLUDE_DIR boost/beast.hpp REQUIRED)
 
 # Each library uses only those above it.
@@ -32,9 +33,11 @@ cogd_library(cogd_rpc rpc
 target_link_libraries(cogd_rpc PRIVATE gRPC::grpc++_reflection)
 
 cogd_library(cogd_http http
-  SOURCES connect_call.cc errors.cc http_server.cc json_codec.cc listener.cc openapi.cc origins.cc
+  SOURCES connect_call.cc errors.cc http_server.cc inflater.cc json_codec.cc json_values.cc
+          listener.cc openapi.cc origins.cc
   USES cogd_rpc)
-target_link_libraries(cogd_http PRIVATE nlohmann_json::nlohmann_json OpenSSL::SSL re2::re2)
+target_link_libraries(cogd_http PRIVATE nlohmann_json::nlohmann_json OpenSSL::SSL re2::re2
+                                        ZLIB::ZLIB)
 target_include_directories(cogd_http SYSTEM PRIVATE ${BOOST_INCLUDE_DIR})
 target_compile_definitions(cogd_http PRIVATE COGD_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(http/listener.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

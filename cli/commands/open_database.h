@@ -5,6 +5,7 @@
 #include <string>
 
 #include <absl/status/statusor.h>
+#include <absl/time/time.h>
 
 #include "storage/embedded/postgres.h"
 
@@ -13,6 +14,7 @@ namespace cogd {
 struct DatabaseChoice {
   std::string data_folder = "cogd-data";
   std::string url;  // If it is empty, the embedded Postgres is used.
+  absl::Duration lock_patience = absl::Minutes(10);  // How long a migration tries for its locks.
 };
 
 struct OpenDatabase {

@@ -89,6 +89,9 @@ void AddProcessCommands(CommandLine& line) {
           "Also serve JSON over HTTP, and the console");
   AddRepeated(serve, "--http-allow-origin", options.http.allowed_origins, "ORIGIN",
               "Pages from this site may call the HTTP port");
+  AddDuration(serve, "--http-idle-time", options.http.max_idle_time, absl::Seconds(1),
+              "An HTTP connection that is idle for this long is closed")
+      ->default_str(absl::FormatDuration(options.http.max_idle_time));
   serve.add_flag("--no-worker", options.without_worker, "Leave training to `cogd worker`");
   AddProcess(serve, options);
   serve.get_option("--metrics-listen")->default_str(kDefaultMetricsAddress);
@@ -131,6 +134,9 @@ void AddDatabaseCommands(CommandLine& line) {
   auto& path = line.Keep<std::string>();
   CLI::App& migrate = line.Add("migrate", "Bring the database's schema up to date",
                                [&] { return MigrateDatabase(database); });
+  AddDuration(migrate, "--timeout", database.lock_patience, absl::ZeroDuration(),
+              "How long to go on trying for the locks")
+      ->default_str(absl::FormatDuration(database.lock_patience));
   CLI::App& backup = line.Add("backup", "Write the database to a file",
                               [&] { return BackUpDatabase(database, path); });
   AddText(backup, "--out", path, "PATH", "The file to write")->required();

@@ -48,6 +48,10 @@ export class ApiError extends Error {
   }
 }
 
+// Whether a write was refused because what it meant to replace had changed.
+export const isConflict = (error: unknown): boolean =>
+  error instanceof ApiError && error.code === "aborted";
+
 // The token lasts as long as the browser's tab.
 export const token = {
   get: (): string | null => sessionStorage.getItem(TOKEN_KEY),
@@ -61,6 +65,8 @@ export async function call<Method extends keyof Api, Request extends Api[Method]
 ): Promise<Api[Method]["reply"]> {
   const headers = new Headers({
     "Content-Type": "application/json",
+    // Behind a proxy without HTTPS, nothing else tells the server that this is its own page.
+    "Cogd-Same-Origin": "1",
     "Connect-Protocol-Version": "1",
     "Connect-Timeout-Ms": String(TIMEOUT_MS),
   });

@@ -126,8 +126,9 @@ absl::Status CheckProtocol(const Exchange& exchange) {
     return absl::InvalidArgumentError("Connect-Protocol-Version must be 1");
   }
   const std::string_view encoding = exchange.Header("content-encoding");
-  if (!encoding.empty() && !absl::EqualsIgnoreCase(encoding, "identity")) {
-    return absl::UnimplementedError("Content-Encoding must be identity; send it uncompressed");
+  if (!encoding.empty() && !absl::EqualsIgnoreCase(encoding, "identity") &&
+      !absl::EqualsIgnoreCase(encoding, "gzip")) {
+    return absl::UnimplementedError("Content-Encoding must be gzip or identity");
   }
   return absl::OkStatus();
 }

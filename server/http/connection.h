@@ -9,6 +9,7 @@
 #include <utility>
 
 #include <absl/strings/str_cat.h>
+#include <absl/time/clock.h>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/post.hpp>
@@ -20,9 +21,11 @@
 #include <boost/beast/http/message_generator.hpp>
 #include <boost/beast/http/parser.hpp>
 #include <boost/beast/http/string_body.hpp>
+#include <re2/re2.h>
 
 #include "server/http/errors.h"
 #include "server/http/exchange.h"
+#include "server/http/inflater.h"
 #include "server/http/listener.h"
 #include "server/rpc/shares.h"
 #include "server/rpc/transport.h"
@@ -36,7 +39,7 @@ struct ConnectionContext {
   Listener::Handler handle;
   std::shared_ptr<boost::asio::io_context> io = std::make_shared<boost::asio::io_context>();
   std::optional<boost::asio::ssl::context> tls;
-  std::atomic<size_t> body_bytes = 0;  // Of the bodies that are being received.
+  std::atomic<size_t> body_bytes = 0;  // Of the bodies that are being received or unpacked.
   std::atomic<bool> is_draining = false;
   // Scanning megabytes of JSON takes long, so large bodies are handed over on a thread of their
   // own.
@@ -50,7 +53,8 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
  public:
   using Socket = boost::asio::ip::tcp::socket;
 
-  // A surplus connection is one beyond the limit. It only gets a refusal.
+  // A surplus connection is one beyond the limit. It gets one reply, and reading its body fails.
+  // The handler thus words the refusal, with the headers that let a browser's page read it.
   Connection(Socket socket, std::string peer, ConnectionContext& context, bool is_surplus)
       : socket_(std::move(socket)),
         peer_(std::move(peer)),
@@ -71,7 +75,9 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
     return target.substr(0, target.find('?'));
   }
   std::string_view Header(std::string_view name) const override { return parser_->get()[name]; }
-  std::optional<uint64_t> BodyBytes() const override { return declared_bytes_; }
+  std::optional<uint64_t> BodyBytes() const override {
+    return is_gzip_ ? std::nullopt : declared_bytes_;
+  }
   const std::string& peer() const override { return peer_; }
   const std::atomic<bool>& is_abandoned() const override { return is_abandoned_; }
 
@@ -179,9 +185,6 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
           "the request is not HTTP/1.1: ", error.message(), "; gRPC has a port of its own"))));
     } else if (!parser_->is_header_done()) {
       Receive();
-    } else if (is_surplus_) {
-      Send(ErrorReply(
-          OverloadError(absl::StrCat(context_->options.max_connections, " HTTP connections"))));
     } else {
       Handle();
     }
@@ -192,9 +195,21 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
     idle_since_ = Clock::time_point::max();
     declared_bytes_.reset();
     if (!parser_->chunked()) declared_bytes_ = parser_->content_length().value_or(0);
+    is_gzip_ = boost::beast::iequals(Header("content-encoding"), "gzip");
+    if (!path().starts_with('/')) SplitAbsoluteTarget();
     WaitUntil(deadline_);
     unanswered_ = shared_from_this();
     context_->handle(*this);
+  }
+
+  // A target may be a whole URL, whose host then replaces the header (RFC 9112, 3.2.2).
+  void SplitAbsoluteTarget() {
+    static constexpr LazyRE2 kUrl = {"(?i)https?://([^/]+)/?(.*)"};
+    std::string host;
+    std::string rest;
+    if (!RE2::FullMatch(path(), *kUrl, &host, &rest)) return;
+    parser_->get().set("Host", host);
+    parser_->get().target("/" + rest);
   }
 
   void BeginBody(BodyTaker take) {
@@ -205,6 +220,10 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
     take_body_ = std::move(take);
     stage_ = Stage::kBody;
     parser_->eager(true);
+    if (is_surplus_) {
+      EndBody(OverloadError(absl::StrCat(context_->options.max_connections, " HTTP connections")));
+      return;
+    }
     if (declared_bytes_ > kMaxRequestBytes) {
       EndBody(TooLargeError());
       return;
@@ -227,25 +246,59 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
   void ParseBody() {
     const Error error = parser_->is_done() ? Error() : Parse();
     std::string& body = parser_->get().body();
-    const size_t added = body.size() - std::exchange(counted_bytes_, body.size());
-    const size_t all_bytes = context_->body_bytes += added;
+    const absl::Status status =
+        CountBody(body.size() - counted_bytes_, parser_->is_done() && !is_gzip_);
     if (error) {
       EndBody(absl::InvalidArgumentError("the request's body cannot be read: " + error.message()));
-    } else if (body.size() > kMaxRequestBytes) {
-      EndBody(TooLargeError());
-    } else if (parser_->is_done()) {
-      // Reading on is the way to learn that the client has gone.
-      if (buffer_.size() == 0) Receive();
-      EndBody(std::move(body));
-    } else if (all_bytes > kMaxTransportBytes && body.size() > kUnreadBytesPerCall) {
-      EndBody(OverloadError(absl::StrCat(kMaxTransportBytes >> 20U, " MB of unread requests")));
-    } else {
+    } else if (!status.ok()) {
+      EndBody(status);
+    } else if (!parser_->is_done()) {
       Receive();
+    } else if (is_gzip_ && !body.empty()) {
+      inflater_ = std::make_unique<Inflater>(std::exchange(body, {}));
+      InflateBody();
+    } else {
+      EndWholeBody();
     }
+  }
+
+  void InflateBody() {
+    if (!inflater_) return;  // The body has been given up since the last step.
+    std::string& body = parser_->get().body();
+    const size_t earlier_bytes = body.size();
+    const absl::StatusOr<bool> has_more = inflater_->Step(body);
+    absl::Status status = has_more.status();
+    status.Update(CountBody(body.size() - earlier_bytes, !has_more.value_or(true)));
+    if (!status.ok()) {
+      EndBody(status);
+    } else if (*has_more) {
+      AllowStall();
+      Post(&Connection::InflateBody);
+    } else {
+      EndWholeBody();
+    }
+  }
+
+  // Counts the bytes by which the body has grown, and checks the limits.
+  absl::Status CountBody(size_t added, bool is_whole) {
+    counted_bytes_ += added;
+    const size_t all_bytes = context_->body_bytes += added;
+    if (parser_->get().body().size() > kMaxRequestBytes) return TooLargeError();
+    if (!is_whole && all_bytes > kMaxTransportBytes && counted_bytes_ > kUnreadBytesPerCall) {
+      return OverloadError(absl::StrCat(kMaxTransportBytes >> 20U, " MB of unread requests"));
+    }
+    return absl::OkStatus();
+  }
+
+  void EndWholeBody() {
+    // Reading on is the way to learn that the client has gone.
+    if (buffer_.size() == 0) Receive();
+    EndBody(std::move(parser_->get().body()));
   }
 
   void EndBody(absl::StatusOr<std::string> body) {
     std::string().swap(parser_->get().body());
+    inflater_.reset();
     if (stage_ == Stage::kBody) {
       stage_ = Stage::kHandling;
       WaitUntil(deadline_);
@@ -277,6 +330,8 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
     response.result(reply.status);
     if (parser_->is_header_done()) response.version(parser_->get().version());
     response.keep_alive(MayStayOpen());
+    response.set("Date",
+                 absl::FormatTime("%a, %d %b %Y %H:%M:%S GMT", absl::Now(), absl::UTCTimeZone()));
     if (reply.status == 401) response.set("WWW-Authenticate", "Bearer");
     if (!reply.content_type.empty()) {
       response.set("Content-Type", reply.content_type);
@@ -388,7 +443,9 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
   bool is_receiving_ = false;
   std::unique_ptr<Parser> parser_;
   std::optional<uint64_t> declared_bytes_;
-  size_t counted_bytes_ = 0;  // This connection's part of the context's body_bytes.
+  bool is_gzip_ = false;
+  std::unique_ptr<Inflater> inflater_;  // While a body that has arrived is being unpacked.
+  size_t counted_bytes_ = 0;            // This connection's part of the context's body_bytes.
   BodyTaker take_body_;
   Clock::time_point deadline_ = Clock::time_point::max();
   std::shared_ptr<Connection> unanswered_;  // Itself, until the handler has replied.

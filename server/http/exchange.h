@@ -32,7 +32,7 @@ class Exchange {
   virtual std::string_view path() const = 0;
   // Empty if the client did not send it.
   virtual std::string_view Header(std::string_view name) const = 0;
-  // Nothing if the body comes in chunks.
+  // Nothing if the body comes in chunks or is compressed.
   virtual std::optional<uint64_t> BodyBytes() const = 0;
   virtual const std::string& peer() const = 0;
   // Set once the client has gone or the deadline has passed.
@@ -43,7 +43,7 @@ class Exchange {
   // If there is no reply by then, the client is told that its deadline has passed.
   virtual void SetDeadline(Clock::time_point deadline) = 0;
 
-  // `take` is called later, on a thread of the listener.
+  // `take` is called later, on a thread of the listener. A body in gzip has been unpacked by then.
   virtual void ReadBody(BodyTaker take) = 0;
   virtual void Reply(HttpReply reply) = 0;
 };

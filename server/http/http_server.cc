@@ -28,9 +28,9 @@ constexpr std::string_view kContentPolicy =
 
 void AnswerPreflight(Exchange& exchange) {
   exchange.SetReplyHeader("Access-Control-Allow-Methods", "GET, POST");
+  // The site is trusted, so it may send any header, such as those of its tracing.
   exchange.SetReplyHeader("Access-Control-Allow-Headers",
-                          "Authorization, Connect-Protocol-Version, Connect-Timeout-Ms, "
-                          "Content-Type, X-Request-Id, X-User-Agent");
+                          exchange.Header("access-control-request-headers"));
   exchange.SetReplyHeader("Access-Control-Max-Age", "7200");
   exchange.Reply({204});
 }
@@ -52,23 +52,26 @@ class HttpServer::Router {
     exchange.SetReplyHeader("X-Content-Type-Options", "nosniff");
     exchange.SetReplyHeader("Vary", "Origin");
     const std::string_view origin = exchange.Header("origin");
-    if (const absl::Status refusal = rules_.Check(exchange.Header("host"), origin); !refusal.ok()) {
-      exchange.Reply(ErrorReply(refusal));
-      return;
-    }
-    if (!origin.empty()) {
+    const absl::Status refusal =
+        rules_.Check(exchange.Header("host"), origin, IsFromOwnPage(exchange));
+    if (refusal.ok() && !origin.empty()) {
       exchange.SetReplyHeader("Access-Control-Allow-Origin", origin);
       exchange.SetReplyHeader("Access-Control-Expose-Headers", "X-Request-Id");
     }
     const std::string_view method = exchange.method();
-    if (method == "OPTIONS") {
+    const auto file = files_.find(exchange.path());
+    if (file != files_.end() && (method == "GET" || method == "HEAD")) {
+      // The files hold no data, and a console whose calls are refused needs them to say so.
+      ServeFile(exchange, file->second);
+    } else if (!refusal.ok()) {
+      exchange.Reply(ErrorReply(refusal));
+    } else if (method == "OPTIONS") {
       AnswerPreflight(exchange);
     } else if (const Route* route = server_->FindRoute(exchange.path())) {
       method == "POST" ? StartConnectCall(exchange, server_->backend(), *route, metrics_)
                        : RefuseMethod(exchange, "POST");
-    } else if (const auto file = files_.find(exchange.path()); file != files_.end()) {
-      method == "GET" || method == "HEAD" ? ServeFile(exchange, file->second)
-                                          : RefuseMethod(exchange, "GET, HEAD");
+    } else if (file != files_.end()) {
+      RefuseMethod(exchange, "GET, HEAD");
     } else {
       exchange.Reply(ErrorReply(
           404, absl::UnimplementedError(absl::StrCat("there is nothing at ", exchange.path(),
@@ -131,12 +134,14 @@ absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(const HttpOptions&
                                                    .is_loopback = IsLoopback(http.address),
                                                    .has_tls = !options.tls.certificate.empty(),
                                                    .requires_tokens = options.requires_tokens});
-  ABSL_ASSIGN_OR_RETURN(result->listener_,
-                        Listener::Start({.address = http.address,
-                                         .tls = options.tls,
-                                         .max_connections = result->max_connections_,
-                                         .max_connection_age = options.max_connection_age},
-                                        std::bind_front(&Router::Handle, result->router_.get())));
+  ABSL_ASSIGN_OR_RETURN(
+      result->listener_,
+      Listener::Start({.address = http.address,
+                       .tls = options.tls,
+                       .max_connections = result->max_connections_,
+                       .max_connection_age = options.max_connection_age,
+                       .max_idle_time = absl::ToChronoMilliseconds(http.max_idle_time)},
+                      std::bind_front(&Router::Handle, result->router_.get())));
   return result;
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <absl/status/statusor.h>
+#include <absl/time/time.h>
 
 #include "server/rpc/server.h"
 
@@ -15,6 +16,8 @@ class Listener;
 struct HttpOptions {
   std::string address;  // HOST:PORT, where port 0 picks a free one.
   std::vector<std::string> allowed_origins;
+  // Longer than the minute for which load balancers commonly keep a connection.
+  absl::Duration max_idle_time = absl::Seconds(75);
 };
 
 // Does for the HTTP address what CheckExposure does for that of gRPC, and checks the origins.

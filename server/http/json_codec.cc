@@ -13,6 +13,7 @@
 #include <google/protobuf/json/json.h>
 #include <nlohmann/json.hpp>
 
+#include "server/http/json_values.h"
 #include "server/rpc/request_counts.h"
 #include "validation/errors.h"
 
@@ -36,8 +37,8 @@ bool IsFieldMask(const FieldDescriptor* field) {
   return type != nullptr && type->well_known_type() == Descriptor::WELLKNOWNTYPE_FIELDMASK;
 }
 
-// Finds the course and counts the values as ScanRequest does, and builds nothing. It leaves the
-// types of the values to Protobuf's parser.
+// Finds the course and counts the values as ScanRequest does, and builds nothing. It also
+// finds the first value that does not suit its field.
 class JsonScanner final : public nlohmann::json::json_sax_t {
  public:
   explicit JsonScanner(const Descriptor& type)
@@ -47,20 +48,21 @@ class JsonScanner final : public nlohmann::json::json_sax_t {
     if (!nlohmann::json::sax_parse(text, this)) return {.fault = fault_};
     RequestScan scan{.memory_bytes = counts_.MemoryBytes(std::ssize(text)),
                      .fault = counts_.Check()};
+    scan.fault.Update(fault_);
     if (course_field_ != nullptr) scan.course_id = std::move(course_id_);
     return scan;
   }
 
   bool null() override { return AddScalar(); }
-  bool boolean(bool /*value*/) override { return AddScalar(); }
-  bool number_integer(number_integer_t /*value*/) override { return AddScalar(); }
-  bool number_unsigned(number_unsigned_t /*value*/) override { return AddScalar(); }
+  bool boolean(bool /*value*/) override { return AddValue(JsonKind::kBoolean); }
+  bool number_integer(number_integer_t /*value*/) override { return AddValue(JsonKind::kNumber); }
+  bool number_unsigned(number_unsigned_t /*value*/) override { return AddValue(JsonKind::kNumber); }
   bool number_float(number_float_t /*value*/, const string_t& /*text*/) override {
-    return AddScalar();
+    return AddValue(JsonKind::kNumber);
   }
   bool binary(binary_t& /*value*/) override { return AddScalar(); }
   bool string(string_t& value) override {
-    if (!AddScalar(value.empty())) return false;
+    if (!AddValue(JsonKind::kString, value)) return false;
     if (course_field_ != nullptr && field() == course_field_) course_id_ = value;
     // In JSON, one string holds all the paths of a field mask.
     if (IsFieldMask(field())) counts_.AddPlainValues(std::ranges::count(value, ',') + 1);
@@ -69,6 +71,7 @@ class JsonScanner final : public nlohmann::json::json_sax_t {
 
   bool start_object(size_t /*size*/) override {
     if (levels_.empty()) return Enter({.type = type_});
+    ++levels_.back().count;
     counts_.AddValue(field(), /*is_empty=*/true);
     return Enter({.type = field() == nullptr ? nullptr : field()->message_type()});
   }
@@ -83,6 +86,7 @@ class JsonScanner final : public nlohmann::json::json_sax_t {
   }
   bool start_array(size_t /*size*/) override {
     if (levels_.empty()) return RefuseOtherThanObject();
+    ++levels_.back().count;
     if (field() != nullptr && field()->is_packable()) counts_.AddValue(field(), /*is_empty=*/true);
     return Enter({.field = field()});
   }
@@ -101,14 +105,37 @@ class JsonScanner final : public nlohmann::json::json_sax_t {
   struct Level {
     const Descriptor* type = nullptr;
     const FieldDescriptor* field = nullptr;  // That of the next value.
+    int64_t count = 0;                       // Of the values that have begun.
   };
 
   const FieldDescriptor* field() const { return levels_.back().field; }
 
   bool AddScalar(bool is_empty = true) {
     if (levels_.empty()) return RefuseOtherThanObject();
+    ++levels_.back().count;
     if (field() == nullptr || !field()->is_packable()) counts_.AddValue(field(), is_empty);
     return true;
+  }
+
+  bool AddValue(JsonKind kind, std::string_view text = "") {
+    if (!AddScalar(text.empty())) return false;
+    if (field() == nullptr || !fault_.ok()) return true;
+    const std::string fault = FaultOfValue(*field(), kind, text);
+    if (!fault.empty()) fault_ = BadField(Path(), fault);
+    return true;
+  }
+
+  // Of the current value, whose field must be known, as in "responses[3].studentId".
+  std::string Path() const {
+    std::string path;
+    for (const Level& level : levels_) {
+      if (level.type == nullptr) {
+        absl::StrAppend(&path, "[", level.count - 1, "]");
+      } else {
+        absl::StrAppend(&path, path.empty() ? "" : ".", level.field->json_name());
+      }
+    }
+    return path;
   }
 
   bool Enter(const Level& level) {

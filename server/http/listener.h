@@ -20,8 +20,7 @@ struct ListenerOptions {
   absl::Duration max_connection_age = absl::InfiniteDuration();
   // How long a client may take over its handshake or headers, or pause within a body.
   std::chrono::milliseconds max_stall = std::chrono::seconds(10);
-  // Longer than the minute for which load balancers commonly keep a connection.
-  std::chrono::milliseconds max_idle_time = std::chrono::seconds(75);
+  std::chrono::milliseconds max_idle_time = std::chrono::minutes(1);
 };
 
 // Accepts HTTP/1.1 connections, and bounds their number, time and memory.

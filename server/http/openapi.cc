@@ -32,7 +32,7 @@ constexpr std::string_view kOutline = R"json({
     "description": "The unary RPCs of cogd, by the Connect protocol. A reply leaves out the fields that have their default value, such as 0, false or an empty list. The exceptions say so in their descriptions.",
     "license": {"name": "Apache License 2.0", "identifier": "Apache-2.0"}
   },
-  "servers": [{"url": "/"}],
+  "servers": [{"url": "."}],
   "security": [{"token": []}, {}],
   "components": {
     "securitySchemes": {
@@ -48,12 +48,14 @@ constexpr std::string_view kOutline = R"json({
     "schemas": {
       "connect.Error": {
         "type": "object",
+        "additionalProperties": true,
         "required": ["code", "message"],
         "properties": {
           "code": {"type": "string", "description": "The gRPC status code in lower case, such as `not_found`."},
           "message": {"type": "string", "description": "The cause, and its place in the request."},
           "details": {"type": "array", "items": {
             "type": "object",
+            "additionalProperties": true,
             "properties": {
               "type": {"type": "string", "description": "`google.rpc.ErrorInfo` or `google.rpc.BadRequest`."},
               "value": {"type": "string", "description": "That message in binary, as unpadded base64."},
@@ -112,7 +114,10 @@ class Schemas {
     }
     if (!schemas_->contains(type.full_name())) {
       Json& schema = (*schemas_)[type.full_name()];
-      schema = {{"type", "object"}, {"description", CommentOf(type)}};
+      // A later release may add fields to a reply, and some generators refuse them unless told so.
+      schema = {{"type", "object"},
+                {"description", CommentOf(type)},
+                {"additionalProperties", !type.name().ends_with("Request")}};
       for (int index = 0; index < type.field_count(); ++index) {
         schema["properties"][type.field(index)->json_name()] = Of(*type.field(index));
       }

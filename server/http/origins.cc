@@ -4,6 +4,7 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/strip.h>
 #include <re2/re2.h>
 
 namespace cogd {
@@ -19,25 +20,49 @@ bool IsOriginOf(std::string_view origin, std::string_view host, bool has_tls) {
          (!has_tls && origin == absl::StrCat("http://", host));
 }
 
+// Any site can point its own name at this server or its proxy (DNS rebinding), but it gets no
+// certificate that way.
+bool MayBeRebound(std::string_view origin) {
+  if (origin.starts_with("https://")) return false;
+  const std::string_view host = absl::StripPrefix(origin, "http://");
+  return !RE2::FullMatch(host, *kLoopbackHost) && !RE2::FullMatch(host, *kNumericHost);
+}
+
 }  // namespace
 
-absl::Status OriginRules::Check(std::string_view host, std::string_view origin) const {
+absl::Status OriginRules::Check(std::string_view host, std::string_view origin,
+                                bool is_from_own_page) const {
+  const bool is_allowed = std::ranges::count(allowed_origins, origin) > 0;
+  if (is_from_own_page && IsOrigin(origin)) {
+    // A page that has come by DNS rebinding has no token either.
+    if (is_allowed || requires_tokens || !MayBeRebound(origin)) return absl::OkStatus();
+    return absl::PermissionDeniedError(absl::StrCat(
+        "without HTTPS or tokens, this server cannot tell \"", origin,
+        "\" from another site that points its name here; use one of them, or start it with "
+        "--http-allow-origin ",
+        origin));
+  }
   const std::string name = absl::AsciiStrToLower(host);
-  const bool is_local_name = RE2::FullMatch(name, *kLoopbackHost);
   const auto is_of_host = [&](std::string_view each) { return IsOriginOf(each, name, has_tls); };
+  const bool is_local_name = RE2::FullMatch(name, *kLoopbackHost);
   if (is_loopback && !is_local_name && std::ranges::none_of(allowed_origins, is_of_host)) {
     return absl::PermissionDeniedError(
         absl::StrCat("this server listens on loopback, and refuses the Host \"", host,
                      "\"; use localhost, or name the site with --http-allow-origin"));
   }
-  if (origin.empty() || std::ranges::count(allowed_origins, origin) > 0) return absl::OkStatus();
-  // Any site can point its own name at this server (DNS rebinding), but it gets no token and no
-  // certificate that way.
+  if (origin.empty() || is_allowed) return absl::OkStatus();
   const bool is_own_name =
       is_local_name || has_tls || requires_tokens || RE2::FullMatch(name, *kNumericHost);
   if (is_own_name && is_of_host(origin)) return absl::OkStatus();
   return absl::PermissionDeniedError(absl::StrCat(
       "pages from the Origin \"", origin, "\" may not call this server; see --http-allow-origin"));
+}
+
+bool IsFromOwnPage(const Exchange& exchange) {
+  const std::string_view site = exchange.Header("sec-fetch-site");
+  // Over plain HTTP, browsers send that header only to loopback. So the console adds one, which
+  // another site's page could send only after a preflight that the rules refuse.
+  return site.empty() ? !exchange.Header("cogd-same-origin").empty() : site == "same-origin";
 }
 
 bool IsOrigin(std::string_view text) {

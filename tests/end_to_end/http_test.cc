@@ -4,9 +4,11 @@
 #include <string>
 
 #include <absl/strings/ascii.h>
+#include <absl/time/clock.h>
 #include <nlohmann/json.hpp>
 
 #include "tests/end_to_end/service.h"
+#include "tests/support/http_client.h"
 
 namespace cogd {
 namespace {
@@ -70,6 +72,15 @@ TEST_F(HttpClients, BufCurlAndConnectsJavaScriptClientWork) {
             "cogd/v1/diagnosis.proto", "cogd/v1/training.proto", "google/rpc/error_details.proto"});
   EXPECT_THAT(RunToEnd({"node", clients + "/connect_client.js", site, folder / "api.binpb"}),
               FieldsAre(0, "", ""));
+}
+
+TEST_F(HttpClients, IdleConnectionIsClosedAfterTheChosenTime) {
+  Serve({"--data-dir", folder / "data", "--http-listen", "127.0.0.1:0", "--http-idle-time", "1s"});
+  const int port = std::stoi(server->AwaitLog("HTTP at http://127.0.0.1:"));
+  const absl::Time start = absl::Now();
+  EXPECT_EQ(HttpClient(port).Receive().status, 0);
+  EXPECT_THAT(absl::Now() - start,
+              ::testing::AllOf(::testing::Ge(absl::Seconds(1)), ::testing::Lt(absl::Seconds(30))));
 }
 
 TEST_F(HttpClients, PortIsOffByDefaultAndNotExposedByAccident) {

@@ -1,8 +1,10 @@
 // The Connect protocol, bad JSON, and the limits that HTTP shares with gRPC.
+#include <deque>
 #include <random>
 #include <string>
 
 #include <absl/strings/str_replace.h>
+#include <absl/time/clock.h>
 #include <nlohmann/json.hpp>
 #include <prometheus/text_serializer.h>
 
@@ -50,6 +52,57 @@ TEST_F(Connect, BadJsonIsRefusedWithItsCauseAndPlace) {
   EXPECT_THAT(Post("/cogd.v1.CourseService/UpdateCourse",
                    R"({"courseId": "maths", "updateMask": ")" + Repeated("a,", 1'000'000) + "a\"}"),
               Is(400, "values in all"));
+}
+
+TEST_F(Connect, ValueOfTheWrongTypeIsNamedWithItsRemedy) {
+  const auto record = [&](const std::string& fields) {
+    return Post(kRecordResponses, R"({"courseId": "maths", "responses": [
+        {"studentId": "dee", "exerciseId": "e0", "score": 1}, {)" +
+                                      fields + "}]}");
+  };
+  EXPECT_THAT(record(R"("student_id": 17)"),
+              Is(400, "responses[1].studentId must be a string; put it in quotes"));
+  EXPECT_THAT(record(R"("score": true)"),
+              Is(400, "responses[1].score must be a number; send 1 for true"));
+  EXPECT_THAT(record(R"("occurredAt": 1767225600)"),
+              ::testing::AllOf(Is(400, "responses[1].occurredAt must be a string"),
+                               Is(400, "convert a Unix time")));
+  EXPECT_THAT(Post("/cogd.v1.DiagnosisService/BatchGetProficiency",
+                   R"({"courseId": "maths", "studentIds": ["ann", "bob", 3]})"),
+              Is(400, R"("field":"studentIds[2]")"));
+  EXPECT_TRUE(Student("dee").unknown_student());
+}
+
+TEST_F(Connect, ImpossibleTimeIsRefusedAndNotMoved) {
+  const auto diagnose = [&](const std::string& time) {
+    return Post(kDiagnose, R"({"courseId": "maths", "answers": [
+        {"exerciseId": "e0", "score": 1, "occurredAt": ")" +
+                               time + "\"}]}");
+  };
+  for (const char* time :
+       {"2025-13-01T00:00:00Z", "2025-00-10T00:00:00Z", "2025-02-29T00:00:00Z",
+        "2025-04-31T00:00:00Z", "2025-04-00T00:00:00Z", "2025-04-01T24:00:00Z",
+        "2025-04-01T00:60:00Z", "2025-04-01T00:00:61Z", "2025-04-01T00:00:00+25:00",
+        "2025-04-01T00:00:00+01:60", "2025-04-01T00:00:00"}) {
+    EXPECT_THAT(diagnose(time), Is(400, "answers[0].occurredAt ")) << time;
+  }
+  for (const char* time : {"2024-02-29T23:59:59.999999999Z", "2025-12-31T00:00:00.5-09:30"}) {
+    EXPECT_THAT(diagnose(time), Is(200)) << time;
+  }
+}
+
+TEST_F(Connect, BodyMayBeInGzipAndIsLimitedOnceUnpacked) {
+  const std::string maths = kMaths;
+  const std::string packed = Gzipped(maths);
+  EXPECT_EQ(Post(kGetCourse, packed, kInGzip).body, Post(kGetCourse, maths).body);
+  EXPECT_THAT(Post(kGetCourse, Gzipped(maths.substr(0, 9)) + Gzipped(maths.substr(9)), kInGzip),
+              Is(200));
+  const std::string full = maths + std::string((16 << 20) - maths.size(), ' ');
+  EXPECT_THAT(Post(kGetCourse, Gzipped(full), kInGzip), Is(200));
+  EXPECT_THAT(Post(kGetCourse, Gzipped(full + " "), kInGzip), Is(429, "larger than 16 MB"));
+  for (const std::string& damaged : {maths, packed.substr(0, packed.size() - 1), packed + "more"}) {
+    EXPECT_THAT(Post(kGetCourse, damaged, kInGzip), Is(400, "cannot be unpacked"));
+  }
 }
 
 TEST_F(Connect, DamagedRequestsGetAReplyOrAnErrorAndNothingElse) {
@@ -113,7 +166,7 @@ TEST_F(Connect, WhatIsNotAUnaryCallIsToldSo) {
               Is(415, "application/json"));
   EXPECT_THAT(Post(kGetCourse, kMaths, "Content-Type: Application/JSON; charset=utf-8\r\n"),
               Is(200));
-  EXPECT_THAT(Post(kGetCourse, kMaths, "Content-Encoding: gzip\r\n"), Is(501, "identity"));
+  EXPECT_THAT(Post(kGetCourse, kMaths, "Content-Encoding: br\r\n"), Is(501, "gzip or identity"));
   EXPECT_THAT(Post(kGetCourse, kMaths, "Connect-Protocol-Version: 2\r\n"), Is(400, "must be 1"));
   EXPECT_THAT(Post(kGetCourse, kMaths, "Connect-Timeout-Ms: 1s\r\n"), Is(400, "milliseconds"));
   EXPECT_THAT(Post(kGetCourse, kMaths, "Connect-Timeout-Ms: 9999999999\r\n"), Is(200));
@@ -183,13 +236,38 @@ TEST_F(Connect, OnlyAllowedSitesMayCall) {
   EXPECT_TRUE(Student("dee").unknown_student());
 
   const std::string origin = "Origin: https://school.example\r\n";
-  const HttpResult preflight = Ask(HttpRequest("OPTIONS", kGetCourse, "", origin));
+  const HttpResult preflight =
+      Ask(HttpRequest("OPTIONS", kGetCourse, "",
+                      origin + "Access-Control-Request-Headers: authorization,traceparent\r\n"));
   EXPECT_THAT(preflight, Is(204));
-  EXPECT_THAT(preflight.headers.at("access-control-allow-headers"), HasSubstr("Authorization"));
+  EXPECT_EQ(preflight.headers.at("access-control-allow-headers"), "authorization,traceparent");
   for (const HttpResult& result :
        {preflight, Post(kGetCourse, kMaths, origin), Post(kGetCourse, "{", origin)}) {
     EXPECT_EQ(result.headers.at("access-control-allow-origin"), "https://school.example");
   }
+}
+
+TEST_F(Connect, PageCanReadThatThereAreTooManyConnections) {
+  Restart({.max_calls = 1}, {"https://school.example"});
+  std::deque<HttpClient> busy;
+  const std::string waiting = HttpRequest("POST", kGetCourse, "", "Content-Length: 9\r\n");
+  for (int count = 0; count < 258; ++count) busy.emplace_back(http->port()).Send(waiting);
+  const std::string origin = "Origin: https://school.example\r\n";
+  EXPECT_THAT(Ask(HttpRequest("OPTIONS", kGetCourse, "", origin)), Is(204));
+  const HttpResult refusal = Post(kGetCourse, kMaths, origin);
+  EXPECT_THAT(refusal, Is(429, "258 HTTP connections"));
+  EXPECT_EQ(refusal.headers.at("access-control-allow-origin"), "https://school.example");
+}
+
+TEST_F(Connect, TargetMayBeAWholeUrlAndRepliesAreDated) {
+  const HttpResult result = Post(absl::StrCat("http://localhost:80", kGetCourse, "?a"), kMaths);
+  EXPECT_THAT(result, Is(200));
+  absl::Time date;
+  ASSERT_TRUE(
+      absl::ParseTime("%a, %d %b %Y %H:%M:%S GMT", result.headers.at("date"), &date, nullptr));
+  EXPECT_LT(absl::AbsDuration(absl::Now() - date), absl::Minutes(1));
+  EXPECT_THAT(Ask(HttpRequest("GET", "http://localhost")), Is(200));
+  EXPECT_THAT(Post(absl::StrCat("http://other.example", kGetCourse), kMaths), Is(403, "Host"));
 }
 
 TEST_F(Connect, ConsoleComesWithAStrictPolicyAndIsNotSentTwice) {
@@ -232,6 +310,21 @@ TEST(Origins, UnguardedServerTrustsNoPageByItsNameAlone) {
   const OriginRules guarded = {.is_loopback = false, .has_tls = true, .requires_tokens = true};
   EXPECT_TRUE(guarded.Check("cogd.example", "https://cogd.example").ok());
   EXPECT_FALSE(guarded.Check("cogd.example", "http://cogd.example").ok());
+}
+
+TEST(Origins, OwnPageIsTrustedBehindAProxyUnlessItMayHaveComeByRebinding) {
+  const auto takes = [](const OriginRules& rules, const char* origin) {
+    return rules.Check("127.0.0.1:8080", origin, /*is_from_own_page=*/true).ok();
+  };
+  for (const char* origin : {"https://cogd.example", "http://localhost", "http://192.0.2.1:81"}) {
+    EXPECT_TRUE(takes({}, origin)) << origin;
+  }
+  for (const char* origin : {"http://cogd.example", "http://192.0.2.1.example", "null"}) {
+    EXPECT_FALSE(takes({}, origin)) << origin;
+    EXPECT_FALSE(takes({.has_tls = true}, origin)) << origin;
+  }
+  EXPECT_TRUE(takes({.requires_tokens = true}, "http://cogd.example"));
+  EXPECT_TRUE(takes({.allowed_origins = {"http://cogd.example"}}, "http://cogd.example"));
 }
 
 TEST(Origins, OptionsThatCannotWorkOrExposeTheDataAreRefused) {

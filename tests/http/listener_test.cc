@@ -35,7 +35,8 @@ class Listening : public ::testing::Test {
   void Handle(Exchange& exchange) {
     if (exchange.Header("hurry") == "yes") exchange.SetDeadline(Exchange::Clock::now() + 50ms);
     exchange.ReadBody([&](absl::StatusOr<std::string> body) {
-      if (exchange.path() == "/block") {
+      if (absl::IsResourceExhausted(body.status())) ++overloads;
+      if (body.ok() && exchange.path() == "/block") {
         is_blocked = true;
         may_go_on.WaitForNotification();
       }
@@ -60,6 +61,7 @@ class Listening : public ::testing::Test {
 
   std::atomic<Exchange*> held = nullptr;
   std::atomic<bool> is_blocked = false;
+  std::atomic<int> overloads = 0;
   absl::Notification may_go_on;
   std::unique_ptr<Listener> listener;
   int port = 0;
@@ -148,6 +150,22 @@ TEST_F(Listening, BodiesThatNeverEndCannotTakeAllMemory) {
     refusals += result.status == 429 ? 1 : 0;
   }
   EXPECT_THAT(refusals, ::testing::AllOf(::testing::Gt(0), ::testing::Lt(20)));
+}
+
+TEST_F(Listening, UnpackedBodiesCountTowardsTheirMemory) {
+  const std::string body = Gzipped(std::string(15 << 20, 'a'));
+  std::deque<HttpClient> clients;
+  // The first of these stops the thread that takes large bodies, so the others stay in memory.
+  for (int count = 0; count < 30; ++count) {
+    clients.emplace_back(port).Send(HttpRequest("POST", "/block", body, kInGzip));
+  }
+  HttpClient small(port);
+  EXPECT_THAT(small.Ask(HttpRequest("POST", "/", Gzipped("small"), kInGzip)), Is(200, "small"));
+  EXPECT_TRUE(Eventually([&] { return overloads > 0; }));
+  may_go_on.Notify();
+  for (HttpClient& client : clients) {
+    EXPECT_THAT(client.Receive(), ::testing::AnyOf(Is(200), Is(429, "384 MB")));
+  }
 }
 
 TEST_F(Listening, ConnectionBeyondTheLimitIsRefusedUnlessAnotherIsIdle) {

@@ -273,7 +273,10 @@ TEST_F(Parity, OpenApiDescribesEveryUnaryRpcAndField) {
         operation.at("/requestBody/content/application~1json/schema/$ref"_json_pointer);
     const json& schema = document.at(json::json_pointer(reference.substr(1)));
     EXPECT_EQ(schema.value("properties", json::object()).size(), rpc->input_type()->field_count());
+    const json& reply = document.at("components").at("schemas").at(rpc->output_type()->full_name());
+    EXPECT_EQ(reply.at("additionalProperties"), true);
   }
+  EXPECT_EQ(document.at("/servers/0/url"_json_pointer), ".");
   const json leaves = document.flatten();
   for (const auto& [place, value] : leaves.items()) {
     EXPECT_FALSE(place.ends_with("/description") && value.get<std::string>().empty()) << place;

@@ -3,6 +3,8 @@
 #include <memory>
 #include <string>
 
+#include <zlib.h>
+
 #include "server/http/http_server.h"
 #include "tests/server/with_a_model.h"
 #include "tests/support/http_client.h"
@@ -22,6 +24,23 @@ inline ::testing::Matcher<HttpResult> Is(int status, const std::string& words = 
   return ::testing::AllOf(::testing::Field("status", &HttpResult::status, status),
                           ::testing::Field("body", &HttpResult::body, ::testing::HasSubstr(words)));
 }
+
+inline std::string Gzipped(std::string plain) {
+  z_stream stream = {};
+  deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, MAX_WBITS + 16, MAX_MEM_LEVEL,
+               Z_DEFAULT_STRATEGY);
+  std::string packed(deflateBound(&stream, plain.size()), '\0');
+  stream.next_in = reinterpret_cast<Bytef*>(plain.data());
+  stream.avail_in = plain.size();
+  stream.next_out = reinterpret_cast<Bytef*>(packed.data());
+  stream.avail_out = packed.size();
+  EXPECT_EQ(deflate(&stream, Z_FINISH), Z_STREAM_END);
+  packed.resize(stream.total_out);
+  deflateEnd(&stream);
+  return packed;
+}
+
+inline constexpr const char* kInGzip = "Content-Encoding: gzip\r\n";
 
 // The trained course "maths", on a server with both ports.
 class WithHttp : public WithAModel {
