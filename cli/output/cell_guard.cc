@@ -1,6 +1,7 @@
 #include "cli/output/cell_guard.h"
 
 #include <algorithm>
+#include <array>
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
@@ -13,8 +14,12 @@ namespace {
 constexpr size_t kMaxShownDigits = 11;  // Beyond these, Excel saves 1.23457E+11.
 
 bool LooksLikeFormula(std::string_view text) {
-  const size_t start = text.find_first_not_of(' ');
-  return start != std::string_view::npos && absl::StrContains("=+-@\t\r", text[start]);
+  // Spreadsheets for East Asia take the signs' wide forms too.
+  static constexpr auto kWideSigns = std::to_array<std::string_view>({"＝", "＋", "－", "＠"});
+  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
+  if (text.empty()) return false;
+  return absl::StrContains("=+-@", text[0]) || absl::ascii_isspace(text[0]) ||
+         std::ranges::any_of(kWideSigns, [&](auto sign) { return text.starts_with(sign); });
 }
 
 bool LooksLikeNumber(std::string_view text) {

@@ -36,8 +36,8 @@ std::string ToCsv(const Cell& cell, Format format) {
   const auto* given = std::get_if<std::string_view>(&cell);
   if (given == nullptr) return ToText(cell);
   std::string text = format == Format::kSheet ? GuardFormulaOrNumber(*given) : GuardFormula(*given);
-  // A spreadsheet may split at any of the three separators.
-  if (text.find_first_of(",;\t\"\r\n") == std::string::npos &&
+  // A spreadsheet may split at any of the three separators, and a reader drops a byte order mark.
+  if (text.find_first_of(",;\t\"\r\n") == std::string::npos && !text.starts_with("\uFEFF") &&
       absl::StripAsciiWhitespace(text) == text) {
     return text;
   }

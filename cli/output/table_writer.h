@@ -41,6 +41,7 @@ class TableWriter {
   TableWriter(std::ostream& out, Format format, ColumnNames columns, const ColumnNames& details,
               bool shows_details);
 
+  // Throws std::length_error at a row that a workbook cannot hold, which ends the command there.
   void Add(const std::vector<Cell>& cells);
   absl::Status Finish();
 

@@ -2,10 +2,13 @@
 
 #include <format>
 #include <memory>
+#include <stdexcept>
 #include <utility>
 #include <vector>
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+#include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 #include <zip.h>
 
@@ -26,7 +29,7 @@ std::string Escaped(std::string_view text) {
     const std::string_view rest = text.substr(place);
     const bool is_outer = place == 0 || place + 1 == text.size();
     if (rest.starts_with("\uFFFE") || rest.starts_with("\uFFFF")) {
-      escaped += "\uFFFD";
+      escaped += rest.starts_with("\uFFFE") ? "_xFFFE_" : "_xFFFF_";
       place += 2;
     } else if (letter == '<' || letter == '>' || letter == '&') {
       escaped += std::format("&#{};", int{letter});
@@ -40,7 +43,16 @@ std::string Escaped(std::string_view text) {
   return escaped;
 }
 
-// The second style is the format Text, so that a cell stays text when somebody types into it.
+// A reader rounds a number to a spreadsheet's 15 digits, unless its format shows more.
+bool NeedsAllDigits(std::string_view text) {
+  double number = 0;
+  double rounded = 0;
+  return text.size() > 15 && absl::StrContains(text, '.') && absl::SimpleAtod(text, &number) &&
+         absl::SimpleAtod(std::format("{:.15g}", number), &rounded) && rounded != number;
+}
+
+// The second style is the format Text, so that a cell stays text when somebody types into it. The
+// third shows all digits.
 Parts PartsAround(std::string_view rows) {
   constexpr std::string_view kSchemas = "http://schemas.openxmlformats.org";
   constexpr std::string_view kType = "application/vnd.openxmlformats-officedocument.spreadsheetml";
@@ -54,33 +66,35 @@ Parts PartsAround(std::string_view rows) {
     return std::format("<Relationships xmlns='{}/package/2006/relationships'>{}</Relationships>",
                        kSchemas, entries);
   };
-  return {
-      {"[Content_Types].xml",
-       std::format("<Types xmlns='{0}/package/2006/content-types'><Default Extension='rels' "
-                   "ContentType='application/vnd.openxmlformats-package.relationships+xml'/>"
-                   "<Override PartName='/xl/workbook.xml' ContentType='{1}.sheet.main+xml'/>"
-                   "<Override PartName='/xl/styles.xml' ContentType='{1}.styles+xml'/>"
-                   "<Override PartName='/xl/worksheets/sheet1.xml' "
-                   "ContentType='{1}.worksheet+xml'/></Types>",
-                   kSchemas, kType)},
-      {"_rels/.rels", list(relation("officeDocument", "xl/workbook.xml"))},
-      {"xl/_rels/workbook.xml.rels",
-       list(relation("worksheet", "worksheets/sheet1.xml") + relation("styles", "styles.xml"))},
-      {"xl/workbook.xml",
-       std::format("<workbook {} xmlns:r='{}'><sheets>"
-                   "<sheet name='cogd' sheetId='1' r:id='worksheet'/></sheets></workbook>",
-                   main, relations)},
-      {"xl/styles.xml",
-       std::format("<styleSheet {}><fonts><font/></fonts><fills><fill><patternFill "
-                   "patternType='none'/></fill></fills><borders><border/></borders>"
-                   "<cellStyleXfs><xf/></cellStyleXfs><cellXfs><xf numFmtId='0' xfId='0'/>"
-                   "<xf numFmtId='49' xfId='0' applyNumberFormat='1'/></cellXfs><cellStyles>"
-                   "<cellStyle name='Normal' xfId='0' builtinId='0'/></cellStyles></styleSheet>",
-                   main)},
-      {"xl/worksheets/sheet1.xml",
-       std::format("<worksheet {}><sheetFormatPr defaultColWidth='18' defaultRowHeight='15'/>"
-                   "<sheetData>{}</sheetData></worksheet>",
-                   main, rows)}};
+  return {{"[Content_Types].xml",
+           std::format("<Types xmlns='{0}/package/2006/content-types'><Default Extension='rels' "
+                       "ContentType='application/vnd.openxmlformats-package.relationships+xml'/>"
+                       "<Override PartName='/xl/workbook.xml' ContentType='{1}.sheet.main+xml'/>"
+                       "<Override PartName='/xl/styles.xml' ContentType='{1}.styles+xml'/>"
+                       "<Override PartName='/xl/worksheets/sheet1.xml' "
+                       "ContentType='{1}.worksheet+xml'/></Types>",
+                       kSchemas, kType)},
+          {"_rels/.rels", list(relation("officeDocument", "xl/workbook.xml"))},
+          {"xl/_rels/workbook.xml.rels",
+           list(relation("worksheet", "worksheets/sheet1.xml") + relation("styles", "styles.xml"))},
+          {"xl/workbook.xml",
+           std::format("<workbook {} xmlns:r='{}'><sheets>"
+                       "<sheet name='cogd' sheetId='1' r:id='worksheet'/></sheets></workbook>",
+                       main, relations)},
+          {"xl/styles.xml",
+           std::format(
+               "<styleSheet {}><numFmts><numFmt numFmtId='164' formatCode='0.0################'/>"
+               "</numFmts><fonts><font/></fonts><fills><fill><patternFill "
+               "patternType='none'/></fill></fills><borders><border/></borders>"
+               "<cellStyleXfs><xf/></cellStyleXfs><cellXfs><xf numFmtId='0' xfId='0'/>"
+               "<xf numFmtId='49' xfId='0' applyNumberFormat='1'/>"
+               "<xf numFmtId='164' xfId='0' applyNumberFormat='1'/></cellXfs><cellStyles>"
+               "<cellStyle name='Normal' xfId='0' builtinId='0'/></cellStyles></styleSheet>",
+               main)},
+          {"xl/worksheets/sheet1.xml",
+           std::format("<worksheet {}><sheetFormatPr defaultColWidth='18' defaultRowHeight='15'/>"
+                       "<sheetData>{}</sheetData></worksheet>",
+                       main, rows)}};
 }
 
 absl::StatusOr<std::string> Zip(const Parts& parts) {
@@ -130,20 +144,21 @@ void WorkbookWriter::AddText(std::string_view text) {
 
 void WorkbookWriter::AddNumber(std::string_view number) {
   const std::string reference = NextReference();
-  if (!number.empty()) absl::StrAppend(&cells_, "<c r='", reference, "'><v>", number, "</v></c>");
+  if (number.empty()) return;
+  absl::StrAppend(&cells_, "<c r='", reference, NeedsAllDigits(number) ? "' s='2'><v>" : "'><v>",
+                  number, "</v></c>");
 }
 
 void WorkbookWriter::EndRow() {
-  if (++row_count_ <= kMaxRows)
-    absl::StrAppend(&rows_, "<row r='", row_count_, "'>", cells_, "</row>");
+  if (++row_count_ > kMaxRows) {
+    throw std::length_error(absl::StrCat("there are more than the ", kMaxRows,
+                                         " rows that a worksheet holds; use --format csv"));
+  }
+  absl::StrAppend(&rows_, "<row r='", row_count_, "'>", cells_, "</row>");
   cells_.clear();
   column_count_ = 0;
 }
 
-absl::StatusOr<std::string> WorkbookWriter::Finish() const {
-  if (row_count_ <= kMaxRows) return Zip(PartsAround(rows_));
-  return absl::InvalidArgumentError(absl::StrCat(
-      "there are ", row_count_, " rows, and a worksheet holds ", kMaxRows, "; use --format csv"));
-}
+absl::StatusOr<std::string> WorkbookWriter::Finish() const { return Zip(PartsAround(rows_)); }
 
 }  // namespace cogd

@@ -14,6 +14,7 @@ class WorkbookWriter {
   void AddText(std::string_view text);
   // An empty number leaves the cell blank.
   void AddNumber(std::string_view number);
+  // Throws std::length_error if the sheet is full.
   void EndRow();
 
   // The bytes of the file.

@@ -15,12 +15,13 @@ class NumberFormat {
   // One of the formats that a workbook names only by their numbers (ECMA-376, 18.8.30).
   static NumberFormat BuiltIn(int id);
 
-  // A date is written as in 2026-03-31T14:05:00. Other numbers keep the zeros that the format
-  // shows, as in 007 or 1.10, and are never rounded to the format.
-  std::string TextOf(double number, bool counts_from_1904) const;
+  // `stored` is the number as the workbook has it. A date is written as in 2026-03-31T14:05:00.
+  // Other numbers keep the zeros that the format shows, as in 007 or 1.10, and are never rounded to
+  // the format. A fraction has a spreadsheet's 15 digits, unless the format shows more.
+  std::string TextOf(std::string_view stored, bool counts_from_1904) const;
 
  private:
-  enum class Kind : uint8_t { kPlain, kDate, kPercent };
+  enum class Kind : uint8_t { kPlain, kDate, kPercent, kAllDigits };
 
   Kind kind_ = Kind::kPlain;
   size_t whole_digits_ = 0;

@@ -1,6 +1,6 @@
 #include "cli/tables/sheet_rows.h"
 
-#include <cmath>
+#include <algorithm>
 #include <utility>
 
 #include <absl/status/status_macros.h>
@@ -11,7 +11,12 @@ namespace cogd {
 namespace {
 
 constexpr int kMaxSheetMegabytes = 1024;
+constexpr int64_t kMaxTextMegabytes = 1024;  // With a shared text counted at each use.
 constexpr size_t kMaxColumns = 16'384;
+constexpr int64_t kMaxSheetRows = 1 << 20;
+constexpr int64_t kMaxCells = 100'000'000;
+
+absl::Status TooManyCellsError() { return WorkbookLimitError(kMaxCells, "cells in a sheet"); }
 
 // From 1, for a reference such as "AB12". It is 0 if there is no reference.
 size_t ColumnOf(std::string_view reference) {
@@ -45,9 +50,26 @@ absl::StatusOr<bool> SheetRows::Next(Row& row) {
     ABSL_RETURN_IF_ERROR(fault_);
     return false;
   }
-  row = std::move(ready_.front());
+  row.line = ready_.front().line;
+  ABSL_RETURN_IF_ERROR(Spread(ready_.front(), row.cells));
   ready_.pop_front();
   return true;
+}
+
+absl::Status SheetRows::Spread(const SparseRow& sparse, Cells& cells) {
+  cells.clear();
+  for (const Value& value : sparse.values) {
+    const size_t place = value.column <= width_ ? value.column - 1 : std::max(cells.size(), width_);
+    if (cells.size() <= place) cells.resize(place + 1);
+    cells[place] = value.text();
+    text_bytes_ += std::ssize(value.text());
+  }
+  spread_cells_ += std::ssize(cells);
+  if (spread_cells_ > kMaxCells) return TooManyCellsError();
+  if (text_bytes_ > kMaxTextMegabytes << 20) {
+    return WorkbookLimitError(kMaxTextMegabytes, "MB of text in a sheet's cells");
+  }
+  return absl::OkStatus();
 }
 
 void SheetRows::Start(const XmlElement& element) {
@@ -58,12 +80,14 @@ void SheetRows::Start(const XmlElement& element) {
     row_ = {{}, absl::SimpleAtoi(element["r"], &line) ? line : row_.line + 1};
     row_bytes_ = 0;
     column_ = 0;
+    if (++row_count_ > kMaxSheetRows) fault_ = WorkbookLimitError(kMaxSheetRows, "rows in a sheet");
   } else if (element.name == "c") {
     const size_t named = ColumnOf(element["r"]);
     column_ = named > 0 ? named : column_ + 1;
     type_ = element["t"];
     if (!absl::SimpleAtoi(element["s"], &style_)) style_ = 0;
     has_formula_ = false;
+    if (++parsed_cells_ > kMaxCells) fault_ = TooManyCellsError();
   } else if (element.name == "f") {
     has_formula_ = true;
   }
@@ -72,40 +96,41 @@ void SheetRows::Start(const XmlElement& element) {
 void SheetRows::End(std::string_view name) {
   if (!fault_.ok()) return;
   text_.End(name);
-  if (name == "row") ready_.push_back({std::exchange(row_.cells, {}), row_.line});
+  if (name == "row") ready_.push_back({std::exchange(row_.values, {}), row_.line});
   if (name != "c") return;
-  std::string cell = TakeCell();
-  if (cell.empty()) return;
-  row_bytes_ += cell.size();
+  Value value = TakeValue();
+  if (value.text().empty()) return;
+  row_bytes_ += value.text().size();
   if (row_bytes_ > kMaxRowBytes || column_ == 0 || column_ > kMaxColumns) {
     fault_ = absl::InvalidArgumentError("the row is over 1 MB or 16,384 columns");
     return;
   }
-  if (row_.cells.size() < column_) row_.cells.resize(column_);
-  row_.cells[column_ - 1] = std::move(cell);
+  row_.values.push_back(std::move(value));
 }
 
-std::string SheetRows::TakeCell() {
-  std::string value = text_.Take();
-  if (value.empty() && has_formula_ && type_ != "str") {
+SheetRows::Value SheetRows::TakeValue() {
+  std::string stored = text_.Take();
+  const bool is_number = type_.empty() || type_ == "n";
+  const bool is_placeholder = is_number && stored == "0" && book_->asks_for_calculation;
+  if (has_formula_ && (is_placeholder || (stored.empty() && type_ != "str"))) {
     fault_ = absl::InvalidArgumentError(
-        "a formula has never been calculated; open the workbook in a spreadsheet and save it");
+        "a formula has never been calculated; open the workbook in a spreadsheet, recalculate it "
+        "and save it");
   }
-  if (value.empty()) return value;
-  if (type_ == "b") return value == "0" ? "FALSE" : "TRUE";
+  if (stored.empty()) return {column_};
+  if (type_ == "b") return {column_, stored == "0" ? "FALSE" : "TRUE"};
   if (type_ == "s") {
     size_t place = 0;
-    if (absl::SimpleAtoi(value, &place) && place < book_->texts.size()) return book_->texts[place];
+    if (absl::SimpleAtoi(stored, &place) && place < book_->texts.size()) {
+      return {.column = column_, .shared_text = &book_->texts[place]};
+    }
     fault_ = absl::InvalidArgumentError("the workbook is damaged: a cell's text is missing");
-    return "";
+    return {column_};
   }
-  double number = 0;
-  const bool is_number =
-      (type_.empty() || type_ == "n") && absl::SimpleAtod(value, &number) && std::isfinite(number);
-  if (!is_number) return value;
+  if (!is_number) return {column_, std::move(stored)};
   const NumberFormat format =
       style_ < book_->formats.size() ? book_->formats[style_] : NumberFormat();
-  return format.TextOf(number, book_->counts_from_1904);
+  return {column_, format.TextOf(stored, book_->counts_from_1904)};
 }
 
 }  // namespace cogd

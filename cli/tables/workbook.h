@@ -23,6 +23,8 @@ struct Workbook {
   std::vector<std::string> texts;
   std::vector<NumberFormat> formats;  // By style.
   bool counts_from_1904 = false;
+  // A program that cannot calculate sets this, and may store 0 as the value of each formula.
+  bool asks_for_calculation = false;
 };
 
 absl::StatusOr<Workbook> ReadWorkbook(DiskFile file);

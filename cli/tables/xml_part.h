@@ -31,7 +31,10 @@ struct XmlHandlers {
   std::function<void(std::string_view text)> text;
 };
 
-// An XML file within a zip archive, which is parsed a block at a time.
+// Says that a workbook is past one of its limits, such as 64 "levels of nested XML".
+absl::Status WorkbookLimitError(int64_t limit, std::string_view things);
+
+// An XML file within a zip archive, which is parsed a block at a time, in bounded memory.
 class XmlPart {
  public:
   // An archive without the part gives NOT_FOUND.
@@ -44,8 +47,14 @@ class XmlPart {
  private:
   XmlPart() = default;
 
+  void SetCallbacks();
+
   std::string name_;
   int64_t bytes_left_ = 0;
+  int64_t unreported_bytes_ = 0;  // Read since the parser last reported anything.
+  int depth_ = 0;
+  int max_depth_ = 0;
+  XmlHandlers* handlers_ = nullptr;  // Those of the block that is being parsed.
   std::shared_ptr<zip> archive_;
   std::shared_ptr<zip_file> part_;
   std::shared_ptr<XML_ParserStruct> parser_;

@@ -91,9 +91,9 @@ TEST_F(Tables, WorkbookGivesCellsAsTheyAreShown) {
     EXPECT_THAT(Rows(Fixture(name), {.sheet = "hidden"}).status(),
                 IsInvalid("the sheets are \"Marks\", \"Retake\""));
   }
-  EXPECT_EQ(NumberFormat("0.0").TextOf(0.125, false), "0.125");
-  EXPECT_EQ(NumberFormat("[Red]0 \"days\"").TextOf(3, false), "3");
-  EXPECT_EQ(NumberFormat::BuiltIn(14).TextOf(1, true), "1904-01-02T00:00:00");
+  EXPECT_EQ(NumberFormat("0.0").TextOf("0.125", false), "0.125");
+  EXPECT_EQ(NumberFormat("[Red]0 \"days\"").TextOf("3", false), "3");
+  EXPECT_EQ(NumberFormat::BuiltIn(14).TextOf("1", true), "1904-01-02T00:00:00");
 }
 
 TEST_F(Tables, DamagedWorkbookIsRefusedOrReadWhole) {
