@@ -9,7 +9,7 @@ import { type Child, h } from "../ui/dom.ts";
 import { command, notice } from "../ui/states.ts";
 
 const ATTEMPTS: Record<AttemptPolicyJson, string> = {
-  ATTEMPT_POLICY_UNSPECIFIED: "first attempts count",
+  ATTEMPT_POLICY_UNSPECIFIED: "all attempts count",
   ATTEMPT_POLICY_FIRST: "first attempts count",
   ATTEMPT_POLICY_LATEST: "latest attempts count",
   ATTEMPT_POLICY_BEST: "best attempts count",
@@ -87,7 +87,7 @@ export async function overview(context: Context, leftOutNotice?: string): Promis
       tile(
         "Responses",
         count(course.responseCount),
-        ATTEMPTS[course.settings?.attemptPolicy ?? "ATTEMPT_POLICY_FIRST"],
+        ATTEMPTS[course.settings?.attemptPolicy ?? "ATTEMPT_POLICY_UNSPECIFIED"],
       ),
       tile(
         "Students",

@@ -1,3 +1,5 @@
+import { ApiError, isConflict } from "../api.ts";
+import type { ConceptTree } from "../concept_tree.ts";
 import type { Context } from "../context.ts";
 import { plural } from "../format.ts";
 import { exerciseLink, exerciseName, exerciseText } from "../text/exercises.ts";
@@ -7,7 +9,7 @@ import { button, muted } from "../ui/widgets.ts";
 import { type Bindings, bindKeys, keyHints } from "./keys.ts";
 import { Picker } from "./picker.ts";
 import type { Queue } from "./queues.ts";
-import type { Item, Session } from "./session.ts";
+import { type Item, labelsOf, type Session } from "./session.ts";
 
 function exerciseView({ exerciseId, exercise, reason }: Item): Child {
   return [
@@ -31,6 +33,18 @@ function exerciseView({ exerciseId, exercise, reason }: Item): Child {
   ];
 }
 
+function conflictOver(item: Item | undefined, tree: ConceptTree): ApiError {
+  const sentences = ["Somebody else has changed this exercise, so nothing was stored."];
+  if (item) {
+    const { given, ruledOut } = labelsOf(item.exercise);
+    sentences.push(
+      given.length > 0 ? `Its labels are now: ${tree.names(given)}.` : "It now has no labels.",
+    );
+    if (ruledOut.length > 0) sentences.push(`Ruled out: ${tree.names(ruledOut)}.`);
+  }
+  return new ApiError("aborted", sentences.join(" "));
+}
+
 // The second half of a double click would decide on an exercise that nobody has read.
 function firstClickOnly(decide: () => void): (click: MouseEvent) => void {
   return (click) => {
@@ -43,6 +57,7 @@ export class Desk {
   readonly element: HTMLElement;
   readonly #session: Session;
   readonly #queue: Queue;
+  readonly #tree: ConceptTree;
   readonly #onDecision: () => void;
   readonly #picker: Picker;
   readonly #exercise = new Region();
@@ -53,6 +68,7 @@ export class Desk {
   constructor(context: Context, session: Session, queue: Queue, onDecision: () => void) {
     this.#session = session;
     this.#queue = queue;
+    this.#tree = context.tree;
     this.#onDecision = onDecision;
     this.#picker = new Picker(context.tree, context.mayWrite);
     this.#exercise.element.ariaLive = "polite";
@@ -197,7 +213,17 @@ export class Desk {
   }
 
   async #apply(decision: () => void | Promise<void>): Promise<void> {
-    await decision();
+    try {
+      await decision();
+    } catch (error) {
+      if (!isConflict(error)) throw error;
+      await this.#showOutcome();
+      throw conflictOver(this.#item, this.#tree);
+    }
+    await this.#showOutcome();
+  }
+
+  async #showOutcome(): Promise<void> {
     this.#onDecision();
     await this.#exercise.refresh((isLatest) => this.#readCurrent(isLatest));
   }

@@ -1,7 +1,8 @@
 // The state of labelling: what comes next, and what can be undone. Each decision is stored at once,
-// and one that the server refuses changes nothing here.
-import type { ExerciseJson, LabelUpdateJson } from "proto/exercise_pb";
-import { call } from "../api.ts";
+// and one that the server refuses changes nothing here. Each write names the labels that it
+// replaces, so the server refuses it if somebody else has changed them.
+import type { ExerciseJson } from "proto/exercise_pb";
+import { call, isConflict } from "../api.ts";
 import { readExercises } from "../text/exercises.ts";
 import type { Queue, Task } from "./queues.ts";
 
@@ -9,17 +10,25 @@ export interface Item extends Task {
   exercise: ExerciseJson;
 }
 
+export interface Labels {
+  given: string[];
+  ruledOut: string[];
+}
+
 export interface Decision {
   kind: "accepted" | "ruled out" | "skipped";
   // As it was before the decision.
   item: Item;
   conceptIds: string[];
+  // What it left the exercise with. A skip stores nothing.
+  stored?: Labels;
 }
 
-function givenConceptIds({ concepts = [] }: ExerciseJson): string[] {
-  return concepts
+export function labelsOf({ concepts = [], ruledOutConceptIds = [] }: ExerciseJson): Labels {
+  const given = concepts
     .filter(({ source }) => source === "SOURCE_GIVEN")
     .map(({ conceptId = "" }) => conceptId);
+  return { given, ruledOut: ruledOutConceptIds };
 }
 
 export class Session {
@@ -53,14 +62,21 @@ export class Session {
   }
 
   async accept(item: Item, conceptIds: string[]): Promise<void> {
-    await this.#store({ exerciseId: item.exerciseId, labels: { conceptIds } });
-    this.#pass({ kind: "accepted", item, conceptIds });
+    const seen = labelsOf(item.exercise);
+    const ruledOut = seen.ruledOut.filter((id) => !conceptIds.includes(id));
+    const stored = { given: conceptIds, ruledOut };
+    await this.#replace(item.exerciseId, seen, stored);
+    this.#pass({ kind: "accepted", item, conceptIds, stored });
   }
 
   async ruleOut(item: Item, conceptId: string): Promise<void> {
-    const conceptIds = [...new Set([...(item.exercise.ruledOutConceptIds ?? []), conceptId])];
-    await this.#store({ exerciseId: item.exerciseId, ruledOut: { conceptIds } });
-    this.decisions.push({ kind: "ruled out", item, conceptIds: [conceptId] });
+    const seen = labelsOf(item.exercise);
+    const stored = {
+      given: seen.given.filter((id) => id !== conceptId),
+      ruledOut: [...new Set([...seen.ruledOut, conceptId])],
+    };
+    await this.#replace(item.exerciseId, seen, stored);
+    this.decisions.push({ kind: "ruled out", item, conceptIds: [conceptId], stored });
   }
 
   skip(item: Item): void {
@@ -70,17 +86,22 @@ export class Session {
   async undo(): Promise<void> {
     const last = this.decisions.at(-1);
     if (!last) return;
-    const { exerciseId, exercise } = last.item;
-    if (last.kind !== "skipped") {
-      await this.#store({
-        exerciseId,
-        labels: { conceptIds: givenConceptIds(exercise) },
-        ruledOut: { conceptIds: exercise.ruledOutConceptIds },
-      });
+    const { item, stored } = last;
+    try {
+      if (stored) await this.#replace(item.exerciseId, stored, labelsOf(item.exercise));
+    } catch (error) {
+      // This decision can no longer be undone, and must not stand in the way of earlier ones.
+      if (isConflict(error)) this.#backTo(item);
+      throw error;
     }
+    this.#backTo(item);
+  }
+
+  // Forgets the last decision, and puts its exercise on the screen.
+  #backTo(item: Item): void {
     this.decisions.pop();
-    this.#passed.delete(exerciseId);
-    this.#tasks = [last.item, ...this.#tasks.filter((task) => task.exerciseId !== exerciseId)];
+    this.#passed.delete(item.exerciseId);
+    this.#tasks = [item, ...this.#tasks.filter((task) => task.exerciseId !== item.exerciseId)];
   }
 
   #pass(decision: Decision): void {
@@ -89,7 +110,14 @@ export class Session {
     this.#tasks.shift();
   }
 
-  async #store(update: LabelUpdateJson): Promise<void> {
+  async #replace(exerciseId: string, expected: Labels, wanted: Labels): Promise<void> {
+    const update = {
+      exerciseId,
+      labels: { conceptIds: wanted.given },
+      ruledOut: { conceptIds: wanted.ruledOut },
+      expectedLabels: { conceptIds: expected.given },
+      expectedRuledOut: { conceptIds: expected.ruledOut },
+    };
     await call("ExerciseService/UpdateLabels", { courseId: this.#courseId, updates: [update] });
   }
 }

@@ -1,5 +1,5 @@
 // What stands in for content that is empty, on its way, or has failed.
-import { ApiError } from "../api.ts";
+import { ApiError, token } from "../api.ts";
 import { capitalised } from "../format.ts";
 import { type Child, fill, h } from "./dom.ts";
 import { button, type Tone } from "./widgets.ts";
@@ -12,7 +12,14 @@ const ADVICE: Record<string, string> = {
   not_found: "Check the address, or choose again from the list of courses.",
   invalid_argument: "Correct that, or reload the page if the course has changed.",
   failed_precondition: "Put that right, then try again.",
+  aborted: "Look at it again, then decide or skip it.",
 };
+
+function adviceFor(code: string): string {
+  // A server that needs no token refuses only the address at which the page was opened.
+  if (code === "permission_denied" && token.get() === null) return "Tell whoever runs this server.";
+  return ADVICE[code] ?? "Try again. If it keeps failing, look in the server's log.";
+}
 
 export function notice(tone: Tone, ...content: Child[]): HTMLElement {
   return h("div", { class: `notice ${tone}`, role: tone === "bad" ? "alert" : undefined }, content);
@@ -20,14 +27,13 @@ export function notice(tone: Tone, ...content: Child[]): HTMLElement {
 
 export function problem(error: unknown, retry?: () => void): HTMLElement {
   const code = error instanceof ApiError ? error.code : "";
-  const advice = ADVICE[code] ?? "Try again. If it keeps failing, look in the server's log.";
   return notice(
     "bad",
     h(
       "div",
       {},
       h("strong", {}, capitalised(error instanceof Error ? error.message : String(error))),
-      h("p", {}, advice),
+      h("p", {}, adviceFor(code)),
     ),
     code === "not_found" && h("a", { class: "button", href: "#/" }, "All courses"),
     retry && button("Try again", retry),

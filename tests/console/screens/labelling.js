@@ -121,7 +121,7 @@ test("an undo that is pressed while a label is being stored takes that label bac
   const first = await exerciseOnDesk(page);
   const held = await holdNext(page, "UpdateLabels");
   const undoing = page.waitForResponse((response) =>
-    response.request().postData()?.includes("ruledOut"),
+    response.request().postData()?.includes('"labels":{"conceptIds":[]}'),
   );
   await page.keyboard.type("1u");
   await held.continue();
@@ -183,6 +183,47 @@ test("undoing any run of decisions leaves every label as it was", async (t) => {
   assert.notDeepEqual(await everything(), before);
   for (const _ of keys) await decide(page, "u");
   assert.deepEqual(await everything(), before);
+});
+
+const relabel = (exerciseId, conceptIds) =>
+  call("ExerciseService/UpdateLabels", {
+    updates: [{ exerciseId, labels: { conceptIds }, ruledOut: {} }],
+  });
+
+test("a decision does not overwrite what somebody else has stored meanwhile", async (t) => {
+  const page = await openDesk(t);
+  const exerciseId = await exerciseOnDesk(page);
+  t.after(() => relabel(exerciseId, []));
+  for (const [key, leaf] of [
+    ["Enter", LEAVES[0]],
+    ["x", LEAVES[1]],
+  ]) {
+    await relabel(exerciseId, [leaf.conceptId]);
+    await decide(page, key);
+    await shows(page.getByRole("alert"), "Somebody else has changed this exercise");
+    await shows(page.getByRole("alert"), `Its labels are now: ${leaf.name}.`);
+    assert.equal(await exerciseOnDesk(page), exerciseId);
+    assert.deepEqual(await labelsOf(exerciseId), { labels: [leaf.conceptId], ruledOut: [] });
+  }
+  await decide(page, "x");
+  assert.deepEqual(await labelsOf(exerciseId), { labels: [], ruledOut: [LEAVES[1].conceptId] });
+});
+
+test("an undo keeps somebody else's later labels, and earlier decisions can still be undone", async (t) => {
+  const page = await openDesk(t);
+  const first = await exerciseOnDesk(page);
+  await decide(page, "Enter");
+  const second = await exerciseOnDesk(page);
+  t.after(() => relabel(second, []));
+  await decide(page, "Enter");
+  const theirs = [LEAVES[0].conceptId, LEAVES[1].conceptId].sort();
+  await relabel(second, theirs);
+  await decide(page, "u");
+  await shows(page.getByRole("alert"), "Somebody else has changed this exercise");
+  assert.equal(await exerciseOnDesk(page), second);
+  await decide(page, "u");
+  assert.deepEqual(await labelsOf(first), UNLABELLED);
+  assert.deepEqual((await labelsOf(second)).labels, theirs);
 });
 
 test("a phone labels by touch", async (t) => {
