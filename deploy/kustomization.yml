@@ -8,6 +8,8 @@ labels:
 patches:
   - path: every_pod.yml
     target: {kind: Deployment|Job}
+  - path: migrate_first.yml
+    target: {kind: Deployment}
 # Add a newName to each, for your registry.
 images:
   - {name: cogd-server, newTag: 0.3.0}

@@ -21,6 +21,10 @@ RUN micromamba run --prefix /opt/cuda cmake --preset model-only -DBUILD_TESTING=
     && micromamba run --prefix /opt/cuda cmake --build build/model-only --target cogd-train
 
 FROM debian:12-slim AS server
+# The public authorities, for sslrootcert=system in the URL of Postgres.
+RUN apt-get update && apt-get install --yes --no-install-recommends ca-certificates \
+    && rm -rf /var/lib/apt/lists/*
+ENV SSL_CERT_FILE=/etc/ssl/certs/ca-certificates.crt
 COPY --from=build /out/server /usr/local
 USER 65532:65532
 ENV COGD_LISTEN=0.0.0.0:50051 COGD_METRICS_LISTEN=[::]:9464 COGD_LOG_FORMAT=json
