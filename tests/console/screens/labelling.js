@@ -214,7 +214,7 @@ test("an undo keeps somebody else's later labels, and earlier decisions can stil
   const first = await exerciseOnDesk(page);
   await decide(page, "Enter");
   const second = await exerciseOnDesk(page);
-  t.after(() => relabel(second, []));
+  t.after(() => Promise.all([relabel(first, []), relabel(second, [])]));
   await decide(page, "Enter");
   const theirs = [LEAVES[0].conceptId, LEAVES[1].conceptId].sort();
   await relabel(second, theirs);
