@@ -3,7 +3,7 @@ find_package(OpenMP REQUIRED)
 # Each library uses only those above it. Down to the gate, they are what the server and the command
 # line need, and are free of LibTorch.
 cogd_library(cogd_course course
-  SOURCES concept_tree.cc data_set.cc merge_attempts.cc prerequisites.cc
+  SOURCES concept_tree.cc data_set.cc merge_attempts.cc practice_or_exam.cc prerequisites.cc
   USES Eigen3::Eigen)
 # Our loops are the parallel ones; Eigen's own threads would make sums depend on their number.
 target_compile_definitions(cogd_course PUBLIC EIGEN_DONT_PARALLELIZE)
@@ -19,14 +19,14 @@ set_source_files_properties(likelihood/kernels.cc PROPERTIES
   COMPILE_OPTIONS "-ffast-math;-fopenmp-simd")
 
 cogd_library(cogd_parameters parameters
-  SOURCES dynamics.cc expected_score.cc model.cc new_tree.cc population.cc relabel.cc relevance.cc
-          warm_start.cc
+  SOURCES dynamics.cc expected_score.cc model.cc new_tree.cc population.cc privacy.cc relabel.cc
+          relevance.cc warm_start.cc
   USES cogd_likelihood)
 
 cogd_library(cogd_student student
   SOURCES belief.cc correction.cc dense_solver.cc diagnosis.cc explanation.cc fading.cc filter.cc
           forward.cc group_summary.cc history.cc inverse.cc motion.cc observation.cc posterior.cc
-          predictor.cc readiness.cc tree_queries.cc tree_solver.cc
+          predictor.cc readiness.cc repeats.cc tree_queries.cc tree_solver.cc
   USES cogd_parameters)
 
 cogd_library(cogd_selection selection

@@ -12,6 +12,7 @@
 #include "cli/files/fold_files.h"
 #include "cli/files/input_files.h"
 #include "cli/files/output_files.h"
+#include "model/course/practice_or_exam.h"
 #include "model/evaluation/figures.h"
 #include "model/evaluation/folds.h"
 
@@ -47,10 +48,11 @@ absl::StatusOr<std::vector<double>> RunRandomHeat(const KnownCourse& course, con
 }  // namespace
 
 absl::Status Evaluate(const EvaluateOptions& options) {
-  ABSL_ASSIGN_OR_RETURN(const KnownCourse course,
+  ABSL_ASSIGN_OR_RETURN(KnownCourse course,
                         ReadKnownCourse(options.files, options.true_proficiency_path));
   course.account.Print(std::cerr);
-  if (course.data.CountResponses() < kFoldCount) {
+  SortIfFixedExam(course.data);
+  if (std::ssize(course.data.scores.entries) < kFoldCount) {
     return absl::InvalidArgumentError(absl::StrCat(
         options.files.responses, " has too few answers to make ", kFoldCount, " folds"));
   }

@@ -17,6 +17,7 @@
 #include "cli/files/input_files.h"
 #include "cli/output/progress_bar.h"
 #include "cli/output/spread_table.h"
+#include "model/course/practice_or_exam.h"
 #include "model/evaluation/replay.h"
 #include "validation/errors.h"
 
@@ -77,9 +78,10 @@ absl::Status RunFold(const KnownCourse& course, const FoldOptions& choice,
 }  // namespace
 
 absl::Status EvaluateAdaptive(const EvaluateOptions& options) {
-  ABSL_ASSIGN_OR_RETURN(const KnownCourse course,
+  ABSL_ASSIGN_OR_RETURN(KnownCourse course,
                         ReadKnownCourse(options.files, options.true_proficiency_path));
   course.account.Print(std::cerr);
+  SortIfFixedExam(course.data);
   ABSL_ASSIGN_OR_RETURN(const std::vector<int> lengths, ChooseLengths(options, course.data));
 
   SpreadTable table({"label_share", "length", "selection"}, {{"auc"},

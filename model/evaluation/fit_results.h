@@ -17,7 +17,7 @@ namespace cogd {
 struct Pair {
   std::string student_id;
   std::string exercise_id;
-  AsOf at;  // Only the answers up to then are used.
+  AsOf at;  // Only the answers before then are used.
 };
 
 // The three results of training on files, in one form for every model.

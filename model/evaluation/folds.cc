@@ -5,6 +5,8 @@
 #include <random>
 #include <utility>
 
+#include "model/course/practice_or_exam.h"
+
 namespace cogd {
 namespace {
 
@@ -36,50 +38,87 @@ void HideOrder(std::vector<Response>& responses, std::mt19937_64& random) {
   for (Response& response : responses) response.time = {};
 }
 
-// Holds out single answers, or all of a student's answers together.
-Fold Split(const DataSet& whole, const LabelsByExercise& labels, const FoldOptions& options,
-           bool by_student, const IdIndex& chosen) {
-  std::vector<uint8_t> folds(by_student ? whole.students.size() : whole.CountResponses());
-  for (size_t place = 0; place < folds.size(); ++place) folds[place] = place % kFoldCount;
-  std::mt19937_64 random(options.seed);
-  std::ranges::shuffle(folds, random);
-  random.seed(random() + options.fold);
-
-  Fold fold{.labels = KeepShare(labels, whole.tree.leaf_count(), options.label_share, random)};
-  DataSetBuilder builder;
-  size_t place = 0;
-  for (int student = 0; student < whole.students.size(); ++student) {
-    const std::string& student_id = whole.students.ids()[student];
-    const bool is_chosen = chosen.Find(student_id).has_value();
-    std::vector<Response> training;
-    for (const Response& answer : whole.ResponsesOf(student)) {
-      const bool is_in_fold = std::cmp_equal(folds[by_student ? student : place++], options.fold);
-      if (chosen.size() > 0 ? is_chosen : is_in_fold) {
-        fold.held_out.push_back(
-            {student_id, answer.exercise, by_student ? answer.time.IfGiven() : AsOf()});
-        fold.held_out_scores.push_back(answer.Fraction());
-      } else {
-        training.push_back(answer);
-      }
-    }
-    if (options.shuffles_order) HideOrder(training, random);
-    for (const Response& response : training) builder.Add(student_id, response);
+// Builds a fold, a student at a time.
+class Splitter {
+ public:
+  Splitter(const DataSet& whole, const LabelsByExercise& labels, const FoldOptions& options,
+           size_t part_count)
+      : whole_(&whole), options_(options), folds_(part_count), random_(options.seed) {
+    for (size_t part = 0; part < part_count; ++part) folds_[part] = part % kFoldCount;
+    std::ranges::shuffle(folds_, random_);
+    random_.seed(random_() + options.fold);
+    fold_.labels = KeepShare(labels, whole.tree.leaf_count(), options.label_share, random_);
   }
-  fold.training = std::move(builder).Build(whole.tree, fold.labels,
-                                           options.attempt_policy.value_or(whole.attempt_policy));
-  fold.training.catalogue = whole.catalogue;
-  return fold;
-}
+
+  bool IsInFold(size_t part) const { return std::cmp_equal(folds_[part], options_.fold); }
+
+  void HoldOut(int student, const Response& answer, AsOf at) {
+    fold_.held_out.push_back({whole_->students.ids()[student], answer.exercise, at});
+    fold_.held_out_scores.push_back(answer.Fraction());
+  }
+
+  void Keep(int student, std::vector<Response> answers) {
+    if (options_.shuffles_order) HideOrder(answers, random_);
+    for (const Response& answer : answers) builder_.Add(whole_->students.ids()[student], answer);
+  }
+
+  Fold Finish() && {
+    fold_.training = std::move(builder_).Build(
+        whole_->tree, fold_.labels, options_.attempt_policy.value_or(whole_->attempt_policy));
+    fold_.training.catalogue = whole_->catalogue;
+    return std::move(fold_);
+  }
+
+ private:
+  const DataSet* whole_;
+  FoldOptions options_;
+  std::vector<uint8_t> folds_;  // By part.
+  std::mt19937_64 random_;
+  DataSetBuilder builder_;
+  Fold fold_;
+};
 
 }  // namespace
 
 Fold MakeFold(const DataSet& whole, const LabelsByExercise& labels, const FoldOptions& options) {
-  return Split(whole, labels, options, false, {});
+  enum class Fate : uint8_t { kKept, kHeldOut, kDropped };
+  Splitter splitter(whole, labels, options, whole.scores.entries.size());
+  // After much repetition, a student's last state says little about a first attempt.
+  const bool is_dated = whole.CountResponses() > std::ssize(whole.scores.entries) &&
+                        IsPractice(whole) && !options.shuffles_order;
+  std::vector<Fate> fates(whole.exercises.size());
+  size_t part = 0;
+  for (int student = 0; student < whole.students.size(); ++student) {
+    for (const Entry& first : whole.scores.Row(student)) {
+      fates[first.column] = splitter.IsInFold(part++) ? Fate::kHeldOut : Fate::kKept;
+    }
+    std::vector<Response> kept;
+    for (const NumberedResponse& numbered : whole.responses[student]) {
+      const Response answer = numbered.WithExercise(whole.exercises.ids()[numbered.exercise]);
+      Fate& fate = fates[numbered.exercise];
+      if (fate == Fate::kKept) kept.push_back(answer);
+      if (fate != Fate::kHeldOut) continue;
+      splitter.HoldOut(student, answer, is_dated ? answer.time.IfGiven() : AsOf());
+      fate = Fate::kDropped;
+    }
+    splitter.Keep(student, std::move(kept));
+  }
+  return std::move(splitter).Finish();
 }
 
 Fold MakeStudentFold(const DataSet& whole, const LabelsByExercise& labels,
                      const FoldOptions& options, const IdIndex& chosen) {
-  return Split(whole, labels, options, true, chosen);
+  Splitter splitter(whole, labels, options, whole.students.size());
+  for (int student = 0; student < whole.students.size(); ++student) {
+    std::vector<Response> answers = whole.ResponsesOf(student);
+    if (chosen.size() > 0 ? chosen.Find(whole.students.ids()[student]).has_value()
+                          : splitter.IsInFold(student)) {
+      for (const Response& each : answers) splitter.HoldOut(student, each, each.time.IfGiven());
+    } else {
+      splitter.Keep(student, std::move(answers));
+    }
+  }
+  return std::move(splitter).Finish();
 }
 
 std::vector<HeldOutStudent> HeldOutStudents(const Fold& fold) {

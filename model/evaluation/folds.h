@@ -30,7 +30,8 @@ struct Fold {
   std::vector<double> held_out_scores;
 };
 
-// With one seed, each answer is held out of exactly one fold, whatever the share of labels.
+// With one seed, each first attempt is held out of exactly one fold, whatever the share of labels.
+// Its repeats would give it away, so that fold's training lacks them too.
 Fold MakeFold(const DataSet& whole, const LabelsByExercise& labels, const FoldOptions& options);
 // Holds out whole students instead: the `chosen` ones, or else the fold's fifth. Each student's
 // answers follow one another in `held_out`, earliest first and with their times.

@@ -13,7 +13,8 @@ namespace {
 
 constexpr int64_t kSecond = 1'000'000;
 constexpr int64_t kDay = 86'400 * kSecond;
-constexpr int64_t kTermStart = 1'756'713'600 * kSecond;  // 2025-09-01, 08:00 UTC.
+// 2015-08-31, 08:00 UTC. A server refuses answers from the future, so long histories need room.
+constexpr int64_t kTermStart = 1'441'008'000 * kSecond;
 
 // Knowledge, in logits.
 constexpr double kBeginnersHandicap = 1;

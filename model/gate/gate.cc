@@ -76,8 +76,8 @@ std::vector<Observation> ObserveAll(const Model& model, std::vector<Response> co
   return Observe(model, std::move(counted), AttemptPolicy::kAll);
 }
 
-Comparison CompareAtRandom(const Model& model, const PlainIrt& irt, const Holdout& holdout) {
-  Comparison comparison;
+void CompareAtRandom(const Model& model, const PlainIrt& irt, const Holdout& holdout,
+                     Comparison& comparison) {
   for (int student = 0; student < std::ssize(holdout.held_out); ++student) {
     if (holdout.held_out[student].empty()) continue;
     const Predictor predictor(model, ObserveAll(model, holdout.training.ResponsesOf(student)));
@@ -90,7 +90,6 @@ Comparison CompareAtRandom(const Model& model, const PlainIrt& irt, const Holdou
     }
     comparison.AddStudent(holdout.held_out[student], by_model, by_irt);
   }
-  return comparison;
 }
 
 // By history, a prediction for each answer from those before it.
@@ -104,14 +103,13 @@ Forecasts ForecastsOf(const Model& model, const Holdout& holdout) {
   return forecasts;
 }
 
-Comparison CompareForward(const Forecasts& own, const Forecasts& rival, const Holdout& holdout) {
-  Comparison comparison;
+void CompareForward(const Forecasts& own, const Forecasts& rival, const Holdout& holdout,
+                    Comparison& comparison) {
   for (size_t i = 0; i < own.size(); ++i) {
     const auto& [answers, known] = holdout.histories[i];
     comparison.AddStudent(std::span(answers).subspan(known), std::span(own[i]).subspan(known),
                           std::span(rival[i]).subspan(known));
   }
-  return comparison;
 }
 
 // What a model must match.
@@ -130,41 +128,55 @@ struct Rivals {
   Forecasts by_active;  // Empty unless the active model has not seen the held-out answers.
 };
 
-GateResult JudgePredictions(const Model& model, const Rivals& rivals, const Holdout& holdout,
-                            const GateOptions& options) {
-  const std::string_view what =
-      holdout.kind == HoldoutKind::kUnseen ? "new answers" : "answers of new students";
-  const Forecasts forecasts = ForecastsOf(model, holdout);
-  const Comparison forward = CompareForward(forecasts, rivals.by_irt, holdout);
-  GateResult result{forward.Rejection(options, "plain IRT", what), forward.MeasuredQuality()};
-  if (result.quality && !rivals.by_active.empty()) {
-    const Comparison with_active = CompareForward(forecasts, rivals.by_active, holdout);
-    result.quality->active_log_loss = with_active.RivalLoss();
-    if (result.rejection.empty()) {
-      result.rejection = with_active.Rejection(options, "the active model", what);
+// One model's comparisons with its rivals, or those of the models of all folds together.
+class Scorecard {
+ public:
+  void Add(const Model& model, const Rivals& rivals, const Holdout& holdout) {
+    const Forecasts forecasts = ForecastsOf(model, holdout);
+    CompareForward(forecasts, rivals.by_irt, holdout, forward_);
+    if (!rivals.by_active.empty())
+      CompareForward(forecasts, rivals.by_active, holdout, with_active_);
+    // A model with dynamics would predict an answer from what came after it.
+    if (!model.dynamics) CompareAtRandom(model, rivals.irt, holdout, at_random_);
+  }
+
+  GateResult Judge(HoldoutKind kind, GateOptions options) const {
+    std::optional<Quality> quality = forward_.MeasuredQuality();
+    if (quality && with_active_.MeasuredQuality()) {
+      quality->active_log_loss = with_active_.RivalLoss();
     }
+    if (quality && kind == HoldoutKind::kFolds) {
+      options.min_gap =
+          std::max(options.min_gap,
+                   options.min_gap_in_folds / std::sqrt(static_cast<double>(quality->answers)));
+    }
+    if (const std::optional<Quality> at_random = at_random_.MeasuredQuality()) quality = at_random;
+    const std::string_view what =
+        kind == HoldoutKind::kUnseen ? "new answers" : "answers of new students";
+    std::string rejection = at_random_.Rejection(options, "plain IRT", "answers");
+    if (rejection.empty()) rejection = forward_.Rejection(options, "plain IRT", what);
+    if (rejection.empty()) rejection = with_active_.Rejection(options, "the active model", what);
+    return {std::move(rejection), quality};
   }
-  // A model with dynamics would predict an answer from what came after it.
-  if (model.dynamics) return result;
-  const Comparison at_random = CompareAtRandom(model, rivals.irt, holdout);
-  if (const std::optional<Quality> quality = at_random.MeasuredQuality()) result.quality = quality;
-  if (std::string rejection = at_random.Rejection(options, "plain IRT", "answers");
-      !rejection.empty()) {
-    result.rejection = std::move(rejection);
-  }
-  return result;
-}
+
+ private:
+  Comparison forward_;
+  Comparison with_active_;
+  Comparison at_random_;
+};
 
 // Whether no concept's proficiency varies between students, although their results do.
 bool HasCollapsed(const Model& model, const PlainIrt& irt, const DataSet& data,
                   const GateOptions& options) {
   std::vector<double> by_irt;
   std::vector<std::vector<double>> by_node(model.tree.node_count());
+  // IRT has seen first attempts, and students who differ in those may be alike in their means.
+  const AttemptPolicy policy = model.dynamics ? AttemptPolicy::kAll : AttemptPolicy::kFirst;
   const int stride = 1 + data.students.size() / options.max_diagnoses;
   for (int student = 0; student < data.students.size(); student += stride) {
     by_irt.push_back(irt.ExpectedScore(student, std::nullopt));
-    const std::vector<Proficiency> diagnosis =
-        Diagnose(model, ObserveAll(model, data.ResponsesOf(student)), kDefaultMasteryThreshold);
+    const std::vector<Proficiency> diagnosis = Diagnose(
+        model, Observe(model, data.ResponsesOf(student), policy), kDefaultMasteryThreshold);
     for (size_t node = 0; node < by_node.size(); ++node) {
       by_node[node].push_back(diagnosis[node].expected);
     }
@@ -178,21 +190,27 @@ bool HasCollapsed(const Model& model, const PlainIrt& irt, const DataSet& data,
 
 }  // namespace
 
-GateResult RunGate(const Model& candidate, const std::optional<Model>& holdout_model,
-                   const Holdout& holdout, const Model* active, const GateOptions& options) {
+GateResult RunGate(const Model& candidate, std::span<const Trial> trials, const Model* active,
+                   const GateOptions& options) {
   if (!candidate.IsFinite()) return {"a parameter is not finite"};
   // A model of exercise records alone has no answers to be judged on.
-  if (holdout.training.students.size() == 0) return {};
-  const Rivals rivals(holdout, active);
-  GateResult gate_result;
-  if (holdout_model) gate_result = JudgePredictions(*holdout_model, rivals, holdout, options);
-  if (HasCollapsed(candidate, rivals.irt, holdout.training, options)) {
-    gate_result.rejection = "proficiency has collapsed: it is nearly the same for every student";
+  if (trials.empty()) return {};
+  Scorecard of_trials;
+  Scorecard of_candidate;
+  bool has_collapsed = true;
+  for (const auto& [holdout, model] : trials) {
+    const Rivals rivals(holdout, active);
+    if (model) of_trials.Add(*model, rivals, holdout);
+    of_candidate.Add(candidate, rivals, holdout);
+    has_collapsed = has_collapsed && HasCollapsed(candidate, rivals.irt, holdout.training, options);
   }
-  if (gate_result.rejection.empty()) {
-    gate_result.rejection = JudgePredictions(candidate, rivals, holdout, options).rejection;
+  const HoldoutKind kind = trials.front().holdout.kind;
+  GateResult result = of_trials.Judge(kind, options);
+  if (has_collapsed) {
+    result.rejection = "proficiency has collapsed: it is nearly the same for every student";
   }
-  return gate_result;
+  if (result.rejection.empty()) result.rejection = of_candidate.Judge(kind, options).rejection;
+  return result;
 }
 
 }  // namespace cogd

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 
 #include "model/gate/holdout.h"
 #include "model/parameters/gate_result.h"
@@ -14,6 +15,9 @@ struct GateOptions {
   // the standard error is tiny, and a gap below `min_gap` harms nobody.
   double standard_errors = 3;
   double min_gap = 0.005;
+  // In folds the gap must also exceed this over the root of the number of answers. Models that are
+  // trained on so few differ by chance and by their priors, which the standard error does not show.
+  double min_gap_in_folds = 3;
   // Proficiency has collapsed if its spread between students is below this share of the spread that
   // IRT finds, unless that is itself negligible.
   double min_spread_share = 0.1;
@@ -21,10 +25,15 @@ struct GateOptions {
   int max_diagnoses = 200;  // The spread is measured on at most this many students.
 };
 
+// A holdout, and the model that was trained like the candidate but without the held-out answers.
+struct Trial {
+  Holdout holdout;
+  std::optional<Model> model;  // Empty for HoldoutKind::kNone.
+};
+
 // Decides whether a newly trained model may serve. The candidate was trained on the whole course,
-// so it has seen the held-out answers. `holdout_model` was trained in the same way without them,
-// unless the course is too small. Both must predict those answers as well as plain IRT does, and
-// the candidate must tell students apart.
+// so it has seen the held-out answers. Over all trials together, both it and the trials' models
+// must predict those answers as well as plain IRT does, and the candidate must tell students apart.
 //
 // If the holdout is of answers that `active` has not seen, both must also predict them as well as
 // that model does. It is null if the course has none.
@@ -32,8 +41,7 @@ struct GateOptions {
 // A model is judged forwards, on each held-out answer of a history from the earlier ones. A model
 // without dynamics is also judged on any answers that were held out at random, and the result's
 // quality is then that of those answers.
-GateResult RunGate(const Model& candidate, const std::optional<Model>& holdout_model,
-                   const Holdout& holdout, const Model* active = nullptr,
-                   const GateOptions& options = {});
+GateResult RunGate(const Model& candidate, std::span<const Trial> trials,
+                   const Model* active = nullptr, const GateOptions& options = {});
 
 }  // namespace cogd

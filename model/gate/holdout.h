@@ -10,9 +10,11 @@
 namespace cogd {
 
 enum class HoldoutKind : uint8_t {
-  // Too few answers to tell a holdout model from chance. The candidate is judged alone, on answers
-  // that it has seen.
+  // A warm start with hardly any new answers, which is nearly the active model. It is only checked
+  // against the answers that it has seen.
   kNone,
+  // For a course too small to be judged on one part of it: each student is held out of one fold.
+  kFolds,
   // Students and single answers at random. Of a large course it has a sample of the students.
   kRandom,
   // Answers that came after the active model, which can therefore be judged on them too.
@@ -22,7 +24,7 @@ enum class HoldoutKind : uint8_t {
 // A model that starts warm has seen every answer that the active model has.
 HoldoutKind ChooseHoldout(const DataSet& whole, bool is_warm);
 
-// Roughly how many answers the holdout model is trained on.
+// Roughly how many answers the holdout models are trained on in all.
 int64_t HoldoutTrainingSize(const DataSet& whole, HoldoutKind kind);
 
 // A course, split for the gate.
@@ -41,6 +43,8 @@ struct Holdout {
   std::vector<std::vector<Response>> held_out;
 };
 
-Holdout MakeHoldout(const DataSet& whole, HoldoutKind kind, const Model& candidate, uint64_t seed);
+// One holdout, or one for each fold. There is none if the course has fewer than two answers.
+std::vector<Holdout> MakeHoldouts(const DataSet& whole, HoldoutKind kind, const Model& candidate,
+                                  uint64_t seed);
 
 }  // namespace cogd

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <string_view>
 
 #include "model/course/shards.h"
 #include "model/likelihood/guessing.h"
+#include "model/student/repeats.h"
 
 namespace cogd {
 namespace {
@@ -86,10 +88,13 @@ std::vector<double> PlainIrt::PredictForward(std::span<const Response> answers,
   std::vector<double> scores;
   scores.reserve(answers.size());
   Gaussian ability = typical_ability_;
+  RepeatPool<std::string_view> repeats;
   for (const Response& answer : answers) {
     const Gaussian logit = Sum(ability, EasinessOf(exercises.Find(answer.exercise)));
     scores.push_back(Integrate(logit).chance);
-    const Innovation news = InnovationOf(logit, answer.Fraction(), 0);
+    const std::optional<double> step = repeats.Add(answer.exercise, answer.Fraction());
+    const Innovation news = step ? Innovation{.slope = *step, .information = 0}
+                                 : InnovationOf(logit, answer.Fraction(), 0);
     // In this form the variance stays positive, however wide the population is.
     ability.variance /= 1 + news.information * ability.variance;
     ability.mean += news.slope * ability.variance;

@@ -9,6 +9,7 @@
 
 #include "model/parameters/expected_score.h"
 #include "model/parameters/new_tree.h"
+#include "model/parameters/privacy.h"
 #include "model/parameters/relevance.h"
 
 namespace cogd {
@@ -75,6 +76,7 @@ Model Relabel(const Model& trained, const ConceptTree& tree, const LabelsByExerc
     }
     model.exercises.push_back(std::move(exercise));
   }
+  WithholdThinStatistics(model);  // Models of earlier releases have them.
   return model;
 }
 

@@ -5,6 +5,8 @@
 #include <span>
 #include <string_view>
 
+#include "model/course/practice_or_exam.h"
+
 namespace cogd {
 namespace {
 
@@ -12,7 +14,7 @@ constexpr double kMaxGrowth = 1.25;
 
 // Of what only a cold start uses in full, apart from the tree, the given labels and the answers.
 uint64_t Digest(const DataSet& data) {
-  auto digest = static_cast<uint64_t>(data.attempt_policy);
+  uint64_t digest = 2 * static_cast<uint64_t>(data.attempt_policy) + (IsPractice(data) ? 1 : 0);
   const auto add = [&](std::string_view id, std::string_view text, std::span<const float> numbers) {
     if (text.empty() && numbers.empty()) return;
     const std::string_view bytes(reinterpret_cast<const char*>(numbers.data()),

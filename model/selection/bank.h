@@ -67,6 +67,7 @@ class Bank {
     };
   }
 
+  const Model& model() const { return *model_; }
   const ConceptTree& tree() const { return model_->tree; }
   const CurveTable& curves() const { return *curves_; }
   int known_count() const { return model_->exercise_ids.size(); }

@@ -27,6 +27,11 @@ std::vector<int> OffTopic(const Bank& bank, std::span<const int> nodes) {
 
 }  // namespace
 
+bool RepeatsCount(const Model& model, AttemptPolicy policy) {
+  return policy == AttemptPolicy::kAll ? model.dynamics != nullptr
+                                       : policy != AttemptPolicy::kFirst;
+}
+
 Candidates::Candidates(Bank& bank, const SelectionRequest& request, std::span<const int> test,
                        std::span<const int> history, std::span<const int> topics) {
   const Constraints& constraints = request.constraints;
@@ -42,7 +47,7 @@ Candidates::Candidates(Bank& bank, const SelectionRequest& request, std::span<co
   RuleOut(test, Eligibility::kAnswered);
   const bool goal_repeats =
       request.goal == Goal::kReview ||
-      (request.goal == Goal::kLearn && request.attempt_policy != AttemptPolicy::kFirst);
+      (request.goal == Goal::kLearn && RepeatsCount(bank.model(), request.attempt_policy));
   if (!constraints.allows_repeats && !goal_repeats) RuleOut(history, Eligibility::kAnswered);
   RuleOut(excluded, Eligibility::kExcluded);
   if (!topics.empty()) RuleOut(OffTopic(bank, topics), Eligibility::kOffTopic);

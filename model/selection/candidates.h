@@ -11,6 +11,10 @@
 
 namespace cogd {
 
+// Whether a further attempt at an exercise is new evidence. Under the policy `all` that takes a
+// model in which ability changes, since any other pools the attempts into one answer.
+bool RepeatsCount(const Model& model, AttemptPolicy policy);
+
 // The exercises of the pool that the request does not rule out.
 class Candidates {
  public:

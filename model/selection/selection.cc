@@ -23,7 +23,7 @@
 namespace cogd {
 namespace {
 
-// Where only a first attempt counts, a repeat tells nothing. Both lists are in ascending order.
+// For where a repeat is no new evidence. Both lists are in ascending order.
 void ZeroRepeats(Eigen::ArrayXf& gains, std::span<const int> candidates,
                  std::span<const int> history) {
   for (const int exercise : history) {
@@ -179,7 +179,7 @@ class Selector {
     for (int picked = 0, wanted = std::min(request.count, slots); picked < wanted; ++picked) {
       ThrowIfCancelled();
       InformationGain::Forecast forecast = information_gain.Forecasts();
-      if (request.attempt_policy == AttemptPolicy::kFirst) {
+      if (!RepeatsCount(*model_, request.attempt_policy)) {
         ZeroRepeats(forecast.gain, numbers, history_);
       }
       const Turn turn{length() + picked, std::ssize(observations_) + picked};

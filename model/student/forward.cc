@@ -1,12 +1,15 @@
 #include "model/student/forward.h"
 
 #include <algorithm>
+#include <cstdint>
+#include <optional>
 #include <utility>
 
 #include "model/likelihood/logistic.h"
 #include "model/student/correction.h"
 #include "model/student/filter.h"
 #include "model/student/predictor.h"
+#include "model/student/repeats.h"
 
 namespace cogd {
 namespace {
@@ -47,7 +50,11 @@ class RunningBelief {
     for (const auto& [slot, weight] : curve.relevance) {
       ability = {ability.mean + weight * mean_(slot), ability.variance + weight * link(slot)};
     }
-    const Innovation news = InnovationOf(curve.Logit(ability), observation.score, curve.guess);
+    // A repeat only moves the score of an answer that has been taken in, which adds no information.
+    const std::optional<double> step = repeats_.Add(observation.exercise, observation.score);
+    const Innovation news =
+        step ? Innovation{.slope = *step, .information = 0}
+             : InnovationOf(curve.Logit(ability), observation.score, curve.guess);
     link *= curve.discrimination;
     mean_.head(size()) += news.slope * link;
     covariance_.topLeftCorner(size(), size()).noalias() -=
@@ -118,6 +125,7 @@ class RunningBelief {
   std::vector<int> parts_;      // By slot.
   Eigen::VectorXd mean_;
   Eigen::MatrixXd covariance_;
+  RepeatPool<int64_t> repeats_;
 };
 
 }  // namespace

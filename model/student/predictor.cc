@@ -10,6 +10,7 @@
 #include "model/course/cancellation.h"
 #include "model/student/correction.h"
 #include "model/student/filter.h"
+#include "model/student/repeats.h"
 
 namespace cogd {
 namespace {
@@ -21,12 +22,12 @@ Posterior JointPosterior(const Model& model, std::span<const Observation> observ
   const auto has_no_style = [](const Observation& each) { return each.curve->style == Style{}; };
   const auto* same = dynamic_cast<const Posterior*>(unstyled);
   if (same != nullptr && std::ranges::all_of(observations, has_no_style)) return *same;
-  std::vector<ResponseCurve> curves(observations.size());
-  std::vector<Observation> styled(observations.size());
-  for (size_t i = 0; i < observations.size(); ++i) {
+  std::vector<Observation> styled = PoolRepeats(observations);
+  std::vector<ResponseCurve> curves(styled.size());
+  for (size_t i = 0; i < styled.size(); ++i) {
     ThrowIfCancelled();
-    curves[i] = WithStyles(*observations[i].curve, FirstStyleDimension(model));
-    styled[i] = {&curves[i], observations[i].score};
+    curves[i] = WithStyles(*styled[i].curve, FirstStyleDimension(model));
+    styled[i].curve = &curves[i];
   }
   return {model.population, styled};
 }
@@ -49,7 +50,7 @@ std::vector<double> PredictInOnePass(const Model& model, std::span<const Observa
   size_t known = 0;
   for (const size_t place : InOrderOfTime(questions)) {
     const auto& [exercise_id, at] = questions[place];
-    while (known < observations.size() && (!at || observations[known].time.unix_micros <= *at)) {
+    while (known < observations.size() && IsKnownAt(observations[known].time, at)) {
       filter.Add(observations[known++]);
     }
     scores[place] =
@@ -105,11 +106,14 @@ std::vector<double> PredictScores(const Model& model, const std::vector<Response
   size_t known = 0;
   for (const size_t place : InOrderOfTime(questions)) {
     const auto& [exercise_id, at] = questions[place];
-    while (known < attempts.size() && (!at || attempts[known].time.unix_micros <= *at)) {
+    while (known < attempts.size() && IsKnownAt(attempts[known].time, at)) {
       ++known;
       predictor.reset();
     }
-    if (!predictor) predictor.emplace(model, Observe(model, attempts, policy, at));
+    if (!predictor) {
+      const std::span<const Response> earlier = std::span(attempts).first(known);
+      predictor.emplace(model, Observe(model, {earlier.begin(), earlier.end()}, policy));
+    }
     scores[place] = predictor->ExpectedScore(exercise_id, at);
   }
   return scores;

@@ -47,7 +47,10 @@ struct Question {
   AsOf at;
 };
 
-// The expected score for each question, from those of the attempts that are no later than it.
+// Whether a prediction for `at` may use a response. One of that very time may be what is predicted.
+inline bool IsKnownAt(ResponseTime time, AsOf at) { return !at || time.unix_micros < *at; }
+
+// The expected score for each question, from those of the attempts that are earlier than it.
 // `attempts` come earliest first.
 std::vector<double> PredictScores(const Model& model, const std::vector<Response>& attempts,
                                   AttemptPolicy policy, std::span<const Question> questions);

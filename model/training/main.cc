@@ -18,6 +18,7 @@
 
 #include <malloc.h>
 
+#include "model/course/practice_or_exam.h"
 #include "model/format/model_bytes.h"
 #include "model/format/trainer_bytes.h"
 #include "model/training/comparison.h"
@@ -77,6 +78,7 @@ void PrintProgress(std::string_view stage, double done) {
 
 std::string Run(const TrainingOptions& options) {
   TrainerInput input = ReadInput();
+  SortIfFixedExam(input.data);
   if (options.recipe.method == Method::kDcd) {
     return EncodeModel(
         Train(input.data, options, PrintProgress, input.start ? &*input.start : nullptr));

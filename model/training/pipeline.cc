@@ -6,7 +6,9 @@
 #include <utility>
 #include <vector>
 
+#include "model/course/practice_or_exam.h"
 #include "model/networks/networks.h"
+#include "model/parameters/privacy.h"
 #include "model/parameters/relevance.h"
 #include "model/parameters/warm_start.h"
 #include "model/training/carried_labels.h"
@@ -186,6 +188,7 @@ Model Train(const DataSet& data, const TrainingOptions& options, const ProgressR
   graphs.push_back(TextGraph(content.text, content.exercises.size(), options.graphs));
   model.neighbours = MeanGraph(graphs, content.exercises.size());
   model.record.checked_labels = inferred.checked_labels;
+  WithholdThinStatistics(model);
   if (!model.IsFinite()) throw std::runtime_error("training diverged");
   return model;
 }

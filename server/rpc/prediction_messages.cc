@@ -73,8 +73,7 @@ absl::Status DescribePredictions(const Evidence& evidence, const PairsByStudent&
       prediction.set_student_id(pairs.students.ids()[student]);
       prediction.set_exercise_id(questions[i].exercise_id);
       prediction.set_predicted_score(scores[i]);
-      prediction.set_unknown_student(attempts.empty() ||
-                                     (at && attempts.front().time.unix_micros > *at));
+      prediction.set_unknown_student(attempts.empty() || !IsKnownAt(attempts.front().time, at));
       prediction.set_exercise_basis(BasisOf(model.FindExercise(questions[i].exercise_id)));
     }
   }

@@ -1,6 +1,7 @@
 #include "server/worker/job.h"
 
 #include <cmath>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <utility>
@@ -55,11 +56,31 @@ Model AsServed(const Model& model, const DataSet& data) {
   return Relabel(model, data.tree, data.AllLabels(), data.catalogue);
 }
 
-// The share of the training time that goes to the candidate. The rest goes to the holdout model.
+// The share of the training time that goes to the candidate. The rest goes to the holdout models.
 double CandidateShare(const DataSet& data, HoldoutKind kind) {
   const auto own = static_cast<double>(data.CountResponses());
   if (own == 0) return 1;
   return own / (own + static_cast<double>(HoldoutTrainingSize(data, kind)));
+}
+
+// Trains a model for each holdout. `train` also gets the shares of all that work at which the one
+// training starts and ends.
+absl::StatusOr<std::vector<Trial>> RunTrials(
+    const DataSet& data, HoldoutKind kind, const Model& candidate, uint64_t seed,
+    absl::FunctionRef<absl::StatusOr<EncodedModel>(const DataSet&, double, double)> train) {
+  std::vector<Holdout> holdouts =
+      InIdleTime([&] { return MakeHoldouts(data, kind, candidate, seed); }).get();
+  std::vector<Trial> trials;
+  for (Holdout& holdout : holdouts) {
+    const double share = 1 / static_cast<double>(holdouts.size());
+    const double first = share * static_cast<double>(trials.size());
+    Trial& trial = trials.emplace_back(std::move(holdout));
+    if (kind == HoldoutKind::kNone) continue;
+    ABSL_ASSIGN_OR_RETURN(const EncodedModel trained,
+                          train(trial.holdout.training, first, first + share));
+    trial.model = InIdleTime([&] { return AsServed(trained.model, data); }).get();
+  }
+  return trials;
 }
 
 storage::Provenance ProvenanceOf(const Model& model, bool is_warm) {
@@ -113,18 +134,20 @@ absl::StatusOr<GateResult> TrainAndPublish(storage::Database& database, const st
         {{"course", lease.course_id}, {"job_id", lease.job_id}, {"error", cause}});
   }
   report(in_checking({}));
-  const Holdout holdout =
-      InIdleTime([&] { return MakeHoldout(read.data, kind, candidate.model, options.seed); }).get();
-  std::optional<Model> holdout_model;
-  if (kind != HoldoutKind::kNone) {
-    ABSL_ASSIGN_OR_RETURN(EncodedModel trained, train(holdout.training, in_checking));
-    holdout_model = std::move(trained.model);
-  }
+  // The active model has seen the answers that a fold holds out.
+  if (kind == HoldoutKind::kFolds) options.start = {};
+  ABSL_ASSIGN_OR_RETURN(
+      const std::vector<Trial> trials,
+      RunTrials(read.data, kind, candidate.model, options.seed,
+                [&](const DataSet& data, double first, double last) {
+                  return train(data, [&](const Progress& progress) {
+                    return in_checking({progress.stage, std::lerp(first, last, progress.done)});
+                  });
+                }));
   const auto judge = [&] {
-    if (!active || !holdout_model || kind != HoldoutKind::kUnseen)
-      return RunGate(candidate.model, holdout_model, holdout);
+    if (!active || kind != HoldoutKind::kUnseen) return RunGate(candidate.model, trials);
     const Model served = AsServed(active->model, read.data);
-    return RunGate(candidate.model, AsServed(*holdout_model, read.data), holdout, &served);
+    return RunGate(candidate.model, trials, &served);
   };
   GateResult gate_result = InIdleTime(judge).get();
 

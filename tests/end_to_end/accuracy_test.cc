@@ -114,8 +114,10 @@ TEST(RealData, DiagnosisFollowsAStudentAndIsNotFooledByRetries) {
 TEST(RealData, PlantedWrongKeysAreFlaggedAndSoundExercisesAreNot) {
   const std::string source = FolderOf("dbe-kt22");
   if (!std::filesystem::exists(source)) GTEST_SKIP() << "there is no dbe-kt22 in COGD_DATA";
-  KnownCourse course = Must(ReadKnownCourse(
-      {source + "/responses.csv", source + "/labels.csv", source + "/concepts.csv"}));
+  KnownCourse course = Must(ReadKnownCourse({.responses = source + "/responses.csv",
+                                             .labels = source + "/labels.csv",
+                                             .concepts = source + "/concepts.csv",
+                                             .attempt_policy = AttemptPolicy::kFirst}));
   // In every tenth exercise, the key names one of three wrong options.
   const auto is_planted = [](int exercise) { return exercise % 10 == 0; };
   std::mt19937 random(1);

@@ -93,7 +93,8 @@ TEST_F(Forward, MistakeIsNamedBeforeAnyTraining) {
 TEST_F(Forward, FitSaysWhatItsPolicyLeavesOut) {
   const Words flags = {"--model", "bkt", "--out", folder / "fit", "--format", "json"};
   const std::string total = std::to_string(CountRows("responses.csv"));
-  EXPECT_THAT(Run("fit", flags).err, HasSubstr(" of " + total + " responses"));
+  EXPECT_THAT(Run("fit", flags + Words{"--attempt-policy", "first"}).err,
+              HasSubstr(" of " + total + " responses"));
   const Exit all = Run("fit", flags + Words{"--attempt-policy", "all"});
   EXPECT_THAT(all.err, Not(HasSubstr("leaves out")));
   EXPECT_EQ(nlohmann::json::parse(all.out)[0]["answers"], CountRows("responses.csv"));
@@ -130,7 +131,7 @@ TEST_F(Forward, FitPredictsAPairFromTheAttemptsThatCountedAtItsTime) {
                                     "bob,exercise-01,0,2026-01-05\n");
   const std::string pairs = folder.Write("pairs.csv",
                                          "student_id,exercise_id,occurred_at\n"
-                                         "ann,exercise-02,2026-01-06\nbob,exercise-02,2026-01-06\n"
+                                         "ann,exercise-02,2026-01-07\nbob,exercise-02,2026-01-07\n"
                                          "ann,exercise-02,2026-01-08\n");
   for (const std::string policy : {"all", "latest"}) {
     ASSERT_EQ(

@@ -70,6 +70,7 @@ class Practising : public Service {
 TEST_F(Practising, ImportSaysWhatThePolicyLeavesOutAndNeverChangesIt) {
   const auto names_all = AllOf(HasSubstr(" of 12000 responses"), HasSubstr("--attempt-policy all"));
   const Words import = Words{"import"} + CourseFiles();
+  EXPECT_THAT(RunToEnd(Client(import + Words{"--attempt-policy", "first"})).err, names_all);
   EXPECT_THAT(RunToEnd(Words{"COGD_ATTEMPT_POLICY=all"} + Client(import)).err, names_all);
   EXPECT_THAT(RunToEnd({"cogd", "courses", "list", "--server", address}),
               FieldsAre(0, HasSubstr("first"), names_all));
@@ -83,7 +84,7 @@ TEST_F(Practising, ImportSaysWhatThePolicyLeavesOutAndNeverChangesIt) {
 }
 
 TEST_F(Practising, DiagnosisMovesWithPracticeAndTime) {
-  OutputOf(Client(Words{"import", "--attempt-policy", "all"} + CourseFiles()));
+  OutputOf(Client(Words{"import"} + CourseFiles()));
   ASSERT_THAT(OutputOf(Client({"train", "--wait"})), HasSubstr(",succeeded,"));
   const auto first_concept = [&](const std::string& method, const std::string& list) {
     return nlohmann::json::parse(Grpcurl("cogd.v1.DiagnosisService/" + method,

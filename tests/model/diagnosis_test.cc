@@ -6,6 +6,7 @@
 
 #include <gtest/gtest.h>
 
+#include "model/student/forward.h"
 #include "model/student/predictor.h"
 #include "tests/model/random_model.h"
 
@@ -140,6 +141,44 @@ TEST(Diagnosis, AnswerCountsOnceForEachConceptAndChapterThatItBearsOn) {
     counts.push_back(each.answers);
   }
   EXPECT_EQ(counts, (std::vector{2, 0, 2, 1, 0, 0, 0, 0}));
+}
+
+TEST(Diagnosis, RepeatsWeighAsOneAnswerWhereAbilityStandsStill) {
+  std::mt19937 random(1);
+  const Model model = RandomModel(random);
+  const auto all = [&](const std::vector<Response>& attempts) {
+    return Observe(model, attempts, AttemptPolicy::kAll);
+  };
+  const std::vector<Observation> repeated =
+      all({{"e0", 1}, {"e6", 0}, {"e0", 1}, {"new", 0}, {"e6", 1}, {"e0", 1}, {"other", 1}});
+  const std::vector<Observation> once = all({{"e0", 1}, {"e6", 0.5}, {"new", 0}, {"other", 1}});
+  const Proficiency found = Diagnose(model, repeated, kDefaultMasteryThreshold)[kFirstLeafNode];
+  const Proficiency expected = Diagnose(model, once, kDefaultMasteryThreshold)[kFirstLeafNode];
+  EXPECT_EQ(found.expected, expected.expected);
+  EXPECT_EQ(found.lower, expected.lower);
+  EXPECT_EQ(found.answers, expected.answers + 3);
+  EXPECT_EQ(Predictor(model, repeated).ExpectedScore("e1"),
+            Predictor(model, once).ExpectedScore("e1"));
+
+  const auto forward = [&](const std::vector<Response>& attempts) {
+    return PredictForward(model, all(attempts)).back();
+  };
+  EXPECT_DOUBLE_EQ(forward({{"e0", 1}, {"e0", 1}, {"e6", 0}}), forward({{"e0", 1}, {"e6", 0}}));
+  EXPECT_NEAR(forward({{"e0", 0}, {"e0", 1}, {"e6", 0}}), forward({{"e0", 0.5}, {"e6", 0}}), 0.03);
+}
+
+TEST(Prediction, ForATimeUsesOnlyEarlierAnswers) {
+  const std::vector<Response> attempts = {{"k0-9", 0, 1, ResponseTime::Given(1000)},
+                                          {"k0-9", 1, 1, ResponseTime::Given(2000)}};
+  const std::vector<Question> questions = {{"k0-9", 2000}, {"k0-9", 2001}};
+  for (const Model& model : {LearningModel(), EvenModel(4, 20)}) {
+    for (const AttemptPolicy policy : {AttemptPolicy::kAll, AttemptPolicy::kLatest}) {
+      const std::vector<double> of_one = PredictScores(model, {attempts[0]}, policy, questions);
+      const std::vector<double> of_both = PredictScores(model, attempts, policy, questions);
+      EXPECT_EQ(of_both[0], of_one[0]);
+      EXPECT_GT(of_both[1], of_one[1]);
+    }
+  }
 }
 
 }  // namespace

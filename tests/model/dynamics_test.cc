@@ -7,12 +7,15 @@
 #include <omp.h>
 #include <torch/cuda.h>
 
+#include "model/course/practice_or_exam.h"
 #include "model/evaluation/simulation.h"
 #include "model/format/model_bytes.h"
+#include "model/parameters/warm_start.h"
 #include "model/student/correction.h"
 #include "model/student/diagnosis.h"
 #include "model/training/dynamics/factors.h"
 #include "model/training/pipeline.h"
+#include "tests/model/practice_log.h"
 
 namespace cogd {
 namespace {
@@ -77,16 +80,22 @@ TEST(Dynamics, FromOrderAloneHaveLearningButNoForgetting) {
   EXPECT_EQ(model.dynamics->rates.forgetting, 0);
 }
 
-TEST(Dynamics, LeaveTheModelOfAnExamAsItIs) {
-  const SimulatedCourse exam = Simulate({.students = 600,
-                                         .exercises = 30,
-                                         .concepts = 3,
-                                         .answers_per_student = 30,
-                                         .label_share = 1});
-  const Model of_first = TrainFilter(exam.ToDataSet());
-  Model of_all = TrainFilter(exam.ToDataSet(AttemptPolicy::kAll));
-  of_all.record.cold_start.digest = of_first.record.cold_start.digest;  // It holds the policy.
-  EXPECT_TRUE(EncodeModel(of_all) == EncodeModel(of_first));
+TEST(Dynamics, AreLeftOutIfAbilityStandsStillOverManySittings) {
+  SimulatedCourse exam = Simulate({.students = 600,
+                                   .exercises = 30,
+                                   .concepts = 3,
+                                   .answers_per_student = 30,
+                                   .label_share = 1});
+  const Model untimed = TrainFilter(exam.ToDataSet());
+  for (SimulatedResponse& each : exam.responses) {
+    each.time = ResponseTime::Given(kTermStart + each.exercise / 10 * kDayMicros);
+  }
+  const DataSet data = exam.ToDataSet(AttemptPolicy::kAll);
+  ASSERT_TRUE(IsPractice(data));
+  EXPECT_FALSE(CanStartFrom(untimed, exam.ToDataSet()));
+  const Model timed = TrainFilter(data);
+  EXPECT_EQ(timed.dynamics, nullptr);
+  EXPECT_EQ(timed.population.loadings, untimed.population.loadings);
 }
 
 TEST(Dynamics, DoNotDependOnTheNumberOfThreads) {

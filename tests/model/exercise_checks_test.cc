@@ -103,5 +103,14 @@ TEST_F(ExerciseChecks, AuthorsDifficultyPlacesANewExerciseAndYieldsToAnswers) {
   EXPECT_NEAR(Trained().FindExercise(Id(0)).curve.difficulty, fitted, 0.1);
 }
 
+TEST_F(ExerciseChecks, KeepNoStatisticsOfFewerThanFiveStudents) {
+  std::erase_if(course_.responses, [](const SimulatedResponse& each) {
+    return each.exercise < 2 && each.student >= 4 + each.exercise;
+  });
+  const Model model = Trained();
+  EXPECT_EQ(model.FindExercise(Id(0)).statistics, ExerciseStatistics{});
+  EXPECT_GT(model.FindExercise(Id(1)).statistics.slope_error, 0);
+}
+
 }  // namespace
 }  // namespace cogd

@@ -87,13 +87,22 @@ TEST(LearnersTruth, IsTheScoreToExpectOnANewExercise) {
 
 TEST_F(Learners, FoldsAndTheTrainerKeepThePolicyAndTheTimes) {
   const Fold fold = MakeFold(whole, course.true_labels, {});
-  EXPECT_EQ(fold.training.CountResponses() + fold.held_out.size(), whole.CountResponses());
+  EXPECT_TRUE(fold.held_out[0].at.has_value());
   EXPECT_TRUE(fold.training.responses[0][0].time.is_given);
   const DataSet copy = DecodeTrainerInput(EncodeTrainerInput(fold.training, {})).data;
   EXPECT_EQ(copy.attempt_policy, AttemptPolicy::kAll);
   EXPECT_EQ(copy.responses, fold.training.responses);
   EXPECT_FALSE(
       MakeFold(whole, {}, {.shuffles_order = true}).training.responses[0][0].time.is_given);
+}
+
+TEST_F(Learners, NoAttemptAtAHeldOutExerciseStaysInTraining) {
+  const Fold fold = MakeFold(whole, {}, {});
+  EXPECT_EQ(fold.training.scores.entries.size() + fold.held_out.size(),
+            whole.scores.entries.size());
+  for (const auto& [student, exercise] : ToQueries(fold.training, fold.held_out).pairs) {
+    ASSERT_EQ(std::ranges::count(fold.training.scores.Row(student), exercise, &Entry::column), 0);
+  }
 }
 
 TEST_F(Learners, ChosenStudentsAreHeldOutWithEveryAttempt) {

@@ -27,6 +27,19 @@ TEST_F(Relabelling, ChangesNothingIfNothingChanged) {
   EXPECT_EQ(EncodeModel(Relabelled()), EncodeModel(trained_));
 }
 
+TEST_F(Relabelling, WithholdsStatisticsOfFewerThanFiveStudents) {
+  for (const int students : {4, 5}) {
+    trained_.exercises[0].response_count = students;
+    trained_.exercises[0].statistics = {.mean_score = 0.75, .slope_error = 1, .duplicate_of = 1};
+    trained_.record.prerequisites[{"k1", "k0"}] = {.students = students, .concept_score = 0.75};
+    const Model served = Relabelled();
+    const double expected = students == 5 ? 0.75 : 0;
+    EXPECT_EQ(served.exercises[0].statistics.mean_score, expected);
+    EXPECT_EQ(served.exercises[0].statistics.duplicate_of, 1);
+    EXPECT_EQ(served.record.prerequisites.at({"k1", "k0"}).concept_score, expected);
+  }
+}
+
 TEST_F(Relabelling, GivenLabelWinsOverTheInferredOnes) {
   labels_["e12"].given = {4, 5};
   const ResponseCurve curve = Relabelled().FindExercise("e12").curve;

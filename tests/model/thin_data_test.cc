@@ -16,6 +16,7 @@
 #include "model/student/forward.h"
 #include "model/student/predictor.h"
 #include "model/training/pipeline.h"
+#include "tests/model/trials.h"
 
 namespace cogd {
 namespace {
@@ -27,10 +28,7 @@ Model FitThin(const DataSet& data) {
 ConceptTree FourConcepts() { return ConceptTree({{"a"}, {"b"}, {"c"}, {"d"}}); }
 
 std::string RejectionOf(const Model& model, const DataSet& data) {
-  const Holdout holdout = MakeHoldout(data, ChooseHoldout(data, false), model, 0);
-  std::optional<Model> holdout_model;
-  if (holdout.kind != HoldoutKind::kNone) holdout_model = FitThin(holdout.training);
-  return RunGate(model, holdout_model, holdout).rejection;
+  return RunGate(model, ColdTrials(data, model)).rejection;
 }
 
 TEST(ThinData, AFewRightAnswersMakeNoStrangerAMaster) {

@@ -78,6 +78,7 @@ TEST_F(Workers, JobPublishesAModelWhoseSnapshotIsTheLiveDiagnosis) {
   EXPECT_EQ(model.watermark(), Call(&Courses::GetCourse).course().watermark());
   EXPECT_EQ(std::tuple(model.student_count(), model.exercise_count(), model.answer_count()),
             std::tuple(5, 4, 20));
+  EXPECT_EQ(model.held_out().answer_count(), 20);
 
   const auto live = Call(&Diagnoses::ListProficiency);
   const auto stored = Call(&Diagnoses::ListProficiencySnapshots);

@@ -103,15 +103,6 @@ void Adopt(const CrossFit& fit, Dynamics dynamics, Model& model) {
 
 }  // namespace
 
-bool IsPractice(const DataSet& data) {
-  if (data.attempt_policy == AttemptPolicy::kAll) return true;
-  int64_t timed = 0;
-  for (const std::vector<NumberedResponse>& responses : data.responses) {
-    timed += std::ranges::count_if(responses, [](const auto& each) { return each.time.is_given; });
-  }
-  return 2 * timed > data.CountResponses();
-}
-
 void FitDynamics(Model& model, const DynamicsTask& task) {
   const DynamicsOptions& options = task.options;
   // A gain could not be told from chance unless every fold has a student.

@@ -11,10 +11,6 @@
 
 namespace cogd {
 
-// Whether the responses are a record of practice: every attempt counts, or most have times.
-// Otherwise their order may mean nothing, as in a sheet of exam marks.
-bool IsPractice(const DataSet& data);
-
 struct DynamicsTask {
   const DataSet& data;
   std::span<const SparseRows> graphs;

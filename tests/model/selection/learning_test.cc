@@ -100,6 +100,16 @@ TEST_F(LearningGoal, RepeatsOnlyWhatCountsAndOnlyAtLast) {
   EXPECT_THAT(Select().outcomes, ::testing::ElementsAre(Mastery::kNotMastered));
 }
 
+TEST_F(LearningGoal, RepeatsNothingWhereAbilityStandsStill) {
+  model.dynamics = nullptr;
+  request.nodes = {3};
+  Sit(3, 20, 0);
+  EXPECT_EQ(Select().stop_reason, StopReason::kEmptyPool);
+  request.goal = Goal::kMeasure;
+  request.constraints = {.pool = ExerciseIds{"k3-0"}, .allows_repeats = true};
+  EXPECT_EQ(Select().picks.at(0).expected_gain, 0);
+}
+
 TEST_F(LearningGoal, SaysSoWhenThePoolHasNothingOnAPrerequisite) {
   request.constraints.pool = {"k2-3", "k1-3"};
   EXPECT_THAT(Select().picks.at(0), IsFor(Kind::kBlocked, 1));
