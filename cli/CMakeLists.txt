@@ -15,8 +15,8 @@ target_link_libraries(cogd_output
   PRIVATE indicators::indicators libzip::zip nlohmann_json::nlohmann_json)
 
 cogd_library(cogd_tables tables
-  SOURCES columns.cc disk_file.cc header_search.cc number_format.cc sheet_rows.cc table_file.cc
-          table_reader.cc text_rows.cc workbook.cc xml_part.cc
+  SOURCES columns.cc disk_file.cc header_search.cc missing_values.cc number_format.cc sheet_rows.cc
+          table_file.cc table_reader.cc text_rows.cc workbook.cc xml_part.cc
   USES cogd_output re2::re2)
 target_link_libraries(cogd_tables PRIVATE expat::expat Iconv::Iconv libzip::zip)
 
@@ -28,6 +28,7 @@ cogd_library(cogd_files files
           record_files.cc response_data.cc response_file.cc scores.cc sheet_columns.cc
           sheet_survey.cc sorted_spool.cc suspect_ids.cc time_parser.cc total_columns.cc
           unused_columns.cc
+          ungraded_zeros.cc
   USES cogd_tables absl::flat_hash_map absl::flat_hash_set)
 target_link_libraries(cogd_files PRIVATE utf8proc::utf8proc)
 target_include_directories(cogd_files SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})

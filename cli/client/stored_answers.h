@@ -16,9 +16,12 @@ absl::StatusOr<std::vector<std::string>> FindUnanswered(
     const Client& client, const std::string& course_id,
     const std::vector<std::string>& exercise_ids);
 
-// For a file whose exercises are only numbered. A later export of a quiz has every attempt of an
-// earlier one, so an attempt that the file lacks suggests that the numbers are another quiz's.
-absl::Status RefuseOtherQuiz(const Client& client, const std::string& course_id,
-                             CheckedResponses& responses);
+// Refuses a file that would store answers a second time, or under the ids of other questions:
+// - A later export has every answer of an earlier one. If the questions are only numbered or
+//   titled, a stored answer that the file lacks suggests that the ids now mean other questions.
+// - Another score at the time of a stored answer is a regrade, and not another attempt.
+// - An id that is read as 12 may be stored as it is written, 12.0.
+absl::Status CheckAgainstStoredAnswers(const Client& client, const std::string& course_id,
+                                       const CourseFiles& files, CheckedResponses& responses);
 
 }  // namespace cogd

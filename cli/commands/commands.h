@@ -37,7 +37,7 @@ absl::Status PrintExerciseParameters(const ClientOptions& options);
 // Prints a file that `import --exercises` can read, without the embeddings.
 absl::Status PrintExerciseRecords(const ClientOptions& options);
 absl::Status PrintPredictions(const ClientOptions& options, const std::string& pairs_path,
-                              const ColumnAliases& aliases, DateOrder date_order);
+                              const CourseFiles& files);
 
 struct HistoryChoice {
   std::string student_id;  // It has either this or a group.
@@ -93,7 +93,7 @@ struct NextOptions {
   bool allows_repeats = false;
   std::vector<std::string> quotas;  // CONCEPT=MIN:MAX
   std::string enemies_path;
-  ColumnAliases aliases;
+  CourseFiles files;  // How to read the pool and the enemies.
   int draw_from_best = 1;
   int64_t seed = 0;
   std::optional<double> new_exercise_share;

@@ -65,11 +65,11 @@ absl::Status ParseQuota(std::string_view text, v1::Quota& quota) {
 
 absl::Status Fill(const NextOptions& options, v1::SelectionConstraints& constraints) {
   if (!options.pool_path.empty()) {
-    ABSL_ASSIGN_OR_RETURN(const auto ids, ReadPool(options.pool_path, options.aliases));
+    ABSL_ASSIGN_OR_RETURN(const auto ids, ReadPool(options.pool_path, options.files));
     constraints.mutable_pool()->mutable_exercise_ids()->Assign(ids.begin(), ids.end());
   }
   if (!options.enemies_path.empty()) {
-    ABSL_ASSIGN_OR_RETURN(const auto sets, ReadEnemySets(options.enemies_path, options.aliases));
+    ABSL_ASSIGN_OR_RETURN(const auto sets, ReadEnemySets(options.enemies_path, options.files));
     for (const std::vector<std::string>& ids : sets) {
       constraints.add_enemy_sets()->mutable_exercise_ids()->Assign(ids.begin(), ids.end());
     }

@@ -83,7 +83,7 @@ absl::Status PrintExercises(const ClientOptions& options) {
 
 absl::Status PrintExerciseRecords(const ClientOptions& options) {
   TableWriter table(std::cout, options.format,
-                    {"exercise_id", "status", "choices", "difficulty", "url", "text"});
+                    {"exercise_id", "status", "choices", "expected_score", "url", "text"});
   const auto add_records = [&](const v1::ListExercisesResponse& page) {
     for (const v1::Exercise& exercise : page.exercises()) {
       if (!exercise.has_record()) continue;
@@ -105,8 +105,8 @@ absl::Status PrintExerciseRecords(const ClientOptions& options) {
 }
 
 absl::Status PrintPredictions(const ClientOptions& options, const std::string& pairs_path,
-                              const ColumnAliases& aliases, DateOrder date_order) {
-  ABSL_ASSIGN_OR_RETURN(const std::vector<Pair> pairs, ReadPairs(pairs_path, aliases, date_order));
+                              const CourseFiles& files) {
+  ABSL_ASSIGN_OR_RETURN(const std::vector<Pair> pairs, ReadPairs(pairs_path, files));
   const Client client(options.server);
   // Smaller calls keep pairs with times within the server's limit for students with long histories.
   constexpr int kTimedPairsPerCall = 250;

@@ -28,7 +28,9 @@ void Account::AddColumns(const TableReader& reader) {
       if (!headings[place].empty() && headings[place] != found.column)
         sources.push_back(Quoted(headings[place]));
     }
-    if (found.places.empty()) sources.emplace_back("the row's number");
+    if (found.places.empty()) {
+      sources.push_back(found.is_constant ? "always " + Quoted(found.made) : "the row's number");
+    }
     if (!sources.empty())
       mapped.push_back(absl::StrCat(found.column, " is ", absl::StrJoin(sources, " and ")));
   }
@@ -46,7 +48,6 @@ void Account::AddColumns(const TableReader& reader) {
 }
 
 void Account::Print(std::ostream& out) const {
-  constexpr size_t kMaxShownColumns = 30;
   for (const std::string& note : notes_) out << Printable(note) << '\n';
   for (const auto& [file, by_place] : ignored_) {
     if (by_place.empty()) continue;

@@ -28,6 +28,8 @@ class Account {
   std::map<std::string, std::map<size_t, std::string>> ignored_;  // By file and place.
 };
 
+inline constexpr size_t kMaxShownColumns = 30;
+
 // As in `"a", "b", "c" and 4 more`.
 std::string SomeOf(std::span<const std::string> texts, size_t most = 5);
 // As in "1 row" and "2 rows".

@@ -1,7 +1,6 @@
 #include "cli/files/cells.h"
 
 #include <algorithm>
-#include <array>
 #include <string>
 
 #include <absl/strings/ascii.h>
@@ -49,14 +48,6 @@ absl::StatusOr<std::vector<float>> ParseEmbedding(std::string_view cell) {
     }
   }
   return embedding;
-}
-
-bool IsMissing(std::string_view cell) {
-  const std::string_view text = absl::StripAsciiWhitespace(cell);
-  if (text.empty()) return true;
-  if (absl::ascii_isdigit(text[0])) return false;
-  const auto is_text = [&](std::string_view word) { return absl::EqualsIgnoreCase(text, word); };
-  return std::ranges::any_of(std::array{"na", "n/a", "#n/a", "nan", "null", ".", "-"}, is_text);
 }
 
 }  // namespace cogd

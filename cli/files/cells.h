@@ -6,6 +6,8 @@
 
 #include <absl/status/statusor.h>
 
+#include "cli/tables/missing_values.h"
+
 // The values in the cells of input files. A blank cell gives an empty optional.
 namespace cogd {
 
@@ -14,9 +16,6 @@ absl::StatusOr<std::optional<double>> ParseNumber(std::string_view column, std::
 
 // Takes numbers with spaces or commas between them, which may be in square brackets.
 absl::StatusOr<std::vector<float>> ParseEmbedding(std::string_view cell);
-
-// Whether a cell is blank, or has a word such as NA that means a missing value.
-bool IsMissing(std::string_view cell);
 
 absl::Status BadCell(std::string_view column, std::string_view cell, std::string_view fault);
 

@@ -62,7 +62,8 @@ ConceptLists::ConceptLists(std::vector<std::string> separators,
 
 absl::StatusOr<Parts> ConceptLists::Split(std::string_view cell) const {
   if (is_known_(cell)) return Parts{std::string(cell)};
-  if (IsMissing(cell)) return Parts();
+  cell = IdIn(cell);
+  if (absl::StripAsciiWhitespace(cell).empty()) return Parts();
   if (!separators_.empty()) return SplitAt(separators_, cell);
   if (std::optional<Parts> parts = SplitBracketed(cell, is_known_)) return *std::move(parts);
   for (const std::string separator : {";", "|", ",", "_"}) {

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include <absl/time/time.h>
+
 #include "cli/tables/columns.h"
 #include "cli/tables/table_file.h"
 #include "model/course/attempt_policy.h"
@@ -13,6 +15,12 @@
 namespace cogd {
 
 enum class DateOrder : uint8_t { kUnknown, kDayFirst, kMonthFirst };
+
+// How to read what a time leaves unsaid.
+struct TimeOptions {
+  DateOrder date_order = DateOrder::kUnknown;
+  absl::TimeZone zone = absl::UTCTimeZone();
+};
 
 // Where a sheet has the full score of each exercise.
 enum class FullScores : uint8_t { kNowhere, kInHeading, kInNextColumn, kInNextHeading };
@@ -34,11 +42,15 @@ struct CourseFiles {
 
   FileOptions options;
   ColumnAliases aliases;
-  std::vector<std::string> ignored_columns;  // Of the responses and of a Q-matrix.
-  bool has_no_ids = false;                   // These two are about the sheet or else the Q-matrix.
+  ColumnValues values;                        // Of the responses.
+  std::vector<std::string> ignored_columns;   // Of the responses, a Q-matrix and the exercises.
+  std::vector<std::string> exercise_columns;  // Of a sheet. Empty for all.
+  std::vector<std::string> ignored_rows;      // Of a sheet.
+  bool has_no_ids = false;  // These two are about the responses or else the Q-matrix.
   bool has_no_header = false;
   std::string exercise_prefix;
-  DateOrder date_order = DateOrder::kUnknown;
+  bool has_same_exercises = false;  // A question's number means the same wherever it is used.
+  TimeOptions times;
 
   double max_score = 1;  // For responses that give none.
   std::optional<FullScores> full_scores;
@@ -50,7 +62,7 @@ struct CourseFiles {
   std::vector<std::string> concept_separators;  // "none" keeps every cell whole.
   bool adds_concepts = false;                   // Labels may name concepts that the tree lacks.
 
-  AttemptPolicy attempt_policy = AttemptPolicy::kFirst;  // For the commands without a server.
+  AttemptPolicy attempt_policy = AttemptPolicy::kAll;  // For the commands without a server.
 };
 
 }  // namespace cogd

@@ -34,6 +34,9 @@ class FaultKinds {
     std::map<int, Tally> by_exercise;
   };
 
+  // The exercises whose responses mostly have one fault, each with its tally.
+  std::map<int, const Tally*> BadExercises(bool is_sheet) const;
+
   std::map<std::string, Kind> kinds_;  // By the message, without its values.
   std::vector<int64_t> responses_by_exercise_;
   int64_t response_count_ = 0;

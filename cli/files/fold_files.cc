@@ -13,6 +13,7 @@
 #include <absl/strings/strip.h>
 
 #include "cli/files/output_files.h"
+#include "cli/tables/missing_values.h"
 
 namespace cogd {
 namespace {
@@ -39,11 +40,13 @@ absl::StatusOr<IdIndex> ReadTestStudents(const std::string& path, const IdIndex&
   int64_t number = 0;
   for (std::string line; std::getline(file, line);) {
     ++number;
-    const std::string_view id = absl::StripAsciiWhitespace(absl::StripPrefix(line, "\xEF\xBB\xBF"));
-    if (id.empty()) continue;
+    const std::string_view text =
+        absl::StripAsciiWhitespace(absl::StripPrefix(line, "\xEF\xBB\xBF"));
+    if (text.empty()) continue;
+    const std::string_view id = known.Find(text) ? text : IdIn(text);
     if (!known.Find(id)) {
       return absl::InvalidArgumentError(
-          absl::StrCat(path, " line ", number, ": the student \"", id,
+          absl::StrCat(path, " line ", number, ": the student \"", text,
                        "\" has no responses; write one student id on each line, with no header"));
     }
     students.Add(id);

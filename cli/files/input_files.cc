@@ -25,7 +25,6 @@ absl::StatusOr<TrueProficiency> ReadTrueProficiency(const std::string& path,
       TableReader::Open(
           path, {{"student_id", "concept_id", "proficiency"}, {"occurred_at"}, files.aliases},
           files.options));
-  TimeParser times(files.date_order);
   TrueProficiency truth;
   ABSL_RETURN_IF_ERROR(row.ForEach([&]() -> absl::Status {
     ABSL_RETURN_IF_ERROR(CheckId("student_id", row["student_id"]));
@@ -34,12 +33,12 @@ absl::StatusOr<TrueProficiency> ReadTrueProficiency(const std::string& path,
     if (!value || std::isnan(*value) || *value < 0 || *value > 1) {
       return BadField("proficiency", "must be from 0 to 1");
     }
-    ABSL_ASSIGN_OR_RETURN(const auto time, times.Parse("occurred_at", row["occurred_at"]));
-    if (time && true_times == TrueTimes::kRefused) {
+    ABSL_ASSIGN_OR_RETURN(const ResponseTime time,
+                          ParseTime("occurred_at", row["occurred_at"], files.times));
+    if (time.is_given && true_times == TrueTimes::kRefused) {
       return BadField("occurred_at", "gives a true proficiency a time, which needs --forward");
     }
-    truth[std::string(row["student_id"])].push_back(
-        {leaf, *value, time ? AsOf(absl::ToUnixMicros(*time)) : std::nullopt});
+    truth[std::string(row["student_id"])].push_back({leaf, *value, time.IfGiven()});
     return absl::OkStatus();
   }));
   return truth;
@@ -55,19 +54,17 @@ void AddOnlyConcept(const CourseFiles& files, CourseInput& input) {
 
 }  // namespace
 
-absl::StatusOr<std::vector<Pair>> ReadPairs(const std::string& path, const ColumnAliases& aliases,
-                                            DateOrder date_order, const FileOptions& options) {
+absl::StatusOr<std::vector<Pair>> ReadPairs(const std::string& path, const CourseFiles& files) {
   // An alias of occurred_at may be meant only for the responses of the same command.
   const Columns columns{.required = {"student_id", "exercise_id"},
                         .optional = {"occurred_at"},
-                        .aliases = aliases,
+                        .aliases = files.aliases,
                         .requires_aliased = false};
-  ABSL_ASSIGN_OR_RETURN(TableReader row, TableReader::Open(path, columns, options));
-  TimeParser times(date_order);
+  ABSL_ASSIGN_OR_RETURN(TableReader row, TableReader::Open(path, columns, files.options));
   std::vector<Pair> pairs;
   ABSL_RETURN_IF_ERROR(row.ForEach([&]() -> absl::Status {
     ABSL_ASSIGN_OR_RETURN(const ResponseTime time,
-                          times.ParseResponseTime("occurred_at", row["occurred_at"]));
+                          ParseTime("occurred_at", row["occurred_at"], files.times));
     pairs.push_back(
         {std::string(row["student_id"]), std::string(row["exercise_id"]), time.IfGiven()});
     ABSL_RETURN_IF_ERROR(CheckId("student_id", pairs.back().student_id));
@@ -77,8 +74,10 @@ absl::StatusOr<std::vector<Pair>> ReadPairs(const std::string& path, const Colum
 }
 
 absl::StatusOr<std::vector<std::string>> ReadPool(const std::string& path,
-                                                  const ColumnAliases& aliases) {
-  ABSL_ASSIGN_OR_RETURN(TableReader row, TableReader::Open(path, {{"exercise_id"}, {}, aliases}));
+                                                  const CourseFiles& files) {
+  ABSL_ASSIGN_OR_RETURN(
+      TableReader row,
+      TableReader::Open(path, {{"exercise_id"}, {}, files.aliases}, files.options));
   std::vector<std::string> ids;
   ABSL_RETURN_IF_ERROR(
       row.ForEach([&] { return CheckId("exercise_id", ids.emplace_back(row["exercise_id"])); }));
@@ -86,9 +85,10 @@ absl::StatusOr<std::vector<std::string>> ReadPool(const std::string& path,
 }
 
 absl::StatusOr<std::vector<std::vector<std::string>>> ReadEnemySets(const std::string& path,
-                                                                    const ColumnAliases& aliases) {
-  ABSL_ASSIGN_OR_RETURN(TableReader row,
-                        TableReader::Open(path, {{"set_id", "exercise_id"}, {}, aliases}));
+                                                                    const CourseFiles& files) {
+  ABSL_ASSIGN_OR_RETURN(
+      TableReader row,
+      TableReader::Open(path, {{"set_id", "exercise_id"}, {}, files.aliases}, files.options));
   IdIndex names;
   std::vector<std::vector<std::string>> sets;
   ABSL_RETURN_IF_ERROR(row.ForEach([&]() -> absl::Status {

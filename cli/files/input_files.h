@@ -16,15 +16,13 @@
 // The input files. Every error names its file and line.
 namespace cogd {
 
-absl::StatusOr<std::vector<Pair>> ReadPairs(const std::string& path,
-                                            const ColumnAliases& aliases = {},
-                                            DateOrder date_order = DateOrder::kUnknown,
-                                            const FileOptions& options = {});
+// Of `files`, these three use only what says how to read a file.
+absl::StatusOr<std::vector<Pair>> ReadPairs(const std::string& path, const CourseFiles& files = {});
 absl::StatusOr<std::vector<std::string>> ReadPool(const std::string& path,
-                                                  const ColumnAliases& aliases = {});
+                                                  const CourseFiles& files);
 // In the order of each set's first row.
-absl::StatusOr<std::vector<std::vector<std::string>>> ReadEnemySets(
-    const std::string& path, const ColumnAliases& aliases = {});
+absl::StatusOr<std::vector<std::vector<std::string>>> ReadEnemySets(const std::string& path,
+                                                                    const CourseFiles& files);
 
 // A course with whatever is known of its truth.
 struct KnownCourse {

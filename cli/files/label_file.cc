@@ -21,14 +21,15 @@ absl::StatusOr<std::optional<TableReader>> OpenLabels(const CourseFiles& files,
   Columns columns{.required = {"exercise_id", "concept_id"},
                   .optional = {"ruled_out_concept_id", "source"},
                   .aliases = files.aliases,
-                  .repeatable = "concept_id"};
+                  .repeatable = "concept_id",
+                  .has_no_header = files.has_no_header && files.labels == files.responses};
   if (files.has_q_matrix) {
     columns = {.required = {"exercise_id"},
                .aliases = files.aliases,
                .ignored = files.ignored_columns,
                .matrix_letter = 'k',
                .has_no_ids = files.has_no_ids && !files.has_wide_responses,
-               .has_no_header = files.has_no_header && !files.has_wide_responses};
+               .has_no_header = files.has_no_header && files.responses.empty()};
   }
   if (platform == nullptr || responses == nullptr ||
       (!files.labels.empty() && files.labels != files.responses)) {

@@ -135,7 +135,9 @@ absl::Status ReadLabelList(const CourseFiles& files, TableReader& rows, bool tak
   // The rows of a platform's log that are bad are listed as responses.
   if (is_platforms) {
     faults = {};
-    std::erase_if(cells, [](const LabelCell& cell) { return cell.exercise_id.empty(); });
+    std::erase_if(cells, [&](const LabelCell& cell) {
+      return cell.exercise_id.empty() || cell.text == platform->no_concept;
+    });
   }
   const std::vector<Concept> unknown =
       SplitCells(is_platforms && files.concept_separators.empty() ? platform->concept_separators

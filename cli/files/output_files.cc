@@ -44,7 +44,7 @@ absl::Status WriteConcepts(const fs::path& path, const ConceptTree& tree,
 }
 
 absl::Status WriteExercises(const fs::path& path, const Catalogue& catalogue) {
-  const ColumnNames columns = {"exercise_id", "status", "choices",  "difficulty",
+  const ColumnNames columns = {"exercise_id", "status", "choices",  "expected_score",
                                "url",         "text",   "embedding"};
   return WriteCsvFile(path, columns, [&](TableWriter& table) {
     for (const auto& [id, record] : catalogue.exercises) {

@@ -8,6 +8,20 @@
 namespace cogd {
 namespace {
 
+constexpr std::string_view kMoodleGrade = R"(\pL[\pL ]*/\d+([.,]\d+)?)";
+
+// In every language, the student is followed by Status, Started, Completed, Duration and Grade/10.
+std::optional<size_t> FindMoodleFinish(const Cells& header) {
+  for (size_t place = 0; place < header.size(); ++place) {
+    if (IsAmong(header[place], {"completed"})) return place;
+  }
+  for (size_t place = 5; place < header.size(); ++place) {
+    if (Matches(header[place], kMoodleGrade) && !Matches(header[place], "grade/.*"))
+      return place - 2;
+  }
+  return std::nullopt;
+}
+
 // mod/quiz/report/overview in Moodle's source. "Q. 1 /2.00" is translated, as in "Pyt. 1 /2,00".
 Platform Moodle() {
   constexpr std::string_view kQuestion = R"((\pL{1,12}[.:]? ?\d+\pL?\s/\d+(?:[.,]\d+)?))";
@@ -23,7 +37,9 @@ Platform Moodle() {
           .exercise_heading = kQuestion,
           .full_scores = FullScores::kInHeading,
           .numbers_exercises = true,
-          .needs_time = true};
+          .has_penalties = true,
+          .find_finish = FindMoodleFinish,
+          .remark = "a column is one exercise, so leave out random questions with --ignore-column"};
 }
 
 // Quizzes::QuizStatistics::StudentAnalysis in Canvas's source. The column "ID: text" has the
@@ -35,7 +51,8 @@ Platform Canvas() {
           .signs = {kQuestion, R"(\d+([.,]\d+)?)", "n correct|submitted|section_id|score"},
           .columns = {{"student_id", {"id"}}, {"occurred_at", {"submitted"}}},
           .exercise_heading = kQuestion,
-          .full_scores = FullScores::kInNextHeading};
+          .full_scores = FullScores::kInNextHeading,
+          .wrong_count = "n incorrect"};
 }
 
 // ProblemGradeReport in the instructor_task application of Open edX.
@@ -48,7 +65,8 @@ Platform OpenEdx() {
           .columns = {{"student_id", {"student id"}}, {"student_id", {"username"}}},
           .words = {{"not attempted", std::nullopt}, {"not available", std::nullopt}},
           .exercise_heading = kEarned,
-          .max_score_heading = kPossible};
+          .max_score_heading = kPossible,
+          .course_titles = R"(\C+: \C* - \C*)"};
 }
 
 // A score is written "1.00 / 2", and "-- / 0" for a question that is not graded.
@@ -77,6 +95,7 @@ Platform DataShop() {
                       {"score", {"outcome"}},
                       {"occurred_at", {"first transaction time"}},
                       {"occurred_at", {"time|step start time"}},
+                      {"time_zone", {"time zone"}},
                       {"try_number", {"attempt at step"}},
                       {"concept_id", {R"(kc ?\(.*\))"}}},
           .passed_over = R"(kc ?\((single-kc|unique-step)\))",
@@ -109,7 +128,8 @@ Platform Assistments() {
                       {"concept_id", {"skill_id|list_skill_ids"}},
                       {"concept_id", {"skill|skill_name"}},
                       {"name", {"skill_name|skill"}}},
-          .concept_separators = {"_", ";"}};
+          .concept_separators = {"_", ";"},
+          .no_concept = "noskill"};
 }
 
 }  // namespace

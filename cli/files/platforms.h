@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,13 +20,20 @@ struct Platform {
   std::string_view passed_over;
   ScoreWords words;
   std::vector<std::string> concept_separators;
+  std::string_view no_concept;  // What it writes for an exercise without one.
 
   // For a sheet: the headings of its scores. The first group is the exercise's id.
   std::string_view exercise_heading;
   std::string_view max_score_heading;  // If the full scores have columns, with the same group.
   FullScores full_scores = FullScores::kNowhere;
   bool numbers_exercises = false;  // So every quiz has the same ids.
-  bool needs_time = false;         // A row without a time is not a finished attempt.
+  // If an export has the whole course, under titles that may change: the pattern of those.
+  std::string_view course_titles;
+  bool has_penalties = false;    // A wrong answer may have a negative mark.
+  std::string_view wrong_count;  // The heading of a row's count of answers that were marked wrong.
+  // Finds the column of the time at which an attempt was finished. Other rows have none in it.
+  std::optional<size_t> (*find_finish)(const Cells& header) = nullptr;
+  std::string_view remark;  // For the account.
 
   bool is_sheet() const { return !exercise_heading.empty(); }
 };

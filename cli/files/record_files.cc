@@ -1,5 +1,6 @@
 #include "cli/files/record_files.h"
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <map>
@@ -16,6 +17,7 @@
 #include "cli/files/concept_lists.h"
 #include "cli/files/fault_list.h"
 #include "validation/checks.h"
+#include "validation/errors.h"
 
 namespace cogd {
 namespace {
@@ -41,12 +43,29 @@ absl::StatusOr<ExerciseRecord> ParseExercise(const TableReader& row) {
   ExerciseRecord record{.text = std::string(row["text"]), .url = std::string(row["url"])};
   ABSL_ASSIGN_OR_RETURN(record.is_retired, ParseIsRetired(row["status"]));
   ABSL_ASSIGN_OR_RETURN(record.choices, ParseChoices(row["choices"]));
-  if (!IsMissing(row["difficulty"])) {
-    ABSL_ASSIGN_OR_RETURN(record.expected_score, ParseNumber("difficulty", row["difficulty"]));
+  if (const std::string_view cell = row["expected_score"]; !IsMissing(cell)) {
+    ABSL_ASSIGN_OR_RETURN(record.expected_score, ParseNumber("expected_score", cell));
+    ABSL_RETURN_IF_ERROR(CheckShare("expected_score", record.expected_score.value_or(0)));
   }
   ABSL_ASSIGN_OR_RETURN(record.embedding, ParseEmbedding(row["embedding"]));
   ABSL_RETURN_IF_ERROR(CheckRecord(record));
   return record;
+}
+
+// Some people's difficulty rises as an exercise gets harder, and that of others falls.
+absl::Status RefuseDifficulty(const TableReader& file) {
+  const auto is_difficulty = [&](size_t place) {
+    return IsAmong(file.headings()[place], {"difficulty"});
+  };
+  if (file.Has("expected_score") || std::ranges::none_of(file.other_places(), is_difficulty)) {
+    return absl::OkStatus();
+  }
+  return At(
+      file.Place(),
+      BadCell("column", "difficulty",
+              "does not say whether a higher value is harder or easier; if it holds shares of "
+              "right answers, give --column expected_score=difficulty; otherwise convert it "
+              "to such shares, or give --ignore-column difficulty"));
 }
 
 absl::Status ReadExercises(const CourseFiles& files, EmbeddingLength& length, RecordFiles& read,
@@ -55,11 +74,14 @@ absl::Status ReadExercises(const CourseFiles& files, EmbeddingLength& length, Re
                         TableReader::Open(files.exercises,
                                           {.required = {"exercise_id"},
                                            .optional = {"text", "url", "status", "choices",
-                                                        "difficulty", "embedding"},
-                                           .aliases = files.aliases},
+                                                        "expected_score", "embedding"},
+                                           .aliases = files.aliases,
+                                           .ignored = files.ignored_columns},
                                           files.options));
-  read.exercise_fields = {row.Has("text"),    row.Has("url"),        row.Has("status"),
-                          row.Has("choices"), row.Has("difficulty"), row.Has("embedding")};
+  ABSL_RETURN_IF_ERROR(RefuseDifficulty(row));
+  read.exercise_fields = {row.Has("text"),           row.Has("url"),
+                          row.Has("status"),         row.Has("choices"),
+                          row.Has("expected_score"), row.Has("embedding")};
   const auto add_row = [&]() -> absl::Status {
     std::string id(row["exercise_id"]);
     if (!id.empty() && !id.starts_with(files.exercise_prefix)) id.insert(0, files.exercise_prefix);
@@ -84,11 +106,12 @@ absl::Status ReadExercises(const CourseFiles& files, EmbeddingLength& length, Re
 void AddConcept(const CourseFiles& files, const TableReader& row, std::vector<Concept>& concepts,
                 std::vector<int64_t>& lines, std::map<std::string, size_t>& places) {
   const bool is_of_labels = files.concepts == files.labels;
-  if (is_of_labels && row["concept_id"].empty()) return;
+  const std::string_view cell = row["concept_id"];
+  if (is_of_labels && (files.options.has_literal_ids ? cell : IdIn(cell)).empty()) return;
   std::vector<std::string> separators;
   if (is_of_labels)
     separators = files.concept_separators.empty() ? Cells{"~~"} : files.concept_separators;
-  for (std::string& id : SplitAt(separators, row["concept_id"])) {
+  for (std::string& id : SplitAt(separators, cell)) {
     Concept node{std::move(id), std::string(row["parent_id"]), std::string(row["name"])};
     const auto [place, is_new] = places.try_emplace(node.id, concepts.size());
     if (!is_new && concepts[place->second] == node) continue;
@@ -123,7 +146,9 @@ absl::Status ReadConcepts(const CourseFiles& files, EmbeddingLength& length, Rec
   if (concepts.empty()) return absl::InvalidArgumentError(row.name() + " has no concepts");
   std::vector<std::string> joined;
   for (Concept& node : concepts) {
-    if (IsMissing(node.parent_id) && !places.contains(node.parent_id)) node.parent_id.clear();
+    if (!places.contains(node.parent_id)) {
+      node.parent_id = IsMissing(node.parent_id) ? "" : std::string(IdIn(node.parent_id));
+    }
     if (files.concepts == files.labels && Matches(node.id, R"(.+[;|].+|\[.*\]|\d+([,_] ?\d+)+)"))
       joined.push_back(node.id);
   }

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -16,7 +17,6 @@
 #include "cli/files/platforms.h"
 #include "cli/files/scores.h"
 #include "cli/files/sheet_columns.h"
-#include "cli/files/time_parser.h"
 #include "cli/files/unused_columns.h"
 #include "cli/tables/table_reader.h"
 #include "validation/response_event.h"
@@ -47,6 +47,10 @@ class ResponseFile {
   const UnusedColumns& unused() const { return unused_; }
   // The one that --from names, or else the one whose export the file looks like. It may be null.
   const Platform* platform() const { return platform_; }
+  // Whether the exercises are known only by their numbers, which every quiz uses again.
+  bool numbers_exercises() const;
+  // By column, the first id that is read as 12 but written as 12.0.
+  const std::map<std::string_view, std::string>& respelled_ids() const { return respelled_ids_; }
 
  private:
   ResponseFile(const CourseFiles& files, TableReader rows, const Platform* platform,
@@ -54,7 +58,10 @@ class ResponseFile {
                ScoreReader scores);
 
   bool IsLeftOut() const;
+  absl::Status TakeRow(Take take);
+  void Report(Account& account) const;
   absl::Status ReadRowFacts();
+  absl::Status CheckSpelling(std::string_view column);
   absl::Status ReadOrder();
   absl::Status TakeScore(std::string_view cell, std::string_view exercise_id,
                          const ExerciseColumn* column, const absl::Status& row_status, Take take);
@@ -67,10 +74,13 @@ class ResponseFile {
   std::vector<ExerciseColumn> columns_;
   std::set<int64_t> skipped_lines_;
   ScoreReader scores_;
-  TimeParser times_;
+  std::optional<size_t> finish_place_;  // A row without a time there is no finished attempt.
   UnusedColumns unused_;
   FileResponse response_;
+  std::map<std::string_view, std::string> respelled_ids_;
   int64_t unanswered_ = 0;
+  int64_t left_out_ = 0;
+  int64_t penalties_ = 0;
 };
 
 // The columns to read from a platform's export.

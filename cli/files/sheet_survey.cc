@@ -1,6 +1,8 @@
 #include "cli/files/sheet_survey.h"
 
 #include <algorithm>
+#include <map>
+#include <optional>
 #include <string_view>
 #include <utility>
 
@@ -11,28 +13,43 @@
 #include "cli/files/cells.h"
 #include "cli/files/suspect_ids.h"
 #include "cli/files/total_columns.h"
+#include "cli/files/ungraded_zeros.h"
 #include "validation/errors.h"
 
 namespace cogd {
 namespace {
 
-enum class RowKind : uint8_t { kStudent, kKey, kFullScores, kSummary };
+enum class RowKind : uint8_t { kStudent, kKey, kFullScores, kSummary, kIgnored };
 
 class Surveyor {
  public:
-  Surveyor(const TableReader& row, const CourseFiles& files, std::vector<ExerciseColumn>& columns)
-      : row_(&row), files_(&files), columns_(&columns), totals_(columns) {}
+  Surveyor(const TableReader& row, const CourseFiles& files, const Platform* platform,
+           std::vector<ExerciseColumn>& columns)
+      : row_(&row), files_(&files), columns_(&columns), totals_(columns) {
+    if (platform != nullptr && !platform->wrong_count.empty()) {
+      zeros_.emplace(row, columns, platform->wrong_count);
+    }
+    if (files.has_same_exercises || row.Has("exercise_id")) return;
+    for (size_t place = 0; place < row.headings().size(); ++place) {
+      if (Matches(row.headings()[place],
+                  "((key|test|exam|quiz|paper)[ _]?)?(version|variant)|(test|exam)[ _]?form")) {
+        versions_[place] = "";
+      }
+    }
+  }
 
   absl::Status TakeRow(Account& account) {
-    const std::string_view id = (*row_)["student_id"];
+    const std::string_view id = NameOfRow();
     last_kind_ = KindOf(id);
     if (last_kind_ == RowKind::kStudent) {
       totals_.Add(*row_);
-      return absl::OkStatus();
+      ABSL_RETURN_IF_ERROR(CheckVersion());
+      return zeros_ ? zeros_->CheckRow() : absl::OkStatus();
     }
     survey_.lines.insert(row_->line());
+    if (last_kind_ == RowKind::kIgnored) return absl::OkStatus();
     if (last_kind_ == RowKind::kSummary) {
-      summaries_.emplace_back(id.empty() ? absl::StrCat("line ", row_->line()) : id);
+      summaries_.emplace_back(id);
       return absl::OkStatus();
     }
     const bool is_key = last_kind_ == RowKind::kKey;
@@ -57,8 +74,16 @@ class Surveyor {
       return BadCell("--max-score-row", files_->full_score_row, "is no row's id");
     }
     if (files_->platform.empty()) {
-      ABSL_RETURN_IF_ERROR(totals_.Refuse());
+      ABSL_RETURN_IF_ERROR(
+          totals_.Refuse(has_key_ || !files_->answer_key.empty() || !files_->score_words.empty()));
     }
+    if (has_key_ && row_->Has("exercise_id")) {
+      return absl::InvalidArgumentError(
+          "one row of right answers cannot serve several versions; give --answer-key, with ids "
+          "such "
+          "as A/Q1, and leave the row out with --ignore-row");
+    }
+    if (zeros_) zeros_->Warn(account);
     if (!summaries_.empty()) {
       account.Note(row_->name(), "left out as averages or totals: " + SomeOf(summaries_));
     }
@@ -66,6 +91,29 @@ class Surveyor {
   }
 
  private:
+  // A row that is no student's may have its name in another column.
+  std::string_view NameOfRow() const {
+    if (const std::string_view id = (*row_)["student_id"]; !id.empty()) return id;
+    const auto first = std::ranges::find_if_not(row_->cells(), IsMissing);
+    return first == row_->cells().end() ? std::string_view() : std::string_view(*first);
+  }
+
+  // The versions of a paper have different questions under the same numbers.
+  absl::Status CheckVersion() {
+    for (auto& [place, first] : versions_) {
+      const std::string_view version = row_->CellAt(place);
+      if (first.empty()) first = version;
+      if (version.empty() || version == first) continue;
+      const std::string& heading = row_->headings()[place];
+      return BadCell(
+          "column", heading,
+          absl::StrCat("has several versions of the paper; keep their questions apart with "
+                       "--column \"exercise_id=",
+                       heading, "\", or give --same-exercises if each column has one question"));
+    }
+    return absl::OkStatus();
+  }
+
   // Key, Max and Min are also people's names, so they need more than the id.
   RowKind KindOf(std::string_view id) const {
     const auto is_named = [&](const std::string& name) {
@@ -73,9 +121,9 @@ class Surveyor {
     };
     if (is_named(files_->key_row)) return RowKind::kKey;
     if (is_named(files_->full_score_row)) return RowKind::kFullScores;
-    if (id.empty()) {
-      return std::ranges::any_of(row_->cells(), NamesSummary) ? RowKind::kSummary
-                                                              : RowKind::kStudent;
+    if (IsAmong(id, files_->ignored_rows)) return RowKind::kIgnored;
+    if ((*row_)["student_id"].empty() && std::ranges::any_of(row_->cells(), NamesSummary)) {
+      return RowKind::kSummary;
     }
     if (!files_->platform.empty())
       return NamesSummary(id) && absl::StrContains(id, ' ') ? RowKind::kSummary : RowKind::kStudent;
@@ -105,6 +153,8 @@ class Surveyor {
   const CourseFiles* files_;
   std::vector<ExerciseColumn>* columns_;
   TotalColumns totals_;
+  std::optional<UngradedZeros> zeros_;
+  std::map<size_t, std::string> versions_;  // The first in each column that may have them.
   SheetSurvey survey_;
   std::vector<std::string> summaries_;
   RowKind last_kind_ = RowKind::kStudent;
@@ -115,8 +165,9 @@ class Surveyor {
 }  // namespace
 
 absl::StatusOr<SheetSurvey> SurveySheet(TableReader& sheet, const CourseFiles& files,
+                                        const Platform* platform,
                                         std::vector<ExerciseColumn>& columns, Account& account) {
-  Surveyor surveyor(sheet, files, columns);
+  Surveyor surveyor(sheet, files, platform, columns);
   while (true) {
     ABSL_ASSIGN_OR_RETURN(const bool has_row, sheet.Next());
     if (!has_row) break;

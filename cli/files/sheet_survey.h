@@ -22,8 +22,9 @@ struct SheetSurvey {
 };
 
 // Reads the sheet through and rewinds it. A row of full scores goes into `columns`. Unless the
-// sheet is a platform's, a column that totals the others is an error.
+// sheet is a platform's, a column that totals the others is an error. `platform` may be null.
 absl::StatusOr<SheetSurvey> SurveySheet(TableReader& sheet, const CourseFiles& files,
+                                        const Platform* platform,
                                         std::vector<ExerciseColumn>& columns, Account& account);
 
 }  // namespace cogd

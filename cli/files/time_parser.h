@@ -1,11 +1,8 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <string>
 #include <string_view>
-#include <vector>
 
 #include <absl/status/statusor.h>
 #include <absl/time/time.h>
@@ -15,27 +12,13 @@
 
 namespace cogd {
 
-// Reads times in the spellings that docs/files.md lists. A time without a zone is UTC.
-class TimeParser {
- public:
-  explicit TimeParser(DateOrder order);
+// Reads a time in one of the spellings that docs/files.md lists. A blank cell or NA gives a time
+// that is not given. `zone` is what another cell of the row says about the time zone.
+absl::StatusOr<ResponseTime> ParseTime(std::string_view column, std::string_view cell,
+                                       const TimeOptions& options, std::string_view zone = "");
 
-  // A blank cell or NA gives an empty optional.
-  absl::StatusOr<std::optional<absl::Time>> Parse(std::string_view column, std::string_view cell);
-  // Also checks that cogd can hold the time. A blank cell gives a time that is not given.
-  absl::StatusOr<ResponseTime> ParseResponseTime(std::string_view column, std::string_view cell);
-
- private:
-  struct Spelling {
-    std::string format;
-    std::string rival;  // If this one fits too and gives another time, the cell is ambiguous.
-  };
-
-  void AddDate(std::string_view date, std::string_view rival = "");
-
-  std::vector<Spelling> spellings_;
-  size_t last_used_ = 0;  // Tried first, since a file mostly keeps to one spelling.
-};
+// Takes UTC or a name such as Europe/Paris, but no abbreviation, since those are ambiguous.
+std::optional<absl::TimeZone> FindTimeZone(std::string_view name);
 
 // Reads a time from the command line, in microseconds since 1970. It may also be the word "now".
 absl::StatusOr<int64_t> ParseTimeArgument(std::string_view text);

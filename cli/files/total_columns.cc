@@ -24,6 +24,11 @@ bool NamesTotal(std::string_view heading) {
                           R"(([ _]?(score|points|marks|correct|%))?\s*([/(\[].*)?)");
 }
 
+bool NamesFullScore(std::string_view heading) {
+  return Matches(heading, R"((.*[ _-])?(max(imum|\.)?[ _](score|points|marks?)|)"
+                          R"((points|marks)[ _]possible|possible[ _](points|marks))([ _]?\d+)?)");
+}
+
 }  // namespace
 
 void TotalColumns::Agreement::Add(bool agrees, bool is_telling) {
@@ -32,7 +37,10 @@ void TotalColumns::Agreement::Add(bool agrees, bool is_telling) {
 }
 
 TotalColumns::TotalColumns(const std::vector<ExerciseColumn>& columns)
-    : columns_(&columns), with_sum_(columns.size()), with_mean_(columns.size()) {}
+    : columns_(&columns),
+      with_sum_(columns.size()),
+      with_mean_(columns.size()),
+      text_leads_(columns.size()) {}
 
 void TotalColumns::Add(const TableReader& student_row) {
   if (row_count_ == kMaxRows) return;
@@ -41,9 +49,13 @@ void TotalColumns::Add(const TableReader& student_row) {
   int filled = 0;
   int positive = 0;
   for (const ExerciseColumn& column : *columns_) {
-    const std::string_view cell = student_row.CellAt(column.place);
+    const std::string_view cell = column.ScoreIn(student_row);
     const std::optional<double> value =
         IsMissing(cell) ? std::nullopt : ParseNumber("score", cell).value_or(std::nullopt);
+    if (!IsMissing(cell)) {
+      text_leads_[values.size()] +=
+          value || Matches(cell, R"([\d.,-]+ *(%|(/|of|out of) *[\d.,]+))") ? -1 : 1;
+    }
     values.push_back(value.value_or(0));
     if (value) ++filled;
     if (values.back() > 0) ++positive;
@@ -60,19 +72,24 @@ void TotalColumns::Add(const TableReader& student_row) {
   }
 }
 
-absl::Status TotalColumns::Refuse() const {
+absl::Status TotalColumns::Refuse(bool has_words) const {
   std::vector<std::string> totals;
+  std::vector<std::string> texts;
   for (size_t i = 0; i < columns_->size() && columns_->size() > 1; ++i) {
     const std::string& heading = (*columns_)[i].id;
-    if (NamesTotal(heading) ||
+    if (NamesTotal(heading) || NamesFullScore(heading) ||
         (row_count_ >= kMinRows && (with_sum_[i].IsShown() || with_mean_[i].IsShown()))) {
       totals.push_back(heading);
+    } else if (!has_words && text_leads_[i] > 0) {
+      texts.push_back(heading);
     }
   }
   if (totals.empty()) return absl::OkStatus();
-  return absl::InvalidArgumentError(
-      absl::StrCat("a total or an average is no exercise; leave out ", SomeOf(totals),
-                   " with --ignore-column, or rename the column if it is an exercise"));
+  return absl::InvalidArgumentError(absl::StrCat(
+      "a total, an average or a full score is no exercise; leave out ",
+      SomeOf(totals, kMaxShownColumns), ", or rename a column that is an exercise; ",
+      texts.empty() ? "" : "these have no scores either: " + SomeOf(texts, kMaxShownColumns) + "; ",
+      kColumnAdvice));
 }
 
 }  // namespace cogd

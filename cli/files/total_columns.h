@@ -9,15 +9,17 @@
 
 namespace cogd {
 
-// Finds the columns of a sheet that sum up the others, by their headings or by their numbers.
+// Finds the columns of a sheet that sum up the others, by their headings or by their numbers,
+// and those that hold full scores.
 class TotalColumns {
  public:
   // `columns` must outlive this.
   explicit TotalColumns(const std::vector<ExerciseColumn>& columns);
 
   void Add(const TableReader& student_row);
-  // An error that names such columns, if there are any.
-  absl::Status Refuse() const;
+  // An error that names such columns, if there are any. So that one run names all that are no
+  // exercises, it also names those without any number, unless `has_words` as scores.
+  absl::Status Refuse(bool has_words) const;
 
  private:
   // Whether a column has always equalled some figure of the others, and how often that was more
@@ -33,6 +35,7 @@ class TotalColumns {
   const std::vector<ExerciseColumn>* columns_;
   std::vector<Agreement> with_sum_;
   std::vector<Agreement> with_mean_;
+  std::vector<int> text_leads_;  // How many more of a column's cells have text than a score.
   int row_count_ = 0;
 };
 

@@ -1,9 +1,11 @@
 #include <map>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include <absl/strings/numbers.h>
+#include <absl/strings/str_split.h>
 
 #include "cli/files/cells.h"
 #include "cli/files/platforms.h"
@@ -41,20 +43,45 @@ void AddPaths(CLI::App& command, CourseFiles& files) {
   AddText(command, "--concepts", files.concepts, "FILE",
           "concept_id[, parent_id, name, description, embedding]");
   AddText(command, "--exercises", files.exercises, "FILE",
-          "exercise_id[, text, url, status, choices, difficulty, embedding]");
+          "exercise_id[, text, url, status, choices, expected_score, embedding]");
   AddText(command, "--prerequisites", files.prerequisites, "FILE", "concept_id, prerequisite_id");
+}
+
+void AddValue(const std::string& text, ColumnValues& values) {
+  const std::pair<std::string, std::string> parts = absl::StrSplit(text, absl::MaxSplits('=', 1));
+  if (parts.second.empty() || !Matches(parts.first, "(?-i:student_id|exercise_id|occurred_at)")) {
+    throw CLI::ValidationError("--value", "\"" + text +
+                                              "\" must be as in student_id=me, with student_id, "
+                                              "exercise_id or occurred_at first");
+  }
+  values[parts.first] = parts.second;
 }
 
 void AddLayout(CLI::App& command, CourseFiles& files) {
   AddFileOptions(command, files.options);
   AddColumnAliases(command, files.aliases);
+  command
+      .add_option_function<std::string>(
+          "--value", [&files](const std::string& text) { AddValue(text, files.values); },
+          "What all responses have, for a column that the file lacks; may be repeated")
+      ->type_name("OURS=TEXT")
+      ->configurable(false)
+      ->trigger_on_parse();
   AddRepeated(command, "--ignore-column", files.ignored_columns, "NAME",
-              "A column of the responses or of a Q-matrix to leave out");
+              "A column to leave out, where * stands for any text");
+  AddRepeated(command, "--exercise-column", files.exercise_columns, "NAME",
+              "Only such columns of a sheet are exercises, where * stands for any text");
+  AddRepeated(command, "--ignore-row", files.ignored_rows, "ID", "A row of a sheet to leave out");
   command.add_flag("--no-ids", files.has_no_ids, "A matrix has no column of ids");
-  command.add_flag("--no-header", files.has_no_header, "A matrix has neither ids nor a header");
+  command.add_flag("--no-header", files.has_no_header,
+                   "There is no header, so --column takes the columns' numbers");
   AddText(command, "--exercise-prefix", files.exercise_prefix, "TEXT",
           "Goes before each exercise's id");
-  AddDateOrder(command, files.date_order);
+  command
+      .add_flag("--same-exercises", files.has_same_exercises,
+                "A question's number means the same in every version, and in the course")
+      ->configurable(false);
+  AddTimeOptions(command, files.times);
   AddRepeated(command, "--concept-separator", files.concept_separators, "TEXT|none",
               "What stands between the concepts in one cell");
   command.add_flag("--add-concepts", files.adds_concepts,
@@ -110,6 +137,31 @@ void AddScoring(CLI::App& command, CourseFiles& files) {
 void AddFileOptions(CLI::App& command, FileOptions& options) {
   AddText(command, "--encoding", options.encoding, "NAME", "Of text files that are not UTF-8");
   AddText(command, "--sheet", options.sheet, "NAME", "The sheet of a workbook");
+  command.add_flag("--literal-ids", options.has_literal_ids,
+                   "Take ids as they are written, so that NA is one and 12.0 is not 12");
+}
+
+void AddTimeOptions(CLI::App& command, TimeOptions& options) {
+  const auto choose_order = [&options](const std::string& name) {
+    options.date_order = name == "dmy" ? DateOrder::kDayFirst : DateOrder::kMonthFirst;
+  };
+  command.add_option_function<std::string>("--date-order", choose_order, "How to read 03/04/2026")
+      ->check(CLI::IsMember({"dmy", "mdy"}));
+  const auto choose_zone = [&options](const std::string& name) {
+    const std::optional<absl::TimeZone> zone = FindTimeZone(name);
+    if (!zone) {
+      throw CLI::ValidationError(
+          "--time-zone", "\"" + name +
+                             "\" is not among the system's time zones; give a full name such as "
+                             "America/Chicago, since abbreviations are ambiguous");
+    }
+    options.zone = *zone;
+  };
+  command
+      .add_option_function<std::string>("--time-zone", choose_zone,
+                                        "Of times that name none, as in Europe/Paris")
+      ->type_name("NAME")
+      ->default_str("UTC");
 }
 
 void AddFiles(CLI::App& command, CourseFiles& files) {

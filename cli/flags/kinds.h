@@ -51,6 +51,7 @@ inline void AddColumnAliases(CLI::App& command, ColumnAliases& aliases) {
                                                  "score",
                                                  "max_score",
                                                  "occurred_at",
+                                                 "time_zone",
                                                  "event_id",
                                                  "concept_id",
                                                  "parent_id",
@@ -63,7 +64,7 @@ inline void AddColumnAliases(CLI::App& command, ColumnAliases& aliases) {
                                                  "url",
                                                  "status",
                                                  "choices",
-                                                 "difficulty",
+                                                 "expected_score",
                                                  "embedding",
                                                  "description",
                                                  "score_revision",
@@ -88,14 +89,6 @@ inline void AddColumnAliases(CLI::App& command, ColumnAliases& aliases) {
       ->trigger_on_parse();
 }
 
-inline void AddDateOrder(CLI::App& command, DateOrder& order) {
-  const auto choose = [&order](const std::string& name) {
-    order = name == "dmy" ? DateOrder::kDayFirst : DateOrder::kMonthFirst;
-  };
-  command.add_option_function<std::string>("--date-order", choose, "How to read 03/04/2026")
-      ->check(CLI::IsMember({"dmy", "mdy"}));
-}
-
 inline CLI::Option* AddTime(CLI::App& command, const char* flag, AsOf& at,
                             const std::string& purpose) {
   const auto parse = [flag, &at](const std::string& text) {
@@ -112,6 +105,7 @@ inline void AddDetails(CLI::App& command, ClientOptions& options, const std::str
 }
 
 void AddFileOptions(CLI::App& command, FileOptions& options);
+void AddTimeOptions(CLI::App& command, TimeOptions& options);
 // The flags that name a course's files and say how to read them.
 void AddFiles(CLI::App& command, CourseFiles& files);
 
@@ -154,8 +148,9 @@ CLI::Option* AddAttemptPolicy(CLI::App& command, Policy& policy) {
     if (name == "all") policy = AttemptPolicy::kAll;
   };
   return command
-      .add_option_function<std::string>("--attempt-policy", choose,
-                                        "Which attempts at an exercise count")
+      .add_option_function<std::string>(
+          "--attempt-policy", choose,
+          "Which attempts at an exercise count; all, unless a course has another policy")
       ->check(CLI::IsMember({"first", "latest", "best", "all"}));
 }
 

@@ -1,4 +1,3 @@
-#include <optional>
 #include <string>
 
 #include <absl/strings/numbers.h>
@@ -51,18 +50,15 @@ void AddFitCommand(CommandLine& line) {
 
 void AddEvaluateCommand(CommandLine& line) {
   auto& options = line.Keep<EvaluateOptions>();
-  auto& policy = line.Keep<std::optional<AttemptPolicy>>();
   CLI::App& evaluate = line.Add("evaluate", "Compare models on files, by cross-validation", [&] {
     if (options.files.responses.empty()) throw CLI::RequiredError("--responses");
     RequireConcepts(options.files);
-    options.files.attempt_policy =
-        policy.value_or(options.is_forward ? AttemptPolicy::kAll : AttemptPolicy::kFirst);
     if (!options.test_students_path.empty()) options.folds = 1;
     if (options.is_forward) return EvaluateForward(options);
     return (options.is_adaptive ? EvaluateAdaptive : Evaluate)(options);
   });
   AddFiles(evaluate, options.files);
-  AddAttemptPolicy(evaluate, policy);
+  AddAttemptPolicy(evaluate, options.files.attempt_policy);
   AddText(evaluate, "--true-proficiency", options.true_proficiency_path, "FILE",
           "CSV: student_id, concept_id, proficiency[, occurred_at]");
   AddText(evaluate, "--out", options.out_folder, "DIR", "Keep each fold and its results here");

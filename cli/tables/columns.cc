@@ -5,6 +5,7 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
+#include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_replace.h>
 #include <re2/re2.h>
@@ -69,12 +70,23 @@ std::vector<size_t> Columns::PlacesOf(std::string_view column, const Cells& head
   return places;
 }
 
-bool Columns::Ignores(std::string_view heading) const {
-  return std::ranges::any_of(ignored, [&](const auto& name) { return IsNamed(heading, name); });
+bool Columns::Ignores(std::string_view heading) const { return IsAmong(heading, ignored); }
+
+std::string PatternOf(std::string_view name) {
+  return absl::StrReplaceAll(RE2::QuoteMeta(absl::StripAsciiWhitespace(name)),
+                             {{R"(\*)", R"((\C*))"}});
+}
+
+bool IsAmong(std::string_view heading, const std::vector<std::string>& names) {
+  return std::ranges::any_of(names, [&](const std::string& name) {
+    return absl::StrContains(name, '*')
+               ? Matches(absl::StripAsciiWhitespace(heading), PatternOf(name))
+               : IsNamed(heading, name);
+  });
 }
 
 bool Matches(std::string_view text, std::string_view pattern) {
-  // The patterns are a few constants, and compiling one takes longer than many matches.
+  // The patterns are few, and compiling one takes longer than many matches.
   thread_local std::map<std::string, RE2, std::less<>> compiled;
   auto found = compiled.find(pattern);
   if (found == compiled.end()) {

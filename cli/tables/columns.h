@@ -14,6 +14,9 @@ namespace cogd {
 // Maps cogd's name for a column to the name that a file uses.
 using ColumnAliases = std::multimap<std::string, std::string, std::less<>>;
 
+// The columns that a file lacks, each with the value that all rows have.
+using ColumnValues = std::map<std::string, std::string, std::less<>>;
+
 // One way in which a platform names one of cogd's columns.
 struct KnownHeadings {
   std::string_view column;
@@ -27,8 +30,8 @@ struct Columns {
   ColumnAliases aliases;
   // Whether it is an error that an optional column has an alias, but is not in the file.
   bool requires_aliased = true;
-  std::string_view repeatable;  // The file may have this column several times.
-  std::vector<std::string> ignored;
+  std::string_view repeatable;       // The file may have this column several times.
+  std::vector<std::string> ignored;  // Names, in which * stands for any text.
   std::vector<KnownHeadings> known;  // The first that fits a column is taken.
   std::string_view passed_over;      // The pattern of headings that `known` must not match.
 
@@ -36,10 +39,13 @@ struct Columns {
   // Without a header, the other columns are named with this letter and a number from 1.
   char matrix_letter = 0;
   bool has_no_ids = false;
+  // Then `aliases` may name columns by their numbers, from 1.
   bool has_no_header = false;
 
   // Says how to read a file that lacks the columns but has this row, or returns nothing.
   std::function<std::string(const Cells&)> advice;
+  std::string_view remedies;  // For a missing column, besides --column.
+  ColumnValues values;
 
   // Finds a column by its aliases, or else by the known headings, or else by its own name.
   std::vector<size_t> PlacesOf(std::string_view column, const Cells& header) const;
@@ -48,6 +54,11 @@ struct Columns {
 
 // Whether the whole text matches a regular expression, in any letter case.
 bool Matches(std::string_view text, std::string_view pattern);
+
+// The regular expression for a name in which * stands for any text. Each * is a group.
+std::string PatternOf(std::string_view name);
+// Whether one of the names, in which * stands for any text, fits the heading.
+bool IsAmong(std::string_view heading, const std::vector<std::string>& names);
 
 // In quotes for a message, and cut short if it is long.
 std::string Quoted(std::string_view text);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 #include <optional>
+#include <set>
 #include <span>
 #include <utility>
 #include <vector>
@@ -12,13 +13,15 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
+#include "cli/tables/missing_values.h"
 #include "validation/errors.h"
 
 namespace cogd {
 namespace {
 
 constexpr size_t kMaxHeaderRow = 20;
-constexpr size_t kSpaceReading = 3;  // Of a text file. Only R's matrices are read with it.
+constexpr size_t kSpaceReading =
+    3;  // Of a text file. Only matrices and R's tables are read with it.
 
 using Rows = std::vector<Row>;
 // Says whether a row is the header of those after it. It gets the rows from that one on.
@@ -43,7 +46,9 @@ absl::StatusOr<Rows> FirstRows(const TableFile& file, const Reading& reading) {
 
 std::vector<std::string_view> Missing(const Columns& columns, const Cells& cells) {
   std::vector<std::string_view> missing = columns.required;
-  std::erase_if(missing, [&](auto column) { return !columns.PlacesOf(column, cells).empty(); });
+  std::erase_if(missing, [&](auto column) {
+    return columns.values.contains(column) || !columns.PlacesOf(column, cells).empty();
+  });
   return missing;
 }
 
@@ -54,7 +59,7 @@ const Cells* NextFilled(std::span<const Row> rows) {
 }
 
 bool IsValue(std::string_view cell) {
-  return Matches(cell, R"(-?\d*[.,]?\d*(e[+-]\d+)?|```|na|n/a|nan|null|true|false)");
+  return IsMissing(cell) || Matches(cell, R"(-?\d*[.,]?\d*(e[+-]\d+)?|```|true|false)");
 }
 
 bool MayNameIds(std::string_view heading) {
@@ -130,33 +135,69 @@ std::optional<Header> WithoutIds(std::span<const Row> rows, const Columns& colum
   return header;
 }
 
+// The columns of a file without a header are known by their numbers.
+std::optional<Header> WithNumbers(std::span<const Row> rows, const Columns& columns) {
+  Header header{.row = {.line = rows[0].line}, .is_made_up = true};
+  Cells& numbers = header.row.cells;
+  for (const Row& row : rows) {
+    while (numbers.size() < row.cells.size()) numbers.push_back(std::to_string(numbers.size() + 1));
+  }
+  return Missing(columns, numbers).empty() ? std::optional(header) : std::nullopt;
+}
+
+// R's write.table starts each row with its number, and gives that column no heading. Among commas,
+// a row with a decimal comma would look the same.
+bool HasRowNumbers(const TableFile& file, const Header& header) {
+  if (file.is_workbook || header.reading == 0 || header.is_made_up ||
+      header.ids != RowIds::kNamedColumn) {
+    return false;
+  }
+  const auto source = file.readings[header.reading].start();
+  Row row;
+  for (size_t passed = 0; passed < header.rows_before; ++passed) source->Next(row).IgnoreError();
+  const size_t width = row.cells.size() + 1;
+  std::set<int64_t> numbers;
+  bool fills_last = false;
+  while (numbers.size() < kMaxHeaderRow && source->Next(row).value_or(false)) {
+    if (row.cells == Cells{""}) continue;
+    int64_t number = 0;
+    if (row.cells.size() != width || !absl::SimpleAtoi(row.cells[0], &number) ||
+        !numbers.insert(number).second) {
+      return false;
+    }
+    fills_last = fills_last || !row.cells.back().empty();
+  }
+  return fills_last;
+}
+
+// As the data sets of knowledge tracing have it: a count, then as many exercises, then their
+// scores.
+bool HasThreeLineSequences(const Rows& rows) {
+  if (rows.size() < 3) return false;
+  for (size_t first = 0; first + 2 < rows.size(); first += 3) {
+    const size_t count = rows[first + 1].cells.size();
+    if (rows[first].cells != Cells{std::to_string(count)} ||
+        rows[first + 2].cells.size() != count) {
+      return false;
+    }
+  }
+  return true;
+}
+
 class Search {
  public:
   Search(const TableFile& file, const Columns& columns, std::vector<Rows> starts)
       : file_(&file), columns_(&columns), starts_(std::move(starts)) {}
 
   absl::StatusOr<Header> Run() const {
-    const auto without_ids = [&](auto rows) { return WithoutIds(rows, *columns_); };
-    const auto with_names = [&](std::span<const Row> rows) -> std::optional<Header> {
-      if (!Missing(*columns_, rows[0].cells).empty()) return std::nullopt;
-      return Header{.rows_before = 1, .row = rows[0]};
-    };
-    const bool is_matrix = columns_->matrix_letter != 0;
-    std::vector<Header> found;
-    if (is_matrix && (columns_->has_no_ids || columns_->has_no_header)) {
-      found = FindAll(without_ids, true, true);
-    } else {
-      found = FindAll(with_names, false, false);
-      if (found.empty() && is_matrix && file_->other_kind.empty() && Advice().empty()) {
-        found = FindAll(WithUnnamedIds, false, false);
-        if (found.empty()) found = FindAll(WithUnheadedIds, true, true);
-        // A user who names the column of ids expects it to be there.
-        if (found.empty() && !columns_->aliases.contains(columns_->required[0]) &&
-            columns_->known.empty()) {
-          found = FindAll(without_ids, true, true);
-        }
-      }
+    std::vector<Header> found = FindNamed();
+    if (found.empty() && HasThreeLineSequences(starts_[0])) {
+      return At(file_->name,
+                absl::InvalidArgumentError(
+                    "this has three lines for each student: a count, the exercises and the scores; "
+                    "convert it to a table with a row for each response"));
     }
+    if (found.empty() && columns_->matrix_letter != 0) found = FindUnnamed();
     if (found.empty()) return Failure();
     if (file_->is_workbook && found.size() > 1) {
       return absl::InvalidArgumentError(absl::StrCat(
@@ -164,13 +205,48 @@ class Search {
           " both have the columns; choose one with --sheet"));
     }
     // Of several separators, the first to give the headings is right, or else the most fruitful.
-    return *std::ranges::min_element(found, {}, [](const Header& each) {
+    Header header = *std::ranges::min_element(found, {}, [](const Header& each) {
+      const bool has_names = each.ids != RowIds::kNone && !each.is_made_up;
       return std::pair(each.reading == kSpaceReading,
-                       each.ids == RowIds::kNone ? -std::ssize(each.row.cells) : each.row.line);
+                       has_names ? each.row.line : -std::ssize(each.row.cells));
     });
+    if (HasRowNumbers(*file_, header)) header.row.cells.emplace(header.row.cells.begin());
+    return header;
   }
 
  private:
+  // The headers that have all required columns.
+  std::vector<Header> FindNamed() const {
+    if (columns_->has_no_ids) return {};
+    if (columns_->has_no_header) {
+      return FindAll([&](auto rows) { return WithNumbers(rows, *columns_); }, true, true);
+    }
+    const auto with_names = [&](std::span<const Row> rows) -> std::optional<Header> {
+      if (!Missing(*columns_, rows[0].cells).empty()) return std::nullopt;
+      return Header{.rows_before = 1, .row = rows[0]};
+    };
+    std::vector<Header> found = FindAll(with_names, true, false);
+    std::erase_if(found, [&](const Header& each) {
+      return !file_->is_workbook && each.reading == kSpaceReading && !HasRowNumbers(*file_, each);
+    });
+    return found;
+  }
+
+  // The headers of a matrix whose ids have no heading, or which has none.
+  std::vector<Header> FindUnnamed() const {
+    const auto without_ids = [&](auto rows) { return WithoutIds(rows, *columns_); };
+    if (columns_->has_no_ids || columns_->has_no_header) return FindAll(without_ids, true, true);
+    if (!file_->other_kind.empty() || !Advice().empty()) return {};
+    std::vector<Header> found = FindAll(WithUnnamedIds, false, false);
+    if (found.empty()) found = FindAll(WithUnheadedIds, true, true);
+    // A user who names the column of ids expects it to be there.
+    if (found.empty() && !columns_->aliases.contains(columns_->required[0]) &&
+        columns_->known.empty()) {
+      found = FindAll(without_ids, true, true);
+    }
+    return found;
+  }
+
   // The first header of each reading.
   std::vector<Header> FindAll(const Test& test, bool with_spaces, bool only_first_row) const {
     std::vector<Header> found;
@@ -204,7 +280,8 @@ class Search {
     for (const std::string& cause : {file_->other_kind, Advice()}) {
       if (!cause.empty()) return At(file_->name, absl::InvalidArgumentError(cause));
     }
-    std::vector<std::string_view> fewest = columns_->required;
+    std::vector<std::string_view> fewest = Missing(*columns_, {});
+    if (fewest.empty()) fewest = columns_->required;
     std::string place = file_->Place(file_->readings[0], 1);
     for (size_t reading = 0; reading < starts_.size(); ++reading) {
       if (!file_->is_workbook && reading == kSpaceReading) continue;
@@ -215,12 +292,12 @@ class Search {
         place = file_->Place(file_->readings[reading], row.line);
       }
     }
-    return At(place,
-              absl::InvalidArgumentError(absl::StrCat(
-                  "there is no column ", absl::StrJoin(fewest, " or "), "; the header must name ",
-                  absl::StrJoin(columns_->required, ", "),
-                  ", or give the file's own name as in --column ", fewest.front(), "=NAME",
-                  columns_->matrix_letter != 0 ? "; if the rows have no ids, give --no-ids" : "")));
+    return At(place, absl::InvalidArgumentError(absl::StrCat(
+                         "there is no column ", absl::StrJoin(fewest, " or "),
+                         "; the header must name ", absl::StrJoin(columns_->required, ", "),
+                         ", or give the file's own name as in --column ", fewest.front(), "=NAME",
+                         columns_->matrix_letter != 0 ? "; if the rows have no ids, give --no-ids"
+                                                      : columns_->remedies)));
   }
 
   const TableFile* file_;

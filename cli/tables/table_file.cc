@@ -20,6 +20,14 @@ namespace {
 
 constexpr size_t kStartBytes = 64;
 
+// A byte order mark outranks --encoding, which may be meant for another file. Empty for UTF-8.
+std::string EncodingOf(std::string_view start, const std::string& given) {
+  if (start.starts_with("\xEF\xBB\xBF")) return "";
+  if (start.starts_with(std::string_view("\xFF\xFE\0\0", 4))) return "UTF-32LE";
+  if (start.starts_with("\xFF\xFE")) return "UTF-16LE";
+  return start.starts_with("\xFE\xFF") ? "UTF-16BE" : given;
+}
+
 std::string OtherKind(std::string_view start) {
   const std::string_view text = absl::StripPrefix(start, "\xEF\xBB\xBF");
   if (Matches(text, R"(\s*(\{\s*"|\[\s*[\[{"])\C*)")) {
@@ -61,13 +69,15 @@ absl::StatusOr<TableFile> TableFile::Open(const std::string& path, const FileOpt
   ABSL_ASSIGN_OR_RETURN(DiskFile disk, DiskFile::Open(path));
   std::string start;
   ABSL_RETURN_IF_ERROR(disk.Read(0, kStartBytes, start));
-  TableFile file{.name = disk.name(), .is_workbook = start.starts_with("PK\3\4")};
+  TableFile file{.name = disk.name(),
+                 .is_workbook = start.starts_with("PK\3\4"),
+                 .has_literal_ids = options.has_literal_ids};
   if (file.is_workbook) {
     ABSL_RETURN_IF_ERROR(At(file.name, AddSheets(disk, options.sheet, file)));
     return file;
   }
-  if (!options.encoding.empty()) {
-    ABSL_ASSIGN_OR_RETURN(disk, disk.Decoded(options.encoding));
+  if (const std::string encoding = EncodingOf(start, options.encoding); !encoding.empty()) {
+    ABSL_ASSIGN_OR_RETURN(disk, disk.Decoded(encoding));
     start.clear();
     ABSL_RETURN_IF_ERROR(disk.Read(0, kStartBytes, start));
   }

@@ -13,8 +13,9 @@
 namespace cogd {
 
 struct FileOptions {
-  std::string encoding;  // Of text files. Empty for UTF-8.
+  std::string encoding;  // Of text files without a byte order mark. Empty for UTF-8.
   std::string sheet;     // Of workbooks with several. Empty for the one that has the columns.
+  bool has_literal_ids = false;  // Then NA is an id, and 12.0 is not 12.
 };
 
 // One way to get rows out of a file: with one of the separators, or from one of the sheets.
@@ -33,6 +34,7 @@ struct TableFile {
 
   std::string name;
   bool is_workbook = false;
+  bool has_literal_ids = false;
   std::vector<Reading> readings;
   std::string other_kind;  // What to say if it has no header, and starts like JSON, for example.
 };

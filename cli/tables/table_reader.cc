@@ -9,6 +9,7 @@
 #include <absl/strings/str_cat.h>
 #include <utf8_validity.h>
 
+#include "cli/tables/missing_values.h"
 #include "validation/errors.h"
 
 namespace cogd {
@@ -21,6 +22,12 @@ absl::Status EncodingError() {
 }
 
 bool IsBlank(std::string_view cell) { return absl::StripAsciiWhitespace(cell).empty(); }
+
+// Concepts are looked up in the tree first, and so are not among these.
+bool HasIds(std::string_view column) {
+  return column == "student_id" || column == "exercise_id" || column == "event_id" ||
+         column == "group_id";
+}
 
 }  // namespace
 
@@ -67,6 +74,9 @@ absl::Status TableReader::MapColumns(const Columns& columns) {
       ABSL_RETURN_IF_ERROR(Has(column) ? absl::OkStatus() : MapColumn(column, columns));
     }
   }
+  for (Found& each : found_) {
+    each.is_id = !file_.has_literal_ids && !each.places.empty() && HasIds(each.column);
+  }
   for (size_t place = 0; place < headings().size(); ++place) {
     const std::string& heading = headings()[place];
     if (!IsUsed(place) && !IsBlank(heading) && !columns.Ignores(heading)) {
@@ -78,6 +88,12 @@ absl::Status TableReader::MapColumns(const Columns& columns) {
 
 absl::Status TableReader::MapColumn(std::string_view column, const Columns& columns) {
   std::vector<size_t> places = columns.PlacesOf(column, headings());
+  if (const auto value = columns.values.find(column); value != columns.values.end()) {
+    found_.push_back({.column = column, .made = value->second, .is_constant = true});
+    if (places.empty()) return absl::OkStatus();
+    return absl::InvalidArgumentError(
+        absl::StrCat("the file has a column ", column, ", so --value cannot give one"));
+  }
   if (places.empty()) {
     const auto alias = columns.aliases.find(column);
     if (!columns.requires_aliased || alias == columns.aliases.end()) return absl::OkStatus();
@@ -109,6 +125,12 @@ absl::Status TableReader::Use(size_t place) {
   return utf8_range::IsStructurallyValid(headings()[place]) ? absl::OkStatus() : EncodingError();
 }
 
+absl::Status TableReader::UseAs(std::string_view column, size_t place) {
+  found_.push_back({column, {place}});
+  std::erase(other_places_, place);
+  return Use(place);
+}
+
 bool TableReader::IsUsed(size_t place) const {
   return std::ranges::binary_search(used_places_, place);
 }
@@ -118,7 +140,8 @@ bool TableReader::IsFiller() const {
   if (std::ranges::all_of(cells(), IsBlank)) return true;
   if (cells().size() == 1 && cells().front() == "```") return true;
   // Where the headings are numbers, only the ids' heading tells the header from a row.
-  return header_.ids != RowIds::kNone && cells().size() >= headings().size() &&
+  return header_.ids != RowIds::kNone && !header_.is_made_up &&
+         cells().size() >= headings().size() &&
          std::equal(headings().begin(), headings().end(), cells().begin());
 }
 
@@ -138,12 +161,12 @@ absl::StatusOr<bool> TableReader::Next() {
 
 void TableReader::MakeCells() {
   for (Found& each : found_) {
-    if (each.places.size() == 1) continue;
+    if (each.places.size() == 1 || each.is_constant) continue;
     each.made = each.places.empty() ? absl::StrCat(row_count_) : "";
     bool is_blank = !each.places.empty();
     for (const size_t& place : each.places) {
       absl::StrAppend(&each.made, &place == each.places.data() ? "" : "/", CellAt(place));
-      is_blank = is_blank && CellAt(place).empty();
+      is_blank = is_blank && (each.is_id ? IdIn(CellAt(place)) : CellAt(place)).empty();
     }
     if (is_blank) each.made.clear();
   }
@@ -169,7 +192,8 @@ absl::Status TableReader::CheckWidth() const {
   return absl::InvalidArgumentError(
       absl::StrCat("the row has ", cells().size(), " cells but the header has ", width,
                    file_.is_workbook ? "; give every column a heading"
-                                     : "; put quotes around a cell that contains the separator"));
+                                     : "; put quotes around a cell that contains the separator, or "
+                                       "give every column a heading"));
 }
 
 const TableReader::Found* TableReader::Find(std::string_view column) const {
@@ -180,7 +204,12 @@ const TableReader::Found* TableReader::Find(std::string_view column) const {
 std::string_view TableReader::operator[](std::string_view column) const {
   const Found* found = Find(column);
   if (found == nullptr) return {};
-  return found->places.size() == 1 ? CellAt(found->places[0]) : found->made;
+  return found->is_id ? IdIn(CellOf(*found)) : CellOf(*found);
+}
+
+std::string_view TableReader::AsWritten(std::string_view column) const {
+  const Found* found = Find(column);
+  return found == nullptr ? std::string_view() : CellOf(*found);
 }
 
 std::span<const size_t> TableReader::PlacesOf(std::string_view column) const {

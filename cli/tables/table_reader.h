@@ -25,7 +25,9 @@ class TableReader {
   struct Found {
     std::string_view column;
     std::vector<size_t> places;
-    std::string made;  // The row's number, or the joined cells of a key.
+    std::string made;  // The row's number, the joined cells of a key, or the value of all rows.
+    bool is_constant = false;
+    bool is_id = false;  // Its cells are read with IdIn().
   };
 
   // Reads up to the header.
@@ -45,6 +47,8 @@ class TableReader {
   absl::Status CheckWidth() const;
   // Empty if the file or the row lacks the column. The cells of a key are joined with slashes.
   std::string_view operator[](std::string_view column) const;
+  // An id as the file spells it.
+  std::string_view AsWritten(std::string_view column) const;
   bool Has(std::string_view column) const { return Find(column) != nullptr; }
   std::span<const size_t> PlacesOf(std::string_view column) const;
   std::string_view CellAt(size_t place) const {
@@ -60,6 +64,8 @@ class TableReader {
   // From now on, the column must be UTF-8 and does not count as ignored.
   absl::Status Use(size_t place);
   bool IsUsed(size_t place) const;
+  // Reads a column that its heading does not give away. `column` must outlive this.
+  absl::Status UseAs(std::string_view column, size_t place);
 
   const TableFile& file() const { return file_; }
   const std::string& name() const { return file_.readings[header_.reading].name; }
@@ -74,6 +80,9 @@ class TableReader {
   absl::Status MapColumns(const Columns& columns);
   absl::Status MapColumn(std::string_view column, const Columns& columns);
   const Found* Find(std::string_view column) const;
+  std::string_view CellOf(const Found& found) const {
+    return found.places.size() == 1 ? CellAt(found.places[0]) : found.made;
+  }
   bool IsFiller() const;
   void MakeCells();
 

@@ -12,6 +12,7 @@
 #include "cli/files/made_event_ids.h"
 #include "cli/files/record_files.h"
 #include "cli/files/response_file.h"
+#include "cli/files/time_parser.h"
 #include "cli/output/table_writer.h"
 #include "tests/support/awkward_ids.h"
 #include "tests/support/status_matchers.h"
@@ -22,6 +23,7 @@ namespace {
 
 using ::testing::ElementsAre;
 using ::testing::FieldsAre;
+using ::testing::HasSubstr;
 
 class InputFiles : public ::testing::Test {
  protected:
@@ -47,10 +49,17 @@ TEST_F(InputFiles, PairMayHaveATime) {
   const std::string path =
       folder.Write("pairs.csv", "student_id,exercise_id,ts\nann,e,02/01/1970\nann,e,\n");
   const ColumnAliases aliases = {{"occurred_at", "ts"}};
-  EXPECT_THAT(Must(ReadPairs(path, aliases, DateOrder::kDayFirst)),
+  EXPECT_THAT(Must(ReadPairs(path, {.aliases = aliases, .times = {DateOrder::kDayFirst}})),
               ElementsAre(FieldsAre("ann", "e", 86'400'000'000), FieldsAre("ann", "e", AsOf())));
-  EXPECT_THAT(ReadPairs(path, aliases).status(), IsInvalid("pairs.csv line 2: occurred_at"));
-  EXPECT_EQ(Must(ReadPairs(path, {{"occurred_at", "only_in_responses"}})).at(0).at, AsOf());
+  EXPECT_EQ(Must(ReadPairs(folder.Write("later.csv",
+                                        "student_id,exercise_id,occurred_at\na,e,2100-01-01\n")))
+                .at(0)
+                .at,
+            4'102'444'800'000'000);
+  EXPECT_THAT(ReadPairs(path, {.aliases = aliases}).status(),
+              IsInvalid("pairs.csv line 2: occurred_at"));
+  EXPECT_EQ(Must(ReadPairs(path, {.aliases = {{"occurred_at", "only_in_responses"}}})).at(0).at,
+            AsOf());
 }
 
 TEST_F(InputFiles, FileAsPeopleSaveItReadsLikeACleanOne) {
@@ -100,7 +109,8 @@ TEST_F(InputFiles, BadResponsesNameTheCauseAndTheLine) {
 TEST_F(InputFiles, EarliestAttemptCounts) {
   const DataSet data =
       Must(ReadAnswers("student_id,exercise_id,score,occurred_at\n"
-                       "a,e1,0,\na,e1,0,2026-03-01 09:30Z\na,e1,1,2026-03-01T10:00:00+01:00\n"));
+                       "a,e1,0,\na,e1,0,2026-03-01 09:30Z\na,e1,1,2026-03-01T10:00:00+01:00\n",
+                       {.attempt_policy = AttemptPolicy::kFirst}));
   EXPECT_THAT(data.scores.entries, ElementsAre(Entry{0, 1}));
 }
 
@@ -181,40 +191,63 @@ TEST_F(InputFiles, AnyIdThatIsWrittenIsReadBack) {
     TableWriter table(text, format, {"student_id", "exercise_id"});
     for (const std::string& id : ids) table.Add({id, id});
     Must(table.Finish());
-    const std::vector<Pair> pairs = Must(ReadPairs(folder.Write("pairs.csv", text.str())));
+    const std::vector<Pair> pairs = Must(
+        ReadPairs(folder.Write("pairs.csv", text.str()), {.options = {.has_literal_ids = true}}));
     ASSERT_EQ(pairs.size(), ids.size());
     for (size_t i = 0; i < ids.size(); ++i)
       ASSERT_THAT(pairs[i], FieldsAre(ids[i], ids[i], AsOf()));
   }
 }
 
+// In UTC, or else the message.
+std::string ReadTimeCell(std::string_view cell, const TimeOptions& options = {}) {
+  const absl::StatusOr<ResponseTime> time = ParseTime("time", cell, options);
+  if (!time.ok()) return std::string(time.status().message());
+  return absl::FormatTime("%Y-%m-%d %H:%M:%E*S", absl::FromUnixMicros(time->unix_micros),
+                          absl::UTCTimeZone());
+}
+
 TEST(Cells, AmbiguousNumberOrDateIsRefused) {
   EXPECT_EQ(Must(ParseNumber("score", "0,125")), 0.125);
   EXPECT_THAT(ParseNumber("score", "1,000").status(), IsInvalid("thousands comma"));
-  TimeParser times(DateOrder::kUnknown);
-  Must(times.Parse("time", "03/31/2026"));  // It must not settle the order for the next.
-  EXPECT_THAT(times.Parse("time", "03/04/2026").status(), IsInvalid("day or the month first"));
-  for (const char* cell : {"31/03/26 14:05", "46112.5", "20260331", "2026-02-30",
-                           "2026-02-30 14:05:00", "2026-03-31T14:65:00Z", "14:05", ":"}) {
-    EXPECT_THAT(times.Parse("time", cell).status(), IsInvalid("is not a time")) << cell;
+  EXPECT_THAT(ReadTimeCell("03/04/2026"), HasSubstr("day or the month first"));
+  for (const char* cell :
+       {"31/03/26 14:05", "46112.5", "20260331", "2026-02-30", "2026-02-30 14:05:00",
+        "2026-03-31T14:65:00Z", "2026-03-31 13:05 PM", "3. marraskuuta 2026", "14:05", ":"}) {
+    EXPECT_THAT(ReadTimeCell(cell), HasSubstr("is not a time")) << cell;
   }
 }
 
 TEST(Cells, UsualSpellingsGiveOneTime) {
-  const absl::Time expected = absl::FromUnixSeconds(1'774'965'900);
-  TimeParser times(DateOrder::kUnknown);
   for (const char* cell :
        {"2026-03-31T14:05:00Z", "2026-03-31 16:05:00.000 +02:00", "2026-03-31 14:05:00 UTC",
         "2026/3/31 14:05", "2026-03-31 14:05:00", "31.03.2026, 14:05", "3/31/2026 2:05 PM",
         "31/3/2026 14:05:00", "31-Mar-2026 14:05", "March 31, 2026 2:05:00 pm",
-        "Tue, 31 Mar 2026 14:05:00 GMT", "2026/03/31 3:05:00 PM GMT+1",
-        "2026/03/31 10:05:00 AM EDT", "1774965900", "1774965900000"}) {
-    EXPECT_EQ(Must(times.Parse("time", cell)), expected) << cell;
+        "Tue, 31 Mar 2026 14:05:00 GMT", "2026/03/31 3:05:00 PM GMT+1", "2026-03-31 08:05:00 -0600",
+        "2026/04/01 12:35 AM GMT+10:30", "31 de marzo de 2026  14:05", "31. März 2026  14:05",
+        "2026-03-31 16:05 Europe/Paris", "1774965900", "1774965900000"}) {
+    EXPECT_EQ(ReadTimeCell(cell), "2026-03-31 14:05:00") << cell;
   }
-  EXPECT_EQ(Must(TimeParser(DateOrder::kDayFirst).Parse("time", "1/4/26 14:05")),
-            expected + absl::Hours(24));
-  EXPECT_EQ(Must(TimeParser(DateOrder::kMonthFirst).Parse("time", "04/01/2026 14:05")),
-            expected + absl::Hours(24));
+  EXPECT_EQ(ReadTimeCell("1/4/26 14:05", {DateOrder::kDayFirst}), "2026-04-01 14:05:00");
+  EXPECT_EQ(ReadTimeCell("04/01/2026", {DateOrder::kMonthFirst}), "2026-04-01 00:00:00");
+  EXPECT_EQ(ReadTimeCell("2026-03-31T14:05:00.1234569Z"), "2026-03-31 14:05:00.123456");
+}
+
+TEST(Cells, LocalTimeIsReadInTheGivenZoneOrRefused) {
+  const TimeOptions chicago{.zone = FindTimeZone("America/Chicago").value_or(absl::UTCTimeZone())};
+  const TimeOptions china{.zone = FindTimeZone("Asia/Shanghai").value_or(absl::UTCTimeZone())};
+  EXPECT_EQ(ReadTimeCell("2026-01-15 12:00", chicago), "2026-01-15 18:00:00");
+  EXPECT_EQ(ReadTimeCell("2026-07-15 12:00", chicago), "2026-07-15 17:00:00");
+  EXPECT_EQ(ReadTimeCell("2026-07-15 12:00Z", chicago), "2026-07-15 12:00:00");
+  EXPECT_EQ(ReadTimeCell("2026-01-15 12:00 CST", chicago), "2026-01-15 18:00:00");
+  EXPECT_EQ(ReadTimeCell("2026-01-15 12:00 CST", china), "2026-01-15 04:00:00");
+  EXPECT_THAT(ReadTimeCell("2026-01-15 12:00 CST"), HasSubstr("--time-zone"));
+  EXPECT_THAT(ReadTimeCell("2026-01-15 12:00 EST", chicago), HasSubstr("--time-zone"));
+  EXPECT_THAT(ReadTimeCell("2026-03-08 02:30", chicago), HasSubstr("never happened"));
+  EXPECT_THAT(ReadTimeCell("2026-11-01 01:30", chicago), HasSubstr("happened twice"));
+  EXPECT_EQ(ReadTimeCell("2026-11-01 01:30 CDT", chicago), "2026-11-01 06:30:00");
+  EXPECT_EQ(ReadTimeCell("2026-11-01 01:30 CST", chicago), "2026-11-01 07:30:00");
+  for (const char* name : {"CST", "EST", "Mars/Olympus"}) EXPECT_FALSE(FindTimeZone(name)) << name;
 }
 
 // Databases hold these. The values are XXH3-128 of the keys that docs/storage.md describes.

@@ -45,6 +45,54 @@ TEST_F(Exports, CanvasHasThePointsBesideTheAnswer) {
                           "31 7003 0/1 08:00", "32 7001 0.5/2 08:10"));
 }
 
+TEST_F(Exports, MoodleInAnotherLanguageHasTimesAndOnlyFinishedAttempts) {
+  const std::string text =
+      "Nachname;Vorname;Status;Begonnen;Beendet;Dauer;Bewertung/1,00;F 1 /1,00\n"
+      "Alt;Ann;Beendet;4. Mai 2026  10:00;4. Mai 2026  10:12;12 Minuten;1,00;1,00\n"
+      "Berg;Bo;In Bearbeitung;4. Mai 2026  10:01;-;-;-;0,00\n"
+      "Gesamtdurchschnitt;;;;;;1,00;1,00\n";
+  CourseFiles files{.platform = "moodle", .aliases = {{"student_id", "Nachname"}}};
+  EXPECT_THAT(Must(List(text, files)).responses, ElementsAre("Alt F 1 /1,00 1/1 10:12"));
+  files.ignored_columns = {"Beendet"};
+  EXPECT_THAT(Must(List(text, files)).responses, ElementsAre("Alt F 1 /1,00 1/1"));
+}
+
+TEST_F(Exports, MoodlesNegativeMarkIsAWrongAnswer) {
+  const Sent sent = Must(List("Username,Q. 1 /1.00\nann,-0.50\nbo,1.00\n", {.platform = "moodle"}));
+  EXPECT_THAT(sent.responses, ElementsAre("ann Q. 1 /1.00 0/1", "bo Q. 1 /1.00 1/1"));
+  EXPECT_THAT(sent.account, HasSubstr("read 1 negative mark as 0"));
+}
+
+TEST_F(Exports, CanvasGivesNoWrongAnswerForASkippedOrAnUngradedQuestion) {
+  const std::string start = "id,1: Add.,1.0,2: Explain.,5.0,n correct,n incorrect\n";
+  EXPECT_THAT(Must(List(start + "ann,,0,So.,4,1,1\n", {.platform = "canvas"})).responses,
+              ElementsAre("ann 2 4/5"));
+  const std::string ungraded = start + "ann,3,0,So.,0,1,1\n";
+  EXPECT_THAT(List(ungraded, {.platform = "canvas"}).status(), IsInvalid("may not be graded yet"));
+  EXPECT_THAT(Must(List(ungraded, {.platform = "canvas", .ignored_columns = {"2:*"}})).responses,
+              ElementsAre("ann 1 0/1"));
+  const Sent marked =
+      Must(List(ungraded, {.platform = "canvas", .ignored_columns = {"n incorrect"}}));
+  EXPECT_THAT(marked.responses, ElementsAre("ann 1 0/1", "ann 2 0/5"));
+  EXPECT_THAT(marked.account, HasSubstr("everybody has 0"));
+}
+
+TEST_F(Exports, DataShopsTimesAreInTheZoneOfTheirRow) {
+  const std::string start =
+      "Anon Student Id\tTime\tTime Zone\tProblem Name\tOutcome\ns\t2026-05-04 09:00:00\t";
+  EXPECT_THAT(Must(List(start + "US/Eastern\tp\tCORRECT\n", {.platform = "datashop"})).responses,
+              ElementsAre("s p 1/1 13:00"));
+  EXPECT_THAT(List(start + "CST\tp\tCORRECT\n", {.platform = "datashop"}).status(),
+              IsInvalid("--time-zone"));
+}
+
+TEST_F(Exports, AssistmentsPlaceholderIsNoConcept) {
+  EXPECT_THAT(Must(List("studentId,problemId,correct,skill\ns,1,1,noskill\ns,2,1,area\n",
+                        {.platform = "assistments"}))
+                  .labels,
+              ElementsAre("2 area"));
+}
+
 TEST_F(Exports, OpenEdxPairsItsColumnsAndMayRepeatATitle) {
   EXPECT_THAT(From("edx").responses, ElementsAre("41 Exam 1: Sums - Checkboxes 3/4",
                                                  "41 Exam 1: Sums - Checkboxes (2) 1/1",

@@ -36,12 +36,12 @@ class ExerciseFiles : public ::testing::Test {
 TEST_F(ExerciseFiles, FileAsPeopleSaveItReadsLikeACleanOne) {
   const ExerciseRecord expected{"=a,\n\"b\"", "", true, 4, 0.5, {1, -0.25}};
   for (const char* text : {
-           "exercise_id,text,status,choices,difficulty,embedding\n"
+           "exercise_id,text,status,choices,expected_score,embedding\n"
            "007,\"=a,\n\"\"b\"\"\",retired,4,0.5,1 -0.25",
            "\xEF\xBB\xBF"
-           "Exercise ID;Text;URL;Status;Choices;Difficulty;Embedding\r\n"
+           "Exercise ID;Text;URL;Status;Choices;Expected score;Embedding\r\n"
            "'007;\"'=a,\n\"\"b\"\"\";;Retired;4,0;0,5;[1, -0.25]\r\n;;;;;;\r\n",
-           "Bank\n\nembedding\tdifficulty\tchoices\tstatus\ttext\texercise_id\n"
+           "Bank\n\nembedding\texpected_score\tchoices\tstatus\ttext\texercise_id\n"
            "\"[ 1.0e+00\n -2.5e-01]\"\t.5\t4.0\tRETIRED\t\"=a,\n\"\"b\"\"\"\t007\n",
        }) {
     EXPECT_EQ(Must(Read(text)).catalogue.exercises.at("007"), expected) << text;
@@ -49,7 +49,7 @@ TEST_F(ExerciseFiles, FileAsPeopleSaveItReadsLikeACleanOne) {
 }
 
 TEST_F(ExerciseFiles, SaysWhichColumnsItHasAndTakesBlanksForNoValue) {
-  const RecordFiles read = Must(Read("id,question,choices,difficulty\ne1,,NA\ne1,,,\n",
+  const RecordFiles read = Must(Read("id,question,choices,expected_score\ne1,,NA\ne1,,,\n",
                                      {.aliases = {{"exercise_id", "id"}, {"text", "question"}}}));
   EXPECT_EQ(read.catalogue.exercises.at("e1"), ExerciseRecord{});
   EXPECT_THAT(read.exercise_fields, ::testing::FieldsAre(true, false, false, true, true, false));
@@ -61,15 +61,25 @@ TEST_F(ExerciseFiles, BadCellsNameTheCauseAndTheLine) {
            {"e1,,,,", "exercise_id \"e1\" has an earlier row"},
            {"e2,draft,,,", "status \"draft\" is neither active nor retired"},
            {"e2,,2.5,,", "choices \"2.5\" is not a whole number"},
-           {"e2,,,70,", "difficulty 70 is not a share"},
+           {"e2,,,70,", "expected_score 70 is not a share"},
            {"e2,,,,1 x", "embedding \"x\" is not a number"},
            {"e2,,,,1 2 3", "embedding has 3 numbers, but the earlier ones have 2"},
        }) {
-    EXPECT_THAT(
-        Read("exercise_id,status,choices,difficulty,embedding,text\ne1,,,,1 2,a\n" + row + ",b\n")
-            .status(),
-        IsInvalid("exercises.csv line 3: " + cause));
+    EXPECT_THAT(Read("exercise_id,status,choices,expected_score,embedding,text\ne1,,,,1 2,a\n" +
+                     row + ",b\n")
+                    .status(),
+                IsInvalid("exercises.csv line 3: " + cause));
   }
+}
+
+TEST_F(ExerciseFiles, DifficultyIsReadOnlyIfItIsSaidToBeAShareOfRightAnswers) {
+  const std::string text = "exercise_id,Difficulty\ne1,0.9\n";
+  const auto read = [&](const CourseFiles& files) {
+    return Must(Read(text, files)).catalogue.exercises.at("e1").expected_score;
+  };
+  EXPECT_THAT(Read(text).status(), IsInvalid("--column expected_score=difficulty"));
+  EXPECT_EQ(read({.aliases = {{"expected_score", "difficulty"}}}), 0.9);
+  EXPECT_EQ(read({.ignored_columns = {"difficulty"}}), std::nullopt);
 }
 
 TEST_F(ExerciseFiles, WrittenRecordsAreReadBackUnchanged) {

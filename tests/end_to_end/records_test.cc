@@ -1,4 +1,4 @@
-// Exercise records, through the command line.
+// Exercise records and the ids of exercises, through the command line.
 
 #include <string>
 
@@ -27,7 +27,7 @@ class ExerciseBank : public Service {
 
   std::string Records() const { return OutputOf(Client({"exercises", "--records"})); }
 
-  const std::string header = "exercise_id,status,choices,difficulty,url,text\n";
+  const std::string header = "exercise_id,status,choices,expected_score,url,text\n";
 };
 
 TEST_F(ExerciseBank, AbsentColumnKeepsItsValuesAndABlankCellClearsOne) {
@@ -36,7 +36,7 @@ TEST_F(ExerciseBank, AbsentColumnKeepsItsValuesAndABlankCellClearsOne) {
               EndsWith(",exercise_records\n0,0,0,0,0,0,1\n"));
   OutputOf(Import("--exercises", "exercise_id\ne1\n"));
   EXPECT_EQ(Records(), first);
-  OutputOf(Import("--exercises", "exercise_id,difficulty\ne1,\ne2,0.5\n"));
+  OutputOf(Import("--exercises", "exercise_id,expected_score\ne1,\ne2,0.5\n"));
   EXPECT_EQ(Records(),
             header + "e1,retired,4,,https://example.org,\"'=1,\n2\"\ne2,active,,0.5,,\n");
 }
@@ -89,6 +89,63 @@ TEST_F(ExerciseBank, FitAndAServerAgreeOnACourseWithoutResponses) {
   OutputOf(Words{"cogd", "fit", "--out", folder / "fit"} + files);
   EXPECT_EQ(OutputOf(Client({"exercises"})), ReadFile(folder / "fit/exercise_concepts.csv"));
   EXPECT_THAT(OutputOf(Client({"next"})), HasSubstr("\ne"));
+}
+
+class LaterExports : public ExerciseBank {
+ protected:
+  Exit Send(const std::string& text, const Words& flags) const {
+    return RunToEnd(Import("--responses", text) + flags);
+  }
+
+  std::string Answers() const { return OutputOf(Client({"responses", "list"})); }
+
+  // The second file is refused and changes nothing, while the first may come again.
+  void ExpectRefusal(const std::string& first, const std::string& second, const Words& flags,
+                     const std::string& advice) const {
+    EXPECT_EQ(Send(first, flags).code, 0);
+    const std::string before = Answers();
+    EXPECT_THAT(Send(second, flags), FieldsAre(1, "", HasSubstr(advice)));
+    EXPECT_EQ(Send(first, flags).code, 0);
+    EXPECT_EQ(Answers(), before);
+  }
+};
+
+TEST_F(LaterExports, QuestionNumbersOfAnotherQuizNeedAPrefix) {
+  const std::string start = "student_id,Question Number,score\n";
+  const Words flags = {"--column", "exercise_id=Question Number"};
+  for (const char* row : {"ann,1,0\n", "bo,1,1\n"}) {
+    ExpectRefusal(start + "ann,1,1\n", start + row, flags, "--exercise-prefix");
+  }
+  EXPECT_EQ(Send(start + "ann,1,0\n", flags + Words{"--exercise-prefix", "b/"}).code, 0);
+  EXPECT_EQ(Send(start + "bo,1,1\n", flags + Words{"--same-exercises"}).code, 0);
+  EXPECT_THAT(Answers(), AllOf(HasSubstr("ann,1,1"), HasSubstr("ann,b/1,0"), HasSubstr("bo,1,1")));
+  EXPECT_THAT(RunToEnd(Import("--wide-responses", "student_id,1,2\nann,0,1\n")),
+              FieldsAre(1, "", HasSubstr("--exercise-prefix")));
+}
+
+TEST_F(LaterExports, RegradeIsNoFurtherAttempt) {
+  const std::string start = "id,submitted,1: Explain.,5.0\n";
+  ExpectRefusal(start + "ann,2026-05-04 09:00,So.,1\n", start + "ann,2026-05-04 09:00,So.,5\n",
+                {"--from", "canvas", "--same-exercises"}, "undo the earlier import");
+  EXPECT_EQ(Send(start + "ann,2026-05-05 09:00,So.,5\n", {"--from", "canvas"}).code, 0);
+}
+
+TEST_F(LaterExports, ChangedTitlesDoNotMoveOrDoubleAnswers) {
+  const auto problem = [](const std::string& unit) {
+    return absl::StrCat(",", unit, ": Sums - Choice (Earned),", unit, ": Sums - Choice (Possible)");
+  };
+  const std::string first = "Username" + problem("Exam 1") + "\nann,1,1\n";
+  for (const std::string& second :
+       {"Username" + problem("Exam 2") + "\nann,1,1\n",
+        "Username" + problem("Exam 1") + problem("Exam 1") + "\nann,Not Attempted,1,1,1\n"}) {
+    ExpectRefusal(first, second, {"--from", "edx"}, "undo the earlier import");
+  }
+}
+
+TEST_F(LaterExports, StudentWhoIsStoredWithAPointIsNotSplit) {
+  const std::string text = "student_id,exercise_id,score\n12.0,e,1\n";
+  EXPECT_EQ(Send(text, {"--literal-ids"}).code, 0);
+  EXPECT_THAT(Send(text, {}), FieldsAre(1, "", HasSubstr("--literal-ids")));
 }
 
 }  // namespace
