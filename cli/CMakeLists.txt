@@ -21,10 +21,10 @@ cogd_library(cogd_tables tables
 target_link_libraries(cogd_tables PRIVATE expat::expat Iconv::Iconv libzip::zip)
 
 cogd_library(cogd_files files
-  SOURCES account.cc attempt_numbers.cc cells.cc checked_responses.cc concept_lists.cc
+  SOURCES account.cc cells.cc checked_responses.cc concept_lists.cc
           concept_names.cc course_input.cc fault_kinds.cc fault_list.cc fold_files.cc group_file.cc
           input_files.cc prerequisite_file.cc
-          label_file.cc label_list.cc made_event_ids.cc output_files.cc platforms.cc q_matrix.cc
+          label_file.cc label_list.cc output_files.cc platforms.cc q_matrix.cc
           record_files.cc response_data.cc response_file.cc scores.cc sheet_columns.cc
           sheet_survey.cc sorted_spool.cc suspect_ids.cc time_parser.cc total_columns.cc
           unused_columns.cc

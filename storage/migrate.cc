@@ -85,7 +85,7 @@ absl::Status Migrate(Database& database, absl::Duration patience) {
   }
 }
 
-absl::Status WarnOfVerboseErrors(Database& database) {
+absl::Status WarnOfVerboseErrors(Database database) {
   return Transact<Autocommit>(database, [](Transaction& transaction) {
     LOG_IF(WARNING, transaction.query_value<std::string>("SHOW log_error_verbosity") != "terse")
         << "Postgres may quote students' rows in its log; set its log_error_verbosity to terse";

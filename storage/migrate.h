@@ -15,6 +15,6 @@ namespace cogd::storage {
 absl::Status Migrate(Database& database, absl::Duration patience = absl::Minutes(10));
 
 // Logs a warning if Postgres would quote students' rows in its own log.
-absl::Status WarnOfVerboseErrors(Database& database);
+absl::Status WarnOfVerboseErrors(Database database);
 
 }  // namespace cogd::storage

@@ -7,7 +7,7 @@ namespace cogd {
 
 absl::Status MigrateDatabase(const DatabaseChoice& choice) {
   ABSL_ASSIGN_OR_RETURN(const OpenDatabase database, Open(choice, FolderUse::kShare));
-  return database.Migrate();
+  return database.Migrate(choice.lock_patience);
 }
 
 absl::Status BackUpDatabase(const DatabaseChoice& choice, const std::string& path) {

@@ -90,8 +90,7 @@ absl::Status Fit(const FitOptions& options) {
                        }).status());
   std::vector<Pair> pairs;
   if (!options.pairs_path.empty()) {
-    ABSL_ASSIGN_OR_RETURN(pairs, ReadPairs(options.pairs_path, options.files.aliases,
-                                           options.files.date_order, options.files.options));
+    ABSL_ASSIGN_OR_RETURN(pairs, ReadPairs(options.pairs_path, options.files));
   }
   // A pair with a time may be about a moment when an attempt had not yet been displaced.
   CourseFiles files = options.files;

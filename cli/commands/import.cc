@@ -92,10 +92,8 @@ class Importer {
       if (import_->is_strict) {
         ABSL_RETURN_IF_ERROR(responses->faults().All(responses->file().rows()));
       }
-      const Platform* platform = responses->file().platform();
-      if (platform != nullptr && platform->numbers_exercises && !import_->has_same_exercises) {
-        ABSL_RETURN_IF_ERROR(RefuseOtherQuiz(*client_, course_id_, *responses));
-      }
+      ABSL_RETURN_IF_ERROR(
+          CheckAgainstStoredAnswers(*client_, course_id_, import_->files, *responses));
     }
     ABSL_ASSIGN_OR_RETURN(const auto strangers,
                           FindUnanswered(*client_, course_id_, input_->LabelledStrangers()));

@@ -20,7 +20,6 @@ struct ImportOptions {
   Overlap overlap = Overlap::kUnspecified;
   bool is_dry_run = false;
   bool is_strict = false;  // Nothing is stored if any row is bad.
-  bool has_same_exercises = false;
 };
 
 absl::Status Import(const ClientOptions& options, const ImportOptions& import);

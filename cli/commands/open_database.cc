@@ -8,9 +8,9 @@
 
 namespace cogd {
 
-absl::Status OpenDatabase::Migrate() const {
+absl::Status OpenDatabase::Migrate(absl::Duration lock_patience) const {
   storage::Database database(url);
-  return storage::Migrate(database);
+  return storage::Migrate(database, lock_patience);
 }
 
 absl::StatusOr<OpenDatabase> Open(const DatabaseChoice& choice, FolderUse use) {

@@ -21,7 +21,7 @@ struct OpenDatabase {
   std::unique_ptr<storage::EmbeddedPostgres> postgres;  // Null unless this process started it.
   std::string url;
 
-  absl::Status Migrate() const;
+  absl::Status Migrate(absl::Duration lock_patience) const;
 };
 
 enum class FolderUse : uint8_t {

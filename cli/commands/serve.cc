@@ -11,6 +11,7 @@
 #include "launcher/trainer.h"
 #include "server/http/openapi.h"
 #include "server/monitoring/endpoint.h"
+#include "storage/migrate.h"
 
 namespace cogd {
 namespace {
@@ -52,7 +53,8 @@ absl::Status Serve(const ServeOptions& options) {
     ABSL_RETURN_IF_ERROR(CheckDevice(options.worker.device));
   }
   ABSL_ASSIGN_OR_RETURN(const OpenDatabase database, Open(options.database, FolderUse::kOwn));
-  ABSL_RETURN_IF_ERROR(database.Migrate());
+  ABSL_RETURN_IF_ERROR(database.Migrate(options.database.lock_patience));
+  ABSL_RETURN_IF_ERROR(storage::WarnOfVerboseErrors(storage::Database(database.url)));
 
   Metrics metrics;
   ABSL_ASSIGN_OR_RETURN(const auto server, Server::Start(options.server, database.url, metrics));

@@ -18,7 +18,7 @@ namespace {
 absl::Status WithTokens(const DatabaseChoice& choice, FolderUse use,
                         absl::FunctionRef<absl::Status(storage::Database&)> work) {
   ABSL_ASSIGN_OR_RETURN(const OpenDatabase open, Open(choice, use));
-  ABSL_RETURN_IF_ERROR(open.Migrate());
+  ABSL_RETURN_IF_ERROR(open.Migrate(choice.lock_patience));
   storage::Database database(open.url);
   return work(database);
 }

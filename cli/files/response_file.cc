@@ -24,6 +24,7 @@ namespace cogd {
 namespace {
 
 absl::StatusOr<int64_t> ParseRevision(std::string_view cell) {
+  if (int64_t whole = 0; absl::SimpleAtoi(cell, &whole) && whole >= 0) return whole;
   constexpr double kMaxExact = 9e15;
   const double number = ParseNumber("score_revision", cell).value_or(-1).value_or(0);
   if (number >= 0 && number < kMaxExact && number == std::floor(number))
@@ -307,8 +308,6 @@ absl::Status ResponseFile::ReadRowFacts() {
     }
     ABSL_ASSIGN_OR_RETURN(event.revision, ParseRevision(revision));
   }
-  const bool needs_marks = event.event_id.empty() && !event.response.time.is_given;
-  response_.marks = needs_marks ? unused_.MarksOf(rows_) : RowMarks();
   return ReadOrder();
 }
 

@@ -27,7 +27,6 @@ namespace cogd {
 struct FileResponse {
   ResponseEvent event;
   std::optional<double> order;
-  RowMarks marks;
 };
 
 // Reads responses one by one: the rows of a list, or the filled cells of a sheet.

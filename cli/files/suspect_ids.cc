@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <iterator>
 #include <memory>
 
 #include <absl/container/flat_hash_map.h>
@@ -36,6 +37,16 @@ std::vector<std::string> SuspectIds(std::string_view noun, std::span<const std::
     const auto [first, is_new] = firsts.try_emplace(Folded(id), &id);
     if (!is_new) alike.insert(alike.end(), {*first->second, id});
     if (absl::StrContains(id, '+') && Matches(id, R"(\d([.,]\d+)?e\+\d+)")) rounded.push_back(id);
+  }
+  // A spreadsheet turns every digit after the 15th into 0.
+  std::vector<std::string> long_ids;
+  std::ranges::copy_if(ids, std::back_inserter(long_ids), [](const std::string& id) {
+    return id.size() > 15 && std::ranges::all_of(id, absl::ascii_isdigit);
+  });
+  if (std::ranges::all_of(long_ids, [](const std::string& id) {
+        return id.find_first_not_of('0', 15) == std::string::npos;
+      })) {
+    rounded.insert(rounded.end(), long_ids.begin(), long_ids.end());
   }
   std::vector<std::string> warnings;
   if (!alike.empty()) {

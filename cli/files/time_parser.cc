@@ -165,9 +165,10 @@ std::optional<int> ParseOffset(std::string_view zone) {
 }
 
 absl::StatusOr<absl::Time> InZone(absl::CivilSecond local, absl::TimeZone zone, bool has_clock) {
+  // Midnight UTC is what tells a date alone from a moment.
+  if (!has_clock) return absl::FromCivil(local, absl::UTCTimeZone());
   const absl::TimeZone::TimeInfo found = zone.At(local);
   if (found.kind == absl::TimeZone::TimeInfo::UNIQUE) return found.pre;
-  if (!has_clock) return absl::FromCivil(local, zone);
   return absl::InvalidArgumentError(absl::StrCat(
       found.kind == absl::TimeZone::TimeInfo::SKIPPED ? "never happened in " : "happened twice in ",
       zone.name(),

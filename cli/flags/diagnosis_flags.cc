@@ -53,8 +53,6 @@ void AddImportCommands(CommandLine& line) {
                                         "if no event id or time of day tells")
       ->check(CLI::IsMember({"copies", "attempts"}));
   send.add_flag("--dry-run", options.is_dry_run, "Check the files, and store nothing");
-  send.add_flag("--same-exercises", options.has_same_exercises,
-                "The file's numbered questions are those that the course has");
 
   auto& import_id = line.Keep<int64_t>();
   CLI::App* imports = line.AddGroup("imports", "List and undo imports");
@@ -93,12 +91,13 @@ void AddCourseWork(CommandLine& line) {
   AddTime(proficiency, "--at", at, "As of this time, not of each student's last answer");
   AddExercisesCommand(line);
   CLI::App& predict = line.AddForCourse("predict", "Predict scores", [&] {
-    return PrintPredictions(line.client(), pairs_path, files.aliases, files.date_order);
+    return PrintPredictions(line.client(), pairs_path, files);
   });
   AddText(predict, "--pairs", pairs_path, "FILE", "CSV: student_id, exercise_id[, occurred_at]")
       ->required();
   AddColumnAliases(predict, files.aliases);
-  AddDateOrder(predict, files.date_order);
+  AddFileOptions(predict, files.options);
+  AddTimeOptions(predict, files.times);
   AddDetails(predict, line.client(), "Also the model's version and the watermark");
 }
 
@@ -224,7 +223,8 @@ void AddNextCommand(CommandLine& line) {
   AddRepeated(next, "--quota", options.quotas, "CONCEPT=[MIN]:[MAX]", "How many on a concept");
   AddText(next, "--enemies", options.enemies_path, "FILE",
           "At most one of each set. CSV: set_id, exercise_id");
-  AddColumnAliases(next, options.aliases);
+  AddColumnAliases(next, options.files.aliases);
+  AddFileOptions(next, options.files.options);
   next.add_option("--draw-from-best", options.draw_from_best, "Draw at random from this many")
       ->capture_default_str();
   AddSeed(next, options.seed);

@@ -192,6 +192,8 @@ inline void AddServer(CLI::App& command, ServerAccess& server) {
   };
   command.add_option_function<std::string>("--token", take_token, "Better given as COGD_TOKEN")
       ->type_name("TOKEN");
+  AddDuration(command, "--timeout", server.timeout, absl::Seconds(1), "How long a call may take")
+      ->default_str(absl::FormatDuration(server.timeout));
   command.add_flag("--tls", server.uses_tls, "Use TLS, trusting the usual authorities");
   AddPemFile(command, "--tls-ca", server.authority, "Use TLS, trusting this authority");
   CLI::Option* certificate =

@@ -24,7 +24,9 @@ bool IsMissing(std::string_view cell) {
 }
 
 std::string_view IdIn(std::string_view cell) {
-  if (std::ranges::find(kMarks, cell) != kMarks.end()) return {};
+  if (cell.empty() || !absl::ascii_isdigit(cell.back())) {
+    return std::ranges::find(kMarks, cell) == kMarks.end() ? cell : std::string_view();
+  }
   std::string_view whole = cell;
   if (!absl::ConsumeSuffix(&whole, ".0")) return cell;
   const std::string_view digits = absl::StripPrefix(whole, "-");

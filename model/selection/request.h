@@ -45,6 +45,7 @@ struct StoppingRule {
 struct SelectionRequest {
   std::vector<Response> history;  // Before the test, earliest first. It may repeat the test.
   std::vector<Response> test;     // Lengths, quotas and enemy sets count only these answers.
+  bool has_event_ids = false;     // Then `history` has none of the test's answers.
   int count = 1;
   Goal goal = Goal::kMeasure;
   std::vector<int> nodes;  // The goal's concepts; none means every leaf.

@@ -83,9 +83,10 @@ class Selector {
     KeepUntil(stored, request.at);
     test_ = bank_.AddAll(request.test);
     history_ = bank_.AddAll(stored);
-    observations_ = Observe(
-        model, MergeAttempts(std::move(stored), request.test, request.attempt_policy, request.at),
-        request.attempt_policy);
+    observations_ = Observe(model,
+                            MergeAttempts(std::move(stored), request.test, request.attempt_policy,
+                                          request.at, request.has_event_ids),
+                            request.attempt_policy);
     belief_ = BeliefAfter(model, observations_, request.at);
     selection_.nodes = request.nodes.empty() ? model.tree.leaf_nodes() : request.nodes;
     selection_.diagnosis = Diagnose(model, observations_, *belief_, request.mastery_threshold);

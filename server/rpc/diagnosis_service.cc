@@ -202,6 +202,7 @@ absl::Status Handle(Call& call, const v1::SelectNextExercisesRequest& request,
   ABSL_ASSIGN_OR_RETURN(SentAnswers sent,
                         ReadAnswers(call, request.student_id(), request.answers(), evidence));
   wanted.test = std::move(sent.attempts);
+  wanted.has_event_ids = sent.have_event_ids;
   wanted.history = std::move(evidence.stored.by_student.front());
   wanted.mastery_threshold = evidence.settings().mastery_threshold;
   wanted.attempt_policy = evidence.settings().attempt_policy;

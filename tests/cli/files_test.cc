@@ -9,7 +9,6 @@
 #include "cli/files/cells.h"
 #include "cli/files/input_files.h"
 #include "cli/files/label_file.h"
-#include "cli/files/made_event_ids.h"
 #include "cli/files/record_files.h"
 #include "cli/files/response_file.h"
 #include "cli/files/time_parser.h"
@@ -248,16 +247,6 @@ TEST(Cells, LocalTimeIsReadInTheGivenZoneOrRefused) {
   EXPECT_EQ(ReadTimeCell("2026-11-01 01:30 CDT", chicago), "2026-11-01 06:30:00");
   EXPECT_EQ(ReadTimeCell("2026-11-01 01:30 CST", chicago), "2026-11-01 07:30:00");
   for (const char* name : {"CST", "EST", "Mars/Olympus"}) EXPECT_FALSE(FindTimeZone(name)) << name;
-}
-
-// Databases hold these. The values are XXH3-128 of the keys that docs/storage.md describes.
-TEST(MadeEventIds, NeverChange) {
-  ResponseEvent response{.student_id = "ann", .response = {"e1", 0.5}};
-  EXPECT_EQ(MakeEventId(response, 0), "~uUehjfM5--jYePfQuwa7hQ");
-  EXPECT_EQ(MakeEventId(response, 1), "~yLRi-ZZxKlNFOr1TKMZWKg");
-  response.response.time = ResponseTime::Given(1'000'000);
-  EXPECT_EQ(MakeEventId(response, 0), "~0FOA74tTjr4izcOhzZgtMw");
-  EXPECT_EQ(MakeEventId(response, 1), "~0FOA74tTjr4izcOhzZgtMw");
 }
 
 std::string Print(Format format, const std::vector<std::vector<Cell>>& rows) {

@@ -171,7 +171,7 @@ TEST_F(Layouts, AccountSaysWhatWasReadIgnoredAndSuspect) {
               AllOf(HasSubstr("\"Class average\", \"Max\""), Not(HasSubstr("warning"))));
 }
 
-TEST_F(Layouts, RowsAreOneAttemptOnlyIfNothingTellsThemApart) {
+TEST_F(Layouts, RowsAreOneAttemptOnlyIfTheirOrderOrConceptsShowIt) {
   const auto count = [&](const std::string& column, const std::string& rows) {
     return Must(List("student_id,exercise_id,score," + column + "\n" + rows)).responses.size();
   };
@@ -179,7 +179,7 @@ TEST_F(Layouts, RowsAreOneAttemptOnlyIfNothingTellsThemApart) {
   EXPECT_EQ(count("attempt", "a,e,0,1\na,e,0,2\n"), 2);
   EXPECT_EQ(count("order_id", "a,e,0,1\na,e,0,2\na,e,0,1\n"), 2);
   EXPECT_EQ(count("skill", "a,e,0,x\na,e,1,x\nb,e,1,x\na,e,0,y\na,e,1,y\n"), 3);
-  EXPECT_THAT(Must(List("student_id,exercise_id,score,unit\na,e,0,x\na,e,0,y\n")).account,
+  EXPECT_THAT(Must(List("student_id,exercise_id,score,topic\na,e,0,x\na,e,0,y\n")).account,
               HasSubstr("dropped 1 response as duplicates"));
 }
 

@@ -76,7 +76,8 @@ TEST_F(Tables, EncodingIsGivenAndMattersOnlyInUsedColumns) {
       "1\0",
       16);
   EXPECT_THAT(Must(Rows(wide, {"utf-16"})), ElementsAre("2:ë|1"));
-  EXPECT_THAT(Rows(wide).status(), IsInvalid("--encoding utf-16"));
+  EXPECT_THAT(Must(Rows(wide)), ElementsAre("2:ë|1"));
+  EXPECT_THAT(Rows(wide.substr(2)).status(), IsInvalid("--encoding utf-16"));
   EXPECT_THAT(Rows("a,b\n", {"klingon"}).status(), IsInvalid("\"klingon\" is unknown"));
 }
 

@@ -42,7 +42,8 @@ class Labeller : public Service {
   // From one column to another.
   std::map<std::string, std::string> Read(const std::string& text, std::string_view key,
                                           std::string_view value) const {
-    TableReader row = Must(TableReader::Open(folder.Write("read.csv", text), {{key, value}}));
+    TableReader row = Must(TableReader::Open(folder.Write("read.csv", text), {{key, value}},
+                                             {.has_literal_ids = true}));
     std::map<std::string, std::string> cells;
     Must(row.ForEach([&] {
       cells.emplace(row[key], row[value]);
@@ -100,7 +101,7 @@ TEST_F(Labeller, AnyIdComesBackThroughTrainingTheSheetAndTheReport) {
                       for (const std::string& id : ids) table.Add({id, id, id, 1});
                     }));
   Run({"import", "--responses", folder / "all.csv", "--labels", folder / "all.csv", "--concepts",
-       folder / "all.csv"});
+       folder / "all.csv", "--literal-ids"});
   Run({"train", "--wait"});
   std::map<std::string, std::string> same;
   for (const std::string& id : ids) same[id] = id;
@@ -109,7 +110,8 @@ TEST_F(Labeller, AnyIdComesBackThroughTrainingTheSheetAndTheReport) {
   EXPECT_THAT(sheet, HasSubstr("\n'=1+1,'=1+1,"));
   EXPECT_EQ(Read(Run({"proficiency"}), "student_id", "concept_id").size(), ids.size());
 
-  ImportLabels(std::regex_replace(sheet, std::regex("\n'007,'007,"), "\n'007,,"));
+  const std::string edited = std::regex_replace(sheet, std::regex("\n'007,'007,"), "\n'007,,");
+  Run({"import", "--labels", folder.Write("edited.csv", edited), "--literal-ids"});
   same["007"] = "";
   EXPECT_EQ(Read(Run({"labels", "export"}), "exercise_id", "concept_id"), same);
 

@@ -173,7 +173,7 @@ TEST_F(Service, StudentFlagTakesAnyIdAsItIs) {
     const std::string quoted =
         "\"" + std::regex_replace(GuardFormula(id), std::regex("\""), "\"\"") + "\"";
     OutputOf(
-        Client({"import", "--responses",
+        Client({"import", "--literal-ids", "--responses",
                 folder.Write("one.csv", "student_id,exercise_id,score\n" + quoted + ",e,1\n")}));
     // An unknown student would get a note.
     const std::string cell = GuardFormula(id);

@@ -175,7 +175,7 @@ TEST_F(Changes, ResponsesAreListedByTimeWithinAWindow) {
   std::string rows;
   for (int i = 0; i < 12; ++i) {
     absl::StrAppend(&rows, "responses { student_id: 's", i % 3, "' exercise_id: '", i,
-                    "' score: 1 occurred_at { seconds: ", 3 - i / 2, " } }");
+                    "' score: 1 occurred_at { seconds: ", 13 - i / 2, " } }");
   }
   Call(&Responses::RecordResponses, rows);
   const auto order = [&](const std::string& request) {
@@ -184,7 +184,7 @@ TEST_F(Changes, ResponsesAreListedByTimeWithinAWindow) {
       text += each.response().exercise_id() + " ";
     return text;
   };
-  const std::string window = "start_time { seconds: -1 } end_time { seconds: 2 }";
+  const std::string window = "start_time { seconds: 9 } end_time { seconds: 12 }";
   EXPECT_EQ(order("order_by_time: true"), "10 11 8 9 6 7 4 5 2 3 0 1 ");
   EXPECT_EQ(order("order_by_time: true " + window), "8 9 6 7 4 5 ");
   EXPECT_EQ(order("order_by_time: true student_id: 's0' " + window), "9 6 ");

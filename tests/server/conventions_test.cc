@@ -79,24 +79,21 @@ TEST_F(Conventions, TimestampWithBadNanosIsRejected) {
   }
 }
 
-TEST_F(Conventions, FutureTimeIsReportedAndHidesNoLaterAnswer) {
-  Call(&Courses::UpdateCourse, "settings { attempt_policy: ATTEMPT_POLICY_LATEST }");
-  const double after_right_answer = Student("ann").concepts(kK0).proficiency();
-  // Small and large batches are stored in different ways.
-  for (const int other_rows : {0, 300}) {
-    const std::string student = absl::StrCat("dee", other_rows);
-    const std::string in_2090 = absl::StrCat(
-        "responses { student_id: '", student, "' event_id: '", student,
-        "' exercise_id: 'e0' score: 0 occurred_at { seconds: 3786912000 } }",
-        Repeated(" responses { student_id: 'other' exercise_id: 'e1' score: 1 }", other_rows));
-    const v1::ResponseResult result = Call(&Responses::RecordResponses, in_2090).results(0);
-    EXPECT_EQ(result.outcome(), v1::ResponseResult::OUTCOME_ACCEPTED);
-    EXPECT_THAT(result.reason(), ::testing::HasSubstr("occurred_at is in the future"));
-    Answer(student, "e0", 1);
-    EXPECT_EQ(Student(student).concepts(kK0).proficiency(), after_right_answer);
-    EXPECT_EQ(Call(&Responses::RecordResponses, in_2090).results(0).outcome(),
-              v1::ResponseResult::OUTCOME_DUPLICATE);
+TEST_F(Conventions, TimeThatCannotBeRightIsRejectedWithItsLikelyCause) {
+  const int64_t in_two_hours = absl::ToUnixSeconds(absl::Now() + absl::Hours(2)) | 1;
+  for (const auto& [seconds, cause] :
+       {std::pair(in_two_hours, "give its time zone"), std::pair(3'786'912'000L, "check the clock"),
+        std::pair(0L, "never set"), std::pair(-62'135'596'800L, "never set")}) {
+    const v1::ResponseResult result =
+        Call(&Responses::RecordResponses,
+             absl::StrCat("responses { student_id: 'dee' exercise_id: 'e0' score: 0 occurred_at { "
+                          "seconds: ",
+                          seconds, " } }"))
+            .results(0);
+    EXPECT_EQ(result.outcome(), v1::ResponseResult::OUTCOME_REJECTED);
+    EXPECT_THAT(result.reason(), ::testing::HasSubstr(cause));
   }
+  EXPECT_TRUE(Student("dee").unknown_student());
 }
 
 }  // namespace
