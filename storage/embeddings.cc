@@ -25,7 +25,7 @@ absl::Status CheckOneEmbeddingLength(Transaction& transaction, int64_t course_ke
   const auto [least, most] = Run(transaction, R"sql(
       SELECT coalesce(min(smallest), 0), coalesce(max(largest), 0) FROM (
           SELECT min(octet_length(embedding)), max(octet_length(embedding))
-          FROM exercises WHERE course_key = $1
+          FROM exercises WHERE course_key = $1 AND embedding IS NOT NULL
           UNION ALL
           SELECT min(octet_length(embedding)), max(octet_length(embedding))
           FROM concepts WHERE course_key = $1) AS sizes (smallest, largest))sql",

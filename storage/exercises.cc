@@ -39,9 +39,7 @@ ExerciseRecords ReadNamed(Transaction& transaction, int64_t course_key,
                           const std::vector<std::string>& exercise_ids, RecordDetail detail) {
   ExerciseRecords records;
   for (const pqxx::row_ref row :
-       Run(transaction,
-           SelectExercises(course_key, detail) +
-               " AND exercise_id = ANY (ARRAY(SELECT unnest($1::text[])))",
+       Run(transaction, SelectExercises(course_key, detail) + " AND exercise_id = ANY ($1)",
            exercise_ids)) {
     AddRecord(row.as_tuple<ExerciseRow>(), records);
   }
@@ -51,9 +49,7 @@ ExerciseRecords ReadNamed(Transaction& transaction, int64_t course_key,
 void WriteExercises(Transaction& transaction, int64_t course_key, const ExerciseRecords& records) {
   std::vector<std::string_view> ids;
   for (const auto& each : records) ids.emplace_back(each.first);
-  Run(transaction, R"sql(
-      DELETE FROM exercises
-      WHERE course_key = $1 AND exercise_id = ANY (ARRAY(SELECT unnest($2::text[]))))sql",
+  Run(transaction, "DELETE FROM exercises WHERE course_key = $1 AND exercise_id = ANY ($2)",
       course_key, ids);
   auto rows = pqxx::stream_to::raw_table(transaction, "exercises",
                                          "course_key, exercise_id, is_retired, choices, "

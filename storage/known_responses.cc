@@ -25,15 +25,18 @@ std::string SelectFirstFrom(std::string_view column, std::string_view value) {
 
 std::vector<int> FindDoubtful(Transaction& transaction, int64_t course_key, Batch batch,
                               std::span<const int> places) {
-  if (places.empty()) return {};
+  if (places.empty() ||
+      !Run(transaction, "SELECT FROM erased_events WHERE course_key = $1 LIMIT 1", course_key)
+           .empty()) {
+    return {places.begin(), places.end()};
+  }
   // A derived id stands for its student, so it is new if the student is.
   absl::flat_hash_set<std::string_view> students;
   for (const int place : places) {
     if (IsDerivedId(batch[place].event_id)) students.insert(batch[place].student_id);
   }
   const std::string sql =
-      absl::StrCat("SELECT EXISTS (SELECT FROM erased_events WHERE course_key = $1), EXISTS ",
-                   SelectFirstFrom("alias_id", "''"), " OR EXISTS (SELECT FROM ",
+      absl::StrCat("SELECT EXISTS ", SelectFirstFrom("alias_id", "''"), " OR EXISTS (SELECT FROM ",
                    SelectFirstFrom("event_id", "'~'"), " first WHERE starts_with(event_id, '~'))",
                    " OR EXISTS (SELECT FROM unnest($2::text[]) AS id, LATERAL ",
                    SelectFirstFrom("event_id", "id"),
@@ -46,15 +49,13 @@ std::vector<int> FindDoubtful(Transaction& transaction, int64_t course_key, Batc
       Run(transaction, sql, course_key,
           std::vector{batch[places.front()].event_id, batch[places.back()].event_id},
           std::vector(students.begin(), students.end()));
-  const bool has_erased = found[0][0].as<bool>();
-  const bool may_have_given_ids = found[0][1].as<bool>();
-  const std::vector<std::string> known = ToVector<std::string>(found[0][2]);
+  const bool may_have_given_ids = found[0][0].as<bool>();
+  const std::vector<std::string> known = ToVector<std::string>(found[0][1]);
   students = {known.begin(), known.end()};
   std::vector<int> doubtful;
   std::ranges::copy_if(places, std::back_inserter(doubtful), [&](int place) {
-    return has_erased ||
-           (IsDerivedId(batch[place].event_id) ? students.contains(batch[place].student_id)
-                                               : may_have_given_ids);
+    return IsDerivedId(batch[place].event_id) ? students.contains(batch[place].student_id)
+                                              : may_have_given_ids;
   });
   return doubtful;
 }

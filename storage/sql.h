@@ -20,8 +20,8 @@
 
 // What the repositories share of libpqxx. Nothing outside storage/ includes this.
 //
-// A statement that looks up a list of keys hides the list's length in a subquery. For a long list,
-// Postgres would otherwise rather read the whole course.
+// A statement that looks up a list of responses hides the list's length in a subquery. For a long
+// list, Postgres would otherwise rather read the whole course.
 namespace cogd::storage {
 
 // Runs `work`, which returns a Status or StatusOr, and commits only if that is OK.

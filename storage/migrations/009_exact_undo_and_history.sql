@@ -56,7 +56,7 @@ ADD is_time_assumed boolean NOT NULL DEFAULT false;
 
 -- Statistics describe the courses that were there at the last analysis. For any other they say that
 -- it has no rows, and then every index looks as good as the right one. The keys of the tables with
--- several indexes therefore have none. Setting a column's type, even to the same, drops them.
+-- a choice of indexes therefore have none. Setting a column's type, even to the same, drops them.
 -- The new column of ids gets its collation here too.
 DROP INDEX responses_by_time;
 
@@ -71,7 +71,6 @@ BEGIN
         FROM (VALUES ('responses',
                       '{course_key,student_id,event_id,alias_id,answered_at,stamp}'::name[]),
                      ('group_members', '{course_key,group_id,student_id}'),
-                     ('exercises', '{course_key,exercise_id}'),
                      ('jobs', '{course_key}')) AS keys (relation, columns)
         JOIN pg_attribute ON attrelid = relation::regclass AND attname = ANY (columns)
         GROUP BY relation
@@ -83,6 +82,11 @@ $$;
 
 -- Every row meets the condition. It keeps the index from all queries but the one that states it.
 CREATE INDEX responses_by_time ON responses (course_key, answered_at, arrival) WHERE max_score > 0;
+
+DROP INDEX exercises_by_embedding_size;
+
+CREATE INDEX exercises_by_embedding_size ON exercises (course_key, octet_length(embedding))
+WHERE embedding IS NOT NULL;
 
 CREATE UNIQUE INDEX responses_by_alias ON responses (course_key, alias_id)
 WHERE alias_id IS NOT NULL;

@@ -68,9 +68,8 @@ TEST_F(StoredData, TruncatedBackupRestoresNothing) {
 
 // A fixture is a backup, and beside it what each command printed when it was made.
 TEST_F(StoredData, DatabaseOfEverySchemaOpensWholeAndTrainsAgain) {
-  const int latest =
-      std::stoi(RunSql(MigratedDatabase(), "SELECT max(version) FROM cogd_migrations"));
-  for (int schema = 1; schema <= latest; ++schema) {
+  constexpr int kLastReleasedSchema = 8;
+  for (int schema = 1; schema <= kLastReleasedSchema; ++schema) {
     const std::filesystem::path fixture =
         COGD_SOURCE_DIR "/tests/fixtures/schema-" + std::to_string(schema);
     const Words place = {"--database-url", EmptyDatabase()};

@@ -164,7 +164,7 @@ TEST_F(Retraining, FollowsAChangeOfAttemptPolicy) {
   CourseSettings settings = Current().settings;
   Configure(settings);
   EXPECT_FALSE(IsQueuedAfter(61));
-  settings.attempt_policy = AttemptPolicy::kAll;
+  settings.attempt_policy = AttemptPolicy::kFirst;
   Configure(settings);
   EXPECT_TRUE(IsQueuedAfter(61));
 }

@@ -113,6 +113,7 @@ TEST_F(LockOrder, AnyTwoEditsThatMeetInTheMiddleBothSucceed) {
 }
 
 TEST_F(LockOrder, ErasureAndVoidBothWantAnAnswerThatCameDuringTheErasure) {
+  Must(Publish(QueueAndClaim()));
   {
     std::optional<HeldLock> after_first_pass(std::in_place, url, "snapshots");
     Start([&] { return Apply(Edit::kErase, "ann", 0); });

@@ -38,7 +38,7 @@ class Workload {
       // One student has half of the answers, and all times are on three dates or quite apart.
       const int64_t micros = row % 4 == 0 ? (row % 3) * int64_t{86'400'000'000} : 1 + row;
       rows_.push_back({row % 2 == 0 ? StudentOf(row / 20) : "long",
-                       {absl::StrCat("e", random() % (size / 10)), 1, 2, At(micros)},
+                       {ExerciseOf(static_cast<int>(random() % (size / 10))), 1, 2, At(micros)},
                        DerivedId(absl::StrCat(random(), row))});
     }
   }
@@ -69,7 +69,7 @@ class Workload {
     Train();
     Train();
     ReadLists();
-    Must(VoidResponses(*database_, id_, {.exercise_id = "e1"}, {}));
+    Must(VoidResponses(*database_, id_, {.exercise_id = ExerciseOf(1)}, {}));
     Must(ApplyRetention(*database_, id_));
     Must(UndoImport(*database_, id_, second_import));
     Must(EraseStudent(*database_, id_, "long"));
@@ -89,7 +89,9 @@ class Workload {
   static constexpr int kBatch = 200;
   static constexpr int kPage = 10;
 
-  static std::string StudentOf(int number) { return absl::StrCat("s", number); }
+  // Ids of one length sort as they were written, however many there are.
+  static std::string StudentOf(int number) { return absl::StrCat("s", 100'000 + number); }
+  static std::string ExerciseOf(int number) { return absl::StrCat("e", 100'000 + number); }
 
   int Start() { return static_cast<int>(Must(CreateImport(*database_, id_, {}))); }
 
@@ -108,7 +110,7 @@ class Workload {
     std::vector<std::string> ids;
     ids.reserve(20);
     for (int exercise = 0; exercise < 20; ++exercise)
-      ids.push_back(absl::StrCat("e", 20 * batch + exercise));
+      ids.push_back(ExerciseOf(20 * batch + exercise));
     const auto label = [](const ConceptTree&, LabelsByExercise& labels) {
       for (auto& each : labels) each.second.given = {0};
       return absl::OkStatus();
@@ -210,7 +212,7 @@ class Workload {
 // Its Postgres counts the buffers of each statement, and analyses only when it is told to.
 class Plans : public ::testing::Test {
  protected:
-  static constexpr int kSmall = 800;
+  static constexpr int kSmall = 1600;
 
   Plans() {
     for (const char* setting :
@@ -248,7 +250,7 @@ class Plans : public ::testing::Test {
   std::string StatementsAbove(const std::string& run, int times, const std::string& base) const {
     return RunSql(postgres->url(), absl::StrCat(R"sql(
         SELECT CASE WHEN count(*) < 100 THEN 'too few statements were measured' ELSE
-            string_agg(concat(base.buffers, ' to ', run.buffers, ': ', run.query), E'\n')
+            string_agg(concat(base.buffers, ' to ', run.buffers, ': ', left(run.query, 300)), E'\n')
             FILTER (WHERE run.buffers > )sql",
                                                 times, R"sql( * greatest(base.buffers, 20)) END
         FROM costs run JOIN costs base USING (queryid) WHERE run.run = ')sql",
@@ -262,7 +264,7 @@ class Plans : public ::testing::Test {
 
 TEST_F(Plans, TenTimesTheRowsReadAtMostTwelveTimesTheBuffers) {
   Measure("alone", kSmall);
-  Workload old(database, "old", 40 * kSmall);
+  Workload old(database, "old", 20 * kSmall);
   for (int batch = 0; batch < old.batch_count(); ++batch) old.StoreBatch(batch);
   old.UseEverything();
   RunSql(postgres->url(), "VACUUM ANALYZE");

@@ -124,3 +124,14 @@ def test_a_group_is_summed_up(trained):
 def test_a_course_with_nothing_to_train_on_says_so(course):
     with pytest.raises(cogd.CallError, match="FAILED_PRECONDITION: nothing to train on"):
         course.train()
+
+
+def test_mastered_concepts_follow_a_changed_threshold(trained, server):
+    before = trained.info().settings
+    try:
+        assert trained.update_settings(mastery_threshold=0.01).settings.seed == before.seed
+        printed = server.cli("mastered", "--course", trained.id, "--student", STUDENT)
+        assert len(trained.mastered(STUDENT)) > 0
+        assert_agrees(trained.mastered(STUDENT).drop(columns="faded"), printed)
+    finally:
+        trained.update_settings(mastery_threshold=before.mastery_threshold, attempt_policy="all")

@@ -93,6 +93,14 @@ class Course(Generic[Out]):
         request = course_pb2.GetCourseRequest(course_id=self.id)
         return self._call(self._courses.GetCourse, request).course
 
+    def update_settings(self, **settings: Any) -> course_pb2.Course:
+        """Changes the named fields of `CourseSettings`, as in `retention={"models": 10}`."""
+        if isinstance(policy := settings.get("attempt_policy"), str):
+            policies = course_pb2.AttemptPolicy.DESCRIPTOR
+            settings["attempt_policy"] = enum_name(policies, "attempt_policy", policy)
+        request = course_pb2.UpdateCourseRequest(course_id=self.id, settings=settings)
+        return self._call(self._courses.UpdateCourse, request).course
+
     def update_concepts(self, table: Table) -> None:
         """Replaces the whole tree."""
         rows = catalogue.read_concepts(table)
@@ -253,6 +261,16 @@ class Course(Generic[Out]):
         )
         points = self._call(self._diagnosis.GetProficiencyHistory, request).points
         return self._to_table(tabulate(diagnosis_pb2.HistoryPoint, points, row_for_each="concepts"))
+
+    def mastered(self, student_id: Id, *, at: Time | None = None) -> Out:
+        """The concepts that the student has once mastered, and when each fades."""
+        request = diagnosis_pb2.GetMasteredConceptsRequest(
+            course_id=self.id,
+            student_id=to_id("student_id", student_id),
+            as_of_time=to_time("at", at, self._zone),
+        )
+        concepts = self._call(self._diagnosis.GetMasteredConcepts, request).concepts
+        return self._to_table(tabulate(diagnosis_pb2.MasteredConcept, concepts))
 
     def explain(
         self, student_id: Id, concept_id: Id, *, count: int = 5, at: Time | None = None
