@@ -31,7 +31,8 @@ struct ReplaceablePostgres {
 // NOLINTNEXTLINE(misc-multiple-inheritance): Postgres must be there before the server.
 class LostWrites : protected ReplaceablePostgres, public WithAModel {
  protected:
-  LostWrites() : WithAModel(postgres->url()) {}
+  // The link leads to the socket of whichever Postgres runs in the folder.
+  LostWrites() : WithAModel(postgres->url() + " host=" + folder / "data/socket") {}
 
   void WhileStopped(const std::string& script) {
     postgres.reset();

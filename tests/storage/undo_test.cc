@@ -233,7 +233,7 @@ TEST(UndoAfterUpgrade, ImportOfSchemaEightRestoresWhatItCopied) {
       DELETE FROM prerequisites;
       UPDATE labels SET exercise_id = 'x' || exercise_id;
       UPDATE exercises SET exercise_text = 'new', expected_score = 0.125, embedding = NULL;
-      INSERT INTO exercises SELECT course_key, 'new', true, 4, NULL, 'new', '' FROM courses)sql");
+      INSERT INTO exercises SELECT course_key, 'newest', true, 4, NULL, 'new', '' FROM courses)sql");
   Database database(url);
   Must(Migrate(database));
   ASSERT_NE(catalog(), before);
