@@ -17,7 +17,7 @@ struct Quality {
 // What the gate decided about a model. It is stored beside the model.
 struct GateResult {
   std::string rejection;           // Why the model may not serve; empty if it may.
-  std::optional<Quality> quality;  // Empty if the course was too small for a holdout model.
+  std::optional<Quality> quality;  // Empty if no answers were held out.
 };
 
 }  // namespace cogd

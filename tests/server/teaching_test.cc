@@ -89,15 +89,23 @@ TEST_F(Teaching, StopSaysWhatWasMasteredAndWhatWasNot) {
 }
 
 TEST_F(Teaching, ReasonIsWhatVoidingTheAnswerWouldUndo) {
-  for (const char* exercise : {"e1", "e6", "e6", "e12"}) Answer("ann", exercise, 0);
+  Answer("ann", "e6", 1);
+  for (const char* exercise : {"e1", "e6", "e12"}) {
+    Call(&Responses::RecordResponses,
+         absl::StrCat("responses { student_id: 'ann' exercise_id: '", exercise, "' event_id: '",
+                      exercise, "' score: 0 }"));
+  }
   const auto reply =
-      Call(&Diagnoses::ExplainProficiency, "student_id: 'ann' concept_id: 'k0' count: 2");
-  EXPECT_EQ(reply.answer_count(), 4);
-  ASSERT_EQ(reply.answers_size(), 2);
+      Call(&Diagnoses::ExplainProficiency, "student_id: 'ann' concept_id: 'k0' count: 5");
+  EXPECT_EQ(reply.answer_count(), 5);
+  ASSERT_EQ(reply.answers_size(), 5);
   EXPECT_EQ(reply.proficiency().proficiency(), Student("ann").concepts(kK0).proficiency());
-  Call(&Responses::VoidResponses,
-       "student_id: 'ann' exercise_id: '" + reply.answers(0).exercise_id() + "'");
-  EXPECT_NEAR(reply.proficiency().proficiency() - reply.answers(0).effect(),
+  const auto repeat = std::ranges::find_if(reply.answers(), [](const v1::AnswerEffect& each) {
+    return each.exercise_id() == "e6" && each.score() == 0;
+  });
+  ASSERT_NE(repeat, reply.answers().end());
+  Call(&Responses::VoidResponses, "event_ids: 'e6'");
+  EXPECT_NEAR(reply.proficiency().proficiency() - repeat->effect(),
               Student("ann").concepts(kK0).proficiency(), 1e-9);
   EXPECT_EQ(Call(&Diagnoses::ExplainProficiency, "student_id: 'x' concept_id: 'c0'").answers_size(),
             0);
