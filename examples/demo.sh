@@ -42,7 +42,7 @@ fi
 
 heading "Loading a simulated course in which a tenth of the exercises have labels"
 cogd simulate --out .
-show cogd import --attempt-policy all --concepts concepts.csv --labels labels.csv \
+show cogd import --concepts concepts.csv --labels labels.csv \
   --responses responses.csv
 
 heading "Training"
