@@ -114,8 +114,12 @@ absl::StatusOr<Course> CreateCourse(Database& database, std::string_view id,
     const pqxx::result rows = WriteCourse(transaction, R"sql(
         INSERT INTO courses (course_id, mastery_threshold, retrain_automatically,
                              min_new_responses, debounce_micros, seed, attempt_policy, kept_models,
-                             kept_models_with_snapshots, new_exercise_share, keeps_monthly_models)
-        VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
+                             kept_models_with_snapshots, new_exercise_share, keeps_monthly_models,
+                             watermark, lost_watermarks)
+        SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, first,
+               int8multirange(int8range(1, greatest(first, 1)))
+        FROM (SELECT coalesce(max(watermark) + 1, 0) FROM deleted_courses
+              WHERE id_hash = course_lock($1)) AS start (first)
         ON CONFLICT (course_id) DO NOTHING)sql",
                                           id, settings);
     if (rows.empty()) {

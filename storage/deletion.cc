@@ -33,6 +33,10 @@ absl::Status DeleteIdleCourse(Transaction& transaction, std::string_view course_
     Run(transaction, absl::StrCat("DELETE FROM ", table, " WHERE course_key = $1"), course.key);
   }
   Run(transaction, R"sql(
+      INSERT INTO deleted_courses VALUES (course_lock($1), $2) ON CONFLICT (id_hash)
+      DO UPDATE SET watermark = greatest(excluded.watermark, deleted_courses.watermark))sql",
+      course_id, course.watermark);
+  Run(transaction, R"sql(
       UPDATE tokens
       SET course_ids = array_remove(course_ids, $1),
           revoked_at = coalesce(revoked_at, CASE WHEN $1 = ALL (course_ids) THEN now() END)

@@ -110,7 +110,8 @@ absl::StatusOr<storage::ResponseFilter> FilterOf(const Request& request) {
 }
 
 void Describe(const storage::ListedResponse& listed, v1::StoredResponse& message) {
-  const auto& [event, is_voided] = listed.stored;
+  const ResponseEvent& event = listed.stored.event;
+  const bool is_voided = listed.stored.is_voided;
   *message.mutable_response() = cogd::ToProto(event);
   if (is_voided) message.mutable_response()->clear_score();
   *message.mutable_answer_time() = cogd::ToProto(event.response.time);

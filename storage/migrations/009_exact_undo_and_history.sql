@@ -168,6 +168,12 @@ CREATE TABLE import_repeats (
     PRIMARY KEY (course_key, import_id, stamp)
 );
 
+-- A new course with the id of a deleted one goes on from its watermark, so that copies notice.
+CREATE TABLE deleted_courses (
+    id_hash bigint PRIMARY KEY,
+    watermark bigint NOT NULL
+);
+
 -- Each row is a change that an import made to one item of the catalogue, and later ones have higher
 -- places. A part is a table, a column of exercises, or 'record' for the creation of a record.
 CREATE TABLE replaced_values (

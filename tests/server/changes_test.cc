@@ -163,7 +163,8 @@ TEST_F(Changes, ErasureLeavesOnlyAnIdThatMeansNothingInAnotherCourse) {
       RunSql(url, "SELECT count(*) FROM (TABLE erased_responses UNION TABLE response_writes) t"),
       "0");
   Call(&Courses::CreateCourse);
-  EXPECT_THAT(StatusOf(&Responses::ListResponseChanges, "since_watermark: 2"),
+  for (int i = 0; i < 3; ++i) Answer("ann", "e1", 1);
+  EXPECT_THAT(StatusOf(&Responses::ListResponseChanges, "since_watermark: 1"),
               FailsWith(absl::StatusCode::kFailedPrecondition, "new copy from watermark 0"));
   EXPECT_THAT(StatusOf(&Responses::ListResponseChanges, "page_token: '" + token + "'"),
               IsInvalid("page_token"));
