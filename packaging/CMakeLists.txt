@@ -29,7 +29,7 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/proto/cogd DESTINATION share/cogd/proto 
 install(DIRECTORY ../docs ../examples ../ops DESTINATION share/cogd COMPONENT server)
 install(DIRECTORY ../clients/python DESTINATION share/cogd/clients COMPONENT server
         REGEX "/(tests|__pycache__|v1|python.yml)$" EXCLUDE)
-install(FILES ../LICENSE ../README.md DESTINATION share/cogd COMPONENT server)
+install(FILES ../CHANGELOG.md ../LICENSE ../README.md DESTINATION share/cogd COMPONENT server)
 
 install(TARGETS cogd-networks DESTINATION lib/cogd COMPONENT trainer RUNTIME_DEPENDENCY_SET of_trainer)
 install(CODE "file(RPATH_SET FILE \"${root}/lib/cogd/cogd-networks.so\" NEW_RPATH $ORIGIN)"

@@ -1,7 +1,7 @@
 #include "storage/catalog_changes.h"
 
 #include <array>
-#include <initializer_list>
+#include <utility>
 
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_replace.h>
@@ -55,71 +55,102 @@ constexpr std::string_view kWhereDue = R"sql(
         SELECT coalesce(max(place), 0) FROM replaced_values
         WHERE course_key = $1 AND part = $2 AND item_id = change.item_id AND sender_ids <> '{}'))sql";
 
-std::vector<std::string_view> RestoringSql(CatalogPart part) {
-  constexpr std::string_view kInsertEarlier = R"sql(
-      INSERT INTO {name} SELECT restored.*
-      FROM (SELECT DISTINCT ON (item_id) earlier FROM {due} ORDER BY item_id, place) first,
-           jsonb_populate_recordset(NULL::{name}, earlier) restored)sql";
-  switch (part) {
-    case CatalogPart::kConcepts:
-    case CatalogPart::kPrerequisites:
-      return {"DELETE FROM {name} WHERE course_key = $1 AND EXISTS (SELECT FROM {due})",
-              kInsertEarlier};
-    case CatalogPart::kLabels:
-      return {"DELETE FROM labels WHERE {items}", kInsertEarlier};
-    case CatalogPart::kRecord:
-      return {"DELETE FROM exercises WHERE {items}"};
-    default:
-      return {R"sql(
+// Puts back the due values of a course.
+class Restorer {
+ public:
+  Restorer(Transaction& transaction, int64_t course_key, int64_t import_id)
+      : transaction_(&transaction), course_key_(course_key), import_id_(import_id) {}
+
+  const RestoredCounts& counts() const { return counts_; }
+
+  void RestoreRecords() {
+    using enum CatalogPart;
+    RunOn(kRecord, "DELETE FROM exercises WHERE {items}");
+    Forget(kRecord);
+    for (const CatalogPart field : {kText, kUrl, kStatus, kChoices, kExpectedScore, kEmbedding}) {
+      RunOn(field, R"sql(
           UPDATE exercises SET {name} = (
               SELECT (jsonb_populate_record(NULL::exercises,
                                             jsonb_build_object('{name}', earlier))).{name}
               FROM {due} AND item_id = exercise_id ORDER BY place LIMIT 1)
-          WHERE {items})sql"};
+          WHERE {items})sql");
+      Forget(field);
+    }
   }
-}
 
-// Returns whether anything was due.
-bool Restore(Transaction& transaction, int64_t course_key, int64_t import_id, CatalogPart part,
-             RestoredCounts& counts) {
-  const std::string_view name = SqlOf(part).name;
-  const std::string items = absl::StrCat(
-      "course_key = $1 AND exercise_id = ANY (ARRAY(SELECT item_id FROM ", kWhereDue, "))");
-  for (const std::string_view sql : RestoringSql(part)) {
-    Run(transaction,
-        absl::StrReplaceAll(sql, {{"{name}", name}, {"{due}", kWhereDue}, {"{items}", items}}),
-        course_key, name);
+  // Restores the labels and the other parts, or nothing if later writes do not fit them. Labels and
+  // prerequisites whose concepts are missing stay due, since a later undo may bring those back.
+  bool TryToRestore(bool with_tree, bool with_prerequisites) {
+    using enum CatalogPart;
+    transaction_->exec("SAVEPOINT structure");
+    int64_t removed = RunOn(kLabels, "DELETE FROM labels WHERE {items}").affected_rows();
+    if (with_prerequisites) removed += RunOn(kPrerequisites, kDeleteAll).affected_rows();
+    bool fits = true;
+    if (with_tree && !RunOn(kConcepts, "SELECT FROM {due}").empty()) {
+      RunOn(kConcepts, kDeleteAll);
+      RunOn(kConcepts, kInsertEarlier);
+      fits = FitToTree(*transaction_, course_key_).value_or(1) == 0;
+    }
+    int64_t added = RunOn(kLabels, kInsertEarlier).affected_rows();
+    if (with_prerequisites) added += RunOn(kPrerequisites, kInsertEarlier).affected_rows();
+    if (!fits || (added > 0 && !FitToTree(*transaction_, course_key_).ok())) {
+      transaction_->exec("ROLLBACK TO SAVEPOINT structure");
+      return false;
+    }
+    counts_.has_changed |= removed + added > 0;
+    if (with_tree) Forget(kConcepts);
+    ForgetIfWhole(kLabels, "AND exercise_id = item_id");
+    if (with_prerequisites) ForgetIfWhole(kPrerequisites, "");
+    return true;
   }
-  const auto [all, own] =
-      Run(transaction,
-          absl::StrCat("WITH restored AS (DELETE FROM ", kWhereDue, " RETURNING import_id) ",
-                       "SELECT count(*), count(*) FILTER (WHERE import_id = $3) FROM restored"),
-          course_key, name, import_id)
-          .one_row()
-          .as<int64_t, int64_t>();
-  counts.all += all;
-  counts.own += own;
-  return all > 0;
-}
 
-// Restores the parts only if the rest of the catalogue still fits them.
-bool TryToRestore(Transaction& transaction, int64_t course_key, int64_t import_id,
-                  std::initializer_list<CatalogPart> parts, RestoredCounts& counts) {
-  transaction.exec("SAVEPOINT structure");
-  RestoredCounts tried = counts;
-  bool has_earlier_tree = false;
-  for (const CatalogPart part : parts) {
-    const bool was_due = Restore(transaction, course_key, import_id, part, tried);
-    has_earlier_tree |= was_due && part == CatalogPart::kConcepts;
+ private:
+  static constexpr std::string_view kDeleteAll =
+      "DELETE FROM {name} WHERE course_key = $1 AND EXISTS (SELECT FROM {due})";
+  static constexpr std::string_view kInsertEarlier = R"sql(
+      INSERT INTO {name} SELECT restored.*
+      FROM {firsts}, jsonb_populate_recordset(NULL::{name}, earlier) restored)sql";
+
+  template <typename... Values>
+  pqxx::result RunOn(CatalogPart part, std::string_view sql, const Values&... values) {
+    const std::string_view name = SqlOf(part).name;
+    const std::string expanded = absl::StrReplaceAll(
+        sql,
+        {{"{items}", "course_key = $1 AND exercise_id = ANY (ARRAY(SELECT item_id FROM {due}))"},
+         {"{firsts}",
+          "(SELECT DISTINCT ON (item_id) item_id, earlier FROM {due} ORDER BY item_id, place) "
+          "firsts"}});
+    return Run(*transaction_,
+               absl::StrReplaceAll(expanded, {{"{name}", name}, {"{due}", kWhereDue}}), course_key_,
+               name, values...);
   }
-  const absl::StatusOr<int64_t> dropped = tried.all > 0 ? FitToTree(transaction, course_key) : 0;
-  if (!dropped.ok() || (has_earlier_tree && *dropped > 0)) {
-    transaction.exec("ROLLBACK TO SAVEPOINT structure");
-    return false;
+
+  void Forget(CatalogPart part, std::string_view condition = "") {
+    const auto [all, own] =
+        RunOn(part,
+              absl::StrCat("WITH restored AS (DELETE FROM {due} ", condition,
+                           " RETURNING import_id) ",
+                           "SELECT count(*), count(*) FILTER (WHERE import_id = $3) FROM restored"),
+              import_id_)
+            .one_row()
+            .as<int64_t, int64_t>();
+    counts_.all += all;
+    counts_.own += own;
+    counts_.has_changed |= all > 0;
   }
-  counts = tried;
-  return true;
-}
+
+  void ForgetIfWhole(CatalogPart part, std::string_view item_condition) {
+    Forget(part, absl::StrCat("AND item_id = ANY (ARRAY(SELECT item_id FROM {firsts} WHERE "
+                              "jsonb_array_length(earlier) = (SELECT count(*) FROM {name} WHERE "
+                              "course_key = $1 ",
+                              item_condition, ")))"));
+  }
+
+  Transaction* transaction_;
+  int64_t course_key_;
+  int64_t import_id_;
+  RestoredCounts counts_;
+};
 
 }  // namespace
 
@@ -158,22 +189,18 @@ absl::Status NoteWrite(Transaction& transaction, const Course& course, int64_t i
 
 absl::StatusOr<RestoredCounts> TakeBackCatalogChanges(Transaction& transaction, int64_t course_key,
                                                       int64_t import_id) {
-  using enum CatalogPart;
   Run(transaction, R"sql(
       UPDATE replaced_values SET sender_ids = array_remove(sender_ids, $2::int)
       WHERE course_key = $1 AND $2 = ANY (sender_ids))sql",
       course_key, import_id);
-  RestoredCounts counts;
-  for (const CatalogPart part :
-       {kLabels, kRecord, kText, kUrl, kStatus, kChoices, kExpectedScore, kEmbedding}) {
-    Restore(transaction, course_key, import_id, part, counts);
-  }
-  if (!TryToRestore(transaction, course_key, import_id, {kConcepts, kPrerequisites}, counts) &&
-      !TryToRestore(transaction, course_key, import_id, {kPrerequisites}, counts)) {
-    ABSL_RETURN_IF_ERROR(FitToTree(transaction, course_key).status());
+  Restorer restorer(transaction, course_key, import_id);
+  restorer.RestoreRecords();
+  for (const auto& [with_tree, with_prerequisites] :
+       {std::pair(true, true), {false, true}, {false, false}}) {
+    if (restorer.TryToRestore(with_tree, with_prerequisites)) break;
   }
   ABSL_RETURN_IF_ERROR(At("without the import", CheckOneEmbeddingLength(transaction, course_key)));
-  return counts;
+  return restorer.counts();
 }
 
 }  // namespace cogd::storage

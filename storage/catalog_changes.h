@@ -45,6 +45,7 @@ absl::Status NoteWrite(Transaction& transaction, const Course& course, int64_t i
 struct RestoredCounts {
   int64_t all = 0;
   int64_t own = 0;  // The others are of imports that were undone while later ones still stood.
+  bool has_changed = false;  // An item may also have been restored only in part.
 };
 
 // Restores every item that no remaining write has sent. The tree stays while later labels or

@@ -3,6 +3,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "storage/course_row.h"
+#include "storage/imports.h"
 #include "storage/locks.h"
 #include "storage/retention.h"
 #include "storage/snapshots.h"
@@ -10,35 +11,29 @@
 namespace cogd::storage {
 namespace {
 
+// A model without snapshots cannot have the student taken out of its norms, so it loses them.
 void MarkModelsOf(Transaction& transaction, int64_t course_key, std::string_view student_id) {
   Run(transaction, R"sql(
-      UPDATE models SET has_erased_student = true
-      WHERE course_key = $1 AND NOT has_erased_student AND coalesce(last_arrival, $3) >= (
-          SELECT min(arrival) FROM responses WHERE course_key = $1 AND student_id = $2))sql",
+      UPDATE models SET has_erased_student = true,
+                        norm_counts = CASE WHEN has_snapshots THEN norm_counts ELSE '{}' END,
+                        norm_means = CASE WHEN has_snapshots THEN norm_means ELSE '{}' END,
+                        norm_squares = CASE WHEN has_snapshots THEN norm_squares ELSE '{}' END
+      WHERE course_key = $1 AND (has_undone_responses OR coalesce(last_arrival, $3) >= (
+          SELECT min(arrival) FROM responses WHERE course_key = $1 AND student_id = $2)))sql",
       course_key, student_id, INT64_MAX);
 }
 
-// The imports that added nobody else's responses.
+// The imports of the student's responses that may have added nobody else's.
 std::vector<int> FindImportsOf(Transaction& transaction, int64_t course_key,
                                std::string_view student_id) {
   return ToVector<int>(Run(transaction, R"sql(
       SELECT ARRAY(
           SELECT import_id FROM responses WHERE course_key = $1 AND student_id = $2
           GROUP BY import_id
-          HAVING count(*) >= (SELECT nullif(accepted_count, 0) FROM imports
+          HAVING count(*) >= (SELECT accepted_count FROM imports
                               WHERE course_key = $1 AND import_id = responses.import_id)))sql",
                            course_key, student_id)
                            .one_field_ref());
-}
-
-// A file may be named after the student if it has only that student, or has the id as a word.
-void ClearSources(Transaction& transaction, int64_t course_key, std::string_view student_id,
-                  const std::vector<int>& own_imports) {
-  Run(transaction, R"sql(
-      UPDATE imports SET source = ''
-      WHERE course_key = $1 AND (import_id = ANY ($3) OR source ~* concat(
-          '(^|[^a-z0-9])', regexp_replace($2, '[][\\^$.|?*+(){}]', '\\\&', 'g'), '($|[^a-z0-9])')))sql",
-      course_key, student_id, own_imports);
 }
 
 // Returns how many of the responses were not voided.
@@ -110,10 +105,12 @@ DeletedResponses DeleteResponses(Transaction& transaction, int64_t course_key,
                       || erasure_digests(response_id_key, alias_id, NULL, NULL, NULL)) AS digest
           WHERE $4 AND digest IS NOT NULL
           ON CONFLICT DO NOTHING)
-      SELECT count(*), count(score), ARRAY(SELECT DISTINCT student_id FROM deleted) FROM deleted)sql");
+      SELECT count(*), count(score), ARRAY(SELECT DISTINCT student_id FROM deleted), min(arrival)
+      FROM deleted)sql");
   const pqxx::result rows =
       Run(transaction, sql, course_key, value, stamp, resending == Resending::kBarred);
-  return {rows[0][0].as<int64_t>(), rows[0][1].as<int64_t>(), ToVector<std::string>(rows[0][2])};
+  return {rows[0][0].as<int64_t>(), rows[0][1].as<int64_t>(), ToVector<std::string>(rows[0][2]),
+          rows[0][3].as<std::optional<int64_t>>()};
 }
 
 absl::StatusOr<Erasure> EraseStudent(Database& database, std::string_view course_id,

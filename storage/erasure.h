@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,6 +28,7 @@ struct DeletedResponses {
   int64_t all;
   int64_t scored;  // Those that were not voided.
   std::vector<std::string> student_ids;
+  std::optional<int64_t> first_arrival;
 };
 
 // Whether deleted responses may be stored again.

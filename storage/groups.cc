@@ -87,10 +87,12 @@ absl::StatusOr<Roster> ReadRoster(Database& database, int64_t course_key,
 absl::StatusOr<std::vector<Group>> ListGroups(Database& database, int64_t course_key,
                                               std::string_view student_id,
                                               std::string_view after_id, int limit) {
+  // The order keeps the search for a student's groups on the index by student.
   const std::string sql = absl::StrCat("SELECT", kGroupColumns, R"sql(
       FROM student_groups
       WHERE course_key = $1 AND group_id > $3 AND ($2 = '' OR group_id = ANY (ARRAY(
-          SELECT group_id FROM group_members WHERE course_key = $1 AND student_id = $2)))
+          SELECT group_id FROM group_members
+          WHERE course_key = $1 AND student_id BETWEEN $2 AND $2 ORDER BY student_id)))
       ORDER BY group_id LIMIT $4)sql");
   return SelectAll(database, ToGroup, sql, course_key, student_id, after_id, limit);
 }

@@ -12,6 +12,7 @@
 namespace cogd::storage {
 namespace {
 
+constexpr std::string_view kAmbiguousOverlap = "AMBIGUOUS_OVERLAP";
 // A date alone is a midnight, and every zone is a whole number of quarter hours from UTC.
 constexpr int64_t kQuarterHourMicros = int64_t{900} * 1'000'000;
 
@@ -38,12 +39,32 @@ absl::Status CheckOverlap(Transaction& transaction, const Course& course, int64_
                                   course.key, import_id, repeats[0][0].view(), kQuarterHourMicros);
   if (partly.empty()) return absl::OkStatus();
   return WithReason(
-      "AMBIGUOUS_OVERLAP",
+      kAmbiguousOverlap,
       absl::FailedPreconditionError(absl::StrCat(
           "nothing was imported: ", partly[0][1].view(), " of the ", partly[0][2].view(),
           " responses of import ", partly[0][0].view(),
           " are in this one too, and have no event id or time of day that tells a copy from a "
           "further attempt; import again with --overlap copies or --overlap attempts")));
+}
+
+// Another score at the moment of a stored answer that the import lacks is likely a regrade.
+absl::Status CheckRivals(Transaction& transaction, const Course& course, int64_t import_id) {
+  const auto count = Run(transaction, R"sql(
+      SELECT count(DISTINCT rival) FROM import_repeats, unnest(rivals) AS rival
+      WHERE course_key = $1 AND import_id = $2 AND NOT rival <@ (
+          SELECT coalesce(range_agg(each), '{}') FROM import_repeats, unnest(arrivals) AS each
+          WHERE course_key = $1 AND import_id = $2))sql",
+                         course.key, import_id)
+                         .one_field()
+                         .as<int64_t>();
+  if (count == 0) return absl::OkStatus();
+  return WithReason(
+      kAmbiguousOverlap,
+      absl::FailedPreconditionError(absl::StrCat(
+          "nothing was imported: this import has another score for ", count,
+          " of the stored responses, with the same student, exercise and time; after a regrade, "
+          "undo "
+          "the earlier import first; if they are further attempts, give --overlap attempts")));
 }
 
 Import ToImport(pqxx::row_ref row) {
@@ -101,6 +122,8 @@ absl::Status FinishImport(Database& database, std::string_view course_id, int64_
     if (overlap == Overlap::kUnknown && course.settings.attempt_policy != AttemptPolicy::kFirst) {
       ambiguity = CheckOverlap(transaction, course, import_id);
     }
+    if (overlap != Overlap::kAttempts)
+      ambiguity.Update(CheckRivals(transaction, course, import_id));
     if (!ambiguity.ok()) return absl::OkStatus();
     Run(transaction, R"sql(
         UPDATE imports SET finished_at = now(), accepted_count = $3
@@ -112,6 +135,15 @@ absl::Status FinishImport(Database& database, std::string_view course_id, int64_
     ABSL_RETURN_IF_ERROR(UndoImport(database, course_id, import_id).status());
   }
   return ambiguity;
+}
+
+void ClearSources(Transaction& transaction, int64_t course_key, std::string_view student_id,
+                  const std::vector<int>& own_imports) {
+  Run(transaction, R"sql(
+      UPDATE imports SET source = ''
+      WHERE course_key = $1 AND (import_id = ANY ($3) OR source ~* concat(
+          '(^|[^a-z0-9])', regexp_replace($2, '[][\\^$.|?*+(){}]', '\\\&', 'g'), '($|[^a-z0-9])')))sql",
+      course_key, student_id, own_imports);
 }
 
 absl::StatusOr<std::vector<Import>> ListImports(Database& database, int64_t course_key,

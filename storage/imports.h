@@ -48,6 +48,11 @@ absl::StatusOr<Overlap> ContinueImport(Transaction& transaction, const Course& c
 absl::Status FinishImport(Database& database, std::string_view course_id, int64_t import_id,
                           int64_t accepted_count);
 
+// Clears the sources that may name a student: those that have the id as a word, and those of the
+// imports that are the student's own.
+void ClearSources(Transaction& transaction, int64_t course_key, std::string_view student_id,
+                  const std::vector<int>& own_imports = {});
+
 // Newest first.
 absl::StatusOr<std::vector<Import>> ListImports(Database& database, int64_t course_key,
                                                 int64_t before_id, int limit);

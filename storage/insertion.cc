@@ -43,9 +43,11 @@ std::string InsertNewSql() {
           AND (occurred_at IS NULL OR (
                    SELECT true FROM responses
                    WHERE course_key = course.course_key AND student_id = sent.student_id
-                     AND answered_at = sent.occurred_at AND exercise_id = sent.exercise_id
+                     AND answered_at BETWEEN sent.occurred_at - interval '1 minute'
+                                         AND sent.occurred_at + interval '1 minute'
+                     AND exercise_id = sent.exercise_id
                      AND is_derived_id(event_id) <> is_derived_id(sent.event_id)
-                   ORDER BY arrival LIMIT 1) IS NULL)
+                   ORDER BY answered_at LIMIT 1) IS NULL)
           AND NOT)sql",
                       kIsErased, R"sql(
         ORDER BY event_id COLLATE "C", place

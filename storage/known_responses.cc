@@ -71,25 +71,48 @@ std::vector<ResponseRow> FindByEventId(Transaction& transaction, int64_t course_
   return ColumnOf(Run(transaction, sql, course_key, event_ids), ToResponseRow);
 }
 
+std::vector<Period> PeriodsOfTwins(const ResponseEvent& event) {
+  constexpr int64_t kSecond = 1'000'000;
+  constexpr int64_t kMinute = 60 * kSecond;
+  constexpr int64_t kDay = 1440 * kMinute;
+  if (!event.response.time.is_given || event.event_id.empty()) return {};
+  const int64_t time = event.response.time.unix_micros;
+  if (IsDerivedId(event.event_id)) {
+    for (const int64_t unit : {kDay, kMinute, kSecond}) {
+      if (time % unit == 0) return {{time, time + unit}};
+    }
+    return {{time, time + 1}};
+  }
+  std::vector<Period> periods;
+  for (const int64_t start : {time, time - time % kSecond, time - time % kMinute}) {
+    if (periods.empty() || periods.back().first != start) periods.emplace_back(start, start + 1);
+  }
+  return periods;
+}
+
 std::vector<ResponseRow> FindByTime(Transaction& transaction, int64_t course_key, Batch batch,
                                     std::span<const int> places) {
-  using Moment = std::pair<std::string_view, int64_t>;
-  std::set<Moment> moments;
+  using Search = std::pair<std::string_view, Period>;
+  std::set<Search> searches;
   for (const int place : places) {
-    const ResponseEvent& event = batch[place];
-    if (const AsOf time = event.response.time.IfGiven()) moments.emplace(event.student_id, *time);
+    for (const Period& period : PeriodsOfTwins(batch[place])) {
+      searches.emplace(batch[place].student_id, period);
+    }
   }
-  if (moments.empty()) return {};
-  const std::string sql = absl::StrCat(
-      "SELECT stored.* FROM unnest($2::text[], $3::timestamptz[]) AS sent (id, at), LATERAL "
-      "(SELECT",
-      kResponseColumns, kWriteColumns, R"sql(FROM responses
-          WHERE course_key = $1 AND student_id = id AND answered_at = sent.at AND is_time_given
-            AND alias_id IS NULL
-          ORDER BY arrival) stored)sql");
-  return ColumnOf(Run(transaction, sql, course_key, ColumnOf(moments, &Moment::first),
-                      ColumnOf(moments, [](const Moment& each) { return ToSqlTime(each.second); })),
-                  ToResponseRow);
+  if (searches.empty()) return {};
+  const std::string sql = absl::StrCat(R"sql(
+      SELECT stored.*
+      FROM unnest($2::text[], $3::timestamptz[], $4::timestamptz[]) AS sent (id, since, until),
+      LATERAL (SELECT)sql",
+                                       kResponseColumns, kWriteColumns, R"sql(FROM responses
+          WHERE course_key = $1 AND student_id = id AND answered_at >= since AND answered_at < until
+            AND is_time_given AND alias_id IS NULL
+          ORDER BY answered_at, arrival) stored)sql");
+  return ColumnOf(
+      Run(transaction, sql, course_key, ColumnOf(searches, &Search::first),
+          ColumnOf(searches, [](const Search& each) { return ToSqlTime(each.second.first); }),
+          ColumnOf(searches, [](const Search& each) { return ToSqlTime(each.second.second); })),
+      ToResponseRow);
 }
 
 std::vector<int> FindErased(Transaction& transaction, int64_t course_key, Batch batch,

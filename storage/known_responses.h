@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "storage/insertion.h"
@@ -20,7 +21,16 @@ std::vector<int> FindDoubtful(Transaction& transaction, int64_t course_key, Batc
 std::vector<ResponseRow> FindByEventId(Transaction& transaction, int64_t course_key,
                                        std::vector<std::string_view> event_ids);
 
-// The rows that have their students and times, and no alias yet.
+// From the first time up to the second, in microseconds.
+using Period = std::pair<int64_t, int64_t>;
+
+// When the same answer may be stored under the other kind of id. An export may round a time down to
+// the second, the minute or the day. A live answer may be later than an export of its day, so a
+// date counts only for what was stored before the export came.
+std::vector<Period> PeriodsOfTwins(const ResponseEvent& event);
+
+// The rows of their students in those periods that have no alias yet. A row may come more than
+// once.
 std::vector<ResponseRow> FindByTime(Transaction& transaction, int64_t course_key, Batch batch,
                                     std::span<const int> places);
 

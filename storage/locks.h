@@ -10,8 +10,9 @@
 //   2. CourseLock::kSnapshots.
 //   3. CourseLock::kStoredRows.
 //   4. Rows of groups, responses, snapshots, models and jobs.
-//   5. The course's row, by LockCourse or AdvanceWatermark.
-//   6. Rows of the catalog and of imports.
+//   5. CourseLock::kVersions.
+//   6. The course's row, by LockCourse or AdvanceWatermark.
+//   7. Rows of the catalog and of imports.
 namespace cogd::storage {
 
 // Advisory locks, which last until the transaction ends. Each value is the first of two keys, and
@@ -24,6 +25,8 @@ enum class CourseLock : int32_t {
   // groups.
   // Other new responses do not need it.
   kStoredRows = 0x636F6765,
+  // Those who share kStoredRows take it alone to write the versions of responses.
+  kVersions = 0x636F6766,
 };
 
 void LockShared(Transaction& transaction, int64_t course_key, CourseLock lock);

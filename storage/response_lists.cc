@@ -145,9 +145,9 @@ absl::StatusOr<ChangeList> ListChanges(Database& database, std::string_view cour
   return Transact<ConsistentRead>(
       database, [&](Transaction& transaction) -> absl::StatusOr<ChangeList> {
         ABSL_ASSIGN_OR_RETURN(const Course course, FindCourse(transaction, course_id));
-        ABSL_RETURN_IF_ERROR(CheckWatermark(transaction, course, std::max(since, after.number)));
         const ResponseIds ids(transaction, course.key);
         ABSL_ASSIGN_OR_RETURN(const int64_t arrival, ArrivalAt(ids, after));
+        ABSL_RETURN_IF_ERROR(CheckWatermark(transaction, course, std::max(since, after.number)));
         // A first copy starts at 0 itself, where responses without a stamp may be.
         const int64_t first = since == 0 ? 0 : since + 1;
         return ChangeList{ChangeReader(transaction, course.key, ids, limit)

@@ -5,8 +5,9 @@
 #include <string>
 #include <utility>
 
-#include <absl/container/flat_hash_set.h>
 #include <absl/strings/str_cat.h>
+
+#include "storage/locks.h"
 
 namespace cogd::storage {
 namespace {
@@ -98,39 +99,57 @@ absl::Status WriteRows(Transaction& transaction, int64_t course_key, int64_t sta
 
 void WriteVersions(Transaction& transaction, int64_t course_key, int64_t stamp,
                    const std::vector<Sending>& sendings) {
+  const auto write = [&](const std::vector<Sending>& versions, bool are_first) {
+    const auto time_of = [&](const Sending& each) {
+      return are_first ? StoredTimeOf(each.sent) : GivenTimeOf(each.sent.event);
+    };
+    RunWithGrades(
+        transaction,
+        absl::StrCat(R"sql(
+        INSERT INTO response_versions AS kept (course_key, arrival, revision, has_own_time,
+                                               sender_ids, stamp, score, max_score, answered_at,
+                                               is_time_assumed)
+        SELECT DISTINCT ON (2, 3, 4) $7::bigint, arrival, revision,
+               is_time_given AND NOT is_time_assumed, ARRAY[coalesce(import_id, 0)], $8::bigint,
+               score, max_score, answered_at, is_time_assumed
+        FROM unnest()sql",
+                     kGrades, ", $9::bigint[], $10::timestamptz[]) WITH ORDINALITY AS sent (",
+                     kGradeNames, R"sql(, arrival, answered_at, place)
+        WHERE NOT $11::bool OR (SELECT true FROM response_versions
+                                WHERE course_key = $7 AND arrival = sent.arrival LIMIT 1) IS NULL
+        ORDER BY 2, 3, 4, place
+        ON CONFLICT (course_key, arrival, revision, has_own_time)
+        DO UPDATE SET sender_ids = kept.sender_ids || excluded.sender_ids
+        WHERE NOT kept.sender_ids && (excluded.sender_ids || 0))sql"),
+        ColumnOf(versions, &Sending::sent), course_key, are_first ? 0 : stamp,
+        ColumnOf(versions, [](const Sending& each) { return each.before->arrival; }),
+        ColumnOf(versions, time_of), are_first);
+  };
   if (sendings.empty()) return;
-  constexpr int kFirstSender = -1;
-  std::vector<Sending> all = sendings;
-  absl::flat_hash_set<int64_t> arrivals;
-  for (const Sending& each : sendings) {
-    if (!arrivals.insert(each.before->arrival).second) continue;
-    ResponseEvent& first =
-        all.emplace_back(each.before, each.before->stored, kFirstSender).sent.event;
-    // Imports that repeated revision 0 left no version, and it must outlast its import for them.
-    if (first.revision == 0) first.import_id.reset();
-  }
-  RunWithGrades(transaction,
-                absl::StrCat("INSERT INTO response_versions (course_key, stamp, ", kGradeNames,
-                             ", arrival, place, answered_at) SELECT $7::bigint, $8, * FROM unnest(",
-                             kGrades, ", $9::bigint[], $10::int[], $11::timestamptz[]) AS sent (",
-                             kGradeNames, R"sql(, arrival, place)
-      WHERE place >= 0 OR (SELECT true FROM response_versions
-                           WHERE course_key = $7 AND arrival = sent.arrival LIMIT 1) IS NULL)sql"),
-                ColumnOf(all, &Sending::sent), course_key, stamp,
-                ColumnOf(all, [](const Sending& each) { return each.before->arrival; }),
-                ColumnOf(all, &Sending::place), ColumnOf(all, [](const Sending& each) {
-                  return each.place == kFirstSender ? StoredTimeOf(each.sent)
-                                                    : GivenTimeOf(each.sent.event);
-                }));
+  LockAlone(transaction, course_key, CourseLock::kVersions);
+  write(ColumnOf(sendings,
+                 [](const Sending& each) {
+                   Sending first{each.before, each.before->stored};
+                   // Imports that repeated revision 0 left no version, so it outlasts its own.
+                   if (first.sent.event.revision == 0) first.sent.event.import_id.reset();
+                   return first;
+                 }),
+        /*are_first=*/true);
+  write(sendings, /*are_first=*/false);
 }
 
 std::vector<RowChange> TakeBackVersions(Transaction& transaction, int64_t course_key,
                                         int64_t import_id) {
+  Run(transaction, R"sql(
+      UPDATE response_versions SET sender_ids = array_remove(sender_ids, $2::int)
+      WHERE course_key = $1 AND $2 = ANY (sender_ids))sql",
+      course_key, import_id);
   const pqxx::result taken = Run(transaction, R"sql(
       WITH taken AS (
-          DELETE FROM response_versions WHERE course_key = $1 AND import_id = $2 RETURNING arrival)
+          DELETE FROM response_versions WHERE course_key = $1 AND sender_ids = '{}'
+          RETURNING arrival)
       SELECT range_agg(int8range(arrival, arrival + 1)) FROM taken)sql",
-                                 course_key, import_id);
+                                 course_key);
   if (taken[0][0].is_null()) return {};
   const std::string sql = absl::StrCat("SELECT stored.*, grade.*, timing.* FROM (SELECT",
                                        kResponseColumns, kWriteColumns, R"sql(
@@ -138,12 +157,13 @@ std::vector<RowChange> TakeBackVersions(Transaction& transaction, int64_t course
       CROSS JOIN LATERAL (
           SELECT revision, score, max_score FROM response_versions
           WHERE course_key = $1 AND arrival = stored.arrival
-          ORDER BY revision DESC, score NULLS FIRST LIMIT 1
+          ORDER BY revision DESC, score IS NOT NULL, stamp LIMIT 1
       ) grade (new_revision, new_score, new_max_score)
       LEFT JOIN LATERAL (
-          SELECT unix_micros(answered_at), is_time_given, is_time_assumed FROM response_versions
+          SELECT unix_micros(answered_at), has_own_time OR is_time_assumed, is_time_assumed
+          FROM response_versions
           WHERE course_key = $1 AND arrival = stored.arrival AND answered_at IS NOT NULL
-          ORDER BY is_time_given AND NOT is_time_assumed DESC, stamp, place LIMIT 1
+          ORDER BY has_own_time DESC, stamp LIMIT 1
       ) timing (new_micros, is_new_given, is_new_assumed) ON true)sql");
   return ColumnOf(Run(transaction, sql, course_key, taken[0][0].view()), [](pqxx::row_ref row) {
     RowChange change{ToResponseRow(row), ToResponseRow(row)};

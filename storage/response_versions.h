@@ -28,7 +28,6 @@ absl::Status WriteRows(Transaction& transaction, int64_t course_key, int64_t sta
 struct Sending {
   const ResponseRow* before;  // As it was before the batch.
   StoredEvent sent;
-  int place;  // In the batch.
 };
 
 // A response that has no versions yet also gets one for its first sender.

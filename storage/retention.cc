@@ -40,11 +40,8 @@ absl::Status DeleteUnkept(Transaction& transaction, std::string_view course_id) 
       course.key, deleted, without_snapshots);
   Run(transaction, "DELETE FROM models WHERE course_key = $1 AND model_version = ANY ($2)",
       course.key, deleted);
-  // Without its snapshots, an erasure could not take a student out of a model's norms.
-  Run(transaction, R"sql(
-      UPDATE models SET has_snapshots = false,
-                        norm_counts = '{}', norm_means = '{}', norm_squares = '{}'
-      WHERE course_key = $1 AND model_version = ANY ($2))sql",
+  Run(transaction,
+      "UPDATE models SET has_snapshots = false WHERE course_key = $1 AND model_version = ANY ($2)",
       course.key, without_snapshots);
   Run(transaction,
       "UPDATE models SET model_bytes = '' WHERE course_key = $1 AND model_version = ANY ($2)",

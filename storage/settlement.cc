@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <ranges>
+#include <set>
 #include <string>
 #include <tuple>
 #include <utility>
@@ -10,9 +12,9 @@
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
-#include <absl/strings/str_cat.h>
 
 #include "storage/course_row.h"
+#include "storage/further_attempts.h"
 #include "storage/imports.h"
 #include "storage/known_responses.h"
 #include "storage/locks.h"
@@ -39,7 +41,11 @@ class Comparison {
     std::vector<int> unknown = doubtful;
     std::erase_if(unknown, [&](int place) { return by_id_.contains(batch[place].event_id); });
     for (const ResponseRow& row : FindByTime(transaction, course.key, batch, unknown)) {
-      by_moment_.emplace(MomentOf(row.event(), IsDerivedId(row.event().event_id)), &Add(row));
+      const ResponseEvent& event = row.event();
+      by_moment_.try_emplace(
+          {IsDerivedId(event.event_id), event.student_id, event.response.exercise,
+           int64_t{event.response.time.unix_micros}, row.arrival},
+          &Add(row));
     }
     absl::flat_hash_set<int> erased;
     if (course.erasure_count > 0) {
@@ -58,6 +64,7 @@ class Comparison {
       } else {
         outcomes[place] = EventOutcome::kAccepted;
         new_places_.push_back(place);
+        NoteRivals(sent);
         if (!sent.event_id.empty()) new_ids.insert(sent.event_id);
       }
     }
@@ -81,21 +88,29 @@ class Comparison {
                                    ColumnOf(rows_, [](const auto& each) { return each.second; }),
                                    change));
     WriteVersions(*transaction_, course_key_, stamp, sendings_);
-    if (repeated_arrivals_.empty()) return absl::OkStatus();
+    if (repeated_arrivals_.empty() && rival_arrivals_.empty()) return absl::OkStatus();
     Run(*transaction_, R"sql(
-        INSERT INTO import_repeats (course_key, import_id, stamp, has_undated, arrivals)
-        SELECT $1, $2, $3, $4, range_agg(int8range(arrival, arrival + 1))
+        INSERT INTO import_repeats (course_key, import_id, stamp, has_undated, arrivals, rivals)
+        SELECT $1, $2, $3, $4, coalesce(range_agg(int8range(arrival, arrival + 1)), '{}'), $6
         FROM unnest($5::bigint[]) AS arrival)sql",
-        course_key_, batch_.front().import_id, stamp, repeats_undated_, repeated_arrivals_);
+        course_key_, batch_.front().import_id, stamp, repeats_undated_, repeated_arrivals_,
+        std::vector(rival_arrivals_.begin(), rival_arrivals_.end()));
     return absl::OkStatus();
   }
 
  private:
-  using Moment = std::tuple<std::string, std::string, int64_t, bool>;
+  // Whether a row's id is derived, and its student, exercise, time and arrival.
+  using Moment = std::tuple<bool, std::string, std::string, int64_t, int64_t>;
+  using ByMoment = std::map<Moment, RowChange*>;
 
-  static Moment MomentOf(const ResponseEvent& event, bool is_derived) {
-    return {event.student_id, event.response.exercise, int64_t{event.response.time.unix_micros},
-            is_derived};
+  // The rows of the student and the exercise of `sent`.
+  std::ranges::subrange<ByMoment::iterator> RowsIn(Period period, bool are_derived,
+                                                   const ResponseEvent& sent) {
+    const auto from = [&](int64_t time) {
+      return by_moment_.lower_bound(
+          {are_derived, sent.student_id, sent.response.exercise, time, 0});
+    };
+    return {from(period.first), from(period.second)};
   }
 
   RowChange& Add(const ResponseRow& found) {
@@ -108,34 +123,49 @@ class Comparison {
 
   RowChange* FindRow(const ResponseEvent& sent) {
     if (const auto found = by_id_.find(sent.event_id); found != by_id_.end()) return found->second;
-    if (by_moment_.empty() || sent.event_id.empty() || !sent.response.time.is_given) return nullptr;
+    if (by_moment_.empty()) return nullptr;
     // The same answer may be stored under the other kind of id. A correction hides its score.
-    const auto [first, last] = by_moment_.equal_range(MomentOf(sent, !IsDerivedId(sent.event_id)));
-    auto twin = std::find_if(first, last, [&](const auto& each) {
-      const StoredEvent& stored = each.second->after.stored;
-      return !stored.is_voided && stored.event.response.Fraction() == sent.response.Fraction();
-    });
-    if (twin == last) {
-      twin = std::find_if(first, last, [&](const auto& each) {
-        const StoredEvent& stored = each.second->after.stored;
-        return stored.is_voided || stored.event.revision != sent.revision;
-      });
+    for (const bool needs_same_score : {true, false}) {
+      for (const Period& period : PeriodsOfTwins(sent)) {
+        const auto rows = RowsIn(period, !IsDerivedId(sent.event_id), sent);
+        const auto twin = std::ranges::find_if(rows, [&](const auto& each) {
+          const StoredEvent& stored = each.second->after.stored;
+          if (!needs_same_score) return stored.is_voided || stored.event.revision != sent.revision;
+          return !stored.is_voided && stored.event.response.Fraction() == sent.response.Fraction();
+        });
+        if (twin == rows.end()) continue;
+        RowChange* row = by_id_[sent.event_id] = twin->second;
+        row->after.alias_id = sent.event_id;
+        by_moment_.erase(twin);
+        return row;
+      }
     }
-    if (twin == last) return nullptr;
-    RowChange* row = by_id_[sent.event_id] = twin->second;
-    row->after.alias_id = sent.event_id;
-    by_moment_.erase(twin);
-    return row;
+    return nullptr;
+  }
+
+  // A new response of an import may be a regrade of one that another import has at its moment.
+  void NoteRivals(const ResponseEvent& sent) {
+    if (by_moment_.empty() || !sent.import_id || !IsDerivedId(sent.event_id) ||
+        MayBeUndated(sent)) {
+      return;
+    }
+    const int64_t time = sent.response.time.unix_micros;
+    for (const auto& [moment, row] : RowsIn({time, time + 1}, /*are_derived=*/true, sent)) {
+      const std::optional<int> import_id = row->before.event().import_id;
+      if (import_id && import_id != sent.import_id) rival_arrivals_.insert(row->before.arrival);
+    }
   }
 
   EventOutcome Repeat(int place, RowChange& row) {
     ResponseEvent sent = batch_[place];
     ResponseEvent& kept = row.after.stored.event;
-    // A platform may give points in its events and shares in its exports.
-    if (sent.event_id == row.after.alias_id && sent.revision == kept.revision &&
-        sent.response.Fraction() == kept.response.Fraction()) {
-      sent.response.score = kept.response.score;
-      sent.response.max_score = kept.response.max_score;
+    // A platform's events and its exports may round times and scale scores in different ways.
+    if (sent.event_id == row.after.alias_id) {
+      sent.response.time = {};
+      if (sent.revision == kept.revision && sent.response.Fraction() == kept.response.Fraction()) {
+        sent.response.score = kept.response.score;
+        sent.response.max_score = kept.response.max_score;
+      }
     }
     const EventOutcome outcome = ApplyRepeat(sent, row.after.stored);
     if (outcome == EventOutcome::kConflicting) return outcome;
@@ -146,7 +176,7 @@ class Comparison {
       repeats_undated_ |= MayBeUndated(sent);
     }
     if (kept.revision > 0 || row.IsCorrection() || row.before.stamp > row.before.arrival) {
-      sendings_.push_back({&row.before, {std::move(sent), row.after.stored.is_voided}, place});
+      sendings_.push_back({&row.before, {std::move(sent), row.after.stored.is_voided}});
     }
     return outcome;
   }
@@ -156,30 +186,14 @@ class Comparison {
   Batch batch_;
   std::map<int64_t, RowChange> rows_;  // By arrival.
   absl::flat_hash_map<std::string, RowChange*> by_id_;
-  std::multimap<Moment, RowChange*> by_moment_;  // Those that have no alias.
+  ByMoment by_moment_;  // Those that have no alias.
   std::vector<int> new_places_;
   std::vector<int> repeats_of_new_;
   std::vector<Sending> sendings_;
   std::vector<int64_t> repeated_arrivals_;  // Of other imports' rows.
   bool repeats_undated_ = false;
+  std::set<int64_t> rival_arrivals_;
 };
-
-// Gives the undated responses that equal another import's an id of this import's own.
-std::vector<ResponseEvent> AsFurtherAttempts(Transaction& transaction, int64_t course_key,
-                                             Batch batch, const std::vector<int>& places) {
-  const std::optional<int> import_id = batch.front().import_id;
-  absl::flat_hash_set<std::string> taken;
-  for (const ResponseRow& row : FindByEventId(transaction, course_key, EventIdsAt(batch, places))) {
-    if (row.event().import_id != import_id) taken.insert(row.event().event_id);
-  }
-  const std::string mark = absl::StrCat(".", import_id.value_or(0));
-  std::vector<ResponseEvent> renamed(batch.begin(), batch.end());
-  for (ResponseEvent& each : renamed) {
-    if (each.revision > 0 || !MayBeUndated(each) || !taken.contains(each.event_id)) continue;
-    each.event_id.replace(each.event_id.size() - mark.size(), mark.size(), mark);
-  }
-  return renamed;
-}
 
 // One try at Settle. Each try that ends with ABORTED makes the next more careful.
 class Settlement {
@@ -203,7 +217,7 @@ class Settlement {
       ABSL_ASSIGN_OR_RETURN(const Overlap overlap,
                             ContinueImport(transaction, course, *import_id_));
       if (overlap == Overlap::kAttempts) {
-        batch = renamed = AsFurtherAttempts(transaction, course.key, batch_, places_);
+        batch = renamed = AsFurtherAttempts(transaction, course.key, batch_);
       }
     }
     Receipt receipt = *so_far_;
@@ -229,10 +243,22 @@ class Settlement {
       ABSL_ASSIGN_OR_RETURN(const Course latest, FindCourse(transaction, course_id_));
       receipt.watermark = latest.watermark;
     }
+    if (import_id_) ForgetErased(transaction, course.key, receipt);
     return receipt;
   }
 
  private:
+  // The import's file may be named after a student whose erasure came before it.
+  void ForgetErased(Transaction& transaction, int64_t course_key, const Receipt& receipt) const {
+    std::set<std::string_view> erased;
+    for (const int place : places_) {
+      if (receipt.outcomes[place] == EventOutcome::kDuplicateOfErased)
+        erased.insert(batch_[place].student_id);
+    }
+    for (const std::string_view student_id : erased)
+      ClearSources(transaction, course_key, student_id);
+  }
+
   static int64_t Advance(Transaction& transaction, const Course& course, const Change& change) {
     const int64_t watermark = AdvanceWatermark(transaction, course.key, change);
     if (watermark != course.watermark + 1) {

@@ -36,6 +36,10 @@ absl::StatusOr<int64_t> TakeBackResponses(Transaction& transaction, int64_t cour
   change.to_response_count -= deleted.scored;
   // As after an erasure, no training starts warm from a model that has seen these responses.
   change.is_erasure = deleted.all > 0;
+  Run(transaction, R"sql(
+      UPDATE models SET has_undone_responses = true
+      WHERE course_key = $1 AND coalesce(last_arrival, $2) >= $2)sql",
+      course_key, deleted.first_arrival);
   const pqxx::result gone = Run(transaction, R"sql(
       SELECT ARRAY(
           SELECT id FROM unnest($2::text[]) AS id
@@ -72,10 +76,10 @@ absl::StatusOr<Undoing> UndoImport(Database& database, std::string_view course_i
                                   .as<int64_t>();
     ABSL_ASSIGN_OR_RETURN(const RestoredCounts restored,
                           TakeBackCatalogChanges(transaction, course.key, import_id));
-    change.to_catalog = restored.all > 0;
+    change.to_catalog = restored.has_changed;
     if (restored.own < change_count) {
       undoing.catalog = CatalogUndoing::kKept;
-    } else if (change.to_catalog) {
+    } else if (restored.all > 0) {
       undoing.catalog = CatalogUndoing::kRestored;
     }
     const bool has_changed = change.changed_responses > 0 || change.is_erasure || change.to_catalog;

@@ -11,7 +11,7 @@
 namespace cogd {
 namespace {
 
-constexpr ByteFormat kFormat{.magic = "COGDMODL", .version = 4, .name = "model bytes"};
+constexpr ByteFormat kFormat{.magic = "COGDMODL", .version = 5, .name = "model bytes"};
 
 template <typename Matrix>
 void PutMatrix(ByteWriter& out, const Matrix& matrix) {
@@ -171,6 +171,7 @@ std::string EncodeModel(const Model& model) {
   PutParts(out, model.population);
   PutHistory(out, model.record);
   PutPrerequisites(out, model.record.prerequisites);
+  out.Put<uint8_t>(model.pools_repeats ? 1 : 0);
   return std::move(out).Finish();
 }
 
@@ -212,6 +213,7 @@ Model DecodeModel(std::string_view bytes) {
     GetHistory(in, model.record);
   }
   if (in.version() >= 4) model.record.prerequisites = GetPrerequisites(in);
+  model.pools_repeats = in.version() >= 5 && in.Get<uint8_t>() != 0;
   in.RequireEnd();
   const int linked = model.neighbours.row_count();
   in.Require(linked <= model.exercise_ids.size() && model.neighbours.IsWellFormed(linked),

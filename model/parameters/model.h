@@ -64,6 +64,9 @@ struct Model {
   TrainingRecord record;
   // How ability changes with practice and time. Null if it stands still, as in an exam.
   std::shared_ptr<const Dynamics> dynamics;
+  // Whether attempts at one exercise weigh as one answer, where ability stands still. Models of
+  // formats up to 4 were fitted to each attempt as an answer of its own.
+  bool pools_repeats = true;
   PrerequisiteGraph prerequisites;  // Relabel sets these, and they are not stored.
 
   const Exercise& FindExercise(std::string_view id) const;

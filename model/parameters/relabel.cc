@@ -42,6 +42,7 @@ Model Relabel(const Model& trained, const ConceptTree& tree, const LabelsByExerc
   CarryOverToTree(trained, model);
   model.neighbours = trained.neighbours;
   model.record = trained.record;
+  model.pools_repeats = trained.pools_repeats;
   model.prerequisites = PrerequisiteGraph(tree, catalogue.prerequisites);
   model.exercise_ids = trained.exercise_ids;
   for (const std::string& id : std::views::keys(labels)) model.exercise_ids.Add(id);

@@ -22,7 +22,7 @@ Posterior JointPosterior(const Model& model, std::span<const Observation> observ
   const auto has_no_style = [](const Observation& each) { return each.curve->style == Style{}; };
   const auto* same = dynamic_cast<const Posterior*>(unstyled);
   if (same != nullptr && std::ranges::all_of(observations, has_no_style)) return *same;
-  std::vector<Observation> styled = PoolRepeats(observations);
+  std::vector<Observation> styled = PoolRepeats(model, observations);
   std::vector<ResponseCurve> curves(styled.size());
   for (size_t i = 0; i < styled.size(); ++i) {
     ThrowIfCancelled();

@@ -6,7 +6,9 @@
 
 namespace cogd {
 
-std::vector<Observation> PoolRepeats(std::span<const Observation> observations) {
+std::vector<Observation> PoolRepeats(const Model& model,
+                                     std::span<const Observation> observations) {
+  if (!model.pools_repeats) return {observations.begin(), observations.end()};
   // Sorting is quicker than a map, which would allocate for each attempt.
   std::vector<std::pair<int64_t, size_t>> places(observations.size());
   for (size_t i = 0; i < places.size(); ++i) places[i] = {observations[i].exercise, i};

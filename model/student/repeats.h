@@ -11,8 +11,8 @@
 // attempts at one exercise then weigh as much as one answer, whose score is their mean.
 namespace cogd {
 
-// One observation for each exercise, in the order of the first attempts.
-std::vector<Observation> PoolRepeats(std::span<const Observation> observations);
+// One observation for each exercise, in the order of the first attempts, if the model pools them.
+std::vector<Observation> PoolRepeats(const Model& model, std::span<const Observation> observations);
 
 // Pools one student's attempts as they come.
 template <typename ExerciseKey>

@@ -40,6 +40,8 @@ ALTER TABLE models
 ADD attempt_policy integer,
 -- When a call last asked for the model by its version, to within an hour.
 ADD used_at timestamptz,
+-- It may rest on any student, since the undo left no ids.
+ADD has_undone_responses boolean NOT NULL DEFAULT false,
 -- The bytes of such a model are emptied once it no longer serves.
 ADD has_erased_student boolean NOT NULL DEFAULT false;
 
@@ -68,14 +70,19 @@ BEGIN
         SELECT format('ALTER TABLE %I %s', relation, string_agg(
             format('ALTER %1$I TYPE %2$s, ALTER %1$I SET STATISTICS 0', attname,
                    replace(format_type(atttypid, NULL), 'text', 'text COLLATE "C"')), ', '))
-        FROM (VALUES ('responses',
-                      '{course_key,student_id,event_id,alias_id,answered_at,stamp}'::name[]),
+        FROM (VALUES ('responses', '{alias_id}'::name[]),
+                     ('responses', '{course_key,student_id,event_id,answered_at,stamp}'),
                      ('group_members', '{course_key,group_id,student_id}'),
                      ('jobs', '{course_key}')) AS keys (relation, columns)
         JOIN pg_attribute ON attrelid = relation::regclass AND attname = ANY (columns)
-        GROUP BY relation
+        GROUP BY relation, columns
     LOOP
-        EXECUTE statement;
+        BEGIN
+            EXECUTE statement;
+        EXCEPTION WHEN feature_not_supported THEN
+            -- Somebody's view reads these columns, and must not keep the server from starting.
+            RAISE WARNING '%', SQLERRM;
+        END;
     END LOOP;
 END
 $$;
@@ -105,13 +112,17 @@ LANGUAGE plpgsql VOLATILE
 AS $$
 BEGIN
     IF seen_erasures <> (SELECT erasure_count FROM courses WHERE course_key = own_key) OR EXISTS (
-        (SELECT student_id, exercise_id, answered_at, is_derived_id(event_id) FROM responses
+        (SELECT student_id, exercise_id, date_trunc('day', answered_at, 'UTC'),
+                is_derived_id(event_id)
+         FROM responses
          WHERE course_key = own_key AND stamp >= lower(own_stamps) AND stamp < upper(own_stamps)
            AND is_time_given
          ORDER BY stamp)
         INTERSECT
         SELECT theirs.* FROM response_writes writes, LATERAL (
-            SELECT student_id, exercise_id, answered_at, NOT is_derived_id(event_id) FROM responses
+            SELECT student_id, exercise_id, date_trunc('day', answered_at, 'UTC'),
+                   NOT is_derived_id(event_id)
+            FROM responses
             WHERE course_key = own_key AND stamp = writes.stamp ORDER BY arrival) theirs
         WHERE course_key = own_key AND watermark > seen_watermark AND NOT stamp <@ own_stamps)
     THEN
@@ -139,22 +150,23 @@ CREATE TABLE erased_events (
     PRIMARY KEY (course_key, digest)
 );
 
--- What each sender said about a response that has been corrected, so that an undo can choose again
--- among the others. The stamp and the place name the sending.
+-- What senders said about a response that has been corrected, so that an undo can choose again
+-- among the others.
 CREATE TABLE response_versions (
     course_key bigint NOT NULL,
     arrival bigint NOT NULL,
-    stamp bigint NOT NULL,
-    place integer NOT NULL,
-    import_id integer,
     revision bigint NOT NULL,
+    has_own_time boolean NOT NULL,
+    -- The imports that sent it and have not been undone. 0 stands for all other callers.
+    sender_ids integer [] NOT NULL,
+    -- The rest is as its first sender gave it, in the write of this stamp.
+    stamp bigint NOT NULL,
     score double precision,
     max_score double precision NOT NULL,
-    -- NULL if the sender said nothing about the time.
+    -- NULL if that sender said nothing about the time.
     answered_at timestamptz,
-    is_time_given boolean NOT NULL,
     is_time_assumed boolean NOT NULL,
-    PRIMARY KEY (course_key, arrival, stamp, place)
+    PRIMARY KEY (course_key, arrival, revision, has_own_time)
 );
 
 -- The responses of other imports that one batch of an import sent again.
@@ -165,6 +177,8 @@ CREATE TABLE import_repeats (
     arrivals int8multirange NOT NULL,
     -- Whether any of them may have neither an event id nor a time of day.
     has_undated boolean NOT NULL,
+    -- Those of other imports at whose student, exercise and time the batch has a new response.
+    rivals bigint [] NOT NULL,
     PRIMARY KEY (course_key, import_id, stamp)
 );
 

@@ -106,7 +106,9 @@ TEST_F(Imports, UndoTakesBackResponsesAndLabelsAndFreesTheEventIds) {
             "responses,labels\n1,restored\n");
   EXPECT_THAT(RunToEnd(Client({"imports", "undo", "--import-id", "9"})),
               FieldsAre(1, "", HasSubstr("has no import 9")));
-  EXPECT_THAT(RunToEnd({COGD_GRPCURL, "-plaintext", "-d", R"({"course_id": "c", "import_id": 2})",
+  EXPECT_THAT(RunToEnd({COGD_GRPCURL, "-plaintext", "-d",
+                        R"({"course_id": "c", "import_id": 2, "responses": [
+{"student_id": "a", "exercise_id": "e", "score": 1}]})",
                         address, "cogd.v1.ResponseService/ImportResponses"})
                   .err,
               HasSubstr("has been undone"));

@@ -95,6 +95,8 @@ std::string GoodRequest(const MethodDescriptor& rpc) {
   std::string text;
   for (int index = 0; index < rpc.input_type()->field_count(); ++index) {
     const std::string_view name = rpc.input_type()->field(index)->name();
+    // These calls come before the import is created.
+    if (name == "import_id" && rpc.name().starts_with("Update")) continue;
     if (values.contains(name)) absl::StrAppend(&text, name, ": ", values.at(name), " ");
   }
   return text;
@@ -211,6 +213,7 @@ class Parity : public WithHttp {
     Restart();
     Call(&Courses::CreateCourse);
     StoreCourse();
+    RunSql(url, "UPDATE responses SET answered_at = '2025-01-01Z'");  // In place of their arrival.
     const std::string admin =
         Must(storage::CreateToken(database, "", {storage::Role::kAdmin})).secret;
     const std::string reader =

@@ -56,6 +56,7 @@ TEST_F(ModelBytes, HoldTheWholeModel) {
   EXPECT_EQ(copy.unknown_exercise, model_.unknown_exercise);
   EXPECT_EQ(copy.neighbours, model_.neighbours);
   EXPECT_EQ(copy.record, model_.record);
+  EXPECT_TRUE(copy.pools_repeats);
 }
 
 TEST_F(ModelBytes, OfVersionOneOpenWhole) {
@@ -104,7 +105,9 @@ TEST_F(ModelBytes, OfVersionThreeOpenWhole) {
 TEST_F(ModelBytes, OfVersionFourOpenWhole) {
   const std::string saved = ReadFile(COGD_SOURCE_DIR "/tests/fixtures/model-4.bin");
   const Model model = DecodeModel(saved);
-  EXPECT_TRUE(EncodeModel(model) == saved);
+  EXPECT_TRUE(EncodeModel(model).substr(12, saved.size() - 20) ==
+              saved.substr(12, saved.size() - 20));
+  EXPECT_FALSE(DecodeModel(EncodeModel(model)).pools_repeats);
   ASSERT_EQ(model.record.prerequisites.size(), 2);
   EXPECT_GT(model.record.prerequisites.begin()->second.students, 0);
 }
@@ -125,9 +128,9 @@ TEST_F(ModelBytes, AnyFlippedBitOrLostTailIsRefused) {
 }
 
 TEST_F(ModelBytes, LaterVersionIsRefusedByName) {
-  const std::string later = ByteWriter({.magic = "COGDMODL", .version = 5}).Finish();
+  const std::string later = ByteWriter({.magic = "COGDMODL", .version = 6}).Finish();
   EXPECT_THAT([&] { DecodeModel(later); },
-              ThrowsMessage<std::runtime_error>(HasSubstr("version 5")));
+              ThrowsMessage<std::runtime_error>(HasSubstr("version 6")));
 }
 
 TEST(ByteReader, TellsWhichEarlierVersionItReads) {

@@ -45,6 +45,7 @@ TEST_F(LiveTest, SentAnswersGiveWhatStoredOnesWouldAndAreNotStored) {
 }
 
 TEST_F(LiveTest, LongRequestGivesWhatAShortOneDoes) {
+  ServeUnder("FIRST");
   const double first = K0();  // Loads the model, which the next call finds in memory.
   EXPECT_EQ(K0(), first);
   std::string repeats;
@@ -53,6 +54,7 @@ TEST_F(LiveTest, LongRequestGivesWhatAShortOneDoes) {
 }
 
 TEST_F(LiveTest, StoredAttemptIsTheFirst) {
+  ServeUnder("FIRST");
   Answer("dee", "e0", 0);
   EXPECT_LT(K0("student_id: 'dee'"), K0());
   EXPECT_EQ(K0("answers { exercise_id: 'e0' score: 0 }"), K0());

@@ -30,8 +30,7 @@ class Correcting : public WithAModel {
 TEST_F(Correcting, EachPolicyCountsItsAttemptInDiagnosisAndTraining) {
   for (const double score : {0.25, 1.0, 0.5}) Answer("thrice", "e0", score);
   for (const auto& [policy, score] : {std::pair("FIRST", 0.25F), {"BEST", 1}, {"LATEST", 0.5}}) {
-    Call(&Courses::UpdateCourse,
-         absl::StrCat("settings { attempt_policy: ATTEMPT_POLICY_", policy, " }"));
+    ServeUnder(policy);
     Answer(policy, "e0", score);
     EXPECT_EQ(InK0("thrice"), InK0(policy)) << policy;
     const DataSet data = Must(storage::ReadTrainingData(database, "maths")).data;

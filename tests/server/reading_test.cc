@@ -59,16 +59,17 @@ TEST_F(WithAModel, LiveRepliesAreTheModelsPosteriorOfTheStoredAnswers) {
   }
 }
 
-TEST_F(WithAModel, NewStudentMovesWithEachFirstAttempt) {
+TEST_F(WithAModel, NewStudentMovesWithEachAttempt) {
   const auto k0 = [&] { return Student("new").concepts(kK0).proficiency(); };
   const double prior = k0();
   Answer("new", "e0", 1);
   const double after_right = k0();
   EXPECT_GT(after_right, prior);
   Answer("new", "e0", 0);
-  EXPECT_EQ(k0(), after_right);
+  const double after_wrong = k0();
+  EXPECT_LT(after_wrong, after_right);
   Answer("new", "e6", 0);
-  EXPECT_LT(k0(), after_right);
+  EXPECT_LT(k0(), after_wrong);
 }
 
 TEST_F(WithAModel, BatchesAnswerInTheOrderAsked) {

@@ -44,6 +44,12 @@ class WithAModel : public RunningServer {
                                [&](int) { return Diagnose(model, {}, 0.8); }));
   }
 
+  // `policy` is as in FIRST.
+  void ServeUnder(const std::string& policy) {
+    Call(&Courses::UpdateCourse, "settings { attempt_policy: ATTEMPT_POLICY_" + policy + " }");
+    Publish();
+  }
+
   void Label(const std::string& exercise_id, const std::string& concept_id) {
     Call(&Exercises::UpdateLabels, "updates { exercise_id: '" + exercise_id +
                                        "' labels { concept_ids: '" + concept_id + "' } }");

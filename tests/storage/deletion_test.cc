@@ -77,10 +77,11 @@ TEST_F(Deletion, ErasedResponsesAreNotStoredAgainForThirtyDays) {
   Must(EraseStudent(database, "maths", "cy"));
   Must(DeleteExpired(database));
   EXPECT_THAT(Record(erased).outcomes, ElementsAre(kDuplicateOfErased, kDuplicateOfErased));
-  EXPECT_THAT(Send(StartImport(), {{"cy", {"e2", 1, 1, At(7)}, DerivedId("b")},
-                                   {"cy", {"e2", 1, 1, At(8)}, DerivedId("c")}})
+  EXPECT_THAT(Send(StartImport({"cy.csv"}), {{"cy", {"e2", 1, 1, At(7)}, DerivedId("b")},
+                                             {"cy", {"e2", 1, 1, At(8)}, DerivedId("c")}})
                   .outcomes,
               ElementsAre(kDuplicateOfErased, kAccepted));
+  EXPECT_EQ(RunSql(url, "SELECT source FROM imports"), "");
   RunSql(url, "UPDATE erased_events SET erased_at = now() - interval '31 days'");
   Must(DeleteExpired(database));
   EXPECT_EQ(RunSql(url, "SELECT count(*) FROM erased_events"), "0");

@@ -2,16 +2,19 @@
 #include <algorithm>
 #include <functional>
 #include <future>
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
 
+#include <absl/strings/str_cat.h>
 #include <absl/time/clock.h>
 
 #include "storage/corrections.h"
 #include "storage/undo.h"
 #include "tests/storage/stored_course.h"
 #include "tests/support/held_lock.h"
+#include "validation/answer_identity.h"
 
 namespace cogd::storage {
 namespace {
@@ -26,8 +29,10 @@ class Repeats : public StoredCourse {
   // A row for each letter, without a time or with a date alone.
   absl::Status ImportUndated(const std::string& letters, Overlap overlap = Overlap::kUnknown) {
     std::vector<ResponseEvent> rows;
+    std::map<char, uint32_t> attempts;
     for (const char letter : letters) {
-      rows.push_back({"ann", {{letter}, 1, 1, date}, DerivedId({letter})});
+      ResponseEvent& row = rows.emplace_back("ann", Response{{letter}, 1, 1, date});
+      row.event_id = DeriveEventId(row, attempts[letter]++);
     }
     const int id = StartImport({.overlap = overlap});
     Send(id, rows);
@@ -43,8 +48,10 @@ class Repeats : public StoredCourse {
     EXPECT_THAT(AttemptsOf("ann"), SizeIs(3));
     Must(ImportUndated("bd", Overlap::kCopies));
     EXPECT_THAT(AttemptsOf("ann"), SizeIs(4));
-    Must(ImportUndated("be", Overlap::kAttempts));
-    EXPECT_THAT(AttemptsOf("ann"), SizeIs(6));
+    Must(ImportUndated("beb", Overlap::kAttempts));
+    EXPECT_THAT(AttemptsOf("ann"), SizeIs(7));
+    Must(ImportUndated("abcdbebb"));
+    EXPECT_THAT(AttemptsOf("ann"), SizeIs(8));
   }
 
   const ResponseEvent live = {"ann", {"e1", 2.5, 5, At(77)}, "platform-1"};
@@ -74,6 +81,39 @@ TEST_F(Repeats, BackfillPairsWithLiveAnswersOneToOne) {
   EXPECT_THAT(std::span(outcomes).first(4),
               ElementsAre(kDuplicate, kAccepted, kDuplicate, kAccepted));
   EXPECT_EQ(std::ranges::count(Send(StartImport(), rows).outcomes, kDuplicate), 303);
+}
+
+TEST_F(Repeats, ExportThatRoundsItsTimesStillPairsWithLiveAnswers) {
+  constexpr int64_t kSecond = 1'000'000;
+  constexpr int64_t kDay = int64_t{20'000} * 86'400 * kSecond;
+  constexpr int64_t kExact = kDay + 3725 * kSecond + 250'000;
+  for (const int64_t rounded : {kExact - 250'000, kDay + 3720 * kSecond, kDay}) {
+    for (const bool is_live_first : {true, false}) {
+      const std::string student = absl::StrCat(rounded, is_live_first);
+      const ResponseEvent sent = {student, {"e1", 1, 1, At(kExact)}, student};
+      if (is_live_first) Record({sent});
+      Send(StartImport(), {{student, {"e1", 1, 1, At(rounded)}, DerivedId(student)}});
+      Record({sent});
+      // An answer that comes after an export of its day may also have been given after it.
+      EXPECT_THAT(AttemptsOf(student), SizeIs(rounded == kDay && !is_live_first ? 2 : 1))
+          << student;
+    }
+  }
+}
+
+TEST_F(Repeats, OtherScoreAtAStoredMomentIsRefusedUnlessBothAreInTheLog) {
+  const auto import = [&](const std::vector<double>& scores) {
+    const int id = StartImport();
+    for (const double score : scores) {
+      Send(id, {{"ann", {"e1", score, 1, At(77)}, DerivedId(absl::StrCat(score))}});
+    }
+    return FinishImport(database, "maths", id, 0);
+  };
+  Must(import({0}));
+  EXPECT_THAT(import({1}), FailsWith(StatusCode::kFailedPrecondition, "another score for 1 of"));
+  EXPECT_THAT(AttemptsOf("ann"), ElementsAre(Scored("e1", 0)));
+  Must(import({1, 0}));
+  EXPECT_THAT(AttemptsOf("ann"), SizeIs(2));
 }
 
 TEST_F(Repeats, EqualAnswersWithTwoEventIdsAreTwoAttempts) {

@@ -14,6 +14,7 @@
 
 #include "storage/backup.h"
 #include "storage/corrections.h"
+#include "storage/erasure.h"
 #include "storage/migrate.h"
 #include "tests/storage/with_jobs.h"
 
@@ -193,6 +194,45 @@ TEST_F(Undo, PrerequisitesThatATreeDroppedComeBack) {
   EXPECT_EQ(Stored().prerequisites.size(), 1);
 }
 
+TEST_F(Undo, WhatNeedsADroppedConceptComesBackWithIt) {
+  Must(ReplacePrerequisites(database, "maths", {{"mul", "add"}}));
+  SetLabel(0, "e0", 1);
+  const Contents before = Stored();
+  const std::vector<int> imports = {StartImport(), StartImport(), StartImport()};
+  SetLabel(imports[0], "e0", 0);
+  Must(ReplaceTree(database, "maths", ConceptTree({{"add"}, {"div"}}), {}, imports[1]));
+  SetLabel(imports[2], "e1", 1);
+  for (const int import_id : imports) Must(UndoImport(database, "maths", import_id));
+  EXPECT_EQ(Stored().labels, before.labels);
+  EXPECT_EQ(Stored().prerequisites, before.prerequisites);
+  EXPECT_EQ(RunSql(url, "SELECT count(*) FROM replaced_values"), "0");
+}
+
+TEST_F(Undo, FirstScoreOfARevisionComesBackAndRepeatsAddNoVersions) {
+  Record({{"cy", {"e1", 1}, "a"}});
+  const int import_id = StartImport();
+  Send(import_id, {{"cy", {"e1", 0.5}, "a", 1}});
+  for (int retry = 0; retry < 3; ++retry) {
+    Record({{"cy", {"e1", 0}, "a"}});
+    Send(StartImport(), {{"cy", {"e1", 1}, "a"}});
+  }
+  EXPECT_EQ(RunSql(url, "SELECT count(*) FROM response_versions"), "2");
+  Must(UndoImport(database, "maths", import_id));
+  EXPECT_THAT(AttemptsOf("cy"), ::testing::ElementsAre(Scored("e1", 1)));
+}
+
+TEST_F(Undo, ErasureReachesAModelThatSawOnlyUndoneResponsesOfTheStudent) {
+  Must(Publish(QueueAndClaim()));
+  const int import_id = StartImport();
+  Send(import_id, {{"cy", {"e2", 1}}});
+  Must(Publish(QueueAndClaim()));
+  Must(UndoImport(database, "maths", import_id));
+  Must(Publish(QueueAndClaim()));
+  Must(EraseStudent(database, "maths", "cy"));
+  EXPECT_EQ(RunSql(url, "SELECT array_agg(model_version) FROM models WHERE model_bytes = ''"),
+            "{2}");
+}
+
 TEST_F(Undo, StudentsWhoWereOnlyInTheImportLeaveNoSnapshot) {
   const int import_id = StartImport();
   Send(import_id, {{"ann", {"e2", 1}}, {"cy", {"e2", 1}}});
@@ -218,6 +258,7 @@ TEST(UndoAfterUpgrade, ImportOfSchemaEightRestoresWhatItCopied) {
             UNION ALL SELECT exercises::text FROM exercises) AS rows (row))sql");
   };
   const std::string before = catalog();
+  RunSql(url, "CREATE VIEW of_a_warehouse AS SELECT student_id FROM responses");
   // What an import of that schema does.
   RunSql(url, R"sql(
       INSERT INTO imports (course_key, import_id, source, copied_tables, revision_before, revision_after)
