@@ -23,9 +23,9 @@ cogd_library(cogd_storage .
           database.cc deletion.cc dump_script.cc embedded/account.cc embedded/postgres.cc
           embedded/programs.cc embeddings.cc erasure.cc exercises.cc failures.cc full_disk.cc
           further_attempts.cc groups.cc history.cc imports.cc insertion.cc job_queue.cc jobs.cc
-          known_responses.cc link.cc locks.cc migrate.cc models.cc overview.cc pool.cc recorder.cc
-          response_ids.cc response_lists.cc response_versions.cc responses.cc retention.cc
-          session_settings.cc settlement.cc snapshots.cc tokens.cc undo.cc
+          known_responses.cc link.cc locks.cc lookup.cc migrate.cc models.cc overview.cc pool.cc
+          recorder.cc response_ids.cc response_lists.cc response_versions.cc responses.cc
+          retention.cc session_settings.cc settlement.cc snapshots.cc tokens.cc undo.cc
   USES cogd_format cogd_student cogd_validation absl::cleanup absl::flat_hash_map
        absl::flat_hash_set absl::log absl::synchronization)
 target_include_directories(cogd_storage PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/include)

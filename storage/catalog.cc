@@ -9,6 +9,7 @@
 #include "storage/catalog_changes.h"
 #include "storage/course_row.h"
 #include "storage/embeddings.h"
+#include "storage/lookup.h"
 #include "validation/checks.h"
 #include "validation/errors.h"
 
@@ -16,7 +17,7 @@ namespace cogd::storage {
 namespace {
 
 constexpr std::string_view kSelectLabels =
-    "SELECT exercise_id, concept_id, is_ruled_out FROM labels WHERE course_key = $1";
+    "SELECT exercise_id, concept_id, is_ruled_out FROM labels WHERE ";
 
 ConceptTree ReadTree(Transaction& transaction, int64_t course_key) {
   std::vector<Concept> concepts;
@@ -90,7 +91,7 @@ LabelsByExercise ToLabels(const pqxx::result& rows, const ConceptTree& tree) {
 
 void WriteLabels(Transaction& transaction, int64_t course_key, const ConceptTree& tree,
                  const std::vector<std::string>& exercise_ids, const LabelsByExercise& labels) {
-  Run(transaction, "DELETE FROM labels WHERE course_key = $1 AND exercise_id = ANY ($2)",
+  Run(transaction, "DELETE FROM labels WHERE " + RowsAmong("labels", "exercise_id", "$2::text[]"),
       course_key, exercise_ids);
   auto rows = pqxx::stream_to::raw_table(transaction, "labels",
                                          "course_key, exercise_id, concept_id, is_ruled_out");
@@ -175,7 +176,8 @@ absl::StatusOr<Catalog> ReadCatalog(Transaction& transaction, std::string_view c
                                     RecordDetail detail) {
   ABSL_ASSIGN_OR_RETURN(const Course course, FindCourse(transaction, course_id));
   Catalog catalog{.tree = ReadTree(transaction, course.key), .revision = course.catalog_revision};
-  catalog.labels = ToLabels(Run(transaction, kSelectLabels, course.key), catalog.tree);
+  catalog.labels = ToLabels(
+      Run(transaction, absl::StrCat(kSelectLabels, "course_key = $1"), course.key), catalog.tree);
   catalog.records.exercises = ReadAllExercises(transaction, course.key, detail);
   catalog.records.prerequisites = ReadPrerequisites(transaction, course.key);
   if (detail == RecordDetail::kWhole) {
@@ -253,7 +255,8 @@ absl::StatusOr<int64_t> EditLabels(
     ABSL_ASSIGN_OR_RETURN(const Course course, LockCourse(transaction, course_id));
     const ConceptTree tree = ReadTree(transaction, course.key);
     LabelsByExercise before =
-        ToLabels(Run(transaction, absl::StrCat(kSelectLabels, " AND exercise_id = ANY ($2)"),
+        ToLabels(Run(transaction,
+                     absl::StrCat(kSelectLabels, RowsAmong("labels", "exercise_id", "$2::text[]")),
                      course.key, exercise_ids),
                  tree);
     for (const std::string& id : exercise_ids) before.try_emplace(id);

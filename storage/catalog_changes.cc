@@ -9,6 +9,7 @@
 #include "storage/catalog.h"
 #include "storage/embeddings.h"
 #include "storage/imports.h"
+#include "storage/lookup.h"
 #include "storage/sql.h"
 #include "validation/errors.h"
 
@@ -46,6 +47,10 @@ std::string PresentValue(CatalogPart part) {
   return absl::StrCat("(SELECT coalesce(jsonb_agg(present), '[]') FROM ", name,
                       " present WHERE course_key = $1",
                       part == CatalogPart::kLabels ? " AND exercise_id = id)" : ")");
+}
+
+std::string ChangesOf(std::string_view item_ids) {
+  return RowsAmong("replaced_values", "item_id", item_ids, "course_key = $1 AND part = $2");
 }
 
 // Selects the changes that nobody stands behind, and that no later change rests on.
@@ -115,11 +120,11 @@ class Restorer {
   pqxx::result RunOn(CatalogPart part, std::string_view sql, const Values&... values) {
     const std::string_view name = SqlOf(part).name;
     const std::string expanded = absl::StrReplaceAll(
-        sql,
-        {{"{items}", "course_key = $1 AND exercise_id = ANY (ARRAY(SELECT item_id FROM {due}))"},
-         {"{firsts}",
-          "(SELECT DISTINCT ON (item_id) item_id, earlier FROM {due} ORDER BY item_id, place) "
-          "firsts"}});
+        sql, {{"{items}", RowsAmong(part == CatalogPart::kLabels ? "labels" : "exercises",
+                                    "exercise_id", "ARRAY(SELECT item_id FROM {due})")},
+              {"{firsts}",
+               "(SELECT DISTINCT ON (item_id) item_id, earlier FROM {due} ORDER BY item_id, place) "
+               "firsts"}});
     return Run(*transaction_,
                absl::StrReplaceAll(expanded, {{"{name}", name}, {"{due}", kWhereDue}}), course_key_,
                name, values...);
@@ -159,18 +164,17 @@ absl::Status NoteWrite(Transaction& transaction, const Course& course, int64_t i
   if (items.changed.empty() && items.unchanged.empty()) return absl::OkStatus();
   const std::string_view name = SqlOf(part).name;
   if (import_id == 0) {
-    Run(transaction, R"sql(
-        DELETE FROM replaced_values
-        WHERE course_key = $1 AND part = $2 AND item_id = ANY ($3::text[] || $4::text[]))sql",
+    Run(transaction, "DELETE FROM replaced_values WHERE " + ChangesOf("$3::text[] || $4::text[]"),
         course.key, name, items.changed, items.unchanged);
     return absl::OkStatus();
   }
   ABSL_RETURN_IF_ERROR(ContinueImport(transaction, course, import_id).status());
   Run(transaction, R"sql(
       UPDATE replaced_values change SET sender_ids = sender_ids || $3::int
-      WHERE course_key = $1 AND part = $2 AND item_id = ANY ($4) AND $3 <> ALL (sender_ids)
+      WHERE $3 <> ALL (sender_ids)
         AND place = (SELECT max(place) FROM replaced_values
-                     WHERE course_key = $1 AND part = $2 AND item_id = change.item_id))sql",
+                     WHERE course_key = $1 AND part = $2 AND item_id = change.item_id)
+        AND )sql" + ChangesOf("$4::text[]"),
       course.key, name, import_id, items.unchanged);
   Run(transaction,
       absl::StrCat(R"sql(

@@ -4,6 +4,7 @@
 
 #include "storage/course_row.h"
 #include "storage/locks.h"
+#include "storage/lookup.h"
 
 namespace cogd::storage {
 
@@ -16,17 +17,19 @@ absl::StatusOr<Voiding> VoidResponses(Database& database, std::string_view cours
     const int64_t stamp = NewStamp(transaction, course);
     // Its versions are voided too, or undoing a regrade would bring a score back.
     const auto void_by = [&](std::string_view id_column) {
-      const std::string sql = absl::StrCat(R"sql(
+      const std::string rows = event_ids.empty() ? "course_key = $1 AND $4::text[] = '{}'"
+                                                 : RowsAmong("responses", id_column, "$4::text[]");
+      const std::string sql =
+          absl::StrCat(R"sql(
           WITH voided AS (
               UPDATE responses SET score = NULL, stamp = $5
-              WHERE course_key = $1 AND score IS NOT NULL AND ($2 = '' OR student_id = $2)
-                AND ($3 = '' OR exercise_id = $3) AND ($4::text[] = '{}' OR )sql",
-                                           id_column, R"sql( = ANY (ARRAY(SELECT unnest($4))))
+              WHERE score IS NOT NULL AND ($2 = '' OR student_id = $2)
+                AND ($3 = '' OR exercise_id = $3) AND )sql",
+                       rows, R"sql(
               RETURNING arrival),
-          versions AS (
-              UPDATE response_versions SET score = NULL
-              WHERE course_key = $1 AND arrival = ANY (ARRAY(TABLE voided)))
-          SELECT count(*) FROM voided)sql");
+          versions AS (UPDATE response_versions SET score = NULL WHERE )sql",
+                       RowsAmong("response_versions", "arrival", "ARRAY(TABLE voided)"),
+                       ") SELECT count(*) FROM voided");
       return Run(transaction, sql, course.key, filter.student_id, filter.exercise_id, event_ids,
                  stamp)
           .one_field()

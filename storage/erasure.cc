@@ -5,6 +5,7 @@
 #include "storage/course_row.h"
 #include "storage/imports.h"
 #include "storage/locks.h"
+#include "storage/lookup.h"
 #include "storage/retention.h"
 #include "storage/snapshots.h"
 
@@ -93,9 +94,8 @@ DeletedResponses DeleteResponses(Transaction& transaction, int64_t course_key,
       noted AS (
           INSERT INTO erased_responses (course_key, stamp, arrival)
           SELECT $1, $3, arrival FROM deleted),
-      versions AS (
-          DELETE FROM response_versions
-          WHERE course_key = $1 AND arrival = ANY (ARRAY(SELECT arrival FROM deleted))),
+      versions AS (DELETE FROM response_versions WHERE )sql",
+      RowsAmong("response_versions", "arrival", "ARRAY(SELECT arrival FROM deleted)"), R"sql(),
       barred AS (
           INSERT INTO erased_events (course_key, digest)
           SELECT $1, digest

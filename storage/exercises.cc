@@ -10,6 +10,7 @@
 #include "storage/catalog_changes.h"
 #include "storage/course_row.h"
 #include "storage/embeddings.h"
+#include "storage/lookup.h"
 
 namespace cogd::storage {
 namespace {
@@ -17,12 +18,13 @@ namespace {
 using ExerciseRow = std::tuple<std::string, bool, int, std::optional<double>, std::string,
                                std::string, StoredEmbedding>;
 
-// COPY takes no parameters; the key is a number of our own.
-std::string SelectExercises(int64_t course_key, RecordDetail detail) {
+std::string NamedExercises() { return RowsAmong("exercises", "exercise_id", "$2::text[]"); }
+
+std::string SelectExercises(RecordDetail detail, std::string_view condition) {
   return absl::StrCat("SELECT exercise_id, is_retired, choices, expected_score, ",
                       detail == RecordDetail::kForServing ? "'', '', " : "exercise_text, url, ",
                       detail == RecordDetail::kWhole ? "embedding" : "NULL::bytea",
-                      " FROM exercises WHERE course_key = ", course_key);
+                      " FROM exercises WHERE ", condition);
 }
 
 void AddRecord(ExerciseRow row, ExerciseRecords& records) {
@@ -39,8 +41,7 @@ ExerciseRecords ReadNamed(Transaction& transaction, int64_t course_key,
                           const std::vector<std::string>& exercise_ids, RecordDetail detail) {
   ExerciseRecords records;
   for (const pqxx::row_ref row :
-       Run(transaction, SelectExercises(course_key, detail) + " AND exercise_id = ANY ($1)",
-           exercise_ids)) {
+       Run(transaction, SelectExercises(detail, NamedExercises()), course_key, exercise_ids)) {
     AddRecord(row.as_tuple<ExerciseRow>(), records);
   }
   return records;
@@ -49,8 +50,7 @@ ExerciseRecords ReadNamed(Transaction& transaction, int64_t course_key,
 void WriteExercises(Transaction& transaction, int64_t course_key, const ExerciseRecords& records) {
   std::vector<std::string_view> ids;
   for (const auto& each : records) ids.emplace_back(each.first);
-  Run(transaction, "DELETE FROM exercises WHERE course_key = $1 AND exercise_id = ANY ($2)",
-      course_key, ids);
+  Run(transaction, "DELETE FROM exercises WHERE " + NamedExercises(), course_key, ids);
   auto rows = pqxx::stream_to::raw_table(transaction, "exercises",
                                          "course_key, exercise_id, is_retired, choices, "
                                          "expected_score, exercise_text, url, embedding");
@@ -81,9 +81,11 @@ void AddWritten(std::string_view id, const ExerciseFields& fields, const Exercis
 ExerciseRecords ReadAllExercises(Transaction& transaction, int64_t course_key,
                                  RecordDetail detail) {
   ExerciseRecords records;
+  // COPY takes no parameters; the key is a number of our own.
+  const std::string of_course = absl::StrCat("course_key = ", course_key);
   for (ExerciseRow row :
        transaction.stream<std::string, bool, int, std::optional<double>, std::string, std::string,
-                          StoredEmbedding>(SelectExercises(course_key, detail))) {
+                          StoredEmbedding>(SelectExercises(detail, of_course))) {
     AddRecord(std::move(row), records);
   }
   return records;

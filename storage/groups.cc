@@ -6,6 +6,7 @@
 
 #include "storage/course_row.h"
 #include "storage/locks.h"
+#include "storage/lookup.h"
 #include "validation/checks.h"
 
 namespace cogd::storage {
@@ -45,10 +46,15 @@ absl::StatusOr<Group> UpdateGroup(Database& database, std::string_view course_id
         ON CONFLICT (course_key, group_id)
         DO UPDATE SET display_name = coalesce($3, student_groups.display_name))sql",
         course.key, group_id, change.name);
-    Run(transaction, R"sql(
-        DELETE FROM group_members
-        WHERE course_key = $1 AND group_id = $2 AND ($3 OR student_id = ANY ($4)))sql",
-        course.key, group_id, change.student_ids.has_value(), change.removed_ids);
+    const std::string members = "course_key = $1 AND group_id = $2";
+    if (change.student_ids) {
+      Run(transaction, "DELETE FROM group_members WHERE " + members, course.key, group_id);
+    } else {
+      Run(transaction,
+          "DELETE FROM group_members WHERE " +
+              RowsAmong("group_members", "student_id", "$3::text[]", members),
+          course.key, group_id, change.removed_ids);
+    }
     Run(transaction, R"sql(
         INSERT INTO group_members (course_key, group_id, student_id)
         SELECT $1, $2, id
@@ -88,12 +94,14 @@ absl::StatusOr<std::vector<Group>> ListGroups(Database& database, int64_t course
                                               std::string_view student_id,
                                               std::string_view after_id, int limit) {
   // The order keeps the search for a student's groups on the index by student.
-  const std::string sql = absl::StrCat("SELECT", kGroupColumns, R"sql(
-      FROM student_groups
-      WHERE course_key = $1 AND group_id > $3 AND ($2 = '' OR group_id = ANY (ARRAY(
-          SELECT group_id FROM group_members
-          WHERE course_key = $1 AND student_id BETWEEN $2 AND $2 ORDER BY student_id)))
-      ORDER BY group_id LIMIT $4)sql");
+  const std::string of_student = RowsAmong("student_groups", "group_id", R"sql(ARRAY(
+      SELECT group_id FROM group_members
+      WHERE course_key = $1 AND student_id BETWEEN $2 AND $2 AND group_id > $3
+      ORDER BY student_id))sql");
+  const std::string sql = absl::StrCat(
+      "SELECT", kGroupColumns, " FROM student_groups WHERE ",
+      student_id.empty() ? "course_key = $1 AND $2 = '' AND group_id > $3" : of_student,
+      " ORDER BY group_id LIMIT $4");
   return SelectAll(database, ToGroup, sql, course_key, student_id, after_id, limit);
 }
 

@@ -6,8 +6,10 @@
 #include <span>
 #include <utility>
 
+#include <absl/strings/str_cat.h>
 #include <arpa/inet.h>
 
+#include "storage/lookup.h"
 #include "storage/sql.h"
 
 namespace cogd::storage {
@@ -135,10 +137,13 @@ int64_t DeleteSnapshots(Transaction& transaction, int64_t course_key,
            WHERE course_key = $1 AND has_snapshots AND $2::bigint IN (0, model_version))sql",
                                        course_key, model_version)) {
     const auto version = model[0].as<int64_t>();
-    const pqxx::result deleted = Run(transaction, R"sql(
-        DELETE FROM snapshots WHERE course_key = $1 AND model_version = $2 AND student_id = ANY ($3)
-        RETURNING proficiencies, answer_counts)sql",
-                                     course_key, version, student_ids);
+    const pqxx::result deleted =
+        Run(transaction,
+            absl::StrCat("DELETE FROM snapshots WHERE ",
+                         RowsAmong("snapshots", "student_id", "$3::text[]",
+                                   "course_key = $1 AND model_version = $2"),
+                         " RETURNING proficiencies, answer_counts"),
+            course_key, version, student_ids);
     if (deleted.empty()) continue;
     count += deleted.size();
     std::vector<Norm> norms = ToNorms(model[1], model[2], model[3]);

@@ -78,9 +78,10 @@ class OldPostgres : public ::testing::Test {
 };
 
 TEST_F(OldPostgres, PassesTheTestsOfStorage) {
-  // Those left out are slow, and have no SQL of their own.
+  // Those left out are slow and have no SQL of their own, or restore a dump of a later Postgres.
   const Exit exit = RunToEnd({use_old, "storage_test", "--gtest_brief=1",
-                              "--gtest_filter=-Embedded.*:Pooler.*:*/session:*.NoWriterOutlives*"});
+                              "--gtest_filter=-Embedded.*:Pooler.*:*/session:*.NoWriterOutlives*:"
+                              "*.ReadersGoOnWhileAMigration*:UndoAfterUpgrade.*"});
   EXPECT_EQ(exit.code, 0) << exit;
 }
 

@@ -140,7 +140,6 @@ class Workload {
     Must(ReadLiveResponses(*database_, id_, {StudentOf(batch), StudentOf(batch + 1)}));
     Must(ReadRoster(*database_, key_, absl::StrCat("g", batch)));
     Must(ListGroups(*database_, key_, StudentOf(batch), "", kPage));
-    Must(ListGroups(*database_, key_, "", absl::StrCat("g", batch), 1));
   }
 
   void Train() {
@@ -183,6 +182,9 @@ class Workload {
     });
     ReadPages<std::string>([&](const std::string* last) {
       return Must(ListStudents(*database_, key_, last ? *last : "", kPage));
+    });
+    ReadPages<Group>([&](const Group* last) {
+      return Must(ListGroups(*database_, key_, "", last ? last->id : "", 2));
     });
     ReadPages<Snapshot>([&](const Snapshot* last) {
       return Must(ListSnapshots(*database_, key_, {}, last ? last->key : SnapshotKey{}, kPage));
