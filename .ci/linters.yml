@@ -15,7 +15,6 @@ dependencies:
   - nodejs
   - pandas-stubs=3.0
   - pip
-  - python-xxhash=3
   - ruff=0.16
   - shellcheck=0.11
   - types-protobuf=7.34

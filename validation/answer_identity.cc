@@ -3,7 +3,6 @@
 #include <array>
 #include <bit>
 #include <cstddef>
-#include <cstring>
 #include <format>
 
 #include <absl/strings/escaping.h>
@@ -48,7 +47,7 @@ void AppendBytesOf(Number number, std::string& bytes) {
 template <typename Number>
 Number TakeBytesOf(std::string_view& bytes) {
   Number number = 0;
-  std::memcpy(&number, bytes.data(), sizeof number);
+  bytes.copy(reinterpret_cast<char*>(&number), sizeof number);
   bytes.remove_prefix(sizeof number);
   return number;
 }

@@ -35,7 +35,7 @@ bool IsOffTheScale(const absl::Status& fault) {
 }
 
 std::string AdviceOn(const absl::Status& fault, const ResponseFile& file) {
-  const std::string other =
+  std::string other =
       file.is_sheet() ? absl::StrCat("; if a column is no exercise, ", kColumnAdvice) : "";
   if (IsNegative(fault)) {
     return "; say what a negative score means, as in --score-word=-1=0 or --score-word=-1=NA";
@@ -104,6 +104,7 @@ absl::Status FaultKinds::Refuse(const ResponseFile& file,
   };
   if (const auto bad = BadExercises(file.is_sheet()); !bad.empty()) {
     std::vector<std::string> others;
+    others.reserve(bad.size());
     for (const auto& [exercise, tally] : bad) others.push_back(exercise_ids[exercise]);
     others.erase(others.begin());
     const auto& [first, tally] = *bad.begin();

@@ -102,7 +102,7 @@ absl::Status RefuseDataAsHeader(const TableReader& list) {
 
 // A wrong zone or clock also moves the times that look possible, so none of the file is used.
 absl::Status RefuseImpossibleTime(const TableReader& row, ResponseTime time) {
-  const absl::Status status = CheckAnswerTime(time);
+  absl::Status status = CheckAnswerTime(time);
   if (status.ok()) return status;
   const bool is_future = absl::FromUnixMicros(time.unix_micros) > absl::Now();
   return At(row.Place(),

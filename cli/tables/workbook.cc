@@ -73,7 +73,7 @@ absl::StatusOr<Relations> ReadRelations(const DiskFile& file, const std::filesys
         (folder / element["Target"]).lexically_normal().relative_path().string()};
   };
   const std::filesystem::path list = folder / "_rels" / (source.filename().string() + ".rels");
-  const absl::Status status = ParsePart(file, list.string(), {kRelationLimit}, {add});
+  absl::Status status = ParsePart(file, list.string(), {kRelationLimit}, {add});
   if (!status.ok() && !absl::IsNotFound(status)) return status;
   return relations;
 }

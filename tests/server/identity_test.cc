@@ -1,5 +1,6 @@
 // Which rows are the same answer: the rule itself, and how the RPCs apply it.
 
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <optional>
@@ -149,7 +150,7 @@ TEST_F(AnswerIdentity, LogGivesTheSameResponsesHoweverItIsCutIntoBatches) {
             course + Row(random() % 2 == 0 ? at_noon : "", std::to_string(row / 40))));
         request.mutable_log()->add_concept_ids(std::string(random() % 3, 'k'));
         request.mutable_log()->add_order_ids(
-            random() % 3 == 0 ? row / 10 : std::numeric_limits<double>::quiet_NaN());
+            random() % 3 == 0 ? std::floor(row / 10.0) : std::numeric_limits<double>::quiet_NaN());
       }
       continuation = Must(SendPart(request)).continuation();
       if (row == 14) ReplaceServer();

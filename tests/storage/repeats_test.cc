@@ -89,7 +89,7 @@ TEST_F(Repeats, ExportThatRoundsItsTimesStillPairsWithLiveAnswers) {
   constexpr int64_t kExact = kDay + 3725 * kSecond + 250'000;
   for (const int64_t rounded : {kExact - 250'000, kDay + 3720 * kSecond, kDay}) {
     for (const bool is_live_first : {true, false}) {
-      const std::string student = absl::StrCat(rounded, is_live_first);
+      const std::string student = absl::StrCat(rounded, is_live_first ? "live" : "export");
       const ResponseEvent sent = {student, {"e1", 1, 1, At(kExact)}, student};
       if (is_live_first) Record({sent});
       Send(StartImport(), {{student, {"e1", 1, 1, At(rounded)}, DerivedId(student)}});
