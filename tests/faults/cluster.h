@@ -51,7 +51,9 @@ class Cluster : public ::testing::Test {
   void AddCourse(const std::string& id) {
     const std::string course = "course_id: '" + id + "' ";
     Caller caller = Through(0);
-    caller.Call(&Courses::CreateCourse, course + "settings { retraining { automatic: false } }");
+    // With every model kept, a job without one is a fault.
+    caller.Call(&Courses::CreateCourse,
+                course + "settings { retraining { automatic: false } retention { models: 0 } }");
     caller.Call(&Courses::UpdateConceptTree,
                 course + "concepts { concept_id: 'a' } concepts { concept_id: 'b' }");
     std::string responses;
