@@ -18,7 +18,7 @@ cogd_library(cogd_tables tables
   SOURCES columns.cc disk_file.cc header_search.cc missing_values.cc number_format.cc sheet_rows.cc
           table_file.cc table_reader.cc text_rows.cc workbook.cc xml_part.cc
   USES cogd_output re2::re2)
-target_link_libraries(cogd_tables PRIVATE expat::expat Iconv::Iconv libzip::zip)
+target_link_libraries(cogd_tables PRIVATE expat::expat Iconv::Iconv libzip::zip utf8proc::utf8proc)
 
 cogd_library(cogd_files files
   SOURCES account.cc cells.cc checked_responses.cc concept_lists.cc

@@ -193,10 +193,7 @@ absl::Status NoteWrite(Transaction& transaction, const Course& course, int64_t i
 
 absl::StatusOr<RestoredCounts> TakeBackCatalogChanges(Transaction& transaction, int64_t course_key,
                                                       int64_t import_id) {
-  Run(transaction, R"sql(
-      UPDATE replaced_values SET sender_ids = array_remove(sender_ids, $2::int)
-      WHERE course_key = $1 AND $2 = ANY (sender_ids))sql",
-      course_key, import_id);
+  RemoveSender(transaction, "replaced_values", course_key, import_id);
   Restorer restorer(transaction, course_key, import_id);
   restorer.RestoreRecords();
   for (const auto& [with_tree, with_prerequisites] :

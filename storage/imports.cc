@@ -137,6 +137,14 @@ absl::Status FinishImport(Database& database, std::string_view course_id, int64_
   return ambiguity;
 }
 
+void RemoveSender(Transaction& transaction, std::string_view table, int64_t course_key,
+                  int64_t import_id) {
+  Run(transaction, absl::StrCat("UPDATE ", table, R"sql(
+      SET sender_ids = array_remove(sender_ids, $2::int)
+      WHERE course_key = $1 AND $2 = ANY (sender_ids))sql"),
+      course_key, import_id);
+}
+
 void ClearSources(Transaction& transaction, int64_t course_key, std::string_view student_id,
                   const std::vector<int>& own_imports) {
   Run(transaction, R"sql(

@@ -53,6 +53,10 @@ absl::Status FinishImport(Database& database, std::string_view course_id, int64_
 void ClearSources(Transaction& transaction, int64_t course_key, std::string_view student_id,
                   const std::vector<int>& own_imports = {});
 
+// Takes an import out of the `sender_ids` of the course's rows in `table`.
+void RemoveSender(Transaction& transaction, std::string_view table, int64_t course_key,
+                  int64_t import_id);
+
 // Newest first.
 absl::StatusOr<std::vector<Import>> ListImports(Database& database, int64_t course_key,
                                                 int64_t before_id, int limit);

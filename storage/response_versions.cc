@@ -7,6 +7,7 @@
 
 #include <absl/strings/str_cat.h>
 
+#include "storage/imports.h"
 #include "storage/locks.h"
 
 namespace cogd::storage {
@@ -140,10 +141,7 @@ void WriteVersions(Transaction& transaction, int64_t course_key, int64_t stamp,
 
 std::vector<RowChange> TakeBackVersions(Transaction& transaction, int64_t course_key,
                                         int64_t import_id) {
-  Run(transaction, R"sql(
-      UPDATE response_versions SET sender_ids = array_remove(sender_ids, $2::int)
-      WHERE course_key = $1 AND $2 = ANY (sender_ids))sql",
-      course_key, import_id);
+  RemoveSender(transaction, "response_versions", course_key, import_id);
   const pqxx::result taken = Run(transaction, R"sql(
       WITH taken AS (
           DELETE FROM response_versions WHERE course_key = $1 AND sender_ids = '{}'

@@ -1,6 +1,7 @@
 #include "cli/tables/workbook.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <map>
@@ -11,6 +12,7 @@
 #include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
 #include <re2/re2.h>
+#include <utf8proc.h>
 
 #include "cli/output/cell_guard.h"
 #include "cli/tables/row_source.h"
@@ -130,15 +132,9 @@ absl::Status ReadFormats(const std::string& part, Workbook& book) {
 }
 
 void AppendUtf8(uint32_t code, std::string& text) {
-  if (code < 0x80) {
-    text += static_cast<char>(code);
-    return;
-  }
-  int followers = 1;
-  if (code >= 0x800) ++followers;
-  if (code >= 0x10000) ++followers;
-  text += static_cast<char>((0xFF80U >> followers) | (code >> (6 * followers)));
-  while (followers-- > 0) text += static_cast<char>(0x80U | ((code >> (6 * followers)) & 0x3FU));
+  std::array<utf8proc_uint8_t, 4> bytes{};
+  const auto size = utf8proc_encode_char(static_cast<utf8proc_int32_t>(code), bytes.data());
+  text.append(bytes.begin(), bytes.begin() + size);
 }
 
 // A workbook may write any unit of UTF-16 as in _x000D_, and must do so for those that XML lacks.
