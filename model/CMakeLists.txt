@@ -12,16 +12,16 @@ cogd_library(cogd_text text
   SOURCES features.cc near_duplicates.cc plain_text.cc tokens.cc
   USES cogd_course)
 
-cogd_library(cogd_likelihood likelihood
+cogd_library(cogd_items items
   SOURCES kernels.cc logistic.cc
   USES cogd_course)
-set_source_files_properties(likelihood/kernels.cc PROPERTIES
+set_source_files_properties(items/kernels.cc PROPERTIES
   COMPILE_OPTIONS "-ffast-math;-fopenmp-simd")
 
 cogd_library(cogd_parameters parameters
   SOURCES dynamics.cc expected_score.cc model.cc new_tree.cc population.cc privacy.cc relabel.cc
           relevance.cc warm_start.cc
-  USES cogd_likelihood)
+  USES cogd_items)
 
 cogd_library(cogd_student student
   SOURCES belief.cc correction.cc dense_solver.cc diagnosis.cc explanation.cc fading.cc filter.cc
@@ -44,7 +44,7 @@ cogd_library(cogd_checks checks
 
 cogd_library(cogd_recipe recipe
   SOURCES recipe.cc
-  USES cogd_likelihood)
+  USES cogd_items)
 
 cogd_library(cogd_format format
   SOURCES byte_stream.cc dynamics_bytes.cc model_bytes.cc trainer_bytes.cc
@@ -77,7 +77,7 @@ add_library(cogd-networks MODULE networks/module.cc)
 target_link_libraries(cogd-networks PRIVATE cogd_networks)
 set_target_properties(cogd-networks PROPERTIES
   PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/cogd INSTALL_RPATH $ORIGIN)
-foreach(library course likelihood parameters recipe networks)
+foreach(library course items parameters recipe networks)
   set_target_properties(cogd_${library} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_compile_options(cogd_${library} PRIVATE -fno-semantic-interposition)
 endforeach()

@@ -20,15 +20,17 @@ cogd_library(cogd_worker worker
   USES cogd_gate cogd_monitoring)
 
 cogd_library(cogd_rpc rpc
-  SOURCES access.cc call.cc call_metrics.cc call_reactor.cc check_messages.cc course_service.cc
-          diagnosis_service.cc evidence.cc exercise_messages.cc exercise_service.cc
-          explanation_messages.cc group_service.cc group_summary_messages.cc
-          history_messages.cc import_service.cc page.cc prediction_messages.cc
-          prerequisite_messages.cc
-          proficiency_messages.cc read_gate.cc record_messages.cc request_scan.cc
-          response_messages.cc response_service.cc selection_messages.cc server.cc service.cc
-          shares.cc status.cc thread_pool.cc training_service.cc
-          call_flow.cc codec.cc request_counts.cc
+  SOURCES admission/access.cc admission/read_gate.cc admission/request_counts.cc
+          admission/request_scan.cc admission/shares.cc admission/thread_pool.cc calls/call.cc
+          calls/call_flow.cc calls/call_metrics.cc calls/call_reactor.cc calls/codec.cc
+          calls/server.cc calls/service.cc calls/status.cc messages/check_messages.cc
+          messages/evidence.cc messages/exercise_messages.cc messages/explanation_messages.cc
+          messages/group_summary_messages.cc messages/history_messages.cc
+          messages/prediction_messages.cc messages/prerequisite_messages.cc
+          messages/proficiency_messages.cc messages/record_messages.cc messages/response_messages.cc
+          messages/selection_messages.cc services/course_service.cc services/diagnosis_service.cc
+          services/exercise_service.cc services/group_service.cc services/import_service.cc
+          services/page.cc services/response_service.cc services/training_service.cc
   USES cogd_cache cogd_checks cogd_labelling cogd_proto)
 target_link_libraries(cogd_rpc PRIVATE gRPC::grpc++_reflection)
 

@@ -19,13 +19,18 @@ file(CONFIGURE OUTPUT include/migrations.inc CONTENT "@literals@" @ONLY)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${migrations})
 
 cogd_library(cogd_storage .
-  SOURCES backup.cc catalog.cc catalog_changes.cc connection.cc corrections.cc courses.cc
-          database.cc deletion.cc dump_script.cc embedded/account.cc embedded/postgres.cc
-          embedded/programs.cc embeddings.cc erasure.cc exercises.cc failures.cc full_disk.cc
-          further_attempts.cc groups.cc history.cc imports.cc insertion.cc job_queue.cc jobs.cc
-          known_responses.cc link.cc locks.cc lookup.cc migrate.cc models.cc overview.cc pool.cc
-          recorder.cc response_ids.cc response_lists.cc response_versions.cc responses.cc
-          retention.cc session_settings.cc settlement.cc snapshots.cc tokens.cc undo.cc
+  SOURCES admin/backup.cc admin/dump_script.cc admin/history.cc admin/overview.cc admin/tokens.cc
+          courses/catalog.cc courses/courses.cc courses/deletion.cc courses/embeddings.cc
+          courses/exercises.cc courses/groups.cc embedded/account.cc embedded/postgres.cc
+          embedded/programs.cc imports/catalog_changes.cc imports/imports.cc imports/undo.cc
+          postgres/connection.cc postgres/database.cc postgres/failures.cc postgres/full_disk.cc
+          postgres/link.cc postgres/locks.cc postgres/lookup.cc postgres/migrate.cc postgres/pool.cc
+          postgres/session_settings.cc responses/corrections.cc responses/erasure.cc
+          responses/further_attempts.cc responses/insertion.cc responses/known_responses.cc
+          responses/recorder.cc responses/response_ids.cc responses/response_lists.cc
+          responses/response_versions.cc responses/responses.cc responses/settlement.cc
+          training/job_queue.cc training/jobs.cc training/models.cc training/retention.cc
+          training/snapshots.cc
   USES cogd_format cogd_student cogd_validation absl::cleanup absl::flat_hash_map
        absl::flat_hash_set absl::log absl::synchronization)
 target_include_directories(cogd_storage PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/include)

@@ -4,7 +4,7 @@
 
 #include <absl/time/time.h>
 
-#include "server/rpc/server.h"
+#include "server/rpc/calls/server.h"
 
 namespace cogd {
 

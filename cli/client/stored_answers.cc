@@ -10,7 +10,7 @@
 #include "cli/tables/missing_values.h"
 #include "cogd/v1/import.grpc.pb.h"
 #include "cogd/v1/response.grpc.pb.h"
-#include "server/rpc/response_messages.h"
+#include "server/rpc/messages/response_messages.h"
 #include "validation/checks.h"
 
 namespace cogd {

@@ -1,7 +1,7 @@
 #include <absl/status/status_macros.h>
 
 #include "cli/commands/service.h"
-#include "storage/backup.h"
+#include "storage/admin/backup.h"
 
 namespace cogd {
 

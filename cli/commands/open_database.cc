@@ -4,7 +4,7 @@
 
 #include <absl/status/status_macros.h>
 
-#include "storage/migrate.h"
+#include "storage/postgres/migrate.h"
 
 namespace cogd {
 

@@ -11,7 +11,7 @@
 #include "launcher/trainer.h"
 #include "server/http/openapi.h"
 #include "server/monitoring/endpoint.h"
-#include "storage/migrate.h"
+#include "storage/postgres/migrate.h"
 
 namespace cogd {
 namespace {

@@ -10,7 +10,7 @@
 #include "cli/output/table_writer.h"
 #include "server/http/http_server.h"
 #include "server/monitoring/log.h"
-#include "server/rpc/server.h"
+#include "server/rpc/calls/server.h"
 #include "server/worker/worker.h"
 
 // The subcommands that work on the database itself.

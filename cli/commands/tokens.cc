@@ -1,4 +1,4 @@
-#include "storage/tokens.h"
+#include "storage/admin/tokens.h"
 
 #include <iostream>
 #include <string>

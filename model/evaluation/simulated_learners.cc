@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "model/likelihood/gaussian.h"
+#include "model/items/gaussian.h"
 
 namespace cogd {
 namespace {

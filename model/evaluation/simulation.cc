@@ -12,7 +12,7 @@
 
 #include "model/evaluation/simulated_bank.h"
 #include "model/evaluation/simulated_learners.h"
-#include "model/likelihood/logistic.h"
+#include "model/items/logistic.h"
 
 namespace cogd {
 namespace {

@@ -13,7 +13,7 @@
 #include "model/course/id_index.h"
 #include "model/course/labels.h"
 #include "model/course/prerequisites.h"
-#include "model/likelihood/response_curve.h"
+#include "model/items/response_curve.h"
 
 namespace cogd {
 

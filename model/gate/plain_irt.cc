@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "model/course/shards.h"
-#include "model/likelihood/guessing.h"
+#include "model/items/guessing.h"
 #include "model/student/repeats.h"
 
 namespace cogd {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "model/course/data_set.h"
-#include "model/likelihood/logistic.h"
+#include "model/items/logistic.h"
 
 namespace cogd {
 

@@ -12,7 +12,7 @@
 #include "model/course/labels.h"
 #include "model/course/prerequisites.h"
 #include "model/course/sparse_rows.h"
-#include "model/likelihood/response_curve.h"
+#include "model/items/response_curve.h"
 #include "model/parameters/exercise_statistics.h"
 #include "model/parameters/population.h"
 #include "model/parameters/training_record.h"

@@ -5,7 +5,7 @@
 #include <Eigen/Core>
 
 #include "model/course/concept_tree.h"
-#include "model/likelihood/response_curve.h"
+#include "model/items/response_curve.h"
 
 namespace cogd {
 

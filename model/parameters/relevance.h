@@ -6,7 +6,7 @@
 #include <Eigen/Core>
 
 #include "model/course/labels.h"
-#include "model/likelihood/response_curve.h"
+#include "model/items/response_curve.h"
 
 namespace cogd {
 

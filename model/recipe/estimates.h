@@ -6,7 +6,7 @@
 #include "model/course/concept_scores.h"
 #include "model/course/labels.h"
 #include "model/course/response.h"
-#include "model/likelihood/response_curve.h"
+#include "model/items/response_curve.h"
 
 namespace cogd {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/likelihood/logistic.h"
+#include "model/items/logistic.h"
 
 namespace cogd {
 namespace {

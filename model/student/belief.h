@@ -7,7 +7,7 @@
 #include <Eigen/Core>
 
 #include "model/course/concept_tree.h"
-#include "model/likelihood/gaussian.h"
+#include "model/items/gaussian.h"
 #include "model/student/observation.h"
 
 namespace cogd {

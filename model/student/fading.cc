@@ -6,7 +6,7 @@
 #include <numbers>
 
 #include "model/course/cancellation.h"
-#include "model/likelihood/logistic.h"
+#include "model/items/logistic.h"
 #include "model/student/filter.h"
 
 namespace cogd {

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "model/course/cancellation.h"
-#include "model/likelihood/logistic.h"
+#include "model/items/logistic.h"
 #include "model/student/product.h"
 
 namespace cogd {

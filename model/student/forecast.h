@@ -2,7 +2,7 @@
 
 #include <Eigen/Core>
 
-#include "model/likelihood/response_curve.h"
+#include "model/items/response_curve.h"
 #include "model/parameters/dynamics.h"
 
 namespace cogd {

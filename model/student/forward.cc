@@ -5,7 +5,7 @@
 #include <optional>
 #include <utility>
 
-#include "model/likelihood/logistic.h"
+#include "model/items/logistic.h"
 #include "model/student/correction.h"
 #include "model/student/filter.h"
 #include "model/student/predictor.h"

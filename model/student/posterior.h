@@ -6,8 +6,8 @@
 
 #include <Eigen/Core>
 
-#include "model/likelihood/response_curve.h"
-#include "model/likelihood/site.h"
+#include "model/items/response_curve.h"
+#include "model/items/site.h"
 #include "model/parameters/population.h"
 #include "model/student/belief.h"
 #include "model/student/observation.h"

@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <span>
 
-#include "model/likelihood/response_curve.h"
-#include "model/likelihood/site.h"
+#include "model/items/response_curve.h"
+#include "model/items/site.h"
 #include "model/student/belief.h"
 
 namespace cogd {

@@ -11,7 +11,7 @@
 #include "model/format/model_bytes.h"
 #include "model/parameters/relabel.h"
 #include "server/monitoring/log.h"
-#include "storage/models.h"
+#include "storage/training/models.h"
 #include "validation/errors.h"
 
 namespace cogd {

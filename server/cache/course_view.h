@@ -10,9 +10,9 @@
 
 #include "model/parameters/model.h"
 #include "model/selection/curve_table.h"
-#include "storage/catalog.h"
-#include "storage/courses.h"
-#include "storage/database.h"
+#include "storage/courses/catalog.h"
+#include "storage/courses/courses.h"
+#include "storage/postgres/database.h"
 
 namespace cogd {
 

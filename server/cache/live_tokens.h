@@ -12,8 +12,8 @@
 #include <absl/synchronization/mutex.h>
 #include <absl/synchronization/notification.h>
 
-#include "storage/database.h"
-#include "storage/tokens.h"
+#include "storage/admin/tokens.h"
+#include "storage/postgres/database.h"
 
 namespace cogd {
 

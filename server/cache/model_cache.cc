@@ -9,7 +9,7 @@
 #include <absl/strings/str_cat.h>
 #include <absl/time/clock.h>
 
-#include "storage/models.h"
+#include "storage/training/models.h"
 
 namespace cogd {
 namespace {

@@ -15,8 +15,8 @@
 
 #include "server/cache/course_view.h"
 #include "server/monitoring/gauges.h"
-#include "storage/courses.h"
-#include "storage/database.h"
+#include "storage/courses/courses.h"
+#include "storage/postgres/database.h"
 
 namespace cogd {
 

@@ -12,8 +12,8 @@
 #include <absl/status/statusor.h>
 #include <absl/synchronization/mutex.h>
 
-#include "storage/courses.h"
-#include "storage/database.h"
+#include "storage/courses/courses.h"
+#include "storage/postgres/database.h"
 
 namespace cogd {
 

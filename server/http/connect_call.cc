@@ -13,7 +13,7 @@
 
 #include "server/http/errors.h"
 #include "server/http/json_codec.h"
-#include "server/rpc/call_flow.h"
+#include "server/rpc/calls/call_flow.h"
 
 namespace cogd {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "server/http/exchange.h"
-#include "server/rpc/call_metrics.h"
-#include "server/rpc/method.h"
+#include "server/rpc/calls/call_metrics.h"
+#include "server/rpc/calls/method.h"
 
 namespace cogd {
 

@@ -27,8 +27,8 @@
 #include "server/http/exchange.h"
 #include "server/http/inflater.h"
 #include "server/http/listener.h"
-#include "server/rpc/shares.h"
-#include "server/rpc/transport.h"
+#include "server/rpc/admission/shares.h"
+#include "server/rpc/calls/transport.h"
 
 // Boost takes long to compile, so only listener.cc includes this.
 namespace cogd {

@@ -10,7 +10,7 @@
 #include <nlohmann/json.hpp>
 
 #include "google/rpc/error_details.pb.h"
-#include "server/rpc/status.h"
+#include "server/rpc/calls/status.h"
 
 namespace cogd {
 namespace {

@@ -14,7 +14,7 @@
 #include "server/http/listener.h"
 #include "server/http/openapi.h"
 #include "server/http/origins.h"
-#include "server/rpc/call.h"
+#include "server/rpc/calls/call.h"
 
 namespace cogd {
 

@@ -7,7 +7,7 @@
 #include <absl/status/statusor.h>
 #include <absl/time/time.h>
 
-#include "server/rpc/server.h"
+#include "server/rpc/calls/server.h"
 
 namespace cogd {
 

@@ -14,7 +14,7 @@
 #include <nlohmann/json.hpp>
 
 #include "server/http/json_values.h"
-#include "server/rpc/request_counts.h"
+#include "server/rpc/admission/request_counts.h"
 #include "validation/errors.h"
 
 namespace cogd {

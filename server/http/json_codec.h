@@ -1,6 +1,6 @@
 #pragma once
 
-#include "server/rpc/codec.h"
+#include "server/rpc/calls/codec.h"
 
 namespace cogd {
 

@@ -9,7 +9,7 @@
 #include <absl/time/time.h>
 
 #include "server/http/exchange.h"
-#include "server/rpc/server.h"
+#include "server/rpc/calls/server.h"
 
 namespace cogd {
 

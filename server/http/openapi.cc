@@ -13,7 +13,7 @@
 #include <nlohmann/json.hpp>
 
 #include "server/http/embedded_files.h"
-#include "server/rpc/access.h"
+#include "server/rpc/admission/access.h"
 
 namespace cogd {
 namespace {

@@ -10,7 +10,7 @@
 #include <absl/strings/strip.h>
 
 #include "launcher/resident_memory.h"
-#include "storage/full_disk.h"
+#include "storage/postgres/full_disk.h"
 
 namespace cogd {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <absl/time/clock.h>
 
-#include "storage/failures.h"
-#include "storage/overview.h"
+#include "storage/admin/overview.h"
+#include "storage/postgres/failures.h"
 
 namespace cogd {
 namespace {

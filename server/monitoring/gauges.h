@@ -8,7 +8,7 @@
 #include <prometheus/labels.h>
 #include <prometheus/metric_family.h>
 
-#include "storage/database.h"
+#include "storage/postgres/database.h"
 
 namespace cogd {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "model/student/diagnosis.h"
-#include "storage/responses.h"
+#include "storage/responses/responses.h"
 
 namespace cogd {
 

@@ -9,8 +9,8 @@
 #include <absl/synchronization/notification.h>
 #include <absl/time/time.h>
 
-#include "storage/database.h"
-#include "storage/job_queue.h"
+#include "storage/postgres/database.h"
+#include "storage/training/job_queue.h"
 
 namespace cogd {
 

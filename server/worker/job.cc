@@ -17,7 +17,7 @@
 #include "server/monitoring/log.h"
 #include "server/worker/diagnoses.h"
 #include "server/worker/idle_time.h"
-#include "storage/models.h"
+#include "storage/training/models.h"
 #include "validation/errors.h"
 
 namespace cogd {

@@ -5,9 +5,9 @@
 
 #include "launcher/trainer.h"
 #include "model/gate/gate.h"
-#include "storage/database.h"
-#include "storage/job_queue.h"
-#include "storage/responses.h"
+#include "storage/postgres/database.h"
+#include "storage/responses/responses.h"
+#include "storage/training/job_queue.h"
 
 namespace cogd {
 

@@ -17,8 +17,8 @@
 #include "server/worker/heartbeat.h"
 #include "server/worker/idle_time.h"
 #include "server/worker/job.h"
-#include "storage/jobs.h"
-#include "storage/retention.h"
+#include "storage/training/jobs.h"
+#include "storage/training/retention.h"
 
 namespace cogd {
 namespace {

@@ -12,8 +12,8 @@
 
 #include "model/gate/gate.h"
 #include "server/monitoring/metrics.h"
-#include "storage/database.h"
-#include "storage/job_queue.h"
+#include "storage/postgres/database.h"
+#include "storage/training/job_queue.h"
 
 namespace cogd {
 

@@ -15,9 +15,9 @@
 #include <absl/strings/str_cat.h>
 #include <absl/time/clock.h>
 
-#include "storage/database.h"
 #include "storage/embedded/programs.h"
-#include "storage/full_disk.h"
+#include "storage/postgres/database.h"
+#include "storage/postgres/full_disk.h"
 
 namespace cogd::storage {
 namespace {

@@ -9,7 +9,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "model/format/model_bytes.h"
-#include "storage/courses.h"
+#include "storage/courses/courses.h"
 #include "tests/benchmarks/load.h"
 #include "tests/support/status_matchers.h"
 

@@ -14,7 +14,7 @@
 #include <grpcpp/generic/generic_stub.h>
 
 #include "cli/output/table_writer.h"
-#include "storage/tokens.h"
+#include "storage/admin/tokens.h"
 #include "tests/benchmarks/installation.h"
 #include "tests/benchmarks/load.h"
 #include "tests/benchmarks/service_benchmarks.h"

@@ -9,7 +9,7 @@
 #include <prometheus/text_serializer.h>
 
 #include "server/http/origins.h"
-#include "storage/tokens.h"
+#include "storage/admin/tokens.h"
 #include "tests/http/with_http.h"
 #include "tests/support/eventually.h"
 #include "tests/support/held_lock.h"

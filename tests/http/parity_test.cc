@@ -17,8 +17,8 @@
 
 #include "google/rpc/error_details.pb.h"
 #include "server/http/embedded_files.h"
-#include "server/rpc/access.h"
-#include "storage/tokens.h"
+#include "server/rpc/admission/access.h"
+#include "storage/admin/tokens.h"
 #include "tests/http/with_http.h"
 #include "tests/support/awkward_ids.h"
 

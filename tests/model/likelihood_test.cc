@@ -5,8 +5,8 @@
 
 #include <gtest/gtest.h>
 
-#include "model/likelihood/logistic.h"
-#include "model/likelihood/site.h"
+#include "model/items/logistic.h"
+#include "model/items/site.h"
 #include "model/student/diagnosis.h"
 #include "model/student/posterior.h"
 #include "tests/model/random_model.h"

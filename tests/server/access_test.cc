@@ -1,4 +1,4 @@
-#include "server/rpc/access.h"
+#include "server/rpc/admission/access.h"
 
 #include <memory>
 #include <set>
@@ -8,7 +8,7 @@
 
 #include <grpcpp/generic/generic_stub.h>
 
-#include "storage/tokens.h"
+#include "storage/admin/tokens.h"
 #include "tests/server/with_a_model.h"
 #include "tests/support/eventually.h"
 #include "tests/support/process.h"

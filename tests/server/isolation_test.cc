@@ -6,7 +6,7 @@
 
 #include <absl/strings/str_replace.h>
 
-#include "storage/tokens.h"
+#include "storage/admin/tokens.h"
 #include "tests/server/large_course.h"
 #include "tests/server/with_a_model.h"
 #include "tests/support/eventually.h"

@@ -2,10 +2,10 @@
 #include <memory>
 #include <string>
 
-#include "storage/backup.h"
+#include "storage/admin/backup.h"
+#include "storage/admin/tokens.h"
 #include "storage/embedded/postgres.h"
-#include "storage/migrate.h"
-#include "storage/tokens.h"
+#include "storage/postgres/migrate.h"
 #include "tests/server/with_a_model.h"
 #include "tests/support/eventually.h"
 #include "tests/support/process.h"

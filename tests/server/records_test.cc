@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "server/worker/worker.h"
-#include "storage/responses.h"
+#include "storage/responses/responses.h"
 #include "tests/server/with_a_model.h"
 #include "tests/support/eventually.h"
 

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "server/monitoring/gauges.h"
-#include "server/rpc/server.h"
+#include "server/rpc/calls/server.h"
 #include "tests/support/caller.h"
 #include "tests/support/test_database.h"
 

@@ -9,9 +9,9 @@
 
 #include <gmock/gmock.h>
 
-#include "server/rpc/read_gate.h"
-#include "server/rpc/shares.h"
-#include "server/rpc/thread_pool.h"
+#include "server/rpc/admission/read_gate.h"
+#include "server/rpc/admission/shares.h"
+#include "server/rpc/admission/thread_pool.h"
 #include "tests/support/eventually.h"
 #include "tests/support/status_matchers.h"
 

@@ -5,10 +5,10 @@
 #include <string>
 
 #include "model/format/model_bytes.h"
-#include "storage/catalog.h"
-#include "storage/job_queue.h"
-#include "storage/jobs.h"
-#include "storage/models.h"
+#include "storage/courses/catalog.h"
+#include "storage/training/job_queue.h"
+#include "storage/training/jobs.h"
+#include "storage/training/models.h"
 #include "tests/model/random_model.h"
 #include "tests/server/running_server.h"
 

@@ -1,4 +1,4 @@
-#include "storage/corrections.h"
+#include "storage/responses/corrections.h"
 
 #include <algorithm>
 #include <map>
@@ -9,7 +9,7 @@
 #include <thread>
 #include <vector>
 
-#include "storage/erasure.h"
+#include "storage/responses/erasure.h"
 #include "tests/storage/stored_course.h"
 
 namespace cogd::storage {

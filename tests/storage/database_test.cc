@@ -1,4 +1,4 @@
-#include "storage/database.h"
+#include "storage/postgres/database.h"
 
 #include <csignal>
 #include <filesystem>
@@ -6,9 +6,9 @@
 #include <thread>
 #include <vector>
 
-#include "storage/courses.h"
+#include "storage/courses/courses.h"
 #include "storage/embedded/postgres.h"
-#include "storage/migrate.h"
+#include "storage/postgres/migrate.h"
 #include "tests/support/eventually.h"
 #include "tests/support/status_matchers.h"
 #include "tests/support/temp_folder.h"

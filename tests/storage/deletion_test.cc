@@ -1,4 +1,4 @@
-#include "storage/deletion.h"
+#include "storage/courses/deletion.h"
 
 #include <atomic>
 #include <future>
@@ -7,10 +7,10 @@
 #include <thread>
 #include <vector>
 
-#include "storage/corrections.h"
-#include "storage/erasure.h"
-#include "storage/retention.h"
-#include "storage/tokens.h"
+#include "storage/admin/tokens.h"
+#include "storage/responses/corrections.h"
+#include "storage/responses/erasure.h"
+#include "storage/training/retention.h"
 #include "tests/storage/with_jobs.h"
 #include "tests/support/eventually.h"
 #include "tests/support/held_lock.h"

@@ -1,12 +1,12 @@
-#include "storage/jobs.h"
+#include "storage/training/jobs.h"
 
 #include <atomic>
 #include <string>
 #include <thread>
 #include <vector>
 
-#include "storage/corrections.h"
-#include "storage/snapshots.h"
+#include "storage/responses/corrections.h"
+#include "storage/training/snapshots.h"
 #include "tests/storage/with_jobs.h"
 
 namespace cogd::storage {

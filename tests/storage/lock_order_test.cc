@@ -12,13 +12,13 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "storage/corrections.h"
-#include "storage/deletion.h"
-#include "storage/erasure.h"
-#include "storage/groups.h"
-#include "storage/imports.h"
-#include "storage/retention.h"
-#include "storage/undo.h"
+#include "storage/courses/deletion.h"
+#include "storage/courses/groups.h"
+#include "storage/imports/imports.h"
+#include "storage/imports/undo.h"
+#include "storage/responses/corrections.h"
+#include "storage/responses/erasure.h"
+#include "storage/training/retention.h"
 #include "tests/storage/with_jobs.h"
 #include "tests/support/eventually.h"
 #include "tests/support/held_lock.h"

@@ -8,10 +8,10 @@
 
 #include <absl/time/clock.h>
 
-#include "storage/backup.h"
-#include "storage/link.h"
-#include "storage/migrate.h"
-#include "storage/overview.h"
+#include "storage/admin/backup.h"
+#include "storage/admin/overview.h"
+#include "storage/postgres/link.h"
+#include "storage/postgres/migrate.h"
 #include "tests/storage/with_jobs.h"
 #include "tests/support/eventually.h"
 #include "tests/support/held_lock.h"

@@ -10,8 +10,8 @@
 #include <absl/strings/str_cat.h>
 #include <absl/time/clock.h>
 
-#include "storage/corrections.h"
-#include "storage/undo.h"
+#include "storage/imports/undo.h"
+#include "storage/responses/corrections.h"
 #include "tests/storage/stored_course.h"
 #include "tests/support/held_lock.h"
 #include "validation/answer_identity.h"

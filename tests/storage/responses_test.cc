@@ -1,4 +1,4 @@
-#include "storage/responses.h"
+#include "storage/responses/responses.h"
 
 #include <algorithm>
 #include <atomic>
@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "model/format/trainer_bytes.h"
-#include "storage/settlement.h"
+#include "storage/responses/settlement.h"
 #include "tests/storage/stored_course.h"
 #include "tests/support/awkward_ids.h"
 #include "tests/support/eventually.h"

@@ -3,11 +3,11 @@
 #include <string>
 #include <vector>
 
-#include "storage/catalog.h"
-#include "storage/courses.h"
-#include "storage/imports.h"
-#include "storage/recorder.h"
-#include "storage/response_lists.h"
+#include "storage/courses/catalog.h"
+#include "storage/courses/courses.h"
+#include "storage/imports/imports.h"
+#include "storage/responses/recorder.h"
+#include "storage/responses/response_lists.h"
 #include "tests/support/status_matchers.h"
 #include "tests/support/test_database.h"
 

@@ -1,4 +1,4 @@
-#include "storage/undo.h"
+#include "storage/imports/undo.h"
 
 #include <algorithm>
 #include <functional>
@@ -12,10 +12,10 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "storage/backup.h"
-#include "storage/corrections.h"
-#include "storage/erasure.h"
-#include "storage/migrate.h"
+#include "storage/admin/backup.h"
+#include "storage/postgres/migrate.h"
+#include "storage/responses/corrections.h"
+#include "storage/responses/erasure.h"
 #include "tests/storage/with_jobs.h"
 
 namespace cogd::storage {

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "storage/job_queue.h"
-#include "storage/jobs.h"
-#include "storage/models.h"
+#include "storage/training/job_queue.h"
+#include "storage/training/jobs.h"
+#include "storage/training/models.h"
 #include "tests/storage/stored_course.h"
 
 namespace cogd::storage {

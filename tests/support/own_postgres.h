@@ -8,7 +8,7 @@
 #include <string>
 
 #include "storage/embedded/postgres.h"
-#include "storage/migrate.h"
+#include "storage/postgres/migrate.h"
 #include "tests/support/process.h"
 #include "tests/support/status_matchers.h"
 

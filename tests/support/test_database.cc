@@ -4,9 +4,9 @@
 
 #include <pqxx/pqxx>
 
-#include "storage/database.h"
 #include "storage/embedded/postgres.h"
-#include "storage/migrate.h"
+#include "storage/postgres/database.h"
+#include "storage/postgres/migrate.h"
 #include "tests/support/status_matchers.h"
 #include "tests/support/temp_folder.h"
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "model/course/data_set.h"
-#include "model/likelihood/response_curve.h"
+#include "model/items/response_curve.h"
 
 // The filling algorithm of the DCD paper's appendix B.2, for models that need every label.
 namespace cogd {

@@ -7,7 +7,7 @@
 #include <Eigen/Core>
 
 #include "model/course/data_set.h"
-#include "model/likelihood/discrimination_prior.h"
+#include "model/items/discrimination_prior.h"
 #include "model/parameters/model.h"
 #include "model/training/calibration/expectation.h"
 #include "model/training/calibration/population_fit.h"

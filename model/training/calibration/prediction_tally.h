@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "model/likelihood/logistic.h"
+#include "model/items/logistic.h"
 #include "model/parameters/training_record.h"
 
 namespace cogd {

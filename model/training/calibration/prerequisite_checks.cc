@@ -4,7 +4,7 @@
 #include <cmath>
 #include <optional>
 
-#include "model/likelihood/gaussian.h"
+#include "model/items/gaussian.h"
 
 namespace cogd {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "model/likelihood/site.h"
+#include "model/items/site.h"
 #include "model/student/filter.h"
 
 namespace cogd {

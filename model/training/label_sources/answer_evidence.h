@@ -6,7 +6,7 @@
 #include <Eigen/Core>
 
 #include "model/course/sparse_rows.h"
-#include "model/likelihood/discrimination_prior.h"
+#include "model/items/discrimination_prior.h"
 #include "model/parameters/model.h"
 
 namespace cogd {

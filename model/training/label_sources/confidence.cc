@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/likelihood/logistic.h"
+#include "model/items/logistic.h"
 
 namespace cogd {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <Eigen/Core>
 
-#include "model/likelihood/response_curve.h"
+#include "model/items/response_curve.h"
 
 namespace cogd {
 

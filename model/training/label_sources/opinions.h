@@ -8,7 +8,7 @@
 #include <Eigen/Core>
 
 #include "model/course/labels.h"
-#include "model/likelihood/response_curve.h"
+#include "model/items/response_curve.h"
 #include "model/training/label_sources/concept_source.h"
 #include "model/training/label_sources/content.h"
 

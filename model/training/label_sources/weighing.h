@@ -5,7 +5,7 @@
 
 #include <Eigen/Core>
 
-#include "model/likelihood/response_curve.h"
+#include "model/items/response_curve.h"
 #include "model/training/label_sources/confidence.h"
 #include "model/training/label_sources/label_folds.h"
 #include "model/training/label_sources/opinions.h"

@@ -5,7 +5,7 @@
 
 #include <gmock/gmock.h>
 
-#include "model/likelihood/logistic.h"
+#include "model/items/logistic.h"
 #include "tests/model/random_model.h"
 
 namespace cogd {

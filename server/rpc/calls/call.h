@@ -1,0 +1,84 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <absl/status/statusor.h>
+#include <google/protobuf/descriptor.h>
+#include <grpcpp/support/status.h>
+
+#include "server/cache/live_tokens.h"
+#include "server/cache/model_cache.h"
+#include "server/cache/recent_courses.h"
+#include "server/monitoring/metrics.h"
+#include "server/rpc/admission/read_gate.h"
+#include "server/rpc/admission/shares.h"
+#include "server/rpc/admission/thread_pool.h"
+#include "server/rpc/calls/transport.h"
+#include "storage/postgres/database.h"
+#include "storage/responses/recorder.h"
+
+namespace cogd {
+
+inline constexpr const char* kRequestIdHeader = "x-request-id";
+
+// What all calls of a server share.
+struct Backend {
+  storage::Database database;
+  std::unique_ptr<LiveTokens> tokens;  // Null if calls need no token.
+  ReadGate call_reads;
+  ReadGate stream_reads;  // Apart from the calls', because a stream may open long before it sends.
+  Shares calls;
+  Shares streams;
+  Shares large_requests;  // In megabytes.
+  ModelCache models;
+  Metrics* metrics;
+  bool logs_every_call;
+  RecentCourses recent_courses;
+  storage::Recorder recorder;
+  ThreadPool pool;  // Declared last, because its tasks use the other members.
+};
+
+// One RPC, from the check of its token to its status. A handler reaches the backend through this.
+class Call {
+ public:
+  // `request` is the type of the RPC's requests. All three arguments must outlive the call.
+  Call(Backend& backend, const Transport& transport, const google::protobuf::Descriptor& request);
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
+
+  // Never waits, and also checks the course's id. A stream is authorised again for each message, so
+  // it ends when its token is revoked.
+  absl::Status Authorise(std::optional<std::string_view> course_id);
+  // Logs the call if need be.
+  grpc::Status End(const absl::Status& status);
+
+  const std::string& request_id() const { return request_id_; }
+  Backend& backend() const { return *backend_; }
+  // Its queries stop when the call is cancelled or passes its deadline.
+  storage::Database& database() { return database_; }
+  const storage::Grant& grant() const { return *grant_; }
+
+  // The course that the call was authorised for.
+  const std::string& course_id() const { return course_id_; }
+  absl::StatusOr<storage::Course> FindCourse() { return storage::GetCourse(database_, course_id_); }
+  absl::StatusOr<ModelCache::View> ViewOf(const storage::Course& course,
+                                          int64_t pinned_version = 0) {
+    return backend_->models.Get(database_, course, pinned_version);
+  }
+
+ private:
+  Backend* backend_;
+  const Transport* transport_;
+  const google::protobuf::Descriptor* request_;
+  std::string request_id_;
+  storage::Database database_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::shared_ptr<const storage::Grant> grant_;
+  std::string course_id_;
+};
+
+}  // namespace cogd

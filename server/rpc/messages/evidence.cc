@@ -1,0 +1,117 @@
+#include "server/rpc/messages/evidence.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "server/rpc/messages/response_messages.h"
+
+namespace cogd {
+namespace {
+
+absl::StatusOr<Evidence> WithModel(Call& call, storage::LiveResponses stored,
+                                   int64_t pinned_version) {
+  ABSL_ASSIGN_OR_RETURN(const auto view, call.ViewOf(stored.course, pinned_version));
+  if (!view->model) return NoModelError(call.database(), stored.course);
+  if (view->catalog.tree.node_count() == 0) {
+    return absl::FailedPreconditionError(
+        absl::StrCat("course \"", stored.course.id,
+                     "\" has no concepts; send them with UpdateConceptTree or `cogd import "
+                     "--concepts`"));
+  }
+  return Evidence{std::move(stored), view, &*view->model};
+}
+
+absl::StatusOr<Evidence> WithoutStudent(Call& call, int64_t pinned_version) {
+  ABSL_ASSIGN_OR_RETURN(storage::Course course,
+                        call.backend().recent_courses.Get(call.database(), call.course_id()));
+  return WithModel(call, {.course = std::move(course), .by_student = {{}}}, pinned_version);
+}
+
+absl::StatusOr<Response> ToResponse(const v1::Answer& answer) {
+  const double max_score = answer.has_max_score() ? answer.max_score() : 1;
+  ABSL_RETURN_IF_ERROR(CheckId("exercise_id", answer.exercise_id()));
+  ABSL_RETURN_IF_ERROR(CheckIdIfAny("event_id", answer.event_id()));
+  ABSL_RETURN_IF_ERROR(CheckScore(answer.score(), max_score));
+  if (!answer.has_score()) return BadField("score", "is missing");
+  ABSL_ASSIGN_OR_RETURN(const AsOf time,
+                        ToAsOf("occurred_at", answer.has_occurred_at(), answer.occurred_at()));
+  return Response{answer.exercise_id(), answer.score(), max_score,
+                  time ? ResponseTime::Given(*time) : ResponseTime{}};
+}
+
+}  // namespace
+
+absl::StatusOr<Evidence> Gather(Call& call, const std::vector<std::string>& student_ids) {
+  ABSL_ASSIGN_OR_RETURN(storage::LiveResponses stored,
+                        storage::ReadLiveResponses(call.database(), call.course_id(), student_ids));
+  return WithModel(call, std::move(stored), 0);
+}
+
+absl::StatusOr<Evidence> GatherForTest(Call& call, const std::string& student_id,
+                                       int64_t model_version) {
+  if (model_version < 0) return BadField("model_version", "is negative");
+  if (student_id.empty()) {
+    absl::StatusOr<Evidence> evidence = WithoutStudent(call, model_version);
+    if (!absl::IsUnavailable(evidence.status())) return evidence;
+    const auto recalled = call.backend().models.Recall(call.course_id(), model_version);
+    if (!recalled) return evidence;
+    const auto& [course, view] = *recalled;
+    if (!view->model) return evidence;
+    return Evidence{{.course = course, .by_student = {{}}}, view, &*view->model};
+  }
+  ABSL_RETURN_IF_ERROR(CheckId("student_id", student_id));
+  ABSL_ASSIGN_OR_RETURN(
+      storage::LiveResponses stored,
+      storage::ReadLiveResponses(call.database(), call.course_id(), {student_id}));
+  return WithModel(call, std::move(stored), model_version);
+}
+
+std::optional<Evidence> GatherFromMemory(Call& call, int64_t model_version) {
+  std::optional<storage::Course> course = call.backend().recent_courses.Peek(call.course_id());
+  if (!course || model_version < 0) return std::nullopt;
+  const std::shared_ptr<const CourseView> view = call.backend().models.Peek(*course, model_version);
+  if (view == nullptr || !view->model || view->catalog.tree.node_count() == 0) return std::nullopt;
+  return Evidence{{.course = *std::move(course), .by_student = {{}}}, view, &*view->model};
+}
+
+absl::StatusOr<SentAnswers> ReadAnswers(
+    Call& call, const std::string& student_id,
+    const google::protobuf::RepeatedPtrField<v1::Answer>& answers, Evidence& evidence) {
+  std::vector<Response> attempts;
+  std::vector<std::string> event_ids;
+  attempts.reserve(answers.size());
+  for (int i = 0; i < answers.size(); ++i) {
+    absl::StatusOr<Response> attempt = ToResponse(answers[i]);
+    ABSL_RETURN_IF_ERROR(At("answers", i, attempt.status()));
+    attempts.push_back(*std::move(attempt));
+    if (!answers[i].event_id().empty()) event_ids.push_back(answers[i].event_id());
+  }
+  if (event_ids.empty()) return SentAnswers{std::move(attempts)};
+  std::map<std::string, StoredEvent> recorded;
+  if (!student_id.empty()) {
+    ABSL_ASSIGN_OR_RETURN(
+        recorded,
+        storage::ReadByEventId(call.database(), evidence.stored.course.key, student_id, event_ids));
+  }
+  SentAnswers sent{.have_event_ids = true};
+  std::vector<Response>& stored = evidence.stored.by_student.front();
+  std::set<std::string_view> seen;
+  for (int i = 0; i < answers.size(); ++i) {
+    const std::string& id = answers[i].event_id();
+    if (!id.empty() && !seen.insert(id).second) continue;
+    const auto found = recorded.find(id);
+    if (found == recorded.end()) {
+      sent.attempts.push_back(std::move(attempts[i]));
+    } else if (!found->second.is_voided) {
+      // It stays among the sent ones, which are what a test counts as its own.
+      const auto copy =
+          std::ranges::find(stored, sent.attempts.emplace_back(found->second.event.response));
+      if (copy != stored.end()) stored.erase(copy);
+    }
+  }
+  return sent;
+}
+
+}  // namespace cogd

@@ -1,0 +1,60 @@
+#include "server/rpc/messages/group_summary_messages.h"
+
+#include "server/rpc/messages/proficiency_messages.h"
+#include "server/rpc/messages/response_messages.h"
+
+namespace cogd {
+namespace {
+
+void DescribeTopic(const GroupSummary::Topic& topic, const Norm& course, bool has_start,
+                   v1::GroupConcept& message) {
+  message.set_student_count(static_cast<int>(topic.norm.students));
+  if (topic.norm.students > 0) message.set_proficiency(topic.norm.mean);
+  if (topic.norm.students > 0 && has_start) message.set_change(topic.change);
+  if (course.students > 0) message.set_course_proficiency(course.mean);
+  message.set_lags(topic.lags);
+  message.set_mastered_count(topic.mastered);
+  message.set_blocked_count(topic.blocked);
+}
+
+void DescribeMember(const GroupSummary::Student& student, const ConceptTree& tree, bool has_start,
+                    v1::GroupStudent& message) {
+  message.set_answer_count(student.answers);
+  message.set_proficiency(student.proficiency);
+  if (student.answers > 0 && has_start) message.set_change(student.change);
+  message.set_mastered_count(student.mastered);
+  for (const auto& [node, proficiency, readiness] : student.needs) {
+    cogd::Describe(tree, node, proficiency, readiness, *message.add_needs());
+  }
+  if (student.last_answer) {
+    *message.mutable_last_answer_time() = cogd::ToProto(ResponseTime::Given(*student.last_answer));
+  }
+}
+
+}  // namespace
+
+void DescribeGroupSummary(const GroupSummary& summary, const ConceptTree& tree,
+                          std::span<const std::string> student_ids,
+                          std::span<const Norm> course_norms, bool has_start,
+                          v1::GetGroupSummaryResponse& reply) {
+  for (int node = 0; node < tree.node_count(); ++node) {
+    v1::GroupConcept& message = *reply.add_concepts();
+    message.set_concept_id(tree.concepts()[node].id);
+    DescribeTopic(summary.topics[node], course_norms[node], has_start, message);
+  }
+  for (const int node : summary.lagging_nodes) {
+    reply.add_lagging_concept_ids(tree.concepts()[node].id);
+  }
+  for (size_t student = 0; student < student_ids.size(); ++student) {
+    v1::GroupStudent& message = *reply.add_students();
+    message.set_student_id(student_ids[student]);
+    DescribeMember(summary.students[student], tree, has_start, message);
+  }
+  for (const auto& [node, students] : summary.small_groups) {
+    v1::SmallGroup& message = *reply.add_small_groups();
+    message.set_concept_id(tree.concepts()[node].id);
+    for (const int student : students) message.add_student_ids(student_ids[student]);
+  }
+}
+
+}  // namespace cogd

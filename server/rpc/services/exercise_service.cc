@@ -1,0 +1,293 @@
+#include <algorithm>
+#include <bit>
+#include <numeric>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <absl/container/flat_hash_set.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+
+#include "cogd/v1/exercise.pb.h"
+#include "model/course/cancellation.h"
+#include "server/rpc/messages/check_messages.h"
+#include "server/rpc/messages/evidence.h"
+#include "server/rpc/messages/exercise_messages.h"
+#include "server/rpc/messages/record_messages.h"
+#include "server/rpc/services/handlers.h"
+#include "server/rpc/services/page.h"
+#include "storage/courses/catalog.h"
+
+namespace cogd {
+namespace {
+
+constexpr int kDefaultSuggestions = 20;
+constexpr int64_t kMaxRecordBytes = 16 << 20;  // In one reply.
+
+absl::StatusOr<std::set<int>> ToLeaves(const ConceptTree& tree, std::string_view field,
+                                       const v1::ConceptIds& list) {
+  std::set<int> leaves;
+  for (int i = 0; i < list.concept_ids_size(); ++i) {
+    const absl::StatusOr<int> leaf = LeafForLabel(tree, list.concept_ids(i));
+    ABSL_RETURN_IF_ERROR(At(absl::StrCat(field, ".concept_ids"), i, leaf.status()));
+    leaves.insert(*leaf);
+  }
+  return leaves;
+}
+
+absl::Status CheckExpected(const ConceptTree& tree, std::string_view field,
+                           const v1::ConceptIds& expected, const std::vector<int>& leaves) {
+  std::set<std::string_view> present;
+  for (const int leaf : leaves) present.insert(tree.LeafId(leaf));
+  const auto& ids = expected.concept_ids();
+  if (present == std::set<std::string_view>(ids.begin(), ids.end())) return absl::OkStatus();
+  return WithReason("LABELS_CHANGED", absl::AbortedError(absl::StrCat(
+                                          field, " differs from the exercise's, which are now [",
+                                          absl::StrJoin(present, ", "), "]; nothing was changed")));
+}
+
+absl::Status Apply(const v1::LabelUpdate& update, const ConceptTree& tree, Labels& labels) {
+  if (update.has_expected_labels()) {
+    ABSL_RETURN_IF_ERROR(
+        CheckExpected(tree, "expected_labels", update.expected_labels(), labels.given));
+  }
+  if (update.has_expected_ruled_out()) {
+    ABSL_RETURN_IF_ERROR(
+        CheckExpected(tree, "expected_ruled_out", update.expected_ruled_out(), labels.ruled_out));
+  }
+  ABSL_ASSIGN_OR_RETURN(const std::set<int> given, ToLeaves(tree, "labels", update.labels()));
+  ABSL_ASSIGN_OR_RETURN(const std::set<int> ruled_out,
+                        ToLeaves(tree, "ruled_out", update.ruled_out()));
+  for (const int leaf : ruled_out) {
+    if (!given.contains(leaf)) continue;
+    return BadField("ruled_out", absl::StrCat("names \"", tree.LeafId(leaf), "\", as labels does"));
+  }
+  if (update.has_labels()) labels.given.assign(given.begin(), given.end());
+  if (update.has_ruled_out()) labels.ruled_out.assign(ruled_out.begin(), ruled_out.end());
+  std::erase_if(labels.given, [&](int leaf) { return ruled_out.contains(leaf); });
+  std::erase_if(labels.ruled_out, [&](int leaf) { return given.contains(leaf); });
+  return absl::OkStatus();
+}
+
+// The exercises of a request's updates, which must all differ. `content` is what an update holds.
+template <typename Updates>
+absl::StatusOr<std::vector<std::string>> UpdatedIds(const Updates& updates,
+                                                    std::string_view content) {
+  std::vector<std::string> ids;
+  absl::flat_hash_set<std::string_view> seen;
+  for (int i = 0; i < updates.size(); ++i) {
+    const std::string& id = updates[i].exercise_id();
+    ABSL_RETURN_IF_ERROR(At("updates", i, CheckId("exercise_id", id)));
+    if (!seen.insert(id).second) {
+      return At("updates", i,
+                BadField("exercise_id",
+                         absl::StrCat("\"", id, "\" has an earlier update too; put all its ",
+                                      content, " in one")));
+    }
+    ids.push_back(id);
+  }
+  return ids;
+}
+
+storage::RecordDetail DetailOf(v1::RecordView view) {
+  return view == v1::RECORD_VIEW_FULL ? storage::RecordDetail::kWhole
+                                      : storage::RecordDetail::kWithoutEmbedding;
+}
+
+// How many of the first exercises have records that fit into one reply.
+absl::StatusOr<int> CountFitting(Call& call, const storage::Course& course,
+                                 const std::vector<std::string>& ids, v1::RecordView view) {
+  if (!v1::RecordView_IsValid(view)) return BadField("record_view", "is not one that cogd knows");
+  if (view == v1::RECORD_VIEW_UNSPECIFIED) return static_cast<int>(ids.size());
+  ABSL_ASSIGN_OR_RETURN(
+      std::vector<int64_t> bytes,
+      storage::MeasureExercises(call.database(), course.key, ids, DetailOf(view)));
+  std::partial_sum(bytes.begin(), bytes.end(), bytes.begin());
+  return static_cast<int>(std::ranges::upper_bound(bytes, kMaxRecordBytes) - bytes.begin());
+}
+
+// Fills a reply of BatchGetExercises or ListExercises. Texts are too large to keep in memory, so
+// the records come from the database.
+template <typename Reply>
+absl::Status DescribeExercises(Call& call, const storage::Course& course, const CourseView& view,
+                               const std::vector<std::string>& ids, v1::RecordView record_view,
+                               Reply& reply) {
+  storage::ExerciseRecords records;
+  if (record_view != v1::RECORD_VIEW_UNSPECIFIED) {
+    ABSL_ASSIGN_OR_RETURN(
+        records, storage::ReadExercises(call.database(), course.key, ids, DetailOf(record_view)));
+  }
+  for (const std::string& id : ids) {
+    ThrowIfCancelled();
+    v1::Exercise& exercise = *reply.add_exercises() = DescribeExercise(view, id);
+    if (const auto record = records.find(id); record != records.end()) {
+      *exercise.mutable_record() = RecordMessage(record->second);
+    }
+  }
+  reply.set_model_version(view.model_version);
+  reply.set_watermark(course.watermark);
+  return absl::OkStatus();
+}
+
+absl::Status Handle(Call& call, const v1::UpdateExercisesRequest& request,
+                    v1::UpdateExercisesResponse& reply) {
+  ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> ids,
+                        UpdatedIds(request.updates(), "fields"));
+  ABSL_RETURN_IF_ERROR(CheckRecordMask(request.update_mask()));
+  std::vector<ExerciseChange> changes;
+  std::vector<ExerciseFields> fields;
+  EmbeddingLength length;
+  for (int i = 0; i < request.updates_size(); ++i) {
+    absl::StatusOr<ExerciseChange> change =
+        ToChange(request.updates(i).record(), request.update_mask());
+    const absl::Status status =
+        change.ok() ? length.Check(change->values.embedding) : change.status();
+    ABSL_RETURN_IF_ERROR(At("updates", i, At("record", status)));
+    fields.push_back(change->fields);
+    changes.push_back(*std::move(change));
+  }
+  const auto edit = [&](storage::ExerciseRecords& records) {
+    for (size_t i = 0; i < ids.size(); ++i) changes[i].ApplyTo(records[ids[i]]);
+  };
+  ABSL_ASSIGN_OR_RETURN(const int64_t watermark,
+                        storage::EditExercises(call.database(), request.course_id(), ids, fields,
+                                               edit, request.import_id()));
+  call.backend().recent_courses.Forget(request.course_id());
+  reply.set_watermark(watermark);
+  return absl::OkStatus();
+}
+
+absl::Status Handle(Call& call, const v1::UpdateLabelsRequest& request,
+                    v1::UpdateLabelsResponse& reply) {
+  ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> ids,
+                        UpdatedIds(request.updates(), "concepts"));
+  const auto edit = [&](const ConceptTree& tree, LabelsByExercise& labels) -> absl::Status {
+    for (int i = 0; i < request.updates_size(); ++i) {
+      ABSL_RETURN_IF_ERROR(call.database().CheckCancellation());
+      ABSL_RETURN_IF_ERROR(At("updates", i, Apply(request.updates(i), tree, labels[ids[i]])));
+    }
+    return absl::OkStatus();
+  };
+  ABSL_ASSIGN_OR_RETURN(
+      const int64_t watermark,
+      storage::EditLabels(call.database(), request.course_id(), ids, edit, request.import_id()));
+  call.backend().recent_courses.Forget(request.course_id());
+  reply.set_watermark(watermark);
+  return absl::OkStatus();
+}
+
+absl::Status Handle(Call& call, const v1::BatchGetExercisesRequest& request,
+                    v1::BatchGetExercisesResponse& reply) {
+  ABSL_RETURN_IF_ERROR(CheckIds("exercise_ids", request.exercise_ids()));
+  ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
+  ABSL_ASSIGN_OR_RETURN(const auto view, call.ViewOf(course));
+  const std::vector<std::string> ids(request.exercise_ids().begin(), request.exercise_ids().end());
+  ABSL_ASSIGN_OR_RETURN(const int fitting, CountFitting(call, course, ids, request.record_view()));
+  if (fitting < std::ssize(ids)) {
+    return BadField(
+        "exercise_ids",
+        absl::StrCat("names records of more than ", kMaxRecordBytes >> 20,
+                     " MB together; ask for the first ", fitting, " and then the rest"));
+  }
+  return DescribeExercises(call, course, *view, ids, request.record_view(), reply);
+}
+
+absl::Status Handle(Call& call, const v1::ListExercisesRequest& request,
+                    v1::ListExercisesResponse& reply) {
+  ABSL_ASSIGN_OR_RETURN(const Page page, Page::Of(request));
+  ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
+  ABSL_ASSIGN_OR_RETURN(const auto view, call.ViewOf(course));
+  std::vector<std::string> ids = page.Fetch(view->exercise_ids);
+  ABSL_ASSIGN_OR_RETURN(const int fitting, CountFitting(call, course, ids, request.record_view()));
+  reply.set_next_page_token(
+      page.AtMost(fitting).Cut(ids, [](const std::string& last) { return Cursor{.id = last}; }));
+  return DescribeExercises(call, course, *view, ids, request.record_view(), reply);
+}
+
+absl::Status Handle(Call& call, const v1::SuggestExercisesToLabelRequest& request,
+                    v1::SuggestExercisesToLabelResponse& reply) {
+  if (request.count() < 0 || request.count() > kMaxBatchIds) {
+    return BadField("count", absl::StrCat(request.count(), " is not from 1 to ", kMaxBatchIds));
+  }
+  ABSL_RETURN_IF_ERROR(CheckIds("excluded_exercise_ids", request.excluded_exercise_ids()));
+  ABSL_ASSIGN_OR_RETURN(const Evidence trained, Gather(call, {}));
+  const Model& model = *trained.model;
+  std::vector<int> excluded = trained.view->curves.retired();
+  for (const std::string& id : request.excluded_exercise_ids()) {
+    if (const std::optional<int> known = model.exercise_ids.Find(id)) excluded.push_back(*known);
+  }
+  const int count = request.count() > 0 ? request.count() : kDefaultSuggestions;
+  for (const Suggestion& suggestion : SuggestExercises(model, count, excluded)) {
+    *reply.add_suggestions() = DescribeSuggestion(*trained.view, model, suggestion);
+  }
+  reply.set_model_version(trained.view->model_version);
+  return absl::OkStatus();
+}
+
+absl::Status Handle(Call& call, const v1::ListSuspectLabelsRequest& request,
+                    v1::ListSuspectLabelsResponse& reply) {
+  ABSL_ASSIGN_OR_RETURN(const Page page, Page::Of(request));
+  ABSL_ASSIGN_OR_RETURN(const Evidence trained, Gather(call, {}));
+  const Model& model = *trained.model;
+  // The cursor holds odds, because a position would skip suspects when earlier ones are corrected.
+  // The bit patterns of positive numbers sort in the same order as the numbers.
+  const auto cursor_of = [&](const Suspect& suspect) {
+    return Cursor{std::bit_cast<int64_t>(suspect.Odds()),
+                  model.exercise_ids.ids()[suspect.exercise]};
+  };
+  std::vector<Suspect> suspects = FindSuspects(model);
+  std::erase_if(suspects, [&](const Suspect& suspect) {
+    const Cursor own = cursor_of(suspect);
+    return own.number > page.before() || (own.number == page.before() && own.id <= page.after().id);
+  });
+  reply.set_next_page_token(page.Cut(suspects, cursor_of));
+  for (const Suspect& suspect : suspects) *reply.add_suspects() = DescribeSuspect(model, suspect);
+  reply.set_model_version(trained.view->model_version);
+  return absl::OkStatus();
+}
+
+absl::Status Handle(Call& call, const v1::CheckExercisesRequest& request,
+                    v1::CheckExercisesResponse& reply) {
+  ABSL_ASSIGN_OR_RETURN(const Page page, Page::Of(request));
+  ABSL_ASSIGN_OR_RETURN(const Evidence trained, Gather(call, {}));
+  const std::vector<std::string>& ids = trained.view->exercise_ids;
+  std::vector<v1::ExerciseCheck> checks;
+  for (auto id = std::ranges::upper_bound(ids, page.after().id);
+       id != ids.end() && std::ssize(checks) < page.fetch_limit(); ++id) {
+    ThrowIfCancelled();
+    v1::ExerciseCheck check = DescribeCheck(*trained.model, *id);
+    if (!request.flagged_only() || !check.flags().empty()) checks.push_back(std::move(check));
+  }
+  reply.set_next_page_token(page.Cut(
+      checks, [](const v1::ExerciseCheck& last) { return Cursor{.id = last.exercise_id()}; }));
+  reply.mutable_checks()->Add(checks.begin(), checks.end());
+  reply.set_model_version(trained.view->model_version);
+  return absl::OkStatus();
+}
+
+absl::Status Handle(Call& call, const v1::GetCoverageRequest& /*request*/,
+                    v1::GetCoverageResponse& reply) {
+  ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
+  ABSL_ASSIGN_OR_RETURN(const auto view, call.ViewOf(course));
+  DescribeCoverage(*view, reply);
+  reply.set_model_version(view->model_version);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+std::vector<Method> ExerciseMethods() {
+  return {MethodFor<v1::UpdateLabelsRequest>(Handle),
+          MethodFor<v1::UpdateExercisesRequest>(Handle),
+          MethodFor<v1::BatchGetExercisesRequest>(Handle),
+          MethodFor<v1::ListExercisesRequest>(Handle),
+          MethodFor<v1::SuggestExercisesToLabelRequest>(Handle),
+          MethodFor<v1::ListSuspectLabelsRequest>(Handle),
+          MethodFor<v1::CheckExercisesRequest>(Handle),
+          MethodFor<v1::GetCoverageRequest>(Handle)};
+}
+
+}  // namespace cogd

@@ -1,0 +1,131 @@
+#include <string>
+#include <vector>
+
+#include "cogd/v1/group.pb.h"
+#include "server/rpc/messages/evidence.h"
+#include "server/rpc/messages/group_summary_messages.h"
+#include "server/rpc/messages/response_messages.h"
+#include "server/rpc/services/handlers.h"
+#include "server/rpc/services/page.h"
+#include "storage/courses/groups.h"
+#include "storage/training/snapshots.h"
+
+namespace cogd {
+namespace {
+
+constexpr int64_t kMaxSummaryEntries = 1'000'000;  // Students times concepts.
+
+v1::Group ToProto(const storage::Group& group) {
+  v1::Group message;
+  message.set_group_id(group.id);
+  message.set_name(group.name);
+  message.set_student_count(group.student_count);
+  return message;
+}
+
+absl::StatusOr<std::vector<std::string>> ToStudentIds(
+    std::string_view field, const google::protobuf::RepeatedPtrField<std::string>& ids) {
+  ABSL_RETURN_IF_ERROR(CheckCount(field, ids.size(), kMaxGroupSize));
+  ABSL_RETURN_IF_ERROR(CheckIds(field, ids));
+  return std::vector<std::string>(ids.begin(), ids.end());
+}
+
+absl::Status Handle(Call& call, const v1::UpdateGroupRequest& request,
+                    v1::UpdateGroupResponse& reply) {
+  ABSL_RETURN_IF_ERROR(CheckId("group_id", request.group_id()));
+  ABSL_RETURN_IF_ERROR(CheckText("name", request.name(), kMaxNameBytes));
+  storage::GroupChange change;
+  if (request.has_name()) change.name = request.name();
+  if (request.has_students()) {
+    ABSL_ASSIGN_OR_RETURN(change.student_ids,
+                          ToStudentIds("students.student_ids", request.students().student_ids()));
+  }
+  ABSL_ASSIGN_OR_RETURN(change.added_ids,
+                        ToStudentIds("added_student_ids", request.added_student_ids()));
+  ABSL_ASSIGN_OR_RETURN(change.removed_ids,
+                        ToStudentIds("removed_student_ids", request.removed_student_ids()));
+  ABSL_ASSIGN_OR_RETURN(
+      const storage::Group group,
+      storage::UpdateGroup(call.database(), request.course_id(), request.group_id(), change));
+  *reply.mutable_group() = ToProto(group);
+  return absl::OkStatus();
+}
+
+absl::Status Handle(Call& call, const v1::GetGroupRequest& request, v1::GetGroupResponse& reply) {
+  ABSL_RETURN_IF_ERROR(CheckId("group_id", request.group_id()));
+  ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
+  ABSL_ASSIGN_OR_RETURN(const storage::Roster roster,
+                        storage::ReadRoster(call.database(), course.key, request.group_id()));
+  *reply.mutable_group() = ToProto(roster.group);
+  reply.mutable_student_ids()->Assign(roster.student_ids.begin(), roster.student_ids.end());
+  return absl::OkStatus();
+}
+
+absl::Status Handle(Call& call, const v1::ListGroupsRequest& request,
+                    v1::ListGroupsResponse& reply) {
+  ABSL_RETURN_IF_ERROR(CheckIdIfAny("student_id", request.student_id()));
+  ABSL_ASSIGN_OR_RETURN(const Page page, Page::Of(request));
+  ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
+  ABSL_ASSIGN_OR_RETURN(std::vector<storage::Group> groups,
+                        storage::ListGroups(call.database(), course.key, request.student_id(),
+                                            page.after().id, page.fetch_limit()));
+  reply.set_next_page_token(
+      page.Cut(groups, [](const storage::Group& last) { return Cursor{.id = last.id}; }));
+  for (const storage::Group& group : groups) *reply.add_groups() = ToProto(group);
+  return absl::OkStatus();
+}
+
+absl::Status Handle(Call& call, const v1::DeleteGroupRequest& request,
+                    v1::DeleteGroupResponse& /*reply*/) {
+  ABSL_RETURN_IF_ERROR(CheckId("group_id", request.group_id()));
+  ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
+  return storage::DeleteGroup(call.database(), course.key, request.group_id());
+}
+
+// By node of the present tree.
+absl::StatusOr<std::vector<Norm>> CourseNorms(Call& call, const Evidence& evidence) {
+  ABSL_ASSIGN_OR_RETURN(auto by_id, storage::ReadNorms(call.database(), evidence.stored.course.key,
+                                                       evidence.view->model_version));
+  std::vector<Norm> norms;
+  for (const Concept& node : evidence.model->tree.concepts()) norms.push_back(by_id[node.id]);
+  return norms;
+}
+
+absl::Status Handle(Call& call, const v1::GetGroupSummaryRequest& request,
+                    v1::GetGroupSummaryResponse& reply) {
+  ABSL_RETURN_IF_ERROR(CheckId("group_id", request.group_id()));
+  ABSL_ASSIGN_OR_RETURN(const AsOf at, AsOfTime(request));
+  ABSL_ASSIGN_OR_RETURN(const AsOf start,
+                        ToAsOf("start_time", request.has_start_time(), request.start_time()));
+  if (at && start > at) return BadField("start_time", "is after as_of_time");
+  ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
+  ABSL_ASSIGN_OR_RETURN(const storage::Roster roster,
+                        storage::ReadRoster(call.database(), course.key, request.group_id()));
+  ABSL_ASSIGN_OR_RETURN(const auto view, call.ViewOf(course));
+  const int concept_count = view->catalog.tree.node_count();
+  if (std::ssize(roster.student_ids) * concept_count > kMaxSummaryEntries) {
+    return absl::FailedPreconditionError(absl::StrCat(
+        "the group has ", roster.student_ids.size(), " students, but with ", concept_count,
+        " concepts a summary can cover ", kMaxSummaryEntries / concept_count, "; split the group"));
+  }
+  ABSL_ASSIGN_OR_RETURN(const Evidence evidence, Gather(call, roster.student_ids));
+  ABSL_ASSIGN_OR_RETURN(const std::vector<Norm> norms, CourseNorms(call, evidence));
+  const GroupSummary summary = SummariseGroup(
+      *evidence.model, evidence.stored.by_student, norms,
+      {evidence.settings().attempt_policy, evidence.settings().mastery_threshold, start, at});
+  *reply.mutable_group() = ToProto(roster.group);
+  DescribeGroupSummary(summary, evidence.model->tree, roster.student_ids, norms, start.has_value(),
+                       reply);
+  evidence.SetVersions(reply);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+std::vector<Method> GroupMethods() {
+  return {MethodFor<v1::UpdateGroupRequest>(Handle), MethodFor<v1::GetGroupRequest>(Handle),
+          MethodFor<v1::ListGroupsRequest>(Handle), MethodFor<v1::DeleteGroupRequest>(Handle),
+          MethodFor<v1::GetGroupSummaryRequest>(Handle)};
+}
+
+}  // namespace cogd

@@ -1,0 +1,93 @@
+#include "storage/admin/tokens.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include <absl/strings/escaping.h>
+#include <absl/strings/str_cat.h>
+#include <openssl/rand.h>
+#include <openssl/sha.h>
+
+#include "storage/admin/history.h"
+#include "storage/postgres/sql.h"
+
+namespace cogd::storage {
+namespace {
+
+using Bytes256 = std::array<unsigned char, SHA256_DIGEST_LENGTH>;
+
+std::string ToHex(const Bytes256& bytes) {
+  return absl::BytesToHexString({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+}
+
+Token ToToken(pqxx::row_ref row) {
+  Token token{.id = row["token_id"].as<int64_t>(),
+              .name = row["token_name"].as<std::string>(),
+              .grant = {.role = RoleNamed(row["token_role"].view())},
+              .secret_hash = row["secret_hash"].as<std::string>(),
+              .created_at = ToTime(row["created_at"]),
+              .revoked_at = ToTimeIfAny(row["revoked_at"])};
+  if (!row["course_ids"].is_null())
+    token.grant.course_ids = ToVector<std::string>(row["course_ids"]);
+  return token;
+}
+
+}  // namespace
+
+Role RoleNamed(std::string_view name) {
+  for (const Role role : {Role::kRead, Role::kWrite, Role::kAdmin}) {
+    if (NameOf(role) == name) return role;
+  }
+  throw std::invalid_argument(absl::StrCat("there is no role \"", name, "\""));
+}
+
+// A secret is 256 random bits, so its hash needs no salt and no stretching.
+std::string HashSecret(std::string_view secret) {
+  Bytes256 hash;
+  SHA256(reinterpret_cast<const unsigned char*>(secret.data()), secret.size(), hash.data());
+  return ToHex(hash);
+}
+
+absl::StatusOr<IssuedToken> CreateToken(Database& database, std::string_view name,
+                                        const Grant& grant) {
+  Bytes256 random;
+  if (RAND_bytes(random.data(), random.size()) != 1) {
+    return absl::InternalError("the system gives no random bytes");
+  }
+  const std::string secret = "cogd_" + ToHex(random);
+  return Transact<Writing>(database, [&](Transaction& transaction) -> absl::StatusOr<IssuedToken> {
+    CatchUpIdentity(transaction, "tokens", "token_id");
+    const pqxx::result rows = Run(transaction, R"sql(
+        INSERT INTO tokens (secret_hash, token_name, token_role, course_ids)
+        VALUES ($1, $2, $3, $4) RETURNING token_id)sql",
+                                  HashSecret(secret), name, NameOf(grant.role), grant.course_ids);
+    return IssuedToken{rows.one_field().as<int64_t>(), secret};
+  });
+}
+
+absl::Status RevokeToken(Database& database, int64_t token_id) {
+  return Transact<Autocommit>(database, [&](Transaction& transaction) {
+    const pqxx::result rows = Run(
+        transaction,
+        "UPDATE tokens SET revoked_at = coalesce(revoked_at, now()) WHERE token_id = $1", token_id);
+    if (rows.affected_rows() > 0) return absl::OkStatus();
+    return absl::NotFoundError(
+        absl::StrCat("there is no token ", token_id, "; see `cogd tokens list`"));
+  });
+}
+
+absl::StatusOr<std::vector<Token>> ListTokens(Database& database) {
+  return SelectAll(database, ToToken, R"sql(
+      SELECT token_id, token_name, token_role, course_ids, secret_hash,
+             unix_micros(created_at) AS created_at, unix_micros(revoked_at) AS revoked_at
+      FROM tokens ORDER BY token_id)sql");
+}
+
+absl::StatusOr<int64_t> HashTokens(Database& database) {
+  return Transact<Autocommit>(database, [](Transaction& transaction) -> absl::StatusOr<int64_t> {
+    return transaction.query_value<int64_t>(
+        "SELECT coalesce(bit_xor(hashtextextended(tokens::text, 0)), 0) FROM tokens");
+  });
+}
+
+}  // namespace cogd::storage

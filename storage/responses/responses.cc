@@ -1,0 +1,167 @@
+#include "storage/responses/responses.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include <absl/strings/str_cat.h>
+
+#include "storage/courses/catalog.h"
+#include "storage/courses/course_row.h"
+#include "storage/responses/known_responses.h"
+
+namespace cogd::storage {
+namespace {
+
+// `students` gives rows of an id and its place. The subquery's order is that of the primary key, so
+// nothing is sorted. Times are converted in place, since unix_micros would cost a call for each
+// row.
+std::string LiveResponsesSql(std::string_view students) {
+  return absl::StrCat("SELECT", kCourseColumns, ", attempts.* FROM courses LEFT JOIN ", students,
+                      R"sql( AS students (id, place) ON true
+      CROSS JOIN LATERAL (
+          SELECT coalesce(array_agg(exercise_id), '{}') exercise_ids,
+                 coalesce(array_agg(score), '{}') scores,
+                 coalesce(array_agg(max_score), '{}') max_scores,
+                 coalesce(array_agg((extract(EPOCH FROM answered_at) * 1000000)::bigint), '{}') times,
+                 coalesce(array_agg(is_time_given), '{}') are_times_given
+          FROM (SELECT * FROM responses
+                WHERE responses.course_key = courses.course_key AND student_id = students.id
+                  AND score IS NOT NULL
+                ORDER BY answered_at, arrival) ordered) attempts
+      WHERE course_id = $1
+      ORDER BY place)sql");
+}
+
+std::vector<Response> ToResponses(pqxx::row_ref row) {
+  std::vector<std::string> exercise_ids = ToVector<std::string>(row["exercise_ids"]);
+  const std::vector<double> scores = ToVector<double>(row["scores"]);
+  const std::vector<double> max_scores = ToVector<double>(row["max_scores"]);
+  const std::vector<int64_t> times = ToVector<int64_t>(row["times"]);
+  const std::vector<bool> are_times_given = ToVector<bool>(row["are_times_given"]);
+  std::vector<Response> responses;
+  responses.reserve(scores.size());
+  for (size_t i = 0; i < scores.size(); ++i) {
+    responses.push_back(
+        {std::move(exercise_ids[i]), scores[i], max_scores[i], {times[i], are_times_given[i]}});
+  }
+  return responses;
+}
+
+}  // namespace
+
+absl::StatusOr<LiveResponses> ReadLiveResponses(Database& database, std::string_view course_id,
+                                                const std::vector<std::string>& student_ids) {
+  const auto convert = [&](const pqxx::result& rows) -> absl::StatusOr<LiveResponses> {
+    LiveResponses live;
+    ABSL_ASSIGN_OR_RETURN(live.course, CourseOf(rows, course_id));
+    for (int student = 0; student < std::ssize(student_ids); ++student) {
+      ABSL_RETURN_IF_ERROR(database.CheckCancellation());
+      live.by_student.push_back(ToResponses(rows[student]));
+    }
+    return live;
+  };
+  // Postgres would plan again for every list, since it cannot know the list's length.
+  if (student_ids.size() == 1) {
+    static const std::string sql = LiveResponsesSql("(SELECT $2::text, 1)");
+    return RunPrepared<LiveResponses>(database, "read_attempts", sql, convert, course_id,
+                                      student_ids.front());
+  }
+  return Transact<Autocommit>(database, [&](Transaction& transaction) {
+    return convert(Run(transaction, LiveResponsesSql("unnest($2::text[]) WITH ORDINALITY"),
+                       course_id, student_ids));
+  });
+}
+
+absl::StatusOr<std::map<std::string, StoredEvent>> ReadByEventId(
+    Database& database, int64_t course_key, std::string_view student_id,
+    const std::vector<std::string>& event_ids) {
+  return Transact<Autocommit>(database, [&](Transaction& transaction) {
+    absl::StatusOr<std::map<std::string, StoredEvent>> found(std::in_place);
+    for (const ResponseRow& row :
+         FindByEventId(transaction, course_key, {event_ids.begin(), event_ids.end()})) {
+      if (row.event().student_id != student_id) continue;
+      (*found)[row.event().event_id] = (*found)[row.alias_id] = row.stored;
+    }
+    found->erase("");
+    return found;
+  });
+}
+
+absl::StatusOr<std::vector<std::string>> ListStudents(Database& database, int64_t course_key,
+                                                      std::string_view after_id, int limit) {
+  // Hops through the index from one student to the next, rather than reading all their rows.
+  return SelectAll(
+      database, +[](pqxx::row_ref row) { return row[0].as<std::string>(); }, R"sql(
+      WITH RECURSIVE students (id) AS (
+          SELECT min(student_id) FROM responses
+          WHERE course_key = $1 AND student_id > $2 AND score IS NOT NULL
+          UNION ALL
+          SELECT (SELECT min(student_id) FROM responses
+                  WHERE course_key = $1 AND student_id > id AND score IS NOT NULL)
+          FROM students WHERE id IS NOT NULL)
+      SELECT id FROM students WHERE id IS NOT NULL LIMIT $3)sql",
+      course_key, after_id, limit);
+}
+
+absl::StatusOr<int64_t> CountLeftOut(Database& database, const Course& course) {
+  if (course.settings.attempt_policy == AttemptPolicy::kAll || course.response_count == 0) return 0;
+  return Transact<Autocommit>(database, [&](Transaction& transaction) -> absl::StatusOr<int64_t> {
+    // Every other policy keeps exactly one response for each student and exercise.
+    const auto share = Run(transaction, R"sql(
+        SELECT coalesce(1 - count(*) / sum(attempts), 0)
+        FROM (SELECT count(*) AS attempts
+              FROM (SELECT student_id, exercise_id FROM responses
+                    WHERE course_key = $1 AND score IS NOT NULL
+                    ORDER BY student_id, answered_at, arrival LIMIT $2) sample
+              GROUP BY student_id, exercise_id) pairs)sql",
+                           course.key, kLeftOutSampleSize)
+                           .one_field()
+                           .as<double>();
+    return std::llround(share * static_cast<double>(course.response_count));
+  });
+}
+
+absl::StatusOr<TrainingData> ReadTrainingData(Database& database, std::string_view course_id) {
+  TrainingData read;
+  Catalog catalog;
+  DataSetBuilder builder;
+  ABSL_RETURN_IF_ERROR(
+      Transact<ConsistentRead>(database, [&](Transaction& transaction) -> absl::Status {
+        ABSL_ASSIGN_OR_RETURN(read.course, FindCourse(transaction, course_id));
+        ABSL_ASSIGN_OR_RETURN(catalog, ReadCatalog(transaction, course_id, RecordDetail::kWhole));
+        int64_t seen_arrival = std::numeric_limits<int64_t>::max();
+        for (const pqxx::row_ref active : Run(transaction, R"sql(
+            SELECT last_arrival, erasure_count FROM models
+            WHERE course_key = $1 AND model_version = $2 AND last_arrival IS NOT NULL)sql",
+                                              read.course.key, read.course.active_model_version)) {
+          seen_arrival = active[0].as<int64_t>();
+          read.is_active_model_clean = active[1].as<int64_t>() == read.course.erasure_count;
+        }
+        std::string last_student_id;
+        // COPY takes no parameters; the key is a number of our own.
+        const std::string sql = absl::StrCat(
+            "SELECT student_id, exercise_id, score, max_score, "
+            "(extract(EPOCH FROM answered_at) * 1000000)::bigint, is_time_given, arrival "
+            "FROM responses WHERE course_key = ",
+            read.course.key, " AND score IS NOT NULL ORDER BY student_id, answered_at, arrival");
+        for (const auto& [student_id, exercise_id, score, max_score, micros, is_time_given,
+                          arrival] : transaction.stream<std::string_view, std::string, double,
+                                                        double, int64_t, bool, int64_t>(sql)) {
+          builder.Add(student_id, {exercise_id, score, max_score, {micros, is_time_given}},
+                      arrival > seen_arrival);
+          read.last_arrival = std::max(read.last_arrival, arrival);
+          if (student_id == last_student_id) continue;
+          last_student_id = student_id;
+          read.first_arrivals.push_back(arrival);
+        }
+        return absl::OkStatus();
+      }));
+  read.data = std::move(builder).Build(std::move(catalog.tree), catalog.labels,
+                                       read.course.settings.attempt_policy);
+  read.data.catalogue = std::move(catalog.records);
+  return read;
+}
+
+}  // namespace cogd::storage

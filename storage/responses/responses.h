@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <absl/status/statusor.h>
+#include <absl/time/time.h>
+
+#include "model/course/data_set.h"
+#include "model/course/response.h"
+#include "storage/courses/courses.h"
+#include "storage/postgres/database.h"
+#include "validation/response_event.h"
+
+// Reads responses for diagnosis and training. They are written by recorder.h and corrections.h.
+namespace cogd::storage {
+
+// An id that is empty matches all.
+struct ResponseFilter {
+  std::string student_id;
+  std::string exercise_id;
+};
+
+// A course and some of its students' attempts, at one instant.
+struct LiveResponses {
+  Course course;
+  std::vector<std::vector<Response>> by_student;  // Earliest first.
+};
+
+// Reads the course and the students' attempts in one query.
+absl::StatusOr<LiveResponses> ReadLiveResponses(Database& database, std::string_view course_id,
+                                                const std::vector<std::string>& student_ids);
+
+// The student's responses that have these event ids.
+absl::StatusOr<std::map<std::string, StoredEvent>> ReadByEventId(
+    Database& database, int64_t course_key, std::string_view student_id,
+    const std::vector<std::string>& event_ids);
+
+absl::StatusOr<std::vector<std::string>> ListStudents(Database& database, int64_t course_key,
+                                                      std::string_view after_id, int limit);
+
+inline constexpr int kLeftOutSampleSize = 20'000;
+
+// How many responses the course's attempt policy leaves out. For a course with more than
+// kLeftOutSampleSize responses, it is an estimate from that many, so its cost is bounded.
+absl::StatusOr<int64_t> CountLeftOut(Database& database, const Course& course);
+
+// All of a course at one instant: exactly the writes up to `course.watermark`.
+struct TrainingData {
+  Course course;
+  DataSet data;
+  int64_t last_arrival = -1;
+  // By student: the arrival of the first response. Only an erasure deletes that row.
+  std::vector<int64_t> first_arrivals;
+  // Whether the active model still rests on no student who has been erased.
+  bool is_active_model_clean = false;
+};
+
+absl::StatusOr<TrainingData> ReadTrainingData(Database& database, std::string_view course_id);
+
+}  // namespace cogd::storage

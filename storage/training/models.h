@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <absl/status/statusor.h>
+#include <absl/time/time.h>
+
+#include "model/parameters/gate_result.h"
+#include "storage/postgres/database.h"
+#include "storage/responses/responses.h"
+#include "storage/training/job_queue.h"
+#include "storage/training/snapshots.h"
+
+namespace cogd::storage {
+
+// How a model was made.
+struct Provenance {
+  bool is_warm = false;
+  std::optional<double> doubt;               // Empty for the models of earlier releases.
+  std::vector<std::string> left_out_stages;  // Each with its cause.
+};
+
+struct ModelSummary {
+  int64_t version;
+  int64_t job_id;
+  int64_t watermark;
+  int64_t student_count;
+  int64_t exercise_count;
+  int64_t labelled_exercise_count;
+  int64_t answer_count;
+  absl::Time created_at;
+  GateResult gate_result;
+  bool has_snapshots;
+  Provenance provenance;
+  AttemptPolicy attempt_policy;  // The course's, when the model was trained.
+};
+
+// In one transaction, stores a model and its snapshots, makes it active unless another is pinned,
+// and ends the job. A rejected model is only stored, and a student who was erased since
+// `trained_on` was read gets no snapshot. Returns the model's version, or ABORTED without a live
+// lease.
+absl::StatusOr<int64_t> PublishModel(Database& database, const Lease& lease,
+                                     const TrainingData& trained_on, std::string_view model_bytes,
+                                     const GateResult& gate_result, DiagnoseStudent diagnose,
+                                     const Provenance& provenance = {});
+
+// Version 0 keeps the active model. Returns the updated course.
+absl::StatusOr<Course> ActivateModel(Database& database, std::string_view course_id,
+                                     int64_t version, bool pin);
+
+absl::StatusOr<ModelSummary> GetModel(Database& database, int64_t course_key, int64_t version);
+// Newest first. The active one is listed even if it was rejected.
+absl::StatusOr<std::vector<ModelSummary>> ListModels(Database& database, int64_t course_key,
+                                                     int64_t before_version, int limit,
+                                                     bool with_rejected = false);
+// FAILED_PRECONDITION if they were deleted after an erasure.
+absl::StatusOr<std::string> ReadModelBytes(Database& database, int64_t course_key, int64_t version);
+
+// Keeps the model from being deleted for a day.
+absl::Status NoteModelUse(Database& database, int64_t course_key, int64_t version);
+
+}  // namespace cogd::storage

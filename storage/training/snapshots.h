@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include <absl/functional/function_ref.h>
+#include <absl/status/statusor.h>
+#include <absl/time/time.h>
+
+#include "model/course/id_index.h"
+#include "model/student/norm.h"
+#include "storage/postgres/database.h"
+
+namespace cogd::storage {
+
+struct SnapshotKey {
+  int64_t model_version = 0;
+  std::string student_id;
+};
+
+// One student's proficiency when one model was trained, in single precision.
+struct Snapshot {
+  SnapshotKey key;
+  std::vector<std::string> concept_ids;
+  std::vector<Proficiency> proficiencies;
+  absl::Time created_at;
+  int64_t watermark;
+};
+
+// Gives the proficiency of each student of the data set in turn, or an error that stops the
+// writing.
+using DiagnoseStudent = absl::FunctionRef<absl::StatusOr<std::vector<Proficiency>>(int student)>;
+
+// Also stores their norms in the model's row.
+absl::Status WriteSnapshots(Transaction& transaction, int64_t course_key, int64_t model_version,
+                            const IdIndex& students, DiagnoseStudent diagnose);
+
+// Deletes the students' snapshots, of one model or with 0 of all, and takes them out of the norms.
+// Returns their number.
+int64_t DeleteSnapshots(Transaction& transaction, int64_t course_key,
+                        const std::vector<std::string>& student_ids, int64_t model_version = 0);
+
+// In the order of their keys. A part of `filter` that is 0 or empty matches all.
+absl::StatusOr<std::vector<Snapshot>> ListSnapshots(Database& database, int64_t course_key,
+                                                    const SnapshotKey& filter,
+                                                    const SnapshotKey& after, int limit);
+
+// By concept id. Empty if the model has none.
+absl::StatusOr<std::map<std::string, Norm>> ReadNorms(Database& database, int64_t course_key,
+                                                      int64_t model_version);
+
+// The most concepts that any snapshot of the course has.
+absl::StatusOr<int> MaxSnapshotSize(Database& database, int64_t course_key);
+
+}  // namespace cogd::storage
