@@ -4,7 +4,7 @@ project(cogd VERSION 0.3.0 LANGUAGES CXX)
 option(COGD_MODEL_ONLY "Build only model/, cogd-train and their tests" OFF)
 option(BUILD_TESTING "Build the tests" ON)
 set(COGD_SOURCES "" CACHE PATH
-  "Holds the source folders of Eigen, xxHash and GoogleTest. LibTorch then comes from Python")
+  "Holds the sources of Eigen, FlatBuffers, xxHash and GoogleTest. LibTorch then comes from Python")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -41,6 +41,7 @@ else()
     set_property(TARGET caffe2::mkl PROPERTY INTERFACE_LINK_DIRECTORIES "")
   endif()
   find_package(Eigen3 CONFIG REQUIRED)
+  find_package(flatbuffers CONFIG REQUIRED)
   find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
   if(BUILD_TESTING)
     find_package(GTest CONFIG REQUIRED)
@@ -49,6 +50,9 @@ endif()
 # Holds the string ABI that LibTorch was built with, which all of our code must share.
 string(APPEND CMAKE_CXX_FLAGS " ${TORCH_CXX_FLAGS}")
 
+# What clang-tidy needs before it can read the sources.
+add_custom_target(generated_headers)
+include(cmake/flatbuffers.cmake)
 include(cmake/folder_library.cmake)
 add_subdirectory(model)
 if(NOT COGD_MODEL_ONLY)

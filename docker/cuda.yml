@@ -9,6 +9,7 @@ dependencies:
   - cuda-nvtx-dev
   - cuda-version=12.9
   - eigen=5.0
+  - flatbuffers=25.12
   - gxx=14
   - libtorch=2.10.*=cuda*
   - ninja=1.13

@@ -29,6 +29,7 @@ generate(${CMAKE_CURRENT_SOURCE_DIR} cogd/v1/selection)
 generate(${CMAKE_CURRENT_SOURCE_DIR}/standard google/rpc/error_details)
 generate(${CMAKE_CURRENT_SOURCE_DIR}/standard grpc/health/v1/health GRPC)
 add_custom_target(generated_protos DEPENDS ${generated})
+add_dependencies(generated_headers generated_protos)
 
 # The source of the OpenAPI description.
 file(GLOB api cogd/v1/*.proto)
