@@ -28,7 +28,7 @@ share_headers(model_headers
 
 share_headers(openmp_headers
   USES OpenMP::OpenMP_CXX
-  TARGETS cogd_calibration cogd_dynamics cogd_evaluation cogd_label_sources cogd_training)
+  TARGETS cogd_evaluation cogd_fit cogd_label_sources cogd_training)
 
 share_headers(abseil_headers
   HEADERS ${abseil}

@@ -13,7 +13,7 @@ cogd_library(cogd_text text
   USES cogd_course)
 
 cogd_library(cogd_items items
-  SOURCES kernels.cc logistic.cc
+  SOURCES family.cc kernels.cc logistic.cc
   USES cogd_course)
 set_source_files_properties(items/kernels.cc PROPERTIES
   COMPILE_OPTIONS "-ffast-math;-fopenmp-simd")
@@ -22,11 +22,12 @@ cogd_library(cogd_parameters parameters
   SOURCES dynamics.cc expected_score.cc model.cc new_tree.cc population.cc privacy.cc relabel.cc
           relevance.cc warm_start.cc
   USES cogd_items)
+target_include_directories(cogd_parameters SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 
 cogd_library(cogd_student student
-  SOURCES belief.cc correction.cc dense_solver.cc diagnosis.cc explanation.cc fading.cc filter.cc
-          forward.cc group_summary.cc history.cc inverse.cc motion.cc observation.cc posterior.cc
-          predictor.cc readiness.cc repeats.cc tree_queries.cc tree_solver.cc
+  SOURCES belief.cc correction.cc diagnosis.cc explanation.cc filter.cc group_summary.cc history.cc
+          inverse.cc mastery_log.cc observation.cc posterior.cc predictions.cc readiness.cc
+          repeats.cc student.cc tree_solver.cc
   USES cogd_parameters)
 
 cogd_library(cogd_selection selection
@@ -47,8 +48,9 @@ cogd_library(cogd_recipe recipe
   USES cogd_items)
 
 cogd_library(cogd_format format
-  SOURCES byte_stream.cc dynamics_bytes.cc model_bytes.cc trainer_bytes.cc
+  SOURCES byte_stream.cc factor_analysis.cc model_bytes.cc trainer_bytes.cc upgrade.cc
   USES cogd_parameters cogd_recipe)
+cogd_flatbuffers(cogd_format format/model.fbs)
 target_include_directories(cogd_format SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 
 cogd_library(cogd_evaluation evaluation
@@ -91,21 +93,19 @@ cogd_library(cogd_label_sources training/label_sources
           exercise_graphs.cc graph_prior.cc label_folds.cc opinions.cc ridge.cc weighing.cc
   USES cogd_labelling cogd_student cogd_text)
 
-cogd_library(cogd_calibration training/calibration
-  SOURCES calibration.cc exercise_priors.cc expectation.cc neighbours.cc population_fit.cc
+cogd_library(cogd_fit training/fit
+  SOURCES calibration.cc cross_fit.cc exercise_priors.cc exercise_step.cc expectation.cc
+          fit_dynamics.cc fit_rates.cc neighbours.cc population_fit.cc practice_evidence.cc
           prerequisite_checks.cc styles.cc
-  USES cogd_label_sources)
-
-cogd_library(cogd_dynamics training/dynamics
-  SOURCES cross_fit.cc curve_evidence.cc factors.cc fit_dynamics.cc fit_rates.cc
-  USES cogd_calibration cogd_network_loader)
+  USES cogd_label_sources cogd_network_loader)
+set_source_files_properties(training/fit/fit_rates.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 cogd_library(cogd_training training
   SOURCES authors.cc carried_labels.cc comparison.cc exercise_faults.cc label_inference.cc
           pipeline.cc unanswered.cc
-  USES cogd_dynamics)
+  USES cogd_fit)
 
-foreach(library evaluation label_sources calibration dynamics training)
+foreach(library evaluation label_sources fit training)
   target_link_libraries(cogd_${library} PRIVATE OpenMP::OpenMP_CXX)
 endforeach()
 

@@ -24,15 +24,16 @@ inline std::string LeftOutNotice(int64_t left_out, int64_t total) {
 }
 
 // Removes the attempts that are later than `at`.
-inline void KeepUntil(std::vector<Response>& attempts, AsOf at) {
+template <typename Attempt>
+void KeepUntil(std::vector<Attempt>& attempts, AsOf at) {
   if (!at) return;
-  std::erase_if(attempts, [&](const Response& each) { return each.time.unix_micros > *at; });
+  std::erase_if(attempts, [&](const Attempt& each) { return each.time.unix_micros > *at; });
 }
 
 // Removes the responses that do not count. `attempts` are one student's, earliest first, and the
 // rest keep their order.
-template <typename Key>
-void KeepCounted(std::vector<BasicResponse<Key>>& attempts, AttemptPolicy policy) {
+template <typename Attempt>
+void KeepCounted(std::vector<Attempt>& attempts, AttemptPolicy policy) {
   if (policy == AttemptPolicy::kAll) return;
   // Sorting places is quicker than a set, which would allocate for each attempt.
   std::vector<int> places(attempts.size());
@@ -41,12 +42,12 @@ void KeepCounted(std::vector<BasicResponse<Key>>& attempts, AttemptPolicy policy
   if (policy == AttemptPolicy::kBest) {
     std::ranges::stable_sort(places, {}, [&](int place) { return -attempts[place].Fraction(); });
   }
-  const auto exercise_at = [&](int place) -> const Key& { return attempts[place].exercise; };
+  const auto exercise_at = [&](int place) -> const auto& { return attempts[place].exercise; };
   std::ranges::stable_sort(places, {}, exercise_at);
   places.erase(std::ranges::unique(places, {}, exercise_at).begin(), places.end());
   if (places.size() == attempts.size()) return;
   std::ranges::sort(places);
-  std::vector<BasicResponse<Key>> counted;
+  std::vector<Attempt> counted;
   counted.reserve(places.size());
   for (const int place : places) counted.push_back(std::move(attempts[place]));
   attempts = std::move(counted);

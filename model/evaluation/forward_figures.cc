@@ -6,26 +6,10 @@
 #include <unordered_set>
 #include <utility>
 
-#include "model/student/forward.h"
-#include "model/student/predictor.h"
+#include "model/student/predictions.h"
 
 namespace cogd {
 namespace {
-
-std::vector<double> PredictOneStudent(const Model& model, const std::vector<Response>& answers,
-                                      AttemptPolicy policy) {
-  const std::vector<Observation> counted = Observe(model, answers, policy);
-  if (counted.size() == answers.size()) return PredictForward(model, counted);
-  // Here an attempt may displace an earlier one, so each prediction starts afresh.
-  std::vector<double> scores;
-  std::vector<Response> earlier;
-  for (const Response& answer : answers) {
-    const Predictor predictor(model, Observe(model, earlier, policy));
-    scores.push_back(predictor.ExpectedScore(answer.exercise, answer.time.IfGiven()));
-    earlier.push_back(answer);
-  }
-  return scores;
-}
 
 ProficiencyErrors MeasureOnePath(const Model& model, const std::vector<Response>& answers,
                                  AttemptPolicy policy, std::span<const TrueValue> path) {
@@ -34,7 +18,7 @@ ProficiencyErrors MeasureOnePath(const Model& model, const std::vector<Response>
   ProficiencyErrors errors;
   for (const auto& [at, values] : by_time) {
     const std::vector<Proficiency> diagnosis =
-        Diagnose(model, Observe(model, answers, policy, at), kDefaultMasteryThreshold, at);
+        Student(model, answers, {policy}, at).Diagnose(at);
     for (const TrueValue& value : values) {
       errors.Add(diagnosis[model.tree.NodeOfLeaf(value.leaf)], value.proficiency);
     }
@@ -49,7 +33,7 @@ std::vector<double> PredictNextAnswers(const Model& model, std::span<const HeldO
   std::vector<std::vector<double>> by_student(students.size());
 #pragma omp parallel for schedule(dynamic)
   for (size_t student = 0; student < students.size(); ++student) {
-    by_student[student] = PredictOneStudent(model, students[student].answers, policy);
+    by_student[student] = PredictForward(model, Observe(model, students[student].answers, AttemptPolicy::kAll), policy);
   }
   std::vector<double> all;
   for (const std::vector<double>& own : by_student) all.insert(all.end(), own.begin(), own.end());

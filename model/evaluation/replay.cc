@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "model/selection/selection.h"
-#include "model/student/predictor.h"
+#include "model/student/student.h"
 
 namespace cogd {
 namespace {
@@ -56,19 +56,17 @@ struct Outcomes {
 Outcomes ScoreTest(const Model& model, const HeldOutStudent& student, int length,
                    const TrueProficiency& truth) {
   const std::vector<Response>& answers = student.answers;
-  const std::vector<Observation> observations =
-      Observe(model, std::vector(answers.begin(), answers.begin() + length));
-  const Predictor predictor(model, observations);
+  const Student tested(model, std::span(answers).first(length));
   Outcomes outcomes;
   for (int64_t place = length; place < std::ssize(answers); ++place) {
     const Response& answer = answers[place];
-    outcomes.unasked.push_back({predictor.ExpectedScore(answer.exercise), answer.Fraction()});
+    outcomes.unasked.push_back({tested.ExpectedScore(answer.exercise), answer.Fraction()});
     if (place >= AskableCount(std::ssize(answers))) {
       outcomes.reserved.push_back(outcomes.unasked.back());
     }
   }
   if (const auto known = truth.find(student.id); known != truth.end()) {
-    const std::vector<Proficiency> found = Diagnose(model, observations, kDefaultMasteryThreshold);
+    const std::vector<Proficiency> found = tested.Diagnose();
     for (const auto& [leaf, proficiency, at] : known->second) {
       outcomes.proficiency.push_back({found[model.tree.NodeOfLeaf(leaf)].expected, proficiency});
     }

@@ -7,7 +7,7 @@
 
 namespace cogd {
 
-// The stored form of a model, specified in docs/storage.md. Every later release must read it.
+// The stored form of a model, specified in model.fbs and docs/storage.md. Every later release must read it.
 std::string EncodeModel(const Model& model);
 
 // Throws std::runtime_error, with the cause, for bytes that are not a whole and finite model.

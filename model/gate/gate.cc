@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <format>
+#include <random>
 #include <span>
 #include <string>
 #include <string_view>
@@ -11,8 +12,7 @@
 
 #include "model/evaluation/figures.h"
 #include "model/gate/plain_irt.h"
-#include "model/student/forward.h"
-#include "model/student/predictor.h"
+#include "model/student/student.h"
 
 namespace cogd {
 namespace {
@@ -71,20 +71,16 @@ class Comparison {
   std::vector<StudentGap> students_;
 };
 
-// A data set has only the responses that count, so no policy need be applied again.
-std::vector<Observation> ObserveAll(const Model& model, std::vector<Response> counted) {
-  return Observe(model, std::move(counted), AttemptPolicy::kAll);
-}
-
 void CompareAtRandom(const Model& model, const PlainIrt& irt, const Holdout& holdout,
                      Comparison& comparison) {
   for (int student = 0; student < std::ssize(holdout.held_out); ++student) {
     if (holdout.held_out[student].empty()) continue;
-    const Predictor predictor(model, ObserveAll(model, holdout.training.ResponsesOf(student)));
+    // A data set has only the responses that count, so no policy need be applied again.
+    const Student known(model, holdout.training.ResponsesOf(student));
     std::vector<double> by_model;
     std::vector<double> by_irt;
     for (const Response& answer : holdout.held_out[student]) {
-      by_model.push_back(predictor.ExpectedScore(answer.exercise));
+      by_model.push_back(known.ExpectedScore(answer.exercise));
       by_irt.push_back(
           irt.ExpectedScore(student, holdout.training.exercises.Find(answer.exercise)));
     }
@@ -92,38 +88,74 @@ void CompareAtRandom(const Model& model, const PlainIrt& irt, const Holdout& hol
   }
 }
 
-// By history, a prediction for each answer from those before it.
+// By history, the places of the answers to judge. Where ability stands still, each prediction costs
+// as much as a diagnosis, so they are spaced evenly to bound the work.
+std::vector<std::vector<size_t>> JudgedPlaces(const Holdout& holdout, bool is_any_still,
+                                              const GateOptions& options) {
+  size_t count = 0;
+  size_t work = 0;
+  for (const auto& [answers, known] : holdout.histories) {
+    count += answers.size() - known;
+    work += (answers.size() - known) * (answers.size() + known) / 2;
+  }
+  const size_t stride =
+      is_any_still ? 1 + std::max(count / options.max_still_predictions, work / options.max_still_work) : 1;
+  std::vector<std::vector<size_t>> places;
+  std::mt19937 random(count);
+  for (const auto& [answers, known] : holdout.histories) {
+    places.emplace_back();
+    for (size_t place = known + random() % stride; place < answers.size(); place += stride) {
+      places.back().push_back(place);
+    }
+  }
+  return places;
+}
+
+template <typename T>
+std::vector<T> Picked(const std::vector<T>& all, std::span<const size_t> places) {
+  std::vector<T> some;
+  some.reserve(places.size());
+  for (const size_t place : places) some.push_back(all[place]);
+  return some;
+}
+
+// By history, a prediction for each judged answer from those before it.
 using Forecasts = std::vector<std::vector<double>>;
 
-Forecasts ForecastsOf(const Model& model, const Holdout& holdout) {
-  Forecasts forecasts;
-  for (const Holdout::History& history : holdout.histories) {
-    forecasts.push_back(PredictForward(model, ObserveAll(model, history.answers)));
-  }
-  return forecasts;
-}
-
-void CompareForward(const Forecasts& own, const Forecasts& rival, const Holdout& holdout,
-                    Comparison& comparison) {
-  for (size_t i = 0; i < own.size(); ++i) {
-    const auto& [answers, known] = holdout.histories[i];
-    comparison.AddStudent(std::span(answers).subspan(known), std::span(own[i]).subspan(known),
-                          std::span(rival[i]).subspan(known));
-  }
-}
-
-// What a model must match.
+// The judged answers of the histories, and what a model must match on them.
 struct Rivals {
-  Rivals(const Holdout& holdout, const Model* active) : irt(holdout.training) {
-    for (const Holdout::History& history : holdout.histories) {
-      by_irt.push_back(irt.PredictForward(history.answers, holdout.training.exercises));
+  Rivals(const Holdout& holdout, const Model* active, bool is_still, const GateOptions& options)
+      : irt(holdout.training) {
+    if (holdout.kind != HoldoutKind::kUnseen) active = nullptr;
+    places = JudgedPlaces(holdout, is_still || (active != nullptr && active->dynamics.IsStill()), options);
+    for (size_t i = 0; i < places.size(); ++i) {
+      const std::vector<Response>& all = holdout.histories[i].answers;
+      answers.push_back(Picked(all, places[i]));
+      by_irt.push_back(Picked(irt.PredictForward(all, holdout.training.exercises), places[i]));
     }
-    if (active != nullptr && holdout.kind == HoldoutKind::kUnseen) {
-      by_active = ForecastsOf(*active, holdout);
+    if (active != nullptr) by_active = ForecastsOf(*active, holdout);
+  }
+
+  Forecasts ForecastsOf(const Model& model, const Holdout& holdout) const {
+    Forecasts forecasts(places.size());
+    for (size_t i = 0; i < places.size(); ++i) {
+      const std::vector<Response>& all = holdout.histories[i].answers;
+      Student student(model);
+      for (const size_t place : places[i]) {
+        while (student.observations().size() < place) student.Take(all[student.observations().size()]);
+        forecasts[i].push_back(student.ExpectedScore(Observe(model, all[place])));
+      }
     }
+    return forecasts;
+  }
+
+  void Compare(const Forecasts& own, const Forecasts& rival, Comparison& comparison) const {
+    for (size_t i = 0; i < rival.size(); ++i) comparison.AddStudent(answers[i], own[i], rival[i]);
   }
 
   PlainIrt irt;
+  std::vector<std::vector<size_t>> places;
+  std::vector<std::vector<Response>> answers;
   Forecasts by_irt;
   Forecasts by_active;  // Empty unless the active model has not seen the held-out answers.
 };
@@ -132,12 +164,11 @@ struct Rivals {
 class Scorecard {
  public:
   void Add(const Model& model, const Rivals& rivals, const Holdout& holdout) {
-    const Forecasts forecasts = ForecastsOf(model, holdout);
-    CompareForward(forecasts, rivals.by_irt, holdout, forward_);
-    if (!rivals.by_active.empty())
-      CompareForward(forecasts, rivals.by_active, holdout, with_active_);
+    const Forecasts forecasts = rivals.ForecastsOf(model, holdout);
+    rivals.Compare(forecasts, rivals.by_irt, forward_);
+    rivals.Compare(forecasts, rivals.by_active, with_active_);
     // A model with dynamics would predict an answer from what came after it.
-    if (!model.dynamics) CompareAtRandom(model, rivals.irt, holdout, at_random_);
+    if (model.dynamics.IsStill()) CompareAtRandom(model, rivals.irt, holdout, at_random_);
   }
 
   GateResult Judge(HoldoutKind kind, GateOptions options) const {
@@ -171,12 +202,11 @@ bool HasCollapsed(const Model& model, const PlainIrt& irt, const DataSet& data,
   std::vector<double> by_irt;
   std::vector<std::vector<double>> by_node(model.tree.node_count());
   // IRT has seen first attempts, and students who differ in those may be alike in their means.
-  const AttemptPolicy policy = model.dynamics ? AttemptPolicy::kAll : AttemptPolicy::kFirst;
+  const AttemptPolicy policy = model.dynamics.IsStill() ? AttemptPolicy::kFirst : AttemptPolicy::kAll;
   const int stride = 1 + data.students.size() / options.max_diagnoses;
   for (int student = 0; student < data.students.size(); student += stride) {
     by_irt.push_back(irt.ExpectedScore(student, std::nullopt));
-    const std::vector<Proficiency> diagnosis = Diagnose(
-        model, Observe(model, data.ResponsesOf(student), policy), kDefaultMasteryThreshold);
+    const std::vector<Proficiency> diagnosis = Student(model, data.ResponsesOf(student), {policy}).Diagnose();
     for (size_t node = 0; node < by_node.size(); ++node) {
       by_node[node].push_back(diagnosis[node].expected);
     }
@@ -199,7 +229,8 @@ GateResult RunGate(const Model& candidate, std::span<const Trial> trials, const 
   Scorecard of_candidate;
   bool has_collapsed = true;
   for (const auto& [holdout, model] : trials) {
-    const Rivals rivals(holdout, active);
+    const bool is_still = candidate.dynamics.IsStill() || (model && model->dynamics.IsStill());
+    const Rivals rivals(holdout, active, is_still, options);
     if (model) of_trials.Add(*model, rivals, holdout);
     of_candidate.Add(candidate, rivals, holdout);
     has_collapsed = has_collapsed && HasCollapsed(candidate, rivals.irt, holdout.training, options);

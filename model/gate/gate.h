@@ -23,6 +23,10 @@ struct GateOptions {
   double min_spread_share = 0.1;
   double negligible_spread = 0.01;
   int max_diagnoses = 200;  // The spread is measured on at most this many students.
+  // A model whose ability stands still is judged forwards on at most this many answers, which have
+  // at most so many earlier ones in all.
+  size_t max_still_predictions = 2500;
+  size_t max_still_work = 2'000'000;
 };
 
 // A holdout, and the model that was trained like the candidate but without the held-out answers.

@@ -130,7 +130,7 @@ std::vector<Holdout> MakeHoldouts(const DataSet& whole, HoldoutKind kind, const 
   if (kind == HoldoutKind::kUnseen) {
     HoldOutUnseen(whole, random, holdout);
   } else {
-    HoldOutAtRandom(whole, candidate.dynamics ? 0 : 1.0 / kHeldOutOneIn, random, holdout);
+    HoldOutAtRandom(whole, candidate.dynamics.IsStill() ? 1.0 / kHeldOutOneIn : 0, random, holdout);
   }
   return holdouts;
 }

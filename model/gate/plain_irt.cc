@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <string_view>
+#include <utility>
 
 #include "model/course/shards.h"
-#include "model/items/guessing.h"
-#include "model/student/repeats.h"
+#include "model/items/scoring.h"
 
 namespace cogd {
 namespace {
@@ -37,7 +38,7 @@ double Step(const SparseRows& scores, const std::vector<Gaussian>& columns, Gaus
         variances(at++) = static_cast<float>(logit.variance);
       }
     }
-    const Likelihood<Eigen::ArrayXf> likelihood = Integrate(means, variances);
+    const Logistic<Eigen::ArrayXf> likelihood = Moderate(means, variances);
     at = 0;
     for (int row = first_row; row < end_row; ++row) {
       double slope = (prior.mean - rows[row].mean) / prior.variance;
@@ -88,13 +89,15 @@ std::vector<double> PlainIrt::PredictForward(std::span<const Response> answers,
   std::vector<double> scores;
   scores.reserve(answers.size());
   Gaussian ability = typical_ability_;
-  RepeatPool<std::string_view> repeats;
+  std::map<std::string_view, std::pair<int, double>> pools;  // Attempts, and their mean score.
   for (const Response& answer : answers) {
     const Gaussian logit = Sum(ability, EasinessOf(exercises.Find(answer.exercise)));
     scores.push_back(Integrate(logit).chance);
-    const std::optional<double> step = repeats.Add(answer.exercise, answer.Fraction());
-    const Innovation news = step ? Innovation{.slope = *step, .information = 0}
-                                 : InnovationOf(logit, answer.Fraction(), 0);
+    // A repeat only moves the score of an answer that has been taken in, which adds no information.
+    auto& [attempts, mean] = pools[answer.exercise];
+    ScoreTerms<double> news{.slope = (answer.Fraction() - mean) / ++attempts, .information = 0};
+    mean += news.slope;
+    if (attempts == 1) news = InnovationOf({}, logit, answer.Fraction());
     // In this form the variance stays positive, however wide the population is.
     ability.variance /= 1 + news.information * ability.variance;
     ability.mean += news.slope * ability.variance;

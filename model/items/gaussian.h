@@ -5,10 +5,12 @@
 
 namespace cogd {
 
-struct Gaussian {
-  double mean = 0;
-  double variance = 0;
+template <typename T>
+struct BasicGaussian {
+  T mean = 0;
+  T variance = 0;
 };
+using Gaussian = BasicGaussian<double>;
 
 // A 90% interval reaches this many standard deviations to each side.
 inline constexpr double kNormal95thPercentile = 1.6448536269514722;

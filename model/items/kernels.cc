@@ -9,7 +9,7 @@ namespace cogd {
 namespace {
 
 COGD_VECTORISED
-void Moderate(size_t count, const float* means, const float* variances, float* chances,
+void TakeChances(size_t count, const float* means, const float* variances, float* chances,
               float* informations) {
   constexpr float kMaxLogit = 30;
 #pragma omp simd
@@ -36,7 +36,7 @@ void TakeLosses(size_t count, const float* scores, const float* chances, float* 
 
 void ModerateEach(size_t count, const float* means, const float* variances, float* chances,
                   float* informations) {
-  Moderate(count, means, variances, chances, informations);
+  TakeChances(count, means, variances, chances, informations);
 }
 
 void LogLossOfEach(size_t count, const float* scores, const float* chances, float* losses) {

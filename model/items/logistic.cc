@@ -14,7 +14,7 @@ constexpr double kMinWideVariance = 4;
 
 // 9-point Gauss-Hermite quadrature. The nodes pair up around the mean, so nine points cost five
 // exponentials.
-Likelihood<double> IntegrateNarrow(Gaussian logit) {
+Logistic<double> IntegrateNarrow(Gaussian logit) {
   struct Node {
     double offset;
     double weight;
@@ -26,7 +26,7 @@ Likelihood<double> IntegrateNarrow(Gaussian logit) {
                                            {4.5127458633997831, 2.234584400774658e-05}}};
   constexpr double kMaxExponent = 100;  // Keeps the products below finite.
 
-  Likelihood<double> sum{};
+  Logistic<double> sum{};
   const auto add = [&sum](double odds_against, double weight) {
     const double chance = 1 / (1 + odds_against);
     sum.chance += weight * chance;
@@ -45,7 +45,7 @@ Likelihood<double> IntegrateNarrow(Gaussian logit) {
 
 // σ(z) is within 3e-5 of Σ w Φ(z / √v) for these weights and variances, which are a least-squares
 // fit. The mean of each term over a Gaussian z has a closed form.
-Likelihood<double> IntegrateWide(Gaussian logit) {
+Logistic<double> IntegrateWide(Gaussian logit) {
   struct Term {
     double weight;
     double variance;
@@ -56,7 +56,7 @@ Likelihood<double> IntegrateWide(Gaussian logit) {
                                            {0.035067392, 10.9473849}}};
   constexpr double kPeakDensity = std::numbers::inv_sqrtpi / std::numbers::sqrt2;
 
-  Likelihood<double> sum{};
+  Logistic<double> sum{};
   for (const Term& term : kTerms) {
     const double scale = 1 / std::sqrt(term.variance + logit.variance);
     const double standardised = scale * logit.mean;
@@ -69,16 +69,16 @@ Likelihood<double> IntegrateWide(Gaussian logit) {
 
 }  // namespace
 
-Likelihood<Eigen::ArrayXf> LikelihoodAt(const Eigen::ArrayXf& logits) {
+Logistic<Eigen::ArrayXf> LogisticAt(const Eigen::ArrayXf& logits) {
   constexpr float kMaxLogit = 60;  // Keeps the information above 0 in a float.
-  Likelihood<Eigen::ArrayXf> at{.information = (-logits).max(-kMaxLogit).min(kMaxLogit).exp()};
+  Logistic<Eigen::ArrayXf> at{.information = (-logits).max(-kMaxLogit).min(kMaxLogit).exp()};
   at.chance = (1 + at.information).inverse();
   at.information = at.information * at.chance * at.chance;
   return at;
 }
 
-Likelihood<Eigen::ArrayXf> Integrate(const Eigen::ArrayXf& means, const Eigen::ArrayXf& variances) {
-  Likelihood<Eigen::ArrayXf> mean{Eigen::ArrayXf(means.size()), Eigen::ArrayXf(means.size())};
+Logistic<Eigen::ArrayXf> Moderate(const Eigen::ArrayXf& means, const Eigen::ArrayXf& variances) {
+  Logistic<Eigen::ArrayXf> mean{Eigen::ArrayXf(means.size()), Eigen::ArrayXf(means.size())};
   ModerateEach(means.size(), means.data(), variances.data(), mean.chance.data(),
                mean.information.data());
   return mean;
@@ -90,11 +90,11 @@ Eigen::ArrayXf LogLoss(const Eigen::ArrayXf& scores, const Eigen::ArrayXf& chanc
   return losses;
 }
 
-Likelihood<double> Integrate(Gaussian logit) {
+Logistic<double> Integrate(Gaussian logit) {
   if (logit.variance <= kMaxNarrowVariance) return IntegrateNarrow(logit);
-  const Likelihood<double> wide = IntegrateWide(logit);
+  const Logistic<double> wide = IntegrateWide(logit);
   if (logit.variance >= kMinWideVariance) return wide;
-  const Likelihood<double> narrow = IntegrateNarrow(logit);
+  const Logistic<double> narrow = IntegrateNarrow(logit);
   const double share =
       (logit.variance - kMaxNarrowVariance) / (kMinWideVariance - kMaxNarrowVariance);
   return {std::lerp(narrow.chance, wide.chance, share),

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <span>
 #include <vector>
 
-#include "model/items/guessing.h"
-#include "model/items/logistic.h"
+#include "model/items/scoring.h"
 
 namespace cogd {
 
@@ -33,32 +33,34 @@ inline Relevance EvenRelevance(std::span<const int> leaves) {
 // An exercise's v: how much its score depends on each of a few traits φ that cut across concepts.
 inline constexpr int kStyleCount = 4;
 using Style = std::array<double, kStyleCount>;
+// A diagnosis ignores them. With them, a right answer could be put down to a style so firmly that it
+// lowered the proficiency in its own concept.
+enum class Styles : uint8_t { kIgnored, kUsed };
 
-// How the chance of knowing an exercise follows from θ:  logit = a (r · θ) - b.
+// How an exercise's score follows from θ. The logit of knowing it is a (r · θ) - b.
 struct ResponseCurve {
   Relevance relevance;
   double discrimination = 1;
   double difficulty = 0;
   double difficulty_variance = 0;  // How unsure b is; large for an exercise with few answers.
-  Style style = {};                // Only a Predictor adds v · φ to the logit.
+  Style style = {};                // A forecast adds v · φ to the logit.
   // How much of the last answer's surprise carries over to this one, as between the steps of one
-  // problem. Only a Predictor for ability that changes uses it.
+  // problem. Only a forecast for ability that changes uses it.
   double carry_over = 0;
   double guess = 0;  // The chance of a right answer without knowing it.
+  Family family;
+
+  Scoring scoring() const { return {guess, family ? &family : nullptr}; }
 
   // `ability` is r · θ.
-  Gaussian Logit(Gaussian ability) const {
+  template <typename T = double>
+  BasicGaussian<T> Logit(const BasicGaussian<T>& ability) const {
     return {discrimination * ability.mean - difficulty,
             discrimination * discrimination * ability.variance + difficulty_variance};
   }
 
   double ExpectedScore(Gaussian ability) const {
-    return WithGuessing(Integrate(Logit(ability)), guess).chance;
-  }
-
-  // Nearly the logit of the expected score, and quicker to compute. `logit` is that of knowing.
-  double ScoreLogit(Gaussian logit) const {
-    return LogitWithGuessing(ModeratedLogit(logit), guess);
+    return scoring().Terms(Integrate(Logit(ability)), 0).expected;
   }
 
   bool operator==(const ResponseCurve&) const = default;

@@ -2,30 +2,37 @@
 
 #include <algorithm>
 
-#include "model/items/logistic.h"
 #include "model/items/response_curve.h"
 
 namespace cogd {
 
 // The Gaussian factor exp(shift t - precision t² / 2) that replaces one answer's likelihood in a
 // posterior. t is the student's ability on the exercise, r · θ.
-struct Site {
-  double precision;
-  double shift;
+template <typename Values>
+struct BasicSite {
+  Values precision;
+  Values shift;
 };
+using Site = BasicSite<double>;
 
 // The site that has the slope and the information of the answer's likelihood, averaged over
-// `ability`.
+// `ability`. `average` takes the mean and the variance of the logit, and gives the score's terms.
+// Averaging over an unsure difficulty flattens the curve by `kappa`, so the answer counts for less.
+template <typename Values, typename Average>
+BasicSite<Values> SiteFrom(const Values& a, const Values& b, const Values& kappa,
+                           const Values& mean, const Values& variance, const Average& average) {
+  const Values steepness = kappa * a;
+  const ScoreTerms<Values> terms =
+      average(steepness * mean - kappa * b, steepness * steepness * variance);
+  const Values precision = steepness * steepness * terms.information;
+  return {precision, steepness * terms.slope + precision * mean};
+}
+
 inline Site SiteAt(const ResponseCurve& curve, double score, Gaussian ability) {
-  // Averaging over an unsure difficulty flattens the curve, so the answer counts for less.
-  const double kappa = Kappa(curve.difficulty_variance);
-  const double steepness = kappa * curve.discrimination;
-  const auto likelihood =
-      WithGuessing(Integrate({steepness * ability.mean - kappa * curve.difficulty,
-                              steepness * steepness * ability.variance}),
-                   curve.guess);
-  const double precision = steepness * steepness * likelihood.information;
-  return {precision, steepness * likelihood.Slope(score) + precision * ability.mean};
+  return SiteFrom(curve.discrimination, curve.difficulty, Kappa(curve.difficulty_variance),
+                  ability.mean, ability.variance, [&](double mean, double variance) {
+                    return curve.scoring().Terms(Integrate({mean, variance}), score);
+                  });
 }
 
 // Takes one answer out of a posterior by dividing by its site.

@@ -4,130 +4,125 @@
 #include <cstdint>
 #include <limits>
 #include <numbers>
+#include <string_view>
 #include <vector>
 
 #include <Eigen/Core>
 
-// How ability changes with practice and time. docs/dynamics.md has the equations.
+// How ability changes with practice and time. docs/model.md has the equations.
 namespace cogd {
 
-// The concepts correlate through this many shared factors, so an answer costs the same however many
-// concepts there are.
-inline constexpr int kFactorCount = 8;
-
-// What holds for the whole course. The defaults are where fitting starts, and what a course with
-// few answers stays near. A rate "per pause" multiplies log(1 + seconds / scale).
-struct Rates {
+// What holds for the whole course. With the defaults nothing changes. A
+// rate "per pause" multiplies log(1 + seconds / scale).
+template <typename T>
+struct BasicRates {
   // A new student's mean ability. Faster learning must be matched by a lower start, and fitting the
   // two together is far quicker than waiting for every difficulty to follow.
-  double start_level = 0;
+  T start_level = 0;
   // These rescale the factors, the concepts' own variances and the styles.
-  double shared_scale = 1;
-  double own_scale = 1;
-  double own_floor = 0.05;  // Added to each concept's own variance.
-  double style_variance = 1;
+  T shared_scale = 1;
+  T own_scale = 1;
+  T own_floor = 0;  // Added to each concept's own variance.
+  T style_variance = 1;
 
   // General ability drifts: its variance grows by these. Its mean has no trend, which could not be
   // told from the difficulty of the concepts that come late in a course.
-  double drift_per_answer = 1e-3;
-  double drift_per_pause = 1e-3;
+  T drift_per_answer = 0;
+  T drift_per_pause = 0;
 
   // The day's form returns to zero.
-  double form_variance = 0.15;
-  double form_decay_per_answer = 0.1;
-  double form_decay_per_pause = 0.05;
+  T form_variance = 0;
+  T form_decay_per_answer = 0;
+  T form_decay_per_pause = 0;
 
   // The lasting part of a concept. Its variance grows by the first two. Its mean rises with
   // log(1 + pace × attempts), and falls with the pause since the last attempt.
-  double lasting_per_answer = 0.01;
-  double lasting_per_pause = 0.01;
-  double learning = 0;
-  double learning_pace = 1;
-  double forgetting = 0.02;
+  T lasting_per_answer = 0;
+  T lasting_per_pause = 0;
+  T learning = 0;
+  T learning_pace = 0;
+  T forgetting = 0;
 
   // The fresh part of a concept returns to zero. Each attempt adds the renewal to its variance, and
   // a right one adds the boost to its mean. A boost for wrong ones would turn failure into mastery.
-  double fresh_variance = 0.2;
-  double fresh_decay_per_answer = 0.2;
-  double fresh_decay_per_pause = 0.05;
-  double fresh_boost = 0.1;
-  double fresh_renewal = 0.01;
+  T fresh_variance = 0;
+  T fresh_decay_per_answer = 0;
+  T fresh_decay_per_pause = 0;
+  T fresh_boost = 0;
+  T fresh_renewal = 0;
 
   // The memory of one exercise moves like the fresh part. Here every attempt adds the boost, since
   // it shows the solution. The memory also rises for good with log(1 + attempts).
-  double memory_variance = 0.3;
-  double memory_decay_per_answer = 0.1;
-  double memory_decay_per_pause = 0.05;
-  double memory_boost = 0;
-  double memory_renewal = 0.05;
-  double memory_learning = 0;
+  T memory_variance = 0;
+  T memory_decay_per_answer = 0;
+  T memory_decay_per_pause = 0;
+  T memory_boost = 0;
+  T memory_renewal = 0;
+  T memory_learning = 0;
 
   // The scales of pauses, in seconds: for the parts that return to zero, and for the lasting ones.
-  double short_pause = 60;
-  double long_pause = 3600;
+  T short_pause = 60;
+  T long_pause = 3600;
 
-  bool operator==(const Rates&) const = default;
+  bool operator==(const BasicRates&) const = default;
+};
+using Rates = BasicRates<double>;
+
+enum class RateKind : uint8_t {
+  kStart,   // Holds even if nothing changes.
+  kChange,  // Acts from answer to answer.
+  kPause,   // Acts over time.
+  kScale,   // Of time.
 };
 
+template <typename T>
 struct RateField {
-  enum class Kind : uint8_t {
-    kStart,   // Holds even if nothing changes.
-    kChange,  // Acts from answer to answer.
-    kPause,   // Acts over time.
-    kScale,   // Of time.
-  };
-
-  double Rates::* member;
-  Kind kind;
+  std::string_view name;  // In the model's bytes.
+  T BasicRates<T>::* member;
+  RateKind kind;
+  double start;  // Where fitting starts, and what a course with few answers stays near.
   bool may_be_negative = false;
   // The most that fitting may give it. Left free, the bounded rates would fit the echo of an answer
   // that was shown seconds ago, and one answer would then look like mastery.
   double max = std::numeric_limits<double>::infinity();
 };
 
-// Every rate, in the order of the model's bytes.
-inline constexpr auto kRateFields = [] {
-  using enum RateField::Kind;
-  return std::to_array<RateField>({
-      {&Rates::start_level, kStart, true},
-      {&Rates::shared_scale, kStart},
-      {&Rates::own_scale, kStart},
-      {&Rates::own_floor, kStart},
-      {&Rates::style_variance, kStart},
-      {&Rates::drift_per_answer, kChange},
-      {&Rates::drift_per_pause, kPause},
-      {&Rates::form_variance, kChange},
-      {&Rates::form_decay_per_answer, kChange},
-      {&Rates::form_decay_per_pause, kPause},
-      {&Rates::lasting_per_answer, kChange},
-      {&Rates::lasting_per_pause, kPause},
-      {&Rates::learning, kChange, true},
-      {&Rates::learning_pace, kChange, false, 1},
-      {&Rates::forgetting, kPause},
-      {&Rates::fresh_variance, kChange},
-      {&Rates::fresh_decay_per_answer, kChange},
-      {&Rates::fresh_decay_per_pause, kPause},
-      {&Rates::fresh_boost, kChange, false, std::numbers::ln2},  // Twice the odds.
-      {&Rates::fresh_renewal, kChange},
-      {&Rates::memory_variance, kChange},
-      {&Rates::memory_decay_per_answer, kChange},
-      {&Rates::memory_decay_per_pause, kPause},
-      {&Rates::memory_boost, kChange, true},
-      {&Rates::memory_renewal, kChange},
-      {&Rates::memory_learning, kChange, true},
-      {&Rates::short_pause, kScale},
-      {&Rates::long_pause, kScale},
-  });
-}();
-static_assert(sizeof(Rates) == kRateFields.size() * sizeof(double));
+// Format 4 has the rates in this order, so new ones go last.
+template <typename T = double>
+inline constexpr auto kRateFields = std::to_array<RateField<T>>({
+    {"start_level", &BasicRates<T>::start_level, RateKind::kStart, 0, true},
+    {"shared_scale", &BasicRates<T>::shared_scale, RateKind::kStart, 1},
+    {"own_scale", &BasicRates<T>::own_scale, RateKind::kStart, 1},
+    {"own_floor", &BasicRates<T>::own_floor, RateKind::kStart, 0.05},
+    {"style_variance", &BasicRates<T>::style_variance, RateKind::kStart, 1},
+    {"drift_per_answer", &BasicRates<T>::drift_per_answer, RateKind::kChange, 1e-3},
+    {"drift_per_pause", &BasicRates<T>::drift_per_pause, RateKind::kPause, 1e-3},
+    {"form_variance", &BasicRates<T>::form_variance, RateKind::kChange, 0.15},
+    {"form_decay_per_answer", &BasicRates<T>::form_decay_per_answer, RateKind::kChange, 0.1},
+    {"form_decay_per_pause", &BasicRates<T>::form_decay_per_pause, RateKind::kPause, 0.05},
+    {"lasting_per_answer", &BasicRates<T>::lasting_per_answer, RateKind::kChange, 0.01},
+    {"lasting_per_pause", &BasicRates<T>::lasting_per_pause, RateKind::kPause, 0.01},
+    {"learning", &BasicRates<T>::learning, RateKind::kChange, 0, true},
+    {"learning_pace", &BasicRates<T>::learning_pace, RateKind::kChange, 1, false, 1},
+    {"forgetting", &BasicRates<T>::forgetting, RateKind::kPause, 0.02},
+    {"fresh_variance", &BasicRates<T>::fresh_variance, RateKind::kChange, 0.2},
+    {"fresh_decay_per_answer", &BasicRates<T>::fresh_decay_per_answer, RateKind::kChange, 0.2},
+    {"fresh_decay_per_pause", &BasicRates<T>::fresh_decay_per_pause, RateKind::kPause, 0.05},
+    {"fresh_boost", &BasicRates<T>::fresh_boost, RateKind::kChange, 0.1, false, std::numbers::ln2},  // Twice the odds.
+    {"fresh_renewal", &BasicRates<T>::fresh_renewal, RateKind::kChange, 0.01},
+    {"memory_variance", &BasicRates<T>::memory_variance, RateKind::kChange, 0.3},
+    {"memory_decay_per_answer", &BasicRates<T>::memory_decay_per_answer, RateKind::kChange, 0.1},
+    {"memory_decay_per_pause", &BasicRates<T>::memory_decay_per_pause, RateKind::kPause, 0.05},
+    {"memory_boost", &BasicRates<T>::memory_boost, RateKind::kChange, 0, true},
+    {"memory_renewal", &BasicRates<T>::memory_renewal, RateKind::kChange, 0.05},
+    {"memory_learning", &BasicRates<T>::memory_learning, RateKind::kChange, 0, true},
+    {"short_pause", &BasicRates<T>::short_pause, RateKind::kScale, 60},
+    {"long_pause", &BasicRates<T>::long_pause, RateKind::kScale, 3600},
+});
+static_assert(sizeof(Rates) == kRateFields<>.size() * sizeof(double));
 
 // What holds for one dimension of θ.
 struct ConceptDynamics {
-  using Loadings = Eigen::Matrix<double, kFactorCount, 1>;
-
-  // A new student's ability is loadings · factors, plus a part of its own with this variance.
-  Loadings loadings = Loadings::Zero();
-  double own_variance = 0;
   double learning = 0;    // Added to the course's rate.
   double forgetting = 0;  // The course's rate is multiplied by 1 plus this.
 
@@ -157,12 +152,17 @@ struct Corrector {
   bool operator==(const Corrector&) const = default;
 };
 
+// The transition from one answer to the next. The default does nothing, as in an exam.
 struct Dynamics {
   Rates rates;
   double typical_pause = 0;               // Seconds assumed before an answer that has no time.
-  std::vector<ConceptDynamics> concepts;  // By dimension of θ.
+  std::vector<ConceptDynamics> concepts;  // By dimension of θ, or empty if all are alike.
   Corrector corrector;
 
+  bool IsStill() const { return rates == Rates{}; }
+  ConceptDynamics Of(int dimension) const {
+    return concepts.empty() ? ConceptDynamics{} : concepts[dimension];
+  }
   bool IsFinite() const;
   bool operator==(const Dynamics&) const = default;
 };

@@ -5,8 +5,6 @@
 #include <optional>
 #include <utility>
 
-#include "model/parameters/dynamics.h"
-
 namespace cogd {
 namespace {
 
@@ -14,6 +12,7 @@ bool HasFiniteParameters(const Exercise& exercise) {
   const ResponseCurve& curve = exercise.curve;
   double sum = curve.discrimination + curve.difficulty + curve.difficulty_variance +
                curve.carry_over + curve.guess;
+  for (const double parameter : curve.family.parameters) sum += parameter;
   for (const double loading : curve.style) sum += loading;
   for (const ConceptWeight& part : curve.relevance) sum += part.weight;
   for (const ConceptWeight& part : exercise.inferred) sum += part.weight;
@@ -54,7 +53,7 @@ bool Model::IsFinite() const {
   return population.IsFinite() && typical.discrimination.allFinite() &&
          typical.difficulty.allFinite() && std::isfinite(typical.difficulty_variance) &&
          HasFiniteParameters(unknown_exercise) &&
-         std::ranges::all_of(exercises, HasFiniteParameters) && (!dynamics || dynamics->IsFinite());
+         std::ranges::all_of(exercises, HasFiniteParameters) && dynamics.IsFinite();
 }
 
 }  // namespace cogd

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <string_view>
 #include <vector>
 
@@ -13,6 +12,7 @@
 #include "model/course/prerequisites.h"
 #include "model/course/sparse_rows.h"
 #include "model/items/response_curve.h"
+#include "model/parameters/dynamics.h"
 #include "model/parameters/exercise_statistics.h"
 #include "model/parameters/population.h"
 #include "model/parameters/training_record.h"
@@ -50,8 +50,6 @@ struct TypicalExercises {
   double Difficulty(const Relevance& relevance) const;
 };
 
-struct Dynamics;
-
 // All that serving needs, and nothing about any one student.
 struct Model {
   ConceptTree tree;
@@ -62,10 +60,9 @@ struct Model {
   Exercise unknown_exercise;  // Stands for every exercise that is not in `exercise_ids`.
   SparseRows neighbours;      // Links the trained exercises, which come first, to similar ones.
   TrainingRecord record;
-  // How ability changes with practice and time. Null if it stands still, as in an exam.
-  std::shared_ptr<const Dynamics> dynamics;
+  Dynamics dynamics;
   // Whether attempts at one exercise weigh as one answer, where ability stands still. Models of
-  // formats up to 4 were fitted to each attempt as an answer of its own.
+  // formats 1 and 4 were fitted to each attempt as an answer of its own.
   bool pools_repeats = true;
   PrerequisiteGraph prerequisites;  // Relabel sets these, and they are not stored.
 

@@ -1,12 +1,9 @@
 #include "model/parameters/new_tree.h"
 
 #include <algorithm>
-#include <memory>
 #include <optional>
 #include <ranges>
 #include <vector>
-
-#include "model/parameters/dynamics.h"
 
 namespace cogd {
 namespace {
@@ -20,42 +17,6 @@ Relevance TrainedRelatives(const ConceptTree& trained, const ConceptTree& tree, 
     }
   }
   return {{GeneralDimension(trained), 1.0}};
-}
-
-ConceptDynamics Mix(const Dynamics& trained, const Relevance& relatives) {
-  ConceptDynamics mixed;
-  for (const auto& [dimension, weight] : relatives) {
-    const ConceptDynamics& own = trained.concepts[dimension];
-    mixed.loadings += weight * own.loadings;
-    mixed.own_variance += weight * own.own_variance;
-    mixed.learning += weight * own.learning;
-    mixed.forgetting += weight * own.forgetting;
-  }
-  return mixed;
-}
-
-// The matrix times Lᵀ, for the L whose rows are `relatives`.
-Eigen::MatrixXd MixColumns(const Eigen::MatrixXd& matrix, const std::vector<Relevance>& relatives) {
-  Eigen::MatrixXd mixed = Eigen::MatrixXd::Zero(matrix.rows(), std::ssize(relatives));
-  for (int column = 0; column < mixed.cols(); ++column) {
-    for (const auto& [dimension, weight] : relatives[column]) {
-      mixed.col(column) += weight * matrix.col(dimension);
-    }
-  }
-  return mixed;
-}
-
-Population CarryOverDense(const Model& trained, const ConceptTree& tree,
-                          const std::vector<Relevance>& relatives) {
-  constexpr double kUnexplainedShare = 0.25;  // Of a new leaf's variance, by its relatives.
-  Population population{
-      .dense = MixColumns(MixColumns(trained.population.dense, relatives).transpose(), relatives)};
-  for (int leaf = 0; leaf < tree.leaf_count(); ++leaf) {
-    if (!trained.tree.FindLeaf(tree.LeafId(leaf))) {
-      population.dense(leaf, leaf) /= 1 - kUnexplainedShare;
-    }
-  }
-  return population;
 }
 
 Population CarryOverParts(const Model& trained, const ConceptTree& tree,
@@ -75,7 +36,7 @@ Population CarryOverParts(const Model& trained, const ConceptTree& tree,
     usual += old.VarianceDownTo(leaf) / trained.tree.leaf_count();
   }
   for (int dimension = 0; dimension < std::ssize(relatives); ++dimension) {
-    SharedVector& loadings = population.loadings[dimension].setZero();
+    FactorVector& loadings = population.loadings[dimension].setZero();
     double own = 0;
     double in_all = 0;
     for (const auto& [relative, weight] : relatives[dimension]) {
@@ -97,27 +58,30 @@ Population CarryOverParts(const Model& trained, const ConceptTree& tree,
 
 void CarryOverToTree(const Model& trained, Model& model) {
   const ConceptTree& tree = model.tree;
-  if (tree.concepts() == trained.tree.concepts()) {
-    model.population = trained.population;
-    model.typical = trained.typical;
-    model.dynamics = trained.dynamics;
-    return;
-  }
-  std::vector<Relevance> relatives(GeneralDimension(tree) + 1,
-                                   {{GeneralDimension(trained.tree), 1.0}});
+  model.population = trained.population;
+  model.typical = trained.typical;
+  model.dynamics = trained.dynamics;
+  if (tree.concepts() == trained.tree.concepts()) return;
+  const int size = GeneralDimension(tree) + 1;
+  std::vector<Relevance> relatives(size, {{GeneralDimension(trained.tree), 1.0}});
   for (int leaf = 0; leaf < tree.leaf_count(); ++leaf) {
     relatives[leaf] = TrainedRelatives(trained.tree, tree, leaf);
   }
-  model.population = trained.population.is_dense() ? CarryOverDense(trained, tree, relatives)
-                                                   : CarryOverParts(trained, tree, relatives);
-  model.typical = {MixColumns(trained.typical.discrimination.transpose(), relatives).transpose(),
-                   MixColumns(trained.typical.difficulty.transpose(), relatives).transpose(),
-                   trained.typical.difficulty_variance};
-  if (!trained.dynamics) return;
-  const auto dynamics = std::make_shared<Dynamics>(*trained.dynamics);
-  dynamics->concepts.clear();
-  for (const Relevance& own : relatives) dynamics->concepts.push_back(Mix(*trained.dynamics, own));
-  model.dynamics = dynamics;
+  model.population = CarryOverParts(trained, tree, relatives);
+  model.typical.discrimination.resize(size);
+  model.typical.difficulty.resize(size);
+  model.dynamics.concepts.assign(trained.dynamics.concepts.empty() ? 0 : size, {});
+  for (int dimension = 0; dimension < size; ++dimension) {
+    const ResponseCurve typical = trained.typical.Curve(relatives[dimension]);
+    model.typical.discrimination(dimension) = typical.discrimination;
+    model.typical.difficulty(dimension) = typical.difficulty;
+    if (model.dynamics.concepts.empty()) continue;
+    ConceptDynamics& mixed = model.dynamics.concepts[dimension];
+    for (const auto& [relative, weight] : relatives[dimension]) {
+      mixed.learning += weight * trained.dynamics.concepts[relative].learning;
+      mixed.forgetting += weight * trained.dynamics.concepts[relative].forgetting;
+    }
+  }
 }
 
 }  // namespace cogd

@@ -20,7 +20,7 @@ std::vector<int> PartsByNode(const ConceptTree& tree) {
 Population Population::Prior(const ConceptTree& tree) {
   constexpr double kGeneralOwnVariance = 0.1;
   Population prior{{}, std::vector<Part>(tree.node_count() + 1)};
-  prior.loadings.assign(tree.leaf_count() + 1, SharedVector::Unit(0) / std::numbers::sqrt2);
+  prior.loadings.assign(tree.leaf_count() + 1, FactorVector::Unit(0) / std::numbers::sqrt2);
   prior.parts[tree.leaf_count()].variance = kGeneralOwnVariance;
   const double per_chapter = 0.25 / std::max(tree.depth() - 1, 1);
   const std::vector<int> parts = PartsByNode(tree);
@@ -41,7 +41,6 @@ double Population::VarianceDownTo(int part) const {
 }
 
 double Population::Covariance(int row, int column) const {
-  if (is_dense()) return dense(row, column);
   const double shared = loadings[row].dot(loadings[column]);
   for (int part = row; part != kNoParent; part = parts[part].parent) {
     for (int other = column; other != kNoParent; other = parts[other].parent) {
@@ -53,13 +52,7 @@ double Population::Covariance(int row, int column) const {
 
 double Population::Variance(const Relevance& relevance) const {
   double sum = 0;
-  if (is_dense()) {
-    for (const auto& [row, weight] : relevance) {
-      for (const auto& [column, other] : relevance) sum += weight * other * dense(row, column);
-    }
-    return sum;
-  }
-  SharedVector shared = SharedVector::Zero();
+  FactorVector shared = FactorVector::Zero();
   std::map<int, double> by_part;
   for (const auto& [dimension, weight] : relevance) {
     shared += weight * loadings[dimension];
@@ -70,29 +63,9 @@ double Population::Variance(const Relevance& relevance) const {
   return sum + shared.squaredNorm();
 }
 
-Eigen::MatrixXd Population::Times(const Eigen::MatrixXd& matrix) const {
-  if (is_dense()) return dense * matrix;
-  Eigen::MatrixXd shared = Eigen::MatrixXd::Zero(kSharedCount, matrix.cols());
-  Eigen::MatrixXd by_part = Eigen::MatrixXd::Zero(matrix.cols(), std::ssize(parts));
-  for (int row = 0; row < matrix.rows(); ++row) {
-    shared.noalias() += loadings[row] * matrix.row(row);
-    for (int part = row; part != kNoParent; part = parts[part].parent) {
-      by_part.col(part) += parts[part].variance * matrix.row(row).transpose();
-    }
-  }
-  Eigen::MatrixXd product(matrix.rows(), matrix.cols());
-  for (int row = 0; row < matrix.rows(); ++row) {
-    product.row(row) = loadings[row].transpose().lazyProduct(shared);
-    for (int part = row; part != kNoParent; part = parts[part].parent) {
-      product.row(row) += by_part.col(part).transpose();
-    }
-  }
-  return product;
-}
-
 bool Population::IsFinite() const {
-  double sum = dense.sum();
-  for (const SharedVector& own : loadings) sum += own.sum();
+  double sum = 0;
+  for (const FactorVector& own : loadings) sum += own.sum();
   for (const Part& part : parts) sum += part.variance;
   return std::isfinite(sum);
 }

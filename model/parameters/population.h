@@ -10,9 +10,9 @@
 namespace cogd {
 
 // Concepts in different chapters go together through this many factors.
-inline constexpr int kSharedCount = 7;
-using SharedVector = Eigen::Matrix<double, kSharedCount, 1>;
-using SharedMatrix = Eigen::Matrix<double, kSharedCount, kSharedCount>;
+inline constexpr int kFactorCount = 8;
+using FactorVector = Eigen::Matrix<double, kFactorCount, 1>;
+using FactorMatrix = Eigen::Matrix<double, kFactorCount, kFactorCount>;
 
 // How θ varies among students: N(0, Σ). Each dimension is a sum of independent parts,
 //
@@ -21,6 +21,7 @@ using SharedMatrix = Eigen::Matrix<double, kSharedCount, kSharedCount>;
 // so Σ takes memory and time in proportion to the number of concepts.
 struct Population {
   static constexpr int kNoParent = -1;
+  static constexpr double kNoVariance = 1e-9;  // Solving divides by each variance.
   struct Part {
     int parent = kNoParent;  // The part of the chapter directly above.
     double variance = 0;
@@ -28,27 +29,20 @@ struct Population {
     bool operator==(const Part&) const = default;
   };
 
-  std::vector<SharedVector> loadings;  // By dimension.
+  std::vector<FactorVector> loadings;  // By dimension.
   std::vector<Part> parts;             // The dimensions' own, and then the chapters'.
-  // A model of format version 1 or 2 has Σ entry by entry, and neither loadings nor parts.
-  Eigen::MatrixXd dense;
 
   // What is believed before any answer. Half of a leaf's variance is common to all leaves, a
   // quarter is shared with its chapters, and a quarter is its own.
   static Population Prior(const ConceptTree& tree);
 
-  bool is_dense() const { return dense.size() > 0; }
-  int dimension_count() const {
-    return static_cast<int>(is_dense() ? dense.rows() : std::ssize(loadings));
-  }
+  int dimension_count() const { return static_cast<int>(loadings.size()); }
 
   // The variance of a part together with all parts above it.
   double VarianceDownTo(int part) const;
   double Covariance(int row, int column) const;
   // Of r · θ.
   double Variance(const Relevance& relevance) const;
-  // Σ times a matrix.
-  Eigen::MatrixXd Times(const Eigen::MatrixXd& matrix) const;
 
   bool IsFinite() const;
 };

@@ -1,9 +1,11 @@
 #include "model/parameters/warm_start.h"
 
-#include <functional>
 #include <optional>
 #include <span>
 #include <string_view>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 #include "model/course/practice_or_exam.h"
 
@@ -20,7 +22,7 @@ uint64_t Digest(const DataSet& data) {
     const std::string_view bytes(reinterpret_cast<const char*>(numbers.data()),
                                  numbers.size_bytes());
     for (const std::string_view each : {id, text, bytes}) {
-      digest = 31 * digest + std::hash<std::string_view>()(each);
+      digest = XXH64(each.data(), each.size(), digest);
     }
   };
   for (const auto& [id, record] : data.catalogue.exercises) add(id, record.text, record.embedding);

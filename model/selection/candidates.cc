@@ -28,7 +28,7 @@ std::vector<int> OffTopic(const Bank& bank, std::span<const int> nodes) {
 }  // namespace
 
 bool RepeatsCount(const Model& model, AttemptPolicy policy) {
-  return policy == AttemptPolicy::kAll ? model.dynamics != nullptr || !model.pools_repeats
+  return policy == AttemptPolicy::kAll ? !model.dynamics.IsStill() || !model.pools_repeats
                                        : policy != AttemptPolicy::kFirst;
 }
 

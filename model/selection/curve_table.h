@@ -11,14 +11,14 @@
 namespace cogd {
 
 // A model's response curves, packed tightly because a selection reads them all and memory bandwidth
-// limits its speed. Any number past the model's exercises means the unknown exercise.
+// limits its speed. It points into the model. Any number past the model's exercises means the unknown exercise.
 class CurveTable {
  public:
   struct Curve {
     float discrimination;
     float difficulty;
     float difficulty_variance;
-    float guess;
+    Scoring scoring;
   };
   using Loadings = std::array<float, kStyleCount>;
 
@@ -43,7 +43,7 @@ class CurveTable {
   void Add(const ResponseCurve& curve) {
     const auto narrow = [](double value) { return static_cast<float>(value); };
     curves_.push_back({narrow(curve.discrimination), narrow(curve.difficulty),
-                       narrow(curve.difficulty_variance), narrow(curve.guess)});
+                       narrow(curve.difficulty_variance), curve.scoring()});
     std::ranges::transform(curve.style, styles_.emplace_back().begin(), narrow);
     std::vector<Entry> row;
     row.reserve(curve.relevance.size());

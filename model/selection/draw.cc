@@ -36,19 +36,19 @@ std::optional<int> Draw(const Eigen::ArrayXf& merits, std::span<const int> candi
 
 std::optional<Drawn> DrawNext(const Eigen::ArrayXf& merits, std::span<const int> candidates,
                               const Bank& bank, Blueprint& blueprint,
-                              const SelectionRequest& request, Turn turn) {
+                              const SelectionRequest& request, Position position) {
   // Always taking the best new exercise would leave the others without answers.
   constexpr int kNewFromBest = 20;
   const Constraints& constraints = request.constraints;
-  if (IsTurnOfNewExercise(request, turn.answer_count)) {
+  if (IsTurnOfNewExercise(request, position.answer_count)) {
     const std::optional<int> place =
         Draw(KeepNewExercises(merits, candidates, bank, request), candidates, blueprint,
              std::max(constraints.draw_from_best, kNewFromBest), SeedForNewExercise(request),
-             turn.position);
+             position.in_test);
     if (place) return Drawn{*place, true};
   }
   const std::optional<int> place = Draw(merits, candidates, blueprint, constraints.draw_from_best,
-                                        constraints.seed, turn.position);
+                                        constraints.seed, position.in_test);
   if (!place) return std::nullopt;
   return Drawn{*place, false};
 }

@@ -12,8 +12,9 @@
 
 namespace cogd {
 
-struct Turn {
-  int position;          // Of the pick in the test.
+// Of a pick.
+struct Position {
+  int in_test;
   int64_t answer_count;  // Before the pick, with the student's history.
 };
 
@@ -26,6 +27,6 @@ struct Drawn {
 // it is the turn of one, and otherwise any. A merit of minus infinity rules a candidate out.
 std::optional<Drawn> DrawNext(const Eigen::ArrayXf& merits, std::span<const int> candidates,
                               const Bank& bank, Blueprint& blueprint,
-                              const SelectionRequest& request, Turn turn);
+                              const SelectionRequest& request, Position position);
 
 }  // namespace cogd

@@ -67,7 +67,7 @@ InformationGain::InformationGain(const Bank& bank, const Belief& belief,
       exercises_(candidates.begin(), candidates.end()),
       logits_(candidates.size()),
       variances_(candidates.size()),
-      guesses_(candidates.size()),
+      scorings_(candidates.size()),
       reaches_(candidates.size()) {
   ScaleTargets(diagnosis, targets);
   MeasureCandidates();
@@ -135,8 +135,8 @@ void InformationGain::MeasureCandidates() {
       for (const auto& [dimension, weight] : relevance) link += weight * links.col(dimension);
       reach = link.squaredNorm();
     }
-    const auto [a, b, b_variance, guess] = curves.CurveOf(exercises_[i]);
-    guesses_[i] = guess;
+    const auto [a, b, b_variance, scoring] = curves.CurveOf(exercises_[i]);
+    scorings_[i] = scoring;
     logits_[i] = a * mean - b;
     variances_[i] = a * a * variance + b_variance;
     reaches_[i] = a * a * reach;
@@ -145,17 +145,17 @@ void InformationGain::MeasureCandidates() {
 
 InformationGain::Forecast InformationGain::Forecasts() const {
   Forecast forecast{.kappa = Kappa(AsArray(variances_).max(0))};
-  const Eigen::ArrayXf guesses = AsArray(guesses_);
-  forecast.gain =
-      forecast.kappa.square() *
-      WithGuessing(LikelihoodAt(forecast.kappa * AsArray(logits_)), guesses).information *
-      AsArray(reaches_).max(0);
+  const Logistic<Eigen::ArrayXf> knowing = LogisticAt(forecast.kappa * AsArray(logits_));
+  const Eigen::ArrayXf information = TermsOfEach(scorings_, knowing, knowing.chance).information;
+  const Eigen::ArrayXf excess = (information - knowing.information).max(0);
+  forecast.gain = Damped<Eigen::ArrayXf>(forecast.kappa, AsArray(variances_), excess) * forecast.kappa * information * AsArray(reaches_).max(0);
   return forecast;
 }
 
 void InformationGain::Remove(int place) {
   exercises_.erase(exercises_.begin() + place);
-  for (std::vector<float>* values : {&logits_, &variances_, &guesses_, &reaches_}) {
+  scorings_.erase(scorings_.begin() + place);
+  for (std::vector<float>* values : {&logits_, &variances_, &reaches_}) {
     values->erase(values->begin() + place);
   }
 }
@@ -179,10 +179,9 @@ void InformationGain::Expect(int exercise) {
     slope(part.dimension) = static_cast<float>(curve.discrimination * part.weight);
   }
   Drop drop = Covariances(slope);
-  const double kappa = Kappa(slope.dot(drop) + curve.difficulty_variance);
-  const double logit = slope.dot(mean_.head(slope.size())) - curve.difficulty;
-  drop *= static_cast<float>(
-      kappa * std::sqrt(WithGuessing(LikelihoodAt(kappa * logit), curve.guess).information));
+  const Gaussian logit{slope.dot(mean_.head(slope.size())) - curve.difficulty,
+                       slope.dot(drop) + curve.difficulty_variance};
+  drop *= static_cast<float>(std::sqrt(InnovationOf(curve.scoring(), logit, 0).information));
 
   Eigen::VectorXf t(targets_.size());
   SumByTarget(drop, t);

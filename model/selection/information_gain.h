@@ -69,7 +69,7 @@ class InformationGain {
   std::vector<int> exercises_;
   std::vector<float> logits_;
   std::vector<float> variances_;  // Of the logit.
-  std::vector<float> guesses_;
+  std::vector<Scoring> scorings_;
   std::vector<float> reaches_;  // a² |S C r|²
 };
 

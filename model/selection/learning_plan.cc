@@ -7,7 +7,6 @@
 
 #include "model/course/cancellation.h"
 #include "model/course/data_set.h"
-#include "model/student/fading.h"
 
 namespace cogd {
 namespace {
@@ -82,10 +81,12 @@ std::vector<Reason> StepsBack(const Model& model, std::span<const Observation> o
 
 }  // namespace
 
-LearningPlan::LearningPlan(const Model& model, std::span<const Observation> observations,
+LearningPlan::LearningPlan(const Student& student,
                            std::span<const Proficiency> diagnosis,
                            std::span<const Readiness> readiness, const SelectionRequest& request)
-    : answer_count_(static_cast<int>(observations.size())) {
+    : answer_count_(static_cast<int>(student.observations().size())) {
+  const Model& model = student.model();
+  const std::vector<Observation>& observations = student.observations();
   const ConceptTree& tree = model.tree;
   const std::vector<int>& chosen = request.nodes.empty() ? tree.leaf_nodes() : request.nodes;
   for (const int leaf : WithPrerequisites(model, chosen, [](int) { return false; })) {
@@ -99,12 +100,11 @@ LearningPlan::LearningPlan(const Model& model, std::span<const Observation> obse
     wrong = IsRight(observation.score) ? 0 : wrong + 1;
   }
 
-  const std::vector<int> once_mastered =
-      OnceMastered(model, observations, request.mastery_threshold);
+  const std::vector<MasteredConcept> once_mastered = student.Mastered();
   const auto is_mastered = [&](int leaf) { return readiness[tree.NodeOfLeaf(leaf)].is_mastered(); };
   for (const int leaf : WithPrerequisites(model, chosen, is_mastered)) {
     const int node = tree.NodeOfLeaf(leaf);
-    const bool has_faded = std::ranges::binary_search(once_mastered, node) &&
+    const bool has_faded = std::ranges::binary_search(once_mastered, node, {}, &MasteredConcept::node) &&
                            diagnosis[node].expected < request.mastery_threshold;
     Kind kind = is_mastered(leaf) || has_faded ? Kind::kReview : Kind::kReady;
     if (readiness[node].state == Readiness::State::kBlocked && !has_faded) kind = Kind::kBlocked;

@@ -13,8 +13,8 @@ namespace cogd {
 // Which concepts a student should work on to master the chosen ones, and in which order.
 class LearningPlan {
  public:
-  // `diagnosis` and `readiness` follow from the observations.
-  LearningPlan(const Model& model, std::span<const Observation> observations,
+  // `diagnosis` and `readiness` are the student's.
+  LearningPlan(const Student& student,
                std::span<const Proficiency> diagnosis, std::span<const Readiness> readiness,
                const SelectionRequest& request);
 

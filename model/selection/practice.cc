@@ -37,7 +37,7 @@ Eigen::ArrayXf Practice::Misses(std::span<const int> exercises, const Eigen::Arr
   const StyleVector styles = mean_.tail<kStyleCount>();
   const CurveTable& curves = bank_->curves();
   Eigen::ArrayXf logits(exercises.size());
-  Eigen::ArrayXf guesses(exercises.size());
+  std::vector<Scoring> scorings(exercises.size());
   for (int i = 0; i < logits.size(); ++i) {
     float ability = 0;
     for (const auto& [dimension, weight] : curves.RelevanceOf(exercises[i])) {
@@ -46,9 +46,10 @@ Eigen::ArrayXf Practice::Misses(std::span<const int> exercises, const Eigen::Arr
     const CurveTable::Curve& curve = curves.CurveOf(exercises[i]);
     logits(i) = curve.discrimination * ability - curve.difficulty +
                 styles.dot(StyleVector::Map(curves.StyleOf(exercises[i]).data()));
-    guesses(i) = curve.guess;
+    scorings[i] = curve.scoring;
   }
-  Eigen::ArrayXf chances = WithGuessing(LikelihoodAt(kappa * logits), guesses).chance;
+  const Logistic<Eigen::ArrayXf> knowing = LogisticAt(kappa * logits);
+  Eigen::ArrayXf chances = TermsOfEach(scorings, knowing, knowing.chance).expected;
   for (const auto& [exercise, chance] : set_chances_) {
     const auto found = std::ranges::lower_bound(exercises, exercise);
     if (found != exercises.end() && *found == exercise) chances(found - exercises.begin()) = chance;

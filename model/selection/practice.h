@@ -15,7 +15,7 @@ namespace cogd {
 // success is near the wanted one.
 class Practice {
  public:
-  // `mean` comes from Predictor::Mean. `nodes` are the concepts to practise, which `diagnosis`
+  // `mean` comes from Student::MeanWithStyles. `nodes` are the concepts to practise, which `diagnosis`
   // covers. `bank` must outlive this.
   Practice(const Bank& bank, const Eigen::VectorXd& mean, std::span<const Proficiency> diagnosis,
            std::span<const int> nodes, double success_rate);

@@ -1,7 +1,6 @@
 #include "model/selection/selection.h"
 
 #include <algorithm>
-#include <memory>
 #include <optional>
 #include <span>
 #include <utility>
@@ -17,8 +16,6 @@
 #include "model/selection/learning_plan.h"
 #include "model/selection/practice.h"
 #include "model/selection/stopping.h"
-#include "model/student/fading.h"
-#include "model/student/predictor.h"
 
 namespace cogd {
 namespace {
@@ -34,29 +31,30 @@ void ZeroRepeats(Eigen::ArrayXf& gains, std::span<const int> candidates,
 
 // The nodes that the selected exercises must be on. For measuring there are none, which allows any
 // exercise. For review they are the chosen leaves that the student once mastered.
-std::vector<int> TopicsOf(const Model& model, const SelectionRequest& request,
-                          std::span<const Observation> observations,
+std::vector<int> TopicsOf(const Student& student, const SelectionRequest& request,
                           const std::optional<LearningPlan>& plan) {
   if (request.goal == Goal::kMeasure) return {};
   if (request.goal == Goal::kPractise) return request.nodes;
   if (plan) return plan->nodes();
-  std::vector<bool> is_chosen(model.tree.node_count(), request.nodes.empty());
+  const ConceptTree& tree = student.model().tree;
+  std::vector<bool> is_chosen(tree.node_count(), request.nodes.empty());
   for (const int node : request.nodes) is_chosen[node] = true;
-  std::vector<int> topics = OnceMastered(model, observations, request.mastery_threshold);
-  std::erase_if(topics, [&](int topic) {
-    return std::ranges::none_of(model.tree.PathTo(topic),
-                                [&](int node) -> bool { return is_chosen[node]; });
-  });
+  std::vector<int> topics;
+  for (const MasteredConcept& mastered : student.Mastered()) {
+    if (std::ranges::any_of(tree.PathTo(mastered.node), [&](int node) -> bool { return is_chosen[node]; })) {
+      topics.push_back(mastered.node);
+    }
+  }
   return topics;
 }
 
 // Tells `practice` the predicted scores of the candidates that the student has answered before.
-void PredictRepeats(const Predictor& predictor, AsOf at, const Bank& bank,
+void PredictRepeats(const Student& student, AsOf at, const Bank& bank,
                     std::span<const int> candidates, std::span<const int> history,
                     Practice& practice) {
   for (const int exercise : history) {
     if (!std::ranges::binary_search(candidates, exercise)) continue;
-    practice.SetChance(exercise, predictor.ExpectedScore(bank.Id(exercise), at));
+    practice.SetChance(exercise, student.ExpectedScore(bank.Id(exercise), at));
   }
 }
 
@@ -78,30 +76,29 @@ Reason ReasonFor(const Bank& bank, int exercise, Goal goal,
 class Selector {
  public:
   Selector(const Model& model, const CurveTable& curves, const SelectionRequest& request)
-      : model_(&model), request_(&request), bank_(model, curves) {
+      : model_(&model), request_(&request), bank_(model, curves), student_(model) {
     std::vector<Response> stored = request.history;
     KeepUntil(stored, request.at);
     test_ = bank_.AddAll(request.test);
     history_ = bank_.AddAll(stored);
-    observations_ = Observe(model,
-                            MergeAttempts(std::move(stored), request.test, request.attempt_policy,
-                                          request.at, request.has_event_ids),
-                            request.attempt_policy);
-    belief_ = BeliefAfter(model, observations_, request.at);
+    student_ = Student(model,
+                       MergeAttempts(std::move(stored), request.test, request.attempt_policy,
+                                     request.at, request.has_event_ids),
+                       {request.attempt_policy, request.mastery_threshold});
     selection_.nodes = request.nodes.empty() ? model.tree.leaf_nodes() : request.nodes;
-    selection_.diagnosis = Diagnose(model, observations_, *belief_, request.mastery_threshold);
+    selection_.diagnosis = student_.Diagnose(request.at);
     const bool is_learning = request.goal == Goal::kLearn;
     selection_.readiness = AssessReadiness(
-        model, observations_, selection_.diagnosis, request.mastery_threshold, request.at,
+        student_, selection_.diagnosis, request.at,
         is_learning ? request.stopping.mastery_confidence : std::nullopt);
     if (is_learning) {
-      plan_.emplace(model, observations_, selection_.diagnosis, selection_.readiness, request);
+      plan_.emplace(student_, selection_.diagnosis, selection_.readiness, request);
     }
   }
 
   Selection Run() && {
     const SelectionRequest& request = *request_;
-    const std::vector<int> topics = TopicsOf(*model_, request, observations_, plan_);
+    const std::vector<int> topics = TopicsOf(student_, request, plan_);
     Candidates candidates(bank_, request, test_, history_, topics);
     Blueprint blueprint(bank_, request.constraints, test_);
     selection_.stop_reason =
@@ -132,9 +129,9 @@ class Selector {
   int length() const { return static_cast<int>(test_.size()); }
 
   std::optional<Choice> ChooseByMerit(const Eigen::ArrayXf& merits, std::span<const int> candidates,
-                                      Blueprint& blueprint, Turn turn) const {
+                                      Blueprint& blueprint, Position position) const {
     const std::optional<Drawn> drawn =
-        DrawNext(merits, candidates, bank_, blueprint, *request_, turn);
+        DrawNext(merits, candidates, bank_, blueprint, *request_, position);
     if (!drawn) return std::nullopt;
     Reason reason =
         ReasonFor(bank_, candidates[drawn->place], request_->goal, selection_.diagnosis);
@@ -145,10 +142,10 @@ class Selector {
   // Takes the first step of the plan that the constraints leave an exercise for.
   std::optional<Choice> ChooseByPlan(const LearningPlan& plan, const Eigen::ArrayXf& misses,
                                      std::span<const int> candidates, Blueprint& blueprint,
-                                     Turn turn) const {
-    const LearningMerits merits(bank_, candidates, misses, observations_, selection_.readiness);
+                                     Position position) const {
+    const LearningMerits merits(bank_, candidates, misses, student_.observations(), selection_.readiness);
     const bool must_go_on =
-        blueprint.HasUnmetMinimum() || turn.position < request_->stopping.min_length;
+        blueprint.HasUnmetMinimum() || position.in_test < request_->stopping.min_length;
     // A shorter set is better than one that is filled up with what the student is not ready for.
     const bool has_unblocked_pick =
         !selection_.picks.empty() && selection_.picks.front().reason.kind != Reason::Kind::kBlocked;
@@ -157,7 +154,7 @@ class Selector {
       if (!step.leaf || !merits.HasExercises(*step.leaf)) continue;
       if (step.kind == Reason::Kind::kBlocked && has_unblocked_pick && !must_go_on) continue;
       const std::optional<Drawn> drawn =
-          DrawNext(merits.On(*step.leaf), candidates, bank_, blueprint, *request_, turn);
+          DrawNext(merits.On(*step.leaf), candidates, bank_, blueprint, *request_, position);
       if (drawn) return Choice{drawn->place, step};
     }
     return std::nullopt;
@@ -169,13 +166,12 @@ class Selector {
     const int slots = request.stopping.max_length - length();
     blueprint.Start(numbers, slots);
     const std::vector<int> unsettled = Unsettled(selection_, request);
-    InformationGain information_gain(bank_, *belief_, selection_.diagnosis,
+    InformationGain information_gain(bank_, student_.BeliefAt(request.at), selection_.diagnosis,
                                      unsettled.empty() ? selection_.nodes : unsettled, numbers);
-    const Predictor predictor(*model_, observations_, belief_.get());
-    Practice practice(bank_, predictor.Mean(request.at), selection_.diagnosis,
+    Practice practice(bank_, student_.MeanWithStyles(request.at), selection_.diagnosis,
                       topics.empty() ? selection_.nodes : topics, request.success_rate);
-    if (model_->dynamics && request.goal != Goal::kMeasure) {
-      PredictRepeats(predictor, request.at, bank_, numbers, history_, practice);
+    if (!model_->dynamics.IsStill() && request.goal != Goal::kMeasure) {
+      PredictRepeats(student_, request.at, bank_, numbers, history_, practice);
     }
     for (int picked = 0, wanted = std::min(request.count, slots); picked < wanted; ++picked) {
       ThrowIfCancelled();
@@ -183,14 +179,14 @@ class Selector {
       if (!RepeatsCount(*model_, request.attempt_policy)) {
         ZeroRepeats(forecast.gain, numbers, history_);
       }
-      const Turn turn{length() + picked, std::ssize(observations_) + picked};
+      const Position position{length() + picked, std::ssize(student_.observations()) + picked};
       const std::optional<Choice> choice =
           plan_ ? ChooseByPlan(*plan_, practice.Misses(numbers, forecast.kappa), numbers, blueprint,
-                               turn)
+                               position)
                 : ChooseByMerit(request.goal == Goal::kMeasure
                                     ? forecast.gain
                                     : practice.Merits(numbers, forecast.kappa),
-                                numbers, blueprint, turn);
+                                numbers, blueprint, position);
       if (!choice) {
         selection_.shortage = candidates.ExplainShortage(blueprint);
         return;
@@ -198,7 +194,7 @@ class Selector {
       const int exercise = numbers[choice->place];
       const double gain = forecast.gain(choice->place);
       selection_.picks.push_back({bank_.Id(exercise), &bank_[exercise],
-                                  predictor.ExpectedScore(bank_.Id(exercise), request.at), gain,
+                                  student_.ExpectedScore(bank_.Id(exercise), request.at), gain,
                                   choice->reason});
       if (picked + 1 == wanted) return;
       candidates.Remove(choice->place);
@@ -215,8 +211,7 @@ class Selector {
   Bank bank_;
   std::vector<int> test_;  // These two are numbers in the bank.
   std::vector<int> history_;
-  std::vector<Observation> observations_;
-  std::unique_ptr<Belief> belief_;
+  Student student_;
   std::optional<LearningPlan> plan_;  // For the goal of learning.
   Selection selection_;
 };

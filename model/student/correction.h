@@ -6,8 +6,8 @@
 namespace cogd {
 
 // What the corrector reads of a forecast. The first input is the filter's own logit. Stored
-// networks depend on the order and the meaning of the inputs, so a change needs a new version of
-// the bytes.
+// networks depend on the order and the meaning of the inputs, so new ones go last, and stored
+// networks give them no weight.
 Corrector::Inputs CorrectorInputs(const Forecast& forecast);
 
 // The expected score.

@@ -53,13 +53,8 @@ ResponseCurve TypicalCurve(const Model& model, int node) {
   return typical;
 }
 
-std::vector<Proficiency> Diagnose(const Model& model, std::span<const Observation> observations,
-                                  double mastery_threshold, AsOf at) {
-  return Diagnose(model, observations, *BeliefAfter(model, observations, at), mastery_threshold);
-}
-
-std::vector<Proficiency> Diagnose(const Model& model, std::span<const Observation> observations,
-                                  const Belief& belief, double mastery_threshold) {
+std::vector<Proficiency> DiagnosisOf(const Model& model, std::span<const Observation> observations,
+                                     const Belief& belief, double mastery_threshold) {
   const std::vector<Gaussian> abilities = belief.MeanAbilities(model.tree);
   const std::vector<int> answers = CountAnswersByNode(model.tree, observations);
   const double threshold_logit = Logit(mastery_threshold);

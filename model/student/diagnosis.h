@@ -1,7 +1,6 @@
 #pragma once
 
 #include <span>
-#include <string>
 #include <vector>
 
 #include "model/parameters/model.h"
@@ -21,12 +20,9 @@ struct Proficiency {
   int answers;                 // How many of the student's answers bear on it.
 };
 
-// A student's proficiency at each node of the model's tree. No observation may be later than `at`.
-std::vector<Proficiency> Diagnose(const Model& model, std::span<const Observation> observations,
-                                  double mastery_threshold, AsOf at = {});
-// For a caller who has the belief that follows from the observations already.
-std::vector<Proficiency> Diagnose(const Model& model, std::span<const Observation> observations,
-                                  const Belief& belief, double mastery_threshold);
+// The proficiency at each node of the model's tree, by the belief that the observations led to.
+std::vector<Proficiency> DiagnosisOf(const Model& model, std::span<const Observation> observations,
+                                     const Belief& belief, double mastery_threshold);
 
 // The curve of a node's typical exercise itself, not of one drawn around it. It has no relevance.
 ResponseCurve TypicalCurve(const Model& model, int node);

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <numeric>
+#include <tuple>
 
 #include "model/course/cancellation.h"
 
@@ -28,15 +29,16 @@ int Nearness(const ConceptTree& tree, const Observation& observation, int node) 
 
 }  // namespace
 
-std::vector<AnswerEffect> ExplainProficiency(const Model& model,
-                                             std::span<const Observation> observations, int node,
-                                             AsOf at) {
+std::vector<AnswerEffect> ExplainProficiency(const Student& student, int node, AsOf at) {
+  const Model& model = student.model();
+  const std::vector<Observation>& observations = student.observations();
   if (observations.empty()) return {};
   // Leaving out the last answer must not turn the clock back.
   if (!at) at = observations.back().time.IfGiven();
   const ResponseCurve typical = TypicalCurve(model, node);
-  const auto proficiency_after = [&](std::span<const Observation> some) {
-    return typical.ExpectedScore(BeliefAfter(model, some, at)->MeanAbilities(model.tree)[node]);
+  const Relevance leaves = EvenRelevance(model.tree.LeavesUnder(node));
+  const auto proficiency_of = [&](const Student& some) {
+    return typical.ExpectedScore(some.BeliefAt(at).Ability(leaves));
   };
   const int64_t count = std::ssize(observations);
   std::vector<int> nearness(count);
@@ -48,18 +50,25 @@ std::vector<AnswerEffect> ExplainProficiency(const Model& model,
   std::ranges::stable_sort(places, std::greater(), [&](int place) { return nearness[place]; });
   places.resize(std::min(count, std::max(kMaxExplanationWork / count, kMinExamined)));
 
-  const double proficiency = proficiency_after(observations);
+  const double proficiency = proficiency_of(student);
   std::vector<AnswerEffect> effects;
-  std::vector<Observation> others;
+  std::ranges::sort(places);
+  Student before(model);
   for (const int place : places) {
     ThrowIfCancelled();
-    others.assign(observations.begin(), observations.end());
-    others.erase(others.begin() + place);
-    effects.push_back({place, proficiency - proficiency_after(others),
+    while (std::ssize(before.observations()) < place) {
+      before.Take(observations[before.observations().size()]);
+    }
+    // Its copies then share the work on the earlier answers.
+    if (!model.dynamics.IsStill()) before.BeliefAt();
+    Student without = before;
+    for (const Observation& later : std::span(observations).subspan(place + 1)) without.Take(later);
+    effects.push_back({place, proficiency - proficiency_of(without),
                        nearness[place] == std::ssize(model.tree.PathTo(node))});
   }
-  std::ranges::stable_sort(effects, std::greater(),
-                           [](const AnswerEffect& each) { return std::abs(each.effect); });
+  std::ranges::sort(effects, std::greater(), [&](const AnswerEffect& each) {
+    return std::tuple(std::abs(each.effect), nearness[each.observation], each.observation);
+  });
   return effects;
 }
 

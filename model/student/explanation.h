@@ -1,9 +1,8 @@
 #pragma once
 
-#include <span>
 #include <vector>
 
-#include "model/student/diagnosis.h"
+#include "model/student/student.h"
 
 namespace cogd {
 
@@ -14,10 +13,8 @@ struct AnswerEffect {
 };
 
 // How each answer bears on the proficiency in a node, the largest effect first. Each costs a
-// diagnosis, so of very many answers only the latest and nearest to the node are examined. No
-// observation may be later than `at`.
-std::vector<AnswerEffect> ExplainProficiency(const Model& model,
-                                             std::span<const Observation> observations, int node,
+// diagnosis, so of very many answers only the latest and nearest to the node are examined.
+std::vector<AnswerEffect> ExplainProficiency(const Student& student, int node,
                                              AsOf at = {});
 
 }  // namespace cogd

@@ -6,74 +6,67 @@
 
 #include <Eigen/Core>
 
-#include "model/parameters/dynamics.h"
 #include "model/student/belief.h"
 #include "model/student/forecast.h"
-#include "model/student/motion.h"
+#include "model/student/observation.h"
+#include "model/student/transition.h"
 
 namespace cogd {
 
-// Follows a student whose ability changes, one answer at a time (a Kalman filter). An answer costs
-// the same however many concepts and earlier answers there are.
-//
-// As a Belief it covers general ability and each concept's lasting and fresh parts. The day's form
-// and the memory of exercises enter forecasts only.
-class Filter final : public Belief {
+// Follows a student one answer at a time, from the population's prior and through the transition (a
+// Kalman filter). An answer costs the same however many concepts and earlier answers there are.
+// filter_step.h has the code.
+template <typename T>
+class BasicFilter {
  public:
-  enum class Styles : uint8_t { kIgnored, kUsed };
+  using TraitCovariance = Eigen::Matrix<T, kTraitCount, kTraitCount>;
 
-  // `dynamics`, and the curves of the observations, must outlive this.
-  Filter(const Dynamics& dynamics, Styles styles);
+  // `rates` take the place of the model's. Both, and the observations' curves, must outlive this.
+  BasicFilter(const Model& model, const BasicRates<T>& rates, Styles styles);
 
   // What to expect if this were the next answer.
-  Forecast Look(const Observation& upcoming) const;
+  BasicForecast<T> Look(const Observation& upcoming) const;
   // Takes in the next answer, and returns what was expected of it.
-  Forecast Add(const Observation& observation);
-  // Sets the time that the Belief is about. It is never earlier than the last answer.
-  void WaitUntil(AsOf at);
+  BasicForecast<T> Add(const Observation& observation);
 
-  Gaussian Ability(int dimension, AsOf at) const;
-  std::vector<Gaussian> MeanAbilities(const ConceptTree& tree) const override;
-  Eigen::VectorXd Mean() const override;
-  Eigen::MatrixXf Covariance() const override;
-
-  const Traits& traits() const { return traits_; }
+  const Traits<T>& traits() const { return traits_; }
   const TraitCovariance& trait_covariance() const { return trait_covariance_; }
 
- private:
-  // The parts that one answer depends on, moved on to its moment.
+ protected:
+  // A part of the population that an answer depends on.
+  struct Term {
+    int part;
+    int parent = -1;  // Its place among the terms.
+    PartState<T> state;
+    T weight = 0;  // The logit's slope by the part, with the parts below it following.
+  };
+  // All that one answer depends on, moved on to its moment.
   struct Outlook {
     Moment now;
-    GeneralState general;
-    MemoryState memory;
-    std::vector<ConceptState> concepts;  // In the order of the exercise's relevance.
-    Traits link;                         // The covariance of the traits with the logit.
-  };
-  // Given the traits g, a dimension's ability apart from the drift is N(offset + slope · g,
-  // variance).
-  struct Conditional {
-    double offset;
-    Traits slope;
-    double variance;
+    GeneralState<T> general;
+    MemoryState<T> memory;
+    std::vector<Term> terms;  // The exercise's concepts, in order, and then their chapters.
+    Traits<T> link;           // The covariance of the traits with the logit.
   };
 
   double SecondsAt(int64_t unix_micros) const;
-  // Sets `state` to the dimension's at that moment, and returns the gap since its last practice.
-  Gap MoveConcept(int dimension, Moment now, ConceptState& state) const;
-  Forecast Look(const Observation& upcoming, Outlook& outlook) const;
-  void UpdateConcepts(const Forecast& forecast, double score, Innovation news);
-  Conditional AbilityGivenTraits(int dimension, double seconds) const;
-  Gaussian DriftAt(double seconds) const;
+  // Sets `state` to the part's at that moment, and returns the gap since its last practice.
+  Gap<T> MovePart(int part, Moment now, PartState<T>& state) const;
+  void AddChapters(std::vector<Term>& terms) const;
+  BasicForecast<T> Look(const Observation& upcoming, Outlook& outlook) const;
+  void UpdateParts(const BasicForecast<T>& forecast, double score, const ScoreTerms<T>& news);
 
-  const Dynamics* dynamics_;
-  bool uses_styles_;
-  Traits traits_ = Traits::Zero();
+  const Model* model_;
+  const BasicRates<T>* rates_;
+  Styles styles_;
+  Traits<T> traits_ = Traits<T>::Zero();
   TraitCovariance trait_covariance_ = TraitCovariance::Identity();
-  GeneralState general_;
-  std::vector<int> places_;  // By dimension: where it is in `concepts_`, or -1 if never practised.
-  std::vector<ConceptState> concepts_;
-  std::unordered_map<int64_t, MemoryState> memories_;  // By exercise.
+  GeneralState<T> general_;
+  std::vector<int> places_;  // By part: where it is in `parts_`, or -1 if no answer touched it.
+  std::vector<PartState<T>> parts_;
+  std::unordered_map<int64_t, MemoryState<T>> memories_;  // By exercise.
   RecentResults results_;
+  T last_surprise_ = 0;
 
   // The student's own clock advances by the real pause where an answer has a time, and by the
   // typical pause where it has none. The last given time ties that clock to the calendar.
@@ -82,9 +75,27 @@ class Filter final : public Belief {
   const ResponseCurve* last_curve_ = nullptr;
   AsOf last_given_;
   double seconds_at_last_given_ = 0;
-  double belief_seconds_ = 0;
 
   Outlook outlook_;  // Kept so that Add does not allocate.
+};
+
+extern template class BasicFilter<double>;
+
+// With the model's own rates. Its beliefs cover general ability and each concept's lasting and fresh
+// parts, and are never as of a time before the last answer. The day's form and the memory of
+// exercises enter forecasts only.
+class Filter : public BasicFilter<double> {
+ public:
+  Filter(const Model& model, Styles styles) : BasicFilter(model, model.dynamics.rates, styles) {}
+
+  Belief BeliefAt(AsOf at) const;
+  // What that belief says of one dimension, at a fraction of the cost.
+  Gaussian Ability(int dimension, AsOf at) const;
+
+ private:
+  Moment MomentAt(AsOf at) const;
+  Belief::Node NodeAt(int part, Moment now) const;
+  Gaussian DriftAt(Moment now) const;
 };
 
 }  // namespace cogd

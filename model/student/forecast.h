@@ -3,14 +3,14 @@
 #include <Eigen/Core>
 
 #include "model/items/response_curve.h"
-#include "model/parameters/dynamics.h"
+#include "model/parameters/population.h"
 
 namespace cogd {
 
 // What all of a student's answers bear on: the factors of θ, followed by the styles.
 inline constexpr int kTraitCount = kFactorCount + kStyleCount;
-using Traits = Eigen::Matrix<double, kTraitCount, 1>;
-using TraitCovariance = Eigen::Matrix<double, kTraitCount, kTraitCount>;
+template <typename T>
+using Traits = Eigen::Matrix<T, kTraitCount, 1>;
 
 // A summary of some of a student's answers. Scores are stretched to run from -1 to 1.
 struct RecentResults {
@@ -37,23 +37,27 @@ struct RecentResults {
 
 // How long ago something was last practised, as logarithms of 1 plus the amount. All are 0 if it
 // never was.
+template <typename T>
 struct Gap {
   double answers = 0;
-  double pause = 0;    // In units of Rates::short_pause.
-  double absence = 0;  // In units of Rates::long_pause.
+  T pause = 0;    // In units of Rates::short_pause.
+  T absence = 0;  // In units of Rates::long_pause.
 };
 
 // What a Filter expects of the next answer, and what that rests on.
-struct Forecast {
+template <typename T>
+struct BasicForecast {
   const ResponseCurve* curve = nullptr;
   const ResponseCurve* last_curve = nullptr;  // Of the last answer, or `curve` if there is none.
-  Gaussian logit;
+  BasicGaussian<T> logit;
 
-  // The logit's slope by the traits, and the part of its variance that they cause.
-  Traits direction = Traits::Zero();
-  double shared_variance = 0;
+  // The logit's slope by the traits, and the parts of its variance and mean that they cause.
+  Traits<T> direction = Traits<T>::Zero();
+  T shared_variance = 0;
+  T shared_mean = 0;
 
-  // The parts of the ability on the exercise. Those of its concepts are averaged by relevance.
+  // From here on it is for the corrector and the fit of exercises, and has no derivatives.
+  // These are the parts of the ability on the exercise. Those of its concepts are averaged by relevance.
   double drift = 0;
   double form = 0;
   double lasting = 0;
@@ -63,8 +67,8 @@ struct Forecast {
   double carried = 0;   // What the last answer adds to the logit.
   double practice = 0;  // The logarithm that the rate of learning multiplies.
 
-  Gap concept_gap;
-  Gap exercise_gap;
+  Gap<double> concept_gap;
+  Gap<double> exercise_gap;
   double pause = 0;          // Seconds since the last answer,
   double last_pause = 0;     // and before that one.
   double exercise_span = 0;  // Seconds from the first attempt at the exercise to the last.
@@ -73,7 +77,14 @@ struct Forecast {
   RecentResults in_concept;  // The most relevant one.
   RecentResults at_exercise;
 
-  double ScoreLogit() const { return curve->ScoreLogit(logit); }
+  // The logit of the expected score.
+  T ScoreLogit() const {
+    using std::log;
+    const T moderated = Kappa(logit.variance) * logit.mean;
+    if (curve->guess == 0 && !curve->family) return moderated;
+    return log(OddsOf(curve->scoring().Terms(LogisticAt(moderated), 0).expected));
+  }
 };
+using Forecast = BasicForecast<double>;
 
 }  // namespace cogd

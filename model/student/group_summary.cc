@@ -53,21 +53,21 @@ AsOf LastGivenTime(const auto& answers, AsOf at) {
 void AddMember(const Model& model, const std::vector<Response>& attempts,
                const GroupOptions& options, GroupSummary& summary) {
   const ConceptTree& tree = model.tree;
-  const auto observe = [&](AsOf at) {
-    return Observe(model, attempts, options.attempt_policy, at);
-  };
-  const std::vector<Observation> observations = observe(options.at);
-  const std::vector<Proficiency> now =
-      Diagnose(model, observations, options.mastery_threshold, options.at);
-  const std::vector<Readiness> readiness =
-      AssessReadiness(model, observations, now, options.mastery_threshold, options.at);
+  AsOf start = options.start;
+  if (!start || (options.at && options.at < start)) start = options.at;
+  Student member(model, attempts, {options.attempt_policy, options.mastery_threshold}, start);
+  std::vector<Proficiency> before = member.Diagnose(start);
+  for (const Response& attempt : attempts) {
+    const int64_t time = attempt.time.unix_micros;
+    if (start && time > start && (!options.at || time <= options.at)) member.Take(attempt);
+  }
+  const std::vector<Proficiency> now = start == options.at ? before : member.Diagnose(options.at);
   // Without a time of its own, the summary is as of the last answer, which may be before the start.
-  const AsOf end = options.at ? options.at : LastGivenTime(observations, {});
-  const AsOf start = options.start && end ? std::min(options.start, end) : options.start;
-  const std::vector<Proficiency> before =
-      start ? Diagnose(model, observe(options.start), options.mastery_threshold, start) : now;
+  const AsOf end = options.at ? options.at : LastGivenTime(member.observations(), {});
+  if (end && end < start) before = now;
+  const std::vector<Readiness> readiness = AssessReadiness(member, now, options.at);
   const std::vector<Proficiency> at_last_answer =
-      options.at && model.dynamics ? Diagnose(model, observations, options.mastery_threshold) : now;
+      options.at && !model.dynamics.IsStill() ? member.Diagnose() : now;
 
   for (int node = 0; node < tree.node_count(); ++node) {
     GroupSummary::Topic& topic = summary.topics[node];
@@ -77,7 +77,7 @@ void AddMember(const Model& model, const std::vector<Response>& attempts,
     topic.mastered += readiness[node].is_mastered() ? 1 : 0;
     topic.blocked += readiness[node].state == Readiness::State::kBlocked ? 1 : 0;
   }
-  GroupSummary::Student student{.answers = static_cast<int>(observations.size()),
+  GroupSummary::Member student{.answers = static_cast<int>(member.observations().size()),
                                 .needs = NeedsOf(tree, now, readiness),
                                 .last_answer = LastGivenTime(attempts, options.at)};
   for (const int node : tree.leaf_nodes()) {
@@ -91,7 +91,7 @@ void AddMember(const Model& model, const std::vector<Response>& attempts,
 // Takes the commonest need of those who are in no small group yet, again and again. Nobody is put
 // to a concept that they are not ready for.
 std::vector<GroupSummary::SmallGroup> FormSmallGroups(
-    std::span<const GroupSummary::Student> students) {
+    std::span<const GroupSummary::Member> students) {
   std::map<int, std::vector<std::pair<double, int>>> in_need;  // By node: proficiency and student.
   for (int student = 0; student < std::ssize(students); ++student) {
     for (const auto& [node, proficiency, readiness] : students[student].needs) {

@@ -31,7 +31,7 @@ struct GroupSummary {
     Proficiency proficiency;
     Readiness readiness;
   };
-  struct Student {
+  struct Member {
     int answers = 0;
     double proficiency = 0;
     double change = 0;
@@ -46,7 +46,7 @@ struct GroupSummary {
 
   std::vector<Topic> topics;  // By node.
   std::vector<int> lagging_nodes;
-  std::vector<Student> students;
+  std::vector<Member> students;
   std::vector<SmallGroup> small_groups;
 };
 

@@ -9,15 +9,13 @@ std::vector<HistoryPoint> TraceHistory(const Model& model, std::vector<Response>
   const AsOf& end = options.end;
   KeepUntil(attempts, end);
   std::vector<HistoryPoint> points;
-  // Each point starts afresh, since under some policies an attempt displaces an earlier one.
+  Student student(model, std::span<const Response>(),
+                  {options.attempt_policy, options.mastery_threshold});
+  int taken = 0;
   const auto add_point = [&](int64_t count, AsOf time) {
-    const std::vector<Observation> observations = Observe(
-        model, std::vector(attempts.begin(), attempts.begin() + count), options.attempt_policy);
-    HistoryPoint& point =
-        points.emplace_back(static_cast<int>(count), time,
-                            Diagnose(model, observations, options.mastery_threshold, time));
-    point.readiness =
-        AssessReadiness(model, observations, point.diagnosis, options.mastery_threshold, time);
+    while (taken < count) student.Take(attempts[taken++]);
+    HistoryPoint& point = points.emplace_back(taken, time, student.Diagnose(time));
+    point.readiness = AssessReadiness(student, point.diagnosis, time);
   };
   const int64_t total = std::ssize(attempts);
   const int64_t spaced = std::min<int64_t>(total, options.max_points - (end ? 1 : 0));

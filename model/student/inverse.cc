@@ -12,7 +12,7 @@ namespace cogd {
 namespace {
 
 // Columns are padded and aligned to this many numbers, so that no loop has a remainder.
-constexpr Eigen::Index kLanes = 8;
+constexpr Eigen::Index kLanes = 4;
 constexpr size_t kAlignment = kLanes * sizeof(double);
 constexpr Eigen::Index kEntriesBetweenChecks = 1 << 21;
 
@@ -30,7 +30,7 @@ void Sweep(double* __restrict matrix, double* __restrict line, Eigen::Index rows
       double* column = matrix + at * rows;
       const double factor = scale * line[at];
       for (Eigen::Index first = at & -kLanes; first < rows; first += kLanes) {
-#pragma GCC unroll 8
+#pragma GCC unroll 4
         for (Eigen::Index lane = 0; lane < kLanes; ++lane) {
           column[first + lane] -= factor * line[first + lane];
         }

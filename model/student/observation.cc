@@ -1,10 +1,7 @@
 #include "model/student/observation.h"
 
-#include <algorithm>
 #include <functional>
 #include <optional>
-
-#include "model/course/sorting.h"
 
 namespace cogd {
 
@@ -19,17 +16,20 @@ Observation Upcoming(const Model& model, std::string_view exercise_id, AsOf at) 
   return {&model.unknown_exercise.curve, 0, false, key, time};
 }
 
-std::vector<Observation> Observe(const Model& model, std::vector<Response> attempts,
+Observation Observe(const Model& model, const Response& attempt) {
+  Observation observation = Upcoming(model, attempt.exercise);
+  observation.score = attempt.Fraction();
+  observation.time = attempt.time;
+  return observation;
+}
+
+std::vector<Observation> Observe(const Model& model, std::span<const Response> attempts,
                                  AttemptPolicy policy, AsOf at) {
-  KeepUntil(attempts, at);
-  KeepCounted(attempts, policy);
   std::vector<Observation> observations;
   observations.reserve(attempts.size());
-  for (const Response& attempt : attempts) {
-    Observation& observation = observations.emplace_back(Upcoming(model, attempt.exercise));
-    observation.score = attempt.Fraction();
-    observation.time = attempt.time;
-  }
+  for (const Response& attempt : attempts) observations.push_back(Observe(model, attempt));
+  KeepUntil(observations, at);
+  KeepCounted(observations, policy);
   return observations;
 }
 
@@ -50,16 +50,6 @@ std::vector<Observation> ObserveScores(const Model& model, std::span<const Entry
     observations.push_back({&model.exercises[exercise].curve, score, true, exercise});
   }
   return observations;
-}
-
-std::vector<int> TouchedDimensions(std::span<const Observation> observations) {
-  std::vector<int> touched;
-  for (const Observation& observation : observations) {
-    for (const ConceptWeight& part : observation.curve->relevance)
-      touched.push_back(part.dimension);
-  }
-  SortWithoutRepeats(touched);
-  return touched;
 }
 
 }  // namespace cogd

@@ -21,21 +21,22 @@ struct Observation {
   // an id that the model lacks.
   int64_t exercise = 0;
   ResponseTime time;
+
+  double Fraction() const { return score; }
 };
 
 // An answer that is yet to come, so its score is 0.
 Observation Upcoming(const Model& model, std::string_view exercise_id, AsOf at = {});
 
+Observation Observe(const Model& model, const Response& attempt);
+
 // `attempts` come earliest first. Those after `at` are left out, and then those that do not count.
 // A stored attempt without a time of its own is known from its arrival on.
-std::vector<Observation> Observe(const Model& model, std::vector<Response> attempts,
+std::vector<Observation> Observe(const Model& model, std::span<const Response> attempts,
                                  AttemptPolicy policy = AttemptPolicy::kFirst, AsOf at = {});
 
 // These two take a student's row of the data set that the model was trained on.
 std::vector<Observation> Observe(const Model& model, std::span<const NumberedResponse> responses);
 std::vector<Observation> ObserveScores(const Model& model, std::span<const Entry> scores);
-
-// The dimensions of θ that the observations bear on, ascending.
-std::vector<int> TouchedDimensions(std::span<const Observation> observations);
 
 }  // namespace cogd

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "model/student/fading.h"
-
 namespace cogd {
 namespace {
 
@@ -35,20 +33,17 @@ void AssessChapter(const ConceptTree& tree, int chapter, std::span<Readiness> re
 
 }  // namespace
 
-std::vector<Readiness> AssessReadiness(const Model& model,
-                                       std::span<const Observation> observations,
-                                       std::span<const Proficiency> diagnosis,
-                                       double mastery_threshold, AsOf at,
+std::vector<Readiness> AssessReadiness(const Student& student,
+                                       std::span<const Proficiency> diagnosis, AsOf at,
                                        std::optional<double> confidence) {
+  const Model& model = student.model();
   const ConceptTree& tree = model.tree;
-  const std::vector<int> held = StillHeld(model, observations, diagnosis, mastery_threshold, at);
   std::vector<Readiness> readiness(tree.node_count(), {State::kMastered});
   for (const int node : tree.leaf_nodes()) {
     const Proficiency& own = diagnosis[node];
     const bool is_shown =
-        own.answers > 0 || (!observations.empty() && own.mastery_probability >= kSureMastery);
-    const bool is_high =
-        own.expected >= mastery_threshold || std::ranges::binary_search(held, node);
+        own.answers > 0 || (!student.observations().empty() && own.mastery_probability >= kSureMastery);
+    const bool is_high = student.IsHigh(tree.LeavesUnder(node).front(), own.expected, at);
     if (is_shown && is_high && own.mastery_probability >= confidence.value_or(0)) continue;
     for (const int above : tree.PathTo(node)) readiness[above].state = State::kReady;
   }

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "model/student/diagnosis.h"
+#include "model/student/student.h"
 
 namespace cogd {
 
@@ -23,12 +23,10 @@ struct Readiness {
   bool is_mastered() const { return state == State::kMastered; }
 };
 
-// By node. `diagnosis` must be of these observations, as of `at`. With a `confidence`, a concept is
-// mastered only while mastery has that probability.
-std::vector<Readiness> AssessReadiness(const Model& model,
-                                       std::span<const Observation> observations,
-                                       std::span<const Proficiency> diagnosis,
-                                       double mastery_threshold, AsOf at = {},
+// By node. `diagnosis` must be the student's, as of `at`. With a `confidence`, a concept is mastered
+// only while mastery has that probability.
+std::vector<Readiness> AssessReadiness(const Student& student,
+                                       std::span<const Proficiency> diagnosis, AsOf at = {},
                                        std::optional<double> confidence = std::nullopt);
 
 }  // namespace cogd

@@ -9,28 +9,25 @@
 
 namespace cogd {
 
-TreeSolver::TreeSolver(const Population& population)
-    : population_(&population),
-      general_(population.dimension_count() - 1),
-      places_(population.parts.size()),
-      nodes_(1) {}
+TreeSolver::TreeSolver(const Population& population, Styles styles)
+    : belief_(population), styles_(styles), general_(population.dimension_count() - 1), nodes_(1) {}
 
 int TreeSolver::PlaceOf(int part) {
-  if (places_[part] != 0) return places_[part];
+  if (belief_.places[part] != 0) return belief_.places[part];
   std::array<int, ConceptTree::kMaxDepth> missing{};
   int count = 0;
-  for (; part != Population::kNoParent && places_[part] == 0;
-       part = population_->parts[part].parent) {
+  for (; part != Population::kNoParent && belief_.places[part] == 0;
+       part = belief_.population->parts[part].parent) {
     missing[count++] = part;
   }
-  int parent = part == Population::kNoParent ? 0 : places_[part];
+  int parent = part == Population::kNoParent ? 0 : belief_.places[part];
   while (count > 0) {
     Node& node = nodes_.emplace_back();
     node.part = missing[--count];
     node.parent = parent;
-    node.own_variance = population_->parts[node.part].variance;
-    if (node.part < general_) node.loadings.head<kSharedCount>() = population_->loadings[node.part];
-    parent = places_[node.part] = static_cast<int>(nodes_.size()) - 1;
+    node.own_variance = belief_.population->parts[node.part].variance;
+    if (node.part < general_) node.loadings.head<kFactorCount>() = belief_.population->loadings[node.part];
+    parent = belief_.places[node.part] = static_cast<int>(nodes_.size()) - 1;
   }
   return parent;
 }
@@ -55,19 +52,20 @@ bool TreeSolver::TakeIntoCore(std::span<const ConceptWeight> leaves) {
 }
 
 void TreeSolver::Reset(std::span<const Observation> observations) {
-  for (const Node& node : nodes_) places_[node.part] = 0;
+  for (const Node& node : nodes_) belief_.places[node.part] = 0;
   nodes_.resize(1);
-  nodes_.reserve(std::min(places_.size(), 2 * observations.size()) + 1);
+  nodes_.reserve(std::min(belief_.places.size(), 2 * observations.size()) + 1);
   terms_.clear();
   layouts_.clear();
   layouts_.reserve(observations.size());
   core_size_ = 0;
-  border_size_ = kUnstyledSize;
+  belief_.border_size = Belief::kUnstyledSize;
   // Repeats of an exercise on many leaves share their terms, which could otherwise fill the memory.
   std::map<const Relevance*, size_t> wide;
   for (const Observation& observation : observations) {
     ThrowIfCancelled();
-    const Relevance& relevance = observation.curve->relevance;
+    const ResponseCurve& curve = *observation.curve;
+    const Relevance& relevance = curve.relevance;
     if (std::ssize(relevance) > kMaxCoreLeavesOfOneExercise) {
       if (const auto [known, is_new] = wide.emplace(&relevance, layouts_.size()); !is_new) {
         layouts_.push_back(layouts_[known->second]);
@@ -81,11 +79,16 @@ void TreeSolver::Reset(std::span<const Observation> observations) {
     const int border = static_cast<int>(terms_.size());
     const bool is_in_core = border - first > 1 && TakeIntoCore(std::span(terms_).subspan(first));
     for (const auto& [dimension, weight] : relevance) {
-      if (dimension >= general_) terms_.push_back({BorderPlaceOf(dimension), weight});
-      if (dimension > general_) border_size_ = kBorderSize;
+      if (dimension == general_) terms_.push_back({kGeneral, weight});
     }
-    layouts_.push_back({first, border, static_cast<int>(terms_.size()), is_in_core, &relevance});
+    for (int style = 0; styles_ == Styles::kUsed && style < kStyleCount; ++style) {
+      if (curve.style[style] == 0) continue;
+      terms_.push_back({Belief::kUnstyledSize + style, curve.style[style] / curve.discrimination});
+      belief_.border_size = Belief::kBorderSize;
+    }
+    layouts_.push_back({first, border, static_cast<int>(terms_.size()), is_in_core, &curve});
   }
+  belief_.nodes.assign(nodes_.size(), {});
 }
 
 void TreeSolver::AddSite(const Layout& layout, Site site, BorderMatrix& precision, Border& shift) {
@@ -106,7 +109,7 @@ void TreeSolver::AddSite(const Layout& layout, Site site, BorderMatrix& precisio
       continue;
     }
     for (const auto& [other, other_weight] : leaves) {
-      dense_(border_size_ + nodes_[other].core, border_size_ + node.core) += scaled * other_weight;
+      belief_.joint_covariance(belief_.border_size + nodes_[other].core, belief_.border_size + node.core) += scaled * other_weight;
     }
   }
   for (const auto& [place, weight] : border) {
@@ -119,70 +122,82 @@ void TreeSolver::AddSite(const Layout& layout, Site site, BorderMatrix& precisio
 }
 
 template <int Size>
-void TreeSolver::Eliminate(Node& node, BorderMatrix& precision, Border& shift) {
+void TreeSolver::Eliminate(size_t place, BorderMatrix& precision, Border& shift) {
+  const Node& node = nodes_[place];
   Node& parent = nodes_[node.parent];
   const double variance = node.own_variance;
   const auto loadings = node.loadings.head<Size>();
   const auto cross = node.cross.head<Size>();
-  auto block = precision.topLeftCorner<Size, Size>();
+  // The loadings are on the factors alone, and the cross terms on the rest of the border and, from
+  // below a chapter, on the factors.
+  auto on_factors = precision.topLeftCorner<kFactorCount, Size>();
+  const FactorVector factor_loadings = node.loadings.head<kFactorCount>();
+  Belief::Node& solved = belief_.nodes[place];
   if (node.core != kNotInCore) {
     // The prior is exp(-(x - the parent - loadings · y)² / (2 variance)).
-    const int place = Size + node.core;
+    Eigen::MatrixXd& joint = belief_.joint_covariance;
+    const int row = Size + (solved.core = node.core);
     const Eigen::Matrix<double, Size, 1> scaled = loadings / variance;
-    block.noalias() += scaled.lazyProduct(loadings.transpose());
+    on_factors.noalias() += factor_loadings.lazyProduct(scaled.transpose());
     parent.precision += 1 / variance;
     parent.cross.head<Size>() += scaled;
-    dense_(place, place) += node.precision + 1 / variance;
-    dense_.row(place).head<Size>() = cross - scaled;
-    dense_shift_(place) = node.shift;
-    if (node.parent != 0) {
-      dense_(place, Size + parent.core) = dense_(Size + parent.core, place) = -1 / variance;
-    }
+    joint(row, row) += node.precision + 1 / variance;
+    joint.row(row).head<Size>() = cross - scaled;
+    joint_shift_(row) = node.shift;
+    if (node.parent != 0) joint(row, Size + parent.core) = joint(Size + parent.core, row) = -1 / variance;
     return;
   }
-  node.kept = 1 / (1 + node.precision * variance);
-  node.offset = node.kept * variance * node.shift;
-  const Eigen::Matrix<double, Size, 1> slope = node.kept * (loadings - variance * cross);
-  const Eigen::Matrix<double, Size, 1> passed = node.kept * (node.precision * loadings + cross);
-  node.slope.head<Size>() = slope;
-  parent.precision += node.kept * node.precision;
-  parent.shift += node.kept * node.shift;
+  const double kept = solved.kept = 1 / (1 + node.precision * variance);
+  solved.variance = kept * variance;
+  solved.offset = solved.variance * node.shift;
+  const Eigen::Matrix<double, Size, 1> slope = kept * (loadings - variance * cross);
+  const Eigen::Matrix<double, Size, 1> passed = kept * (node.precision * loadings + cross);
+  solved.slope.head<Size>() = slope;
+  parent.precision += kept * node.precision;
+  parent.shift += kept * node.shift;
   parent.cross.head<Size>() += passed;
-  block.noalias() +=
-      loadings.lazyProduct(passed.transpose()) + cross.lazyProduct(slope.transpose());
+  if (node.part < general_) {
+    on_factors.noalias() += factor_loadings.lazyProduct(passed.transpose());
+    precision.block<Size - kGeneral, Size>(kGeneral, 0).noalias() +=
+        cross.template tail<Size - kGeneral>().lazyProduct(slope.transpose());
+  } else {
+    precision.topLeftCorner<Size, Size>().noalias() += cross.lazyProduct(slope.transpose());
+  }
   shift.head<Size>() += node.shift * slope;
 }
 
 template <int Size>
-void TreeSolver::Descend(Node& node) {
+void TreeSolver::Descend(size_t place) {
+  Node& node = nodes_[place];
   const Node& parent = nodes_[node.parent];
   auto link = node.link.head<Size>();
   if (node.core != kNotInCore) {
-    const int place = Size + node.core;
-    node.value = {dense_mean_(place), dense_(place, place)};
-    node.with_parent = node.parent == 0 ? 0 : dense_(Size + parent.core, place);
-    link = dense_.col(place).head<Size>();
+    const auto joint = belief_.joint_covariance.col(Size + node.core);
+    node.value = {belief_.joint_mean(Size + node.core), joint(Size + node.core)};
+    node.with_parent = node.parent == 0 ? 0 : joint(Size + parent.core);
+    link = joint.template head<Size>();
     return;
   }
-  const auto slope = node.slope.head<Size>();
-  link = covariance_.topLeftCorner<Size, Size>().lazyProduct(slope) +
-         node.kept * parent.link.head<Size>();
-  node.with_parent = slope.dot(parent.link.head<Size>()) + node.kept * parent.value.variance;
-  node.value = {node.offset + slope.dot(mean_.head<Size>()) + node.kept * parent.value.mean,
-                slope.dot(link) + node.kept * (node.own_variance + node.with_parent)};
+  const auto& [core, offset, kept, variance, whole_slope] = belief_.nodes[place];
+  const auto slope = whole_slope.head<Size>();
+  link = belief_.covariance.topLeftCorner<Size, Size>().lazyProduct(slope) +
+         kept * parent.link.head<Size>();
+  node.with_parent = slope.dot(parent.link.head<Size>()) + kept * parent.value.variance;
+  node.value = {offset + slope.dot(belief_.mean.head<Size>()) + kept * parent.value.mean,
+                slope.dot(link) + variance + kept * node.with_parent};
 }
 
 template <int Size>
 void TreeSolver::SolveWith(std::span<const Site> sites) {
   Border own_part = Border::Unit(kGeneral);  // The general ability's, as weights on the border.
-  own_part.head<kSharedCount>() = -population_->loadings[general_];
+  own_part.head<kFactorCount>() = -belief_.population->loadings[general_];
   BorderMatrix precision = BorderMatrix::Identity();
   precision(kGeneral, kGeneral) = 0;
   precision.noalias() +=
-      (own_part / population_->parts[general_].variance).lazyProduct(own_part.transpose());
+      (own_part / belief_.population->parts[general_].variance).lazyProduct(own_part.transpose());
   Border shift = Border::Zero();
-  dense_.setZero(Size + core_size_, Size + core_size_);
-  dense_shift_.resize(Size + core_size_);
+  belief_.joint_covariance.setZero(Size + core_size_, Size + core_size_);
+  joint_shift_.resize(Size + core_size_);
   general_information_ = 0;
   for (Node& node : nodes_) {
     node.shift = node.precision = node.information = 0;
@@ -193,30 +208,30 @@ void TreeSolver::SolveWith(std::span<const Site> sites) {
     AddSite(layouts_[i], sites[i], precision, shift);
   }
   for (size_t place = nodes_.size() - 1; place > 0; --place) {
-    Eliminate<Size>(nodes_[place], precision, shift);
+    Eliminate<Size>(place, precision, shift);
   }
 
-  dense_.topLeftCorner<Size, Size>() = precision.topLeftCorner<Size, Size>();
-  dense_shift_.head<Size>() = shift.head<Size>();
-  Invert(dense_);
-  dense_mean_.noalias() = dense_ * dense_shift_;
-  mean_.setZero().template head<Size>() = dense_mean_.head<Size>();
-  covariance_.setIdentity().template topLeftCorner<Size, Size>() =
-      dense_.topLeftCorner<Size, Size>();
-  for (size_t place = 1; place < nodes_.size(); ++place) Descend<Size>(nodes_[place]);
+  belief_.joint_covariance.topLeftCorner<Size, Size>() = precision.topLeftCorner<Size, Size>();
+  joint_shift_.head<Size>() = shift.head<Size>();
+  Invert(belief_.joint_covariance);
+  belief_.joint_mean.noalias() = belief_.joint_covariance * joint_shift_;
+  belief_.mean.setZero().template head<Size>() = belief_.joint_mean.head<Size>();
+  belief_.covariance.setIdentity().template topLeftCorner<Size, Size>() =
+      belief_.joint_covariance.topLeftCorner<Size, Size>();
+  for (size_t place = 1; place < nodes_.size(); ++place) Descend<Size>(place);
 }
 
 void TreeSolver::Solve(std::span<const Site> sites) {
-  if (border_size_ == kUnstyledSize) {
-    SolveWith<kUnstyledSize>(sites);
+  if (belief_.border_size == Belief::kUnstyledSize) {
+    SolveWith<Belief::kUnstyledSize>(sites);
   } else {
-    SolveWith<kBorderSize>(sites);
+    SolveWith<Belief::kBorderSize>(sites);
   }
 }
 
 Gaussian TreeSolver::AbilityOn(size_t observation) const {
-  const auto& [first, border, end, is_in_core, relevance] = layouts_[observation];
-  if (border - first > 1 && !is_in_core) return Ability(*relevance);
+  const auto& [first, border, end, is_in_core, curve] = layouts_[observation];
+  if (border - first > 1 && !is_in_core) return belief_.Ability(*curve, styles_);
   Gaussian ability;
   for (int term = first; term < border; ++term) {
     const Node& node = nodes_[terms_[term].dimension];
@@ -225,7 +240,7 @@ Gaussian TreeSolver::AbilityOn(size_t observation) const {
     for (int other = term + 1; other < border; ++other) {
       with_rest +=
           terms_[other].weight *
-          dense_(border_size_ + nodes_[terms_[other].dimension].core, border_size_ + node.core);
+          belief_.joint_covariance(belief_.border_size + nodes_[terms_[other].dimension].core, belief_.border_size + node.core);
     }
     for (int other = border; other < end; ++other) {
       with_rest += terms_[other].weight * node.link(terms_[other].dimension);
@@ -235,24 +250,24 @@ Gaussian TreeSolver::AbilityOn(size_t observation) const {
   }
   for (int term = border; term < end; ++term) {
     const auto [place, weight] = terms_[term];
-    ability.mean += weight * mean_(place);
+    ability.mean += weight * belief_.mean(place);
     for (int other = border; other < end; ++other) {
       ability.variance +=
-          weight * terms_[other].weight * covariance_(terms_[other].dimension, place);
+          weight * terms_[other].weight * belief_.covariance(terms_[other].dimension, place);
     }
   }
   return ability;
 }
 
 void TreeSolver::ListParts(std::vector<PartBelief>& beliefs) const {
-  const SharedMatrix shared = shared_covariance();
+  const FactorMatrix shared = belief_.covariance.topLeftCorner<kFactorCount, kFactorCount>();
   // A part is its node, less the parent's, less loadings · g.
   const auto add = [&](const Node& node, const Node& parent) {
-    const SharedVector loadings = node.loadings.head<kSharedCount>();
-    const SharedVector link = (node.link - parent.link).head<kSharedCount>();
-    const SharedVector own_link = link - shared.lazyProduct(loadings);
+    const FactorVector loadings = node.loadings.head<kFactorCount>();
+    const FactorVector link = (node.link - parent.link).head<kFactorCount>();
+    const FactorVector own_link = link - shared.lazyProduct(loadings);
     beliefs.push_back({node.part,
-                       {node.value.mean - parent.value.mean - loadings.dot(shared_mean()),
+                       {node.value.mean - parent.value.mean - loadings.dot(belief_.mean.head<kFactorCount>()),
                         node.value.variance + parent.value.variance - 2 * node.with_parent -
                             loadings.dot(link + own_link)},
                        own_link,
@@ -261,9 +276,9 @@ void TreeSolver::ListParts(std::vector<PartBelief>& beliefs) const {
   beliefs.clear();
   Node general{.part = general_,
                .information = general_information_,
-               .value = {mean_(kGeneral), covariance_(kGeneral, kGeneral)},
-               .link = covariance_.col(kGeneral)};
-  general.loadings.head<kSharedCount>() = population_->loadings[general_];
+               .value = {belief_.mean(kGeneral), belief_.covariance(kGeneral, kGeneral)},
+               .link = belief_.covariance.col(kGeneral)};
+  general.loadings.head<kFactorCount>() = belief_.population->loadings[general_];
   add(general, nodes_[0]);
   for (const Node& node : std::span(nodes_).subspan(1)) add(node, nodes_[node.parent]);
 }

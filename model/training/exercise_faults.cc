@@ -5,11 +5,13 @@
 #include <optional>
 #include <string_view>
 #include <unordered_set>
+#include <utility>
 #include <vector>
 
-#include "model/student/forward.h"
+#include "model/student/correction.h"
+#include "model/student/filter.h"
 #include "model/text/near_duplicates.h"
-#include "model/training/calibration/exercise_priors.h"
+#include "model/training/fit/exercise_priors.h"
 
 namespace cogd {
 namespace {
@@ -60,17 +62,21 @@ std::vector<std::vector<Residual>> CollectResiduals(const Model& model, const Da
     const bool has_times =
         std::ranges::any_of(responses, [](const auto& each) { return each.time.is_given; });
     if (!has_times) continue;
-    const std::vector<double> chances = PredictForward(model, Observe(model, responses));
-    std::unordered_set<int> seen;
-#pragma omp ordered
-    for (size_t i = 0; i < responses.size(); ++i) {
-      const NumberedResponse& response = responses[i];
-      if (!seen.insert(response.exercise).second || !response.time.is_given) continue;
-      const Likelihood<double> likelihood = LikelihoodAt(Logit(chances[i]));
-      residuals[response.exercise].push_back(
-          {response.time.unix_micros, static_cast<float>(likelihood.Slope(response.Fraction())),
-           static_cast<float>(likelihood.information)});
+    std::vector<std::pair<int64_t, Residual>> own;
+    Filter filter(model, Styles::kUsed);
+    std::unordered_set<int64_t> seen;
+    for (const Observation& answer : Observe(model, responses)) {
+      const bool is_first = seen.insert(answer.exercise).second;
+      if (!is_first && model.dynamics.IsStill()) continue;
+      const Forecast forecast = filter.Add(answer);
+      if (!is_first || !answer.time.is_given) continue;
+      const double chance = CorrectedScore(model.dynamics.corrector, forecast);
+      own.push_back({answer.exercise,
+                     {answer.time.unix_micros, static_cast<float>(answer.score - chance),
+                      static_cast<float>(chance * (1 - chance))}});
     }
+#pragma omp ordered
+    for (const auto& [exercise, residual] : own) residuals[exercise].push_back(residual);
   }
   return residuals;
 }
@@ -106,8 +112,8 @@ void MeasureSlopes(Model& model, const DataSet& data) {
   const SparseRows& scores = data.scores;
   const std::vector<double> difficulties = PlainDifficulties(data);
   const auto evidence_of = [&](const Entry& answer) {
-    const Likelihood<double> likelihood = LikelihoodAt(-difficulties[answer.column]);
-    return Eigen::Array2d(likelihood.Slope(answer.value), likelihood.information);
+    const Logistic<double> likelihood = LogisticAt(-difficulties[answer.column]);
+    return Eigen::Array2d(answer.value - likelihood.chance, likelihood.information);
   };
   std::vector<ScoreMoments> moments(model.exercises.size());
   for (int student = 0; student < scores.row_count(); ++student) {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "model/course/data_set.h"
-#include "model/training/calibration/calibration.h"
+#include "model/training/fit/calibration.h"
 #include "model/training/label_sources/content.h"
 #include "model/training/options.h"
 

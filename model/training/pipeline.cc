@@ -12,7 +12,7 @@
 #include "model/parameters/relevance.h"
 #include "model/parameters/warm_start.h"
 #include "model/training/carried_labels.h"
-#include "model/training/dynamics/fit_dynamics.h"
+#include "model/training/fit/fit_dynamics.h"
 #include "model/training/exercise_faults.h"
 #include "model/training/label_inference.h"
 #include "model/training/optional_stage.h"
@@ -40,98 +40,58 @@ Model PriorModel(const ConceptTree& tree, const PopulationOptions& options) {
   return model;
 }
 
-// Fits the parameters of the answered exercises, once their concepts are known.
-class ParameterFit {
- public:
-  ParameterFit(const DataSet& data, std::span<const SparseRows> graphs,
-               const TrainingOptions& options, const ProgressReport& report)
-      : data_(&data),
-        options_(&options),
-        report_(&report),
-        dynamics_task_{
-            data, graphs, options.calibration, options.dynamics, {}, [&report](double done) {
-              report("dynamics", std::lerp(kStylesEnd, 1.0, done));
-            }} {}
+Corrector TrainOptionalCorrector(const CorrectorExamples& examples, const TrainingOptions& options,
+                                 std::vector<LeftOutStage>& left_out) {
+  Corrector corrector;
+  RunOptionalStage("corrector", left_out, [&] {
+    Dynamics trial{.corrector = LoadNetworks().train_corrector(examples, options.corrector,
+                                                               options.device, options.seed)};
+    if (!trial.IsFinite()) throw std::runtime_error("the networks diverged");
+    corrector = std::move(trial.corrector);
+  });
+  return corrector;
+}
 
-  Model Cold(Calibration& calibration) {
-    const Recipe& recipe = options_->recipe;
-    if (recipe.has_calibration) {
-      Converge(calibration);
-    } else {
-      for (int step = 0; step <= options_->calibration.settling_steps; ++step) calibration.Settle();
-    }
-    Model model = calibration.model();
-    std::vector<LeftOutStage> left_out;
-    if (recipe.has_styles) {
-      (*report_)("styles", kCalibrationEnd);
-      RunOptionalStage("styles", left_out, [&] {
-        FitStyles(model, *data_, calibration.beliefs().left_out_chances, options_->seed,
-                  options_->styles);
-      });
-    }
-    if (recipe.has_dynamics && IsPractice(*data_)) {
-      DynamicsTask task = dynamics_task_;
-      if (recipe.has_corrector) {
-        task.train_corrector = [&](const CorrectorExamples& examples) {
-          return TrainOptionalCorrector(examples, left_out);
-        };
-      }
-      RunOptionalStage("dynamics", left_out, [&] { FitDynamics(model, task); });
-    }
-    model.record.left_out = std::move(left_out);
-    model.record.cold_start = DescribeColdStart(*data_);
-    return model;
-  }
-
-  // If a stage fails here, the model keeps that stage's parameters from `start`.
-  Model Warm(Calibration& calibration, const Model& start) {
-    calibration.StartFrom(start);
-    if (!start.dynamics) Converge(calibration);
-    Model model = calibration.model();
-    if (start.dynamics) {
-      model.record = start.record;
-      model.record.prerequisites = calibration.model().record.prerequisites;
-      model.dynamics = start.dynamics;
-      model.unknown_exercise.curve = start.unknown_exercise.curve;
-      RunOptionalStage("dynamics", model.record.left_out,
-                       [&] { RefreshDynamics(model, dynamics_task_); });
-      return model;
-    }
-    model.record.cold_start = start.record.cold_start;
-    model.record.style_scale = start.record.style_scale;
-    model.record.style_variance = start.record.style_variance;
-    (*report_)("styles", kCalibrationEnd);
-    RunOptionalStage("styles", model.record.left_out, [&] {
-      RefreshStyles(model, *data_, calibration.beliefs().left_out_chances, options_->styles);
-    });
-    return model;
-  }
-
- private:
-  void Converge(Calibration& calibration) const {
+// Fits the exercises, the population and the rates, once the exercises' concepts are known. If a
+// stage of a warm fit fails, the model keeps that stage's parameters from `start`.
+Model FitParameters(Calibration& calibration, const Model* start, const DataSet& data,
+                    std::span<const SparseRows> graphs, const TrainingOptions& options,
+                    const ProgressReport& report) {
+  const Recipe& recipe = options.recipe;
+  const bool is_warm = start != nullptr;
+  if (is_warm) calibration.StartFrom(*start);
+  const bool is_still = calibration.model().dynamics.IsStill();
+  if (is_still && recipe.has_calibration) {
     calibration.Converge([&](double done) {
-      (*report_)("calibration", std::lerp(kInferenceEnd, kCalibrationEnd, done));
+      report("calibration", std::lerp(kInferenceEnd, kCalibrationEnd, done));
+    });
+  } else if (is_still) {
+    for (int step = 0; step <= options.calibration.settling_steps; ++step) calibration.Settle();
+  }
+  Model model = calibration.model();
+  std::vector<LeftOutStage> left_out;
+  if (is_still && recipe.has_styles) {
+    report("styles", kCalibrationEnd);
+    RunOptionalStage("styles", left_out, [&] {
+      FitStyles(model, data, calibration.beliefs().left_out_chances, is_warm, options.seed,
+                options.styles);
     });
   }
-
-  Corrector TrainOptionalCorrector(const CorrectorExamples& examples,
-                                   std::vector<LeftOutStage>& left_out) const {
-    (*report_)("corrector", kCorrectorStart);
-    Corrector corrector;
-    RunOptionalStage("corrector", left_out, [&] {
-      Dynamics trial{.corrector = LoadNetworks().train_corrector(examples, options_->corrector,
-                                                                 options_->device, options_->seed)};
-      if (!trial.IsFinite()) throw std::runtime_error("the networks diverged");
-      corrector = std::move(trial.corrector);
-    });
-    return corrector;
+  if (is_warm ? !is_still : recipe.has_dynamics && IsPractice(data)) {
+    DynamicsTask task{data, graphs, options.calibration, options.dynamics, {},
+                      [&](double done) { report("dynamics", std::lerp(kStylesEnd, 1.0, done)); }};
+    if (recipe.has_corrector) {
+      task.train_corrector = [&](const CorrectorExamples& examples) {
+        report("corrector", kCorrectorStart);
+        return TrainOptionalCorrector(examples, options, left_out);
+      };
+    }
+    RunOptionalStage("dynamics", left_out, [&] { FitDynamics(model, task); });
   }
-
-  const DataSet* data_;
-  const TrainingOptions* options_;
-  const ProgressReport* report_;
-  DynamicsTask dynamics_task_;
-};
+  model.record.left_out = std::move(left_out);
+  if (!is_warm) model.record.cold_start = DescribeColdStart(data);
+  return model;
+}
 
 }  // namespace
 
@@ -171,8 +131,7 @@ Model Train(const DataSet& data, const TrainingOptions& options, const ProgressR
   Model model = PriorModel(data.tree, options.calibration.population);
   if (calibration) {
     calibration->SetConcepts({inferred.concepts.begin(), inferred.concepts.begin() + answered});
-    ParameterFit fit(data, graphs, options, report);
-    model = start != nullptr ? fit.Warm(*calibration, *start) : fit.Cold(*calibration);
+    model = FitParameters(*calibration, start, data, graphs, options, report);
     calibration.reset();
   }
   model.record.left_out.insert(model.record.left_out.begin(), inferred.left_out.begin(),

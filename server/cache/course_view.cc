@@ -50,7 +50,7 @@ int64_t BytesOf(const ConceptTree& tree) {
 
 int64_t BytesOf(const Model& model) {
   size_t bytes = model.population.dense.size() * sizeof(double) +
-                 model.population.parts.size() * (sizeof(Population::Part) + sizeof(SharedVector)) +
+                 model.population.parts.size() * (sizeof(Population::Part) + sizeof(FactorVector)) +
                  model.neighbours.entries.size() * sizeof(Entry) +
                  model.exercises.capacity() * sizeof(Exercise);
   for (const Exercise& each : model.exercises) {

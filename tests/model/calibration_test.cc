@@ -8,7 +8,7 @@
 
 #include "model/evaluation/figures.h"
 #include "model/evaluation/simulation.h"
-#include "model/training/calibration/neighbours.h"
+#include "model/training/fit/neighbours.h"
 #include "model/training/pipeline.h"
 #include "tests/model/random_model.h"
 

@@ -13,7 +13,7 @@
 #include "model/parameters/warm_start.h"
 #include "model/student/correction.h"
 #include "model/student/diagnosis.h"
-#include "model/training/dynamics/factors.h"
+#include "model/training/fit/factors.h"
 #include "model/training/pipeline.h"
 #include "tests/model/practice_log.h"
 

@@ -101,7 +101,7 @@ TEST(Gate, PassesASoundModelAndNamesEachKindOfFault) {
   EXPECT_THAT(GateOn(sound, backwards, holdout).rejection, HasSubstr("worse than plain IRT"));
 
   Model collapsed = sound;
-  for (SharedVector& loadings : collapsed.population.loadings) loadings *= 1e-3;
+  for (FactorVector& loadings : collapsed.population.loadings) loadings *= 1e-3;
   for (Population::Part& part : collapsed.population.parts) part.variance *= 1e-6;
   EXPECT_THAT(GateOn(collapsed, holdout_model, holdout).rejection, HasSubstr("collapsed"));
 

@@ -42,19 +42,19 @@ double PlainLogLikelihood(double score, double logit) {
 TEST(Likelihood, SlopeAndInformationAreTheDerivativesOfTheValue) {
   for (const double score : {0.0, 0.3, 1.0}) {
     const auto value = [&](double logit) { return LogLikelihood(score, logit, Sigmoid(logit)); };
-    const auto slope = [&](double logit) { return LikelihoodAt(logit).Slope(score); };
+    const auto slope = [&](double logit) { return LogisticAt(logit).Slope(score); };
     for (int logit = -12; logit <= 12; ++logit) {
       EXPECT_NEAR(value(logit), PlainLogLikelihood(score, logit), 1e-12);
       EXPECT_NEAR(LogLoss(score, PlainChance(logit)), -value(logit), 1e-9);
       EXPECT_NEAR(slope(logit), Derivative(value, logit), 1e-8);
-      EXPECT_NEAR(LikelihoodAt(1.0 * logit).information, -Derivative(slope, logit), 1e-8);
+      EXPECT_NEAR(LogisticAt(1.0 * logit).information, -Derivative(slope, logit), 1e-8);
     }
   }
 }
 
 TEST(Likelihood, WithGuessingHasTheSlopeAndTheMeanCurvatureOfItsValue) {
   for (const double guess : {0.0, 0.25, 0.5}) {
-    const auto at = [&](double logit) { return WithGuessing(LikelihoodAt(logit), guess); };
+    const auto at = [&](double logit) { return WithGuessing(LogisticAt(logit), guess); };
     const auto chance = [&](double logit) { return guess + (1 - guess) * PlainChance(logit); };
     for (int logit = -8; logit <= 8; ++logit) {
       EXPECT_NEAR(at(logit).chance, chance(logit), 1e-12);
@@ -81,13 +81,13 @@ TEST(Likelihood, RightAnswerThatMayBeAGuessRaisesProficiencyLess) {
 
 TEST(Likelihood, ArraysAgreeWithSingleNumbersFarIntoTheTails) {
   const Eigen::ArrayXf logits = Eigen::ArrayXf::LinSpaced(101, -50, 50);
-  const Likelihood<Eigen::ArrayXf> all = LikelihoodAt(logits);
+  const Logistic<Eigen::ArrayXf> all = LogisticAt(logits);
   const Eigen::ArrayXf values = LogLikelihood(0.25F, logits, all.chance);
   const Eigen::ArrayXf kappas = Kappa(logits.abs());
   for (int i = 0; i < logits.size(); ++i) {
     const double logit = logits(i);
-    EXPECT_NEAR(all.chance(i) / LikelihoodAt(logit).chance, 1, 1e-5);
-    EXPECT_NEAR(all.information(i) / LikelihoodAt(logit).information, 1, 1e-5);
+    EXPECT_NEAR(all.chance(i) / LogisticAt(logit).chance, 1, 1e-5);
+    EXPECT_NEAR(all.information(i) / LogisticAt(logit).information, 1, 1e-5);
     EXPECT_NEAR(values(i), PlainLogLikelihood(0.25, logit), 1e-4);
     EXPECT_NEAR(kappas(i), Kappa(std::abs(logit)), 1e-6);
   }

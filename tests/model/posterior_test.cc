@@ -64,7 +64,7 @@ class GridPosterior {
 
 // A leaf and the general ability, with one factor in common.
 Population OneLeaf(double loading, double own_variance) {
-  const SharedVector loadings = loading * SharedVector::Unit(0);
+  const FactorVector loadings = loading * FactorVector::Unit(0);
   return {{loadings, loadings}, {{.variance = own_variance}, {.variance = own_variance}}};
 }
 

@@ -21,7 +21,7 @@ Model RandomModel(std::mt19937& random) {
   model.tree = ConceptTree(concepts);
   const auto draw = [&] { return normal(random); };
   model.population = Population::Prior(model.tree);
-  for (SharedVector& loadings : model.population.loadings) {
+  for (FactorVector& loadings : model.population.loadings) {
     loadings.tail<3>() = 0.5 * Eigen::Vector3d::NullaryExpr(draw);
   }
   model.typical = {Eigen::VectorXd::Ones(kLeaves + 1),

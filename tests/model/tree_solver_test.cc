@@ -25,8 +25,8 @@ class RandomForest : public ::testing::TestWithParam<unsigned> {
     }
     model.tree = ConceptTree(concepts);
     model.population = Population::Prior(model.tree);
-    for (SharedVector& own : model.population.loadings) {
-      own += 0.3 * SharedVector::NullaryExpr([&] { return Normal(); });
+    for (FactorVector& own : model.population.loadings) {
+      own += 0.3 * FactorVector::NullaryExpr([&] { return Normal(); });
     }
     for (Population::Part& part : model.population.parts) part.variance *= std::exp(Normal());
     dense = CovarianceOf(model.population);

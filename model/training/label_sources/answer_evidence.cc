@@ -5,7 +5,10 @@
 #include <random>
 #include <span>
 
+#include <Eigen/LU>
+
 #include "model/course/shards.h"
+#include "model/items/answer_batch.h"
 #include "model/student/tree_solver.h"
 
 namespace cogd {
@@ -13,10 +16,12 @@ namespace {
 
 constexpr int64_t kBatchSize = 512;
 
-// A *trial* is an exercise with one of its candidates or, last, with the general ability. Its sums
-// are the log-likelihood, its slopes and minus its second derivatives, at the exercise's a and b.
-enum Sum : uint8_t { kValue, kByA, kByB, kByAA, kByAB, kByBB, kSumCount };
-using TrialSums = Eigen::Array<double, Eigen::Dynamic, kSumCount, Eigen::RowMajor>;
+// A *trial* is an exercise with one of its candidates or, last, with the general ability. Its sum is
+// the log-likelihood around the exercise's b and a.
+struct TrialSum {
+  double value = 0;
+  Quadratic<2> around;
+};
 
 int64_t FirstTrial(const SparseRows& candidates, int exercise) {
   return candidates.starts[exercise] + exercise;
@@ -42,55 +47,45 @@ struct Sample {
 };
 
 // One thread's work: each answer's terms in the sums of its exercise's trials.
-class Witness {
+class TrialWeigher {
  public:
-  Witness(const EvidenceTask& task, const Sample& sample)
+  TrialWeigher(const EvidenceTask& task, const Sample& sample)
       : task_(&task),
         sample_(&sample),
         solver_(task.model.population),
         rows_(task.model.population.dimension_count()),
         columns_(task.model.population.dimension_count()) {}
 
-  void Hear(RowRange students) {
+  void Weigh(RowRange students) {
     cases_.clear();
-    trials_.clear();
-    for (int student = students.first; student < students.end; ++student) HearStudent(student);
-    const auto column = [&](auto member) {
-      return Eigen::ArrayXf::NullaryExpr(std::ssize(cases_),
-                                         [&](Eigen::Index i) { return cases_[i].*member; })
-          .eval();
-    };
-    const Eigen::ArrayXf a = column(&Case::a);
-    const Eigen::ArrayXf means = column(&Case::mean);
-    const Eigen::ArrayXf scores = column(&Case::score);
-    const Eigen::ArrayXf kappa = Kappa(a * a * column(&Case::variance));
-    const Eigen::ArrayXf logits = kappa * (a * means - column(&Case::b));
-    const auto likelihood =
-        WithGuessing(Integrate(logits, Eigen::ArrayXf::Zero(a.size())), column(&Case::guess));
-    const Eigen::ArrayXf by_a = kappa * means - logits * (1 - kappa.square()) / a;
-    const Eigen::ArrayXf errors = (scores - likelihood.chance) * likelihood.known_share;
-    terms_.resize(a.size(), Eigen::NoChange);
-    terms_.col(kValue) = -LogLoss(scores, likelihood.chance);
-    terms_.col(kByA) = errors * by_a;
-    terms_.col(kByB) = -errors * kappa;
-    terms_.col(kByAA) = likelihood.information * by_a.square();
-    terms_.col(kByAB) = -likelihood.information * by_a * kappa;
-    terms_.col(kByBB) = likelihood.information * kappa.square();
+    for (int student = students.first; student < students.end; ++student) AddStudent(student);
+    AnswerBatch batch(std::ssize(cases_));
+    Eigen::ArrayXf means(cases_.size());
+    Eigen::ArrayXf variances(cases_.size());
+    for (int i = 0; i < means.size(); ++i) {
+      batch.Set(i, *cases_[i].curve, cases_[i].score);
+      means(i) = cases_[i].mean;
+      variances(i) = cases_[i].variance;
+    }
+    batch.b_variance.setZero();  // It is integrated out later.
+    evidence_ = batch.Weigh(means, variances, true);
   }
 
-  void AddTo(TrialSums& sums) const {
-    for (int i = 0; i < terms_.rows(); ++i) sums.row(trials_[i]) += terms_.row(i).cast<double>();
+  void AddTo(std::vector<TrialSum>& sums) const {
+    for (int i = 0; i < std::ssize(cases_); ++i) {
+      sums[cases_[i].trial].value -= evidence_.losses(i);
+      evidence_.AddTo(sums[cases_[i].trial].around, i);
+    }
   }
 
  private:
   // An answer, and the ability on one trial without it.
   struct Case {
+    int64_t trial;
+    const ResponseCurve* curve;
+    float score;
     float mean;
     float variance;
-    float a;
-    float b;
-    float guess;
-    float score;
   };
   // Numbers the dimensions that one student needs.
   struct Places {
@@ -109,7 +104,7 @@ class Witness {
     std::vector<int> dimensions;
   };
 
-  void HearStudent(int student) {
+  void AddStudent(int student) {
     const Model& model = task_->model;
     const std::span<const Entry> answers = task_->scores.Row(student);
     const auto is_used = [&](const Entry& answer) {
@@ -133,19 +128,19 @@ class Witness {
     }
     solver_.Reset(ObserveScores(model, answers));
     solver_.Solve(sites_);
-    covariance_ = solver_.Covariance(rows_.dimensions, columns_.dimensions);
+    covariance_ = solver_.belief().Covariance(rows_.dimensions, columns_.dimensions);
     abilities_.clear();
     for (const int dimension : rows_.dimensions) {
       alone_[0].dimension = dimension;
-      abilities_.push_back(solver_.Ability(alone_));
+      abilities_.push_back(solver_.belief().Ability(alone_));
     }
     for (size_t i = 0; i < answers.size(); ++i) {
-      if (is_used(answers[i])) HearAnswer(answers[i], {solver_.AbilityOn(i), sites_[i]});
+      if (is_used(answers[i])) AddAnswer(answers[i], {solver_.AbilityOn(i), sites_[i]});
     }
   }
 
   // Dividing by the answer's site changes the posterior only along Cov(θ, r · θ).
-  void HearAnswer(const Entry& answer, const LeaveOneOut& without) {
+  void AddAnswer(const Entry& answer, const LeaveOneOut& without) {
     const ResponseCurve& curve = task_->model.exercises[answer.column].curve;
     int64_t trial = FirstTrial(task_->candidates, answer.column);
     const auto add = [&](int row) {
@@ -154,11 +149,8 @@ class Witness {
         link += weight * covariance_(row, columns_.by_dimension[dimension]);
       }
       cases_.push_back(
-          {static_cast<float>(abilities_[row].mean + without.mean_step() * link),
-           static_cast<float>(abilities_[row].variance + without.variance_step() * link * link),
-           static_cast<float>(curve.discrimination), static_cast<float>(curve.difficulty),
-           static_cast<float>(curve.guess), answer.value});
-      trials_.push_back(trial++);
+          {trial++, &curve, answer.value, static_cast<float>(abilities_[row].mean + without.mean_step() * link),
+           static_cast<float>(abilities_[row].variance + without.variance_step() * link * link)});
     };
     for (const Entry& leaf : task_->candidates.Row(answer.column))
       add(rows_.by_dimension[leaf.column]);
@@ -175,25 +167,19 @@ class Witness {
   Eigen::MatrixXf covariance_;
   std::vector<Gaussian> abilities_;  // By row.
   std::vector<Case> cases_;
-  std::vector<int64_t> trials_;  // By case.
-  Eigen::Array<float, Eigen::Dynamic, kSumCount> terms_;
+  AnswerBatch::Evidence evidence_;  // By case.
 };
 
-double Integrated(const EvidenceTask& task, const ResponseCurve& curve, int dimension,
-                  const Eigen::Array<double, 1, kSumCount>& sums) {
+double Integrated(const EvidenceTask& task, const ResponseCurve& curve, int dimension, TrialSum sum) {
   const TypicalExercises& typical = task.model.typical;
-  const DiscriminationPrior& prior = task.discrimination;
-  const double excess_b = curve.difficulty - typical.difficulty(dimension);
-  const double value = sums(kValue) - excess_b * excess_b / (2 * typical.difficulty_variance);
-  const double by_a = sums(kByA) - (curve.discrimination - prior.mean) / prior.variance;
-  const double by_b = sums(kByB) - excess_b / typical.difficulty_variance;
-  const double aa = sums(kByAA) + 1 / prior.variance;
-  const double ab = sums(kByAB);
-  const double bb = sums(kByBB) + 1 / typical.difficulty_variance;
-  const double determinant = aa * bb - ab * ab;
-  const double newton_gain =
-      (bb * by_a * by_a - 2 * ab * by_a * by_b + aa * by_b * by_b) / (2 * determinant);
-  return value + newton_gain - std::log(determinant) / 2;
+  const Eigen::Vector2d offsets(typical.difficulty(dimension) - curve.difficulty,
+                                task.discrimination.mean - curve.discrimination);
+  const Eigen::Vector2d precisions(1 / typical.difficulty_variance, 1 / task.discrimination.variance);
+  Quadratic<2>& around = sum.around;
+  around.slope += precisions.cwiseProduct(offsets);
+  around.information.diagonal() += precisions;
+  const double newton_gain = around.slope.dot(around.information.inverse() * around.slope);
+  return sum.value + (newton_gain - precisions.dot(offsets.cwiseAbs2()) - std::log(around.information.determinant())) / 2;
 }
 
 }  // namespace
@@ -203,29 +189,29 @@ SparseRows AnswerEvidence(const EvidenceTask& task) {
   const Sample sample(task);
   const std::vector<RowRange> batches =
       Shards(task.scores, {0, task.scores.row_count()}, kBatchSize);
-  TrialSums sums = TrialSums::Zero(FirstTrial(task.candidates, count), kSumCount);
+  std::vector<TrialSum> sums(FirstTrial(task.candidates, count));
 #pragma omp parallel
   {
-    Witness witness(task, sample);
+    TrialWeigher weigher(task, sample);
 #pragma omp for schedule(dynamic) ordered
     for (const RowRange batch : batches) {
-      witness.Hear(batch);
+      weigher.Weigh(batch);
 #pragma omp ordered
-      witness.AddTo(sums);
+      weigher.AddTo(sums);
     }
   }
   SparseRows scores = task.candidates;
   for (int exercise = 0; exercise < count; ++exercise) {
     const Exercise& own = task.model.exercises[exercise];
     const double general = Integrated(task, own.curve, GeneralDimension(task.model.tree),
-                                      sums.row(FirstTrial(scores, exercise + 1) - 1));
+                                      sums[FirstTrial(scores, exercise + 1) - 1]);
     const double used =
         static_cast<double>(own.response_count) * std::min(sample.shares[exercise], 1.0F);
     const double trust = 1 / std::sqrt(1 + used / task.options.trusted_answers);
     for (int64_t at = scores.starts[exercise]; at < scores.starts[exercise + 1]; ++at) {
       Entry& score = scores.entries[at];
       score.value = static_cast<float>(
-          trust * (Integrated(task, own.curve, score.column, sums.row(at + exercise)) - general));
+          trust * (Integrated(task, own.curve, score.column, sums[at + exercise]) - general));
     }
   }
   return scores;

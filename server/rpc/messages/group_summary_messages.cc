@@ -17,7 +17,7 @@ void DescribeTopic(const GroupSummary::Topic& topic, const Norm& course, bool ha
   message.set_blocked_count(topic.blocked);
 }
 
-void DescribeMember(const GroupSummary::Student& student, const ConceptTree& tree, bool has_start,
+void DescribeMember(const GroupSummary::Member& student, const ConceptTree& tree, bool has_start,
                     v1::GroupStudent& message) {
   message.set_answer_count(student.answers);
   message.set_proficiency(student.proficiency);

@@ -1,0 +1,162 @@
+#include "model/format/upgrade.h"
+
+#include <algorithm>
+#include <cstring>
+#include <type_traits>
+#include <vector>
+
+#include "model/format/factor_analysis.h"
+
+namespace cogd {
+namespace {
+
+// Takes fields off the front of the bytes. A list or a text starts with its length.
+class FieldReader {
+ public:
+  explicit FieldReader(std::string_view bytes) : rest_(bytes) {}
+
+  template <typename... Fields>
+  void Read(Fields&... fields) {
+    (ReadOne(fields), ...);
+  }
+
+  template <typename T>
+  T Get() {
+    T value{};
+    Read(value);
+    return value;
+  }
+
+  uint64_t Count() {
+    const auto count = Get<uint64_t>();
+    Require(count <= rest_.size(), "they end early");
+    return count;
+  }
+
+  bool IsAtEnd() const { return rest_.empty(); }
+
+ private:
+  template <typename T>
+  void ReadOne(T& field) {
+    if constexpr (requires { field.emplace_back(); } || std::is_same_v<T, std::string>) {
+      field.clear();
+      for (uint64_t left = Count(); left > 0; --left) field.push_back(Get<typename T::value_type>());
+    } else if constexpr (requires { field.begin(); }) {
+      for (auto& each : field) Read(each);
+    } else if constexpr (std::is_same_v<T, ConceptWeight>) {
+      Read(field.dimension, field.weight);
+    } else if constexpr (std::is_same_v<T, Concept>) {
+      Read(field.id, field.parent_id, field.name);
+    } else if constexpr (std::is_same_v<T, LeftOutStage>) {
+      Read(field.stage, field.cause);
+    } else {
+      static_assert(std::is_trivially_copyable_v<T>);
+      Require(sizeof field <= rest_.size(), "they end early");
+      std::memcpy(&field, rest_.data(), sizeof field);
+      rest_.remove_prefix(sizeof field);
+    }
+  }
+
+  std::string_view rest_;
+};
+
+Eigen::VectorXd GetVector(FieldReader& in) {
+  const auto values = in.Get<std::vector<double>>();
+  return Eigen::VectorXd::Map(values.data(), std::ssize(values));
+}
+
+void ReadExercise(FieldReader& in, Exercise& exercise) {
+  ResponseCurve& curve = exercise.curve;
+  in.Read(curve.relevance, curve.discrimination, curve.difficulty, curve.difficulty_variance,
+          curve.style, exercise.labels.given, exercise.labels.ruled_out, exercise.inferred,
+          exercise.response_count);
+}
+
+// These had a population of their own, with all that chapters share in the factors.
+void ReadDynamics(FieldReader& in, Model& model) {
+  constexpr int kRateCount = 28;
+  constexpr int kInputCount = 54;
+  Dynamics& dynamics = model.dynamics;
+  for (int rate = 0; rate < kRateCount; ++rate) in.Read(dynamics.rates.*kRateFields<>[rate].member);
+  in.Read(dynamics.typical_pause);
+  Population& population = model.population;
+  for (Population::Part& part : population.parts) part.variance = Population::kNoVariance;
+  dynamics.concepts.resize(population.dimension_count());
+  for (int dimension = 0; dimension < population.dimension_count(); ++dimension) {
+    in.Read(population.loadings[dimension], population.parts[dimension].variance, dynamics.concepts[dimension]);
+  }
+  for (Corrector::Inputs* bounds : {&dynamics.corrector.lowest, &dynamics.corrector.highest}) {
+    for (float& bound : bounds->head<kInputCount>()) in.Read(bound);
+  }
+  for (uint64_t networks = in.Count(); networks > 0; --networks) {
+    Corrector::Network& network = dynamics.corrector.networks.emplace_back();
+    for (uint64_t layers = in.Count(); layers > 0; --layers) {
+      const auto weights = in.Get<std::vector<float>>();
+      AddLayer(network, weights, in.Get<std::vector<float>>());
+    }
+  }
+  for (Exercise& exercise : model.exercises) in.Read(exercise.curve.carry_over);
+}
+
+void ReadRestOfFormat4(FieldReader& in, Model& model, bool has_parts) {
+  constexpr int kFactors = 7;
+  TrainingRecord& record = model.record;
+  const bool has_dynamics = in.Get<uint8_t>() != 0;
+  if (has_dynamics) ReadDynamics(in, model);
+  in.Read(record.checked_labels);
+  for (Exercise& exercise : model.exercises) {
+    exercise.has_content = in.Get<uint8_t>() != 0;
+    auto& [mean_score, slope, slope_error, drift, drift_error, drift_micros, duplicate_of, similarity] = exercise.statistics;
+    in.Read(exercise.curve.guess, mean_score, slope, slope_error, drift, drift_error, drift_micros,
+            duplicate_of, similarity);
+  }
+  if (has_parts) {
+    Population still = Population::Prior(model.tree);
+    for (FactorVector& loadings : still.loadings) {
+      for (double& loading : loadings.head<kFactors>()) in.Read(loading);
+    }
+    for (Population::Part& part : still.parts) in.Read(part.variance);
+    if (!has_dynamics) model.population = std::move(still);
+  }
+  in.Read(record.doubt, record.style_scale, record.style_variance, record.cold_start, record.left_out);
+  // It counted every repeat and no steps of a score, so the next training must start cold.
+  record.cold_start = {};
+  for (uint64_t left = in.Count(); left > 0; --left) {
+    PrerequisiteEvidence& evidence = record.prerequisites[{in.Get<std::string>(), in.Get<std::string>()}];
+    in.Read(evidence.verdict, evidence.students, evidence.concept_score, evidence.prerequisite_score, evidence.correlation);
+  }
+}
+
+}  // namespace
+
+void AddLayer(Corrector::Network& network, std::span<const float> weights, std::span<const float> biases) {
+  const Eigen::Index outputs = std::ssize(biases);
+  const Eigen::Index inputs = network.empty() ? Corrector::kInputCount : network.back().biases.size();
+  Require(outputs > 0 && std::ssize(weights) % outputs == 0 &&
+              (network.empty() ? std::ssize(weights) <= outputs * inputs : std::ssize(weights) == outputs * inputs),
+          "a layer does not fit the one before it");
+  network.push_back({Eigen::MatrixXf::Zero(outputs, inputs), Eigen::VectorXf::Map(biases.data(), outputs)});
+  std::ranges::copy(weights, network.back().weights.data());
+}
+
+Model UpgradeModel(uint32_t version, std::string_view fields) {
+  FieldReader in(fields);
+  Model model{.tree = ConceptTree(in.Get<std::vector<Concept>>()), .pools_repeats = false};
+  const int size = GeneralDimension(model.tree) + 1;
+  const Eigen::VectorXd covariance = GetVector(in);
+  const bool has_parts = version == 4 && covariance.size() == 0;
+  Require(has_parts || covariance.size() == int64_t{size} * size, "a matrix does not fit the tree");
+  model.population = has_parts ? Population::Prior(model.tree) : Factorise(model.tree, covariance.reshaped(size, size));
+  model.typical = {GetVector(in), GetVector(in), in.Get<double>()};
+  ReadExercise(in, model.unknown_exercise);
+  for (const std::string& id : in.Get<std::vector<std::string>>()) {
+    model.exercise_ids.Add(id);
+    ReadExercise(in, model.exercises.emplace_back());
+  }
+  in.Read(model.neighbours.starts, model.neighbours.entries, model.record.losses, model.record.bins);
+  if (version == 4) ReadRestOfFormat4(in, model, has_parts);
+  Require(in.IsAtEnd(), "they go on after their end");
+  return model;
+}
+
+}  // namespace cogd

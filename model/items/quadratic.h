@@ -1,0 +1,40 @@
+#pragma once
+
+#include <algorithm>
+
+#include <Eigen/Cholesky>
+
+namespace cogd {
+
+// A log-likelihood around some parameters, to the second order.
+template <int Size>
+struct Quadratic {
+  using Vector = Eigen::Matrix<double, Size, 1>;
+  using Matrix = Eigen::Matrix<double, Size, Size>;
+
+  explicit Quadratic(Eigen::Index size = Size)
+      : slope(Vector::Zero(size)), information(Matrix::Zero(size, size)) {}
+
+  // Adds a term with this slope and information by some number, which has `gradient`.
+  void Add(double own_slope, double own_information, const Vector& gradient) {
+    slope += own_slope * gradient;
+    information.noalias() += (own_information * gradient).lazyProduct(gradient.transpose());
+  }
+
+  Quadratic& operator+=(const Quadratic& other) {
+    slope += other.slope;
+    information += other.information;
+    return *this;
+  }
+
+  // To the maximum, or as far towards it as moves no parameter by more than `longest`.
+  Vector NewtonStep(double longest) const {
+    const Vector step = information.llt().solve(slope);
+    return step / std::max(1.0, step.template lpNorm<Eigen::Infinity>() / longest);
+  }
+
+  Vector slope;
+  Matrix information;
+};
+
+}  // namespace cogd

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+#include <unordered_set>
+#include <vector>
+
+#include "model/student/diagnosis.h"
+#include "model/student/mastery_log.h"
+
+namespace cogd {
+
+struct StudentOptions {
+  AttemptPolicy attempt_policy = AttemptPolicy::kAll;
+  double mastery_threshold = kDefaultMasteryThreshold;
+  bool dates_fading = false;  // Whether Mastered gives times, which makes answers cost more.
+};
+
+// One student, as a model sees them. It takes their answers, earliest first, and answers every
+// question about them. No `at` may be earlier than an answer. A copy goes on by itself.
+//
+// Where ability changes, each answer goes through a filter once. Where it stands still, the answers
+// are weighed together, so that their order does not matter. The work waits until a question needs
+// it, so two threads must not share one Student.
+class Student {
+ public:
+  // `model` must outlive this. Attempts after `at` are left out.
+  explicit Student(const Model& model, std::span<const Response> attempts = {},
+                   const StudentOptions& options = {}, AsOf at = {});
+  // All of these count.
+  Student(const Model& model, std::vector<Observation> observations,
+          const StudentOptions& options = {});
+
+  // Under the policies `latest` and `best`, an attempt that displaces another undoes the work so far.
+  void Take(const Observation& attempt);
+  void Take(const Response& attempt) { Take(Observe(*model_, attempt)); }
+
+  // Without the styles. It lasts until the next call of any method.
+  const Belief& BeliefAt(AsOf at = {}) const;
+  // By node of the model's tree.
+  std::vector<Proficiency> Diagnose(AsOf at = {}) const;
+  // The leaves that the student has mastered at some time, in the order of the tree. Where ability
+  // stands still, these are the answered ones that are at or above the threshold now.
+  std::vector<MasteredConcept> Mastered(AsOf at = {}) const;
+  // Whether a leaf with this proficiency is at the threshold, or only dips below it for now.
+  bool IsHigh(int leaf, double proficiency, AsOf at) const;
+
+  // If this were the next answer. It also rests on the styles, the day's form and the memory of
+  // the exercise.
+  double ExpectedScore(const Observation& upcoming) const;
+  double ExpectedScore(std::string_view exercise_id, AsOf at = {}) const {
+    return ExpectedScore(Upcoming(*model_, exercise_id, at));
+  }
+  // Of θ, followed by the styles, as predictions see them.
+  Eigen::VectorXd MeanWithStyles(AsOf at = {}) const;
+
+  const Model& model() const { return *model_; }
+  const StudentOptions& options() const { return options_; }
+  // The attempts that count.
+  const std::vector<Observation>& observations() const { return observations_; }
+
+ private:
+  // What follows from the observations. Each part is made when it is first needed.
+  struct Inference {
+    std::optional<MasteryLog> log;
+    size_t logged = 0;
+    std::optional<Filter> forecaster;
+    size_t forecast = 0;
+    std::optional<Belief> belief;
+    AsOf belief_time;
+    std::optional<Belief> styled;  // Where ability stands still.
+  };
+
+  const MasteryLog& Log() const;
+  const Filter& Forecaster() const;
+  const Belief& StyledPosterior() const;
+
+  const Model* model_;
+  StudentOptions options_;
+  bool is_still_;
+  std::vector<Observation> observations_;
+  std::unordered_set<int64_t> attempted_;  // Exercises, unless every attempt counts.
+  mutable Inference inference_;
+};
+
+}  // namespace cogd

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "model/course/data_set.h"
+#include "model/networks/corrector/train_corrector.h"
+#include "model/parameters/model.h"
+#include "model/training/fit/calibration.h"
+#include "model/training/fit/dynamics_options.h"
+
+namespace cogd {
+
+struct DynamicsTask {
+  const DataSet& data;
+  std::span<const SparseRows> graphs;
+  const CalibrationOptions& calibration;
+  const DynamicsOptions& options;
+  // Trains the corrector. If it is empty, the model has none.
+  std::function<Corrector(const CorrectorExamples&)> train_corrector;
+  std::function<void(double done)> report;
+};
+
+// Fits how ability changes, and the exercises again to suit that. A still model is left as it is if
+// ability that changes predicts the answers no better. A model that has dynamics already keeps the
+// course's rates and the corrector.
+void FitDynamics(Model& model, const DynamicsTask& task);
+
+}  // namespace cogd

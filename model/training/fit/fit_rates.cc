@@ -1,0 +1,124 @@
+#include "model/training/fit/fit_rates.h"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "model/student/filter_step.h"
+
+namespace cogd {
+namespace {
+
+constexpr double kSignedUnit = 0.25;
+constexpr double kPriorPrecision = 0.25;
+constexpr int kRateCount = kRateFields<>.size();
+static_assert(kRateCount <= kJetSize);
+
+using RateVector = Quadratic<kJetSize>::Vector;
+
+bool IsAmong(RateKinds kinds, int rate) { return std::ranges::count(kinds, kRateFields<>[rate].kind) > 0; }
+
+template <typename T>
+T Shifted(const Rates& rates, int rate, const T& units) {
+  using std::exp;
+  const RateField<double>& field = kRateFields<>[rate];
+  const double now = rates.*field.member;
+  return field.may_be_negative ? T(now + kSignedUnit * units) : T(now * exp(units));
+}
+
+RateVector UnitsFromStart(const Rates& rates, RateKinds free) {
+  RateVector units = RateVector::Zero();
+  for (int rate = 0; rate < kRateCount; ++rate) {
+    if (!IsAmong(free, rate)) continue;
+    const RateField<double>& field = kRateFields<>[rate];
+    const double now = rates.*field.member;
+    units(rate) = field.may_be_negative ? (now - field.start) / kSignedUnit : std::log(now / field.start);
+  }
+  return units;
+}
+
+// The log posterior. With jets, it also adds the likelihood's derivatives to `evidence`.
+template <typename T>
+double LogPosterior(const Model& model, const BasicRates<T>& rates, RateKinds free,
+                    std::span<const AnswerSequence> students, Quadratic<kJetSize>* evidence) {
+  double value = -kPriorPrecision * UnitsFromStart(model.dynamics.rates, free).squaredNorm() / 2;
+#pragma omp parallel for schedule(dynamic) ordered
+  for (const AnswerSequence& answers : students) {
+    BasicFilter<T> filter(model, rates, Styles::kUsed);
+    Quadratic<kJetSize> own;
+    double loss = 0;
+    for (const Observation& answer : answers) {
+      const T logit = filter.Add(answer).ScoreLogit();
+      const auto [chance, information] = LogisticAt(ValueOf(logit));
+      loss += LogLoss(answer.score, chance);
+      if constexpr (std::same_as<T, Jet>) own.Add(answer.score - chance, information, logit.derivatives());
+    }
+#pragma omp ordered
+    {
+      value -= loss;
+      if (evidence != nullptr) *evidence += own;
+    }
+  }
+  return value;
+}
+
+// Damps further each rate that would move by more than one unit, and leaves the others free.
+RateVector BoundedStep(const Quadratic<kJetSize>& evidence, RateVector& damping) {
+  constexpr int kMaxDoublings = 20;
+  RateVector step;
+  for (int doubling = 0; doubling < kMaxDoublings; ++doubling) {
+    step = (evidence.information + damping.asDiagonal().toDenseMatrix()).llt().solve(evidence.slope);
+    damping = (step.array().abs() > 1).select(2 * damping, damping);
+  }
+  return step;
+}
+
+}  // namespace
+
+Rates StartingRates(RateKinds kinds) {
+  Rates rates;
+  for (int rate = 0; rate < kRateCount; ++rate) {
+    if (IsAmong(kinds, rate)) rates.*kRateFields<>[rate].member = kRateFields<>[rate].start;
+  }
+  return rates;
+}
+
+Quadratic<kJetSize> RateEvidence(const Model& model, RateKinds free,
+                                 std::span<const AnswerSequence> students, double& value) {
+  BasicRates<Jet> rates;
+  for (int rate = 0; rate < kRateCount; ++rate) {
+    rates.*kRateFields<Jet>[rate].member =
+        Shifted(model.dynamics.rates, rate, IsAmong(free, rate) ? Jet(0, kJetSize, rate) : Jet(0));
+  }
+  Quadratic<kJetSize> evidence;
+  evidence.slope = -kPriorPrecision * UnitsFromStart(model.dynamics.rates, free);
+  evidence.information.diagonal().setConstant(kPriorPrecision);
+  value = LogPosterior(model, rates, free, students, &evidence);
+  return evidence;
+}
+
+void StepRates(Model& model, RateKinds free, std::span<const AnswerSequence> students) {
+  constexpr int kMaxAttempts = 3;
+  constexpr double kFrozen = 1e12;
+  Rates& rates = model.dynamics.rates;
+  const Rates before = rates;
+  double value_before = 0;
+  const Quadratic<kJetSize> evidence = RateEvidence(model, free, students, value_before);
+  RateVector damping = RateVector::Ones();
+  for (int rate = 0; rate < kRateCount; ++rate) {
+    const RateField<double>& field = kRateFields<>[rate];
+    if (before.*field.member >= field.max && evidence.slope(rate) > 0) damping(rate) = kFrozen;
+  }
+  for (int attempt = 0; attempt < kMaxAttempts; ++attempt) {
+    const RateVector step = BoundedStep(evidence, damping);
+    for (int rate = 0; rate < kRateCount; ++rate) {
+      const RateField<double>& field = kRateFields<>[rate];
+      rates.*field.member = std::min(Shifted(before, rate, step(rate)), field.max);
+    }
+    if (LogPosterior(model, rates, free, students, nullptr) > value_before) return;
+    damping = 8 * damping + 0.4 * evidence.information.diagonal();
+  }
+  rates = before;
+}
+
+}  // namespace cogd
