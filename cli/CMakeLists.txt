@@ -9,8 +9,8 @@ find_package(utf8proc CONFIG REQUIRED)
 
 # Each library uses only those above it. The first four know nothing of a server.
 cogd_library(cogd_output output
-  SOURCES cell_guard.cc progress_bar.cc spread_table.cc table_writer.cc workbook_writer.cc
-  USES cogd_evaluation cogd_validation)
+  SOURCES cell_guard.cc progress_bar.cc table_writer.cc workbook_writer.cc
+  USES cogd_validation)
 target_link_libraries(cogd_output
   PRIVATE indicators::indicators libzip::zip nlohmann_json::nlohmann_json)
 
@@ -29,7 +29,7 @@ cogd_library(cogd_files files
           sheet_survey.cc sorted_spool.cc suspect_ids.cc time_parser.cc total_columns.cc
           unused_columns.cc
           ungraded_zeros.cc
-  USES cogd_tables absl::flat_hash_map absl::flat_hash_set)
+  USES cogd_evaluation cogd_tables absl::flat_hash_map absl::flat_hash_set)
 target_link_libraries(cogd_files PRIVATE utf8proc::utf8proc)
 target_include_directories(cogd_files SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 
@@ -40,14 +40,15 @@ cogd_library(cogd_report report
 
 cogd_library(cogd_client client
   SOURCES client.cc send_records.cc send_responses.cc stored_answers.cc
-  USES cogd_files cogd_rpc)
+  USES cogd_files cogd_messages)
 
 cogd_library(cogd_commands commands
-  SOURCES check.cc contest.cc courses.cc database.cc evaluate.cc evaluate_adaptive.cc evaluate_forward.cc
-          fit.cc groups.cc history.cc import.cc labels.cc next.cc offline_training.cc open_database.cc
-          past_imports.cc prerequisites.cc queries.cc report.cc responses.cc serve.cc simulate.cc stop_signals.cc
-          tokens.cc training.cc warehouse.cc
-  USES cogd_client cogd_http cogd_report cogd_worker)
+  SOURCES check.cc compare_models.cc courses.cc database.cc evaluate.cc evaluate_adaptive.cc
+          evaluate_forward.cc fit.cc groups.cc history.cc import.cc labels.cc next.cc
+          offline_training.cc open_database.cc past_imports.cc prerequisites.cc queries.cc report.cc
+          responses.cc results.cc serve.cc simulate.cc spread_table.cc stop_signals.cc tokens.cc
+          training.cc warehouse.cc
+  USES cogd_client cogd_http cogd_queries cogd_report cogd_worker)
 
 cogd_library(cogd_flags flags
   SOURCES command_line.cc diagnosis_flags.cc file_flags.cc management_flags.cc offline_flags.cc

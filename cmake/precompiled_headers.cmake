@@ -34,12 +34,13 @@ share_headers(abseil_headers
   HEADERS ${abseil}
   USES absl::statusor
   TARGETS cogd_cache cogd_files cogd_launcher cogd_monitoring cogd_output cogd_storage cogd_tables
-          cogd_validation cogd_worker)
+          cogd_validation)
 
 share_headers(grpc_headers
   HEADERS ${grpc}
   USES gRPC::grpc++ protobuf::libprotobuf
-  TARGETS cogd_client cogd_commands cogd_http cogd_report cogd_rpc)
+  TARGETS cogd_client cogd_commands cogd_http cogd_messages cogd_queries cogd_report cogd_rpc
+          cogd_worker)
 
 if(BUILD_TESTING)
   target_precompile_headers(service_benchmarks REUSE_FROM grpc_headers)

@@ -17,21 +17,17 @@ cogd_library(cogd_cache cache
 
 cogd_library(cogd_worker worker
   SOURCES diagnoses.cc heartbeat.cc job.cc worker.cc
-  USES cogd_gate cogd_monitoring)
+  USES cogd_gate cogd_monitoring cogd_queries)
 
 cogd_library(cogd_rpc rpc
   SOURCES admission/access.cc admission/read_gate.cc admission/request_counts.cc
           admission/request_scan.cc admission/shares.cc admission/thread_pool.cc calls/call.cc
           calls/call_flow.cc calls/call_metrics.cc calls/call_reactor.cc calls/codec.cc
-          calls/server.cc calls/service.cc calls/status.cc messages/check_messages.cc
-          messages/evidence.cc messages/exercise_messages.cc messages/explanation_messages.cc
-          messages/group_summary_messages.cc messages/history_messages.cc
-          messages/prediction_messages.cc messages/prerequisite_messages.cc
-          messages/proficiency_messages.cc messages/record_messages.cc messages/response_messages.cc
-          messages/selection_messages.cc services/course_service.cc services/diagnosis_service.cc
-          services/exercise_service.cc services/group_service.cc services/import_service.cc
-          services/page.cc services/response_service.cc services/training_service.cc
-  USES cogd_cache cogd_checks cogd_labelling cogd_proto)
+          calls/server.cc calls/service.cc calls/status.cc
+          services/course_service.cc services/diagnosis_service.cc services/exercise_service.cc
+          services/group_service.cc services/import_service.cc services/page.cc
+          services/query_input.cc services/response_service.cc services/training_service.cc
+  USES cogd_cache cogd_queries)
 target_link_libraries(cogd_rpc PRIVATE gRPC::grpc++_reflection)
 
 cogd_library(cogd_http http

@@ -5,7 +5,7 @@
 
 #include "cogd/v1/course.grpc.pb.h"
 #include "cogd/v1/exercise.grpc.pb.h"
-#include "server/rpc/messages/record_messages.h"
+#include "messages/record_messages.h"
 
 namespace cogd {
 namespace {

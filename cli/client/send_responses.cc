@@ -8,7 +8,7 @@
 
 #include "cli/output/progress_bar.h"
 #include "cogd/v1/response.grpc.pb.h"
-#include "server/rpc/messages/response_messages.h"
+#include "messages/response_messages.h"
 #include "validation/checks.h"
 
 namespace cogd {

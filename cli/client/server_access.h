@@ -4,7 +4,7 @@
 
 #include <absl/time/time.h>
 
-#include "server/rpc/calls/server.h"
+#include "messages/default_address.h"
 
 namespace cogd {
 

@@ -10,7 +10,7 @@
 #include "cli/tables/missing_values.h"
 #include "cogd/v1/import.grpc.pb.h"
 #include "cogd/v1/response.grpc.pb.h"
-#include "server/rpc/messages/response_messages.h"
+#include "messages/response_messages.h"
 #include "validation/checks.h"
 
 namespace cogd {
@@ -74,7 +74,7 @@ class AnswerComparison {
   bool is_needed() const { return finds_regrades_ || is_numbered_ || has_titles(); }
   bool has_titles() const { return !course_titles_.empty(); }
   // Whether nothing shows that the file's numbers are those of the stored answers.
-  bool is_stranger() const {
+  bool may_number_differently() const {
     return is_numbered_ && !has_match_ && files_->exercise_prefix.empty();
   }
 
@@ -198,7 +198,7 @@ absl::Status CheckAgainstStoredAnswers(const Client& client, const std::string& 
   std::erase_if(known, [&](const std::string& id) { return unknown.contains(id); });
   if (known.empty() && !comparison.has_titles()) return absl::OkStatus();
   ABSL_RETURN_IF_ERROR(CompareStudents(client, course_id, responses, comparison));
-  if (!comparison.is_stranger()) return absl::OkStatus();
+  if (!comparison.may_number_differently()) return absl::OkStatus();
   for (const std::string& id : known) {
     ABSL_ASSIGN_OR_RETURN(const bool is_answered, HasAnswers(client, course_id, "", id));
     if (is_answered) {

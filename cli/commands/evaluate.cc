@@ -6,12 +6,12 @@
 #include <absl/strings/str_cat.h>
 #include <absl/time/clock.h>
 
-#include "cli/commands/contest.h"
+#include "cli/commands/compare_models.h"
 #include "cli/commands/offline_commands.h"
 #include "cli/commands/offline_training.h"
+#include "cli/commands/results.h"
 #include "cli/files/fold_files.h"
 #include "cli/files/input_files.h"
-#include "cli/files/output_files.h"
 #include "model/course/practice_or_exam.h"
 #include "model/evaluation/figures.h"
 #include "model/evaluation/folds.h"
@@ -27,16 +27,17 @@ absl::Status WriteResults(const std::filesystem::path& folder, const FitResults&
   return WritePredictions(folder, results.predictions, fold.held_out);
 }
 
-absl::StatusOr<std::vector<double>> RunRandomHeat(const KnownCourse& course, const Heat& heat,
-                                                  ShowProgress show) {
-  const Fold fold = MakeFold(course.data, course.labels, heat.fold);
+absl::StatusOr<std::vector<double>> MeasureOnRandomFold(const KnownCourse& course,
+                                                        const FoldRun& run, ShowProgress show) {
+  const Fold fold = MakeFold(course.data, course.labels, run.fold);
   const absl::Time start = absl::Now();
-  ABSL_ASSIGN_OR_RETURN(const FitResults results, TrainOffline(fold.training, fold.labels,
-                                                               fold.held_out, heat.trainer, show));
+  ABSL_ASSIGN_OR_RETURN(
+      const FitResults results,
+      TrainOffline(fold.training, fold.labels, fold.training, fold.held_out, run.trainer, show));
   const double seconds = absl::ToDoubleSeconds(absl::Now() - start);
-  if (!heat.fold_folder.empty()) {
-    ABSL_RETURN_IF_ERROR(WriteFold(heat.fold_folder, fold, course.labels));
-    ABSL_RETURN_IF_ERROR(WriteResults(heat.results_folder, results, fold));
+  if (!run.fold_folder.empty()) {
+    ABSL_RETURN_IF_ERROR(WriteFold(run.fold_folder, fold, course.labels));
+    ABSL_RETURN_IF_ERROR(WriteResults(run.results_folder, results, fold));
   }
   const Figures got = Measure(results, fold, course.labels, course.true_proficiency);
   return std::vector{
@@ -56,20 +57,21 @@ absl::Status Evaluate(const EvaluateOptions& options) {
     return absl::InvalidArgumentError(absl::StrCat(
         options.files.responses, " has too few answers to make ", kFoldCount, " folds"));
   }
-  return RunContest(
-      options, course.data.tree,
-      {{"auc"},
-       {"acc"},
-       {"rmse"},
-       {"ece"},
-       {"doa"},
-       {"doa_held_out"},
-       {"hr1"},
-       {"hr2"},
-       {"proficiency_rmse"},
-       {"coverage"},
-       {"seconds", 1}},
-      [&](const Heat& heat, ShowProgress show) { return RunRandomHeat(course, heat, show); });
+  return CompareModels(options, course.data.tree,
+                       {{"auc"},
+                        {"acc"},
+                        {"rmse"},
+                        {"ece"},
+                        {"doa"},
+                        {"doa_held_out"},
+                        {"hr1"},
+                        {"hr2"},
+                        {"proficiency_rmse"},
+                        {"coverage"},
+                        {"seconds", 1}},
+                       [&](const FoldRun& run, ShowProgress show) {
+                         return MeasureOnRandomFold(course, run, show);
+                       });
 }
 
 }  // namespace cogd

@@ -14,9 +14,9 @@
 
 #include "cli/commands/offline_commands.h"
 #include "cli/commands/offline_training.h"
+#include "cli/commands/spread_table.h"
 #include "cli/files/input_files.h"
 #include "cli/output/progress_bar.h"
-#include "cli/output/spread_table.h"
 #include "model/course/practice_or_exam.h"
 #include "model/evaluation/replay.h"
 #include "validation/errors.h"

@@ -7,12 +7,12 @@
 #include <absl/strings/str_cat.h>
 #include <absl/time/clock.h>
 
-#include "cli/commands/contest.h"
+#include "cli/commands/compare_models.h"
 #include "cli/commands/offline_commands.h"
 #include "cli/commands/offline_training.h"
+#include "cli/commands/results.h"
 #include "cli/files/fold_files.h"
 #include "cli/files/input_files.h"
-#include "cli/files/output_files.h"
 #include "model/evaluation/forward_figures.h"
 #include "validation/errors.h"
 
@@ -29,34 +29,35 @@ absl::Status CheckPredictsForward(const std::string& model) {
 }
 
 // `course` has every attempt, and `policy` says which of them are evidence for cogd's own model.
-absl::StatusOr<std::vector<double>> RunForwardHeat(const KnownCourse& course, const IdIndex& chosen,
-                                                   AttemptPolicy policy, Heat heat,
-                                                   ShowProgress show) {
-  const bool is_ours = heat.trainer.model == kDefaultModel;
-  if (is_ours) heat.fold.attempt_policy = policy;
-  const Fold fold = MakeStudentFold(course.data, course.labels, heat.fold, chosen);
+absl::StatusOr<std::vector<double>> MeasureOnStudentFold(const KnownCourse& course,
+                                                         const IdIndex& chosen,
+                                                         AttemptPolicy policy, FoldRun run,
+                                                         ShowProgress show) {
+  const bool is_ours = run.trainer.model == kDefaultModel;
+  if (is_ours) run.fold.attempt_policy = policy;
+  const Fold fold = MakeStudentFold(course.data, course.labels, run.fold, chosen);
   const std::vector<HeldOutStudent> students = HeldOutStudents(fold);
   const absl::Time start = absl::Now();
   std::optional<Model> model;
   std::vector<double> predictions;
   if (is_ours) {
-    ABSL_ASSIGN_OR_RETURN(model, TrainModel(fold.training, fold.labels, heat.trainer, show));
+    ABSL_ASSIGN_OR_RETURN(model, TrainModel(fold.training, fold.labels, run.trainer, show));
     predictions = PredictNextAnswers(*model, students, policy);
   } else {
     ABSL_ASSIGN_OR_RETURN(
         const Estimates estimates,
-        TrainForComparison(fold.training, ToForwardQueries(fold, students), heat.trainer, show));
+        TrainForComparison(fold.training, ToForwardQueries(fold, students), run.trainer, show));
     predictions.assign(estimates.predictions.begin(), estimates.predictions.end());
   }
   const double seconds = absl::ToDoubleSeconds(absl::Now() - start);
-  if (!heat.fold_folder.empty()) {
+  if (!run.fold_folder.empty()) {
     // The kept fold has every attempt, whichever model comes last.
-    heat.fold.attempt_policy.reset();
-    ABSL_RETURN_IF_ERROR(WriteFold(heat.fold_folder,
-                                   MakeStudentFold(course.data, course.labels, heat.fold, chosen),
+    run.fold.attempt_policy.reset();
+    ABSL_RETURN_IF_ERROR(WriteFold(run.fold_folder,
+                                   MakeStudentFold(course.data, course.labels, run.fold, chosen),
                                    course.labels));
-    ABSL_RETURN_IF_ERROR(CreateFolder(heat.results_folder));
-    ABSL_RETURN_IF_ERROR(WritePredictions(heat.results_folder, predictions, fold.held_out));
+    ABSL_RETURN_IF_ERROR(CreateFolder(run.results_folder));
+    ABSL_RETURN_IF_ERROR(WritePredictions(run.results_folder, predictions, fold.held_out));
   }
   const ForwardFigures got = MeasureForward(predictions, students);
   ProficiencyErrors errors;
@@ -83,18 +84,18 @@ absl::Status EvaluateForward(const EvaluateOptions& options) {
                                                    " has too few students to make ", kFoldCount,
                                                    " folds; use --test-students"));
   }
-  return RunContest(options, course.data.tree,
-                    {{"auc"},
-                     {"acc"},
-                     {"rmse"},
-                     {"ece"},
-                     {"first_auc"},
-                     {"proficiency_rmse"},
-                     {"coverage"},
-                     {"seconds", 1}},
-                    [&](const Heat& heat, ShowProgress show) {
-                      return RunForwardHeat(course, chosen, policy, heat, show);
-                    });
+  return CompareModels(options, course.data.tree,
+                       {{"auc"},
+                        {"acc"},
+                        {"rmse"},
+                        {"ece"},
+                        {"first_auc"},
+                        {"proficiency_rmse"},
+                        {"coverage"},
+                        {"seconds", 1}},
+                       [&](const FoldRun& run, ShowProgress show) {
+                         return MeasureOnStudentFold(course, chosen, policy, run, show);
+                       });
 }
 
 }  // namespace cogd

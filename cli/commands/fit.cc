@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <cstdint>
 #include <filesystem>
 #include <iostream>
@@ -12,8 +11,8 @@
 
 #include "cli/commands/offline_commands.h"
 #include "cli/commands/offline_training.h"
+#include "cli/commands/results.h"
 #include "cli/files/input_files.h"
-#include "cli/files/output_files.h"
 #include "cli/output/progress_bar.h"
 #include "cli/report/course_report.h"
 #include "cli/report/html.h"
@@ -23,13 +22,13 @@
 namespace cogd {
 namespace {
 
-absl::StatusOr<FitResults> TrainWithProgressBar(const DataSet& data, const LabelsByExercise& labels,
+absl::StatusOr<FitResults> TrainWithProgressBar(const KnownCourse& course,
                                                 std::span<const Pair> pairs,
                                                 const TrainerOptions& options) {
   ProgressBar bar;
-  absl::StatusOr<FitResults> results =
-      TrainOffline(data, labels, pairs, options,
-                   [&](const Progress& progress) { bar.Show(progress.stage, progress.done); });
+  absl::StatusOr<FitResults> results = TrainOffline(
+      course.data, course.labels, course.all_attempts ? *course.all_attempts : course.data, pairs,
+      options, [&](const Progress& progress) { bar.Show(progress.stage, progress.done); });
   if (results.ok()) bar.Show("trained", 1);
   return results;
 }
@@ -56,18 +55,6 @@ absl::Status WriteDiagnoses(const FitOptions& options, const FitResults& results
                                          .record = results.model->record}));
 }
 
-DataSet Recount(const KnownCourse& course, AttemptPolicy policy) {
-  const DataSet& all = course.data;
-  DataSetBuilder builder;
-  for (int student = 0; student < all.students.size(); ++student) {
-    for (const Response& each : all.ResponsesOf(student))
-      builder.Add(all.students.ids()[student], each);
-  }
-  DataSet counted = std::move(builder).Build(all.tree, course.labels, policy);
-  counted.catalogue = all.catalogue;
-  return counted;
-}
-
 absl::Status PrintSummary(const DataSet& data, Format format) {
   TableWriter table(std::cout, format, {"students", "exercises", "labelled_exercises", "answers"});
   int64_t exercises = data.exercises.size();
@@ -92,35 +79,22 @@ absl::Status Fit(const FitOptions& options) {
   if (!options.pairs_path.empty()) {
     ABSL_ASSIGN_OR_RETURN(pairs, ReadPairs(options.pairs_path, options.files));
   }
-  // A pair with a time may be about a moment when an attempt had not yet been displaced.
-  CourseFiles files = options.files;
-  const AttemptPolicy policy = files.attempt_policy;
-  const bool needs_every_attempt =
-      (policy == AttemptPolicy::kLatest || policy == AttemptPolicy::kBest) &&
-      std::ranges::any_of(pairs, [](const Pair& pair) { return pair.at.has_value(); });
-  if (needs_every_attempt) files.attempt_policy = AttemptPolicy::kAll;
-  ABSL_ASSIGN_OR_RETURN(KnownCourse course, ReadKnownCourse(files));
+  ABSL_ASSIGN_OR_RETURN(const KnownCourse course, ReadKnownCourse(options.files));
   course.account.Print(std::cerr);
-  DataSet every_attempt;
-  if (needs_every_attempt) every_attempt = std::exchange(course.data, Recount(course, policy));
   const DataSet& data = course.data;
-  const LabelsByExercise& labels = course.labels;
   const std::filesystem::path out = options.out_folder;
   ABSL_RETURN_IF_ERROR(CreateFolder(out));
   const std::string notice = LeftOutNotice(data.left_out, data.left_out + data.CountResponses());
   if (!notice.empty()) std::cerr << "note: " << notice << '\n';
 
-  ABSL_ASSIGN_OR_RETURN(FitResults results,
-                        TrainWithProgressBar(data, labels, pairs, options.trainer));
+  ABSL_ASSIGN_OR_RETURN(const FitResults results,
+                        TrainWithProgressBar(course, pairs, options.trainer));
   for (const auto& [stage, cause] :
        results.model ? results.model->record.left_out : std::vector<LeftOutStage>()) {
     std::cerr << "note: a stage failed and was left out: " << stage << ": " << cause << '\n';
   }
-  if (needs_every_attempt && results.model) {
-    results.predictions = PredictPairs(*results.model, every_attempt, policy, pairs);
-  }
   ABSL_RETURN_IF_ERROR(WriteDiagnoses(options, results, data));
-  ABSL_RETURN_IF_ERROR(WriteExerciseConcepts(out, results, data, labels));
+  ABSL_RETURN_IF_ERROR(WriteExerciseConcepts(out, results, data, course.labels));
   if (!options.pairs_path.empty()) {
     ABSL_RETURN_IF_ERROR(WritePredictions(out, results.predictions, pairs));
   }

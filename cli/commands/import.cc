@@ -95,9 +95,9 @@ class Importer {
       ABSL_RETURN_IF_ERROR(
           CheckAgainstStoredAnswers(*client_, course_id_, import_->files, *responses));
     }
-    ABSL_ASSIGN_OR_RETURN(const auto strangers,
-                          FindUnanswered(*client_, course_id_, input_->LabelledStrangers()));
-    input_->WarnOfStrangers(strangers);
+    ABSL_ASSIGN_OR_RETURN(const auto unmatched,
+                          FindUnanswered(*client_, course_id_, input_->ExercisesWithOnlyLabels()));
+    input_->WarnOfUnmatchedLabels(unmatched);
     return absl::OkStatus();
   }
 

@@ -1,7 +1,10 @@
 #include "cli/commands/offline_training.h"
 
+#include <memory>
+#include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include <absl/status/status_macros.h>
 
@@ -9,6 +12,8 @@
 #include "model/format/trainer_bytes.h"
 #include "model/parameters/relabel.h"
 #include "model/recipe/recipe.h"
+#include "queries/predictions.h"
+#include "queries/proficiency.h"
 #include "validation/errors.h"
 
 namespace cogd {
@@ -20,6 +25,34 @@ absl::StatusOr<std::string> RunToEnd(const DataSet& data, const Queries& queries
     show(progress);
     return true;
   });
+}
+
+std::vector<double> PredictAll(const ServedModel& served, const DataSet& attempts,
+                               std::span<const Pair> pairs) {
+  PairsByStudent grouped;
+  for (const Pair& pair : pairs) grouped.Add(pair.student_id, {pair.exercise_id, pair.at});
+  std::vector<double> scores(pairs.size());
+  ForEachStudent(grouped.students.size(), [&](int student) {
+    const std::optional<int> known = attempts.students.Find(grouped.students.ids()[student]);
+    PredictPairs(served, grouped, student,
+                 known ? attempts.ResponsesOf(*known) : std::vector<Response>(), scores);
+  });
+  return scores;
+}
+
+// The settings are those of a new course, but for the attempt policy.
+FitResults QueryModel(Model model, const DataSet& data, const DataSet& attempts,
+                      std::span<const Pair> pairs) {
+  FitResults results{.model = std::make_shared<const Model>(std::move(model))};
+  const ServedModel served{results.model.get(), data.attempt_policy};
+  results.predictions = PredictAll(served, attempts, pairs);
+  for (const std::string& id : data.exercises.ids()) {
+    results.inferred.push_back(results.model->FindExercise(id).inferred);
+  }
+  results.diagnose = [served, &data](int student) {
+    return StudentDiagnosis(served, data.ResponsesOf(student)).by_node();
+  };
+  return results;
 }
 
 }  // namespace
@@ -38,11 +71,11 @@ absl::StatusOr<Estimates> TrainForComparison(const DataSet& data, const Queries&
 }
 
 absl::StatusOr<FitResults> TrainOffline(const DataSet& data, const LabelsByExercise& labels,
-                                        std::span<const Pair> pairs, const TrainerOptions& options,
-                                        ShowProgress show) {
+                                        const DataSet& attempts, std::span<const Pair> pairs,
+                                        const TrainerOptions& options, ShowProgress show) {
   if (options.model == kDefaultModel) {
     ABSL_ASSIGN_OR_RETURN(Model model, TrainModel(data, labels, options, show));
-    return ResultsOf(std::move(model), data, pairs);
+    return QueryModel(std::move(model), data, attempts, pairs);
   }
   ABSL_ASSIGN_OR_RETURN(Estimates estimates,
                         TrainForComparison(data, ToQueries(data, pairs), options, show));

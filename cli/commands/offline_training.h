@@ -21,9 +21,10 @@ absl::StatusOr<Estimates> TrainForComparison(const DataSet& data, const Queries&
                                              const TrainerOptions& options, ShowProgress show);
 
 // Trains any model as a worker would, and predicts `pairs`. `labels` may also have exercises that
-// nobody has answered. `data` must outlive the results.
+// nobody has answered. cogd's own model predicts from `attempts`, which may also hold those that
+// the policy left out of `data`. `data` must outlive the results.
 absl::StatusOr<FitResults> TrainOffline(const DataSet& data, const LabelsByExercise& labels,
-                                        std::span<const Pair> pairs, const TrainerOptions& options,
-                                        ShowProgress show);
+                                        const DataSet& attempts, std::span<const Pair> pairs,
+                                        const TrainerOptions& options, ShowProgress show);
 
 }  // namespace cogd

@@ -8,8 +8,8 @@
 #include "cli/client/client.h"
 #include "cli/commands/cells.h"
 #include "cli/commands/commands.h"
+#include "cli/commands/results.h"
 #include "cli/files/input_files.h"
-#include "cli/output/result_columns.h"
 #include "cogd/v1/diagnosis.grpc.pb.h"
 #include "cogd/v1/exercise.grpc.pb.h"
 #include "validation/checks.h"
@@ -27,9 +27,9 @@ void AddRows(TableWriter& table, const Reply& reply, AsOf at) {
                 << (at ? " by then" : "") << ", so this is the proficiency of the population\n";
     }
     for (const v1::ConceptProficiency& entry : student.concepts()) {
-      table.Add({student.student_id(), entry.concept_id(), entry.proficiency(), entry.lower(),
-                 entry.upper(), entry.mastery_probability(), entry.answers(), StateText(entry),
-                 BlockersText(entry), reply.model_version(), reply.watermark()});
+      AddProficiency(
+          table, student.student_id(), entry,
+          {StateText(entry), BlockersText(entry), reply.model_version(), reply.watermark()});
     }
   }
 }
@@ -68,11 +68,7 @@ absl::Status PrintExercises(const ClientOptions& options) {
                     {"model_version", "watermark"}, options.with_details);
   const auto add_exercises = [&](const v1::ListExercisesResponse& page) {
     for (const v1::Exercise& exercise : page.exercises()) {
-      for (const v1::ExerciseConcept& entry : exercise.concepts()) {
-        table.Add({exercise.exercise_id(), entry.concept_id(), entry.probability(),
-                   SourceName(entry.source() == v1::ExerciseConcept::SOURCE_GIVEN),
-                   page.model_version(), page.watermark()});
-      }
+      AddExerciseConcepts(table, exercise, {page.model_version(), page.watermark()});
     }
   };
   ABSL_RETURN_IF_ERROR(Client(options.server)
@@ -126,8 +122,8 @@ absl::Status PrintPredictions(const ClientOptions& options, const std::string& p
     }
     ABSL_ASSIGN_OR_RETURN(const auto reply, client.Call(&Diagnosis::PredictScores, request));
     for (const v1::Prediction& prediction : reply.predictions()) {
-      table.Add({prediction.student_id(), prediction.exercise_id(), prediction.predicted_score(),
-                 reply.model_version(), reply.watermark()});
+      AddPrediction(table, {prediction.student_id(), prediction.exercise_id()},
+                    prediction.predicted_score(), {reply.model_version(), reply.watermark()});
     }
   }
   return table.Finish();

@@ -5,6 +5,7 @@
 
 #include "cli/client/client.h"
 #include "cli/commands/commands.h"
+#include "cli/commands/results.h"
 #include "cli/output/result_columns.h"
 #include "cogd/v1/diagnosis.grpc.pb.h"
 #include "cogd/v1/exercise.grpc.pb.h"
@@ -23,9 +24,8 @@ absl::Status PrintSnapshots(const ClientOptions& options, int64_t model_version,
     for (const v1::ProficiencySnapshot& snapshot : page.snapshots()) {
       const std::string time = TimeText(snapshot.create_time());
       for (const v1::ConceptProficiency& entry : snapshot.concepts()) {
-        table.Add({snapshot.student_id(), entry.concept_id(), entry.proficiency(), entry.lower(),
-                   entry.upper(), entry.mastery_probability(), entry.answers(),
-                   snapshot.model_version(), snapshot.watermark(), time});
+        AddProficiency(table, snapshot.student_id(), entry,
+                       {snapshot.model_version(), snapshot.watermark(), time});
       }
     }
   };

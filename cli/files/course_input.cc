@@ -13,7 +13,7 @@ namespace cogd {
 namespace {
 
 void WarnOfSuspectIds(CourseInput& input) {
-  std::vector<std::string> exercises = input.LabelledStrangers();
+  std::vector<std::string> exercises = input.ExercisesWithOnlyLabels();
   const IdIndex none;
   const IdIndex& answered = input.responses ? input.responses->exercises() : none;
   exercises.insert(exercises.end(), answered.ids().begin(), answered.ids().end());
@@ -32,7 +32,7 @@ void WarnOfSuspectIds(CourseInput& input) {
 
 }  // namespace
 
-std::vector<std::string> CourseInput::LabelledStrangers() const {
+std::vector<std::string> CourseInput::ExercisesWithOnlyLabels() const {
   std::vector<std::string> ids;
   for (const auto& [id, labels] : given.labels) {
     const bool is_answered = responses && responses->exercises().Find(id);
@@ -42,7 +42,7 @@ std::vector<std::string> CourseInput::LabelledStrangers() const {
   return ids;
 }
 
-void CourseInput::WarnOfStrangers(const std::vector<std::string>& exercise_ids) {
+void CourseInput::WarnOfUnmatchedLabels(const std::vector<std::string>& exercise_ids) {
   if (exercise_ids.empty()) return;
   account.Warn(given.name,
                absl::StrCat("the labels of ", Counted(std::ssize(exercise_ids), "exercise"),

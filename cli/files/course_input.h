@@ -23,8 +23,8 @@ struct CourseInput {
   Account account;
 
   // The labelled exercises that have neither a response nor a record in the files.
-  std::vector<std::string> LabelledStrangers() const;
-  void WarnOfStrangers(const std::vector<std::string>& exercise_ids);
+  std::vector<std::string> ExercisesWithOnlyLabels() const;
+  void WarnOfUnmatchedLabels(const std::vector<std::string>& exercise_ids);
 };
 
 // `files` must outlive the result. `stored_tree` is asked if they name concepts but have no tree.

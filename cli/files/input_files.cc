@@ -122,7 +122,10 @@ absl::StatusOr<KnownCourse> ReadKnownCourse(const CourseFiles& files,
     ABSL_ASSIGN_OR_RETURN(builder, GatherResponses(*responses));
     responses->ReportRepeats(input.account);
   }
-  input.WarnOfStrangers(input.LabelledStrangers());
+  input.WarnOfUnmatchedLabels(input.ExercisesWithOnlyLabels());
+  if (files.attempt_policy != AttemptPolicy::kAll) {
+    course.all_attempts = DataSetBuilder(builder).Build(tree, {}, AttemptPolicy::kAll);
+  }
   course.data = std::move(builder).Build(tree, input.given.labels, files.attempt_policy);
   course.data.catalogue = std::move(input.records.catalogue);
   course.labels = std::move(input.given.labels);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -30,6 +31,9 @@ struct KnownCourse {
   LabelsByExercise labels;
   TrueProficiency true_proficiency;
   Account account;
+  // Set if the attempt policy may leave some attempts out of `data`. One that a later attempt has
+  // displaced still counts in a prediction for a time between the two.
+  std::optional<DataSet> all_attempts;
 };
 
 // Whether a true proficiency may have a time.

@@ -1,12 +1,7 @@
 #include "cli/files/output_files.h"
 
-#include <cmath>
 #include <format>
-#include <optional>
-#include <ranges>
-#include <set>
 #include <string>
-#include <string_view>
 #include <utility>
 
 #include <absl/strings/str_join.h>
@@ -73,54 +68,6 @@ absl::Status WriteTimedRows(const fs::path& path, ColumnNames columns, bool has_
       if (has_times) cells.emplace_back(text);
       table.Add(cells);
     });
-  });
-}
-
-absl::Status WriteProficiency(const fs::path& folder, const FitResults& results,
-                              const DataSet& data, const TakeDiagnosis& also) {
-  return WriteCsvFile(folder / "proficiency.csv", ProficiencyColumns(), [&](TableWriter& table) {
-    ForEachDiagnosis(results, data.students.size(), [&](int student, auto diagnosis) {
-      if (also) also(student, diagnosis);
-      for (int node = 0; node < data.tree.node_count(); ++node) {
-        const auto& [expected, lower, upper, mastery_probability, answers] = diagnosis[node];
-        table.Add({data.students.ids()[student], data.tree.concepts()[node].id, expected, lower,
-                   upper, mastery_probability, std::isnan(lower) ? Cell(lower) : Cell(answers)});
-      }
-    });
-  });
-}
-
-absl::Status WriteExerciseConcepts(const fs::path& folder, const FitResults& results,
-                                   const DataSet& data, const LabelsByExercise& labels) {
-  std::set<std::string_view> ids(data.exercises.ids().begin(), data.exercises.ids().end());
-  for (const std::string& id : std::views::keys(labels)) ids.insert(id);
-  for (const std::string& id : std::views::keys(data.catalogue.exercises)) ids.insert(id);
-  return WriteCsvFile(folder / "exercise_concepts.csv", ExerciseConceptColumns(),
-                      [&](TableWriter& table) {
-                        for (const std::string_view id : ids) {
-                          Exercise exercise;
-                          if (const auto given = labels.find(id); given != labels.end()) {
-                            exercise.labels = given->second;
-                          }
-                          if (const std::optional<int> answered = data.exercises.Find(id)) {
-                            exercise.inferred = results.inferred[*answered];
-                          } else if (results.model && data.catalogue.exercises.contains(id)) {
-                            exercise.inferred = results.model->FindExercise(id).inferred;
-                          }
-                          for (const auto& [leaf, probability] : exercise.Concepts()) {
-                            table.Add({id, data.tree.LeafId(leaf), probability,
-                                       SourceName(!exercise.labels.given.empty())});
-                          }
-                        }
-                      });
-}
-
-absl::Status WritePredictions(const fs::path& folder, std::span<const double> predictions,
-                              std::span<const Pair> pairs) {
-  return WriteCsvFile(folder / "predictions.csv", PredictionColumns(), [&](TableWriter& table) {
-    for (size_t place = 0; place < pairs.size(); ++place) {
-      table.Add({pairs[place].student_id, pairs[place].exercise_id, predictions[place]});
-    }
   });
 }
 

@@ -1,38 +1,10 @@
 #include "model/evaluation/fit_results.h"
 
 #include <algorithm>
-#include <cstddef>
 #include <limits>
 #include <utility>
 
-#include "model/student/predictor.h"
-
 namespace cogd {
-
-std::vector<double> PredictPairs(const Model& model, const DataSet& data, AttemptPolicy policy,
-                                 std::span<const Pair> pairs) {
-  const int unknown = data.students.size();
-  std::vector<std::vector<size_t>> places_by_student(unknown + 1);
-  for (size_t place = 0; place < pairs.size(); ++place) {
-    places_by_student[data.students.Find(pairs[place].student_id).value_or(unknown)].push_back(
-        place);
-  }
-  std::vector<double> scores(pairs.size());
-#pragma omp parallel for schedule(dynamic, 16)
-  for (int student = 0; student <= unknown; ++student) {
-    if (places_by_student[student].empty()) continue;
-    const std::vector<size_t>& places = places_by_student[student];
-    std::vector<Question> questions;
-    questions.reserve(places.size());
-    for (const size_t place : places)
-      questions.push_back({pairs[place].exercise_id, pairs[place].at});
-    const std::vector<double> predicted = PredictScores(
-        model, student == unknown ? std::vector<Response>() : data.ResponsesOf(student), policy,
-        questions);
-    for (size_t i = 0; i < places.size(); ++i) scores[places[i]] = predicted[i];
-  }
-  return scores;
-}
 
 Queries ToQueries(const DataSet& data, std::span<const Pair> pairs) {
   Queries queries;
@@ -43,18 +15,6 @@ Queries ToQueries(const DataSet& data, std::span<const Pair> pairs) {
          data.exercises.Find(pair.exercise_id).value_or(data.exercises.size())});
   }
   return queries;
-}
-
-FitResults ResultsOf(Model model, const DataSet& data, std::span<const Pair> pairs) {
-  FitResults results{.predictions = PredictPairs(model, data, AttemptPolicy::kAll, pairs)};
-  for (int exercise = 0; exercise < data.exercises.size(); ++exercise) {
-    results.inferred.push_back(model.exercises[exercise].inferred);
-  }
-  results.model = std::make_shared<const Model>(std::move(model));
-  results.diagnose = [kept = results.model, &data](int student) {
-    return Diagnose(*kept, Observe(*kept, data.responses[student]), kDefaultMasteryThreshold);
-  };
-  return results;
 }
 
 FitResults ResultsOf(Estimates estimates, const DataSet& data) {
@@ -71,6 +31,11 @@ FitResults ResultsOf(Estimates estimates, const DataSet& data) {
   return {{estimates.predictions.begin(), estimates.predictions.end()},
           std::move(estimates.inferred),
           diagnose};
+}
+
+void ForEachStudent(int student_count, const std::function<void(int student)>& work) {
+#pragma omp parallel for schedule(dynamic, 16)
+  for (int student = 0; student < student_count; ++student) work(student);
 }
 
 void ForEachDiagnosis(const FitResults& results, int student_count, const TakeDiagnosis& take) {

@@ -30,15 +30,13 @@ struct FitResults {
   std::shared_ptr<const Model> model;  // Null for a model for comparison.
 };
 
-// The expected score of each pair, from those of its student's responses that count under `policy`.
-std::vector<double> PredictPairs(const Model& model, const DataSet& data, AttemptPolicy policy,
-                                 std::span<const Pair> pairs);
-
 Queries ToQueries(const DataSet& data, std::span<const Pair> pairs);
 
 // `data` is what was trained on, and must outlive the results.
-FitResults ResultsOf(Model model, const DataSet& data, std::span<const Pair> pairs);
 FitResults ResultsOf(Estimates estimates, const DataSet& data);
+
+// Works on all cores, and so in no particular order.
+void ForEachStudent(int student_count, const std::function<void(int student)>& work);
 
 using TakeDiagnosis = std::function<void(int student, std::span<const Proficiency>)>;
 

@@ -5,6 +5,7 @@
 #include <thread>
 #include <utility>
 
+#include "queries/proficiency.h"
 #include "server/worker/idle_time.h"
 
 namespace cogd {
@@ -19,8 +20,9 @@ constexpr std::chrono::seconds kMaxWaitForBlock(3);
 }  // namespace
 
 std::vector<Proficiency> Diagnoses::Of(int student) const {
-  return Diagnose(*model_, Observe(*model_, read_->data.responses[student]),
-                  read_->course.settings.mastery_threshold);
+  const ServedModel served{model_, read_->data.attempt_policy,
+                           read_->course.settings.mastery_threshold};
+  return StudentDiagnosis(served, read_->data.ResponsesOf(student)).by_node();
 }
 
 void Diagnoses::StartBlock() {

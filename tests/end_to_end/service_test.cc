@@ -42,6 +42,26 @@ TEST_F(Service, GivesTheResultsOfFitAlsoAfterBeingKilled) {
   expect_results_of_fit();
 }
 
+TEST_F(Service, GivesTheResultsOfFitWhereLaterAttemptsDisplaceEarlierOnes) {
+  OutputOf({"cogd", "simulate", "--learning", "--out", folder / "", "--students", "60",
+            "--exercises", "20", "--concepts", "3"});
+  folder.Write("responses.csv", ReadFile(folder / "responses.csv") +
+                                    "ann,exercise-01,0,2026-01-05\nann,exercise-01,1,2026-01-07\n");
+  const std::string pairs = folder.Write("pairs.csv",
+                                         "student_id,exercise_id,occurred_at\n"
+                                         "ann,exercise-02,2026-01-06\nnew,exercise-02,\n"
+                                         "ann,exercise-02,2026-01-04\nann,fresh,\n");
+  const Words latest = {"--attempt-policy", "latest"};
+  OutputOf(Words{"cogd", "fit", "--predict", pairs, "--out", folder / "fit"} + latest +
+           CourseFiles());
+  Serve({"--database-url", EmptyDatabase()});
+  OutputOf(Client(Words{"courses", "create"} + latest));
+  ImportAndTrain();
+  EXPECT_TRUE(OutputOf(Client({"proficiency"})) == ReadFile(folder / "fit/proficiency.csv"));
+  EXPECT_EQ(OutputOf(Client({"predict", "--pairs", pairs})),
+            ReadFile(folder / "fit/predictions.csv"));
+}
+
 TEST_F(Service, KillDuringAnImportLosesNothingAcknowledgedAndARetryAddsNothingTwice) {
   constexpr int kRows = 150'000;
   std::string rows = "student_id,exercise_id,score\n";

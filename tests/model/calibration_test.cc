@@ -10,6 +10,7 @@
 #include "model/evaluation/simulation.h"
 #include "model/training/calibration/neighbours.h"
 #include "model/training/pipeline.h"
+#include "tests/model/model_results.h"
 #include "tests/model/random_model.h"
 
 namespace cogd {

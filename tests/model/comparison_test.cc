@@ -12,6 +12,7 @@
 #include "model/evaluation/figures.h"
 #include "model/evaluation/simulation.h"
 #include "model/networks/baselines/filling.h"
+#include "tests/model/model_results.h"
 
 namespace cogd {
 namespace {

@@ -12,6 +12,7 @@
 #include <absl/status/statusor.h>
 #include <absl/time/time.h>
 
+#include "messages/default_address.h"
 #include "server/monitoring/gauges.h"
 #include "server/monitoring/metrics.h"
 #include "storage/postgres/database.h"
@@ -29,7 +30,6 @@ struct Route;
 // By path, as in /cogd.v1.CourseService/GetCourse.
 using Routes = std::map<std::string, std::unique_ptr<Route>, std::less<>>;
 
-inline constexpr const char* kDefaultAddress = "127.0.0.1:50051";
 // How long running calls have to end when a server stops.
 inline constexpr std::chrono::seconds kDrainTime(5);
 

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <string>
 #include <utility>
 #include <vector>
@@ -6,8 +7,8 @@
 #include <google/protobuf/util/field_mask_util.h>
 
 #include "cogd/v1/course.pb.h"
-#include "server/rpc/messages/prerequisite_messages.h"
-#include "server/rpc/messages/record_messages.h"
+#include "messages/record_messages.h"
+#include "queries/prerequisites.h"
 #include "server/rpc/services/handlers.h"
 #include "server/rpc/services/page.h"
 #include "storage/courses/catalog.h"
@@ -239,11 +240,32 @@ absl::Status Handle(Call& call, const v1::UpdatePrerequisitesRequest& request,
   return absl::OkStatus();
 }
 
+PrerequisiteEvidence EvidenceOn(const CourseView& view, const Prerequisite& prerequisite) {
+  if (!view.model) return {};
+  const EvidenceByPrerequisite& weighed = view.model->record.prerequisites;
+  const auto found = weighed.find(prerequisite);
+  return found == weighed.end() ? PrerequisiteEvidence{} : found->second;
+}
+
 absl::Status Handle(Call& call, const v1::ListPrerequisitesRequest& request,
                     v1::ListPrerequisitesResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
   ABSL_ASSIGN_OR_RETURN(const auto view, call.ViewOf(course));
-  return DescribePrerequisites(*view, request, reply);
+  ABSL_ASSIGN_OR_RETURN(const Page page, Page::Of(request));
+  const std::vector<Prerequisite>& all = view->catalog.records.prerequisites;
+  std::vector<int64_t> places;
+  for (int64_t place = std::max<int64_t>(page.after().number, 0);
+       place < std::ssize(all) && std::ssize(places) < page.fetch_limit(); ++place) {
+    if (!request.contradicted_only() || EvidenceOn(*view, all[place]).IsContradiction()) {
+      places.push_back(place);
+    }
+  }
+  reply.set_next_page_token(page.Cut(places, [](int64_t last) { return Cursor{last + 1}; }));
+  for (const int64_t place : places) {
+    *reply.add_checks() = DescribePrerequisite(all[place], EvidenceOn(*view, all[place]));
+  }
+  reply.set_model_version(view->model_version);
+  return absl::OkStatus();
 }
 
 absl::Status Handle(Call& call, const v1::GetAccessRequest& /*request*/,

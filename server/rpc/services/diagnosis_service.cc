@@ -5,19 +5,16 @@
 #include <vector>
 
 #include "cogd/v1/diagnosis.pb.h"
+#include "messages/response_messages.h"
 #include "model/course/cancellation.h"
-#include "model/course/merge_attempts.h"
-#include "model/selection/blueprint.h"
-#include "model/student/diagnosis.h"
-#include "server/rpc/messages/evidence.h"
-#include "server/rpc/messages/explanation_messages.h"
-#include "server/rpc/messages/history_messages.h"
-#include "server/rpc/messages/prediction_messages.h"
-#include "server/rpc/messages/proficiency_messages.h"
-#include "server/rpc/messages/response_messages.h"
-#include "server/rpc/messages/selection_messages.h"
+#include "queries/explanation.h"
+#include "queries/history.h"
+#include "queries/predictions.h"
+#include "queries/proficiency.h"
+#include "queries/selection.h"
 #include "server/rpc/services/handlers.h"
 #include "server/rpc/services/page.h"
+#include "server/rpc/services/query_input.h"
 #include "storage/courses/groups.h"
 #include "storage/responses/responses.h"
 #include "storage/training/models.h"
@@ -42,8 +39,8 @@ absl::Status Handle(Call& call, const v1::BatchGetProficiencyRequest& request,
   // A student who is named again is not read again.
   IdIndex students;
   for (const std::string& id : request.student_ids()) students.Add(id);
-  ABSL_ASSIGN_OR_RETURN(Evidence evidence, Gather(call, students.ids()));
-  const ConceptTree& tree = evidence.model->tree;
+  ABSL_ASSIGN_OR_RETURN(QueryInput input, ReadQueryInput(call, students.ids()));
+  const ConceptTree& tree = input.model->tree;
   ABSL_RETURN_IF_ERROR(CheckCount("student_ids", request.student_ids_size(),
                                   StudentsWithin(kMaxBatchEntries, tree.node_count())));
   ABSL_ASSIGN_OR_RETURN(const std::vector<int> nodes, ToNodes(request.concept_ids(), tree));
@@ -57,10 +54,9 @@ absl::Status Handle(Call& call, const v1::BatchGetProficiencyRequest& request,
       continue;
     }
     first_places.push_back(reply.students_size() - 1);
-    DescribeStudent(evidence, id, std::move(evidence.stored.by_student[student]), at, message,
-                    nodes);
+    DescribeStudent(input.served(), id, input.TakeAttempts(student), at, message, nodes);
   }
-  evidence.SetVersions(reply);
+  input.SetVersions(reply);
   return absl::OkStatus();
 }
 
@@ -89,13 +85,12 @@ absl::Status Handle(Call& call, const v1::ListProficiencyRequest& request,
                         StudentsOnPage(call, course.key, request.group_id(), page));
   reply.set_next_page_token(
       page.Cut(ids, [](const std::string& last) { return Cursor{.id = last}; }));
-  ABSL_ASSIGN_OR_RETURN(Evidence evidence, Gather(call, ids));
+  ABSL_ASSIGN_OR_RETURN(QueryInput input, ReadQueryInput(call, ids));
   for (size_t i = 0; i < ids.size(); ++i) {
     ThrowIfCancelled();
-    DescribeStudent(evidence, ids[i], std::move(evidence.stored.by_student[i]), at,
-                    *reply.add_students());
+    DescribeStudent(input.served(), ids[i], input.TakeAttempts(i), at, *reply.add_students());
   }
-  evidence.SetVersions(reply);
+  input.SetVersions(reply);
   return absl::OkStatus();
 }
 
@@ -136,87 +131,71 @@ absl::Status Handle(Call& call, const v1::ListProficiencySnapshotsRequest& reque
   return absl::OkStatus();
 }
 
+// For a request about one student's stored attempts. `describe` is its function in queries/.
+template <typename Request, typename Reply, typename Describer>
+absl::Status AboutStudent(Call& call, const Request& request, Reply& reply,
+                          const Describer& describe) {
+  ABSL_RETURN_IF_ERROR(CheckId("student_id", request.student_id()));
+  ABSL_ASSIGN_OR_RETURN(QueryInput input, ReadQueryInput(call, {request.student_id()}));
+  input.SetVersions(reply);
+  return describe(input.served(), input.TakeAttempts(0), request, reply);
+}
+
 absl::Status Handle(Call& call, const v1::GetProficiencyHistoryRequest& request,
                     v1::GetProficiencyHistoryResponse& reply) {
-  ABSL_RETURN_IF_ERROR(CheckId("student_id", request.student_id()));
-  ABSL_ASSIGN_OR_RETURN(Evidence evidence, Gather(call, {request.student_id()}));
-  return DescribeHistory(std::move(evidence), request, reply);
+  return AboutStudent(call, request, reply, DescribeHistory);
 }
 
 absl::Status Handle(Call& call, const v1::GetMasteredConceptsRequest& request,
                     v1::GetMasteredConceptsResponse& reply) {
-  ABSL_RETURN_IF_ERROR(CheckId("student_id", request.student_id()));
-  ABSL_ASSIGN_OR_RETURN(Evidence evidence, Gather(call, {request.student_id()}));
-  return DescribeMastered(std::move(evidence), request, reply);
+  return AboutStudent(call, request, reply, DescribeMastered);
 }
 
 absl::Status Handle(Call& call, const v1::ExplainProficiencyRequest& request,
                     v1::ExplainProficiencyResponse& reply) {
-  ABSL_RETURN_IF_ERROR(CheckId("student_id", request.student_id()));
-  ABSL_ASSIGN_OR_RETURN(Evidence evidence, Gather(call, {request.student_id()}));
-  return DescribeExplanation(std::move(evidence), request, reply);
+  return AboutStudent(call, request, reply, DescribeExplanation);
 }
 
 absl::Status Handle(Call& call, const v1::PredictScoresRequest& request,
                     v1::PredictScoresResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(const PairsByStudent pairs, GroupPairs(request));
-  ABSL_ASSIGN_OR_RETURN(const Evidence evidence, Gather(call, pairs.students.ids()));
-  return DescribePredictions(evidence, pairs, reply);
+  ABSL_ASSIGN_OR_RETURN(const QueryInput input, ReadQueryInput(call, pairs.students.ids()));
+  input.SetVersions(reply);
+  return DescribePredictions(input.served(), input.stored.by_student, pairs, reply);
 }
 
-absl::Status Handle(Call& call, Evidence evidence, const v1::DiagnoseRequest& request,
+absl::Status Handle(Call& call, QueryInput input, const v1::DiagnoseRequest& request,
                     v1::DiagnoseResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(const SentAnswers sent,
-                        ReadAnswers(call, request.student_id(), request.answers(), evidence));
-  ABSL_ASSIGN_OR_RETURN(const AsOf at, AsOfTime(request));
-  std::vector<Response> attempts =
-      MergeAttempts(std::move(evidence.stored.by_student.front()), sent.attempts,
-                    evidence.settings().attempt_policy, at, sent.have_event_ids);
-  DescribeStudent(evidence, request.student_id(), std::move(attempts), at,
-                  *reply.mutable_student());
-  evidence.SetVersions(reply);
-  return absl::OkStatus();
+                        ReadAnswers(call, request.student_id(), request.answers(), input));
+  input.SetVersions(reply);
+  return DescribeDiagnosis(input.served(), input.TakeAttempts(0), sent, request, reply);
 }
 
 absl::Status Handle(Call& call, const v1::DiagnoseRequest& request, v1::DiagnoseResponse& reply) {
-  ABSL_ASSIGN_OR_RETURN(Evidence evidence,
-                        GatherForTest(call, request.student_id(), request.model_version()));
-  return Handle(call, std::move(evidence), request, reply);
+  ABSL_ASSIGN_OR_RETURN(QueryInput input,
+                        ReadTestInput(call, request.student_id(), request.model_version()));
+  return Handle(call, std::move(input), request, reply);
 }
 
 // Returns nothing if the call would wait for the database or compute for long.
 std::optional<absl::Status> DiagnoseQuickly(Call& call, const v1::DiagnoseRequest& request,
                                             v1::DiagnoseResponse& reply) {
   if (!request.student_id().empty() || request.answers_size() > kMaxQuickAnswers) return {};
-  std::optional<Evidence> evidence = GatherFromMemory(call, request.model_version());
-  if (!evidence || evidence->model->tree.node_count() > kMaxQuickConcepts) return {};
-  return Handle(call, *std::move(evidence), request, reply);
+  std::optional<QueryInput> input = PeekTestInput(call, request.model_version());
+  if (!input || input->model->tree.node_count() > kMaxQuickConcepts) return {};
+  return Handle(call, *std::move(input), request, reply);
 }
 
 absl::Status Handle(Call& call, const v1::SelectNextExercisesRequest& request,
                     v1::SelectNextExercisesResponse& reply) {
-  ABSL_ASSIGN_OR_RETURN(Evidence evidence,
-                        GatherForTest(call, request.student_id(), request.model_version()));
-  const ConceptTree& tree = evidence.model->tree;
-  ABSL_ASSIGN_OR_RETURN(SelectionRequest wanted, ToSelectionRequest(request, tree));
+  ABSL_ASSIGN_OR_RETURN(QueryInput input,
+                        ReadTestInput(call, request.student_id(), request.model_version()));
   ABSL_ASSIGN_OR_RETURN(SentAnswers sent,
-                        ReadAnswers(call, request.student_id(), request.answers(), evidence));
-  wanted.test = std::move(sent.attempts);
-  wanted.has_event_ids = sent.have_event_ids;
-  wanted.history = std::move(evidence.stored.by_student.front());
-  wanted.mastery_threshold = evidence.settings().mastery_threshold;
-  wanted.attempt_policy = evidence.settings().attempt_policy;
-  if (!request.constraints().has_new_exercise_share()) {
-    wanted.constraints.new_exercise_share = evidence.settings().new_exercise_share;
-  }
-  try {
-    DescribeSelection(SelectNext(*evidence.model, evidence.view->curves, wanted), tree, reply);
-  } catch (const UnmetConstraints& unmet) {
-    return WithReason("UNMET_CONSTRAINTS",
-                      absl::FailedPreconditionError(absl::StrCat("constraints: ", unmet.what())));
-  }
-  evidence.SetVersions(reply);
-  return absl::OkStatus();
+                        ReadAnswers(call, request.student_id(), request.answers(), input));
+  input.SetVersions(reply);
+  return DescribeNextExercises(input.served(), input.view->curves, input.TakeAttempts(0),
+                               std::move(sent), request, reply);
 }
 
 }  // namespace

@@ -12,13 +12,13 @@
 #include <absl/strings/str_join.h>
 
 #include "cogd/v1/exercise.pb.h"
+#include "messages/record_messages.h"
 #include "model/course/cancellation.h"
-#include "server/rpc/messages/check_messages.h"
-#include "server/rpc/messages/evidence.h"
-#include "server/rpc/messages/exercise_messages.h"
-#include "server/rpc/messages/record_messages.h"
+#include "queries/exercise_checks.h"
+#include "queries/exercises.h"
 #include "server/rpc/services/handlers.h"
 #include "server/rpc/services/page.h"
+#include "server/rpc/services/query_input.h"
 #include "storage/courses/catalog.h"
 
 namespace cogd {
@@ -109,6 +109,13 @@ absl::StatusOr<int> CountFitting(Call& call, const storage::Course& course,
   return static_cast<int>(std::ranges::upper_bound(bytes, kMaxRecordBytes) - bytes.begin());
 }
 
+v1::Exercise ExerciseMessage(const CourseView& view, const std::string& id) {
+  if (view.model) return DescribeExercise(*view.model, id);
+  const auto found = view.catalog.labels.find(id);
+  const Labels labels = found == view.catalog.labels.end() ? Labels{} : found->second;
+  return DescribeExercise(view.catalog.tree, id, {.labels = labels});
+}
+
 // Fills a reply of BatchGetExercises or ListExercises. Texts are too large to keep in memory, so
 // the records come from the database.
 template <typename Reply>
@@ -122,7 +129,7 @@ absl::Status DescribeExercises(Call& call, const storage::Course& course, const 
   }
   for (const std::string& id : ids) {
     ThrowIfCancelled();
-    v1::Exercise& exercise = *reply.add_exercises() = DescribeExercise(view, id);
+    v1::Exercise& exercise = *reply.add_exercises() = ExerciseMessage(view, id);
     if (const auto record = records.find(id); record != records.end()) {
       *exercise.mutable_record() = RecordMessage(record->second);
     }
@@ -213,7 +220,7 @@ absl::Status Handle(Call& call, const v1::SuggestExercisesToLabelRequest& reques
     return BadField("count", absl::StrCat(request.count(), " is not from 1 to ", kMaxBatchIds));
   }
   ABSL_RETURN_IF_ERROR(CheckIds("excluded_exercise_ids", request.excluded_exercise_ids()));
-  ABSL_ASSIGN_OR_RETURN(const Evidence trained, Gather(call, {}));
+  ABSL_ASSIGN_OR_RETURN(const QueryInput trained, ReadQueryInput(call, {}));
   const Model& model = *trained.model;
   std::vector<int> excluded = trained.view->curves.retired();
   for (const std::string& id : request.excluded_exercise_ids()) {
@@ -221,7 +228,7 @@ absl::Status Handle(Call& call, const v1::SuggestExercisesToLabelRequest& reques
   }
   const int count = request.count() > 0 ? request.count() : kDefaultSuggestions;
   for (const Suggestion& suggestion : SuggestExercises(model, count, excluded)) {
-    *reply.add_suggestions() = DescribeSuggestion(*trained.view, model, suggestion);
+    *reply.add_suggestions() = DescribeSuggestion(model, suggestion);
   }
   reply.set_model_version(trained.view->model_version);
   return absl::OkStatus();
@@ -230,7 +237,7 @@ absl::Status Handle(Call& call, const v1::SuggestExercisesToLabelRequest& reques
 absl::Status Handle(Call& call, const v1::ListSuspectLabelsRequest& request,
                     v1::ListSuspectLabelsResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(const Page page, Page::Of(request));
-  ABSL_ASSIGN_OR_RETURN(const Evidence trained, Gather(call, {}));
+  ABSL_ASSIGN_OR_RETURN(const QueryInput trained, ReadQueryInput(call, {}));
   const Model& model = *trained.model;
   // The cursor holds odds, because a position would skip suspects when earlier ones are corrected.
   // The bit patterns of positive numbers sort in the same order as the numbers.
@@ -252,7 +259,7 @@ absl::Status Handle(Call& call, const v1::ListSuspectLabelsRequest& request,
 absl::Status Handle(Call& call, const v1::CheckExercisesRequest& request,
                     v1::CheckExercisesResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(const Page page, Page::Of(request));
-  ABSL_ASSIGN_OR_RETURN(const Evidence trained, Gather(call, {}));
+  ABSL_ASSIGN_OR_RETURN(const QueryInput trained, ReadQueryInput(call, {}));
   const std::vector<std::string>& ids = trained.view->exercise_ids;
   std::vector<v1::ExerciseCheck> checks;
   for (auto id = std::ranges::upper_bound(ids, page.after().id);
@@ -272,7 +279,11 @@ absl::Status Handle(Call& call, const v1::GetCoverageRequest& /*request*/,
                     v1::GetCoverageResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
   ABSL_ASSIGN_OR_RETURN(const auto view, call.ViewOf(course));
-  DescribeCoverage(*view, reply);
+  if (view->model) {
+    DescribeCoverage(*view->model, reply);
+  } else {
+    DescribeCoverage(view->catalog.tree, view->catalog.labels, reply);
+  }
   reply.set_model_version(view->model_version);
   return absl::OkStatus();
 }

@@ -2,11 +2,11 @@
 #include <vector>
 
 #include "cogd/v1/group.pb.h"
-#include "server/rpc/messages/evidence.h"
-#include "server/rpc/messages/group_summary_messages.h"
-#include "server/rpc/messages/response_messages.h"
+#include "messages/response_messages.h"
+#include "queries/group_summary.h"
 #include "server/rpc/services/handlers.h"
 #include "server/rpc/services/page.h"
+#include "server/rpc/services/query_input.h"
 #include "storage/courses/groups.h"
 #include "storage/training/snapshots.h"
 
@@ -83,11 +83,11 @@ absl::Status Handle(Call& call, const v1::DeleteGroupRequest& request,
 }
 
 // By node of the present tree.
-absl::StatusOr<std::vector<Norm>> CourseNorms(Call& call, const Evidence& evidence) {
-  ABSL_ASSIGN_OR_RETURN(auto by_id, storage::ReadNorms(call.database(), evidence.stored.course.key,
-                                                       evidence.view->model_version));
+absl::StatusOr<std::vector<Norm>> CourseNorms(Call& call, const QueryInput& input) {
+  ABSL_ASSIGN_OR_RETURN(auto by_id, storage::ReadNorms(call.database(), input.stored.course.key,
+                                                       input.view->model_version));
   std::vector<Norm> norms;
-  for (const Concept& node : evidence.model->tree.concepts()) norms.push_back(by_id[node.id]);
+  for (const Concept& node : input.model->tree.concepts()) norms.push_back(by_id[node.id]);
   return norms;
 }
 
@@ -108,15 +108,12 @@ absl::Status Handle(Call& call, const v1::GetGroupSummaryRequest& request,
         "the group has ", roster.student_ids.size(), " students, but with ", concept_count,
         " concepts a summary can cover ", kMaxSummaryEntries / concept_count, "; split the group"));
   }
-  ABSL_ASSIGN_OR_RETURN(const Evidence evidence, Gather(call, roster.student_ids));
-  ABSL_ASSIGN_OR_RETURN(const std::vector<Norm> norms, CourseNorms(call, evidence));
-  const GroupSummary summary = SummariseGroup(
-      *evidence.model, evidence.stored.by_student, norms,
-      {evidence.settings().attempt_policy, evidence.settings().mastery_threshold, start, at});
+  ABSL_ASSIGN_OR_RETURN(const QueryInput input, ReadQueryInput(call, roster.student_ids));
+  ABSL_ASSIGN_OR_RETURN(const std::vector<Norm> norms, CourseNorms(call, input));
   *reply.mutable_group() = ToProto(roster.group);
-  DescribeGroupSummary(summary, evidence.model->tree, roster.student_ids, norms, start.has_value(),
-                       reply);
-  evidence.SetVersions(reply);
+  DescribeGroupSummary(input.served(), roster.student_ids, input.stored.by_student, norms, start,
+                       at, reply);
+  input.SetVersions(reply);
   return absl::OkStatus();
 }
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cogd/v1/response.pb.h"
-#include "server/rpc/messages/response_messages.h"
+#include "messages/response_messages.h"
 #include "server/rpc/services/batch_identity.h"
 #include "server/rpc/services/handlers.h"
 #include "server/rpc/services/page.h"

@@ -1,13 +1,16 @@
-#include "server/rpc/messages/selection_messages.h"
+#include "queries/selection.h"
 
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
-#include "server/rpc/messages/exercise_basis.h"
-#include "server/rpc/messages/proficiency_messages.h"
-#include "server/rpc/messages/response_messages.h"
-#include "server/rpc/services/handlers.h"
+#include "messages/fields.h"
+#include "messages/response_messages.h"
+#include "model/selection/blueprint.h"
+#include "model/selection/selection.h"
+#include "queries/exercise_basis.h"
+#include "queries/proficiency.h"
 
 namespace cogd {
 namespace {
@@ -163,8 +166,7 @@ void Describe(const Reason& reason, const ConceptTree& tree, v1::SelectedExercis
   exercise.set_explanation(InWords(reason, tree));
 }
 
-}  // namespace
-
+// The result points into `message`.
 absl::StatusOr<SelectionRequest> ToSelectionRequest(const v1::SelectNextExercisesRequest& message,
                                                     const ConceptTree& tree) {
   SelectionRequest request;
@@ -204,6 +206,31 @@ void DescribeSelection(const Selection& selection, const ConceptTree& tree,
   }
   reply.set_stop_reason(ToProto(selection.stop_reason));
   reply.set_shortage(selection.shortage);
+}
+
+}  // namespace
+
+absl::Status DescribeNextExercises(const ServedModel& served, const CurveTable& curves,
+                                   std::vector<Response> stored, SentAnswers sent,
+                                   const v1::SelectNextExercisesRequest& request,
+                                   v1::SelectNextExercisesResponse& reply) {
+  const ConceptTree& tree = served.model->tree;
+  ABSL_ASSIGN_OR_RETURN(SelectionRequest wanted, ToSelectionRequest(request, tree));
+  wanted.test = std::move(sent.attempts);
+  wanted.has_event_ids = sent.have_event_ids;
+  wanted.history = std::move(stored);
+  wanted.mastery_threshold = served.mastery_threshold;
+  wanted.attempt_policy = served.attempt_policy;
+  if (!request.constraints().has_new_exercise_share()) {
+    wanted.constraints.new_exercise_share = served.new_exercise_share;
+  }
+  try {
+    DescribeSelection(SelectNext(*served.model, curves, wanted), tree, reply);
+  } catch (const UnmetConstraints& unmet) {
+    return WithReason("UNMET_CONSTRAINTS",
+                      absl::FailedPreconditionError(absl::StrCat("constraints: ", unmet.what())));
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace cogd

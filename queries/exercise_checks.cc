@@ -1,7 +1,7 @@
-#include "server/rpc/messages/check_messages.h"
+#include "queries/exercise_checks.h"
 
+#include "messages/response_messages.h"
 #include "model/checks/exercise_flags.h"
-#include "server/rpc/messages/response_messages.h"
 
 namespace cogd {
 namespace {

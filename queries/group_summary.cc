@@ -1,7 +1,8 @@
-#include "server/rpc/messages/group_summary_messages.h"
+#include "queries/group_summary.h"
 
-#include "server/rpc/messages/proficiency_messages.h"
-#include "server/rpc/messages/response_messages.h"
+#include "messages/response_messages.h"
+#include "model/student/group_summary.h"
+#include "queries/proficiency.h"
 
 namespace cogd {
 namespace {
@@ -33,10 +34,15 @@ void DescribeMember(const GroupSummary::Student& student, const ConceptTree& tre
 
 }  // namespace
 
-void DescribeGroupSummary(const GroupSummary& summary, const ConceptTree& tree,
-                          std::span<const std::string> student_ids,
-                          std::span<const Norm> course_norms, bool has_start,
+void DescribeGroupSummary(const ServedModel& served, std::span<const std::string> student_ids,
+                          std::span<const std::vector<Response>> attempts,
+                          std::span<const Norm> course_norms, AsOf start, AsOf at,
                           v1::GetGroupSummaryResponse& reply) {
+  const ConceptTree& tree = served.model->tree;
+  const GroupSummary summary =
+      SummariseGroup(*served.model, attempts, course_norms,
+                     {served.attempt_policy, served.mastery_threshold, start, at});
+  const bool has_start = start.has_value();
   for (int node = 0; node < tree.node_count(); ++node) {
     v1::GroupConcept& message = *reply.add_concepts();
     message.set_concept_id(tree.concepts()[node].id);

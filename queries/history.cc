@@ -1,4 +1,4 @@
-#include "server/rpc/messages/history_messages.h"
+#include "queries/history.h"
 
 #include <algorithm>
 #include <cstdint>
@@ -6,10 +6,11 @@
 #include <utility>
 #include <vector>
 
+#include "messages/fields.h"
+#include "messages/response_messages.h"
 #include "model/student/fading.h"
 #include "model/student/history.h"
-#include "server/rpc/messages/proficiency_messages.h"
-#include "server/rpc/messages/response_messages.h"
+#include "queries/proficiency.h"
 
 namespace cogd {
 namespace {
@@ -25,11 +26,12 @@ int PointsWithinLimits(int wanted, int64_t concept_count, int64_t response_count
 
 }  // namespace
 
-absl::Status DescribeHistory(Evidence evidence, const v1::GetProficiencyHistoryRequest& request,
+absl::Status DescribeHistory(const ServedModel& served, std::vector<Response> attempts,
+                             const v1::GetProficiencyHistoryRequest& request,
                              v1::GetProficiencyHistoryResponse& reply) {
-  const ConceptTree& tree = evidence.model->tree;
-  HistoryOptions options{.attempt_policy = evidence.settings().attempt_policy,
-                         .mastery_threshold = evidence.settings().mastery_threshold};
+  const ConceptTree& tree = served.model->tree;
+  HistoryOptions options{.attempt_policy = served.attempt_policy,
+                         .mastery_threshold = served.mastery_threshold};
   if (request.max_points() != 0) options.max_points = request.max_points();
   ABSL_RETURN_IF_ERROR(CheckRange("max_points", options.max_points, 1, kMaxHistoryPoints));
   ABSL_ASSIGN_OR_RETURN(options.end,
@@ -40,12 +42,11 @@ absl::Status DescribeHistory(Evidence evidence, const v1::GetProficiencyHistoryR
     std::iota(nodes.begin(), nodes.end(), 0);
   }
 
-  std::vector<Response> attempts = std::move(evidence.stored.by_student.front());
   KeepUntil(attempts, options.end);
   reply.set_unknown_student(attempts.empty());
   options.max_points =
       PointsWithinLimits(options.max_points, std::ssize(nodes), std::ssize(attempts));
-  for (const HistoryPoint& point : TraceHistory(*evidence.model, std::move(attempts), options)) {
+  for (const HistoryPoint& point : TraceHistory(*served.model, std::move(attempts), options)) {
     v1::HistoryPoint& message = *reply.add_points();
     message.set_response_count(point.attempts);
     if (point.time) *message.mutable_as_of_time() = ToProto(ResponseTime::Given(*point.time));
@@ -53,33 +54,31 @@ absl::Status DescribeHistory(Evidence evidence, const v1::GetProficiencyHistoryR
       Describe(tree, node, point.diagnosis[node], point.readiness[node], *message.add_concepts());
     }
   }
-  evidence.SetVersions(reply);
   return absl::OkStatus();
 }
 
-absl::Status DescribeMastered(Evidence evidence, const v1::GetMasteredConceptsRequest& request,
+absl::Status DescribeMastered(const ServedModel& served, std::vector<Response> attempts,
+                              const v1::GetMasteredConceptsRequest& request,
                               v1::GetMasteredConceptsResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(const AsOf at, AsOfTime(request));
-  const Model& model = *evidence.model;
-  const double threshold = evidence.settings().mastery_threshold;
-  const std::vector<Observation> observations = Observe(
-      model, std::move(evidence.stored.by_student.front()), evidence.settings().attempt_policy, at);
-  reply.set_unknown_student(observations.empty());
-  const Standing diagnosis(evidence, observations, at);
-  std::vector<MasteredConcept> mastered = FindMastered(model, observations, threshold, at);
+  const double threshold = served.mastery_threshold;
+  StudentDiagnosis diagnosis(served, std::move(attempts), at);
+  const std::vector<Proficiency>& by_node = diagnosis.by_node();
+  reply.set_unknown_student(diagnosis.observations().empty());
+  std::vector<MasteredConcept> mastered =
+      FindMastered(*served.model, diagnosis.observations(), threshold, at);
   std::ranges::stable_sort(
-      mastered, {}, [&](const MasteredConcept& each) { return diagnosis[each.node].expected; });
+      mastered, {}, [&](const MasteredConcept& each) { return by_node[each.node].expected; });
   for (const auto& [node, fade_time] : mastered) {
     v1::MasteredConcept& message = *reply.add_concepts();
     diagnosis.Describe(node, *message.mutable_proficiency());
-    message.set_faded(diagnosis[node].expected < threshold);
+    message.set_faded(by_node[node].expected < threshold);
     if (!fade_time) continue;
     // A Timestamp cannot hold a time after the year 9999.
     const absl::StatusOr<ResponseTime> time =
         ToResponseTime("fade_time", absl::FromUnixMicros(*fade_time));
     if (time.ok()) *message.mutable_fade_time() = ToProto(*time);
   }
-  evidence.SetVersions(reply);
   return absl::OkStatus();
 }
 

@@ -8,7 +8,8 @@
 
 #include "cogd/v1/diagnosis.pb.h"
 #include "model/student/readiness.h"
-#include "server/rpc/messages/evidence.h"
+#include "queries/sent_answers.h"
+#include "queries/served_model.h"
 
 namespace cogd {
 
@@ -26,27 +27,33 @@ void Describe(const std::string& concept_id, const Proficiency& proficiency,
 void Describe(const ConceptTree& tree, int node, const Proficiency& proficiency,
               const Readiness& readiness, v1::ConceptProficiency& message);
 
-// A diagnosis together with its concepts' states.
-class Standing {
+// One student's proficiency at one time.
+class StudentDiagnosis {
  public:
-  // `evidence` must outlive this.
-  Standing(const Evidence& evidence, std::span<const Observation> observations, AsOf at);
+  // The model must outlive this.
+  StudentDiagnosis(const ServedModel& served, std::vector<Response> attempts, AsOf at = {});
 
-  const Proficiency& operator[](int node) const { return diagnosis_[node]; }
-  void Describe(int node, v1::ConceptProficiency& message) const {
-    cogd::Describe(*tree_, node, diagnosis_[node], readiness_[node], message);
-  }
+  // Of the attempts that count.
+  std::span<const Observation> observations() const { return observations_; }
+  const std::vector<Proficiency>& by_node() const { return by_node_; }
+  // Also gives the concept's state. The first call assesses all states, which takes another pass.
+  void Describe(int node, v1::ConceptProficiency& message);
 
  private:
-  const ConceptTree* tree_;
-  std::vector<Proficiency> diagnosis_;
+  ServedModel served_;
+  AsOf at_;
+  std::vector<Observation> observations_;
+  std::vector<Proficiency> by_node_;
   std::vector<Readiness> readiness_;
 };
 
-// Diagnoses a student as of `at`, from `attempts` that come earliest first. Without `nodes`, it
-// describes all concepts.
-void DescribeStudent(const Evidence& evidence, const std::string& student_id,
+// Without `nodes`, it describes all concepts.
+void DescribeStudent(const ServedModel& served, const std::string& student_id,
                      std::vector<Response> attempts, AsOf at, v1::StudentProficiency& student,
                      std::span<const int> nodes = {});
+
+absl::Status DescribeDiagnosis(const ServedModel& served, std::vector<Response> stored,
+                               const SentAnswers& sent, const v1::DiagnoseRequest& request,
+                               v1::DiagnoseResponse& reply);
 
 }  // namespace cogd

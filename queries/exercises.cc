@@ -1,17 +1,11 @@
-#include "server/rpc/messages/exercise_messages.h"
+#include "queries/exercises.h"
 
 #include <ranges>
 
-#include "server/rpc/messages/exercise_basis.h"
+#include "queries/exercise_basis.h"
 
 namespace cogd {
 namespace {
-
-Exercise FindExercise(const CourseView& view, const std::string& id) {
-  if (view.model) return view.model->FindExercise(id);
-  const auto labels = view.catalog.labels.find(id);
-  return {.labels = labels == view.catalog.labels.end() ? Labels{} : labels->second};
-}
 
 v1::LabelSuggestion::Reason ToProto(Suggestion::Reason reason) {
   switch (reason) {
@@ -41,20 +35,18 @@ v1::Coverage ToProto(const std::string& concept_id, const Coverage& coverage) {
   return message;
 }
 
-CourseCoverage CoverageOf(const CourseView& view) {
-  if (view.model) return MeasureCoverage(*view.model);
-  Model untrained{.tree = view.catalog.tree};
-  for (const Labels& labels : std::views::values(view.catalog.labels)) {
-    untrained.exercises.push_back({.labels = labels});
-  }
-  return MeasureCoverage(untrained);
-}
-
 }  // namespace
 
-v1::Exercise DescribeExercise(const CourseView& view, const std::string& id) {
-  const ConceptTree& tree = view.catalog.tree;
-  const Exercise exercise = FindExercise(view, id);
+v1::Exercise DescribeExercise(const Model& model, const std::string& id) {
+  const Exercise& exercise = model.FindExercise(id);
+  v1::Exercise message = DescribeExercise(model.tree, id, exercise);
+  message.set_difficulty(exercise.curve.difficulty);
+  message.set_discrimination(exercise.curve.discrimination);
+  return message;
+}
+
+v1::Exercise DescribeExercise(const ConceptTree& tree, const std::string& id,
+                              const Exercise& exercise) {
   v1::Exercise message;
   message.set_exercise_id(id);
   for (const ConceptWeight& part : exercise.Concepts()) {
@@ -67,21 +59,16 @@ v1::Exercise DescribeExercise(const CourseView& view, const std::string& id) {
   for (const int leaf : exercise.labels.ruled_out) {
     message.add_ruled_out_concept_ids(tree.LeafId(leaf));
   }
-  if (view.model) {
-    message.set_difficulty(exercise.curve.difficulty);
-    message.set_discrimination(exercise.curve.discrimination);
-  }
   message.set_answer_count(exercise.response_count);
   message.set_basis(BasisOf(exercise));
   message.set_unsure(IsUnsure(exercise));
   return message;
 }
 
-v1::LabelSuggestion DescribeSuggestion(const CourseView& view, const Model& model,
-                                       const Suggestion& suggestion) {
+v1::LabelSuggestion DescribeSuggestion(const Model& model, const Suggestion& suggestion) {
   v1::LabelSuggestion message;
   *message.mutable_exercise() =
-      DescribeExercise(view, model.exercise_ids.ids()[suggestion.exercise]);
+      DescribeExercise(model, model.exercise_ids.ids()[suggestion.exercise]);
   message.set_reason(ToProto(suggestion.reason));
   message.set_expected_gain(suggestion.gain);
   return message;
@@ -99,12 +86,20 @@ v1::SuspectLabel DescribeSuspect(const Model& model, const Suspect& suspect) {
   return message;
 }
 
-void DescribeCoverage(const CourseView& view, v1::GetCoverageResponse& reply) {
-  const CourseCoverage coverage = CoverageOf(view);
+void DescribeCoverage(const Model& model, v1::GetCoverageResponse& reply) {
+  const CourseCoverage coverage = MeasureCoverage(model);
   for (int leaf = 0; leaf < std::ssize(coverage.by_leaf); ++leaf) {
-    *reply.add_concepts() = ToProto(view.catalog.tree.LeafId(leaf), coverage.by_leaf[leaf]);
+    *reply.add_concepts() = ToProto(model.tree.LeafId(leaf), coverage.by_leaf[leaf]);
   }
   *reply.mutable_course() = ToProto("", coverage.whole);
+}
+
+void DescribeCoverage(const ConceptTree& tree, const LabelsByExercise& labels,
+                      v1::GetCoverageResponse& reply) {
+  Model untrained{.tree = tree};
+  for (const Labels& own : std::views::values(labels))
+    untrained.exercises.push_back({.labels = own});
+  DescribeCoverage(untrained, reply);
 }
 
 }  // namespace cogd

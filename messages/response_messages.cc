@@ -1,6 +1,6 @@
-#include "server/rpc/messages/response_messages.h"
+#include "messages/response_messages.h"
 
-#include "server/rpc/services/handlers.h"
+#include "messages/fields.h"
 
 namespace cogd {
 

@@ -1,4 +1,4 @@
-#include "server/rpc/messages/record_messages.h"
+#include "messages/record_messages.h"
 
 #include <algorithm>
 #include <string>
@@ -7,7 +7,7 @@
 #include <absl/status/status_macros.h>
 #include <absl/strings/str_cat.h>
 
-#include "server/rpc/services/handlers.h"
+#include "messages/fields.h"
 
 namespace cogd {
 

@@ -9,13 +9,13 @@
 
 #include "cli/commands/offline_commands.h"
 #include "cli/commands/offline_training.h"
-#include "cli/output/spread_table.h"
+#include "cli/commands/spread_table.h"
 
 // Runs every model, ablation and share of labels that `evaluate` is asked to compare.
 namespace cogd {
 
 // One model on one fold.
-struct Heat {
+struct FoldRun {
   FoldOptions fold;
   TrainerOptions trainer;
   // Where to keep the fold, and the model's results. Both are empty if nothing is to be kept.
@@ -24,10 +24,11 @@ struct Heat {
 };
 
 // Returns a value for each of the figures.
-using RunHeat = absl::FunctionRef<absl::StatusOr<std::vector<double>>(const Heat&, ShowProgress)>;
+using MeasureRun =
+    absl::FunctionRef<absl::StatusOr<std::vector<double>>(const FoldRun&, ShowProgress)>;
 
-// Prints a row for each contender. After a failure, it still prints what was measured before.
-absl::Status RunContest(const EvaluateOptions& options, const ConceptTree& tree,
-                        std::vector<SpreadTable::Figure> figures, RunHeat run);
+// Prints a row for each model, ablation and share. A failure still prints what was measured before.
+absl::Status CompareModels(const EvaluateOptions& options, const ConceptTree& tree,
+                           std::vector<SpreadTable::Figure> figures, MeasureRun measure);
 
 }  // namespace cogd

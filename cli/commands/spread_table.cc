@@ -1,4 +1,4 @@
-#include "cli/output/spread_table.h"
+#include "cli/commands/spread_table.h"
 
 #include <algorithm>
 #include <cmath>

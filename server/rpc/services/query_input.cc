@@ -1,17 +1,17 @@
-#include "server/rpc/messages/evidence.h"
+#include "server/rpc/services/query_input.h"
 
 #include <algorithm>
 #include <map>
 #include <set>
 #include <utility>
 
-#include "server/rpc/messages/response_messages.h"
+#include "messages/response_messages.h"
 
 namespace cogd {
 namespace {
 
-absl::StatusOr<Evidence> WithModel(Call& call, storage::LiveResponses stored,
-                                   int64_t pinned_version) {
+absl::StatusOr<QueryInput> WithModel(Call& call, storage::LiveResponses stored,
+                                     int64_t pinned_version) {
   ABSL_ASSIGN_OR_RETURN(const auto view, call.ViewOf(stored.course, pinned_version));
   if (!view->model) return NoModelError(call.database(), stored.course);
   if (view->catalog.tree.node_count() == 0) {
@@ -20,10 +20,10 @@ absl::StatusOr<Evidence> WithModel(Call& call, storage::LiveResponses stored,
                      "\" has no concepts; send them with UpdateConceptTree or `cogd import "
                      "--concepts`"));
   }
-  return Evidence{std::move(stored), view, &*view->model};
+  return QueryInput{std::move(stored), view, &*view->model};
 }
 
-absl::StatusOr<Evidence> WithoutStudent(Call& call, int64_t pinned_version) {
+absl::StatusOr<QueryInput> WithoutStudent(Call& call, int64_t pinned_version) {
   ABSL_ASSIGN_OR_RETURN(storage::Course course,
                         call.backend().recent_courses.Get(call.database(), call.course_id()));
   return WithModel(call, {.course = std::move(course), .by_student = {{}}}, pinned_version);
@@ -43,23 +43,23 @@ absl::StatusOr<Response> ToResponse(const v1::Answer& answer) {
 
 }  // namespace
 
-absl::StatusOr<Evidence> Gather(Call& call, const std::vector<std::string>& student_ids) {
+absl::StatusOr<QueryInput> ReadQueryInput(Call& call, const std::vector<std::string>& student_ids) {
   ABSL_ASSIGN_OR_RETURN(storage::LiveResponses stored,
                         storage::ReadLiveResponses(call.database(), call.course_id(), student_ids));
   return WithModel(call, std::move(stored), 0);
 }
 
-absl::StatusOr<Evidence> GatherForTest(Call& call, const std::string& student_id,
-                                       int64_t model_version) {
+absl::StatusOr<QueryInput> ReadTestInput(Call& call, const std::string& student_id,
+                                         int64_t model_version) {
   if (model_version < 0) return BadField("model_version", "is negative");
   if (student_id.empty()) {
-    absl::StatusOr<Evidence> evidence = WithoutStudent(call, model_version);
-    if (!absl::IsUnavailable(evidence.status())) return evidence;
+    absl::StatusOr<QueryInput> input = WithoutStudent(call, model_version);
+    if (!absl::IsUnavailable(input.status())) return input;
     const auto recalled = call.backend().models.Recall(call.course_id(), model_version);
-    if (!recalled) return evidence;
+    if (!recalled) return input;
     const auto& [course, view] = *recalled;
-    if (!view->model) return evidence;
-    return Evidence{{.course = course, .by_student = {{}}}, view, &*view->model};
+    if (!view->model) return input;
+    return QueryInput{{.course = course, .by_student = {{}}}, view, &*view->model};
   }
   ABSL_RETURN_IF_ERROR(CheckId("student_id", student_id));
   ABSL_ASSIGN_OR_RETURN(
@@ -68,17 +68,17 @@ absl::StatusOr<Evidence> GatherForTest(Call& call, const std::string& student_id
   return WithModel(call, std::move(stored), model_version);
 }
 
-std::optional<Evidence> GatherFromMemory(Call& call, int64_t model_version) {
+std::optional<QueryInput> PeekTestInput(Call& call, int64_t model_version) {
   std::optional<storage::Course> course = call.backend().recent_courses.Peek(call.course_id());
   if (!course || model_version < 0) return std::nullopt;
   const std::shared_ptr<const CourseView> view = call.backend().models.Peek(*course, model_version);
   if (view == nullptr || !view->model || view->catalog.tree.node_count() == 0) return std::nullopt;
-  return Evidence{{.course = *std::move(course), .by_student = {{}}}, view, &*view->model};
+  return QueryInput{{.course = *std::move(course), .by_student = {{}}}, view, &*view->model};
 }
 
 absl::StatusOr<SentAnswers> ReadAnswers(
     Call& call, const std::string& student_id,
-    const google::protobuf::RepeatedPtrField<v1::Answer>& answers, Evidence& evidence) {
+    const google::protobuf::RepeatedPtrField<v1::Answer>& answers, QueryInput& input) {
   std::vector<Response> attempts;
   std::vector<std::string> event_ids;
   attempts.reserve(answers.size());
@@ -91,12 +91,11 @@ absl::StatusOr<SentAnswers> ReadAnswers(
   if (event_ids.empty()) return SentAnswers{std::move(attempts)};
   std::map<std::string, StoredEvent> recorded;
   if (!student_id.empty()) {
-    ABSL_ASSIGN_OR_RETURN(
-        recorded,
-        storage::ReadByEventId(call.database(), evidence.stored.course.key, student_id, event_ids));
+    ABSL_ASSIGN_OR_RETURN(recorded, storage::ReadByEventId(call.database(), input.stored.course.key,
+                                                           student_id, event_ids));
   }
   SentAnswers sent{.have_event_ids = true};
-  std::vector<Response>& stored = evidence.stored.by_student.front();
+  std::vector<Response>& stored = input.stored.by_student.front();
   std::set<std::string_view> seen;
   for (int i = 0; i < answers.size(); ++i) {
     const std::string& id = answers[i].event_id();

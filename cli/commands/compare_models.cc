@@ -1,4 +1,4 @@
-#include "cli/commands/contest.h"
+#include "cli/commands/compare_models.h"
 
 #include <algorithm>
 #include <cstdint>
@@ -17,7 +17,7 @@ namespace cogd {
 namespace {
 
 // One model at one share of labels: a row of the result.
-struct Contender {
+struct ModelVariant {
   std::string model;
   std::string ablation;
   double label_share;
@@ -26,7 +26,7 @@ struct Contender {
 
 // Lists each model as it is, and then with each ablation that applies to it. Throws
 // std::invalid_argument.
-std::vector<Contender> PlanContenders(const EvaluateOptions& options, const ConceptTree& tree) {
+std::vector<ModelVariant> ListVariants(const EvaluateOptions& options, const ConceptTree& tree) {
   for (const std::string& ablation : options.ablations) {
     if (std::ranges::none_of(options.models,
                              [&](auto& model) { return CanAblate(model, ablation); })) {
@@ -36,50 +36,49 @@ std::vector<Contender> PlanContenders(const EvaluateOptions& options, const Conc
   std::vector<std::string> ablations = options.ablations;
   std::erase(ablations, kNoAblation);
   ablations.emplace(ablations.begin(), kNoAblation);
-  std::vector<Contender> contenders;
+  std::vector<ModelVariant> variants;
   for (const double share : options.label_shares) {
     for (const std::string& model : options.models) {
       for (const std::string& ablation : ablations) {
         if (!CanAblate(model, ablation)) continue;
         CheckFits(ParseRecipe(model, ablation), tree);
-        contenders.push_back({model, ablation, share});
+        variants.push_back({model, ablation, share});
       }
     }
   }
-  return contenders;
+  return variants;
 }
 
-std::string NameOf(const Contender& contender) {
-  return contender.ablation == kNoAblation ? contender.model
-                                           : contender.model + "+" + contender.ablation;
+std::string NameOf(const ModelVariant& variant) {
+  return variant.ablation == kNoAblation ? variant.model : variant.model + "+" + variant.ablation;
 }
 
-Heat HeatOf(const Contender& contender, int fold, const EvaluateOptions& options) {
-  Heat heat{
-      {fold, contender.label_share, options.shuffles_order, static_cast<uint64_t>(options.seed)},
-      {options.device, options.seed, contender.model, contender.ablation}};
-  if (options.out_folder.empty()) return heat;
-  heat.fold_folder = std::filesystem::path(options.out_folder) /
-                     absl::StrCat("labels-", contender.label_share, "/fold-", fold + 1);
-  heat.results_folder = heat.fold_folder / NameOf(contender);
-  return heat;
+FoldRun RunOf(const ModelVariant& variant, int fold, const EvaluateOptions& options) {
+  FoldRun run{
+      {fold, variant.label_share, options.shuffles_order, static_cast<uint64_t>(options.seed)},
+      {options.device, options.seed, variant.model, variant.ablation}};
+  if (options.out_folder.empty()) return run;
+  run.fold_folder = std::filesystem::path(options.out_folder) /
+                    absl::StrCat("labels-", variant.label_share, "/fold-", fold + 1);
+  run.results_folder = run.fold_folder / NameOf(variant);
+  return run;
 }
 
-absl::Status RunContenders(std::vector<Contender>& contenders, const EvaluateOptions& options,
-                           RunHeat run) {
+absl::Status MeasureVariants(std::vector<ModelVariant>& variants, const EvaluateOptions& options,
+                             MeasureRun measure) {
   ProgressBar bar;
-  const double runs = static_cast<double>(contenders.size()) * options.folds;
+  const double runs = static_cast<double>(variants.size()) * options.folds;
   double finished = 0;
-  for (Contender& contender : contenders) {
+  for (ModelVariant& variant : variants) {
     for (int fold = 0; fold < options.folds; ++fold) {
-      const std::string stage = absl::StrCat(NameOf(contender), ", fold ", fold + 1);
+      const std::string stage = absl::StrCat(NameOf(variant), ", fold ", fold + 1);
       const auto show = [&](const Progress& progress) {
         // A full bar would end its line before the last fold is measured.
         bar.Show(stage, std::min((finished + progress.done) / runs, 0.99));
       };
-      absl::StatusOr<std::vector<double>> figures = run(HeatOf(contender, fold, options), show);
+      absl::StatusOr<std::vector<double>> figures = measure(RunOf(variant, fold, options), show);
       if (!figures.ok()) return At(stage, figures.status());
-      contender.figures.push_back(*std::move(figures));
+      variant.figures.push_back(*std::move(figures));
       finished += 1;
     }
   }
@@ -89,21 +88,21 @@ absl::Status RunContenders(std::vector<Contender>& contenders, const EvaluateOpt
 
 }  // namespace
 
-absl::Status RunContest(const EvaluateOptions& options, const ConceptTree& tree,
-                        std::vector<SpreadTable::Figure> figures, RunHeat run) {
+absl::Status CompareModels(const EvaluateOptions& options, const ConceptTree& tree,
+                           std::vector<SpreadTable::Figure> figures, MeasureRun measure) {
   ABSL_ASSIGN_OR_RETURN(
-      std::vector<Contender> contenders,
-      Catching(absl::StatusCode::kInvalidArgument, [&] { return PlanContenders(options, tree); }));
+      std::vector<ModelVariant> variants,
+      Catching(absl::StatusCode::kInvalidArgument, [&] { return ListVariants(options, tree); }));
   if (!options.out_folder.empty()) {
     ABSL_RETURN_IF_ERROR(CreateFolder(options.out_folder));
   }
-  absl::Status status = RunContenders(contenders, options, run);
+  absl::Status status = MeasureVariants(variants, options, measure);
   // What was measured before a failure may have taken hours.
-  std::erase_if(contenders, [](const Contender& contender) { return contender.figures.empty(); });
-  if (contenders.empty()) return status;
+  std::erase_if(variants, [](const ModelVariant& variant) { return variant.figures.empty(); });
+  if (variants.empty()) return status;
   SpreadTable table({"model", "ablation", "label_share"}, std::move(figures));
-  for (const Contender& contender : contenders) {
-    table.Add({contender.model, contender.ablation, contender.label_share}, contender.figures);
+  for (const ModelVariant& variant : variants) {
+    table.Add({variant.model, variant.ablation, variant.label_share}, variant.figures);
   }
   ABSL_RETURN_IF_ERROR(table.Print(std::cout, options.format));
   return status;

@@ -1,0 +1,3 @@
+cogd_library(cogd_messages .
+  SOURCES record_messages.cc response_messages.cc
+  USES cogd_proto cogd_validation)

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include <absl/status/statusor.h>
+
+#include "cogd/v1/diagnosis.pb.h"
+#include "model/course/id_index.h"
+#include "model/student/predictor.h"
+#include "queries/served_model.h"
+
+namespace cogd {
+
+// The pairs of a student and an exercise whose scores are to be predicted.
+struct PairsByStudent {
+  IdIndex students;
+  std::vector<std::vector<Question>> questions;
+  std::vector<std::vector<int>> places;  // Each question's index among all the pairs.
+  int pair_count = 0;
+
+  void Add(std::string_view student_id, Question question);
+};
+
+// Checks and groups the request's pairs. The result points into `request`.
+absl::StatusOr<PairsByStudent> GroupPairs(const v1::PredictScoresRequest& request);
+
+// Sets the scores of one student's pairs, at their places in `scores`.
+void PredictPairs(const ServedModel& served, const PairsByStudent& pairs, int student,
+                  const std::vector<Response>& attempts, std::span<double> scores);
+
+// `attempts` are by student of `pairs`.
+absl::Status DescribePredictions(const ServedModel& served,
+                                 std::span<const std::vector<Response>> attempts,
+                                 const PairsByStudent& pairs, v1::PredictScoresResponse& reply);
+
+}  // namespace cogd

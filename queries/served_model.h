@@ -1,0 +1,19 @@
+#pragma once
+
+#include "model/course/attempt_policy.h"
+#include "model/parameters/model.h"
+#include "model/student/diagnosis.h"
+
+// queries/ answers questions from a model and students' attempts, for a server and for `cogd fit`
+// alike. Attempts always come earliest first. The caller sets a reply's version and watermark.
+namespace cogd {
+
+// A model, with the course's settings that bear on its answers.
+struct ServedModel {
+  const Model* model;
+  AttemptPolicy attempt_policy;  // The one that it was trained under.
+  double mastery_threshold = kDefaultMasteryThreshold;
+  double new_exercise_share = 0;
+};
+
+}  // namespace cogd

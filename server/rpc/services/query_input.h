@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "cogd/v1/diagnosis.pb.h"
+#include "queries/sent_answers.h"
+#include "queries/served_model.h"
+#include "server/rpc/services/handlers.h"
+#include "storage/responses/responses.h"
+
+namespace cogd {
+
+// Some students' stored attempts, and the model to read them with.
+struct QueryInput {
+  storage::LiveResponses stored;
+  std::shared_ptr<const CourseView> view;
+  const Model* model;
+
+  // A model must read attempts as it was trained to, so a new policy waits for the next model.
+  ServedModel served() const {
+    const storage::CourseSettings& settings = stored.course.settings;
+    return {model, view->trained->attempt_policy, settings.mastery_threshold,
+            settings.new_exercise_share};
+  }
+
+  std::vector<Response> TakeAttempts(size_t student) {
+    return std::move(stored.by_student[student]);
+  }
+
+  // Sets the model version and the watermark that a reply is based on.
+  template <typename Reply>
+  void SetVersions(Reply& reply) const {
+    reply.set_model_version(view->model_version);
+    reply.set_watermark(stored.course.watermark);
+  }
+};
+
+absl::StatusOr<QueryInput> ReadQueryInput(Call& call, const std::vector<std::string>& student_ids);
+
+// Reads the input for one student, who has no attempts if `student_id` is empty. A version of
+// 0 means the active model. Without a student, a loaded model serves while Postgres is down.
+absl::StatusOr<QueryInput> ReadTestInput(Call& call, const std::string& student_id,
+                                         int64_t model_version);
+
+// Like ReadTestInput without a student, but returns nothing where that would wait or fail.
+std::optional<QueryInput> PeekTestInput(Call& call, int64_t model_version);
+
+// Reads a request's answers. One whose event id is stored becomes that response, which is taken out
+// of `input`. Without a student, this makes no query.
+absl::StatusOr<SentAnswers> ReadAnswers(
+    Call& call, const std::string& student_id,
+    const google::protobuf::RepeatedPtrField<v1::Answer>& answers, QueryInput& input);
+
+}  // namespace cogd
