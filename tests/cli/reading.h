@@ -43,7 +43,7 @@ inline absl::StatusOr<Sent> ReadAll(const CourseFiles& files) {
     for (const int leaf : labels.given)
       sent.labels.push_back(id + " " + input.given.tree.LeafId(leaf));
   }
-  input.WarnOfStrangers(input.LabelledStrangers());
+  input.WarnOfUnmatchedLabels(input.ExercisesWithOnlyLabels());
   input.account.Print(account);
   sent.account = account.str();
   return sent;
