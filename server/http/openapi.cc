@@ -180,7 +180,7 @@ Json OperationOf(const MethodDescriptor& rpc, Schemas& schemas) {
     return Json{{"application/json", {{"schema", schemas.Of(type)}}}};
   };
   std::string description = CommentOf(rpc);
-  if (const std::optional<storage::Role> role = RoleFor(*rpc.input_type())) {
+  if (const std::optional<storage::Role> role = RoleFor(rpc)) {
     absl::StrAppend(&description, "\n\nA token needs the role `", NameOf(*role), "`.");
   }
   const Json reply = {{"description", "The reply."}, {"content", content(*rpc.output_type())}};

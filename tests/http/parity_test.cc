@@ -50,7 +50,7 @@ std::vector<const MethodDescriptor*> UnaryRpcs() {
   }
   std::ranges::stable_sort(rpcs, {}, [](const MethodDescriptor* rpc) {
     return std::tuple(rpc->name() == "DeleteCourse", rpc->name().starts_with("Delete"),
-                      RoleFor(*rpc->input_type()) == storage::Role::kRead);
+                      RoleFor(*rpc) == storage::Role::kRead);
   });
   return rpcs;
 }

@@ -8,10 +8,12 @@
 
 #include <grpcpp/generic/generic_stub.h>
 
+#include "cogd/v1/options.pb.h"
 #include "storage/admin/tokens.h"
 #include "tests/server/with_a_model.h"
 #include "tests/support/eventually.h"
 #include "tests/support/process.h"
+#include "validation/checks.h"
 
 namespace cogd {
 namespace {
@@ -81,11 +83,44 @@ class Access : public WithAModel {
 TEST_F(Access, EveryMethodHasARuleAndNeedsAKnownToken) {
   for (const MethodDescriptor* method : AllMethods()) {
     SCOPED_TRACE(method->name());
-    EXPECT_TRUE(RoleFor(*method->input_type()).has_value());
+    EXPECT_TRUE(RoleFor(*method).has_value());
     for (const char* wrong : {"", "guess"}) {
       token = wrong;
       EXPECT_THAT(Probe(*method, "maths").status, FailsWith(StatusCode::kUnauthenticated, "token"));
     }
+  }
+}
+
+TEST(MethodRules, MethodWithoutARoleIsRefusedEvenWhereNoTokenIsNeeded) {
+  const auto* pool = google::protobuf::DescriptorPool::generated_pool();
+  const MethodDescriptor& with_role = *pool->FindMethodByName("cogd.v1.CourseService.DeleteCourse");
+  const MethodDescriptor& without = *pool->FindMethodByName("grpc.health.v1.Health.Check");
+  EXPECT_EQ(Authorise(nullptr, "", with_role, "maths").status(), absl::OkStatus());
+  EXPECT_THAT(Authorise(nullptr, "", without, "maths").status(),
+              FailsWith(StatusCode::kPermissionDenied, "no role"));
+}
+
+TEST_F(Access, EveryListOfARequestHasTheLimitThatClientsAssume) {
+  for (const MethodDescriptor* method : AllMethods()) {
+    for (int index = 0; index < method->input_type()->field_count(); ++index) {
+      const google::protobuf::FieldDescriptor& field = *method->input_type()->field(index);
+      if (!field.is_repeated()) continue;
+      int assumed = kMaxBatchRows;
+      if (field.name() == "student_ids" || field.name() == "exercise_ids") assumed = kMaxBatchIds;
+      if (field.name().starts_with("concept")) assumed = ConceptTree::kMaxConcepts;
+      EXPECT_EQ(field.options().GetExtension(v1::max_rows), assumed) << field.full_name();
+    }
+  }
+}
+
+TEST_F(Access, EveryWriteSaysThatItChangesTheCourseUnlessNoCacheHoldsWhatItChanges) {
+  const std::set<std::string_view> uncached = {
+      "CreateCourse",  "UpdateGroup",  "DeleteGroup",  "RecordResponses", "ImportResponses",
+      "VoidResponses", "CreateImport", "FinishImport", "StartTraining",   "CancelJob"};
+  for (const MethodDescriptor* method : AllMethods()) {
+    EXPECT_EQ(method->options().GetExtension(v1::rules).changes_course(),
+              RoleFor(*method) != Role::kRead && !uncached.contains(method->name()))
+        << method->name();
   }
 }
 

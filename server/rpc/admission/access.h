@@ -13,14 +13,14 @@
 // Who may call what.
 namespace cogd {
 
-// The role that an RPC needs, by its request's type. Nobody may call one that has no rule.
-std::optional<storage::Role> RoleFor(const google::protobuf::Descriptor& request);
+// The role that an RPC's options name. Nobody may call one that names none.
+std::optional<storage::Role> RoleFor(const google::protobuf::MethodDescriptor& rpc);
 
-// Returns the caller's grant if it allows the request on the course. Without a course, only the
-// role is checked. Without `tokens`, every call is allowed. A refusal never depends on stored data,
-// so it does not reveal whether the course exists. `authorization` is the header of that name.
+// Returns the caller's grant if it allows the RPC on the course. Without a course, only the role is
+// checked. Without `tokens`, every caller is an admin. A refusal never depends on stored data, so
+// it does not reveal whether the course exists. `authorization` is the header of that name.
 absl::StatusOr<std::shared_ptr<const storage::Grant>> Authorise(
     const LiveTokens* tokens, std::string_view authorization,
-    const google::protobuf::Descriptor& request, std::optional<std::string_view> course_id);
+    const google::protobuf::MethodDescriptor& rpc, std::optional<std::string_view> course_id);
 
 }  // namespace cogd

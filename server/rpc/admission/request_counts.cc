@@ -1,11 +1,10 @@
 #include "server/rpc/admission/request_counts.h"
 
-#include <string_view>
-
 #include <absl/status/status_macros.h>
 #include <absl/strings/str_cat.h>
 
 #include "cogd/v1/exercise.pb.h"
+#include "cogd/v1/options.pb.h"
 #include "validation/checks.h"
 
 namespace cogd {
@@ -18,12 +17,6 @@ constexpr int64_t kBytesPerValue = 48;
 // The parsed message, the handler's own copy, and the statement for Postgres.
 constexpr int64_t kCopiesOfContent = 3;
 
-int MaxRowsOf(std::string_view list) {
-  if (list == "student_ids" || list == "exercise_ids") return kMaxBatchIds;
-  if (list == "concepts" || list == "concept_ids") return ConceptTree::kMaxConcepts;
-  return kMaxBatchRows;
-}
-
 }  // namespace
 
 RequestCounts::RequestCounts(const google::protobuf::Descriptor& type)
@@ -32,8 +25,9 @@ RequestCounts::RequestCounts(const google::protobuf::Descriptor& type)
 absl::Status RequestCounts::Check() const {
   for (int field = 0; field < type_->field_count(); ++field) {
     if (rows_[field] == 0) continue;
-    const std::string_view list = type_->field(field)->name();
-    ABSL_RETURN_IF_ERROR(CheckCount(list, rows_[field], MaxRowsOf(list)));
+    const google::protobuf::FieldDescriptor& list = *type_->field(field);
+    ABSL_RETURN_IF_ERROR(
+        CheckCount(list.name(), rows_[field], list.options().GetExtension(v1::max_rows)));
   }
   if (values_ <= kMaxValues) return absl::OkStatus();
   return absl::InvalidArgumentError(absl::StrCat(

@@ -9,7 +9,6 @@
 #include <absl/status/status_macros.h>
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
-#include <absl/strings/strip.h>
 #include <absl/time/clock.h>
 
 #include "server/monitoring/log.h"
@@ -58,19 +57,19 @@ bool MayWarn() {
 }  // namespace
 
 Call::Call(Backend& backend, const Transport& transport,
-           const google::protobuf::Descriptor& request)
+           const google::protobuf::MethodDescriptor& rpc)
     : backend_(&backend),
       transport_(&transport),
-      request_(&request),
+      rpc_(&rpc),
       request_id_(RequestIdOf(transport)),
       database_(backend.database.With([&transport] { return CancellationOf(transport); })) {}
 
 absl::Status Call::Authorise(std::optional<std::string_view> course_id) {
   course_id_ = course_id.value_or("").substr(0, kMaxIdBytes);
   database_.set_course_id(course_id_);
-  ABSL_ASSIGN_OR_RETURN(grant_,
-                        cogd::Authorise(backend_->tokens.get(), transport_->Header("authorization"),
-                                        *request_, course_id));
+  ABSL_ASSIGN_OR_RETURN(
+      grant_, cogd::Authorise(backend_->tokens.get(), transport_->Header("authorization"), *rpc_,
+                              course_id));
   return course_id ? CheckId("course_id", *course_id) : absl::OkStatus();
 }
 
@@ -81,7 +80,7 @@ grpc::Status Call::End(const absl::Status& status) {
         std::chrono::steady_clock::now() - start_;
     const std::string code = absl::StatusCodeToString(status.code());
     std::vector<LogField> fields = {{"request_id", request_id_},
-                                    {"method", absl::StripSuffix(request_->name(), "Request")},
+                                    {"method", rpc_->name()},
                                     {"course", course_id_},
                                     {"code", code},
                                     {"millis", std::round(time.count()) / 1000}};

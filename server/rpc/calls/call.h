@@ -45,8 +45,8 @@ struct Backend {
 // One RPC, from the check of its token to its status. A handler reaches the backend through this.
 class Call {
  public:
-  // `request` is the type of the RPC's requests. All three arguments must outlive the call.
-  Call(Backend& backend, const Transport& transport, const google::protobuf::Descriptor& request);
+  // All three arguments must outlive the call.
+  Call(Backend& backend, const Transport& transport, const google::protobuf::MethodDescriptor& rpc);
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
 
@@ -73,7 +73,7 @@ class Call {
  private:
   Backend* backend_;
   const Transport* transport_;
-  const google::protobuf::Descriptor* request_;
+  const google::protobuf::MethodDescriptor* rpc_;
   std::string request_id_;
   storage::Database database_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();

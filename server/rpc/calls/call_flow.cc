@@ -11,6 +11,7 @@
 #include <absl/strings/str_cat.h>
 #include <google/protobuf/arena.h>
 
+#include "cogd/v1/options.pb.h"
 #include "model/course/cancellation.h"
 
 namespace cogd {
@@ -24,20 +25,20 @@ constexpr size_t kFirstArenaBytes = 16 << 10;  // Enough for a reply about a hun
 
 // The kernel lets a thread that computes keep its core for milliseconds, and a short call needs a
 // core several times on its way. A long one therefore offers its core to others much more often.
-class Turn {
+class PeriodicYield {
  public:
-  void PassOnIfOver() {
-    if (Clock::now() < end_) return;
+  void YieldIfDue() {
+    if (Clock::now() < due_) return;
     std::this_thread::yield();
-    end_ = Clock::now() + kLength;
+    due_ = Clock::now() + kInterval;
   }
 
  private:
   using Clock = std::chrono::steady_clock;
-  static constexpr std::chrono::microseconds kLength{200};
-  static constexpr std::chrono::milliseconds kFirstLength{2};
+  static constexpr std::chrono::microseconds kInterval{200};
+  static constexpr std::chrono::milliseconds kFirstInterval{2};
 
-  Clock::time_point end_ = Clock::now() + kFirstLength;
+  Clock::time_point due_ = Clock::now() + kFirstInterval;
 };
 
 }  // namespace
@@ -49,7 +50,7 @@ CallFlow::CallFlow(Backend& backend, Transport& transport, const Codec& codec, c
       rpc_(route.rpc),
       method_(&route.method),
       is_cancelled_(&is_cancelled),
-      call_(backend, transport, *rpc_->input_type()) {}
+      call_(backend, transport, *rpc_) {}
 
 void CallFlow::Start() {
   absl::Status status = call_.Authorise(std::nullopt);
@@ -177,11 +178,15 @@ void CallFlow::Schedule() {
       End(unwanted);
       return false;
     }
-    const CancellationScope scope([this, turn = Turn()]() mutable {
-      turn.PassOnIfOver();
+    const CancellationScope scope([this, core = PeriodicYield()]() mutable {
+      core.YieldIfDue();
       return is_cancelled_->load();
     });
     const std::optional<absl::Status> status = Run(method_->handle);
+    // A call that fails may have committed its change all the same.
+    if (rpc_->options().GetExtension(v1::rules).changes_course()) {
+      backend().recent_courses.Forget(call_.course_id());
+    }
     const bool has_finished = status && call_.database().CheckCancellation().ok();
     Reply(status ? *status : Cancellation());
     return has_finished;

@@ -161,7 +161,6 @@ absl::Status Handle(Call& call, const v1::UpdateCourseRequest& request,
   };
   ABSL_ASSIGN_OR_RETURN(const storage::Course course,
                         storage::EditSettings(call.database(), request.course_id(), edit));
-  call.backend().recent_courses.Forget(request.course_id());
   *reply.mutable_course() = ToProto(course);
   return storage::ApplyRetention(call.database(), request.course_id());
 }
@@ -169,7 +168,6 @@ absl::Status Handle(Call& call, const v1::UpdateCourseRequest& request,
 absl::Status Handle(Call& call, const v1::DeleteCourseRequest& request,
                     v1::DeleteCourseResponse& /*reply*/) {
   ABSL_RETURN_IF_ERROR(storage::DeleteCourse(call.database(), request.course_id()));
-  call.backend().recent_courses.Forget(request.course_id());
   call.backend().models.Forget(request.course_id());
   return absl::OkStatus();
 }
@@ -220,7 +218,6 @@ absl::Status Handle(Call& call, const v1::UpdateConceptTreeRequest& request,
   ABSL_ASSIGN_OR_RETURN(const int64_t watermark,
                         storage::ReplaceTree(call.database(), request.course_id(), tree, changes,
                                              request.import_id()));
-  call.backend().recent_courses.Forget(request.course_id());
   reply.set_watermark(watermark);
   return absl::OkStatus();
 }
@@ -234,7 +231,6 @@ absl::Status Handle(Call& call, const v1::UpdatePrerequisitesRequest& request,
   ABSL_ASSIGN_OR_RETURN(const int64_t watermark,
                         storage::ReplacePrerequisites(call.database(), request.course_id(),
                                                       prerequisites, request.import_id()));
-  call.backend().recent_courses.Forget(request.course_id());
   reply.set_watermark(watermark);
   return absl::OkStatus();
 }

@@ -155,7 +155,6 @@ absl::Status Handle(Call& call, const v1::UpdateExercisesRequest& request,
   ABSL_ASSIGN_OR_RETURN(const int64_t watermark,
                         storage::EditExercises(call.database(), request.course_id(), ids, fields,
                                                edit, request.import_id()));
-  call.backend().recent_courses.Forget(request.course_id());
   reply.set_watermark(watermark);
   return absl::OkStatus();
 }
@@ -174,7 +173,6 @@ absl::Status Handle(Call& call, const v1::UpdateLabelsRequest& request,
   ABSL_ASSIGN_OR_RETURN(
       const int64_t watermark,
       storage::EditLabels(call.database(), request.course_id(), ids, edit, request.import_id()));
-  call.backend().recent_courses.Forget(request.course_id());
   reply.set_watermark(watermark);
   return absl::OkStatus();
 }

@@ -55,7 +55,6 @@ absl::Status Handle(Call& call, const v1::UndoImportRequest& request,
   ABSL_ASSIGN_OR_RETURN(
       const storage::Undoing undoing,
       storage::UndoImport(call.database(), request.course_id(), request.import_id()));
-  call.backend().recent_courses.Forget(request.course_id());
   reply.set_response_count(undoing.response_count);
   reply.set_labels(static_cast<v1::UndoImportResponse::Labels>(undoing.catalog));
   reply.set_watermark(undoing.watermark);

@@ -138,7 +138,6 @@ absl::Status Handle(Call& call, const v1::ActivateModelRequest& request,
   }
   ABSL_ASSIGN_OR_RETURN(course, storage::ActivateModel(call.database(), course.id,
                                                        request.model_version(), request.pin()));
-  call.backend().recent_courses.Forget(course.id);
   ABSL_ASSIGN_OR_RETURN(
       const storage::ModelSummary model,
       storage::GetModel(call.database(), course.key, course.active_model_version));
