@@ -17,7 +17,6 @@
 #include <sstream>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include <absl/cleanup/cleanup.h>
 #include <absl/status/status_macros.h>
@@ -45,9 +44,7 @@ class MemoryFile {
 
   int descriptor() const { return descriptor_; }
 
-  bool Write(std::string_view bytes) const {
-    return (std::ofstream(Path(), std::ios::binary) << bytes << std::flush).good();
-  }
+  std::ofstream OpenToWrite() const { return std::ofstream(Path(), std::ios::binary); }
 
   std::string Read() const {
     return (std::ostringstream() << std::ifstream(Path(), std::ios::binary).rdbuf()).str();
@@ -60,21 +57,10 @@ class MemoryFile {
 };
 
 // `streams` become its standard input, output and error.
-absl::StatusOr<pid_t> Spawn(const TrainerOptions& options, const std::array<int, 3>& streams) {
-  std::vector<std::string> words = {
-      std::filesystem::read_symlink("/proc/self/exe").replace_filename("cogd-train"),
-      "--device",
-      options.device,
-      "--seed",
-      absl::StrCat(options.seed),
-      "--model",
-      options.model,
-      "--ablation",
-      options.ablation};
-  std::vector<char*> arguments;
-  arguments.reserve(words.size() + 1);
-  for (std::string& word : words) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
+absl::StatusOr<pid_t> Spawn(const std::array<int, 3>& streams) {
+  std::string program =
+      std::filesystem::read_symlink("/proc/self/exe").replace_filename("cogd-train");
+  const std::array<char*, 2> arguments = {program.data(), nullptr};
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
@@ -99,7 +85,7 @@ absl::StatusOr<pid_t> Spawn(const TrainerOptions& options, const std::array<int,
   posix_spawn_file_actions_destroy(&actions);
   posix_spawnattr_destroy(&attributes);
   if (error != 0) {
-    return absl::InternalError(absl::StrCat("cannot start ", words[0], ": ", std::strerror(error)));
+    return absl::InternalError(absl::StrCat("cannot start ", program, ": ", std::strerror(error)));
   }
   return child;
 }
@@ -169,13 +155,16 @@ absl::StatusOr<std::string> RunTrainer(const DataSet& data, const Queries& queri
   const MemoryFile input;
   const MemoryFile output;
   std::array<int, 2> pipe_ends{};
-  if (!input.Write(EncodeTrainerInput(data, queries, options.start)) ||
-      pipe2(pipe_ends.data(), O_CLOEXEC) != 0) {
+  std::ofstream input_stream = input.OpenToWrite();
+  WriteTrainerInput(input_stream, data, queries,
+                    {options.device, options.seed, options.model, options.ablation}, options.start);
+  input_stream.close();
+  if (!input_stream || pipe2(pipe_ends.data(), O_CLOEXEC) != 0) {
     return absl::ErrnoToStatus(errno, "cannot pass the data set to cogd-train");
   }
   const absl::Cleanup close_pipe = [&] { close(pipe_ends[0]); };
   const absl::StatusOr<pid_t> child =
-      Spawn(options, {input.descriptor(), output.descriptor(), pipe_ends[1]});
+      Spawn({input.descriptor(), output.descriptor(), pipe_ends[1]});
   close(pipe_ends[1]);
   ABSL_RETURN_IF_ERROR(child.status());
 

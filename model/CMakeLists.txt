@@ -47,8 +47,9 @@ cogd_library(cogd_recipe recipe
   USES cogd_items)
 
 cogd_library(cogd_format format
-  SOURCES byte_stream.cc dynamics_bytes.cc model_bytes.cc trainer_bytes.cc
+  SOURCES byte_stream.cc dynamics_bytes.cc estimates_bytes.cc model_bytes.cc trainer_input.cc
   USES cogd_parameters cogd_recipe)
+cogd_flatbuffers(cogd_format format/estimates.fbs format/trainer_input.fbs)
 target_include_directories(cogd_format SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 
 cogd_library(cogd_evaluation evaluation

@@ -42,6 +42,7 @@ cogd_test(model_test
     model/random_model.cc
     model/recipe_test.cc
     model/relabel_test.cc
+    model/trainer_input_test.cc
     model/tree_solver_test.cc
   LIBRARIES cogd_evaluation cogd_format cogd_labelling)
 
@@ -207,6 +208,7 @@ cogd_test(end_to_end_test
     end_to_end/proxy_test.cc
     end_to_end/records_test.cc
     end_to_end/repeats_test.cc
+    end_to_end/response_fields_test.cc
     end_to_end/service_test.cc
     end_to_end/stored_data_test.cc
     end_to_end/teaching_test.cc

@@ -3,5 +3,5 @@ find_package(utf8_range CONFIG REQUIRED)
 cogd_library(cogd_validation .
   SOURCES answer_identity.cc checks.cc errors.cc records.cc
   USES cogd_course absl::flat_hash_map absl::status_macros absl::statusor absl::strings absl::time
-       utf8_range::utf8_validity)
+       protobuf::libprotobuf utf8_range::utf8_validity)
 target_include_directories(cogd_validation SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})

@@ -64,6 +64,12 @@ absl::Status CheckRange(std::string_view field, int value, int least, int most) 
                              : absl::StrCat(value, " is not from ", least, " to ", most));
 }
 
+absl::Status CheckNumber(std::string_view field, double value, double least, double most) {
+  if (value >= least && value <= most) return absl::OkStatus();
+  return BadField(field, absl::StrCat(ExactText(value), " is not from ", ExactText(least), " to ",
+                                      ExactText(most)));
+}
+
 absl::Status CheckShare(std::string_view field, double value) {
   if (value >= 0 && value <= 1) return absl::OkStatus();
   return BadField(field,

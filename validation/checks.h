@@ -35,6 +35,7 @@ absl::Status CheckIdIfAny(std::string_view field, std::string_view id);
 absl::Status CheckCount(std::string_view field, int64_t count, int64_t limit);
 // A `most` of the largest int means that there is no upper limit.
 absl::Status CheckRange(std::string_view field, int value, int least, int most);
+absl::Status CheckNumber(std::string_view field, double value, double least, double most);
 absl::Status CheckShare(std::string_view field, double value);
 absl::Status CheckScore(double score, double max_score);
 absl::Status CheckGroupSize(std::string_view group_id, int64_t student_count);

@@ -9,7 +9,9 @@
 #include "cli/commands/management.h"
 #include "cli/output/result_columns.h"
 #include "cogd/v1/response.grpc.pb.h"
+#include "server/rpc/messages/response_messages.h"
 #include "validation/checks.h"
+#include "validation/response_details.h"
 
 namespace cogd {
 namespace {
@@ -28,8 +30,8 @@ absl::StatusOr<Request> RequestFor(const ClientOptions& options, const ResponseC
 }
 
 ColumnNames StoredColumns() {
-  return {"student_id",  "exercise_id", "score",          "max_score",
-          "occurred_at", "event_id",    "score_revision", "answered_at"};
+  return WithDetailNames({"student_id", "exercise_id", "score", "max_score", "occurred_at",
+                          "event_id", "score_revision", "answered_at"});
 }
 
 // The cells of `more` follow those of StoredColumns.
@@ -42,6 +44,12 @@ void AddResponse(TableWriter& table, const v1::StoredResponse& stored,
       each.student_id(),       each.exercise_id(), Exact{stored.voided() ? kNoValue : each.score()},
       Exact{each.max_score()}, occurred_at,        each.event_id(),
       each.revision(),         answered_at};
+  const Response any;
+  ForEachField(
+      [&](const ResponseField& field, const auto&) {
+        if (field.is_detail) row.emplace_back(Exact{ValueIn(each, field).value_or(kNoValue)});
+      },
+      any);
   if (!stored.has_response()) std::ranges::fill(row, kNoValue);
   row.insert(row.end(), more.begin(), more.end());
   table.Add(row);

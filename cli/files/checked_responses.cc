@@ -6,61 +6,36 @@
 #include <cmath>
 #include <limits>
 #include <string>
+#include <tuple>
 #include <utility>
 
 #include <absl/status/status_macros.h>
 #include <absl/strings/str_cat.h>
+#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 
 #include "cli/files/fault_kinds.h"
 #include "cli/files/suspect_ids.h"
 #include "validation/checks.h"
 #include "validation/errors.h"
+#include "validation/packed_fields.h"
 
 namespace cogd {
 namespace {
 
 constexpr double kNoOrder = std::numeric_limits<double>::infinity();
 
-// A spooled response is these numbers, seven bits to a byte, and then its event id.
-enum Field : uint8_t {
+// A spooled response is these numbers as varints, its event id, and then its packed fields.
+enum SpooledNumber : uint8_t {
   kStudent,
   kExercise,
-  kScore,
-  kMaxScore,
   kTime,
   kRevision,
   kLine,
   kConceptHash,
-  kFieldCount
+  kEventIdSize,
+  kSpooledNumberCount
 };
-using Fields = std::array<uint64_t, kFieldCount>;
-using Record = std::array<char, size_t{10} * kFieldCount + kMaxIdBytes>;
-
-// A round number has its zeros in the low bits, so turning it makes it short.
-uint64_t ToBits(double number) { return std::rotl(std::bit_cast<uint64_t>(number), 16); }
-double FromBits(uint64_t bits) { return std::bit_cast<double>(std::rotr(bits, 16)); }
-
-std::string_view Encode(const Fields& fields, std::string_view event_id, Record& record) {
-  char* out = record.data();
-  for (uint64_t field : fields) {
-    for (; field >= 0x80; field >>= 7) *out++ = static_cast<char>(field | 0x80);
-    *out++ = static_cast<char>(field);
-  }
-  return {record.data(), std::ranges::copy(event_id, out).out};
-}
-
-// Leaves the event id in `record`.
-Fields Decode(std::string_view& record) {
-  Fields fields{};
-  for (uint64_t& field : fields) {
-    for (int shift = 0, byte = 0x80; byte >= 0x80; shift += 7) {
-      byte = static_cast<unsigned char>(record.front());
-      record.remove_prefix(1);
-      field |= static_cast<uint64_t>(byte & 0x7F) << shift;
-    }
-  }
-  return fields;
-}
+using SpooledNumbers = std::array<uint64_t, kSpooledNumberCount>;
 
 }  // namespace
 
@@ -98,19 +73,26 @@ absl::Status CheckedResponses::Keep(const FileResponse& read, int exercise) {
     first_lines_.resize(students_.size(), line);
   }
   best_fraction_ = std::max(best_fraction_, response.Fraction());
-  Fields fields{};
-  fields[kStudent] = current_.student;
-  fields[kExercise] = exercise;
-  fields[kScore] = ToBits(response.score);
-  fields[kMaxScore] = ToBits(response.max_score);
-  fields[kTime] = std::bit_cast<uint64_t>(response.time);
-  fields[kRevision] = read.event.revision;
-  fields[kLine] = line;
-  if (read.event.event_id.empty())
-    fields[kConceptHash] = file_.unused().ConceptHashOf(file_.rows());
-  Record record;
+  const std::string& event_id = read.event.event_id;
+  SpooledNumbers numbers{};
+  numbers[kStudent] = current_.student;
+  numbers[kExercise] = exercise;
+  numbers[kTime] = std::bit_cast<uint64_t>(response.time);
+  numbers[kRevision] = read.event.revision;
+  numbers[kLine] = line;
+  numbers[kConceptHash] = event_id.empty() ? file_.unused().ConceptHashOf(file_.rows()) : 0;
+  numbers[kEventIdSize] = event_id.size();
+  std::array<char, SortedSpool::kMaxRecordBytes> record;
+  google::protobuf::io::ArrayOutputStream stream(record.data(), record.size());
+  google::protobuf::io::CodedOutputStream out(&stream);
+  for (const uint64_t number : numbers) out.WriteVarint64(number);
+  out.WriteString(event_id);
+  ForEachField(
+      [&](const ResponseField& field, const auto& member) { PackField(field, member, out); },
+      response);
+  out.Trim();
   return spool_.Add({goes_by_student_ ? current_.student : 0, read.order.value_or(kNoOrder)},
-                    Encode(fields, read.event.event_id, record));
+                    {record.data(), static_cast<size_t>(out.ByteCount())});
 }
 
 void CheckedResponses::Report(Account& account) const {
@@ -165,23 +147,29 @@ absl::Status CheckedResponses::Rewind() {
 
 absl::StatusOr<const CheckedResponse*> CheckedResponses::Next() {
   while (true) {
-    ABSL_ASSIGN_OR_RETURN(std::optional<std::string_view> record, spool_.Next());
+    ABSL_ASSIGN_OR_RETURN(const std::optional<std::string_view> record, spool_.Next());
     if (!record) return nullptr;
-    const Fields fields = Decode(*record);
-    const auto student = static_cast<int>(fields[kStudent]);
+    google::protobuf::io::CodedInputStream in(reinterpret_cast<const uint8_t*>(record->data()),
+                                              static_cast<int>(record->size()));
+    SpooledNumbers numbers{};
+    if (!std::ranges::all_of(numbers, [&](uint64_t& each) { return in.ReadVarint64(&each); })) {
+      return absl::DataLossError("a temporary file is damaged");
+    }
+    const auto student = static_cast<int>(numbers[kStudent]);
     if (goes_by_student_ && student != current_.student) attempts_.Forget();
-    current_ = {
-        .student = student,
-        .response = {static_cast<int>(fields[kExercise]), FromBits(fields[kScore]),
-                     FromBits(fields[kMaxScore]), std::bit_cast<ResponseTime>(fields[kTime])},
-        .event_id = *record,
-        .revision = static_cast<int64_t>(fields[kRevision]),
-        .line = static_cast<int64_t>(fields[kLine])};
+    current_ = {.student = student,
+                .response = {.exercise = static_cast<int>(numbers[kExercise]),
+                             .time = std::bit_cast<ResponseTime>(numbers[kTime])},
+                .event_id = record->substr(in.CurrentPosition(), numbers[kEventIdSize]),
+                .revision = static_cast<int64_t>(numbers[kRevision]),
+                .line = static_cast<int64_t>(numbers[kLine])};
+    std::ignore = in.Skip(static_cast<int>(current_.event_id.size()));
+    UnpackFields(in, current_.response);
     current_.done_line = (file_.rows().Has("order_id") ? first_lines_[student] : current_.line) - 1;
     if (goes_by_student_ && student + 1 < students_.size()) {
       current_.done_line = std::min(current_.done_line, first_lines_[student + 1] - 1);
     }
-    if (!current_.event_id.empty() || NumberAttempt(fields[kConceptHash])) return &current_;
+    if (!current_.event_id.empty() || NumberAttempt(numbers[kConceptHash])) return &current_;
   }
 }
 

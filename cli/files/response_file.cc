@@ -19,6 +19,7 @@
 #include "cli/files/time_parser.h"
 #include "validation/checks.h"
 #include "validation/errors.h"
+#include "validation/response_details.h"
 
 namespace cogd {
 namespace {
@@ -32,10 +33,29 @@ absl::StatusOr<int64_t> ParseRevision(std::string_view cell) {
   return BadCell("score_revision", cell, "is not a whole number from 0");
 }
 
+absl::Status ReadDetails(const TableReader& row, Response& response) {
+  absl::Status status;
+  ForEachField(
+      [&](const ResponseField& field, auto& member) {
+        if (!field.is_detail) return;
+        member = {};
+        if (!row.Has(field.name)) return;
+        const absl::StatusOr<std::optional<double>> value =
+            ParseNumber(field.name, row[field.name]);
+        status.Update(value.status());
+        if (const std::optional<double> given = value.value_or(std::nullopt)) {
+          status.Update(SetDetail(field, member, *given));
+        }
+      },
+      response);
+  return status;
+}
+
 Columns ColumnsOf(const CourseFiles& files, const Platform* named) {
   Columns columns{
       .required = {"student_id", "exercise_id", "score"},
-      .optional = {"max_score", "occurred_at", "order_id", "event_id", "score_revision"},
+      .optional =
+          WithDetailNames({"max_score", "occurred_at", "order_id", "event_id", "score_revision"}),
       .aliases = files.aliases,
       .ignored = files.ignored_columns,
       .has_no_header = files.has_no_header,
@@ -308,6 +328,7 @@ absl::Status ResponseFile::ReadRowFacts() {
     }
     ABSL_ASSIGN_OR_RETURN(event.revision, ParseRevision(revision));
   }
+  ABSL_RETURN_IF_ERROR(ReadDetails(rows_, event.response));
   return ReadOrder();
 }
 

@@ -10,7 +10,6 @@ namespace cogd {
 namespace {
 
 constexpr size_t kHeadBytes = sizeof(SortedSpool::Key) + sizeof(uint16_t);
-constexpr size_t kMaxRecordBytes = 1024;
 constexpr size_t kReadBytes = 16 << 10;
 
 template <typename Value>

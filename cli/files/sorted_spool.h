@@ -26,9 +26,10 @@ class SortedSpool {
     auto operator<=>(const Key&) const = default;
   };
 
+  static constexpr size_t kMaxRecordBytes = 1024;
+
   explicit SortedSpool(size_t run_bytes = 4 << 20) : run_bytes_(run_bytes) {}
 
-  // A record has less than 1 kB.
   absl::Status Add(Key key, std::string_view record);
   // Starts reading from the first record. Nothing can be added afterwards.
   absl::Status Rewind();

@@ -24,9 +24,12 @@ CLI::Option* AddMatrix(CLI::App& command, const char* flag, std::string& path, b
 }
 
 void AddPaths(CLI::App& command, CourseFiles& files) {
-  CLI::Option* responses = AddText(command, "--responses", files.responses, "FILE",
-                                   "CSV or .xlsx: student_id, exercise_id, score[, max_score, "
-                                   "occurred_at, order_id, event_id, score_revision]");
+  const std::string optional_columns = absl::StrJoin(
+      WithDetailNames({"max_score", "occurred_at", "order_id", "event_id", "score_revision"}),
+      ", ");
+  CLI::Option* responses =
+      AddText(command, "--responses", files.responses, "FILE",
+              "CSV or .xlsx: student_id, exercise_id, score[, " + optional_columns + "]");
   AddMatrix(command, "--wide-responses", files.responses, files.has_wide_responses, responses,
             "student_id, then a column of scores for each exercise");
   std::vector<std::string> platforms;

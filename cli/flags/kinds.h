@@ -21,6 +21,7 @@
 
 #include "cli/commands/commands.h"
 #include "cli/files/time_parser.h"
+#include "validation/response_details.h"
 
 // The kinds of flag that several commands have.
 namespace cogd {
@@ -46,33 +47,33 @@ inline void AddRepeated(CLI::App& command, const char* flag, std::vector<std::st
 
 inline void AddColumnAliases(CLI::App& command, ColumnAliases& aliases) {
   const auto add = [&aliases](const std::string& value) {
-    const std::vector<std::string_view> known = {"student_id",
-                                                 "exercise_id",
-                                                 "score",
-                                                 "max_score",
-                                                 "occurred_at",
-                                                 "time_zone",
-                                                 "event_id",
-                                                 "concept_id",
-                                                 "parent_id",
-                                                 "name",
-                                                 "ruled_out_concept_id",
-                                                 "set_id",
-                                                 "proficiency",
-                                                 "revision",
-                                                 "text",
-                                                 "url",
-                                                 "status",
-                                                 "choices",
-                                                 "expected_score",
-                                                 "embedding",
-                                                 "description",
-                                                 "score_revision",
-                                                 "order_id",
-                                                 "answer",
-                                                 "prerequisite_id",
-                                                 "group_id",
-                                                 "group_name"};
+    const std::vector<std::string_view> known = WithDetailNames({"student_id",
+                                                                 "exercise_id",
+                                                                 "score",
+                                                                 "max_score",
+                                                                 "occurred_at",
+                                                                 "time_zone",
+                                                                 "event_id",
+                                                                 "concept_id",
+                                                                 "parent_id",
+                                                                 "name",
+                                                                 "ruled_out_concept_id",
+                                                                 "set_id",
+                                                                 "proficiency",
+                                                                 "revision",
+                                                                 "text",
+                                                                 "url",
+                                                                 "status",
+                                                                 "choices",
+                                                                 "expected_score",
+                                                                 "embedding",
+                                                                 "description",
+                                                                 "score_revision",
+                                                                 "order_id",
+                                                                 "answer",
+                                                                 "prerequisite_id",
+                                                                 "group_id",
+                                                                 "group_name"});
     const std::pair<std::string, std::string> names =
         absl::StrSplit(value, absl::MaxSplits('=', 1));
     if (names.second.empty() || std::ranges::find(known, names.first) == known.end()) {

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 
 namespace cogd {
@@ -24,6 +26,38 @@ struct ResponseTime {
   bool operator==(const ResponseTime&) const = default;
 };
 
+// One of the numbers that a response carries.
+struct ResponseField {
+  // Its name in the protos' `Response` and `Answer`, and as a column of users' tables.
+  std::string_view name;
+  uint32_t tag = 0;  // From 1. Databases hold it, so it is never changed or used again.
+  // A detail is optional evidence, such as a duration. It is stored as its first sender gave it,
+  // and takes no part in regrades or in telling responses apart.
+  bool is_detail = true;
+  // The range of a detail.
+  double least = 0;
+  double most = std::numeric_limits<int32_t>::max();
+};
+
+// The table of fields, which the protos' converters, files, Postgres and the trainer's input all
+// follow. It calls `visit` with each field and with that member of each of the responses.
+//
+// A new detail needs a row here, a std::optional<double> or std::optional<int32_t> in
+// BasicResponse, and an optional field of that name and type in both messages.
+template <typename Visit, typename... Responses>
+void ForEachField(const Visit& visit, Responses&... responses) {
+  visit(ResponseField{.name = "score", .tag = 1, .is_detail = false}, responses.score...);
+  visit(ResponseField{.name = "max_score", .tag = 2, .is_detail = false}, responses.max_score...);
+}
+
+// These read and write the member of any field. Its type must be able to hold `value`.
+inline std::optional<double> FieldValue(std::optional<double> member) { return member; }
+inline void SetFieldValue(double& member, double value) { member = value; }
+template <typename Number>
+void SetFieldValue(std::optional<Number>& member, double value) {
+  member = static_cast<Number>(value);
+}
+
 // One attempt of a student at an exercise. This record goes unchanged from a file or a request,
 // through Postgres and the trainer's input, to the model.
 template <typename ExerciseKey>
@@ -39,7 +73,9 @@ struct BasicResponse {
   // The same response, with its exercise named in another way.
   template <typename OtherKey>
   BasicResponse<OtherKey> WithExercise(OtherKey key) const {
-    return {std::move(key), score, max_score, time};
+    BasicResponse<OtherKey> other{.exercise = std::move(key), .time = time};
+    ForEachField([](const ResponseField&, auto& to, const auto& from) { to = from; }, other, *this);
+    return other;
   }
 
   bool operator==(const BasicResponse&) const = default;

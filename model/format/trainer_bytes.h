@@ -1,27 +1,42 @@
 #pragma once
 
+#include <cstdint>
+#include <istream>
 #include <optional>
+#include <ostream>
 #include <string>
 #include <string_view>
 
 #include "model/course/data_set.h"
 #include "model/parameters/model.h"
 #include "model/recipe/estimates.h"
+#include "model/recipe/recipe.h"
 
 // The input of cogd-train, and its output for a model for comparison. Neither is ever stored.
-// The decoders throw std::runtime_error, with the cause.
+// The readers throw std::runtime_error, with the cause.
 namespace cogd {
 
+// What to train and where, in the words of the command line.
+struct TrainingChoices {
+  std::string device = "auto";
+  int64_t seed = 0;
+  std::string model{kDefaultModel};
+  std::string ablation{kNoAblation};
+
+  bool operator==(const TrainingChoices&) const = default;
+};
+
 struct TrainerInput {
+  TrainingChoices choices;
   DataSet data;  // Without the students' ids.
   Queries queries;
   std::optional<Model> start;
 };
 
 // `start` is the bytes of the model to start from, or empty.
-std::string EncodeTrainerInput(const DataSet& data, const Queries& queries,
-                               std::string_view start = {});
-TrainerInput DecodeTrainerInput(std::string_view bytes);
+void WriteTrainerInput(std::ostream& out, const DataSet& data, const Queries& queries = {},
+                       const TrainingChoices& choices = {}, std::string_view start = {});
+TrainerInput ReadTrainerInput(std::istream& in);
 
 std::string EncodeEstimates(const Estimates& estimates);
 Estimates DecodeEstimates(std::string_view bytes, const DataSet& data);

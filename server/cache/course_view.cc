@@ -95,7 +95,7 @@ absl::StatusOr<CourseView> LoadView(storage::Database& database, const storage::
     ABSL_ASSIGN_OR_RETURN(TrainedModel trained, LoadLastGood(database, course, version));
     view.trained = std::make_shared<const TrainedModel>(std::move(trained));
   }
-  ABSL_ASSIGN_OR_RETURN(view.catalog, storage::ReadCatalog(database, course.id));
+  ABSL_ASSIGN_OR_RETURN(view.catalog, storage::ReadCourseContent(database, course.id));
   if (view.trained == nullptr) {
     std::ranges::set_union(std::views::keys(view.catalog.labels),
                            std::views::keys(view.catalog.records.exercises),

@@ -31,7 +31,7 @@ absl::StatusOr<TrainedModel> LoadModel(storage::Database& database, int64_t cour
 // Immutable.
 struct CourseView {
   int64_t postgres_run = 0;  // In which it was read.
-  storage::Catalog catalog;
+  storage::CourseContent catalog;
   std::shared_ptr<const TrainedModel> trained;  // Null until the course is trained.
   int64_t model_version = 0;
   std::optional<Model> model;             // `trained` with the current labels applied.

@@ -172,24 +172,25 @@ absl::StatusOr<int64_t> FitToTree(Transaction& transaction, int64_t course_key) 
              .affected_rows();
 }
 
-absl::StatusOr<Catalog> ReadCatalog(Transaction& transaction, std::string_view course_id,
-                                    RecordDetail detail) {
+absl::StatusOr<CourseContent> ReadCourseContent(Transaction& transaction,
+                                                std::string_view course_id, RecordDetail detail) {
   ABSL_ASSIGN_OR_RETURN(const Course course, FindCourse(transaction, course_id));
-  Catalog catalog{.tree = ReadTree(transaction, course.key), .revision = course.catalog_revision};
-  catalog.labels = ToLabels(
-      Run(transaction, absl::StrCat(kSelectLabels, "course_key = $1"), course.key), catalog.tree);
-  catalog.records.exercises = ReadAllExercises(transaction, course.key, detail);
-  catalog.records.prerequisites = ReadPrerequisites(transaction, course.key);
+  CourseContent content{.tree = ReadTree(transaction, course.key),
+                        .revision = course.catalog_revision};
+  content.labels = ToLabels(
+      Run(transaction, absl::StrCat(kSelectLabels, "course_key = $1"), course.key), content.tree);
+  content.records.exercises = ReadAllExercises(transaction, course.key, detail);
+  content.records.prerequisites = ReadPrerequisites(transaction, course.key);
   if (detail == RecordDetail::kWhole) {
-    catalog.records.concepts =
+    content.records.concepts =
         ReadConceptRecords(transaction, course.key, /*with_embeddings=*/true);
   }
-  return catalog;
+  return content;
 }
 
-absl::StatusOr<Catalog> ReadCatalog(Database& database, std::string_view course_id) {
+absl::StatusOr<CourseContent> ReadCourseContent(Database& database, std::string_view course_id) {
   return Transact<ConsistentRead>(database, [&](Transaction& transaction) {
-    return ReadCatalog(transaction, course_id, RecordDetail::kForServing);
+    return ReadCourseContent(transaction, course_id, RecordDetail::kForServing);
   });
 }
 

@@ -17,7 +17,7 @@
 namespace cogd::storage {
 
 // A course's concepts, labels and records. Every label is on a leaf of the tree.
-struct Catalog {
+struct CourseContent {
   ConceptTree tree;
   LabelsByExercise labels;
   Catalogue records;  // Has the concepts' records only if it was read with RecordDetail::kWhole.
@@ -25,10 +25,10 @@ struct Catalog {
 };
 
 // Reads only what serving needs of the records.
-absl::StatusOr<Catalog> ReadCatalog(Database& database, std::string_view course_id);
+absl::StatusOr<CourseContent> ReadCourseContent(Database& database, std::string_view course_id);
 // The transaction must be repeatable-read.
-absl::StatusOr<Catalog> ReadCatalog(Transaction& transaction, std::string_view course_id,
-                                    RecordDetail detail);
+absl::StatusOr<CourseContent> ReadCourseContent(Transaction& transaction,
+                                                std::string_view course_id, RecordDetail detail);
 
 struct DescribedTree {
   ConceptTree tree;

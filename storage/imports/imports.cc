@@ -48,10 +48,11 @@ absl::Status CheckOverlap(Transaction& transaction, const Course& course, int64_
 }
 
 // Another score at the moment of a stored answer that the import lacks is likely a regrade.
-absl::Status CheckRivals(Transaction& transaction, const Course& course, int64_t import_id) {
+absl::Status CheckPossibleRegrades(Transaction& transaction, const Course& course,
+                                   int64_t import_id) {
   const auto count = Run(transaction, R"sql(
-      SELECT count(DISTINCT rival) FROM import_repeats, unnest(rivals) AS rival
-      WHERE course_key = $1 AND import_id = $2 AND NOT rival <@ (
+      SELECT count(DISTINCT arrival) FROM import_repeats, unnest(possible_regrades) AS arrival
+      WHERE course_key = $1 AND import_id = $2 AND NOT arrival <@ (
           SELECT coalesce(range_agg(each), '{}') FROM import_repeats, unnest(arrivals) AS each
           WHERE course_key = $1 AND import_id = $2))sql",
                          course.key, import_id)
@@ -123,7 +124,7 @@ absl::Status FinishImport(Database& database, std::string_view course_id, int64_
       ambiguity = CheckOverlap(transaction, course, import_id);
     }
     if (overlap != Overlap::kAttempts)
-      ambiguity.Update(CheckRivals(transaction, course, import_id));
+      ambiguity.Update(CheckPossibleRegrades(transaction, course, import_id));
     if (!ambiguity.ok()) return absl::OkStatus();
     Run(transaction, R"sql(
         UPDATE imports SET finished_at = now(), accepted_count = $3

@@ -38,7 +38,7 @@ absl::StatusOr<int64_t> TakeBackResponses(Transaction& transaction, int64_t cour
   change.is_erasure = deleted.all > 0;
   Run(transaction, R"sql(
       UPDATE models SET has_undone_responses = true
-      WHERE course_key = $1 AND coalesce(last_arrival, $2) >= $2)sql",
+      WHERE course_key = $1 AND last_arrival >= $2)sql",
       course_key, deleted.first_arrival);
   const pqxx::result gone = Run(transaction, R"sql(
       SELECT ARRAY(

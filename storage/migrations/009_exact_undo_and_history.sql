@@ -1,4 +1,4 @@
--- This builds three indexes on responses, and calls that use the database wait until it ends. It
+-- This builds four indexes on responses, and calls that use the database wait until it ends. It
 -- takes its locks first, so that it never waits for one after it has done that work.
 LOCK TABLE courses, responses, group_members, student_groups, exercises, concepts, labels,
 prerequisites, jobs, models, imports, replaced_rows;
@@ -51,6 +51,10 @@ FROM courses WHERE courses.course_key = models.course_key;
 ALTER TABLE models ALTER attempt_policy SET NOT NULL;
 
 ALTER TABLE responses
+ALTER stamp DROP DEFAULT,
+-- All optional fields, as validation/packed_fields.h writes them. Unlike a NULL, an empty value
+-- fits into the padding of the primary key's entries.
+ADD details bytea NOT NULL DEFAULT '',
 -- The second event id of an answer that came both with a platform's id and without one.
 ADD alias_id text,
 -- The time counts as given, but is that of the arrival of a live answer.
@@ -86,6 +90,12 @@ BEGIN
     END LOOP;
 END
 $$;
+
+-- Live reads and training read only this index. With the details in it, no new field changes it.
+ALTER TABLE responses
+DROP CONSTRAINT responses_pkey,
+ADD PRIMARY KEY (course_key, student_id, answered_at, arrival)
+INCLUDE (exercise_id, score, max_score, is_time_given, details);
 
 -- Every row meets the condition. It keeps the index from all queries but the one that states it.
 CREATE INDEX responses_by_time ON responses (course_key, answered_at, arrival) WHERE max_score > 0;
@@ -178,7 +188,7 @@ CREATE TABLE import_repeats (
     -- Whether any of them may have neither an event id nor a time of day.
     has_undated boolean NOT NULL,
     -- Those of other imports at whose student, exercise and time the batch has a new response.
-    rivals bigint [] NOT NULL,
+    possible_regrades bigint [] NOT NULL,
     PRIMARY KEY (course_key, import_id, stamp)
 );
 
@@ -253,3 +263,61 @@ WHERE revision_after IS DISTINCT FROM revision_before AND cardinality(copied_tab
 DROP TABLE replaced_rows;
 
 ALTER TABLE imports DROP copied_tables, DROP revision_before, DROP revision_after;
+
+-- Fills in what earlier schemas left out of a course.
+DO $$
+DECLARE
+    course record;
+BEGIN
+    FOR course IN SELECT course_key AS key, active_model_version, unstamped_watermark FROM courses
+    LOOP
+        -- A model that did not note what it saw may have seen every stored response, and any
+        -- student who has been erased. No course has the erasure count -1.
+        UPDATE models
+        SET erasure_count = -1,
+            last_arrival = (SELECT coalesce(max(arrival), -1) FROM responses
+                            WHERE course_key = course.key)
+        WHERE course_key = course.key AND last_arrival IS NULL;
+
+        -- Only the active model gets norms, since those of all models could take hours.
+        UPDATE models SET (norm_counts, norm_means, norm_squares) = (
+            SELECT coalesce(array_agg(students ORDER BY node), '{}'),
+                   coalesce(array_agg(coalesce(mean, 0) ORDER BY node), '{}'),
+                   coalesce(array_agg(coalesce(variance * students, 0) ORDER BY node), '{}')
+            FROM (SELECT node, count(*) FILTER (WHERE answers > 0),
+                         avg(proficiency) FILTER (WHERE answers > 0),
+                         var_pop(proficiency) FILTER (WHERE answers > 0)
+                  FROM snapshots, unnest(proficiencies, answer_counts)
+                                  WITH ORDINALITY AS cell (proficiency, answers, node)
+                  WHERE (course_key, model_version) = (course.key, course.active_model_version)
+                  GROUP BY node) AS norms (node, students, mean, variance))
+        WHERE (course_key, model_version) = (course.key, course.active_model_version)
+          AND norm_counts = '{}';
+
+        -- A model of format 1 is served in an approximate form, so its course is trained again.
+        WITH queued AS (
+            UPDATE courses SET last_job_id = last_job_id + 1
+            WHERE course_key = course.key
+              AND NOT EXISTS (SELECT FROM jobs WHERE course_key = course.key AND state = 'waiting')
+              AND 'COGDMODL' || decode('01000000', 'hex') = (
+                  SELECT substr(model_bytes, 1, 12) FROM models
+                  WHERE (course_key, model_version) = (course.key, course.active_model_version))
+            RETURNING last_job_id)
+        INSERT INTO jobs (course_key, job_id, is_automatic)
+        SELECT course.key, last_job_id, true FROM queued;
+
+        -- The responses of stamp 0 become one ordinary write. It takes the first watermark that no
+        -- other write has, from the one at which they were listed. No write has watermark 0.
+        INSERT INTO response_writes (course_key, watermark, stamp)
+        SELECT course.key,
+               lower(int8multirange(int8range(greatest(course.unstamped_watermark, 1), NULL))
+                     - coalesce(range_agg(int8range(watermark, watermark + 1)), '{}')), 0
+        FROM response_writes WHERE course_key = course.key
+        HAVING EXISTS (SELECT FROM responses WHERE course_key = course.key AND stamp = 0);
+    END LOOP;
+END
+$$;
+
+ALTER TABLE courses DROP unstamped_watermark;
+
+ALTER TABLE models ALTER last_arrival SET NOT NULL, ALTER erasure_count SET NOT NULL;

@@ -40,7 +40,7 @@ auto Transact(Database& database, const Work& work) {
 
 // Repeats such a transaction for as long as it ends with ABORTED.
 template <typename Work>
-auto TransactUntilSettled(Database& database, const Work& work) {
+auto TransactWithRetries(Database& database, const Work& work) {
   auto result = Transact<Writing>(database, work);
   const auto is_aborted = [&result] {
     if constexpr (std::is_same_v<decltype(result), absl::Status>) {

@@ -19,9 +19,9 @@ void MarkModelsOf(Transaction& transaction, int64_t course_key, std::string_view
                         norm_counts = CASE WHEN has_snapshots THEN norm_counts ELSE '{}' END,
                         norm_means = CASE WHEN has_snapshots THEN norm_means ELSE '{}' END,
                         norm_squares = CASE WHEN has_snapshots THEN norm_squares ELSE '{}' END
-      WHERE course_key = $1 AND (has_undone_responses OR coalesce(last_arrival, $3) >= (
+      WHERE course_key = $1 AND (has_undone_responses OR last_arrival >= (
           SELECT min(arrival) FROM responses WHERE course_key = $1 AND student_id = $2)))sql",
-      course_key, student_id, INT64_MAX);
+      course_key, student_id);
 }
 
 // The imports of the student's responses that may have added nobody else's.

@@ -23,8 +23,8 @@ std::string SelectFirstFrom(std::string_view column, std::string_view value) {
 
 }  // namespace
 
-std::vector<int> FindDoubtful(Transaction& transaction, int64_t course_key, Batch batch,
-                              std::span<const int> places) {
+std::vector<int> FindPossiblyStored(Transaction& transaction, int64_t course_key, Batch batch,
+                                    std::span<const int> places) {
   if (places.empty() ||
       !Run(transaction, "SELECT FROM erased_events WHERE course_key = $1 LIMIT 1", course_key)
            .empty()) {
@@ -52,12 +52,12 @@ std::vector<int> FindDoubtful(Transaction& transaction, int64_t course_key, Batc
   const bool may_have_given_ids = found[0][0].as<bool>();
   const std::vector<std::string> known = ToVector<std::string>(found[0][1]);
   students = {known.begin(), known.end()};
-  std::vector<int> doubtful;
-  std::ranges::copy_if(places, std::back_inserter(doubtful), [&](int place) {
+  std::vector<int> possibly_stored;
+  std::ranges::copy_if(places, std::back_inserter(possibly_stored), [&](int place) {
     return IsDerivedId(batch[place].event_id) ? students.contains(batch[place].student_id)
                                               : may_have_given_ids;
   });
-  return doubtful;
+  return possibly_stored;
 }
 
 std::vector<ResponseRow> FindByEventId(Transaction& transaction, int64_t course_key,
@@ -71,7 +71,7 @@ std::vector<ResponseRow> FindByEventId(Transaction& transaction, int64_t course_
   return ColumnOf(Run(transaction, sql, course_key, event_ids), ToResponseRow);
 }
 
-std::vector<Period> PeriodsOfTwins(const ResponseEvent& event) {
+std::vector<Period> PeriodsOfCopies(const ResponseEvent& event) {
   constexpr int64_t kSecond = 1'000'000;
   constexpr int64_t kMinute = 60 * kSecond;
   constexpr int64_t kDay = 1440 * kMinute;
@@ -95,7 +95,7 @@ std::vector<ResponseRow> FindByTime(Transaction& transaction, int64_t course_key
   using Search = std::pair<std::string_view, Period>;
   std::set<Search> searches;
   for (const int place : places) {
-    for (const Period& period : PeriodsOfTwins(batch[place])) {
+    for (const Period& period : PeriodsOfCopies(batch[place])) {
       searches.emplace(batch[place].student_id, period);
     }
   }

@@ -66,11 +66,8 @@ class ChangeReader {
          count = std::min(2 * count, kMaxWritesAtOnce)) {
       const pqxx::result writes = Run(*transaction_, R"sql(
           SELECT array_agg(watermark), array_agg(stamp), max(watermark) FROM (
-              (SELECT watermark, stamp FROM response_writes
-               WHERE course_key = $1 AND watermark >= $2 ORDER BY watermark LIMIT $3)
-              UNION ALL
-              SELECT unstamped_watermark, 0 FROM courses
-              WHERE course_key = $1 AND unstamped_watermark >= $2) AS writes)sql",
+              SELECT watermark, stamp FROM response_writes
+              WHERE course_key = $1 AND watermark >= $2 ORDER BY watermark LIMIT $3) AS writes)sql",
                                       course_key_, watermark, count);
       if (writes[0][2].is_null()) break;
       AddChangesOf(writes[0], watermark, arrival);
@@ -89,11 +86,11 @@ class ChangeReader {
               FROM unnest($2::bigint[], $3::bigint[]) AS given (watermark, stamp)) AS writes,
         LATERAL (
             (SELECT arrival, student_id, exercise_id, score, max_score, is_time_given, event_id,
-                    revision, answered_at
+                    revision, answered_at, details
              FROM responses WHERE course_key = $1 AND stamp = writes.stamp AND arrival > after
              ORDER BY arrival LIMIT $6)
             UNION ALL
-            (SELECT arrival, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL
+            (SELECT arrival, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL
              FROM erased_responses WHERE course_key = $1 AND stamp = writes.stamp AND arrival > after
              ORDER BY arrival LIMIT $6)) AS changed
         ORDER BY watermark, arrival LIMIT $6)sql");
@@ -148,10 +145,8 @@ absl::StatusOr<ChangeList> ListChanges(Database& database, std::string_view cour
         const ResponseIds ids(transaction, course.key);
         ABSL_ASSIGN_OR_RETURN(const int64_t arrival, ArrivalAt(ids, after));
         ABSL_RETURN_IF_ERROR(CheckWatermark(transaction, course, std::max(since, after.number)));
-        // A first copy starts at 0 itself, where responses without a stamp may be.
-        const int64_t first = since == 0 ? 0 : since + 1;
         return ChangeList{ChangeReader(transaction, course.key, ids, limit)
-                              .ReadFrom(std::max(first, after.number), arrival),
+                              .ReadFrom(std::max(since + 1, after.number), arrival),
                           course.watermark};
       });
 }

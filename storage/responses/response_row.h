@@ -6,25 +6,28 @@
 #include <string_view>
 
 #include "storage/postgres/sql.h"
+#include "storage/responses/details.h"
 #include "storage/responses/responses.h"
 
 namespace cogd::storage {
 
 inline constexpr std::string_view kResponseColumns = R"sql(
-    student_id, exercise_id, score, max_score, is_time_given, event_id, revision,
+    student_id, exercise_id, score, max_score, is_time_given, event_id, revision, details,
     unix_micros(answered_at) AS answered_micros)sql";
 
 // `row` has kResponseColumns.
 inline StoredEvent ToStored(pqxx::row_ref row) {
-  return {.event = {.student_id = row["student_id"].as<std::string>(),
-                    .response = {.exercise = row["exercise_id"].as<std::string>(),
-                                 .score = row["score"].as(0.0),
-                                 .max_score = row["max_score"].as<double>(),
-                                 .time = {row["answered_micros"].as<int64_t>(),
-                                          row["is_time_given"].as<bool>()}},
-                    .event_id = row["event_id"].as(std::string()),
-                    .revision = row["revision"].as<int64_t>()},
-          .is_voided = row["score"].is_null()};
+  StoredEvent stored{.event = {.student_id = row["student_id"].as<std::string>(),
+                               .response = {.exercise = row["exercise_id"].as<std::string>(),
+                                            .score = row["score"].as(0.0),
+                                            .max_score = row["max_score"].as<double>(),
+                                            .time = {row["answered_micros"].as<int64_t>(),
+                                                     row["is_time_given"].as<bool>()}},
+                               .event_id = row["event_id"].as(std::string()),
+                               .revision = row["revision"].as<int64_t>()},
+                     .is_voided = row["score"].is_null()};
+  UnpackDetails(row["details"].view(), {&stored.event.response, 1});
+  return stored;
 }
 
 // What a write needs to know of a stored response. Its event has the import that added it, unless

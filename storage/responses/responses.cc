@@ -25,7 +25,8 @@ std::string LiveResponsesSql(std::string_view students) {
                  coalesce(array_agg(score), '{}') scores,
                  coalesce(array_agg(max_score), '{}') max_scores,
                  coalesce(array_agg((extract(EPOCH FROM answered_at) * 1000000)::bigint), '{}') times,
-                 coalesce(array_agg(is_time_given), '{}') are_times_given
+                 coalesce(array_agg(is_time_given), '{}') are_times_given,
+                 coalesce(string_agg(details, decode('00', 'hex')), '') details
           FROM (SELECT * FROM responses
                 WHERE responses.course_key = courses.course_key AND student_id = students.id
                   AND score IS NOT NULL
@@ -46,6 +47,7 @@ std::vector<Response> ToResponses(pqxx::row_ref row) {
     responses.push_back(
         {std::move(exercise_ids[i]), scores[i], max_scores[i], {times[i], are_times_given[i]}});
   }
+  UnpackDetails(row["details"].view(), responses);
   return responses;
 }
 
@@ -125,16 +127,17 @@ absl::StatusOr<int64_t> CountLeftOut(Database& database, const Course& course) {
 
 absl::StatusOr<TrainingData> ReadTrainingData(Database& database, std::string_view course_id) {
   TrainingData read;
-  Catalog catalog;
+  CourseContent content;
   DataSetBuilder builder;
   ABSL_RETURN_IF_ERROR(
       Transact<ConsistentRead>(database, [&](Transaction& transaction) -> absl::Status {
         ABSL_ASSIGN_OR_RETURN(read.course, FindCourse(transaction, course_id));
-        ABSL_ASSIGN_OR_RETURN(catalog, ReadCatalog(transaction, course_id, RecordDetail::kWhole));
+        ABSL_ASSIGN_OR_RETURN(content,
+                              ReadCourseContent(transaction, course_id, RecordDetail::kWhole));
         int64_t seen_arrival = std::numeric_limits<int64_t>::max();
         for (const pqxx::row_ref active : Run(transaction, R"sql(
             SELECT last_arrival, erasure_count FROM models
-            WHERE course_key = $1 AND model_version = $2 AND last_arrival IS NOT NULL)sql",
+            WHERE course_key = $1 AND model_version = $2)sql",
                                               read.course.key, read.course.active_model_version)) {
           seen_arrival = active[0].as<int64_t>();
           read.is_active_model_clean = active[1].as<int64_t>() == read.course.erasure_count;
@@ -143,14 +146,19 @@ absl::StatusOr<TrainingData> ReadTrainingData(Database& database, std::string_vi
         // COPY takes no parameters; the key is a number of our own.
         const std::string sql = absl::StrCat(
             "SELECT student_id, exercise_id, score, max_score, "
-            "(extract(EPOCH FROM answered_at) * 1000000)::bigint, is_time_given, arrival "
+            "(extract(EPOCH FROM answered_at) * 1000000)::bigint, is_time_given, details, arrival "
             "FROM responses WHERE course_key = ",
             read.course.key, " AND score IS NOT NULL ORDER BY student_id, answered_at, arrival");
-        for (const auto& [student_id, exercise_id, score, max_score, micros, is_time_given,
-                          arrival] : transaction.stream<std::string_view, std::string, double,
-                                                        double, int64_t, bool, int64_t>(sql)) {
-          builder.Add(student_id, {exercise_id, score, max_score, {micros, is_time_given}},
-                      arrival > seen_arrival);
+        Response response;
+        for (const auto& [student_id, exercise_id, score, max_score, micros, is_time_given, details,
+                          arrival] :
+             transaction.stream<std::string_view, std::string_view, double, double, int64_t, bool,
+                                std::string_view, int64_t>(sql)) {
+          // The id's buffer is used again.
+          response = {std::move(response.exercise), score, max_score, {micros, is_time_given}};
+          response.exercise = exercise_id;
+          UnpackDetails(details, {&response, 1});
+          builder.Add(student_id, response, arrival > seen_arrival);
           read.last_arrival = std::max(read.last_arrival, arrival);
           if (student_id == last_student_id) continue;
           last_student_id = student_id;
@@ -158,9 +166,9 @@ absl::StatusOr<TrainingData> ReadTrainingData(Database& database, std::string_vi
         }
         return absl::OkStatus();
       }));
-  read.data = std::move(builder).Build(std::move(catalog.tree), catalog.labels,
+  read.data = std::move(builder).Build(std::move(content.tree), content.labels,
                                        read.course.settings.attempt_policy);
-  read.data.catalogue = std::move(catalog.records);
+  read.data.catalogue = std::move(content.records);
   return read;
 }
 

@@ -32,13 +32,13 @@ std::vector<std::string_view> EventIdsAt(Batch batch, const std::vector<int>& pl
 class Comparison {
  public:
   Comparison(Transaction& transaction, const Course& course, Batch batch,
-             const std::vector<int>& places, const std::vector<int>& doubtful,
+             const std::vector<int>& places, const std::vector<int>& possibly_stored,
              std::vector<EventOutcome>& outcomes)
       : transaction_(&transaction), course_key_(course.key), batch_(batch) {
     for (const ResponseRow& row :
-         FindByEventId(transaction, course.key, EventIdsAt(batch, doubtful)))
+         FindByEventId(transaction, course.key, EventIdsAt(batch, possibly_stored)))
       Add(row);
-    std::vector<int> unknown = doubtful;
+    std::vector<int> unknown = possibly_stored;
     std::erase_if(unknown, [&](int place) { return by_id_.contains(batch[place].event_id); });
     for (const ResponseRow& row : FindByTime(transaction, course.key, batch, unknown)) {
       const ResponseEvent& event = row.event();
@@ -64,7 +64,7 @@ class Comparison {
       } else {
         outcomes[place] = EventOutcome::kAccepted;
         new_places_.push_back(place);
-        NoteRivals(sent);
+        NotePossibleRegrades(sent);
         if (!sent.event_id.empty()) new_ids.insert(sent.event_id);
       }
     }
@@ -88,13 +88,14 @@ class Comparison {
                                    ColumnOf(rows_, [](const auto& each) { return each.second; }),
                                    change));
     WriteVersions(*transaction_, course_key_, stamp, sendings_);
-    if (repeated_arrivals_.empty() && rival_arrivals_.empty()) return absl::OkStatus();
+    if (repeated_arrivals_.empty() && possible_regrades_.empty()) return absl::OkStatus();
     Run(*transaction_, R"sql(
-        INSERT INTO import_repeats (course_key, import_id, stamp, has_undated, arrivals, rivals)
+        INSERT INTO import_repeats (course_key, import_id, stamp, has_undated, arrivals,
+                                    possible_regrades)
         SELECT $1, $2, $3, $4, coalesce(range_agg(int8range(arrival, arrival + 1)), '{}'), $6
         FROM unnest($5::bigint[]) AS arrival)sql",
         course_key_, batch_.front().import_id, stamp, repeats_undated_, repeated_arrivals_,
-        std::vector(rival_arrivals_.begin(), rival_arrivals_.end()));
+        std::vector(possible_regrades_.begin(), possible_regrades_.end()));
     return absl::OkStatus();
   }
 
@@ -126,17 +127,17 @@ class Comparison {
     if (by_moment_.empty()) return nullptr;
     // The same answer may be stored under the other kind of id. A correction hides its score.
     for (const bool needs_same_score : {true, false}) {
-      for (const Period& period : PeriodsOfTwins(sent)) {
+      for (const Period& period : PeriodsOfCopies(sent)) {
         const auto rows = RowsIn(period, !IsDerivedId(sent.event_id), sent);
-        const auto twin = std::ranges::find_if(rows, [&](const auto& each) {
+        const auto copy = std::ranges::find_if(rows, [&](const auto& each) {
           const StoredEvent& stored = each.second->after.stored;
           if (!needs_same_score) return stored.is_voided || stored.event.revision != sent.revision;
           return !stored.is_voided && stored.event.response.Fraction() == sent.response.Fraction();
         });
-        if (twin == rows.end()) continue;
-        RowChange* row = by_id_[sent.event_id] = twin->second;
+        if (copy == rows.end()) continue;
+        RowChange* row = by_id_[sent.event_id] = copy->second;
         row->after.alias_id = sent.event_id;
-        by_moment_.erase(twin);
+        by_moment_.erase(copy);
         return row;
       }
     }
@@ -144,7 +145,7 @@ class Comparison {
   }
 
   // A new response of an import may be a regrade of one that another import has at its moment.
-  void NoteRivals(const ResponseEvent& sent) {
+  void NotePossibleRegrades(const ResponseEvent& sent) {
     if (by_moment_.empty() || !sent.import_id || !IsDerivedId(sent.event_id) ||
         MayBeUndated(sent)) {
       return;
@@ -152,7 +153,7 @@ class Comparison {
     const int64_t time = sent.response.time.unix_micros;
     for (const auto& [moment, row] : RowsIn({time, time + 1}, /*are_derived=*/true, sent)) {
       const std::optional<int> import_id = row->before.event().import_id;
-      if (import_id && import_id != sent.import_id) rival_arrivals_.insert(row->before.arrival);
+      if (import_id && import_id != sent.import_id) possible_regrades_.insert(row->before.arrival);
     }
   }
 
@@ -192,7 +193,7 @@ class Comparison {
   std::vector<Sending> sendings_;
   std::vector<int64_t> repeated_arrivals_;  // Of other imports' rows.
   bool repeats_undated_ = false;
-  std::set<int64_t> rival_arrivals_;
+  std::set<int64_t> possible_regrades_;
 };
 
 // One try at Settle. Each try that ends with ABORTED makes the next more careful.
@@ -204,13 +205,13 @@ class Settlement {
       if (so_far.outcomes[place] == EventOutcome::kConflicting) places_.push_back(place);
     }
     if (!batch.empty()) import_id_ = batch.front().import_id;
-    takes_turn_ = import_id_.has_value();
-    doubts_all_ = places_.size() < kMinRowsToCopy;
+    locks_stored_rows_ = import_id_.has_value();
+    looks_up_all_ = places_.size() < kMinRowsToCopy;
   }
 
   absl::StatusOr<Receipt> Try(Transaction& transaction) {
     ABSL_ASSIGN_OR_RETURN(const Course course, HoldCourse(transaction, course_id_));
-    if (takes_turn_) LockShared(transaction, course.key, CourseLock::kStoredRows);
+    if (locks_stored_rows_) LockShared(transaction, course.key, CourseLock::kStoredRows);
     Batch batch = batch_;
     std::vector<ResponseEvent> renamed;
     if (import_id_) {
@@ -222,12 +223,12 @@ class Settlement {
     }
     Receipt receipt = *so_far_;
     const Comparison first(transaction, course, batch, places_,
-                           std::exchange(doubts_all_, true)
+                           std::exchange(looks_up_all_, true)
                                ? places_
-                               : FindDoubtful(transaction, course.key, batch, places_),
+                               : FindPossiblyStored(transaction, course.key, batch, places_),
                            receipt.outcomes);
-    if (first.TouchesStoredRows() && !std::exchange(takes_turn_, true)) {
-      return absl::AbortedError("stored responses change in turns");
+    if (first.TouchesStoredRows() && !std::exchange(locks_stored_rows_, true)) {
+      return absl::AbortedError("changing stored responses needs their lock");
     }
     // It comes after the lookups, so that it is above the arrivals of the rows that it corrects.
     const int64_t stamp = NewStamp(transaction, course);
@@ -274,8 +275,8 @@ class Settlement {
   std::vector<int> places_;
   std::optional<int> import_id_;
   // An import always does, so that none of its batches is stored during its undoing.
-  bool takes_turn_ = false;
-  bool doubts_all_ = false;
+  bool locks_stored_rows_ = false;
+  bool looks_up_all_ = false;
 };
 
 }  // namespace
@@ -283,8 +284,8 @@ class Settlement {
 absl::StatusOr<Receipt> Settle(Database& database, std::string_view course_id, Batch batch,
                                const Receipt& so_far) {
   Settlement settlement(course_id, batch, so_far);
-  return TransactUntilSettled(
-      database, [&](Transaction& transaction) { return settlement.Try(transaction); });
+  return TransactWithRetries(database,
+                             [&](Transaction& transaction) { return settlement.Try(transaction); });
 }
 
 }  // namespace cogd::storage

@@ -20,7 +20,7 @@ namespace cogd::storage {
 // How a model was made.
 struct Provenance {
   bool is_warm = false;
-  std::optional<double> doubt;               // Empty for the models of earlier releases.
+  std::optional<double> doubt;               // Empty if its training did not measure it.
   std::vector<std::string> left_out_stages;  // Each with its cause.
 };
 

@@ -54,7 +54,7 @@ absl::Status DeleteUnkept(Transaction& transaction, std::string_view course_id) 
 }  // namespace
 
 absl::Status ApplyRetention(Database& database, std::string_view course_id) {
-  return TransactUntilSettled(
+  return TransactWithRetries(
       database, [&](Transaction& transaction) { return DeleteUnkept(transaction, course_id); });
 }
 

@@ -7,15 +7,12 @@
 #include <gmock/gmock.h>
 
 #include "model/evaluation/simulation.h"
-#include "model/format/trainer_bytes.h"
 
 namespace cogd {
 namespace {
 
 using ::testing::ElementsAre;
 using ::testing::Gt;
-using ::testing::HasSubstr;
-using ::testing::Not;
 
 TEST(DataSet, FirstAttemptCountsAndAnswersKeepTheirOrder) {
   DataSetBuilder builder;
@@ -30,19 +27,6 @@ TEST(DataSet, FirstAttemptCountsAndAnswersKeepTheirOrder) {
   EXPECT_THAT(data.labels, ElementsAre(Labels{}, Labels{.given = {0}}));
   EXPECT_THAT(data.scores.Row(0), ElementsAre(Entry{0, 0.5}));
   EXPECT_THAT(data.scores.Row(1), ElementsAre(Entry{1, 0}, Entry{0, 1}));
-}
-
-TEST(DataSet, ReachesTheTrainerWholeButWithoutStudentIds) {
-  const DataSet data = Simulate({.students = 20}).ToDataSet();
-  const std::string bytes = EncodeTrainerInput(data, {.pairs = {{20, 3}}});
-  const auto [copy, queries, start] = DecodeTrainerInput(bytes);
-  EXPECT_THAT(queries.pairs, ElementsAre(Query{20, 3}));
-  EXPECT_EQ(copy.responses, data.responses);
-  EXPECT_EQ(copy.scores, data.scores);
-  EXPECT_EQ(copy.labels, data.labels);
-  EXPECT_EQ(copy.exercises.ids(), data.exercises.ids());
-  EXPECT_EQ(copy.tree.concepts(), data.tree.concepts());
-  EXPECT_THAT(bytes, Not(HasSubstr("student-")));
 }
 
 TEST(Simulation, OneSeedGivesOneCourse) {

@@ -8,7 +8,7 @@
 
 #include "model/evaluation/forward_figures.h"
 #include "model/evaluation/simulation.h"
-#include "model/format/trainer_bytes.h"
+#include "tests/model/through_trainer_input.h"
 
 namespace cogd {
 namespace {
@@ -89,7 +89,7 @@ TEST_F(Learners, FoldsAndTheTrainerKeepThePolicyAndTheTimes) {
   const Fold fold = MakeFold(whole, course.true_labels, {});
   EXPECT_TRUE(fold.held_out[0].at.has_value());
   EXPECT_TRUE(fold.training.responses[0][0].time.is_given);
-  const DataSet copy = DecodeTrainerInput(EncodeTrainerInput(fold.training, {})).data;
+  const DataSet copy = ThroughTrainerInput(fold.training).data;
   EXPECT_EQ(copy.attempt_policy, AttemptPolicy::kAll);
   EXPECT_EQ(copy.responses, fold.training.responses);
   EXPECT_FALSE(
@@ -122,8 +122,7 @@ TEST(ForwardQueries, KeepTheLabelsOfExercisesThatOnlyNewStudentsAnswered) {
   fold.training = std::move(builder).Build(ConceptTree({{"a"}, {"b"}}), fold.labels);
   const std::vector<HeldOutStudent> students = {{"new", {{"y", 1}, {"z", 0}, {"x", 1}, {"y", 0}}}};
   const Queries queries =
-      DecodeTrainerInput(EncodeTrainerInput(fold.training, ToForwardQueries(fold, students)))
-          .queries;
+      ThroughTrainerInput(fold.training, ToForwardQueries(fold, students)).queries;
   EXPECT_THAT(queries.new_exercises, ElementsAre(Labels{{1}}));
   EXPECT_THAT(queries.new_students,
               ElementsAre(std::vector<NumberedResponse>{{2, 1}, {1, 0}, {0, 1}, {2, 0}}));

@@ -125,7 +125,7 @@ TEST_F(Records, TrainingReadsThemWholeAndServingWithoutTexts) {
   EXPECT_EQ(read.concepts.at("a"), (ConceptRecord{"Sums", {1, 2}}));
   EXPECT_EQ(read.exercises.at("e1").text, RecordOf("e1").text());
   EXPECT_THAT(read.exercises.at("e1").embedding, ElementsAre(0.1F, -1e-40F));
-  EXPECT_EQ(Must(storage::ReadCatalog(database, "maths")).records.exercises.at("e1"),
+  EXPECT_EQ(Must(storage::ReadCourseContent(database, "maths")).records.exercises.at("e1"),
             (ExerciseRecord{.is_retired = true, .choices = 4, .expected_score = 0}));
 }
 

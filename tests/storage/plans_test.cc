@@ -194,7 +194,7 @@ class Workload {
     Must(ListImports(*database_, key_, INT64_MAX, kPage));
     Must(ListJobs(*database_, key_, INT64_MAX, kPage));
     Must(ListModels(*database_, key_, INT64_MAX, kPage));
-    Must(ReadCatalog(*database_, id_));
+    Must(ReadCourseContent(*database_, id_));
     Must(ReadConcepts(*database_, id_, /*with_embeddings=*/true));
     Must(FindUnanswered(*database_, key_, {"e1", "none"}));
     Course course = Must(GetCourse(*database_, id_));

@@ -8,8 +8,8 @@
 #include <thread>
 #include <vector>
 
-#include "model/format/trainer_bytes.h"
 #include "storage/responses/settlement.h"
+#include "tests/model/through_trainer_input.h"
 #include "tests/storage/stored_course.h"
 #include "tests/support/awkward_ids.h"
 #include "tests/support/eventually.h"
@@ -145,8 +145,8 @@ TEST_F(Responses, RecordReachesLiveReadsAndTheTrainerUnchanged) {
       Must(ReadLiveResponses(database, "maths", {"ann"})).by_student[0];
   EXPECT_EQ(live[0], timed);
   EXPECT_EQ(live[1], (Response{"e2", 2, 7, {live[1].time.unix_micros, false}}));
-  const std::string input = EncodeTrainerInput(Must(ReadTrainingData(database, "maths")).data, {});
-  EXPECT_EQ(DecodeTrainerInput(input).data.ResponsesOf(0), live);
+  const DataSet data = Must(ReadTrainingData(database, "maths")).data;
+  EXPECT_EQ(ThroughTrainerInput(data).data.ResponsesOf(0), live);
 }
 
 TEST_F(Responses, LiveReadFetchesNoRowOfTheTable) {

@@ -46,7 +46,7 @@ class Undo : public Jobs {
                                                            ? std::nullopt
                                                            : std::optional(event.response.score)};
     }
-    const Catalog catalog = Must(ReadCatalog(database, "maths"));
+    const CourseContent catalog = Must(ReadCourseContent(database, "maths"));
     stored.concepts = catalog.tree.concepts();
     stored.prerequisites = catalog.records.prerequisites;
     stored.labels = catalog.labels;

@@ -29,18 +29,6 @@ absl::StatusOr<Evidence> WithoutStudent(Call& call, int64_t pinned_version) {
   return WithModel(call, {.course = std::move(course), .by_student = {{}}}, pinned_version);
 }
 
-absl::StatusOr<Response> ToResponse(const v1::Answer& answer) {
-  const double max_score = answer.has_max_score() ? answer.max_score() : 1;
-  ABSL_RETURN_IF_ERROR(CheckId("exercise_id", answer.exercise_id()));
-  ABSL_RETURN_IF_ERROR(CheckIdIfAny("event_id", answer.event_id()));
-  ABSL_RETURN_IF_ERROR(CheckScore(answer.score(), max_score));
-  if (!answer.has_score()) return BadField("score", "is missing");
-  ABSL_ASSIGN_OR_RETURN(const AsOf time,
-                        ToAsOf("occurred_at", answer.has_occurred_at(), answer.occurred_at()));
-  return Response{answer.exercise_id(), answer.score(), max_score,
-                  time ? ResponseTime::Given(*time) : ResponseTime{}};
-}
-
 }  // namespace
 
 absl::StatusOr<Evidence> Gather(Call& call, const std::vector<std::string>& student_ids) {
@@ -83,7 +71,7 @@ absl::StatusOr<SentAnswers> ReadAnswers(
   std::vector<std::string> event_ids;
   attempts.reserve(answers.size());
   for (int i = 0; i < answers.size(); ++i) {
-    absl::StatusOr<Response> attempt = ToResponse(answers[i]);
+    absl::StatusOr<Response> attempt = FromProto(answers[i]);
     ABSL_RETURN_IF_ERROR(At("answers", i, attempt.status()));
     attempts.push_back(*std::move(attempt));
     if (!answers[i].event_id().empty()) event_ids.push_back(answers[i].event_id());

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <optional>
+
 #include <absl/status/statusor.h>
 
+#include "cogd/v1/diagnosis.pb.h"
 #include "cogd/v1/response.pb.h"
 #include "validation/response_event.h"
 
@@ -22,8 +25,11 @@ absl::StatusOr<AsOf> AsOfTime(const Request& request) {
 
 google::protobuf::Timestamp ToProto(ResponseTime time);
 
-// Returns INVALID_ARGUMENT unless the response is valid.
+// These return INVALID_ARGUMENT unless the response is valid.
 absl::StatusOr<ResponseEvent> FromProto(const v1::Response& message);
+absl::StatusOr<Response> FromProto(const v1::Answer& message);
+
 v1::Response ToProto(const ResponseEvent& event);
+std::optional<double> ValueIn(const v1::Response& message, const ResponseField& field);
 
 }  // namespace cogd

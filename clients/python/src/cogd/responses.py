@@ -15,7 +15,14 @@ from cogd.v1.diagnosis_pb2 import Answer
 from cogd.v1.response_pb2 import Response
 
 REQUIRED = ("student_id", "exercise_id", "score")
-OPTIONAL = ("max_score", "occurred_at", "event_id", "score_revision", "order_id", "concept_id")
+# The other optional numbers of a response, each with the reader of its column.
+DETAILS = {
+    field.name: to_number if field.type == field.TYPE_DOUBLE else to_count
+    for field in Response.DESCRIPTOR.fields
+    if field.has_presence and not field.message_type and field.name not in ("score", "max_score")
+}
+OPTIONAL_IN_ANSWER = ("max_score", "occurred_at", "event_id", *DETAILS)
+OPTIONAL = (*OPTIONAL_IN_ANSWER, "score_revision", "order_id", "concept_id")
 TIME_COLUMN = re.compile(r"timestamp|(\b|_)(date|datetime|at)$|^(start_|end_)?time$")
 
 log = logging.getLogger("cogd")
@@ -54,6 +61,10 @@ def _answer_fields(cells: Cells, zone: tzinfo) -> dict[str, Any]:
         "max_score": max_score,
         "occurred_at": to_time("occurred_at", cells.get("occurred_at"), zone),
         "event_id": None if event_id is None else to_id("event_id", event_id),
+    } | {
+        name: read(name, cells[name])
+        for name, read in DETAILS.items()
+        if cells.get(name) is not None
     }
 
 
@@ -99,7 +110,7 @@ def read_answers(table: Table, zone: tzinfo) -> list[Answer]:
     rows = read_rows(
         table,
         ("exercise_id", "score"),
-        ("max_score", "occurred_at", "event_id"),
+        OPTIONAL_IN_ANSWER,
         lambda cells: Answer(**_answer_fields(cells, zone)),
     )
     return [answer for _, answer in rows.all_good()]
