@@ -1,11 +1,15 @@
 // Backups, and what earlier releases have stored.
+#include <algorithm>
 #include <filesystem>
 #include <string>
+#include <vector>
 
+#include <absl/strings/str_cat.h>
 #include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 
 #include "tests/end_to_end/service.h"
+#include "tests/support/eventually.h"
 #include "tests/support/test_database.h"
 
 namespace cogd {
@@ -15,6 +19,18 @@ using ::testing::FieldsAre;
 using ::testing::HasSubstr;
 
 using StoredData = Service;
+
+std::filesystem::path FixtureOf(int schema) {
+  return absl::StrCat(COGD_SOURCE_DIR "/tests/fixtures/schema-", schema);
+}
+
+// The URL of a new database that holds the fixture.
+std::string Restored(int schema) {
+  std::string url = EmptyDatabase();
+  OutputOf(
+      {"cogd", "restore", "--from", FixtureOf(schema) / "database.dump", "--database-url", url});
+  return url;
+}
 
 TEST_F(StoredData, RestoredBackupGivesIdenticalReplies) {
   const auto replies = [&] {
@@ -57,7 +73,7 @@ TEST_F(StoredData, PasswordIsNotAmongTheArgumentsOfPgDump) {
 }
 
 TEST_F(StoredData, TruncatedBackupRestoresNothing) {
-  const std::string whole = ReadFile(COGD_SOURCE_DIR "/tests/fixtures/schema-2/database.dump");
+  const std::string whole = ReadFile(FixtureOf(3) / "database.dump");
   const std::string url = EmptyDatabase();
   EXPECT_EQ(RunToEnd({"cogd", "restore", "--database-url", url, "--from",
                       folder.Write("cut", whole.substr(0, whole.size() - 500))})
@@ -66,30 +82,66 @@ TEST_F(StoredData, TruncatedBackupRestoresNothing) {
   EXPECT_EQ(RunSql(url, "SELECT count(*) FROM pg_tables WHERE schemaname = 'public'"), "0");
 }
 
-// A fixture is a backup, and beside it what each command printed when it was made.
-TEST_F(StoredData, DatabaseOfEverySchemaOpensWholeAndTrainsAgain) {
-  constexpr int kLastReleasedSchema = 8;
-  for (int schema = 1; schema <= kLastReleasedSchema; ++schema) {
-    const std::filesystem::path fixture =
-        COGD_SOURCE_DIR "/tests/fixtures/schema-" + std::to_string(schema);
-    const Words place = {"--database-url", EmptyDatabase()};
-    OutputOf(Words{"cogd", "restore", "--from", fixture / "database.dump"} + place);
-    Serve(place);
-    for (const auto& file : std::filesystem::directory_iterator(fixture)) {
+// A fixture is a backup, and beside it what each command printed when it was made. Release 0.1.0
+// has schema 3, and release 0.2.0 has schema 8.
+TEST_F(StoredData, DatabaseOfEveryReleaseOpensWholeAndTrainsAgain) {
+  for (const int schema : {3, 8}) {
+    const Words place = {"--database-url", Restored(schema)};
+    Serve(place + Words{"--no-worker"});
+    for (const auto& file : std::filesystem::directory_iterator(FixtureOf(schema))) {
       if (file.path().extension() != ".csv") continue;
-      EXPECT_EQ(OutputOf(Client(absl::StrSplit(file.path().stem().string(), '-'))),
-                ReadFile(file.path()))
-          << file;
+      std::string expected = ReadFile(file.path());
+      const std::string printed =
+          OutputOf(Client(absl::StrSplit(file.path().stem().string(), '-')));
+      if (schema == 3 && file.path().stem() == "jobs-list") {
+        // The upgrade has queued a job, which is listed first.
+        const std::vector<std::string> lines = absl::StrSplit(printed, '\n');
+        EXPECT_THAT(lines.at(1), ::testing::StartsWith("3,waiting,"));
+        expected.insert(expected.find('\n') + 1, lines.at(1) + '\n');
+      }
+      EXPECT_EQ(printed, expected) << file;
     }
+    Serve(place);
     EXPECT_THAT(OutputOf(Client({"train", "--wait"})), HasSubstr(",succeeded,"));
   }
 }
 
-TEST_F(StoredData, RecordsOfSchemaFiveOpenWhole) {
-  const Words place = {"--database-url", EmptyDatabase()};
-  const std::string dump = COGD_SOURCE_DIR "/tests/fixtures/schema-5/database.dump";
-  OutputOf(Words{"cogd", "restore", "--from", dump} + place);
-  Serve(place);
+TEST_F(StoredData, CourseThatServesAModelOfFormatOneIsTrainedAgainUnasked) {
+  const std::string url = Restored(3);
+  Serve({"--database-url", url});
+  EXPECT_TRUE(Eventually([&] {
+    return RunSql(url, "SELECT state FROM jobs WHERE job_id = 3 AND is_automatic") == "succeeded";
+  }));
+  // The fixture has its first model pinned.
+  EXPECT_THAT(OutputOf(Client({"models", "list"})),
+              ::testing::AllOf(HasSubstr("\n3,no,no,3,"), HasSubstr("\n1,yes,yes,1,")));
+}
+
+TEST_F(StoredData, UpgradeGivesTheActiveModelTheNormsThatATrainingWouldHave) {
+  const std::string url = Restored(8);
+  RunSql(url, "CREATE TABLE trained AS SELECT * FROM models WHERE model_version = 5");
+  RunSql(url, "UPDATE models SET norm_counts = '{}', norm_means = '{}', norm_squares = '{}'");
+  OutputOf({"cogd", "migrate", "--database-url", url});
+  EXPECT_EQ(RunSql(url, R"sql(
+      SELECT count(*) FROM models JOIN trained USING (model_version),
+             unnest(models.norm_means || models.norm_squares,
+                    trained.norm_means || trained.norm_squares) AS pair (made, expected)
+      WHERE models.norm_counts = trained.norm_counts AND abs(made - expected) < 1e-6)sql"),
+            "12");
+}
+
+TEST_F(StoredData, ResponsesFromBeforeTheListOfChangesAreInItAtAnyWatermark) {
+  for (const char* watermark : {"17", "0"}) {
+    const std::string url = Restored(8);
+    RunSql(url, absl::StrCat("UPDATE courses SET unstamped_watermark = ", watermark));
+    Serve({"--database-url", url, "--no-worker"});
+    EXPECT_EQ(std::ranges::count(OutputOf(Client({"responses", "changes"})), '\n'),
+              std::ranges::count(ReadFile(FixtureOf(8) / "responses-changes.csv"), '\n'));
+  }
+}
+
+TEST_F(StoredData, RecordsOfSchemaEightOpenWhole) {
+  Serve({"--database-url", Restored(8)});
   EXPECT_THAT(OutputOf(Client({"exercises", "--records"})),
               HasSubstr("\nexercise-02,retired,4,0.75,"));
   EXPECT_THAT(Grpcurl("cogd.v1.ExerciseService/ListExercises",

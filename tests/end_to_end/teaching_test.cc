@@ -121,8 +121,9 @@ TEST_F(Classroom, ExportsOfAnUpgradedCourseStartWithAllThatItHad) {
   EXPECT_EQ(erased["student_id"], nullptr);
 
   OutputOf(Client({"train", "--wait"}));
-  OutputOf(Client({"models", "activate", "--model-version", "3"}));  // The fixture has one pinned.
   const nlohmann::json model = Rows({"models", "list"})[0];
+  // The fixture has an earlier one pinned.
+  OutputOf(Client({"models", "activate", "--model-version", model["model_version"].dump()}));
   for (const Words& command :
        {Words{"snapshots"}, Words{"exercises", "--parameters"}, Words{"exercises", "--details"},
         Words{"proficiency", "--details"}}) {

@@ -96,7 +96,7 @@ TEST_F(OldPostgres, OwnerWhoIsNoSuperuserRestoresTrainsAndBacksUp) {
   }
   const std::string first = admin + " user=app dbname=first";
   const std::string second = admin + " user=app dbname=second";
-  const std::string dump = COGD_SOURCE_DIR "/tests/fixtures/schema-5/database.dump";
+  const std::string dump = COGD_SOURCE_DIR "/tests/fixtures/schema-8/database.dump";
   OutputOf({"cogd", "restore", "--database-url", first, "--from", dump});
   Served original({"--database-url", first});
   EXPECT_THAT(OutputOf({"cogd", "train", "--wait", "--server", original.address, "--course", "c"}),
