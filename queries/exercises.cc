@@ -42,6 +42,9 @@ v1::Exercise DescribeExercise(const Model& model, const std::string& id) {
   v1::Exercise message = DescribeExercise(model.tree, id, exercise);
   message.set_difficulty(exercise.curve.difficulty);
   message.set_discrimination(exercise.curve.discrimination);
+  const Family& family = exercise.curve.family;
+  message.set_family(family.name);
+  message.mutable_family_parameters()->Assign(family.parameters.begin(), family.parameters.end());
   return message;
 }
 

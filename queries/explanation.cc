@@ -26,7 +26,7 @@ absl::Status DescribeExplanation(const ServedModel& served, std::vector<Response
   StudentDiagnosis diagnosis(served, attempts, at);
   diagnosis.Describe(node, *reply.mutable_proficiency());
   reply.set_prior_proficiency(StudentDiagnosis(served, {}).by_node()[node].expected);
-  std::vector<AnswerEffect> effects = ExplainProficiency(model, diagnosis.observations(), node, at);
+  std::vector<AnswerEffect> effects = ExplainProficiency(diagnosis.student(), node, at);
   reply.set_answer_count(static_cast<int>(attempts.size()));
   reply.set_examined_count(static_cast<int>(effects.size()));
   effects.resize(std::min(reply.examined_count(), count));

@@ -8,7 +8,6 @@
 
 #include "messages/fields.h"
 #include "messages/response_messages.h"
-#include "model/student/fading.h"
 #include "model/student/history.h"
 #include "queries/proficiency.h"
 
@@ -57,16 +56,15 @@ absl::Status DescribeHistory(const ServedModel& served, std::vector<Response> at
   return absl::OkStatus();
 }
 
-absl::Status DescribeMastered(const ServedModel& served, std::vector<Response> attempts,
+absl::Status DescribeMastered(const ServedModel& served, std::span<const Response> attempts,
                               const v1::GetMasteredConceptsRequest& request,
                               v1::GetMasteredConceptsResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(const AsOf at, AsOfTime(request));
   const double threshold = served.mastery_threshold;
-  StudentDiagnosis diagnosis(served, std::move(attempts), at);
+  StudentDiagnosis diagnosis(served, attempts, at, /*dates_fading=*/true);
   const std::vector<Proficiency>& by_node = diagnosis.by_node();
-  reply.set_unknown_student(diagnosis.observations().empty());
-  std::vector<MasteredConcept> mastered =
-      FindMastered(*served.model, diagnosis.observations(), threshold, at);
+  reply.set_unknown_student(diagnosis.student().observations().empty());
+  std::vector<MasteredConcept> mastered = diagnosis.student().Mastered(at);
   std::ranges::stable_sort(
       mastered, {}, [&](const MasteredConcept& each) { return by_node[each.node].expected; });
   for (const auto& [node, fade_time] : mastered) {

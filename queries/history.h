@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include <absl/status/status.h>
@@ -14,7 +15,7 @@ absl::Status DescribeHistory(const ServedModel& served, std::vector<Response> at
                              const v1::GetProficiencyHistoryRequest& request,
                              v1::GetProficiencyHistoryResponse& reply);
 
-absl::Status DescribeMastered(const ServedModel& served, std::vector<Response> attempts,
+absl::Status DescribeMastered(const ServedModel& served, std::span<const Response> attempts,
                               const v1::GetMasteredConceptsRequest& request,
                               v1::GetMasteredConceptsResponse& reply);
 

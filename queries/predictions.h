@@ -8,7 +8,7 @@
 
 #include "cogd/v1/diagnosis.pb.h"
 #include "model/course/id_index.h"
-#include "model/student/predictor.h"
+#include "model/student/predictions.h"
 #include "queries/served_model.h"
 
 namespace cogd {

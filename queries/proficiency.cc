@@ -39,29 +39,26 @@ void Describe(const ConceptTree& tree, int node, const Proficiency& proficiency,
   }
 }
 
-StudentDiagnosis::StudentDiagnosis(const ServedModel& served, std::vector<Response> attempts,
-                                   AsOf at)
-    : served_(served),
+StudentDiagnosis::StudentDiagnosis(const ServedModel& served, std::span<const Response> attempts,
+                                   AsOf at, bool dates_fading)
+    : student_(*served.model, attempts,
+               {served.attempt_policy, served.mastery_threshold, dates_fading}, at),
       at_(at),
-      observations_(Observe(*served.model, std::move(attempts), served.attempt_policy, at)),
-      by_node_(Diagnose(*served.model, observations_, served.mastery_threshold, at)) {}
+      by_node_(student_.Diagnose(at)) {}
 
 void StudentDiagnosis::Describe(int node, v1::ConceptProficiency& message) {
-  const Model& model = *served_.model;
-  if (readiness_.empty()) {
-    readiness_ = AssessReadiness(model, observations_, by_node_, served_.mastery_threshold, at_);
-  }
-  cogd::Describe(model.tree, node, by_node_[node], readiness_[node], message);
+  if (readiness_.empty()) readiness_ = AssessReadiness(student_, by_node_, at_);
+  cogd::Describe(student_.model().tree, node, by_node_[node], readiness_[node], message);
 }
 
 void DescribeStudent(const ServedModel& served, const std::string& student_id,
-                     std::vector<Response> attempts, AsOf at, v1::StudentProficiency& student,
+                     std::span<const Response> attempts, AsOf at, v1::StudentProficiency& student,
                      std::span<const int> nodes) {
-  StudentDiagnosis diagnosis(served, std::move(attempts), at);
+  StudentDiagnosis diagnosis(served, attempts, at);
   student.set_student_id(student_id);
-  student.set_unknown_student(diagnosis.observations().empty());
+  student.set_unknown_student(diagnosis.student().observations().empty());
   student.set_untrained_answers(static_cast<int>(
-      std::ranges::count(diagnosis.observations(), false, &Observation::is_trained)));
+      std::ranges::count(diagnosis.student().observations(), false, &Observation::is_trained)));
   for (const int node : nodes) diagnosis.Describe(node, *student.add_concepts());
   if (!nodes.empty()) return;
   const int node_count = served.model->tree.node_count();
@@ -73,9 +70,9 @@ absl::Status DescribeDiagnosis(const ServedModel& served, std::vector<Response> 
                                const SentAnswers& sent, const v1::DiagnoseRequest& request,
                                v1::DiagnoseResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(const AsOf at, AsOfTime(request));
-  std::vector<Response> attempts = MergeAttempts(std::move(stored), sent.attempts,
-                                                 served.attempt_policy, at, sent.have_event_ids);
-  DescribeStudent(served, request.student_id(), std::move(attempts), at, *reply.mutable_student());
+  const std::vector<Response> attempts = MergeAttempts(
+      std::move(stored), sent.attempts, served.attempt_policy, at, sent.have_event_ids);
+  DescribeStudent(served, request.student_id(), attempts, at, *reply.mutable_student());
   return absl::OkStatus();
 }
 

@@ -31,25 +31,24 @@ void Describe(const ConceptTree& tree, int node, const Proficiency& proficiency,
 class StudentDiagnosis {
  public:
   // The model must outlive this.
-  StudentDiagnosis(const ServedModel& served, std::vector<Response> attempts, AsOf at = {});
+  StudentDiagnosis(const ServedModel& served, std::span<const Response> attempts, AsOf at = {},
+                   bool dates_fading = false);
 
-  // Of the attempts that count.
-  std::span<const Observation> observations() const { return observations_; }
+  const Student& student() const { return student_; }
   const std::vector<Proficiency>& by_node() const { return by_node_; }
-  // Also gives the concept's state. The first call assesses all states, which takes another pass.
+  // Also gives the concept's state. The first call assesses all states.
   void Describe(int node, v1::ConceptProficiency& message);
 
  private:
-  ServedModel served_;
+  Student student_;
   AsOf at_;
-  std::vector<Observation> observations_;
   std::vector<Proficiency> by_node_;
   std::vector<Readiness> readiness_;
 };
 
 // Without `nodes`, it describes all concepts.
 void DescribeStudent(const ServedModel& served, const std::string& student_id,
-                     std::vector<Response> attempts, AsOf at, v1::StudentProficiency& student,
+                     std::span<const Response> attempts, AsOf at, v1::StudentProficiency& student,
                      std::span<const int> nodes = {});
 
 absl::Status DescribeDiagnosis(const ServedModel& served, std::vector<Response> stored,

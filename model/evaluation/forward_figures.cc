@@ -17,8 +17,7 @@ ProficiencyErrors MeasureOnePath(const Model& model, const std::vector<Response>
   for (const TrueValue& value : path) by_time[value.at].push_back(value);
   ProficiencyErrors errors;
   for (const auto& [at, values] : by_time) {
-    const std::vector<Proficiency> diagnosis =
-        Student(model, answers, {policy}, at).Diagnose(at);
+    const std::vector<Proficiency> diagnosis = Student(model, answers, {policy}, at).Diagnose(at);
     for (const TrueValue& value : values) {
       errors.Add(diagnosis[model.tree.NodeOfLeaf(value.leaf)], value.proficiency);
     }
@@ -33,7 +32,8 @@ std::vector<double> PredictNextAnswers(const Model& model, std::span<const HeldO
   std::vector<std::vector<double>> by_student(students.size());
 #pragma omp parallel for schedule(dynamic)
   for (size_t student = 0; student < students.size(); ++student) {
-    by_student[student] = PredictForward(model, Observe(model, students[student].answers, AttemptPolicy::kAll), policy);
+    by_student[student] = PredictForward(
+        model, Observe(model, students[student].answers, AttemptPolicy::kAll), policy);
   }
   std::vector<double> all;
   for (const std::vector<double>& own : by_student) all.insert(all.end(), own.begin(), own.end());

@@ -18,7 +18,8 @@ Population Factorise(const ConceptTree& tree, const Eigen::MatrixXd& covariance)
   const int rank = std::min(kFactorCount, size);
   std::vector<std::vector<int>> under(population.parts.size());
   for (int row = 0; row < size; ++row) {
-    for (int part = row; part != Population::kNoParent; part = population.parts[part].parent) under[part].push_back(row);
+    for (int part = row; part != Population::kNoParent; part = population.parts[part].parent)
+      under[part].push_back(row);
   }
   Eigen::MatrixXd shared = covariance;  // Σ without the parts.
   for (Population::Part& part : population.parts) part.variance = 0;
@@ -26,16 +27,20 @@ Population Factorise(const ConceptTree& tree, const Eigen::MatrixXd& covariance)
   for (int row = 0; row < size; ++row) image(row, row * rank / size) = 1;
   for (int iteration = 0; iteration < kIterations; ++iteration) {
     // Orthogonal iteration finds the leading eigenvectors.
-    const Eigen::MatrixXd basis = image.householderQr().householderQ() * Eigen::MatrixXd::Identity(size, rank);
+    const Eigen::MatrixXd basis =
+        image.householderQr().householderQ() * Eigen::MatrixXd::Identity(size, rank);
     image = shared * basis;
     const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> axes(basis.transpose() * image);
-    const Eigen::MatrixXd loadings = basis * axes.eigenvectors() * axes.eigenvalues().cwiseMax(0).cwiseSqrt().asDiagonal();
+    const Eigen::MatrixXd loadings =
+        basis * axes.eigenvectors() * axes.eigenvalues().cwiseMax(0).cwiseSqrt().asDiagonal();
     for (int part = static_cast<int>(under.size()) - 1; part >= 0; --part) {
       const std::vector<int>& rows = under[part];
-      const double left = (shared(rows, rows).sum() - loadings(rows, Eigen::placeholders::all).colwise().sum().squaredNorm()) /
+      const double left = (shared(rows, rows).sum() -
+                           loadings(rows, Eigen::placeholders::all).colwise().sum().squaredNorm()) /
                           static_cast<double>(rows.size() * rows.size());
       double& variance = population.parts[part].variance;
-      const double least = part < size ? kMinOwnShare * covariance(part, part) : Population::kNoVariance;
+      const double least =
+          part < size ? kMinOwnShare * covariance(part, part) : Population::kNoVariance;
       const double step = std::max(left, least - variance);
       shared(rows, rows).array() -= step;
       variance += step;

@@ -40,7 +40,8 @@ class FieldReader {
   void ReadOne(T& field) {
     if constexpr (requires { field.emplace_back(); } || std::is_same_v<T, std::string>) {
       field.clear();
-      for (uint64_t left = Count(); left > 0; --left) field.push_back(Get<typename T::value_type>());
+      for (uint64_t left = Count(); left > 0; --left)
+        field.push_back(Get<typename T::value_type>());
     } else if constexpr (requires { field.begin(); }) {
       for (auto& each : field) Read(each);
     } else if constexpr (std::is_same_v<T, ConceptWeight>) {
@@ -83,7 +84,8 @@ void ReadDynamics(FieldReader& in, Model& model) {
   for (Population::Part& part : population.parts) part.variance = Population::kNoVariance;
   dynamics.concepts.resize(population.dimension_count());
   for (int dimension = 0; dimension < population.dimension_count(); ++dimension) {
-    in.Read(population.loadings[dimension], population.parts[dimension].variance, dynamics.concepts[dimension]);
+    in.Read(population.loadings[dimension], population.parts[dimension].variance,
+            dynamics.concepts[dimension]);
   }
   for (Corrector::Inputs* bounds : {&dynamics.corrector.lowest, &dynamics.corrector.highest}) {
     for (float& bound : bounds->head<kInputCount>()) in.Read(bound);
@@ -106,7 +108,8 @@ void ReadRestOfFormat4(FieldReader& in, Model& model, bool has_parts) {
   in.Read(record.checked_labels);
   for (Exercise& exercise : model.exercises) {
     exercise.has_content = in.Get<uint8_t>() != 0;
-    auto& [mean_score, slope, slope_error, drift, drift_error, drift_micros, duplicate_of, similarity] = exercise.statistics;
+    auto& [mean_score, slope, slope_error, drift, drift_error, drift_micros, duplicate_of,
+           similarity] = exercise.statistics;
     in.Read(exercise.curve.guess, mean_score, slope, slope_error, drift, drift_error, drift_micros,
             duplicate_of, similarity);
   }
@@ -118,24 +121,31 @@ void ReadRestOfFormat4(FieldReader& in, Model& model, bool has_parts) {
     for (Population::Part& part : still.parts) in.Read(part.variance);
     if (!has_dynamics) model.population = std::move(still);
   }
-  in.Read(record.doubt, record.style_scale, record.style_variance, record.cold_start, record.left_out);
+  in.Read(record.doubt, record.style_scale, record.style_variance, record.cold_start,
+          record.left_out);
   // It counted every repeat and no steps of a score, so the next training must start cold.
   record.cold_start = {};
   for (uint64_t left = in.Count(); left > 0; --left) {
-    PrerequisiteEvidence& evidence = record.prerequisites[{in.Get<std::string>(), in.Get<std::string>()}];
-    in.Read(evidence.verdict, evidence.students, evidence.concept_score, evidence.prerequisite_score, evidence.correlation);
+    PrerequisiteEvidence& evidence =
+        record.prerequisites[{in.Get<std::string>(), in.Get<std::string>()}];
+    in.Read(evidence.verdict, evidence.students, evidence.concept_score,
+            evidence.prerequisite_score, evidence.correlation);
   }
 }
 
 }  // namespace
 
-void AddLayer(Corrector::Network& network, std::span<const float> weights, std::span<const float> biases) {
+void AddLayer(Corrector::Network& network, std::span<const float> weights,
+              std::span<const float> biases) {
   const Eigen::Index outputs = std::ssize(biases);
-  const Eigen::Index inputs = network.empty() ? Corrector::kInputCount : network.back().biases.size();
+  const Eigen::Index inputs =
+      network.empty() ? Corrector::kInputCount : network.back().biases.size();
   Require(outputs > 0 && std::ssize(weights) % outputs == 0 &&
-              (network.empty() ? std::ssize(weights) <= outputs * inputs : std::ssize(weights) == outputs * inputs),
+              (network.empty() ? std::ssize(weights) <= outputs * inputs
+                               : std::ssize(weights) == outputs * inputs),
           "a layer does not fit the one before it");
-  network.push_back({Eigen::MatrixXf::Zero(outputs, inputs), Eigen::VectorXf::Map(biases.data(), outputs)});
+  network.push_back(
+      {Eigen::MatrixXf::Zero(outputs, inputs), Eigen::VectorXf::Map(biases.data(), outputs)});
   std::ranges::copy(weights, network.back().weights.data());
 }
 
@@ -146,14 +156,16 @@ Model UpgradeModel(uint32_t version, std::string_view fields) {
   const Eigen::VectorXd covariance = GetVector(in);
   const bool has_parts = version == 4 && covariance.size() == 0;
   Require(has_parts || covariance.size() == int64_t{size} * size, "a matrix does not fit the tree");
-  model.population = has_parts ? Population::Prior(model.tree) : Factorise(model.tree, covariance.reshaped(size, size));
+  model.population = has_parts ? Population::Prior(model.tree)
+                               : Factorise(model.tree, covariance.reshaped(size, size));
   model.typical = {GetVector(in), GetVector(in), in.Get<double>()};
   ReadExercise(in, model.unknown_exercise);
   for (const std::string& id : in.Get<std::vector<std::string>>()) {
     model.exercise_ids.Add(id);
     ReadExercise(in, model.exercises.emplace_back());
   }
-  in.Read(model.neighbours.starts, model.neighbours.entries, model.record.losses, model.record.bins);
+  in.Read(model.neighbours.starts, model.neighbours.entries, model.record.losses,
+          model.record.bins);
   if (version == 4) ReadRestOfFormat4(in, model, has_parts);
   Require(in.IsAtEnd(), "they go on after their end");
   return model;

@@ -16,7 +16,8 @@ inline void Require(bool holds, std::string_view otherwise) {
 }
 
 // Inputs that a first layer lacks get no weight.
-void AddLayer(Corrector::Network& network, std::span<const float> weights, std::span<const float> biases);
+void AddLayer(Corrector::Network& network, std::span<const float> weights,
+              std::span<const float> biases);
 
 // Reads format 1 or 4, whose fields follow each other without names, into today's model. Only what
 // the reading itself needs is checked.

@@ -98,8 +98,9 @@ std::vector<std::vector<size_t>> JudgedPlaces(const Holdout& holdout, bool is_an
     count += answers.size() - known;
     work += (answers.size() - known) * (answers.size() + known) / 2;
   }
-  const size_t stride =
-      is_any_still ? 1 + std::max(count / options.max_still_predictions, work / options.max_still_work) : 1;
+  const size_t stride = is_any_still ? 1 + std::max(count / options.max_still_predictions,
+                                                    work / options.max_still_work)
+                                     : 1;
   std::vector<std::vector<size_t>> places;
   std::mt19937 random(count);
   for (const auto& [answers, known] : holdout.histories) {
@@ -127,7 +128,8 @@ struct Rivals {
   Rivals(const Holdout& holdout, const Model* active, bool is_still, const GateOptions& options)
       : irt(holdout.training) {
     if (holdout.kind != HoldoutKind::kUnseen) active = nullptr;
-    places = JudgedPlaces(holdout, is_still || (active != nullptr && active->dynamics.IsStill()), options);
+    places = JudgedPlaces(holdout, is_still || (active != nullptr && active->dynamics.IsStill()),
+                          options);
     for (size_t i = 0; i < places.size(); ++i) {
       const std::vector<Response>& all = holdout.histories[i].answers;
       answers.push_back(Picked(all, places[i]));
@@ -142,7 +144,8 @@ struct Rivals {
       const std::vector<Response>& all = holdout.histories[i].answers;
       Student student(model);
       for (const size_t place : places[i]) {
-        while (student.observations().size() < place) student.Take(all[student.observations().size()]);
+        while (student.observations().size() < place)
+          student.Take(all[student.observations().size()]);
         forecasts[i].push_back(student.ExpectedScore(Observe(model, all[place])));
       }
     }
@@ -202,11 +205,13 @@ bool HasCollapsed(const Model& model, const PlainIrt& irt, const DataSet& data,
   std::vector<double> by_irt;
   std::vector<std::vector<double>> by_node(model.tree.node_count());
   // IRT has seen first attempts, and students who differ in those may be alike in their means.
-  const AttemptPolicy policy = model.dynamics.IsStill() ? AttemptPolicy::kFirst : AttemptPolicy::kAll;
+  const AttemptPolicy policy =
+      model.dynamics.IsStill() ? AttemptPolicy::kFirst : AttemptPolicy::kAll;
   const int stride = 1 + data.students.size() / options.max_diagnoses;
   for (int student = 0; student < data.students.size(); student += stride) {
     by_irt.push_back(irt.ExpectedScore(student, std::nullopt));
-    const std::vector<Proficiency> diagnosis = Student(model, data.ResponsesOf(student), {policy}).Diagnose();
+    const std::vector<Proficiency> diagnosis =
+        Student(model, data.ResponsesOf(student), {policy}).Diagnose();
     for (size_t node = 0; node < by_node.size(); ++node) {
       by_node[node].push_back(diagnosis[node].expected);
     }

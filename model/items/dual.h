@@ -4,7 +4,8 @@
 #include <unsupported/Eigen/AutoDiff>
 
 // Dual numbers. A formula that is a template over its scalar gives its value with doubles, and its
-// exact derivatives too with these. Their arithmetic returns expressions, so `auto` must not hold it.
+// exact derivatives too with these. Their arithmetic returns expressions, so `auto` must not hold
+// it.
 namespace cogd {
 
 template <typename T, int Size>

@@ -10,7 +10,7 @@ namespace {
 
 COGD_VECTORISED
 void TakeChances(size_t count, const float* means, const float* variances, float* chances,
-              float* informations) {
+                 float* informations) {
   constexpr float kMaxLogit = 30;
 #pragma omp simd
   for (size_t i = 0; i < count; ++i) {

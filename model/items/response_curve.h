@@ -33,8 +33,8 @@ inline Relevance EvenRelevance(std::span<const int> leaves) {
 // An exercise's v: how much its score depends on each of a few traits φ that cut across concepts.
 inline constexpr int kStyleCount = 4;
 using Style = std::array<double, kStyleCount>;
-// A diagnosis ignores them. With them, a right answer could be put down to a style so firmly that it
-// lowered the proficiency in its own concept.
+// A diagnosis ignores them. With them, a right answer could be put down to a style so firmly that
+// it lowered the proficiency in its own concept.
 enum class Styles : uint8_t { kIgnored, kUsed };
 
 // How an exercise's score follows from θ. The logit of knowing it is a (r · θ) - b.

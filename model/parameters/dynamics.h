@@ -108,7 +108,8 @@ inline constexpr auto kRateFields = std::to_array<RateField<T>>({
     {"fresh_variance", &BasicRates<T>::fresh_variance, RateKind::kChange, 0.2},
     {"fresh_decay_per_answer", &BasicRates<T>::fresh_decay_per_answer, RateKind::kChange, 0.2},
     {"fresh_decay_per_pause", &BasicRates<T>::fresh_decay_per_pause, RateKind::kPause, 0.05},
-    {"fresh_boost", &BasicRates<T>::fresh_boost, RateKind::kChange, 0.1, false, std::numbers::ln2},  // Twice the odds.
+    {"fresh_boost", &BasicRates<T>::fresh_boost, RateKind::kChange, 0.1, false,
+     std::numbers::ln2},  // Twice the odds.
     {"fresh_renewal", &BasicRates<T>::fresh_renewal, RateKind::kChange, 0.01},
     {"memory_variance", &BasicRates<T>::memory_variance, RateKind::kChange, 0.3},
     {"memory_decay_per_answer", &BasicRates<T>::memory_decay_per_answer, RateKind::kChange, 0.1},

@@ -11,7 +11,8 @@
 namespace cogd {
 
 // A model's response curves, packed tightly because a selection reads them all and memory bandwidth
-// limits its speed. It points into the model. Any number past the model's exercises means the unknown exercise.
+// limits its speed. It points into the model. Any number past the model's exercises means the
+// unknown exercise.
 class CurveTable {
  public:
   struct Curve {

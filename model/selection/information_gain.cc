@@ -148,7 +148,8 @@ InformationGain::Forecast InformationGain::Forecasts() const {
   const Logistic<Eigen::ArrayXf> knowing = LogisticAt(forecast.kappa * AsArray(logits_));
   const Eigen::ArrayXf information = TermsOfEach(scorings_, knowing, knowing.chance).information;
   const Eigen::ArrayXf excess = (information - knowing.information).max(0);
-  forecast.gain = Damped<Eigen::ArrayXf>(forecast.kappa, AsArray(variances_), excess) * forecast.kappa * information * AsArray(reaches_).max(0);
+  forecast.gain = Damped<Eigen::ArrayXf>(forecast.kappa, AsArray(variances_), excess) *
+                  forecast.kappa * information * AsArray(reaches_).max(0);
   return forecast;
 }
 

@@ -81,8 +81,7 @@ std::vector<Reason> StepsBack(const Model& model, std::span<const Observation> o
 
 }  // namespace
 
-LearningPlan::LearningPlan(const Student& student,
-                           std::span<const Proficiency> diagnosis,
+LearningPlan::LearningPlan(const Student& student, std::span<const Proficiency> diagnosis,
                            std::span<const Readiness> readiness, const SelectionRequest& request)
     : answer_count_(static_cast<int>(student.observations().size())) {
   const Model& model = student.model();
@@ -104,8 +103,9 @@ LearningPlan::LearningPlan(const Student& student,
   const auto is_mastered = [&](int leaf) { return readiness[tree.NodeOfLeaf(leaf)].is_mastered(); };
   for (const int leaf : WithPrerequisites(model, chosen, is_mastered)) {
     const int node = tree.NodeOfLeaf(leaf);
-    const bool has_faded = std::ranges::binary_search(once_mastered, node, {}, &MasteredConcept::node) &&
-                           diagnosis[node].expected < request.mastery_threshold;
+    const bool has_faded =
+        std::ranges::binary_search(once_mastered, node, {}, &MasteredConcept::node) &&
+        diagnosis[node].expected < request.mastery_threshold;
     Kind kind = is_mastered(leaf) || has_faded ? Kind::kReview : Kind::kReady;
     if (readiness[node].state == Readiness::State::kBlocked && !has_faded) kind = Kind::kBlocked;
     topics_.push_back({leaf, kind, is_mastered(leaf), diagnosis[node].expected,

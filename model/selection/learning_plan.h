@@ -14,9 +14,8 @@ namespace cogd {
 class LearningPlan {
  public:
   // `diagnosis` and `readiness` are the student's.
-  LearningPlan(const Student& student,
-               std::span<const Proficiency> diagnosis, std::span<const Readiness> readiness,
-               const SelectionRequest& request);
+  LearningPlan(const Student& student, std::span<const Proficiency> diagnosis,
+               std::span<const Readiness> readiness, const SelectionRequest& request);
 
   // The leaf nodes that the plan may use: the chosen ones, and all that they rest on.
   const std::vector<int>& nodes() const { return nodes_; }

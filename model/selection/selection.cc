@@ -41,7 +41,8 @@ std::vector<int> TopicsOf(const Student& student, const SelectionRequest& reques
   for (const int node : request.nodes) is_chosen[node] = true;
   std::vector<int> topics;
   for (const MasteredConcept& mastered : student.Mastered()) {
-    if (std::ranges::any_of(tree.PathTo(mastered.node), [&](int node) -> bool { return is_chosen[node]; })) {
+    if (std::ranges::any_of(tree.PathTo(mastered.node),
+                            [&](int node) -> bool { return is_chosen[node]; })) {
       topics.push_back(mastered.node);
     }
   }
@@ -88,9 +89,9 @@ class Selector {
     selection_.nodes = request.nodes.empty() ? model.tree.leaf_nodes() : request.nodes;
     selection_.diagnosis = student_.Diagnose(request.at);
     const bool is_learning = request.goal == Goal::kLearn;
-    selection_.readiness = AssessReadiness(
-        student_, selection_.diagnosis, request.at,
-        is_learning ? request.stopping.mastery_confidence : std::nullopt);
+    selection_.readiness =
+        AssessReadiness(student_, selection_.diagnosis, request.at,
+                        is_learning ? request.stopping.mastery_confidence : std::nullopt);
     if (is_learning) {
       plan_.emplace(student_, selection_.diagnosis, selection_.readiness, request);
     }
@@ -143,7 +144,8 @@ class Selector {
   std::optional<Choice> ChooseByPlan(const LearningPlan& plan, const Eigen::ArrayXf& misses,
                                      std::span<const int> candidates, Blueprint& blueprint,
                                      Position position) const {
-    const LearningMerits merits(bank_, candidates, misses, student_.observations(), selection_.readiness);
+    const LearningMerits merits(bank_, candidates, misses, student_.observations(),
+                                selection_.readiness);
     const bool must_go_on =
         blueprint.HasUnmetMinimum() || position.in_test < request_->stopping.min_length;
     // A shorter set is better than one that is filled up with what the student is not ready for.

@@ -14,7 +14,6 @@ struct AnswerEffect {
 
 // How each answer bears on the proficiency in a node, the largest effect first. Each costs a
 // diagnosis, so of very many answers only the latest and nearest to the node are examined.
-std::vector<AnswerEffect> ExplainProficiency(const Student& student, int node,
-                                             AsOf at = {});
+std::vector<AnswerEffect> ExplainProficiency(const Student& student, int node, AsOf at = {});
 
 }  // namespace cogd

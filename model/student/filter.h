@@ -81,8 +81,8 @@ class BasicFilter {
 
 extern template class BasicFilter<double>;
 
-// With the model's own rates. Its beliefs cover general ability and each concept's lasting and fresh
-// parts, and are never as of a time before the last answer. The day's form and the memory of
+// With the model's own rates. Its beliefs cover general ability and each concept's lasting and
+// fresh parts, and are never as of a time before the last answer. The day's form and the memory of
 // exercises enter forecasts only.
 class Filter : public BasicFilter<double> {
  public:

@@ -59,10 +59,10 @@ BasicForecast<T> BasicFilter<T>::Look(const Observation& upcoming, Outlook& outl
   const BasicRates<T>& rates = *rates_;
   const ResponseCurve& curve = *upcoming.curve;
   const double a = curve.discrimination;
-  const Moment now = outlook.now = {last_.answers + 1,
-                                    upcoming.time.is_given && last_given_
-                                        ? SecondsAt(upcoming.time.unix_micros)
-                                        : last_.seconds + model_->dynamics.typical_pause};
+  const Moment now =
+      outlook.now = {last_.answers + 1, upcoming.time.is_given && last_given_
+                                            ? SecondsAt(upcoming.time.unix_micros)
+                                            : last_.seconds + model_->dynamics.typical_pause};
   BasicForecast<T> forecast{.curve = &curve,
                             .last_curve = last_curve_ != nullptr ? last_curve_ : &curve,
                             .pause = now.seconds - last_.seconds,
@@ -87,9 +87,9 @@ BasicForecast<T> BasicFilter<T>::Look(const Observation& upcoming, Outlook& outl
   }
   forecast.memory = {ValueOf(remembered), ValueOf(memory.value.variance)};
 
-  BasicGaussian<T>& logit = forecast.logit = curve.Logit<T>(
-      {general.drift.mean + general.form.mean + remembered,
-       general.drift.variance + general.form.variance + memory.value.variance});
+  BasicGaussian<T>& logit = forecast.logit =
+      curve.Logit<T>({general.drift.mean + general.form.mean + remembered,
+                      general.drift.variance + general.form.variance + memory.value.variance});
   outlook.terms.clear();
   double most_relevance = 0;
   for (const auto& [dimension, weight] : curve.relevance) {
@@ -162,7 +162,8 @@ void BasicFilter<T>::UpdateParts(const BasicForecast<T>& forecast, double score,
     }
     const T by_chapter = chapter.variance > 0 ? T(with_logit / chapter.variance) : T(0);
     if (terms[i].parent >= 0) slope *= by_chapter;
-    const T scale = 1 / (1 - news.information * (forecast.shared_variance + by_chapter * with_logit));
+    const T scale =
+        1 / (1 - news.information * (forecast.shared_variance + by_chapter * with_logit));
 
     int& place = places_[terms[i].part];
     if (place < 0) place = static_cast<int>(parts_.size());
@@ -170,8 +171,8 @@ void BasicFilter<T>::UpdateParts(const BasicForecast<T>& forecast, double score,
     PartState<T>& state = parts_[place] = terms[i].state;
     const typename PartState<T>::Pair link = terms[i].weight * state.covariance.rowwise().sum();
     const typename PartState<T>::Pair pull = T(scale * news.information) * link;
-    state.offset += T(scale * news.slope) * link +
-                    T(forecast.shared_mean + by_chapter * chapter.mean) * pull;
+    state.offset +=
+        T(scale * news.slope) * link + T(forecast.shared_mean + by_chapter * chapter.mean) * pull;
     slope -= forecast.direction;
     state.slopes.noalias() += slope.lazyProduct(pull.transpose());
     state.on_parent -= by_chapter * pull;

@@ -57,7 +57,8 @@ struct BasicForecast {
   T shared_mean = 0;
 
   // From here on it is for the corrector and the fit of exercises, and has no derivatives.
-  // These are the parts of the ability on the exercise. Those of its concepts are averaged by relevance.
+  // These are the parts of the ability on the exercise. Those of its concepts are averaged by
+  // relevance.
   double drift = 0;
   double form = 0;
   double lasting = 0;

@@ -78,8 +78,8 @@ void AddMember(const Model& model, const std::vector<Response>& attempts,
     topic.blocked += readiness[node].state == Readiness::State::kBlocked ? 1 : 0;
   }
   GroupSummary::Member student{.answers = static_cast<int>(member.observations().size()),
-                                .needs = NeedsOf(tree, now, readiness),
-                                .last_answer = LastGivenTime(attempts, options.at)};
+                               .needs = NeedsOf(tree, now, readiness),
+                               .last_answer = LastGivenTime(attempts, options.at)};
   for (const int node : tree.leaf_nodes()) {
     student.proficiency += now[node].expected / tree.leaf_count();
     student.change += (now[node].expected - before[node].expected) / tree.leaf_count();

@@ -33,7 +33,8 @@ double MasteryLog::ProficiencyAt(int leaf, AsOf at) const {
       TypicalCurve(*model_, model_->tree.NodeOfLeaf(leaf)).Logit(filter_.Ability(leaf, at));
   // It is only compared with these two bounds, so away from them a quick value will do.
   const double quick = Sigmoid(Kappa(logit.variance) * logit.mean);
-  const bool is_near = std::min(std::abs(quick - threshold_), std::abs(quick - floor_)) < kMacKaysError;
+  const bool is_near =
+      std::min(std::abs(quick - threshold_), std::abs(quick - floor_)) < kMacKaysError;
   return is_near ? Integrate(logit).chance : quick;
 }
 
@@ -61,7 +62,8 @@ void MasteryLog::Add(const Observation& observation) {
   const auto for_each_due = [&](const auto& follow) {
     if (!dates_falls_) return;
     for (auto& [leaf, mastery] : mastered_) {
-      if (answers_ % stride == 0 || std::ranges::count(relevance, leaf, &ConceptWeight::dimension) > 0) {
+      if (answers_ % stride == 0 ||
+          std::ranges::count(relevance, leaf, &ConceptWeight::dimension) > 0) {
         follow(leaf, mastery);
       }
     }

@@ -29,9 +29,9 @@ class MasteryLog {
   // The leaf nodes that were at or above the threshold straight after an answer to them, in the
   // order of the tree, with their falls as seen from `at` if those are dated.
   std::vector<MasteredConcept> Mastered(AsOf at) const;
-  // Whether a leaf reached the threshold, has only dipped a little below it since, to `proficiency`,
-  // and was practised in the hours before `at`. It then still counts as mastered, or every answer to
-  // another concept would call for a review.
+  // Whether a leaf reached the threshold, has only dipped a little below it since, to
+  // `proficiency`, and was practised in the hours before `at`. It then still counts as mastered, or
+  // every answer to another concept would call for a review.
   bool IsHeld(int leaf, double proficiency, AsOf at) const;
 
   const Filter& filter() const { return filter_; }

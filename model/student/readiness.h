@@ -23,8 +23,8 @@ struct Readiness {
   bool is_mastered() const { return state == State::kMastered; }
 };
 
-// By node. `diagnosis` must be the student's, as of `at`. With a `confidence`, a concept is mastered
-// only while mastery has that probability.
+// By node. `diagnosis` must be the student's, as of `at`. With a `confidence`, a concept is
+// mastered only while mastery has that probability.
 std::vector<Readiness> AssessReadiness(const Student& student,
                                        std::span<const Proficiency> diagnosis, AsOf at = {},
                                        std::optional<double> confidence = std::nullopt);

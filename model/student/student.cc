@@ -49,7 +49,8 @@ const MasteryLog& Student::Log() const {
 const Filter& Student::Forecaster() const {
   auto& filter = inference_.forecaster;
   if (!filter) filter.emplace(*model_, Styles::kUsed);
-  while (inference_.forecast < observations_.size()) filter->Add(observations_[inference_.forecast++]);
+  while (inference_.forecast < observations_.size())
+    filter->Add(observations_[inference_.forecast++]);
   return *filter;
 }
 
@@ -66,8 +67,9 @@ const Belief& Student::BeliefAt(AsOf at) const {
   std::optional<Belief>& belief = inference_.belief;
   if (belief && (is_still_ || inference_.belief_time == at)) return *belief;
   inference_.belief_time = at;
-  return belief.emplace(is_still_ ? Posterior(model_->population, PoolRepeats(*model_, observations_))
-                                  : Log().filter().BeliefAt(at));
+  return belief.emplace(is_still_
+                            ? Posterior(model_->population, PoolRepeats(*model_, observations_))
+                            : Log().filter().BeliefAt(at));
 }
 
 std::vector<Proficiency> Student::Diagnose(AsOf at) const {

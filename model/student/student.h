@@ -32,7 +32,8 @@ class Student {
   Student(const Model& model, std::vector<Observation> observations,
           const StudentOptions& options = {});
 
-  // Under the policies `latest` and `best`, an attempt that displaces another undoes the work so far.
+  // Under the policies `latest` and `best`, an attempt that displaces another undoes the work so
+  // far.
   void Take(const Observation& attempt);
   void Take(const Response& attempt) { Take(Observe(*model_, attempt)); }
 

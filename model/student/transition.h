@@ -93,7 +93,8 @@ struct PartState {
     on_parent(1) *= kept;
     covariance(0, 0) += rates.lasting_per_pause * gap.absence;
     covariance(0, 1) = covariance(1, 0) *= kept;
-    covariance(1, 1) = rates.fresh_variance + kept * kept * (covariance(1, 1) - rates.fresh_variance);
+    covariance(1, 1) =
+        rates.fresh_variance + kept * kept * (covariance(1, 1) - rates.fresh_variance);
   }
 
   // `share` is 1 for the exercise's most relevant concept, and less for the others.

@@ -26,7 +26,8 @@ int TreeSolver::PlaceOf(int part) {
     node.part = missing[--count];
     node.parent = parent;
     node.own_variance = belief_.population->parts[node.part].variance;
-    if (node.part < general_) node.loadings.head<kFactorCount>() = belief_.population->loadings[node.part];
+    if (node.part < general_)
+      node.loadings.head<kFactorCount>() = belief_.population->loadings[node.part];
     parent = belief_.places[node.part] = static_cast<int>(nodes_.size()) - 1;
   }
   return parent;
@@ -109,7 +110,8 @@ void TreeSolver::AddSite(const Layout& layout, Site site, BorderMatrix& precisio
       continue;
     }
     for (const auto& [other, other_weight] : leaves) {
-      belief_.joint_covariance(belief_.border_size + nodes_[other].core, belief_.border_size + node.core) += scaled * other_weight;
+      belief_.joint_covariance(belief_.border_size + nodes_[other].core,
+                               belief_.border_size + node.core) += scaled * other_weight;
     }
   }
   for (const auto& [place, weight] : border) {
@@ -144,7 +146,8 @@ void TreeSolver::Eliminate(size_t place, BorderMatrix& precision, Border& shift)
     joint(row, row) += node.precision + 1 / variance;
     joint.row(row).head<Size>() = cross - scaled;
     joint_shift_(row) = node.shift;
-    if (node.parent != 0) joint(row, Size + parent.core) = joint(Size + parent.core, row) = -1 / variance;
+    if (node.parent != 0)
+      joint(row, Size + parent.core) = joint(Size + parent.core, row) = -1 / variance;
     return;
   }
   const double kept = solved.kept = 1 / (1 + node.precision * variance);
@@ -240,7 +243,8 @@ Gaussian TreeSolver::AbilityOn(size_t observation) const {
     for (int other = term + 1; other < border; ++other) {
       with_rest +=
           terms_[other].weight *
-          belief_.joint_covariance(belief_.border_size + nodes_[terms_[other].dimension].core, belief_.border_size + node.core);
+          belief_.joint_covariance(belief_.border_size + nodes_[terms_[other].dimension].core,
+                                   belief_.border_size + node.core);
     }
     for (int other = border; other < end; ++other) {
       with_rest += terms_[other].weight * node.link(terms_[other].dimension);
@@ -266,12 +270,13 @@ void TreeSolver::ListParts(std::vector<PartBelief>& beliefs) const {
     const FactorVector loadings = node.loadings.head<kFactorCount>();
     const FactorVector link = (node.link - parent.link).head<kFactorCount>();
     const FactorVector own_link = link - shared.lazyProduct(loadings);
-    beliefs.push_back({node.part,
-                       {node.value.mean - parent.value.mean - loadings.dot(belief_.mean.head<kFactorCount>()),
-                        node.value.variance + parent.value.variance - 2 * node.with_parent -
-                            loadings.dot(link + own_link)},
-                       own_link,
-                       node.information});
+    beliefs.push_back(
+        {node.part,
+         {node.value.mean - parent.value.mean - loadings.dot(belief_.mean.head<kFactorCount>()),
+          node.value.variance + parent.value.variance - 2 * node.with_parent -
+              loadings.dot(link + own_link)},
+         own_link,
+         node.information});
   };
   beliefs.clear();
   Node general{.part = general_,

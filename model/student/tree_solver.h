@@ -17,8 +17,8 @@ namespace cogd {
 // elimination along the concept tree, in time proportional to the answers.
 //
 // Only the touched leaves and their chapters get nodes. Given the border they form a forest, which
-// is eliminated from the leaves up. An exercise on several leaves would close a loop in it, so those
-// leaves and their chapters go into the core.
+// is eliminated from the leaves up. An exercise on several leaves would close a loop in it, so
+// those leaves and their chapters go into the core.
 //
 // That is exact until the core is full. An answer whose leaves do not fit in it is then shared out
 // among them: one that has half of the relevance gets half of an answer.

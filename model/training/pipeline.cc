@@ -12,8 +12,8 @@
 #include "model/parameters/relevance.h"
 #include "model/parameters/warm_start.h"
 #include "model/training/carried_labels.h"
-#include "model/training/fit/fit_dynamics.h"
 #include "model/training/exercise_faults.h"
+#include "model/training/fit/fit_dynamics.h"
 #include "model/training/label_inference.h"
 #include "model/training/optional_stage.h"
 
@@ -78,8 +78,9 @@ Model FitParameters(Calibration& calibration, const Model* start, const DataSet&
     });
   }
   if (is_warm ? !is_still : recipe.has_dynamics && IsPractice(data)) {
-    DynamicsTask task{data, graphs, options.calibration, options.dynamics, {},
-                      [&](double done) { report("dynamics", std::lerp(kStylesEnd, 1.0, done)); }};
+    DynamicsTask task{data, graphs, options.calibration, options.dynamics, {}, [&](double done) {
+                        report("dynamics", std::lerp(kStylesEnd, 1.0, done));
+                      }};
     if (recipe.has_corrector) {
       task.train_corrector = [&](const CorrectorExamples& examples) {
         report("corrector", kCorrectorStart);

@@ -17,7 +17,7 @@
 #include "model/checks/exercise_flags.h"
 #include "model/labelling/review.h"
 #include "model/labelling/suggestions.h"
-#include "model/student/predictor.h"
+#include "model/student/predictions.h"
 #include "tests/support/process.h"
 #include "tests/support/real_data.h"
 #include "tests/support/status_matchers.h"
@@ -100,8 +100,8 @@ TEST(RealData, DiagnosisFollowsAStudentAndIsNotFooledByRetries) {
         answers.push_back({ids[i / tries % ids.size()], scores[i] == '1' ? 1.0 : 0.0, 1,
                            ResponseTime::Given(time += pause)});
       }
-      return Diagnose(model, Observe(model, answers, AttemptPolicy::kAll), kDefaultMasteryThreshold,
-                      time + wait)[model.tree.NodeOfLeaf(0)];
+      return Student(model, Observe(model, answers, AttemptPolicy::kAll))
+          .Diagnose(time + wait)[model.tree.NodeOfLeaf(0)];
     };
     const double improving = after("0000000011111111", 1).expected;
     EXPECT_GE(improving, after("1111111100000000", 1).expected + 0.3);
@@ -159,7 +159,7 @@ TEST(RealData, StudentsLeftOutOfTrainingArePredictedAsWellAsIfTheyWereIn) {
       const std::optional<int> student = everyone.students.Find(student_id);
       if (!student || others.students.Find(student_id)) continue;
 
-      outcomes.push_back({Predictor(model, Observe(model, everyone.ResponsesOf(*student)))
+      outcomes.push_back({Student(model, Observe(model, everyone.ResponsesOf(*student)))
                               .ExpectedScore(exercise_id),
                           answers.held_out_scores[i]});
     }

@@ -10,7 +10,7 @@
 #include <xxhash.h>
 
 #include "model/student/diagnosis.h"
-#include "model/student/forward.h"
+#include "model/student/predictions.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   std::string bytes(reinterpret_cast<const char*>(data), size);

@@ -6,8 +6,7 @@
 
 #include <gtest/gtest.h>
 
-#include "model/student/forward.h"
-#include "model/student/predictor.h"
+#include "model/student/predictions.h"
 #include "tests/model/random_model.h"
 
 namespace cogd {
@@ -18,7 +17,7 @@ constexpr int kFirstLeafNode = 2;
 std::vector<Proficiency> DiagnoseResponses(const Model& model,
                                            const std::vector<Response>& attempts,
                                            double threshold = kDefaultMasteryThreshold) {
-  return Diagnose(model, Observe(model, attempts), threshold);
+  return Student(model, Observe(model, attempts), {.mastery_threshold = threshold}).Diagnose();
 }
 
 double Total(const std::vector<Proficiency>& diagnosis) {
@@ -39,7 +38,7 @@ TEST(Diagnosis, RightAnswerRaisesAndWrongAnswerLowersItsPredictionAndItsConcept)
     const double direction = 2 * after.back().score - 1;
 
     const auto predict = [&](const std::vector<Response>& attempts) {
-      return Predictor(model, Observe(model, attempts)).ExpectedScore(after.back().exercise);
+      return Student(model, Observe(model, attempts)).ExpectedScore(after.back().exercise);
     };
     EXPECT_GT(direction * (predict(after) - predict(before)), 0);
     for (const int leaf : exercise.labels.given) {
@@ -51,7 +50,7 @@ TEST(Diagnosis, RightAnswerRaisesAndWrongAnswerLowersItsPredictionAndItsConcept)
   }
 }
 
-TEST(Predictor, EqualsAPosteriorWithTheStylesWrittenOut) {
+TEST(Student, EqualsAPosteriorWithTheStylesWrittenOut) {
   std::mt19937 random(1);
   const Model model = RandomModel(random);
   Model wider = model;
@@ -65,7 +64,7 @@ TEST(Predictor, EqualsAPosteriorWithTheStylesWrittenOut) {
     }
   }
   const std::vector<Response> attempts = RandomResponses(model, 12, random);
-  const Predictor predictor(model, Observe(model, attempts));
+  const Student predictor(model, Observe(model, attempts));
   const Posterior posterior(wider.population, Observe(wider, attempts));
   for (size_t i = 0; i < model.exercises.size(); ++i) {
     EXPECT_NEAR(predictor.ExpectedScore(model.exercise_ids.ids()[i]),
@@ -84,7 +83,7 @@ TEST(Diagnosis, RaisingOneScoreNeverLowersThatExercisesPrediction) {
     for (int points = 0; points <= 4; ++points) {
       raised.score = points;
       const double predicted =
-          Predictor(model, Observe(model, responses)).ExpectedScore(raised.exercise);
+          Student(model, Observe(model, responses)).ExpectedScore(raised.exercise);
       EXPECT_GT(predicted, last) << seed;
       last = predicted;
     }
@@ -152,13 +151,12 @@ TEST(Diagnosis, RepeatsWeighAsOneAnswerWhereAbilityStandsStill) {
   const std::vector<Observation> repeated =
       all({{"e0", 1}, {"e6", 0}, {"e0", 1}, {"new", 0}, {"e6", 1}, {"e0", 1}, {"other", 1}});
   const std::vector<Observation> once = all({{"e0", 1}, {"e6", 0.5}, {"new", 0}, {"other", 1}});
-  const Proficiency found = Diagnose(model, repeated, kDefaultMasteryThreshold)[kFirstLeafNode];
-  const Proficiency expected = Diagnose(model, once, kDefaultMasteryThreshold)[kFirstLeafNode];
+  const Proficiency found = Student(model, repeated).Diagnose()[kFirstLeafNode];
+  const Proficiency expected = Student(model, once).Diagnose()[kFirstLeafNode];
   EXPECT_EQ(found.expected, expected.expected);
   EXPECT_EQ(found.lower, expected.lower);
   EXPECT_EQ(found.answers, expected.answers + 3);
-  EXPECT_EQ(Predictor(model, repeated).ExpectedScore("e1"),
-            Predictor(model, once).ExpectedScore("e1"));
+  EXPECT_EQ(Student(model, repeated).ExpectedScore("e1"), Student(model, once).ExpectedScore("e1"));
 
   const auto forward = [&](const std::vector<Response>& attempts) {
     return PredictForward(model, all(attempts)).back();

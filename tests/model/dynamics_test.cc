@@ -12,7 +12,7 @@
 #include "model/format/model_bytes.h"
 #include "model/parameters/warm_start.h"
 #include "model/student/correction.h"
-#include "model/student/diagnosis.h"
+#include "model/student/student.h"
 #include "model/training/fit/factors.h"
 #include "model/training/pipeline.h"
 #include "tests/model/practice_log.h"
@@ -46,8 +46,7 @@ PathErrors ErrorsOnThePath(const Model& model, const SimulatedCourse& course, in
   for (const auto& [student, time, truths] : course.true_path) {
     if (student < first_student) continue;
     const std::vector<Proficiency> diagnosis =
-        Diagnose(model, Observe(model, data.ResponsesOf(student), policy, time),
-                 kDefaultMasteryThreshold, time);
+        Student(model, Observe(model, data.ResponsesOf(student), policy, time)).Diagnose(time);
     for (int leaf = 0; leaf < std::ssize(truths); ++leaf, ++count) {
       const Proficiency& estimate = diagnosis[model.tree.NodeOfLeaf(leaf)];
       sums.rmse += std::pow(estimate.expected - truths[leaf], 2);
@@ -76,8 +75,8 @@ TEST(Dynamics, FromOrderAloneHaveLearningButNoForgetting) {
   for (SimulatedResponse& response : course.responses) response.time = {};
   const Model model = TrainFilter(course.ToDataSet(AttemptPolicy::kAll));
   ASSERT_NE(model.dynamics, nullptr);
-  EXPECT_GT(model.dynamics->rates.learning, 0);
-  EXPECT_EQ(model.dynamics->rates.forgetting, 0);
+  EXPECT_GT(model.dynamics.rates.learning, 0);
+  EXPECT_EQ(model.dynamics.rates.forgetting, 0);
 }
 
 TEST(Dynamics, AreLeftOutIfAbilityStandsStillOverManySittings) {

@@ -7,7 +7,7 @@
 #include "model/checks/exercise_flags.h"
 #include "model/evaluation/simulation.h"
 #include "model/student/diagnosis.h"
-#include "model/student/predictor.h"
+#include "model/student/predictions.h"
 #include "model/training/pipeline.h"
 
 namespace cogd {
@@ -73,8 +73,8 @@ TEST_F(ExerciseChecks, KnownChoicesKeepGuessesOutOfProficiency) {
     const DataSet data = course_.ToDataSet();
     double sum = 0;
     for (int student = 0; student < data.students.size(); ++student) {
-      sum += Diagnose(model, Observe(model, data.responses[student]),
-                      kDefaultMasteryThreshold)[model.tree.NodeOfLeaf(0)]
+      sum += Student(model, Observe(model, data.responses[student]))
+                 .Diagnose()[model.tree.NodeOfLeaf(0)]
                  .expected -
              course_.true_proficiency(student, 0);
     }
@@ -91,7 +91,7 @@ TEST_F(ExerciseChecks, AuthorsDifficultyPlacesANewExerciseAndYieldsToAnswers) {
                           {"hard", {.choices = 4, .expected_score = 0.4}},
                           {"plain", {.choices = 4}}};
   const Model model = Trained();
-  const Predictor stranger(model, {});
+  const Student stranger(model, {});
   EXPECT_NEAR(stranger.ExpectedScore("easy"), 0.9, 0.08);
   // An author may be wrong, so the estimate goes most of the way from a typical exercise's.
   const double typical = stranger.ExpectedScore("plain");

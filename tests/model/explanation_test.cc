@@ -18,10 +18,12 @@ TEST(Explanation, EffectIsWhatLeavingTheAnswerOutWouldChange) {
     const std::vector<Response> answers = RandomResponses(model, 20, random);
     for (const int node : {0, 3}) {
       const auto proficiency = [&](const std::vector<Response>& some) {
-        return Diagnose(model, Observe(model, some), 0.8)[node].expected;
+        return Student(model, Observe(model, some), {.mastery_threshold = 0.8})
+            .Diagnose()[node]
+            .expected;
       };
       const std::vector<AnswerEffect> effects =
-          ExplainProficiency(model, Observe(model, answers), node);
+          ExplainProficiency(Student(model, Observe(model, answers)), node);
       ASSERT_EQ(effects.size(), answers.size());
       EXPECT_TRUE(effects.front().is_on_concept);
       double larger = 1;
@@ -43,7 +45,7 @@ TEST(Explanation, OfVeryManyAnswersThoseOnTheConceptAreExamined) {
   AddSitting(answers, 0, 5, 0);
   for (int sitting = 0; sitting < 100; ++sitting) AddSitting(answers, 1, 20, 1);
   const std::vector<AnswerEffect> effects =
-      ExplainProficiency(model, Observe(model, answers, AttemptPolicy::kAll), 0);
+      ExplainProficiency(Student(model, Observe(model, answers, AttemptPolicy::kAll)), 0);
   EXPECT_LT(effects.size(), 200);
   EXPECT_EQ(std::ranges::count(effects, true, &AnswerEffect::is_on_concept), 5);
   EXPECT_LT(effects.front().effect, 0);

@@ -11,8 +11,7 @@
 #include <gmock/gmock.h>
 
 #include "model/parameters/relabel.h"
-#include "model/student/forward.h"
-#include "model/student/predictor.h"
+#include "model/student/predictions.h"
 #include "tests/model/practice_log.h"
 #include "tests/model/random_model.h"
 
@@ -53,7 +52,7 @@ class Filtering : public ::testing::Test {
   }
 
   Proficiency InFirstConcept(const std::vector<Response>& answers, AsOf at = {}) const {
-    return Diagnose(model_, All(answers), kDefaultMasteryThreshold, at)[0];
+    return Student(model_, All(answers)).Diagnose(at)[0];
   }
 
   std::mt19937 random_{1};
@@ -72,7 +71,7 @@ TEST_F(Filtering, WithNoChangeItIsTheStillModel) {
   const Model still = EvenModel(4, 20);
   for (int trial = 0; trial < 20; ++trial) {
     const std::vector<Response> answers = RandomResponses(still, 40, random_);
-    const Eigen::VectorXd mean = BeliefAfter(model_, All(answers))->Mean();
+    const Eigen::VectorXd mean = Student(model_, All(answers)).BeliefAt().Mean();
     // The textbook filter, which keeps the whole covariance.
     Eigen::VectorXd expected = Eigen::VectorXd::Zero(5);
     Eigen::MatrixXd covariance = CovarianceOf(still.population);
@@ -85,8 +84,9 @@ TEST_F(Filtering, WithNoChangeItIsTheStillModel) {
       covariance -= news.information * link * link.transpose();
     }
     EXPECT_LT((mean.head(5) - expected).norm(), 1e-9);
-    EXPECT_LT((BeliefAfter(model_, All(answers))->Covariance().cast<double>() - covariance).norm(),
-              1e-5);
+    EXPECT_LT(
+        (Student(model_, All(answers)).BeliefAt().Covariance().cast<double>() - covariance).norm(),
+        1e-5);
   }
 }
 
@@ -98,8 +98,8 @@ TEST_F(Filtering, ImprovingStudentRanksAboveADecliningOne) {
 TEST_F(Filtering, TimeAwayLowersProficiencyAndWidensTheBelief) {
   const std::vector<Response> answers = Answers("11111111");
   EXPECT_LT(InFirstConcept(answers, kMonthMicros).expected, InFirstConcept(answers).expected - 0.1);
-  EXPECT_GT(BeliefAfter(model_, All(answers), kMonthMicros)->Covariance()(0, 0),
-            BeliefAfter(model_, All(answers))->Covariance()(0, 0));
+  EXPECT_GT(Student(model_, All(answers)).BeliefAt(kMonthMicros).Covariance()(0, 0),
+            Student(model_, All(answers)).BeliefAt().Covariance()(0, 0));
 }
 
 TEST_F(Filtering, RetriesCountForLessThanNewExercises) {
@@ -121,7 +121,7 @@ TEST_F(Filtering, ArrivalIsNotTakenForTheTimeOfAnAnswer) {
 
 TEST_F(Filtering, BeliefIsAValidGaussianAndItsViewsAgree) {
   for (int trial = 0; trial < 30; ++trial) {
-    const auto belief = BeliefAfter(model_, All(RandomPractice(10 * trial)));
+    const auto belief = Student(model_, All(RandomPractice(10 * trial))).BeliefAt();
     const Eigen::MatrixXf covariance = belief->Covariance();
     EXPECT_GT(covariance.selfadjointView<Eigen::Lower>().eigenvalues().minCoeff(), 0);
     const std::vector<Gaussian> abilities = belief->MeanAbilities(model_.tree);
@@ -148,7 +148,7 @@ TEST_F(Filtering, ForwardPredictionsAreThoseOfServing) {
   const std::vector<double> forward = PredictForward(model_, observations);
   for (size_t i = 0; i < answers.size(); ++i) {
     EXPECT_DOUBLE_EQ(forward[i],
-                     Predictor(model_, std::span(observations).first(i))
+                     Student(model_, std::span(observations).first(i))
                          .ExpectedScore(answers[i].exercise, answers[i].time.IfGiven()));
   }
 }
@@ -159,8 +159,8 @@ TEST_F(Filtering, NewConceptGetsDynamicsAndTheOthersKeepTheirs) {
   std::vector<Concept> concepts = model_.tree.concepts();
   concepts.push_back({"new"});
   model_ = Relabel(model_, ConceptTree(concepts), LabelsOf(model_));
-  ASSERT_EQ(model_.dynamics->concepts.size(), 6);
-  EXPECT_GT(model_.dynamics->concepts[4].own_variance, 0);
+  ASSERT_EQ(model_.dynamics.concepts.size(), 6);
+  EXPECT_GT(model_.dynamics.concepts[4].own_variance, 0);
   EXPECT_DOUBLE_EQ(InFirstConcept(answers, kMonthMicros).expected, before);
 }
 

@@ -21,7 +21,8 @@ class Summarising : public ::testing::Test {
  protected:
   Summarising() {
     for (int student = 0; student < 500; ++student) {
-      const auto diagnosis = Diagnose(model, Observe(model, Student(0.85)), 0.8);
+      const auto diagnosis =
+          Student(model, Observe(model, Student(0.85)), {.mastery_threshold = 0.8}).Diagnose();
       for (int node = 0; node < 4; ++node) norms[node].Add(diagnosis[node]);
     }
   }
@@ -88,7 +89,9 @@ TEST(GroupSummary, ChangeIsBetweenTwoDatesAndAPauseIsNoLag) {
     AddSitting(students[student], 0, 12, 1, 10 * kDayMicros);
   }
   const auto proficiency = [&](AsOf at) {
-    return Diagnose(model, Observe(model, students[0], AttemptPolicy::kAll, at), 0.8, at)[0]
+    return Student(model, Observe(model, students[0], AttemptPolicy::kAll, at),
+                   {.mastery_threshold = 0.8})
+        .Diagnose(at)[0]
         .expected;
   };
   const std::vector<Norm> norms(4, {100, proficiency({}), 0});

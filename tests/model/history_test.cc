@@ -7,7 +7,7 @@
 
 #include <gmock/gmock.h>
 
-#include "model/student/fading.h"
+#include "model/student/student.h"
 #include "tests/model/practice_log.h"
 #include "tests/model/random_model.h"
 
@@ -22,11 +22,15 @@ using ::testing::IsEmpty;
 class OverTime : public ::testing::Test {
  protected:
   double ProficiencyAt(int node, AsOf at, AttemptPolicy policy = AttemptPolicy::kAll) const {
-    return Diagnose(model, Observe(model, log, policy, at), kThreshold, at)[node].expected;
+    return Student(model, Observe(model, log, policy, at), {.mastery_threshold = kThreshold})
+        .Diagnose(at)[node]
+        .expected;
   }
 
   std::vector<MasteredConcept> Mastered(AsOf at = {}) const {
-    return FindMastered(model, Observe(model, log, AttemptPolicy::kAll, at), kThreshold, at);
+    return Student(model, Observe(model, log, AttemptPolicy::kAll, at),
+                   {.mastery_threshold = kThreshold, .dates_fading = true})
+        .Mastered(at);
   }
 
   static constexpr double kThreshold = 0.8;

@@ -7,8 +7,8 @@
 
 #include "model/items/logistic.h"
 #include "model/items/site.h"
-#include "model/student/diagnosis.h"
 #include "model/student/posterior.h"
+#include "model/student/student.h"
 #include "tests/model/random_model.h"
 
 namespace cogd {
@@ -70,7 +70,7 @@ TEST(Likelihood, WithGuessingHasTheSlopeAndTheMeanCurvatureOfItsValue) {
 TEST(Likelihood, RightAnswerThatMayBeAGuessRaisesProficiencyLess) {
   for (Model model : {EvenModel(4, 20), LearningModel()}) {
     const auto after_right = [&] {
-      return Diagnose(model, Observe(model, {{"k0-19", 1}}), kDefaultMasteryThreshold)[0].expected;
+      return Student(model, Observe(model, {{"k0-19", 1}})).Diagnose()[0].expected;
     };
     const double known = after_right();
     model.exercises[19].curve.guess = 0.25;

@@ -11,7 +11,7 @@
 
 #include "model/format/byte_stream.h"
 #include "model/parameters/dynamics.h"
-#include "model/student/forward.h"
+#include "model/student/predictions.h"
 #include "tests/model/random_model.h"
 #include "tests/support/temp_folder.h"
 
@@ -83,7 +83,7 @@ TEST_F(ModelBytes, OfVersionTwoOpenWhole) {
   EXPECT_TRUE(EncodeModel(model).substr(12, saved.size() - 20) ==
               saved.substr(12, saved.size() - 20));
   ASSERT_NE(model.dynamics, nullptr);
-  EXPECT_FALSE(model.dynamics->corrector.networks.empty());
+  EXPECT_FALSE(model.dynamics.corrector.networks.empty());
   // A change in what the corrector's inputs mean would change these.
   const std::vector<std::string>& ids = model.exercise_ids.ids();
   const std::vector<Response> answers = {{ids[0], 0, 1, ResponseTime::Given(0)},

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "model/evaluation/fit_results.h"
-#include "model/student/predictor.h"
+#include "model/student/predictions.h"
 
 namespace cogd {
 
@@ -24,7 +24,7 @@ inline FitResults ResultsOf(Model trained, const DataSet& data, std::span<const 
   }
   for (const Exercise& exercise : model->exercises) results.inferred.push_back(exercise.inferred);
   results.diagnose = [model, &data](int student) {
-    return Diagnose(*model, Observe(*model, data.responses[student]), kDefaultMasteryThreshold);
+    return Student(*model, Observe(*model, data.responses[student])).Diagnose();
   };
   return results;
 }

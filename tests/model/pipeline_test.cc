@@ -14,8 +14,8 @@
 #include "model/evaluation/simulation.h"
 #include "model/format/model_bytes.h"
 #include "model/labelling/review.h"
-#include "model/student/diagnosis.h"
 #include "model/student/posterior.h"
+#include "model/student/student.h"
 
 namespace cogd {
 namespace {
@@ -58,7 +58,7 @@ TEST(Training, RecoversLabelsAndProficiencyFromPracticeByTopic) {
   double covered = 0;
   for (int student = 0; student < data.students.size(); ++student) {
     const std::vector<Proficiency> diagnosis =
-        Diagnose(model, Observe(model, data.responses[student]), kDefaultMasteryThreshold);
+        Student(model, Observe(model, data.responses[student])).Diagnose();
     for (int leaf = 0; leaf < model.tree.leaf_count(); ++leaf) {
       const Proficiency& estimate = diagnosis[model.tree.NodeOfLeaf(leaf)];
       const double truth = course.true_proficiency(student, leaf);

@@ -106,9 +106,11 @@ TEST(Readiness, MasteryOutlastsADipButNotAPause) {
   AddSitting(answers, 0, 12, 1);
   const std::vector<Observation> observations = Observe(model, answers, AttemptPolicy::kAll);
   const int64_t end = answers.back().time.unix_micros;
-  const double peak = Diagnose(model, observations, 0.8)[0].expected;
+  const double peak =
+      Student(model, observations, {.mastery_threshold = 0.8}).Diagnose()[0].expected;
   const auto assess = [&](double threshold, int64_t at) {
-    const std::vector<Proficiency> diagnosis = Diagnose(model, observations, threshold, at);
+    const std::vector<Proficiency> diagnosis =
+        Student(model, observations, {.mastery_threshold = threshold}).Diagnose(at);
     EXPECT_LT(diagnosis[0].expected, threshold);
     EXPECT_GT(diagnosis[0].expected, threshold - 0.02);
     return AssessReadiness(model, observations, diagnosis, threshold, at)[0];

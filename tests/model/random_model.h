@@ -5,7 +5,7 @@
 
 #include "model/parameters/model.h"
 #include "model/selection/selection.h"
-#include "model/student/diagnosis.h"
+#include "model/student/student.h"
 
 namespace cogd {
 

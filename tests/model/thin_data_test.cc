@@ -13,8 +13,7 @@
 #include "model/evaluation/simulation.h"
 #include "model/gate/gate.h"
 #include "model/gate/plain_irt.h"
-#include "model/student/forward.h"
-#include "model/student/predictor.h"
+#include "model/student/predictions.h"
 #include "model/training/pipeline.h"
 #include "tests/model/trials.h"
 
@@ -44,7 +43,7 @@ TEST(ThinData, AFewRightAnswersMakeNoStrangerAMaster) {
     const Model model = FitThin(data);
     EXPECT_EQ(RejectionOf(model, data), "");
     EXPECT_GT(model.record.doubt, 0.25);
-    const Proficiency stranger = Diagnose(model, {}, kDefaultMasteryThreshold)[0];
+    const Proficiency stranger = Student(model, {}).Diagnose()[0];
     EXPECT_LT(stranger.lower, 0.5) << answers;
     EXPECT_LT(stranger.mastery_probability, 0.7) << answers;
   }
@@ -76,7 +75,8 @@ TEST_P(FewAnswers, IntervalsHoldTheTruthAndPredictionsMatchIrt) {
     const double constant = right / static_cast<double>(data.CountResponses() + 2);
     for (int student = 0; student < all.students.size(); ++student) {
       const std::vector<Response> own = all.ResponsesOf(student);
-      const std::vector<Proficiency> diagnosis = Diagnose(model, Observe(model, own), 0.8);
+      const std::vector<Proficiency> diagnosis =
+          Student(model, Observe(model, own), {.mastery_threshold = 0.8}).Diagnose();
       for (int leaf = 0; leaf < model.tree.leaf_count(); ++leaf, ++intervals) {
         const Proficiency& estimate = diagnosis[model.tree.NodeOfLeaf(leaf)];
         const double truth = course.true_proficiency(student, leaf);
@@ -132,7 +132,7 @@ TEST_P(SparseBank, PredictsAsWellAsIrt) {
   double ours = 0;
   double theirs = 0;
   for (int student = 0; student < data.students.size(); ++student) {
-    const Predictor predictor(model, Observe(model, data.responses[student]));
+    const Student predictor(model, Observe(model, data.responses[student]));
     for (const Response& each : held_out[std::stoi(data.students.ids()[student])]) {
       ours += LogLoss(each.score, predictor.ExpectedScore(each.exercise)) / (3 * exercises);
       theirs +=

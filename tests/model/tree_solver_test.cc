@@ -7,8 +7,8 @@
 #include <gtest/gtest.h>
 
 #include "model/student/dense_solver.h"
-#include "model/student/forward.h"
 #include "model/student/posterior.h"
+#include "model/student/predictions.h"
 #include "tests/model/random_model.h"
 
 namespace cogd {

@@ -6,7 +6,7 @@
 #include <gmock/gmock.h>
 
 #include "model/evaluation/simulation.h"
-#include "model/student/forward.h"
+#include "model/student/predictions.h"
 #include "model/training/pipeline.h"
 
 namespace cogd {

@@ -9,8 +9,8 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
 
-#include "model/student/fading.h"
-#include "model/student/predictor.h"
+#include "model/student/predictions.h"
+#include "model/student/student.h"
 #include "tests/model/practice_log.h"
 #include "tests/server/with_a_model.h"
 
@@ -70,7 +70,8 @@ class Learning : public WithAModel {
   std::vector<double> Expected(const std::vector<Response>& log, AsOf at = {}) const {
     std::vector<double> values;
     for (const Proficiency& each :
-         Diagnose(model, Observe(model, log, AttemptPolicy::kAll, at), 0.8, at)) {
+         Student(model, Observe(model, log, AttemptPolicy::kAll, at), {.mastery_threshold = 0.8})
+             .Diagnose(at)) {
       values.push_back(each.expected);
     }
     return values;
@@ -143,7 +144,7 @@ TEST_F(Learning, PairIsPredictedFromTheResponsesBeforeItsTime) {
   }
   const auto reply = Call(&Diagnoses::PredictScores, pairs);
   for (int i = 0; i < std::ssize(times); ++i) {
-    const Predictor predictor(
+    const Student predictor(
         model, Observe(model, {log.begin(), log.begin() + known[i]}, AttemptPolicy::kAll));
     EXPECT_EQ(reply.predictions(i).predicted_score(), predictor.ExpectedScore("k0-9", times[i]));
     EXPECT_EQ(reply.predictions(i).unknown_student(), known[i] == 0);
@@ -201,11 +202,12 @@ TEST_F(Learning, MasteredConceptsComeWeakestFirstAndAreReviewed) {
   const v1::MasteredConcept& old = reply.concepts(0);
   EXPECT_EQ(old.proficiency().concept_id(), "k3");
   EXPECT_TRUE(old.faded());
-  EXPECT_EQ(old.fade_time().seconds(),
-            FindMastered(model, Observe(model, log, AttemptPolicy::kAll), 0.8)
-                    .at(1)
-                    .fade_time.value_or(0) /
-                1'000'000);
+  EXPECT_EQ(old.fade_time().seconds(), Student(model, Observe(model, log, AttemptPolicy::kAll),
+                                               {.mastery_threshold = 0.8, .dates_fading = true})
+                                               .Mastered()
+                                               .at(1)
+                                               .fade_time.value_or(0) /
+                                           1'000'000);
   EXPECT_FALSE(reply.concepts(1).faded());
 
   const std::string review = "student_id: 'zoe' goal: GOAL_REVIEW success_rate: 0.6";

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "google/rpc/error_details.pb.h"
-#include "model/student/predictor.h"
+#include "model/student/predictions.h"
 #include "tests/model/random_model.h"
 #include "tests/server/with_a_model.h"
 
@@ -42,7 +42,8 @@ TEST_F(WithAModel, LiveRepliesAreTheModelsPosteriorOfTheStoredAnswers) {
     const std::vector<Response> attempts = RandomResponses(model, count, random);
     for (const Response& attempt : attempts) Answer(id, attempt.exercise, attempt.score);
     const std::vector<Observation> observations = Observe(model, attempts);
-    const std::vector<Proficiency> expected = Diagnose(model, observations, 0.6);
+    const std::vector<Proficiency> expected =
+        Student(model, observations, {.mastery_threshold = 0.6}).Diagnose();
 
     const v1::StudentProficiency student = Student(id);
     EXPECT_EQ(student.unknown_student(), count == 0);
@@ -54,7 +55,7 @@ TEST_F(WithAModel, LiveRepliesAreTheModelsPosteriorOfTheStoredAnswers) {
                                                        got.mastery_probability(), got.answers()));
     }
     EXPECT_EQ(Predict(id, "e7").predicted_score(),
-              Predictor(model, observations).ExpectedScore("e7"));
+              Student(model, observations).ExpectedScore("e7"));
     EXPECT_EQ(Predict(id, "e7").unknown_student(), count == 0);
   }
 }

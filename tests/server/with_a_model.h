@@ -40,8 +40,9 @@ class WithAModel : public RunningServer {
     const auto lease = Must(storage::ClaimJob(database, absl::Hours(1)));
     if (!lease) throw std::runtime_error("there is no job to claim");
     Must(storage::PublishModel(database, *lease, Must(storage::ReadTrainingData(database, "maths")),
-                               EncodeModel(model), gate_result,
-                               [&](int) { return Diagnose(model, {}, 0.8); }));
+                               EncodeModel(model), gate_result, [&](int) {
+                                 return Student(model, {}, {.mastery_threshold = 0.8}).Diagnose();
+                               }));
   }
 
   // `policy` is as in FIRST.

@@ -34,7 +34,8 @@ std::vector<StepCounts> CountSteps(const Model& model, const SparseRows& scores,
   }
   for (int64_t entry = 0; entry < std::ssize(scores.entries); ++entry) {
     const auto [exercise, score] = scores.entries[entry];
-    if (has_family[exercise]) counts[exercise].Add({beliefs.means(entry), beliefs.variances(entry)}, score);
+    if (has_family[exercise])
+      counts[exercise].Add({beliefs.means(entry), beliefs.variances(entry)}, score);
   }
   return counts;
 }

@@ -16,7 +16,8 @@ CrossFit::CrossFit(const Model& start, const DataSet& data, std::span<const Spar
   // A style that the still model does not use stays at zero.
   constexpr double kMinVariance = 1e-6;
   Model bare{.tree = start.tree, .population = start.population, .typical = start.typical};
-  const double style_ratio = start.dynamics.IsStill() ? options.style_variance_ratio : options.warm_style_variance_ratio;
+  const double style_ratio =
+      start.dynamics.IsStill() ? options.style_variance_ratio : options.warm_style_variance_ratio;
   CurveVector variances = CurveVector::Constant(kMinVariance);
   for (const Exercise& exercise : start.exercises) {
     bare.exercises.push_back({exercise.curve});
@@ -75,7 +76,8 @@ void CrossFit::StepPriors() {
   for (int exercise = 0; exercise < std::ssize(whole().exercises); ++exercise) {
     const ResponseCurve& curve = whole().exercises[exercise].curve;
     Eigen::Matrix3d precision = Combine(exercise, kFoldCount).information.topLeftCorner<3, 3>();
-    precision.diagonal() += PriorWith({0, whole().typical.difficulty_variance}).precisions.head<3>();
+    precision.diagonal() +=
+        PriorWith({0, whole().typical.difficulty_variance}).precisions.head<3>();
     const Eigen::Array2d variances = precision.inverse().diagonal().tail<2>();
     squares +=
         Eigen::Array2d(curve.discrimination - calibration_.discrimination.mean, curve.carry_over)
@@ -89,14 +91,16 @@ void CrossFit::StepModel(int left_out) {
   Model& model = models_[left_out];
   // The first step is taken whole, since the curves that it leaves have seen every fold.
   const double share = is_first_step_ ? 1 : options_.step_share;
-  const double longest = is_first_step_ ? std::numeric_limits<double>::infinity() : calibration_.max_parameter_step;
+  const double longest =
+      is_first_step_ ? std::numeric_limits<double>::infinity() : calibration_.max_parameter_step;
   const DifficultyPriors priors = FitDifficultyPriors(
       model, graphs_, calibration_.typical_exercises, calibration_.max_neighbour_weight);
   for (int exercise = 0; exercise < priors.means.size(); ++exercise) {
     const Quadratic<kCurveSize> sum = Combine(exercise, left_out);
     ResponseCurve& curve = model.exercises[exercise].curve;
     if (sum.information(0, 0) > 0) {
-      StepCurve<kCurveSize>(curve, sum, PriorWith({priors.means(exercise), priors.variance}), share, longest);
+      StepCurve<kCurveSize>(curve, sum, PriorWith({priors.means(exercise), priors.variance}), share,
+                            longest);
       continue;
     }
     // Serving treats an exercise that is newer than the model in the same way.
@@ -117,7 +121,8 @@ void CrossFit::StepConcepts() {
     Quadratic<2> sum;
     for (const PracticeEvidence& evidence : evidence_) sum += evidence.concepts[dimension];
     const Eigen::Array2d step =
-        kStepShare * (sum.slope.array() - precision * Eigen::Array2d(own.learning, own.forgetting)) /
+        kStepShare *
+        (sum.slope.array() - precision * Eigen::Array2d(own.learning, own.forgetting)) /
         (sum.information.diagonal().array() + precision);
     own.learning += step(0);
     own.forgetting = std::max(own.forgetting + step(1), -1.0);  // Time away never teaches.

@@ -9,8 +9,8 @@
 #include "model/parameters/model.h"
 #include "model/student/observation.h"
 #include "model/training/fit/calibration.h"
-#include "model/training/fit/practice_evidence.h"
 #include "model/training/fit/dynamics_options.h"
+#include "model/training/fit/practice_evidence.h"
 
 namespace cogd {
 

@@ -18,10 +18,12 @@ StepCounts::StepCounts(const Family& family)
 // Two points have the Gaussian's first three moments. Each is shared between its neighbours.
 void StepCounts::Add(Gaussian ability, double score) {
   const StepPlace step(score, counts_.rows() - 1);
-  const Eigen::Array2f by_step = Eigen::Array2d(1 - step.share_above, step.share_above).cast<float>() / 2;
+  const Eigen::Array2f by_step =
+      Eigen::Array2d(1 - step.share_above, step.share_above).cast<float>() / 2;
   const double deviation = std::sqrt(ability.variance);
   for (const double point : {ability.mean - deviation, ability.mean + deviation}) {
-    const StepPlace place(std::clamp(0.5 - point / (2 * kLowestAbility), 0.0, 1.0), kAbilityCount - 1);
+    const StepPlace place(std::clamp(0.5 - point / (2 * kLowestAbility), 0.0, 1.0),
+                          kAbilityCount - 1);
     const auto above = static_cast<float>(place.share_above);
     counts_.block<2, 1>(step.below, place.below) += (1 - above) * by_step;
     counts_.block<2, 1>(step.below, place.below + 1) += above * by_step;
@@ -46,7 +48,8 @@ Quadratic<Eigen::Dynamic> StepCounts::Evidence(const ResponseCurve& curve, doubl
         curve.family.Chances((exp(logit) + curve.guess) / (1 - curve.guess), parameters);
     for (int step = 0; step < chances.size(); ++step) {
       const double chance = chances(step).value();
-      sum.Add(counts_(step, place), answers * chance, chances(step).derivatives().head(size) / chance);
+      sum.Add(counts_(step, place), answers * chance,
+              chances(step).derivatives().head(size) / chance);
       if (value != nullptr) *value += counts_(step, place) * std::log(chance);
     }
   }
@@ -59,7 +62,8 @@ void StepCounts::Step(ResponseCurve& curve, const CurvePrior& prior, double long
   const Gaussian own = curve.family.Prior();
   evidence.slope.tail(parameters.size()).array() += (own.mean - parameters.log()) / own.variance;
   evidence.information.diagonal().tail(parameters.size()).array() += 1 / own.variance;
-  parameters *= StepCurve<2>(curve, evidence, prior, 1, longest).tail(parameters.size()).array().exp();
+  parameters *=
+      StepCurve<2>(curve, evidence, prior, 1, longest).tail(parameters.size()).array().exp();
 }
 
 }  // namespace cogd

@@ -10,9 +10,9 @@
 
 #include "model/student/correction.h"
 #include "model/student/filter.h"
-#include "model/training/fit/prediction_tally.h"
 #include "model/training/fit/cross_fit.h"
 #include "model/training/fit/fit_rates.h"
+#include "model/training/fit/prediction_tally.h"
 
 namespace cogd {
 namespace {
@@ -102,7 +102,8 @@ bool FitRates(CrossFit& fit, const DynamicsTask& task) {
   Eigen::VectorXd losses;
   for (int round = 0; round < options.rounds; ++round) {
     task.report((round + 1.0) / (options.rounds + 2));
-    for (int step = 0; step < options.rate_steps; ++step) StepRates(fit.whole(), free, sample.answers);
+    for (int step = 0; step < options.rate_steps; ++step)
+      StepRates(fit.whole(), free, sample.answers);
     for (int pass = 0; pass < options.passes; ++pass) {
       losses = fit.StepCurves();
       fit.StepConcepts();
@@ -143,7 +144,8 @@ void FitDynamics(Model& model, const DynamicsTask& task) {
   } else {
     if (!FitRates(fit, task)) return;
     FitCorrector(fit, task).AppendTo(record);
-    // The rates have rescaled the population to the students who were seen, and so undone its doubt.
+    // The rates have rescaled the population to the students who were seen, and so undone its
+    // doubt.
     const int general = GeneralDimension(model.tree);
     fitted.dynamics.rates.own_floor += record.doubt * model.population.Covariance(general, general);
   }

@@ -16,7 +16,9 @@ static_assert(kRateCount <= kJetSize);
 
 using RateVector = Quadratic<kJetSize>::Vector;
 
-bool IsAmong(RateKinds kinds, int rate) { return std::ranges::count(kinds, kRateFields<>[rate].kind) > 0; }
+bool IsAmong(RateKinds kinds, int rate) {
+  return std::ranges::count(kinds, kRateFields<>[rate].kind) > 0;
+}
 
 template <typename T>
 T Shifted(const Rates& rates, int rate, const T& units) {
@@ -32,7 +34,8 @@ RateVector UnitsFromStart(const Rates& rates, RateKinds free) {
     if (!IsAmong(free, rate)) continue;
     const RateField<double>& field = kRateFields<>[rate];
     const double now = rates.*field.member;
-    units(rate) = field.may_be_negative ? (now - field.start) / kSignedUnit : std::log(now / field.start);
+    units(rate) =
+        field.may_be_negative ? (now - field.start) / kSignedUnit : std::log(now / field.start);
   }
   return units;
 }
@@ -51,7 +54,8 @@ double LogPosterior(const Model& model, const BasicRates<T>& rates, RateKinds fr
       const T logit = filter.Add(answer).ScoreLogit();
       const auto [chance, information] = LogisticAt(ValueOf(logit));
       loss += LogLoss(answer.score, chance);
-      if constexpr (std::same_as<T, Jet>) own.Add(answer.score - chance, information, logit.derivatives());
+      if constexpr (std::same_as<T, Jet>)
+        own.Add(answer.score - chance, information, logit.derivatives());
     }
 #pragma omp ordered
     {
@@ -67,7 +71,8 @@ RateVector BoundedStep(const Quadratic<kJetSize>& evidence, RateVector& damping)
   constexpr int kMaxDoublings = 20;
   RateVector step;
   for (int doubling = 0; doubling < kMaxDoublings; ++doubling) {
-    step = (evidence.information + damping.asDiagonal().toDenseMatrix()).llt().solve(evidence.slope);
+    step =
+        (evidence.information + damping.asDiagonal().toDenseMatrix()).llt().solve(evidence.slope);
     damping = (step.array().abs() > 1).select(2 * damping, damping);
   }
   return step;

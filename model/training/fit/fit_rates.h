@@ -8,7 +8,8 @@
 
 // Fits the rates to the likelihood of each answer given the earlier ones. A weak prior holds them
 // near where they start. They are measured in units in which 1 is a large step: the logarithm or,
-// for a rate that may be negative, a quarter of a logit. No result depends on the number of threads.
+// for a rate that may be negative, a quarter of a logit. No result depends on the number of
+// threads.
 namespace cogd {
 
 // One student's answers, earliest first.

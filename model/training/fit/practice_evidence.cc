@@ -40,7 +40,8 @@ CurveVector Gradient(const Forecast& forecast, const Smoothed& smoothed) {
   // The ability on the exercise is the rest of the logit.
   const CurveVector parameters = ParametersOf(curve);
   means(1) = (logit.mean - means.dot(parameters)) / curve.discrimination;
-  links(1) = (logit.variance - curve.difficulty_variance - links.dot(parameters)) / curve.discrimination;
+  links(1) =
+      (logit.variance - curve.difficulty_variance - links.dot(parameters)) / curve.discrimination;
   return SlopeByWeight(logit.mean, Kappa(logit.variance), means, links);
 }
 
@@ -70,7 +71,8 @@ double PracticeEvidence::AddStudent(const Model& model, std::span<const Observat
     const Eigen::Vector2d by_rate(forecast.practice,
                                   -model.dynamics.rates.forgetting * forecast.concept_gap.absence);
     for (const auto& [dimension, weight] : curve.relevance) {
-      concepts[dimension].Add(weight * news.slope, weight * news.information, curve.discrimination * by_rate);
+      concepts[dimension].Add(weight * news.slope, weight * news.information,
+                              curve.discrimination * by_rate);
     }
   }
   return loss;

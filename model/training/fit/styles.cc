@@ -123,7 +123,8 @@ double ValidationLoss(const Model& model, const std::vector<Style>& styles,
     std::vector<Gaussian> left_out;
     Posterior(model.population, observations, Styles::kUsed, &left_out);
     for (size_t i = 0; i < observations.size(); ++i) {
-      losses(student) += LogLoss(observations[i].score, observations[i].curve->ExpectedScore(left_out[i]));
+      losses(student) +=
+          LogLoss(observations[i].score, observations[i].curve->ExpectedScore(left_out[i]));
     }
   }
   return losses.sum();
@@ -157,8 +158,9 @@ std::vector<Factor> StartOfExercises(const Model& model, bool is_warm, uint64_t 
   for (const Exercise& exercise : model.exercises) {
     Factor& factor = factors.emplace_back();
     for (int style = 0; style < kStyleCount; ++style) {
-      factor.mean(style) = is_warm ? static_cast<float>(exercise.curve.style[style] / model.record.style_scale)
-                                   : normal(random);
+      factor.mean(style) =
+          is_warm ? static_cast<float>(exercise.curve.style[style] / model.record.style_scale)
+                  : normal(random);
     }
     const float information = kInformation * static_cast<float>(exercise.response_count);
     factor.variance.setConstant(is_warm ? 1 / (1 / prior_variance + information) : 0);
@@ -172,7 +174,8 @@ void FitStyles(Model& model, const DataSet& data, const Eigen::ArrayXf& left_out
                bool is_warm, uint64_t seed, const StyleOptions& options) {
   double scale = is_warm ? model.record.style_scale : 1;
   if (scale == 0) return;
-  float prior_variance = is_warm ? static_cast<float>(model.record.style_variance) : options.start_variance;
+  float prior_variance =
+      is_warm ? static_cast<float>(model.record.style_variance) : options.start_variance;
   const Answers by_student = ByStudent(data.scores, left_out_chances);
   const Answers by_exercise{by_student.scores.Transposed(data.exercises.size()),
                             by_student.offsets.Transposed(data.exercises.size())};

@@ -16,8 +16,8 @@ namespace {
 
 constexpr int64_t kBatchSize = 512;
 
-// A *trial* is an exercise with one of its candidates or, last, with the general ability. Its sum is
-// the log-likelihood around the exercise's b and a.
+// A *trial* is an exercise with one of its candidates or, last, with the general ability. Its sum
+// is the log-likelihood around the exercise's b and a.
 struct TrialSum {
   double value = 0;
   Quadratic<2> around;
@@ -149,7 +149,8 @@ class TrialWeigher {
         link += weight * covariance_(row, columns_.by_dimension[dimension]);
       }
       cases_.push_back(
-          {trial++, &curve, answer.value, static_cast<float>(abilities_[row].mean + without.mean_step() * link),
+          {trial++, &curve, answer.value,
+           static_cast<float>(abilities_[row].mean + without.mean_step() * link),
            static_cast<float>(abilities_[row].variance + without.variance_step() * link * link)});
     };
     for (const Entry& leaf : task_->candidates.Row(answer.column))
@@ -170,16 +171,20 @@ class TrialWeigher {
   AnswerBatch::Evidence evidence_;  // By case.
 };
 
-double Integrated(const EvidenceTask& task, const ResponseCurve& curve, int dimension, TrialSum sum) {
+double Integrated(const EvidenceTask& task, const ResponseCurve& curve, int dimension,
+                  TrialSum sum) {
   const TypicalExercises& typical = task.model.typical;
   const Eigen::Vector2d offsets(typical.difficulty(dimension) - curve.difficulty,
                                 task.discrimination.mean - curve.discrimination);
-  const Eigen::Vector2d precisions(1 / typical.difficulty_variance, 1 / task.discrimination.variance);
+  const Eigen::Vector2d precisions(1 / typical.difficulty_variance,
+                                   1 / task.discrimination.variance);
   Quadratic<2>& around = sum.around;
   around.slope += precisions.cwiseProduct(offsets);
   around.information.diagonal() += precisions;
   const double newton_gain = around.slope.dot(around.information.inverse() * around.slope);
-  return sum.value + (newton_gain - precisions.dot(offsets.cwiseAbs2()) - std::log(around.information.determinant())) / 2;
+  return sum.value + (newton_gain - precisions.dot(offsets.cwiseAbs2()) -
+                      std::log(around.information.determinant())) /
+                         2;
 }
 
 }  // namespace

@@ -7,9 +7,9 @@
 
 #include <gmock/gmock.h>
 
-#include "model/student/fading.h"
 #include "model/student/history.h"
-#include "model/student/predictor.h"
+#include "model/student/predictions.h"
+#include "model/student/student.h"
 #include "tests/model/random_model.h"
 
 namespace cogd {
@@ -29,9 +29,13 @@ TEST(Cancellation, ReachesEveryComputationAtItsStartAndNearItsEnd) {
     const std::vector<Observation> observations = Observe(model, attempts);
     const std::vector<Question> questions = {{"k0-0"}, {"k1-0"}};
     const std::map<std::string, std::function<void()>> computations = {
-        {"diagnosis", [&] { Diagnose(model, observations, 0.8); }},
+        {"diagnosis", [&] { Student(model, observations, {.mastery_threshold = 0.8}).Diagnose(); }},
         {"history", [&] { TraceHistory(model, attempts, {}); }},
-        {"mastery", [&] { FindMastered(model, observations, 0.3); }},
+        {"mastery",
+         [&] {
+           Student(model, observations, {.mastery_threshold = 0.3, .dates_fading = true})
+               .Mastered();
+         }},
         {"prediction", [&] { PredictScores(model, attempts, AttemptPolicy::kAll, questions); }},
         {"selection", [&] { SelectNext(model, {.history = attempts, .count = 10}); }}};
     for (const auto& [name, compute] : computations) {

@@ -26,8 +26,9 @@ TEST(InformationGain, FollowsManyExpectedAnswersAsTheDenseCovarianceDoes) {
   const CurveTable curves(model);
   const Bank bank(model, curves);
   const std::vector<Observation> observations = Observe(model, RandomResponses(model, 5, random));
-  const std::unique_ptr<Belief> belief = BeliefAfter(model, observations);
-  const std::vector<Proficiency> diagnosis = Diagnose(model, observations, *belief, 0.8);
+  const std::unique_ptr<Belief> belief = Student(model, observations).BeliefAt();
+  const std::vector<Proficiency> diagnosis =
+      Student(model, observations, {.mastery_threshold = *belief}).Diagnose(0.8);
   const std::vector<int> targets = {0, 3, 4, 9};
   std::vector<int> candidates(model.exercises.size());
   std::iota(candidates.begin(), candidates.end(), 0);

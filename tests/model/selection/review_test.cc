@@ -6,7 +6,7 @@
 #include <gmock/gmock.h>
 
 #include "model/selection/selection.h"
-#include "model/student/predictor.h"
+#include "model/student/predictions.h"
 #include "tests/model/practice_log.h"
 #include "tests/model/random_model.h"
 
@@ -58,7 +58,7 @@ TEST_F(Reviewing, AimsAtTheSuccessRateAsOfTheGivenTime) {
   request.nodes = {0};
   const int64_t later = LastTime(request.history) + 30 * kDayMicros;
   request.at = later;
-  const Predictor predictor(model, Observe(model, request.history, AttemptPolicy::kAll));
+  const Student predictor(model, Observe(model, request.history, AttemptPolicy::kAll));
   const Pick pick = Picks().at(0);
   EXPECT_EQ(pick.predicted_score, predictor.ExpectedScore(pick.exercise_id, later));
   EXPECT_NEAR(pick.predicted_score, request.success_rate, 0.05);
