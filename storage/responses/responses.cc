@@ -1,6 +1,7 @@
 #include "storage/responses/responses.h"
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -14,9 +15,18 @@
 namespace cogd::storage {
 namespace {
 
+// A time in Postgres's binary form is exact, and costs less than arithmetic in SQL. `column` has
+// such times one after another, each as 16 hex digits of microseconds since 2000.
+int64_t UnixMicrosAt(std::string_view column, size_t place) {
+  constexpr int64_t kStartOf2000 = 946'684'800'000'000;
+  const std::string_view digits = column.substr(2 + 16 * place, 16);
+  uint64_t bits = 0;
+  std::from_chars(digits.begin(), digits.end(), bits, 16);
+  return static_cast<int64_t>(bits) + kStartOf2000;
+}
+
 // `students` gives rows of an id and its place. The subquery's order is that of the primary key, so
-// nothing is sorted. Times are converted in place, since unix_micros would cost a call for each
-// row.
+// nothing is sorted.
 std::string LiveResponsesSql(std::string_view students) {
   return absl::StrCat("SELECT", kCourseColumns, ", attempts.* FROM courses LEFT JOIN ", students,
                       R"sql( AS students (id, place) ON true
@@ -24,7 +34,7 @@ std::string LiveResponsesSql(std::string_view students) {
           SELECT coalesce(array_agg(exercise_id), '{}') exercise_ids,
                  coalesce(array_agg(score), '{}') scores,
                  coalesce(array_agg(max_score), '{}') max_scores,
-                 coalesce(array_agg((extract(EPOCH FROM answered_at) * 1000000)::bigint), '{}') times,
+                 coalesce(string_agg(timestamptz_send(answered_at), ''), '') times,
                  coalesce(array_agg(is_time_given), '{}') are_times_given,
                  coalesce(string_agg(details, decode('00', 'hex')), '') details
           FROM (SELECT * FROM responses
@@ -39,13 +49,15 @@ std::vector<Response> ToResponses(pqxx::row_ref row) {
   std::vector<std::string> exercise_ids = ToVector<std::string>(row["exercise_ids"]);
   const std::vector<double> scores = ToVector<double>(row["scores"]);
   const std::vector<double> max_scores = ToVector<double>(row["max_scores"]);
-  const std::vector<int64_t> times = ToVector<int64_t>(row["times"]);
+  const std::string_view times = row["times"].view();
   const std::vector<bool> are_times_given = ToVector<bool>(row["are_times_given"]);
   std::vector<Response> responses;
   responses.reserve(scores.size());
   for (size_t i = 0; i < scores.size(); ++i) {
-    responses.push_back(
-        {std::move(exercise_ids[i]), scores[i], max_scores[i], {times[i], are_times_given[i]}});
+    responses.push_back({std::move(exercise_ids[i]),
+                         scores[i],
+                         max_scores[i],
+                         {UnixMicrosAt(times, i), are_times_given[i]}});
   }
   UnpackDetails(row["details"].view(), responses);
   return responses;
@@ -146,17 +158,15 @@ absl::StatusOr<TrainingData> ReadTrainingData(Database& database, std::string_vi
         // COPY takes no parameters; the key is a number of our own.
         const std::string sql = absl::StrCat(
             "SELECT student_id, exercise_id, score, max_score, "
-            "(extract(EPOCH FROM answered_at) * 1000000)::bigint, is_time_given, details, arrival "
+            "timestamptz_send(answered_at), is_time_given, details, arrival "
             "FROM responses WHERE course_key = ",
             read.course.key, " AND score IS NOT NULL ORDER BY student_id, answered_at, arrival");
-        Response response;
-        for (const auto& [student_id, exercise_id, score, max_score, micros, is_time_given, details,
+        using Text = std::string_view;
+        for (const auto& [student_id, exercise_id, score, max_score, time, is_time_given, details,
                           arrival] :
-             transaction.stream<std::string_view, std::string_view, double, double, int64_t, bool,
-                                std::string_view, int64_t>(sql)) {
-          // The id's buffer is used again.
-          response = {std::move(response.exercise), score, max_score, {micros, is_time_given}};
-          response.exercise = exercise_id;
+             transaction.stream<Text, Text, double, double, Text, bool, Text, int64_t>(sql)) {
+          Response response{std::string(exercise_id), score, max_score};
+          response.time = {UnixMicrosAt(time, 0), is_time_given};
           UnpackDetails(details, {&response, 1});
           builder.Add(student_id, response, arrival > seen_arrival);
           read.last_arrival = std::max(read.last_arrival, arrival);
