@@ -1,5 +1,6 @@
 // These tests follow the table of a response's fields, so they cover a new field as they are.
 #include <algorithm>
+#include <cmath>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,8 +18,8 @@
 namespace cogd {
 namespace {
 
-// Its fields have values that differ from each other and from their defaults. Every third response
-// lacks its details.
+// Its fields have whole numbers that differ from each other and from their defaults. Every third
+// response lacks its details.
 Response NumberedAttempt(int number) {
   Response response{.exercise = absl::StrCat("e", number),
                     .time = ResponseTime::Given(1'700'000'000'000'000 + number * 1'000'000L)};
@@ -41,7 +42,8 @@ nlohmann::json RowOfAttempt(const Response& response) {
   ForEachField(
       [&](const ResponseField& field, const auto& member) {
         row[field.name] = nullptr;
-        if (const std::optional<double> value = FieldValue(member)) row[field.name] = *value;
+        if (const std::optional<double> value = FieldValue(member))
+          row[field.name] = std::lround(*value);
       },
       response);
   return row;
@@ -57,8 +59,11 @@ class ResponseFields : public Service {
   void Record(int count) {
     nlohmann::json request = {{"course_id", "c"}};
     for (int number = 0; number < count; ++number) {
-      request["responses"][number] = RowOfAttempt(sent.emplace_back(NumberedAttempt(number)));
-      request["responses"][number]["student_id"] = "ann";
+      nlohmann::json& message = request["responses"][number] = {{"student_id", "ann"}};
+      const nlohmann::json row = RowOfAttempt(sent.emplace_back(NumberedAttempt(number)));
+      for (const auto& cell : row.items()) {
+        if (!cell.value().is_null()) message[cell.key()] = cell.value();
+      }
     }
     Grpcurl("cogd.v1.ResponseService/RecordResponses", request.dump());
   }
