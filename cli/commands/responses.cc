@@ -9,7 +9,7 @@
 #include "cli/commands/management.h"
 #include "cli/output/result_columns.h"
 #include "cogd/v1/response.grpc.pb.h"
-#include "server/rpc/messages/response_messages.h"
+#include "messages/response_messages.h"
 #include "validation/checks.h"
 #include "validation/response_details.h"
 

@@ -9,7 +9,7 @@
 #include <google/protobuf/util/json_util.h>
 #include <nlohmann/json.hpp>
 
-#include "server/rpc/messages/response_messages.h"
+#include "messages/response_messages.h"
 #include "storage/responses/insertion.h"
 #include "tests/end_to_end/service.h"
 #include "tests/model/through_trainer_input.h"
