@@ -42,17 +42,19 @@ TEST(RealData, MatmatIsAheadOfThePaper) {
   if (rows.is_null()) GTEST_SKIP() << "there is no matmat in COGD_DATA";
   EXPECT_GE(rows[0]["auc"], 0.775);
   EXPECT_GE(rows[0]["doa"], 0.82);
-  EXPECT_GE(rows[0]["hr2"], 0.97);
+  EXPECT_GE(rows[0]["hr1"], 0.945);
+  EXPECT_GE(rows[0]["hr2"], 0.98);
   EXPECT_LE(rows[0]["ece"], 0.01);
 }
 
 TEST(RealData, ManyConceptsNeedNoOtherSettings) {
   const nlohmann::json rows = Evaluate("assist09", "0.1", {"--models", "dcd,pmf"});
   if (rows.is_null()) GTEST_SKIP() << "there is no assist09 in COGD_DATA";
+  EXPECT_GE(rows[0]["auc"], 0.797);
   EXPECT_GE(rows[0]["auc"], rows[1]["auc"]);
   EXPECT_GE(rows[1]["auc"], 0.781);
-  EXPECT_GE(rows[0]["hr1"], 0.8);
-  EXPECT_GE(rows[0]["hr2"], 0.88);
+  EXPECT_GE(rows[0]["hr1"], 0.83);
+  EXPECT_GE(rows[0]["hr2"], 0.9);
 }
 
 TEST(RealData, OneExamIsPredictedAsWellAsByIrt) {
@@ -70,12 +72,23 @@ TEST(RealData, AdaptiveExamPredictsTheRestBetterThanARandomOne) {
   }
 }
 
-TEST(RealData, RepeatedPracticeIsPredictedForwards) {
-  const nlohmann::json rows = Evaluate("cloze", "1", {"--forward", "--models", "dcd,bkt"});
+TEST(RealData, RepeatedPracticeIsPredictedFarBetterThanByKnowledgeTracing) {
+  const nlohmann::json rows = Evaluate("cloze", "1", {"--forward", "--models", "dcd,dkt,bkt"});
   if (rows.is_null()) GTEST_SKIP() << "there is no cloze in COGD_DATA";
-  EXPECT_GE(rows[0]["auc"], 0.865);
+  EXPECT_GE(rows[0]["auc"], 0.875);
   EXPECT_LE(rows[0]["ece"], 0.02);
+  EXPECT_GE(rows[0]["auc"], rows[1]["auc"].get<double>() + 0.05);
+  // The rivals are sound, so the lead is not their failure.
+  EXPECT_GE(rows[1]["auc"], 0.8);
+  EXPECT_GE(rows[2]["auc"], 0.73);
+}
+
+TEST(RealData, SmallCourseIsPredictedBetterThanByDeepKnowledgeTracing) {
+  const nlohmann::json rows = Evaluate("forget-se", "1", {"--forward", "--models", "dcd,dkt"});
+  if (rows.is_null()) GTEST_SKIP() << "there is no forget-se in COGD_DATA";
+  EXPECT_GE(rows[0]["auc"], 0.77);
   EXPECT_GT(rows[0]["auc"], rows[1]["auc"]);
+  EXPECT_GE(rows[1]["auc"], 0.75);
 }
 
 TEST(RealData, DiagnosisFollowsAStudentAndIsNotFooledByRetries) {
@@ -188,7 +201,7 @@ class Labelling : public ::testing::Test {
     LabelsByExercise labels;
     for (int i = 0; i < data.exercises.size(); ++i)
       labels[data.exercises.ids()[i]] = data.labels[i];
-    return Must(TrainModel(data, labels, {.ablation = "no-dcd+no-styles"}, [](const auto&) {}));
+    return Must(TrainModel(data, labels, {}, [](const auto&) {}));
   }
 
   DataSet data;
@@ -214,8 +227,10 @@ TEST_F(Labelling, TwoPercentOfSuggestedLabelsTellMostOfMatmat) {
   const auto share = [](const std::vector<bool>& marks) {
     return static_cast<double>(std::ranges::count(marks, true)) / static_cast<double>(marks.size());
   };
-  EXPECT_GE(share(hits), 0.91);
-  EXPECT_GE(share(sure_hits), 0.88);
+  std::cout << "hr1 " << share(hits) << "; " << sure_hits.size() << " of " << hits.size()
+            << " are sure, and " << share(sure_hits) << " of those are right\n";
+  EXPECT_GE(share(hits), 0.92);
+  EXPECT_GE(share(sure_hits), 0.98);
   EXPECT_NEAR(MeasureCoverage(model).whole.hit_rate, share(hits), 0.05);
 }
 
@@ -230,11 +245,12 @@ TEST_F(Labelling, SwappedLabelsAreTheTopSuspects) {
     ++swapped;
   }
   const std::vector<Suspect> suspects = FindSuspects(Train());
-  EXPECT_GE(std::ranges::count_if(std::views::take(suspects, swapped),
-                                  [&](const Suspect& suspect) {
-                                    return data.labels[suspect.exercise] != truth[suspect.exercise];
-                                  }),
-            0.8 * swapped);
+  const auto found =
+      std::ranges::count_if(std::views::take(suspects, swapped), [&](const Suspect& suspect) {
+        return data.labels[suspect.exercise] != truth[suspect.exercise];
+      });
+  std::cout << found << " of " << swapped << " swapped labels are among as many top suspects\n";
+  EXPECT_GE(found, 0.97 * swapped);
 }
 
 }  // namespace

@@ -52,8 +52,9 @@ TEST_F(Forward, ComparesModelsAndAblationsOnTheMovingTruth) {
   }
   EXPECT_EQ(rows[1]["ablation"], "no-dynamics");
   EXPECT_GT(rows[0]["auc"], rows[2]["auc"]);
-  EXPECT_LT(rows[0]["proficiency_rmse"], 0.25);
-  EXPECT_GT(rows[0]["coverage"], 0.5);
+  EXPECT_LT(rows[0]["proficiency_rmse"], 0.17);
+  EXPECT_GT(rows[1]["proficiency_rmse"], 0.2);
+  EXPECT_NEAR(rows[0]["coverage"].get<double>(), 0.9, 0.07);
   EXPECT_TRUE(rows[3]["coverage"].is_null());
 }
 

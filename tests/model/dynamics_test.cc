@@ -76,7 +76,8 @@ TEST(Dynamics, FromOrderAloneHaveLearningButNoForgetting) {
   for (SimulatedResponse& response : course.responses) response.time = {};
   const Model model = TrainFilter(course.ToDataSet(AttemptPolicy::kAll));
   ASSERT_NE(model.dynamics, nullptr);
-  EXPECT_GT(model.dynamics->rates.learning, 0);
+  // Students try a concept about 25 times, and keep about one logit: 0.33 log(1 + 25).
+  EXPECT_NEAR(model.dynamics->rates.learning, 0.33, 0.08);
   EXPECT_EQ(model.dynamics->rates.forgetting, 0);
 }
 
