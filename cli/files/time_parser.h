@@ -12,8 +12,8 @@
 
 namespace cogd {
 
-// Reads a time in one of the spellings that docs/files.md lists. A blank cell or NA gives a time
-// that is not given. `zone` is what another cell of the row says about the time zone.
+// Reads a time in one of the spellings that docs/importing.md lists. A blank cell or NA gives a
+// time that is not given. `zone` is what another cell of the row says about the time zone.
 absl::StatusOr<ResponseTime> ParseTime(std::string_view column, std::string_view cell,
                                        const TimeOptions& options, std::string_view zone = "");
 

@@ -104,7 +104,7 @@ def maths(tmp_path_factory):
     """The folder of a simulated course."""
     folder = tmp_path_factory.mktemp("files") / "maths"
     run("cogd", "simulate", "--out", folder, "--students", "1000", "--exercises", "100")
-    # The ids are as long as in the README, and few students keep training short.
+    # The ids are as long as in the tutorial, and few students keep training short.
     log = pd.read_csv(folder / "responses.csv")
     log[log.student_id <= "student-0150"].to_csv(folder / "responses.csv", index=False)
     return folder
