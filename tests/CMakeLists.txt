@@ -74,6 +74,7 @@ cogd_test(training_test
     model/dynamics_test.cc
     model/exercise_checks_test.cc
     model/gate_test.cc
+    model/gradients_test.cc
     model/label_inference_test.cc
     model/pipeline_test.cc
     model/random_model.cc

@@ -15,6 +15,8 @@ struct MasteredConcept {
   // without more practice. Empty if that is over ten years away, if the answers have no times, or
   // if ability stands still.
   AsOf fade_time;
+
+  bool operator==(const MasteredConcept&) const = default;
 };
 
 // Runs the filter that diagnoses rest on, and notes when each concept is mastered on the way.

@@ -53,7 +53,7 @@ bool HasDynamics(const std::string& url) {
   std::string bytes;
   return absl::HexStringToBytes(RunSql(url, "SELECT encode(model_bytes, 'hex') FROM models"),
                                 &bytes) &&
-         DecodeModel(bytes).dynamics != nullptr;
+         !DecodeModel(bytes).dynamics.IsStill();
 }
 
 std::vector<std::string> ServeCommand(const std::string& url, std::vector<std::string> flags) {

@@ -23,7 +23,6 @@ TEST(Population, PriorFollowsTheLevelsThatLeavesShare) {
       {1, 0.75, 0.5, 0.5}, {0.75, 1, 0.5, 0.5}, {0.5, 0.5, 1, 0.5}, {0.5, 0.5, 0.5, 0.6}};
   const Population prior = Population::Prior(UnevenTree());
   EXPECT_TRUE(CovarianceOf(prior).isApprox(expected));
-  EXPECT_TRUE(prior.Times(Eigen::MatrixXd::Identity(4, 4)).isApprox(expected));
   EXPECT_NEAR(prior.Variance({{0, 0.5}, {1, 0.5}}), 0.875, 1e-12);
 }
 

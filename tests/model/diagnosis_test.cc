@@ -50,28 +50,6 @@ TEST(Diagnosis, RightAnswerRaisesAndWrongAnswerLowersItsPredictionAndItsConcept)
   }
 }
 
-TEST(Student, EqualsAPosteriorWithTheStylesWrittenOut) {
-  std::mt19937 random(1);
-  const Model model = RandomModel(random);
-  Model wider = model;
-  wider.population = {};
-  wider.population.dense = Eigen::MatrixXd::Identity(7 + kStyleCount, 7 + kStyleCount);
-  wider.population.dense.topLeftCorner(7, 7) = CovarianceOf(model.population);
-  for (Exercise& exercise : wider.exercises) {
-    ResponseCurve& curve = exercise.curve;
-    for (int style = 0; style < kStyleCount; ++style) {
-      curve.relevance.push_back({7 + style, curve.style[style] / curve.discrimination});
-    }
-  }
-  const std::vector<Response> attempts = RandomResponses(model, 12, random);
-  const Student predictor(model, Observe(model, attempts));
-  const Posterior posterior(wider.population, Observe(wider, attempts));
-  for (size_t i = 0; i < model.exercises.size(); ++i) {
-    EXPECT_NEAR(predictor.ExpectedScore(model.exercise_ids.ids()[i]),
-                posterior.ExpectedScore(wider.exercises[i].curve), 1e-6);
-  }
-}
-
 TEST(Diagnosis, RaisingOneScoreNeverLowersThatExercisesPrediction) {
   for (unsigned seed = 0; seed < 20; ++seed) {
     std::mt19937 random(seed);

@@ -13,7 +13,6 @@
 #include "model/parameters/warm_start.h"
 #include "model/student/correction.h"
 #include "model/student/student.h"
-#include "model/training/fit/factors.h"
 #include "model/training/pipeline.h"
 #include "tests/model/practice_log.h"
 
@@ -74,8 +73,9 @@ TEST(Dynamics, FromOrderAloneHaveLearningButNoForgetting) {
   SimulatedCourse course = Simulate(kLearners);
   for (SimulatedResponse& response : course.responses) response.time = {};
   const Model model = TrainFilter(course.ToDataSet(AttemptPolicy::kAll));
-  ASSERT_NE(model.dynamics, nullptr);
-  EXPECT_GT(model.dynamics.rates.learning, 0);
+  ASSERT_FALSE(model.dynamics.IsStill());
+  // Students try a concept about 25 times, and keep about one logit: 0.33 log(1 + 25).
+  EXPECT_NEAR(model.dynamics.rates.learning, 0.33, 0.08);
   EXPECT_EQ(model.dynamics.rates.forgetting, 0);
 }
 
@@ -93,7 +93,7 @@ TEST(Dynamics, AreLeftOutIfAbilityStandsStillOverManySittings) {
   ASSERT_TRUE(IsPractice(data));
   EXPECT_FALSE(CanStartFrom(untimed, exam.ToDataSet()));
   const Model timed = TrainFilter(data);
-  EXPECT_EQ(timed.dynamics, nullptr);
+  EXPECT_TRUE(timed.dynamics.IsStill());
   EXPECT_EQ(timed.population.loadings, untimed.population.loadings);
 }
 
@@ -103,7 +103,7 @@ TEST(Dynamics, DoNotDependOnTheNumberOfThreads) {
   const DataSet data = Simulate(options).ToDataSet(AttemptPolicy::kAll);
   omp_set_num_threads(1);
   const Model alone = TrainFilter(data);
-  ASSERT_NE(alone.dynamics, nullptr);
+  ASSERT_FALSE(alone.dynamics.IsStill());
   omp_set_num_threads(3);
   EXPECT_TRUE(EncodeModel(TrainFilter(data)) == EncodeModel(alone));
 }
@@ -114,22 +114,6 @@ TEST(Dynamics, TrainOnAHandfulOfAnswers) {
     options.students = students;
     options.answers_per_student = 10;
     EXPECT_TRUE(TrainFilter(Simulate(options).ToDataSet(AttemptPolicy::kAll)).IsFinite());
-  }
-}
-
-TEST(Factors, ReproduceACovarianceThatHasFewOfThem) {
-  std::mt19937 random(1);
-  std::normal_distribution<> normal;
-  const Eigen::MatrixXd loadings =
-      Eigen::MatrixXd::NullaryExpr(40, 5, [&] { return normal(random) / 2; });
-  const Eigen::MatrixXd covariance =
-      loadings * loadings.transpose() + 0.4 * Eigen::MatrixXd::Identity(40, 40);
-  const std::vector<ConceptDynamics> concepts = Factorise({.dense = covariance});
-  for (int i = 0; i < 40; ++i) {
-    for (int j = 0; j < 40; ++j) {
-      const double own = i == j ? concepts[i].own_variance : 0;
-      EXPECT_NEAR(concepts[i].loadings.dot(concepts[j].loadings) + own, covariance(i, j), 0.02);
-    }
   }
 }
 

@@ -1,7 +1,6 @@
 #include "model/student/filter.h"
 
 #include <cmath>
-#include <memory>
 #include <random>
 #include <string>
 #include <string_view>
@@ -59,37 +58,6 @@ class Filtering : public ::testing::Test {
   Model model_ = LearningModel();
 };
 
-TEST_F(Filtering, WithNoChangeItIsTheStillModel) {
-  const auto dynamics = std::make_shared<Dynamics>(*model_.dynamics);
-  dynamics->rates.own_floor = 0;
-  for (const RateField& field : kRateFields) {
-    if (field.kind == RateField::Kind::kChange || field.kind == RateField::Kind::kPause) {
-      dynamics->rates.*field.member = 0;
-    }
-  }
-  model_.dynamics = dynamics;
-  const Model still = EvenModel(4, 20);
-  for (int trial = 0; trial < 20; ++trial) {
-    const std::vector<Response> answers = RandomResponses(still, 40, random_);
-    const Eigen::VectorXd mean = Student(model_, All(answers)).BeliefAt().Mean();
-    // The textbook filter, which keeps the whole covariance.
-    Eigen::VectorXd expected = Eigen::VectorXd::Zero(5);
-    Eigen::MatrixXd covariance = CovarianceOf(still.population);
-    for (const Observation& answer : Observe(still, answers)) {
-      const int leaf = answer.curve->relevance[0].dimension;
-      const Eigen::VectorXd link = covariance.col(leaf);
-      const Innovation news =
-          InnovationOf(answer.curve->Logit({expected(leaf), link(leaf)}), answer.score, 0);
-      expected += news.slope * link;
-      covariance -= news.information * link * link.transpose();
-    }
-    EXPECT_LT((mean.head(5) - expected).norm(), 1e-9);
-    EXPECT_LT(
-        (Student(model_, All(answers)).BeliefAt().Covariance().cast<double>() - covariance).norm(),
-        1e-5);
-  }
-}
-
 TEST_F(Filtering, ImprovingStudentRanksAboveADecliningOne) {
   EXPECT_GT(InFirstConcept(Answers("0000000011111111")).expected,
             InFirstConcept(Answers("1111111100000000")).expected + 0.3);
@@ -121,12 +89,12 @@ TEST_F(Filtering, ArrivalIsNotTakenForTheTimeOfAnAnswer) {
 
 TEST_F(Filtering, BeliefIsAValidGaussianAndItsViewsAgree) {
   for (int trial = 0; trial < 30; ++trial) {
-    const auto belief = Student(model_, All(RandomPractice(10 * trial))).BeliefAt();
-    const Eigen::MatrixXf covariance = belief->Covariance();
+    const Belief belief = Student(model_, All(RandomPractice(10 * trial))).BeliefAt();
+    const Eigen::MatrixXf covariance = belief.Covariance();
     EXPECT_GT(covariance.selfadjointView<Eigen::Lower>().eigenvalues().minCoeff(), 0);
-    const std::vector<Gaussian> abilities = belief->MeanAbilities(model_.tree);
+    const std::vector<Gaussian> abilities = belief.MeanAbilities(model_.tree);
     for (int leaf = 0; leaf < 4; ++leaf) {
-      EXPECT_NEAR(abilities[leaf].mean, belief->Mean()(leaf), 1e-9);
+      EXPECT_NEAR(abilities[leaf].mean, belief.Mean()(leaf), 1e-9);
       EXPECT_NEAR(abilities[leaf].variance, covariance(leaf, leaf), 1e-4);
     }
   }
@@ -142,15 +110,34 @@ TEST_F(Filtering, RightAnswerAlwaysLeavesMoreProficiencyThanAWrongOne) {
   }
 }
 
-TEST_F(Filtering, ForwardPredictionsAreThoseOfServing) {
-  const std::vector<Response> answers = RandomPractice(40);
-  const std::vector<Observation> observations = All(answers);
-  const std::vector<double> forward = PredictForward(model_, observations);
-  for (size_t i = 0; i < answers.size(); ++i) {
-    EXPECT_DOUBLE_EQ(forward[i],
-                     Student(model_, std::span(observations).first(i))
-                         .ExpectedScore(answers[i].exercise, answers[i].time.IfGiven()));
+TEST_F(Filtering, StudentWhoTakesAnswersOneByOneEqualsOneWhoGetsThemAtOnce) {
+  using enum AttemptPolicy;
+  for (const Model& model : {LearningModel(), EvenModel(4, 20)}) {
+    for (const AttemptPolicy policy : {kFirst, kLatest, kBest, kAll}) {
+      const std::vector<Response> answers = RandomPractice(40);
+      const StudentOptions options{policy, 0.55, true};
+      Student student(model, std::span(answers).first(3), options);
+      for (size_t i = 3; i < answers.size(); ++i) {
+        const Student anew(model, std::span(answers).first(i), options);
+        const Observation next = Observe(model, answers[i]);
+        EXPECT_EQ(student.ExpectedScore(next), anew.ExpectedScore(next));
+        EXPECT_EQ(student.Diagnose()[1].expected, anew.Diagnose()[1].expected);
+        EXPECT_EQ(student.Mastered(), anew.Mastered());
+        student.Take(next);
+      }
+    }
   }
+}
+
+TEST_F(Filtering, CopyOfAStudentGoesOnByItself) {
+  const std::vector<Response> answers = Answers("01011111");
+  const Student student(model_, std::span(answers).first(4));
+  const double before = student.Diagnose()[0].expected;
+  Student copy = student;
+  for (const Response& answer : std::span(answers).subspan(4)) copy.Take(answer);
+  EXPECT_EQ(copy.Diagnose()[0].expected, InFirstConcept(answers).expected);
+  EXPECT_GT(copy.Diagnose()[0].expected, before + 0.1);
+  EXPECT_EQ(student.Diagnose()[0].expected, before);
 }
 
 TEST_F(Filtering, NewConceptGetsDynamicsAndTheOthersKeepTheirs) {
@@ -160,7 +147,6 @@ TEST_F(Filtering, NewConceptGetsDynamicsAndTheOthersKeepTheirs) {
   concepts.push_back({"new"});
   model_ = Relabel(model_, ConceptTree(concepts), LabelsOf(model_));
   ASSERT_EQ(model_.dynamics.concepts.size(), 6);
-  EXPECT_GT(model_.dynamics.concepts[4].own_variance, 0);
   EXPECT_DOUBLE_EQ(InFirstConcept(answers, kMonthMicros).expected, before);
 }
 

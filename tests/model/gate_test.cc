@@ -115,7 +115,7 @@ TEST(Gate, JudgesAModelWithDynamicsOnNewStudentsAlone) {
       Simulate({.students = 300, .exercises = 60, .concepts = 4, .has_learning = true})
           .ToDataSet(AttemptPolicy::kAll);
   const Model sound = TrainedOn(data);
-  ASSERT_NE(sound.dynamics, nullptr);
+  ASSERT_FALSE(sound.dynamics.IsStill());
   const Holdout holdout = MakeHoldouts(data, HoldoutKind::kRandom, sound, 0).at(0);
   EXPECT_EQ(holdout.histories.size(), 30);
   EXPECT_EQ(holdout.training.attempt_policy, AttemptPolicy::kAll);

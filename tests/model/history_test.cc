@@ -111,7 +111,7 @@ TEST_F(OverTime, FadeTimeIsTheLastCrossingOnRandomLogs) {
 
 TEST_F(OverTime, NothingIsDatedWithoutTimesOrWithoutDynamics) {
   AddSitting(log, 2, 12, 1);
-  model.dynamics = nullptr;
+  model.dynamics = {};
   EXPECT_THAT(Mastered(), ElementsAre(FieldsAre(2, AsOf())));
   model = LearningModel();
   for (Response& each : log) each.time.is_given = false;

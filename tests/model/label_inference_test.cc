@@ -10,6 +10,7 @@
 
 #include "model/course/concept_scores.h"
 #include "model/course/data_set.h"
+#include "model/items/site.h"
 #include "model/student/posterior.h"
 #include "model/training/label_sources/answer_evidence.h"
 #include "model/training/label_sources/exercise_graphs.h"
@@ -94,10 +95,12 @@ TEST(AnswerEvidence, PointsToTheConceptThatExplainsTheAnswersAndNotToThePresentL
       responses.push_back(
           {exercise, std::bernoulli_distribution(Sigmoid(logit))(random) ? 1. : 0.});
     }
-    const Posterior posterior(model.population, Observe(model, responses));
+    const Belief posterior = Posterior(model.population, Observe(model, responses));
     for (int i = 0; i < 36; ++i) {
-      precisions(36 * student + i) = static_cast<float>(posterior.sites()[i].precision);
-      shifts(36 * student + i) = static_cast<float>(posterior.sites()[i].shift);
+      const ResponseCurve& curve = model.exercises[i].curve;
+      const Site site = SiteAt(curve, responses[i].score, posterior.Ability(curve.relevance));
+      precisions(36 * student + i) = static_cast<float>(site.precision);
+      shifts(36 * student + i) = static_cast<float>(site.shift);
     }
     data.AddStudent(responses);
   }

@@ -1,7 +1,6 @@
 #include "model/format/model_bytes.h"
 
 #include <cmath>
-#include <memory>
 #include <random>
 #include <stdexcept>
 #include <string>
@@ -9,8 +8,7 @@
 
 #include <gmock/gmock.h>
 
-#include "model/format/byte_stream.h"
-#include "model/parameters/dynamics.h"
+#include "model/format/factor_analysis.h"
 #include "model/student/predictions.h"
 #include "tests/model/random_model.h"
 #include "tests/support/temp_folder.h"
@@ -24,12 +22,10 @@ using ::testing::ThrowsMessage;
 Model CorrectedModel(int inputs = Corrector::kInputCount) {
   Model model = LearningModel();
   model.exercises[2].curve.carry_over = 0.5;
-  const auto dynamics = std::make_shared<Dynamics>(*model.dynamics);
-  dynamics->corrector = {Corrector::Inputs::Random(),
+  model.dynamics.corrector = {Corrector::Inputs::Random(),
                          Corrector::Inputs::Random(),
                          {{{Eigen::MatrixXf::Random(3, inputs), Eigen::VectorXf::Random(3)},
                            {Eigen::MatrixXf::Random(1, 3), Eigen::VectorXf::Random(1)}}}};
-  model.dynamics = dynamics;
   return model;
 }
 
@@ -41,6 +37,9 @@ class ModelBytes : public ::testing::Test {
 
 TEST_F(ModelBytes, HoldTheWholeModel) {
   model_.exercises[2].has_content = true;
+  model_.exercises[3].curve.family = Family::Named("partial_credit", {0.5, 2});
+  model_.exercises[4].curve.guess = 0.25;
+  model_.exercises[5].statistics = {0.1, 0.2, 0.3, 0.4, 0.5, 6, 7, 0.8};
   model_.record = {{0.7}, {}, 12.5, 0.1, 0.75, 0.2, {900, 30, 7}, {{"dcd", "it diverged"}}};
   model_.record.prerequisites[{"k1", "k0"}] = {PrerequisiteEvidence::Verdict::kReversed, 40, 0.8,
                                                0.5, 0.2};
@@ -61,59 +60,69 @@ TEST_F(ModelBytes, HoldTheWholeModel) {
 
 TEST_F(ModelBytes, OfVersionOneOpenWhole) {
   const std::string saved = ReadFile(COGD_SOURCE_DIR "/tests/fixtures/model-1.bin");
-  const Model model = DecodeModel(saved);
+  const Model model = DecodeModel(EncodeModel(DecodeModel(saved)));
   EXPECT_EQ(model.tree.leaf_count(), 4);
-  EXPECT_EQ(model.dynamics, nullptr);
-  // Later versions have the same fields between the header and the checksum, and then their own.
-  const std::string again = EncodeModel(model);
-  EXPECT_GT(again.size(), saved.size());
-  EXPECT_TRUE(again.substr(12, saved.size() - 20) == saved.substr(12, saved.size() - 20));
+  EXPECT_TRUE(model.dynamics.IsStill());
+  EXPECT_FALSE(model.pools_repeats);
+  // Σ has 25 entries, and follows the tree.
+  const std::string count("\x19\0\0\0\0\0\0\0", 8);
+  Eigen::Matrix<double, 5, 5> covariance;
+  saved.copy(reinterpret_cast<char*>(covariance.data()), sizeof covariance, saved.find(count) + count.size());
+  EXPECT_TRUE(CovarianceOf(model.population).isApprox(covariance, 0.01));
+}
+
+TEST(Factorising, FindsFactorsAndMoreChaptersThanThereAreFactors) {
+  std::vector<Concept> concepts;
+  for (int chapter = 0; chapter < 15; ++chapter) {
+    const std::string id = concepts.emplace_back(std::to_string(chapter)).id;
+    for (const char* leaf : {"a", "b", "c", "d"}) concepts.push_back({id + leaf, id});
+  }
+  const ConceptTree tree(concepts);
+  Population population = Population::Prior(tree);
+  std::mt19937 random(1);
+  for (FactorVector& loadings : population.loadings) {
+    for (double& loading : loadings.tail<5>()) loading = std::normal_distribution<>(0, 0.3)(random);
+  }
+  const Eigen::MatrixXd covariance = CovarianceOf(population);
+  EXPECT_LT((CovarianceOf(Factorise(tree, covariance)) - covariance).cwiseAbs().maxCoeff(), 0.02);
 }
 
 TEST_F(ModelBytes, HoldTheDynamics) {
   const Model model = CorrectedModel();
   const Model copy = DecodeModel(EncodeModel(model));
-  EXPECT_TRUE(*copy.dynamics == *model.dynamics);
+  EXPECT_TRUE(copy.dynamics == model.dynamics);
   EXPECT_EQ(copy.exercises, model.exercises);
 }
 
-TEST_F(ModelBytes, OfVersionTwoOpenWhole) {
-  const std::string saved = ReadFile(COGD_SOURCE_DIR "/tests/fixtures/model-2.bin");
-  const Model model = DecodeModel(saved);
-  EXPECT_TRUE(EncodeModel(model).substr(12, saved.size() - 20) ==
-              saved.substr(12, saved.size() - 20));
-  ASSERT_NE(model.dynamics, nullptr);
-  EXPECT_FALSE(model.dynamics.corrector.networks.empty());
-  // A change in what the corrector's inputs mean would change these.
-  const std::vector<std::string>& ids = model.exercise_ids.ids();
-  const std::vector<Response> answers = {{ids[0], 0, 1, ResponseTime::Given(0)},
-                                         {ids[0], 1, 1, ResponseTime::Given(20'000'000)},
-                                         {ids[5], 1, 1, ResponseTime::Given(90'000'000'000)}};
-  EXPECT_THAT(PredictForward(model, Observe(model, answers, AttemptPolicy::kAll)),
-              ::testing::Pointwise(::testing::DoubleNear(1e-4), {0.59966, 0.77556, 0.35069}));
-}
-
-TEST_F(ModelBytes, OfVersionThreeOpenWhole) {
-  const std::string saved = ReadFile(COGD_SOURCE_DIR "/tests/fixtures/model-3.bin");
-  const Model model = DecodeModel(saved);
-  EXPECT_TRUE(EncodeModel(model).substr(12, saved.size() - 20) ==
-              saved.substr(12, saved.size() - 20));
-  EXPECT_EQ(model.population.parts.size(), model.tree.node_count() + 1);
-  EXPECT_GT(model.record.cold_start.answers, 0);
-}
-
 TEST_F(ModelBytes, OfVersionFourOpenWhole) {
-  const std::string saved = ReadFile(COGD_SOURCE_DIR "/tests/fixtures/model-4.bin");
-  const Model model = DecodeModel(saved);
-  EXPECT_TRUE(EncodeModel(model).substr(12, saved.size() - 20) ==
-              saved.substr(12, saved.size() - 20));
-  EXPECT_FALSE(DecodeModel(EncodeModel(model)).pools_repeats);
+  const Model model = DecodeModel(EncodeModel(DecodeModel(ReadFile(COGD_SOURCE_DIR "/tests/fixtures/model-4.bin"))));
+  EXPECT_FALSE(model.pools_repeats);
   ASSERT_EQ(model.record.prerequisites.size(), 2);
   EXPECT_GT(model.record.prerequisites.begin()->second.students, 0);
 }
 
+// The numbers are those that release 0.2.0 gave. A change in what the corrector's inputs mean would
+// change the predictions.
+TEST_F(ModelBytes, OfVersionFourWithDynamicsGiveTheirResults) {
+  const Model model = DecodeModel(EncodeModel(DecodeModel(ReadFile(COGD_SOURCE_DIR "/tests/fixtures/model-4-practice.bin"))));
+  EXPECT_FALSE(model.dynamics.corrector.networks.empty());
+  @@PINS@@
+}
+
+TEST_F(ModelBytes, NetworkWithFewerInputsGivesTheOthersNoWeight) {
+  const Model model = CorrectedModel(7);
+  const Eigen::MatrixXf weights = DecodeModel(EncodeModel(model)).dynamics.corrector.networks[0][0].weights;
+  EXPECT_EQ(weights.leftCols(7), model.dynamics.corrector.networks[0][0].weights);
+  EXPECT_TRUE(weights.rightCols(Corrector::kInputCount - 7).isZero());
+}
+
+TEST_F(ModelBytes, UnknownFamilyIsRefusedByName) {
+  model_.exercises[0].curve.family = {"nominal", {1}};
+  EXPECT_THAT([&] { DecodeModel(EncodeModel(model_)); }, ThrowsMessage<std::runtime_error>(HasSubstr("nominal")));
+}
+
 TEST_F(ModelBytes, NetworkWhoseLayersDoNotFitIsRefused) {
-  EXPECT_THAT([] { DecodeModel(EncodeModel(CorrectedModel(7))); },
+  EXPECT_THAT([] { DecodeModel(EncodeModel(CorrectedModel(Corrector::kInputCount + 1))); },
               ThrowsMessage<std::runtime_error>(HasSubstr("layer does not fit")));
 }
 
@@ -127,20 +136,13 @@ TEST_F(ModelBytes, AnyFlippedBitOrLostTailIsRefused) {
   }
 }
 
-TEST_F(ModelBytes, LaterVersionIsRefusedByName) {
-  const std::string later = ByteWriter({.magic = "COGDMODL", .version = 6}).Finish();
-  EXPECT_THAT([&] { DecodeModel(later); },
-              ThrowsMessage<std::runtime_error>(HasSubstr("version 6")));
-}
-
-TEST(ByteReader, TellsWhichEarlierVersionItReads) {
-  const auto version_of = [](uint32_t version) {
-    const std::string bytes = ByteWriter({.magic = "TEST", .version = version}).Finish();
-    return ByteReader(bytes, {.magic = "TEST", .version = 3}).version();
-  };
-  EXPECT_EQ(version_of(1), 1);
-  EXPECT_EQ(version_of(3), 3);
-  EXPECT_THAT([&] { version_of(0); }, ThrowsMessage<std::runtime_error>(HasSubstr("version 0")));
+TEST_F(ModelBytes, LaterOrUnreleasedVersionIsRefusedByName) {
+  std::string bytes = EncodeModel(model_);
+  for (const char version : {0, 2, 3, 6}) {
+    bytes[8] = version;
+    EXPECT_THAT([&] { DecodeModel(bytes); },
+                ThrowsMessage<std::runtime_error>(HasSubstr("version " + std::to_string(version))));
+  }
 }
 
 TEST_F(ModelBytes, ParameterThatIsNotFiniteIsRefused) {

@@ -197,8 +197,9 @@ TEST(Training, DegenerateCoursesGiveAModelThatFollowsTheAnswers) {
     }
     const DataSet data = std::move(builder).Build(ConceptTree({{"a", ""}, {"b", ""}}), each.labels);
     const Model model = TrainQuietly(data);
-    const Posterior posterior(model.population, Observe(model, data.responses[0]));
-    EXPECT_NEAR(posterior.ExpectedScore(model.exercises[0].curve), each.score, 0.35);
+    const ResponseCurve& curve = model.exercises[0].curve;
+    const Belief posterior = Posterior(model.population, Observe(model, data.responses[0]));
+    EXPECT_NEAR(curve.ExpectedScore(posterior.Ability(curve.relevance)), each.score, 0.35);
   }
 }
 

@@ -13,7 +13,7 @@
 namespace cogd {
 namespace {
 
-double Logistic(double logit) { return 1 / (1 + std::exp(-logit)); }
+double LogisticCurve(double logit) { return 1 / (1 + std::exp(-logit)); }
 
 // The true posterior over two dimensions, on a grid. It shares no code with Posterior.
 class GridPosterior {
@@ -38,7 +38,7 @@ class GridPosterior {
   static double Chance(const ResponseCurve& curve, const std::array<double, 2>& theta) {
     double ability = 0;
     for (const auto& [dimension, weight] : curve.relevance) ability += weight * theta[dimension];
-    return Logistic(curve.discrimination * ability - curve.difficulty);
+    return LogisticCurve(curve.discrimination * ability - curve.difficulty);
   }
 
   template <typename Function>
@@ -84,7 +84,7 @@ void ExpectToMatchTheGrid(unsigned seed, const std::vector<double>& shares) {
     observations.push_back({&curve, static_cast<double>(random() % 3) / 2});
   }
   const Population prior = OneLeaf(std::sqrt(correlation), 1 - correlation);
-  const Posterior posterior(prior, observations);
+  const Belief posterior = Posterior(prior, observations);
   const GridPosterior grid(correlation, observations);
 
   for (const int dimension : {0, 1}) {
@@ -96,7 +96,7 @@ void ExpectToMatchTheGrid(unsigned seed, const std::vector<double>& shares) {
     EXPECT_NEAR(ability.variance / variance, 1, 0.025);
   }
   const ResponseCurve next{{{0, 0.3}, {1, 0.7}}, 1.4, -0.6};
-  EXPECT_NEAR(posterior.ExpectedScore(next),
+  EXPECT_NEAR(next.ExpectedScore(posterior.Ability(next.relevance)),
               grid.Expect([&](auto theta) { return GridPosterior::Chance(next, theta); }), 0.002);
 }
 
@@ -136,7 +136,7 @@ TEST(Posterior, ConvergesOnThousandsOfSurprisingAnswers) {
 TEST(Posterior, WholeMeanAndCovarianceAgreeWithEachAbility) {
   std::mt19937 random(1);
   const Model model = RandomModel(random);
-  const Posterior posterior(model.population, Observe(model, RandomResponses(model, 4, random)));
+  const Belief posterior = Posterior(model.population, Observe(model, RandomResponses(model, 4, random)));
   for (const Exercise& exercise : model.exercises) {
     Eigen::VectorXd r = Eigen::VectorXd::Zero(model.population.dimension_count());
     for (const auto& [dimension, weight] : exercise.curve.relevance) r(dimension) = weight;

@@ -82,12 +82,12 @@ TEST(Readiness, FollowsPrerequisitesOfLeavesAndChapters) {
   std::vector<Proficiency> diagnosis(5, {.expected = 0.3, .answers = 4});
   const auto states = [&] {
     std::vector<Readiness::State> all;
-    for (const Readiness& each : AssessReadiness(model, {}, diagnosis, 0.8))
+    for (const Readiness& each : AssessReadiness(Student(model), diagnosis))
       all.push_back(each.state);
     return all;
   };
   EXPECT_THAT(states(), ElementsAre(kReady, kReady, kBlocked, kBlocked, kBlocked));
-  EXPECT_THAT(AssessReadiness(model, {}, diagnosis, 0.8)[3].blockers, ElementsAre(0));
+  EXPECT_THAT(AssessReadiness(Student(model), diagnosis)[3].blockers, ElementsAre(0));
   diagnosis[1].expected = diagnosis[4].expected = 0.8;
   EXPECT_THAT(states(), ElementsAre(kReady, kMastered, kReady, kBlocked, kMastered));
   diagnosis[2].expected = 0.9;
@@ -99,9 +99,9 @@ TEST(Readiness, FollowsPrerequisitesOfLeavesAndChapters) {
 
 TEST(Readiness, MasteryOutlastsADipButNotAPause) {
   Model model = LearningModel();
-  Dynamics slow_to_forget = *model.dynamics;
-  slow_to_forget.rates = {.drift_per_pause = 0, .lasting_per_pause = 0, .fresh_decay_per_pause = 0};
-  model.dynamics = std::make_shared<Dynamics>(slow_to_forget);
+  Rates& rates = model.dynamics.rates;
+  for (const RateField<double>& field : kRateFields<>) rates.*field.member = field.start;
+  rates.drift_per_pause = rates.lasting_per_pause = rates.fresh_decay_per_pause = 0;
   std::vector<Response> answers;
   AddSitting(answers, 0, 12, 1);
   const std::vector<Observation> observations = Observe(model, answers, AttemptPolicy::kAll);
@@ -109,11 +109,11 @@ TEST(Readiness, MasteryOutlastsADipButNotAPause) {
   const double peak =
       Student(model, observations, {.mastery_threshold = 0.8}).Diagnose()[0].expected;
   const auto assess = [&](double threshold, int64_t at) {
-    const std::vector<Proficiency> diagnosis =
-        Student(model, observations, {.mastery_threshold = threshold}).Diagnose(at);
+    const Student student(model, observations, {.mastery_threshold = threshold});
+    const std::vector<Proficiency> diagnosis = student.Diagnose(at);
     EXPECT_LT(diagnosis[0].expected, threshold);
     EXPECT_GT(diagnosis[0].expected, threshold - 0.02);
-    return AssessReadiness(model, observations, diagnosis, threshold, at)[0];
+    return AssessReadiness(student, diagnosis, at)[0];
   };
   EXPECT_EQ(assess(peak - 1e-4, end + kDayMicros / 4).state, kMastered);
   EXPECT_EQ(assess(peak - 1e-4, end + kDayMicros).state, kReady);

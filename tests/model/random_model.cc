@@ -2,10 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <memory>
 #include <string>
 
-#include "model/parameters/dynamics.h"
 #include "model/parameters/relevance.h"
 
 namespace cogd {
@@ -67,16 +65,16 @@ Model EvenModel(int leaf_count, int exercises_per_leaf) {
 
 Model LearningModel() {
   Model model = EvenModel(4, 20);
-  const auto dynamics = std::make_shared<Dynamics>();
-  dynamics->rates = {.lasting_per_answer = 0.1,
-                     .lasting_per_pause = 0.05,
-                     .learning = 0.3,
-                     .forgetting = 0.3,
-                     .memory_variance = 1,
-                     .memory_boost = 1};
-  dynamics->typical_pause = 30;
-  dynamics->concepts.assign(5, {std::sqrt(0.5) * ConceptDynamics::Loadings::Unit(0), 0.5});
-  model.dynamics = dynamics;
+  Rates& rates = model.dynamics.rates;
+  for (const RateField<double>& field : kRateFields<>) rates.*field.member = field.start;
+  rates.lasting_per_answer = 0.1;
+  rates.lasting_per_pause = 0.05;
+  rates.learning = 0.3;
+  rates.forgetting = 0.3;
+  rates.memory_variance = 1;
+  rates.memory_boost = 1;
+  model.dynamics.typical_pause = 30;
+  model.dynamics.concepts.resize(5);
   return model;
 }
 

@@ -112,15 +112,6 @@ TEST_F(Relabelling, LeafThatLosesItsChapterKeepsItsVariance) {
               trained_.population.Covariance(5, 5), 1e-12);
 }
 
-TEST_F(Relabelling, ModelOfAnEarlierFormatTakesANewLeafToo) {
-  trained_.population = {.dense = CovarianceOf(trained_.population)};
-  std::vector<Concept> concepts = trained_.tree.concepts();
-  concepts.push_back({"new", "c1"});
-  const Population population = Relabel(trained_, ConceptTree(concepts), labels_).population;
-  EXPECT_GT(population.Covariance(6, 6), trained_.population.dense.block(3, 3, 3, 3).mean());
-  EXPECT_DOUBLE_EQ(population.Covariance(0, 4), trained_.population.Covariance(0, 4));
-}
-
 TEST_F(Relabelling, ReorderedTreeGivesTheSameDiagnosis) {
   // The second concept's probability is at the limit for relevance, where rounding would decide.
   for (Exercise& exercise : trained_.exercises) {

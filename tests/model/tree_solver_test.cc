@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
+#include <Eigen/LU>
 #include <gtest/gtest.h>
 
-#include "model/student/dense_solver.h"
+#include "model/student/filter.h"
 #include "model/student/posterior.h"
-#include "model/student/predictions.h"
 #include "tests/model/random_model.h"
 
 namespace cogd {
@@ -29,7 +29,10 @@ class RandomForest : public ::testing::TestWithParam<unsigned> {
       own += 0.3 * FactorVector::NullaryExpr([&] { return Normal(); });
     }
     for (Population::Part& part : model.population.parts) part.variance *= std::exp(Normal());
-    dense = CovarianceOf(model.population);
+    const int size = model.population.dimension_count();
+    dense = Eigen::MatrixXd::Identity(size + kStyleCount, size + kStyleCount);
+    dense.topLeftCorner(size, size) = CovarianceOf(model.population);
+    mean = Eigen::VectorXd::Zero(dense.rows());
     for (ResponseCurve& curve : curves) curve.relevance = DrawRelevance();
   }
 
@@ -51,51 +54,82 @@ class RandomForest : public ::testing::TestWithParam<unsigned> {
     return observations;
   }
 
+  // Of r · θ + v · φ / a.
+  Eigen::VectorXd WeightsOf(const ResponseCurve& curve) const {
+    Eigen::VectorXd weights = Eigen::VectorXd::Zero(dense.rows());
+    for (const auto& [dimension, weight] : curve.relevance) weights(dimension) += weight;
+    weights.tail<kStyleCount>() = Eigen::Vector4d::Map(curve.style.data()) / curve.discrimination;
+    return weights;
+  }
+
+  void ExpectDense(Gaussian found, const ResponseCurve& curve) const {
+    const Eigen::VectorXd weights = WeightsOf(curve);
+    EXPECT_NEAR(found.mean, weights.dot(mean), 1e-8);
+    EXPECT_NEAR(found.variance, weights.dot(dense * weights), 1e-8);
+  }
+
+  void ExpectDense(const Belief& belief) {
+    for (int query = 0; query < 20; ++query) {
+      const ResponseCurve curve{.relevance = DrawRelevance(), .discrimination = 1.5, .style = {Normal(), 0, Normal()}};
+      ExpectDense(belief.Ability(curve, Styles::kUsed), curve);
+    }
+    EXPECT_LT((belief.Mean() - mean).norm(), 1e-8);
+    const int size = model.population.dimension_count();
+    EXPECT_TRUE(belief.Covariance().cast<double>().isApprox(dense.topLeftCorner(size, size), 1e-4));
+    const std::vector<Gaussian> by_node = belief.MeanAbilities(model.tree);
+    for (int node = 0; node < model.tree.node_count(); ++node) {
+      ExpectDense(by_node[node], {EvenRelevance(model.tree.LeavesUnder(node))});
+    }
+  }
+
   std::mt19937 random{GetParam()};
   Model model;
+  // The textbook belief about θ and the styles, with its whole covariance.
+  Eigen::VectorXd mean;
   Eigen::MatrixXd dense;
   std::vector<ResponseCurve> curves = std::vector<ResponseCurve>(GetParam() + 1);
 };
 
-void ExpectSame(Gaussian found, Gaussian expected) {
-  EXPECT_NEAR(found.mean, expected.mean, 1e-8);
-  EXPECT_NEAR(found.variance, expected.variance, 1e-8);
-}
-
 TEST_P(RandomForest, EliminationEqualsTheDenseSolution) {
-  const bool has_styles = GetParam() % 2 == 1;
   for (ResponseCurve& curve : curves) {
-    if (has_styles)
-      curve.relevance.push_back({static_cast<int>(dense.rows()) + Below(kStyleCount), Normal()});
+    if (GetParam() % 2 == 1) curve.style[Below(kStyleCount)] = Normal();
   }
-  const std::vector<Observation> observations = ObserveAll();
-  std::vector<Site> sites(observations.size());
-  for (Site& site : sites) site = {std::exp(Normal()), Normal()};
-  TreeSolver tree(model.population);
-  tree.Reset(observations);
+  std::vector<Site> sites;
+  Eigen::MatrixXd precision = dense.inverse();
+  for (const ResponseCurve& curve : curves) {
+    const Site site = sites.emplace_back(std::exp(Normal()), Normal());
+    precision += site.precision * WeightsOf(curve) * WeightsOf(curve).transpose();
+    mean += site.shift * WeightsOf(curve);
+  }
+  dense = precision.inverse();
+  mean = (dense * mean).eval();
+  TreeSolver tree(model.population, Styles::kUsed);
+  tree.Reset(ObserveAll());
   tree.Solve(sites);
-  DenseSolver expected(dense, observations);
-  expected.Solve(sites);
-
-  for (size_t i = 0; i < sites.size(); ++i) ExpectSame(tree.AbilityOn(i), expected.AbilityOn(i));
-  for (int query = 0; query < 20; ++query) {
-    const Relevance relevance = DrawRelevance();
-    ExpectSame(tree.Ability(relevance), expected.Ability(relevance));
-  }
-  EXPECT_TRUE(tree.Mean().isApprox(expected.Mean(), 1e-8));
-  if (has_styles) return;
-  EXPECT_TRUE(tree.Covariance().isApprox(expected.Covariance(), 1e-4));
-  const std::vector<Gaussian> by_node = expected.MeanAbilities(model.tree);
-  const std::vector<Gaussian> found = tree.MeanAbilities(model.tree);
-  for (size_t node = 0; node < by_node.size(); ++node) ExpectSame(found[node], by_node[node]);
+  for (size_t i = 0; i < sites.size(); ++i) ExpectDense(tree.AbilityOn(i), curves[i]);
+  ExpectDense(tree.belief());
 }
 
-TEST_P(RandomForest, ForwardPredictionsLoseNothingByForgettingFinishedConcepts) {
-  const std::vector<Observation> observations = ObserveAll();
-  const std::vector<double> found = PredictForward(model, observations);
-  model.population = {.dense = dense};
-  const std::vector<double> expected = PredictForward(model, observations);
-  for (size_t i = 0; i < found.size(); ++i) EXPECT_NEAR(found[i], expected[i], 1e-9);
+TEST_P(RandomForest, FilterThatStandsStillIsTheTextbookFilterOnTheSamePrior) {
+  for (ResponseCurve& curve : curves) {
+    curve.relevance = {{curve.relevance[0].dimension, 1}};
+    curve.discrimination = std::exp(Normal() / 2);
+    curve.style[Below(kStyleCount)] = Normal();
+  }
+  Filter filter(model, Styles::kUsed);
+  for (const Observation& answer : ObserveAll()) {
+    const Eigen::VectorXd weights = WeightsOf(*answer.curve);
+    const Gaussian logit = answer.curve->Logit({weights.dot(mean), weights.dot(dense * weights)});
+    const Forecast forecast = filter.Add(answer);
+    EXPECT_NEAR(forecast.logit.mean, logit.mean, 1e-8);
+    EXPECT_NEAR(forecast.logit.variance, logit.variance, 1e-8);
+    const ScoreTerms<double> news = InnovationOf({}, logit, answer.score);
+    const Eigen::VectorXd link = answer.curve->discrimination * dense * weights;
+    mean += news.slope * link;
+    dense -= news.information * link * link.transpose();
+  }
+  ExpectDense(filter.BeliefAt({}));
+  ExpectDense(filter.Ability(0, {}), {{{0, 1.0}}});
 }
 
 INSTANTIATE_TEST_SUITE_P(Seeds, RandomForest, ::testing::Values(0, 3, 8, 15, 24, 41));

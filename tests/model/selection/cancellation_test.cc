@@ -15,15 +15,8 @@
 namespace cogd {
 namespace {
 
-// With the population of a model from format version 1 or 2.
-Model DenseModel() {
-  Model model = EvenModel(4, 20);
-  model.population = {.dense = model.population.Times(Eigen::MatrixXd::Identity(5, 5))};
-  return model;
-}
-
 TEST(Cancellation, ReachesEveryComputationAtItsStartAndNearItsEnd) {
-  for (const Model& model : {EvenModel(4, 20), DenseModel(), LearningModel()}) {
+  for (const Model& model : {EvenModel(4, 20), LearningModel()}) {
     std::mt19937 random(1);
     const std::vector<Response> attempts = RandomResponses(model, 40, random);
     const std::vector<Observation> observations = Observe(model, attempts);

@@ -101,7 +101,7 @@ TEST_F(LearningGoal, RepeatsOnlyWhatCountsAndOnlyAtLast) {
 }
 
 TEST_F(LearningGoal, RepeatsNothingWhereAbilityStandsStill) {
-  model.dynamics = nullptr;
+  model.dynamics = {};
   request.nodes = {3};
   Sit(3, 20, 0);
   EXPECT_EQ(Select().stop_reason, StopReason::kEmptyPool);

@@ -21,15 +21,15 @@ using ::testing::ElementsAre;
 using ::testing::SizeIs;
 
 double VarianceOf(const Model& model, const std::vector<Response>& attempts, int node) {
-  const Posterior posterior(model.population, Observe(model, attempts));
+  const Belief posterior = Posterior(model.population, Observe(model, attempts));
   return posterior.Ability(EvenRelevance(model.tree.LeavesUnder(node))).variance;
 }
 
 // The share of a node's variance that goes, by trying both answers.
 double TriedGain(const Model& model, const std::vector<Response>& attempts, const std::string& id,
                  int node) {
-  const double chance = Posterior(model.population, Observe(model, attempts))
-                            .ExpectedScore(model.FindExercise(id).curve);
+  const ResponseCurve& curve = model.FindExercise(id).curve;
+  const double chance = curve.ExpectedScore(Posterior(model.population, Observe(model, attempts)).Ability(curve.relevance));
   const auto after = [&](double score) {
     std::vector<Response> more = attempts;
     more.push_back({id, score});
