@@ -35,7 +35,7 @@ class BasicFilter {
  protected:
   // A part of the population that an answer depends on.
   struct Term {
-    int part;
+    int part = 0;
     int parent = -1;  // Its place among the terms.
     PartState<T> state;
     T weight = 0;  // The logit's slope by the part, with the parts below it following.

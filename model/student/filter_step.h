@@ -2,11 +2,28 @@
 
 #include <algorithm>
 #include <cmath>
+#include <type_traits>
 
 #include "model/course/cancellation.h"
 #include "model/student/filter.h"
 
 namespace cogd {
+
+// The long functions here are flattened, or GCC would make a call for each operation on a Jet.
+template <typename Sum, typename Left, typename Right>
+[[gnu::flatten]] void AddProduct(Sum& sum, const Left& left, const Right& right) {
+  for (Eigen::Index column = 0; column < right.cols(); ++column) {
+    for (Eigen::Index inner = 0; inner < right.rows(); ++inner) {
+      const typename Right::Scalar factor = right(inner, column);
+      if constexpr (std::is_arithmetic_v<typename Right::Scalar>) {
+        sum.col(column) += left.col(inner) * factor;
+      } else {
+        for (Eigen::Index row = 0; row < left.rows(); ++row)
+          sum(row, column) += left(row, inner) * factor;
+      }
+    }
+  }
+}
 
 template <typename T>
 BasicFilter<T>::BasicFilter(const Model& model, const BasicRates<T>& rates, Styles styles)
@@ -27,8 +44,11 @@ double BasicFilter<T>::SecondsAt(int64_t unix_micros) const {
 
 template <typename T>
 Gap<T> BasicFilter<T>::MovePart(int part, Moment now, PartState<T>& state) const {
-  state = places_[part] < 0 ? PartState<T>::Start(model_->population, *rates_, part)
-                            : parts_[places_[part]];
+  if (places_[part] < 0) {
+    state = PartState<T>::Start(model_->population, *rates_, part);
+    return {};
+  }
+  state = parts_[places_[part]];
   if (state.results.count == 0) return {};
   const Gap<T> gap = GapBetween(*rates_, state.last, now);
   state.Wait(*rates_, gap);
@@ -54,7 +74,8 @@ void BasicFilter<T>::AddChapters(std::vector<Term>& terms) const {
 }
 
 template <typename T>
-BasicForecast<T> BasicFilter<T>::Look(const Observation& upcoming, Outlook& outlook) const {
+[[gnu::flatten]] BasicForecast<T> BasicFilter<T>::Look(const Observation& upcoming,
+                                                       Outlook& outlook) const {
   ThrowIfCancelled();
   const BasicRates<T>& rates = *rates_;
   const ResponseCurve& curve = *upcoming.curve;
@@ -90,10 +111,13 @@ BasicForecast<T> BasicFilter<T>::Look(const Observation& upcoming, Outlook& outl
   BasicGaussian<T>& logit = forecast.logit =
       curve.Logit<T>({general.drift.mean + general.form.mean + remembered,
                       general.drift.variance + general.form.variance + memory.value.variance});
-  outlook.terms.clear();
+  outlook.terms.resize(curve.relevance.size());
   double most_relevance = 0;
-  for (const auto& [dimension, weight] : curve.relevance) {
-    Term& term = outlook.terms.emplace_back(dimension);
+  for (size_t i = 0; i < curve.relevance.size(); ++i) {
+    const auto [dimension, weight] = curve.relevance[i];
+    Term& term = outlook.terms[i];
+    term.part = dimension;
+    term.parent = -1;
     term.weight = a * weight;
     const Gap<T> gap = MovePart(dimension, now, term.state);
     const T practice = term.state.Practice(rates);
@@ -109,7 +133,7 @@ BasicForecast<T> BasicFilter<T>::Look(const Observation& upcoming, Outlook& outl
   for (const auto& [part, parent, state, weight] : outlook.terms) {
     logit.mean += weight * state.offset.sum();
     logit.variance += weight * weight * state.covariance.sum();
-    forecast.direction += weight * (state.slopes.col(0) + state.slopes.col(1));
+    AddProduct(forecast.direction, state.slopes, Eigen::Matrix<T, 2, 1>(weight, weight));
     if constexpr (std::same_as<T, double>) {
       const Eigen::Vector2d means = state.offset + state.slopes.transpose() * traits_;
       forecast.lasting += weight / a * means(0);
@@ -125,7 +149,7 @@ BasicForecast<T> BasicFilter<T>::Look(const Observation& upcoming, Outlook& outl
     forecast.carried = curve.carry_over * ValueOf(last_surprise_);
     logit.mean += curve.carry_over * last_surprise_;
   }
-  outlook.link.noalias() = trait_covariance_.lazyProduct(forecast.direction);
+  AddProduct(outlook.link.setZero(), trait_covariance_, forecast.direction);
   forecast.shared_variance = forecast.direction.dot(outlook.link);
   forecast.shared_mean = forecast.direction.dot(traits_);
   logit.mean += forecast.shared_mean;
@@ -141,8 +165,8 @@ BasicForecast<T> BasicFilter<T>::Look(const Observation& upcoming) const {
 
 // Each part takes the news as it would be if the traits and its chapter were known.
 template <typename T>
-void BasicFilter<T>::UpdateParts(const BasicForecast<T>& forecast, double score,
-                                 const ScoreTerms<T>& news) {
+[[gnu::flatten]] void BasicFilter<T>::UpdateParts(const BasicForecast<T>& forecast, double score,
+                                                  const ScoreTerms<T>& news) {
   const Relevance& relevance = forecast.curve->relevance;
   const double most_relevance = std::ranges::max(relevance, {}, &ConceptWeight::weight).weight;
   const std::vector<Term>& terms = outlook_.terms;
@@ -174,7 +198,7 @@ void BasicFilter<T>::UpdateParts(const BasicForecast<T>& forecast, double score,
     state.offset +=
         T(scale * news.slope) * link + T(forecast.shared_mean + by_chapter * chapter.mean) * pull;
     slope -= forecast.direction;
-    state.slopes.noalias() += slope.lazyProduct(pull.transpose());
+    AddProduct(state.slopes, slope, pull.transpose());
     state.on_parent -= by_chapter * pull;
     state.covariance.noalias() -= pull.lazyProduct(link.transpose());
     if (i >= relevance.size()) continue;
@@ -191,9 +215,9 @@ BasicForecast<T> BasicFilter<T>::Add(const Observation& observation) {
       InnovationOf(observation.curve->scoring(), forecast.logit, observation.score);
 
   UpdateParts(forecast, observation.score, news);
-  traits_ += news.slope * outlook_.link;
-  const Traits<T> pull = news.information * outlook_.link;
-  trait_covariance_.noalias() -= pull.lazyProduct(outlook_.link.transpose());
+  AddProduct(traits_, outlook_.link, Eigen::Matrix<T, 1, 1>(news.slope));
+  const Traits<T> pull = T(-news.information) * outlook_.link;
+  AddProduct(trait_covariance_, pull, outlook_.link.transpose());
 
   general_ = outlook_.general;
   MemoryState<T>& memory = memories_[observation.exercise] = outlook_.memory;

@@ -49,12 +49,13 @@ int64_t BytesOf(const ConceptTree& tree) {
 }
 
 int64_t BytesOf(const Model& model) {
-  size_t bytes =                  model.population.parts.size() * (sizeof(Population::Part) + sizeof(FactorVector)) +
+  size_t bytes = model.population.parts.size() * (sizeof(Population::Part) + sizeof(FactorVector)) +
                  model.neighbours.entries.size() * sizeof(Entry) +
                  model.exercises.capacity() * sizeof(Exercise);
   for (const Exercise& each : model.exercises) {
-    bytes +=
-        kEntryBytes + (each.inferred.size() + each.curve.relevance.size()) * sizeof(ConceptWeight) + each.curve.family.parameters.size() * sizeof(double);
+    bytes += kEntryBytes +
+             (each.inferred.size() + each.curve.relevance.size()) * sizeof(ConceptWeight) +
+             each.curve.family.parameters.size() * sizeof(double);
   }
   for (const std::string& id : model.exercise_ids.ids()) bytes += 2 * (kEntryBytes + id.size());
   return static_cast<int64_t>(bytes) + BytesOf(model.tree);

@@ -36,8 +36,9 @@ TEST(Gradients, ByEveryRate) {
   int64_t time = 0;
   for (int answer = 0; answer < 60; ++answer) {
     time += int64_t{1} << (20 + random() % 18);
-    answers.push_back(Observe(model, Response{model.exercise_ids.ids()[random() % 30],
-                                      static_cast<double>(random() % 3), 2, ResponseTime::Given(time)}));
+    answers.push_back(
+        Observe(model, Response{model.exercise_ids.ids()[random() % 30],
+                                static_cast<double>(random() % 3), 2, ResponseTime::Given(time)}));
   }
   const std::vector<AnswerSequence> students = {answers};
   const RateKinds all = {kStart, kChange, kPause, kScale};
@@ -64,7 +65,8 @@ TEST(Gradients, ByAnExercisesParametersWhileAbilityChanges) {
   for (const int last : {0, 1}) {
     std::vector<Observation> answers;
     for (const int number : {6, 7, 12, 13, 8, last}) {
-      answers.push_back({&model.exercises[number].curve, number % 2 == 0 ? 1.0 : 0.0, true, number});
+      answers.push_back(
+          {&model.exercises[number].curve, number % 2 == 0 ? 1.0 : 0.0, true, number});
     }
     ResponseCurve& curve = model.exercises[last].curve;
     curve.difficulty_variance = 0;
@@ -73,8 +75,9 @@ TEST(Gradients, ByAnExercisesParametersWhileAbilityChanges) {
     const Quadratic<kCurveSize>& found = evidence.curves[last];
     const CurveVector slope = found.slope - found.information * ParametersOf(curve);
     int place = 0;
-    for (double* parameter : {&curve.difficulty, &curve.discrimination, &curve.carry_over,
-                              &curve.style.at(0), &curve.style.at(1), &curve.style.at(2), &curve.style.at(3)}) {
+    for (double* parameter :
+         {&curve.difficulty, &curve.discrimination, &curve.carry_over, &curve.style.at(0),
+          &curve.style.at(1), &curve.style.at(2), &curve.style.at(3)}) {
       const double before = *parameter;
       const auto value_at = [&](double trial) {
         *parameter = trial;
@@ -88,7 +91,9 @@ TEST(Gradients, ByAnExercisesParametersWhileAbilityChanges) {
 }
 
 TEST(Gradients, ByAFamilysParameters) {
-  ResponseCurve curve{.discrimination = 1.3, .difficulty = 0.4, .family = Family::Named("partial_credit", {0.4, 2.5, 1})};
+  ResponseCurve curve{.discrimination = 1.3,
+                      .difficulty = 0.4,
+                      .family = Family::Named("partial_credit", {0.4, 2.5, 1})};
   std::mt19937 random(3);
   StepCounts counts(curve.family);
   for (int answer = 0; answer < 50; ++answer) {
@@ -97,7 +102,8 @@ TEST(Gradients, ByAFamilysParameters) {
   const Eigen::VectorXd slope = counts.Evidence(curve).slope;
   std::vector<double>& weights = curve.family.parameters;
   int place = 0;
-  for (double* parameter : {&curve.difficulty, &curve.discrimination, &weights.at(0), &weights.at(1), &weights.at(2)}) {
+  for (double* parameter :
+       {&curve.difficulty, &curve.discrimination, &weights.at(0), &weights.at(1), &weights.at(2)}) {
     const double before = *parameter;
     const auto value_at = [&](double step) {
       *parameter = place < 2 ? before + step : before * std::exp(step);

@@ -35,7 +35,9 @@ double StepChance(int step, double logit) {
 
 TEST(Likelihood, FractionHasTheSlopeAndTheMeanCurvatureOfItsValue) {
   for (const double guess : {0.0, 0.25, 0.5}) {
-    const auto at = [&](double logit, double score) { return Scoring{guess}.Terms(LogisticAt(logit), score); };
+    const auto at = [&](double logit, double score) {
+      return Scoring{guess}.Terms(LogisticAt(logit), score);
+    };
     const auto chance = [&](double logit) { return guess + (1 - guess) * PlainChance(logit); };
     for (int logit = -8; logit <= 8; ++logit) {
       EXPECT_NEAR(at(logit, 0).expected, chance(logit), 1e-12);
@@ -52,8 +54,12 @@ TEST(Likelihood, PartialCreditHasTheSlopeAndTheMeanCurvatureOfItsValue) {
   const Family family = ThreeSteps();
   for (const double guess : {0.0, 0.25}) {
     for (int logit = -6; logit <= 6; ++logit) {
-      const auto right = [&](double near) { return Logit(guess + (1 - guess) * PlainChance(near)); };
-      const auto at = [&](double score) { return Scoring{guess, &family}.Terms(LogisticAt(1.0 * logit), score); };
+      const auto right = [&](double near) {
+        return Logit(guess + (1 - guess) * PlainChance(near));
+      };
+      const auto at = [&](double score) {
+        return Scoring{guess, &family}.Terms(LogisticAt(1.0 * logit), score);
+      };
       double expected = 0;
       double information = 0;
       for (int step = 0; step <= 3; ++step) {
@@ -110,21 +116,26 @@ TEST(Families, TenOfTenTellsMoreThanOneOfOne) {
       return Student(model, answers).Diagnose()[0];
     };
     const auto gain = [&] {
-      return SelectNext(model, {.constraints = {.pool = ExerciseIds{"k0-10"}}}).picks.at(0).expected_gain;
+      return SelectNext(model, {.constraints = {.pool = ExerciseIds{"k0-10"}}})
+          .picks.at(0)
+          .expected_gain;
     };
     const Proficiency as_one = after(10);
     const double gain_as_one = gain();
-    model.exercises[10].curve.family = Family::Named("partial_credit", {10, 45, 120, 210, 252, 210, 120, 45, 10});
+    model.exercises[10].curve.family =
+        Family::Named("partial_credit", {10, 45, 120, 210, 252, 210, 120, 45, 10});
     EXPECT_GT(after(10).expected, as_one.expected + 0.05);
     EXPECT_GT(gain(), 1.5 * gain_as_one);
-    for (int score = 0; score < 10; ++score) EXPECT_LT(after(score).expected, after(score + 1).expected);
+    for (int score = 0; score < 10; ++score)
+      EXPECT_LT(after(score).expected, after(score + 1).expected);
   }
 }
 
 TEST(AnswerBatch, HasTheDerivativesOfItsLossesByDifficultyAndDiscrimination) {
   const Eigen::ArrayXf mean = Eigen::ArrayXf::Constant(1, 0.8);
   const Eigen::ArrayXf variance = Eigen::ArrayXf::Constant(1, 0.6);
-  for (ResponseCurve curve : {ResponseCurve{.difficulty_variance = 0.3}, {.guess = 0.25}, {.family = ThreeSteps()}}) {
+  for (ResponseCurve curve :
+       {ResponseCurve{.difficulty_variance = 0.3}, {.guess = 0.25}, {.family = ThreeSteps()}}) {
     const auto weigh = [&](double b, double a) {
       curve.difficulty = b;
       curve.discrimination = a;
@@ -134,8 +145,10 @@ TEST(AnswerBatch, HasTheDerivativesOfItsLossesByDifficultyAndDiscrimination) {
     };
     Quadratic<2> sum;
     weigh(-0.5, 1.4).AddTo(sum, 0);
-    EXPECT_NEAR(sum.slope(0), -Derivative([&](double b) { return weigh(b, 1.4).losses(0); }, -0.5, 0.01), 1e-3);
-    EXPECT_NEAR(sum.slope(1), -Derivative([&](double a) { return weigh(-0.5, a).losses(0); }, 1.4, 0.01), 1e-3);
+    EXPECT_NEAR(sum.slope(0),
+                -Derivative([&](double b) { return weigh(b, 1.4).losses(0); }, -0.5, 0.01), 1e-3);
+    EXPECT_NEAR(sum.slope(1),
+                -Derivative([&](double a) { return weigh(-0.5, a).losses(0); }, 1.4, 0.01), 1e-3);
   }
 }
 
@@ -217,7 +230,8 @@ TEST(LeaveOneOut, IsCloseToAPosteriorWithoutTheAnswer) {
     const Relevance& relevance = all.front().curve->relevance;
     std::vector<Gaussian> left_out;
     Posterior(model.population, all, Styles::kIgnored, &left_out);
-    const Gaussian expected = Posterior(model.population, std::span(all).subspan(1)).Ability(relevance);
+    const Gaussian expected =
+        Posterior(model.population, std::span(all).subspan(1)).Ability(relevance);
     const Gaussian found = left_out.front();
     EXPECT_NEAR(found.mean, expected.mean, 0.2 * std::sqrt(expected.variance)) << seed;
   }

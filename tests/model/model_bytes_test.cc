@@ -23,9 +23,9 @@ Model CorrectedModel(int inputs = Corrector::kInputCount) {
   Model model = LearningModel();
   model.exercises[2].curve.carry_over = 0.5;
   model.dynamics.corrector = {Corrector::Inputs::Random(),
-                         Corrector::Inputs::Random(),
-                         {{{Eigen::MatrixXf::Random(3, inputs), Eigen::VectorXf::Random(3)},
-                           {Eigen::MatrixXf::Random(1, 3), Eigen::VectorXf::Random(1)}}}};
+                              Corrector::Inputs::Random(),
+                              {{{Eigen::MatrixXf::Random(3, inputs), Eigen::VectorXf::Random(3)},
+                                {Eigen::MatrixXf::Random(1, 3), Eigen::VectorXf::Random(1)}}}};
   return model;
 }
 
@@ -67,7 +67,8 @@ TEST_F(ModelBytes, OfVersionOneOpenWhole) {
   // Σ has 25 entries, and follows the tree.
   const std::string count("\x19\0\0\0\0\0\0\0", 8);
   Eigen::Matrix<double, 5, 5> covariance;
-  saved.copy(reinterpret_cast<char*>(covariance.data()), sizeof covariance, saved.find(count) + count.size());
+  saved.copy(reinterpret_cast<char*>(covariance.data()), sizeof covariance,
+             saved.find(count) + count.size());
   EXPECT_TRUE(CovarianceOf(model.population).isApprox(covariance, 0.01));
 }
 
@@ -95,7 +96,8 @@ TEST_F(ModelBytes, HoldTheDynamics) {
 }
 
 TEST_F(ModelBytes, OfVersionFourOpenWhole) {
-  const Model model = DecodeModel(EncodeModel(DecodeModel(ReadFile(COGD_SOURCE_DIR "/tests/fixtures/model-4.bin"))));
+  const Model model = DecodeModel(
+      EncodeModel(DecodeModel(ReadFile(COGD_SOURCE_DIR "/tests/fixtures/model-4.bin"))));
   EXPECT_FALSE(model.pools_repeats);
   ASSERT_EQ(model.record.prerequisites.size(), 2);
   EXPECT_GT(model.record.prerequisites.begin()->second.students, 0);
@@ -104,21 +106,24 @@ TEST_F(ModelBytes, OfVersionFourOpenWhole) {
 // The numbers are those that release 0.2.0 gave. A change in what the corrector's inputs mean would
 // change the predictions.
 TEST_F(ModelBytes, OfVersionFourWithDynamicsGiveTheirResults) {
-  const Model model = DecodeModel(EncodeModel(DecodeModel(ReadFile(COGD_SOURCE_DIR "/tests/fixtures/model-4-practice.bin"))));
+  const Model model = DecodeModel(
+      EncodeModel(DecodeModel(ReadFile(COGD_SOURCE_DIR "/tests/fixtures/model-4-practice.bin"))));
   EXPECT_FALSE(model.dynamics.corrector.networks.empty());
-  @@PINS@@
+  @ @PINS @ @
 }
 
 TEST_F(ModelBytes, NetworkWithFewerInputsGivesTheOthersNoWeight) {
   const Model model = CorrectedModel(7);
-  const Eigen::MatrixXf weights = DecodeModel(EncodeModel(model)).dynamics.corrector.networks[0][0].weights;
+  const Eigen::MatrixXf weights =
+      DecodeModel(EncodeModel(model)).dynamics.corrector.networks[0][0].weights;
   EXPECT_EQ(weights.leftCols(7), model.dynamics.corrector.networks[0][0].weights);
   EXPECT_TRUE(weights.rightCols(Corrector::kInputCount - 7).isZero());
 }
 
 TEST_F(ModelBytes, UnknownFamilyIsRefusedByName) {
   model_.exercises[0].curve.family = {"nominal", {1}};
-  EXPECT_THAT([&] { DecodeModel(EncodeModel(model_)); }, ThrowsMessage<std::runtime_error>(HasSubstr("nominal")));
+  EXPECT_THAT([&] { DecodeModel(EncodeModel(model_)); },
+              ThrowsMessage<std::runtime_error>(HasSubstr("nominal")));
 }
 
 TEST_F(ModelBytes, NetworkWhoseLayersDoNotFitIsRefused) {

@@ -136,7 +136,8 @@ TEST(Posterior, ConvergesOnThousandsOfSurprisingAnswers) {
 TEST(Posterior, WholeMeanAndCovarianceAgreeWithEachAbility) {
   std::mt19937 random(1);
   const Model model = RandomModel(random);
-  const Belief posterior = Posterior(model.population, Observe(model, RandomResponses(model, 4, random)));
+  const Belief posterior =
+      Posterior(model.population, Observe(model, RandomResponses(model, 4, random)));
   for (const Exercise& exercise : model.exercises) {
     Eigen::VectorXd r = Eigen::VectorXd::Zero(model.population.dimension_count());
     for (const auto& [dimension, weight] : exercise.curve.relevance) r(dimension) = weight;

@@ -70,7 +70,8 @@ class RandomForest : public ::testing::TestWithParam<unsigned> {
 
   void ExpectDense(const Belief& belief) {
     for (int query = 0; query < 20; ++query) {
-      const ResponseCurve curve{.relevance = DrawRelevance(), .discrimination = 1.5, .style = {Normal(), 0, Normal()}};
+      const ResponseCurve curve{
+          .relevance = DrawRelevance(), .discrimination = 1.5, .style = {Normal(), 0, Normal()}};
       ExpectDense(belief.Ability(curve, Styles::kUsed), curve);
     }
     EXPECT_LT((belief.Mean() - mean).norm(), 1e-8);

@@ -44,26 +44,29 @@ RateVector UnitsFromStart(const Rates& rates, RateKinds free) {
 template <typename T>
 double LogPosterior(const Model& model, const BasicRates<T>& rates, RateKinds free,
                     std::span<const AnswerSequence> students, Quadratic<kJetSize>* evidence) {
-  double value = -kPriorPrecision * UnitsFromStart(model.dynamics.rates, free).squaredNorm() / 2;
-#pragma omp parallel for schedule(dynamic) ordered
-  for (const AnswerSequence& answers : students) {
-    BasicFilter<T> filter(model, rates, Styles::kUsed);
-    Quadratic<kJetSize> own;
+  // Each share of the students has sums of its own, so no thread waits for another.
+  constexpr size_t kShareCount = 32;
+  std::vector<Quadratic<kJetSize>> sums(kShareCount);
+  Eigen::VectorXd losses = Eigen::VectorXd::Zero(kShareCount);
+#pragma omp parallel for schedule(dynamic)
+  for (int share = 0; share < losses.size(); ++share) {
     double loss = 0;
-    for (const Observation& answer : answers) {
-      const T logit = filter.Add(answer).ScoreLogit();
-      const auto [chance, information] = LogisticAt(ValueOf(logit));
-      loss += LogLoss(answer.score, chance);
-      if constexpr (std::same_as<T, Jet>)
-        own.Add(answer.score - chance, information, logit.derivatives());
+    for (size_t student = share; student < students.size(); student += kShareCount) {
+      BasicFilter<T> filter(model, rates, Styles::kUsed);
+      for (const Observation& answer : students[student]) {
+        const T logit = filter.Add(answer).ScoreLogit();
+        const auto [chance, information] = LogisticAt(ValueOf(logit));
+        loss += LogLoss(answer.score, chance);
+        if constexpr (std::same_as<T, Jet>)
+          sums[share].Add(answer.score - chance, information, logit.derivatives());
+      }
     }
-#pragma omp ordered
-    {
-      value -= loss;
-      if (evidence != nullptr) *evidence += own;
-    }
+    losses(share) = loss;
   }
-  return value;
+  for (size_t share = 0; evidence != nullptr && share < kShareCount; ++share)
+    *evidence += sums[share];
+  return -losses.sum() -
+         kPriorPrecision * UnitsFromStart(model.dynamics.rates, free).squaredNorm() / 2;
 }
 
 // Damps further each rate that would move by more than one unit, and leaves the others free.

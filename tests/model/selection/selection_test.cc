@@ -29,7 +29,8 @@ double VarianceOf(const Model& model, const std::vector<Response>& attempts, int
 double TriedGain(const Model& model, const std::vector<Response>& attempts, const std::string& id,
                  int node) {
   const ResponseCurve& curve = model.FindExercise(id).curve;
-  const double chance = curve.ExpectedScore(Posterior(model.population, Observe(model, attempts)).Ability(curve.relevance));
+  const double chance = curve.ExpectedScore(
+      Posterior(model.population, Observe(model, attempts)).Ability(curve.relevance));
   const auto after = [&](double score) {
     std::vector<Response> more = attempts;
     more.push_back({id, score});
