@@ -90,7 +90,7 @@ cogd_library(cogd_network_loader networks
 
 cogd_library(cogd_label_sources training/label_sources
   SOURCES answer_evidence.cc concept_source.cc confidence.cc content.cc content_sources.cc
-          exercise_graphs.cc graph_prior.cc label_folds.cc opinions.cc ridge.cc weighing.cc
+          exercise_graphs.cc graph_prior.cc label_folds.cc ridge.cc source_scores.cc weighing.cc
   USES cogd_labelling cogd_student cogd_text)
 
 cogd_library(cogd_fit training/fit

@@ -192,6 +192,7 @@ cogd_test(end_to_end_test
   SOURCES
     end_to_end/access_test.cc
     end_to_end/accuracy_test.cc
+    end_to_end/partial_credit_test.cc
     end_to_end/adaptive_test.cc
     end_to_end/check_test.cc
     end_to_end/commands_test.cc

@@ -12,7 +12,7 @@
 #include "model/networks/networks.h"
 #include "model/training/label_sources/graph_prior.h"
 #include "model/training/label_sources/label_folds.h"
-#include "model/training/label_sources/opinions.h"
+#include "model/training/label_sources/source_scores.h"
 #include "model/training/optional_stage.h"
 
 namespace cogd {
@@ -23,11 +23,11 @@ constexpr double kDcdEnd = 0.4;
 constexpr double kSourcesEnd = 0.6;
 
 // One run of the sources, with one fold of the labels hidden.
-struct Rehearsal {
+struct ValidationRun {
   LabelFold fold;
   size_t check_count;  // How many of the fold's first labels the sources are judged by.
   bool has_own_evidence;
-  Opinions opinions;
+  SourceScores source_scores;
 
   std::vector<int> Exercises() const {
     std::vector<int> exercises(fold.size());
@@ -80,20 +80,20 @@ double DefaultGraphWeight(const DataSet& data, const InferenceOptions& options) 
 }
 
 // Every source but the answer evidence, for at least these exercises.
-Opinions AskSources(const InferenceTask& task, const ContentSources& content,
-                    std::span<const Labels> shown, std::span<const int> exercises,
-                    std::shared_ptr<const SparseRows> dcd) {
+SourceScores AskSources(const InferenceTask& task, const ContentSources& content,
+                        std::span<const Labels> shown, std::span<const int> exercises,
+                        std::shared_ptr<const SparseRows> dcd) {
   const InferenceOptions& options = task.options.inference;
   const int leaf_count = task.data.tree.leaf_count();
-  Opinions opinions(task.content, shown, leaf_count, options.source_weights.frequency);
-  opinions.Add({std::move(dcd), options.source_weights.dcd});
+  SourceScores source_scores(task.content, shown, leaf_count, options.source_weights.frequency);
+  source_scores.Add({std::move(dcd), options.source_weights.dcd});
   for (const SparseRows& graph : task.graphs) {
     ConceptSource source = GraphPrior(graph, shown, leaf_count, task.options.graphs);
     source.default_weight = DefaultGraphWeight(task.data, options);
-    opinions.Add(std::move(source));
+    source_scores.Add(std::move(source));
   }
-  for (ConceptSource& source : content.Ask(shown, exercises)) opinions.Add(std::move(source));
-  return opinions;
+  for (ConceptSource& source : content.Ask(shown, exercises)) source_scores.Add(std::move(source));
+  return source_scores;
 }
 
 double LabelsPerExercise(std::span<const Labels> labels) {
@@ -106,12 +106,12 @@ double LabelsPerExercise(std::span<const Labels> labels) {
   return given / labelled;
 }
 
-Weighing Weigh(const InferenceTask& task, std::span<const Rehearsal> rehearsals,
+Weighing Weigh(const InferenceTask& task, std::span<const ValidationRun> runs,
                const Eigen::VectorXd& default_weights) {
   std::vector<Check> checks;
-  for (const Rehearsal& rehearsal : rehearsals) {
-    for (const HiddenExercise& hidden : std::span(rehearsal.fold).first(rehearsal.check_count)) {
-      checks.push_back({&rehearsal.opinions, hidden, task.content.labels[hidden.exercise].given});
+  for (const ValidationRun& run : runs) {
+    for (const HiddenExercise& hidden : std::span(run.fold).first(run.check_count)) {
+      checks.push_back({&run.source_scores, hidden, task.content.labels[hidden.exercise].given});
     }
   }
   WeighingOptions options = task.options.inference.weighing;
@@ -128,24 +128,24 @@ Weighing Weigh(const InferenceTask& task, std::span<const Rehearsal> rehearsals,
 }
 
 std::vector<std::vector<ConceptWeight>> InferFirst(int count, const InferenceTask& task,
-                                                   const Opinions& opinions,
+                                                   const SourceScores& source_scores,
                                                    const Weighing& weighing) {
   std::vector<std::vector<ConceptWeight>> inferred(count);
 #pragma omp parallel for schedule(dynamic, 256)
   for (int exercise = 0; exercise < count; ++exercise) {
     inferred[exercise] =
-        weighing.Infer(opinions, exercise, task.content.labels[exercise].ruled_out);
+        weighing.Infer(source_scores, exercise, task.content.labels[exercise].ruled_out);
   }
   return inferred;
 }
 
-SparseRows ChooseCandidates(const InferenceTask& task, const Opinions& opinions,
+SparseRows ChooseCandidates(const InferenceTask& task, const SourceScores& source_scores,
                             const Eigen::VectorXd& weights) {
   const EvidenceOptions& options = task.options.inference.evidence;
   std::vector<std::vector<Entry>> rows(task.data.exercises.size());
 #pragma omp parallel for schedule(dynamic, 256)
   for (int exercise = 0; exercise < task.data.exercises.size(); ++exercise) {
-    std::vector<ConceptWeight> listed = opinions.Probabilities(exercise, weights);
+    std::vector<ConceptWeight> listed = source_scores.Probabilities(exercise, weights);
     std::ranges::stable_sort(listed, std::greater(), &ConceptWeight::weight);
     for (const auto& [leaf, chance] : listed) {
       const size_t wanted = chance >= options.min_candidate_share * listed[0].weight
@@ -179,16 +179,17 @@ double ShareMoved(const Model& before, std::span<const std::vector<ConceptWeight
 // exercises' concepts, and those rest on the labels, so a hidden label must be hidden from all of
 // them.
 std::shared_ptr<const SparseRows> AddAnswerEvidence(const InferenceTask& task, Weighing weighing,
-                                                    Calibration& calibration, Opinions& opinions) {
+                                                    Calibration& calibration,
+                                                    SourceScores& source_scores) {
   const InferenceOptions& options = task.options.inference;
-  const SparseRows candidates = ChooseCandidates(task, opinions, weighing.weights);
+  const SparseRows candidates = ChooseCandidates(task, source_scores, weighing.weights);
   auto scores = std::make_shared<const SparseRows>();
-  opinions.Add({scores, options.source_weights.answers});
+  source_scores.Add({scores, options.source_weights.answers});
   weighing.weights.conservativeResize(weighing.weights.size() + 1);
   weighing.weights.tail(1).setConstant(options.guessing_weight);
   for (int round = 0; round < options.evidence_rounds; ++round) {
     std::vector<std::vector<ConceptWeight>> guesses =
-        InferFirst(task.data.exercises.size(), task, opinions, weighing);
+        InferFirst(task.data.exercises.size(), task, source_scores, weighing);
     if (round > 0 && ShareMoved(calibration.model(), guesses) < options.settled_share) break;
     calibration.SetConcepts(std::move(guesses));
     for (int step = 0; step < options.iterations_per_round; ++step) calibration.Iterate();
@@ -196,40 +197,41 @@ std::shared_ptr<const SparseRows> AddAnswerEvidence(const InferenceTask& task, W
     scores = std::make_shared<const SparseRows>(
         AnswerEvidence({calibration.model(), task.data.scores, beliefs.precisions, beliefs.shifts,
                         candidates, task.options.calibration.discrimination, options.evidence}));
-    opinions.ReplaceLast(scores);
+    source_scores.ReplaceLast(scores);
   }
   return scores;
 }
 
 void AddAnswerEvidenceToAll(const InferenceTask& task, Calibration& calibration,
-                            std::span<Rehearsal> rehearsals, Opinions& opinions) {
-  const Weighing weighing = Weigh(task, rehearsals, opinions.DefaultWeights());
+                            std::span<ValidationRun> runs, SourceScores& source_scores) {
+  const Weighing weighing = Weigh(task, runs, source_scores.DefaultWeights());
   const Calibration untouched = calibration;
   task.report("calibration", kSourcesEnd);
   const std::shared_ptr<const SparseRows> answers =
-      AddAnswerEvidence(task, weighing, calibration, opinions);
+      AddAnswerEvidence(task, weighing, calibration, source_scores);
   double done = 0;
-  for (Rehearsal& rehearsal : rehearsals) {
+  for (ValidationRun& run : runs) {
     task.report("calibration",
-                std::lerp(kSourcesEnd, 1.0, ++done / static_cast<double>(rehearsals.size() + 1)));
-    if (rehearsal.has_own_evidence) {
+                std::lerp(kSourcesEnd, 1.0, ++done / static_cast<double>(runs.size() + 1)));
+    if (run.has_own_evidence) {
       Calibration blind = untouched;
-      blind.HideLabels(rehearsal.Exercises());
-      AddAnswerEvidence(task, weighing, blind, rehearsal.opinions);
+      blind.HideLabels(run.Exercises());
+      AddAnswerEvidence(task, weighing, blind, run.source_scores);
     } else {
-      rehearsal.opinions.Add({answers});
+      run.source_scores.Add({answers});
     }
-    rehearsal.opinions.KeepOnly(rehearsal.Exercises());
+    run.source_scores.KeepOnly(run.Exercises());
   }
 }
 
-std::vector<Rehearsal> Rehearse(const InferenceTask& task, const ContentSources& content,
-                                std::span<const LabelFold> folds,
-                                const std::shared_ptr<const SparseRows>& dcd, bool uses_answers) {
+std::vector<ValidationRun> Rehearse(const InferenceTask& task, const ContentSources& content,
+                                    std::span<const LabelFold> folds,
+                                    const std::shared_ptr<const SparseRows>& dcd,
+                                    bool uses_answers) {
   const int answered = task.data.exercises.size();
   // Without unlabelled exercises, the evidence has no guesses that could hand a label back.
   const bool has_guesses = uses_answers && task.data.CountLabelled() < answered;
-  std::vector<Rehearsal> rehearsals;
+  std::vector<ValidationRun> runs;
   size_t checks_left = task.options.inference.max_checks;
   for (const LabelFold& fold : folds) {
     const size_t check_count = std::min(checks_left, fold.size());
@@ -241,13 +243,13 @@ std::vector<Rehearsal> Rehearse(const InferenceTask& task, const ContentSources&
       if (!has_own_evidence || hidden.exercise >= answered) exercises.push_back(hidden.exercise);
     }
     // DCD is too costly to train for each fold. It is blind to the first, and silent in the others.
-    Opinions opinions =
+    SourceScores source_scores =
         AskSources(task, content, LabelsWithout(task.content.labels, fold), exercises,
-                   rehearsals.empty() ? dcd : std::make_shared<SparseRows>());
-    if (!has_own_evidence) opinions.KeepOnly(exercises);
-    rehearsals.push_back({fold, check_count, has_own_evidence, std::move(opinions)});
+                   runs.empty() ? dcd : std::make_shared<SparseRows>());
+    if (!has_own_evidence) source_scores.KeepOnly(exercises);
+    runs.push_back({fold, check_count, has_own_evidence, std::move(source_scores)});
   }
-  return rehearsals;
+  return runs;
 }
 
 }  // namespace
@@ -266,18 +268,18 @@ InferredLabels InferLabels(const InferenceTask& task, Calibration* calibration) 
   task.report("graph", kDcdEnd);
   const int count = task.content.exercises.size();
   const ContentSources content(task.content, task.data.tree, task.options.inference.content);
-  std::vector<Rehearsal> rehearsals = Rehearse(task, content, folds, dcd, calibration != nullptr);
-  Opinions opinions = AskSources(task, content, labels, FirstDocuments(count), dcd);
-  if (calibration != nullptr) AddAnswerEvidenceToAll(task, *calibration, rehearsals, opinions);
+  std::vector<ValidationRun> runs = Rehearse(task, content, folds, dcd, calibration != nullptr);
+  SourceScores source_scores = AskSources(task, content, labels, FirstDocuments(count), dcd);
+  if (calibration != nullptr) AddAnswerEvidenceToAll(task, *calibration, runs, source_scores);
 
-  const Weighing weighing = Weigh(task, rehearsals, opinions.DefaultWeights());
-  inferred.concepts = InferFirst(count, task, opinions, weighing);
-  for (const Rehearsal& rehearsal : rehearsals) {
-    for (size_t i = 0; i < rehearsal.fold.size(); ++i) {
-      const auto [exercise, weight] = rehearsal.fold[i];
+  const Weighing weighing = Weigh(task, runs, source_scores.DefaultWeights());
+  inferred.concepts = InferFirst(count, task, source_scores, weighing);
+  for (const ValidationRun& run : runs) {
+    for (size_t i = 0; i < run.fold.size(); ++i) {
+      const auto [exercise, weight] = run.fold[i];
       inferred.concepts[exercise] =
-          weighing.Infer(rehearsal.opinions, exercise, labels[exercise].ruled_out);
-      if (i < rehearsal.check_count) inferred.checked_labels += weight;
+          weighing.Infer(run.source_scores, exercise, labels[exercise].ruled_out);
+      if (i < run.check_count) inferred.checked_labels += weight;
     }
   }
   return inferred;

@@ -6,6 +6,7 @@
 #include <format>
 #include <iostream>
 #include <random>
+#include <sstream>
 #include <stdexcept>
 #include <string>
 #include <thread>
@@ -19,6 +20,7 @@
 #include "tests/benchmarks/fit_cost.h"
 #include "tests/benchmarks/releases.h"
 #include "tests/support/process.h"
+#include "tests/support/real_data.h"
 #include "tests/support/status_matchers.h"
 
 namespace cogd {
@@ -167,6 +169,42 @@ void CompareWithMirt() {
   Must(table.Finish());
 }
 
+// On real exams, with one concept. Abilities and their errors are read off cogd's intervals.
+void CompareWithMirtsPartialCredit() {
+  constexpr const char* kMirt = R"r(
+      setwd(commandArgs(TRUE))
+      scores <- with(read.csv("responses.csv"), tapply(score, list(student_id, exercise_id), mean))
+      suppressMessages(library(mirt))
+      fit <- function() model <<- suppressMessages(mirt(scores, 1, "gpcm", verbose = FALSE))
+      cpu <- min(replicate(3, sum(system.time(fit())[1:2])))
+      theirs <- fscores(model, full.scores.SE = TRUE)
+      ours <- read.csv("proficiency.csv", row.names = "student_id")[rownames(scores), ]
+      ours <- with(ours, cbind(qlogis(upper) + qlogis(lower), (qlogis(upper) - qlogis(lower)) / 1.645))
+      reliability <- function(x) var(x[, 1]) / (var(x[, 1]) + mean(x[, 2]^2))
+      cat(cor(ours[, 1], theirs[, 1]), reliability(ours), reliability(theirs), cpu))r";
+  TableWriter table(std::cout, Format::kTable,
+                    {"exam", "correlation", "cogd_reliability", "mirt_reliability",
+                     "cogd_cpu_seconds", "mirt_cpu_seconds", "ratio"});
+  for (const char* exam : {"matura", "math1-points"}) {
+    const TempFolder course;
+    WriteWithOneConcept(exam, course);
+    OutputOf({"cogd", "fit", "--responses", course / "responses.csv", "--labels",
+              course / "labels.csv", "--concepts", course / "concepts.csv", "--out", course / ""});
+    double correlation = 0;
+    double our_reliability = 0;
+    double their_reliability = 0;
+    double theirs = 0;
+    std::istringstream(
+        OutputOf({"OMP_NUM_THREADS=1", "Rscript", course.Write("fit.R", kMirt), course / ""})) >>
+        correlation >> our_reliability >> their_reliability >> theirs;
+    double ours = TimeFit({course / ""}).cpu_seconds;
+    for (int repeat = 1; repeat < 3; ++repeat)
+      ours = std::min(ours, TimeFit({course / ""}).cpu_seconds);
+    table.Add({exam, correlation, our_reliability, their_reliability, ours, theirs, ours / theirs});
+  }
+  Must(table.Finish());
+}
+
 }  // namespace
 }  // namespace cogd
 
@@ -183,6 +221,7 @@ int main(int argc, char** argv) try {
     cogd::CompareTrees();
   } else if (mode == "--exam") {
     cogd::CompareWithMirt();
+    cogd::CompareWithMirtsPartialCredit();
   } else if (!mode.starts_with("--") && words.size() <= 2) {
     cogd::CompareWithPublishedRecipe(mode, words.size() == 2 ? words[1] : "auto");
   } else {

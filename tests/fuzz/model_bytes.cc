@@ -9,7 +9,6 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "model/student/diagnosis.h"
 #include "model/student/predictions.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
@@ -30,7 +29,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   if (cogd::EncodeModel(cogd::DecodeModel(again)) != again) std::abort();
   std::vector<cogd::Response> attempts;
   for (const std::string& id : model.exercise_ids.ids()) attempts.push_back({id, 1});
-  cogd::Diagnose(model, cogd::Observe(model, attempts), cogd::kDefaultMasteryThreshold);
+  cogd::Student(model, attempts).Diagnose();
   cogd::PredictForward(model, cogd::Observe(model, attempts));
   return 0;
 }

@@ -70,7 +70,7 @@ TEST_F(Connect, ValueOfTheWrongTypeIsNamedWithItsRemedy) {
   EXPECT_THAT(Post("/cogd.v1.DiagnosisService/BatchGetProficiency",
                    R"({"courseId": "maths", "studentIds": ["ann", "bob", 3]})"),
               Is(400, R"("field":"studentIds[2]")"));
-  EXPECT_TRUE(Student("dee").unknown_student());
+  EXPECT_TRUE(ProficiencyOf("dee").unknown_student());
 }
 
 TEST_F(Connect, ImpossibleTimeIsRefusedAndNotMoved) {
@@ -233,7 +233,7 @@ TEST_F(Connect, OnlyAllowedSitesMayCall) {
   EXPECT_THAT(foreign, Is(403, "--http-allow-origin"));
   EXPECT_FALSE(foreign.headers.contains("access-control-allow-origin"));
   EXPECT_THAT(Post(kRecordResponses, kOneAnswer, "Host: other.example\r\n"), Is(403, "Host"));
-  EXPECT_TRUE(Student("dee").unknown_student());
+  EXPECT_TRUE(ProficiencyOf("dee").unknown_student());
 
   const std::string origin = "Origin: https://school.example\r\n";
   const HttpResult preflight =

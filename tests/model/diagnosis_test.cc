@@ -149,7 +149,8 @@ TEST(Prediction, ForATimeUsesOnlyEarlierAnswers) {
   const std::vector<Question> questions = {{"k0-9", 2000}, {"k0-9", 2001}};
   for (const Model& model : {LearningModel(), EvenModel(4, 20)}) {
     for (const AttemptPolicy policy : {AttemptPolicy::kAll, AttemptPolicy::kLatest}) {
-      const std::vector<double> of_one = PredictScores(model, {attempts[0]}, policy, questions);
+      const std::vector<double> of_one =
+          PredictScores(model, std::span(attempts).first(1), policy, questions);
       const std::vector<double> of_both = PredictScores(model, attempts, policy, questions);
       EXPECT_EQ(of_both[0], of_one[0]);
       EXPECT_GT(of_both[1], of_one[1]);

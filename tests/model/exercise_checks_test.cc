@@ -91,7 +91,7 @@ TEST_F(ExerciseChecks, AuthorsDifficultyPlacesANewExerciseAndYieldsToAnswers) {
                           {"hard", {.choices = 4, .expected_score = 0.4}},
                           {"plain", {.choices = 4}}};
   const Model model = Trained();
-  const Student stranger(model, {});
+  const Student stranger(model);
   EXPECT_NEAR(stranger.ExpectedScore("easy"), 0.9, 0.08);
   // An author may be wrong, so the estimate goes most of the way from a typical exercise's.
   const double typical = stranger.ExpectedScore("plain");

@@ -18,9 +18,7 @@ TEST(Explanation, EffectIsWhatLeavingTheAnswerOutWouldChange) {
     const std::vector<Response> answers = RandomResponses(model, 20, random);
     for (const int node : {0, 3}) {
       const auto proficiency = [&](const std::vector<Response>& some) {
-        return Student(model, Observe(model, some), {.mastery_threshold = 0.8})
-            .Diagnose()[node]
-            .expected;
+        return Student(model, Observe(model, some)).Diagnose()[node].expected;
       };
       const std::vector<AnswerEffect> effects =
           ExplainProficiency(Student(model, Observe(model, answers)), node);

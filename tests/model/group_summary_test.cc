@@ -21,13 +21,12 @@ class Summarising : public ::testing::Test {
  protected:
   Summarising() {
     for (int student = 0; student < 500; ++student) {
-      const auto diagnosis =
-          Student(model, Observe(model, Student(0.85)), {.mastery_threshold = 0.8}).Diagnose();
+      const auto diagnosis = Student(model, Observe(model, Answers(0.85))).Diagnose();
       for (int node = 0; node < 4; ++node) norms[node].Add(diagnosis[node]);
     }
   }
 
-  std::vector<Response> Student(double chance_at_k2) {
+  std::vector<Response> Answers(double chance_at_k2) {
     std::vector<Response> answers;
     for (int leaf = 0; leaf < 4; ++leaf) {
       std::bernoulli_distribution is_right(std::array{0.3, 0.85, chance_at_k2, 0.85}[leaf]);
@@ -41,7 +40,7 @@ class Summarising : public ::testing::Test {
 
   GroupSummary OfClass(double chance_at_k2) {
     std::vector<std::vector<Response>> students(30);
-    std::ranges::generate(students, [&] { return Student(chance_at_k2); });
+    std::ranges::generate(students, [&] { return Answers(chance_at_k2); });
     return SummariseGroup(model, students, norms, {});
   }
 
@@ -89,8 +88,7 @@ TEST(GroupSummary, ChangeIsBetweenTwoDatesAndAPauseIsNoLag) {
     AddSitting(students[student], 0, 12, 1, 10 * kDayMicros);
   }
   const auto proficiency = [&](AsOf at) {
-    return Student(model, Observe(model, students[0], AttemptPolicy::kAll, at),
-                   {.mastery_threshold = 0.8})
+    return Student(model, Observe(model, students[0], AttemptPolicy::kAll, at))
         .Diagnose(at)[0]
         .expected;
   };

@@ -142,12 +142,12 @@ TEST(LabelInference, WeightsSilenceNoiseAndCorrectOverconfidence) {
     signal(exercise, exercise % 4) += 1;
   }
   const Content content = BareContent(labels, 4);
-  Opinions opinions(content, labels, 4, 0);
-  opinions.Add({Shortlist(3 * signal), 1});
-  opinions.Add({Shortlist(ConceptScores::NullaryExpr(kExercises, 4, noise)), 1});
+  SourceScores source_scores(content, labels, 4, 0);
+  source_scores.Add({Shortlist(3 * signal), 1});
+  source_scores.Add({Shortlist(ConceptScores::NullaryExpr(kExercises, 4, noise)), 1});
   std::vector<Check> checks(kExercises);
-  for (int i = 0; i < kExercises; ++i) checks[i] = {&opinions, {i, 1}, labels[i].given};
-  const Eigen::VectorXd weights = WeighSources(checks, opinions.DefaultWeights(), 4).weights;
+  for (int i = 0; i < kExercises; ++i) checks[i] = {&source_scores, {i, 1}, labels[i].given};
+  const Eigen::VectorXd weights = WeighSources(checks, source_scores.DefaultWeights(), 4).weights;
   EXPECT_NEAR(weights(1), 1.0 / 3, 0.04);
   EXPECT_NEAR(weights(2), 0, 0.08);
 }
@@ -165,21 +165,23 @@ TEST(LabelInference, UnlistedConceptsCountAsIfEachHadARow) {
   const auto scores = Shortlist(ConceptScores::NullaryExpr(
       1, kLeaves, [&] { return std::normal_distribution<float>()(random); }));
   EXPECT_EQ(scores->entries.size(), Shortlists::kMaxListed);
-  Opinions opinions(content, labels, kLeaves, 1);
-  opinions.Add({scores, 1});
+  SourceScores source_scores(content, labels, kLeaves, 1);
+  source_scores.Add({scores, 1});
   Eigen::ArrayXf odds = 1 + counts;
   for (const auto& [leaf, score] : scores->entries) odds(leaf) *= std::exp(score);
-  const std::vector<ConceptWeight> listed = opinions.Probabilities(0, opinions.DefaultWeights());
+  const std::vector<ConceptWeight> listed =
+      source_scores.Probabilities(0, source_scores.DefaultWeights());
   EXPECT_LT(listed.size(), 70);
   for (const auto& [leaf, chance] : listed) EXPECT_NEAR(chance, odds(leaf) / odds.sum(), 1e-6);
 }
 
 TEST(LabelInference, RuledOutConceptIsNeverInferred) {
   const Content content = BareContent({{{0}}, {{1}}, {}}, 2);
-  Opinions opinions(content, content.labels, 2, 0);
-  opinions.Add({Shortlist(ConceptScores{{0, 0}, {0, 0}, {9, 0}}), 1});
-  EXPECT_EQ(WeighSources({}, opinions.DefaultWeights(), 2).Infer(opinions, 2, std::vector{0}),
-            (Relevance{{1, 1.0}}));
+  SourceScores source_scores(content, content.labels, 2, 0);
+  source_scores.Add({Shortlist(ConceptScores{{0, 0}, {0, 0}, {9, 0}}), 1});
+  EXPECT_EQ(
+      WeighSources({}, source_scores.DefaultWeights(), 2).Infer(source_scores, 2, std::vector{0}),
+      (Relevance{{1, 1.0}}));
 }
 
 TEST(Confidence, FollowsTheCheckedGuessesAndClaimsLessOnFew) {

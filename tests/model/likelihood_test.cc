@@ -155,7 +155,7 @@ TEST(AnswerBatch, HasTheDerivativesOfItsLossesByDifficultyAndDiscrimination) {
 TEST(Likelihood, RightAnswerThatMayBeAGuessRaisesProficiencyLess) {
   for (Model model : {EvenModel(4, 20), LearningModel()}) {
     const auto after_right = [&] {
-      return Student(model, Observe(model, {{"k0-19", 1}})).Diagnose()[0].expected;
+      return Student(model, std::vector<Response>{{"k0-19", 1}}).Diagnose()[0].expected;
     };
     const double known = after_right();
     model.exercises[19].curve.guess = 0.25;

@@ -109,7 +109,17 @@ TEST_F(ModelBytes, OfVersionFourWithDynamicsGiveTheirResults) {
   const Model model = DecodeModel(
       EncodeModel(DecodeModel(ReadFile(COGD_SOURCE_DIR "/tests/fixtures/model-4-practice.bin"))));
   EXPECT_FALSE(model.dynamics.corrector.networks.empty());
-  @ @PINS @ @
+  const std::vector<Response> answers = {
+      {"exercise-01", 0, 1, ResponseTime::Given(0)},
+      {"exercise-01", 1, 1, ResponseTime::Given(20'000'000)},
+      {"exercise-06", 1, 1, ResponseTime::Given(90'000'000'000)}};
+  const Student student(model, answers);
+  EXPECT_NEAR(student.ExpectedScore("exercise-01"), 0.53346, 1e-5);
+  EXPECT_NEAR(student.ExpectedScore("exercise-12"), 0.407936, 1e-5);
+  const std::vector<Proficiency> diagnosis = student.Diagnose();
+  EXPECT_NEAR(diagnosis[0].expected, 0.569812, 1e-5);
+  EXPECT_NEAR(diagnosis[2].lower, 0.357116, 1e-5);
+  EXPECT_NEAR(diagnosis[5].expected, 0.359951, 1e-5);
 }
 
 TEST_F(ModelBytes, NetworkWithFewerInputsGivesTheOthersNoWeight) {

@@ -106,8 +106,7 @@ TEST(Readiness, MasteryOutlastsADipButNotAPause) {
   AddSitting(answers, 0, 12, 1);
   const std::vector<Observation> observations = Observe(model, answers, AttemptPolicy::kAll);
   const int64_t end = answers.back().time.unix_micros;
-  const double peak =
-      Student(model, observations, {.mastery_threshold = 0.8}).Diagnose()[0].expected;
+  const double peak = Student(model, observations).Diagnose()[0].expected;
   const auto assess = [&](double threshold, int64_t at) {
     const Student student(model, observations, {.mastery_threshold = threshold});
     const std::vector<Proficiency> diagnosis = student.Diagnose(at);

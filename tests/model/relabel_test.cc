@@ -123,9 +123,8 @@ TEST_F(Relabelling, ReorderedTreeGivesTheSameDiagnosis) {
   for (auto& [id, labels] : labels_) labels.given[0] = 5 - labels.given[0];
   const Model model = Relabel(trained_, reversed, labels_);
   const std::vector<Response> attempts = RandomResponses(trained_, 20, random_);
-  const std::vector<Proficiency> before = Diagnose(trained_, Observe(trained_, attempts), 0.8);
-  const std::vector<Proficiency> after =
-      Student(model, Observe(model, attempts), {.mastery_threshold = 0.8}).Diagnose();
+  const std::vector<Proficiency> before = Student(trained_, attempts).Diagnose();
+  const std::vector<Proficiency> after = Student(model, Observe(model, attempts)).Diagnose();
   for (size_t node = 0; node < before.size(); ++node) {
     EXPECT_NEAR(after[before.size() - 1 - node].expected, before[node].expected, 1e-6);
   }

@@ -43,7 +43,7 @@ TEST(ThinData, AFewRightAnswersMakeNoStrangerAMaster) {
     const Model model = FitThin(data);
     EXPECT_EQ(RejectionOf(model, data), "");
     EXPECT_GT(model.record.doubt, 0.25);
-    const Proficiency stranger = Student(model, {}).Diagnose()[0];
+    const Proficiency stranger = Student(model).Diagnose()[0];
     EXPECT_LT(stranger.lower, 0.5) << answers;
     EXPECT_LT(stranger.mastery_probability, 0.7) << answers;
   }
@@ -75,8 +75,7 @@ TEST_P(FewAnswers, IntervalsHoldTheTruthAndPredictionsMatchIrt) {
     const double constant = right / static_cast<double>(data.CountResponses() + 2);
     for (int student = 0; student < all.students.size(); ++student) {
       const std::vector<Response> own = all.ResponsesOf(student);
-      const std::vector<Proficiency> diagnosis =
-          Student(model, Observe(model, own), {.mastery_threshold = 0.8}).Diagnose();
+      const std::vector<Proficiency> diagnosis = Student(model, Observe(model, own)).Diagnose();
       for (int leaf = 0; leaf < model.tree.leaf_count(); ++leaf, ++intervals) {
         const Proficiency& estimate = diagnosis[model.tree.NodeOfLeaf(leaf)];
         const double truth = course.true_proficiency(student, leaf);

@@ -43,7 +43,7 @@ TEST_P(TwentyRounds, OfOnePercentEndAsGoodAsAColdTraining) {
       Simulate({.students = 900, .exercises = 80, .concepts = 6, .has_learning = has_learning})
           .ToDataSet(GetParam());
   Model model = FitFrom(nullptr, FirstStudents(all, 500));
-  !ASSERT_EQ(model.dynamics.IsStill(), has_learning);
+  ASSERT_NE(model.dynamics.IsStill(), has_learning);
   for (int students = 505; students <= 600; students += 5) {
     const DataSet data = FirstStudents(all, students);
     ASSERT_TRUE(CanStartFrom(model, data));

@@ -36,9 +36,9 @@ TEST_F(LiveTest, SentAnswersGiveWhatStoredOnesWouldAndAreNotStored) {
   EXPECT_EQ(Call(&Courses::GetCourse).SerializeAsString(), before);
 
   Answer("ann", "e1", 0.25);  // Her e0 is stored already.
-  EXPECT_EQ(on_top, Student("ann").SerializeAsString());
+  EXPECT_EQ(on_top, ProficiencyOf("ann").SerializeAsString());
   EXPECT_EQ(Live("student_id: 'ann'").student().SerializeAsString(), on_top);
-  EXPECT_EQ(alone.concepts(kK0).proficiency(), Student("ann").concepts(kK0).proficiency());
+  EXPECT_EQ(alone.concepts(kK0).proficiency(), ProficiencyOf("ann").concepts(kK0).proficiency());
   EXPECT_EQ(alone.concepts(kK0).answers(), 1);
   EXPECT_FALSE(alone.unknown_student());
   EXPECT_TRUE(Call(&Diagnoses::Diagnose).student().unknown_student());

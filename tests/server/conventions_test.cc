@@ -93,7 +93,7 @@ TEST_F(Conventions, TimeThatCannotBeRightIsRejectedWithItsLikelyCause) {
     EXPECT_EQ(result.outcome(), v1::ResponseResult::OUTCOME_REJECTED);
     EXPECT_THAT(result.reason(), ::testing::HasSubstr(cause));
   }
-  EXPECT_TRUE(Student("dee").unknown_student());
+  EXPECT_TRUE(ProficiencyOf("dee").unknown_student());
 }
 
 }  // namespace

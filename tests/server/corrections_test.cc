@@ -12,7 +12,7 @@ using ::testing::ElementsAre;
 class Correcting : public WithAModel {
  protected:
   double InK0(const std::string& student_id) {
-    return Student(student_id).concepts(kK0).proficiency();
+    return ProficiencyOf(student_id).concepts(kK0).proficiency();
   }
 
   std::vector<std::string> Listed(const std::string& text) {

@@ -75,7 +75,7 @@ TEST_F(Isolation, OtherCoursesGoOnWhileOneComputesAndAStopEndsItsCalls) {
   AwaitAdmitted(20);
   EXPECT_EQ(Send(endless).code(), StatusCode::kResourceExhausted);
   Answer("dee", "e0", 1);
-  EXPECT_FALSE(Student("dee").unknown_student());
+  EXPECT_FALSE(ProficiencyOf("dee").unknown_student());
   server.reset();
   for (auto& call : calls) EXPECT_FALSE(call.get().ok());
 }
@@ -98,7 +98,7 @@ TEST_F(Isolation, WritersThatWaitForADeletionLeaveThreadsAndConnections) {
   Call(&Responses::RecordResponses, batch);
   const RawRequest write("ResponseService/RecordResponses",
                          Parse<v1::RecordResponsesRequest>(batch).SerializeAsString());
-  Student("ann");  // Loads the model.
+  ProficiencyOf("ann");  // Loads the model.
   std::vector<std::future<absl::Status>> deletion;
   std::vector<std::future<absl::Status>> writers;
   {
@@ -110,7 +110,7 @@ TEST_F(Isolation, WritersThatWaitForADeletionLeaveThreadsAndConnections) {
     writers = SendAtOnce(write, 16);
     AwaitAdmitted(17);
     Answer("dee", "e0", 1);
-    EXPECT_FALSE(Student("dee").unknown_student());
+    EXPECT_FALSE(ProficiencyOf("dee").unknown_student());
     EXPECT_LE(Gauge("cogd_pool_busy_connections"), 12);
   }
   EXPECT_EQ(deletion[0].get(), absl::OkStatus());

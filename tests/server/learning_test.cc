@@ -70,8 +70,7 @@ class Learning : public WithAModel {
   std::vector<double> Expected(const std::vector<Response>& log, AsOf at = {}) const {
     std::vector<double> values;
     for (const Proficiency& each :
-         Student(model, Observe(model, log, AttemptPolicy::kAll, at), {.mastery_threshold = 0.8})
-             .Diagnose(at)) {
+         Student(model, Observe(model, log, AttemptPolicy::kAll, at)).Diagnose(at)) {
       values.push_back(each.expected);
     }
     return values;
@@ -125,10 +124,10 @@ TEST_F(Learning, LateAndRegradedResponsesTakeTheirPlaceInTime) {
     std::vector<Response> arrivals = log;
     std::ranges::shuffle(arrivals, random);
     for (const Response& each : arrivals) Store(student, {&each, 1});
-    EXPECT_EQ(ValuesOf(Student(student)), Expected(log));
+    EXPECT_EQ(ValuesOf(ProficiencyOf(student)), Expected(log));
     log[3].score = 1 - log[3].score;
     Store(student, {&log[3], 1}, 1);
-    EXPECT_EQ(ValuesOf(Student(student)), Expected(log));
+    EXPECT_EQ(ValuesOf(ProficiencyOf(student)), Expected(log));
   }
 }
 
@@ -158,7 +157,7 @@ TEST_F(Learning, HistoryHasTheChosenConceptsAndEndsAtTheLiveDiagnosis) {
   ASSERT_EQ(whole.points_size(), 50);
   EXPECT_EQ(whole.points(49).response_count(), 120);
   EXPECT_EQ(whole.points(49).as_of_time().seconds(), LastTime(log) / 1'000'000);
-  EXPECT_EQ(ValuesOf(whole.points(49)), ValuesOf(Student("zoe")));
+  EXPECT_EQ(ValuesOf(whole.points(49)), ValuesOf(ProficiencyOf("zoe")));
   EXPECT_EQ(whole.model_version(), 1);
 
   const int64_t end = LastTime(log) + 30 * kDayMicros;
@@ -243,7 +242,8 @@ TEST_F(Learning, EarliestAndLatestTimesGiveValidReplies) {
   AddSitting(log, 0, 12, 1);
   log.front().time = ResponseTime::Given(kDayMicros);
   Store("zoe", log);
-  for (const double value : ValuesOf(Student("zoe"))) EXPECT_TRUE(value > 0 && value < 1) << value;
+  for (const double value : ValuesOf(ProficiencyOf("zoe")))
+    EXPECT_TRUE(value > 0 && value < 1) << value;
   const auto mastered = Call(&Diagnoses::GetMasteredConcepts,
                              "student_id: 'zoe' as_of_time { seconds: 253402300799 }");
   EXPECT_TRUE(mastered.concepts(0).faded());

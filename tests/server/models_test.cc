@@ -104,13 +104,13 @@ TEST_F(Models, ClearingTheSettingsDeletesNoModel) {
 
 TEST_F(Models, NewPolicyWaitsForAModelThatIsTrainedUnderIt) {
   Answer("ann", model.exercise_ids.ids().front(), 0);
-  const std::string under_all = Student("ann").SerializeAsString();
+  const std::string under_all = ProficiencyOf("ann").SerializeAsString();
   Call(&Courses::UpdateCourse, "settings { attempt_policy: ATTEMPT_POLICY_FIRST }");
-  EXPECT_EQ(Student("ann").SerializeAsString(), under_all);
+  EXPECT_EQ(ProficiencyOf("ann").SerializeAsString(), under_all);
   Publish();
-  EXPECT_NE(Student("ann").SerializeAsString(), under_all);
+  EXPECT_NE(ProficiencyOf("ann").SerializeAsString(), under_all);
   Call(&Training::ActivateModel, "model_version: 1");
-  EXPECT_EQ(Student("ann").SerializeAsString(), under_all);
+  EXPECT_EQ(ProficiencyOf("ann").SerializeAsString(), under_all);
 }
 
 TEST_F(Models, GaugesTellHowTheCourseAndTheQueueStand) {

@@ -45,7 +45,7 @@ TEST_F(WithAModel, LiveRepliesAreTheModelsPosteriorOfTheStoredAnswers) {
     const std::vector<Proficiency> expected =
         Student(model, observations, {.mastery_threshold = 0.6}).Diagnose();
 
-    const v1::StudentProficiency student = Student(id);
+    const v1::StudentProficiency student = ProficiencyOf(id);
     EXPECT_EQ(student.unknown_student(), count == 0);
     ASSERT_EQ(student.concepts_size(), model.tree.node_count());
     for (int node = 0; node < student.concepts_size(); ++node) {
@@ -61,7 +61,7 @@ TEST_F(WithAModel, LiveRepliesAreTheModelsPosteriorOfTheStoredAnswers) {
 }
 
 TEST_F(WithAModel, NewStudentMovesWithEachAttempt) {
-  const auto k0 = [&] { return Student("new").concepts(kK0).proficiency(); };
+  const auto k0 = [&] { return ProficiencyOf("new").concepts(kK0).proficiency(); };
   const double prior = k0();
   Answer("new", "e0", 1);
   const double after_right = k0();
@@ -105,13 +105,13 @@ TEST_F(WithAModel, ExerciseNewerThanTheModelIsTypicalAndFlagged) {
   EXPECT_EQ(Predict("ann", "fresh").exercise_basis(), v1::EXERCISE_BASIS_TYPICAL);
   EXPECT_EQ(Describe("fresh").difficulty(), model.unknown_exercise.curve.difficulty);
   Answer("new", "fresh", 1);
-  EXPECT_EQ(Student("new").untrained_answers(), 1);
-  EXPECT_EQ(Student("new").concepts(kK0).answers(), 0);
+  EXPECT_EQ(ProficiencyOf("new").untrained_answers(), 1);
+  EXPECT_EQ(ProficiencyOf("new").concepts(kK0).answers(), 0);
 
   Label("fresh", "k0");
   EXPECT_EQ(Predict("ann", "fresh").exercise_basis(), v1::EXERCISE_BASIS_LABELS);
   EXPECT_EQ(Describe("fresh").difficulty(), model.typical.difficulty(0));
-  EXPECT_EQ(Student("new").concepts(kK0).answers(), 1);
+  EXPECT_EQ(ProficiencyOf("new").concepts(kK0).answers(), 1);
 }
 
 TEST_F(WithAModel, GivenLabelWinsAtOnceAndGivesWayWhenCleared) {
@@ -136,9 +136,9 @@ TEST_F(WithAModel, NextReplyUsesANewlyPublishedModel) {
 }
 
 TEST_F(WithAModel, AnotherServerGivesTheSameReply) {
-  const std::string before = Student("ann").SerializeAsString();
+  const std::string before = ProficiencyOf("ann").SerializeAsString();
   ReplaceServer();
-  EXPECT_EQ(Student("ann").SerializeAsString(), before);
+  EXPECT_EQ(ProficiencyOf("ann").SerializeAsString(), before);
 }
 
 TEST_F(WithAModel, DamagedModelIsAnErrorAndNeverAnAnswer) {

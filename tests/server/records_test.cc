@@ -180,11 +180,11 @@ TEST_F(ServedRecords, RetiredExerciseIsNotSelectedOrSuggestedButItsAnswersCount)
   const std::string id = suggested();
   const std::string only = "constraints { pool { exercise_ids: '" + id + "' } }";
   Answer("dee", id, 1);
-  const std::string before = Student("dee").ShortDebugString();
+  const std::string before = ProficiencyOf("dee").ShortDebugString();
   Call(&Exercises::UpdateExercises, Update(id, "status: EXERCISE_STATUS_RETIRED"));
   EXPECT_NE(suggested(), id);
   EXPECT_THAT(Call(&Diagnoses::SelectNextExercises, only).shortage(), HasSubstr("1 retired"));
-  EXPECT_EQ(Student("dee").ShortDebugString(), before);
+  EXPECT_EQ(ProficiencyOf("dee").ShortDebugString(), before);
   Call(&Exercises::UpdateExercises, Update(id, "status: EXERCISE_STATUS_ACTIVE"));
   EXPECT_EQ(Call(&Diagnoses::SelectNextExercises, only).exercises_size(), 1);
 }

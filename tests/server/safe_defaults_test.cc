@@ -50,7 +50,7 @@ TEST_F(SafeDefaults, BatchMayNameConceptsAndRepeatStudents) {
   EXPECT_TRUE(reply.students(1).unknown_student());
   ASSERT_EQ(reply.students(2).concepts_size(), 2);
   EXPECT_EQ(reply.students(2).concepts(1).SerializeAsString(),
-            Student("ann").concepts(kK0).SerializeAsString());
+            ProficiencyOf("ann").concepts(kK0).SerializeAsString());
 }
 
 TEST_F(SafeDefaults, RecordsOfOneReplyAreBounded) {

@@ -99,14 +99,14 @@ TEST_F(Teaching, ReasonIsWhatVoidingTheAnswerWouldUndo) {
       Call(&Diagnoses::ExplainProficiency, "student_id: 'ann' concept_id: 'k0' count: 5");
   EXPECT_EQ(reply.answer_count(), 5);
   ASSERT_EQ(reply.answers_size(), 5);
-  EXPECT_EQ(reply.proficiency().proficiency(), Student("ann").concepts(kK0).proficiency());
+  EXPECT_EQ(reply.proficiency().proficiency(), ProficiencyOf("ann").concepts(kK0).proficiency());
   const auto repeat = std::ranges::find_if(reply.answers(), [](const v1::AnswerEffect& each) {
     return each.exercise_id() == "e6" && each.score() == 0;
   });
   ASSERT_NE(repeat, reply.answers().end());
   Call(&Responses::VoidResponses, "event_ids: 'e6'");
   EXPECT_NEAR(reply.proficiency().proficiency() - repeat->effect(),
-              Student("ann").concepts(kK0).proficiency(), 1e-9);
+              ProficiencyOf("ann").concepts(kK0).proficiency(), 1e-9);
   EXPECT_EQ(Call(&Diagnoses::ExplainProficiency, "student_id: 'x' concept_id: 'c0'").answers_size(),
             0);
   EXPECT_THAT(StatusOf(&Diagnoses::ExplainProficiency, "student_id: 'ann' concept_id: 'zz'"),
@@ -138,7 +138,7 @@ TEST_F(Teaching, GroupsAreEditedListedAndLeftByErasedStudents) {
   Call(&Groups::DeleteGroup, "group_id: '7a'");
   EXPECT_THAT(StatusOf(&Groups::GetGroupSummary, "group_id: '7a'"),
               FailsWith(absl::StatusCode::kNotFound, "7a"));
-  EXPECT_FALSE(Student("bob").unknown_student());
+  EXPECT_FALSE(ProficiencyOf("bob").unknown_student());
   EXPECT_EQ(Call(&Groups::GetGroupSummary, "group_id: 'none'").concepts_size(), 8);
 }
 

@@ -40,9 +40,8 @@ class WithAModel : public RunningServer {
     const auto lease = Must(storage::ClaimJob(database, absl::Hours(1)));
     if (!lease) throw std::runtime_error("there is no job to claim");
     Must(storage::PublishModel(database, *lease, Must(storage::ReadTrainingData(database, "maths")),
-                               EncodeModel(model), gate_result, [&](int) {
-                                 return Student(model, {}, {.mastery_threshold = 0.8}).Diagnose();
-                               }));
+                               EncodeModel(model), gate_result,
+                               [&](int) { return Student(model).Diagnose(); }));
   }
 
   // `policy` is as in FIRST.
@@ -56,7 +55,7 @@ class WithAModel : public RunningServer {
                                        "' labels { concept_ids: '" + concept_id + "' } }");
   }
 
-  v1::StudentProficiency Student(const std::string& id) {
+  v1::StudentProficiency ProficiencyOf(const std::string& id) {
     return Call(&Diagnoses::BatchGetProficiency, "student_ids: '" + id + "'").students(0);
   }
 

@@ -5,7 +5,7 @@
 #include <random>
 #include <stdexcept>
 
-#include <Eigen/Cholesky>
+#include <Eigen/LU>
 
 #include "model/course/shards.h"
 #include "model/student/posterior.h"
@@ -69,7 +69,7 @@ void Step(RowRange range, std::vector<Factor>& rows, const std::vector<Factor>& 
     }
     curvature.diagonal().array() += shrinkage;
     Factor& own = rows[row];
-    own.mean += curvature.llt().solve((slope - shrinkage * own.mean).matrix()).array();
+    own.mean += (curvature.inverse() * (slope - shrinkage * own.mean).matrix()).array();
     own.variance = curvature.diagonal().array().inverse();
   }
 }

@@ -83,8 +83,8 @@ Eigen::VectorXd FitWeights(std::span<const Case> cases, int part_left_out,
 std::vector<Case> CasesOf(std::span<const Check> checks, int part_count) {
   std::vector<Case> cases;
   for (int number = 0; number < std::ssize(checks); ++number) {
-    const auto& [opinions, hidden, true_leaves] = checks[number];
-    ScoreTable table = opinions->Scores(hidden.exercise, true_leaves);
+    const auto& [source_scores, hidden, true_leaves] = checks[number];
+    ScoreTable table = source_scores->Scores(hidden.exercise, true_leaves);
     Eigen::VectorXf truth = Eigen::VectorXf::Zero(table.counts.size());
     for (int i = 0; i < std::ssize(table.leaves); ++i) {
       truth(i) = std::ranges::binary_search(true_leaves, table.leaves[i]) ? 1 : 0;
@@ -98,11 +98,11 @@ std::vector<Case> CasesOf(std::span<const Check> checks, int part_count) {
 
 }  // namespace
 
-std::vector<ConceptWeight> Weighing::Infer(const Opinions& opinions, int exercise,
+std::vector<ConceptWeight> Weighing::Infer(const SourceScores& source_scores, int exercise,
                                            std::span<const int> ruled_out) const {
-  std::vector<ConceptWeight> probabilities = opinions.Probabilities(exercise, weights);
+  std::vector<ConceptWeight> probabilities = source_scores.Probabilities(exercise, weights);
   confidence.Apply(probabilities);
-  return LikeliestConcepts(std::move(probabilities), opinions.leaf_count(), ruled_out);
+  return LikeliestConcepts(std::move(probabilities), source_scores.leaf_count(), ruled_out);
 }
 
 Weighing WeighSources(std::span<const Check> checks, const Eigen::VectorXd& default_weights,
@@ -116,10 +116,10 @@ Weighing WeighSources(std::span<const Check> checks, const Eigen::VectorXd& defa
   }
   std::vector<CheckedGuess> guesses;
   for (int number = 0; number < std::ssize(checks); ++number) {
-    const auto& [opinions, hidden, true_leaves] = checks[number];
+    const auto& [source_scores, hidden, true_leaves] = checks[number];
     const auto [likeliest, probability] =
         LikeliestConcepts(
-            opinions->Probabilities(hidden.exercise, weights[number % options.check_parts]),
+            source_scores->Probabilities(hidden.exercise, weights[number % options.check_parts]),
             leaf_count, {})
             .front();
     guesses.push_back(

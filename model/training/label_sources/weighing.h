@@ -8,7 +8,7 @@
 #include "model/items/response_curve.h"
 #include "model/training/label_sources/confidence.h"
 #include "model/training/label_sources/label_folds.h"
-#include "model/training/label_sources/opinions.h"
+#include "model/training/label_sources/source_scores.h"
 
 namespace cogd {
 
@@ -26,9 +26,9 @@ struct WeighingOptions {
   ConfidenceOptions confidence;
 };
 
-// A hidden label, with the opinions of sources that did not see it.
+// A hidden label, with the source_scores of sources that did not see it.
 struct Check {
-  const Opinions* opinions;
+  const SourceScores* source_scores;
   HiddenExercise hidden;
   std::span<const int> true_leaves;
 };
@@ -38,7 +38,7 @@ struct Weighing {
   Confidence confidence;
 
   // The exercise's likeliest concepts, with the chances that they are right.
-  std::vector<ConceptWeight> Infer(const Opinions& opinions, int exercise,
+  std::vector<ConceptWeight> Infer(const SourceScores& source_scores, int exercise,
                                    std::span<const int> ruled_out) const;
 };
 

@@ -22,7 +22,7 @@ TEST(Cancellation, ReachesEveryComputationAtItsStartAndNearItsEnd) {
     const std::vector<Observation> observations = Observe(model, attempts);
     const std::vector<Question> questions = {{"k0-0"}, {"k1-0"}};
     const std::map<std::string, std::function<void()>> computations = {
-        {"diagnosis", [&] { Student(model, observations, {.mastery_threshold = 0.8}).Diagnose(); }},
+        {"diagnosis", [&] { Student(model, observations).Diagnose(); }},
         {"history", [&] { TraceHistory(model, attempts, {}); }},
         {"mastery",
          [&] {

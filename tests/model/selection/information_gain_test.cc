@@ -26,15 +26,15 @@ TEST(InformationGain, FollowsManyExpectedAnswersAsTheDenseCovarianceDoes) {
   const CurveTable curves(model);
   const Bank bank(model, curves);
   const std::vector<Observation> observations = Observe(model, RandomResponses(model, 5, random));
-  const std::unique_ptr<Belief> belief = Student(model, observations).BeliefAt();
-  const std::vector<Proficiency> diagnosis =
-      Student(model, observations, {.mastery_threshold = *belief}).Diagnose(0.8);
+  const Student student(model, observations);
+  const std::vector<Proficiency> diagnosis = student.Diagnose();
+  const Belief& belief = student.BeliefAt();
   const std::vector<int> targets = {0, 3, 4, 9};
   std::vector<int> candidates(model.exercises.size());
   std::iota(candidates.begin(), candidates.end(), 0);
-  InformationGain information_gain(bank, *belief, diagnosis, targets, candidates);
+  InformationGain information_gain(bank, belief, diagnosis, targets, candidates);
 
-  Eigen::MatrixXd covariance = belief->Covariance().cast<double>();
+  Eigen::MatrixXd covariance = belief.Covariance().cast<double>();
   Eigen::VectorXd weights = Eigen::VectorXd::Zero(covariance.rows());
   for (const int leaf : targets) {
     weights(leaf) = std::pow(diagnosis[leaf].upper - diagnosis[leaf].lower, 2);
@@ -47,7 +47,7 @@ TEST(InformationGain, FollowsManyExpectedAnswersAsTheDenseCovarianceDoes) {
     const Eigen::VectorXd link = covariance * slope;
     const double kappa = Kappa(slope.dot(link) + curve.difficulty_variance);
     const double chance =
-        Sigmoid(kappa * (slope.dot(belief->Mean().head(slope.size())) - curve.difficulty));
+        Sigmoid(kappa * (slope.dot(belief.Mean().head(slope.size())) - curve.difficulty));
     return kappa * kappa * chance * (1 - chance) * link * link.transpose();
   };
   while (!candidates.empty()) {

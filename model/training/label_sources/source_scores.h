@@ -29,11 +29,11 @@ struct ScoreTable {
 //
 // An exercise's *candidates* are the leaves that a source could point to: those that have a label,
 // and for an exercise with text or an embedding, those that have one too.
-class Opinions {
+class SourceScores {
  public:
   // `content` must outlive this. The first source is how common each concept is among `shown`.
-  Opinions(const Content& content, std::span<const Labels> shown, int leaf_count,
-           double frequency_weight);
+  SourceScores(const Content& content, std::span<const Labels> shown, int leaf_count,
+               double frequency_weight);
 
   void Add(ConceptSource source);
   void ReplaceLast(std::shared_ptr<const SparseRows> scores) {

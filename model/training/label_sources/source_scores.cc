@@ -1,4 +1,4 @@
-#include "model/training/label_sources/opinions.h"
+#include "model/training/label_sources/source_scores.h"
 
 #include <algorithm>
 #include <cmath>
@@ -39,8 +39,8 @@ Eigen::VectorXf ScoreTable::Chances(const Eigen::VectorXf& weights) const {
   return powers / powers.sum();
 }
 
-Opinions::Opinions(const Content& content, std::span<const Labels> shown, int leaf_count,
-                   double frequency_weight)
+SourceScores::SourceScores(const Content& content, std::span<const Labels> shown, int leaf_count,
+                           double frequency_weight)
     : content_(&content),
       label_counts_(CountLabels(shown, leaf_count)),
       // Laplace's rule.
@@ -59,12 +59,12 @@ Opinions::Opinions(const Content& content, std::span<const Labels> shown, int le
   Add(std::move(frequency));
 }
 
-void Opinions::Add(ConceptSource source) {
+void SourceScores::Add(ConceptSource source) {
   if (!sources_.emplace_back(std::move(source)).base.empty()) Regroup();
 }
 
 // Splits the groups by the last source's base.
-void Opinions::Regroup() {
+void SourceScores::Regroup() {
   std::map<std::tuple<int, float, bool>, int> places;
   alike_.clear();
   for (int leaf = 0; leaf < leaf_count(); ++leaf) {
@@ -77,7 +77,7 @@ void Opinions::Regroup() {
   }
 }
 
-void Opinions::KeepOnly(std::span<const int> exercises) {
+void SourceScores::KeepOnly(std::span<const int> exercises) {
   std::vector<bool> is_kept(content_->exercises.size());
   for (const int exercise : exercises) is_kept[exercise] = true;
   for (ConceptSource& source : sources_) {
@@ -89,13 +89,13 @@ void Opinions::KeepOnly(std::span<const int> exercises) {
   }
 }
 
-Eigen::VectorXd Opinions::DefaultWeights() const {
+Eigen::VectorXd SourceScores::DefaultWeights() const {
   Eigen::VectorXd weights(sources_.size());
   std::ranges::transform(sources_, weights.begin(), &ConceptSource::default_weight);
   return weights;
 }
 
-ScoreTable Opinions::Scores(int exercise, std::span<const int> also_listed) const {
+ScoreTable SourceScores::Scores(int exercise, std::span<const int> also_listed) const {
   // By leaf: one more than its row, or 0. It is left at zero.
   thread_local std::vector<int> rows;
   rows.resize(std::max(rows.size(), groups_.size()));
@@ -131,8 +131,8 @@ ScoreTable Opinions::Scores(int exercise, std::span<const int> also_listed) cons
   return table;
 }
 
-std::vector<ConceptWeight> Opinions::Probabilities(int exercise,
-                                                   const Eigen::VectorXd& weights) const {
+std::vector<ConceptWeight> SourceScores::Probabilities(int exercise,
+                                                       const Eigen::VectorXd& weights) const {
   const ScoreTable table = Scores(exercise);
   std::vector<ConceptWeight> listed(table.leaves.size());
   if (listed.empty()) return listed;
