@@ -81,25 +81,26 @@ class Splitter {
 }  // namespace
 
 Fold MakeFold(const DataSet& whole, const LabelsByExercise& labels, const FoldOptions& options) {
-  enum class Fate : uint8_t { kKept, kHeldOut, kDropped };
+  enum class Assignment : uint8_t { kKept, kHeldOut, kDropped };
   Splitter splitter(whole, labels, options, whole.scores.entries.size());
   // After much repetition, a student's last state says little about a first attempt.
   const bool is_dated = whole.CountResponses() > std::ssize(whole.scores.entries) &&
                         IsPractice(whole) && !options.shuffles_order;
-  std::vector<Fate> fates(whole.exercises.size());
+  std::vector<Assignment> assignments(whole.exercises.size());
   size_t part = 0;
   for (int student = 0; student < whole.students.size(); ++student) {
     for (const Entry& first : whole.scores.Row(student)) {
-      fates[first.column] = splitter.IsInFold(part++) ? Fate::kHeldOut : Fate::kKept;
+      assignments[first.column] =
+          splitter.IsInFold(part++) ? Assignment::kHeldOut : Assignment::kKept;
     }
     std::vector<Response> kept;
     for (const NumberedResponse& numbered : whole.responses[student]) {
       const Response answer = numbered.WithExercise(whole.exercises.ids()[numbered.exercise]);
-      Fate& fate = fates[numbered.exercise];
-      if (fate == Fate::kKept) kept.push_back(answer);
-      if (fate != Fate::kHeldOut) continue;
+      Assignment& assignment = assignments[numbered.exercise];
+      if (assignment == Assignment::kKept) kept.push_back(answer);
+      if (assignment != Assignment::kHeldOut) continue;
       splitter.HoldOut(student, answer, is_dated ? answer.time.IfGiven() : AsOf());
-      fate = Fate::kDropped;
+      assignment = Assignment::kDropped;
     }
     splitter.Keep(student, std::move(kept));
   }

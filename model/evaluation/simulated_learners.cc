@@ -52,9 +52,9 @@ double ShareKept(int64_t elapsed, double half_life_days) {
 }
 
 // What one student knows. Times must not go backwards.
-class Mind {
+class LatentState {
  public:
-  Mind(const SimulatedBank& bank, Random& random)
+  LatentState(const SimulatedBank& bank, Random& random)
       : bank_(&bank),
         insight_chance_(std::min(0.5, kTypicalInsightChance * std::exp(0.5 * Normal(random)))),
         slip_chance_(std::uniform_real_distribution<>(0.03, 0.12)(random)) {
@@ -173,7 +173,7 @@ class Learner {
   int student_;
   const SimulatedBank* bank_;
   Random* random_;
-  Mind mind_;
+  LatentState mind_;
   int64_t day_ = 0;
   int64_t now_ = kTermStart;
 };

@@ -256,6 +256,7 @@ void CheckModel(const Model& model) {
   Require(model.IsFinite() && std::isfinite(model.record.checked_labels),
           "a parameter is not finite");
   CheckExercise(model.unknown_exercise, model);
+  Require(!model.unknown_exercise.curve.family, "the unknown exercise has a family");
   for (const Exercise& exercise : model.exercises) CheckExercise(exercise, model);
   for (const Population::Part& part : model.population.parts)
     Require(part.variance > 0, "a variance is not positive");

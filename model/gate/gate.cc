@@ -93,17 +93,14 @@ void CompareAtRandom(const Model& model, const PlainIrt& irt, const Holdout& hol
 std::vector<std::vector<size_t>> JudgedPlaces(const Holdout& holdout, bool is_any_still,
                                               const GateOptions& options) {
   size_t count = 0;
-  size_t work = 0;
-  for (const auto& [answers, known] : holdout.histories) {
-    count += answers.size() - known;
-    work += (answers.size() - known) * (answers.size() + known) / 2;
-  }
-  const size_t stride = is_any_still ? 1 + std::max(count / options.max_still_predictions,
-                                                    work / options.max_still_work)
-                                     : 1;
+  for (const auto& [answers, known] : holdout.histories) count += answers.size() - known;
   std::vector<std::vector<size_t>> places;
   std::mt19937 random(count);
   for (const auto& [answers, known] : holdout.histories) {
+    const size_t work = count * (answers.size() + known) / 2;  // If all were as long as this one.
+    const size_t stride = is_any_still ? 1 + std::max(count / options.max_still_predictions,
+                                                      work / options.max_still_work)
+                                       : 1;
     places.emplace_back();
     for (size_t place = known + random() % stride; place < answers.size(); place += stride) {
       places.back().push_back(place);
@@ -124,8 +121,8 @@ std::vector<T> Picked(const std::vector<T>& all, std::span<const size_t> places)
 using Forecasts = std::vector<std::vector<double>>;
 
 // The judged answers of the histories, and what a model must match on them.
-struct Rivals {
-  Rivals(const Holdout& holdout, const Model* active, bool is_still, const GateOptions& options)
+struct Baselines {
+  Baselines(const Holdout& holdout, const Model* active, bool is_still, const GateOptions& options)
       : irt(holdout.training) {
     if (holdout.kind != HoldoutKind::kUnseen) active = nullptr;
     places = JudgedPlaces(holdout, is_still || (active != nullptr && active->dynamics.IsStill()),
@@ -163,15 +160,15 @@ struct Rivals {
   Forecasts by_active;  // Empty unless the active model has not seen the held-out answers.
 };
 
-// One model's comparisons with its rivals, or those of the models of all folds together.
+// One model's comparisons with its baselines, or those of the models of all folds together.
 class Scorecard {
  public:
-  void Add(const Model& model, const Rivals& rivals, const Holdout& holdout) {
-    const Forecasts forecasts = rivals.ForecastsOf(model, holdout);
-    rivals.Compare(forecasts, rivals.by_irt, forward_);
-    rivals.Compare(forecasts, rivals.by_active, with_active_);
+  void Add(const Model& model, const Baselines& baselines, const Holdout& holdout) {
+    const Forecasts forecasts = baselines.ForecastsOf(model, holdout);
+    baselines.Compare(forecasts, baselines.by_irt, forward_);
+    baselines.Compare(forecasts, baselines.by_active, with_active_);
     // A model with dynamics would predict an answer from what came after it.
-    if (model.dynamics.IsStill()) CompareAtRandom(model, rivals.irt, holdout, at_random_);
+    if (model.dynamics.IsStill()) CompareAtRandom(model, baselines.irt, holdout, at_random_);
   }
 
   GateResult Judge(HoldoutKind kind, GateOptions options) const {
@@ -235,10 +232,11 @@ GateResult RunGate(const Model& candidate, std::span<const Trial> trials, const 
   bool has_collapsed = true;
   for (const auto& [holdout, model] : trials) {
     const bool is_still = candidate.dynamics.IsStill() || (model && model->dynamics.IsStill());
-    const Rivals rivals(holdout, active, is_still, options);
-    if (model) of_trials.Add(*model, rivals, holdout);
-    of_candidate.Add(candidate, rivals, holdout);
-    has_collapsed = has_collapsed && HasCollapsed(candidate, rivals.irt, holdout.training, options);
+    const Baselines baselines(holdout, active, is_still, options);
+    if (model) of_trials.Add(*model, baselines, holdout);
+    of_candidate.Add(candidate, baselines, holdout);
+    has_collapsed =
+        has_collapsed && HasCollapsed(candidate, baselines.irt, holdout.training, options);
   }
   const HoldoutKind kind = trials.front().holdout.kind;
   GateResult result = of_trials.Judge(kind, options);

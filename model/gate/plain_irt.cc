@@ -95,12 +95,13 @@ std::vector<double> PlainIrt::PredictForward(std::span<const Response> answers,
     scores.push_back(Integrate(logit).chance);
     // A repeat only moves the score of an answer that has been taken in, which adds no information.
     auto& [attempts, mean] = pools[answer.exercise];
-    ScoreTerms<double> news{.slope = (answer.Fraction() - mean) / ++attempts, .information = 0};
-    mean += news.slope;
-    if (attempts == 1) news = InnovationOf({}, logit, answer.Fraction());
+    ScoreTerms<double> innovation{.slope = (answer.Fraction() - mean) / ++attempts,
+                                  .information = 0};
+    mean += innovation.slope;
+    if (attempts == 1) innovation = InnovationOf({}, logit, answer.Fraction());
     // In this form the variance stays positive, however wide the population is.
-    ability.variance /= 1 + news.information * ability.variance;
-    ability.mean += news.slope * ability.variance;
+    ability.variance /= 1 + innovation.information * ability.variance;
+    ability.mean += innovation.slope * ability.variance;
   }
   return scores;
 }

@@ -58,7 +58,7 @@ Family Family::Named(std::string_view name, std::vector<double> parameters) {
 }
 
 template <typename T>
-ScoreTerms<T> Family::Terms(const T& odds, double score) const {
+[[gnu::flatten]] ScoreTerms<T> Family::Terms(const T& odds, double score) const {
   // The slope of the odds by the logit is the odds.
   const BySteps<Dual<T, 1>> likelihoods = LikelihoodsOf(
       name, Dual<T, 1>(odds, Eigen::Matrix<T, 1, 1>::Constant(odds)), std::span(parameters));

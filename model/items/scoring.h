@@ -90,7 +90,15 @@ ScoreTerms<T> InnovationOf(Scoring scoring, const BasicGaussian<T>& logit, doubl
   const ScoreTerms<T> terms = scoring.Terms(knowing, score);
   const T excess = terms.information - knowing.information;
   const T scale = excess > 0 ? Damped(kappa, logit.variance, excess) : kappa;
-  return {terms.expected, scale * terms.slope, scale * kappa * terms.information};
+  // One Newton step overshoots on a score far from those that were expected.
+  constexpr double kMaxLogitStep = 2;
+  using std::abs;
+  T slope = scale * terms.slope;
+  const T step = abs(slope) * logit.variance;
+  const T longest =
+      kappa * logit.variance > kMaxLogitStep ? T(kappa * logit.variance) : T(kMaxLogitStep);
+  if (step > longest) slope *= longest / step;
+  return {terms.expected, slope, scale * kappa * terms.information};
 }
 
 }  // namespace cogd

@@ -7,14 +7,16 @@ namespace cogd {
 
 double DifficultyForScore(const Model& model, ResponseCurve curve, double mean_score) {
   constexpr double kMinShare = 0.02;  // A share of 0 or 1 would need an infinite difficulty.
-  constexpr int kSteps = 8;
+  constexpr double kMaxDifficulty = 16;
+  constexpr int kHalvings = 20;
   const Gaussian ability{model.dynamics.rates.start_level,
                          model.population.Variance(curve.relevance)};
-  const auto known = [&](double score) { return (score - curve.guess) / (1 - curve.guess); };
-  const double wanted = Logit(std::clamp(known(mean_score), kMinShare, 1 - kMinShare));
-  const double kappa = Kappa(curve.Logit(ability).variance);
-  for (int step = 0; step < kSteps; ++step) {
-    curve.difficulty += (std::log(OddsOf(known(curve.ExpectedScore(ability)))) - wanted) / kappa;
+  const double wanted = std::clamp(mean_score, std::lerp(curve.guess, 1, kMinShare),
+                                   std::lerp(curve.guess, 1, 1 - kMinShare));
+  curve.difficulty = 0;
+  for (int halving = 1; halving <= kHalvings; ++halving) {
+    curve.difficulty +=
+        std::copysign(std::ldexp(kMaxDifficulty, -halving), curve.ExpectedScore(ability) - wanted);
   }
   return curve.difficulty;
 }

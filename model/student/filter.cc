@@ -28,7 +28,7 @@ Belief::Node Filter::NodeAt(int part, Moment now) const {
 
 Gaussian Filter::DriftAt(Moment now) const {
   GeneralState<double> general = general_;
-  general.Wait(*rates_, GapBetween(*rates_, last_, now));
+  general.Advance(*rates_, GapBetween(*rates_, last_, now));
   return general.drift;
 }
 

@@ -25,7 +25,7 @@ class BasicFilter {
   BasicFilter(const Model& model, const BasicRates<T>& rates, Styles styles);
 
   // What to expect if this were the next answer.
-  BasicForecast<T> Look(const Observation& upcoming) const;
+  BasicForecast<T> Predict(const Observation& upcoming) const;
   // Takes in the next answer, and returns what was expected of it.
   BasicForecast<T> Add(const Observation& observation);
 
@@ -41,7 +41,7 @@ class BasicFilter {
     T weight = 0;  // The logit's slope by the part, with the parts below it following.
   };
   // All that one answer depends on, moved on to its moment.
-  struct Outlook {
+  struct PredictedState {
     Moment now;
     GeneralState<T> general;
     MemoryState<T> memory;
@@ -53,8 +53,8 @@ class BasicFilter {
   // Sets `state` to the part's at that moment, and returns the gap since its last practice.
   Gap<T> MovePart(int part, Moment now, PartState<T>& state) const;
   void AddChapters(std::vector<Term>& terms) const;
-  BasicForecast<T> Look(const Observation& upcoming, Outlook& outlook) const;
-  void UpdateParts(const BasicForecast<T>& forecast, double score, const ScoreTerms<T>& news);
+  BasicForecast<T> Predict(const Observation& upcoming, PredictedState& predicted) const;
+  void UpdateParts(const BasicForecast<T>& forecast, double score, const ScoreTerms<T>& innovation);
 
   const Model* model_;
   const BasicRates<T>* rates_;
@@ -66,7 +66,7 @@ class BasicFilter {
   std::vector<PartState<T>> parts_;
   std::unordered_map<int64_t, MemoryState<T>> memories_;  // By exercise.
   RecentResults results_;
-  T last_surprise_ = 0;
+  T last_innovation_ = 0;
 
   // The student's own clock advances by the real pause where an answer has a time, and by the
   // typical pause where it has none. The last given time ties that clock to the calendar.
@@ -76,7 +76,7 @@ class BasicFilter {
   AsOf last_given_;
   double seconds_at_last_given_ = 0;
 
-  Outlook outlook_;  // Kept so that Add does not allocate.
+  PredictedState predicted_;  // Kept so that Add does not allocate.
 };
 
 extern template class BasicFilter<double>;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <type_traits>
 
 #include "model/course/cancellation.h"
@@ -51,22 +52,23 @@ Gap<T> BasicFilter<T>::MovePart(int part, Moment now, PartState<T>& state) const
   state = parts_[places_[part]];
   if (state.results.count == 0) return {};
   const Gap<T> gap = GapBetween(*rates_, state.last, now);
-  state.Wait(*rates_, gap);
+  state.Advance(*rates_, gap);
   return gap;
 }
 
 template <typename T>
 void BasicFilter<T>::AddChapters(std::vector<Term>& terms) const {
   const size_t concept_count = terms.size();
+  std::map<int, int> places;  // Of the chapters, where concepts may share them.
   for (size_t first = 0; first < concept_count; ++first) {
     T passed = terms[first].weight;
     for (size_t below = first;; below = terms[below].parent) {
       const int chapter = model_->population.parts[terms[below].part].parent;
       if (chapter == Population::kNoParent) break;
-      const auto found =
-          std::ranges::find(terms.begin() + concept_count, terms.end(), chapter, &Term::part);
-      terms[below].parent = static_cast<int>(found - terms.begin());
-      if (found == terms.end()) MovePart(chapter, {}, terms.emplace_back(chapter).state);
+      const int next = static_cast<int>(terms.size());
+      terms[below].parent =
+          concept_count > 1 ? places.try_emplace(chapter, next).first->second : next;
+      if (terms[below].parent == next) MovePart(chapter, {}, terms.emplace_back(chapter).state);
       passed *= terms[below].state.on_parent.sum();
       terms[terms[below].parent].weight += passed;
     }
@@ -74,33 +76,33 @@ void BasicFilter<T>::AddChapters(std::vector<Term>& terms) const {
 }
 
 template <typename T>
-[[gnu::flatten]] BasicForecast<T> BasicFilter<T>::Look(const Observation& upcoming,
-                                                       Outlook& outlook) const {
+[[gnu::flatten]] BasicForecast<T> BasicFilter<T>::Predict(const Observation& upcoming,
+                                                          PredictedState& predicted) const {
   ThrowIfCancelled();
   const BasicRates<T>& rates = *rates_;
   const ResponseCurve& curve = *upcoming.curve;
   const double a = curve.discrimination;
   const Moment now =
-      outlook.now = {last_.answers + 1, upcoming.time.is_given && last_given_
-                                            ? SecondsAt(upcoming.time.unix_micros)
-                                            : last_.seconds + model_->dynamics.typical_pause};
+      predicted.now = {last_.answers + 1, upcoming.time.is_given && last_given_
+                                              ? SecondsAt(upcoming.time.unix_micros)
+                                              : last_.seconds + model_->dynamics.typical_pause};
   BasicForecast<T> forecast{.curve = &curve,
                             .last_curve = last_curve_ != nullptr ? last_curve_ : &curve,
                             .pause = now.seconds - last_.seconds,
                             .last_pause = last_pause_,
                             .overall = results_};
 
-  GeneralState<T>& general = outlook.general = general_;
-  general.Wait(rates, GapBetween(rates, last_, now));
+  GeneralState<T>& general = predicted.general = general_;
+  general.Advance(rates, GapBetween(rates, last_, now));
   forecast.drift = ValueOf(general.drift.mean);
   forecast.form = ValueOf(general.form.mean);
 
-  MemoryState<T>& memory = outlook.memory = {.value = {0, rates.memory_variance}, .first = now};
+  MemoryState<T>& memory = predicted.memory = {.value = {0, rates.memory_variance}, .first = now};
   T remembered = 0;
   if (const auto known = memories_.find(upcoming.exercise); known != memories_.end()) {
     memory = known->second;
     const Gap<T> gap = GapBetween(rates, memory.last, now);
-    memory.Wait(rates, gap);
+    memory.Advance(rates, gap);
     remembered = memory.value.mean + rates.memory_learning * std::log(1.0 + memory.results.count);
     forecast.exercise_gap = {gap.answers, ValueOf(gap.pause), ValueOf(gap.absence)};
     forecast.exercise_span = memory.last.seconds - memory.first.seconds;
@@ -111,11 +113,11 @@ template <typename T>
   BasicGaussian<T>& logit = forecast.logit =
       curve.Logit<T>({general.drift.mean + general.form.mean + remembered,
                       general.drift.variance + general.form.variance + memory.value.variance});
-  outlook.terms.resize(curve.relevance.size());
+  predicted.terms.resize(curve.relevance.size());
   double most_relevance = 0;
   for (size_t i = 0; i < curve.relevance.size(); ++i) {
     const auto [dimension, weight] = curve.relevance[i];
-    Term& term = outlook.terms[i];
+    Term& term = predicted.terms[i];
     term.part = dimension;
     term.parent = -1;
     term.weight = a * weight;
@@ -129,8 +131,8 @@ template <typename T>
     if (weight > most_relevance) forecast.in_concept = term.state.results;
     most_relevance = std::max(most_relevance, weight);
   }
-  AddChapters(outlook.terms);
-  for (const auto& [part, parent, state, weight] : outlook.terms) {
+  AddChapters(predicted.terms);
+  for (const auto& [part, parent, state, weight] : predicted.terms) {
     logit.mean += weight * state.offset.sum();
     logit.variance += weight * weight * state.covariance.sum();
     AddProduct(forecast.direction, state.slopes, Eigen::Matrix<T, 2, 1>(weight, weight));
@@ -146,11 +148,11 @@ template <typename T>
       forecast.direction(kFactorCount + style) += curve.style[style];
       forecast.style += curve.style[style] * ValueOf(traits_(kFactorCount + style));
     }
-    forecast.carried = curve.carry_over * ValueOf(last_surprise_);
-    logit.mean += curve.carry_over * last_surprise_;
+    forecast.carried = curve.carry_over * ValueOf(last_innovation_);
+    logit.mean += curve.carry_over * last_innovation_;
   }
-  AddProduct(outlook.link.setZero(), trait_covariance_, forecast.direction);
-  forecast.shared_variance = forecast.direction.dot(outlook.link);
+  AddProduct(predicted.link.setZero(), trait_covariance_, forecast.direction);
+  forecast.shared_variance = forecast.direction.dot(predicted.link);
   forecast.shared_mean = forecast.direction.dot(traits_);
   logit.mean += forecast.shared_mean;
   logit.variance += forecast.shared_variance;
@@ -158,18 +160,18 @@ template <typename T>
 }
 
 template <typename T>
-BasicForecast<T> BasicFilter<T>::Look(const Observation& upcoming) const {
-  Outlook outlook;
-  return Look(upcoming, outlook);
+BasicForecast<T> BasicFilter<T>::Predict(const Observation& upcoming) const {
+  PredictedState predicted;
+  return Predict(upcoming, predicted);
 }
 
-// Each part takes the news as it would be if the traits and its chapter were known.
+// Each part takes the innovation as it would be if the traits and its chapter were known.
 template <typename T>
 [[gnu::flatten]] void BasicFilter<T>::UpdateParts(const BasicForecast<T>& forecast, double score,
-                                                  const ScoreTerms<T>& news) {
+                                                  const ScoreTerms<T>& innovation) {
   const Relevance& relevance = forecast.curve->relevance;
   const double most_relevance = std::ranges::max(relevance, {}, &ConceptWeight::weight).weight;
-  const std::vector<Term>& terms = outlook_.terms;
+  const std::vector<Term>& terms = predicted_.terms;
   for (size_t i = 0; i < terms.size(); ++i) {
     // Given the traits g, the chapter is N(chapter.mean + slope · g, chapter.variance).
     BasicGaussian<T> chapter;
@@ -187,52 +189,52 @@ template <typename T>
     const T by_chapter = chapter.variance > 0 ? T(with_logit / chapter.variance) : T(0);
     if (terms[i].parent >= 0) slope *= by_chapter;
     const T scale =
-        1 / (1 - news.information * (forecast.shared_variance + by_chapter * with_logit));
+        1 / (1 - innovation.information * (forecast.shared_variance + by_chapter * with_logit));
 
     int& place = places_[terms[i].part];
     if (place < 0) place = static_cast<int>(parts_.size());
     parts_.resize(std::max<size_t>(parts_.size(), place + 1));
     PartState<T>& state = parts_[place] = terms[i].state;
     const typename PartState<T>::Pair link = terms[i].weight * state.covariance.rowwise().sum();
-    const typename PartState<T>::Pair pull = T(scale * news.information) * link;
-    state.offset +=
-        T(scale * news.slope) * link + T(forecast.shared_mean + by_chapter * chapter.mean) * pull;
+    const typename PartState<T>::Pair pull = T(scale * innovation.information) * link;
+    state.offset += T(scale * innovation.slope) * link +
+                    T(forecast.shared_mean + by_chapter * chapter.mean) * pull;
     slope -= forecast.direction;
     AddProduct(state.slopes, slope, pull.transpose());
     state.on_parent -= by_chapter * pull;
     state.covariance.noalias() -= pull.lazyProduct(link.transpose());
     if (i >= relevance.size()) continue;
     state.Practise(*rates_, relevance[i].weight / most_relevance, score);
-    state.last = outlook_.now;
-    state.results.Add(score, ValueOf(news.slope));
+    state.last = predicted_.now;
+    state.results.Add(score, ValueOf(innovation.slope));
   }
 }
 
 template <typename T>
 BasicForecast<T> BasicFilter<T>::Add(const Observation& observation) {
-  const BasicForecast<T> forecast = Look(observation, outlook_);
-  const ScoreTerms<T> news =
+  const BasicForecast<T> forecast = Predict(observation, predicted_);
+  const ScoreTerms<T> innovation =
       InnovationOf(observation.curve->scoring(), forecast.logit, observation.score);
 
-  UpdateParts(forecast, observation.score, news);
-  AddProduct(traits_, outlook_.link, Eigen::Matrix<T, 1, 1>(news.slope));
-  const Traits<T> pull = T(-news.information) * outlook_.link;
-  AddProduct(trait_covariance_, pull, outlook_.link.transpose());
+  UpdateParts(forecast, observation.score, innovation);
+  AddProduct(traits_, predicted_.link, Eigen::Matrix<T, 1, 1>(innovation.slope));
+  const Traits<T> pull = T(-innovation.information) * predicted_.link;
+  AddProduct(trait_covariance_, pull, predicted_.link.transpose());
 
-  general_ = outlook_.general;
-  MemoryState<T>& memory = memories_[observation.exercise] = outlook_.memory;
+  general_ = predicted_.general;
+  MemoryState<T>& memory = memories_[observation.exercise] = predicted_.memory;
   for (BasicGaussian<T>* part : {&general_.drift, &general_.form, &memory.value}) {
     const T link = observation.curve->discrimination * part->variance;
-    part->mean += link * news.slope;
-    part->variance -= link * link * news.information;
+    part->mean += link * innovation.slope;
+    part->variance -= link * link * innovation.information;
   }
   memory.Practise(*rates_);
-  memory.last = outlook_.now;
-  memory.results.Add(observation.score, ValueOf(news.slope));
+  memory.last = predicted_.now;
+  memory.results.Add(observation.score, ValueOf(innovation.slope));
 
-  results_.Add(observation.score, ValueOf(news.slope));
-  last_surprise_ = news.slope;
-  last_ = outlook_.now;
+  results_.Add(observation.score, ValueOf(innovation.slope));
+  last_innovation_ = innovation.slope;
+  last_ = predicted_.now;
   last_pause_ = forecast.pause;
   last_curve_ = observation.curve;
   if (observation.time.is_given) {

@@ -41,9 +41,8 @@ std::vector<GroupSummary::Need> NeedsOf(const ConceptTree& tree,
   return needs;
 }
 
-// `answers` are attempts or observations, earliest first.
-AsOf LastGivenTime(const auto& answers, AsOf at) {
-  for (const auto& answer : std::views::reverse(answers)) {
+AsOf LastGivenTime(std::span<const Response> answers, AsOf at) {
+  for (const Response& answer : std::views::reverse(answers)) {
     const AsOf time = answer.time.IfGiven();
     if (time && (!at || time <= at)) return time;
   }
@@ -56,15 +55,16 @@ void AddMember(const Model& model, const std::vector<Response>& attempts,
   AsOf start = options.start;
   if (!start || (options.at && options.at < start)) start = options.at;
   Student member(model, attempts, {options.attempt_policy, options.mastery_threshold}, start);
-  std::vector<Proficiency> before = member.Diagnose(start);
+  // Without a time of its own, the summary is as of the last answer, which may be before the start.
+  const AsOf end = options.at ? options.at : LastGivenTime(attempts, {});
+  std::vector<Proficiency> before = member.Diagnose(end ? std::min(start, end) : start);
   for (const Response& attempt : attempts) {
     const int64_t time = attempt.time.unix_micros;
     if (start && time > start && (!options.at || time <= options.at)) member.Take(attempt);
   }
   const std::vector<Proficiency> now = start == options.at ? before : member.Diagnose(options.at);
-  // Without a time of its own, the summary is as of the last answer, which may be before the start.
-  const AsOf end = options.at ? options.at : LastGivenTime(member.observations(), {});
-  if (end && end < start) before = now;
+  const auto is_new = [&](const Observation& each) { return each.time.unix_micros > start; };
+  if (!options.at && std::ranges::none_of(member.observations(), is_new)) before = now;
   const std::vector<Readiness> readiness = AssessReadiness(member, now, options.at);
   const std::vector<Proficiency> at_last_answer =
       options.at && !model.dynamics.IsStill() ? member.Diagnose() : now;

@@ -58,12 +58,12 @@ void MasteryLog::FollowPause(int leaf, Mastery& mastery, AsOf start, AsOf end) c
 void MasteryLog::Add(const Observation& observation) {
   const Relevance& relevance = observation.curve->relevance;
   const AsOf time = observation.time.IfGiven();
-  const int64_t stride = 1 + ++answers_ * std::ssize(mastered_) / kMaxMasteryChecks;
+  const bool checks_all = ++answers_ >= next_check_;
+  if (checks_all) next_check_ = answers_ + 1 + answers_ * std::ssize(mastered_) / kMaxMasteryChecks;
   const auto for_each_due = [&](const auto& follow) {
     if (!dates_falls_) return;
     for (auto& [leaf, mastery] : mastered_) {
-      if (answers_ % stride == 0 ||
-          std::ranges::count(relevance, leaf, &ConceptWeight::dimension) > 0) {
+      if (checks_all || std::ranges::count(relevance, leaf, &ConceptWeight::dimension) > 0) {
         follow(leaf, mastery);
       }
     }

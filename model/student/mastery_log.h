@@ -59,8 +59,9 @@ class MasteryLog {
   Filter filter_;
   std::map<int, Mastery> mastered_;  // By leaf.
   int64_t answers_ = 0;
-  AsOf last_time_;        // Of the last answer, if it has one.
-  AsOf last_given_time_;  // Of the last that has one.
+  int64_t next_check_ = 0;  // The answer after which all concepts are next checked.
+  AsOf last_time_;          // Of the last answer, if it has one.
+  AsOf last_given_time_;    // Of the last that has one.
 };
 
 }  // namespace cogd

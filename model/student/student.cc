@@ -28,9 +28,7 @@ void Student::Take(const Observation& attempt) {
     }
     if (!attempted_.insert(attempt.exercise).second) {
       if (policy == AttemptPolicy::kFirst) return;
-      const auto rival = std::ranges::find(observations_, attempt.exercise, &Observation::exercise);
-      if (policy == AttemptPolicy::kBest && attempt.score <= rival->score) return;
-      observations_.erase(rival);
+      has_repeats_ = true;
       inference_ = {};
     }
   }
@@ -39,18 +37,23 @@ void Student::Take(const Observation& attempt) {
   inference_.styled.reset();
 }
 
+const std::vector<Observation>& Student::observations() const {
+  if (std::exchange(has_repeats_, false)) KeepCounted(observations_, options_.attempt_policy);
+  return observations_;
+}
+
 const MasteryLog& Student::Log() const {
   auto& log = inference_.log;
   if (!log) log.emplace(*model_, options_.mastery_threshold, options_.dates_fading);
-  while (inference_.logged < observations_.size()) log->Add(observations_[inference_.logged++]);
+  while (inference_.logged < observations().size()) log->Add(observations()[inference_.logged++]);
   return *log;
 }
 
 const Filter& Student::Forecaster() const {
   auto& filter = inference_.forecaster;
   if (!filter) filter.emplace(*model_, Styles::kUsed);
-  while (inference_.forecast < observations_.size())
-    filter->Add(observations_[inference_.forecast++]);
+  while (inference_.forecast < observations().size())
+    filter->Add(observations()[inference_.forecast++]);
   return *filter;
 }
 
@@ -58,9 +61,9 @@ const Belief& Student::StyledPosterior() const {
   std::optional<Belief>& styled = inference_.styled;
   if (styled) return *styled;
   const auto has_no_style = [](const Observation& each) { return each.curve->style == Style{}; };
-  if (std::ranges::all_of(observations_, has_no_style)) return styled.emplace(BeliefAt());
+  if (std::ranges::all_of(observations(), has_no_style)) return styled.emplace(BeliefAt());
   return styled.emplace(
-      Posterior(model_->population, PoolRepeats(*model_, observations_), Styles::kUsed));
+      Posterior(model_->population, PoolRepeats(*model_, observations()), Styles::kUsed));
 }
 
 const Belief& Student::BeliefAt(AsOf at) const {
@@ -68,12 +71,12 @@ const Belief& Student::BeliefAt(AsOf at) const {
   if (belief && (is_still_ || inference_.belief_time == at)) return *belief;
   inference_.belief_time = at;
   return belief.emplace(is_still_
-                            ? Posterior(model_->population, PoolRepeats(*model_, observations_))
+                            ? Posterior(model_->population, PoolRepeats(*model_, observations()))
                             : Log().filter().BeliefAt(at));
 }
 
 std::vector<Proficiency> Student::Diagnose(AsOf at) const {
-  return DiagnosisOf(*model_, observations_, BeliefAt(at), options_.mastery_threshold);
+  return DiagnosisOf(*model_, observations(), BeliefAt(at), options_.mastery_threshold);
 }
 
 std::vector<MasteredConcept> Student::Mastered(AsOf at) const {
@@ -93,7 +96,7 @@ bool Student::IsHigh(int leaf, double proficiency, AsOf at) const {
 }
 
 double Student::ExpectedScore(const Observation& upcoming) const {
-  if (!is_still_) return CorrectedScore(model_->dynamics.corrector, Forecaster().Look(upcoming));
+  if (!is_still_) return CorrectedScore(model_->dynamics.corrector, Forecaster().Predict(upcoming));
   return upcoming.curve->ExpectedScore(StyledPosterior().Ability(*upcoming.curve, Styles::kUsed));
 }
 

@@ -32,7 +32,7 @@ class Student {
   Student(const Model& model, std::vector<Observation> observations,
           const StudentOptions& options = {});
 
-  // Under the policies `latest` and `best`, an attempt that displaces another undoes the work so
+  // Under the policies `latest` and `best`, a repeat undoes the work so
   // far.
   void Take(const Observation& attempt);
   void Take(const Response& attempt) { Take(Observe(*model_, attempt)); }
@@ -59,7 +59,7 @@ class Student {
   const Model& model() const { return *model_; }
   const StudentOptions& options() const { return options_; }
   // The attempts that count.
-  const std::vector<Observation>& observations() const { return observations_; }
+  const std::vector<Observation>& observations() const;
 
  private:
   // What follows from the observations. Each part is made when it is first needed.
@@ -80,7 +80,8 @@ class Student {
   const Model* model_;
   StudentOptions options_;
   bool is_still_;
-  std::vector<Observation> observations_;
+  mutable std::vector<Observation> observations_;
+  mutable bool has_repeats_ = false;       // That the policy has yet to choose among.
   std::unordered_set<int64_t> attempted_;  // Exercises, unless every attempt counts.
   mutable Inference inference_;
 };

@@ -41,7 +41,7 @@ struct GeneralState {
   BasicGaussian<T> form;
 
   // Moves it on to the next answer.
-  void Wait(const BasicRates<T>& rates, const Gap<T>& gap) {
+  void Advance(const BasicRates<T>& rates, const Gap<T>& gap) {
     drift.variance += rates.drift_per_answer + rates.drift_per_pause * gap.absence;
     Decay<T>(form, rates.form_decay_per_answer + rates.form_decay_per_pause * gap.pause,
              rates.form_variance);
@@ -84,7 +84,7 @@ struct PartState {
     return log(1 + rates.learning_pace * attempts);
   }
 
-  void Wait(const BasicRates<T>& rates, const Gap<T>& gap) {
+  void Advance(const BasicRates<T>& rates, const Gap<T>& gap) {
     using std::exp;
     const T kept =
         exp(-rates.fresh_decay_per_answer * gap.answers - rates.fresh_decay_per_pause * gap.pause);
@@ -121,7 +121,7 @@ struct MemoryState {
   Moment last;
   RecentResults results;
 
-  void Wait(const BasicRates<T>& rates, const Gap<T>& gap) {
+  void Advance(const BasicRates<T>& rates, const Gap<T>& gap) {
     Decay<T>(value,
              rates.memory_decay_per_answer * gap.answers + rates.memory_decay_per_pause * gap.pause,
              rates.memory_variance);

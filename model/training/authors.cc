@@ -10,13 +10,13 @@
 namespace cogd {
 namespace {
 
-struct Claim {
+struct AuthorsEstimate {
   Exercise* exercise;
   double difficulty;
 };
 
 // Of an author's difficulty minus the true one.
-Gaussian AuthorsError(const std::vector<Claim>& claims, const AuthorOptions& options) {
+Gaussian AuthorsError(const std::vector<AuthorsEstimate>& estimates, const AuthorOptions& options) {
   // An exercise whose own difficulty is unsure says less about its author.
   const auto weight_of = [&](const Exercise& exercise) {
     if (exercise.response_count == 0) return 0.0;
@@ -24,13 +24,13 @@ Gaussian AuthorsError(const std::vector<Claim>& claims, const AuthorOptions& opt
   };
   double total = options.prior_exercises;
   double bias = 0;
-  for (const auto& [exercise, difficulty] : claims) {
+  for (const auto& [exercise, difficulty] : estimates) {
     total += weight_of(*exercise);
     bias += weight_of(*exercise) * (difficulty - exercise->curve.difficulty);
   }
   bias /= total;
   double scatter = options.prior_exercises * options.error_variance;
-  for (const auto& [exercise, difficulty] : claims) {
+  for (const auto& [exercise, difficulty] : estimates) {
     const ResponseCurve& curve = exercise->curve;
     scatter += weight_of(*exercise) *
                (std::pow(difficulty - bias - curve.difficulty, 2) - curve.difficulty_variance);
@@ -42,18 +42,18 @@ Gaussian AuthorsError(const std::vector<Claim>& claims, const AuthorOptions& opt
 }  // namespace
 
 void ApplyAuthorsRecords(Model& model, const Catalogue& catalogue, const AuthorOptions& options) {
-  std::vector<Claim> claims;
+  std::vector<AuthorsEstimate> estimates;
   for (const auto& [id, record] : catalogue.exercises) {
     const std::optional<int> number = model.exercise_ids.Find(id);
     if (!number) continue;
     Exercise& exercise = model.exercises[*number];
     if (exercise.response_count == 0) exercise.curve.guess = record.GuessChance();
     if (!record.expected_score) continue;
-    claims.push_back(
+    estimates.push_back(
         {&exercise, DifficultyForScore(model, exercise.curve, *record.expected_score)});
   }
-  const Gaussian error = AuthorsError(claims, options);
-  for (const auto& [exercise, difficulty] : claims) {
+  const Gaussian error = AuthorsError(estimates, options);
+  for (const auto& [exercise, difficulty] : estimates) {
     ResponseCurve& curve = exercise->curve;
     const double share = curve.difficulty_variance / (curve.difficulty_variance + error.variance);
     curve.difficulty = std::lerp(curve.difficulty, difficulty - error.mean, share);

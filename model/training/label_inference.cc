@@ -224,10 +224,10 @@ void AddAnswerEvidenceToAll(const InferenceTask& task, Calibration& calibration,
   }
 }
 
-std::vector<ValidationRun> Rehearse(const InferenceTask& task, const ContentSources& content,
-                                    std::span<const LabelFold> folds,
-                                    const std::shared_ptr<const SparseRows>& dcd,
-                                    bool uses_answers) {
+std::vector<ValidationRun> CrossValidate(const InferenceTask& task, const ContentSources& content,
+                                         std::span<const LabelFold> folds,
+                                         const std::shared_ptr<const SparseRows>& dcd,
+                                         bool uses_answers) {
   const int answered = task.data.exercises.size();
   // Without unlabelled exercises, the evidence has no guesses that could hand a label back.
   const bool has_guesses = uses_answers && task.data.CountLabelled() < answered;
@@ -268,7 +268,8 @@ InferredLabels InferLabels(const InferenceTask& task, Calibration* calibration) 
   task.report("graph", kDcdEnd);
   const int count = task.content.exercises.size();
   const ContentSources content(task.content, task.data.tree, task.options.inference.content);
-  std::vector<ValidationRun> runs = Rehearse(task, content, folds, dcd, calibration != nullptr);
+  std::vector<ValidationRun> runs =
+      CrossValidate(task, content, folds, dcd, calibration != nullptr);
   SourceScores source_scores = AskSources(task, content, labels, FirstDocuments(count), dcd);
   if (calibration != nullptr) AddAnswerEvidenceToAll(task, *calibration, runs, source_scores);
 

@@ -25,7 +25,7 @@ struct InferredLabels {
   std::vector<LeftOutStage> left_out;
 };
 
-// Infers every exercise's concepts. The whole inference is first rehearsed with some labels hidden,
+// Infers every exercise's concepts. The whole inference is first run with some labels hidden,
 // which shows what each source is worth and how often the result is right. `calibration` is new, or
 // null to do without the answer evidence; it is left some iterations further on.
 InferredLabels InferLabels(const InferenceTask& task, Calibration* calibration);

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <random>
 #include <string>
@@ -53,6 +54,35 @@ TEST(Calibration, RecoversTheScaleOfOneExamForThousands) {
   const Model model = Train(course.ToDataSet(), {Device::kCpu}, [](std::string_view, double) {});
   const double true_variance = 1.2 * 1.2;
   EXPECT_NEAR(CovarianceOf(model.population).diagonal().head(9).mean(), true_variance, 0.6);
+}
+
+TEST(Calibration, ProficiencyIsTheExpectedScoreWhereNobodyGetsTheLowestOrTheHighestMark) {
+  for (const int lowest : {0, 1}) {
+    std::mt19937 random(1);
+    std::normal_distribution<> normal;
+    DataSetBuilder builder;
+    LabelsByExercise labels;
+    for (int student = 0; student < 400; ++student) {
+      const double ability = normal(random);
+      for (const std::string id : {"a", "b", "c", "d", "e", "f"}) {
+        const double mark = lowest + std::clamp(std::floor(2 + ability + normal(random)), 0.0, 3.0);
+        builder.Add(std::to_string(student), {id, mark, 4});
+        labels[id] = {{0}};
+      }
+    }
+    DataSet data = std::move(builder).Build(ConceptTree({Concept{"k"}}), labels);
+    const Model model = Train(data, {Device::kCpu}, [](std::string_view, double) {});
+    double gap = 0;
+    for (int student = 0; student < 400; ++student) {
+      gap += Student(model, data.ResponsesOf(student)).Diagnose()[0].expected / 400;
+      for (const Entry& answer : data.scores.Row(student)) gap -= answer.value / 2400.0;
+    }
+    EXPECT_EQ(model.exercises[0].curve.family.CountSteps(), 4);
+    EXPECT_NEAR(gap, 0, 0.03) << lowest;
+    // An author's figure that is out of reach, for an exercise that may also be guessed.
+    data.catalogue.exercises["f"] = {.choices = 4, .expected_score = 0.01};
+    EXPECT_TRUE(Train(data, {Device::kCpu}, [](std::string_view, double) {}).IsFinite());
+  }
 }
 
 // One concept, whose odd exercises suit some students and whose even ones suit the others.

@@ -74,8 +74,9 @@ TEST(Dynamics, FromOrderAloneHaveLearningButNoForgetting) {
   for (SimulatedResponse& response : course.responses) response.time = {};
   const Model model = TrainFilter(course.ToDataSet(AttemptPolicy::kAll));
   ASSERT_FALSE(model.dynamics.IsStill());
-  // Students try a concept about 25 times, and keep about one logit: 0.33 log(1 + 25).
-  EXPECT_NEAR(model.dynamics.rates.learning, 0.33, 0.08);
+  // Students try a concept about 25 times, and keep about one logit.
+  const Rates& rates = model.dynamics.rates;
+  EXPECT_NEAR(rates.learning * std::log(1 + 25 * rates.learning_pace), 1.07, 0.25);
   EXPECT_EQ(model.dynamics.rates.forgetting, 0);
 }
 

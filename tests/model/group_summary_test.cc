@@ -102,6 +102,21 @@ TEST(GroupSummary, ChangeIsBetweenTwoDatesAndAPauseIsNoLag) {
   EXPECT_EQ(summary.students[2].answers, 0);
 }
 
+TEST(GroupSummary, AnswersWithoutTimesThatArriveAfterTheStartAreAChange) {
+  std::vector<std::vector<Response>> students(1);
+  AddSitting(students[0], 0, 3, 0);
+  const int64_t start = LastTime(students[0]) + kDayMicros;
+  const auto change = [&] {
+    return SummariseGroup(LearningModel(), students, std::vector<Norm>(4), {.start = start})
+        .topics[0]
+        .change;
+  };
+  students[0].push_back({"k0-0", 1, 1, ResponseTime::Given(start + 1)});
+  EXPECT_EQ(change(), 0);  // The repeat does not count.
+  students[0].push_back({"k0-19", 1, 1, {start + 2, false}});
+  EXPECT_GT(change(), 0.03);
+}
+
 TEST(GroupSummary, LastAnswerNeedNotCount) {
   std::vector<std::vector<Response>> students(1);
   AddSitting(students[0], 0, 3, 1);

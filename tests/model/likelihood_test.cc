@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <random>
 #include <span>
@@ -21,11 +22,11 @@ double PlainLogLikelihood(double score, double logit) {
   return -score * std::log1p(std::exp(-logit)) - (1 - score) * std::log1p(std::exp(logit));
 }
 
-Family ThreeSteps() { return Family::Named("partial_credit", {0.4, 2.5}); }
+Family ThreeSteps() { return Family::Named("partial_credit", {0.4, 4.9}); }
 
 // It shares no code with the family.
 double StepChance(int step, double logit) {
-  const Eigen::Array4d weights(1, 0.4, 2.5, 1);
+  const Eigen::Array4d weights(2, 0.4, 4.9, 0.5);  // The mean score is a half.
   const Eigen::Array4d scores = Eigen::Array4d::LinSpaced(0, 1);
   const double mean = (weights * scores).sum() / weights.sum();
   const double variance = (weights * (scores - mean).square()).sum() / weights.sum();
@@ -82,12 +83,20 @@ TEST(Likelihood, NoFamilyOverflowsOrTakesMoreThanTheWholeVariance) {
     for (const size_t count : {1, kMaxScoreSteps - 1}) {
       const Family family = Family::Named("partial_credit", std::vector<double>(count, weight));
       for (const Gaussian logit : {Gaussian{-800, 0.01}, {0, 0.01}, {0, 50}, {3, 2}, {800, 50}}) {
-        const ScoreTerms<double> news = InnovationOf({0, &family}, logit, 1);
-        EXPECT_TRUE(std::isfinite(news.slope) && news.slope > -1e-9 && news.information > -1e-9);
-        EXPECT_LT(news.information * logit.variance, 1);
+        const ScoreTerms<double> innovation = InnovationOf({0, &family}, logit, 1);
+        EXPECT_TRUE(std::isfinite(innovation.slope) && innovation.slope > -1e-9 &&
+                    innovation.information > -1e-9);
+        EXPECT_LT(innovation.information * logit.variance, 1);
       }
     }
   }
+}
+
+TEST(Likelihood, OutlyingScoreMovesTheFilterByTwoLogitsAtMost) {
+  std::vector<double> weights(19, 0.1);
+  std::fill(weights.begin() + 7, weights.begin() + 12, 100);
+  const Family family = Family::Named("partial_credit", weights);
+  EXPECT_NEAR(InnovationOf({0, &family}, Gaussian{0, 1}, 0).slope, -2, 1e-9);
 }
 
 TEST(Families, PartialCreditIsForAFewStepsAndNotForFractions) {

@@ -124,10 +124,10 @@ TEST_P(RandomForest, FilterThatStandsStillIsTheTextbookFilterOnTheSamePrior) {
     const Forecast forecast = filter.Add(answer);
     EXPECT_NEAR(forecast.logit.mean, logit.mean, 1e-8);
     EXPECT_NEAR(forecast.logit.variance, logit.variance, 1e-8);
-    const ScoreTerms<double> news = InnovationOf({}, logit, answer.score);
+    const ScoreTerms<double> innovation = InnovationOf({}, logit, answer.score);
     const Eigen::VectorXd link = answer.curve->discrimination * dense * weights;
-    mean += news.slope * link;
-    dense -= news.information * link * link.transpose();
+    mean += innovation.slope * link;
+    dense -= innovation.information * link * link.transpose();
   }
   ExpectDense(filter.BeliefAt({}));
   ExpectDense(filter.Ability(0, {}), {{{0, 1.0}}});

@@ -43,9 +43,10 @@ class Isolation : public WithAModel {
         url);
     auto request = Parse<v1::PredictScoresRequest>("course_id: 'large'");
     std::string answers = "course_id: 'large'";
-    for (int second = 1; second <= 2000; ++second) {
-      absl::StrAppend(&answers,
-                      " responses { student_id: 's' exercise_id: 'wide' score: ", second % 2,
+    for (int second = 1; second <= 10000; ++second) {
+      // Repeats would be pooled, and so cost nothing.
+      absl::StrAppend(&answers, " responses { student_id: 's' exercise_id: '",
+                      second == 1 ? "wide" : std::to_string(second), "' score: ", second % 2,
                       " occurred_at { seconds: ", second, " } }");
       v1::StudentExercisePair& pair = *request.add_pairs();
       pair.set_student_id("s");

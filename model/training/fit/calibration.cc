@@ -173,7 +173,7 @@ void Calibration::Converge(const std::function<void(double)>& report) {
     Iterate();
     const double rise = iterations_ > first + 1 ? losses.back() - losses.end()[-2] : -tolerance;
     // Where a concept has one exercise, its a and its loadings swing against each other.
-    if (rise > 0) max_momentum_ /= options_.braking;
+    if (rise > 0) max_momentum_ /= options_.momentum_decay;
     const bool has_swung_back =
         iterations_ > first + 2 && std::abs(losses.back() - losses.end()[-3]) < tolerance;
     calm = std::abs(rise) <= tolerance || has_swung_back ? calm + 1 : 0;

@@ -29,7 +29,7 @@ struct CalibrationOptions {
   // Higher values of these two converge in fewer iterations, and can overshoot.
   double max_parameter_step = 1;
   double max_momentum = 0.85;
-  double braking = 4;  // The most momentum is divided by this whenever the log loss rises.
+  double momentum_decay = 4;  // The most momentum is divided by this whenever the log loss rises.
 
   // It has converged when two iterations in a row each change the log loss by less than
   // the first number for each answer, or the second for all together. From

@@ -31,7 +31,7 @@ void StepCounts::Add(Gaussian ability, double score) {
 }
 
 Quadratic<Eigen::Dynamic> StepCounts::Evidence(const ResponseCurve& curve, double* value) const {
-  constexpr double kMaxLogit = 20;
+  constexpr double kMaxLogit = 12;  // Further out, powers of the odds could overflow.
   const Jet b(curve.difficulty, kJetSize, 0);
   const Jet a(curve.discrimination, kJetSize, 1);
   std::vector<Jet> parameters;

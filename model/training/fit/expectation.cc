@@ -24,9 +24,9 @@ void Clear(const Model& model, Expectations& sums) {
 }
 
 // One thread's share of the step.
-class Expecter {
+class EStep {
  public:
-  Expecter(const Model& model, const SparseRows& scores, AnswerBeliefs& beliefs)
+  EStep(const Model& model, const SparseRows& scores, AnswerBeliefs& beliefs)
       : model_(&model), scores_(&scores), beliefs_(&beliefs), solver_(model.population) {}
 
   const Expectations& SumUp(RowRange shard) {
@@ -110,10 +110,10 @@ Expectations Expect(const Model& model, const SparseRows& scores, AnswerBeliefs&
   Clear(model, total);
 #pragma omp parallel if (shards.size() > 1)
   {
-    Expecter expecter(model, scores, beliefs);
+    EStep step(model, scores, beliefs);
 #pragma omp for schedule(dynamic) ordered
     for (const RowRange shard : shards) {
-      const Expectations& sums = expecter.SumUp(shard);
+      const Expectations& sums = step.SumUp(shard);
 #pragma omp ordered
       {
         for (size_t i = 0; i < sums.curves.size(); ++i) total.curves[i] += sums.curves[i];

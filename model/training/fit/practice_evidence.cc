@@ -16,10 +16,11 @@ struct Smoothed {
 };
 
 Smoothed Smooth(const Filter& filter, const Forecast& forecast, double score) {
-  const ScoreTerms<double> news = InnovationOf(forecast.curve->scoring(), forecast.logit, score);
-  const double scale = 1 / (1 - news.information * forecast.shared_variance);
-  const Site site{scale * news.information,
-                  scale * (news.slope + news.information * forecast.shared_mean)};
+  const ScoreTerms<double> innovation =
+      InnovationOf(forecast.curve->scoring(), forecast.logit, score);
+  const double scale = 1 / (1 - innovation.information * forecast.shared_variance);
+  const Site site{scale * innovation.information,
+                  scale * (innovation.slope + innovation.information * forecast.shared_mean)};
   const Traits<double> link = filter.trait_covariance().lazyProduct(forecast.direction);
   const Gaussian shared{forecast.direction.dot(filter.traits()), forecast.direction.dot(link)};
   const LeaveOneOut others(shared, site);
@@ -60,18 +61,18 @@ double PracticeEvidence::AddStudent(const Model& model, std::span<const Observat
     loss += LogLoss(score, Sigmoid(forecast.ScoreLogit()));
 
     const Smoothed smoothed = Smooth(filter, forecast, score);
-    const ScoreTerms<double> news = InnovationOf(curve.scoring(), smoothed.logit, score);
+    const ScoreTerms<double> innovation = InnovationOf(curve.scoring(), smoothed.logit, score);
     const CurveVector gradient = Gradient(forecast, smoothed);
     // The doubt about b itself must not weaken the evidence about b.
-    const double scale = 1 / (1 - news.information * curve.difficulty_variance);
+    const double scale = 1 / (1 - innovation.information * curve.difficulty_variance);
     curves[answers[i].exercise].Add(
-        scale * (news.slope + news.information * gradient.dot(ParametersOf(curve))),
-        scale * news.information, gradient);
+        scale * (innovation.slope + innovation.information * gradient.dot(ParametersOf(curve))),
+        scale * innovation.information, gradient);
 
     const Eigen::Vector2d by_rate(forecast.practice,
                                   -model.dynamics.rates.forgetting * forecast.concept_gap.absence);
     for (const auto& [dimension, weight] : curve.relevance) {
-      concepts[dimension].Add(weight * news.slope, weight * news.information,
+      concepts[dimension].Add(weight * innovation.slope, weight * innovation.information,
                               curve.discrimination * by_rate);
     }
   }

@@ -11,9 +11,9 @@ namespace cogd {
 namespace {
 
 // Sums the series of F = α S F + Y for one concept at a time.
-class Spreader {
+class LabelPropagation {
  public:
-  explicit Spreader(const SparseRows& graph)
+  explicit LabelPropagation(const SparseRows& graph)
       : graph_(&graph), totals_(graph.row_count()), arriving_(graph.row_count()) {}
 
   // The shares of the concept's mass, by exercise. The seeds have a mass of 1 together, and an
@@ -74,7 +74,7 @@ ConceptSource GraphPrior(const SparseRows& graph, std::span<const Labels> labels
   std::vector<float> totals(count);
 #pragma omp parallel
   {
-    Spreader spreader(graph);
+    LabelPropagation spreader(graph);
 #pragma omp for schedule(dynamic) ordered
     for (const int leaf : labelled) {
       const std::vector<Entry> reach = spreader.Spread(seeds[leaf], min_passed);

@@ -26,7 +26,7 @@ struct WeighingOptions {
   ConfidenceOptions confidence;
 };
 
-// A hidden label, with the source_scores of sources that did not see it.
+// A hidden label, with the scores of sources that did not see it.
 struct Check {
   const SourceScores* source_scores;
   HiddenExercise hidden;

@@ -87,6 +87,6 @@ def to_frame_or_records(result: Result) -> Any:
     for name, field in result.fields.items():
         if field.message_type is Timestamp.DESCRIPTOR:
             frame[name] = frame[name].astype("datetime64[us, UTC]")
-        elif field.type == field.TYPE_DOUBLE:
+        elif field.type == field.TYPE_DOUBLE and field.default_value != []:
             frame[name] = frame[name].astype(float)
     return frame
