@@ -10,7 +10,6 @@ namespace cogd {
 
 // Principal axis factoring, in turns with a least-squares fit of each part's variance.
 Population Factorise(const ConceptTree& tree, const Eigen::MatrixXd& covariance) {
-  constexpr int kIterations = 60;
   // With about as many factors as concepts, the factors could otherwise take all of the variance.
   constexpr double kMinOwnShare = 0.01;
   Population population = Population::Prior(tree);
@@ -25,7 +24,8 @@ Population Factorise(const ConceptTree& tree, const Eigen::MatrixXd& covariance)
   for (Population::Part& part : population.parts) part.variance = 0;
   Eigen::MatrixXd image = Eigen::MatrixXd::Zero(size, rank);
   for (int row = 0; row < size; ++row) image(row, row * rank / size) = 1;
-  for (int iteration = 0; iteration < kIterations; ++iteration) {
+  const int iterations = std::clamp(100'000'000 / (size * size), 20, 1000);
+  for (int iteration = 0; iteration < iterations; ++iteration) {
     // Orthogonal iteration finds the leading eigenvectors.
     const Eigen::MatrixXd basis =
         image.householderQr().householderQ() * Eigen::MatrixXd::Identity(size, rank);
