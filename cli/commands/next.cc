@@ -34,12 +34,16 @@ absl::Status ParseAnswer(std::string_view text, v1::Answer& answer) {
   const auto [id, outcome] = SplitLast(text, '=');
   const auto [value, time] = SplitLast(outcome, '@');
   ABSL_RETURN_IF_ERROR(CheckId("exercise_id", id));
-  ABSL_ASSIGN_OR_RETURN(const std::optional<double> score, ParseNumber("score", value));
-  if (!score || !CheckScore(*score, 1).ok()) {
-    return absl::InvalidArgumentError("write EXERCISE=SCORE, with a score from 0 to 1");
+  const auto [points, full] = SplitLast(value, '/');
+  ABSL_ASSIGN_OR_RETURN(const std::optional<double> score, ParseNumber("score", points));
+  ABSL_ASSIGN_OR_RETURN(const std::optional<double> max_score, ParseNumber("max_score", full));
+  if (!score || !CheckScore(*score, max_score.value_or(1)).ok()) {
+    return absl::InvalidArgumentError(
+        "write EXERCISE=SCORE, with a score from 0 to 1, or with points as in 2/3");
   }
   answer.set_exercise_id(id);
   answer.set_score(*score);
+  if (max_score) answer.set_max_score(*max_score);
   if (value != outcome) {
     ABSL_ASSIGN_OR_RETURN(const int64_t unix_micros, ParseTimeArgument(time));
     SetTime(unix_micros, *answer.mutable_occurred_at());

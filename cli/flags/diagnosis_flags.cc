@@ -201,7 +201,8 @@ void AddNextCommand(CommandLine& line) {
   CLI::App& next = line.AddForCourse("next", "Select what to ask next, or say why to stop",
                                      [&] { return PrintNext(line.client(), options); });
   AddText(next, "--student", options.student_id, "ID", "Also use this student's stored answers");
-  AddRepeated(next, "--answer", options.answers, "EXERCISE=SCORE[@TIME]", "An answer of this test");
+  AddRepeated(next, "--answer", options.answers, "EXERCISE=SCORE[@TIME]",
+              "An answer of this test; SCORE is from 0 to 1, or points as in 2/3");
   AddTime(next, "--at", options.at, "As of this time, not of the last answer");
   next.add_option("--model-version", options.model_version, "Not the active model, but this one");
   next.add_option("--count", options.count, "How many exercises")

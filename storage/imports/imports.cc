@@ -44,7 +44,8 @@ absl::Status CheckOverlap(Transaction& transaction, const Course& course, int64_
           "nothing was imported: ", partly[0][1].view(), " of the ", partly[0][2].view(),
           " responses of import ", partly[0][0].view(),
           " are in this one too, and have no event id or time of day that tells a copy from a "
-          "further attempt; import again with --overlap copies or --overlap attempts")));
+          "further attempt; if this import corrects that one, undo that one first; otherwise "
+          "import again with --overlap copies or --overlap attempts")));
 }
 
 // Another score at the moment of a stored answer that the import lacks is likely a regrade.
@@ -79,7 +80,7 @@ Import ToImport(pqxx::row_ref row) {
 }  // namespace
 
 bool MayBeUndated(const ResponseEvent& event) {
-  return IsDerivedId(event.event_id) &&
+  return !event.has_own_id && IsDerivedId(event.event_id) &&
          event.response.time.IfGiven().value_or(0) % kQuarterHourMicros == 0;
 }
 

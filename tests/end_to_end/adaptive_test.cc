@@ -37,6 +37,8 @@ TEST_F(TrainedService, NextSelectsStopsAndNamesMistakes) {
                 MatchesRegex("exercise_id,predicted_score,expected_gain,concept_ids,"
                              "model_version,stop_reason\n\\[a=b],0\\.[0-9]+,0\\.[0-9]+,,1,\n"),
                 HasSubstr("1 answered; 1 excluded; 1 barred by enemy_sets[0]")));
+  EXPECT_EQ(OutputOf(Client(test + Words{"--answer", "exercise-02=3/4"})),
+            OutputOf(Client(test + Words{"--answer", "exercise-02=0.75"})));
   EXPECT_THAT(OutputOf(Client(test + Words{"--answer", "[a=b]=1"})),
               EndsWith("\n,,,,1,empty_pool\n"));
   EXPECT_THAT(OutputOf(Client(test + Words{"--max-length", "1"})), EndsWith(",1,length\n"));

@@ -60,6 +60,22 @@ TEST_F(Repeats, EveryRowIsAnAttemptWhateverItsOtherColumnsSay) {
   }
 }
 
+TEST_F(Repeats, EditedExportRegradesAnswersThatHaveNoTimes) {
+  ASSERT_EQ(Import("\nann,e,0\nann,f,0\nbob,e,0\n").code, 0);
+  const auto id_of = [&](const std::string& exercise) {
+    return RunSql(url,
+                  "SELECT event_id FROM responses WHERE student_id = 'ann' AND exercise_id = '" +
+                      exercise + "'");
+  };
+  const std::string edited =
+      ",event_id,score_revision\nann,e,1," + id_of("e") + ",1\nann,f,0," + id_of("f") + ",0\n";
+  EXPECT_EQ(Import(edited).code, 0);
+  EXPECT_EQ(Import(edited, {"--overlap", "attempts"}).code, 0);
+  EXPECT_EQ(Scores("ann"), "10");
+  EXPECT_THAT(Import("\nann,e,0\nann,f,0\nbob,e,1\n"),
+              FieldsAre(1, "", HasSubstr("undo that one first")));
+}
+
 TEST_F(Repeats, RowsForEachConceptAreOneAttempt) {
   const auto log = [](const std::string& student, const std::string& column) {
     std::string text = ",occurred_at," + column + "\n";
