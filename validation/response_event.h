@@ -17,8 +17,6 @@ struct ResponseEvent {
   std::optional<int> import_id;
   // It was sent as it happened, so without a time it happened when it arrived.
   bool is_live = false;
-  // It came with its id, which names one answer even if cogd once derived it.
-  bool has_own_id = false;
 
   bool operator==(const ResponseEvent&) const = default;
 };

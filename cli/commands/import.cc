@@ -125,6 +125,10 @@ class Importer {
     start.set_course_id(course_id_);
     start.set_source(SourceOf(import_->files));
     start.set_overlap(static_cast<v1::Overlap>(import_->overlap));
+    // An id names one answer, even if cogd derived it and then exported it.
+    if (input_->responses && input_->responses->all_have_event_ids()) {
+      start.set_overlap(v1::OVERLAP_COPIES);
+    }
     ABSL_ASSIGN_OR_RETURN(const auto started,
                           client_->Call(&v1::ImportService::Stub::CreateImport, start));
     import_id_ = started.import_id();

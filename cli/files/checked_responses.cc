@@ -82,6 +82,7 @@ absl::Status CheckedResponses::Keep(const FileResponse& read, int exercise) {
   numbers[kLine] = line;
   numbers[kConceptHash] = event_id.empty() ? file_.unused().ConceptHashOf(file_.rows()) : 0;
   numbers[kEventIdSize] = event_id.size();
+  all_have_event_ids_ &= !event_id.empty();
   std::array<char, SortedSpool::kMaxRecordBytes> record;
   google::protobuf::io::ArrayOutputStream stream(record.data(), record.size());
   google::protobuf::io::CodedOutputStream out(&stream);

@@ -47,6 +47,7 @@ class CheckedResponses {
   FaultList& faults() { return faults_; }
   int64_t count() const { return count_; }              // With the copies.
   int64_t copy_count() const { return copies_.count; }  // Of this pass, so far.
+  bool all_have_event_ids() const { return all_have_event_ids_; }
   // After a whole pass, warns of the rows that equal earlier ones.
   void ReportRepeats(Account& account) const;
 
@@ -78,6 +79,7 @@ class CheckedResponses {
   SortedSpool spool_;
   int64_t count_ = 0;
   double best_fraction_ = 0;
+  bool all_have_event_ids_ = true;
 
   AttemptCounter attempts_;
   CheckedResponse current_;

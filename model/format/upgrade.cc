@@ -1,7 +1,6 @@
 #include "model/format/upgrade.h"
 
 #include <algorithm>
-#include <cstring>
 #include <type_traits>
 #include <vector>
 
@@ -53,7 +52,7 @@ class FieldReader {
     } else {
       static_assert(std::is_trivially_copyable_v<T>);
       Require(sizeof field <= rest_.size(), "they end early");
-      std::memcpy(&field, rest_.data(), sizeof field);
+      rest_.copy(reinterpret_cast<char*>(&field), sizeof field);
       rest_.remove_prefix(sizeof field);
     }
   }

@@ -15,6 +15,7 @@ template <typename Sum, typename Left, typename Right>
 [[gnu::flatten]] void AddProduct(Sum& sum, const Left& left, const Right& right) {
   for (Eigen::Index column = 0; column < right.cols(); ++column) {
     for (Eigen::Index inner = 0; inner < right.rows(); ++inner) {
+      // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): a copy cannot alias the sum.
       const typename Right::Scalar factor = right(inner, column);
       if constexpr (std::is_arithmetic_v<typename Right::Scalar>) {
         sum.col(column) += left.col(inner) * factor;

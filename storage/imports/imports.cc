@@ -80,7 +80,7 @@ Import ToImport(pqxx::row_ref row) {
 }  // namespace
 
 bool MayBeUndated(const ResponseEvent& event) {
-  return !event.has_own_id && IsDerivedId(event.event_id) &&
+  return IsDerivedId(event.event_id) &&
          event.response.time.IfGiven().value_or(0) % kQuarterHourMicros == 0;
 }
 

@@ -174,7 +174,7 @@ class Comparison {
       kept.import_id.reset();
     } else if (kept.import_id && kept.import_id != sent.import_id) {
       repeated_arrivals_.push_back(row.before.arrival);
-      repeats_undated_ |= MayBeUndated(sent);
+      repeats_undated_ |= sent.revision == 0 && MayBeUndated(sent);
     }
     if (kept.revision > 0 || row.IsCorrection() || row.before.stamp > row.before.arrival) {
       sendings_.push_back({&row.before, {std::move(sent), row.after.stored.is_voided}});

@@ -153,8 +153,8 @@ TEST_F(ModelBytes, AnyFlippedBitOrLostTailIsRefused) {
 
 TEST_F(ModelBytes, LaterOrUnreleasedVersionIsRefusedByName) {
   std::string bytes = EncodeModel(model_);
-  for (const char version : {0, 2, 3, 6}) {
-    bytes[8] = version;
+  for (const int version : {0, 2, 3, 6}) {
+    bytes[8] = static_cast<char>(version);
     EXPECT_THAT([&] { DecodeModel(bytes); },
                 ThrowsMessage<std::runtime_error>(HasSubstr("version " + std::to_string(version))));
   }

@@ -34,9 +34,9 @@ Quadratic<Eigen::Dynamic> StepCounts::Evidence(const ResponseCurve& curve, doubl
   constexpr double kMaxLogit = 12;  // Further out, powers of the odds could overflow.
   const Jet b(curve.difficulty, kJetSize, 0);
   const Jet a(curve.discrimination, kJetSize, 1);
-  std::vector<Jet> parameters;
-  for (const double parameter : curve.family.parameters) {
-    parameters.emplace_back(exp(Jet(std::log(parameter), kJetSize, 2 + std::ssize(parameters))));
+  std::vector<Jet> parameters(curve.family.parameters.size());
+  for (int i = 0; i < std::ssize(parameters); ++i) {
+    parameters[i] = exp(Jet(std::log(curve.family.parameters[i]), kJetSize, 2 + i));
   }
   const Eigen::Index size = 2 + std::ssize(parameters);
   Quadratic<Eigen::Dynamic> sum(size);

@@ -40,8 +40,7 @@ class BatchIdentity {
 
   // Takes the valid responses in the request's order. Returns false for a copy of an earlier row.
   absl::StatusOr<bool> Identify(int position, ResponseEvent& event) {
-    event.has_own_id = !event.event_id.empty();
-    if (event.has_own_id) return true;
+    if (!event.event_id.empty()) return true;
     const bool derives = derives_all_ || IsMoment(event.response.time);
     if (log_ != nullptr) {
       ABSL_RETURN_IF_ERROR(TurnTo(event.student_id, position));
