@@ -108,7 +108,7 @@ void TableWriter::AddHeader() {
   if (format_ == Format::kXlsx) AddXlsx(names);
 }
 
-void TableWriter::AddCsv(std::span<const Cell> row) {
+[[gnu::flatten]] void TableWriter::AddCsv(std::span<const Cell> row) {
   line_.clear();
   for (const Cell& cell : row) line_.append(ToCsv(cell, format_)).push_back(',');
   line_.back() = '\n';

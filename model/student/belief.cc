@@ -77,7 +77,8 @@ struct Expansion {
 
 }  // namespace
 
-Gaussian Belief::Ability(const Relevance& relevance, const Border& on_border) const {
+[[gnu::flatten]] Gaussian Belief::Ability(const Relevance& relevance,
+                                          const Border& on_border) const {
   constexpr double kMinVariance = 1e-12;  // A difference of variances can round to less than zero.
   ThrowIfCancelled();
   // A diagnosis asks once for each concept, so this memory is kept. Its weights are left at zero.
@@ -107,7 +108,8 @@ Gaussian Belief::Ability(const Relevance& relevance, const Border& on_border) co
     }
     const int place = border_size + nodes[places[part]].core;
     const auto links = joint_covariance.col(place);
-    double with_rest = links.head(border_size).dot(sum.weights.head(border_size));
+    double with_rest = 0;
+    for (int term = 0; term < border_size; ++term) with_rest += links(term) * sum.weights(term);
     for (const auto& [other, other_weight] : core) with_rest += other_weight * links(other);
     ability.mean += weight * joint_mean(place);
     ability.variance += weight * (weight * links(place) + 2 * with_rest);

@@ -20,8 +20,9 @@ constexpr double kMaxLogitStep = 2;
 
 }  // namespace
 
-Belief Posterior(const Population& population, std::span<const Observation> observations,
-                 Styles styles, std::vector<Gaussian>* left_out) {
+[[gnu::flatten]] Belief Posterior(const Population& population,
+                                  std::span<const Observation> observations, Styles styles,
+                                  std::vector<Gaussian>* left_out) {
   TreeSolver solver(population, styles);
   solver.Reset(observations);
   std::vector<Site> sites(observations.size());

@@ -9,6 +9,7 @@
 
 namespace cogd {
 
+// The hot functions here are flattened, or GCC would make a call for each small product.
 TreeSolver::TreeSolver(const Population& population, Styles styles)
     : belief_(population), styles_(styles), general_(population.dimension_count() - 1), nodes_(1) {}
 
@@ -52,7 +53,7 @@ bool TreeSolver::TakeIntoCore(std::span<const ConceptWeight> leaves) {
   return false;
 }
 
-void TreeSolver::Reset(std::span<const Observation> observations) {
+[[gnu::flatten]] void TreeSolver::Reset(std::span<const Observation> observations) {
   for (const Node& node : nodes_) belief_.places[node.part] = 0;
   nodes_.resize(1);
   nodes_.reserve(std::min(belief_.places.size(), 2 * observations.size()) + 1);
@@ -191,7 +192,7 @@ void TreeSolver::Descend(size_t place) {
 }
 
 template <int Size>
-void TreeSolver::SolveWith(std::span<const Site> sites) {
+[[gnu::flatten]] void TreeSolver::SolveWith(std::span<const Site> sites) {
   Border own_part = Border::Unit(kGeneral);  // The general ability's, as weights on the border.
   own_part.head<kFactorCount>() = -belief_.population->loadings[general_];
   BorderMatrix precision = BorderMatrix::Identity();
@@ -263,7 +264,7 @@ Gaussian TreeSolver::AbilityOn(size_t observation) const {
   return ability;
 }
 
-void TreeSolver::ListParts(std::vector<PartBelief>& beliefs) const {
+[[gnu::flatten]] void TreeSolver::ListParts(std::vector<PartBelief>& beliefs) const {
   const FactorMatrix shared = belief_.covariance.topLeftCorner<kFactorCount, kFactorCount>();
   // A part is its node, less the parent's, less loadings · g.
   const auto add = [&](const Node& node, const Node& parent) {

@@ -36,7 +36,7 @@ class EStep {
   }
 
  private:
-  void AddBatch(RowRange students) {
+  [[gnu::flatten]] void AddBatch(RowRange students) {
     const int64_t first = scores_->starts[students.first];
     const int64_t count = scores_->starts[students.end] - first;
     const std::span<const Entry> entries = std::span(scores_->entries).subspan(first, count);

@@ -26,8 +26,9 @@ void PopulationEvidence::Clear(const Population& population) {
   covariances.setZero();
 }
 
-void PopulationEvidence::AddStudent(const Population& population, const TreeSolver& solver,
-                                    std::vector<TreeSolver::PartBelief>& beliefs) {
+[[gnu::flatten]] void PopulationEvidence::AddStudent(const Population& population,
+                                                     const TreeSolver& solver,
+                                                     std::vector<TreeSolver::PartBelief>& beliefs) {
   const FactorVector mean = solver.belief().mean.head<kFactorCount>();
   const auto covariance = solver.belief().covariance.topLeftCorner<kFactorCount, kFactorCount>();
   const FactorMatrix own_moments = covariance + mean * mean.transpose();

@@ -37,8 +37,9 @@ Answers ByStudent(const SparseRows& scores, const Eigen::ArrayXf& left_out_chanc
 }
 
 // One Newton step for the factors of some rows, given those of the columns.
-void Step(RowRange range, std::vector<Factor>& rows, const std::vector<Factor>& columns,
-          const Answers& answers, float prior_variance) {
+[[gnu::flatten]] void Step(RowRange range, std::vector<Factor>& rows,
+                           const std::vector<Factor>& columns, const Answers& answers,
+                           float prior_variance) {
   const std::vector<int64_t>& starts = answers.scores.starts;
   const int64_t first = starts[range.first];
   Eigen::ArrayXf means(starts[range.end] - first);
