@@ -43,13 +43,15 @@ class Isolation : public WithAModel {
         url);
     auto request = Parse<v1::PredictScoresRequest>("course_id: 'large'");
     std::string answers = "course_id: 'large'";
-    for (int second = 1; second <= 10000; ++second) {
-      // Repeats would be pooled, and so cost nothing.
-      absl::StrAppend(&answers, " responses { student_id: 's' exercise_id: '",
-                      second == 1 ? "wide" : std::to_string(second), "' score: ", second % 2,
+    // As many pairs as a call may have, each of which needs a posterior of its own.
+    for (int row = 0; row < 10'000; ++row) {
+      const std::string student = std::to_string(row / 400);
+      const int second = 1 + row % 400;
+      absl::StrAppend(&answers, " responses { student_id: '", student,
+                      "' exercise_id: 'wide' score: ", second % 2,
                       " occurred_at { seconds: ", second, " } }");
       v1::StudentExercisePair& pair = *request.add_pairs();
-      pair.set_student_id("s");
+      pair.set_student_id(student);
       pair.set_exercise_id("e0");
       pair.mutable_occurred_at()->set_seconds(second);
     }
@@ -78,7 +80,10 @@ TEST_F(Isolation, OtherCoursesGoOnWhileOneComputesAndAStopEndsItsCalls) {
   Answer("dee", "e0", 1);
   EXPECT_FALSE(ProficiencyOf("dee").unknown_student());
   server.reset();
-  for (auto& call : calls) EXPECT_FALSE(call.get().ok());
+  for (auto& call : calls) {
+    EXPECT_THAT(call.get().code(),
+                ::testing::AnyOf(StatusCode::kUnavailable, StatusCode::kCancelled));
+  }
 }
 
 TEST_F(Isolation, HeaviestLegalRequestsAreServed) {
