@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/format/estimates_generated.h"
+#include "model/format/lists.h"
 #include "model/format/part_stream.h"
 #include "model/format/trainer_bytes.h"
 

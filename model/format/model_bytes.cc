@@ -12,6 +12,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "model/format/lists.h"
 #include "model/format/model_generated.h"
 #include "model/format/upgrade.h"
 
@@ -24,20 +25,6 @@ constexpr std::string_view kModelMagic = "COGDMODL";
 constexpr uint32_t kModelVersion = 5;
 
 using Builder = flatbuffers::FlatBufferBuilder;
-
-template <typename Items, typename Convert = std::identity>
-auto Converted(const Items& items, const Convert& convert = {}) {
-  std::vector<std::remove_cvref_t<decltype(convert(*items.begin()))>> converted;
-  converted.reserve(items.size());
-  for (const auto& item : items) converted.push_back(convert(item));
-  return converted;
-}
-
-// Of a list that a table may lack.
-template <typename Item, typename Convert = std::identity>
-auto Loaded(const flatbuffers::Vector<Item>* list, const Convert& convert = {}) {
-  return list != nullptr ? Converted(*list, convert) : decltype(Converted(*list, convert))();
-}
 
 template <typename Items, typename Convert = std::identity>
 auto Stored(Builder& out, const Items& items, const Convert& convert = {}) {
@@ -78,23 +65,23 @@ Exercise LoadExercise(const stored::Exercise* in) {
   const auto weight = [](const auto* each) {
     return ConceptWeight{each->dimension(), each->weight()};
   };
-  Exercise exercise{{Loaded(in->relevance(), weight),
+  Exercise exercise{{ItemsOf(in->relevance(), weight),
                      in->discrimination(),
                      in->difficulty(),
                      in->difficulty_variance(),
                      {},
                      in->carry_over(),
                      in->guess()},
-                    {Loaded(in->given()), Loaded(in->ruled_out())},
-                    Loaded(in->inferred(), weight),
+                    {ItemsOf(in->given()), ItemsOf(in->ruled_out())},
+                    ItemsOf(in->inferred(), weight),
                     in->response_count(),
                     in->has_content(),
                     {in->mean_score(), in->slope(), in->slope_error(), in->drift(),
                      in->drift_error(), in->drift_micros(), in->duplicate_of(), in->similarity()}};
-  Fill(Loaded(in->style()), exercise.curve.style);
+  Fill(ItemsOf(in->style()), exercise.curve.style);
   if (in->family() != nullptr) {
     exercise.curve.family =
-        Family::Named(in->family()->string_view(), Loaded(in->family_parameters()));
+        Family::Named(in->family()->string_view(), ItemsOf(in->family_parameters()));
   }
   return exercise;
 }
@@ -128,16 +115,16 @@ TrainingRecord LoadRecord(const stored::Record& in) {
   const auto left_out = [](const auto* each) {
     return LeftOutStage{each->stage()->str(), each->cause()->str()};
   };
-  TrainingRecord record{Loaded(in.losses()),
+  TrainingRecord record{ItemsOf(in.losses()),
                         {},
                         in.checked_labels(),
                         in.doubt(),
                         in.style_scale(),
                         in.style_variance(),
                         {in.cold_answers(), in.cold_exercises(), in.cold_digest()},
-                        Loaded(in.left_out(), left_out)};
-  Fill(Loaded(in.bins(), bin), record.bins);
-  for (const stored::Prerequisite* each : Loaded(in.prerequisites())) {
+                        ItemsOf(in.left_out(), left_out)};
+  Fill(ItemsOf(in.bins(), bin), record.bins);
+  for (const stored::Prerequisite* each : ItemsOf(in.prerequisites())) {
     record.prerequisites[{each->concept_id()->str(), each->prerequisite_id()->str()}] = {
         static_cast<PrerequisiteEvidence::Verdict>(each->verdict()), each->students(),
         each->concept_score(), each->prerequisite_score(), each->correlation()};
@@ -169,20 +156,20 @@ Dynamics LoadDynamics(const stored::Dynamics& in) {
   const auto own = [](const auto* each) {
     return ConceptDynamics{each->learning(), each->forgetting()};
   };
-  Dynamics dynamics{.typical_pause = in.typical_pause(), .concepts = Loaded(in.concepts(), own)};
-  for (const stored::Rate* rate : Loaded(in.rates())) {
+  Dynamics dynamics{.typical_pause = in.typical_pause(), .concepts = ItemsOf(in.concepts(), own)};
+  for (const stored::Rate* rate : ItemsOf(in.rates())) {
     const auto* field =
         std::ranges::find(kRateFields<>, rate->name()->string_view(), &RateField<double>::name);
     Require(field != kRateFields<>.end(), "a rate is unknown; upgrade cogd");
     dynamics.rates.*field->member = rate->value();
   }
-  Fill(Loaded(in.lowest()), dynamics.corrector.lowest);
-  Fill(Loaded(in.highest()), dynamics.corrector.highest);
-  for (const stored::Network* network : Loaded(in.networks())) {
+  Fill(ItemsOf(in.lowest()), dynamics.corrector.lowest);
+  Fill(ItemsOf(in.highest()), dynamics.corrector.highest);
+  for (const stored::Network* network : ItemsOf(in.networks())) {
     dynamics.corrector.networks.emplace_back();
     for (const stored::Layer* layer : *network->layers()) {
-      AddLayer(dynamics.corrector.networks.back(), Loaded(layer->weights()),
-               Loaded(layer->biases()));
+      AddLayer(dynamics.corrector.networks.back(), ItemsOf(layer->weights()),
+               ItemsOf(layer->biases()));
     }
   }
   return dynamics;
@@ -199,19 +186,19 @@ Model LoadModel(std::string_view fields) {
   };
   const auto neighbour = [](const auto* each) { return Entry{each->exercise(), each->weight()}; };
   const auto vector = [](const auto* list) -> Eigen::VectorXd {
-    const std::vector<double> values = Loaded(list);
+    const std::vector<double> values = ItemsOf(list);
     return Eigen::VectorXd::Map(values.data(), std::ssize(values));
   };
-  Model model{.tree = ConceptTree(Loaded(in.concepts(), node)),
+  Model model{.tree = ConceptTree(ItemsOf(in.concepts(), node)),
               .typical = {vector(in.typical_discrimination()), vector(in.typical_difficulty()),
                           in.typical_difficulty_variance()},
-              .exercises = Loaded(in.exercises(), LoadExercise),
+              .exercises = ItemsOf(in.exercises(), LoadExercise),
               .unknown_exercise = LoadExercise(in.unknown_exercise()),
-              .neighbours = {Loaded(in.neighbour_starts()), Loaded(in.neighbours(), neighbour)},
+              .neighbours = {ItemsOf(in.neighbour_starts()), ItemsOf(in.neighbours(), neighbour)},
               .record = LoadRecord(*in.record()),
               .dynamics = LoadDynamics(*in.dynamics()),
               .pools_repeats = in.pools_repeats()};
-  for (const stored::Exercise* each : Loaded(in.exercises()))
+  for (const stored::Exercise* each : ItemsOf(in.exercises()))
     model.exercise_ids.Add(each->id()->string_view());
   Population& population = model.population = Population::Prior(model.tree);
   const Eigen::VectorXd loadings = vector(in.loadings());

@@ -109,11 +109,4 @@ class PartReader {
   std::vector<uint8_t> buffer_;
 };
 
-// The items of a list that a table may lack.
-template <typename Item>
-auto ItemsOf(const flatbuffers::Vector<Item>* list) {
-  using Items = std::vector<std::remove_cv_t<typename flatbuffers::Vector<Item>::return_type>>;
-  return list == nullptr ? Items() : Items(list->begin(), list->end());
-}
-
 }  // namespace cogd

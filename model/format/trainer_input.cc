@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "model/format/lists.h"
 #include "model/format/model_bytes.h"
 #include "model/format/part_stream.h"
 #include "model/format/trainer_bytes.h"

@@ -57,7 +57,6 @@ class Student {
   Eigen::VectorXd MeanWithStyles(AsOf at = {}) const;
 
   const Model& model() const { return *model_; }
-  const StudentOptions& options() const { return options_; }
   // The attempts that count.
   const std::vector<Observation>& observations() const;
 

@@ -32,6 +32,7 @@ std::vector<StepCounts> CountSteps(const Model& model, const SparseRows& scores,
     if (family) counts[exercise] = StepCounts(family);
     has_family[exercise] = static_cast<bool>(family);
   }
+  if (std::ranges::count(has_family, true) == 0) return counts;
   for (int64_t entry = 0; entry < std::ssize(scores.entries); ++entry) {
     const auto [exercise, score] = scores.entries[entry];
     if (has_family[exercise])
