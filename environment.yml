@@ -23,6 +23,7 @@ dependencies:
   - libtorch=2.14.*=cpu_mkl*
   - libutf8proc=2.11
   - libzip=1.12
+  - msgpack-cxx=7.0
   - ninja=1.13
   - nlohmann_json=3.12
   - openssl=3
