@@ -23,8 +23,8 @@ set(grpc ${abseil} <grpcpp/grpcpp.h> <google/protobuf/message.h>)
 find_package(OpenMP REQUIRED)
 
 share_headers(model_headers
-  TARGETS cogd_checks cogd_format cogd_gate cogd_labelling cogd_network_loader cogd_selection
-          cogd_student cogd_text cogd-train)
+  TARGETS cogd_checks cogd_format cogd_gate cogd_labelling cogd_live cogd_network_loader
+          cogd_selection cogd_student cogd_text cogd-train)
 
 share_headers(openmp_headers
   USES OpenMP::OpenMP_CXX

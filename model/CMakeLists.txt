@@ -19,14 +19,14 @@ set_source_files_properties(items/kernels.cc PROPERTIES
   COMPILE_OPTIONS "-ffast-math;-fopenmp-simd")
 
 cogd_library(cogd_parameters parameters
-  SOURCES dynamics.cc expected_score.cc model.cc new_tree.cc population.cc privacy.cc relabel.cc
-          relevance.cc warm_start.cc
+  SOURCES dynamics.cc expected_score.cc model.cc new_tree.cc population.cc prior_model.cc privacy.cc
+          relabel.cc relevance.cc warm_start.cc
   USES cogd_items)
 target_include_directories(cogd_parameters SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 
 cogd_library(cogd_student student
   SOURCES belief.cc correction.cc diagnosis.cc explanation.cc filter.cc group_summary.cc history.cc
-          inverse.cc mastery_log.cc observation.cc posterior.cc predictions.cc readiness.cc
+          inverse.cc mastery.cc observation.cc posterior.cc predictions.cc readiness.cc
           repeats.cc student.cc tree_solver.cc
   USES cogd_parameters)
 
@@ -34,6 +34,10 @@ cogd_library(cogd_selection selection
   SOURCES blueprint.cc candidates.cc draw.cc information_gain.cc learning_merits.cc learning_plan.cc
           new_exercises.cc practice.cc selection.cc stopping.cc
   USES cogd_student)
+
+cogd_library(cogd_live live
+  SOURCES live_accuracy.cc live_course.cc scale.cc
+  USES cogd_selection)
 
 cogd_library(cogd_labelling labelling
   SOURCES review.cc suggestions.cc
@@ -56,7 +60,7 @@ target_include_directories(cogd_format SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 cogd_library(cogd_evaluation evaluation
   SOURCES figures.cc fit_results.cc folds.cc forward_figures.cc replay.cc simulated_bank.cc
           simulated_learners.cc simulation.cc
-  USES cogd_recipe cogd_selection)
+  USES cogd_live cogd_recipe)
 
 cogd_library(cogd_gate gate
   SOURCES gate.cc holdout.cc plain_irt.cc

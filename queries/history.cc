@@ -60,17 +60,17 @@ absl::Status DescribeMastered(const ServedModel& served, std::span<const Respons
                               const v1::GetMasteredConceptsRequest& request,
                               v1::GetMasteredConceptsResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(const AsOf at, AsOfTime(request));
-  const double threshold = served.mastery_threshold;
-  StudentDiagnosis diagnosis(served, attempts, at, /*dates_fading=*/true);
+  StudentDiagnosis diagnosis(served, attempts, at);
   const std::vector<Proficiency>& by_node = diagnosis.by_node();
   reply.set_unknown_student(diagnosis.student().observations().empty());
   std::vector<MasteredConcept> mastered = diagnosis.student().Mastered(at);
   std::ranges::stable_sort(
       mastered, {}, [&](const MasteredConcept& each) { return by_node[each.node].expected; });
-  for (const auto& [node, fade_time] : mastered) {
+  for (const MasteredConcept& each : mastered) {
+    const AsOf fade_time = each.fade_time;
     v1::MasteredConcept& message = *reply.add_concepts();
-    diagnosis.Describe(node, *message.mutable_proficiency());
-    message.set_faded(by_node[node].expected < threshold);
+    diagnosis.Describe(each.node, *message.mutable_proficiency());
+    message.set_faded(!each.is_mastered);
     if (!fade_time) continue;
     // A Timestamp cannot hold a time after the year 9999.
     const absl::StatusOr<ResponseTime> time =

@@ -40,9 +40,9 @@ void Describe(const ConceptTree& tree, int node, const Proficiency& proficiency,
 }
 
 StudentDiagnosis::StudentDiagnosis(const ServedModel& served, std::span<const Response> attempts,
-                                   AsOf at, bool dates_fading)
+                                   AsOf at)
     : student_(*served.model, attempts,
-               {served.attempt_policy, served.mastery_threshold, dates_fading}, at),
+               {served.attempt_policy, served.mastery_threshold}, at),
       at_(at),
       by_node_(student_.Diagnose(at)) {}
 

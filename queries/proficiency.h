@@ -31,8 +31,7 @@ void Describe(const ConceptTree& tree, int node, const Proficiency& proficiency,
 class StudentDiagnosis {
  public:
   // The model must outlive this.
-  StudentDiagnosis(const ServedModel& served, std::span<const Response> attempts, AsOf at = {},
-                   bool dates_fading = false);
+  StudentDiagnosis(const ServedModel& served, std::span<const Response> attempts, AsOf at = {});
 
   const Student& student() const { return student_; }
   const std::vector<Proficiency>& by_node() const { return by_node_; }

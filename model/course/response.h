@@ -5,7 +5,9 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
+#include <variant>
 
 namespace cogd {
 
@@ -58,6 +60,16 @@ void SetFieldValue(std::optional<Number>& member, double value) {
   member = static_cast<Number>(value);
 }
 
+struct ResponseCurve;
+
+// What was known of an exercise when a stored answer to it arrived. Null means what is known now.
+struct CurveThen {
+  const ResponseCurve* curve = nullptr;
+
+  // It does not tell responses apart.
+  bool operator==(const CurveThen&) const { return true; }
+};
+
 // One attempt of a student at an exercise. This record goes unchanged from a file or a request,
 // through Postgres and the trainer's input, to the model.
 template <typename ExerciseKey>
@@ -66,6 +78,9 @@ struct BasicResponse {
   double score = 0;
   double max_score = 1;
   ResponseTime time;
+  // Only serving has it, so a data set spends no memory on it.
+  [[no_unique_address]] std::conditional_t<std::is_integral_v<ExerciseKey>, std::monostate,
+                                           CurveThen> then;
 
   // The score as a share of the full score, from 0 to 1.
   double Fraction() const { return score / max_score; }

@@ -192,6 +192,8 @@ Model LoadModel(std::string_view fields) {
   Model model{.tree = ConceptTree(ItemsOf(in.concepts(), node)),
               .typical = {vector(in.typical_discrimination()), vector(in.typical_difficulty()),
                           in.typical_difficulty_variance()},
+              .reference = {vector(in.reference_discrimination()), vector(in.reference_difficulty()),
+                            vector(in.reference_answers())},
               .exercises = ItemsOf(in.exercises(), LoadExercise),
               .unknown_exercise = LoadExercise(in.unknown_exercise()),
               .neighbours = {ItemsOf(in.neighbour_starts()), ItemsOf(in.neighbours(), neighbour)},
@@ -239,6 +241,10 @@ void CheckModel(const Model& model) {
   Require(model.typical.discrimination.size() == size && model.typical.difficulty.size() == size &&
               (dynamics.concepts.empty() || std::ssize(dynamics.concepts) == size),
           "a list does not fit the tree");
+  const auto& [slopes, difficulties, answers] = model.reference;
+  Require((answers.size() == 0 || answers.size() == size) && slopes.size() == answers.size() &&
+              difficulties.size() == answers.size(),
+          "the scale does not fit the tree");
   Require(model.exercise_ids.size() == std::ssize(model.exercises), "an id is repeated");
   Require(model.IsFinite() && std::isfinite(model.record.checked_labels),
           "a parameter is not finite");
@@ -297,7 +303,9 @@ std::string EncodeModel(const Model& model) {
       model.typical.difficulty_variance, StoreExercise(out, "", model.unknown_exercise),
       Stored(out, std::views::iota(0, model.exercise_ids.size()), exercise),
       Stored(out, model.neighbours.starts), Stored(out, model.neighbours.entries, neighbour),
-      StoreRecord(out, model.record), StoreDynamics(out, model.dynamics), model.pools_repeats));
+      StoreRecord(out, model.record), StoreDynamics(out, model.dynamics), model.pools_repeats,
+      Stored(out, model.reference.discrimination), Stored(out, model.reference.difficulty),
+      Stored(out, model.reference.answers)));
   std::string bytes = std::string(kModelMagic) + BytesOf(kModelVersion);
   bytes.append(reinterpret_cast<const char*>(out.GetBufferPointer()), out.GetSize());
   return bytes += ChecksumOf(bytes);

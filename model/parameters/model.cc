@@ -49,8 +49,17 @@ const Exercise& Model::FindExercise(std::string_view id) const {
   return exercise ? exercises[*exercise] : unknown_exercise;
 }
 
+void Model::CountExercises() {
+  exercise_counts.assign(tree.leaf_count(), 0);
+  for (const Exercise& exercise : exercises) {
+    if (exercise.is_retired) continue;
+    ForEachMainLeaf(tree, exercise.curve.relevance, [&](int leaf) { ++exercise_counts[leaf]; });
+  }
+}
+
 bool Model::IsFinite() const {
-  return population.IsFinite() && typical.discrimination.allFinite() &&
+  return population.IsFinite() && reference.discrimination.allFinite() &&
+         reference.difficulty.allFinite() && reference.answers.allFinite() && typical.discrimination.allFinite() &&
          typical.difficulty.allFinite() && std::isfinite(typical.difficulty_variance) &&
          HasFiniteParameters(unknown_exercise) &&
          std::ranges::all_of(exercises, HasFiniteParameters) && dynamics.IsFinite();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string_view>
 #include <vector>
@@ -50,11 +51,19 @@ struct TypicalExercises {
   double Difficulty(const Relevance& relevance) const;
 };
 
+// The scale of proficiency: for each dimension, the exercise that it is the expected score on.
+struct Reference {
+  Eigen::VectorXd discrimination;
+  Eigen::VectorXd difficulty;
+  Eigen::VectorXd answers;  // How many it rests on. The more, the less a training moves it.
+};
+
 // All that serving needs, and nothing about any one student.
 struct Model {
   ConceptTree tree;
   Population population;
   TypicalExercises typical;
+  Reference reference;  // If it is empty, the typical exercises are the reference.
   IdIndex exercise_ids;
   std::vector<Exercise> exercises;
   Exercise unknown_exercise;  // Stands for every exercise that is not in `exercise_ids`.
@@ -65,12 +74,25 @@ struct Model {
   // formats 1 and 4 were fitted to each attempt as an answer of its own.
   bool pools_repeats = true;
   PrerequisiteGraph prerequisites;  // Relabel sets these, and they are not stored.
+  // By leaf: how many exercises in use are mainly on it. Empty until CountExercises is called.
+  std::vector<int> exercise_counts;
 
+  void CountExercises();
   const Exercise& FindExercise(std::string_view id) const;
   bool IsFinite() const;
 };
 
 // The index of θ's general dimension.
 inline int GeneralDimension(const ConceptTree& tree) { return tree.leaf_count(); }
+
+// Visits the leaves that an exercise is mainly on: those with at least half of its largest weight.
+template <typename Visit>
+void ForEachMainLeaf(const ConceptTree& tree, const Relevance& relevance, const Visit& visit) {
+  double most = 0;
+  for (const ConceptWeight& part : relevance) most = std::max(most, part.weight);
+  for (const auto& [dimension, weight] : relevance) {
+    if (2 * weight >= most && dimension != GeneralDimension(tree)) visit(dimension);
+  }
+}
 
 }  // namespace cogd

@@ -60,6 +60,7 @@ void CarryOverToTree(const Model& trained, Model& model) {
   const ConceptTree& tree = model.tree;
   model.population = trained.population;
   model.typical = trained.typical;
+  model.reference = trained.reference;
   model.dynamics = trained.dynamics;
   if (tree.concepts() == trained.tree.concepts()) return;
   const int size = GeneralDimension(tree) + 1;
@@ -68,14 +69,24 @@ void CarryOverToTree(const Model& trained, Model& model) {
     relatives[leaf] = TrainedRelatives(trained.tree, tree, leaf);
   }
   model.population = CarryOverParts(trained, tree, relatives);
-  model.typical.discrimination.resize(size);
-  model.typical.difficulty.resize(size);
-  model.dynamics.concepts.assign(trained.dynamics.concepts.empty() ? 0 : size, {});
+  const auto mix = [&](Eigen::VectorXd& values) {
+    if (values.size() == 0) return;
+    Eigen::VectorXd mixed = Eigen::VectorXd::Zero(size);
+    for (int dimension = 0; dimension < size; ++dimension) {
+      for (const auto& [relative, weight] : relatives[dimension]) {
+        mixed(dimension) += weight * values(relative);
+      }
+    }
+    values = mixed;
+  };
+  for (Eigen::VectorXd* values :
+       {&model.typical.discrimination, &model.typical.difficulty, &model.reference.discrimination,
+        &model.reference.difficulty, &model.reference.answers}) {
+    mix(*values);
+  }
+  if (trained.dynamics.concepts.empty()) return;
+  model.dynamics.concepts.assign(size, {});
   for (int dimension = 0; dimension < size; ++dimension) {
-    const ResponseCurve typical = trained.typical.Curve(relatives[dimension]);
-    model.typical.discrimination(dimension) = typical.discrimination;
-    model.typical.difficulty(dimension) = typical.difficulty;
-    if (model.dynamics.concepts.empty()) continue;
     ConceptDynamics& mixed = model.dynamics.concepts[dimension];
     for (const auto& [relative, weight] : relatives[dimension]) {
       mixed.learning += weight * trained.dynamics.concepts[relative].learning;

@@ -78,6 +78,7 @@ Model Relabel(const Model& trained, const ConceptTree& tree, const LabelsByExerc
     model.exercises.push_back(std::move(exercise));
   }
   WithholdThinStatistics(model);  // Models of earlier releases have them.
+  model.CountExercises();
   return model;
 }
 

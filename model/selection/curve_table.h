@@ -32,6 +32,9 @@ class CurveTable {
     Add(model.unknown_exercise.curve);
   }
 
+  // Follows a change of an exercise's discrimination or difficulty.
+  void Update(int exercise, const ResponseCurve& curve) { curves_[exercise] = Packed(curve); }
+
   const Curve& CurveOf(int exercise) const { return curves_[RowOf(exercise)]; }
   const Loadings& StyleOf(int exercise) const { return styles_[RowOf(exercise)]; }
   std::span<const Entry> RelevanceOf(int exercise) const { return relevance_.Row(RowOf(exercise)); }
@@ -41,15 +44,19 @@ class CurveTable {
  private:
   int RowOf(int exercise) const { return std::min(exercise, last_row_); }
 
+  static float Narrow(double value) { return static_cast<float>(value); }
+  static Curve Packed(const ResponseCurve& curve) {
+    return {Narrow(curve.discrimination), Narrow(curve.difficulty),
+            Narrow(curve.difficulty_variance), curve.scoring()};
+  }
+
   void Add(const ResponseCurve& curve) {
-    const auto narrow = [](double value) { return static_cast<float>(value); };
-    curves_.push_back({narrow(curve.discrimination), narrow(curve.difficulty),
-                       narrow(curve.difficulty_variance), curve.scoring()});
-    std::ranges::transform(curve.style, styles_.emplace_back().begin(), narrow);
+    curves_.push_back(Packed(curve));
+    std::ranges::transform(curve.style, styles_.emplace_back().begin(), Narrow);
     std::vector<Entry> row;
     row.reserve(curve.relevance.size());
     for (const auto& [dimension, weight] : curve.relevance)
-      row.push_back({dimension, narrow(weight)});
+      row.push_back({dimension, Narrow(weight)});
     relevance_.AddRow(row);
     ++last_row_;
   }

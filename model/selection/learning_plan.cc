@@ -105,7 +105,7 @@ LearningPlan::LearningPlan(const Student& student, std::span<const Proficiency> 
     const int node = tree.NodeOfLeaf(leaf);
     const bool has_faded =
         std::ranges::binary_search(once_mastered, node, {}, &MasteredConcept::node) &&
-        diagnosis[node].expected < request.mastery_threshold;
+        !student.IsMastered(leaf, request.at);
     Kind kind = is_mastered(leaf) || has_faded ? Kind::kReview : Kind::kReady;
     if (readiness[node].state == Readiness::State::kBlocked && !has_faded) kind = Kind::kBlocked;
     topics_.push_back({leaf, kind, is_mastered(leaf), diagnosis[node].expected,

@@ -46,10 +46,13 @@ ResponseCurve TypicalCurve(const Model& model, int node) {
   ResponseCurve typical{.discrimination = 0};
   const std::vector<int>& leaves = model.tree.LeavesUnder(node);
   const double share = 1 / static_cast<double>(leaves.size());
-  for (const int leaf : leaves) {
-    typical.discrimination += share * model.typical.discrimination(leaf);
-    typical.difficulty += share * model.typical.difficulty(leaf);
-  }
+  const auto add = [&](const auto& exercises) {
+    for (const int leaf : leaves) {
+      typical.discrimination += share * exercises.discrimination(leaf);
+      typical.difficulty += share * exercises.difficulty(leaf);
+    }
+  };
+  model.reference.answers.size() > 0 ? add(model.reference) : add(model.typical);
   return typical;
 }
 

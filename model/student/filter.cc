@@ -53,19 +53,22 @@ Belief Filter::BeliefAt(AsOf at) const {
   return belief;
 }
 
-Gaussian Filter::Ability(int dimension, AsOf at) const {
-  const Moment now = MomentAt(at);
+Gaussian Filter::LastingAbility(int dimension) const {
+  const Moment now = MomentAt({});
   Gaussian ability = DriftAt(now);
   Traits<double> slope = Traits<double>::Zero();
   double weight = 1;
+  PartState<double> state;
   for (int part = dimension; part != Population::kNoParent;
        part = model_->population.parts[part].parent) {
-    const Belief::Node node = NodeAt(part, now);
-    ability.mean += weight * node.offset;
-    ability.variance += weight * weight * node.variance;
-    slope.head<kFactorCount>() += weight * node.slope.head<kFactorCount>();
-    slope.tail<kStyleCount>() += weight * node.slope.tail<kStyleCount>();
-    weight *= node.kept;
+    const Gap<double> gap = MovePart(part, now, state);
+    if (part == dimension) {
+      ability.mean += Trend(*rates_, model_->dynamics.Of(part), state.Practice(*rates_), gap);
+    }
+    ability.mean += weight * state.offset(0);
+    ability.variance += weight * weight * state.covariance(0, 0);
+    slope += weight * state.slopes.col(0);
+    weight *= state.on_parent(0);
   }
   return {ability.mean + slope.dot(traits_),
           ability.variance + slope.dot(trait_covariance_.lazyProduct(slope))};

@@ -89,8 +89,8 @@ class Filter : public BasicFilter<double> {
   Filter(const Model& model, Styles styles) : BasicFilter(model, model.dynamics.rates, styles) {}
 
   Belief BeliefAt(AsOf at) const;
-  // What that belief says of one dimension, at a fraction of the cost.
-  Gaussian Ability(int dimension, AsOf at) const;
+  // Of one dimension without its fresh part, as of the last answer.
+  Gaussian LastingAbility(int dimension) const;
 
  private:
   Moment MomentAt(AsOf at) const;

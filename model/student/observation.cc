@@ -20,6 +20,7 @@ Observation Observe(const Model& model, const Response& attempt) {
   Observation observation = Upcoming(model, attempt.exercise);
   observation.score = attempt.Fraction();
   observation.time = attempt.time;
+  if (attempt.then.curve != nullptr) observation.curve = attempt.then.curve;
   return observation;
 }
 

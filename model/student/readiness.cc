@@ -40,11 +40,10 @@ std::vector<Readiness> AssessReadiness(const Student& student,
   const ConceptTree& tree = model.tree;
   std::vector<Readiness> readiness(tree.node_count(), {State::kMastered});
   for (const int node : tree.leaf_nodes()) {
-    const Proficiency& own = diagnosis[node];
-    const bool is_shown = own.answers > 0 || (!student.observations().empty() &&
-                                              own.mastery_probability >= kSureMastery);
-    const bool is_high = student.IsHigh(tree.LeavesUnder(node).front(), own.expected, at);
-    if (is_shown && is_high && own.mastery_probability >= confidence.value_or(0)) continue;
+    if (student.IsMastered(tree.LeavesUnder(node).front(), at) &&
+        diagnosis[node].mastery_probability >= confidence.value_or(0)) {
+      continue;
+    }
     for (const int above : tree.PathTo(node)) readiness[above].state = State::kReady;
   }
   for (const int node : tree.leaf_nodes()) {

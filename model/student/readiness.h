@@ -9,9 +9,6 @@
 
 namespace cogd {
 
-// The probability at which mastery, or its absence, counts as sure.
-inline constexpr double kSureMastery = 0.9;
-
 // Where a student stands with one node of the tree.
 struct Readiness {
   enum class State : uint8_t { kMastered, kReady, kBlocked };

@@ -18,7 +18,7 @@ std::vector<Observation> PoolRepeats(const Model& model,
   for (size_t i = 1; i < places.size(); ++i) {
     Observation& pool = pooled[places[first].second];
     Observation& attempt = pooled[places[i].second];
-    if (attempt.exercise != pool.exercise || attempt.curve != pool.curve) {
+    if (attempt.exercise != pool.exercise || attempt.curve->relevance != pool.curve->relevance) {
       first = i;
       continue;
     }

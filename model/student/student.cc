@@ -35,6 +35,8 @@ void Student::Take(const Observation& attempt) {
   observations_.push_back(attempt);
   inference_.belief.reset();
   inference_.styled.reset();
+  inference_.diagnosis.reset();
+  inference_.records.reset();
 }
 
 const std::vector<Observation>& Student::observations() const {
@@ -42,11 +44,13 @@ const std::vector<Observation>& Student::observations() const {
   return observations_;
 }
 
-const MasteryLog& Student::Log() const {
-  auto& log = inference_.log;
-  if (!log) log.emplace(*model_, options_.mastery_threshold, options_.dates_fading);
-  while (inference_.logged < observations().size()) log->Add(observations()[inference_.logged++]);
-  return *log;
+const MasteryTracker& Student::Tracker() const {
+  auto& tracker = inference_.tracker;
+  if (!tracker) tracker.emplace(*model_, options_.mastery_threshold, options_.recorded);
+  while (inference_.tracked < observations().size()) {
+    tracker->Add(observations()[inference_.tracked++]);
+  }
+  return *tracker;
 }
 
 const Filter& Student::Forecaster() const {
@@ -72,27 +76,47 @@ const Belief& Student::BeliefAt(AsOf at) const {
   inference_.belief_time = at;
   return belief.emplace(is_still_
                             ? Posterior(model_->population, PoolRepeats(*model_, observations()))
-                            : Log().filter().BeliefAt(at));
+                            : Tracker().filter().BeliefAt(at));
 }
 
 std::vector<Proficiency> Student::Diagnose(AsOf at) const {
-  return DiagnosisOf(*model_, observations(), BeliefAt(at), options_.mastery_threshold);
+  std::optional<std::vector<Proficiency>>& kept = inference_.diagnosis;
+  if (kept) return *kept;
+  std::vector<Proficiency> diagnosis =
+      DiagnosisOf(*model_, observations(), BeliefAt(at), options_.mastery_threshold);
+  if (is_still_) kept = diagnosis;
+  return diagnosis;
+}
+
+const std::vector<MasteryRecord>& Student::StillRecords() const {
+  std::optional<std::vector<MasteryRecord>>& records = inference_.records;
+  if (records) return *records;
+  records = MasteredIfStill(*model_, observations(), Diagnose(), options_.mastery_threshold,
+                            options_.recorded);
+  inference_.is_mastered.assign(model_->tree.node_count(), false);
+  for (const MasteryRecord& record : *records) {
+    inference_.is_mastered[model_->tree.FindNode(record.concept_id).value_or(0)] = true;
+  }
+  return *records;
+}
+
+bool Student::IsMastered(int leaf, AsOf at) const {
+  if (!is_still_) return Tracker().IsMastered(leaf, at);
+  return !StillRecords().empty() && inference_.is_mastered[model_->tree.NodeOfLeaf(leaf)];
 }
 
 std::vector<MasteredConcept> Student::Mastered(AsOf at) const {
-  if (!is_still_) return Log().Mastered(at);
-  const std::vector<Proficiency> diagnosis = Diagnose();
+  if (!is_still_) return Tracker().Mastered(at);
   std::vector<MasteredConcept> mastered;
-  for (const int node : model_->tree.leaf_nodes()) {
-    const Proficiency& own = diagnosis[node];
-    if (own.answers > 0 && own.expected >= options_.mastery_threshold) mastered.push_back({node});
+  for (const MasteryRecord& record : StillRecords()) {
+    mastered.push_back({model_->tree.FindNode(record.concept_id).value_or(0), true,
+                        record.since != 0 ? AsOf(record.since) : std::nullopt});
   }
   return mastered;
 }
 
-bool Student::IsHigh(int leaf, double proficiency, AsOf at) const {
-  return proficiency >= options_.mastery_threshold ||
-         (!is_still_ && Log().IsHeld(leaf, proficiency, at));
+std::vector<MasteryRecord> Student::Records() const {
+  return is_still_ ? StillRecords() : Tracker().Records();
 }
 
 double Student::ExpectedScore(const Observation& upcoming) const {

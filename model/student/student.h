@@ -7,14 +7,14 @@
 #include <vector>
 
 #include "model/student/diagnosis.h"
-#include "model/student/mastery_log.h"
+#include "model/student/mastery.h"
 
 namespace cogd {
 
 struct StudentOptions {
   AttemptPolicy attempt_policy = AttemptPolicy::kAll;
   double mastery_threshold = kDefaultMasteryThreshold;
-  bool dates_fading = false;  // Whether Mastered gives times, which makes answers cost more.
+  std::span<const MasteryRecord> recorded;  // By earlier models. It must outlive the Student.
 };
 
 // One student, as a model sees them. It takes their answers, earliest first, and answers every
@@ -32,8 +32,7 @@ class Student {
   Student(const Model& model, std::vector<Observation> observations,
           const StudentOptions& options = {});
 
-  // Under the policies `latest` and `best`, a repeat undoes the work so
-  // far.
+  // Under the policies `latest` and `best`, a repeat undoes the work so far.
   void Take(const Observation& attempt);
   void Take(const Response& attempt) { Take(Observe(*model_, attempt)); }
 
@@ -41,11 +40,12 @@ class Student {
   const Belief& BeliefAt(AsOf at = {}) const;
   // By node of the model's tree.
   std::vector<Proficiency> Diagnose(AsOf at = {}) const;
+  bool IsMastered(int leaf, AsOf at = {}) const;
   // The leaves that the student has mastered at some time, in the order of the tree. Where ability
-  // stands still, these are the answered ones that are at or above the threshold now.
+  // stands still, they are those that are mastered now.
   std::vector<MasteredConcept> Mastered(AsOf at = {}) const;
-  // Whether a leaf with this proficiency is at the threshold, or only dips below it for now.
-  bool IsHigh(int leaf, double proficiency, AsOf at) const;
+  // What the next model should be given, to honour the masteries under this one.
+  std::vector<MasteryRecord> Records() const;
 
   // If this were the next answer. It also rests on the styles, the day's form and the memory of
   // the exercise.
@@ -63,16 +63,21 @@ class Student {
  private:
   // What follows from the observations. Each part is made when it is first needed.
   struct Inference {
-    std::optional<MasteryLog> log;
-    size_t logged = 0;
+    std::optional<MasteryTracker> tracker;
+    size_t tracked = 0;
     std::optional<Filter> forecaster;
     size_t forecast = 0;
     std::optional<Belief> belief;
     AsOf belief_time;
-    std::optional<Belief> styled;  // Where ability stands still.
+    // Where ability stands still.
+    std::optional<Belief> styled;
+    std::optional<std::vector<Proficiency>> diagnosis;
+    std::optional<std::vector<MasteryRecord>> records;
+    std::vector<bool> is_mastered;  // By node, by the records.
   };
 
-  const MasteryLog& Log() const;
+  const MasteryTracker& Tracker() const;
+  const std::vector<MasteryRecord>& StillRecords() const;
   const Filter& Forecaster() const;
   const Belief& StyledPosterior() const;
 

@@ -8,6 +8,7 @@
 
 #include "model/course/practice_or_exam.h"
 #include "model/networks/networks.h"
+#include "model/parameters/prior_model.h"
 #include "model/parameters/privacy.h"
 #include "model/parameters/relevance.h"
 #include "model/parameters/warm_start.h"
@@ -25,20 +26,6 @@ constexpr double kInferenceEnd = 0.6;
 constexpr double kCalibrationEnd = 0.75;
 constexpr double kStylesEnd = 0.8;
 constexpr double kCorrectorStart = 0.98;
-
-// What is believed of a course before any answer.
-Model PriorModel(const ConceptTree& tree, const PopulationOptions& options) {
-  const int size = GeneralDimension(tree) + 1;
-  Model model{.tree = tree,
-              .population = Population::Prior(tree),
-              .typical = {Eigen::VectorXd::Ones(size), Eigen::VectorXd::Zero(size)}};
-  PopulationEvidence none;
-  none.Clear(model.population);
-  model.record.doubt = PopulationFit(tree, options).Widen(none, model.population);
-  model.unknown_exercise = {.curve = model.typical.Curve({{GeneralDimension(tree), 1.0}}),
-                            .inferred = LikeliestConcepts({}, size - 1, {})};
-  return model;
-}
 
 Corrector TrainOptionalCorrector(const CorrectorExamples& examples, const TrainingOptions& options,
                                  std::vector<LeftOutStage>& left_out) {
@@ -129,7 +116,7 @@ Model Train(const DataSet& data, const TrainingOptions& options, const ProgressR
                  [&](std::string_view stage, double done) { report(stage, kInferenceEnd * done); }},
                 calibration && recipe.has_calibration ? &*calibration : nullptr);
 
-  Model model = PriorModel(data.tree, options.calibration.population);
+  Model model = PriorModel(data.tree);
   if (calibration) {
     calibration->SetConcepts({inferred.concepts.begin(), inferred.concepts.begin() + answered});
     model = FitParameters(*calibration, start, data, graphs, options, report);
@@ -149,6 +136,7 @@ Model Train(const DataSet& data, const TrainingOptions& options, const ProgressR
   model.neighbours = MeanGraph(graphs, content.exercises.size());
   model.record.checked_labels = inferred.checked_labels;
   WithholdThinStatistics(model);
+  model.CountExercises();
   if (!model.IsFinite()) throw std::runtime_error("training diverged");
   return model;
 }

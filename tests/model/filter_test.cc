@@ -115,7 +115,7 @@ TEST_F(Filtering, StudentWhoTakesAnswersOneByOneEqualsOneWhoGetsThemAtOnce) {
   for (const Model& model : {LearningModel(), EvenModel(4, 20)}) {
     for (const AttemptPolicy policy : {kFirst, kLatest, kBest, kAll}) {
       const std::vector<Response> answers = RandomPractice(40);
-      const StudentOptions options{policy, 0.55, true};
+      const StudentOptions options{policy, 0.55};
       Student student(model, std::span(answers).first(3), options);
       for (size_t i = 3; i < answers.size(); ++i) {
         const Student anew(model, std::span(answers).first(i), options);

@@ -130,7 +130,7 @@ TEST_P(RandomForest, FilterThatStandsStillIsTheTextbookFilterOnTheSamePrior) {
     dense -= innovation.information * link * link.transpose();
   }
   ExpectDense(filter.BeliefAt({}));
-  ExpectDense(filter.Ability(0, {}), {{{0, 1.0}}});
+  ExpectDense(filter.LastingAbility(0), {{{0, 1.0}}});
 }
 
 INSTANTIATE_TEST_SUITE_P(Seeds, RandomForest, ::testing::Values(0, 3, 8, 15, 24, 41));

@@ -202,7 +202,7 @@ TEST_F(Learning, MasteredConceptsComeWeakestFirstAndAreReviewed) {
   EXPECT_EQ(old.proficiency().concept_id(), "k3");
   EXPECT_TRUE(old.faded());
   EXPECT_EQ(old.fade_time().seconds(), Student(model, Observe(model, log, AttemptPolicy::kAll),
-                                               {.mastery_threshold = 0.8, .dates_fading = true})
+                                               {.mastery_threshold = 0.8})
                                                .Mastered()
                                                .at(1)
                                                .fade_time.value_or(0) /

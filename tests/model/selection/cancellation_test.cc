@@ -26,7 +26,7 @@ TEST(Cancellation, ReachesEveryComputationAtItsStartAndNearItsEnd) {
         {"history", [&] { TraceHistory(model, attempts, {}); }},
         {"mastery",
          [&] {
-           Student(model, observations, {.mastery_threshold = 0.3, .dates_fading = true})
+           Student(model, observations, {.mastery_threshold = 0.3})
                .Mastered();
          }},
         {"prediction", [&] { PredictScores(model, attempts, AttemptPolicy::kAll, questions); }},

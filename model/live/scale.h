@@ -1,0 +1,13 @@
+#pragma once
+
+#include "model/course/data_set.h"
+#include "model/parameters/model.h"
+
+namespace cogd {
+
+// Sets the reference of `next`, which was trained on `data`, so that proficiency means what it
+// meant under `previous`. Their trees may differ. A concept's reference follows its exercises while
+// they have few answers, and then holds.
+void KeepScale(const Model& previous, Model& next, const DataSet& data);
+
+}  // namespace cogd
