@@ -58,8 +58,8 @@ cogd_flatbuffers(cogd_format format/estimates.fbs format/model.fbs format/traine
 target_include_directories(cogd_format SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 
 cogd_library(cogd_evaluation evaluation
-  SOURCES figures.cc fit_results.cc folds.cc forward_figures.cc replay.cc simulated_bank.cc
-          simulated_learners.cc simulation.cc
+  SOURCES course_in_memory.cc figures.cc fit_results.cc folds.cc forward_figures.cc live_replay.cc
+          replay.cc simulated_bank.cc simulated_learners.cc simulation.cc
   USES cogd_live cogd_recipe)
 
 cogd_library(cogd_gate gate

@@ -10,6 +10,7 @@
 #include "cli/output/table_writer.h"
 #include "launcher/trainer.h"
 #include "model/evaluation/folds.h"
+#include "model/evaluation/live_replay.h"
 #include "model/evaluation/simulation.h"
 #include "model/recipe/recipe.h"
 
@@ -38,6 +39,8 @@ struct EvaluateOptions {
   bool shuffles_order = false;
   bool is_forward = false;
   std::string test_students_path;  // If empty, each fold holds out a fifth of the students.
+  bool is_live = false;
+  LiveReplayOptions live;
   bool is_adaptive = false;
   std::vector<int> lengths;  // Of adaptive tests. If empty, some that suit the data are used.
   std::string device = "auto";
@@ -47,6 +50,7 @@ struct EvaluateOptions {
 
 absl::Status Evaluate(const EvaluateOptions& options);
 absl::Status EvaluateForward(const EvaluateOptions& options);
+absl::Status EvaluateLive(const EvaluateOptions& options);
 absl::Status EvaluateAdaptive(const EvaluateOptions& options);
 
 absl::Status WriteSimulation(const SimulationOptions& options, const std::string& out_folder);

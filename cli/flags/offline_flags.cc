@@ -54,6 +54,7 @@ void AddEvaluateCommand(CommandLine& line) {
     if (options.files.responses.empty()) throw CLI::RequiredError("--responses");
     RequireConcepts(options.files);
     if (!options.test_students_path.empty()) options.folds = 1;
+    if (options.is_live) return EvaluateLive(options);
     if (options.is_forward) return EvaluateForward(options);
     return (options.is_adaptive ? EvaluateAdaptive : Evaluate)(options);
   });
@@ -93,6 +94,22 @@ void AddEvaluateCommand(CommandLine& line) {
           "The students to hold out, with one id on each line")
       ->needs(forward)
       ->excludes("--folds");
+  CLI::Option* live =
+      evaluate.add_flag("--live", options.is_live,
+                        "Replay the course by the calendar, from its first day, beside Elo");
+  live->excludes("--adaptive", "--forward", "--models", "--ablations", "--label-shares", "--folds",
+                 "--shuffle", "--true-proficiency", "--out");
+  evaluate.add_option("--first", options.live.max_answers, "Replay only this many answers")
+      ->type_name("N")
+      ->check(CLI::PositiveNumber)
+      ->needs(live);
+  evaluate
+      .add_option("--retrain-every", options.live.retrain_every,
+                  "Answers between trainings, or a tenth of all so far if that is more")
+      ->type_name("N")
+      ->capture_default_str()
+      ->check(CLI::PositiveNumber)
+      ->needs(live);
   evaluate.add_option("--lengths", options.lengths, "The lengths of the tests")
       ->type_name("N,...")
       ->delimiter(',')

@@ -126,6 +126,21 @@ double Rmse(std::span<const Outcome> outcomes) {
   return std::sqrt(squared_error.value());
 }
 
+double CalibrationError(std::vector<Outcome>& outcomes, size_t bins) {
+  std::ranges::stable_sort(outcomes, {}, &Outcome::estimate);
+  Mean calibration_error;
+  for (size_t bin = 0; bin < bins; ++bin) {
+    const size_t first = bin * outcomes.size() / bins;
+    const size_t count = (bin + 1) * outcomes.size() / bins - first;
+    double excess = 0;
+    for (const Outcome& each : std::span(outcomes).subspan(first, count)) {
+      excess += each.estimate - each.score;
+    }
+    calibration_error.Add(std::abs(excess), static_cast<double>(count));
+  }
+  return calibration_error.value();
+}
+
 PredictionFigures MeasurePredictions(std::vector<Outcome> outcomes) {
   PredictionFigures figures{};
   Mean accuracy;
@@ -134,18 +149,7 @@ PredictionFigures MeasurePredictions(std::vector<Outcome> outcomes) {
   figures.accuracy = accuracy.value();
   figures.rmse = Rmse(outcomes);
   figures.auc = Auc(outcomes);
-
-  Mean calibration_error;
-  for (size_t bin = 0; bin < kCalibrationBins; ++bin) {
-    const size_t first = bin * outcomes.size() / kCalibrationBins;
-    const size_t count = (bin + 1) * outcomes.size() / kCalibrationBins - first;
-    double excess = 0;
-    for (const Outcome& each : std::span(outcomes).subspan(first, count)) {
-      excess += each.estimate - each.score;
-    }
-    calibration_error.Add(std::abs(excess), static_cast<double>(count));
-  }
-  figures.calibration_error = calibration_error.value();
+  figures.calibration_error = CalibrationError(outcomes, kCalibrationBins);
   return figures;
 }
 

@@ -27,8 +27,10 @@ struct Outcome {
   double score;
 };
 
-// Both are NaN if there is nothing to measure. Auc sorts the outcomes by estimate.
+// All are NaN if there is nothing to measure. The first two sort the outcomes by estimate.
 double Auc(std::vector<Outcome>& outcomes);
+// The mean of |predicted - actual| over bins of equal count.
+double CalibrationError(std::vector<Outcome>& outcomes, size_t bins);
 double Rmse(std::span<const Outcome> outcomes);
 
 // How well held-out answers are predicted. Here and below, a figure is NaN if there is nothing to
@@ -37,7 +39,7 @@ struct PredictionFigures {
   double auc;
   double accuracy;
   double rmse;
-  double calibration_error;  // The mean of |predicted - actual| over ten bins of equal count.
+  double calibration_error;  // Over ten bins.
 };
 
 PredictionFigures MeasurePredictions(std::vector<Outcome> outcomes);

@@ -192,8 +192,8 @@ Model LoadModel(std::string_view fields) {
   Model model{.tree = ConceptTree(ItemsOf(in.concepts(), node)),
               .typical = {vector(in.typical_discrimination()), vector(in.typical_difficulty()),
                           in.typical_difficulty_variance()},
-              .reference = {vector(in.reference_discrimination()), vector(in.reference_difficulty()),
-                            vector(in.reference_answers())},
+              .reference = {vector(in.reference_discrimination()),
+                            vector(in.reference_difficulty()), vector(in.reference_answers())},
               .exercises = ItemsOf(in.exercises(), LoadExercise),
               .unknown_exercise = LoadExercise(in.unknown_exercise()),
               .neighbours = {ItemsOf(in.neighbour_starts()), ItemsOf(in.neighbours(), neighbour)},
@@ -326,6 +326,7 @@ Model DecodeModel(std::string_view bytes) try {
   const std::string_view fields = covered.substr(kHeaderSize);
   Model model = version == kModelVersion ? LoadModel(fields) : UpgradeModel(version, fields);
   CheckModel(model);
+  model.CountExercises();
   return model;
 } catch (const std::exception& error) {
   throw std::runtime_error(std::string("cannot read the model bytes: ") + error.what());

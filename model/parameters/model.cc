@@ -59,9 +59,9 @@ void Model::CountExercises() {
 
 bool Model::IsFinite() const {
   return population.IsFinite() && reference.discrimination.allFinite() &&
-         reference.difficulty.allFinite() && reference.answers.allFinite() && typical.discrimination.allFinite() &&
-         typical.difficulty.allFinite() && std::isfinite(typical.difficulty_variance) &&
-         HasFiniteParameters(unknown_exercise) &&
+         reference.difficulty.allFinite() && reference.answers.allFinite() &&
+         typical.discrimination.allFinite() && typical.difficulty.allFinite() &&
+         std::isfinite(typical.difficulty_variance) && HasFiniteParameters(unknown_exercise) &&
          std::ranges::all_of(exercises, HasFiniteParameters) && dynamics.IsFinite();
 }
 

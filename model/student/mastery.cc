@@ -29,12 +29,6 @@ int ExercisesNeeded(const Model& model, int leaf) {
   return std::clamp(model.exercise_counts[leaf], 1, kSeveralExercises);
 }
 
-std::optional<int> LeafNamed(const ConceptTree& tree, const std::string& concept_id) {
-  const std::optional<int> node = tree.FindNode(concept_id);
-  if (!node || tree.NodeOfLeaf(tree.LeavesUnder(*node).front()) != *node) return std::nullopt;
-  return tree.LeavesUnder(*node).front();
-}
-
 AsOf Earlier(AsOf one, AsOf other) { return !one || (other && *other < *one) ? other : one; }
 
 }  // namespace
@@ -43,7 +37,7 @@ MasteryTracker::MasteryTracker(const Model& model, double threshold,
                                std::span<const MasteryRecord> recorded)
     : model_(&model), threshold_logit_(Logit(threshold)), filter_(model, Styles::kIgnored) {
   for (const MasteryRecord& record : recorded) {
-    if (const auto leaf = LeafNamed(model.tree, record.concept_id)) {
+    if (const auto leaf = model.tree.FindLeaf(record.concept_id)) {
       standings_[*leaf].record = &record;
     }
   }
@@ -113,9 +107,9 @@ void MasteryTracker::Judge(int leaf, Standing& own, const Observation& observati
   ++own.answers;
 
   const MasteryRecord* record = own.record;
-  const bool is_recorded = record != nullptr && now >= record->since &&
-                           (now < record->last_answer ||
-                            (now == record->last_answer && own.answers <= record->answers));
+  const bool is_recorded =
+      record != nullptr && now >= record->since &&
+      (now < record->last_answer || (now == record->last_answer && own.answers <= record->answers));
   if (is_recorded) {
     own.since = record->since;
     own.lost_at = own.promised_fade = record->fade_time;
@@ -231,7 +225,7 @@ std::vector<MasteryRecord> MasteredIfStill(const Model& model,
     ForEachMainLeaf(tree, each.curve->relevance, [&](int leaf) { by_leaf[leaf].Add(each); });
   }
   for (const MasteryRecord& record : recorded) {
-    const std::optional<int> leaf = LeafNamed(tree, record.concept_id);
+    const std::optional<int> leaf = tree.FindLeaf(record.concept_id);
     if (leaf && overall.answers > 0 && record.since <= overall.last_answer &&
         (!record.fade_time || *record.fade_time > overall.last_answer)) {
       by_leaf[*leaf].record = &record;

@@ -28,7 +28,7 @@ inline absl::StatusOr<Sent> ReadAll(const CourseFiles& files) {
   if (std::optional<CheckedResponses>& responses = input.responses) {
     ABSL_RETURN_IF_ERROR(responses->ForEach([&](const CheckedResponse& each) {
       const ResponseEvent event = responses->EventOf(each);
-      const auto& [exercise, score, max_score, time] = event.response;
+      const auto& [exercise, score, max_score, time, then] = event.response;
       sent.responses.push_back(absl::StrCat(
           event.student_id, " ", exercise, " ", score, "/", max_score,
           time.is_given ? absl::FormatTime(" %H:%M", absl::FromUnixMicros(time.unix_micros),

@@ -201,12 +201,12 @@ TEST_F(Learning, MasteredConceptsComeWeakestFirstAndAreReviewed) {
   const v1::MasteredConcept& old = reply.concepts(0);
   EXPECT_EQ(old.proficiency().concept_id(), "k3");
   EXPECT_TRUE(old.faded());
-  EXPECT_EQ(old.fade_time().seconds(), Student(model, Observe(model, log, AttemptPolicy::kAll),
-                                               {.mastery_threshold = 0.8})
-                                               .Mastered()
-                                               .at(1)
-                                               .fade_time.value_or(0) /
-                                           1'000'000);
+  EXPECT_EQ(old.fade_time().seconds(),
+            Student(model, Observe(model, log, AttemptPolicy::kAll), {.mastery_threshold = 0.8})
+                    .Mastered()
+                    .at(1)
+                    .fade_time.value_or(0) /
+                1'000'000);
   EXPECT_FALSE(reply.concepts(1).faded());
 
   const std::string review = "student_id: 'zoe' goal: GOAL_REVIEW success_rate: 0.6";

@@ -6,6 +6,8 @@
 
 #include <Eigen/Cholesky>
 
+#include "model/parameters/prior_model.h"
+
 namespace cogd {
 namespace {
 
@@ -178,14 +180,13 @@ double PopulationFit::Widen(const PopulationEvidence& evidence, Population& popu
   for (int dimension = 0; dimension <= leaf_count; ++dimension) {
     double& variance = population.parts[dimension].variance;
     const double information = evidence.parts[dimension].decided / variance;
-    variance +=
-        loading_doubts_[dimension] + 1 / (information + 1 / options_.concept_level_variance);
+    variance += loading_doubts_[dimension] + 1 / (information + 1 / kConceptLevelVariance);
   }
   // The doubt about the course's level is common to all dimensions, and so joins the factors.
   const double common = std::max(mean_loadings_.squaredNorm(), options_.loading_variance);
   const FactorVector direction = mean_loadings_.normalized();
   const double decided = evidence.students - direction.dot(evidence.covariances * direction);
-  const double doubt = 1 / (decided / common + 1 / options_.course_level_variance);
+  const double doubt = 1 / (decided / common + 1 / kCourseLevelVariance);
   for (FactorVector& loadings : population.loadings) {
     loadings += (std::sqrt(common + doubt) - std::sqrt(common)) * direction;
   }

@@ -25,9 +25,6 @@ struct PopulationOptions {
   // A concept is expected to depart from that mean by this share of what the concepts do that
   // prerequisites link it to. At 0, prerequisites have no say.
   double link_share = 0.8;
-  // Before any answer, the variance of the course's mean logit, and of a concept's around it.
-  double course_level_variance = 1;
-  double concept_level_variance = 0.35;
 };
 
 // What students' posteriors say about the population. A student says nothing about the concepts

@@ -24,11 +24,7 @@ TEST(Cancellation, ReachesEveryComputationAtItsStartAndNearItsEnd) {
     const std::map<std::string, std::function<void()>> computations = {
         {"diagnosis", [&] { Student(model, observations).Diagnose(); }},
         {"history", [&] { TraceHistory(model, attempts, {}); }},
-        {"mastery",
-         [&] {
-           Student(model, observations, {.mastery_threshold = 0.3})
-               .Mastered();
-         }},
+        {"mastery", [&] { Student(model, observations, {.mastery_threshold = 0.3}).Mastered(); }},
         {"prediction", [&] { PredictScores(model, attempts, AttemptPolicy::kAll, questions); }},
         {"selection", [&] { SelectNext(model, {.history = attempts, .count = 10}); }}};
     for (const auto& [name, compute] : computations) {
