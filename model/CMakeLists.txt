@@ -19,14 +19,14 @@ set_source_files_properties(items/kernels.cc PROPERTIES
   COMPILE_OPTIONS "-ffast-math;-fopenmp-simd")
 
 cogd_library(cogd_parameters parameters
-  SOURCES dynamics.cc expected_score.cc model.cc new_tree.cc population.cc prior_model.cc privacy.cc
-          relabel.cc relevance.cc warm_start.cc
+  SOURCES dynamics.cc earlier_term.cc expected_score.cc model.cc new_tree.cc population.cc
+          prior_model.cc privacy.cc relabel.cc relevance.cc warm_start.cc
   USES cogd_items)
 target_include_directories(cogd_parameters SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 
 cogd_library(cogd_student student
   SOURCES belief.cc correction.cc diagnosis.cc explanation.cc filter.cc group_summary.cc history.cc
-          inverse.cc mastery.cc observation.cc posterior.cc predictions.cc readiness.cc
+          inverse.cc mastery.cc movement.cc observation.cc posterior.cc predictions.cc readiness.cc
           repeats.cc student.cc tree_solver.cc
   USES cogd_parameters)
 
@@ -63,7 +63,7 @@ cogd_library(cogd_evaluation evaluation
   USES cogd_live cogd_recipe)
 
 cogd_library(cogd_gate gate
-  SOURCES gate.cc holdout.cc plain_irt.cc
+  SOURCES gate.cc holdout.cc notices.cc plain_irt.cc
   USES cogd_evaluation)
 
 # All that includes LibTorch.

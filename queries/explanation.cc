@@ -1,6 +1,7 @@
 #include "queries/explanation.h"
 
 #include <algorithm>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -10,6 +11,21 @@
 #include "queries/proficiency.h"
 
 namespace cogd {
+namespace {
+
+// The leaf that an exercise tests most, or of equals one under `node`. Empty if it has none.
+std::string MainConceptOf(const Model& model, const std::string& exercise_id, int node) {
+  Relevance leaves = model.FindExercise(exercise_id).curve.relevance;
+  std::erase_if(leaves,
+                [&](const auto& part) { return part.dimension == GeneralDimension(model.tree); });
+  if (leaves.empty()) return "";
+  const auto rank = [&](const ConceptWeight& part) {
+    return std::pair(part.weight, std::ranges::count(model.tree.LeavesUnder(node), part.dimension));
+  };
+  return model.tree.LeafId(std::ranges::max(leaves, {}, rank).dimension);
+}
+
+}  // namespace
 
 absl::Status DescribeExplanation(const ServedModel& served, std::vector<Response> attempts,
                                  const v1::ExplainProficiencyRequest& request,
@@ -38,6 +54,7 @@ absl::Status DescribeExplanation(const ServedModel& served, std::vector<Response
     if (response.time.is_given) *message.mutable_occurred_at() = ToProto(response.time);
     message.set_effect(effect);
     message.set_on_concept(is_on_concept);
+    message.set_concept_id(MainConceptOf(model, response.exercise, node));
   }
   return absl::OkStatus();
 }

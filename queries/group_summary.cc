@@ -7,22 +7,23 @@
 namespace cogd {
 namespace {
 
-void DescribeTopic(const GroupSummary::Topic& topic, const Norm& course, bool has_start,
+void DescribeTopic(const GroupSummary::Topic& topic, const Norm& course,
                    v1::GroupConcept& message) {
   message.set_student_count(static_cast<int>(topic.norm.students));
   if (topic.norm.students > 0) message.set_proficiency(topic.norm.mean);
-  if (topic.norm.students > 0 && has_start) message.set_change(topic.change);
+  if (topic.changed > 0) message.set_change(topic.change);
   if (course.students > 0) message.set_course_proficiency(course.mean);
   message.set_lags(topic.lags);
   message.set_mastered_count(topic.mastered);
   message.set_blocked_count(topic.blocked);
 }
 
-void DescribeMember(const GroupSummary::Member& student, const ConceptTree& tree, bool has_start,
+void DescribeMember(const GroupSummary::Member& student, const ConceptTree& tree,
                     v1::GroupStudent& message) {
   message.set_answer_count(student.answers);
   message.set_proficiency(student.proficiency);
-  if (student.answers > 0 && has_start) message.set_change(student.change);
+  if (student.change) message.set_change(*student.change);
+  message.set_new_student(student.is_new);
   message.set_mastered_count(student.mastered);
   for (const auto& [node, proficiency, readiness] : student.needs) {
     cogd::Describe(tree, node, proficiency, readiness, *message.add_needs());
@@ -42,11 +43,10 @@ void DescribeGroupSummary(const ServedModel& served, std::span<const std::string
   const GroupSummary summary =
       SummariseGroup(*served.model, attempts, course_norms,
                      {served.attempt_policy, served.mastery_threshold, start, at});
-  const bool has_start = start.has_value();
   for (int node = 0; node < tree.node_count(); ++node) {
     v1::GroupConcept& message = *reply.add_concepts();
     message.set_concept_id(tree.concepts()[node].id);
-    DescribeTopic(summary.topics[node], course_norms[node], has_start, message);
+    DescribeTopic(summary.topics[node], course_norms[node], message);
   }
   for (const int node : summary.lagging_nodes) {
     reply.add_lagging_concept_ids(tree.concepts()[node].id);
@@ -54,7 +54,7 @@ void DescribeGroupSummary(const ServedModel& served, std::span<const std::string
   for (size_t student = 0; student < student_ids.size(); ++student) {
     v1::GroupStudent& message = *reply.add_students();
     message.set_student_id(student_ids[student]);
-    DescribeMember(summary.students[student], tree, has_start, message);
+    DescribeMember(summary.students[student], tree, message);
   }
   for (const auto& [node, students] : summary.small_groups) {
     v1::SmallGroup& message = *reply.add_small_groups();

@@ -17,7 +17,7 @@ cogd_library(cogd_cache cache
 
 cogd_library(cogd_worker worker
   SOURCES diagnoses.cc heartbeat.cc job.cc worker.cc
-  USES cogd_gate cogd_monitoring cogd_queries)
+  USES cogd_cache cogd_gate cogd_queries)
 
 cogd_library(cogd_rpc rpc
   SOURCES admission/access.cc admission/read_gate.cc admission/request_counts.cc

@@ -21,8 +21,9 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${migrations})
 cogd_library(cogd_storage .
   SOURCES admin/backup.cc admin/dump_script.cc admin/history.cc admin/overview.cc admin/tokens.cc
           courses/catalog.cc courses/courses.cc courses/deletion.cc courses/embeddings.cc
-          courses/exercises.cc courses/groups.cc embedded/account.cc embedded/postgres.cc
-          embedded/programs.cc imports/catalog_changes.cc imports/imports.cc imports/undo.cc
+          courses/exercises.cc courses/groups.cc courses/new_term.cc
+          embedded/account.cc embedded/postgres.cc embedded/programs.cc
+          imports/catalog_changes.cc imports/imports.cc imports/undo.cc
           postgres/connection.cc postgres/database.cc postgres/failures.cc postgres/full_disk.cc
           postgres/link.cc postgres/locks.cc postgres/lookup.cc postgres/migrate.cc postgres/pool.cc
           postgres/session_settings.cc responses/corrections.cc responses/details.cc

@@ -211,6 +211,7 @@ cogd_test(end_to_end_test
     end_to_end/records_test.cc
     end_to_end/repeats_test.cc
     end_to_end/response_fields_test.cc
+    end_to_end/scale_test.cc
     end_to_end/service_test.cc
     end_to_end/stored_data_test.cc
     end_to_end/teaching_test.cc

@@ -70,6 +70,17 @@ std::unique_ptr<grpc::ClientContext> Client::ContextFor(
   return context;
 }
 
+void Client::NoteIfFromPriors(const google::protobuf::Message& reply) {
+  static bool has_noted = false;
+  const std::string_view file = reply.GetDescriptor()->file()->name();
+  if (!file.ends_with("/diagnosis.proto") && !file.ends_with("/group.proto")) return;
+  const auto* version = reply.GetDescriptor()->FindFieldByName("model_version");
+  if (version == nullptr || reply.GetReflection()->GetInt64(reply, version) != 0) return;
+  if (std::exchange(has_noted, true)) return;
+  std::cerr << "note: the course has no trained model yet, so these results rest on priors; "
+               "`cogd jobs list` shows its trainings\n";
+}
+
 absl::Status Client::NoteLeftOut(const std::string& course_id) const {
   ABSL_ASSIGN_OR_RETURN(const auto reply, Get(&v1::CourseService::Stub::GetCourse, course_id));
   if (!reply.left_out_notice().empty()) {

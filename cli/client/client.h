@@ -51,6 +51,7 @@ class Client {
     const grpc::Status status =
         (Stub(channel_).*method)(ContextFor(request).get(), request, &reply);
     if (!status.ok()) return ToStatus(status);
+    NoteIfFromPriors(reply);
     return reply;
   }
 
@@ -94,6 +95,7 @@ class Client {
   absl::Status ToStatus(const grpc::Status& status) const;
 
  private:
+  static void NoteIfFromPriors(const google::protobuf::Message& reply);
   std::unique_ptr<grpc::ClientContext> ContextFor(const google::protobuf::Message& request) const;
 
   std::string address_;

@@ -23,7 +23,13 @@ struct ClientOptions {
   bool with_details = false;
 };
 
-absl::Status StartTraining(const ClientOptions& options, bool wait, bool warm);
+struct TrainingChoice {
+  bool wait = false;
+  bool warm = false;
+  bool new_scale = false;
+};
+
+absl::Status StartTraining(const ClientOptions& options, const TrainingChoice& choice);
 // Without `student_ids` or a `group_id`, it prints every student.
 absl::Status PrintProficiency(const ClientOptions& options,
                               const std::vector<std::string>& student_ids,

@@ -8,6 +8,7 @@
 #include "cli/commands/management.h"
 #include "cli/output/result_columns.h"
 #include "cogd/v1/course.grpc.pb.h"
+#include "validation/checks.h"
 
 namespace cogd {
 namespace {
@@ -58,8 +59,7 @@ void Fill(const SettingChanges& changes, v1::CourseSettings& settings) {
 
 template <typename Request, typename Reply>
 absl::Status SendSettings(UnaryMethod<Courses, Request, Reply> method, const ClientOptions& options,
-                          const SettingChanges& changes) {
-  Request request;
+                          const SettingChanges& changes, Request request = {}) {
   request.set_course_id(options.course_id);
   Fill(changes, *request.mutable_settings());
   const Client client(options.server);
@@ -95,8 +95,12 @@ absl::Status PrintCourses(const ClientOptions& options) {
   return absl::OkStatus();
 }
 
-absl::Status CreateCourse(const ClientOptions& options, const SettingChanges& changes) {
-  return SendSettings(&Courses::CreateCourse, options, changes);
+absl::Status CreateCourse(const ClientOptions& options, const SettingChanges& changes,
+                          const std::string& source_id) {
+  ABSL_RETURN_IF_ERROR(CheckIdIfAny("--from", source_id));
+  v1::CreateCourseRequest request;
+  request.set_source_course_id(source_id);
+  return SendSettings(&Courses::CreateCourse, options, changes, request);
 }
 
 absl::Status UpdateCourse(const ClientOptions& options, const SettingChanges& changes) {

@@ -16,6 +16,7 @@
 #include "cli/output/progress_bar.h"
 #include "cli/report/course_report.h"
 #include "cli/report/html.h"
+#include "model/gate/notices.h"
 #include "model/recipe/recipe.h"
 #include "validation/errors.h"
 
@@ -38,8 +39,9 @@ absl::Status WriteDiagnoses(const FitOptions& options, const FitResults& results
                             const DataSet& data) {
   const std::filesystem::path out = options.out_folder;
   ClassSummary summary(data.tree);
-  const auto count_in = [&](int student, std::span<const Proficiency> diagnosis) {
-    if (results.model) summary.Add(data.students.ids()[student], diagnosis);
+  const auto count_in = [&](int student, const StudentResult& result) {
+    if (results.model)
+      summary.Add(data.students.ids()[student], result.by_node, result.is_mastered);
   };
   if (!options.without_proficiency) {
     ABSL_RETURN_IF_ERROR(WriteProficiency(out, results, data, count_in));
@@ -47,12 +49,15 @@ absl::Status WriteDiagnoses(const FitOptions& options, const FitResults& results
     ForEachDiagnosis(results, data.students.size(), count_in);
   }
   if (!results.model) return absl::OkStatus();
+  std::vector<std::string> notices = NoticesOn(*results.model, data);
+  for (const std::string& notice : notices) std::cerr << "note: " << Printable(notice) << '\n';
   return html::Write(out / "report.html",
                      ToHtml(CourseReport{.title = "Course report",
                                          .tree = data.tree,
                                          .students = std::move(summary),
                                          .coverage = MeasureCoverage(*results.model),
-                                         .record = results.model->record}));
+                                         .record = results.model->record,
+                                         .notices = std::move(notices)}));
 }
 
 absl::Status PrintSummary(const DataSet& data, Format format) {

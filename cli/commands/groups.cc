@@ -57,9 +57,10 @@ absl::Status PrintByStudent(const v1::GetGroupSummaryResponse& summary, Format f
       small_group_of[id] = number;
     }
   }
-  TableWriter table(std::cout, format,
-                    {"student_id", "answers", "proficiency", "change", "mastered", "needs",
-                     "small_group", "small_group_concept_id", "model_version", "watermark"});
+  TableWriter table(
+      std::cout, format,
+      {"student_id", "answers", "proficiency", "change", "mastered", "needs", "small_group",
+       "small_group_concept_id", "model_version", "watermark", "new_student"});
   for (const v1::GroupStudent& each : summary.students()) {
     const auto found = small_group_of.find(each.student_id());
     const bool is_placed = found != small_group_of.end();
@@ -67,7 +68,7 @@ absl::Status PrintByStudent(const v1::GetGroupSummaryResponse& summary, Format f
                CellIf(each.has_change(), each.change()), each.mastered_count(),
                ConceptIdsText(each.needs()), is_placed ? Cell(found->second + 1) : Cell(kNoValue),
                is_placed ? Cell(summary.small_groups(found->second).concept_id()) : Cell(kNoValue),
-               summary.model_version(), summary.watermark()});
+               summary.model_version(), summary.watermark(), YesOrNo(each.new_student())});
   }
   return table.Finish();
 }

@@ -77,13 +77,13 @@ absl::Status PrintExplanation(const ClientOptions& options, const ExplanationCho
   }
   TableWriter table(std::cout, options.format,
                     {"exercise_id", "score", "occurred_at", "on_concept", "effect",
-                     "proficiency_without", "proficiency"});
+                     "proficiency_without", "proficiency", "concept_id"});
   const double proficiency = reply.proficiency().proficiency();
   for (const v1::AnswerEffect& answer : reply.answers()) {
     const std::string time = answer.has_occurred_at() ? TimeText(answer.occurred_at()) : "";
     table.Add({answer.exercise_id(), answer.score(), CellUnlessEmpty(time),
                YesOrNo(answer.on_concept()), answer.effect(), proficiency - answer.effect(),
-               proficiency});
+               proficiency, CellUnlessEmpty(answer.concept_id())});
   }
   return table.Finish();
 }

@@ -28,7 +28,8 @@ struct SettingChanges {
 };
 
 absl::Status PrintCourses(const ClientOptions& options);
-absl::Status CreateCourse(const ClientOptions& options, const SettingChanges& changes);
+absl::Status CreateCourse(const ClientOptions& options, const SettingChanges& changes,
+                          const std::string& source_id);
 absl::Status UpdateCourse(const ClientOptions& options, const SettingChanges& changes);
 absl::Status DeleteCourse(const ClientOptions& options);
 

@@ -50,7 +50,12 @@ FitResults QueryModel(Model model, const DataSet& data, const DataSet& attempts,
     results.inferred.push_back(results.model->FindExercise(id).inferred);
   }
   results.diagnose = [served, &data](int student) {
-    return StudentDiagnosis(served, data.ResponsesOf(student)).by_node();
+    const StudentDiagnosis diagnosis(served, data.ResponsesOf(student));
+    StudentResult result{diagnosis.by_node()};
+    for (const Readiness& each : AssessReadiness(diagnosis.student(), result.by_node)) {
+      result.is_mastered.push_back(each.is_mastered());
+    }
+    return result;
   };
   return results;
 }

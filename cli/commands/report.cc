@@ -48,6 +48,14 @@ Coverage FromProto(const v1::Coverage& message) {
           message.estimated_hit_rate_upper()};
 }
 
+std::vector<bool> MasteredAmong(const v1::StudentProficiency& student) {
+  std::vector<bool> by_node;
+  for (const v1::ConceptProficiency& entry : student.concepts()) {
+    by_node.push_back(entry.state() == v1::CONCEPT_STATE_MASTERED);
+  }
+  return by_node;
+}
+
 AsOf LastAnswerOf(const v1::GetGroupSummaryResponse& summary) {
   AsOf last;
   for (const v1::GroupStudent& student : summary.students()) {
@@ -64,18 +72,23 @@ class Reporter {
       : client_(&client), course_(std::move(course)), tree_(std::move(tree)) {}
 
   absl::StatusOr<std::string> OnCourse() const {
-    ABSL_ASSIGN_OR_RETURN(const auto record,
-                          client_->Get(&v1::TrainingService::Stub::GetTrainingRecord, id()));
-    ABSL_ASSIGN_OR_RETURN(const auto trained,
-                          client_->Get(&v1::TrainingService::Stub::GetModel, id()));
+    v1::GetTrainingRecordResponse record;
+    v1::GetModelResponse trained;
+    if (course_.active_model_version() != 0) {
+      ABSL_ASSIGN_OR_RETURN(record,
+                            client_->Get(&v1::TrainingService::Stub::GetTrainingRecord, id()));
+      ABSL_ASSIGN_OR_RETURN(trained, client_->Get(&v1::TrainingService::Stub::GetModel, id()));
+    }
     ABSL_ASSIGN_OR_RETURN(const auto coverage,
                           client_->Get(&v1::ExerciseService::Stub::GetCoverage, id()));
     if (coverage.concepts_size() != tree_.leaf_count()) return ChangedError();
-    CourseReport report{.title = id(),
-                        .tree = tree_,
-                        .students = ClassSummary(tree_),
-                        .coverage = {.whole = FromProto(coverage.course())},
-                        .record = {.losses = {record.losses().begin(), record.losses().end()}}};
+    CourseReport report{
+        .title = id(),
+        .tree = tree_,
+        .students = ClassSummary(tree_),
+        .coverage = {.whole = FromProto(coverage.course())},
+        .record = {.losses = {record.losses().begin(), record.losses().end()}},
+        .notices = {trained.model().notices().begin(), trained.model().notices().end()}};
     for (const v1::Coverage& leaf : coverage.concepts()) {
       report.coverage.by_leaf.push_back(FromProto(leaf));
     }
@@ -142,7 +155,9 @@ class Reporter {
     next.set_count(kPicks);
     next.mutable_constraints()->set_new_exercise_share(0);
     ABSL_ASSIGN_OR_RETURN(report.next, About(student_id, &Diagnosis::SelectNextExercises, next));
-    for (const int node : WeakestLeaves(tree_, diagnosis, kExplainedConcepts)) {
+    const std::vector<bool> is_mastered = MasteredAmong(report.student);
+    for (const int node : WeakestLeaves(tree_, diagnosis, diagnosis.size())) {
+      if (is_mastered[node] || report.reasons.size() == kExplainedConcepts) continue;
       v1::ExplainProficiencyRequest why;
       why.set_concept_id(tree_.concepts()[node].id);
       why.set_count(kMaxExplainedAnswers);
@@ -190,10 +205,11 @@ class Reporter {
       for (const v1::StudentProficiency& student : page.students()) {
         status.Update(CheckTree(student.concepts(), tree_));
         if (!status.ok() || student.unknown_student()) continue;
-        students.Add(student.student_id(), ToDiagnosis(student.concepts()));
+        students.Add(student.student_id(), ToDiagnosis(student.concepts()), MasteredAmong(student));
       }
-      bar.Show("diagnosing", std::min(0.99, static_cast<double>(students.size()) /
-                                                static_cast<double>(expected_count)));
+      bar.Show("diagnosing",
+               std::min(0.99, static_cast<double>(students.size()) /
+                                  static_cast<double>(std::max<int64_t>(expected_count, 1))));
     };
     v1::ListProficiencyRequest request;
     request.set_course_id(id());

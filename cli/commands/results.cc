@@ -71,10 +71,10 @@ absl::Status WriteProficiency(const std::filesystem::path& folder, const FitResu
                               const DataSet& data, const TakeDiagnosis& also) {
   return WriteCsvFile(folder / "proficiency.csv", ProficiencyColumns(), [&](TableWriter& table) {
     v1::ConceptProficiency entry;
-    ForEachDiagnosis(results, data.students.size(), [&](int student, auto diagnosis) {
-      if (also) also(student, diagnosis);
+    ForEachDiagnosis(results, data.students.size(), [&](int student, const StudentResult& result) {
+      if (also) also(student, result);
       for (int node = 0; node < data.tree.node_count(); ++node) {
-        Describe(data.tree.concepts()[node].id, diagnosis[node], entry);
+        Describe(data.tree.concepts()[node].id, result.by_node[node], entry);
         AddProficiency(table, data.students.ids()[student], entry);
       }
     });

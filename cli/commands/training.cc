@@ -41,24 +41,44 @@ TableWriter ModelTable(Format format, bool with_details = false) {
           {"model_version", "active", "pinned", "job_id", "watermark", "students", "exercises",
            "labelled_exercises", "answers", "log_loss", "irt_log_loss", "has_snapshots",
            "created_at", "rejection"},
-          {"foundation", "doubt", "warm", "active_log_loss", "left_out_stages"},
+          {"foundation", "doubt", "warm", "active_log_loss", "left_out_stages", "mean_change",
+           "max_change", "gained_masteries", "lost_masteries", "new_scale", "source_course_id",
+           "notices"},
           with_details};
 }
 
 void AddRow(const v1::Model& model, TableWriter& table) {
+  const v1::Movement& movement = model.movement();
   const v1::HeldOutQuality& held_out = model.held_out();
   const std::string foundation =
       model.has_doubt() ? EnumText(v1::Model::Foundation_Name(model.foundation()), "FOUNDATION_")
                         : "";
-  table.Add({model.model_version(), YesOrNo(model.active()), YesOrNo(model.pinned()),
-             model.job_id(), model.watermark(), model.student_count(), model.exercise_count(),
-             model.labelled_exercise_count(), model.answer_count(),
+  table.Add({model.model_version(),
+             YesOrNo(model.active()),
+             YesOrNo(model.pinned()),
+             model.job_id(),
+             model.watermark(),
+             model.student_count(),
+             model.exercise_count(),
+             model.labelled_exercise_count(),
+             model.answer_count(),
              CellIf(model.has_held_out(), held_out.log_loss()),
-             CellIf(model.has_held_out(), held_out.irt_log_loss()), YesOrNo(model.has_snapshots()),
-             TimeText(model.create_time()), model.rejection(), foundation,
-             CellIf(model.has_doubt(), model.doubt()), YesOrNo(model.warm()),
+             CellIf(model.has_held_out(), held_out.irt_log_loss()),
+             YesOrNo(model.has_snapshots()),
+             TimeText(model.create_time()),
+             model.rejection(),
+             foundation,
+             CellIf(model.has_doubt(), model.doubt()),
+             YesOrNo(model.warm()),
              CellIf(held_out.has_active_log_loss(), held_out.active_log_loss()),
-             absl::StrJoin(model.left_out_stages(), "; ")});
+             absl::StrJoin(model.left_out_stages(), "; "),
+             CellIf(model.has_movement(), movement.mean_change()),
+             CellIf(model.has_movement(), movement.max_change()),
+             CellIf(model.has_movement(), movement.gained_mastery_count()),
+             CellIf(model.has_movement(), movement.lost_mastery_count()),
+             YesOrNo(model.new_scale()),
+             model.source_course_id(),
+             absl::StrJoin(model.notices(), ". ")});
 }
 
 // What a user should know before relying on a new model.
@@ -72,6 +92,9 @@ absl::Status PrintCautions(const Client& client, const std::string& course_id, i
   }
   for (const std::string& stage : reply.model().left_out_stages()) {
     std::cerr << "note: a stage failed and was left out: " << Printable(stage) << '\n';
+  }
+  for (const std::string& notice : reply.model().notices()) {
+    std::cerr << "note: " << Printable(notice) << '\n';
   }
   return absl::OkStatus();
 }
@@ -100,15 +123,16 @@ absl::StatusOr<v1::Job> WaitForEnd(const Client& client, const std::string& cour
 
 }  // namespace
 
-absl::Status StartTraining(const ClientOptions& options, bool wait, bool warm) {
+absl::Status StartTraining(const ClientOptions& options, const TrainingChoice& choice) {
   const Client client(options.server);
   v1::StartTrainingRequest request;
   request.set_course_id(options.course_id);
-  request.set_warm(warm);
+  request.set_warm(choice.warm);
+  request.set_new_scale(choice.new_scale);
   ABSL_ASSIGN_OR_RETURN(const v1::StartTrainingResponse reply,
                         client.Call(&Training::StartTraining, request));
   v1::Job job = reply.job();
-  if (wait) {
+  if (choice.wait) {
     ABSL_ASSIGN_OR_RETURN(job, WaitForEnd(client, options.course_id, job.job_id()));
     // The job has succeeded, even if its model has been deleted since.
     PrintCautions(client, options.course_id, job.model_version()).IgnoreError();

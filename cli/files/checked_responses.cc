@@ -73,6 +73,7 @@ absl::Status CheckedResponses::Keep(const FileResponse& read, int exercise) {
     first_lines_.resize(students_.size(), line);
   }
   best_fraction_ = std::max(best_fraction_, response.Fraction());
+  if (!response.time.is_given) untimed_.Add(line);
   const std::string& event_id = read.event.event_id;
   SpooledNumbers numbers{};
   numbers[kStudent] = current_.student;
@@ -115,6 +116,13 @@ void CheckedResponses::Report(Account& account) const {
   if (const std::string& flag = file_.unused().order_flag(); !flag.empty()) {
     account.Warn(
         name, "attempts count in the order of the rows; to go by the unused column, add " + flag);
+  }
+  if (untimed_.count > 0 && untimed_.count < count_) {
+    account.Warn(name,
+                 absl::StrCat("no time is given for ", untimed_.count, " of the responses, as at ",
+                              file_.rows().Place(untimed_.first_line),
+                              "; they count as their students' latest, which distorts proficiency "
+                              "if they are not, so give them times, even rough ones"));
   }
   if (count_ >= 5 && best_fraction_ > 0 && best_fraction_ <= 0.5) {
     account.Warn(name, "no score is above half of the full score; check that, or give --max-score");

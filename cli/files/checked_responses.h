@@ -80,6 +80,7 @@ class CheckedResponses {
   int64_t count_ = 0;
   double best_fraction_ = 0;
   bool all_have_event_ids_ = true;
+  RowTally untimed_;
 
   AttemptCounter attempts_;
   CheckedResponse current_;

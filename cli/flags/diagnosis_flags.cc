@@ -69,17 +69,21 @@ void AddImportCommands(CommandLine& line) {
 
 void AddCourseWork(CommandLine& line) {
   auto& files = line.Keep<CourseFiles>();
-  auto& wait = line.Keep<bool>();
   auto& student_ids = line.Keep<std::vector<std::string>>();
   auto& group_id = line.Keep<std::string>();
   auto& pairs_path = line.Keep<std::string>();
   auto& at = line.Keep<AsOf>();
   AddImportCommands(line);
-  auto& warm = line.Keep<bool>();
+  auto& training = line.Keep<TrainingChoice>();
   CLI::App& train = line.AddForCourse("train", "Start training",
-                                      [&] { return StartTraining(line.client(), wait, warm); });
-  train.add_flag("--wait", wait, "Show progress until the model is ready");
-  train.add_flag("--warm", warm, "Start from the active model if that is sound, which is quicker");
+                                      [&] { return StartTraining(line.client(), training); });
+  train.add_flag("--wait", training.wait, "Show progress until the model is ready");
+  train.add_flag("--warm", training.warm,
+                 "Start from the active model if that is sound, which is quicker");
+  train
+      .add_flag("--new-scale", training.new_scale,
+                "Set a new scale of proficiency, which may move every student")
+      ->configurable(false);
   CLI::App& proficiency = line.AddForCourse("proficiency", "Show what students know", [&] {
     return PrintProficiency(line.client(), student_ids, group_id, at);
   });

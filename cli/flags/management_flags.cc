@@ -38,10 +38,13 @@ void AddCourseCommands(CommandLine& line) {
       "list", "Show the courses and their settings", [&] { return PrintCourses(client); }, courses);
   AddServer(list, client.server);
   AddFormat(list, client.format);
-  AddSettings(
-      line.AddForCourse(
-          "create", "Create a course", [&] { return CreateCourse(client, changes); }, courses),
-      changes);
+  auto& source_id = line.Keep<std::string>();
+  CLI::App& create = line.AddForCourse(
+      "create", "Create a course", [&] { return CreateCourse(client, changes, source_id); },
+      courses);
+  AddSettings(create, changes);
+  AddText(create, "--from", source_id, "ID",
+          "Start with this course's settings, catalogue and model, but not its students");
   AddSettings(line.AddForCourse(
                   "update", "Change a course's settings",
                   [&] { return UpdateCourse(client, changes); }, courses),

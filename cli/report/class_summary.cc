@@ -37,13 +37,14 @@ ClassSummary::ClassSummary(const ConceptTree& tree)
       histograms_(Eigen::MatrixXi::Zero(kSteps, tree.node_count())),
       steps_(kSteps) {}
 
-void ClassSummary::Add(const std::string& student_id, std::span<const Proficiency> diagnosis) {
+void ClassSummary::Add(const std::string& student_id, std::span<const Proficiency> diagnosis,
+                       const std::vector<bool>& is_mastered) {
   Group student{.student_id = student_id, .size = 1, .proficiency = Eigen::VectorXd(sums_.size())};
   for (int node = 0; node < std::ssize(sums_); ++node) {
     const Proficiency& own = diagnosis[node];
     student.proficiency(node) = own.expected;
     sums_[node].expected += own.expected;
-    sums_[node].mastery_probability += own.mastery_probability;
+    sums_[node].mastery_probability += is_mastered[node] ? 1 : 0;
     sums_[node].answers += own.answers > 0 ? 1 : 0;
     ++histograms_(StepOf(own.expected), node);
   }

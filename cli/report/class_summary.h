@@ -27,11 +27,13 @@ class ClassSummary {
 
   explicit ClassSummary(const ConceptTree& tree);
 
-  void Add(const std::string& student_id, std::span<const Proficiency> diagnosis);
+  // Both lists are by node.
+  void Add(const std::string& student_id, std::span<const Proficiency> diagnosis,
+           const std::vector<bool>& is_mastered);
 
   int64_t size() const { return size_; }
-  // By node: the mean, the range of the middle 90% of students, the expected share who have
-  // mastery, and how many have answers on it.
+  // By node: the mean, the range of the middle 90% of students, the share who have
+  // mastered it, and how many have answers on it.
   std::vector<Proficiency> Overview() const;
   // Strongest first: each student of a small class, or else about ten groups of a similar size.
   std::vector<Group> Groups() const;

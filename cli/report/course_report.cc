@@ -88,7 +88,11 @@ std::string ToHtml(const CourseReport& report) {
                     "A curve that ends flat means that training had settled.",
                     TrainingCurve(report.record.losses)),
       "</div>");
-  return html::Page(report.title, absl::StrCat("Students: ", report.students.size(), "."), body);
+  std::string introduction = absl::StrCat("Students: ", report.students.size(), ".");
+  for (const std::string& notice : report.notices) {
+    absl::StrAppend(&introduction, " Note: ", html::Escaped(notice), ".");
+  }
+  return html::Page(report.title, introduction, body);
 }
 
 }  // namespace cogd

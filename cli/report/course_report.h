@@ -15,6 +15,7 @@ struct CourseReport {
   ClassSummary students;
   CourseCoverage coverage;
   TrainingRecord record;
+  std::vector<std::string> notices;  // Of the model.
 };
 
 // Its size does not grow with the number of students or responses.

@@ -45,7 +45,7 @@ std::string Lags(const GroupReport& report) {
       "teaching again. Gaps and changes are in percentage points.";
   if (nodes.empty()) explanation = "At no concept is the group clearly below the course.";
   if (std::ranges::none_of(report.summary.concepts(), &v1::GroupConcept::has_course_proficiency)) {
-    explanation = "The comparison with the course will be here after the next training.";
+    explanation = "Nobody in the course has answers on a concept yet.";
   }
   return html::Section("Where the group lags", explanation, GroupTable(report, nodes, false));
 }
@@ -91,7 +91,8 @@ std::string WhoNeedsHelp(const GroupReport& report) {
       const int64_t last =
           google::protobuf::util::TimeUtil::TimestampToMicroseconds(student.last_answer_time());
       absl::StrAppend(&rows, "<td>", student.has_change() ? html::Points(student.change()) : "",
-                      "<td>", student.has_last_answer_time() ? html::Date(last) : "");
+                      student.new_student() && student.answer_count() > 0 ? " (new)" : "", "<td>",
+                      student.has_last_answer_time() ? html::Date(last) : "");
     }
     absl::StrAppend(&rows, "<td>", student.mastered_count(), "<td>",
                     NeedsInWords(student, report.tree), "\n");
@@ -99,8 +100,12 @@ std::string WhoNeedsHelp(const GroupReport& report) {
   std::vector<std::string> columns = {"Student", "Overall"};
   if (report.start) columns.insert(columns.end(), {"Change", "Last answer"});
   columns.insert(columns.end(), {"Concepts mastered", "Needs help with"});
-  return html::Section("Who needs help", "The weakest student comes first.",
-                       html::Table(columns, rows, "words"));
+  return html::Section(
+      "Who needs help",
+      absl::StrCat(
+          "The weakest student comes first.",
+          report.start ? " A new student's change is measured from their tenth answer." : ""),
+      html::Table(columns, rows, "words"));
 }
 
 std::string Trend(const GroupReport& report) {

@@ -72,12 +72,17 @@ std::string Reviews(const StudentReport& report) {
                        html::Table(columns, rows));
 }
 
-std::string AnswerInWords(const v1::AnswerEffect& answer) {
+std::string AnswerInWords(const v1::AnswerEffect& answer, const ConceptTree& tree) {
   std::string text = html::Percent(answer.score());
   if (answer.score() == 0) text = "Wrong";
   if (answer.score() == 1) text = "Right";
   absl::StrAppend(&text, " at exercise ", html::IdOf(answer.exercise_id()));
-  if (!answer.on_concept()) text += " (another concept)";
+  if (!answer.on_concept()) {
+    absl::StrAppend(
+        &text, " (",
+        answer.concept_id().empty() ? "another concept" : html::NameOf(tree, answer.concept_id()),
+        ")");
+  }
   if (answer.has_occurred_at()) {
     absl::StrAppend(&text, " on ",
                     html::Date(TimeUtil::TimestampToMicroseconds(answer.occurred_at())));
@@ -94,16 +99,17 @@ std::string Weakest(const StudentReport& report) {
     for (auto [is_on_concept, room] : {std::pair(true, 2), std::pair(false, 1)}) {
       for (const v1::AnswerEffect& answer : reasons.answers()) {
         if (answer.on_concept() != is_on_concept || room-- <= 0) continue;
-        absl::StrAppend(&rows, "<div>", AnswerInWords(answer), "</div>");
+        absl::StrAppend(&rows, "<div>", AnswerInWords(answer, report.tree), "</div>");
       }
     }
     rows += '\n';
   }
   const std::vector<std::string> columns = {"Concept", "Proficiency", "Answers", "Why"};
   return html::Section("Weakest concepts",
-                       rows.empty() ? "No answer bears on a concept yet; label some exercises."
-                                    : "With the answers that moved each estimate most, in "
-                                      "percentage points: two on the concept, and one on another.",
+                       rows.empty()
+                           ? "The student has no answers on a concept that is not mastered."
+                           : "With the answers that moved each estimate most, in "
+                             "percentage points: two on the concept, and one on another.",
                        html::Table(columns, rows, "words"));
 }
 
@@ -119,7 +125,7 @@ std::string OverTime(const StudentReport& report) {
   return html::Section(
       "Over time",
       "Proficiency in the concepts with the most answers, from the answers up to each "
-      "point. The band is the 90% interval, and the dashed line marks mastery.",
+      "point. The band is the 90% interval, and the dashed line is the mastery threshold.",
       absl::StrCat("<div class=\"plots\">", plots, "</div>"));
 }
 
@@ -140,7 +146,7 @@ std::string AllConcepts(const StudentReport& report) {
                     "<td>", StateInWords(report.student.concepts(node), report.tree), "\n");
   }
   const std::vector<std::string> columns = {
-      "Concept", "Proficiency", "", "90% interval", "Chance of mastery", "Answers", "State"};
+      "Concept", "Proficiency", "", "90% interval", "Chance above threshold", "Answers", "State"};
   return html::Section("All concepts",
                        "Without answers, proficiency is estimated from related concepts.",
                        html::Table(columns, rows, "words"));

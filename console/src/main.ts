@@ -22,9 +22,12 @@ let role: RoleJson | undefined;
 function screenOf(context: Context, { view, ids }: Route): Child | Promise<Child> {
   if (view === "") return courseScreen(context);
   const toCourse = linkButton("Go to the course", courseLink(context.courseId));
-  if (!context.course.activeModelVersion) {
+  if (view === "labelling" && !context.course.activeModelVersion) {
     const advice = "Train it first. The first training needs no labels.";
     return emptyState("This course has no model yet", advice, toCourse);
+  }
+  if (context.tree.leaves.length === 0) {
+    return emptyState("This course has no concepts yet", "Import them first.", toCourse);
   }
   if (view === "labelling") return labellingScreen(context, ids[0]);
   if (view === "group") return groupScreen(context, ids[0]);

@@ -96,7 +96,8 @@ void MeasureProficiency(const FitResults& results, const Fold& fold,
   Agreement all(data.tree, true_labels);
   Agreement held_out = all;
   ProficiencyErrors errors;
-  ForEachDiagnosis(results, data.students.size(), [&](int student, auto diagnosis) {
+  ForEachDiagnosis(results, data.students.size(), [&](int student, const StudentResult& result) {
+    const std::vector<Proficiency>& diagnosis = result.by_node;
     for (const auto& [exercise, score] : data.scores.Row(student)) {
       all.Add(data.exercises.ids()[exercise], score, diagnosis);
     }

@@ -26,7 +26,7 @@ FitResults ResultsOf(Estimates estimates, const DataSet& data) {
       by_node.push_back(
           {by_leaf(student, data.tree.LeavesUnder(node)).mean(), kNone, kNone, kNone});
     }
-    return by_node;
+    return StudentResult{std::move(by_node)};
   };
   return {{estimates.predictions.begin(), estimates.predictions.end()},
           std::move(estimates.inferred),
@@ -40,8 +40,8 @@ void ForEachStudent(int student_count, const std::function<void(int student)>& w
 
 void ForEachDiagnosis(const FitResults& results, int student_count, const TakeDiagnosis& take) {
   constexpr int kStudentsPerBlock = 256;
-  std::vector<std::vector<Proficiency>> ready;
-  std::vector<std::vector<Proficiency>> next;
+  std::vector<StudentResult> ready;
+  std::vector<StudentResult> next;
   for (int first = 0; first < student_count + kStudentsPerBlock; first += kStudentsPerBlock) {
     next.resize(std::clamp(student_count - first, 0, kStudentsPerBlock));
     // One block is handed over while the other threads start on the next.

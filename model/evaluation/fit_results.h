@@ -20,13 +20,18 @@ struct Pair {
   AsOf at;  // Only the answers before then are used.
 };
 
+struct StudentResult {
+  std::vector<Proficiency> by_node;  // A model for comparison has NaN for all but `expected`.
+  std::vector<bool> is_mastered;     // By node. It is empty for such a model.
+};
+
 // The three results of training on files, in one form for every model.
 struct FitResults {
   std::vector<double> predictions;                   // By pair.
   std::vector<std::vector<ConceptWeight>> inferred;  // By exercise, likeliest first.
-  // A student's proficiency by node, worked out on demand because all together may not fit in
-  // memory. Safe to call from many threads. A model for comparison has NaN for all but `expected`.
-  std::function<std::vector<Proficiency>(int student)> diagnose;
+  // It works on demand, because all students together may not fit in memory. Safe to call from many
+  // threads.
+  std::function<StudentResult(int student)> diagnose;
   std::shared_ptr<const Model> model;  // Null for a model for comparison.
 };
 
@@ -38,7 +43,7 @@ FitResults ResultsOf(Estimates estimates, const DataSet& data);
 // Works on all cores, and so in no particular order.
 void ForEachStudent(int student_count, const std::function<void(int student)>& work);
 
-using TakeDiagnosis = std::function<void(int student, std::span<const Proficiency>)>;
+using TakeDiagnosis = std::function<void(int student, const StudentResult&)>;
 
 // Diagnoses on all cores, and calls `take` on this thread for each student in turn.
 void ForEachDiagnosis(const FitResults& results, int student_count, const TakeDiagnosis& take);

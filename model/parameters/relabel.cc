@@ -71,6 +71,9 @@ Model Relabel(const Model& trained, const ConceptTree& tree, const LabelsByExerc
       exercise.is_retired = record.is_retired;
       if (!exercise.WasSeen()) exercise.curve.guess = record.GuessChance();
       if (!exercise.WasSeen() && record.expected_score) {
+        // Training has narrowed it already if it had the record.
+        double& variance = exercise.curve.difficulty_variance;
+        if (variance > kAuthorsErrorVariance) variance /= 1 + variance / kAuthorsErrorVariance;
         exercise.curve.difficulty =
             DifficultyForScore(model, exercise.curve, *record.expected_score);
       }

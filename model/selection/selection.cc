@@ -89,6 +89,7 @@ class Selector {
     selection_.nodes = request.nodes.empty() ? model.tree.leaf_nodes() : request.nodes;
     selection_.diagnosis = student_.Diagnose(request.at);
     const bool is_learning = request.goal == Goal::kLearn;
+    selection_.tree = &student_.model().tree;
     selection_.readiness =
         AssessReadiness(student_, selection_.diagnosis, request.at,
                         is_learning ? request.stopping.mastery_confidence : std::nullopt);

@@ -24,6 +24,7 @@ struct Pick {
 };
 
 struct Selection {
+  const ConceptTree* tree = nullptr;   // The model's.
   std::vector<int> nodes;              // The goal's concepts.
   std::vector<Proficiency> diagnosis;  // By node of the tree.
   std::vector<Readiness> readiness;    // Likewise.

@@ -10,9 +10,15 @@ bool IsPrecise(const Proficiency& proficiency, const StoppingRule& rule) {
          proficiency.upper - proficiency.lower <= *rule.max_interval_width;
 }
 
-bool IsDecided(const Proficiency& proficiency, const StoppingRule& rule) {
-  const double mastery = proficiency.mastery_probability;
-  return rule.mastery_confidence && std::max(mastery, 1 - mastery) >= *rule.mastery_confidence;
+// A leaf's finding never contradicts its state. A chapter is judged as a whole, as an exam is.
+Mastery FoundWith(double confidence, const Selection& selection, int node) {
+  const double probability = selection.diagnosis[node].mastery_probability;
+  if (std::max(probability, 1 - probability) < confidence) return Mastery::kUndecided;
+  const bool is_above = probability >= confidence;
+  const ConceptTree& tree = *selection.tree;
+  const bool is_leaf = tree.NodeOfLeaf(tree.LeavesUnder(node).front()) == node;
+  if (is_leaf && is_above != selection.readiness[node].is_mastered()) return Mastery::kUndecided;
+  return is_above ? Mastery::kMastered : Mastery::kNotMastered;
 }
 
 }  // namespace
@@ -21,8 +27,9 @@ std::vector<int> Unsettled(const Selection& selection, const SelectionRequest& r
   std::vector<int> nodes = selection.nodes;
   std::erase_if(nodes, [&](int node) {
     if (request.goal == Goal::kLearn) return selection.readiness[node].is_mastered();
-    const Proficiency& own = selection.diagnosis[node];
-    return IsPrecise(own, request.stopping) || IsDecided(own, request.stopping);
+    const std::optional<double> confidence = request.stopping.mastery_confidence;
+    return IsPrecise(selection.diagnosis[node], request.stopping) ||
+           (confidence && FoundWith(*confidence, selection, node) != Mastery::kUndecided);
   });
   return nodes;
 }
@@ -41,10 +48,8 @@ StopReason ReasonToStop(const Selection& selection, const SelectionRequest& requ
 Mastery MasteryFound(const Selection& selection, const SelectionRequest& request, int node) {
   const double probability = selection.diagnosis[node].mastery_probability;
   const std::optional<double> confidence = request.stopping.mastery_confidence;
-  if (confidence && request.goal != Goal::kLearn ? probability >= *confidence
-                                                 : selection.readiness[node].is_mastered()) {
-    return Mastery::kMastered;
-  }
+  if (confidence && request.goal != Goal::kLearn) return FoundWith(*confidence, selection, node);
+  if (selection.readiness[node].is_mastered()) return Mastery::kMastered;
   return 1 - probability >= confidence.value_or(kSureMastery) ? Mastery::kNotMastered
                                                               : Mastery::kUndecided;
 }

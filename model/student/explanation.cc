@@ -67,7 +67,8 @@ std::vector<AnswerEffect> ExplainProficiency(const Student& student, int node, A
                        nearness[place] == std::ssize(model.tree.PathTo(node))});
   }
   std::ranges::sort(effects, std::greater(), [&](const AnswerEffect& each) {
-    return std::tuple(std::abs(each.effect), nearness[each.observation], each.observation);
+    return std::tuple(each.is_on_concept, std::abs(each.effect), nearness[each.observation],
+                      each.observation);
   });
   return effects;
 }

@@ -12,8 +12,9 @@ struct AnswerEffect {
   bool is_on_concept;
 };
 
-// How each answer bears on the proficiency in a node, the largest effect first. Each costs a
-// diagnosis, so of very many answers only the latest and nearest to the node are examined.
+// How each answer bears on the proficiency in a node, first those on it and then the others, each
+// with the largest effect first. An answer costs a diagnosis, so of very many only the latest and
+// nearest to the node are examined.
 std::vector<AnswerEffect> ExplainProficiency(const Student& student, int node, AsOf at = {});
 
 }  // namespace cogd

@@ -41,30 +41,57 @@ std::vector<GroupSummary::Need> NeedsOf(const ConceptTree& tree,
   return needs;
 }
 
-AsOf LastGivenTime(std::span<const Response> answers, AsOf at) {
+AsOf LastGivenTime(std::span<const Response> answers) {
   for (const Response& answer : std::views::reverse(answers)) {
-    const AsOf time = answer.time.IfGiven();
-    if (time && (!at || time <= at)) return time;
+    if (answer.time.is_given) return answer.time.IfGiven();
   }
   return {};
 }
 
-void AddMember(const Model& model, const std::vector<Response>& attempts,
-               const GroupOptions& options, GroupSummary& summary) {
+// What a change is measured from.
+struct Baseline {
+  std::vector<Proficiency> diagnosis;
+  bool is_own_start = false;
+};
+
+// Gives `member` the attempts up to the baseline, and takes them off `attempts`.
+Baseline TakeUntilBaseline(Student& member, std::span<const Response>& attempts, int64_t start,
+                           AsOf end) {
+  const auto take_while = [&](const auto& goes_on) {
+    for (; !attempts.empty() && goes_on(); attempts = attempts.subspan(1))
+      member.Take(attempts.front());
+  };
+  const auto is_new = [&] { return std::ssize(member.observations()) < kOwnStartAnswers; };
+  take_while([&] { return attempts.front().time.unix_micros <= start; });
+  if (!is_new()) return {member.Diagnose(std::min(start, end.value_or(start)))};
+  take_while(is_new);
+  return {member.Diagnose(), true};
+}
+
+void AddMember(const Model& model, std::span<const Response> attempts, const GroupOptions& options,
+               GroupSummary& summary) {
   const ConceptTree& tree = model.tree;
-  AsOf start = options.start;
-  if (!start || (options.at && options.at < start)) start = options.at;
-  Student member(model, attempts, {options.attempt_policy, options.mastery_threshold}, start);
-  // Without a time of its own, the summary is as of the last answer, which may be before the start.
-  const AsOf end = options.at ? options.at : LastGivenTime(attempts, {});
-  std::vector<Proficiency> before = member.Diagnose(end ? std::min(start, end) : start);
-  for (const Response& attempt : attempts) {
-    const int64_t time = attempt.time.unix_micros;
-    if (start && time > start && (!options.at || time <= options.at)) member.Take(attempt);
+  while (options.at && !attempts.empty() && attempts.back().time.unix_micros > *options.at) {
+    attempts = attempts.first(attempts.size() - 1);
   }
-  const std::vector<Proficiency> now = start == options.at ? before : member.Diagnose(options.at);
-  const auto is_new = [&](const Observation& each) { return each.time.unix_micros > start; };
-  if (!options.at && std::ranges::none_of(member.observations(), is_new)) before = now;
+  const AsOf last_answer = LastGivenTime(attempts);
+  Student member(model, std::span<const Response>(),
+                 {options.attempt_policy, options.mastery_threshold});
+  Baseline before;
+  if (options.start) {
+    // Without a time of its own, the summary is as of the last answer, which may be before the
+    // start.
+    before =
+        TakeUntilBaseline(member, attempts, *options.start, options.at ? options.at : last_answer);
+  }
+  for (const Response& attempt : attempts) member.Take(attempt);
+  const std::vector<Proficiency> now = member.Diagnose(options.at);
+  const auto is_later = [&](const Observation& each) {
+    return each.time.unix_micros > options.start;
+  };
+  if (!options.at && std::ranges::none_of(member.observations(), is_later)) before.diagnosis = now;
+  const bool has_change = options.start && (!before.is_own_start ||
+                                            std::ssize(member.observations()) > kOwnStartAnswers);
   const std::vector<Readiness> readiness = AssessReadiness(member, now, options.at);
   const std::vector<Proficiency> at_last_answer =
       options.at && !model.dynamics.IsStill() ? member.Diagnose() : now;
@@ -73,16 +100,23 @@ void AddMember(const Model& model, const std::vector<Response>& attempts,
     GroupSummary::Topic& topic = summary.topics[node];
     topic.norm.Add(now[node]);
     topic.at_last_answers.Add(at_last_answer[node]);
-    if (now[node].answers > 0) topic.change += now[node].expected - before[node].expected;
+    if (has_change && now[node].answers > 0) {
+      topic.change += now[node].expected - before.diagnosis[node].expected;
+      ++topic.changed;
+    }
     topic.mastered += readiness[node].is_mastered() ? 1 : 0;
     topic.blocked += readiness[node].state == Readiness::State::kBlocked ? 1 : 0;
   }
   GroupSummary::Member student{.answers = static_cast<int>(member.observations().size()),
+                               .is_new = before.is_own_start,
                                .needs = NeedsOf(tree, now, readiness),
-                               .last_answer = LastGivenTime(attempts, options.at)};
+                               .last_answer = last_answer};
   for (const int node : tree.leaf_nodes()) {
     student.proficiency += now[node].expected / tree.leaf_count();
-    student.change += (now[node].expected - before[node].expected) / tree.leaf_count();
+    if (has_change) {
+      student.change = student.change.value_or(0) +
+                       (now[node].expected - before.diagnosis[node].expected) / tree.leaf_count();
+    }
     student.mastered += readiness[node].is_mastered() ? 1 : 0;
   }
   summary.students.push_back(std::move(student));
@@ -132,7 +166,7 @@ GroupSummary SummariseGroup(const Model& model, std::span<const std::vector<Resp
   }
   for (int node = 0; node < tree.node_count(); ++node) {
     GroupSummary::Topic& topic = summary.topics[node];
-    topic.change /= static_cast<double>(std::max<int64_t>(topic.norm.students, 1));
+    topic.change /= std::max(topic.changed, 1);
     topic.lags = Lags(topic.at_last_answers, course_norms[node]);
   }
   summary.lagging_nodes = tree.leaf_nodes();

@@ -10,6 +10,10 @@
 // What a teacher wants to know of a class. group.proto describes each part.
 namespace cogd {
 
+// A student's own start is the diagnosis after this many answers. Before that, a change is mostly
+// the estimate leaving its prior, which would show a strong student as growing and a weak one not.
+inline constexpr int kOwnStartAnswers = 10;
+
 struct GroupOptions {
   AttemptPolicy attempt_policy = AttemptPolicy::kFirst;
   double mastery_threshold = kDefaultMasteryThreshold;
@@ -22,7 +26,8 @@ struct GroupSummary {
     Norm norm;
     Norm at_last_answers;  // Without the forgetting since, as the course's norms are.
     bool lags = false;
-    double change = 0;
+    double change = 0;  // The mean of those who have a change, and answers on the topic.
+    int changed = 0;    // How many they are.
     int mastered = 0;
     int blocked = 0;
   };
@@ -34,7 +39,8 @@ struct GroupSummary {
   struct Member {
     int answers = 0;
     double proficiency = 0;
-    double change = 0;
+    std::optional<double> change;
+    bool is_new = false;  // Whether the student's own start is after that of the options.
     int mastered = 0;
     std::vector<Need> needs;
     AsOf last_answer;

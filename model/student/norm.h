@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <utility>
 
 #include "model/student/diagnosis.h"
 
@@ -30,6 +31,26 @@ struct Norm {
     const double step = proficiency - mean;
     mean -= step / static_cast<double>(students);
     squares = students == 1 ? 0 : std::max(squares - step * (proficiency - mean), 0.0);
+  }
+
+  // Puts `now` in the place of `before`. Both are of a sample, and each student of that stands for
+  // `weight` students.
+  void Replace(const Norm& before, const Norm& now, double weight) {
+    auto count = static_cast<double>(students);
+    double sum = 0;  // Around the old mean, as the squares are.
+    for (const auto& [part, times] : {std::pair(before, -weight), std::pair(now, weight)}) {
+      const double added = times * static_cast<double>(part.students);
+      count += added;
+      sum += added * (part.mean - mean);
+      squares += times * part.squares + added * std::pow(part.mean - mean, 2);
+    }
+    students = std::llround(count);
+    if (students <= 0) {
+      *this = now;
+      return;
+    }
+    mean = std::clamp(mean + sum / count, 0.0, 1.0);
+    squares = std::max(squares - sum * sum / count, 0.0);
   }
 
   double Deviation() const {

@@ -1,14 +1,13 @@
 #pragma once
 
 #include "model/course/catalogue.h"
+#include "model/parameters/expected_score.h"
 #include "model/parameters/model.h"
 
 namespace cogd {
 
 struct AuthorOptions {
-  // How far authors' difficulties are believed to lie from the true ones, as a variance in logits.
-  // A lower one trusts authors more on a course with few answers.
-  double error_variance = 0.25;
+  double error_variance = kAuthorsErrorVariance;
   // That belief, and the belief that authors have no bias, is worth this many exercises.
   double prior_exercises = 5;
 };

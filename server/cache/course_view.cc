@@ -9,6 +9,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "model/format/model_bytes.h"
+#include "model/parameters/prior_model.h"
 #include "model/parameters/relabel.h"
 #include "server/monitoring/log.h"
 #include "storage/training/models.h"
@@ -20,25 +21,6 @@ namespace {
 constexpr int kMaxFallbacks = 100;
 // The overhead of an id or a small list in a container.
 constexpr int64_t kEntryBytes = 64;
-
-absl::StatusOr<TrainedModel> LoadLastGood(storage::Database& database,
-                                          const storage::Course& course, int64_t version) {
-  absl::StatusOr<TrainedModel> wanted = LoadModel(database, course.key, version);
-  if (!absl::IsDataLoss(wanted.status())) return wanted;
-  ABSL_ASSIGN_OR_RETURN(const std::vector<storage::ModelSummary> earlier,
-                        storage::ListModels(database, course.key, version, kMaxFallbacks));
-  for (const storage::ModelSummary& each : earlier) {
-    absl::StatusOr<TrainedModel> fallback = LoadModel(database, course.key, each.version);
-    if (absl::IsDataLoss(fallback.status()) || absl::IsFailedPrecondition(fallback.status())) {
-      continue;
-    }
-    // If no earlier model can serve instead, each failing call reports the damage.
-    Log(absl::LogSeverity::kError, "a model is damaged",
-        {{"course", course.id}, {"error", wanted.status().message()}});
-    return fallback;
-  }
-  return wanted;
-}
 
 int64_t BytesOf(const ConceptTree& tree) {
   int64_t bytes = 0;
@@ -77,6 +59,25 @@ absl::StatusOr<TrainedModel> LoadModel(storage::Database& database, int64_t cour
   return TrainedModel{version, *std::move(model), summary.attempt_policy};
 }
 
+absl::StatusOr<TrainedModel> LoadLastGood(storage::Database& database,
+                                          const storage::Course& course, int64_t version) {
+  absl::StatusOr<TrainedModel> wanted = LoadModel(database, course.key, version);
+  if (!absl::IsDataLoss(wanted.status())) return wanted;
+  ABSL_ASSIGN_OR_RETURN(const std::vector<storage::ModelSummary> earlier,
+                        storage::ListModels(database, course.key, version, kMaxFallbacks));
+  for (const storage::ModelSummary& each : earlier) {
+    absl::StatusOr<TrainedModel> fallback = LoadModel(database, course.key, each.version);
+    if (absl::IsDataLoss(fallback.status()) || absl::IsFailedPrecondition(fallback.status())) {
+      continue;
+    }
+    // If no earlier model can serve instead, each failing call reports the damage.
+    Log(absl::LogSeverity::kError, "a model is damaged",
+        {{"course", course.id}, {"error", wanted.status().message()}});
+    return fallback;
+  }
+  return wanted;
+}
+
 int64_t CourseView::CountBytes() const {
   int64_t bytes = BytesOf(catalog.tree) +
                   3 * kEntryBytes *
@@ -89,13 +90,19 @@ int64_t CourseView::CountBytes() const {
 absl::StatusOr<CourseView> LoadView(storage::Database& database, const storage::Course& course,
                                     int64_t version, const CourseView* earlier) {
   CourseView view{.postgres_run = course.postgres_run};
-  if (earlier != nullptr && earlier->postgres_run == course.postgres_run) {
+  if (version != 0 && earlier != nullptr && earlier->postgres_run == course.postgres_run) {
     view.trained = earlier->trained;
   } else if (version != 0) {
     ABSL_ASSIGN_OR_RETURN(TrainedModel trained, LoadLastGood(database, course, version));
     view.trained = std::make_shared<const TrainedModel>(std::move(trained));
   }
   ABSL_ASSIGN_OR_RETURN(view.catalog, storage::ReadCourseContent(database, course.id));
+  if (version == 0 && view.catalog.tree.leaf_count() > 0) {
+    // `course` may be older than the catalogue, whose revision a change of policy raises.
+    ABSL_ASSIGN_OR_RETURN(const storage::Course latest, storage::GetCourse(database, course.id));
+    view.trained = std::make_shared<const TrainedModel>(0, PriorModel(view.catalog.tree),
+                                                        latest.settings.attempt_policy);
+  }
   if (view.trained == nullptr) {
     std::ranges::set_union(std::views::keys(view.catalog.labels),
                            std::views::keys(view.catalog.records.exercises),

@@ -27,12 +27,17 @@ struct TrainedModel {
 absl::StatusOr<TrainedModel> LoadModel(storage::Database& database, int64_t course_key,
                                        int64_t version);
 
+// If that model is damaged, it loads the last good one before it.
+absl::StatusOr<TrainedModel> LoadLastGood(storage::Database& database,
+                                          const storage::Course& course, int64_t version);
+
 // One of a course's models, adapted to the course's current concepts, labels and records.
 // Immutable.
 struct CourseView {
   int64_t postgres_run = 0;  // In which it was read.
   storage::CourseContent catalog;
-  std::shared_ptr<const TrainedModel> trained;  // Null until the course is trained.
+  // Version 0 is the prior model. Null if the course has neither a stored model nor concepts.
+  std::shared_ptr<const TrainedModel> trained;
   int64_t model_version = 0;
   std::optional<Model> model;             // `trained` with the current labels applied.
   CurveTable curves;                      // The curves of `model`.
@@ -42,9 +47,8 @@ struct CourseView {
   int64_t CountBytes() const;
 };
 
-// Loads the view of a model, or a view without a model if `version` is 0. If that model is damaged,
-// the last good one before it is used instead. `earlier`, unless null, is a view of the same model
-// under older concepts and labels.
+// Loads the view of a model. If that model is damaged, the last good one before it is used instead.
+// `earlier`, unless null, is a view of the same model under older concepts and labels.
 absl::StatusOr<CourseView> LoadView(storage::Database& database, const storage::Course& course,
                                     int64_t version, const CourseView* earlier);
 

@@ -23,7 +23,7 @@ absl::StatusOr<storage::Course> RecentCourses::Get(storage::Database& database,
   ABSL_ASSIGN_OR_RETURN(storage::Course course, storage::GetCourse(database, id));
   const absl::MutexLock lock(mutex_);
   // If the course changed during the query, the result may be out of date, so it is not cached.
-  if (course.active_model_version != 0 && forget_count == forget_count_) {
+  if (course.catalog_revision != 0 && forget_count == forget_count_) {
     Entry& entry = entries_[course.id];
     if (entry.read_at < now) entry = {course, now};
   }

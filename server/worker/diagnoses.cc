@@ -5,7 +5,6 @@
 #include <thread>
 #include <utility>
 
-#include "queries/proficiency.h"
 #include "server/worker/idle_time.h"
 
 namespace cogd {
@@ -19,10 +18,18 @@ constexpr std::chrono::seconds kMaxWaitForBlock(3);
 
 }  // namespace
 
-std::vector<Proficiency> Diagnoses::Of(int student) const {
-  const ServedModel served{model_, read_->data.attempt_policy,
-                           read_->course.settings.mastery_threshold};
-  return StudentDiagnosis(served, read_->data.ResponsesOf(student)).by_node();
+Diagnoses::Outcome Diagnoses::Of(int student) const {
+  const std::vector<Response> answers = read_->data.ResponsesOf(student);
+  StudentOptions options{read_->data.attempt_policy, read_->course.settings.mastery_threshold};
+  if (earlier_ == nullptr) return {Student(*model_, answers, options).Diagnose()};
+  const Student before(*earlier_->model, answers,
+                       {earlier_->attempt_policy, options.mastery_threshold});
+  const std::vector<MasteryRecord> records = before.Records();
+  if (honours_masteries_) options.recorded = records;
+  const Student after(*model_, answers, options);
+  Outcome outcome{after.Diagnose()};
+  outcome.movement = MovementOf(before, after, outcome.diagnosis);
+  return outcome;
 }
 
 void Diagnoses::StartBlock() {
@@ -49,7 +56,9 @@ bool Diagnoses::TakeBlock() {
 std::vector<Proficiency> Diagnoses::Next() {
   const int student = given_++;
   if (!is_abandoned_ && place_ == block_.size()) is_abandoned_ = !TakeBlock();
-  return is_abandoned_ ? Of(student) : std::move(block_[place_++]);
+  Outcome outcome = is_abandoned_ ? Of(student) : std::move(block_[place_++]);
+  movement_.Add(outcome.movement);
+  return std::move(outcome.diagnosis);
 }
 
 }  // namespace cogd

@@ -5,7 +5,8 @@
 #include <future>
 #include <vector>
 
-#include "model/student/diagnosis.h"
+#include "model/student/movement.h"
+#include "queries/served_model.h"
 #include "storage/responses/responses.h"
 
 namespace cogd {
@@ -15,22 +16,33 @@ namespace cogd {
 // transaction open, so if those threads starve, it does the rest itself.
 class Diagnoses {
  public:
-  // Both must outlive this.
-  Diagnoses(const Model& model, const storage::TrainingData& read) : model_(&model), read_(&read) {}
+  // All must outlive this. `earlier` is the model that was active, with the same tree, or null.
+  Diagnoses(const Model& model, const ServedModel* earlier, bool honours_masteries,
+            const storage::TrainingData& read)
+      : model_(&model), earlier_(earlier), honours_masteries_(honours_masteries), read_(&read) {}
 
   ~Diagnoses() { is_abandoned_ = true; }
 
   std::vector<Proficiency> Next();
+  // Of the students so far, from the earlier model.
+  const Movement& movement() const { return movement_; }
 
  private:
-  using Block = std::vector<std::vector<Proficiency>>;
+  struct Outcome {
+    std::vector<Proficiency> diagnosis;
+    Movement movement;
+  };
+  using Block = std::vector<Outcome>;
 
-  std::vector<Proficiency> Of(int student) const;
+  Outcome Of(int student) const;
   void StartBlock();
   bool TakeBlock();
 
   const Model* model_;
+  const ServedModel* earlier_;
+  bool honours_masteries_;  // Those of the earlier model.
   const storage::TrainingData* read_;
+  Movement movement_;
   int started_ = 0;  // How many students are in a block by now.
   int given_ = 0;
   std::atomic<bool> is_abandoned_ = false;  // Then the threads stop.

@@ -12,11 +12,16 @@
 
 #include "launcher/source_places.h"
 #include "model/format/model_bytes.h"
+#include "model/gate/notices.h"
+#include "model/live/scale.h"
+#include "model/parameters/earlier_term.h"
 #include "model/parameters/relabel.h"
 #include "model/parameters/warm_start.h"
+#include "server/cache/course_view.h"
 #include "server/monitoring/log.h"
 #include "server/worker/diagnoses.h"
 #include "server/worker/idle_time.h"
+#include "storage/courses/new_term.h"
 #include "storage/training/models.h"
 #include "validation/errors.h"
 
@@ -26,34 +31,34 @@ namespace {
 constexpr double kPublishingStart = 0.9;  // As a share of a job's progress.
 constexpr int kStudentsPerReport = 64;
 
-struct EncodedModel {
-  std::string bytes;
-  Model model;
-};
-
-absl::StatusOr<EncodedModel> Decode(std::string bytes) {
-  return Catching(absl::StatusCode::kInternal, [&] {
-    Model model = DecodeModel(bytes);
-    return EncodedModel{std::move(bytes), std::move(model)};
-  });
-}
-
 // A damaged model is no obstacle to training a new one.
-absl::StatusOr<std::optional<EncodedModel>> ReadActiveModel(storage::Database& database,
+absl::StatusOr<std::optional<TrainedModel>> ReadActiveModel(storage::Database& database,
                                                             const storage::Course& course) {
   if (course.active_model_version == 0) return std::nullopt;
-  absl::StatusOr<std::string> bytes =
-      storage::ReadModelBytes(database, course.key, course.active_model_version);
-  if (absl::IsNotFound(bytes.status())) return std::nullopt;
-  ABSL_RETURN_IF_ERROR(bytes.status());
-  absl::StatusOr<EncodedModel> active = Decode(*std::move(bytes));
-  if (!active.ok()) return std::nullopt;
-  return *std::move(active);
+  absl::StatusOr<TrainedModel> active = LoadLastGood(database, course, course.active_model_version);
+  if (absl::IsNotFound(active.status()) || absl::IsDataLoss(active.status())) return std::nullopt;
+  return active;
 }
 
 // With the course's present tree, labels and records, as callers get it.
 Model AsServed(const Model& model, const DataSet& data) {
   return Relabel(model, data.tree, data.AllLabels(), data.catalogue);
+}
+
+// Empty unless the course took over a model, and that model can still be of use.
+absl::StatusOr<std::optional<EarlierTerm>> ReadEarlierTerm(storage::Database& database,
+                                                           const storage::TrainingData& read) {
+  const absl::StatusOr<storage::ModelSummary> first =
+      storage::GetModel(database, read.course.key, storage::kTakenOverVersion);
+  if (absl::IsNotFound(first.status())) return std::nullopt;
+  ABSL_RETURN_IF_ERROR(first.status());
+  if (first->source_course_id.empty() || first->attempt_policy != read.data.attempt_policy) {
+    return std::nullopt;
+  }
+  const absl::StatusOr<TrainedModel> stored = LoadModel(database, read.course.key, first->version);
+  if (absl::IsDataLoss(stored.status())) return std::nullopt;
+  ABSL_RETURN_IF_ERROR(stored.status());
+  return EarlierTerm{AsServed(stored->model, read.data), first->answer_count};
 }
 
 // The share of the training time that goes to the candidate. The rest goes to the holdout models.
@@ -67,7 +72,7 @@ double CandidateShare(const DataSet& data, HoldoutKind kind) {
 // training starts and ends.
 absl::StatusOr<std::vector<Trial>> RunTrials(
     const DataSet& data, HoldoutKind kind, const Model& candidate, uint64_t seed,
-    absl::FunctionRef<absl::StatusOr<EncodedModel>(const DataSet&, double, double)> train) {
+    absl::FunctionRef<absl::StatusOr<Model>(const DataSet&, double, double)> train) {
   std::vector<Holdout> holdouts =
       InIdleTime([&] { return MakeHoldouts(data, kind, candidate, seed); }).get();
   std::vector<Trial> trials;
@@ -76,9 +81,8 @@ absl::StatusOr<std::vector<Trial>> RunTrials(
     const double first = share * static_cast<double>(trials.size());
     Trial& trial = trials.emplace_back(std::move(holdout));
     if (kind == HoldoutKind::kNone) continue;
-    ABSL_ASSIGN_OR_RETURN(const EncodedModel trained,
-                          train(trial.holdout.training, first, first + share));
-    trial.model = InIdleTime([&] { return AsServed(trained.model, data); }).get();
+    ABSL_ASSIGN_OR_RETURN(const Model trained, train(trial.holdout.training, first, first + share));
+    trial.model = InIdleTime([&] { return AsServed(trained, data); }).get();
   }
   return trials;
 }
@@ -91,32 +95,42 @@ storage::Provenance ProvenanceOf(const Model& model, bool is_warm) {
   return provenance;
 }
 
-}  // namespace
+// A trained model that has been put to the gate.
+struct Candidate {
+  Model model;
+  bool is_warm;
+  GateResult gate_result;
+};
 
-absl::StatusOr<GateResult> TrainAndPublish(storage::Database& database, const storage::Lease& lease,
-                                           const storage::TrainingData& read,
-                                           TrainerOptions options,
-                                           absl::FunctionRef<void(Progress)> report) {
-  if (read.data.scores.entries.empty() && read.data.catalogue.exercises.empty()) {
-    return absl::InvalidArgumentError("nothing to train on: every response is voided or erased");
-  }
+absl::StatusOr<Candidate> TrainAndJudge(storage::Database& database, const storage::Lease& lease,
+                                        const storage::TrainingData& read,
+                                        const TrainedModel* active, TrainerOptions options,
+                                        absl::FunctionRef<void(Progress)> report) {
   options.seed = read.course.settings.seed;
-  ABSL_ASSIGN_OR_RETURN(const std::optional<EncodedModel> active,
-                        InIdleTime([&] { return ReadActiveModel(database, read.course); }).get());
-  const bool is_warm = lease.may_start_warm && active && read.is_active_model_clean &&
-                       CanStartFrom(active->model, read.data);
-  if (active && is_warm) options.start = active->bytes;
+  ABSL_ASSIGN_OR_RETURN(const std::optional<EarlierTerm> earlier_term,
+                        InIdleTime([&] { return ReadEarlierTerm(database, read); }).get());
+  const bool is_warm = lease.may_start_warm && active != nullptr &&
+                       active->version == read.course.active_model_version &&
+                       read.is_active_model_clean && CanStartFrom(active->model, read.data);
+  const std::string start =
+      is_warm ? InIdleTime([&] { return EncodeModel(active->model); }).get() : "";
+  options.start = start;
   const auto train = [&](const DataSet& data,
-                         const auto& to_job_progress) -> absl::StatusOr<EncodedModel> {
+                         const auto& to_job_progress) -> absl::StatusOr<Model> {
     const auto keep_going = [&](const Progress& progress) {
       report(to_job_progress(progress));
       return database.CheckCancellation().ok();
     };
-    absl::StatusOr<std::string> bytes =
+    const absl::StatusOr<std::string> bytes =
         InIdleTime([&] { return RunTrainer(data, {}, options, keep_going); }).get();
     ABSL_RETURN_IF_ERROR(database.CheckCancellation());
     ABSL_RETURN_IF_ERROR(bytes.status());
-    return InIdleTime([&] { return Decode(*std::move(bytes)); }).get();
+    const auto finish = [&] {
+      Model model = DecodeModel(*bytes);
+      if (earlier_term) PoolTerms(*earlier_term, data.CountResponses(), model);
+      return model;
+    };
+    return InIdleTime([&] { return Catching(absl::StatusCode::kInternal, finish); }).get();
   };
   const HoldoutKind kind = ChooseHoldout(read.data, is_warm);
   const double checking_start = kPublishingStart * CandidateShare(read.data, kind);
@@ -127,31 +141,66 @@ absl::StatusOr<GateResult> TrainAndPublish(storage::Database& database, const st
     return {"checking", std::lerp(checking_start, kPublishingStart, progress.done)};
   };
 
-  ABSL_ASSIGN_OR_RETURN(const EncodedModel candidate, train(read.data, in_training));
-  const storage::Provenance provenance = ProvenanceOf(candidate.model, is_warm);
-  for (const std::string& cause : provenance.left_out_stages) {
-    Log(absl::LogSeverity::kWarning, "a stage of training failed and was left out",
-        {{"course", lease.course_id}, {"job_id", lease.job_id}, {"error", cause}});
-  }
+  ABSL_ASSIGN_OR_RETURN(Model model, train(read.data, in_training));
   report(in_checking({}));
   // The active model has seen the answers that a fold holds out.
   if (kind == HoldoutKind::kFolds) options.start = {};
   ABSL_ASSIGN_OR_RETURN(
       const std::vector<Trial> trials,
-      RunTrials(read.data, kind, candidate.model, options.seed,
+      RunTrials(read.data, kind, model, options.seed,
                 [&](const DataSet& data, double first, double last) {
                   return train(data, [&](const Progress& progress) {
                     return in_checking({progress.stage, std::lerp(first, last, progress.done)});
                   });
                 }));
   const auto judge = [&] {
-    if (!active || kind != HoldoutKind::kUnseen) return RunGate(candidate.model, trials);
+    if (active == nullptr || kind != HoldoutKind::kUnseen) return RunGate(model, trials);
     const Model served = AsServed(active->model, read.data);
-    return RunGate(candidate.model, trials, &served);
+    return RunGate(model, trials, &served);
   };
   GateResult gate_result = InIdleTime(judge).get();
+  return Candidate{std::move(model), is_warm, std::move(gate_result)};
+}
 
-  Diagnoses diagnoses(candidate.model, read);
+}  // namespace
+
+absl::StatusOr<GateResult> TrainAndPublish(storage::Database& database, const storage::Lease& lease,
+                                           const storage::TrainingData& read,
+                                           TrainerOptions options,
+                                           absl::FunctionRef<void(Progress)> report) {
+  if (read.data.scores.entries.empty() && read.data.catalogue.exercises.empty()) {
+    return absl::InvalidArgumentError("nothing to train on: every response is voided or erased");
+  }
+  ABSL_ASSIGN_OR_RETURN(const std::optional<TrainedModel> active,
+                        InIdleTime([&] { return ReadActiveModel(database, read.course); }).get());
+  ABSL_ASSIGN_OR_RETURN(Candidate candidate,
+                        TrainAndJudge(database, lease, read, active ? &*active : nullptr,
+                                      std::move(options), report));
+  storage::Provenance provenance = ProvenanceOf(candidate.model, candidate.is_warm);
+  for (const std::string& cause : provenance.left_out_stages) {
+    Log(absl::LogSeverity::kWarning, "a stage of training failed and was left out",
+        {{"course", lease.course_id}, {"job_id", lease.job_id}, {"error", cause}});
+  }
+  provenance.has_new_scale = lease.sets_new_scale;
+  provenance.earlier_version = active ? active->version : 0;
+
+  std::string bytes;
+  Model served;
+  Model served_earlier;
+  InIdleTime([&] {
+    if (active && !lease.sets_new_scale) KeepScale(active->model, candidate.model, read.data);
+    bytes = EncodeModel(candidate.model);
+    served = AsServed(DecodeModel(bytes), read.data);
+    if (active) served_earlier = AsServed(active->model, read.data);
+    provenance.notices = NoticesOn(served, read.data);
+  }).get();
+  if (!active && read.course.active_model_version != 0) {
+    provenance.notices.emplace_back(
+        "no earlier model could be read, so this one has a scale of its own");
+  }
+
+  const ServedModel earlier{&served_earlier, active ? active->attempt_policy : AttemptPolicy::kAll};
+  Diagnoses diagnoses(served, active ? &earlier : nullptr, !lease.sets_new_scale, read);
   const auto diagnose = [&](int student) -> absl::StatusOr<std::vector<Proficiency>> {
     if (student % kStudentsPerReport == 0) {
       ABSL_RETURN_IF_ERROR(database.CheckCancellation());
@@ -160,10 +209,10 @@ absl::StatusOr<GateResult> TrainAndPublish(storage::Database& database, const st
     }
     return diagnoses.Next();
   };
-  ABSL_RETURN_IF_ERROR(storage::PublishModel(database, lease, read, candidate.bytes, gate_result,
-                                             diagnose, provenance)
+  ABSL_RETURN_IF_ERROR(storage::PublishModel(database, lease, read, bytes, candidate.gate_result,
+                                             diagnose, provenance, diagnoses.movement())
                            .status());
-  return gate_result;
+  return candidate.gate_result;
 }
 
 }  // namespace cogd

@@ -4,6 +4,7 @@
 
 #include "storage/admin/history.h"
 #include "storage/courses/course_row.h"
+#include "storage/courses/new_term.h"
 
 namespace cogd::storage {
 namespace {
@@ -108,7 +109,7 @@ int64_t AdvanceWatermark(Transaction& transaction, int64_t course_key, Change ch
 }
 
 absl::StatusOr<Course> CreateCourse(Database& database, std::string_view id,
-                                    const CourseSettings& settings) {
+                                    const CourseSettings& settings, std::string_view source_id) {
   return Transact<Writing>(database, [&](Transaction& transaction) -> absl::StatusOr<Course> {
     CatchUpIdentity(transaction, "courses", "course_key");
     const pqxx::result rows = WriteCourse(transaction, R"sql(
@@ -125,7 +126,9 @@ absl::StatusOr<Course> CreateCourse(Database& database, std::string_view id,
     if (rows.empty()) {
       return absl::AlreadyExistsError(absl::StrCat("course \"", id, "\" exists already"));
     }
-    return ToCourse(rows[0]);
+    if (source_id.empty()) return ToCourse(rows[0]);
+    ABSL_RETURN_IF_ERROR(StartFromCourse(transaction, ToCourse(rows[0]), source_id));
+    return FindCourse(transaction, id);
   });
 }
 

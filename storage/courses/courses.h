@@ -48,8 +48,10 @@ struct Course {
 
 // Everything in storage/ that takes a course id gives NOT_FOUND for an unknown one.
 
+// With a `source_id`, it starts with that course's catalogue and active model.
 absl::StatusOr<Course> CreateCourse(Database& database, std::string_view id,
-                                    const CourseSettings& settings);
+                                    const CourseSettings& settings,
+                                    std::string_view source_id = "");
 absl::StatusOr<Course> GetCourse(Database& database, std::string_view id);
 // Lists the courses in `among`, or all courses if it is absent.
 absl::StatusOr<std::vector<Course>> ListCourses(

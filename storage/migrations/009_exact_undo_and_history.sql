@@ -43,7 +43,20 @@ ADD used_at timestamptz,
 -- It may rest on any student, since the undo left no ids.
 ADD has_undone_responses boolean NOT NULL DEFAULT false,
 -- The bytes of such a model are emptied once it no longer serves.
-ADD has_erased_student boolean NOT NULL DEFAULT false;
+ADD has_erased_student boolean NOT NULL DEFAULT false,
+ADD has_new_scale boolean NOT NULL DEFAULT false,
+ADD notices text [] NOT NULL DEFAULT '{}',
+-- Set on the model that the course took over from that course. It has no job.
+ADD source_course_id text COLLATE "C",
+-- How it differs from the model that was active before, unless the first of these is 0.
+ADD earlier_model_version bigint NOT NULL DEFAULT 0,
+ADD mean_change double precision NOT NULL DEFAULT 0,
+ADD max_change double precision NOT NULL DEFAULT 0,
+ADD gained_masteries bigint NOT NULL DEFAULT 0,
+ADD lost_masteries bigint NOT NULL DEFAULT 0;
+
+ALTER TABLE jobs
+ADD sets_new_scale boolean NOT NULL DEFAULT false;
 
 UPDATE models SET attempt_policy = courses.attempt_policy
 FROM courses WHERE courses.course_key = models.course_key;

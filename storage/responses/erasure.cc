@@ -67,7 +67,11 @@ absl::StatusOr<Erasure> Erase(Transaction& transaction, std::string_view course_
   if (erasure.response_count + erasure.snapshot_count == 0) return erasure;
   if (course.response_count == scored && !course.is_model_pinned) {
     // No training could replace the model, which rests on nobody else.
-    Run(transaction, "UPDATE courses SET active_model_version = 0 WHERE course_key = $1",
+    Run(transaction, R"sql(
+        UPDATE courses SET active_model_version = (
+            SELECT coalesce(max(model_version), 0) FROM models
+            WHERE course_key = $1 AND source_course_id IS NOT NULL)
+        WHERE course_key = $1)sql",
         course.key);
   }
   erasure.watermark = AdvanceWatermark(transaction, course.key,

@@ -48,16 +48,18 @@ absl::StatusOr<std::optional<Lease>> ClaimJob(Database& database, absl::Duration
             SET state = 'running', attempt = attempt + 1, stage = 'starting', progress = 0,
                 started_at = now(), lease_expires_at = clock_timestamp() + make_interval(secs => $1)
             FROM oldest WHERE (jobs.course_key, jobs.job_id) = (oldest.course_key, oldest.job_id)
-            RETURNING jobs.course_key, jobs.job_id, attempt, failure, may_start_warm, size)
+            RETURNING jobs.course_key, jobs.job_id, attempt, failure, may_start_warm,
+                      sets_new_scale, size)
         UPDATE courses
         SET claimed_response_changes = response_changes, claimed_erasure_count = erasure_count,
             claimed_catalog_revision = catalog_revision, training_due_since = NULL
         FROM claimed WHERE courses.course_key = claimed.course_key
-        RETURNING courses.course_key, course_id, job_id, attempt, failure, may_start_warm, size)sql",
+        RETURNING courses.course_key, course_id, job_id, attempt, failure, may_start_warm,
+                  sets_new_scale, size)sql",
                                   absl::ToDoubleSeconds(lease_time), max_size);
     if (rows.empty()) return std::nullopt;
     return std::make_from_tuple<Lease>(
-        rows[0].as<int64_t, std::string, int64_t, int, std::string, bool, int64_t>());
+        rows[0].as<int64_t, std::string, int64_t, int, std::string, bool, bool, int64_t>());
   });
 }
 

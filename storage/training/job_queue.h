@@ -22,6 +22,7 @@ struct Lease {
   int attempt;
   std::string last_cause;  // Why the previous attempt ended, if its worker reported that.
   bool may_start_warm;
+  bool sets_new_scale;
   int64_t size;  // A guess at the job's cost, in responses. It is at least 1.
 };
 

@@ -60,30 +60,33 @@ Job ToJob(pqxx::row_ref row) {
           .ended_at = ToTimeIfAny(row["ended_at"])};
 }
 
-// The caller holds the course's lock, so no other transaction can add a job.
-Job EnsureWaitingJob(Transaction& transaction, int64_t course_key, bool is_automatic,
-                     bool may_start_warm) {
+// The caller holds the course's lock, so no other transaction can add a job. Returns ABORTED if it
+// is too late for the waiting job to set a new scale.
+absl::StatusOr<Job> EnsureWaitingJob(Transaction& transaction, int64_t course_key,
+                                     bool is_automatic, JobWishes wishes) {
   const std::string select_waiting = absl::StrCat(kSelectJobs, "AND state = 'waiting'");
-  pqxx::result waiting = Run(transaction, select_waiting, course_key);
+  const pqxx::result waiting = Run(transaction, select_waiting, course_key);
   if (waiting.empty()) {
     Run(transaction, R"sql(
         WITH course AS (
             UPDATE courses SET last_job_id = last_job_id + 1 WHERE course_key = $1
             RETURNING last_job_id)
-        INSERT INTO jobs (course_key, job_id, is_automatic, may_start_warm)
-        SELECT $1, last_job_id, $2, $3 FROM course)sql",
-        course_key, is_automatic, may_start_warm);
+        INSERT INTO jobs (course_key, job_id, is_automatic, may_start_warm, sets_new_scale)
+        SELECT $1, last_job_id, $2, $3, $4 FROM course)sql",
+        course_key, is_automatic, wishes.may_start_warm, wishes.sets_new_scale);
     transaction.notify(kJobChannel);
-    waiting = Run(transaction, select_waiting, course_key);
-  } else if (!may_start_warm) {
-    // A worker that is taking this job has its row and waits for the course's, so it is skipped.
-    Run(transaction, R"sql(
-        UPDATE jobs SET may_start_warm = false
-        WHERE (course_key, job_id) IN (
-            SELECT course_key, job_id FROM jobs
-            WHERE course_key = $1 AND state = 'waiting' AND may_start_warm
-            FOR UPDATE SKIP LOCKED))sql",
-        course_key);
+    return ToJob(Run(transaction, select_waiting, course_key).one_row_ref());
+  }
+  if (wishes.may_start_warm && !wishes.sets_new_scale) return ToJob(waiting.one_row_ref());
+  // A worker that is taking this job has its row and waits for the course's, so it is skipped.
+  const pqxx::result changed = Run(transaction, R"sql(
+      UPDATE jobs SET may_start_warm = may_start_warm AND $2, sets_new_scale = sets_new_scale OR $3
+      WHERE (course_key, job_id) IN (
+          SELECT course_key, job_id FROM jobs WHERE course_key = $1 AND state = 'waiting'
+          FOR UPDATE SKIP LOCKED))sql",
+                                   course_key, wishes.may_start_warm, wishes.sets_new_scale);
+  if (changed.affected_rows() == 0 && wishes.sets_new_scale) {
+    return absl::AbortedError("a worker is taking the waiting job");
   }
   return ToJob(waiting.one_row_ref());
 }
@@ -97,17 +100,17 @@ absl::Status QueueIfStillDue(Database& database, int64_t course_key) {
       IsDue(), " RETURNING", kHasWaitedEnough);
   return Transact<Writing>(database, [&](Transaction& transaction) {
     const pqxx::result due = Run(transaction, sql, course_key);
-    if (!due.empty() && due.one_field().as<bool>()) {
-      EnsureWaitingJob(transaction, course_key, /*is_automatic=*/true, /*may_start_warm=*/true);
-    }
-    return absl::OkStatus();
+    if (due.empty() || !due.one_field().as<bool>()) return absl::OkStatus();
+    return EnsureWaitingJob(transaction, course_key, /*is_automatic=*/true,
+                            {.may_start_warm = true})
+        .status();
   });
 }
 
 }  // namespace
 
-absl::StatusOr<Job> QueueJob(Database& database, std::string_view course_id, bool may_start_warm) {
-  return Transact<Writing>(database, [&](Transaction& transaction) -> absl::StatusOr<Job> {
+absl::StatusOr<Job> QueueJob(Database& database, std::string_view course_id, JobWishes wishes) {
+  return TransactWithRetries(database, [&](Transaction& transaction) -> absl::StatusOr<Job> {
     ABSL_ASSIGN_OR_RETURN(const Course course, LockCourse(transaction, course_id));
     const auto [has_data, has_concepts] =
         Run(transaction,
@@ -123,7 +126,7 @@ absl::StatusOr<Job> QueueJob(Database& database, std::string_view course_id, boo
                       "send the exercises' texts with UpdateExercises or `cogd import --exercises`"
                     : "concepts; send them with UpdateConceptTree or `cogd import --concepts`"));
     }
-    return EnsureWaitingJob(transaction, course.key, /*is_automatic=*/false, may_start_warm);
+    return EnsureWaitingJob(transaction, course.key, /*is_automatic=*/false, wishes);
   });
 }
 

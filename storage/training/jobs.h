@@ -35,11 +35,16 @@ struct Job {
 // Notified when a job is queued.
 inline constexpr std::string_view kJobChannel = "cogd_jobs";
 
+struct JobWishes {
+  bool may_start_warm = false;
+  bool sets_new_scale = false;
+};
+
 // Returns the course's waiting job, which is new unless there was one.
 // FAILED_PRECONDITION if there is nothing to train on.
-// A waiting job may start warm only if everyone who asked for it allows that.
-absl::StatusOr<Job> QueueJob(Database& database, std::string_view course_id,
-                             bool may_start_warm = false);
+// A waiting job may start warm only if everyone who asked for it allows that, and it sets a new
+// scale if anyone asked for one.
+absl::StatusOr<Job> QueueJob(Database& database, std::string_view course_id, JobWishes wishes = {});
 
 // Queues a job for each course whose retraining policy asks for one now.
 absl::Status QueueDueJobs(Database& database);

@@ -16,7 +16,8 @@ constexpr std::string_view kSelectModels = R"sql(
     SELECT model_version, job_id, watermark, student_count, exercise_count, labelled_exercise_count,
            answer_count, unix_micros(created_at) AS created_at, rejection, has_snapshots,
            held_out_answers, log_loss, irt_log_loss, active_log_loss, is_warm, doubt,
-           left_out_stages, attempt_policy
+           left_out_stages, attempt_policy, has_new_scale, notices, earlier_model_version,
+           mean_change, max_change, gained_masteries, lost_masteries, source_course_id
     FROM models WHERE course_key = $1 )sql";
 
 GateResult ToGateResult(pqxx::row_ref row) {
@@ -52,8 +53,15 @@ ModelSummary ToSummary(pqxx::row_ref row) {
           .gate_result = ToGateResult(row),
           .has_snapshots = row["has_snapshots"].as<bool>(),
           .provenance = {row["is_warm"].as<bool>(), row["doubt"].as<std::optional<double>>(),
-                         ToVector<std::string>(row["left_out_stages"])},
-          .attempt_policy = static_cast<AttemptPolicy>(row["attempt_policy"].as<int>())};
+                         ToVector<std::string>(row["left_out_stages"]),
+                         row["has_new_scale"].as<bool>(), ToVector<std::string>(row["notices"]),
+                         row["earlier_model_version"].as<int64_t>()},
+          .attempt_policy = static_cast<AttemptPolicy>(row["attempt_policy"].as<int>()),
+          .movement = {.mean_change = row["mean_change"].as<double>(),
+                       .max_change = row["max_change"].as<double>(),
+                       .gained = row["gained_masteries"].as<int64_t>(),
+                       .lost = row["lost_masteries"].as<int64_t>()},
+          .source_course_id = std::string(row["source_course_id"].view())};
 }
 
 std::string ToBytes(pqxx::row_ref row) {
@@ -93,16 +101,27 @@ void InsertModel(Transaction& transaction, const Lease& lease, int64_t version,
                           exercise_count, labelled_exercise_count, answer_count, concept_ids,
                           model_bytes, response_changes, rejection, has_snapshots, held_out_answers,
                           log_loss, irt_log_loss, active_log_loss, last_arrival, erasure_count,
-                          is_warm, doubt, left_out_stages, attempt_policy)
+                          is_warm, doubt, left_out_stages, attempt_policy, has_new_scale, notices)
       VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $12 = '', $13, $14, $15, $16,
-              $17, $18, $19, $20, $21, $22))sql",
+              $17, $18, $19, $20, $21, $22, $23, $24))sql",
       lease.course_key, version, lease.job_id, trained_on.course.watermark, data.students.size(),
       data.exercises.size(), data.CountLabelled(), data.CountResponses(), concept_ids,
       pqxx::binary_cast(model_bytes), trained_on.course.response_changes, gate_result.rejection,
       quality.answers, quality.log_loss, quality.irt_log_loss, quality.active_log_loss,
       trained_on.last_arrival, trained_on.course.erasure_count, provenance.is_warm,
       provenance.doubt, provenance.left_out_stages,
-      static_cast<int>(trained_on.course.settings.attempt_policy));
+      static_cast<int>(trained_on.course.settings.attempt_policy), provenance.has_new_scale,
+      provenance.notices);
+}
+
+void WriteMovement(Transaction& transaction, int64_t course_key, int64_t version,
+                   int64_t earlier_version, const Movement& movement) {
+  Run(transaction, R"sql(
+      UPDATE models SET earlier_model_version = $3, mean_change = $4, max_change = $5,
+                        gained_masteries = $6, lost_masteries = $7
+      WHERE course_key = $1 AND model_version = $2)sql",
+      course_key, version, earlier_version, movement.mean_change, movement.max_change,
+      movement.gained, movement.lost);
 }
 
 void SetActive(Transaction& transaction, int64_t course_key, int64_t version, bool pin) {
@@ -116,7 +135,7 @@ void SetActive(Transaction& transaction, int64_t course_key, int64_t version, bo
 absl::StatusOr<int64_t> PublishModel(Database& database, const Lease& lease,
                                      const TrainingData& trained_on, std::string_view model_bytes,
                                      const GateResult& gate_result, DiagnoseStudent diagnose,
-                                     const Provenance& provenance) {
+                                     const Provenance& provenance, const Movement& movement) {
   ABSL_ASSIGN_OR_RETURN(const int64_t version, TakeVersion(database, lease));
   const bool has_passed = gate_result.rejection.empty();
   return Transact<Writing>(database, [&](Transaction& transaction) -> absl::StatusOr<int64_t> {
@@ -124,6 +143,7 @@ absl::StatusOr<int64_t> PublishModel(Database& database, const Lease& lease,
     if (has_passed) {
       ABSL_RETURN_IF_ERROR(WriteSnapshots(transaction, lease.course_key, version,
                                           trained_on.data.students, diagnose));
+      WriteMovement(transaction, lease.course_key, version, provenance.earlier_version, movement);
     }
     // These come last, because their locks keep out erasures, other workers and writers until the
     // commit.

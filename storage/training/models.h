@@ -10,6 +10,7 @@
 #include <absl/time/time.h>
 
 #include "model/parameters/gate_result.h"
+#include "model/student/movement.h"
 #include "storage/postgres/database.h"
 #include "storage/responses/responses.h"
 #include "storage/training/job_queue.h"
@@ -22,6 +23,9 @@ struct Provenance {
   bool is_warm = false;
   std::optional<double> doubt;               // Empty if its training did not measure it.
   std::vector<std::string> left_out_stages;  // Each with its cause.
+  bool has_new_scale = false;
+  std::vector<std::string> notices;
+  int64_t earlier_version = 0;  // Of the model that was active before, if there was one.
 };
 
 struct ModelSummary {
@@ -37,16 +41,19 @@ struct ModelSummary {
   bool has_snapshots;
   Provenance provenance;
   AttemptPolicy attempt_policy;  // The course's, when the model was trained.
+  Movement movement;  // From the earlier model. It does not say how many pairs it covers.
+  std::string source_course_id;  // Empty unless the course took the model over from that course.
 };
 
 // In one transaction, stores a model and its snapshots, makes it active unless another is pinned,
 // and ends the job. A rejected model is only stored, and a student who was erased since
 // `trained_on` was read gets no snapshot. Returns the model's version, or ABORTED without a live
-// lease.
+// lease. `movement` is read after the last call of `diagnose`, which may add to it.
 absl::StatusOr<int64_t> PublishModel(Database& database, const Lease& lease,
                                      const TrainingData& trained_on, std::string_view model_bytes,
                                      const GateResult& gate_result, DiagnoseStudent diagnose,
-                                     const Provenance& provenance = {});
+                                     const Provenance& provenance = {},
+                                     const Movement& movement = {});
 
 // Version 0 keeps the active model. Returns the updated course.
 absl::StatusOr<Course> ActivateModel(Database& database, std::string_view course_id,

@@ -23,7 +23,7 @@ absl::Status DeleteUnkept(Transaction& transaction, std::string_view course_id) 
                    $5 AND rejection = '' AND model_version = max(model_version) OVER (
                        PARTITION BY rejection = '', date_trunc('month', created_at, 'UTC')
                    ) AS is_monthly
-            FROM models WHERE course_key = $1) ranked
+            FROM models WHERE course_key = $1 AND source_course_id IS NULL) ranked
       WHERE model_version <> $2 AND (used_at IS NULL OR used_at < now() - interval '1 day'))sql",
                                course.key, course.active_model_version, settings.kept_models,
                                settings.kept_models_with_snapshots, settings.keeps_monthly_models);

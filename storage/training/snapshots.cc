@@ -11,6 +11,7 @@
 
 #include "storage/postgres/lookup.h"
 #include "storage/postgres/sql.h"
+#include "storage/responses/changed_students.h"
 
 namespace cogd::storage {
 namespace {
@@ -81,11 +82,6 @@ std::vector<Norm> ToNorms(pqxx::field_ref counts, pqxx::field_ref means, pqxx::f
     norms.push_back({students, mean_values.at(norms.size()), square_values.at(norms.size())});
   }
   return norms;
-}
-
-std::pair<std::string, Norm> ToNorm(pqxx::row_ref row) {
-  return {row[0].as<std::string>(),
-          {row[1].as<int64_t>(), row[2].as<double>(), row[3].as<double>()}};
 }
 
 }  // namespace
@@ -178,15 +174,49 @@ absl::StatusOr<std::vector<Snapshot>> ListSnapshots(Database& database, int64_t 
                    after.student_id, limit);
 }
 
-absl::StatusOr<std::map<std::string, Norm>> ReadNorms(Database& database, int64_t course_key,
-                                                      int64_t model_version) {
-  ABSL_ASSIGN_OR_RETURN(const auto norms, SelectAll(database, ToNorm, R"sql(
-      SELECT norms.*
-      FROM models, unnest(concept_ids, norm_counts, norm_means, norm_squares)
-                   AS norms (id, students, mean, squares)
-      WHERE course_key = $1 AND model_version = $2 AND students > 0)sql",
-                                                    course_key, model_version));
-  return std::map<std::string, Norm>(norms.begin(), norms.end());
+absl::StatusOr<NormsAndChanges> ReadNorms(Database& database, int64_t course_key,
+                                          int64_t model_version, int sample_size) {
+  return Transact<ConsistentRead>(
+      database, [&](Transaction& transaction) -> absl::StatusOr<NormsAndChanges> {
+        const pqxx::result model = Run(transaction, R"sql(
+        SELECT norm_counts, norm_means, norm_squares, concept_ids, watermark FROM models
+        WHERE course_key = $1 AND model_version = $2 AND has_snapshots AND norm_counts <> '{}')sql",
+                                       course_key, model_version);
+        const std::string changed =
+            model.empty() ? std::string(kEveryStudentSql)
+                          : ChangedStudentsSql(absl::StrCat(model[0][4].as<int64_t>()),
+                                               absl::StrCat(INT64_MAX));
+        NormsAndChanges found;
+        for (const pqxx::row_ref row :
+             Run(transaction,
+                 absl::StrCat("SELECT id, count(*) OVER () FROM (", changed,
+                              ") AS changed (id) ORDER BY hashtextextended(id, 0) LIMIT $2"),
+                 course_key, sample_size)) {
+          found.sample.push_back(row[0].as<std::string>());
+          found.changed_count = row[1].as<int64_t>();
+        }
+        if (model.empty()) return found;
+        const std::vector<std::string> concept_ids = ToVector<std::string>(model[0][3]);
+        const std::vector<Norm> norms = ToNorms(model[0][0], model[0][1], model[0][2]);
+        std::vector<Norm> of_sample(norms.size());
+        for (const pqxx::row_ref row :
+             Run(transaction,
+                 absl::StrCat("SELECT proficiencies, answer_counts FROM snapshots WHERE ",
+                              RowsAmong("snapshots", "student_id", "$3::text[]",
+                                        "course_key = $1 AND model_version = $2")),
+                 course_key, model_version, found.sample)) {
+          const std::vector<double> expected = ToVector<double>(row[0]);
+          const std::vector<int> answers = ToVector<int>(row[1]);
+          for (size_t node = 0; node < norms.size(); ++node) {
+            of_sample[node].Add({.expected = expected.at(node), .answers = answers.at(node)});
+          }
+        }
+        for (size_t node = 0; node < norms.size(); ++node) {
+          found.norms[concept_ids.at(node)] = norms[node];
+          found.sample_norms[concept_ids[node]] = of_sample[node];
+        }
+        return found;
+      });
 }
 
 absl::StatusOr<int> MaxSnapshotSize(Database& database, int64_t course_key) {

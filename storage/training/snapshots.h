@@ -47,9 +47,17 @@ absl::StatusOr<std::vector<Snapshot>> ListSnapshots(Database& database, int64_t 
                                                     const SnapshotKey& filter,
                                                     const SnapshotKey& after, int limit);
 
-// By concept id. Empty if the model has none.
-absl::StatusOr<std::map<std::string, Norm>> ReadNorms(Database& database, int64_t course_key,
-                                                      int64_t model_version);
+// A model's norms, and what is needed to bring them up to date.
+struct NormsAndChanges {
+  std::map<std::string, Norm> norms;  // By concept id. Empty if the model has no snapshots.
+  // How many students' responses have changed since the snapshots, and a sample of those students.
+  int64_t changed_count = 0;
+  std::vector<std::string> sample;
+  std::map<std::string, Norm> sample_norms;  // Of the sample's snapshots.
+};
+
+absl::StatusOr<NormsAndChanges> ReadNorms(Database& database, int64_t course_key,
+                                          int64_t model_version, int sample_size);
 
 // The most concepts that any snapshot of the course has.
 absl::StatusOr<int> MaxSnapshotSize(Database& database, int64_t course_key);

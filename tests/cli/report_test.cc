@@ -52,15 +52,21 @@ std::vector<Proficiency> Even(const auto& content, double proficiency) {
   return {content.tree.concepts().size(), {proficiency, 0, 1, proficiency, 1}};
 }
 
+std::vector<bool> NoneMastered(const auto& content) {
+  return std::vector<bool>(content.tree.concepts().size());
+}
+
 TEST(ClassSummary, GivesTheMeanTheRangeAndEvenGroups) {
   CourseReport content = ContentOf({{"a"}, {"b"}});
   for (int student = 0; student < 1000; ++student) {
-    content.students.Add("s", Even(content, (student * 7 % 1000 + 0.5) / 1000));
+    content.students.Add("s", Even(content, (student * 7 % 1000 + 0.5) / 1000),
+                         {false, student < 30});
   }
   const Proficiency overview = content.students.Overview()[1];
   EXPECT_NEAR(overview.expected, 0.5, 1e-9);
   EXPECT_NEAR(overview.lower, 0.05, 0.005);
   EXPECT_NEAR(overview.upper, 0.95, 0.005);
+  EXPECT_NEAR(overview.mastery_probability, 0.03, 1e-9);
   EXPECT_EQ(overview.answers, 1000);
   const std::vector<ClassSummary::Group> groups = content.students.Groups();
   ASSERT_EQ(groups.size(), 10);
@@ -135,7 +141,8 @@ TEST_F(InABrowser, IdsStayTextAndThePageFitsAPhone) {
   for (const std::string& id : ids) concepts.push_back({id});
   CourseReport content = ContentOf(concepts);
   content.title = "</title><script>&amp;";
-  for (const std::string& id : ids) content.students.Add(id, Even(content, 0.25));
+  for (const std::string& id : ids)
+    content.students.Add(id, Even(content, 0.25), NoneMastered(content));
   const nlohmann::json found = Open(content);
   EXPECT_EQ(found["title"], content.title);
   EXPECT_EQ(found["students"], ids);
@@ -177,7 +184,7 @@ TEST_F(InABrowser, GroupsReportKeepsIdsAsTextAndFitsAPhone) {
     student.set_student_id(id);
     student.set_answer_count(1);
     student.add_needs()->set_concept_id(id);
-    report.students.Add(id, Even(report, 0.25));
+    report.students.Add(id, Even(report, 0.25), NoneMastered(report));
   }
   const nlohmann::json found = Open(report);
   EXPECT_EQ(found["students"], AwkwardIds());
@@ -196,7 +203,8 @@ TEST_F(InABrowser, LargeCourseMakesASmallPage) {
   CourseReport content = ContentOf(concepts);
   std::mt19937 random(1);
   for (int student = 0; student < 100'000; ++student) {
-    content.students.Add("s", Even(content, std::uniform_real_distribution()(random)));
+    content.students.Add("s", Even(content, std::uniform_real_distribution()(random)),
+                         NoneMastered(content));
   }
   const nlohmann::json found = Open(content);
   EXPECT_EQ(found["students"].size(), 10);

@@ -78,12 +78,41 @@ TEST_F(GrowingCourse, StartsWarmOnlyWhenAskedAndNeverFromAnErasedStudent) {
   EXPECT_THAT(train({"--warm"}), Not(HasSubstr("warm")));
 }
 
+TEST_F(GrowingCourse, CommandsWorkBeforeAnyTraining) {
+  Start({"--retrain-automatically", "false"});
+  EXPECT_THAT(OutputOf(Client({"next", "--goal", "learn"})), HasSubstr("exercise-"));
+  Send(200);
+  OutputOf(Client({"groups", "update", "--group", "g", "--add", "student-001"}));
+  for (const Words& choice : {Words{}, Words{"--group", "g"}, Words{"--student", "student-001"}}) {
+    OutputOf(Words{"cogd", "report", "--server", address, "--course", "c", "--out",
+                   folder / "report.html"} +
+             choice);
+    EXPECT_THAT(ReadFile(folder / "report.html"), HasSubstr("All concepts"));
+  }
+}
+
+TEST_F(GrowingCourse, ImportWarnsIfOnlySomeRowsHaveTimes) {
+  Start({});
+  const auto account = [&](const std::string& first, const std::string& second) {
+    const std::string rows =
+        "student_id,exercise_id,score,occurred_at\nann,a,1," + first + "\nann,b,0," + second + "\n";
+    const auto ended =
+        RunToEnd(Client({"import", "--dry-run", "--responses", folder.Write("part.csv", rows)}));
+    return ended.out + ended.err;
+  };
+  EXPECT_THAT(account("2026-01-05", ""),
+              HasSubstr("no time is given for 1 of the responses, as at "));
+  EXPECT_THAT(account("2026-01-05", "2026-01-06") + account("", ""),
+              Not(HasSubstr("no time is given")));
+}
+
 TEST_F(GrowingCourse, CallersAreToldWhyThereIsNoModel) {
   Start({"--retrain-automatically", "false"});
   RunSql(url, R"sql(
       INSERT INTO jobs (course_key, job_id, is_automatic, state, failure, ended_at)
       SELECT course_key, 1, true, 'rejected', 'it predicts worse than plain IRT', now() FROM courses)sql");
-  EXPECT_THAT(RunToEnd(Client({"proficiency"})).err,
+  EXPECT_THAT(RunToEnd(Client({"proficiency"})).err, HasSubstr("these results rest on priors"));
+  EXPECT_THAT(RunToEnd(Client({"labels", "suggest"})).err,
               HasSubstr("job 1 was rejected: it predicts worse than plain IRT"));
 }
 

@@ -73,7 +73,7 @@ TEST_P(EveryModel, AnswersForATinyCourseAndForUnknownIds) {
   const FitResults results = Find(data, pairs, Device::kCpu);
   EXPECT_EQ(results.predictions.size(), 4);
   EXPECT_THAT(results.predictions, Each(AllOf(Gt(0), Lt(1))));
-  EXPECT_THAT(results.diagnose(1)[0].expected, AllOf(Gt(0), Lt(1)));
+  EXPECT_THAT(results.diagnose(1).by_node[0].expected, AllOf(Gt(0), Lt(1)));
   EXPECT_EQ(results.inferred.size(), 2);
   EXPECT_THAT(Find(data, {}, Device::kCpu).predictions, IsEmpty());
 }

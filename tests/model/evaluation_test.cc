@@ -76,7 +76,7 @@ class SmallFold : public ::testing::Test {
       std::vector<Proficiency> diagnosis;
       for (const double each : table[student])
         diagnosis.push_back({each, each - 0.15, each + 0.15});
-      return diagnosis;
+      return StudentResult{diagnosis};
     };
   }
 
@@ -137,12 +137,12 @@ TEST(Spread, SkipsMissingValues) {
 
 TEST(ForEachDiagnosis, TakesEveryStudentOnceAndInOrder) {
   const FitResults results{
-      .diagnose = [](int student) { return std::vector<Proficiency>{{.answers = student}}; }};
+      .diagnose = [](int student) { return StudentResult{{{.answers = student}}}; }};
   for (const int count : {0, 1, 256, 700}) {
     int next = 0;
-    ForEachDiagnosis(results, count, [&](int student, auto diagnosis) {
+    ForEachDiagnosis(results, count, [&](int student, const StudentResult& result) {
       EXPECT_EQ(student, next++);
-      EXPECT_EQ(diagnosis[0].answers, student);
+      EXPECT_EQ(result.by_node[0].answers, student);
     });
     EXPECT_EQ(next, count);
   }

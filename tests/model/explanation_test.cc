@@ -24,13 +24,13 @@ TEST(Explanation, EffectIsWhatLeavingTheAnswerOutWouldChange) {
           ExplainProficiency(Student(model, Observe(model, answers)), node);
       ASSERT_EQ(effects.size(), answers.size());
       EXPECT_TRUE(effects.front().is_on_concept);
-      double larger = 1;
+      std::pair larger(true, 1.0);
       for (const auto& [place, effect, is_on_concept] : effects) {
         std::vector<Response> others = answers;
         others.erase(others.begin() + place);
         EXPECT_NEAR(effect, proficiency(answers) - proficiency(others), 1e-9);
-        EXPECT_LE(std::abs(effect), larger);
-        larger = std::abs(effect);
+        EXPECT_LE(std::pair(is_on_concept, std::abs(effect)), larger);
+        larger = {is_on_concept, std::abs(effect)};
       }
       EXPECT_EQ(effects.front().effect > 0, answers[effects.front().observation].score > 0);
     }
@@ -47,6 +47,14 @@ TEST(Explanation, OfVeryManyAnswersThoseOnTheConceptAreExamined) {
   EXPECT_LT(effects.size(), 200);
   EXPECT_EQ(std::ranges::count(effects, true, &AnswerEffect::is_on_concept), 5);
   EXPECT_LT(effects.front().effect, 0);
+}
+
+TEST(Explanation, AnswerOnTheConceptComesBeforeALargerEffectFromAnother) {
+  const Model model = EvenModel(2, 20);
+  const std::vector<Response> answers = {{"k0-0", 1}, {"k1-0", 0}};
+  const std::vector<AnswerEffect> effects = ExplainProficiency(Student(model, answers), 0);
+  EXPECT_EQ(effects[0].observation, 0);
+  EXPECT_LT(std::abs(effects[0].effect), std::abs(effects[1].effect));
 }
 
 }  // namespace

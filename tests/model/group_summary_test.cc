@@ -84,7 +84,7 @@ TEST(GroupSummary, ChangeIsBetweenTwoDatesAndAPauseIsNoLag) {
   const Model model = LearningModel();
   std::vector<std::vector<Response>> students(3);
   for (const int student : {0, 1}) {
-    AddSitting(students[student], 0, 8, 0);
+    AddSitting(students[student], 0, 10, 0);
     AddSitting(students[student], 0, 12, 1, 10 * kDayMicros);
   }
   const auto proficiency = [&](AsOf at) {
@@ -104,6 +104,7 @@ TEST(GroupSummary, ChangeIsBetweenTwoDatesAndAPauseIsNoLag) {
 
 TEST(GroupSummary, AnswersWithoutTimesThatArriveAfterTheStartAreAChange) {
   std::vector<std::vector<Response>> students(1);
+  AddSitting(students[0], 1, 7, 0);
   AddSitting(students[0], 0, 3, 0);
   const int64_t start = LastTime(students[0]) + kDayMicros;
   const auto change = [&] {
@@ -140,7 +141,69 @@ TEST(GroupSummary, NothingChangesAfterALastAnswerWithoutATime) {
       SummariseGroup(LearningModel(), students, std::vector<Norm>(4),
                      {.attempt_policy = AttemptPolicy::kAll, .start = last + 90 * kDayMicros});
   EXPECT_EQ(summary.students[0].last_answer, last);
-  EXPECT_NEAR(summary.students[0].change, 0, 1e-9);
+  EXPECT_EQ(summary.students[0].change, 0);
+}
+
+TEST(GroupSummary, GrowthOfANewStudentIsFromTheirOwnStart) {
+  const Model model = EvenModel(1, 200);
+  std::mt19937 random(1);
+  const auto mean_change = [&](double first_ability, double later_ability) {
+    std::vector<std::vector<Response>> students(200);
+    for (std::vector<Response>& log : students) {
+      for (int i = 0; i < 40; ++i) {
+        const int exercise = 80 + i * 7 % 40;
+        const double ability = i < kOwnStartAnswers ? first_ability : later_ability;
+        const double chance = model.exercises[exercise].curve.ExpectedScore({ability, 0});
+        log.push_back({model.exercise_ids.ids()[exercise],
+                       std::bernoulli_distribution(chance)(random) ? 1.0 : 0.0, 1,
+                       ResponseTime::Given(LastTime(log) + kMinuteMicros)});
+      }
+    }
+    const GroupSummary summary =
+        SummariseGroup(model, students, std::vector<Norm>(1), {.start = kTermStart});
+    EXPECT_TRUE(summary.students[0].is_new);
+    return summary.topics[0].change;
+  };
+  // From the prior, these two would seem to have changed by 0.2.
+  EXPECT_NEAR(mean_change(1, 1), 0, 0.06);
+  EXPECT_NEAR(mean_change(-1, -1), 0, 0.06);
+  EXPECT_GT(mean_change(-2, 0), 0.1);
+}
+
+TEST(GroupSummary, StudentWhoIsNotBeyondTheirOwnStartHasNoChange) {
+  std::vector<std::vector<Response>> students(1);
+  AddSitting(students[0], 0, kOwnStartAnswers, 1);
+  const GroupSummary summary =
+      SummariseGroup(LearningModel(), students, std::vector<Norm>(4), {.start = kTermStart});
+  EXPECT_EQ(summary.students[0].change, std::nullopt);
+  EXPECT_EQ(summary.topics[0].changed, 0);
+}
+
+TEST(Norm, ReplacingSomeStudentsGivesTheNormOfThePresentOnes) {
+  std::mt19937 random(1);
+  const auto any = [&] {
+    return Proficiency{.expected = std::uniform_real_distribution()(random),
+                       .answers = random() % 4 == 0 ? 0 : 1};
+  };
+  for (int changed = 0; changed <= 20; ++changed) {
+    Norm stored;
+    Norm present;
+    Norm before;
+    Norm now;
+    for (int student = 0; student < 20; ++student) {
+      Proficiency own = any();
+      stored.Add(own);
+      if (student < changed) {
+        before.Add(std::exchange(own, any()));
+        now.Add(own);
+      }
+      present.Add(own);
+    }
+    stored.Replace(before, now, 1);
+    EXPECT_EQ(stored.students, present.students);
+    EXPECT_NEAR(stored.mean, present.mean, 1e-12);
+    EXPECT_NEAR(stored.squares, present.squares, 1e-12);
+  }
 }
 
 }  // namespace

@@ -24,7 +24,7 @@ inline FitResults ResultsOf(Model trained, const DataSet& data, std::span<const 
   }
   for (const Exercise& exercise : model->exercises) results.inferred.push_back(exercise.inferred);
   results.diagnose = [model, &data](int student) {
-    return Student(*model, Observe(*model, data.responses[student])).Diagnose();
+    return StudentResult{Student(*model, Observe(*model, data.responses[student])).Diagnose()};
   };
   return results;
 }

@@ -214,5 +214,19 @@ TEST(Exposure, BeyondLoopbackNeedsTlsAndTokensOrTheFlag) {
   }
 }
 
+TEST_F(Access, NewScaleNeedsAnAdminAndANewTermNeedsBothCourses) {
+  SignIn({Role::kWrite});
+  EXPECT_THAT(StatusOf(&Training::StartTraining, "new_scale: true"),
+              FailsWith(StatusCode::kPermissionDenied, "a new scale needs the role admin"));
+  Call(&Training::StartTraining);
+  SignIn({Role::kAdmin, {{"next", "music"}}});
+  for (const std::string source : {"maths", "none"}) {
+    EXPECT_THAT(
+        StatusOf(&Courses::CreateCourse, "course_id: 'next' source_course_id: '" + source + "'"),
+        FailsWith(StatusCode::kPermissionDenied, "not for the source course"));
+  }
+  Call(&Courses::CreateCourse, "course_id: 'next' source_course_id: 'music'");
+}
+
 }  // namespace
 }  // namespace cogd

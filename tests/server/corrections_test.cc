@@ -83,7 +83,7 @@ TEST_F(Correcting, CourseMadeAgainAfterItsDeletionHasNothingOfTheOld) {
   EXPECT_EQ(StatusOf(&Diagnoses::Diagnose).code(), StatusCode::kNotFound);
   EXPECT_EQ(Call(&Courses::CreateCourse).course().response_count(), 0);
   EXPECT_THAT(StatusOf(&Diagnoses::Diagnose),
-              FailsWith(StatusCode::kFailedPrecondition, "no model"));
+              FailsWith(StatusCode::kFailedPrecondition, "no concepts"));
 }
 
 }  // namespace

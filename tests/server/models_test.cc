@@ -127,5 +127,58 @@ TEST_F(Models, GaugesTellHowTheCourseAndTheQueueStand) {
   EXPECT_THROW(Gauge("cogd_course_model_age_seconds"), std::runtime_error);
 }
 
+TEST_F(Models, NewTermHasTheCatalogueAndTheModelButNoStudent) {
+  Call(&Courses::UpdateCourse, "settings { mastery_threshold: 0.7 seed: 3 }");
+  Call(&Courses::UpdatePrerequisites, "prerequisites { concept_id: 'k1' prerequisite_id: 'k0' }");
+  Call(&Exercises::UpdateExercises,
+       "updates { exercise_id: 'e1' record { text: 'Add 2' choices: 4 } }");
+  Call(&Groups::UpdateGroup, "group_id: '7b' added_student_ids: 'ann'");
+  Publish();
+  const std::string next = "course_id: 'next' ";
+  const v1::Course course =
+      Call(&Courses::CreateCourse, next + "source_course_id: 'maths' settings { seed: 4 }")
+          .course();
+  EXPECT_EQ(std::tuple(course.settings().mastery_threshold(), course.settings().seed(),
+                       course.response_count()),
+            std::tuple(0.7, 4, 0));
+  const v1::Model taken = Call(&Training::GetModel, next).model();
+  EXPECT_EQ(std::tuple(taken.model_version(), taken.job_id(), taken.source_course_id()),
+            std::tuple(1, 0, "maths"));
+  EXPECT_EQ(Call(&Diagnoses::ListProficiency, next).students_size(), 0);
+  EXPECT_EQ(Call(&Diagnoses::ListProficiencySnapshots, next).snapshots_size(), 0);
+  EXPECT_EQ(Call(&Groups::ListGroups, next).groups_size(), 0);
+  const auto content_of = [&](const std::string& which) {
+    return Call(&Diagnoses::Diagnose, which + "answers { exercise_id: 'e1' score: 1 }")
+               .student()
+               .DebugString() +
+           Call(&Exercises::BatchGetExercises,
+                which + "exercise_ids: 'e1' record_view: RECORD_VIEW_FULL")
+               .exercises(0)
+               .DebugString();
+  };
+  const std::string of_source = content_of("");
+  Call(&Courses::DeleteCourse);
+  EXPECT_EQ(content_of(next), of_source);
+
+  Call(&Responses::RecordResponses,
+       next + "responses { student_id: 'di' exercise_id: 'e1' score: 1 }");
+  Call(&Responses::EraseStudent, next + "student_id: 'di'");
+  EXPECT_EQ(content_of(next), of_source);
+}
+
+TEST_F(Models, NewTermNeedsASoundSource) {
+  const auto create_from = [&](const std::string& source) {
+    return StatusOf(&Courses::CreateCourse, "course_id: 'next' source_course_id: '" + source + "'");
+  };
+  EXPECT_THAT(create_from("none"), FailsWith(StatusCode::kNotFound, "none"));
+  Call(&Responses::EraseStudent, "student_id: 'ann'");
+  EXPECT_THAT(create_from("maths"),
+              FailsWith(StatusCode::kFailedPrecondition, "train that course first"));
+  Publish();
+  Damage(2);
+  EXPECT_THAT(create_from("maths"), FailsWith(StatusCode::kDataLoss, "model 2"));
+  EXPECT_EQ(Call(&Courses::ListCourses).courses_size(), 1);
+}
+
 }  // namespace
 }  // namespace cogd

@@ -18,21 +18,58 @@ using ::testing::ElementsAre;
 using WithoutAModel = RunningServer;
 
 TEST_F(WithoutAModel, QuestionsSayWhatToDo) {
-  const auto says_so = FailsWith(StatusCode::kFailedPrecondition, "call StartTraining");
+  const auto says_so = FailsWith(StatusCode::kFailedPrecondition, "has no concepts; send them");
+  const auto needs_training = FailsWith(StatusCode::kFailedPrecondition, "call StartTraining");
   EXPECT_THAT(StatusOf(&Diagnoses::BatchGetProficiency, "student_ids: 'ann'"), says_so);
   EXPECT_THAT(StatusOf(&Diagnoses::ListProficiency), says_so);
-  EXPECT_THAT(StatusOf(&Diagnoses::ListProficiencySnapshots), says_so);
+  EXPECT_THAT(StatusOf(&Diagnoses::ListProficiencySnapshots), needs_training);
   EXPECT_THAT(StatusOf(&Diagnoses::PredictScores), says_so);
   EXPECT_THAT(StatusOf(&Diagnoses::Diagnose), says_so);
   EXPECT_THAT(StatusOf(&Diagnoses::SelectNextExercises), says_so);
   EXPECT_THAT(StatusOf(&Diagnoses::GetProficiencyHistory, "student_id: 'ann'"), says_so);
   EXPECT_THAT(StatusOf(&Diagnoses::GetMasteredConcepts, "student_id: 'ann'"), says_so);
-  EXPECT_THAT(StatusOf(&Training::GetModel), says_so);
+  EXPECT_THAT(StatusOf(&Training::GetModel), needs_training);
   google::rpc::Status details;
   google::rpc::ErrorInfo info;
   ASSERT_TRUE(details.ParseFromString(last_status.error_details()));
   ASSERT_TRUE(details.details(0).UnpackTo(&info));
   EXPECT_EQ(info.reason(), "NO_MODEL");
+}
+
+TEST_F(WithoutAModel, ConceptsAndLabelsAreEnoughToDiagnoseAndSelect) {
+  Call(&Courses::UpdateConceptTree, "concepts { concept_id: 'a' } concepts { concept_id: 'b' }");
+  for (int i = 0; i < 20; ++i) {
+    Call(&Exercises::UpdateLabels,
+         absl::StrCat("updates { exercise_id: '", i, "' labels { concept_ids: '",
+                      i < 10 ? "a" : "b", "' } }"));
+  }
+  const v1::ConceptProficiency prior = Call(&Diagnoses::Diagnose).student().concepts(0);
+  EXPECT_GT(prior.upper() - prior.lower(), 0.5);
+  for (const std::string goal : {"MEASURE", "PRACTISE", "LEARN"}) {
+    const auto next = Call(&Diagnoses::SelectNextExercises, "concept_ids: 'b' goal: GOAL_" + goal);
+    EXPECT_GE(std::stoi(next.exercises(0).exercise_id()), 10) << goal;
+    EXPECT_EQ(next.model_version(), 0);
+  }
+  for (int i = 0; i < 10; ++i) {
+    Answer("ann", std::to_string(i), 1);
+    Answer("bob", std::to_string(i), 0);
+  }
+  const auto students = Call(&Diagnoses::ListProficiency).students();
+  EXPECT_GT(students[0].concepts(0).proficiency(), prior.proficiency() + 0.2);
+  EXPECT_LT(students[1].concepts(0).proficiency(), prior.proficiency() - 0.2);
+  const auto scores = Call(&Diagnoses::PredictScores,
+                           "pairs { student_id: 'ann' exercise_id: '15' } pairs { student_id: "
+                           "'bob' exercise_id: '15' }")
+                          .predictions();
+  EXPECT_GT(scores[0].predicted_score(), scores[1].predicted_score());
+  EXPECT_EQ(
+      Call(&Diagnoses::ExplainProficiency, "student_id: 'ann' concept_id: 'a'").answers_size(), 5);
+  EXPECT_EQ(Call(&Diagnoses::GetProficiencyHistory, "student_id: 'ann'").points_size(), 10);
+  EXPECT_EQ(Call(&Diagnoses::GetMasteredConcepts, "student_id: 'bob'").concepts_size(), 0);
+  Call(&Groups::UpdateGroup, "group_id: 'g' added_student_ids: 'ann'");
+  EXPECT_NEAR(Call(&Groups::GetGroupSummary, "group_id: 'g'").concepts(0).course_proficiency(),
+              (students[0].concepts(0).proficiency() + students[1].concepts(0).proficiency()) / 2,
+              1e-9);
 }
 
 TEST_F(WithAModel, LiveRepliesAreTheModelsPosteriorOfTheStoredAnswers) {

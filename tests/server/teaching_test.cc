@@ -103,6 +103,8 @@ TEST_F(Teaching, ReasonIsWhatVoidingTheAnswerWouldUndo) {
   const auto repeat = std::ranges::find_if(reply.answers(), [](const v1::AnswerEffect& each) {
     return each.exercise_id() == "e6" && each.score() == 0;
   });
+  EXPECT_EQ(reply.answers(0).concept_id(), "k0");
+  EXPECT_EQ(reply.answers(4).concept_id(), "k1");
   ASSERT_NE(repeat, reply.answers().end());
   Call(&Responses::VoidResponses, "event_ids: 'e6'");
   EXPECT_NEAR(reply.proficiency().proficiency() - repeat->effect(),
@@ -151,6 +153,27 @@ TEST_F(Teaching, GroupPastItsLimitIsRefusedWhole) {
               IsInvalid("would have 10001 students"));
   EXPECT_EQ(Call(&Groups::ListGroups).groups(0).name(), "");
   EXPECT_EQ(Members("all").size(), 10'000);
+}
+
+TEST_F(Teaching, CourseDoesNotLagItselfBetweenTrainings) {
+  const auto fail = [&](int first, int count) {
+    std::string responses;
+    std::string ids;
+    for (int student = first; student < first + count; ++student) {
+      absl::StrAppend(&ids, "added_student_ids: '", student, "' ");
+      absl::StrAppend(&responses, "responses { student_id: '", student,
+                      "' exercise_id: 'e0' score: ", student % 5 == 0 ? 1 : 0, " } ");
+    }
+    Call(&Responses::RecordResponses, responses);
+    Call(&Groups::UpdateGroup, "group_id: 'all' added_student_ids: ['ann', 'bob', 'cy'] " + ids);
+    return Call(&Groups::GetGroupSummary, "group_id: 'all'").concepts(kK0);
+  };
+  for (const char* student : {"ann", "bob", "cy"}) Answer(student, "e6", 0);
+  const v1::GroupConcept few = fail(0, 40);
+  EXPECT_NEAR(few.course_proficiency(), few.proficiency(), 1e-6);
+  const v1::GroupConcept sampled = fail(40, 1500);
+  EXPECT_NEAR(sampled.course_proficiency(), sampled.proficiency(), 0.01);
+  EXPECT_FALSE(sampled.lags());
 }
 
 }  // namespace

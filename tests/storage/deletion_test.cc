@@ -125,7 +125,7 @@ TEST_F(Deletion, ErasureTakesTheStudentOutOfTheNorms) {
                                     {0.9, 0, 1, 0, student / 2}};
   }));
   Must(EraseStudent(database, "maths", "cy"));
-  const std::map<std::string, Norm> norms = Must(ReadNorms(database, key, 1));
+  const std::map<std::string, Norm> norms = Must(ReadNorms(database, key, 1, 10)).norms;
   ASSERT_EQ(norms.size(), 1);
   EXPECT_THAT(norms.at("add"),
               FieldsAre(2, ::testing::DoubleEq(0.375), ::testing::DoubleEq(0.03125)));

@@ -202,5 +202,14 @@ TEST_F(Retraining, CanBeSwitchedOff) {
   EXPECT_FALSE(IsQueuedAfter(6000));
 }
 
+TEST_F(Jobs, WaitingJobSetsANewScaleIfAnyoneAskedForOne) {
+  for (const bool new_scale : {false, true, false})
+    Must(QueueJob(database, "maths", {.sets_new_scale = new_scale}));
+  const Lease lease = Claim();
+  EXPECT_TRUE(lease.sets_new_scale);
+  Must(Publish(lease));
+  EXPECT_FALSE(QueueAndClaim().sets_new_scale);
+}
+
 }  // namespace
 }  // namespace cogd::storage

@@ -152,7 +152,7 @@ class Workload {
     const int64_t version = Must(PublishModel(*database_, *lease, read, "bytes", {}, AnyDiagnosis));
     Must(ActivateModel(*database_, id_, version, /*pin=*/false));
     Must(ReadModelBytes(*database_, key_, version));
-    Must(ReadNorms(*database_, key_, version));
+    Must(ReadNorms(*database_, key_, version, 10));
     Must(GetModel(*database_, key_, version));
     Must(GetJob(*database_, key_, lease->job_id));
     Must(NoteModelUse(*database_, key_, 0));

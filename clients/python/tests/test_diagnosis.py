@@ -135,3 +135,25 @@ def test_mastered_concepts_follow_a_changed_threshold(trained, server):
         assert_agrees(trained.mastered(STUDENT).drop(columns=["faded", "fade_time"]), printed)
     finally:
         trained.update_settings(mastery_threshold=before.mastery_threshold, attempt_policy="all")
+
+
+def test_a_new_term_starts_from_a_model_and_can_leave_its_scale(client, trained):
+    term = client.ensure_course("second-term", source_course_id=trained.id)
+    assert term.model().source_course_id == trained.id
+    assert term.proficiency().empty
+    term.import_responses(trained.responses(STUDENT))
+    term.train(new_scale=True)
+    assert term.model().new_scale
+    assert term.model().movement.earlier_model_version == 1
+    assert not term.model(1).HasField("movement")
+
+
+def test_a_log_with_times_in_only_some_rows_gets_a_warning(course, caplog):
+    row = {"student_id": "ann", "score": 1}
+    course.import_responses(
+        [
+            row | {"exercise_id": "a", "occurred_at": "2026-01-05"},
+            row | {"exercise_id": "b", "occurred_at": None},
+        ]
+    )
+    assert "no time is given for 1 of the responses" in caplog.text

@@ -15,7 +15,9 @@ const FOUNDATIONS: Record<Model_FoundationJson, string> = {
   FOUNDATION_SOLID: "Solid",
 };
 
-function identity({ modelVersion, active, pinned, rejection, leftOutStages }: ModelJson): Child {
+function identity(model: ModelJson): Child {
+  const { modelVersion, active, pinned, rejection, leftOutStages, newScale, sourceCourseId } =
+    model;
   return [
     h(
       "div",
@@ -24,7 +26,9 @@ function identity({ modelVersion, active, pinned, rejection, leftOutStages }: Mo
       active && badge("Active", "good"),
       pinned && badge("Pinned", "info"),
       rejection && badge("Rejected", "warn"),
+      newScale && badge("New scale", "info"),
     ),
+    sourceCourseId && muted(`From ${sourceCourseId}`),
     rejection && muted(rejection),
     leftOutStages && muted(`Trained without: ${leftOutStages.join("; ")}`),
   ];
@@ -38,12 +42,22 @@ function logLoss({ heldOut }: ModelJson): Child {
   return [own, h("span", { class: "muted" }, ` IRT ${plain}`)];
 }
 
+function moved({ movement }: ModelJson): Child {
+  if (!movement) return "";
+  const masteries = `+${count(movement.gainedMasteryCount)} −${count(movement.lostMasteryCount)}`;
+  return [
+    `${(100 * toNumber(movement.meanChange)).toFixed(1)} points`,
+    muted(`${masteries} mastered`),
+  ];
+}
+
 const COLUMNS: Column<ModelJson>[] = [
   { title: "Model", cell: identity },
   { title: "Published", minor: true, cell: (model) => dateAndTime(model.createTime) },
   { title: "Answers", numeric: true, minor: true, cell: (model) => count(model.answerCount) },
   { title: "Labelled", numeric: true, cell: (model) => count(model.labelledExerciseCount) },
   { title: "Log loss", numeric: true, minor: true, cell: logLoss },
+  { title: "Moved", numeric: true, minor: true, cell: moved },
   {
     title: "Foundation",
     minor: true,

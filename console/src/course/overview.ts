@@ -46,13 +46,13 @@ function nextStep(context: Context, model: ModelJson | undefined, coverage: Cove
   }
   if (!model && !course.responseCount) {
     return step(
-      "This course has no responses. Import them, or the exercises' texts, then train.",
+      "This course has no responses, so it answers from priors. Record or import some, then train.",
       importing("--responses responses.csv"),
     );
   }
   if (!model) {
     return step(
-      `The data are in. ${mayWrite ? "Train" : "Ask someone who may write to train"} the first model.`,
+      `The course answers from priors. ${mayWrite ? "Train" : "Ask someone who may write to train"} the first model.`,
     );
   }
   if (isStale(course, model))
@@ -91,8 +91,8 @@ export async function overview(context: Context, leftOutNotice?: string): Promis
       ),
       tile(
         "Students",
-        model ? count(model.studentCount) : "–",
-        model ? `in model ${model.modelVersion}` : "counted in training",
+        model?.jobId ? count(model.studentCount) : "–",
+        model?.jobId ? `in model ${model.modelVersion}` : "counted in training",
       ),
       tile(
         "Exercises",
@@ -107,6 +107,7 @@ export async function overview(context: Context, leftOutNotice?: string): Promis
       hitRate(coverage),
     ),
     nextStep(context, model, coverage),
+    model?.notices?.map((text) => notice("warn", capitalised(text))),
     leftOutNotice && notice("warn", capitalised(leftOutNotice)),
   ];
 }

@@ -2,6 +2,7 @@
 import type { AnswerEffectJson, HistoryPointJson } from "proto/diagnosis_pb";
 import type { ExerciseJson } from "proto/exercise_pb";
 import { call } from "../api.ts";
+import type { ConceptTree } from "../concept_tree.ts";
 import type { Context } from "../context.ts";
 import { date, interval, percent, plural, signedPoints, toNumber } from "../format.ts";
 import { exerciseName, exerciseText, readExercises } from "../text/exercises.ts";
@@ -28,10 +29,15 @@ function chartPoint({
   };
 }
 
-function reason(answer: AnswerEffectJson, exercise: ExerciseJson | undefined): Child {
+function reason(
+  tree: ConceptTree,
+  answer: AnswerEffectJson,
+  exercise: ExerciseJson | undefined,
+): Child {
   const score = toNumber(answer.score);
   const result = { 0: "Wrong", 1: "Right" }[score] ?? `Scored ${percent(score)}`;
-  const detail = [result, date(answer.occurredAt), !answer.onConcept && "on another concept"];
+  const other = answer.conceptId ? tree.get(answer.conceptId).name : "another concept";
+  const detail = [result, date(answer.occurredAt), !answer.onConcept && `on ${other}`];
   return h(
     "li",
     {},
@@ -82,17 +88,22 @@ export async function conceptDetail(
       { class: "legend" },
       h("span", {}, h("span", { class: "swatch line" }), "After each response"),
       h("span", {}, h("span", { class: "swatch band" }), "90% interval"),
-      h("span", {}, h("span", { class: "swatch dashes" }), `Mastery, ${percent(threshold)}`),
+      h(
+        "span",
+        {},
+        h("span", { class: "swatch dashes" }),
+        `Mastery threshold, ${percent(threshold)}`,
+      ),
     ),
   );
-  const subtitle = `The answers that moved it most, in percentage points. Without any it is ${percent(priorProficiency)}.`;
+  const subtitle = `How far each answer moved it, in percentage points. Those on the concept come first. Without any it is ${percent(priorProficiency)}.`;
   const reasons = card(
     { title: "Reasons", subtitle },
     answers.length > 0
       ? h(
           "ol",
           { class: "rows" },
-          answers.map((answer) => reason(answer, exercises.get(answer.exerciseId))),
+          answers.map((answer) => reason(tree, answer, exercises.get(answer.exerciseId))),
         )
       : muted("No answer bears on this concept yet."),
   );

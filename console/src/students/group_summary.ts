@@ -54,7 +54,7 @@ export async function lagsCard(
       : muted(
           isComparable
             ? "The group is not clearly behind in any concept."
-            : "This model has no means of the course to compare with. Retrain it.",
+            : "Nobody in the course has answers on a concept yet.",
         ),
   );
 }
@@ -95,8 +95,13 @@ async function needsTable(
     {
       title: "Change",
       numeric: true,
-      cell: ({ change, lastAnswerTime = "" }) =>
-        Date.parse(lastAnswerTime) > start ? signedPoints(change) : "–",
+      cell: ({ change, newStudent, lastAnswerTime = "" }) => {
+        if (!(Date.parse(lastAnswerTime) > start)) return "–";
+        return [
+          change !== undefined && signedPoints(change),
+          newStudent && h("small", { class: "muted" }, " new"),
+        ];
+      },
     },
     {
       title: "Mastered",
@@ -142,6 +147,6 @@ export function needsCard(context: Context, { group, students = [] }: Summary): 
   const controls = select("Change over", periods, firstPeriod, (days) =>
     region.refresh(since(days)),
   );
-  const subtitle = `Changes are in percentage points, up to ${date(new Date(end).toISOString())}. A dash means no answers in that time.`;
+  const subtitle = `Changes are in percentage points, up to ${date(new Date(end).toISOString())}. A dash means no answers in that time. A new student's change is from their tenth answer.`;
   return card({ title, subtitle, controls }, region.element);
 }

@@ -53,14 +53,21 @@ absl::StatusOr<GrantPointer> Authorise(const LiveTokens* tokens, std::string_vie
     return *everything;
   }
   ABSL_ASSIGN_OR_RETURN(GrantPointer grant, Authenticate(*tokens, authorization));
-  if (course_id && grant->course_ids && std::ranges::count(*grant->course_ids, *course_id) == 0) {
+  if (course_id && !Covers(*grant, *course_id)) {
     return absl::PermissionDeniedError("the token is not for this course");
   }
-  if (grant->role < *needed) {
-    return absl::PermissionDeniedError(absl::StrCat("this call needs the role ", NameOf(*needed),
-                                                    ", and the token has ", NameOf(grant->role)));
-  }
+  ABSL_RETURN_IF_ERROR(CheckRole(*grant, *needed, "this call"));
   return grant;
+}
+
+absl::Status CheckRole(const storage::Grant& grant, storage::Role needed, std::string_view what) {
+  if (grant.role >= needed) return absl::OkStatus();
+  return absl::PermissionDeniedError(absl::StrCat(what, " needs the role ", NameOf(needed),
+                                                  ", and the token has ", NameOf(grant.role)));
+}
+
+bool Covers(const storage::Grant& grant, std::string_view course_id) {
+  return !grant.course_ids || std::ranges::count(*grant.course_ids, course_id) > 0;
 }
 
 }  // namespace cogd

@@ -23,4 +23,8 @@ absl::StatusOr<std::shared_ptr<const storage::Grant>> Authorise(
     const LiveTokens* tokens, std::string_view authorization,
     const google::protobuf::MethodDescriptor& rpc, std::optional<std::string_view> course_id);
 
+// For a request that asks for more than its RPC's options say. `what` is as in "this call".
+absl::Status CheckRole(const storage::Grant& grant, storage::Role needed, std::string_view what);
+bool Covers(const storage::Grant& grant, std::string_view course_id);
+
 }  // namespace cogd

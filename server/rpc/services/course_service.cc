@@ -9,6 +9,7 @@
 #include "cogd/v1/course.pb.h"
 #include "messages/record_messages.h"
 #include "queries/prerequisites.h"
+#include "server/rpc/admission/access.h"
 #include "server/rpc/services/handlers.h"
 #include "server/rpc/services/page.h"
 #include "storage/courses/catalog.h"
@@ -120,12 +121,31 @@ absl::Status ApplyUpdate(const v1::UpdateCourseRequest& request,
   return Apply(merged, settings);
 }
 
+// The source's, or without one the defaults.
+absl::StatusOr<storage::CourseSettings> StartingSettings(Call& call, const std::string& source_id) {
+  if (source_id.empty()) return storage::CourseSettings{};
+  ABSL_RETURN_IF_ERROR(CheckId("source_course_id", source_id));
+  if (!Covers(call.grant(), source_id)) {
+    return absl::PermissionDeniedError("the token is not for the source course");
+  }
+  ABSL_ASSIGN_OR_RETURN(const storage::Course source,
+                        storage::GetCourse(call.database(), source_id));
+  if (source.active_model_version != 0) {
+    // A damaged model would have no earlier one to stand in for it in the new course.
+    ABSL_RETURN_IF_ERROR(
+        LoadModel(call.database(), source.key, source.active_model_version).status());
+  }
+  return source.settings;
+}
+
 absl::Status Handle(Call& call, const v1::CreateCourseRequest& request,
                     v1::CreateCourseResponse& reply) {
-  storage::CourseSettings settings;
+  ABSL_ASSIGN_OR_RETURN(storage::CourseSettings settings,
+                        StartingSettings(call, request.source_course_id()));
   ABSL_RETURN_IF_ERROR(Apply(request.settings(), settings));
   ABSL_ASSIGN_OR_RETURN(const storage::Course course,
-                        storage::CreateCourse(call.database(), request.course_id(), settings));
+                        storage::CreateCourse(call.database(), request.course_id(), settings,
+                                              request.source_course_id()));
   *reply.mutable_course() = ToProto(course);
   return absl::OkStatus();
 }

@@ -110,7 +110,7 @@ absl::StatusOr<int> CountFitting(Call& call, const storage::Course& course,
 }
 
 v1::Exercise ExerciseMessage(const CourseView& view, const std::string& id) {
-  if (view.model) return DescribeExercise(*view.model, id);
+  if (view.model_version != 0) return DescribeExercise(*view.model, id);
   const auto found = view.catalog.labels.find(id);
   const Labels labels = found == view.catalog.labels.end() ? Labels{} : found->second;
   return DescribeExercise(view.catalog.tree, id, {.labels = labels});
@@ -212,13 +212,20 @@ absl::Status Handle(Call& call, const v1::ListExercisesRequest& request,
   return DescribeExercises(call, course, *view, ids, request.record_view(), reply);
 }
 
+// For questions about what training has found, on which the prior model has nothing to say.
+absl::StatusOr<QueryInput> ReadTrainedModel(Call& call) {
+  ABSL_ASSIGN_OR_RETURN(QueryInput input, ReadQueryInput(call, {}));
+  if (input.view->model_version == 0) return NoModelError(call.database(), input.stored.course);
+  return input;
+}
+
 absl::Status Handle(Call& call, const v1::SuggestExercisesToLabelRequest& request,
                     v1::SuggestExercisesToLabelResponse& reply) {
   if (request.count() < 0 || request.count() > kMaxBatchIds) {
     return BadField("count", absl::StrCat(request.count(), " is not from 1 to ", kMaxBatchIds));
   }
   ABSL_RETURN_IF_ERROR(CheckIds("excluded_exercise_ids", request.excluded_exercise_ids()));
-  ABSL_ASSIGN_OR_RETURN(const QueryInput trained, ReadQueryInput(call, {}));
+  ABSL_ASSIGN_OR_RETURN(const QueryInput trained, ReadTrainedModel(call));
   const Model& model = *trained.model;
   std::vector<int> excluded = trained.view->curves.retired();
   for (const std::string& id : request.excluded_exercise_ids()) {
@@ -235,7 +242,7 @@ absl::Status Handle(Call& call, const v1::SuggestExercisesToLabelRequest& reques
 absl::Status Handle(Call& call, const v1::ListSuspectLabelsRequest& request,
                     v1::ListSuspectLabelsResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(const Page page, Page::Of(request));
-  ABSL_ASSIGN_OR_RETURN(const QueryInput trained, ReadQueryInput(call, {}));
+  ABSL_ASSIGN_OR_RETURN(const QueryInput trained, ReadTrainedModel(call));
   const Model& model = *trained.model;
   // The cursor holds odds, because a position would skip suspects when earlier ones are corrected.
   // The bit patterns of positive numbers sort in the same order as the numbers.
@@ -257,7 +264,7 @@ absl::Status Handle(Call& call, const v1::ListSuspectLabelsRequest& request,
 absl::Status Handle(Call& call, const v1::CheckExercisesRequest& request,
                     v1::CheckExercisesResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(const Page page, Page::Of(request));
-  ABSL_ASSIGN_OR_RETURN(const QueryInput trained, ReadQueryInput(call, {}));
+  ABSL_ASSIGN_OR_RETURN(const QueryInput trained, ReadTrainedModel(call));
   const std::vector<std::string>& ids = trained.view->exercise_ids;
   std::vector<v1::ExerciseCheck> checks;
   for (auto id = std::ranges::upper_bound(ids, page.after().id);
@@ -277,7 +284,7 @@ absl::Status Handle(Call& call, const v1::GetCoverageRequest& /*request*/,
                     v1::GetCoverageResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
   ABSL_ASSIGN_OR_RETURN(const auto view, call.ViewOf(course));
-  if (view->model) {
+  if (view->model_version != 0) {
     DescribeCoverage(*view->model, reply);
   } else {
     DescribeCoverage(view->catalog.tree, view->catalog.labels, reply);

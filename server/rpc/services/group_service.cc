@@ -1,9 +1,13 @@
+#include <algorithm>
+#include <map>
 #include <string>
 #include <vector>
 
 #include "cogd/v1/group.pb.h"
 #include "messages/response_messages.h"
+#include "model/course/cancellation.h"
 #include "queries/group_summary.h"
+#include "queries/proficiency.h"
 #include "server/rpc/services/handlers.h"
 #include "server/rpc/services/page.h"
 #include "server/rpc/services/query_input.h"
@@ -82,12 +86,31 @@ absl::Status Handle(Call& call, const v1::DeleteGroupRequest& request,
   return storage::DeleteGroup(call.database(), course.key, request.group_id());
 }
 
-// By node of the present tree.
+// By node of the present tree. They are the model's, with the students who have answered since.
 absl::StatusOr<std::vector<Norm>> CourseNorms(Call& call, const QueryInput& input) {
-  ABSL_ASSIGN_OR_RETURN(auto by_id, storage::ReadNorms(call.database(), input.stored.course.key,
-                                                       input.view->model_version));
+  constexpr int64_t kMaxSample = 1000;
+  const ConceptTree& tree = input.model->tree;
+  const auto sample_size =
+      static_cast<int>(std::min(kMaxSample, kMaxSummaryEntries / tree.node_count()));
+  ABSL_ASSIGN_OR_RETURN(storage::NormsAndChanges stored,
+                        storage::ReadNorms(call.database(), input.stored.course.key,
+                                           input.view->model_version, sample_size));
+  ABSL_ASSIGN_OR_RETURN(QueryInput sample, ReadQueryInput(call, stored.sample));
+  std::map<std::string, Norm> live;
+  for (size_t student = 0; student < stored.sample.size(); ++student) {
+    ThrowIfCancelled();
+    const StudentDiagnosis diagnosis(sample.served(), sample.TakeAttempts(student));
+    const std::vector<Concept>& concepts = sample.model->tree.concepts();
+    for (size_t node = 0; node < concepts.size(); ++node)
+      live[concepts[node].id].Add(diagnosis.by_node()[node]);
+  }
+  const double weight = static_cast<double>(stored.changed_count) /
+                        std::max(1.0, static_cast<double>(stored.sample.size()));
   std::vector<Norm> norms;
-  for (const Concept& node : input.model->tree.concepts()) norms.push_back(by_id[node.id]);
+  for (const Concept& node : tree.concepts()) {
+    norms.emplace_back(stored.norms[node.id])
+        .Replace(stored.sample_norms[node.id], live[node.id], weight);
+  }
   return norms;
 }
 

@@ -13,12 +13,12 @@ namespace {
 absl::StatusOr<QueryInput> WithModel(Call& call, storage::LiveResponses stored,
                                      int64_t pinned_version) {
   ABSL_ASSIGN_OR_RETURN(const auto view, call.ViewOf(stored.course, pinned_version));
-  if (!view->model) return NoModelError(call.database(), stored.course);
-  if (view->catalog.tree.node_count() == 0) {
-    return absl::FailedPreconditionError(
-        absl::StrCat("course \"", stored.course.id,
-                     "\" has no concepts; send them with UpdateConceptTree or `cogd import "
-                     "--concepts`"));
+  if (!view->model || view->catalog.tree.node_count() == 0) {
+    return WithReason("NO_MODEL",
+                      absl::FailedPreconditionError(absl::StrCat(
+                          "course \"", stored.course.id,
+                          "\" has no concepts; send them with UpdateConceptTree or `cogd import "
+                          "--concepts`")));
   }
   return QueryInput{std::move(stored), view, &*view->model};
 }

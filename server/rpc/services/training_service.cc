@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "cogd/v1/training.pb.h"
+#include "server/rpc/admission/access.h"
 #include "server/rpc/services/handlers.h"
 #include "server/rpc/services/page.h"
 #include "storage/training/jobs.h"
@@ -72,20 +73,36 @@ v1::Model ToProto(const storage::ModelSummary& model, const storage::Course& cou
     if (quality->active_log_loss)
       message.mutable_held_out()->set_active_log_loss(*quality->active_log_loss);
   }
-  const auto& [is_warm, doubt, left_out_stages] = model.provenance;
+  const auto& [is_warm, doubt, left_out_stages, has_new_scale, notices, earlier_version] =
+      model.provenance;
   message.set_warm(is_warm);
   if (doubt) {
     message.set_doubt(*doubt);
     message.set_foundation(FoundationOf(*doubt));
   }
   message.mutable_left_out_stages()->Assign(left_out_stages.begin(), left_out_stages.end());
+  message.set_new_scale(has_new_scale);
+  message.mutable_notices()->Assign(notices.begin(), notices.end());
+  message.set_source_course_id(model.source_course_id);
+  if (earlier_version != 0) {
+    v1::Movement& movement = *message.mutable_movement();
+    movement.set_earlier_model_version(earlier_version);
+    movement.set_mean_change(model.movement.mean_change);
+    movement.set_max_change(model.movement.max_change);
+    movement.set_gained_mastery_count(model.movement.gained);
+    movement.set_lost_mastery_count(model.movement.lost);
+  }
   return message;
 }
 
 absl::Status Handle(Call& call, const v1::StartTrainingRequest& request,
                     v1::StartTrainingResponse& reply) {
+  if (request.new_scale()) {
+    ABSL_RETURN_IF_ERROR(CheckRole(call.grant(), storage::Role::kAdmin, "a new scale"));
+  }
   ABSL_ASSIGN_OR_RETURN(const storage::Job job,
-                        storage::QueueJob(call.database(), request.course_id(), request.warm()));
+                        storage::QueueJob(call.database(), request.course_id(),
+                                          {request.warm(), request.new_scale()}));
   *reply.mutable_job() = ToProto(job);
   return absl::OkStatus();
 }
@@ -173,7 +190,7 @@ absl::Status Handle(Call& call, const v1::GetTrainingRecordRequest& request,
                     v1::GetTrainingRecordResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
   ABSL_ASSIGN_OR_RETURN(const auto view, call.ViewOf(course, request.model_version()));
-  if (!view->model) return NoModelError(call.database(), course);
+  if (view->model_version == 0) return NoModelError(call.database(), course);
   const TrainingRecord& record = view->model->record;
   reply.mutable_losses()->Assign(record.losses.begin(), record.losses.end());
   for (const CalibrationBin& bin : record.bins) {

@@ -19,9 +19,9 @@ test("a new installation says what to do at each step, and outlasts a restart", 
   await shows(main, String.raw`cogd import --course 'it'\''s new' --concepts`);
   await buttonOf(page, "Train").click();
   await shows(page.getByRole("alert"), "Nothing to train on");
-  for (const name of ["Labelling", "Students"]) {
+  for (const [name, lacking] of Object.entries({ Labelling: "model", Students: "concepts" })) {
     await page.getByRole("link", { name }).click();
-    await shows(main, "no model yet");
+    await shows(main, `no ${lacking} yet`);
   }
 
   await createCourse(server, "full");

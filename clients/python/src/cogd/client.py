@@ -26,9 +26,16 @@ class Client(Connection):
         return Course(self, course_id, to_frame_or_records)
 
     def ensure_course(
-        self, course_id: str, *, attempt_policy: AttemptPolicy | None = None
+        self,
+        course_id: str,
+        *,
+        attempt_policy: AttemptPolicy | None = None,
+        source_course_id: str | None = None,
     ) -> "Course[DataFrame]":
-        """Creates the course unless it exists. One that exists must have the given policy."""
+        """Creates the course unless it exists. One that exists must have the given policy.
+
+        With a source, a new course starts with that course's settings, catalogue and model.
+        """
         policies = course_pb2.AttemptPolicy.DESCRIPTOR
         wanted = attempt_policy and enum_name(policies, "attempt_policy", attempt_policy)
         course = self.course(course_id)
@@ -38,7 +45,12 @@ class Client(Connection):
         except CallError as error:
             if error.code != StatusCode.NOT_FOUND:
                 raise
-            self._create(course_id, course_pb2.CourseSettings(attempt_policy=wanted))
+            request = course_pb2.CreateCourseRequest(
+                course_id=course_id,
+                settings=course_pb2.CourseSettings(attempt_policy=wanted),
+                source_course_id=source_course_id,
+            )
+            self._create(request)
             found = course.info()
         present = enum_word(policies, found.settings.attempt_policy)
         if attempt_policy not in (None, present):
@@ -48,8 +60,7 @@ class Client(Connection):
             )
         return course
 
-    def _create(self, course_id: str, settings: course_pb2.CourseSettings) -> None:
-        request = course_pb2.CreateCourseRequest(course_id=course_id, settings=settings)
+    def _create(self, request: course_pb2.CreateCourseRequest) -> None:
         try:
             self.call(CourseServiceStub(self.channel).CreateCourse, request, idempotent=True)
         except CallError as error:

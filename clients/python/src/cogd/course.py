@@ -194,12 +194,18 @@ class Course(Generic[Out]):
         )
         self._call(self._responses.EraseStudent, request)
 
-    def train(self, *, warm: bool = False, timeout: float = math.inf) -> training_pb2.Job:
+    def train(
+        self, *, warm: bool = False, new_scale: bool = False, timeout: float = math.inf
+    ) -> training_pb2.Job:
         """Trains a model and waits for it. After a TimeoutError, the job goes on."""
-        return self.wait_for(self.start_training(warm=warm).job_id, timeout=timeout)
+        job = self.start_training(warm=warm, new_scale=new_scale)
+        return self.wait_for(job.job_id, timeout=timeout)
 
-    def start_training(self, *, warm: bool = False) -> training_pb2.Job:
-        request = training_pb2.StartTrainingRequest(course_id=self.id, warm=warm)
+    def start_training(self, *, warm: bool = False, new_scale: bool = False) -> training_pb2.Job:
+        """A new scale may change every student's proficiency and mastery, and needs an admin."""
+        request = training_pb2.StartTrainingRequest(
+            course_id=self.id, warm=warm, new_scale=new_scale
+        )
         # At worst, a repeat trains the course twice.
         return self._call(self._training.StartTraining, request, idempotent=True).job
 
@@ -219,6 +225,11 @@ class Course(Generic[Out]):
             if (left := deadline - time.monotonic()) <= 0:
                 raise TimeoutError(f"job {job_id} is still {state} after {timeout:g} seconds")
             time.sleep(min(next(waits), left))
+
+    def model(self, model_version: int = 0) -> training_pb2.Model:
+        """By default the active one. It has its `movement` of the students, and its `notices`."""
+        request = training_pb2.GetModelRequest(course_id=self.id, model_version=model_version)
+        return self._call(self._training.GetModel, request).model
 
     def proficiency(
         self,
@@ -275,7 +286,7 @@ class Course(Generic[Out]):
     def explain(
         self, student_id: Id, concept_id: Id, *, count: int = 5, at: Time | None = None
     ) -> Out:
-        """The answers that moved a proficiency most, with their effects."""
+        """The answers behind a proficiency, with their effects. Those on the concept come first."""
         request = diagnosis_pb2.ExplainProficiencyRequest(
             course_id=self.id,
             student_id=to_id("student_id", student_id),

@@ -32,6 +32,7 @@ class LogRow(NamedTuple):
     student_number: int  # In the order of the students' first rows.
     order_id: float | None
     concept_id: str
+    is_timed: bool
     response: bytes  # A message takes many times the memory of its bytes.
 
     def ByteSize(self) -> int:
@@ -102,6 +103,7 @@ def _read_row(zone: tzinfo, student_numbers: dict[str, int], cells: Cells) -> Lo
         student_numbers.setdefault(student_id, len(student_numbers)),
         None if order_id is None else to_number("order_id", order_id),
         _concept_text(cells.get("concept_id")),
+        is_timed,
         response.SerializeToString(),
     )
 
@@ -122,6 +124,13 @@ def read_log(table: Table, zone: tzinfo) -> Rows[LogRow]:
     if "occurred_at" not in rows.columns:
         for column in filter(TIME_COLUMN.search, rows.columns):
             log.warning("the column %r is ignored; if it has times, name it occurred_at", column)
+    untimed = sum(not row.is_timed for _, row in rows.good)
+    if 0 < untimed < len(rows.good):
+        log.warning(
+            "no time is given for %d of the responses; they count as their students' latest, "
+            "which distorts proficiency if they are not, so give them times, even rough ones",
+            untimed,
+        )
     if "order_id" in rows.columns:
         rows.good.sort(key=lambda each: math.inf if each[1].order_id is None else each[1].order_id)
     rows.good.sort(key=lambda each: each[1].student_number)
