@@ -37,12 +37,13 @@ void DescribeMember(const GroupSummary::Member& student, const ConceptTree& tree
 
 void DescribeGroupSummary(const ServedModel& served, std::span<const std::string> student_ids,
                           std::span<const std::vector<Response>> attempts,
+                          std::span<const std::vector<MasteryRecord>> recorded,
                           std::span<const Norm> course_norms, AsOf start, AsOf at,
                           v1::GetGroupSummaryResponse& reply) {
   const ConceptTree& tree = served.model->tree;
   const GroupSummary summary =
       SummariseGroup(*served.model, attempts, course_norms,
-                     {served.attempt_policy, served.mastery_threshold, start, at});
+                     {served.attempt_policy, served.mastery_threshold, start, at, recorded});
   for (int node = 0; node < tree.node_count(); ++node) {
     v1::GroupConcept& message = *reply.add_concepts();
     message.set_concept_id(tree.concepts()[node].id);

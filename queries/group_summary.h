@@ -10,9 +10,11 @@
 
 namespace cogd {
 
-// `attempts` are by student, and `course_norms` by node. Changes are measured from `start`.
+// `attempts` and `recorded` are by student, and `course_norms` by node. Changes are measured from
+// `start`.
 void DescribeGroupSummary(const ServedModel& served, std::span<const std::string> student_ids,
                           std::span<const std::vector<Response>> attempts,
+                          std::span<const std::vector<MasteryRecord>> recorded,
                           std::span<const Norm> course_norms, AsOf start, AsOf at,
                           v1::GetGroupSummaryResponse& reply);
 

@@ -30,7 +30,8 @@ absl::Status DescribeHistory(const ServedModel& served, std::vector<Response> at
                              v1::GetProficiencyHistoryResponse& reply) {
   const ConceptTree& tree = served.model->tree;
   HistoryOptions options{.attempt_policy = served.attempt_policy,
-                         .mastery_threshold = served.mastery_threshold};
+                         .mastery_threshold = served.mastery_threshold,
+                         .recorded = served.recorded};
   if (request.max_points() != 0) options.max_points = request.max_points();
   ABSL_RETURN_IF_ERROR(CheckRange("max_points", options.max_points, 1, kMaxHistoryPoints));
   ABSL_ASSIGN_OR_RETURN(options.end,
@@ -66,16 +67,23 @@ absl::Status DescribeMastered(const ServedModel& served, std::span<const Respons
   std::vector<MasteredConcept> mastered = diagnosis.student().Mastered(at);
   std::ranges::stable_sort(
       mastered, {}, [&](const MasteredConcept& each) { return by_node[each.node].expected; });
+  const bool has_times =
+      std::ranges::any_of(attempts, [](const Response& each) { return each.time.is_given; });
   for (const MasteredConcept& each : mastered) {
-    const AsOf fade_time = each.fade_time;
     v1::MasteredConcept& message = *reply.add_concepts();
     diagnosis.Describe(each.node, *message.mutable_proficiency());
     message.set_faded(!each.is_mastered);
-    if (!fade_time) continue;
-    // A Timestamp cannot hold a time after the year 9999.
-    const absl::StatusOr<ResponseTime> time =
-        ToResponseTime("fade_time", absl::FromUnixMicros(*fade_time));
-    if (time.ok()) *message.mutable_fade_time() = ToProto(*time);
+    using Message = v1::MasteredConcept;
+    for (const auto& [time, field] :
+         {std::pair(has_times ? each.since : AsOf(), &Message::mutable_mastery_time),
+          {each.fade_time, &Message::mutable_fade_time},
+          {each.earliest_fade_time, &Message::mutable_earliest_fade_time},
+          {each.latest_fade_time, &Message::mutable_latest_fade_time}}) {
+      // A Timestamp cannot hold a time after the year 9999.
+      if (time && ToResponseTime("time", absl::FromUnixMicros(*time)).ok()) {
+        *(message.*field)() = ToProto(ResponseTime::Given(*time));
+      }
+    }
   }
   return absl::OkStatus();
 }

@@ -41,7 +41,7 @@ void Describe(const ConceptTree& tree, int node, const Proficiency& proficiency,
 
 StudentDiagnosis::StudentDiagnosis(const ServedModel& served, std::span<const Response> attempts,
                                    AsOf at)
-    : student_(*served.model, attempts, {served.attempt_policy, served.mastery_threshold}, at),
+    : student_(*served.model, attempts, served.student_options(), at),
       at_(at),
       by_node_(student_.Diagnose(at)) {}
 

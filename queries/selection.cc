@@ -220,6 +220,7 @@ absl::Status DescribeNextExercises(const ServedModel& served, const CurveTable& 
   wanted.has_event_ids = sent.have_event_ids;
   wanted.history = std::move(stored);
   wanted.mastery_threshold = served.mastery_threshold;
+  wanted.recorded = served.recorded;
   wanted.attempt_policy = served.attempt_policy;
   if (!request.constraints().has_new_exercise_share()) {
     wanted.constraints.new_exercise_share = served.new_exercise_share;

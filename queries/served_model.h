@@ -2,7 +2,7 @@
 
 #include "model/course/attempt_policy.h"
 #include "model/parameters/model.h"
-#include "model/student/diagnosis.h"
+#include "model/student/student.h"
 
 // queries/ answers questions from a model and students' attempts, for a server and for `cogd fit`
 // alike. Attempts always come earliest first. The caller sets a reply's version and watermark.
@@ -14,6 +14,10 @@ struct ServedModel {
   AttemptPolicy attempt_policy;  // The one that it was trained under.
   double mastery_threshold = kDefaultMasteryThreshold;
   double new_exercise_share = 0;
+  // Those of the one student whom a question is about. They must outlive its answer.
+  std::span<const MasteryRecord> recorded;
+
+  StudentOptions student_options() const { return {attempt_policy, mastery_threshold, recorded}; }
 };
 
 }  // namespace cogd

@@ -15,9 +15,13 @@ cogd_library(cogd_cache cache
   SOURCES course_view.cc live_tokens.cc model_cache.cc recent_courses.cc
   USES cogd_monitoring cogd_selection absl::flat_hash_map)
 
+cogd_library(cogd_feed feed
+  SOURCES follower.cc mastery_changes.cc served_students.cc
+  USES cogd_cache cogd_checks)
+
 cogd_library(cogd_worker worker
   SOURCES diagnoses.cc heartbeat.cc job.cc worker.cc
-  USES cogd_cache cogd_gate cogd_queries)
+  USES cogd_feed cogd_gate cogd_queries)
 
 cogd_library(cogd_rpc rpc
   SOURCES admission/access.cc admission/read_gate.cc admission/request_counts.cc
@@ -25,9 +29,10 @@ cogd_library(cogd_rpc rpc
           calls/call_flow.cc calls/call_metrics.cc calls/call_reactor.cc calls/codec.cc
           calls/server.cc calls/service.cc calls/status.cc
           services/course_service.cc services/diagnosis_service.cc services/exercise_service.cc
+          services/feed_service.cc
           services/group_service.cc services/import_service.cc services/page.cc
           services/query_input.cc services/response_service.cc services/training_service.cc
-  USES cogd_cache cogd_queries)
+  USES cogd_feed cogd_queries)
 target_link_libraries(cogd_rpc PRIVATE gRPC::grpc++_reflection)
 
 cogd_library(cogd_http http

@@ -23,6 +23,8 @@ cogd_library(cogd_storage .
           courses/catalog.cc courses/courses.cc courses/deletion.cc courses/embeddings.cc
           courses/exercises.cc courses/groups.cc courses/new_term.cc
           embedded/account.cc embedded/postgres.cc embedded/programs.cc
+          feed/carried_masteries.cc feed/carried_rows.cc feed/events.cc feed/following.cc
+          feed/handover.cc feed/masteries.cc
           imports/catalog_changes.cc imports/imports.cc imports/undo.cc
           postgres/connection.cc postgres/database.cc postgres/failures.cc postgres/full_disk.cc
           postgres/link.cc postgres/locks.cc postgres/lookup.cc postgres/migrate.cc postgres/pool.cc
@@ -32,7 +34,7 @@ cogd_library(cogd_storage .
           responses/response_lists.cc responses/response_versions.cc responses/responses.cc
           responses/settlement.cc training/job_queue.cc training/jobs.cc training/models.cc
           training/retention.cc training/snapshots.cc
-  USES cogd_format cogd_student cogd_validation absl::cleanup absl::flat_hash_map
+  USES cogd_format cogd_student cogd_validation absl::cleanup absl::crc32c absl::flat_hash_map
        absl::flat_hash_set absl::log absl::synchronization)
 target_include_directories(cogd_storage PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/include)
 target_link_libraries(cogd_storage PRIVATE libpqxx::pqxx OpenSSL::Crypto PostgreSQL::PostgreSQL)

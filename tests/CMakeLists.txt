@@ -153,6 +153,7 @@ cogd_test(server_test ONE_PROCESS
     server/changes_test.cc
     server/conventions_test.cc
     server/corrections_test.cc
+    server/feed_test.cc
     server/identity_test.cc
     server/isolation_test.cc
     server/labelling_test.cc

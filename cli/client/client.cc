@@ -18,9 +18,9 @@ namespace cogd {
 namespace {
 
 // Their work grows with the course and is all or nothing, so a deadline would stop it every time.
-constexpr std::array<std::string_view, 5> kLongRequests = {
-    "DeleteCourseRequest", "EraseStudentRequest", "FinishImportRequest", "UndoImportRequest",
-    "VoidResponsesRequest"};
+constexpr std::array<std::string_view, 6> kLongRequests = {
+    "ActivateModelRequest", "DeleteCourseRequest", "EraseStudentRequest",
+    "FinishImportRequest",  "UndoImportRequest",   "VoidResponsesRequest"};
 
 // A connection that has gone silent is given up after three intervals.
 void KeepAlive(absl::Duration timeout, grpc::ChannelArguments& arguments) {

@@ -14,6 +14,12 @@ inline std::string StateText(const v1::ConceptProficiency& entry) {
   return EnumText(v1::ConceptState_Name(entry.state()), "CONCEPT_STATE_");
 }
 
+// For forecasts and the times beside them, where fractions of a second would only be noise.
+inline std::string WholeSecondsText(bool is_set, google::protobuf::Timestamp time) {
+  time.clear_nanos();
+  return is_set ? TimeText(time) : "";
+}
+
 inline std::string BlockersText(const v1::ConceptProficiency& entry) {
   return absl::StrJoin(entry.blocking_concept_ids(), ";");
 }

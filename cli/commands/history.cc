@@ -100,15 +100,18 @@ absl::Status PrintMastered(const ClientOptions& options, const std::string& stud
   if (reply.unknown_student()) NoteUnknownStudent(student_id, at);
 
   TableWriter table(std::cout, options.format,
-                    {"concept_id", "proficiency", "lower", "upper", "faded", "fade_time"});
-  for (const v1::MasteredConcept& mastered : reply.concepts()) {
-    const v1::ConceptProficiency& entry = mastered.proficiency();
-    // The time is a forecast, so fractions of a second would only be noise.
-    const std::string time = mastered.has_fade_time()
-                                 ? TimeText(absl::FromUnixSeconds(mastered.fade_time().seconds()))
-                                 : "";
-    table.Add({entry.concept_id(), entry.proficiency(), entry.lower(), entry.upper(),
-               YesOrNo(mastered.faded()), CellUnlessEmpty(time)});
+                    {"concept_id", "proficiency", "lower", "upper", "faded", "fade_time",
+                     "mastery_time", "earliest_fade_time", "latest_fade_time"});
+  for (const v1::MasteredConcept& each : reply.concepts()) {
+    const v1::ConceptProficiency& entry = each.proficiency();
+    table.Add(
+        {entry.concept_id(), entry.proficiency(), entry.lower(), entry.upper(),
+         YesOrNo(each.faded()),
+         CellUnlessEmpty(WholeSecondsText(each.has_fade_time(), each.fade_time())),
+         CellUnlessEmpty(WholeSecondsText(each.has_mastery_time(), each.mastery_time())),
+         CellUnlessEmpty(
+             WholeSecondsText(each.has_earliest_fade_time(), each.earliest_fade_time())),
+         CellUnlessEmpty(WholeSecondsText(each.has_latest_fade_time(), each.latest_fade_time()))});
   }
   return table.Finish();
 }

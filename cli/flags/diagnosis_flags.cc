@@ -2,6 +2,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/commands/feed.h"
 #include "cli/commands/import.h"
 #include "cli/flags/command_line.h"
 #include "cli/flags/kinds.h"
@@ -176,6 +177,27 @@ void AddHistoryCommands(CommandLine& line) {
   AddTime(mastered, "--at", at, "As of this time, not of the student's last answer");
 }
 
+void AddFeedCommands(CommandLine& line) {
+  auto& due = line.Keep<ReviewChoice>();
+  CLI::App& reviews = line.AddForCourse("reviews", "Show the reviews that are due",
+                                        [&] { return PrintDueReviews(line.client(), due); });
+  AddText(reviews, "--student", due.student_id, "ID", "Only this student");
+  AddText(reviews, "--group", due.group_id, "ID", "Only this group's students")
+      ->excludes("--student");
+  AddTime(reviews, "--at", due.due_by, "Those that are due by this time, not by now");
+  AddDetails(reviews, line.client(), "Also the model's version and the watermark");
+
+  auto& choice = line.Keep<EventChoice>();
+  CLI::App& events = line.AddForCourse("events", "Show what has happened in a course",
+                                       [&] { return PrintEvents(line.client(), choice); });
+  AddText(events, "--cursor", choice.cursor, "CURSOR", "Only the events after this one, or `now`");
+  AddRepeated(events, "--kind", choice.kinds, "KIND", "Only this kind, such as review_due");
+  // COGD_WAIT is the switch of `train`.
+  AddDuration(events, "--wait", choice.wait, absl::ZeroDuration(),
+              "If there is no event yet, wait this long for one")
+      ->configurable(false);
+}
+
 void AddLabelCommands(CommandLine& line) {
   auto& count = line.Keep<int>(20);
   auto& excluded_ids = line.Keep<std::vector<std::string>>();
@@ -250,6 +272,7 @@ void AddDiagnosisCommands(CommandLine& line) {
   AddCourseWork(line);
   AddReportCommand(line);
   AddHistoryCommands(line);
+  AddFeedCommands(line);
   AddFindingCommands(line);
   AddNextCommand(line);
   AddLabelCommands(line);

@@ -3,10 +3,11 @@
 #include <cstdint>
 #include <limits>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
-#include "model/student/diagnosis.h"
+#include "model/student/mastery.h"
 
 // What a test asks of selection. selection.proto describes each part.
 namespace cogd {
@@ -55,6 +56,7 @@ struct SelectionRequest {
   StoppingRule stopping;
   AttemptPolicy attempt_policy = AttemptPolicy::kFirst;
   AsOf at;
+  std::span<const MasteryRecord> recorded;
 };
 
 }  // namespace cogd

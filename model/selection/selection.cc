@@ -85,7 +85,7 @@ class Selector {
     student_ = Student(model,
                        MergeAttempts(std::move(stored), request.test, request.attempt_policy,
                                      request.at, request.has_event_ids),
-                       {request.attempt_policy, request.mastery_threshold});
+                       {request.attempt_policy, request.mastery_threshold, request.recorded});
     selection_.nodes = request.nodes.empty() ? model.tree.leaf_nodes() : request.nodes;
     selection_.diagnosis = student_.Diagnose(request.at);
     const bool is_learning = request.goal == Goal::kLearn;

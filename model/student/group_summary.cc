@@ -75,8 +75,9 @@ void AddMember(const Model& model, std::span<const Response> attempts, const Gro
     attempts = attempts.first(attempts.size() - 1);
   }
   const AsOf last_answer = LastGivenTime(attempts);
-  Student member(model, std::span<const Response>(),
-                 {options.attempt_policy, options.mastery_threshold});
+  StudentOptions own{options.attempt_policy, options.mastery_threshold};
+  if (!options.recorded.empty()) own.recorded = options.recorded[summary.students.size()];
+  Student member(model, std::span<const Response>(), own);
   Baseline before;
   if (options.start) {
     // Without a time of its own, the summary is as of the last answer, which may be before the

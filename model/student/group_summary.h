@@ -19,6 +19,7 @@ struct GroupOptions {
   double mastery_threshold = kDefaultMasteryThreshold;
   AsOf start;  // Changes are measured from this time.
   AsOf at;
+  std::span<const std::vector<MasteryRecord>> recorded;  // By student, or empty.
 };
 
 struct GroupSummary {

@@ -10,7 +10,7 @@ std::vector<HistoryPoint> TraceHistory(const Model& model, std::vector<Response>
   KeepUntil(attempts, end);
   std::vector<HistoryPoint> points;
   Student student(model, std::span<const Response>(),
-                  {options.attempt_policy, options.mastery_threshold});
+                  {options.attempt_policy, options.mastery_threshold, options.recorded});
   int taken = 0;
   const auto add_point = [&](int64_t count, AsOf time) {
     while (taken < count) student.Take(attempts[taken++]);

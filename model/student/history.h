@@ -13,6 +13,7 @@ struct HistoryOptions {
   double mastery_threshold = kDefaultMasteryThreshold;
   int max_points = 50;  // At least 1.
   AsOf end;             // Later attempts are left out, and the last point is as of this time.
+  std::span<const MasteryRecord> recorded;
 };
 
 struct HistoryPoint {

@@ -23,9 +23,8 @@ Diagnoses::Outcome Diagnoses::Of(int student) const {
   StudentOptions options{read_->data.attempt_policy, read_->course.settings.mastery_threshold};
   if (earlier_ == nullptr) return {Student(*model_, answers, options).Diagnose()};
   const Student before(*earlier_->model, answers,
-                       {earlier_->attempt_policy, options.mastery_threshold});
-  const std::vector<MasteryRecord> records = before.Records();
-  if (honours_masteries_) options.recorded = records;
+                       {earlier_->attempt_policy, options.mastery_threshold, records_[student]});
+  if (honours_masteries_) options.recorded = records_[student];
   const Student after(*model_, answers, options);
   Outcome outcome{after.Diagnose()};
   outcome.movement = MovementOf(before, after, outcome.diagnosis);

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <deque>
 #include <future>
+#include <span>
 #include <vector>
 
 #include "model/student/movement.h"
@@ -17,9 +18,15 @@ namespace cogd {
 class Diagnoses {
  public:
   // All must outlive this. `earlier` is the model that was active, with the same tree, or null.
-  Diagnoses(const Model& model, const ServedModel* earlier, bool honours_masteries,
+  // `records` are the masteries that it has served, by student.
+  Diagnoses(const Model& model, const ServedModel* earlier,
+            std::span<const std::vector<MasteryRecord>> records, bool honours_masteries,
             const storage::TrainingData& read)
-      : model_(&model), earlier_(earlier), honours_masteries_(honours_masteries), read_(&read) {}
+      : model_(&model),
+        earlier_(earlier),
+        records_(records),
+        honours_masteries_(honours_masteries),
+        read_(&read) {}
 
   ~Diagnoses() { is_abandoned_ = true; }
 
@@ -40,6 +47,7 @@ class Diagnoses {
 
   const Model* model_;
   const ServedModel* earlier_;
+  std::span<const std::vector<MasteryRecord>> records_;
   bool honours_masteries_;  // Those of the earlier model.
   const storage::TrainingData* read_;
   Movement movement_;

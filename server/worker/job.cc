@@ -18,6 +18,7 @@
 #include "model/parameters/relabel.h"
 #include "model/parameters/warm_start.h"
 #include "server/cache/course_view.h"
+#include "server/feed/served_students.h"
 #include "server/monitoring/log.h"
 #include "server/worker/diagnoses.h"
 #include "server/worker/idle_time.h"
@@ -200,7 +201,15 @@ absl::StatusOr<GateResult> TrainAndPublish(storage::Database& database, const st
   }
 
   const ServedModel earlier{&served_earlier, active ? active->attempt_policy : AttemptPolicy::kAll};
-  Diagnoses diagnoses(served, active ? &earlier : nullptr, !lease.sets_new_scale, read);
+  ModelCache outgoing_model(/*max_bytes=*/0);
+  std::optional<storage::Handover> handover;
+  std::vector<std::vector<MasteryRecord>> records;
+  if (candidate.gate_result.rejection.empty()) {
+    const auto prepare = [&] { return PrepareHandover(database, outgoing_model, lease.course_id); };
+    ABSL_ASSIGN_OR_RETURN(handover, InIdleTime(prepare).get());
+    records = handover->RecordsOf(read.data.students.ids());
+  }
+  Diagnoses diagnoses(served, active ? &earlier : nullptr, records, !lease.sets_new_scale, read);
   const auto diagnose = [&](int student) -> absl::StatusOr<std::vector<Proficiency>> {
     if (student % kStudentsPerReport == 0) {
       ABSL_RETURN_IF_ERROR(database.CheckCancellation());
@@ -210,7 +219,8 @@ absl::StatusOr<GateResult> TrainAndPublish(storage::Database& database, const st
     return diagnoses.Next();
   };
   ABSL_RETURN_IF_ERROR(storage::PublishModel(database, lease, read, bytes, candidate.gate_result,
-                                             diagnose, provenance, diagnoses.movement())
+                                             diagnose, provenance, diagnoses.movement(),
+                                             handover ? &*handover : nullptr)
                            .status());
   return candidate.gate_result;
 }

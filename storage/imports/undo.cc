@@ -6,6 +6,8 @@
 #include <absl/strings/str_cat.h>
 
 #include "storage/courses/course_row.h"
+#include "storage/feed/carried_rows.h"
+#include "storage/feed/following.h"
 #include "storage/imports/catalog_changes.h"
 #include "storage/imports/imports.h"
 #include "storage/responses/erasure.h"
@@ -46,7 +48,10 @@ absl::StatusOr<int64_t> TakeBackResponses(Transaction& transaction, int64_t cour
           WHERE (SELECT true FROM responses WHERE course_key = $1 AND student_id = id
                  ORDER BY answered_at LIMIT 1) IS NULL))sql",
                                 course_key, deleted.student_ids);
-  DeleteSnapshots(transaction, course_key, ToVector<std::string>(gone[0][0]));
+  const std::vector<std::string> gone_ids = ToVector<std::string>(gone[0][0]);
+  DeleteSnapshots(transaction, course_key, gone_ids);
+  DeleteCarried(transaction, course_key, gone_ids);
+  MarkStale(transaction, course_key, deleted.student_ids);
   ABSL_RETURN_IF_ERROR(WriteRows(transaction, course_key, stamp,
                                  TakeBackVersions(transaction, course_key, import_id), change));
   return deleted.all;

@@ -45,6 +45,8 @@ ADD has_undone_responses boolean NOT NULL DEFAULT false,
 -- The bytes of such a model are emptied once it no longer serves.
 ADD has_erased_student boolean NOT NULL DEFAULT false,
 ADD has_new_scale boolean NOT NULL DEFAULT false,
+-- Models on one scale have the same number here.
+ADD scale_version bigint NOT NULL DEFAULT 0,
 ADD notices text [] NOT NULL DEFAULT '{}',
 -- Set on the model that the course took over from that course. It has no job.
 ADD source_course_id text COLLATE "C",
@@ -334,3 +336,104 @@ $$;
 ALTER TABLE courses DROP unstamped_watermark;
 
 ALTER TABLE models ALTER last_arrival SET NOT NULL, ALTER erasure_count SET NOT NULL;
+
+-- How far a course's recorded masteries have followed it, and the numbers of its events.
+CREATE TABLE feeds (
+    course_key bigint PRIMARY KEY REFERENCES courses ON DELETE CASCADE,
+    -- The course's values when stale_students was last filled.
+    watermark bigint NOT NULL DEFAULT 0,
+    response_changes bigint NOT NULL DEFAULT 0,
+    model_version bigint NOT NULL DEFAULT -1,
+    catalog_revision bigint NOT NULL DEFAULT 0,
+    mastery_threshold double precision NOT NULL DEFAULT 0,
+    has_stale_flags boolean NOT NULL DEFAULT false,
+    -- When there is work even if the course does not change.
+    work_at timestamptz,
+    -- Only the server that took the latest turn may record. Others wait for its lease.
+    turn bigint NOT NULL DEFAULT 0,
+    leased_until timestamptz NOT NULL DEFAULT '-infinity',
+    last_event bigint NOT NULL DEFAULT 0,
+    last_expired_event bigint NOT NULL DEFAULT 0,
+    -- As for the course's watermarks.
+    written_history text NOT NULL DEFAULT '',
+    lost_events int8multirange NOT NULL DEFAULT '{}'
+);
+
+CREATE TABLE flagged_exercises (
+    course_key bigint NOT NULL REFERENCES courses ON DELETE CASCADE,
+    exercise_id text COLLATE "C" NOT NULL,
+    -- The number of ExerciseFlag in check.proto.
+    flag integer NOT NULL,
+    PRIMARY KEY (course_key, exercise_id, flag)
+);
+
+-- Like responses, the next four tables have no foreign key.
+CREATE TABLE stale_students (
+    course_key bigint NOT NULL,
+    student_id text COLLATE "C" NOT NULL,
+    -- The number of Event.Cause in feed.proto, which is also the order of urgency.
+    cause integer NOT NULL,
+    -- The student's masteries reflect the writes up to this one.
+    watermark bigint NOT NULL,
+    PRIMARY KEY (course_key, student_id)
+);
+
+CREATE INDEX stale_students_in_order ON stale_students (course_key, cause, watermark)
+WHERE cause > 0;
+
+CREATE TABLE masteries (
+    course_key bigint NOT NULL,
+    student_id text COLLATE "C" NOT NULL,
+    concept_id text COLLATE "C" NOT NULL,
+    is_held boolean NOT NULL,
+    gained_at timestamptz NOT NULL,
+    due_at timestamptz,
+    earliest_due_at timestamptz,
+    latest_due_at timestamptz,
+    PRIMARY KEY (course_key, student_id, concept_id)
+);
+
+CREATE INDEX masteries_by_due_time ON masteries (course_key, is_held, due_at, student_id, concept_id)
+WHERE due_at IS NOT NULL;
+
+CREATE TABLE events (
+    course_key bigint NOT NULL,
+    event_number bigint NOT NULL,
+    -- The numbers of these three are those of feed.proto and check.proto.
+    kind integer NOT NULL,
+    cause integer NOT NULL,
+    flag integer NOT NULL,
+    occurred_at timestamptz NOT NULL,
+    created_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    model_version bigint NOT NULL,
+    student_id text COLLATE "C",
+    concept_id text COLLATE "C",
+    exercise_id text COLLATE "C",
+    PRIMARY KEY (course_key, event_number)
+);
+
+CREATE INDEX events_by_student ON events (course_key, student_id) WHERE student_id IS NOT NULL;
+
+-- The masteries that a student had when a model took over, which that model honours.
+CREATE TABLE carried_masteries (
+    course_key bigint NOT NULL,
+    model_version bigint NOT NULL,
+    student_id text COLLATE "C" NOT NULL,
+    -- They count only under this threshold.
+    mastery_threshold double precision NOT NULL,
+    -- By record, as in storage/feed/carried_masteries.h. Times are in microseconds since 1970.
+    concept_ids text [] NOT NULL,
+    gain_times bigint [] NOT NULL,
+    last_answer_times bigint [] NOT NULL,
+    answer_counts integer [] NOT NULL,
+    fade_times bigint [] NOT NULL,
+    checksum_counts integer [] NOT NULL,
+    checksums integer [] NOT NULL,
+    PRIMARY KEY (course_key, model_version, student_id)
+);
+
+ALTER TABLE stale_students ALTER course_key SET STATISTICS 0;
+ALTER TABLE masteries ALTER course_key SET STATISTICS 0;
+ALTER TABLE events ALTER course_key SET STATISTICS 0;
+ALTER TABLE carried_masteries ALTER course_key SET STATISTICS 0,
+ALTER model_version SET STATISTICS 0;

@@ -14,6 +14,13 @@ void LockShared(Transaction& transaction, int64_t course_key, CourseLock lock) {
       SecondKeyOf(course_key));
 }
 
+bool TryLockShared(Transaction& transaction, int64_t course_key, CourseLock lock) {
+  return Run(transaction, "SELECT pg_try_advisory_xact_lock_shared($1, $2)",
+             static_cast<int32_t>(lock), SecondKeyOf(course_key))
+      .one_field()
+      .as<bool>();
+}
+
 void LockAlone(Transaction& transaction, int64_t course_key, CourseLock lock) {
   Run(transaction, "SELECT pg_advisory_xact_lock($1, $2)", static_cast<int32_t>(lock),
       SecondKeyOf(course_key));

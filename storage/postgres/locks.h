@@ -9,8 +9,8 @@
 //   1. HoldCourse, which the course's deletion waits for.
 //   2. CourseLock::kSnapshots.
 //   3. CourseLock::kStoredRows.
-//   4. Rows of groups, responses, snapshots, models and jobs.
-//   5. CourseLock::kVersions.
+//   4. Rows of groups, responses, snapshots, models, jobs and carried masteries.
+//   5. CourseLock::kVersions, or the course's row in `feeds`.
 //   6. The course's row, by LockCourse or AdvanceWatermark.
 //   7. Rows of the catalog and of imports.
 namespace cogd::storage {
@@ -18,7 +18,8 @@ namespace cogd::storage {
 // Advisory locks, which last until the transaction ends. Each value is the first of two keys, and
 // must stay the same in every release. The course's hold has one key, so it never collides.
 enum class CourseLock : int32_t {
-  // Erasures share it. The end of a publication and the deletion of old models take it alone.
+  // Erasures share it. The end of a publication, an activation and the deletion of old models take
+  // it alone.
   kSnapshots = 0x636F6764,  // "cogd"
   // Voids and erasures take it alone, because they lock rows in whatever order Postgres finds them.
   // Regrades, which lock in the order of arrival, share it, and so do imports and changes to
@@ -30,6 +31,7 @@ enum class CourseLock : int32_t {
 };
 
 void LockShared(Transaction& transaction, int64_t course_key, CourseLock lock);
+bool TryLockShared(Transaction& transaction, int64_t course_key, CourseLock lock);
 void LockAlone(Transaction& transaction, int64_t course_key, CourseLock lock);
 
 }  // namespace cogd::storage

@@ -3,6 +3,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "storage/courses/course_row.h"
+#include "storage/feed/following.h"
 #include "storage/imports/imports.h"
 #include "storage/postgres/locks.h"
 #include "storage/postgres/lookup.h"
@@ -60,6 +61,7 @@ absl::StatusOr<Erasure> Erase(Transaction& transaction, std::string_view course_
   // No other transaction can have locked those rows, since StartErasing keeps it out.
   int64_t scored = DeleteStudent(transaction, course.key, student_id, stamp, erasure);
   erasure.snapshot_count = DeleteSnapshots(transaction, course.key, {std::string(student_id)});
+  EraseFromFeed(transaction, course.key, std::string(student_id));
   ABSL_ASSIGN_OR_RETURN(course, LockCourse(transaction, course_id));
   scored += DeleteStudent(transaction, course.key, student_id, stamp, erasure);
   ClearSources(transaction, course.key, student_id, imports);

@@ -10,6 +10,7 @@
 
 #include "storage/courses/catalog.h"
 #include "storage/courses/course_row.h"
+#include "storage/feed/carried_rows.h"
 #include "storage/responses/known_responses.h"
 
 namespace cogd::storage {
@@ -28,8 +29,13 @@ int64_t UnixMicrosAt(std::string_view column, size_t place) {
 // `students` gives rows of an id and its place. The subquery's order is that of the primary key, so
 // nothing is sorted.
 std::string LiveResponsesSql(std::string_view students) {
-  return absl::StrCat("SELECT", kCourseColumns, ", attempts.* FROM courses LEFT JOIN ", students,
-                      R"sql( AS students (id, place) ON true
+  return absl::StrCat("SELECT", kCourseColumns, ", attempts.*, carried.* FROM courses LEFT JOIN ",
+                      students, " AS students (id, place) ON true LEFT JOIN LATERAL (SELECT",
+                      kCarriedColumns, R"sql(
+          FROM carried_masteries own
+          WHERE own.course_key = courses.course_key AND student_id = students.id
+            AND model_version = coalesce(nullif((SELECT $3::bigint), 0), active_model_version)
+            AND own.mastery_threshold = courses.mastery_threshold OFFSET 0) carried ON true
       CROSS JOIN LATERAL (
           SELECT coalesce(array_agg(exercise_id), '{}') exercise_ids,
                  coalesce(array_agg(score), '{}') scores,
@@ -63,16 +69,29 @@ std::vector<Response> ToResponses(pqxx::row_ref row) {
   return responses;
 }
 
+void AddStudent(pqxx::row_ref row, LiveResponses& live) {
+  const std::vector<Response>& attempts = live.by_student.emplace_back(ToResponses(row));
+  live.recorded.push_back(row["checksums"].is_null() ? std::vector<MasteryRecord>()
+                                                     : StandingRecords(ToCarried(row), attempts));
+}
+
+pqxx::result SelectAttempts(Transaction& transaction, std::string_view course_id,
+                            const std::vector<std::string>& student_ids, int64_t model_version) {
+  return Run(transaction, LiveResponsesSql("unnest($2::text[]) WITH ORDINALITY"), course_id,
+             student_ids, model_version);
+}
+
 }  // namespace
 
 absl::StatusOr<LiveResponses> ReadLiveResponses(Database& database, std::string_view course_id,
-                                                const std::vector<std::string>& student_ids) {
+                                                const std::vector<std::string>& student_ids,
+                                                int64_t model_version) {
   const auto convert = [&](const pqxx::result& rows) -> absl::StatusOr<LiveResponses> {
     LiveResponses live;
     ABSL_ASSIGN_OR_RETURN(live.course, CourseOf(rows, course_id));
     for (int student = 0; student < std::ssize(student_ids); ++student) {
       ABSL_RETURN_IF_ERROR(database.CheckCancellation());
-      live.by_student.push_back(ToResponses(rows[student]));
+      AddStudent(rows[student], live);
     }
     return live;
   };
@@ -80,12 +99,23 @@ absl::StatusOr<LiveResponses> ReadLiveResponses(Database& database, std::string_
   if (student_ids.size() == 1) {
     static const std::string sql = LiveResponsesSql("(SELECT $2::text, 1)");
     return RunPrepared<LiveResponses>(database, "read_attempts", sql, convert, course_id,
-                                      student_ids.front());
+                                      student_ids.front(), model_version);
   }
   return Transact<Autocommit>(database, [&](Transaction& transaction) {
-    return convert(Run(transaction, LiveResponsesSql("unnest($2::text[]) WITH ORDINALITY"),
-                       course_id, student_ids));
+    return convert(SelectAttempts(transaction, course_id, student_ids, model_version));
   });
+}
+
+absl::StatusOr<LiveResponses> ReadLiveResponses(Transaction& transaction,
+                                                std::string_view course_id,
+                                                const std::vector<std::string>& student_ids) {
+  const pqxx::result rows = SelectAttempts(transaction, course_id, student_ids, 0);
+  LiveResponses live;
+  ABSL_ASSIGN_OR_RETURN(live.course, CourseOf(rows, course_id));
+  for (int student = 0; student < std::ssize(student_ids); ++student) {
+    AddStudent(rows[student], live);
+  }
+  return live;
 }
 
 absl::StatusOr<std::map<std::string, StoredEvent>> ReadByEventId(

@@ -12,6 +12,7 @@
 
 #include "model/course/data_set.h"
 #include "model/course/response.h"
+#include "model/student/mastery.h"
 #include "storage/courses/courses.h"
 #include "storage/postgres/database.h"
 #include "validation/response_event.h"
@@ -29,10 +30,16 @@ struct ResponseFilter {
 struct LiveResponses {
   Course course;
   std::vector<std::vector<Response>> by_student;  // Earliest first.
+  // By student: what earlier models found and the model is to honour.
+  std::vector<std::vector<MasteryRecord>> recorded;
 };
 
-// Reads the course and the students' attempts in one query.
+// Reads the course and the students' attempts in one query. Version 0 is the active model.
 absl::StatusOr<LiveResponses> ReadLiveResponses(Database& database, std::string_view course_id,
+                                                const std::vector<std::string>& student_ids,
+                                                int64_t model_version = 0);
+absl::StatusOr<LiveResponses> ReadLiveResponses(Transaction& transaction,
+                                                std::string_view course_id,
                                                 const std::vector<std::string>& student_ids);
 
 // The student's responses that have these event ids.

@@ -3,9 +3,12 @@
 #include <utility>
 
 #include <absl/strings/str_cat.h>
+#include <absl/time/clock.h>
 
 #include "storage/admin/history.h"
 #include "storage/courses/course_row.h"
+#include "storage/feed/events.h"
+#include "storage/postgres/locks.h"
 #include "storage/responses/erasure.h"
 #include "validation/errors.h"
 
@@ -101,9 +104,12 @@ void InsertModel(Transaction& transaction, const Lease& lease, int64_t version,
                           exercise_count, labelled_exercise_count, answer_count, concept_ids,
                           model_bytes, response_changes, rejection, has_snapshots, held_out_answers,
                           log_loss, irt_log_loss, active_log_loss, last_arrival, erasure_count,
-                          is_warm, doubt, left_out_stages, attempt_policy, has_new_scale, notices)
+                          is_warm, doubt, left_out_stages, attempt_policy, has_new_scale, notices,
+                          scale_version)
       VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $12 = '', $13, $14, $15, $16,
-              $17, $18, $19, $20, $21, $22, $23, $24))sql",
+              $17, $18, $19, $20, $21, $22, $23, $24,
+              coalesce((SELECT scale_version FROM models
+                        WHERE course_key = $1 AND model_version = $25 AND NOT $23), $2)))sql",
       lease.course_key, version, lease.job_id, trained_on.course.watermark, data.students.size(),
       data.exercises.size(), data.CountLabelled(), data.CountResponses(), concept_ids,
       pqxx::binary_cast(model_bytes), trained_on.course.response_changes, gate_result.rejection,
@@ -111,7 +117,7 @@ void InsertModel(Transaction& transaction, const Lease& lease, int64_t version,
       trained_on.last_arrival, trained_on.course.erasure_count, provenance.is_warm,
       provenance.doubt, provenance.left_out_stages,
       static_cast<int>(trained_on.course.settings.attempt_policy), provenance.has_new_scale,
-      provenance.notices);
+      provenance.notices, trained_on.course.active_model_version);
 }
 
 void WriteMovement(Transaction& transaction, int64_t course_key, int64_t version,
@@ -124,10 +130,13 @@ void WriteMovement(Transaction& transaction, int64_t course_key, int64_t version
       movement.gained, movement.lost);
 }
 
-void SetActive(Transaction& transaction, int64_t course_key, int64_t version, bool pin) {
+void SetActive(Transaction& transaction, const Course& course, int64_t version, bool pin) {
   Run(transaction,
       "UPDATE courses SET active_model_version = $2, is_model_pinned = $3 WHERE course_key = $1",
-      course_key, version, pin);
+      course.key, version, pin);
+  if (version == course.active_model_version) return;
+  const Event activation{Event::Kind::kModelActivated, absl::Now()};
+  AppendEvents(transaction, course.key, version, {&activation, 1});
 }
 
 }  // namespace
@@ -135,7 +144,8 @@ void SetActive(Transaction& transaction, int64_t course_key, int64_t version, bo
 absl::StatusOr<int64_t> PublishModel(Database& database, const Lease& lease,
                                      const TrainingData& trained_on, std::string_view model_bytes,
                                      const GateResult& gate_result, DiagnoseStudent diagnose,
-                                     const Provenance& provenance, const Movement& movement) {
+                                     const Provenance& provenance, const Movement& movement,
+                                     Handover* handover) {
   ABSL_ASSIGN_OR_RETURN(const int64_t version, TakeVersion(database, lease));
   const bool has_passed = gate_result.rejection.empty();
   return Transact<Writing>(database, [&](Transaction& transaction) -> absl::StatusOr<int64_t> {
@@ -144,31 +154,48 @@ absl::StatusOr<int64_t> PublishModel(Database& database, const Lease& lease,
       ABSL_RETURN_IF_ERROR(WriteSnapshots(transaction, lease.course_key, version,
                                           trained_on.data.students, diagnose));
       WriteMovement(transaction, lease.course_key, version, provenance.earlier_version, movement);
+      if (handover != nullptr) {
+        ABSL_RETURN_IF_ERROR(handover->CatchUp());
+        handover->Write(transaction, version);
+      }
     }
     // These come last, because their locks keep out erasures, other workers and writers until the
     // commit.
     ABSL_RETURN_IF_ERROR(CatchUpWithErasures(transaction, trained_on, version));
     ABSL_RETURN_IF_ERROR(EndJob(transaction, lease, version, gate_result.rejection));
+    LockFeed(transaction, lease.course_key);
     ABSL_ASSIGN_OR_RETURN(const Course course, LockCourse(transaction, lease.course_id));
     if (!CheckWatermark(transaction, course, trained_on.course.watermark).ok()) {
       return absl::AbortedError("the database has lost writes that the model was trained on");
     }
-    if (has_passed && !course.is_model_pinned) SetActive(transaction, course.key, version, false);
+    if (has_passed && handover != nullptr) {
+      ABSL_RETURN_IF_ERROR(handover->Finish(transaction, course, version));
+    }
+    if (has_passed && !course.is_model_pinned) SetActive(transaction, course, version, false);
     return version;
   });
 }
 
 absl::StatusOr<Course> ActivateModel(Database& database, std::string_view course_id,
-                                     int64_t version, bool pin) {
+                                     int64_t version, bool pin, Handover* handover) {
   return Transact<Writing>(database, [&](Transaction& transaction) -> absl::StatusOr<Course> {
-    ABSL_ASSIGN_OR_RETURN(const Course course, LockCourse(transaction, course_id));
+    ABSL_ASSIGN_OR_RETURN(Course course, HoldCourse(transaction, course_id));
+    if (handover != nullptr) {
+      LockAlone(transaction, course.key, CourseLock::kSnapshots);
+      handover->Write(transaction, version);
+    }
+    LockFeed(transaction, course.key);
+    ABSL_ASSIGN_OR_RETURN(course, LockCourse(transaction, course_id));
     const int64_t chosen = version != 0 ? version : course.active_model_version;
     const pqxx::result found = Run(transaction, R"sql(
         SELECT model_bytes = '' FROM models WHERE course_key = $1 AND model_version = $2)sql",
                                    course.key, chosen);
     if (found.empty()) return NoSuchModel(chosen);
     if (found[0][0].as<bool>()) return EmptiedModel(chosen);
-    SetActive(transaction, course.key, chosen, pin);
+    if (handover != nullptr) {
+      ABSL_RETURN_IF_ERROR(handover->Finish(transaction, course, chosen));
+    }
+    SetActive(transaction, course, chosen, pin);
     return FindCourse(transaction, course_id);
   });
 }

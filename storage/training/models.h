@@ -11,6 +11,7 @@
 
 #include "model/parameters/gate_result.h"
 #include "model/student/movement.h"
+#include "storage/feed/handover.h"
 #include "storage/postgres/database.h"
 #include "storage/responses/responses.h"
 #include "storage/training/job_queue.h"
@@ -48,16 +49,18 @@ struct ModelSummary {
 // In one transaction, stores a model and its snapshots, makes it active unless another is pinned,
 // and ends the job. A rejected model is only stored, and a student who was erased since
 // `trained_on` was read gets no snapshot. Returns the model's version, or ABORTED without a live
-// lease. `movement` is read after the last call of `diagnose`, which may add to it.
+// lease. `movement` is read after the last call of `diagnose`, which may add to it. Without a
+// `handover`, the model judges mastery afresh.
 absl::StatusOr<int64_t> PublishModel(Database& database, const Lease& lease,
                                      const TrainingData& trained_on, std::string_view model_bytes,
                                      const GateResult& gate_result, DiagnoseStudent diagnose,
                                      const Provenance& provenance = {},
-                                     const Movement& movement = {});
+                                     const Movement& movement = {}, Handover* handover = nullptr);
 
-// Version 0 keeps the active model. Returns the updated course.
+// Version 0 keeps the active model. Without a `handover`, the model keeps the masteries that it was
+// last handed. Returns the updated course.
 absl::StatusOr<Course> ActivateModel(Database& database, std::string_view course_id,
-                                     int64_t version, bool pin);
+                                     int64_t version, bool pin, Handover* handover = nullptr);
 
 absl::StatusOr<ModelSummary> GetModel(Database& database, int64_t course_key, int64_t version);
 // Newest first. The active one is listed even if it was rejected.

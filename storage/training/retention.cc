@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "storage/courses/course_row.h"
+#include "storage/feed/events.h"
 #include "storage/postgres/locks.h"
 
 namespace cogd::storage {
@@ -38,6 +39,10 @@ absl::Status DeleteUnkept(Transaction& transaction, std::string_view course_id) 
   Run(transaction,
       "DELETE FROM snapshots WHERE course_key = $1 AND model_version = ANY ($2::bigint[] || $3)",
       course.key, deleted, without_snapshots);
+  Run(transaction, R"sql(
+      DELETE FROM carried_masteries
+      WHERE course_key = $1 AND model_version = ANY ($2::bigint[] || $3))sql",
+      course.key, deleted, emptied);
   Run(transaction, "DELETE FROM models WHERE course_key = $1 AND model_version = ANY ($2)",
       course.key, deleted);
   Run(transaction,
@@ -73,7 +78,7 @@ absl::Status DeleteExpired(Database& database) {
     absl::Status status = ApplyRetention(database, id);
     if (!status.ok() && !absl::IsNotFound(status)) return status;
   }
-  return absl::OkStatus();
+  return DeleteExpiredEvents(database);
 }
 
 }  // namespace cogd::storage

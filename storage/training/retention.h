@@ -15,7 +15,7 @@ namespace cogd::storage {
 absl::Status ApplyRetention(Database& database, std::string_view course_id);
 
 // Deletes, in every course, what only the passing of time has made due: the models that were
-// spared, and the hashes of responses that were erased 30 days ago.
+// spared, old events, and the hashes of responses that were erased 30 days ago.
 absl::Status DeleteExpired(Database& database);
 
 }  // namespace cogd::storage

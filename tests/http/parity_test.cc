@@ -68,6 +68,8 @@ std::string GoodRequest(const MethodDescriptor& rpc) {
       {"UpdateCourse",
        "course_id: 'maths' settings { seed: 9007199254740993 } "
        "update_mask { paths: ['seed', 'retraining.min_new_responses'] }"},
+      {"ListDueReviews", "course_id: 'maths' student_id: 'ann'"},
+      {"ListEvents", "course_id: 'maths' kinds: KIND_MODEL_ACTIVATED"},
       {"VoidResponses", "course_id: 'maths' student_id: 'bob'"},
       {"EraseStudent", "course_id: 'maths' student_id: 'cy'"},
       {"CancelJob", "course_id: 'maths' job_id: 2"}};
@@ -134,12 +136,14 @@ void ForgetWhatVaries(Message& message) {
   fields.ListFields(message, &present);
   for (const FieldDescriptor* field : present) {
     if (field->name() == "response_id") fields.SetString(&message, field, "some id");
+    if (field->name().ends_with("cursor")) fields.SetString(&message, field, "some cursor");
     if (field->message_type() == nullptr) continue;
     if (field->is_repeated()) {
       for (int index = 0; index < fields.FieldSize(message, field); ++index) {
         ForgetWhatVaries(*fields.MutableRepeatedMessage(&message, field, index));
       }
-    } else if (field->name().ends_with("_time")) {
+    } else if (field->name().ends_with("_time") ||
+               field->full_name() == "cogd.v1.Event.occurred_at") {
       fields.MutableMessage(&message, field)->Clear();
     } else {
       ForgetWhatVaries(*fields.MutableMessage(&message, field));

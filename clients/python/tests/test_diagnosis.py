@@ -132,7 +132,7 @@ def test_mastered_concepts_follow_a_changed_threshold(trained, server):
         assert trained.update_settings(mastery_threshold=0.01).settings.seed == before.seed
         printed = server.cli("mastered", "--course", trained.id, "--student", STUDENT)
         assert len(trained.mastered(STUDENT)) > 0
-        assert_agrees(trained.mastered(STUDENT).drop(columns=["faded", "fade_time"]), printed)
+        assert_agrees(trained.mastered(STUDENT).filter(regex="^(?!faded|.*_time)"), printed)
     finally:
         trained.update_settings(mastery_threshold=before.mastery_threshold, attempt_policy="all")
 

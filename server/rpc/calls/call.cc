@@ -73,6 +73,13 @@ absl::Status Call::Authorise(std::optional<std::string_view> course_id) {
   return course_id ? CheckId("course_id", *course_id) : absl::OkStatus();
 }
 
+bool Call::WaitFor(int64_t mark, absl::Duration limit) {
+  awaited_ = mark;
+  is_waiting_ =
+      !backend_->is_stopping && absl::FromChrono(std::chrono::steady_clock::now() - start_) < limit;
+  return is_waiting_;
+}
+
 grpc::Status Call::End(const absl::Status& status) {
   const bool is_warning = ConcernsOperators(status);
   if (backend_->logs_every_call || (is_warning && MayWarn())) {

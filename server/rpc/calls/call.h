@@ -1,10 +1,12 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include <absl/status/statusor.h>
 #include <google/protobuf/descriptor.h>
@@ -13,6 +15,7 @@
 #include "server/cache/live_tokens.h"
 #include "server/cache/model_cache.h"
 #include "server/cache/recent_courses.h"
+#include "server/feed/follower.h"
 #include "server/monitoring/metrics.h"
 #include "server/rpc/admission/read_gate.h"
 #include "server/rpc/admission/shares.h"
@@ -39,6 +42,8 @@ struct Backend {
   bool logs_every_call;
   RecentCourses recent_courses;
   storage::Recorder recorder;
+  std::unique_ptr<Follower> follower;
+  std::atomic<bool> is_stopping;
   ThreadPool pool;  // Declared last, because its tasks use the other members.
 };
 
@@ -70,6 +75,14 @@ class Call {
     return backend_->models.Get(database_, course, pinned_version);
   }
 
+  // For a unary handler that has nothing to say yet. If this returns true, the handler returns OK,
+  // and is run again a moment later with `mark` as awaited(). Meanwhile the call holds no thread
+  // and no connection. It returns false once the call is `limit` old, or the server is stopping.
+  bool WaitFor(int64_t mark, absl::Duration limit);
+  std::optional<int64_t> awaited() const { return awaited_; }
+  // Whether the handler's last run has asked to wait.
+  bool TakeWait() { return std::exchange(is_waiting_, false); }
+
  private:
   Backend* backend_;
   const Transport* transport_;
@@ -79,6 +92,8 @@ class Call {
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::shared_ptr<const storage::Grant> grant_;
   std::string course_id_;
+  std::optional<int64_t> awaited_;
+  bool is_waiting_ = false;
 };
 
 }  // namespace cogd

@@ -110,11 +110,13 @@ absl::Status CallFlow::Cancellation() {
 }
 
 absl::Status CallFlow::TakePermit() {
-  if (permit_ != nullptr && permit_.get_deleter().course_id == call_.course_id()) {
+  // A call that waits counts as a stream, so that it keeps no other call out.
+  Shares& shares =
+      rpc_->server_streaming() || call_.awaited() ? backend().streams : backend().calls;
+  if (permit_.get() == &shares && permit_.get_deleter().course_id == call_.course_id()) {
     return absl::OkStatus();
   }
   permit_.reset();
-  Shares& shares = rpc_->server_streaming() ? backend().streams : backend().calls;
   ABSL_ASSIGN_OR_RETURN(permit_, shares.TryAcquire(call_.course_id()));
   return absl::OkStatus();
 }
@@ -196,6 +198,11 @@ void CallFlow::Schedule() {
 void CallFlow::Reply(const absl::Status& status) {
   if (!status.ok()) {
     End(status);
+    return;
+  }
+  if (call_.TakeWait()) {
+    const absl::Status admission = TakePermit();
+    admission.ok() ? PollLater() : End(admission);
     return;
   }
   if (is_last_ || rpc_->client_streaming()) {

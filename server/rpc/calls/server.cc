@@ -98,7 +98,9 @@ Server::Server(const ServerOptions& options, const std::string& database_url, Me
                            .models = ModelCache(options.model_cache_bytes),
                            .metrics = &metrics,
                            .logs_every_call = options.logs_every_call,
-                           .pool = ThreadPool(PoolSize(options), CoreCount())}) {}
+                           .pool = ThreadPool(PoolSize(options), CoreCount())}) {
+  backend_->follower = std::make_unique<Follower>(database_url, backend_->models);
+}
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& options,
                                                       const std::string& database_url,
@@ -126,6 +128,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& optio
       {"cogd.v1.ImportService", ImportMethods()},
       {"cogd.v1.ExerciseService", ExerciseMethods()},
       {"cogd.v1.DiagnosisService", DiagnosisMethods()},
+      {"cogd.v1.FeedService", FeedMethods()},
       {"cogd.v1.GroupService", GroupMethods()},
       {"cogd.v1.TrainingService", TrainingMethods()}};
   for (const auto& [name, methods] : services) {
@@ -167,6 +170,7 @@ Server::~Server() { Shutdown(); }
 
 void Server::Shutdown() {
   if (server_ == nullptr) return;
+  backend_->is_stopping = true;
   server_->GetHealthCheckService()->Shutdown();
   server_->Shutdown(std::chrono::system_clock::now() + kDrainTime);
 }

@@ -54,7 +54,7 @@ absl::Status Handle(Call& call, const v1::BatchGetProficiencyRequest& request,
       continue;
     }
     first_places.push_back(reply.students_size() - 1);
-    DescribeStudent(input.served(), id, input.TakeAttempts(student), at, message, nodes);
+    DescribeStudent(input.ServedTo(student), id, input.TakeAttempts(student), at, message, nodes);
   }
   input.SetVersions(reply);
   return absl::OkStatus();
@@ -88,7 +88,7 @@ absl::Status Handle(Call& call, const v1::ListProficiencyRequest& request,
   ABSL_ASSIGN_OR_RETURN(QueryInput input, ReadQueryInput(call, ids));
   for (size_t i = 0; i < ids.size(); ++i) {
     ThrowIfCancelled();
-    DescribeStudent(input.served(), ids[i], input.TakeAttempts(i), at, *reply.add_students());
+    DescribeStudent(input.ServedTo(i), ids[i], input.TakeAttempts(i), at, *reply.add_students());
   }
   input.SetVersions(reply);
   return absl::OkStatus();
@@ -138,7 +138,7 @@ absl::Status AboutStudent(Call& call, const Request& request, Reply& reply,
   ABSL_RETURN_IF_ERROR(CheckId("student_id", request.student_id()));
   ABSL_ASSIGN_OR_RETURN(QueryInput input, ReadQueryInput(call, {request.student_id()}));
   input.SetVersions(reply);
-  return describe(input.served(), input.TakeAttempts(0), request, reply);
+  return describe(input.ServedTo(0), input.TakeAttempts(0), request, reply);
 }
 
 absl::Status Handle(Call& call, const v1::GetProficiencyHistoryRequest& request,
@@ -169,7 +169,7 @@ absl::Status Handle(Call& call, QueryInput input, const v1::DiagnoseRequest& req
   ABSL_ASSIGN_OR_RETURN(const SentAnswers sent,
                         ReadAnswers(call, request.student_id(), request.answers(), input));
   input.SetVersions(reply);
-  return DescribeDiagnosis(input.served(), input.TakeAttempts(0), sent, request, reply);
+  return DescribeDiagnosis(input.ServedTo(0), input.TakeAttempts(0), sent, request, reply);
 }
 
 absl::Status Handle(Call& call, const v1::DiagnoseRequest& request, v1::DiagnoseResponse& reply) {
@@ -194,7 +194,7 @@ absl::Status Handle(Call& call, const v1::SelectNextExercisesRequest& request,
   ABSL_ASSIGN_OR_RETURN(SentAnswers sent,
                         ReadAnswers(call, request.student_id(), request.answers(), input));
   input.SetVersions(reply);
-  return DescribeNextExercises(input.served(), input.view->curves, input.TakeAttempts(0),
+  return DescribeNextExercises(input.ServedTo(0), input.view->curves, input.TakeAttempts(0),
                                std::move(sent), request, reply);
 }
 

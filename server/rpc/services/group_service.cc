@@ -134,8 +134,8 @@ absl::Status Handle(Call& call, const v1::GetGroupSummaryRequest& request,
   ABSL_ASSIGN_OR_RETURN(const QueryInput input, ReadQueryInput(call, roster.student_ids));
   ABSL_ASSIGN_OR_RETURN(const std::vector<Norm> norms, CourseNorms(call, input));
   *reply.mutable_group() = ToProto(roster.group);
-  DescribeGroupSummary(input.served(), roster.student_ids, input.stored.by_student, norms, start,
-                       at, reply);
+  DescribeGroupSummary(input.served(), roster.student_ids, input.stored.by_student,
+                       input.stored.recorded, norms, start, at, reply);
   input.SetVersions(reply);
   return absl::OkStatus();
 }

@@ -23,6 +23,7 @@ std::vector<Method> ImportMethods();
 std::vector<Method> ExerciseMethods();
 std::vector<Method> DiagnosisMethods();
 std::vector<Method> GroupMethods();
+std::vector<Method> FeedMethods();
 std::vector<Method> TrainingMethods();
 
 // Says why the course has no model, from its latest jobs.

@@ -31,7 +31,7 @@ absl::StatusOr<Page> Page::Parse(std::string_view list, int size, int max_size,
     parts = absl::StrSplit(text, absl::MaxSplits(' ', 2));
   if (parts.size() != 3 || parts[0] != page.list_checksum_ ||
       !absl::SimpleAtoi(parts[1], &page.after_.number) ||
-      !CheckText("id", parts[2], 2 * kMaxIdBytes).ok()) {
+      !CheckText("id", parts[2], 3 * kMaxIdBytes).ok()) {
     return BadField("page_token",
                     "is not from this list; send the last reply's next_page_token "
                     "and leave the request's other fields as they were");

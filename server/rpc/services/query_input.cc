@@ -52,7 +52,7 @@ absl::StatusOr<QueryInput> ReadTestInput(Call& call, const std::string& student_
   ABSL_RETURN_IF_ERROR(CheckId("student_id", student_id));
   ABSL_ASSIGN_OR_RETURN(
       storage::LiveResponses stored,
-      storage::ReadLiveResponses(call.database(), call.course_id(), {student_id}));
+      storage::ReadLiveResponses(call.database(), call.course_id(), {student_id}, model_version));
   return WithModel(call, std::move(stored), model_version);
 }
 

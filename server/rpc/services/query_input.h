@@ -29,6 +29,13 @@ struct QueryInput {
             settings.new_exercise_share};
   }
 
+  // With the masteries that the model was handed for this student.
+  ServedModel ServedTo(size_t student) const {
+    ServedModel result = served();
+    if (student < stored.recorded.size()) result.recorded = stored.recorded[student];
+    return result;
+  }
+
   std::vector<Response> TakeAttempts(size_t student) {
     return std::move(stored.by_student[student]);
   }

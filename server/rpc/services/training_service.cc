@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "cogd/v1/training.pb.h"
+#include "server/feed/served_students.h"
 #include "server/rpc/admission/access.h"
 #include "server/rpc/services/handlers.h"
 #include "server/rpc/services/page.h"
@@ -153,8 +154,14 @@ absl::Status Handle(Call& call, const v1::ActivateModelRequest& request,
   } else if (course.active_model_version == 0) {
     return NoModelError(call.database(), course);
   }
-  ABSL_ASSIGN_OR_RETURN(course, storage::ActivateModel(call.database(), course.id,
-                                                       request.model_version(), request.pin()));
+  std::optional<storage::Handover> handover;
+  if (request.model_version() != 0 && request.model_version() != course.active_model_version) {
+    ABSL_ASSIGN_OR_RETURN(handover,
+                          PrepareHandover(call.database(), call.backend().models, course.id));
+  }
+  ABSL_ASSIGN_OR_RETURN(course,
+                        storage::ActivateModel(call.database(), course.id, request.model_version(),
+                                               request.pin(), handover ? &*handover : nullptr));
   ABSL_ASSIGN_OR_RETURN(
       const storage::ModelSummary model,
       storage::GetModel(call.database(), course.key, course.active_model_version));

@@ -1,7 +1,7 @@
 """The client of cogd, a service for cognitive diagnosis. `cogd.v1` has the gRPC stubs."""
 
 from cogd.client import Client
-from cogd.course import Changes, Course, GroupSummary
+from cogd.course import Changes, Course, Events, GroupSummary
 from cogd.errors import BadRowsError, CallError, Error, TrainingError
 from cogd.reports import Place, Remark, Report
 
@@ -12,6 +12,7 @@ __all__ = [
     "Client",
     "Course",
     "Error",
+    "Events",
     "GroupSummary",
     "Place",
     "Remark",

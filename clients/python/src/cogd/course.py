@@ -4,13 +4,13 @@ import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from datetime import tzinfo
+from datetime import timedelta, tzinfo
 from typing import Any, Generic, Literal, TypeVar
 
 from cogd import catalogue, sending
 from cogd.batches import batches, naming_rows
 from cogd.cells import Id, Time, to_id, to_ids, to_time, to_zone
-from cogd.connection import Connection
+from cogd.connection import LARGEST_PAGE, Connection, log
 from cogd.enums import enum_name, enum_word
 from cogd.errors import CallError, TrainingError
 from cogd.reports import Report
@@ -22,6 +22,7 @@ from cogd.v1 import (
     course_pb2,
     diagnosis_pb2,
     exercise_pb2,
+    feed_pb2,
     group_pb2,
     import_pb2,
     response_pb2,
@@ -31,6 +32,7 @@ from cogd.v1 import (
 from cogd.v1.course_pb2_grpc import CourseServiceStub
 from cogd.v1.diagnosis_pb2_grpc import DiagnosisServiceStub
 from cogd.v1.exercise_pb2_grpc import ExerciseServiceStub
+from cogd.v1.feed_pb2_grpc import FeedServiceStub
 from cogd.v1.group_pb2_grpc import GroupServiceStub
 from cogd.v1.import_pb2_grpc import ImportServiceStub
 from cogd.v1.prerequisite_pb2 import PrerequisiteCheck
@@ -50,6 +52,13 @@ Out = TypeVar("Out")  # A frame, or a list of records.
 class Changes(Generic[Out]):
     rows: Out
     watermark: int  # Where to go on from, the next time.
+
+
+@dataclass(frozen=True)
+class Events(Generic[Out]):
+    rows: Out
+    cursor: str  # Where to go on from, the next time.
+    catching_up: bool  # Whether more may follow at once.
 
 
 @dataclass(frozen=True)
@@ -80,6 +89,7 @@ class Course(Generic[Out]):
         self._courses = CourseServiceStub(connection.channel)
         self._diagnosis = DiagnosisServiceStub(connection.channel)
         self._exercises = ExerciseServiceStub(connection.channel)
+        self._feed = FeedServiceStub(connection.channel)
         self._groups = GroupServiceStub(connection.channel)
         self._imports = ImportServiceStub(connection.channel)
         self._responses = ResponseServiceStub(connection.channel)
@@ -282,6 +292,44 @@ class Course(Generic[Out]):
         )
         concepts = self._call(self._diagnosis.GetMasteredConcepts, request).concepts
         return self._to_table(tabulate(diagnosis_pb2.MasteredConcept, concepts))
+
+    def due_reviews(
+        self, student_id: Id | None = None, *, group_id: Id | None = None, at: Time | None = None
+    ) -> Out:
+        """The reviews that are due by `at` or by now, of a student, a group or else the course."""
+        request = feed_pb2.ListDueReviewsRequest(
+            course_id=self.id,
+            student_id=_optional_id("student_id", student_id),
+            group_id=_optional_id("group_id", group_id),
+            due_time=to_time("at", at, self._zone),
+        )
+        pages = list(self._pages(self._feed.ListDueReviews, request))
+        if any(page.catching_up for page in pages):
+            log.warning("masteries are still being recorded, so the reviews may be out of date")
+        found = (review for page in pages for review in page.reviews)
+        return self._to_table(tabulate(feed_pb2.Review, found))
+
+    def events(
+        self, cursor: str = "", *, kinds: str | Iterable[str] = (), wait: float = 0
+    ) -> Events[Out]:
+        """Up to 1,000 events after `cursor`. If there is none yet, it waits `wait` seconds."""
+        words = [kinds] if isinstance(kinds, str) else dict.fromkeys(kinds)
+        request = feed_pb2.ListEventsRequest(
+            course_id=self.id,
+            cursor=cursor,
+            max_events=LARGEST_PAGE,
+            kinds=[enum_name(feed_pb2.Event.Kind.DESCRIPTOR, "kind", word) for word in words],
+        )
+        deadline = time.monotonic() + wait
+        # The server cuts a long wait short, so it takes several calls.
+        while True:
+            left = max(0, deadline - time.monotonic())
+            request.wait.FromTimedelta(timedelta(seconds=min(left, self._connection.timeout / 2)))
+            reply = self._call(self._feed.ListEvents, request)
+            if reply.events or time.monotonic() >= deadline:
+                rows = self._to_table(tabulate(feed_pb2.Event, reply.events))
+                return Events(rows, reply.next_cursor, reply.catching_up)
+            request.cursor = reply.next_cursor
 
     def explain(
         self, student_id: Id, concept_id: Id, *, count: int = 5, at: Time | None = None

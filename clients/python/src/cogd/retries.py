@@ -17,7 +17,14 @@ IDEMPOTENT_VERBS = re.compile(
 )
 
 # Their work grows with the course and is all or nothing, so a deadline would stop it every time.
-LONG_METHODS = ("DeleteCourse", "EraseStudent", "FinishImport", "UndoImport", "VoidResponses")
+LONG_METHODS = (
+    "ActivateModel",
+    "DeleteCourse",
+    "EraseStudent",
+    "FinishImport",
+    "UndoImport",
+    "VoidResponses",
+)
 
 # After these, the call may have taken effect all the same. A server that is stopping cancels calls.
 UNFINISHED = (StatusCode.UNAVAILABLE, StatusCode.DEADLINE_EXCEEDED, StatusCode.CANCELLED)

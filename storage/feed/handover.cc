@@ -1,0 +1,144 @@
+#include "storage/feed/handover.h"
+
+#include <algorithm>
+
+#include "storage/feed/carried_rows.h"
+#include "storage/responses/changed_students.h"
+#include "storage/responses/responses.h"
+
+namespace cogd::storage {
+namespace {
+
+constexpr int kStudentsPerRead = 200;
+// Each round of catching up is shorter than the one before, unless writes outrun it.
+constexpr int kMaxRounds = 4;
+constexpr int kFewStudents = 20;
+
+std::vector<std::string> ChangedBetween(Transaction& transaction, const Course& earlier,
+                                        const Course& later) {
+  if (later.watermark == earlier.watermark) return {};
+  return ToVector<std::string>(Run(transaction,
+                                   "SELECT ARRAY(" + ChangedStudentsSql("$2", "$3") + ")",
+                                   later.key, earlier.watermark, later.watermark)
+                                   .one_field_ref());
+}
+
+}  // namespace
+
+absl::StatusOr<Handover> Handover::Prepare(const Database& database, std::string_view course_id,
+                                           Outgoing outgoing) {
+  Database own = database;
+  ABSL_ASSIGN_OR_RETURN(const Course course, GetCourse(own, course_id));
+  Handover handover(own, course, std::move(outgoing));
+  if (course.active_model_version == 0) return handover;
+  absl::StatusOr<SeeStudent> see_student = handover.outgoing_(course);
+  // A model that cannot serve has granted nothing, and must not block the one that replaces it.
+  if (absl::IsDataLoss(see_student.status())) return handover;
+  ABSL_ASSIGN_OR_RETURN(handover.see_student_, std::move(see_student));
+  for (std::string last; handover.see_student_;) {
+    ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> ids,
+                          ListStudents(own, course.key, last, kStudentsPerRead));
+    if (ids.empty()) break;
+    ABSL_RETURN_IF_ERROR(handover.Judge(ids, handover.by_student_));
+    last = ids.back();
+  }
+  ABSL_RETURN_IF_ERROR(handover.CatchUp());
+  return handover;
+}
+
+std::vector<std::vector<MasteryRecord>> Handover::RecordsOf(
+    std::span<const std::string> student_ids) const {
+  return ColumnOf(student_ids, [&](const std::string& id) {
+    const auto found = by_student_.find(id);
+    return found == by_student_.end() ? std::vector<MasteryRecord>() : found->second.records;
+  });
+}
+
+absl::Status Handover::CheckUnchanged(const Course& now) const {
+  if (now.key == course_.key && now.postgres_run == course_.postgres_run &&
+      now.active_model_version == course_.active_model_version) {
+    return absl::OkStatus();
+  }
+  return absl::AbortedError("another model became active meanwhile; try again");
+}
+
+absl::Status Handover::Judge(const std::vector<std::string>& student_ids, ByStudent& found,
+                             Transaction* transaction) {
+  for (auto first = student_ids.begin(); first != student_ids.end();) {
+    const auto last = std::ranges::next(first, kStudentsPerRead, student_ids.end());
+    const std::vector<std::string> ids(std::exchange(first, last), last);
+    ABSL_ASSIGN_OR_RETURN(LiveResponses stored,
+                          transaction != nullptr ? ReadLiveResponses(*transaction, course_.id, ids)
+                                                 : ReadLiveResponses(database_, course_.id, ids));
+    for (size_t place = 0; place < ids.size(); ++place) {
+      ABSL_RETURN_IF_ERROR(database_.CheckCancellation());
+      std::vector<Response>& attempts = stored.by_student[place];
+      found[ids[place]] =
+          Carry(see_student_(ids[place], attempts, stored.recorded[place]), attempts);
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<int64_t> Handover::JudgeChanged() {
+  ABSL_ASSIGN_OR_RETURN(Course now, GetCourse(database_, course_.id));
+  ABSL_RETURN_IF_ERROR(CheckUnchanged(now));
+  // The rows say under which threshold they were found, so all must be found under the same.
+  now.settings = course_.settings;
+  ABSL_ASSIGN_OR_RETURN(
+      const std::vector<std::string> changed,
+      Transact<Autocommit>(database_, [&](Transaction& transaction) {
+        return absl::StatusOr<std::vector<std::string>>(ChangedBetween(transaction, course_, now));
+      }));
+  if (!changed.empty()) {
+    ABSL_ASSIGN_OR_RETURN(SeeStudent newer, outgoing_(now));
+    if (newer) see_student_ = std::move(newer);
+    ABSL_RETURN_IF_ERROR(Judge(changed, by_student_));
+  }
+  course_ = std::move(now);
+  return std::ssize(changed);
+}
+
+absl::Status Handover::CatchUp() {
+  for (int round = 0; see_student_ && round < kMaxRounds; ++round) {
+    ABSL_ASSIGN_OR_RETURN(const int64_t changed, JudgeChanged());
+    if (changed <= kFewStudents) break;
+  }
+  return absl::OkStatus();
+}
+
+void Handover::Write(Transaction& transaction, int64_t model_version) {
+  const bool shares_scale = !Run(transaction, R"sql(
+      SELECT FROM models
+      WHERE course_key = $1 AND model_version = $2 AND scale_version = (
+          SELECT scale_version FROM models WHERE course_key = $1 AND model_version = $3))sql",
+                                 course_.key, model_version, course_.active_model_version)
+                                 .empty();
+  if (!shares_scale) see_student_ = nullptr;
+  if (!see_student_) return;
+  Run(transaction, "DELETE FROM carried_masteries WHERE course_key = $1 AND model_version = $2",
+      course_.key, model_version);
+  InsertCarried(transaction, course_.key, model_version, course_.settings.mastery_threshold,
+                by_student_);
+}
+
+absl::Status Handover::Finish(Transaction& transaction, const Course& locked,
+                              int64_t model_version) {
+  ABSL_RETURN_IF_ERROR(CheckUnchanged(locked));
+  if (!see_student_) return absl::OkStatus();
+  const std::vector<std::string> changed = ChangedBetween(transaction, course_, locked);
+  ByStudent late;
+  ABSL_RETURN_IF_ERROR(Judge(changed, late, &transaction));
+  DeleteCarried(transaction, course_.key, changed, model_version);
+  InsertCarried(transaction, course_.key, model_version, course_.settings.mastery_threshold, late);
+  if (locked.erasure_count == first_erasure_count_) return absl::OkStatus();
+  Run(transaction, R"sql(
+      DELETE FROM carried_masteries own
+      WHERE course_key = $1 AND model_version = $2
+        AND (SELECT true FROM responses WHERE course_key = $1 AND student_id = own.student_id
+             ORDER BY answered_at LIMIT 1) IS NULL)sql",
+      course_.key, model_version);
+  return absl::OkStatus();
+}
+
+}  // namespace cogd::storage

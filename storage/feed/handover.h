@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <absl/status/statusor.h>
+
+#include "storage/courses/courses.h"
+#include "storage/feed/carried_masteries.h"
+#include "storage/postgres/database.h"
+
+namespace cogd::storage {
+
+// Gives a student as replies see them. It uses no connection, and the result lasts while it does.
+using SeeStudent = std::function<Student(std::string_view student_id, std::span<Response> attempts,
+                                         std::span<const MasteryRecord> recorded)>;
+
+// Carries the masteries that a course's active model finds over to the model that takes its place.
+// Most of the work is done beforehand. Only the students who answer at the last moment are judged
+// while the course is locked, so writers hardly wait and no mastery is missed.
+class Handover {
+ public:
+  // Gives the way to see students under the course's active model, as of its watermark or later.
+  using Outgoing = std::function<absl::StatusOr<SeeStudent>(const Course&)>;
+
+  // Judges every student. A course without a trained model has nothing to hand over.
+  static absl::StatusOr<Handover> Prepare(const Database& database, std::string_view course_id,
+                                          Outgoing outgoing);
+
+  std::vector<std::vector<MasteryRecord>> RecordsOf(std::span<const std::string> student_ids) const;
+
+  // Judges the students whose responses have changed since. It takes a connection.
+  absl::Status CatchUp();
+
+  // The transaction that activates the model calls Write, locks the course, and calls Finish. It
+  // must have CourseLock::kSnapshots alone by then, and for a stored model before Write. A model
+  // on another scale is handed nothing.
+  void Write(Transaction& transaction, int64_t model_version);
+  // ABORTED if another model has become active meanwhile.
+  absl::Status Finish(Transaction& transaction, const Course& locked, int64_t model_version);
+
+ private:
+  using ByStudent = std::map<std::string, CarriedMasteries>;
+
+  Handover(Database database, Course course, Outgoing outgoing)
+      : database_(std::move(database)),
+        course_(std::move(course)),
+        outgoing_(std::move(outgoing)) {}
+
+  absl::Status CheckUnchanged(const Course& now) const;
+  // Returns how many students had changed.
+  absl::StatusOr<int64_t> JudgeChanged();
+  // Without a transaction, it holds no connection while it computes.
+  absl::Status Judge(const std::vector<std::string>& student_ids, ByStudent& found,
+                     Transaction* transaction = nullptr);
+
+  Database database_;
+  Course course_;  // `by_student_` reflects every write up to its watermark.
+  Outgoing outgoing_;
+  SeeStudent see_student_;
+  int64_t first_erasure_count_ = course_.erasure_count;
+  ByStudent by_student_;
+};
+
+}  // namespace cogd::storage
