@@ -129,6 +129,18 @@ groups:
           summary: "The model of {{ $labels.course }} is a week old and lacks many responses."
           runbook: ops/runbooks.md#cogdmodelstale
 
+      - alert: CogdForecastsPoor
+        expr: >-
+          max by (course) (
+            cogd_course_live_answers >= 500
+            and (cogd_course_live_log_loss > 1.05 * cogd_course_live_constant_log_loss
+                 or cogd_course_live_calibration_error > 0.1))
+        for: 10m
+        labels: {severity: ticket}
+        annotations:
+          summary: "The forecasts of {{ $labels.course }} do not fit its new answers."
+          runbook: ops/runbooks.md#cogdforecastspoor
+
       - alert: CogdModelDamaged
         expr: max(cogd_damaged_models) > 0
         labels: {severity: page}

@@ -248,6 +248,47 @@ tests:
               summary: The model of maths is a week old and lacks many responses.
               runbook: ops/runbooks.md#cogdmodelstale
 
+  - name: CogdForecastsPoor
+    interval: 1m
+    input_series:
+      - series: 'cogd_course_live_answers{course="maths"}'
+        values: 900x30
+      - series: 'cogd_course_live_log_loss{course="maths"}'
+        values: 0.5x9 0.7x20
+      - series: 'cogd_course_live_constant_log_loss{course="maths"}'
+        values: 0.6x30
+      - series: 'cogd_course_live_calibration_error{course="maths"}'
+        values: 0.02x30
+      - series: 'cogd_course_live_answers{course="physics"}'
+        values: 900x30
+      - series: 'cogd_course_live_log_loss{course="physics"}'
+        values: 0.5x30
+      - series: 'cogd_course_live_constant_log_loss{course="physics"}'
+        values: 0.6x30
+      - series: 'cogd_course_live_calibration_error{course="physics"}'
+        values: 0.02x9 0.2x20
+      - series: 'cogd_course_live_answers{course="small"}'
+        values: 40x30
+      - series: 'cogd_course_live_log_loss{course="small"}'
+        values: 0.9x30
+      - series: 'cogd_course_live_constant_log_loss{course="small"}'
+        values: 0.6x30
+      - series: 'cogd_course_live_calibration_error{course="small"}'
+        values: 0.3x30
+    alert_rule_test:
+      - {alertname: CogdForecastsPoor, eval_time: 15m, exp_alerts: []}
+      - alertname: CogdForecastsPoor
+        eval_time: 25m
+        exp_alerts:
+          - exp_labels: {severity: ticket, course: maths}
+            exp_annotations:
+              summary: The forecasts of maths do not fit its new answers.
+              runbook: ops/runbooks.md#cogdforecastspoor
+          - exp_labels: {severity: ticket, course: physics}
+            exp_annotations:
+              summary: The forecasts of physics do not fit its new answers.
+              runbook: ops/runbooks.md#cogdforecastspoor
+
   - name: CogdModelDamaged
     interval: 1m
     input_series:

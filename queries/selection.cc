@@ -8,6 +8,7 @@
 #include "messages/fields.h"
 #include "messages/response_messages.h"
 #include "model/selection/blueprint.h"
+#include "model/selection/new_exercises.h"
 #include "model/selection/selection.h"
 #include "queries/exercise_basis.h"
 #include "queries/proficiency.h"
@@ -223,7 +224,9 @@ absl::Status DescribeNextExercises(const ServedModel& served, const CurveTable& 
   wanted.recorded = served.recorded;
   wanted.attempt_policy = served.attempt_policy;
   if (!request.constraints().has_new_exercise_share()) {
-    wanted.constraints.new_exercise_share = served.new_exercise_share;
+    // A test that names its model is there to measure.
+    wanted.constraints.new_exercise_share = served.new_exercise_share.value_or(
+        request.model_version() == 0 ? kDefaultNewExerciseShare : 0);
   }
   try {
     DescribeSelection(SelectNext(*served.model, curves, wanted), tree, reply);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "model/course/attempt_policy.h"
 #include "model/parameters/model.h"
 #include "model/student/student.h"
@@ -13,7 +15,7 @@ struct ServedModel {
   const Model* model;
   AttemptPolicy attempt_policy;  // The one that it was trained under.
   double mastery_threshold = kDefaultMasteryThreshold;
-  double new_exercise_share = 0;
+  std::optional<double> new_exercise_share;  // Empty unless the course has set one.
   // Those of the one student whom a question is about. They must outlive its answer.
   std::span<const MasteryRecord> recorded;
 

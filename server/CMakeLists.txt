@@ -12,8 +12,9 @@ cogd_library(cogd_monitoring monitoring
 target_link_libraries(cogd_monitoring PRIVATE nlohmann_json::nlohmann_json)
 
 cogd_library(cogd_cache cache
-  SOURCES course_view.cc live_tokens.cc model_cache.cc recent_courses.cc
-  USES cogd_monitoring cogd_selection absl::flat_hash_map)
+  SOURCES course_view.cc live_courses.cc live_reader.cc live_tokens.cc model_cache.cc
+          recent_courses.cc
+  USES cogd_live cogd_monitoring absl::flat_hash_map)
 
 cogd_library(cogd_feed feed
   SOURCES follower.cc mastery_changes.cc served_students.cc

@@ -28,12 +28,12 @@ cogd_library(cogd_storage .
           imports/catalog_changes.cc imports/imports.cc imports/undo.cc
           postgres/connection.cc postgres/database.cc postgres/failures.cc postgres/full_disk.cc
           postgres/link.cc postgres/locks.cc postgres/lookup.cc postgres/migrate.cc postgres/pool.cc
-          postgres/session_settings.cc responses/corrections.cc responses/details.cc
+          postgres/session_settings.cc responses/answer_log.cc responses/corrections.cc responses/details.cc
           responses/erasure.cc responses/further_attempts.cc responses/insertion.cc
           responses/known_responses.cc responses/recorder.cc responses/response_ids.cc
           responses/response_lists.cc responses/response_versions.cc responses/responses.cc
           responses/settlement.cc training/job_queue.cc training/jobs.cc training/models.cc
-          training/retention.cc training/snapshots.cc
+          training/live_figures.cc training/retention.cc training/snapshots.cc
   USES cogd_format cogd_student cogd_validation absl::cleanup absl::crc32c absl::flat_hash_map
        absl::flat_hash_set absl::log absl::synchronization)
 target_include_directories(cogd_storage PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/include)

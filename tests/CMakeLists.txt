@@ -158,6 +158,7 @@ cogd_test(server_test ONE_PROCESS
     server/isolation_test.cc
     server/labelling_test.cc
     server/learning_test.cc
+    server/live_test.cc
     server/lost_writes_test.cc
     server/models_test.cc
     server/overload_test.cc

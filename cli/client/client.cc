@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <iostream>
 #include <utility>
 #include <vector>
@@ -79,6 +80,13 @@ void Client::NoteIfFromPriors(const google::protobuf::Message& reply) {
   if (std::exchange(has_noted, true)) return;
   std::cerr << "note: the course has no trained model yet, so these results rest on priors; "
                "`cogd jobs list` shows its trainings\n";
+}
+
+void Client::NoteCatchingUp() {
+  static std::atomic_flag is_noted;
+  if (is_noted.test_and_set()) return;
+  std::cerr << "note: the exercises are still learning from recent responses, so these figures may "
+               "yet change\n";
 }
 
 absl::Status Client::NoteLeftOut(const std::string& course_id) const {

@@ -52,6 +52,9 @@ class Client {
         (Stub(channel_).*method)(ContextFor(request).get(), request, &reply);
     if (!status.ok()) return ToStatus(status);
     NoteIfFromPriors(reply);
+    if constexpr (requires { reply.catching_up(); }) {
+      if (reply.catching_up()) NoteCatchingUp();
+    }
     return reply;
   }
 
@@ -96,6 +99,8 @@ class Client {
 
  private:
   static void NoteIfFromPriors(const google::protobuf::Message& reply);
+  // Prints its note only once.
+  static void NoteCatchingUp();
   std::unique_ptr<grpc::ClientContext> ContextFor(const google::protobuf::Message& request) const;
 
   std::string address_;

@@ -30,10 +30,11 @@ struct TrainingChoice {
 };
 
 absl::Status StartTraining(const ClientOptions& options, const TrainingChoice& choice);
-// Without `student_ids` or a `group_id`, it prints every student.
+// Without `student_ids` or a `group_id`, it prints every student. `model_version` is for
+// `student_ids`.
 absl::Status PrintProficiency(const ClientOptions& options,
                               const std::vector<std::string>& student_ids,
-                              const std::string& group_id, AsOf at);
+                              const std::string& group_id, AsOf at, int64_t model_version);
 // A version of 0 or an empty id is left to the server, as in ListProficiencySnapshots.
 absl::Status PrintSnapshots(const ClientOptions& options, int64_t model_version,
                             const std::string& student_id);
@@ -43,7 +44,7 @@ absl::Status PrintExerciseParameters(const ClientOptions& options);
 // Prints a file that `import --exercises` can read, without the embeddings.
 absl::Status PrintExerciseRecords(const ClientOptions& options);
 absl::Status PrintPredictions(const ClientOptions& options, const std::string& pairs_path,
-                              const CourseFiles& files);
+                              const CourseFiles& files, int64_t model_version);
 
 struct HistoryChoice {
   std::string student_id;  // It has either this or a group.

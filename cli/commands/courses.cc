@@ -8,6 +8,7 @@
 #include "cli/commands/management.h"
 #include "cli/output/result_columns.h"
 #include "cogd/v1/course.grpc.pb.h"
+#include "model/selection/new_exercises.h"
 #include "validation/checks.h"
 
 namespace cogd {
@@ -27,14 +28,15 @@ TableWriter CourseTable(Format format) {
 void AddRow(const v1::Course& course, TableWriter& table) {
   const v1::CourseSettings& settings = course.settings();
   const v1::RetrainingPolicy& retraining = settings.retraining();
-  table.Add({course.course_id(), course.response_count(), course.watermark(),
-             course.active_model_version(), YesOrNo(course.model_pinned()),
-             settings.mastery_threshold(),
-             EnumText(v1::AttemptPolicy_Name(settings.attempt_policy()), "ATTEMPT_POLICY_"),
-             YesOrNo(retraining.automatic()), retraining.min_new_responses(),
-             static_cast<double>(TimeUtil::DurationToMicroseconds(retraining.debounce())) / 1e6,
-             settings.seed(), settings.retention().models(),
-             settings.retention().models_with_snapshots(), settings.new_exercise_share()});
+  table.Add(
+      {course.course_id(), course.response_count(), course.watermark(),
+       course.active_model_version(), YesOrNo(course.model_pinned()), settings.mastery_threshold(),
+       EnumText(v1::AttemptPolicy_Name(settings.attempt_policy()), "ATTEMPT_POLICY_"),
+       YesOrNo(retraining.automatic()), retraining.min_new_responses(),
+       static_cast<double>(TimeUtil::DurationToMicroseconds(retraining.debounce())) / 1e6,
+       settings.seed(), settings.retention().models(), settings.retention().models_with_snapshots(),
+       settings.has_new_exercise_share() ? settings.new_exercise_share()
+                                         : kDefaultNewExerciseShare});
 }
 
 void Fill(const SettingChanges& changes, v1::CourseSettings& settings) {

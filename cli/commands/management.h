@@ -36,6 +36,7 @@ absl::Status DeleteCourse(const ClientOptions& options);
 absl::Status PrintJobs(const ClientOptions& options);
 absl::Status CancelJob(const ClientOptions& options, int64_t job_id);
 absl::Status PrintModels(const ClientOptions& options);
+absl::Status PrintLiveAccuracy(const ClientOptions& options);
 absl::Status ActivateModel(const ClientOptions& options, int64_t version, bool pin);
 
 // An empty field matches every response.

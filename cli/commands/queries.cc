@@ -38,7 +38,7 @@ void AddRows(TableWriter& table, const Reply& reply, AsOf at) {
 
 absl::Status PrintProficiency(const ClientOptions& options,
                               const std::vector<std::string>& student_ids,
-                              const std::string& group_id, AsOf at) {
+                              const std::string& group_id, AsOf at, int64_t model_version) {
   TableWriter table(std::cout, options.format, ProficiencyColumns(),
                     {"state", "blocked_by", "model_version", "watermark"}, options.with_details);
   const Client client(options.server);
@@ -56,6 +56,7 @@ absl::Status PrintProficiency(const ClientOptions& options,
     v1::BatchGetProficiencyRequest request;
     request.set_course_id(options.course_id);
     request.add_student_ids(id);
+    request.set_model_version(model_version);
     if (at) SetTime(*at, *request.mutable_as_of_time());
     ABSL_ASSIGN_OR_RETURN(const auto reply, client.Call(&Diagnosis::BatchGetProficiency, request));
     AddRows(table, reply, at);
@@ -101,7 +102,7 @@ absl::Status PrintExerciseRecords(const ClientOptions& options) {
 }
 
 absl::Status PrintPredictions(const ClientOptions& options, const std::string& pairs_path,
-                              const CourseFiles& files) {
+                              const CourseFiles& files, int64_t model_version) {
   ABSL_ASSIGN_OR_RETURN(const std::vector<Pair> pairs, ReadPairs(pairs_path, files));
   const Client client(options.server);
   // Smaller calls keep pairs with times within the server's limit for students with long histories.
@@ -114,6 +115,7 @@ absl::Status PrintPredictions(const ClientOptions& options, const std::string& p
   for (auto next = pairs.begin(); next != pairs.end();) {
     v1::PredictScoresRequest request;
     request.set_course_id(options.course_id);
+    request.set_model_version(model_version);
     for (; next != pairs.end() && request.pairs_size() < pairs_per_call; ++next) {
       v1::StudentExercisePair& pair = *request.add_pairs();
       pair.set_student_id(next->student_id);

@@ -176,6 +176,27 @@ absl::Status PrintModels(const ClientOptions& options) {
   return table.Finish();
 }
 
+absl::Status PrintLiveAccuracy(const ClientOptions& options) {
+  TableWriter table(std::cout, options.format,
+                    {"model_version", "answers", "log_loss", "constant_log_loss",
+                     "calibration_error", "watermark"});
+  const auto add = [&](int64_t version, const v1::LiveAccuracy& accuracy) {
+    if (accuracy.answer_count() == 0) return;
+    table.Add({version, accuracy.answer_count(), accuracy.log_loss(), accuracy.constant_log_loss(),
+               accuracy.calibration_error(), accuracy.watermark()});
+  };
+  const auto add_page = [&](const v1::ListModelsResponse& page) {
+    for (const v1::Model& model : page.models()) add(model.model_version(), model.live_accuracy());
+    if (page.next_page_token().empty()) add(0, page.untrained_live_accuracy());
+  };
+  v1::ListModelsRequest request;
+  request.set_course_id(options.course_id);
+  request.set_show_rejected(true);
+  ABSL_RETURN_IF_ERROR(
+      Client(options.server).ForEachPageOf(&Training::ListModels, request, add_page));
+  return table.Finish();
+}
+
 absl::Status ActivateModel(const ClientOptions& options, int64_t version, bool pin) {
   v1::ActivateModelRequest request;
   request.set_course_id(options.course_id);

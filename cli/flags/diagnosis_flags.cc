@@ -11,6 +11,11 @@
 namespace cogd {
 namespace {
 
+CLI::Option* AddFrozenModel(CLI::App& command, int64_t& version) {
+  return command.add_option("--model-version", version,
+                            "Use this model, with its exercises as they were trained");
+}
+
 // `check` is a word and no subcommand, because `exercises` also works alone.
 void AddExercisesCommand(CommandLine& line) {
   auto& action = line.Keep<std::string>();
@@ -74,6 +79,7 @@ void AddCourseWork(CommandLine& line) {
   auto& group_id = line.Keep<std::string>();
   auto& pairs_path = line.Keep<std::string>();
   auto& at = line.Keep<AsOf>();
+  auto& model_version = line.Keep<int64_t>();
   AddImportCommands(line);
   auto& training = line.Keep<TrainingChoice>();
   CLI::App& train = line.AddForCourse("train", "Start training",
@@ -86,7 +92,7 @@ void AddCourseWork(CommandLine& line) {
                 "Set a new scale of proficiency, which may move every student")
       ->configurable(false);
   CLI::App& proficiency = line.AddForCourse("proficiency", "Show what students know", [&] {
-    return PrintProficiency(line.client(), student_ids, group_id, at);
+    return PrintProficiency(line.client(), student_ids, group_id, at, model_version);
   });
   AddRepeated(proficiency, "--student", student_ids, "ID", "Only this student");
   AddText(proficiency, "--group", group_id, "ID", "Only this group's students")
@@ -94,15 +100,17 @@ void AddCourseWork(CommandLine& line) {
   AddDetails(proficiency, line.client(),
              "Also each concept's state, the model's version and the watermark");
   AddTime(proficiency, "--at", at, "As of this time, not of each student's last answer");
+  AddFrozenModel(proficiency, model_version)->needs("--student");
   AddExercisesCommand(line);
   CLI::App& predict = line.AddForCourse("predict", "Predict scores", [&] {
-    return PrintPredictions(line.client(), pairs_path, files);
+    return PrintPredictions(line.client(), pairs_path, files, model_version);
   });
   AddText(predict, "--pairs", pairs_path, "FILE", "CSV: student_id, exercise_id[, occurred_at]")
       ->required();
   AddColumnAliases(predict, files.aliases);
   AddFileOptions(predict, files.options);
   AddTimeOptions(predict, files.times);
+  AddFrozenModel(predict, model_version);
   AddDetails(predict, line.client(), "Also the model's version and the watermark");
 }
 
@@ -230,7 +238,7 @@ void AddNextCommand(CommandLine& line) {
   AddRepeated(next, "--answer", options.answers, "EXERCISE=SCORE[@TIME]",
               "An answer of this test; SCORE is from 0 to 1, or points as in 2/3");
   AddTime(next, "--at", options.at, "As of this time, not of the last answer");
-  next.add_option("--model-version", options.model_version, "Not the active model, but this one");
+  AddFrozenModel(next, options.model_version);
   next.add_option("--count", options.count, "How many exercises")
       ->capture_default_str()
       ->check(CLI::PositiveNumber);

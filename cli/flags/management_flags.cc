@@ -78,6 +78,9 @@ void AddTrainingCommands(CommandLine& line) {
                  "list", "Show a course's models, newest first",
                  [&] { return PrintModels(client); }, models),
              line.client(), "Also show how each was trained, and how well founded it is");
+  line.AddForCourse(
+      "accuracy", "Show how well each model forecast the answers after its training",
+      [&] { return PrintLiveAccuracy(client); }, models);
   CLI::App& activate = line.AddForCourse(
       "activate", "Choose the active model, and pin or unpin it",
       [&] { return ActivateModel(client, version, pin); }, models);

@@ -73,6 +73,8 @@ void AddListener(CLI::App& serve, ServerOptions& server) {
   AddDuration(serve, "--reconnect-after", server.max_connection_age, absl::Seconds(1),
               "Have clients connect anew this often");
   AddMegabytes(serve, "--model-cache-mb", server.model_cache_bytes, "Memory for loaded models");
+  AddMegabytes(serve, "--live-cache-mb", server.live_cache_bytes,
+               "Memory for learning between trainings");
   serve.add_option("--metrics-courses", server.metrics_courses, "How many courses get metrics")
       ->capture_default_str()
       ->check(CLI::Range(0, 100'000));

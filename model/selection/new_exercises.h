@@ -11,8 +11,9 @@
 // Gives a share of the picks to exercises that are not yet calibrated, so that they get answers.
 namespace cogd {
 
-// An exercise is new until a model has been trained on this many answers to it.
+// An exercise is new until it has this many answers.
 inline constexpr int64_t kAnswersToCalibrate = 30;
+inline constexpr double kDefaultNewExerciseShare = 0.1;
 
 // Whether the pick that follows `answer_count` answers goes to a new exercise. Such picks are
 // evenly spaced, from a start that the request's seed decides.

@@ -17,8 +17,8 @@
 
 namespace cogd {
 
-// Remembers trained courses' rows for a tenth of a second, so that a call which brings its own
-// answers needs no query. Thread-safe.
+// Remembers trained courses' rows for a tenth of a second, so that a call which names its model
+// and brings its own answers needs no query. Thread-safe.
 class RecentCourses {
  public:
   absl::StatusOr<storage::Course> Get(storage::Database& database, std::string_view id);

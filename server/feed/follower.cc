@@ -1,6 +1,7 @@
 #include "server/feed/follower.h"
 
 #include <algorithm>
+#include <memory>
 #include <utility>
 #include <vector>
 
@@ -44,12 +45,13 @@ void FindNewFlags(const CourseView& view, const storage::Turn& turn, storage::Fi
 
 }  // namespace
 
-Follower::Follower(std::string database_url, ModelCache& models)
+Follower::Follower(std::string database_url, ModelCache& models, LiveCourses& live)
     : pool_(std::move(database_url), /*max_connections=*/1),
       database_(pool_.With([this] {
         return is_stopping_ ? absl::CancelledError("the server is stopping") : absl::OkStatus();
       })),
       models_(&models),
+      live_(&live),
       thread_(&Follower::Run, this) {}
 
 Follower::~Follower() {
@@ -129,8 +131,14 @@ absl::StatusOr<storage::Findings> Follower::Examine(const storage::Turn& turn) t
   ABSL_ASSIGN_OR_RETURN(const ModelCache::View view, models_->Get(database_, stored.course, 0));
   findings.model_version = view->model_version;
   if (turn.flags) FindNewFlags(*view, turn, findings);
-  ABSL_ASSIGN_OR_RETURN(const storage::SeeStudent see_student,
-                        ServedStudents(database_, *models_, stored.course));
+  storage::SeeStudent see_student;
+  if (!ids.empty() && CanJudgeStudents(*view)) {
+    const std::shared_ptr<LiveReader> reader = live_->ReaderOf(stored.course, view);
+    ABSL_RETURN_IF_ERROR(reader->CatchUp(database_, stored.course));
+    // The students wait for a later turn, while the reader goes on in the background.
+    if (!reader->HasRead(stored.course)) return findings;
+    see_student = ServedStudents(reader, stored.course);
+  }
   const absl::Time end = absl::Now() + kTurnTime;
   for (size_t place = 0; place < ids.size() && (place == 0 || absl::Now() < end); ++place) {
     std::optional<Student> student;

@@ -9,6 +9,7 @@
 #include <absl/synchronization/mutex.h>
 #include <absl/time/time.h>
 
+#include "server/cache/live_courses.h"
 #include "server/cache/model_cache.h"
 #include "storage/feed/following.h"
 
@@ -19,8 +20,8 @@ namespace cogd {
 // unless a call is waiting for it, and it outlasts any outage of the database.
 class Follower {
  public:
-  // `models` must outlive this.
-  Follower(std::string database_url, ModelCache& models);
+  // `models` and `live` must outlive this.
+  Follower(std::string database_url, ModelCache& models, LiveCourses& live);
   ~Follower();
 
   // Ends the present rest. Any thread may call it.
@@ -38,6 +39,7 @@ class Follower {
   storage::Database pool_;
   storage::Database database_;  // The same, until the follower stops.
   ModelCache* models_;
+  LiveCourses* live_;
   absl::Mutex mutex_;
   bool is_hurried_ ABSL_GUARDED_BY(mutex_) = false;
   std::thread thread_;

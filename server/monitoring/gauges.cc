@@ -31,6 +31,15 @@ void ReadCourse(const storage::CourseOverview& course, Gauges& gauges) {
     gauges.Add("cogd_course_held_out_irt_log_loss", "Plain IRT's, on the same answers.",
                *course.irt_log_loss, labels);
   }
+  gauges.Add("cogd_course_live_answers", "Answers that the active model forecast as they came.",
+             course.live_answers, labels);
+  if (course.live_answers == 0) return;
+  gauges.Add("cogd_course_live_log_loss", "Of those forecasts, per answer.", course.live_log_loss,
+             labels);
+  gauges.Add("cogd_course_live_constant_log_loss", "Of always forecasting those answers' mean.",
+             course.live_constant_log_loss, labels);
+  gauges.Add("cogd_course_live_calibration_error", "The mean gap between forecasts and scores.",
+             course.live_calibration_error, labels);
 }
 
 }  // namespace

@@ -30,8 +30,10 @@ absl::StatusOr<Overview> ReadOverview(Database& database, int max_courses) {
                coalesce(last_job.state <> 'succeeded', false),
                coalesce(last_job.state = 'rejected', false),
                extract(EPOCH FROM now() - models.created_at),
-               CASE WHEN held_out_answers > 0 THEN log_loss END,
-               CASE WHEN held_out_answers > 0 THEN irt_log_loss END
+               CASE WHEN held_out_answers > 0 THEN models.log_loss END,
+               CASE WHEN held_out_answers > 0 THEN irt_log_loss END,
+               coalesce(live.answer_count, 0), coalesce(live.log_loss, 0),
+               coalesce(constant_log_loss, 0), coalesce(calibration_error, 0)
         FROM (SELECT * FROM courses ORDER BY changed_at DESC LIMIT $1) courses
         LEFT JOIN LATERAL (
             SELECT state FROM jobs
@@ -39,10 +41,13 @@ absl::StatusOr<Overview> ReadOverview(Database& database, int max_courses) {
               AND state IN ('succeeded', 'failed', 'rejected')
             ORDER BY jobs.job_id DESC LIMIT 1) last_job ON true
         LEFT JOIN models
-        ON (models.course_key, model_version) = (courses.course_key, active_model_version))sql",
+        ON (models.course_key, models.model_version) = (courses.course_key, active_model_version)
+        LEFT JOIN live_accuracy live
+        ON (live.course_key, live.model_version) = (courses.course_key, active_model_version))sql",
                                            max_courses)) {
           overview.courses.push_back(std::make_from_tuple<CourseOverview>(
-              row.as<std::string, int64_t, bool, bool, Figure, Figure, Figure>()));
+              row.as<std::string, int64_t, bool, bool, Figure, Figure, Figure, int64_t, double,
+                     double, double>()));
         }
         return overview;
       });

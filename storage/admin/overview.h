@@ -21,6 +21,11 @@ struct CourseOverview {
   std::optional<double> model_age_seconds;
   std::optional<double> log_loss;
   std::optional<double> irt_log_loss;
+  // Of its live accuracy. The figures mean nothing without answers.
+  int64_t live_answers;
+  double live_log_loss;
+  double live_constant_log_loss;
+  double live_calibration_error;
 };
 
 struct Overview {

@@ -22,7 +22,7 @@ Course ToCourse(pqxx::row_ref row) {
                    .kept_models = row["kept_models"].as<int>(),
                    .kept_models_with_snapshots = row["kept_models_with_snapshots"].as<int>(),
                    .keeps_monthly_models = row["keeps_monthly_models"].as<bool>(),
-                   .new_exercise_share = row["new_exercise_share"].as<double>()},
+                   .new_exercise_share = row["new_exercise_share"].as<std::optional<double>>()},
       .watermark = row["watermark"].as<int64_t>(),
       .response_count = row["response_count"].as<int64_t>(),
       .catalog_revision = row["catalog_revision"].as<int64_t>(),

@@ -25,7 +25,7 @@ struct CourseSettings {
   int kept_models = 5;  // For this limit and the next, 0 keeps all.
   int kept_models_with_snapshots = 0;
   bool keeps_monthly_models = true;
-  double new_exercise_share = 0;
+  std::optional<double> new_exercise_share;
 };
 
 struct Course {

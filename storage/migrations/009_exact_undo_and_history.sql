@@ -36,6 +36,9 @@ ALTER written_history SET DEFAULT postgres_history();
 
 UPDATE courses SET claimed_erasure_count = erasure_count;
 
+-- NULL stands for the default, which spares the tests that name their model.
+ALTER TABLE courses ALTER new_exercise_share DROP NOT NULL, ALTER new_exercise_share DROP DEFAULT;
+
 ALTER TABLE models
 ADD attempt_policy integer,
 -- When a call last asked for the model by its version, to within an hour.
@@ -205,6 +208,18 @@ CREATE TABLE import_repeats (
     -- Those of other imports at whose student, exercise and time the batch has a new response.
     possible_regrades bigint [] NOT NULL,
     PRIMARY KEY (course_key, import_id, stamp)
+);
+
+-- How well each model forecast the answers after its training. Version 0 is the untrained model.
+CREATE TABLE live_accuracy (
+    course_key bigint NOT NULL REFERENCES courses ON DELETE CASCADE,
+    model_version bigint NOT NULL,
+    watermark bigint NOT NULL,
+    answer_count bigint NOT NULL,
+    log_loss double precision NOT NULL,
+    constant_log_loss double precision NOT NULL,
+    calibration_error double precision NOT NULL,
+    PRIMARY KEY (course_key, model_version)
 );
 
 -- A new course with the id of a deleted one goes on from its watermark, so that copies notice.

@@ -1,7 +1,6 @@
 #include "storage/responses/responses.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -11,24 +10,15 @@
 #include "storage/courses/catalog.h"
 #include "storage/courses/course_row.h"
 #include "storage/feed/carried_rows.h"
+#include "storage/responses/attempt_arrays.h"
 #include "storage/responses/known_responses.h"
 
 namespace cogd::storage {
 namespace {
 
-// A time in Postgres's binary form is exact, and costs less than arithmetic in SQL. `column` has
-// such times one after another, each as 16 hex digits of microseconds since 2000.
-int64_t UnixMicrosAt(std::string_view column, size_t place) {
-  constexpr int64_t kStartOf2000 = 946'684'800'000'000;
-  const std::string_view digits = column.substr(2 + 16 * place, 16);
-  uint64_t bits = 0;
-  std::from_chars(digits.begin(), digits.end(), bits, 16);
-  return static_cast<int64_t>(bits) + kStartOf2000;
-}
-
 // `students` gives rows of an id and its place. The subquery's order is that of the primary key, so
 // nothing is sorted.
-std::string LiveResponsesSql(std::string_view students) {
+std::string LiveResponsesSql(std::string_view students, std::string_view condition = "true") {
   return absl::StrCat("SELECT", kCourseColumns, ", attempts.*, carried.* FROM courses LEFT JOIN ",
                       students, " AS students (id, place) ON true LEFT JOIN LATERAL (SELECT",
                       kCarriedColumns, R"sql(
@@ -36,43 +26,31 @@ std::string LiveResponsesSql(std::string_view students) {
           WHERE own.course_key = courses.course_key AND student_id = students.id
             AND model_version = coalesce(nullif((SELECT $3::bigint), 0), active_model_version)
             AND own.mastery_threshold = courses.mastery_threshold OFFSET 0) carried ON true
-      CROSS JOIN LATERAL (
-          SELECT coalesce(array_agg(exercise_id), '{}') exercise_ids,
-                 coalesce(array_agg(score), '{}') scores,
-                 coalesce(array_agg(max_score), '{}') max_scores,
-                 coalesce(string_agg(timestamptz_send(answered_at), ''), '') times,
-                 coalesce(array_agg(is_time_given), '{}') are_times_given,
-                 coalesce(string_agg(details, decode('00', 'hex')), '') details
+      CROSS JOIN LATERAL (SELECT)sql", kAttemptArrays, R"sql(
           FROM (SELECT * FROM responses
                 WHERE responses.course_key = courses.course_key AND student_id = students.id
-                  AND score IS NOT NULL
+                  AND score IS NOT NULL AND )sql",
+                      condition, R"sql(
                 ORDER BY answered_at, arrival) ordered) attempts
       WHERE course_id = $1
       ORDER BY place)sql");
-}
-
-std::vector<Response> ToResponses(pqxx::row_ref row) {
-  std::vector<std::string> exercise_ids = ToVector<std::string>(row["exercise_ids"]);
-  const std::vector<double> scores = ToVector<double>(row["scores"]);
-  const std::vector<double> max_scores = ToVector<double>(row["max_scores"]);
-  const std::string_view times = row["times"].view();
-  const std::vector<bool> are_times_given = ToVector<bool>(row["are_times_given"]);
-  std::vector<Response> responses;
-  responses.reserve(scores.size());
-  for (size_t i = 0; i < scores.size(); ++i) {
-    responses.push_back({std::move(exercise_ids[i]),
-                         scores[i],
-                         max_scores[i],
-                         {UnixMicrosAt(times, i), are_times_given[i]}});
-  }
-  UnpackDetails(row["details"].view(), responses);
-  return responses;
 }
 
 void AddStudent(pqxx::row_ref row, LiveResponses& live) {
   const std::vector<Response>& attempts = live.by_student.emplace_back(ToResponses(row));
   live.recorded.push_back(row["checksums"].is_null() ? std::vector<MasteryRecord>()
                                                      : StandingRecords(ToCarried(row), attempts));
+}
+
+absl::StatusOr<LiveResponses> ToLiveResponses(const Database& database, const pqxx::result& rows,
+                                              std::string_view course_id, size_t student_count) {
+  LiveResponses live;
+  ABSL_ASSIGN_OR_RETURN(live.course, CourseOf(rows, course_id));
+  for (int student = 0; std::cmp_less(student, student_count); ++student) {
+    ABSL_RETURN_IF_ERROR(database.CheckCancellation());
+    AddStudent(rows[student], live);
+  }
+  return live;
 }
 
 pqxx::result SelectAttempts(Transaction& transaction, std::string_view course_id,
@@ -86,14 +64,8 @@ pqxx::result SelectAttempts(Transaction& transaction, std::string_view course_id
 absl::StatusOr<LiveResponses> ReadLiveResponses(Database& database, std::string_view course_id,
                                                 const std::vector<std::string>& student_ids,
                                                 int64_t model_version) {
-  const auto convert = [&](const pqxx::result& rows) -> absl::StatusOr<LiveResponses> {
-    LiveResponses live;
-    ABSL_ASSIGN_OR_RETURN(live.course, CourseOf(rows, course_id));
-    for (int student = 0; student < std::ssize(student_ids); ++student) {
-      ABSL_RETURN_IF_ERROR(database.CheckCancellation());
-      AddStudent(rows[student], live);
-    }
-    return live;
+  const auto convert = [&](const pqxx::result& rows) {
+    return ToLiveResponses(database, rows, course_id, student_ids.size());
   };
   // Postgres would plan again for every list, since it cannot know the list's length.
   if (student_ids.size() == 1) {
@@ -116,6 +88,17 @@ absl::StatusOr<LiveResponses> ReadLiveResponses(Transaction& transaction,
     AddStudent(rows[student], live);
   }
   return live;
+}
+
+absl::StatusOr<LiveResponses> ReadResponsesAmong(Database& database, std::string_view course_id,
+                                                 const std::vector<std::string>& student_ids,
+                                                 std::string_view arrivals) {
+  const std::string sql =
+      LiveResponsesSql("unnest($2::text[]) WITH ORDINALITY", "arrival <@ $4::int8multirange");
+  return Transact<Autocommit>(database, [&](Transaction& transaction) {
+    return ToLiveResponses(database, Run(transaction, sql, course_id, student_ids, 0, arrivals),
+                           course_id, student_ids.size());
+  });
 }
 
 absl::StatusOr<std::map<std::string, StoredEvent>> ReadByEventId(

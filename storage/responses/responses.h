@@ -42,6 +42,11 @@ absl::StatusOr<LiveResponses> ReadLiveResponses(Transaction& transaction,
                                                 std::string_view course_id,
                                                 const std::vector<std::string>& student_ids);
 
+// Reads only the attempts among `arrivals`, which come from a LogStart.
+absl::StatusOr<LiveResponses> ReadResponsesAmong(Database& database, std::string_view course_id,
+                                                 const std::vector<std::string>& student_ids,
+                                                 std::string_view arrivals);
+
 // The student's responses that have these event ids.
 absl::StatusOr<std::map<std::string, StoredEvent>> ReadByEventId(
     Database& database, int64_t course_key, std::string_view student_id,

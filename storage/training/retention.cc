@@ -45,6 +45,8 @@ absl::Status DeleteUnkept(Transaction& transaction, std::string_view course_id) 
       course.key, deleted, emptied);
   Run(transaction, "DELETE FROM models WHERE course_key = $1 AND model_version = ANY ($2)",
       course.key, deleted);
+  Run(transaction, "DELETE FROM live_accuracy WHERE course_key = $1 AND model_version = ANY ($2)",
+      course.key, deleted);
   Run(transaction,
       "UPDATE models SET has_snapshots = false WHERE course_key = $1 AND model_version = ANY ($2)",
       course.key, without_snapshots);

@@ -63,6 +63,10 @@ std::vector<Workload> Workloads(const TrainedInstallation& installation) {
     request.set_course_id("c");
     *request.mutable_answers() = installation.Test(taker);
   };
+  const auto name_model = [&](int taker, v1::DiagnoseRequest& request) {
+    send_answers(taker, request);
+    request.set_model_version(1);
+  };
   const auto practise = [&](int taker, v1::SelectNextExercisesRequest& request) {
     send_answers(taker, request);
     request.set_goal(v1::GOAL_PRACTISE);
@@ -73,6 +77,7 @@ std::vector<Workload> Workloads(const TrainedInstallation& installation) {
   };
   return {{"health check", CallsTo(&grpc::health::v1::Health::Stub::Check, [](int, auto&) {})},
           {"Diagnose", CallsTo(&Diagnosis::Diagnose, send_answers)},
+          {"Diagnose, named model", CallsTo(&Diagnosis::Diagnose, name_model)},
           {"SelectNextExercises, measure", CallsTo(&Diagnosis::SelectNextExercises, send_answers)},
           {"SelectNextExercises, practise", CallsTo(&Diagnosis::SelectNextExercises, practise)},
           {"BatchGetProficiency", CallsTo(&Diagnosis::BatchGetProficiency, name_student)}};

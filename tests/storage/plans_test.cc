@@ -15,6 +15,7 @@
 #include "storage/embedded/postgres.h"
 #include "storage/imports/undo.h"
 #include "storage/postgres/migrate.h"
+#include "storage/responses/answer_log.h"
 #include "storage/responses/corrections.h"
 #include "storage/responses/erasure.h"
 #include "storage/training/retention.h"
@@ -138,6 +139,7 @@ class Workload {
     Must(VoidResponses(*database_, id_, {.student_id = StudentOf(10 * batch + 1)}, {}));
     Must(ReadLiveResponses(*database_, id_, {StudentOf(batch)}));
     Must(ReadLiveResponses(*database_, id_, {StudentOf(batch), StudentOf(batch + 1)}));
+    Must(ReadResponsesAmong(*database_, id_, {StudentOf(batch), StudentOf(batch + 1)}, "{(,)}"));
     Must(ReadRoster(*database_, key_, absl::StrCat("g", batch)));
     Must(ListGroups(*database_, key_, StudentOf(batch), "", kPage));
   }
@@ -152,6 +154,7 @@ class Workload {
     const int64_t version = Must(PublishModel(*database_, *lease, read, "bytes", {}, AnyDiagnosis));
     Must(ActivateModel(*database_, id_, version, /*pin=*/false));
     Must(ReadModelBytes(*database_, key_, version));
+    Must(ReadLogStart(*database_, read.course, version));
     Must(ReadNorms(*database_, key_, version, 10));
     Must(GetModel(*database_, key_, version));
     Must(GetJob(*database_, key_, lease->job_id));
@@ -179,6 +182,10 @@ class Workload {
       return Must(ListChanges(*database_, id_, 0, last ? last->response.place : ListPlace{},
                               10 * kPage))
           .changes;
+    });
+    const LogStart start = Must(ReadLogStart(*database_, Must(GetCourse(*database_, id_)), 0));
+    ReadPages<LoggedAnswer>([&](const LoggedAnswer* last) {
+      return Must(ReadLog(*database_, start, last ? last->place : LogPlace{}, 10 * kPage)).answers;
     });
     ReadPages<std::string>([&](const std::string* last) {
       return Must(ListStudents(*database_, key_, last ? *last : "", kPage));

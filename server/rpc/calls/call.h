@@ -12,6 +12,7 @@
 #include <google/protobuf/descriptor.h>
 #include <grpcpp/support/status.h>
 
+#include "server/cache/live_courses.h"
 #include "server/cache/live_tokens.h"
 #include "server/cache/model_cache.h"
 #include "server/cache/recent_courses.h"
@@ -38,6 +39,7 @@ struct Backend {
   Shares streams;
   Shares large_requests;  // In megabytes.
   ModelCache models;
+  LiveCourses live;
   Metrics* metrics;
   bool logs_every_call;
   RecentCourses recent_courses;

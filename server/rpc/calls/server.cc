@@ -68,6 +68,23 @@ void ManageConnections(const ServerOptions& options, grpc::ServerBuilder& builde
                                  absl::ToInt64Milliseconds(options.max_connection_age), INT_MAX)));
 }
 
+std::unique_ptr<Backend> MakeBackend(const ServerOptions& options, const std::string& database_url,
+                                     Metrics& metrics) {
+  const storage::Database database(database_url, options.max_connections);
+  return std::unique_ptr<Backend>(
+      new Backend{.database = database,
+                  .call_reads = ReadGate(kCallReadSlots, MaxOpenCalls(options)),
+                  .stream_reads = ReadGate(kStreamReadSlots, MaxOpenCalls(options)),
+                  .calls = Shares(options.max_calls, "calls"),
+                  .streams = Shares(options.max_calls, "streams"),
+                  .large_requests = Shares(kLargeRequestMegabytes, "MB of large requests"),
+                  .models = ModelCache(options.model_cache_bytes),
+                  .live = LiveCourses(database, options.live_cache_bytes),
+                  .metrics = &metrics,
+                  .logs_every_call = options.logs_every_call,
+                  .pool = ThreadPool(PoolSize(options), CoreCount())});
+}
+
 }  // namespace
 
 bool IsLoopback(const std::string& address) {
@@ -89,17 +106,8 @@ absl::Status CheckExposure(const ServerOptions& options) {
 Server::Server(const ServerOptions& options, const std::string& database_url, Metrics& metrics)
     : maintenance_(database_url, /*max_connections=*/2),
       metrics_courses_(options.metrics_courses),
-      backend_(new Backend{.database = storage::Database(database_url, options.max_connections),
-                           .call_reads = ReadGate(kCallReadSlots, MaxOpenCalls(options)),
-                           .stream_reads = ReadGate(kStreamReadSlots, MaxOpenCalls(options)),
-                           .calls = Shares(options.max_calls, "calls"),
-                           .streams = Shares(options.max_calls, "streams"),
-                           .large_requests = Shares(kLargeRequestMegabytes, "MB of large requests"),
-                           .models = ModelCache(options.model_cache_bytes),
-                           .metrics = &metrics,
-                           .logs_every_call = options.logs_every_call,
-                           .pool = ThreadPool(PoolSize(options), CoreCount())}) {
-  backend_->follower = std::make_unique<Follower>(database_url, backend_->models);
+      backend_(MakeBackend(options, database_url, metrics)) {
+  backend_->follower = std::make_unique<Follower>(database_url, backend_->models, backend_->live);
 }
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& options,
@@ -158,6 +166,7 @@ void Server::Report(Gauges& gauges) const {
   gauges.Add("cogd_admitted", admitted, backend_->streams.taken(), {{"kind", "streams"}});
   gauges.Add("cogd_admitted_limit", "The most of either kind.", backend_->calls.limit());
   backend_->models.Report(gauges);
+  backend_->live.Report(gauges);
   ReadInstallation(maintenance_, metrics_courses_, gauges);
 }
 

@@ -50,6 +50,7 @@ struct ServerOptions {
   // Reconnecting lets a client find new servers.
   absl::Duration max_connection_age = absl::InfiniteDuration();
   int64_t model_cache_bytes = int64_t{1} << 30;
+  int64_t live_cache_bytes = int64_t{1} << 30;
   int metrics_courses = 100;
   bool logs_every_call = false;
 };

@@ -29,7 +29,7 @@ v1::CourseSettings ToProto(const storage::CourseSettings& settings) {
   v1::CourseSettings message;
   message.set_mastery_threshold(settings.mastery_threshold);
   message.set_seed(settings.seed);
-  message.set_new_exercise_share(settings.new_exercise_share);
+  if (settings.new_exercise_share) message.set_new_exercise_share(*settings.new_exercise_share);
   message.set_attempt_policy(static_cast<v1::AttemptPolicy>(settings.attempt_policy));
   message.mutable_retention()->set_models(settings.kept_models);
   message.mutable_retention()->set_models_with_snapshots(settings.kept_models_with_snapshots);
@@ -95,7 +95,7 @@ absl::Status Apply(const v1::CourseSettings& message, storage::CourseSettings& s
   if (settings.debounce < absl::ZeroDuration() || settings.debounce > kMaxDebounce) {
     return BadField("settings.retraining.debounce", "must be from 0 to 24 hours");
   }
-  return CheckShare("settings.new_exercise_share", settings.new_exercise_share);
+  return CheckShare("settings.new_exercise_share", settings.new_exercise_share.value_or(0));
 }
 
 absl::Status ApplyUpdate(const v1::UpdateCourseRequest& request,
@@ -190,6 +190,7 @@ absl::Status Handle(Call& call, const v1::DeleteCourseRequest& request,
                     v1::DeleteCourseResponse& /*reply*/) {
   ABSL_RETURN_IF_ERROR(storage::DeleteCourse(call.database(), request.course_id()));
   call.backend().models.Forget(request.course_id());
+  call.backend().live.Forget(request.course_id());
   return absl::OkStatus();
 }
 

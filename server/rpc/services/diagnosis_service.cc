@@ -39,8 +39,9 @@ absl::Status Handle(Call& call, const v1::BatchGetProficiencyRequest& request,
   // A student who is named again is not read again.
   IdIndex students;
   for (const std::string& id : request.student_ids()) students.Add(id);
-  ABSL_ASSIGN_OR_RETURN(QueryInput input, ReadQueryInput(call, students.ids()));
-  const ConceptTree& tree = input.model->tree;
+  ABSL_ASSIGN_OR_RETURN(QueryInput input,
+                        ReadQueryInput(call, students.ids(), request.model_version()));
+  const ConceptTree& tree = input.model().tree;
   ABSL_RETURN_IF_ERROR(CheckCount("student_ids", request.student_ids_size(),
                                   StudentsWithin(kMaxBatchEntries, tree.node_count())));
   ABSL_ASSIGN_OR_RETURN(const std::vector<int> nodes, ToNodes(request.concept_ids(), tree));
@@ -159,7 +160,8 @@ absl::Status Handle(Call& call, const v1::ExplainProficiencyRequest& request,
 absl::Status Handle(Call& call, const v1::PredictScoresRequest& request,
                     v1::PredictScoresResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(const PairsByStudent pairs, GroupPairs(request));
-  ABSL_ASSIGN_OR_RETURN(const QueryInput input, ReadQueryInput(call, pairs.students.ids()));
+  ABSL_ASSIGN_OR_RETURN(const QueryInput input,
+                        ReadQueryInput(call, pairs.students.ids(), request.model_version()));
   input.SetVersions(reply);
   return DescribePredictions(input.served(), input.stored.by_student, pairs, reply);
 }
@@ -183,7 +185,7 @@ std::optional<absl::Status> DiagnoseQuickly(Call& call, const v1::DiagnoseReques
                                             v1::DiagnoseResponse& reply) {
   if (!request.student_id().empty() || request.answers_size() > kMaxQuickAnswers) return {};
   std::optional<QueryInput> input = PeekTestInput(call, request.model_version());
-  if (!input || input->model->tree.node_count() > kMaxQuickConcepts) return {};
+  if (!input || input->model().tree.node_count() > kMaxQuickConcepts) return {};
   return Handle(call, *std::move(input), request, reply);
 }
 
@@ -194,7 +196,7 @@ absl::Status Handle(Call& call, const v1::SelectNextExercisesRequest& request,
   ABSL_ASSIGN_OR_RETURN(SentAnswers sent,
                         ReadAnswers(call, request.student_id(), request.answers(), input));
   input.SetVersions(reply);
-  return DescribeNextExercises(input.ServedTo(0), input.view->curves, input.TakeAttempts(0),
+  return DescribeNextExercises(input.ServedTo(0), input.curves(), input.TakeAttempts(0),
                                std::move(sent), request, reply);
 }
 

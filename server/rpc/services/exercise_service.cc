@@ -109,17 +109,30 @@ absl::StatusOr<int> CountFitting(Call& call, const storage::Course& course,
   return static_cast<int>(std::ranges::upper_bound(bytes, kMaxRecordBytes) - bytes.begin());
 }
 
-v1::Exercise ExerciseMessage(const CourseView& view, const std::string& id) {
-  if (view.model_version != 0) return DescribeExercise(*view.model, id);
+v1::Exercise ExerciseMessage(const LiveView& served, const std::string& id) {
+  const CourseView& view = *served.view;
+  if (view.model_version != 0 || (served.live && served.model().FindExercise(id).WasSeen())) {
+    return DescribeExercise(served.model(), id);
+  }
   const auto found = view.catalog.labels.find(id);
   const Labels labels = found == view.catalog.labels.end() ? Labels{} : found->second;
   return DescribeExercise(view.catalog.tree, id, {.labels = labels});
 }
 
+// With the exercises that only their answers have made known.
+std::vector<std::string> FetchExerciseIds(const Page& page, const LiveView& served) {
+  std::vector<std::string> ids = page.Fetch(served.view->exercise_ids);
+  if (!served.live) return ids;
+  const std::vector<std::string>& all = served.model().exercise_ids.ids();
+  ids.insert(ids.end(), all.begin() + served.view->model->exercise_ids.size(), all.end());
+  std::ranges::sort(ids);
+  return page.Fetch(ids);
+}
+
 // Fills a reply of BatchGetExercises or ListExercises. Texts are too large to keep in memory, so
 // the records come from the database.
 template <typename Reply>
-absl::Status DescribeExercises(Call& call, const storage::Course& course, const CourseView& view,
+absl::Status DescribeExercises(Call& call, const storage::Course& course, const LiveView& served,
                                const std::vector<std::string>& ids, v1::RecordView record_view,
                                Reply& reply) {
   storage::ExerciseRecords records;
@@ -129,13 +142,14 @@ absl::Status DescribeExercises(Call& call, const storage::Course& course, const 
   }
   for (const std::string& id : ids) {
     ThrowIfCancelled();
-    v1::Exercise& exercise = *reply.add_exercises() = ExerciseMessage(view, id);
+    v1::Exercise& exercise = *reply.add_exercises() = ExerciseMessage(served, id);
     if (const auto record = records.find(id); record != records.end()) {
       *exercise.mutable_record() = RecordMessage(record->second);
     }
   }
-  reply.set_model_version(view.model_version);
+  reply.set_model_version(served.view->model_version);
   reply.set_watermark(course.watermark);
+  reply.set_catching_up(served.is_catching_up);
   return absl::OkStatus();
 }
 
@@ -188,7 +202,7 @@ absl::Status Handle(Call& call, const v1::BatchGetExercisesRequest& request,
                     v1::BatchGetExercisesResponse& reply) {
   ABSL_RETURN_IF_ERROR(CheckIds("exercise_ids", request.exercise_ids()));
   ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
-  ABSL_ASSIGN_OR_RETURN(const auto view, call.ViewOf(course));
+  ABSL_ASSIGN_OR_RETURN(const LiveView served, ReadLiveView(call, course));
   const std::vector<std::string> ids(request.exercise_ids().begin(), request.exercise_ids().end());
   ABSL_ASSIGN_OR_RETURN(const int fitting, CountFitting(call, course, ids, request.record_view()));
   if (fitting < std::ssize(ids)) {
@@ -197,26 +211,19 @@ absl::Status Handle(Call& call, const v1::BatchGetExercisesRequest& request,
         absl::StrCat("names records of more than ", kMaxRecordBytes >> 20,
                      " MB together; ask for the first ", fitting, " and then the rest"));
   }
-  return DescribeExercises(call, course, *view, ids, request.record_view(), reply);
+  return DescribeExercises(call, course, served, ids, request.record_view(), reply);
 }
 
 absl::Status Handle(Call& call, const v1::ListExercisesRequest& request,
                     v1::ListExercisesResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(const Page page, Page::Of(request));
   ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
-  ABSL_ASSIGN_OR_RETURN(const auto view, call.ViewOf(course));
-  std::vector<std::string> ids = page.Fetch(view->exercise_ids);
+  ABSL_ASSIGN_OR_RETURN(const LiveView served, ReadLiveView(call, course));
+  std::vector<std::string> ids = FetchExerciseIds(page, served);
   ABSL_ASSIGN_OR_RETURN(const int fitting, CountFitting(call, course, ids, request.record_view()));
   reply.set_next_page_token(
       page.AtMost(fitting).Cut(ids, [](const std::string& last) { return Cursor{.id = last}; }));
-  return DescribeExercises(call, course, *view, ids, request.record_view(), reply);
-}
-
-// For questions about what training has found, on which the prior model has nothing to say.
-absl::StatusOr<QueryInput> ReadTrainedModel(Call& call) {
-  ABSL_ASSIGN_OR_RETURN(QueryInput input, ReadQueryInput(call, {}));
-  if (input.view->model_version == 0) return NoModelError(call.database(), input.stored.course);
-  return input;
+  return DescribeExercises(call, course, served, ids, request.record_view(), reply);
 }
 
 absl::Status Handle(Call& call, const v1::SuggestExercisesToLabelRequest& request,
@@ -225,9 +232,9 @@ absl::Status Handle(Call& call, const v1::SuggestExercisesToLabelRequest& reques
     return BadField("count", absl::StrCat(request.count(), " is not from 1 to ", kMaxBatchIds));
   }
   ABSL_RETURN_IF_ERROR(CheckIds("excluded_exercise_ids", request.excluded_exercise_ids()));
-  ABSL_ASSIGN_OR_RETURN(const QueryInput trained, ReadTrainedModel(call));
-  const Model& model = *trained.model;
-  std::vector<int> excluded = trained.view->curves.retired();
+  ABSL_ASSIGN_OR_RETURN(const auto trained, ReadTrainedView(call));
+  const Model& model = *trained->model;
+  std::vector<int> excluded = trained->curves.retired();
   for (const std::string& id : request.excluded_exercise_ids()) {
     if (const std::optional<int> known = model.exercise_ids.Find(id)) excluded.push_back(*known);
   }
@@ -235,15 +242,15 @@ absl::Status Handle(Call& call, const v1::SuggestExercisesToLabelRequest& reques
   for (const Suggestion& suggestion : SuggestExercises(model, count, excluded)) {
     *reply.add_suggestions() = DescribeSuggestion(model, suggestion);
   }
-  reply.set_model_version(trained.view->model_version);
+  reply.set_model_version(trained->model_version);
   return absl::OkStatus();
 }
 
 absl::Status Handle(Call& call, const v1::ListSuspectLabelsRequest& request,
                     v1::ListSuspectLabelsResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(const Page page, Page::Of(request));
-  ABSL_ASSIGN_OR_RETURN(const QueryInput trained, ReadTrainedModel(call));
-  const Model& model = *trained.model;
+  ABSL_ASSIGN_OR_RETURN(const auto trained, ReadTrainedView(call));
+  const Model& model = *trained->model;
   // The cursor holds odds, because a position would skip suspects when earlier ones are corrected.
   // The bit patterns of positive numbers sort in the same order as the numbers.
   const auto cursor_of = [&](const Suspect& suspect) {
@@ -257,26 +264,26 @@ absl::Status Handle(Call& call, const v1::ListSuspectLabelsRequest& request,
   });
   reply.set_next_page_token(page.Cut(suspects, cursor_of));
   for (const Suspect& suspect : suspects) *reply.add_suspects() = DescribeSuspect(model, suspect);
-  reply.set_model_version(trained.view->model_version);
+  reply.set_model_version(trained->model_version);
   return absl::OkStatus();
 }
 
 absl::Status Handle(Call& call, const v1::CheckExercisesRequest& request,
                     v1::CheckExercisesResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(const Page page, Page::Of(request));
-  ABSL_ASSIGN_OR_RETURN(const QueryInput trained, ReadTrainedModel(call));
-  const std::vector<std::string>& ids = trained.view->exercise_ids;
+  ABSL_ASSIGN_OR_RETURN(const auto trained, ReadTrainedView(call));
+  const std::vector<std::string>& ids = trained->exercise_ids;
   std::vector<v1::ExerciseCheck> checks;
   for (auto id = std::ranges::upper_bound(ids, page.after().id);
        id != ids.end() && std::ssize(checks) < page.fetch_limit(); ++id) {
     ThrowIfCancelled();
-    v1::ExerciseCheck check = DescribeCheck(*trained.model, *id);
+    v1::ExerciseCheck check = DescribeCheck(*trained->model, *id);
     if (!request.flagged_only() || !check.flags().empty()) checks.push_back(std::move(check));
   }
   reply.set_next_page_token(page.Cut(
       checks, [](const v1::ExerciseCheck& last) { return Cursor{.id = last.exercise_id()}; }));
   reply.mutable_checks()->Add(checks.begin(), checks.end());
-  reply.set_model_version(trained.view->model_version);
+  reply.set_model_version(trained->model_version);
   return absl::OkStatus();
 }
 

@@ -89,7 +89,7 @@ absl::Status Handle(Call& call, const v1::DeleteGroupRequest& request,
 // By node of the present tree. They are the model's, with the students who have answered since.
 absl::StatusOr<std::vector<Norm>> CourseNorms(Call& call, const QueryInput& input) {
   constexpr int64_t kMaxSample = 1000;
-  const ConceptTree& tree = input.model->tree;
+  const ConceptTree& tree = input.model().tree;
   const auto sample_size =
       static_cast<int>(std::min(kMaxSample, kMaxSummaryEntries / tree.node_count()));
   ABSL_ASSIGN_OR_RETURN(storage::NormsAndChanges stored,
@@ -100,7 +100,7 @@ absl::StatusOr<std::vector<Norm>> CourseNorms(Call& call, const QueryInput& inpu
   for (size_t student = 0; student < stored.sample.size(); ++student) {
     ThrowIfCancelled();
     const StudentDiagnosis diagnosis(sample.served(), sample.TakeAttempts(student));
-    const std::vector<Concept>& concepts = sample.model->tree.concepts();
+    const std::vector<Concept>& concepts = sample.model().tree.concepts();
     for (size_t node = 0; node < concepts.size(); ++node)
       live[concepts[node].id].Add(diagnosis.by_node()[node]);
   }

@@ -17,15 +17,13 @@
 namespace cogd {
 
 // Some students' stored attempts, and the model to read them with.
-struct QueryInput {
+struct QueryInput : LiveView {
   storage::LiveResponses stored;
-  std::shared_ptr<const CourseView> view;
-  const Model* model;
 
   // A model must read attempts as it was trained to, so a new policy waits for the next model.
   ServedModel served() const {
     const storage::CourseSettings& settings = stored.course.settings;
-    return {model, view->trained->attempt_policy, settings.mastery_threshold,
+    return {&model(), view->trained->attempt_policy, settings.mastery_threshold,
             settings.new_exercise_share};
   }
 
@@ -45,17 +43,26 @@ struct QueryInput {
   void SetVersions(Reply& reply) const {
     reply.set_model_version(view->model_version);
     reply.set_watermark(stored.course.watermark);
+    reply.set_catching_up(is_catching_up);
   }
 };
 
-absl::StatusOr<QueryInput> ReadQueryInput(Call& call, const std::vector<std::string>& student_ids);
+// A version of 0 means the active model, whose exercises learn from every answer.
+absl::StatusOr<QueryInput> ReadQueryInput(Call& call, const std::vector<std::string>& student_ids,
+                                          int64_t model_version = 0);
 
-// Reads the input for one student, who has no attempts if `student_id` is empty. A version of
-// 0 means the active model. Without a student, a loaded model serves while Postgres is down.
+// For questions about what training has found, on which the prior model has nothing to say.
+absl::StatusOr<ModelCache::View> ReadTrainedView(Call& call);
+
+// For a call without students, which may also be about a course that has no model.
+absl::StatusOr<LiveView> ReadLiveView(Call& call, const storage::Course& course);
+
+// Reads the input for one student, who has no attempts if `student_id` is empty. Without a student,
+// a loaded model serves while Postgres is down.
 absl::StatusOr<QueryInput> ReadTestInput(Call& call, const std::string& student_id,
                                          int64_t model_version);
 
-// Like ReadTestInput without a student, but returns nothing where that would wait or fail.
+// Like ReadTestInput without a student, but returns nothing where that would need a query or fail.
 std::optional<QueryInput> PeekTestInput(Call& call, int64_t model_version);
 
 // Reads a request's answers. One whose event id is stored becomes that response, which is taken out

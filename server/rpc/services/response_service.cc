@@ -191,6 +191,7 @@ absl::Status Handle(Call& call, const v1::EraseStudentRequest& request,
   ABSL_ASSIGN_OR_RETURN(
       const storage::Erasure erasure,
       storage::EraseStudent(call.database(), request.course_id(), request.student_id()));
+  call.backend().live.Forget(request.course_id());
   reply.set_response_count(erasure.response_count);
   reply.set_snapshot_count(erasure.snapshot_count);
   reply.set_watermark(erasure.watermark);

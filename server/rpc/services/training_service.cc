@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -9,6 +11,7 @@
 #include "server/rpc/services/handlers.h"
 #include "server/rpc/services/page.h"
 #include "storage/training/jobs.h"
+#include "storage/training/live_figures.h"
 #include "storage/training/models.h"
 
 namespace cogd {
@@ -53,8 +56,38 @@ v1::Model::Foundation FoundationOf(double doubt) {
   return doubt >= 0.05 ? v1::Model::FOUNDATION_FAIR : v1::Model::FOUNDATION_SOLID;
 }
 
-v1::Model ToProto(const storage::ModelSummary& model, const storage::Course& course) {
+using AccuracyByVersion = std::map<int64_t, v1::LiveAccuracy>;
+
+// Of the models that have forecast any answer.
+absl::StatusOr<AccuracyByVersion> ReadLiveAccuracy(Call& call, const storage::Course& course) {
+  ABSL_ASSIGN_OR_RETURN(auto stored, storage::ReadLiveFigures(call.database(), course.key));
+  // Models must be listed even if the active one cannot be loaded.
+  if (const auto view = call.ViewOf(course); view.ok() && (*view)->model) {
+    const std::shared_ptr<LiveReader> reader = call.backend().live.ReaderOf(course, *view);
+    ABSL_RETURN_IF_ERROR(reader->CatchUp(call.database(), course));
+    const std::optional<storage::LiveFigures> latest = reader->Figures();
+    storage::LiveFigures& active = stored[(*view)->model_version];
+    if (latest && latest->watermark >= active.watermark) active = *latest;
+  }
+  AccuracyByVersion messages;
+  for (const auto& [version, figures] : stored) {
+    if (figures.answer_count == 0) continue;
+    v1::LiveAccuracy& message = messages[version];
+    message.set_answer_count(figures.answer_count);
+    message.set_log_loss(figures.log_loss);
+    message.set_constant_log_loss(figures.constant_log_loss);
+    message.set_calibration_error(figures.calibration_error);
+    message.set_watermark(figures.watermark);
+  }
+  return messages;
+}
+
+v1::Model ToProto(const storage::ModelSummary& model, const storage::Course& course,
+                  const AccuracyByVersion& accuracy) {
   v1::Model message;
+  if (const auto found = accuracy.find(model.version); found != accuracy.end()) {
+    *message.mutable_live_accuracy() = found->second;
+  }
   message.set_model_version(model.version);
   message.set_active(model.version == course.active_model_version);
   message.set_job_id(model.job_id);
@@ -112,8 +145,6 @@ absl::Status DescribeJob(Call& call, int64_t job_id, v1::Job& message) {
   ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
   ABSL_ASSIGN_OR_RETURN(const storage::Job job,
                         storage::GetJob(call.database(), course.key, job_id));
-  // A client that hears of a new model expects its next call to use that model.
-  if (job.model_version != 0) call.backend().recent_courses.Forget(course.id);
   message = ToProto(job);
   return absl::OkStatus();
 }
@@ -165,7 +196,8 @@ absl::Status Handle(Call& call, const v1::ActivateModelRequest& request,
   ABSL_ASSIGN_OR_RETURN(
       const storage::ModelSummary model,
       storage::GetModel(call.database(), course.key, course.active_model_version));
-  *reply.mutable_model() = ToProto(model, course);
+  ABSL_ASSIGN_OR_RETURN(const AccuracyByVersion accuracy, ReadLiveAccuracy(call, course));
+  *reply.mutable_model() = ToProto(model, course, accuracy);
   return absl::OkStatus();
 }
 
@@ -176,7 +208,8 @@ absl::Status Handle(Call& call, const v1::GetModelRequest& request, v1::GetModel
   if (version == 0) return NoModelError(call.database(), course);
   ABSL_ASSIGN_OR_RETURN(const storage::ModelSummary model,
                         storage::GetModel(call.database(), course.key, version));
-  *reply.mutable_model() = ToProto(model, course);
+  ABSL_ASSIGN_OR_RETURN(const AccuracyByVersion accuracy, ReadLiveAccuracy(call, course));
+  *reply.mutable_model() = ToProto(model, course, accuracy);
   return absl::OkStatus();
 }
 
@@ -189,7 +222,11 @@ absl::Status Handle(Call& call, const v1::ListModelsRequest& request,
                                             page.fetch_limit(), request.show_rejected()));
   reply.set_next_page_token(page.Cut(
       models, [](const storage::ModelSummary& last) { return Cursor{.number = last.version}; }));
-  for (const storage::ModelSummary& model : models) *reply.add_models() = ToProto(model, course);
+  ABSL_ASSIGN_OR_RETURN(const AccuracyByVersion accuracy, ReadLiveAccuracy(call, course));
+  for (const storage::ModelSummary& model : models) {
+    *reply.add_models() = ToProto(model, course, accuracy);
+  }
+  if (accuracy.contains(0)) *reply.mutable_untrained_live_accuracy() = accuracy.at(0);
   return absl::OkStatus();
 }
 

@@ -71,9 +71,13 @@ class Connection:
         last_try = None
         while True:
             try:
-                return method(request, timeout=None if is_long(request) else self.timeout)
+                reply = method(request, timeout=None if is_long(request) else self.timeout)
             except grpc.RpcError as failure:
                 error = self._explain(cast(grpc.Call, failure))
+            else:
+                if getattr(reply, "catching_up", False):
+                    log.warning("the exercises are still learning from recent responses")
+                return reply
             is_first = last_try is None
             last_try = last_try or time.monotonic() + self.retry_for
             left = last_try - time.monotonic()

@@ -241,15 +241,31 @@ class Course(Generic[Out]):
         request = training_pb2.GetModelRequest(course_id=self.id, model_version=model_version)
         return self._call(self._training.GetModel, request).model
 
+    def live_accuracy(self) -> Out:
+        """A row for each model that has forecast answers, newest first. Version 0 is untrained."""
+        request = training_pb2.ListModelsRequest(course_id=self.id, show_rejected=True)
+        pages = list(self._pages(self._training.ListModels, request))
+        found = {model.model_version: model.live_accuracy for p in pages for model in p.models}
+        found[0] = pages[0].untrained_live_accuracy
+        found = {version: each for version, each in found.items() if each.answer_count}
+        result = tabulate(training_pb2.LiveAccuracy, found.values())
+        version_field = training_pb2.Model.DESCRIPTOR.fields_by_name["model_version"]
+        fields = {"model_version": version_field, **result.fields}
+        rows = [{"model_version": v, **row} for v, row in zip(found, result.records, strict=True)]
+        return self._to_table(Result(fields, rows))
+
     def proficiency(
         self,
         student_ids: Id | Iterable[Id] | None = None,
         *,
         group_id: Id | None = None,
         at: Time | None = None,
+        model_version: int = 0,
     ) -> Out:
         """A row for each concept of the named students, of a group's, or else of all students."""
         if student_ids is None:
+            if model_version:
+                raise ValueError("model_version needs student_ids")
             request = diagnosis_pb2.ListProficiencyRequest(
                 course_id=self.id,
                 group_id=_optional_id("group_id", group_id),
@@ -259,16 +275,23 @@ class Course(Generic[Out]):
             return self._by_concept(student for page in pages for student in page.students)
         if group_id is not None:
             raise ValueError("give student_ids or group_id, but not both")
-        return self._by_concept(self._named_students(to_ids("student_ids", student_ids), at))
+        named = to_ids("student_ids", student_ids)
+        return self._by_concept(self._named_students(named, at, model_version))
 
     def diagnose(
-        self, answers: Table, *, student_id: Id | None = None, at: Time | None = None
+        self,
+        answers: Table,
+        *,
+        student_id: Id | None = None,
+        at: Time | None = None,
+        model_version: int = 0,
     ) -> Out:
         """Like `proficiency`, from answers that are not stored and the student's stored ones."""
         request = diagnosis_pb2.DiagnoseRequest(
             course_id=self.id,
             student_id=_optional_id("student_id", student_id),
             answers=read_answers(answers, self._zone),
+            model_version=model_version,
             as_of_time=to_time("at", at, self._zone),
         )
         return self._by_concept([self._call(self._diagnosis.Diagnose, request).student])
@@ -345,7 +368,7 @@ class Course(Generic[Out]):
         answers = self._call(self._diagnosis.ExplainProficiency, request).answers
         return self._to_table(tabulate(diagnosis_pb2.AnswerEffect, answers))
 
-    def predict(self, pairs: Table) -> Out:
+    def predict(self, pairs: Table, *, model_version: int = 0) -> Out:
         """A row for each pair of a student and an exercise. A frame's index is kept."""
 
         def pair(cells: Cells) -> diagnosis_pb2.StudentExercisePair:
@@ -356,7 +379,9 @@ class Course(Generic[Out]):
             )
 
         rows = read_rows(pairs, ("student_id", "exercise_id"), ["occurred_at"], pair).all_good()
-        found = (each for _, batch in batches(rows) for each in self._predictions(batch))
+        found = (
+            each for _, batch in batches(rows) for each in self._predictions(batch, model_version)
+        )
         result = tabulate(diagnosis_pb2.Prediction, found)
         result.index = pairs.index if is_frame(pairs) else None
         return self._to_table(result)
@@ -449,23 +474,28 @@ class Course(Generic[Out]):
         return self._to_table(tabulate(kind, students, row_for_each="concepts"))
 
     def _named_students(
-        self, student_ids: list[str], at: Time | None
+        self, student_ids: list[str], at: Time | None, model_version: int
     ) -> Iterator[diagnosis_pb2.StudentProficiency]:
         concept_count = MAX_CONCEPTS  # Until the first reply tells.
         while student_ids:
             count = min(MAX_STUDENTS, MAX_STUDENT_CONCEPTS // concept_count)
             batch, student_ids = student_ids[:count], student_ids[count:]
             request = diagnosis_pb2.BatchGetProficiencyRequest(
-                course_id=self.id, student_ids=batch, as_of_time=to_time("at", at, self._zone)
+                course_id=self.id,
+                student_ids=batch,
+                as_of_time=to_time("at", at, self._zone),
+                model_version=model_version,
             )
             students = self._call(self._diagnosis.BatchGetProficiency, request).students
             concept_count = len(students[0].concepts)
             yield from students
 
     def _predictions(
-        self, pairs: list[diagnosis_pb2.StudentExercisePair]
+        self, pairs: list[diagnosis_pb2.StudentExercisePair], model_version: int
     ) -> list[diagnosis_pb2.Prediction]:
-        request = diagnosis_pb2.PredictScoresRequest(course_id=self.id, pairs=pairs)
+        request = diagnosis_pb2.PredictScoresRequest(
+            course_id=self.id, pairs=pairs, model_version=model_version
+        )
         try:
             return list(self._call(self._diagnosis.PredictScores, request).predictions)
         except CallError as error:
@@ -473,4 +503,5 @@ class Course(Generic[Out]):
             if error.field != "pairs" or len(pairs) == 1:
                 raise
         half = len(pairs) // 2
-        return self._predictions(pairs[:half]) + self._predictions(pairs[half:])
+        first = self._predictions(pairs[:half], model_version)
+        return first + self._predictions(pairs[half:], model_version)

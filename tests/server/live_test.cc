@@ -1,0 +1,478 @@
+// Exercises that learn between trainings, and the accuracy of their forecasts.
+
+#include <atomic>
+#include <cmath>
+#include <map>
+#include <memory>
+#include <random>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_format.h>
+
+#include "cogd/v1/import.grpc.pb.h"
+#include "storage/responses/recorder.h"
+#include "storage/training/live_figures.h"
+#include "tests/server/with_a_model.h"
+#include "tests/support/eventually.h"
+
+namespace cogd {
+namespace {
+
+// Another server on the same database.
+struct Replica : Caller {
+  explicit Replica(std::string database_url) : url(std::move(database_url)) { Restart(); }
+
+  void Restart() {
+    channel.reset();
+    server = Must(Server::Start({.address = "127.0.0.1:0"}, url, metrics));
+    channel = ChannelTo(absl::StrCat("127.0.0.1:", server->port()));
+  }
+
+  std::string url;
+  Metrics metrics;
+  std::unique_ptr<Server> server;
+};
+
+constexpr int64_t kTermStart = 1'700'000'000;
+
+std::string TimedRow(const std::string& student_id, const std::string& exercise_id, double score,
+                     int minute, int revision = 0) {
+  return absl::StrFormat(
+      "responses { student_id: '%s' exercise_id: '%s' score: %v occurred_at { seconds: %d } "
+      "event_id: '%s %s %d' revision: %d }",
+      student_id, exercise_id, score, kTermStart + int64_t{60} * minute, student_id, exercise_id,
+      minute, revision);
+}
+
+// The reply as text, without what depends on how many writes there have been.
+template <typename Reply>
+std::string Content(Reply reply) {
+  EXPECT_FALSE(reply.catching_up());
+  reply.clear_watermark();
+  std::string text;
+  google::protobuf::TextFormat::PrintToString(reply, &text);
+  return text;
+}
+
+// The replies of the calls that can name a model.
+std::vector<std::string> NamingReplies(Caller& server, const std::string& student_id,
+                                       int version = 0) {
+  const std::string model = absl::StrCat(" model_version: ", version);
+  const std::string student = absl::StrCat("student_id: '", student_id, "' ");
+  const std::string answer = "answers { exercise_id: 'k0-10' score: 1 }";
+  return {
+      Content(server.Call(&Diagnoses::PredictScores,
+                          "pairs { " + student + "exercise_id: 'k0-10' }" + model)),
+      Content(server.Call(&Diagnoses::Diagnose, answer + model)),
+      Content(server.Call(&Diagnoses::Diagnose, student + answer + model)),
+      Content(server.Call(
+          &Diagnoses::SelectNextExercises,
+          student + "count: 40 concept_ids: 'k0' constraints { allow_repeats: true }" + model))};
+}
+
+// The replies of every call that the exercises bear on.
+std::vector<std::string> AllReplies(Caller& server, const std::string& student_id) {
+  const std::string student = absl::StrCat("student_id: '", student_id, "'");
+  std::vector<std::string> replies = NamingReplies(server, student_id);
+  replies.insert(
+      replies.end(),
+      {Content(server.Call(&Diagnoses::BatchGetProficiency, "student_ids: '" + student_id + "'")),
+       Content(server.Call(&Diagnoses::ListProficiency)),
+       Content(server.Call(&Diagnoses::GetProficiencyHistory, student)),
+       Content(server.Call(&Diagnoses::GetMasteredConcepts, student)),
+       Content(server.Call(&Diagnoses::ExplainProficiency, student + " concept_id: 'k0'")),
+       Content(server.Call(&Groups::GetGroupSummary, "group_id: 'class'")),
+       Content(server.Call(&Exercises::ListExercises))});
+  return replies;
+}
+
+Model Unsure(Model model) {
+  for (Exercise& exercise : model.exercises) exercise.curve.difficulty_variance = 0.2;
+  return model;
+}
+
+// The parameter says whether ability changes.
+// NOLINTNEXTLINE(misc-multiple-inheritance): a parameter needs this interface.
+class LiveExercises : public WithAModel, public ::testing::WithParamInterface<bool> {
+ protected:
+  LiveExercises() : WithAModel(Unsure(GetParam() ? LearningModel() : EvenModel(4, 20))) {
+    Call(&Groups::UpdateGroup, "group_id: 'class' added_student_ids: ['ann', 's0', 's1', 's2']");
+  }
+
+  void Record(const std::string& rows) { Call(&Responses::RecordResponses, rows); }
+
+  // Students "s0", "s1"... each answer the exercise.
+  static std::string ClassRows(const std::string& exercise_id, double score, int count = 10) {
+    std::string rows;
+    for (int i = 0; i < count; ++i) rows += TimedRow(absl::StrCat("s", i), exercise_id, score, i);
+    return rows;
+  }
+
+  int64_t Import(const std::string& rows) {
+    const int64_t id = Call(&v1::ImportService::Stub::CreateImport).import_id();
+    const std::string import = absl::StrCat("import_id: ", id, " ");
+    grpc::ClientContext context;
+    Responses stub(channel);
+    const auto stream = stub.ImportResponses(&context);
+    v1::ImportResponsesResponse reply;
+    stream->Write(Parse<v1::ImportResponsesRequest>(import + rows));
+    stream->Read(&reply);
+    stream->WritesDone();
+    Must(ToStatus(stream->Finish()));
+    Call(&v1::ImportService::Stub::FinishImport, import);
+    return id;
+  }
+
+  void Undo(int64_t import_id) {
+    Call(&v1::ImportService::Stub::UndoImport, absl::StrCat("import_id: ", import_id));
+  }
+
+  Replica other{url};
+};
+
+INSTANTIATE_TEST_SUITE_P(StillOrChanging, LiveExercises, ::testing::Bool());
+
+TEST_P(LiveExercises, AnAnswerInformsItsExerciseInTheNextCallOnAnyServer) {
+  const v1::Exercise trained = Describe("k0-10");
+  const double expected = Predict("ann", "k0-10").predicted_score();
+  for (int i = 0; i < 5; ++i) {
+    const std::vector<std::string> before = NamingReplies(other, "ann");
+    Record(TimedRow(absl::StrCat("s", i), "k0-10", 0, i));
+    const std::vector<std::string> after = NamingReplies(other, "ann");
+    for (size_t call = 0; call < after.size(); ++call) EXPECT_NE(after[call], before[call]);
+  }
+  EXPECT_LT(Predict("ann", "k0-10").predicted_score(), expected);
+  EXPECT_GT(Describe("k0-10").difficulty(), trained.difficulty());
+  EXPECT_EQ(Describe("k0-10").answer_count(), trained.answer_count() + 5);
+}
+
+TEST_P(LiveExercises, ANamedModelKeepsItsExercisesFrozen) {
+  const std::string frozen = "student_ids: 'ann' model_version: 1";
+  const std::vector<std::string> before = NamingReplies(*this, "ann", 1);
+  const std::string proficiency = Content(Call(&Diagnoses::BatchGetProficiency, frozen));
+  Record(ClassRows("k0-10", 0) + ClassRows("k0-0", 0) + ClassRows("unheard-of", 0));
+  EXPECT_EQ(NamingReplies(*this, "ann", 1), before);
+  EXPECT_EQ(Content(Call(&Diagnoses::BatchGetProficiency, frozen)), proficiency);
+
+  Publish();
+  EXPECT_EQ(Call(&Diagnoses::BatchGetProficiency, frozen).model_version(), 1);
+  EXPECT_EQ(Call(&Diagnoses::PredictScores, "model_version: 1").model_version(), 1);
+  EXPECT_THAT(StatusOf(&Diagnoses::PredictScores, "model_version: -1"),
+              IsInvalid("model_version is negative"));
+  EXPECT_TRUE(absl::IsNotFound(StatusOf(&Diagnoses::BatchGetProficiency, "model_version: 9")));
+}
+
+TEST_P(LiveExercises, AStudentWhoDoesNothingDoesNotMove) {
+  Record(TimedRow("ann", "k0-10", 1, 0));
+  const std::string ann = "student_ids: 'ann'";
+  const std::string before = Content(Call(&Diagnoses::BatchGetProficiency, ann));
+  Record(ClassRows("k0-10", 0) + ClassRows("k0-0", 0));
+  EXPECT_EQ(Content(Call(&Diagnoses::BatchGetProficiency, ann)), before);
+}
+
+TEST_P(LiveExercises, AnExerciseThatOnlyHasAnswersIsListed) {
+  Record(ClassRows("k0-new", 0) + ClassRows("a", 1) + ClassRows("z", 1));
+  std::vector<std::string> ids;
+  ForEachPage(&Exercises::ListExercises, "", [&](const v1::ListExercisesResponse& page) {
+    for (const v1::Exercise& each : page.exercises()) ids.push_back(each.exercise_id());
+  });
+  EXPECT_EQ(ids.size(), model.exercises.size() + 3);
+  EXPECT_TRUE(std::ranges::is_sorted(ids));
+  EXPECT_GT(Describe("k0-new").difficulty(), Describe("a").difficulty() + 1);
+}
+
+TEST_P(LiveExercises, WhatIsTakenBackLeavesNoTrace) {
+  Record(ClassRows("k0-10", 1, 3));
+  const std::vector<std::string> before = AllReplies(other, "s0");
+  const auto expect_no_trace = [&](const auto& take_back) {
+    EXPECT_NE(AllReplies(other, "s0"), before);
+    take_back();
+    EXPECT_EQ(AllReplies(other, "s0"), before);
+  };
+  Record(TimedRow("s1", "k0-11", 0, 20) + TimedRow("s0", "k0-11", 0, 21));
+  expect_no_trace([&] { Call(&Responses::VoidResponses, "exercise_id: 'k0-11'"); });
+  Record(TimedRow("eve", "k0-10", 0, 22) + TimedRow("eve", "only-hers", 0, 23));
+  expect_no_trace([&] { Call(&Responses::EraseStudent, "student_id: 'eve'"); });
+  const int64_t import_id = Import(ClassRows("k0-12", 0));
+  expect_no_trace([&] { Undo(import_id); });
+}
+
+TEST_P(LiveExercises, ARegradedAnswerCountsOnceWithItsNewScore) {
+  const v1::Exercise trained = Describe("k0-10");
+  Record(TimedRow("s0", "k0-10", 0, 0));
+  EXPECT_GT(Describe("k0-10").difficulty(), trained.difficulty());
+  Record(TimedRow("s0", "k0-10", 1, 0, /*revision=*/1));
+  EXPECT_LT(Describe("k0-10").difficulty(), trained.difficulty());
+  EXPECT_EQ(Describe("k0-10").answer_count(), trained.answer_count() + 1);
+
+  // One that the model was trained on waits for the next training.
+  Publish();
+  Record(TimedRow("s0", "k0-10", 0, 0, /*revision=*/2));
+  EXPECT_EQ(Describe("k0-10").answer_count(), trained.answer_count());
+}
+
+TEST_P(LiveExercises, AWriteThatCommitsAfterALaterOneWasTrainedOnStillCounts) {
+  Record(TimedRow("s0", "k0-10", 0, 0));
+  const v1::Exercise expected = Describe("k0-10");
+  // As if the training had missed this write, but had seen one with a higher arrival.
+  RunSql(url, "UPDATE models SET last_arrival = (SELECT max(arrival) + 1 FROM responses)");
+  ReplaceServer();
+  EXPECT_EQ(Describe("k0-10").answer_count(), expected.answer_count());
+  EXPECT_EQ(Describe("k0-10").difficulty(), expected.difficulty());
+}
+
+TEST_P(LiveExercises, AnErasureThroughAnotherServerEmptiesThisOnesMemory) {
+  Record(ClassRows("k0-10", 0));
+  Describe("k0-10");
+  EXPECT_GT(Gauge("cogd_live_cache_bytes"), 0);
+  other.Call(&Responses::EraseStudent, "student_id: 's0'");
+  // Other background work may read the course again, but never the erased student.
+  const auto answers = [&] {
+    Call(&Training::GetModel);
+    return Must(storage::ReadLiveFigures(database,
+                                         Must(storage::GetCourse(database, "maths")).key))[1]
+        .answer_count;
+  };
+  const double held = Gauge("cogd_live_cache_bytes");
+  EXPECT_TRUE(Eventually([&] { return Gauge("cogd_live_cache_bytes") < held; }));
+  EXPECT_TRUE(Eventually([&] { return answers() == 9; }));
+}
+
+TEST_P(LiveExercises, ACourseLearnsBeforeItsFirstTraining) {
+  const std::string young = "course_id: 'young' ";
+  Call(&Courses::CreateCourse, young);
+  Call(&Courses::UpdateConceptTree, young + "concepts { concept_id: 'k0' }");
+  Record(young + ClassRows("hard", 0) + ClassRows("easy", 1));
+  const auto reply = other.Call(&Diagnoses::PredictScores, young + R"(
+      pairs { student_id: 'new' exercise_id: 'hard' }
+      pairs { student_id: 'new' exercise_id: 'easy' })");
+  EXPECT_EQ(reply.model_version(), 0);
+  EXPECT_LT(reply.predictions(0).predicted_score(), 0.35);
+  EXPECT_GT(reply.predictions(1).predicted_score(), 0.65);
+  EXPECT_EQ(Call(&Exercises::ListExercises, young).exercises(0).answer_count(), 10);
+  EXPECT_EQ(Call(&Training::ListModels, young).untrained_live_accuracy().answer_count(), 20);
+}
+
+TEST_P(LiveExercises, ACourseThatOutgrowsItsMemorySaysSoUntilItsNextModel) {
+  constexpr int64_t kLimit = 400'000;
+  ReplaceServer({.live_cache_bytes = kLimit});
+  for (const char* exercise : {"k0-1", "k0-2", "k0-3"}) Record(ClassRows(exercise, 1, 1000));
+  EXPECT_TRUE(Call(&Exercises::ListExercises).catching_up());
+  const double held = Gauge("cogd_live_cache_bytes");
+  Record(ClassRows("k0-4", 1, 1000));
+  EXPECT_TRUE(Call(&Diagnoses::ListProficiency).catching_up());
+  EXPECT_EQ(Gauge("cogd_live_cache_bytes"), held);
+  Publish();
+  EXPECT_FALSE(Call(&Exercises::ListExercises).catching_up());
+}
+
+TEST_P(LiveExercises, ByDefaultANewExerciseGetsItsAnswersButNotFromANamedModel) {
+  Label("new", "k0");
+  const auto picks_of_new = [&](const std::string& request) {
+    return std::ranges::count(Call(&Diagnoses::SelectNextExercises, request).exercises(),
+                              v1::SelectedExercise::REASON_NEW_EXERCISE,
+                              &v1::SelectedExercise::reason);
+  };
+  const auto picks_in_hundred_tests = [&](const std::string& request) {
+    int64_t picks = 0;
+    for (int seed = 1; seed <= 100; ++seed) {
+      picks += picks_of_new(absl::StrCat(request, " constraints { seed: ", seed, " }"));
+    }
+    return picks;
+  };
+  EXPECT_NEAR(picks_in_hundred_tests(""), 10, 6);
+  EXPECT_EQ(picks_in_hundred_tests("model_version: 1"), 0);
+  Call(&Courses::UpdateCourse, "settings { new_exercise_share: 1 }");
+  EXPECT_EQ(picks_of_new("model_version: 1"), 1);
+  Record(ClassRows("new", 1, 29));
+  EXPECT_EQ(picks_of_new(""), 1);
+  Record(TimedRow("last", "new", 0, 0));
+  EXPECT_EQ(picks_of_new(""), 0);
+}
+
+TEST_P(LiveExercises, AccuracyIsThatOfThePredictionsBeforeEachAnswerAndOutlastsTheModel) {
+  EXPECT_FALSE(Call(&Training::GetModel).model().has_live_accuracy());
+  constexpr int kAnswers = 40;
+  double loss = 0;
+  double mean = 0;
+  for (int i = 0; i < kAnswers; ++i) {
+    const std::string student = absl::StrCat("s", i % 8);
+    const std::string exercise = absl::StrCat("k0-", 8 + i / 8);
+    const double score = random() % 3 == 0 ? 0 : 1;
+    const double forecast =
+        Call(&Diagnoses::PredictScores,
+             absl::StrFormat(
+                 "pairs { student_id: '%s' exercise_id: '%s' occurred_at { seconds: %d } }",
+                 student, exercise, kTermStart + int64_t{60} * i))
+            .predictions(0)
+            .predicted_score();
+    loss -= std::log(score == 1 ? forecast : 1 - forecast) / kAnswers;
+    mean += score / kAnswers;
+    Record(TimedRow(student, exercise, score, i));
+  }
+  const v1::LiveAccuracy accuracy = other.Call(&Training::GetModel).model().live_accuracy();
+  EXPECT_EQ(accuracy.answer_count(), kAnswers);
+  // Where ability is constant, a prediction weighs the earlier answers together.
+  EXPECT_NEAR(accuracy.log_loss(), loss, GetParam() ? 1e-6 : 0.01);
+  EXPECT_NEAR(accuracy.constant_log_loss(),
+              -mean * std::log(mean) - (1 - mean) * std::log(1 - mean), 1e-9);
+  EXPECT_EQ(accuracy.watermark(), Call(&Courses::GetCourse).course().watermark());
+
+  EXPECT_TRUE(Eventually([&] { return Gauge("cogd_course_live_answers") == kAnswers; }));
+  EXPECT_EQ(Gauge("cogd_course_live_log_loss"), accuracy.log_loss());
+  EXPECT_EQ(Gauge("cogd_course_live_calibration_error"), accuracy.calibration_error());
+  Publish();
+  ReplaceServer();
+  const v1::ListModelsResponse listed = Call(&Training::ListModels);
+  EXPECT_FALSE(listed.models(0).has_live_accuracy());
+  EXPECT_EQ(listed.models(1).live_accuracy().log_loss(), accuracy.log_loss());
+  Call(&Courses::UpdateCourse, "settings { retention { models: 1 monthly: false } }");
+  EXPECT_EQ(RunSql(url, "SELECT count(*) FROM live_accuracy WHERE model_version = 1"), "0");
+}
+
+class LiveAfterAnImport : public WithAModel {};
+
+TEST_F(LiveAfterAnImport, RepliesSaySoUntilTheBackgroundHasCaughtUp) {
+  constexpr int kBatches = 11;
+  constexpr int kRows = 10'000;
+  const int64_t trained = Describe("e0").answer_count();
+  storage::Recorder recorder;
+  std::vector<ResponseEvent> rows;
+  for (int i = 0; i < kBatches * kRows; ++i) {
+    rows.push_back(
+        {absl::StrCat("s", i / 20), {absl::StrCat("e", i % 20), i % 3 == 0 ? 0.0 : 1.0}});
+  }
+  server.reset();
+  for (int batch = 0; batch < kBatches; ++batch) {
+    Must(recorder.Record(database, "maths", std::span(rows).subspan(size_t{kRows} * batch, kRows)));
+  }
+  ReplaceServer();
+  const auto reply = Call(&Diagnoses::BatchGetProficiency, "student_ids: 's0'");
+  EXPECT_TRUE(reply.catching_up());
+  EXPECT_FALSE(reply.students(0).unknown_student());
+  // No call is made meanwhile.
+  EXPECT_TRUE(Eventually([&] { return Gauge("cogd_course_live_answers") == kBatches * kRows; }));
+  EXPECT_FALSE(Call(&Diagnoses::BatchGetProficiency, "student_ids: 's0'").catching_up());
+  EXPECT_EQ(Describe("e0").answer_count(), trained + kBatches * kRows / 20);
+}
+
+// Makes writes of every kind that bears on the exercises. Most are new answers.
+class RandomWriter {
+ public:
+  RandomWriter(Caller server, int seed) : server_(std::move(server)), random_(seed) {}
+
+  std::string Student() { return absl::StrCat("s", Below(8)); }
+
+  std::string NewRows() {
+    std::string rows;
+    for (int count = 1 + Below(4); count > 0; --count) {
+      // Some answers come late, and some exercises are not in the model.
+      minute_ += Below(200);
+      const Sent& sent =
+          sent_.emplace_back(Student(),
+                             Below(8) == 0 ? absl::StrCat("new-", Below(3))
+                                           : absl::StrCat("k", Below(2), "-", 9 + Below(3)),
+                             Below(5) == 0 ? Below(minute_ + 1) : minute_);
+      rows += TimedRow(sent.student_id, sent.exercise_id, Below(2), sent.minute);
+    }
+    return rows;
+  }
+
+  void Write() {
+    const int kind = sent_.empty() ? 0 : Below(20);
+    if (kind < 11) {
+      server_.Call(&Responses::RecordResponses, NewRows());
+      return;
+    }
+    const Sent& sent = sent_[Below(static_cast<int>(sent_.size()))];
+    if (kind < 16) {
+      // This also brings back a voided one.
+      server_.Call(&Responses::RecordResponses,
+                   TimedRow(sent.student_id, sent.exercise_id, Below(2), sent.minute, ++revision_));
+    } else if (kind < 18) {
+      server_.Call(&Responses::VoidResponses,
+                   absl::StrCat("student_id: '", sent.student_id, "' exercise_id: '",
+                                sent.exercise_id, "'"));
+    } else if (kind < 19) {
+      server_.Call(&Responses::EraseStudent, "student_id: '" + sent.student_id + "'");
+    } else {
+      server_.Call(&Exercises::UpdateLabels,
+                   absl::StrCat("updates { exercise_id: '", sent.exercise_id,
+                                "' labels { concept_ids: 'k", Below(4), "' } }"));
+    }
+  }
+
+ private:
+  struct Sent {
+    std::string student_id;
+    std::string exercise_id;
+    int minute;
+  };
+
+  int Below(int end) { return static_cast<int>(random_() % end); }
+
+  Caller server_;
+  std::mt19937 random_;
+  std::vector<Sent> sent_;
+  int minute_ = 0;
+  int revision_ = 0;
+};
+
+TEST_P(LiveExercises, TwoServersAndOneThatRestartsAgreeAfterEveryRandomWrite) {
+  Replica restarting(url);
+  std::vector writers = {RandomWriter(Caller{channel}, 1), RandomWriter(Caller{other.channel}, 2)};
+  std::vector<int64_t> imports;
+  for (int step = 0; step < 120; ++step) {
+    RandomWriter& writer = writers[random() % 2];
+    if (step % 40 == 20) {
+      ServeUnder(std::vector{"FIRST", "BEST", "ALL"}[step / 40]);
+    } else if (step % 16 == 5) {
+      imports.push_back(Import(writer.NewRows() + writer.NewRows()));
+    } else if (step % 32 == 27) {
+      Undo(imports[imports.size() - 1 - random() % 2]);
+    } else {
+      writer.Write();
+    }
+    const std::string student = writer.Student();
+    const std::vector<std::string> expected = AllReplies(*this, student);
+    // The others have several writes to catch up with, or all of them.
+    if (step % 3 == 0) {
+      ASSERT_EQ(AllReplies(other, student), expected) << "step " << step;
+    }
+    if (step % 8 == 7) restarting.Restart();
+    if (step % 2 == 1) {
+      ASSERT_EQ(AllReplies(restarting, student), expected) << "step " << step;
+    }
+  }
+}
+
+TEST_P(LiveExercises, ServersThatWereReadDuringConcurrentWritesAgreeWithANewOne) {
+  for (int round = 0; round < 4; ++round) {
+    std::atomic<int> writing = 2;
+    const auto write = [&](Caller server, int seed) {
+      RandomWriter writer(std::move(server), seed);
+      for (int step = 0; step < 40; ++step) writer.Write();
+      --writing;
+    };
+    const auto read = [&](Caller server) {
+      while (writing > 0) server.Call(&Diagnoses::ListProficiency);
+    };
+    {
+      const std::jthread first(write, Caller{channel}, 10 + round);
+      const std::jthread second(write, Caller{other.channel}, 20 + round);
+      const std::jthread third(read, Caller{channel});
+      const std::jthread fourth(read, Caller{other.channel});
+      Publish();
+    }
+    Replica fresh(url);
+    const std::vector<std::string> expected = AllReplies(fresh, "s0");
+    EXPECT_EQ(AllReplies(*this, "s0"), expected);
+    EXPECT_EQ(AllReplies(other, "s0"), expected);
+  }
+}
+
+}  // namespace
+}  // namespace cogd
