@@ -74,8 +74,11 @@ absl::Status LiveReader::ReadToEnd(storage::Database& database, const storage::C
 
 bool LiveReader::HasRead(const storage::Course& course) const {
   const absl::MutexLock lock(mutex_);
-  return served_ != nullptr &&
-         (!served_->IsBehind(course) || served_->start.course.watermark >= course.watermark);
+  if (served_ == nullptr) return false;
+  // After a failover, the course may never reach that watermark again.
+  const storage::Course& started = served_->start.course;
+  return !served_->IsBehind(course) || started.watermark >= course.watermark ||
+         (started.postgres_run != course.postgres_run && !served_->is_outdated);
 }
 
 bool LiveReader::IsBehind(const storage::Course& course) const {

@@ -29,6 +29,34 @@ def test_results_agree_with_the_command_lines(trained, server, maths):
     )
 
 
+def test_exercises_learn_from_new_answers_unless_a_model_is_named(trained, server, tmp_path):
+    version = trained.info().active_model_version
+    pair = pd.DataFrame({"student_id": [STUDENT], "exercise_id": "exercise-001"})
+    before = trained.predict(pair).predicted_score[0]
+    wrong = pd.DataFrame(
+        {"student_id": list("abcdefgh"), "exercise_id": "exercise-001", "score": 0}
+    )
+    report = trained.import_responses(wrong)
+    try:
+        assert trained.predict(pair).predicted_score[0] < before
+        frozen = trained.predict(pair, model_version=version)
+        assert frozen.predicted_score[0] == before
+        pair.to_csv(tmp_path / "pair.csv", index=False)
+        named = ["--course", trained.id, "--model-version", str(version)]
+        assert_agrees(frozen, server.cli("predict", *named, "--pairs", tmp_path / "pair.csv"))
+        assert_agrees(
+            trained.proficiency(STUDENT, model_version=version),
+            server.cli("proficiency", *named, "--student", STUDENT),
+        )
+        with pytest.raises(ValueError, match="model_version needs student_ids"):
+            trained.proficiency(model_version=version)
+        accuracy = trained.live_accuracy()
+        assert (accuracy.model_version[0], accuracy.answer_count[0]) == (version, 8)
+        assert_agrees(accuracy, server.cli("models", "accuracy", "--course", trained.id))
+    finally:
+        trained.undo_import(report.import_id)
+
+
 def test_more_students_than_fit_one_request_come_in_order(trained):
     students = [*map(str, range(1100)), STUDENT]
     found = trained.proficiency(students)

@@ -11,7 +11,8 @@
 namespace cogd {
 namespace {
 
-absl::StatusOr<ModelCache::View> ViewWithModel(Call& call, const storage::Course& course, int64_t pinned_version) {
+absl::StatusOr<ModelCache::View> ViewWithModel(Call& call, const storage::Course& course,
+                                               int64_t pinned_version) {
   if (pinned_version < 0) return BadField("model_version", "is negative");
   ABSL_ASSIGN_OR_RETURN(auto view, call.ViewOf(course, pinned_version));
   if (!view->model || view->catalog.tree.node_count() == 0) {
