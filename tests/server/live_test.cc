@@ -53,7 +53,7 @@ std::string Content(Reply reply) {
   EXPECT_FALSE(reply.catching_up());
   reply.clear_watermark();
   std::string text;
-  google::protobuf::TextFormat::PrintToString(reply, &text);
+  EXPECT_TRUE(google::protobuf::TextFormat::PrintToString(reply, &text));
   return text;
 }
 
