@@ -61,7 +61,7 @@ void LiveCourses::Report(Gauges& gauges) {
 }
 
 std::shared_ptr<LiveReader> LiveCourses::ReaderOf(const storage::Course& course,
-                                             const std::shared_ptr<const CourseView>& view) {
+                                                  const std::shared_ptr<const CourseView>& view) {
   std::shared_ptr<LiveReader> replaced;  // It is freed after the lock is released.
   const absl::MutexLock lock(mutex_);
   Entry& entry = entries_[{course.key, course.active_model_version}];
@@ -111,7 +111,8 @@ bool LiveCourses::Follow() {
     }
     changes_seen_[course->key] = course->response_changes;
     const auto before = changes_before.find(course->key);
-    const int64_t changes = before != changes_before.end() ? before->second : entry.reader->course().response_changes;
+    const int64_t changes =
+        before != changes_before.end() ? before->second : entry.reader->course().response_changes;
     if (course->response_changes - changes <= kImportResponses) {
       behind.emplace_back(entry.reader, &*course);
     }

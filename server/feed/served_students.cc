@@ -24,10 +24,10 @@ storage::SeeStudent ServedStudents(const std::shared_ptr<LiveReader>& reader,
 absl::StatusOr<storage::Handover> PrepareHandover(storage::Database& database, ModelCache& models,
                                                   std::string_view course_id) {
   // What a server gives one course by default.
-  constexpr int64_t kMaxLiveBytes = 512 << 20;
-  const auto outgoing = [&database, &models, reader = std::shared_ptr<LiveReader>()](
-                            const storage::Course& course) mutable
-      -> absl::StatusOr<storage::SeeStudent> {
+  static constexpr int64_t kMaxLiveBytes = 512 << 20;
+  const auto outgoing =
+      [&database, &models, reader = std::shared_ptr<LiveReader>()](
+          const storage::Course& course) mutable -> absl::StatusOr<storage::SeeStudent> {
     ABSL_ASSIGN_OR_RETURN(const ModelCache::View view, models.Get(database, course, 0));
     if (!CanJudgeStudents(*view)) return storage::SeeStudent();
     if (reader == nullptr || &reader->view() != view.get()) {

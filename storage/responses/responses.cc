@@ -26,7 +26,8 @@ std::string LiveResponsesSql(std::string_view students, std::string_view conditi
           WHERE own.course_key = courses.course_key AND student_id = students.id
             AND model_version = coalesce(nullif((SELECT $3::bigint), 0), active_model_version)
             AND own.mastery_threshold = courses.mastery_threshold OFFSET 0) carried ON true
-      CROSS JOIN LATERAL (SELECT)sql", kAttemptArrays, R"sql(
+      CROSS JOIN LATERAL (SELECT)sql",
+                      kAttemptArrays, R"sql(
           FROM (SELECT * FROM responses
                 WHERE responses.course_key = courses.course_key AND student_id = students.id
                   AND score IS NOT NULL AND )sql",

@@ -49,8 +49,9 @@ absl::StatusOr<QueryInput> WithoutStudent(Call& call, int64_t pinned_version) {
 
 absl::StatusOr<QueryInput> ReadQueryInput(Call& call, const std::vector<std::string>& student_ids,
                                           int64_t model_version) {
-  ABSL_ASSIGN_OR_RETURN(storage::LiveResponses stored,
-                        storage::ReadLiveResponses(call.database(), call.course_id(), student_ids, model_version));
+  ABSL_ASSIGN_OR_RETURN(
+      storage::LiveResponses stored,
+      storage::ReadLiveResponses(call.database(), call.course_id(), student_ids, model_version));
   return WithModel(call, std::move(stored), student_ids, model_version);
 }
 
@@ -78,7 +79,9 @@ absl::StatusOr<QueryInput> ReadTestInput(Call& call, const std::string& student_
     if (!recalled) return input;
     const auto& [course, view] = *recalled;
     if (!view->model) return input;
-    return QueryInput{model_version == 0 ? call.backend().live.ReaderOf(course, view)->Prepare(course) : LiveView{view},
+    return QueryInput{model_version == 0
+                          ? call.backend().live.ReaderOf(course, view)->Prepare(course)
+                          : LiveView{view},
                       {.course = course, .by_student = {{}}}};
   }
   ABSL_RETURN_IF_ERROR(CheckId("student_id", student_id));
