@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <vector>
 
 namespace cogd {
@@ -19,13 +20,17 @@ void Movement::Add(const Movement& other) {
 Movement MovementOf(const Student& earlier, const Student& later,
                     std::span<const Proficiency> diagnosis) {
   const ConceptTree& tree = later.model().tree;
+  const ConceptTree& earlier_tree = earlier.model().tree;
   const std::vector<Proficiency> before = earlier.Diagnose();
   Movement movement;
   for (int leaf = 0; leaf < tree.leaf_count(); ++leaf) {
     const int node = tree.NodeOfLeaf(leaf);
-    if (before[node].answers == 0 && diagnosis[node].answers == 0) continue;
-    const double change = std::abs(diagnosis[node].expected - before[node].expected);
-    const bool had = earlier.IsMastered(leaf);
+    if (diagnosis[node].answers == 0) continue;
+    const std::optional<int> earlier_leaf = earlier_tree.FindLeaf(tree.LeafId(leaf));
+    if (!earlier_leaf) continue;
+    const double change = std::abs(diagnosis[node].expected -
+                                   before[earlier_tree.NodeOfLeaf(*earlier_leaf)].expected);
+    const bool had = earlier.IsMastered(*earlier_leaf);
     const bool has = later.IsMastered(leaf);
     movement.Add({1, change, change, has && !had ? 1 : 0, had && !has ? 1 : 0});
   }

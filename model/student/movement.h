@@ -19,7 +19,7 @@ struct Movement {
   void Add(const Movement& other);
 };
 
-// One student under two models of the same tree. `diagnosis` is that of `later`.
+// One student under two models. `diagnosis` is that of `later`.
 Movement MovementOf(const Student& earlier, const Student& later,
                     std::span<const Proficiency> diagnosis);
 

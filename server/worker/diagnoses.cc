@@ -18,15 +18,23 @@ constexpr std::chrono::seconds kMaxWaitForBlock(3);
 
 }  // namespace
 
+Diagnoses::Diagnoses(const Model& model, const storage::TrainingData& read,
+                     const storage::Handover* handover, bool honours_masteries)
+    : model_(&model), honours_masteries_(honours_masteries), read_(&read) {
+  if (handover == nullptr) return;
+  see_before_ = handover->see_student();
+  records_ = handover->RecordsOf(read.data.students.ids());
+}
+
 Diagnoses::Outcome Diagnoses::Of(int student) const {
-  const std::vector<Response> answers = read_->data.ResponsesOf(student);
+  std::vector<Response> answers = read_->data.ResponsesOf(student);
   StudentOptions options{read_->data.attempt_policy, read_->course.settings.mastery_threshold};
-  if (earlier_ == nullptr) return {Student(*model_, answers, options).Diagnose()};
-  const Student before(*earlier_->model, answers,
-                       {earlier_->attempt_policy, options.mastery_threshold, records_[student]});
+  if (!see_before_) return {Student(*model_, answers, options).Diagnose()};
   if (honours_masteries_) options.recorded = records_[student];
   const Student after(*model_, answers, options);
   Outcome outcome{after.Diagnose()};
+  const Student before =
+      see_before_(read_->data.students.ids()[student], answers, records_[student]);
   outcome.movement = MovementOf(before, after, outcome.diagnosis);
   return outcome;
 }

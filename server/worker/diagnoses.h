@@ -3,11 +3,10 @@
 #include <atomic>
 #include <deque>
 #include <future>
-#include <span>
 #include <vector>
 
 #include "model/student/movement.h"
-#include "queries/served_model.h"
+#include "storage/feed/handover.h"
 #include "storage/responses/responses.h"
 
 namespace cogd {
@@ -17,16 +16,9 @@ namespace cogd {
 // transaction open, so if those threads starve, it does the rest itself.
 class Diagnoses {
  public:
-  // All must outlive this. `earlier` is the model that was active, with the same tree, or null.
-  // `records` are the masteries that it has served, by student.
-  Diagnoses(const Model& model, const ServedModel* earlier,
-            std::span<const std::vector<MasteryRecord>> records, bool honours_masteries,
-            const storage::TrainingData& read)
-      : model_(&model),
-        earlier_(earlier),
-        records_(records),
-        honours_masteries_(honours_masteries),
-        read_(&read) {}
+  // All must outlive this. Without a `handover`, it measures no movement.
+  Diagnoses(const Model& model, const storage::TrainingData& read,
+            const storage::Handover* handover, bool honours_masteries);
 
   ~Diagnoses() { is_abandoned_ = true; }
 
@@ -46,9 +38,9 @@ class Diagnoses {
   bool TakeBlock();
 
   const Model* model_;
-  const ServedModel* earlier_;
-  std::span<const std::vector<MasteryRecord>> records_;
-  bool honours_masteries_;  // Those of the earlier model.
+  storage::SeeStudent see_before_;
+  std::vector<std::vector<MasteryRecord>> records_;  // By student.
+  bool honours_masteries_;                           // Those of the earlier model.
   const storage::TrainingData* read_;
   Movement movement_;
   int started_ = 0;  // How many students are in a block by now.

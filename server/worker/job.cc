@@ -187,12 +187,10 @@ absl::StatusOr<GateResult> TrainAndPublish(storage::Database& database, const st
 
   std::string bytes;
   Model served;
-  Model served_earlier;
   InIdleTime([&] {
     if (active && !lease.sets_new_scale) KeepScale(active->model, candidate.model, read.data);
     bytes = EncodeModel(candidate.model);
     served = AsServed(DecodeModel(bytes), read.data);
-    if (active) served_earlier = AsServed(active->model, read.data);
     provenance.notices = NoticesOn(served, read.data);
   }).get();
   if (!active && read.course.active_model_version != 0) {
@@ -200,16 +198,13 @@ absl::StatusOr<GateResult> TrainAndPublish(storage::Database& database, const st
         "no earlier model could be read, so this one has a scale of its own");
   }
 
-  const ServedModel earlier{&served_earlier, active ? active->attempt_policy : AttemptPolicy::kAll};
   ModelCache outgoing_model(/*max_bytes=*/0);
   std::optional<storage::Handover> handover;
-  std::vector<std::vector<MasteryRecord>> records;
   if (candidate.gate_result.rejection.empty()) {
     const auto prepare = [&] { return PrepareHandover(database, outgoing_model, lease.course_id); };
     ABSL_ASSIGN_OR_RETURN(handover, InIdleTime(prepare).get());
-    records = handover->RecordsOf(read.data.students.ids());
   }
-  Diagnoses diagnoses(served, active ? &earlier : nullptr, records, !lease.sets_new_scale, read);
+  Diagnoses diagnoses(served, read, handover ? &*handover : nullptr, !lease.sets_new_scale);
   const auto diagnose = [&](int student) -> absl::StatusOr<std::vector<Proficiency>> {
     if (student % kStudentsPerReport == 0) {
       ABSL_RETURN_IF_ERROR(database.CheckCancellation());

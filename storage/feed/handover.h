@@ -35,6 +35,9 @@ class Handover {
 
   std::vector<std::vector<MasteryRecord>> RecordsOf(std::span<const std::string> student_ids) const;
 
+  // Under the outgoing model. Empty if there is none.
+  const SeeStudent& see_student() const { return see_student_; }
+
   // Judges the students whose responses have changed since. It takes a connection.
   absl::Status CatchUp();
 
