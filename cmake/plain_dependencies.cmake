@@ -34,14 +34,8 @@ find_source(eigen Eigen/Core)
 add_library(Eigen3::Eigen INTERFACE IMPORTED)
 target_include_directories(Eigen3::Eigen INTERFACE ${eigen})
 
-# Generated code needs the headers of the release that generated it, so flatc is built here too.
-find_source(flatbuffers include/flatbuffers/flatbuffers.h)
-set(FLATBUFFERS_BUILD_TESTS OFF CACHE BOOL "")
-set(FLATBUFFERS_INSTALL OFF CACHE BOOL "")
-add_subdirectory(${flatbuffers} flatbuffers_build EXCLUDE_FROM_ALL)
-set_target_properties(flatbuffers flatc PROPERTIES UNITY_BUILD OFF)
-add_library(flatbuffers::flatbuffers ALIAS flatbuffers)
-add_executable(flatbuffers::flatc ALIAS flatc)
+find_source(msgpack include/msgpack.hpp)
+set(MSGPACK_INCLUDE_DIR ${msgpack}/include)
 
 find_source(XXHASH_INCLUDE_DIR xxhash.h)
 

@@ -9,8 +9,8 @@ dependencies:
   - cuda-nvtx-dev
   - cuda-version=12.9
   - eigen=5.0
-  - flatbuffers=25.12
   - gxx=14
   - libtorch=2.10.*=cuda*
+  - msgpack-cxx=7.0
   - ninja=1.13
   - xxhash=0.8

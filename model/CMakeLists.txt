@@ -52,10 +52,9 @@ cogd_library(cogd_recipe recipe
   USES cogd_items)
 
 cogd_library(cogd_format format
-  SOURCES estimates_bytes.cc factor_analysis.cc model_bytes.cc trainer_input.cc upgrade.cc
+  SOURCES factor_analysis.cc model_bytes.cc trainer_bytes.cc upgrade.cc
   USES cogd_parameters cogd_recipe)
-cogd_flatbuffers(cogd_format format/estimates.fbs format/model.fbs format/trainer_input.fbs)
-target_include_directories(cogd_format SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+target_include_directories(cogd_format SYSTEM PRIVATE ${MSGPACK_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
 
 cogd_library(cogd_evaluation evaluation
   SOURCES course_in_memory.cc figures.cc fit_results.cc folds.cc forward_figures.cc live_replay.cc

@@ -45,6 +45,7 @@ cogd_test(model_test
     model/trainer_input_test.cc
     model/tree_solver_test.cc
   LIBRARIES cogd_evaluation cogd_format cogd_labelling)
+target_include_directories(model_test SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 
 cogd_test(text_test
   SOURCES model/text_test.cc

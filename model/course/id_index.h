@@ -21,6 +21,11 @@ class IdIndex {
     return size() - 1;
   }
 
+  void Reserve(size_t count) {
+    ids_.reserve(count);
+    numbers_.reserve(count);
+  }
+
   std::optional<int> Find(std::string_view id) const {
     const auto found = numbers_.find(id);
     if (found == numbers_.end()) return std::nullopt;

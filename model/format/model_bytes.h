@@ -7,7 +7,7 @@
 
 namespace cogd {
 
-// The stored form of a model, specified in model.fbs and docs/storage.md. Every later release must
+// The stored form of a model, specified in schema.h and docs/storage.md. Every later release must
 // read it.
 std::string EncodeModel(const Model& model);
 

@@ -1,9 +1,10 @@
 #include "model/format/upgrade.h"
 
-#include <algorithm>
+#include <string>
 #include <type_traits>
 #include <vector>
 
+#include "model/format/checks.h"
 #include "model/format/factor_analysis.h"
 
 namespace cogd {
@@ -15,7 +16,7 @@ class FieldReader {
   explicit FieldReader(std::string_view bytes) : rest_(bytes) {}
 
   template <typename... Fields>
-  void Read(Fields&... fields) {
+  void Read(Fields&&... fields) {
     (ReadOne(fields), ...);
   }
 
@@ -41,6 +42,9 @@ class FieldReader {
       field.clear();
       for (uint64_t left = Count(); left > 0; --left)
         field.push_back(Get<typename T::value_type>());
+    } else if constexpr (requires { requires T::SizeAtCompileTime == Eigen::Dynamic; }) {
+      const auto values = Get<std::vector<typename T::Scalar>>();
+      field = T::Map(values.data(), std::ssize(values), 1);
     } else if constexpr (requires { field.begin(); }) {
       for (auto& each : field) Read(each);
     } else if constexpr (std::is_same_v<T, ConceptWeight>) {
@@ -49,6 +53,8 @@ class FieldReader {
       Read(field.id, field.parent_id, field.name);
     } else if constexpr (std::is_same_v<T, LeftOutStage>) {
       Read(field.stage, field.cause);
+    } else if constexpr (std::is_same_v<T, Corrector::Layer>) {
+      Read(field.weights, field.biases);
     } else {
       static_assert(std::is_trivially_copyable_v<T>);
       Require(sizeof field <= rest_.size(), "they end early");
@@ -59,11 +65,6 @@ class FieldReader {
 
   std::string_view rest_;
 };
-
-Eigen::VectorXd GetVector(FieldReader& in) {
-  const auto values = in.Get<std::vector<double>>();
-  return Eigen::VectorXd::Map(values.data(), std::ssize(values));
-}
 
 void ReadExercise(FieldReader& in, Exercise& exercise) {
   ResponseCurve& curve = exercise.curve;
@@ -86,16 +87,8 @@ void ReadDynamics(FieldReader& in, Model& model) {
     in.Read(population.loadings[dimension], population.parts[dimension].variance,
             dynamics.concepts[dimension]);
   }
-  for (Corrector::Inputs* bounds : {&dynamics.corrector.lowest, &dynamics.corrector.highest}) {
-    for (float& bound : bounds->head<kInputCount>()) in.Read(bound);
-  }
-  for (uint64_t networks = in.Count(); networks > 0; --networks) {
-    Corrector::Network& network = dynamics.corrector.networks.emplace_back();
-    for (uint64_t layers = in.Count(); layers > 0; --layers) {
-      const auto weights = in.Get<std::vector<float>>();
-      AddLayer(network, weights, in.Get<std::vector<float>>());
-    }
-  }
+  auto& [lowest, highest, networks] = dynamics.corrector;
+  in.Read(lowest.head<kInputCount>(), highest.head<kInputCount>(), networks);
   for (Exercise& exercise : model.exercises) in.Read(exercise.curve.carry_over);
 }
 
@@ -114,9 +107,7 @@ void ReadRestOfFormat4(FieldReader& in, Model& model, bool has_parts) {
   }
   if (has_parts) {
     Population still = Population::Prior(model.tree);
-    for (FactorVector& loadings : still.loadings) {
-      for (double& loading : loadings.head<kFactors>()) in.Read(loading);
-    }
+    for (FactorVector& loadings : still.loadings) in.Read(loadings.head<kFactors>());
     for (Population::Part& part : still.parts) in.Read(part.variance);
     if (!has_dynamics) model.population = std::move(still);
   }
@@ -134,30 +125,17 @@ void ReadRestOfFormat4(FieldReader& in, Model& model, bool has_parts) {
 
 }  // namespace
 
-void AddLayer(Corrector::Network& network, std::span<const float> weights,
-              std::span<const float> biases) {
-  const Eigen::Index outputs = std::ssize(biases);
-  const Eigen::Index inputs =
-      network.empty() ? Corrector::kInputCount : network.back().biases.size();
-  Require(outputs > 0 && std::ssize(weights) % outputs == 0 &&
-              (network.empty() ? std::ssize(weights) <= outputs * inputs
-                               : std::ssize(weights) == outputs * inputs),
-          "a layer does not fit the one before it");
-  network.push_back(
-      {Eigen::MatrixXf::Zero(outputs, inputs), Eigen::VectorXf::Map(biases.data(), outputs)});
-  std::ranges::copy(weights, network.back().weights.data());
-}
-
 Model UpgradeModel(uint32_t version, std::string_view fields) {
   FieldReader in(fields);
   Model model{.tree = ConceptTree(in.Get<std::vector<Concept>>()), .pools_repeats = false};
   const int size = GeneralDimension(model.tree) + 1;
-  const Eigen::VectorXd covariance = GetVector(in);
+  const auto covariance = in.Get<Eigen::VectorXd>();
   const bool has_parts = version == 4 && covariance.size() == 0;
   Require(has_parts || covariance.size() == int64_t{size} * size, "a matrix does not fit the tree");
   model.population = has_parts ? Population::Prior(model.tree)
                                : Factorise(model.tree, covariance.reshaped(size, size));
-  model.typical = {GetVector(in), GetVector(in), in.Get<double>()};
+  in.Read(model.typical.discrimination, model.typical.difficulty,
+          model.typical.difficulty_variance);
   ReadExercise(in, model.unknown_exercise);
   for (const std::string& id : in.Get<std::vector<std::string>>()) {
     model.exercise_ids.Add(id);

@@ -7,6 +7,8 @@
 #include <utility>
 
 #include <gmock/gmock.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 #include "model/format/factor_analysis.h"
 #include "model/student/predictions.h"
@@ -29,6 +31,20 @@ Model CorrectedModel(int inputs = Corrector::kInputCount) {
   return model;
 }
 
+constexpr size_t kModelHeaderSize = 12;
+
+std::string FieldsOf(const Model& model) {
+  const std::string bytes = EncodeModel(model);
+  return bytes.substr(kModelHeaderSize, bytes.size() - kModelHeaderSize - sizeof(uint64_t));
+}
+
+// With a header and a checksum that are right.
+Model DecodeFields(const std::string& fields) {
+  std::string bytes = EncodeModel({}).substr(0, kModelHeaderSize) + fields;
+  const uint64_t checksum = XXH3_64bits(bytes.data(), bytes.size());
+  return DecodeModel(bytes.append(reinterpret_cast<const char*>(&checksum), sizeof checksum));
+}
+
 class ModelBytes : public ::testing::Test {
  protected:
   std::mt19937 random_{1};
@@ -43,7 +59,15 @@ TEST_F(ModelBytes, HoldTheWholeModel) {
   model_.record = {{0.7}, {}, 12.5, 0.1, 0.75, 0.2, {900, 30, 7}, {{"dcd", "it diverged"}}};
   model_.record.prerequisites[{"k1", "k0"}] = {PrerequisiteEvidence::Verdict::kReversed, 40, 0.8,
                                                0.5, 0.2};
+  const int size = model_.population.dimension_count();
+  model_.reference = {Eigen::VectorXd::Random(size), Eigen::VectorXd::Random(size),
+                      Eigen::VectorXd::Random(size).cwiseAbs()};
+  model_.CountExercises();
   const Model copy = DecodeModel(EncodeModel(model_));
+  EXPECT_EQ(copy.reference.discrimination, model_.reference.discrimination);
+  EXPECT_EQ(copy.reference.difficulty, model_.reference.difficulty);
+  EXPECT_EQ(copy.reference.answers, model_.reference.answers);
+  EXPECT_EQ(copy.exercise_counts, model_.exercise_counts);
   EXPECT_EQ(copy.tree.concepts(), model_.tree.concepts());
   EXPECT_EQ(copy.population.loadings, model_.population.loadings);
   EXPECT_EQ(copy.population.parts, model_.population.parts);
@@ -148,6 +172,62 @@ TEST_F(ModelBytes, AnyFlippedBitOrLostTailIsRefused) {
     damaged[place] = static_cast<char>(damaged[place] ^ (1 << random_() % 8));
     EXPECT_THROW(DecodeModel(damaged), std::runtime_error) << place;
     EXPECT_THROW(DecodeModel(bytes.substr(0, place)), std::runtime_error) << place;
+  }
+}
+
+// The first byte counts the model's fields, and the last is `pools_repeats`.
+TEST_F(ModelBytes, MissingFieldKeepsItsDefaultAndUnknownOneIsSkipped) {
+  model_.pools_repeats = false;
+  std::string fewer = FieldsOf(model_);
+  --fewer.front();
+  fewer.pop_back();
+  EXPECT_TRUE(DecodeFields(fewer).pools_repeats);
+  std::string more = FieldsOf(model_) + "\xA3new";
+  ++more.front();
+  EXPECT_EQ(FieldsOf(DecodeFields(more)), FieldsOf(model_));
+}
+
+TEST_F(ModelBytes, PackedItemMayHaveFewerFieldsOrMore) {
+  model_.unknown_exercise.statistics = {.mean_score = 0.3, .duplicate_of = 2, .similarity = 0.9};
+  const std::string fields = FieldsOf(model_);
+  const std::string mean(reinterpret_cast<const char*>(&model_.unknown_exercise.statistics),
+                         sizeof(float));
+  const auto with_width = [&](char width) {
+    constexpr int kWidth = 36;
+    const size_t start = fields.rfind(std::string{'\xC4', kWidth + 1, kWidth} + mean);
+    std::string item = fields.substr(start + 3, kWidth);
+    item.resize(width, 'x');
+    item.insert(0, {'\xC4', static_cast<char>(width + 1), width});
+    return DecodeFields(std::string(fields).replace(start, kWidth + 3, item))
+        .unknown_exercise.statistics;
+  };
+  EXPECT_EQ(with_width(4), ExerciseStatistics{.mean_score = 0.3});
+  EXPECT_EQ(with_width(44), model_.unknown_exercise.statistics);
+}
+
+TEST_F(ModelBytes, DamageUnderARightChecksumIsRefusedOrGivesAUsableModel) {
+  const std::string fields = FieldsOf(CorrectedModel(7));
+  int refused = 0;
+  for (int trial = 0; trial < 2000; ++trial) {
+    std::string damaged = fields;
+    damaged[random_() % damaged.size()] = static_cast<char>(random_());
+    try {
+      const Model model = DecodeFields(damaged);
+      EXPECT_EQ(Student(model).Diagnose().size(), model.tree.node_count());
+    } catch (const std::runtime_error& error) {
+      EXPECT_THAT(error.what(), HasSubstr("cannot read the model bytes: "));
+      ++refused;
+    }
+  }
+  EXPECT_GT(refused, 100);
+}
+
+TEST_F(ModelBytes, ClaimOfHugeOrEndlesslyNestedListsIsRefused) {
+  for (const std::string& fields :
+       {std::string("\xDD\xFF\xFF\xFF\xFF"), std::string("\xC6\xFF\xFF\xFF\xFF"),
+        std::string(1000, '\x91') + '\x01'}) {
+    EXPECT_THAT([&] { DecodeFields(fields); },
+                ThrowsMessage<std::runtime_error>(HasSubstr("the bytes are malformed")));
   }
 }
 

@@ -86,7 +86,7 @@ TEST(TrainerInput, OtherBytesAndNumbersOutOfRangeAreRefused) {
     EXPECT_THAT([&] { ReadInputBytes(bytes); },
                 ThrowsMessage<std::runtime_error>(HasSubstr(cause)));
   };
-  expect_refusal(EncodeEstimates({.predictions = {0.5}}), "a part is malformed");
+  expect_refusal(EncodeEstimates({.predictions = {0.5}}), "the wrong type");
   DataSet data = TinyDataSet();
   expect_refusal(InputBytesOf(data, {.pairs = {{2, 0}}}), "a query is outside");
   expect_refusal(InputBytesOf(data, {.new_exercises = {{{2}}}}), "a label is outside");
