@@ -19,8 +19,8 @@ set_source_files_properties(items/kernels.cc PROPERTIES
   COMPILE_OPTIONS "-ffast-math;-fopenmp-simd")
 
 cogd_library(cogd_parameters parameters
-  SOURCES dynamics.cc earlier_term.cc expected_score.cc model.cc new_tree.cc population.cc
-          prior_model.cc privacy.cc relabel.cc relevance.cc warm_start.cc
+  SOURCES earlier_term.cc expected_score.cc model.cc new_tree.cc population.cc prior_model.cc
+          privacy.cc relabel.cc relevance.cc warm_start.cc
   USES cogd_items)
 target_include_directories(cogd_parameters SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 

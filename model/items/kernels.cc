@@ -6,11 +6,10 @@
 #include "model/course/vectorised.h"
 
 namespace cogd {
-namespace {
 
 COGD_VECTORISED
-void TakeChances(size_t count, const float* means, const float* variances, float* chances,
-                 float* informations) {
+void ModerateEach(size_t count, const float* means, const float* variances, float* chances,
+                  float* informations) {
   constexpr float kMaxLogit = 30;
 #pragma omp simd
   for (size_t i = 0; i < count; ++i) {
@@ -23,24 +22,13 @@ void TakeChances(size_t count, const float* means, const float* variances, float
 }
 
 COGD_VECTORISED
-void TakeLosses(size_t count, const float* scores, const float* chances, float* losses) {
+void LogLossOfEach(size_t count, const float* scores, const float* chances, float* losses) {
   constexpr float kMinChance = 1e-6;
 #pragma omp simd
   for (size_t i = 0; i < count; ++i) {
     losses[i] = -scores[i] * logf(fmaxf(chances[i], kMinChance)) -
                 (1 - scores[i]) * logf(fmaxf(1 - chances[i], kMinChance));
   }
-}
-
-}  // namespace
-
-void ModerateEach(size_t count, const float* means, const float* variances, float* chances,
-                  float* informations) {
-  TakeChances(count, means, variances, chances, informations);
-}
-
-void LogLossOfEach(size_t count, const float* scores, const float* chances, float* losses) {
-  TakeLosses(count, scores, chances, losses);
 }
 
 }  // namespace cogd

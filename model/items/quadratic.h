@@ -21,7 +21,16 @@ struct Quadratic {
     information.noalias() += (own_information * gradient).lazyProduct(gradient.transpose());
   }
 
+  // Adds independent Gaussian priors on the parameters from `first` on. `offsets` lead to their
+  // means.
+  void AddPrior(const auto& offsets, const auto& precisions, Eigen::Index first = 0) {
+    value -= precisions.dot(offsets.cwiseAbs2()) / 2;
+    slope.segment(first, offsets.size()) += precisions.cwiseProduct(offsets);
+    information.diagonal().segment(first, offsets.size()) += precisions;
+  }
+
   Quadratic& operator+=(const Quadratic& other) {
+    value += other.value;
     slope += other.slope;
     information += other.information;
     return *this;
@@ -33,6 +42,7 @@ struct Quadratic {
     return step / std::max(1.0, step.template lpNorm<Eigen::Infinity>() / longest);
   }
 
+  double value = 0;  // Only those who need it add to it.
   Vector slope;
   Matrix information;
 };

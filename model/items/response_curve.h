@@ -30,6 +30,13 @@ inline Relevance EvenRelevance(std::span<const int> leaves) {
   return relevance;
 }
 
+// r · x, where `value_of` gives x for a dimension.
+double Mix(const Relevance& relevance, const auto& value_of) {
+  double sum = 0;
+  for (const auto& [dimension, weight] : relevance) sum += weight * value_of(dimension);
+  return sum;
+}
+
 // An exercise's v: how much its score depends on each of a few traits φ that cut across concepts.
 inline constexpr int kStyleCount = 4;
 using Style = std::array<double, kStyleCount>;

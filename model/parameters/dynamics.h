@@ -164,7 +164,6 @@ struct Dynamics {
   ConceptDynamics Of(int dimension) const {
     return concepts.empty() ? ConceptDynamics{} : concepts[dimension];
   }
-  bool IsFinite() const;
   bool operator==(const Dynamics&) const = default;
 };
 

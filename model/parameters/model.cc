@@ -1,14 +1,12 @@
 #include "model/parameters/model.h"
 
-#include <algorithm>
 #include <cmath>
 #include <optional>
-#include <utility>
 
 namespace cogd {
 namespace {
 
-bool HasFiniteParameters(const Exercise& exercise) {
+double SumOfParameters(const Exercise& exercise) {
   const ResponseCurve& curve = exercise.curve;
   double sum = curve.discrimination + curve.difficulty + curve.difficulty_variance +
                curve.carry_over + curve.guess;
@@ -16,7 +14,7 @@ bool HasFiniteParameters(const Exercise& exercise) {
   for (const double loading : curve.style) sum += loading;
   for (const ConceptWeight& part : curve.relevance) sum += part.weight;
   for (const ConceptWeight& part : exercise.inferred) sum += part.weight;
-  return std::isfinite(sum);
+  return sum;
 }
 
 }  // namespace
@@ -27,21 +25,6 @@ std::vector<ConceptWeight> Exercise::Concepts() const {
   given.reserve(labels.given.size());
   for (const int leaf : labels.given) given.push_back({leaf, 1});
   return given;
-}
-
-ResponseCurve TypicalExercises::Curve(Relevance relevance) const {
-  ResponseCurve curve{std::move(relevance), 0, 0, difficulty_variance};
-  for (const ConceptWeight& part : curve.relevance) {
-    curve.discrimination += part.weight * discrimination(part.dimension);
-  }
-  curve.difficulty = Difficulty(curve.relevance);
-  return curve;
-}
-
-double TypicalExercises::Difficulty(const Relevance& relevance) const {
-  double sum = 0;
-  for (const ConceptWeight& part : relevance) sum += part.weight * difficulty(part.dimension);
-  return sum;
 }
 
 const Exercise& Model::FindExercise(std::string_view id) const {
@@ -57,12 +40,22 @@ void Model::CountExercises() {
   }
 }
 
+// A sum is finite only if all of its terms are.
 bool Model::IsFinite() const {
-  return population.IsFinite() && reference.discrimination.allFinite() &&
-         reference.difficulty.allFinite() && reference.answers.allFinite() &&
-         typical.discrimination.allFinite() && typical.difficulty.allFinite() &&
-         std::isfinite(typical.difficulty_variance) && HasFiniteParameters(unknown_exercise) &&
-         std::ranges::all_of(exercises, HasFiniteParameters) && dynamics.IsFinite();
+  double sum = typical.discrimination.sum() + typical.difficulty.sum() +
+               typical.difficulty_variance + reference.discrimination.sum() +
+               reference.difficulty.sum() + reference.answers.sum() +
+               SumOfParameters(unknown_exercise) + dynamics.typical_pause +
+               dynamics.corrector.lowest.sum() + dynamics.corrector.highest.sum();
+  for (const Exercise& exercise : exercises) sum += SumOfParameters(exercise);
+  for (const FactorVector& loadings : population.loadings) sum += loadings.sum();
+  for (const Population::Part& part : population.parts) sum += part.variance;
+  for (const auto& field : kRateFields<>) sum += dynamics.rates.*field.member;
+  for (const ConceptDynamics& own : dynamics.concepts) sum += own.learning + own.forgetting;
+  for (const Corrector::Network& network : dynamics.corrector.networks) {
+    for (const Corrector::Layer& layer : network) sum += layer.weights.sum() + layer.biases.sum();
+  }
+  return std::isfinite(sum);
 }
 
 }  // namespace cogd

@@ -47,8 +47,10 @@ struct TypicalExercises {
   double difficulty_variance = 1;  // Of real exercises around their typical one.
 
   // What to expect of an exercise of which nothing is known but its relevance.
-  ResponseCurve Curve(Relevance relevance) const;
-  double Difficulty(const Relevance& relevance) const;
+  ResponseCurve Curve(const Relevance& relevance) const {
+    return {relevance, Mix(relevance, discrimination), Difficulty(relevance), difficulty_variance};
+  }
+  double Difficulty(const Relevance& relevance) const { return Mix(relevance, difficulty); }
 };
 
 // The scale of proficiency: for each dimension, the exercise that it is the expected score on.

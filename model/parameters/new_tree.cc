@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 #include <ranges>
+#include <utility>
 #include <vector>
 
 namespace cogd {
@@ -36,14 +37,11 @@ Population CarryOverParts(const Model& trained, const ConceptTree& tree,
     usual += old.VarianceDownTo(leaf) / trained.tree.leaf_count();
   }
   for (int dimension = 0; dimension < std::ssize(relatives); ++dimension) {
+    const Relevance& mix = relatives[dimension];
     FactorVector& loadings = population.loadings[dimension].setZero();
-    double own = 0;
-    double in_all = 0;
-    for (const auto& [relative, weight] : relatives[dimension]) {
-      loadings += weight * old.loadings[relative];
-      own += weight * old.parts[relative].variance;
-      in_all += weight * old.VarianceDownTo(relative);
-    }
+    for (const auto& [relative, weight] : mix) loadings += weight * old.loadings[relative];
+    const double own = Mix(mix, [&](int relative) { return old.parts[relative].variance; });
+    double in_all = Mix(mix, [&](int relative) { return old.VarianceDownTo(relative); });
     if (dimension < tree.leaf_count() && !trained.tree.FindNode(tree.LeafId(dimension))) {
       in_all = std::max(in_all, usual);
     }
@@ -56,43 +54,29 @@ Population CarryOverParts(const Model& trained, const ConceptTree& tree,
 
 }  // namespace
 
-void CarryOverToTree(const Model& trained, Model& model) {
-  const ConceptTree& tree = model.tree;
-  model.population = trained.population;
-  model.typical = trained.typical;
-  model.reference = trained.reference;
-  model.dynamics = trained.dynamics;
-  if (tree.concepts() == trained.tree.concepts()) return;
+Model CarryOverToTree(const Model& trained, const ConceptTree& tree) {
+  Model model = trained;
+  if (tree.concepts() == trained.tree.concepts()) return model;
+  model.tree = tree;
   const int size = GeneralDimension(tree) + 1;
   std::vector<Relevance> relatives(size, {{GeneralDimension(trained.tree), 1.0}});
   for (int leaf = 0; leaf < tree.leaf_count(); ++leaf) {
     relatives[leaf] = TrainedRelatives(trained.tree, tree, leaf);
   }
   model.population = CarryOverParts(trained, tree, relatives);
-  const auto mix = [&](Eigen::VectorXd& values) {
-    if (values.size() == 0) return;
-    Eigen::VectorXd mixed = Eigen::VectorXd::Zero(size);
-    for (int dimension = 0; dimension < size; ++dimension) {
-      for (const auto& [relative, weight] : relatives[dimension]) {
-        mixed(dimension) += weight * values(relative);
-      }
-    }
-    values = mixed;
-  };
   for (Eigen::VectorXd* values :
        {&model.typical.discrimination, &model.typical.difficulty, &model.reference.discrimination,
         &model.reference.difficulty, &model.reference.answers}) {
-    mix(*values);
+    const auto mixed = [&](Eigen::Index dimension) { return Mix(relatives[dimension], *values); };
+    if (values->size() > 0) *values = Eigen::VectorXd::NullaryExpr(size, mixed).eval();
   }
-  if (trained.dynamics.concepts.empty()) return;
-  model.dynamics.concepts.assign(size, {});
-  for (int dimension = 0; dimension < size; ++dimension) {
-    ConceptDynamics& mixed = model.dynamics.concepts[dimension];
-    for (const auto& [relative, weight] : relatives[dimension]) {
-      mixed.learning += weight * trained.dynamics.concepts[relative].learning;
-      mixed.forgetting += weight * trained.dynamics.concepts[relative].forgetting;
-    }
+  const std::vector<ConceptDynamics> old = std::exchange(model.dynamics.concepts, {});
+  if (old.empty()) return model;
+  for (const Relevance& mix : relatives) {
+    model.dynamics.concepts.push_back({Mix(mix, [&](int each) { return old[each].learning; }),
+                                       Mix(mix, [&](int each) { return old[each].forgetting; })});
   }
+  return model;
 }
 
 }  // namespace cogd

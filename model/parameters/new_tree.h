@@ -4,8 +4,8 @@
 
 namespace cogd {
 
-// Gives `model`, which has a tree of its own, the trained model's population, typical exercises and
-// dynamics. A new leaf is taken to be like the trained leaves nearest to it in the tree.
-void CarryOverToTree(const Model& trained, Model& model);
+// The model with its population, typical exercises and dynamics on another tree, but its exercises
+// as they were. A new leaf is taken to be like the trained leaves nearest to it in the tree.
+Model CarryOverToTree(const Model& trained, const ConceptTree& tree);
 
 }  // namespace cogd

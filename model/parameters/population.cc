@@ -1,7 +1,6 @@
 #include "model/parameters/population.h"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 #include <numbers>
 
@@ -40,14 +39,9 @@ double Population::VarianceDownTo(int part) const {
   return sum;
 }
 
+// Var(x + y) - Var(x - y) = 4 Cov(x, y)
 double Population::Covariance(int row, int column) const {
-  const double shared = loadings[row].dot(loadings[column]);
-  for (int part = row; part != kNoParent; part = parts[part].parent) {
-    for (int other = column; other != kNoParent; other = parts[other].parent) {
-      if (other == part) return shared + VarianceDownTo(part);
-    }
-  }
-  return shared;
+  return (Variance({{row, 1}, {column, 1}}) - Variance({{row, 1}, {column, -1}})) / 4;
 }
 
 double Population::Variance(const Relevance& relevance) const {
@@ -61,13 +55,6 @@ double Population::Variance(const Relevance& relevance) const {
   }
   for (const auto& [part, weight] : by_part) sum += weight * weight * parts[part].variance;
   return sum + shared.squaredNorm();
-}
-
-bool Population::IsFinite() const {
-  double sum = 0;
-  for (const FactorVector& own : loadings) sum += own.sum();
-  for (const Part& part : parts) sum += part.variance;
-  return std::isfinite(sum);
 }
 
 }  // namespace cogd

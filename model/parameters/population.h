@@ -43,8 +43,6 @@ struct Population {
   double Covariance(int row, int column) const;
   // Of r · θ.
   double Variance(const Relevance& relevance) const;
-
-  bool IsFinite() const;
 };
 
 // By node of the tree, its place among the parts.

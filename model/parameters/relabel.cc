@@ -4,7 +4,6 @@
 #include <optional>
 #include <ranges>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "model/parameters/expected_score.h"
@@ -37,20 +36,15 @@ std::vector<ConceptWeight> CarryOverProbabilities(const Exercise& exercise,
 
 Model Relabel(const Model& trained, const ConceptTree& tree, const LabelsByExercise& labels,
               const Catalogue& catalogue) {
-  Model model;
-  model.tree = tree;
-  CarryOverToTree(trained, model);
-  model.neighbours = trained.neighbours;
-  model.record = trained.record;
-  model.pools_repeats = trained.pools_repeats;
+  Model model = CarryOverToTree(trained, tree);
   model.prerequisites = PrerequisiteGraph(tree, catalogue.prerequisites);
-  model.exercise_ids = trained.exercise_ids;
   for (const std::string& id : std::views::keys(labels)) model.exercise_ids.Add(id);
   for (const std::string& id : std::views::keys(catalogue.exercises)) model.exercise_ids.Add(id);
+  model.exercises.resize(model.exercise_ids.size(), trained.unknown_exercise);
 
   const bool same_tree = tree.concepts() == trained.tree.concepts();
-  const auto relabel = [&](Exercise exercise, const Labels& present) {
-    if (same_tree && exercise.labels == present) return exercise;
+  const auto relabel = [&](Exercise& exercise, const Labels& present) {
+    if (same_tree && exercise.labels == present) return;
     exercise.labels = present;
     exercise.inferred = LikeliestConcepts(CarryOverProbabilities(exercise, trained.tree, tree),
                                           tree.leaf_count(), present.ruled_out);
@@ -59,26 +53,23 @@ Model Relabel(const Model& trained, const ConceptTree& tree, const LabelsByExerc
     } else {
       exercise.curve = model.typical.Curve(RelevanceOf(present, {}, tree.leaf_count()));
     }
-    return exercise;
   };
-  model.unknown_exercise = relabel(trained.unknown_exercise, {});
-  for (const std::string& id : model.exercise_ids.ids()) {
+  relabel(model.unknown_exercise, {});
+  for (int number = 0; const std::string& id : model.exercise_ids.ids()) {
+    Exercise& exercise = model.exercises[number++];
     const auto present = labels.find(id);
-    Exercise exercise =
-        relabel(trained.FindExercise(id), present == labels.end() ? Labels{} : present->second);
-    if (const auto found = catalogue.exercises.find(id); found != catalogue.exercises.end()) {
-      const ExerciseRecord& record = found->second;
-      exercise.is_retired = record.is_retired;
-      if (!exercise.WasSeen()) exercise.curve.guess = record.GuessChance();
-      if (!exercise.WasSeen() && record.expected_score) {
-        // Training has narrowed it already if it had the record.
-        double& variance = exercise.curve.difficulty_variance;
-        if (variance > kAuthorsErrorVariance) variance /= 1 + variance / kAuthorsErrorVariance;
-        exercise.curve.difficulty =
-            DifficultyForScore(model, exercise.curve, *record.expected_score);
-      }
-    }
-    model.exercises.push_back(std::move(exercise));
+    relabel(exercise, present == labels.end() ? Labels{} : present->second);
+    const auto found = catalogue.exercises.find(id);
+    if (found == catalogue.exercises.end()) continue;
+    const ExerciseRecord& record = found->second;
+    exercise.is_retired = record.is_retired;
+    if (exercise.WasSeen()) continue;
+    exercise.curve.guess = record.GuessChance();
+    if (!record.expected_score) continue;
+    // Training has narrowed it already if it had the record.
+    double& variance = exercise.curve.difficulty_variance;
+    if (variance > kAuthorsErrorVariance) variance /= 1 + variance / kAuthorsErrorVariance;
+    exercise.curve.difficulty = DifficultyForScore(model, exercise.curve, *record.expected_score);
   }
   WithholdThinStatistics(model);  // Models of earlier releases have them.
   model.CountExercises();

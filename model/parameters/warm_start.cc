@@ -1,6 +1,5 @@
 #include "model/parameters/warm_start.h"
 
-#include <optional>
 #include <span>
 #include <string_view>
 
@@ -41,17 +40,12 @@ bool IsNear(int64_t now, int64_t then) {
 }
 
 bool HasTheSameLabels(const Model& model, const DataSet& data) {
-  for (int number = 0; number < model.exercise_ids.size(); ++number) {
-    const Exercise& exercise = model.exercises[number];
-    if (!exercise.WasSeen()) continue;
-    const std::string& id = model.exercise_ids.ids()[number];
-    const Labels none;
-    const Labels* now = &none;
-    if (const std::optional<int> answered = data.exercises.Find(id)) now = &data.labels[*answered];
-    if (const auto found = data.unanswered_labels.find(id); found != data.unanswered_labels.end()) {
-      now = &found->second;
-    }
-    if (*now != exercise.labels) return false;
+  const LabelsByExercise labels = data.AllLabels();
+  for (int number = 0; const std::string& id : model.exercise_ids.ids()) {
+    const Exercise& exercise = model.exercises[number++];
+    const auto now = labels.find(id);
+    if (exercise.WasSeen() && exercise.labels != (now == labels.end() ? Labels{} : now->second))
+      return false;
   }
   return true;
 }

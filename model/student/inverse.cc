@@ -58,11 +58,7 @@ void Invert(Eigen::MatrixXd& positive_definite) {
     ThrowIfCancelled();
     Sweep(aligned, aligned + swept.size(), rows, size, first, std::min(first + pivots, size));
   }
-  for (Eigen::Index j = 0; j < size; ++j) {
-    for (Eigen::Index i = j; i < size; ++i) {
-      positive_definite(i, j) = positive_definite(j, i) = -swept(i, j);
-    }
-  }
+  positive_definite = (-swept.topRows(size)).selfadjointView<Eigen::Lower>();
 }
 
 }  // namespace cogd

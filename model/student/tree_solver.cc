@@ -1,7 +1,6 @@
 #include "model/student/tree_solver.h"
 
 #include <algorithm>
-#include <array>
 #include <map>
 
 #include "model/course/cancellation.h"
@@ -13,25 +12,14 @@ namespace cogd {
 TreeSolver::TreeSolver(const Population& population, Styles styles)
     : belief_(population), styles_(styles), general_(population.dimension_count() - 1), nodes_(1) {}
 
+// NOLINTNEXTLINE(misc-no-recursion): it goes no deeper than the tree.
 int TreeSolver::PlaceOf(int part) {
+  if (part == Population::kNoParent) return 0;
   if (belief_.places[part] != 0) return belief_.places[part];
-  std::array<int, ConceptTree::kMaxDepth> missing{};
-  int count = 0;
-  for (; part != Population::kNoParent && belief_.places[part] == 0;
-       part = belief_.population->parts[part].parent) {
-    missing[count++] = part;
-  }
-  int parent = part == Population::kNoParent ? 0 : belief_.places[part];
-  while (count > 0) {
-    Node& node = nodes_.emplace_back();
-    node.part = missing[--count];
-    node.parent = parent;
-    node.own_variance = belief_.population->parts[node.part].variance;
-    if (node.part < general_)
-      node.loadings.head<kFactorCount>() = belief_.population->loadings[node.part];
-    parent = belief_.places[node.part] = static_cast<int>(nodes_.size()) - 1;
-  }
-  return parent;
+  const auto [above, variance] = belief_.population->parts[part];
+  Node& node = nodes_.emplace_back(part, PlaceOf(above), kNotInCore, variance);
+  if (part < general_) node.loadings.head<kFactorCount>() = belief_.population->loadings[part];
+  return belief_.places[part] = static_cast<int>(nodes_.size()) - 1;
 }
 
 bool TreeSolver::TakeIntoCore(std::span<const ConceptWeight> leaves) {

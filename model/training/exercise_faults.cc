@@ -110,7 +110,7 @@ void FindChange(std::vector<Residual>& residuals, ExerciseStatistics& statistics
 
 void MeasureSlopes(Model& model, const DataSet& data) {
   const SparseRows& scores = data.scores;
-  const std::vector<double> difficulties = PlainDifficulties(data);
+  const Eigen::ArrayXd difficulties = PlainDifficulties(data);
   const auto evidence_of = [&](const Entry& answer) {
     const Logistic<double> likelihood = LogisticAt(-difficulties[answer.column]);
     return Eigen::Array2d(answer.value - likelihood.chance, likelihood.information);

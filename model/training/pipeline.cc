@@ -31,10 +31,11 @@ Corrector TrainOptionalCorrector(const CorrectorExamples& examples, const Traini
                                  std::vector<LeftOutStage>& left_out) {
   Corrector corrector;
   RunOptionalStage("corrector", left_out, [&] {
-    Dynamics trial{.corrector = LoadNetworks().train_corrector(examples, options.corrector,
-                                                               options.device, options.seed)};
+    Model trial;
+    trial.dynamics.corrector =
+        LoadNetworks().train_corrector(examples, options.corrector, options.device, options.seed);
     if (!trial.IsFinite()) throw std::runtime_error("the networks diverged");
-    corrector = std::move(trial.corrector);
+    corrector = std::move(trial.dynamics.corrector);
   });
   return corrector;
 }

@@ -38,10 +38,11 @@ TEST(Neighbours, OnlyAGraphThatPredictsTheValuesIsUsed) {
     held_back.AddRow(std::vector<Entry>{{i ^ 1, 0.3}});
     strangers.AddRow(std::vector<Entry>{{i ^ 2, 0.3}});
   }
-  EXPECT_TRUE(PredictFromNeighbours(std::vector{strangers, held_back}, values, 0.9)
-                  .isApprox(0.9 * values, 0.01));
-  EXPECT_LT(PredictFromNeighbours(std::vector{strangers}, values, 0.9).norm(), 0.1 * values.norm());
-  EXPECT_TRUE(PredictFromNeighbours({}, values, 0.9).isZero());
+  EXPECT_TRUE(FitNeighbours(std::vector{strangers, held_back}, values, 0.9)
+                  .predictions.isApprox(0.9 * values, 0.01));
+  EXPECT_LT(FitNeighbours(std::vector{strangers}, values, 0.9).predictions.norm(),
+            0.1 * values.norm());
+  EXPECT_TRUE(FitNeighbours({}, values, 0.9).predictions.isZero());
 }
 
 TEST(Calibration, RecoversTheScaleOfOneExamForThousands) {

@@ -42,16 +42,14 @@ TEST(Gradients, ByEveryRate) {
   }
   const std::vector<AnswerSequence> students = {answers};
   const RateKinds all = {kStart, kChange, kPause, kScale};
-  double value = 0;
-  const Quadratic<kJetSize> evidence = RateEvidence(model, all, students, value);
+  const Quadratic<kJetSize> evidence = RateEvidence(model, all, students);
   for (int rate = 0; rate < std::ssize(kRateFields<>); ++rate) {
     const RateField<double>& field = kRateFields<>[rate];
     const auto value_at = [&](double units) {
       Model moved = model;
       double& own = moved.dynamics.rates.*field.member;
       own = field.may_be_negative ? own + units / 4 : own * std::exp(units);
-      RateEvidence(moved, all, students, value);
-      return value;
+      return RateEvidence(moved, all, students).value;
     };
     EXPECT_NEAR(evidence.slope(rate), Derivative(value_at, 0), 1e-6) << field.name;
     EXPECT_GT(std::abs(evidence.slope(rate)), 1e-5) << field.name;
@@ -107,9 +105,7 @@ TEST(Gradients, ByAFamilysParameters) {
     const double before = *parameter;
     const auto value_at = [&](double step) {
       *parameter = place < 2 ? before + step : before * std::exp(step);
-      double value = 0;
-      counts.Evidence(curve, &value);
-      return value;
+      return counts.Evidence(curve).value;
     };
     EXPECT_NEAR(slope(place), Derivative(value_at, 0), 1e-5) << place;
     *parameter = before;

@@ -52,7 +52,7 @@ Calibration::Calibration(const DataSet& data, std::span<const SparseRows> graphs
       population_fit_(data.tree, options.population),
       max_momentum_(options.max_momentum) {
   // DCD's own difficulties are no safe start: on one exam for thousands they reach ±40.
-  const std::vector<double> difficulties = PlainDifficulties(data);
+  const Eigen::ArrayXd difficulties = PlainDifficulties(data);
   std::vector<ScoreCounts> score_counts(data.exercises.size());
   for (const auto& [exercise, score] : data.scores.entries) {
     ++score_counts[exercise][static_cast<int>(std::lround(100 * score))];
@@ -134,8 +134,8 @@ double Calibration::NeighbourLimit(std::span<const Quadratic<2>> sums) const {
     excess(exercise) = (sums[exercise].slope(0) + information * fitted) /
                        (information + 1 / model_.typical.difficulty_variance);
   }
-  return std::min(options_.max_neighbour_weight,
-                  kAllowanceForNoise * WeightOfNeighbours(graphs_, excess));
+  const double most = options_.max_neighbour_weight;
+  return std::min(most, kAllowanceForNoise * FitNeighbours(graphs_, excess, most).total_weight);
 }
 
 void Calibration::Iterate() {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <utility>
 
 #include <Eigen/LU>
 
@@ -27,7 +26,7 @@ CrossFit::CrossFit(const Model& start, const DataSet& data, std::span<const Spar
   variances.segment<2>(1) << calibration.discrimination.variance, options.carry_over_variance;
   prior_precision_ = variances.cwiseInverse();
   models_.assign(kFoldCount + 1, bare);
-  whole().dynamics = start.dynamics;
+  whole() = start;
   whole().dynamics.concepts.resize(start.population.dimension_count());
   evidence_.assign(kFoldCount, PracticeEvidence(bare));
   for (size_t student = 0; student < data.responses.size(); ++student) {
@@ -60,12 +59,6 @@ Quadratic<kCurveSize> CrossFit::Combine(int exercise, int left_out) const {
   return sum;
 }
 
-CurvePrior CrossFit::PriorWith(Gaussian difficulty) const {
-  CurvePrior prior(difficulty, calibration_.discrimination);
-  prior.precisions.tail<kCurveSize - 1>() = prior_precision_.tail<kCurveSize - 1>();
-  return prior;
-}
-
 // MacKay's update: the squared distances from the prior mean, over how many of them the data
 // decide.
 void CrossFit::StepPriors() {
@@ -76,8 +69,8 @@ void CrossFit::StepPriors() {
   for (int exercise = 0; exercise < std::ssize(whole().exercises); ++exercise) {
     const ResponseCurve& curve = whole().exercises[exercise].curve;
     Eigen::Matrix3d precision = Combine(exercise, kFoldCount).information.topLeftCorner<3, 3>();
-    precision.diagonal() +=
-        PriorWith({0, whole().typical.difficulty_variance}).precisions.head<3>();
+    precision(0, 0) += 1 / whole().typical.difficulty_variance;
+    precision.diagonal().tail<2>() += prior_precision_.segment<2>(1);
     const Eigen::Array2d variances = precision.inverse().diagonal().tail<2>();
     squares +=
         Eigen::Array2d(curve.discrimination - calibration_.discrimination.mean, curve.carry_over)
@@ -99,13 +92,14 @@ void CrossFit::StepModel(int left_out) {
     const Quadratic<kCurveSize> sum = Combine(exercise, left_out);
     ResponseCurve& curve = model.exercises[exercise].curve;
     if (sum.information(0, 0) > 0) {
-      StepCurve<kCurveSize>(curve, sum, PriorWith({priors.means(exercise), priors.variance}), share,
-                            longest);
+      CurvePrior prior({priors.means(exercise), priors.variance}, calibration_.discrimination);
+      prior.precisions.tail<kCurveSize - 1>() = prior_precision_.tail<kCurveSize - 1>();
+      StepCurve<kCurveSize>(curve, sum, prior, share, longest);
       continue;
     }
     // Serving treats an exercise that is newer than the model in the same way.
     const double guess = curve.guess;
-    curve = model.typical.Curve(std::move(curve.relevance));
+    curve = model.typical.Curve(curve.relevance);
     curve.guess = guess;
   }
   FitTypicalExercises(model, calibration_.typical_exercises);
@@ -114,16 +108,14 @@ void CrossFit::StepModel(int left_out) {
 void CrossFit::StepConcepts() {
   // Half a Newton step, since the curves have just stepped on the same errors.
   constexpr double kStepShare = 0.5;
-  const Eigen::Array2d precision(1 / options_.concept_learning_variance,
-                                 1 / options_.concept_forgetting_variance);
+  const Eigen::Vector2d precisions(1 / options_.concept_learning_variance,
+                                   1 / options_.concept_forgetting_variance);
   for (int dimension = 0; dimension < whole().population.dimension_count(); ++dimension) {
     ConceptDynamics& own = whole().dynamics.concepts[dimension];
     Quadratic<2> sum;
     for (const PracticeEvidence& evidence : evidence_) sum += evidence.concepts[dimension];
-    const Eigen::Array2d step =
-        kStepShare *
-        (sum.slope.array() - precision * Eigen::Array2d(own.learning, own.forgetting)) /
-        (sum.information.diagonal().array() + precision);
+    sum.AddPrior(-Eigen::Vector2d(own.learning, own.forgetting), precisions);
+    const Eigen::Vector2d step = kStepShare * sum.slope.cwiseQuotient(sum.information.diagonal());
     own.learning += step(0);
     own.forgetting = std::max(own.forgetting + step(1), -1.0);  // Time away never teaches.
   }

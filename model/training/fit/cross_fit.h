@@ -38,13 +38,12 @@ class CrossFit {
 
   // By student. They point to the curves that were fitted without the student's fold.
   const std::vector<std::vector<Observation>>& answers() const { return answers_; }
-  // Has the population, the dynamics, and the curves and typical exercises of all students.
+  // The model that it started from, with the curves and typical exercises of all students.
   Model& whole() { return models_.back(); }
 
  private:
   // The evidence of every fold but one, or of all if `left_out` is kFoldCount, around that curve.
   Quadratic<kCurveSize> Combine(int exercise, int left_out) const;
-  CurvePrior PriorWith(Gaussian difficulty) const;
   void StepModel(int left_out);
   void StepPriors();
 

@@ -1,23 +1,17 @@
 #include "model/training/fit/exercise_priors.h"
 
-#include <algorithm>
-#include <cmath>
-
 #include "model/training/fit/neighbours.h"
 
 namespace cogd {
 
-std::vector<double> PlainDifficulties(const DataSet& data) {
-  std::vector<double> wrong(data.exercises.size(), 1);
-  std::vector<double> right = wrong;
+Eigen::ArrayXd PlainDifficulties(const DataSet& data) {
+  Eigen::ArrayXd wrong = Eigen::ArrayXd::Ones(data.exercises.size());
+  Eigen::ArrayXd right = wrong;
   for (const auto& [exercise, score] : data.scores.entries) {
     right[exercise] += score;
     wrong[exercise] += 1 - score;
   }
-  std::ranges::transform(wrong, right, wrong.begin(), [](double against, double towards) {
-    return Logit(against / (against + towards));
-  });
-  return wrong;
+  return (wrong / right).log();
 }
 
 void FitTypicalExercises(Model& model, double prior_exercises) {
@@ -44,15 +38,7 @@ void FitTypicalExercises(Model& model, double prior_exercises) {
   typical.difficulty = sums.col(1).array() / weights;
   typical.discrimination(size - 1) = overall(0);
   typical.difficulty(size - 1) = overall(1);
-
-  // As if that many lay 1 from their typical difficulty.
-  double scatter = prior_exercises;
-  for (const Exercise& exercise : model.exercises) {
-    const ResponseCurve& curve = exercise.curve;
-    scatter += std::pow(curve.difficulty - typical.Difficulty(curve.relevance), 2) +
-               curve.difficulty_variance;
-  }
-  typical.difficulty_variance = scatter / (exercise_count + prior_exercises);
+  typical.difficulty_variance = FitDifficultyPriors(model, {}, prior_exercises, 0).variance;
   model.unknown_exercise.curve = typical.Curve({{GeneralDimension(model.tree), 1.0}});
 }
 
@@ -61,7 +47,7 @@ DifficultyPriors FitDifficultyPriors(const Model& model, std::span<const SparseR
   const Eigen::Index count = std::ssize(model.exercises);
   Eigen::VectorXd typical(count);
   Eigen::VectorXd excess(count);
-  double scatter = prior_exercises;
+  double scatter = prior_exercises;  // As if that many lay 1 from their typical difficulty.
   for (int exercise = 0; exercise < count; ++exercise) {
     const ResponseCurve& curve = model.exercises[exercise].curve;
     typical(exercise) = model.typical.Difficulty(curve.relevance);
@@ -70,7 +56,7 @@ DifficultyPriors FitDifficultyPriors(const Model& model, std::span<const SparseR
   }
   // What all exercises share is left out, or they would pull each other away from the prior.
   const Eigen::VectorXd expected_excess =
-      PredictFromNeighbours(graphs, excess.array() - excess.mean(), max_neighbour_weight);
+      FitNeighbours(graphs, excess.array() - excess.mean(), max_neighbour_weight).predictions;
   return {typical + expected_excess, (scatter + (excess - expected_excess).squaredNorm()) /
                                          (static_cast<double>(count) + prior_exercises)};
 }

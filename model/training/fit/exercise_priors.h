@@ -1,7 +1,6 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
 #include <Eigen/Core>
 
@@ -14,7 +13,7 @@
 namespace cogd {
 
 // Minus the logit of each exercise's mean score, as if it also had one right and one wrong answer.
-std::vector<double> PlainDifficulties(const DataSet& data);
+Eigen::ArrayXd PlainDifficulties(const DataSet& data);
 
 // Sets the model's typical exercises, and the curve of its unknown one.
 void FitTypicalExercises(Model& model, double prior_exercises);

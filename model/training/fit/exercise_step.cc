@@ -30,7 +30,7 @@ void StepCounts::Add(Gaussian ability, double score) {
   }
 }
 
-Quadratic<Eigen::Dynamic> StepCounts::Evidence(const ResponseCurve& curve, double* value) const {
+Quadratic<Eigen::Dynamic> StepCounts::Evidence(const ResponseCurve& curve) const {
   constexpr double kMaxLogit = 12;  // Further out, powers of the odds could overflow.
   const Jet b(curve.difficulty, kJetSize, 0);
   const Jet a(curve.discrimination, kJetSize, 1);
@@ -50,7 +50,7 @@ Quadratic<Eigen::Dynamic> StepCounts::Evidence(const ResponseCurve& curve, doubl
       const double chance = chances(step).value();
       sum.Add(counts_(step, place), answers * chance,
               chances(step).derivatives().head(size) / chance);
-      if (value != nullptr) *value += counts_(step, place) * std::log(chance);
+      sum.value += counts_(step, place) * std::log(chance);
     }
   }
   return sum;
@@ -60,8 +60,8 @@ void StepCounts::Step(ResponseCurve& curve, const CurvePrior& prior, double long
   Quadratic<Eigen::Dynamic> evidence = Evidence(curve);
   auto parameters = Eigen::ArrayXd::Map(curve.family.parameters.data(), evidence.slope.size() - 2);
   const Gaussian own = curve.family.Prior();
-  evidence.slope.tail(parameters.size()).array() += (own.mean - parameters.log()) / own.variance;
-  evidence.information.diagonal().tail(parameters.size()).array() += 1 / own.variance;
+  evidence.AddPrior((own.mean - parameters.log()).matrix(),
+                    Eigen::VectorXd::Constant(parameters.size(), 1 / own.variance), 2);
   parameters *=
       StepCurve<2>(curve, evidence, prior, 1, longest).tail(parameters.size()).array().exp();
 }

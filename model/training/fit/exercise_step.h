@@ -38,9 +38,7 @@ template <int Fitted, int Size>
 Quadratic<Size>::Vector StepCurve(ResponseCurve& curve, Quadratic<Size> evidence,
                                   const CurvePrior& prior, double share, double longest) {
   CurveVector parameters = ParametersOf(curve);
-  evidence.slope.template head<Fitted>() +=
-      prior.precisions.cwiseProduct(prior.means - parameters).head<Fitted>();
-  evidence.information.diagonal().template head<Fitted>() += prior.precisions.head<Fitted>();
+  evidence.AddPrior((prior.means - parameters).head<Fitted>(), prior.precisions.head<Fitted>());
   const typename Quadratic<Size>::Vector step = share * evidence.NewtonStep(longest / share);
   parameters.head<Fitted>() += step.template head<Fitted>();
   curve.difficulty = parameters(0);
@@ -60,8 +58,8 @@ class StepCounts {
 
   // `ability` is the posterior of r · θ, with this answer in it.
   void Add(Gaussian ability, double score);
-  // By b, a and the logarithms of the family's parameters. `value` gets the log-likelihood.
-  Quadratic<Eigen::Dynamic> Evidence(const ResponseCurve& curve, double* value = nullptr) const;
+  // By b, a and the logarithms of the family's parameters.
+  Quadratic<Eigen::Dynamic> Evidence(const ResponseCurve& curve) const;
   // One step on all of those.
   void Step(ResponseCurve& curve, const CurvePrior& prior, double longest) const;
 

@@ -17,10 +17,9 @@ constexpr int64_t kBatchSize = 1024;  // A batch's arrays should stay in the pro
 // A full Newton step overshoots where the sigmoid is flat, so no logit may move further at once.
 constexpr float kMaxLogitStep = 2;
 
-void Clear(const Model& model, Expectations& sums) {
-  sums.curves.assign(model.exercises.size(), Quadratic<2>());
-  sums.population.Clear(model.population);
-  sums.tally = {};
+Expectations NoAnswers(const Model& model) {
+  return {std::vector<Quadratic<2>>(model.exercises.size()),
+          {std::vector<PopulationEvidence::Part>(model.population.parts.size())}};
 }
 
 // One thread's share of the step.
@@ -30,7 +29,7 @@ class EStep {
       : model_(&model), scores_(&scores), beliefs_(&beliefs), solver_(model.population) {}
 
   const Expectations& SumUp(RowRange shard) {
-    Clear(*model_, sums_);
+    sums_ = NoAnswers(*model_);
     for (const RowRange students : Shards(*scores_, shard, kBatchSize)) AddBatch(students);
     return sums_;
   }
@@ -63,13 +62,11 @@ class EStep {
 
   void Solve(int student, int64_t batch_start) {
     const int64_t first = scores_->starts[student];
-    observations_.clear();
     sites_.clear();
     for (int64_t entry = first; entry < scores_->starts[student + 1]; ++entry) {
-      observations_.push_back({&model_->exercises[scores_->entries[entry].column].curve});
       sites_.push_back({beliefs_->precisions(entry), beliefs_->shifts(entry)});
     }
-    solver_.Reset(observations_);
+    solver_.Reset(ObserveScores(*model_, scores_->Row(student)));
     solver_.Solve(sites_);
     sums_.population.AddStudent(model_->population, solver_, parts_);
     for (int i = 0; i < std::ssize(sites_); ++i) {
@@ -87,27 +84,18 @@ class EStep {
   Expectations sums_;
   // By answer of the batch: the ability's mean and variance, and both without that answer.
   Eigen::ArrayX4f solved_;
-  std::vector<Observation> observations_;
   std::vector<Site> sites_;
   std::vector<TreeSolver::PartBelief> parts_;
 };
 
 }  // namespace
 
-AnswerBeliefs::AnswerBeliefs(Eigen::Index count)
-    : means(Eigen::ArrayXf::Zero(count)),
-      variances(Eigen::ArrayXf::Ones(count)),
-      precisions(means),
-      shifts(means),
-      left_out_chances(means) {}
-
 Expectations Expect(const Model& model, const SparseRows& scores, AnswerBeliefs& beliefs) {
   const std::vector<RowRange> shards =
       Shards(scores, {0, scores.row_count()},
              std::max({kMinShardSize, std::ssize(scores.entries) / kMaxShards,
                        std::ssize(model.exercises)}));
-  Expectations total;
-  Clear(model, total);
+  Expectations total = NoAnswers(model);
 #pragma omp parallel if (shards.size() > 1)
   {
     EStep step(model, scores, beliefs);

@@ -16,16 +16,16 @@ namespace cogd {
 // What is believed about each answer, by entry of the matrix of scores.
 struct AnswerBeliefs {
   // Starts with every ability at N(0, 1).
-  explicit AnswerBeliefs(Eigen::Index count);
+  explicit AnswerBeliefs(Eigen::Index count) : means(Eigen::ArrayXf::Zero(count)) {}
 
   // Of the ability r · θ.
   Eigen::ArrayXf means;
-  Eigen::ArrayXf variances;
+  Eigen::ArrayXf variances = means + 1;
   // Of the answer's site.
-  Eigen::ArrayXf precisions;
-  Eigen::ArrayXf shifts;
+  Eigen::ArrayXf precisions = means;
+  Eigen::ArrayXf shifts = means;
   // The expected score, from the student's other answers.
-  Eigen::ArrayXf left_out_chances;
+  Eigen::ArrayXf left_out_chances = means;
 };
 
 struct Expectations {

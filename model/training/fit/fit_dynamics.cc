@@ -134,7 +134,6 @@ void FitDynamics(Model& model, const DynamicsTask& task) {
   if (!is_warm && task.data.scores.row_count() < CrossFit::kFoldCount) return;
   CrossFit fit(model, task.data, task.graphs, task.calibration, task.options);
   Model& fitted = fit.whole();
-  TrainingRecord record = model.record;
   if (is_warm) {
     for (int pass = 0; pass < task.options.warm_passes; ++pass) {
       task.report(1.0 * pass / task.options.warm_passes);
@@ -143,20 +142,15 @@ void FitDynamics(Model& model, const DynamicsTask& task) {
     }
   } else {
     if (!FitRates(fit, task)) return;
-    FitCorrector(fit, task).AppendTo(record);
+    FitCorrector(fit, task).AppendTo(fitted.record);
     // The rates have rescaled the population to the students who were seen, and so undone its
     // doubt.
     const int general = GeneralDimension(model.tree);
-    fitted.dynamics.rates.own_floor += record.doubt * model.population.Covariance(general, general);
+    fitted.dynamics.rates.own_floor +=
+        model.record.doubt * model.population.Covariance(general, general);
   }
   if (!fitted.IsFinite()) throw std::runtime_error("the fit diverged");
-  for (size_t exercise = 0; exercise < model.exercises.size(); ++exercise) {
-    model.exercises[exercise].curve = std::move(fitted.exercises[exercise].curve);
-  }
-  model.typical = std::move(fitted.typical);
-  model.unknown_exercise.curve = std::move(fitted.unknown_exercise.curve);
-  model.dynamics = std::move(fitted.dynamics);
-  model.record = std::move(record);
+  model = std::move(fitted);
 }
 
 }  // namespace cogd

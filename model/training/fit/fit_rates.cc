@@ -40,33 +40,33 @@ RateVector UnitsFromStart(const Rates& rates, RateKinds free) {
   return units;
 }
 
-// The log posterior. With jets, it also adds the likelihood's derivatives to `evidence`.
+// The log posterior. Only with jets does it have the likelihood's derivatives.
 template <typename T>
-double LogPosterior(const Model& model, const BasicRates<T>& rates, RateKinds free,
-                    std::span<const AnswerSequence> students, Quadratic<kJetSize>* evidence) {
+Quadratic<kJetSize> LogPosterior(const Model& model, const BasicRates<T>& rates, RateKinds free,
+                                 std::span<const AnswerSequence> students) {
   // Each share of the students has sums of its own, so no thread waits for another.
   constexpr size_t kShareCount = 32;
   std::vector<Quadratic<kJetSize>> sums(kShareCount);
-  Eigen::VectorXd losses = Eigen::VectorXd::Zero(kShareCount);
 #pragma omp parallel for schedule(dynamic)
-  for (int share = 0; share < losses.size(); ++share) {
-    double loss = 0;
+  for (size_t share = 0; share < kShareCount; ++share) {
+    Quadratic<kJetSize> sum;
     for (size_t student = share; student < students.size(); student += kShareCount) {
       BasicFilter<T> filter(model, rates, Styles::kUsed);
       for (const Observation& answer : students[student]) {
         const T logit = filter.Add(answer).ScoreLogit();
         const auto [chance, information] = LogisticAt(ValueOf(logit));
-        loss += LogLoss(answer.score, chance);
+        sum.value -= LogLoss(answer.score, chance);
         if constexpr (std::same_as<T, Jet>)
-          sums[share].Add(answer.score - chance, information, logit.derivatives());
+          sum.Add(answer.score - chance, information, logit.derivatives());
       }
     }
-    losses(share) = loss;
+    sums[share] = sum;
   }
-  for (size_t share = 0; evidence != nullptr && share < kShareCount; ++share)
-    *evidence += sums[share];
-  return -losses.sum() -
-         kPriorPrecision * UnitsFromStart(model.dynamics.rates, free).squaredNorm() / 2;
+  Quadratic<kJetSize> total;
+  total.AddPrior(-UnitsFromStart(model.dynamics.rates, free),
+                 RateVector::Constant(kPriorPrecision));
+  for (const Quadratic<kJetSize>& sum : sums) total += sum;
+  return total;
 }
 
 // Damps further each rate that would move by more than one unit, and leaves the others free.
@@ -92,17 +92,13 @@ Rates StartingRates(RateKinds kinds) {
 }
 
 Quadratic<kJetSize> RateEvidence(const Model& model, RateKinds free,
-                                 std::span<const AnswerSequence> students, double& value) {
+                                 std::span<const AnswerSequence> students) {
   BasicRates<Jet> rates;
   for (int rate = 0; rate < kRateCount; ++rate) {
     rates.*kRateFields<Jet>[rate].member =
         Shifted(model.dynamics.rates, rate, IsAmong(free, rate) ? Jet(0, kJetSize, rate) : Jet(0));
   }
-  Quadratic<kJetSize> evidence;
-  evidence.slope = -kPriorPrecision * UnitsFromStart(model.dynamics.rates, free);
-  evidence.information.diagonal().setConstant(kPriorPrecision);
-  value = LogPosterior(model, rates, free, students, &evidence);
-  return evidence;
+  return LogPosterior(model, rates, free, students);
 }
 
 void StepRates(Model& model, RateKinds free, std::span<const AnswerSequence> students) {
@@ -110,8 +106,7 @@ void StepRates(Model& model, RateKinds free, std::span<const AnswerSequence> stu
   constexpr double kFrozen = 1e12;
   Rates& rates = model.dynamics.rates;
   const Rates before = rates;
-  double value_before = 0;
-  const Quadratic<kJetSize> evidence = RateEvidence(model, free, students, value_before);
+  const Quadratic<kJetSize> evidence = RateEvidence(model, free, students);
   RateVector damping = RateVector::Ones();
   for (int rate = 0; rate < kRateCount; ++rate) {
     const RateField<double>& field = kRateFields<>[rate];
@@ -123,7 +118,7 @@ void StepRates(Model& model, RateKinds free, std::span<const AnswerSequence> stu
       const RateField<double>& field = kRateFields<>[rate];
       rates.*field.member = std::min(Shifted(before, rate, step(rate)), field.max);
     }
-    if (LogPosterior(model, rates, free, students, nullptr) > value_before) return;
+    if (LogPosterior(model, rates, free, students).value > evidence.value) return;
     damping = 8 * damping + 0.4 * evidence.information.diagonal();
   }
   rates = before;

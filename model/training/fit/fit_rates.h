@@ -19,9 +19,9 @@ using RateKinds = std::initializer_list<RateKind>;
 // Those of these kinds are where fitting starts, and the others do nothing.
 Rates StartingRates(RateKinds kinds);
 
-// Of the log posterior, by the units of each rate of these kinds. `value` gets it.
+// Of the log posterior, by the units of each rate of these kinds.
 Quadratic<kJetSize> RateEvidence(const Model& model, RateKinds free,
-                                 std::span<const AnswerSequence> students, double& value);
+                                 std::span<const AnswerSequence> students);
 
 // One Levenberg-Marquardt step on the model's rates of these kinds.
 void StepRates(Model& model, RateKinds free, std::span<const AnswerSequence> students);

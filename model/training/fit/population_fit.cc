@@ -21,13 +21,6 @@ FactorMatrix InverseOf(const FactorMatrix& positive_definite) {
 
 }  // namespace
 
-void PopulationEvidence::Clear(const Population& population) {
-  parts.assign(population.parts.size(), {});
-  students = 0;
-  moments.setZero();
-  covariances.setZero();
-}
-
 [[gnu::flatten]] void PopulationEvidence::AddStudent(const Population& population,
                                                      const TreeSolver& solver,
                                                      std::vector<TreeSolver::PartBelief>& beliefs) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <span>
 #include <utility>
 #include <vector>
 
@@ -43,7 +42,6 @@ struct PopulationEvidence {
   FactorMatrix moments = FactorMatrix::Zero();  // Σ E[g gᵀ]
   FactorMatrix covariances = FactorMatrix::Zero();
 
-  void Clear(const Population& population);
   // `beliefs` is room to work in.
   void AddStudent(const Population& population, const TreeSolver& solver,
                   std::vector<TreeSolver::PartBelief>& beliefs);

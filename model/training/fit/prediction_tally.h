@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cstddef>
 
 #include "model/items/logistic.h"
 #include "model/parameters/training_record.h"
@@ -14,36 +13,30 @@ class PredictionTally {
   void Add(const Eigen::ArrayXf& scores, const Eigen::ArrayXf& chances) {
     loss_ += LogLoss(scores, chances).cast<double>().sum();
     for (int i = 0; i < scores.size(); ++i) {
-      const auto bin = static_cast<size_t>(chances(i) * static_cast<float>(sums_.size()));
-      AddTo(std::min(bin, sums_.size() - 1), {1, chances(i), scores(i)});
+      const int bin = std::min(static_cast<int>(chances(i) * kBinCount), kBinCount - 1);
+      sums_.col(bin) += Eigen::Array3d(1, chances(i), scores(i));
     }
   }
 
   void Add(const PredictionTally& other) {
     loss_ += other.loss_;
-    for (size_t bin = 0; bin < sums_.size(); ++bin) AddTo(bin, other.sums_[bin]);
+    sums_ += other.sums_;
   }
 
   void AppendTo(TrainingRecord& record) const {
-    double answers = 0;
-    for (size_t bin = 0; bin < sums_.size(); ++bin) {
-      const CalibrationBin& sum = sums_[bin];
-      const double count = std::max(static_cast<double>(sum.answers), 1.0);
-      record.bins[bin] = {sum.answers, sum.predicted / count, sum.observed / count};
-      answers += static_cast<double>(sum.answers);
+    for (int bin = 0; bin < kBinCount; ++bin) {
+      const Eigen::Array3d means = sums_.col(bin) / std::max(sums_(0, bin), 1.0);
+      record.bins[bin] = {static_cast<int64_t>(sums_(0, bin)), means(1), means(2)};
     }
-    record.losses.push_back(loss_ / answers);
+    record.losses.push_back(loss_ / sums_.row(0).sum());
   }
 
  private:
-  void AddTo(size_t bin, const CalibrationBin& more) {
-    CalibrationBin& sum = sums_[bin];
-    sum = {sum.answers + more.answers, sum.predicted + more.predicted,
-           sum.observed + more.observed};
-  }
+  static constexpr int kBinCount = std::tuple_size_v<decltype(TrainingRecord::bins)>;
 
   double loss_ = 0;
-  decltype(TrainingRecord::bins) sums_ = {};
+  // By bin: the number of answers, and the sums of their predicted and their real scores.
+  Eigen::Array<double, 3, kBinCount> sums_ = decltype(sums_)::Zero();
 };
 
 }  // namespace cogd

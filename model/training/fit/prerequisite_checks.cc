@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <optional>
 
 #include "model/items/gaussian.h"
@@ -48,47 +49,29 @@ PrerequisiteEvidence Judge(const ScoreMoments& sums) {
   return evidence;
 }
 
-// One student's mean score on each node that they have answered.
-class NodeScores {
- public:
-  explicit NodeScores(const Model& model) : model_(&model), sums_(model.tree.node_count()) {}
-
-  void Reset(std::span<const Entry> scores) {
-    // An exercise of doubtful concepts would make any two of them look alike.
-    constexpr double kMinProbability = 0.5;
-    for (const int node : answered_) sums_[node] = {};
-    answered_.clear();
-    for (const auto& [number, score] : scores) {
-      const Exercise& exercise = model_->exercises[number];
-      for (const int leaf : exercise.labels.given) Add(leaf, score);
-      if (exercise.labels.given.empty() && !exercise.inferred.empty() &&
-          exercise.inferred.front().weight >= kMinProbability) {
-        Add(exercise.inferred.front().dimension, score);
-      }
+// Adds one student's scores to `sums`, which has their count and their sum for each node. Returns
+// the nodes that had none before.
+std::vector<int> AddScores(const Model& model, std::span<const Entry> scores,
+                           Eigen::Array2Xd& sums) {
+  // An exercise of doubtful concepts would make any two of them look alike.
+  constexpr double kMinProbability = 0.5;
+  std::vector<int> answered;
+  const auto add = [&](int leaf, double score) {
+    for (const int node : model.tree.PathTo(model.tree.NodeOfLeaf(leaf))) {
+      if (sums(0, node) == 0) answered.push_back(node);
+      sums.col(node) += Eigen::Array2d(1, score);
     }
-  }
-
-  const std::vector<int>& answered() const { return answered_; }
-  bool Has(int node) const { return sums_[node].count > 0; }
-  double operator[](int node) const { return sums_[node].score / sums_[node].count; }
-
- private:
-  struct Sum {
-    double score = 0;
-    int count = 0;
   };
-
-  void Add(int leaf, double score) {
-    for (const int node : model_->tree.PathTo(model_->tree.NodeOfLeaf(leaf))) {
-      if (sums_[node].count++ == 0) answered_.push_back(node);
-      sums_[node].score += score;
+  for (const auto& [number, score] : scores) {
+    const Exercise& exercise = model.exercises[number];
+    for (const int leaf : exercise.labels.given) add(leaf, score);
+    if (exercise.labels.given.empty() && !exercise.inferred.empty() &&
+        exercise.inferred.front().weight >= kMinProbability) {
+      add(exercise.inferred.front().dimension, score);
     }
   }
-
-  const Model* model_;
-  std::vector<Sum> sums_;
-  std::vector<int> answered_;
-};
+  return answered;
+}
 
 }  // namespace
 
@@ -96,27 +79,27 @@ EvidenceByPrerequisite WeighPrerequisites(const Model& model, const DataSet& dat
   if (data.catalogue.prerequisites.empty()) return {};
   const ConceptTree& tree = data.tree;
   const PrerequisiteGraph graph(tree, data.catalogue.prerequisites);
-  std::vector<std::vector<ScoreMoments>> sums(tree.node_count());
+  std::vector<std::map<int, ScoreMoments>> sums(tree.node_count());  // By node and prerequisite.
   for (int node = 0; node < tree.node_count(); ++node) {
-    sums[node].assign(graph.GivenFor(node).size(), ScoreMoments::Zero());
+    for (const int needed : graph.GivenFor(node)) sums[node][needed].setZero();
   }
-  NodeScores scores(model);
+  Eigen::Array2Xd scores = Eigen::Array2Xd::Zero(2, tree.node_count());
+  const auto mean_on = [&](int node) { return scores(1, node) / scores(0, node); };
   for (int student = 0; student < data.scores.row_count(); ++student) {
-    scores.Reset(data.scores.Row(student));
-    for (const int node : scores.answered()) {
-      for (size_t i = 0; i < sums[node].size(); ++i) {
-        const int needed = graph.GivenFor(node)[i];
-        if (!scores.Has(needed)) continue;
-        const Eigen::Vector3d own(1, scores[node], scores[needed]);
-        sums[node][i].noalias() += own * own.transpose();
+    const std::vector<int> answered = AddScores(model, data.scores.Row(student), scores);
+    for (const int node : answered) {
+      for (auto& [needed, sum] : sums[node]) {
+        if (scores(0, needed) == 0) continue;
+        const Eigen::Vector3d own(1, mean_on(node), mean_on(needed));
+        sum.noalias() += own * own.transpose();
       }
     }
+    for (const int node : answered) scores.col(node).setZero();
   }
   EvidenceByPrerequisite evidence;
   for (int node = 0; node < tree.node_count(); ++node) {
-    for (size_t i = 0; i < sums[node].size(); ++i) {
-      evidence[{tree.concepts()[node].id, tree.concepts()[graph.GivenFor(node)[i]].id}] =
-          Judge(sums[node][i]);
+    for (const auto& [needed, sum] : sums[node]) {
+      evidence[{tree.concepts()[node].id, tree.concepts()[needed].id}] = Judge(sum);
     }
   }
   return evidence;

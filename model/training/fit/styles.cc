@@ -94,33 +94,23 @@ Factor Moments(const std::vector<Factor>& factors) {
   return moments;
 }
 
-std::vector<Style> ToStyles(const std::vector<Factor>& exercises, double scale,
-                            const StyleOptions& options) {
+void SetStyles(Model& model, const std::vector<Factor>& exercises, double scale,
+               const StyleOptions& options) {
   const Vector strength = Moments(exercises).mean;
-  std::vector<Style> styles(exercises.size());
   for (size_t exercise = 0; exercise < exercises.size(); ++exercise) {
-    for (int style = 0; style < kStyleCount; ++style) {
-      if (strength(style) < options.min_strength) continue;
-      styles[exercise][style] = scale * exercises[exercise].mean(style);
-    }
+    Eigen::Array<double, kStyleCount, 1>::Map(model.exercises[exercise].curve.style.data()) =
+        (strength < options.min_strength)
+            .select(0, scale * exercises[exercise].mean.cast<double>());
   }
-  return styles;
 }
 
 // The log-loss of every `stride`-th student's answers, each predicted from their others.
-double ValidationLoss(const Model& model, const std::vector<Style>& styles,
-                      const SparseRows& scores, int stride) {
-  std::vector<ResponseCurve> curves;
-  for (size_t exercise = 0; exercise < styles.size(); ++exercise) {
-    curves.emplace_back(model.exercises[exercise].curve).style = styles[exercise];
-  }
+double ValidationLoss(const Model& model, const SparseRows& scores, int stride) {
   Eigen::VectorXd losses = Eigen::VectorXd::Zero((scores.row_count() + stride - 1) / stride);
 #pragma omp parallel for schedule(dynamic, 4)
   for (int student = 0; student < losses.size(); ++student) {
-    std::vector<Observation> observations;
-    for (const auto& [exercise, score] : scores.Row(student * stride)) {
-      observations.push_back({&curves[exercise], score});
-    }
+    const std::vector<Observation> observations =
+        ObserveScores(model, scores.Row(student * stride));
     std::vector<Gaussian> left_out;
     Posterior(model.population, observations, Styles::kUsed, &left_out);
     for (size_t i = 0; i < observations.size(); ++i) {
@@ -131,23 +121,19 @@ double ValidationLoss(const Model& model, const std::vector<Style>& styles,
   return losses.sum();
 }
 
-double BestScale(const Model& model, const std::vector<Factor>& exercises, const SparseRows& scores,
+double BestScale(Model model, const std::vector<Factor>& exercises, const SparseRows& scores,
                  int stride, const StyleOptions& options) {
-  std::vector<double> losses(options.scales.size());
-  std::ranges::transform(options.scales, losses.begin(), [&](double scale) {
-    return ValidationLoss(model, ToStyles(exercises, scale, options), scores, stride);
-  });
-  const auto least = std::ranges::min_element(losses);
-  if (options.scales[least - losses.begin()] == 0) return 0;
-  // Scales that did nearly as well count too, or a few more answers could change the choice.
-  double sum = 0;
-  double total = 0;
-  for (size_t i = 0; i < losses.size(); ++i) {
-    const double weight = std::exp((*least - losses[i]) / options.near_loss);
-    sum += weight * options.scales[i];
-    total += weight;
+  const auto scales = Eigen::ArrayXd::Map(options.scales.data(), std::ssize(options.scales));
+  Eigen::ArrayXd losses(scales.size());
+  for (int i = 0; i < scales.size(); ++i) {
+    SetStyles(model, exercises, scales(i), options);
+    losses(i) = ValidationLoss(model, scores, stride);
   }
-  return sum / total;
+  const auto least = std::min_element(losses.begin(), losses.end());
+  if (scales(least - losses.begin()) == 0) return 0;
+  // Scales that did nearly as well count too, or a few more answers could change the choice.
+  const Eigen::ArrayXd weights = ((*least - losses) / options.near_loss).exp();
+  return (weights * scales).sum() / weights.sum();
 }
 
 std::vector<Factor> StartOfExercises(const Model& model, bool is_warm, uint64_t seed,
@@ -206,8 +192,7 @@ void FitStyles(Model& model, const DataSet& data, const Eigen::ArrayXf& left_out
     }
   }
   if (!Moments(exercises).mean.allFinite()) throw std::runtime_error("the styles diverged");
-  const std::vector<Style> styles = ToStyles(exercises, scale, options);
-  for (size_t i = 0; i < styles.size(); ++i) model.exercises[i].curve.style = styles[i];
+  SetStyles(model, exercises, scale, options);
   model.record.style_scale = scale;
   model.record.style_variance = prior_variance;
 }

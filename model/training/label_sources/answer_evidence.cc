@@ -18,11 +18,6 @@ constexpr int64_t kBatchSize = 512;
 
 // A *trial* is an exercise with one of its candidates or, last, with the general ability. Its sum
 // is the log-likelihood around the exercise's b and a.
-struct TrialSum {
-  double value = 0;
-  Quadratic<2> around;
-};
-
 int64_t FirstTrial(const SparseRows& candidates, int exercise) {
   return candidates.starts[exercise] + exercise;
 }
@@ -71,10 +66,10 @@ class TrialWeigher {
     evidence_ = batch.Weigh(means, variances, true);
   }
 
-  void AddTo(std::vector<TrialSum>& sums) const {
+  void AddTo(std::vector<Quadratic<2>>& sums) const {
     for (int i = 0; i < std::ssize(cases_); ++i) {
       sums[cases_[i].trial].value -= evidence_.losses(i);
-      evidence_.AddTo(sums[cases_[i].trial].around, i);
+      evidence_.AddTo(sums[cases_[i].trial], i);
     }
   }
 
@@ -144,10 +139,9 @@ class TrialWeigher {
     const ResponseCurve& curve = task_->model.exercises[answer.column].curve;
     int64_t trial = FirstTrial(task_->candidates, answer.column);
     const auto add = [&](int row) {
-      double link = 0;
-      for (const auto& [dimension, weight] : curve.relevance) {
-        link += weight * covariance_(row, columns_.by_dimension[dimension]);
-      }
+      const double link = Mix(curve.relevance, [&](int dimension) {
+        return covariance_(row, columns_.by_dimension[dimension]);
+      });
       cases_.push_back(
           {trial++, &curve, answer.value,
            static_cast<float>(abilities_[row].mean + without.mean_step() * link),
@@ -172,19 +166,15 @@ class TrialWeigher {
 };
 
 double Integrated(const EvidenceTask& task, const ResponseCurve& curve, int dimension,
-                  TrialSum sum) {
+                  Quadratic<2> sum) {
   const TypicalExercises& typical = task.model.typical;
   const Eigen::Vector2d offsets(typical.difficulty(dimension) - curve.difficulty,
                                 task.discrimination.mean - curve.discrimination);
   const Eigen::Vector2d precisions(1 / typical.difficulty_variance,
                                    1 / task.discrimination.variance);
-  Quadratic<2>& around = sum.around;
-  around.slope += precisions.cwiseProduct(offsets);
-  around.information.diagonal() += precisions;
-  const double newton_gain = around.slope.dot(around.information.inverse() * around.slope);
-  return sum.value + (newton_gain - precisions.dot(offsets.cwiseAbs2()) -
-                      std::log(around.information.determinant())) /
-                         2;
+  sum.AddPrior(offsets, precisions);
+  const double newton_gain = sum.slope.dot(sum.information.inverse() * sum.slope);
+  return sum.value + (newton_gain - std::log(sum.information.determinant())) / 2;
 }
 
 }  // namespace
@@ -194,7 +184,7 @@ SparseRows AnswerEvidence(const EvidenceTask& task) {
   const Sample sample(task);
   const std::vector<RowRange> batches =
       Shards(task.scores, {0, task.scores.row_count()}, kBatchSize);
-  std::vector<TrialSum> sums(FirstTrial(task.candidates, count));
+  std::vector<Quadratic<2>> sums(FirstTrial(task.candidates, count));
 #pragma omp parallel
   {
     TrialWeigher weigher(task, sample);
