@@ -20,7 +20,7 @@ set_source_files_properties(items/kernels.cc PROPERTIES
 
 cogd_library(cogd_parameters parameters
   SOURCES earlier_term.cc expected_score.cc model.cc new_tree.cc population.cc prior_model.cc
-          privacy.cc relabel.cc relevance.cc warm_start.cc
+          privacy.cc reference.cc relabel.cc relevance.cc warm_start.cc
   USES cogd_items)
 target_include_directories(cogd_parameters SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 
@@ -99,7 +99,7 @@ cogd_library(cogd_label_sources training/label_sources
 cogd_library(cogd_fit training/fit
   SOURCES calibration.cc cross_fit.cc exercise_priors.cc exercise_step.cc expectation.cc
           fit_dynamics.cc fit_rates.cc neighbours.cc population_fit.cc practice_evidence.cc
-          prerequisite_checks.cc styles.cc
+          prerequisite_checks.cc styles.cc successions.cc
   USES cogd_label_sources cogd_network_loader)
 set_source_files_properties(training/fit/fit_rates.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

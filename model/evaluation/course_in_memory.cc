@@ -29,36 +29,37 @@ const Model& CourseInMemory::Current() {
   return current_ ? current_->model : *served_;
 }
 
-void CourseInMemory::Record(int student, const Response& response) {
+// Where ability changes and every attempt counts, other students' answers do not alter what a
+// student's earlier ones meant, so a Student can be moved on by one answer.
+bool CourseInMemory::KeepsStudents() const {
+  return !served_->dynamics.IsStill() && policy_ == AttemptPolicy::kAll;
+}
+
+double CourseInMemory::Record(int student, const Response& response) {
   const std::string& id = course_->students.ids()[student];
   StoredStudent& stored = students_[student];
+  std::optional<double> anew;
+  if (!KeepsStudents()) {
+    anew = StudentNow(student).ExpectedScore(response.exercise, response.time.IfGiven());
+  }
   if (!live_->Knows(id)) live_->Introduce(id, stored.attempts);
-  live_->Take(id, response);
+  const double expected = live_->Take(id, response);
   stored.attempts.push_back(response);
-  if (!stored.kept || served_->dynamics.IsStill()) return;
-  Response recalled = response;
-  live_->Recall(id, std::span(&recalled, 1));
-  stored.kept->Take(recalled);
+  if (stored.kept && KeepsStudents()) {
+    Response recalled = response;
+    live_->Recall(id, std::span(&recalled, 1));
+    stored.kept->Take(recalled);
+  }
+  return anew.value_or(expected);
 }
 
-// Where ability changes, other students' answers do not alter what a student's earlier ones meant,
-// so the Student is kept.
 const Student& CourseInMemory::StudentNow(int student) {
   StoredStudent& stored = students_[student];
-  const bool is_still = served_->dynamics.IsStill();
-  if (stored.kept && !is_still) return *stored.kept;
+  if (stored.kept && KeepsStudents()) return *stored.kept;
   std::vector<Response> attempts = stored.attempts;
   live_->Recall(course_->students.ids()[student], attempts);
-  return stored.kept.emplace(
-      is_still ? Current() : *served_, attempts,
-      StudentOptions{.attempt_policy = policy_, .recorded = stored.recorded});
-}
-
-double CourseInMemory::ExpectedScore(int student, std::string_view exercise_id, AsOf at) {
-  const Student& now = StudentNow(student);
-  Observation upcoming = Upcoming(now.model(), exercise_id, at);
-  upcoming.curve = &Current().FindExercise(exercise_id).curve;
-  return now.ExpectedScore(upcoming);
+  return stored.kept.emplace(KeepsStudents() ? *served_ : Current(), attempts,
+                             StudentOptions{.attempt_policy = policy_, .recorded = stored.recorded});
 }
 
 DataSet CourseInMemory::TrainingData() const {

@@ -2,7 +2,6 @@
 
 #include <memory>
 #include <optional>
-#include <string_view>
 #include <vector>
 
 #include "model/course/data_set.h"
@@ -18,11 +17,10 @@ class CourseInMemory {
   // `course` must outlive this.
   CourseInMemory(const DataSet& course, AttemptPolicy policy);
 
-  // Responses must come in the order of their times.
-  void Record(int student, const Response& response);
+  // Responses must come in the order of their times. Returns the score that was expected.
+  double Record(int student, const Response& response);
   // It lasts until the next call of any method.
   const Student& StudentNow(int student);
-  double ExpectedScore(int student, std::string_view exercise_id, AsOf at);
 
   DataSet TrainingData() const;
   // `data` is what `model` was trained on. The scale and the masteries are kept.
@@ -40,6 +38,7 @@ class CourseInMemory {
 
   void Serve(const Model& model);
   const Model& Current();
+  bool KeepsStudents() const;
 
   const DataSet* course_;
   AttemptPolicy policy_;

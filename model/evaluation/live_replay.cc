@@ -112,10 +112,10 @@ class CalendarReplay {
     const AsOf at = response.time.IfGiven();
     const double rated = elo_.Take(student, numbered.exercise, leaves, score);
     const bool is_first = attempted_.emplace(student, numbered.exercise).second;
-    if (served_.trained() == nullptr) return served_.Record(student, response);
-
-    ours_.push_back({served_.ExpectedScore(student, response.exercise, at), score});
-    elos_.push_back({rated, score});
+    if (served_.trained() == nullptr) {
+      served_.Record(student, response);
+      return;
+    }
     const Student& before = served_.StudentNow(student);
     std::vector<int> unmastered = leaves;
     std::erase_if(unmastered, [&](int leaf) { return before.IsMastered(leaf, at); });
@@ -124,7 +124,8 @@ class CalendarReplay {
       mastered_share_.Count(unmastered.empty());
       if (unmastered.empty()) mastered_right_.Add(score);
     }
-    served_.Record(student, response);
+    ours_.push_back({served_.Record(student, response), score});
+    elos_.push_back({rated, score});
     const Student& after = served_.StudentNow(student);
     for (const int leaf : unmastered) {
       if (after.IsMastered(leaf, at)) regains_.Gain({student, leaf}, response.time.unix_micros);

@@ -10,30 +10,15 @@
 #include <utility>
 #include <vector>
 
+#include "model/live/exercise_estimate.h"
+#include "model/live/live_corrector.h"
 #include "model/selection/new_exercises.h"
 #include "model/student/correction.h"
 #include "model/student/filter.h"
 
 namespace cogd {
-namespace {
-
-// One step of a Kalman filter for the difficulty, with the student's ability integrated out.
-void Learn(ResponseCurve& curve, const Forecast& forecast, double score) {
-  const ScoreTerms<double> innovation = InnovationOf(curve.scoring(), forecast.logit, score);
-  const double variance = curve.difficulty_variance;
-  curve.difficulty -= variance * innovation.slope;
-  curve.difficulty_variance -= variance * variance * innovation.information;
-}
-
-}  // namespace
 
 struct LiveCourse::State {
-  // An exercise that has had answers since the training.
-  struct LearntExercise {
-    ResponseCurve curve;
-    int64_t response_count = 0;
-  };
-
   // The curve that an answer entered its student's state with.
   struct Pin {
     int64_t unix_micros;
@@ -56,8 +41,9 @@ struct LiveCourse::State {
   std::shared_ptr<const Model> model;
   AttemptPolicy policy;
   bool is_still;
+  LiveCorrector corrector;
   IdIndex new_ids;  // Of exercises that the model lacks. Their numbers follow the model's.
-  std::unordered_map<int, LearntExercise> learnt;
+  std::unordered_map<int, ExerciseEstimate> learnt;
   std::vector<int> changes;  // The exercise of each answer.
   std::deque<ResponseCurve> pinned;
   IdIndex student_ids;
@@ -80,11 +66,6 @@ struct LiveCourse::State {
     return students[number];
   }
 
-  // A repeat says nothing new of an exercise, unless the model knows what repeats do.
-  bool Counts(const Forecast& forecast) const {
-    return forecast.at_exercise.count == 0 || (policy == AttemptPolicy::kAll && !is_still);
-  }
-
   void BringUpToDate(LiveCopy& copy) const {
     auto& [live, curves] = *copy.live;
     const bool has_grown = live.exercise_ids.size() < trained_count() + new_ids.size();
@@ -95,20 +76,24 @@ struct LiveCourse::State {
     }
     if (has_grown || copy.applied == 0) curves = CurveTable(live);
     for (const int number : changes | std::views::drop(copy.applied)) {
-      const auto& [curve, response_count] = learnt.at(number);
+      const ExerciseEstimate& estimate = learnt.at(number);
       Exercise& exercise = live.exercises[number];
-      exercise.curve.discrimination = curve.discrimination;
-      exercise.curve.difficulty = curve.difficulty;
-      exercise.curve.difficulty_variance = curve.difficulty_variance;
-      exercise.response_count = response_count;
+      exercise.curve.discrimination = estimate.curve().discrimination;
+      exercise.curve.difficulty = estimate.curve().difficulty;
+      exercise.curve.difficulty_variance = estimate.curve().difficulty_variance;
+      exercise.response_count = estimate.response_count();
       curves.Update(number, exercise.curve);
+    }
+    if (const auto& networks = corrector.corrector().networks; !networks.empty()) {
+      live.dynamics.corrector.networks.resize(networks.size());
+      live.dynamics.corrector.networks.back() = networks.back();
     }
     copy.applied = changes.size();
   }
 };
 
 LiveCourse::LiveCourse(std::shared_ptr<const Model> model, AttemptPolicy policy)
-    : state_(std::make_unique<State>(model, policy, model->dynamics.IsStill())) {}
+    : state_(std::make_unique<State>(model, policy, model->dynamics.IsStill(), LiveCorrector(model->dynamics.corrector))) {}
 
 LiveCourse::~LiveCourse() = default;
 
@@ -133,27 +118,27 @@ double LiveCourse::Take(std::string_view student_id, const Response& response) {
   const int number = observation.exercise >= 0
                          ? static_cast<int>(observation.exercise)
                          : state.trained_count() + state.new_ids.Add(response.exercise);
-  const Exercise& trained = state.Trained(number);
-  auto& exercise =
-      state.learnt.try_emplace(number, trained.curve, trained.response_count).first->second;
-  observation.curve = &exercise.curve;
+  ExerciseEstimate& exercise = state.learnt.try_emplace(number, state.Trained(number)).first->second;
+  observation.curve = &exercise.curve();
   if (!state.is_still) {
-    observation.curve = &state.pinned.emplace_back(exercise.curve);
+    observation.curve = &state.pinned.emplace_back(exercise.curve());
     const Pin pin{response.time.unix_micros, number, observation.curve};
     student.pins.insert(std::ranges::upper_bound(student.pins, pin.Key(), {}, &Pin::Key), pin);
   }
 
+  // A repeat says nothing new of an exercise, unless the model knows what repeats do.
   const bool counts_repeats = state.policy == AttemptPolicy::kAll && !state.is_still;
   const Forecast forecast =
       counts_repeats ? student.filter.Add(observation) : student.filter.Predict(observation);
-  const double expected = CorrectedScore(state.model->dynamics.corrector, forecast);
+  const double expected = CorrectedScore(state.corrector.corrector(), forecast);
   state.accuracy.Add(expected, observation.score);
-  if (state.Counts(forecast)) {
-    if (!counts_repeats) student.filter.Add(observation);
-    Learn(exercise.curve, forecast, observation.score);
-    ++exercise.response_count;
-    state.changes.push_back(number);
+  if (!counts_repeats) {
+    if (forecast.at_exercise.count > 0) return expected;
+    student.filter.Add(observation);
   }
+  state.corrector.Learn(forecast, expected, observation.score);
+  exercise.Learn(forecast, observation.score);
+  state.changes.push_back(number);
   return expected;
 }
 

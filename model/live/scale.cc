@@ -6,27 +6,20 @@
 #include <span>
 #include <vector>
 
+#include "model/course/practice_or_exam.h"
 #include "model/live/live_course.h"
+#include "model/parameters/reference.h"
 #include "model/parameters/relabel.h"
 #include "model/student/student.h"
 
 namespace cogd {
 namespace {
 
-// A concept's reference holds once it rests on this many answers.
-constexpr double kHeldAnswers = 1000;
+// A concept's reference holds once it rests on this many answers. A practice course takes longer to
+// show what its exercises are like.
+constexpr double kHeldAnswersInExam = 300;
+constexpr double kHeldAnswersInPractice = 3000;
 constexpr int kMaxLinkingStudents = 4000;
-
-// By dimension.
-Eigen::VectorXd CountAnswers(const Model& model) {
-  Eigen::VectorXd answers = Eigen::VectorXd::Zero(GeneralDimension(model.tree) + 1);
-  for (const Exercise& exercise : model.exercises) {
-    for (const auto& [dimension, weight] : exercise.curve.relevance) {
-      answers(dimension) += weight * static_cast<double>(exercise.response_count);
-    }
-  }
-  return answers;
-}
 
 // Weighted sums of the same students' logits on one concept, under one model.
 struct Moments {
@@ -43,7 +36,8 @@ struct Moments {
     flattening += share * kappa;
   }
   double Mean() const { return sum / weight; }
-  double Variance() const { return squares / weight - Mean() * Mean(); }
+  // The floor keeps a few students who happen to be alike from stretching the scale.
+  double Variance() const { return squares / weight - Mean() * Mean() + 0.01; }
 };
 
 // Lets the exercises learn from these students' newest answers, as they have on the servers.
@@ -61,58 +55,72 @@ void CatchUp(LiveCourse& live, const DataSet& data, std::span<const int> student
   for (const auto& [student, response] : unseen) live.Take(data.students.ids()[student], response);
 }
 
-}  // namespace
+struct Linking {
+  Moments before;
+  Moments after;
+};
 
-void KeepScale(const Model& previous, Model& next, const DataSet& data) {
+// By leaf. Students count where they have answers; the others matter only if nobody has any.
+std::vector<Linking> DiagnoseUnderBoth(const Model& previous, const Model& next,
+                                       const DataSet& data) {
   const ConceptTree& tree = next.tree;
-  const auto earlier =
-      std::make_shared<const Model>(Relabel(previous, tree, data.AllLabels(), data.catalogue));
   std::vector<int> students;
+  AsOf now;
   const int stride = data.students.size() / kMaxLinkingStudents + 1;
   for (int student = 0; student < data.students.size(); student += stride) {
     students.push_back(student);
+    for (const auto& each : data.responses[student]) now = std::max(now, each.time.IfGiven());
   }
-  LiveCourse live(earlier, data.attempt_policy);
+  LiveCourse live(std::make_shared<const Model>(previous), data.attempt_policy);
   CatchUp(live, data, students);
   const std::shared_ptr<const LiveModel> current = live.Current();
-  const Model& served = current ? current->model : *earlier;
+  const Model& served = current ? current->model : previous;
 
-  const Eigen::VectorXd held =
-      earlier->reference.answers.size() > 0 ? earlier->reference.answers : CountAnswers(*earlier);
-  next.reference = {next.typical.discrimination, next.typical.difficulty,
-                    CountAnswers(next).cwiseMax(held)};
-  if (students.empty()) return;
-
-  std::vector<Moments> before(tree.leaf_count());
-  std::vector<Moments> after(tree.leaf_count());
+  std::vector<Linking> by_leaf(tree.leaf_count());
   for (const int number : students) {
     std::vector<Response> attempts = data.ResponsesOf(number);
+    const Student student(next, attempts);
+    const std::vector<Gaussian> after = student.BeliefAt(now).MeanAbilities(tree);
     live.Recall(data.students.ids()[number], attempts);
-    const Student old(served, attempts);
-    const Student anew(next, attempts = data.ResponsesOf(number));
-    const std::vector<Gaussian> old_abilities = old.BeliefAt().MeanAbilities(tree);
-    const std::vector<Gaussian> new_abilities = anew.BeliefAt().MeanAbilities(tree);
+    const std::vector<Gaussian> before = Student(served, attempts).BeliefAt(now).MeanAbilities(tree);
     std::vector<double> shares(tree.leaf_count(), 1.0 / static_cast<double>(students.size()));
-    for (const Observation& each : anew.observations()) {
+    for (const Observation& each : student.observations()) {
       ForEachMainLeaf(tree, each.curve->relevance, [&](int leaf) { shares[leaf] = 1; });
     }
     for (int leaf = 0; leaf < tree.leaf_count(); ++leaf) {
       const int node = tree.NodeOfLeaf(leaf);
-      before[leaf].Add(TypicalCurve(served, node).Logit(old_abilities[node]), shares[leaf]);
-      after[leaf].Add(TypicalCurve(next, node).Logit(new_abilities[node]), shares[leaf]);
+      by_leaf[leaf].before.Add(TypicalCurve(served, node).Logit(before[node]), shares[leaf]);
+      by_leaf[leaf].after.Add(TypicalCurve(next, node).Logit(after[node]), shares[leaf]);
     }
   }
-  for (int leaf = 0; leaf < tree.leaf_count(); ++leaf) {
-    const double rests_on = std::min(next.reference.answers(leaf), kHeldAnswers);
+  return by_leaf;
+}
+
+}  // namespace
+
+// Two models have no unit or origin in common, so they are linked through the students: on the same
+// answers, their logits get the same mean and spread under both.
+void KeepScale(const Model& previous, Model& next, const DataSet& data) {
+  const bool is_practice = IsPractice(data);
+  const Model earlier = Relabel(previous, next.tree, data.AllLabels(), data.catalogue);
+  const Eigen::VectorXd held = earlier.reference.answers.size() > 0
+                                   ? earlier.reference.answers
+                                   : OwnReference(earlier, is_practice).answers;
+  Reference& reference = next.reference = OwnReference(next, is_practice);
+  reference.answers = reference.answers.cwiseMax(held);
+  if (data.students.size() == 0) return;
+
+  const std::vector<Linking> by_leaf = DiagnoseUnderBoth(earlier, next, data);
+  const double enough = is_practice ? kHeldAnswersInPractice : kHeldAnswersInExam;
+  for (int leaf = 0; leaf < next.tree.leaf_count(); ++leaf) {
     if (held(leaf) == 0) continue;
-    const double kept = std::min(held(leaf) / rests_on, 1.0);
-    const double stretch =
-        std::pow((before[leaf].Variance() + 0.01) / (after[leaf].Variance() + 0.01), kept / 2);
-    const double mean = std::lerp(after[leaf].Mean(), before[leaf].Mean(), kept);
-    next.reference.discrimination(leaf) *= stretch;
-    next.reference.difficulty(leaf) =
-        stretch * next.reference.difficulty(leaf) +
-        (stretch * after[leaf].Mean() - mean) * after[leaf].weight / after[leaf].flattening;
+    const auto& [before, after] = by_leaf[leaf];
+    const double kept = std::min(held(leaf) / std::min(reference.answers(leaf), enough), 1.0);
+    const double stretch = std::pow(before.Variance() / after.Variance(), kept / 2);
+    const double mean = std::lerp(after.Mean(), before.Mean(), kept);
+    reference.discrimination(leaf) *= stretch;
+    reference.difficulty(leaf) = stretch * reference.difficulty(leaf) +
+                                 (stretch * after.Mean() - mean) * after.weight / after.flattening;
   }
 }
 

@@ -80,6 +80,7 @@ void PoolTerms(const EarlierTerm& earlier, int64_t answer_count, Model& model) {
 
   model.population = lead.population;
   model.typical = lead.typical;
+  model.reference = lead.reference;
   model.unknown_exercise = lead.unknown_exercise;
   model.dynamics = lead.dynamics;
   model.record.doubt = lead.record.doubt;

@@ -15,13 +15,14 @@ constexpr double kFadingHorizon = 86'400.0 * 3653;
 constexpr int64_t kMaxRetryPause = kMicrosPerSecond * 600;
 constexpr double kUpperQuartile = 0.6745;
 
-constexpr int kSeveralExercises = 3;
-// The bars, in logits from the threshold. An answer on the concept gains mastery at the first and
-// loses it below the second, as time does. Other answers and new models need the third and fourth.
-constexpr double kGainBar = 0.2;
-constexpr double kKeepBar = -0.4;
-constexpr double kContradictedBar = -0.8;
-constexpr double kOverruledBar = -1.1;
+constexpr int kSeveralExercises = 2;
+// Mastery is gained at the threshold. These bars are in logits from there. An answer on the concept
+// loses it below the first, as time does. Other answers and new models need the second and third.
+constexpr double kKeepBar = -0.6;
+constexpr double kContradictedBar = -1;
+constexpr double kOverruledBar = -1.2;
+// What would be lost sooner than this without practice is not mastered yet.
+constexpr double kMinLastingSeconds = 86'400.0 * 7;
 
 // Fewer will do for a concept that has no more.
 int ExercisesNeeded(const Model& model, int leaf) {
@@ -100,7 +101,7 @@ void MasteryTracker::Judge(int leaf, Standing& own, const Observation& observati
   }
   const bool is_right = IsRight(observation.score);
   std::erase(own.solved, observation.exercise);
-  if (std::ssize(own.solved) > 2 * kSeveralExercises) own.solved.erase(own.solved.begin());
+  if (std::ssize(own.solved) > 3 * kSeveralExercises) own.solved.erase(own.solved.begin());
   if (is_right) own.solved.push_back(observation.exercise);
   own.last_answer = observation.time;
   own.promised_fade.reset();
@@ -124,7 +125,8 @@ void MasteryTracker::Judge(int leaf, Standing& own, const Observation& observati
   own.bar = is_recorded ? kOverruledBar : kKeepBar;
   // A right answer never loses what an earlier model granted.
   if (is_right && !is_recorded) own.bar = std::min(own.bar, level + kKeepBar / 2);
-  if (!own.is_held && level >= kGainBar) {
+  const double away = std::log1p(kMinLastingSeconds / model_->dynamics.rates.long_pause);
+  if (!own.is_held && level >= 0 && Level(leaf, own.ability, away) >= kKeepBar) {
     own.is_held = true;
     own.since = now;
   } else if (own.is_held && level < own.bar) {

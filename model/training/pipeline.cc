@@ -10,6 +10,7 @@
 #include "model/networks/networks.h"
 #include "model/parameters/prior_model.h"
 #include "model/parameters/privacy.h"
+#include "model/parameters/reference.h"
 #include "model/parameters/relevance.h"
 #include "model/parameters/warm_start.h"
 #include "model/training/carried_labels.h"
@@ -136,6 +137,7 @@ Model Train(const DataSet& data, const TrainingOptions& options, const ProgressR
   graphs.push_back(TextGraph(content.text, content.exercises.size(), options.graphs));
   model.neighbours = MeanGraph(graphs, content.exercises.size());
   model.record.checked_labels = inferred.checked_labels;
+  if (IsPractice(data)) model.reference = OwnReference(model, true);
   WithholdThinStatistics(model);
   model.CountExercises();
   if (!model.IsFinite()) throw std::runtime_error("training diverged");
