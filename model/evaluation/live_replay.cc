@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <ranges>
+#include <optional>
 #include <set>
 #include <utility>
 #include <vector>
@@ -95,8 +95,9 @@ class CalendarReplay {
     const std::map<StudentAndLeaf, Verdict> before = Verdicts(served_, sampled, at);
     const DataSet data = served_.TrainingData();
     const Model* active = served_.trained();
-    served_.Activate(
-        train(data, active != nullptr && CanStartFrom(*active, data) ? active : nullptr), data);
+    std::optional<Model> rates;
+    if (active != nullptr && !CanStartFrom(*active, data)) rates = RatesAlone(*active);
+    served_.Activate(train(data, rates ? &*rates : active), data);
     for (const auto& [key, now] : Verdicts(served_, sampled, at)) {
       const auto then = before.find(key);
       if (then == before.end()) continue;

@@ -43,7 +43,7 @@ struct LiveFigures {
   double regained_share;  // Of the masteries, those that were gained twice within a week.
 };
 
-// `start` is the model to start warm from, or null.
+// `start` is as Train takes it.
 using TrainOnAnswers = std::function<Model(const DataSet& data, const Model* start)>;
 
 // `course` has every attempt, and each has a time.

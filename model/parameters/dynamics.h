@@ -130,8 +130,8 @@ struct ConceptDynamics {
   bool operator==(const ConceptDynamics&) const = default;
 };
 
-// Small networks whose outputs are added to the logit of a predicted score. There are none if they
-// did not help with held-out students.
+// What is added to the logit of a predicted score: the outputs of small networks, and an offset for
+// the succession of concepts. Either is left out if it did not help with new answers.
 struct Corrector {
   static constexpr int kInputCount = 54;
   using Inputs = Eigen::Matrix<float, kInputCount, 1>;
@@ -145,10 +145,19 @@ struct Corrector {
   // A rectifier follows each layer but the last, which has one output.
   using Network = std::vector<Layer>;
 
+  // For an exercise on some concepts that follows one on others, as the steps of a problem do.
+  struct Succession {
+    uint64_t key = 0;
+    float offset = 0;
+
+    bool operator==(const Succession&) const = default;
+  };
+
   // Inputs are clamped to the range that training saw, since networks extrapolate badly.
   Inputs lowest = Inputs::Zero();
   Inputs highest = Inputs::Zero();
   std::vector<Network> networks;
+  std::vector<Succession> successions;  // By key.
 
   bool operator==(const Corrector&) const = default;
 };

@@ -58,6 +58,7 @@ Model CarryOverToTree(const Model& trained, const ConceptTree& tree) {
   Model model = trained;
   if (tree.concepts() == trained.tree.concepts()) return model;
   model.tree = tree;
+  model.dynamics.corrector.successions.clear();  // Their keys are of the old leaves' numbers.
   const int size = GeneralDimension(tree) + 1;
   std::vector<Relevance> relatives(size, {{GeneralDimension(trained.tree), 1.0}});
   for (int leaf = 0; leaf < tree.leaf_count(); ++leaf) {

@@ -7,6 +7,7 @@
 #include <xxhash.h>
 
 #include "model/course/practice_or_exam.h"
+#include "model/parameters/prior_model.h"
 
 namespace cogd {
 namespace {
@@ -64,6 +65,12 @@ bool CanStartFrom(const Model& model, const DataSet& data) {
   return now.digest == then.digest && IsNear(now.answers, then.answers) &&
          IsNear(now.exercises, then.exercises) && model.tree.concepts() == data.tree.concepts() &&
          HasTheSameLabels(model, data);
+}
+
+Model RatesAlone(const Model& model) {
+  Model alone = PriorModel(model.tree);
+  alone.dynamics.rates = model.dynamics.rates;
+  return alone;
 }
 
 }  // namespace cogd

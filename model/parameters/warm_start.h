@@ -12,4 +12,8 @@ ColdStart DescribeColdStart(const DataSet& data);
 // since the labels were inferred.
 bool CanStartFrom(const Model& model, const DataSet& data);
 
+// What a training that cannot start from `model` may still take over: a model without exercises,
+// which has only its rates.
+Model RatesAlone(const Model& model);
+
 }  // namespace cogd

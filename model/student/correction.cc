@@ -1,5 +1,6 @@
 #include "model/student/correction.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "model/items/logistic.h"
@@ -47,11 +48,30 @@ Corrector::Inputs CorrectorInputs(const Forecast& forecast) {
   return inputs.cast<float>();
 }
 
+uint64_t SuccessionKey(const Forecast& forecast) {
+  constexpr uint64_t kLargePrime = 0x100000001b3;
+  uint64_t key = 0;
+  for (const ResponseCurve* curve : {forecast.last_curve, forecast.curve}) {
+    const double most = std::ranges::max(curve->relevance, {}, &ConceptWeight::weight).weight;
+    for (const auto& [dimension, weight] : curve->relevance) {
+      if (weight == most) key = (key + dimension + 1) * kLargePrime;
+    }
+    key *= kLargePrime;
+  }
+  return key;
+}
+
 double CorrectedScore(const Corrector& corrector, const Forecast& forecast) {
   double logit = forecast.ScoreLogit();
+  if (const auto& successions = corrector.successions; !successions.empty()) {
+    const uint64_t key = SuccessionKey(forecast);
+    const auto found = std::ranges::lower_bound(successions, key, {}, &Corrector::Succession::key);
+    if (found != successions.end() && found->key == key) logit += found->offset;
+  }
   if (corrector.networks.empty()) return Sigmoid(logit);
-  const Corrector::Inputs inputs =
-      CorrectorInputs(forecast).cwiseMax(corrector.lowest).cwiseMin(corrector.highest);
+  Corrector::Inputs inputs = CorrectorInputs(forecast);
+  inputs(0) = static_cast<float>(logit);
+  inputs = inputs.cwiseMax(corrector.lowest).cwiseMin(corrector.highest);
   for (const Corrector::Network& network : corrector.networks) logit += Evaluate(network, inputs);
   return Sigmoid(logit);
 }

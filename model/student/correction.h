@@ -10,6 +10,9 @@ namespace cogd {
 // networks give them no weight.
 Corrector::Inputs CorrectorInputs(const Forecast& forecast);
 
+// Names the concepts of the last answer and of this one. Stored models depend on it.
+uint64_t SuccessionKey(const Forecast& forecast);
+
 // The expected score.
 double CorrectedScore(const Corrector& corrector, const Forecast& forecast);
 

@@ -15,7 +15,8 @@ void CheckTrainable(const DataSet& data, const Recipe& recipe);
 // ability changes. The exercises without answers come last in the model. On the CPU, one seed gives
 // one result. Throws as CheckTrainable does, or if the result is not finite.
 //
-// `start` is null for a cold training, or else a model that CanStartFrom allows.
+// For a warm training, `start` is a model that CanStartFrom allows. For a cold one it is null, or
+// else RatesAlone of the course's last model, near which the rates then stay.
 Model Train(const DataSet& data, const TrainingOptions& options, const ProgressReport& report,
             const Model* start = nullptr);
 

@@ -110,11 +110,14 @@ absl::StatusOr<Candidate> TrainAndJudge(storage::Database& database, const stora
   options.seed = read.course.settings.seed;
   ABSL_ASSIGN_OR_RETURN(const std::optional<EarlierTerm> earlier_term,
                         InIdleTime([&] { return ReadEarlierTerm(database, read); }).get());
-  const bool is_warm = lease.may_start_warm && active != nullptr &&
-                       active->version == read.course.active_model_version &&
-                       read.is_active_model_clean && CanStartFrom(active->model, read.data);
-  const std::string start =
-      is_warm ? InIdleTime([&] { return EncodeModel(active->model); }).get() : "";
+  const bool may_build_on_active = lease.may_start_warm && active != nullptr &&
+                                   active->version == read.course.active_model_version;
+  const bool is_warm =
+      may_build_on_active && read.is_active_model_clean && CanStartFrom(active->model, read.data);
+  const auto encode_start = [&] {
+    return is_warm ? EncodeModel(active->model) : EncodeModel(RatesAlone(active->model));
+  };
+  const std::string start = may_build_on_active ? InIdleTime(encode_start).get() : "";
   options.start = start;
   const auto train = [&](const DataSet& data,
                          const auto& to_job_progress) -> absl::StatusOr<Model> {
