@@ -35,6 +35,8 @@ cogd_test(model_test
     model/history_test.cc
     model/labelling_test.cc
     model/likelihood_test.cc
+    model/live_course_test.cc
+    model/mastery_test.cc
     model/merge_attempts_test.cc
     model/model_bytes_test.cc
     model/posterior_test.cc
@@ -208,6 +210,7 @@ cogd_test(end_to_end_test
     end_to_end/labelling_test.cc
     end_to_end/management_test.cc
     end_to_end/manual_test.cc
+    end_to_end/mastery_test.cc
     end_to_end/monitoring_test.cc
     end_to_end/practice_test.cc
     end_to_end/proxy_test.cc
