@@ -87,7 +87,7 @@ void ReadDynamics(FieldReader& in, Model& model) {
     in.Read(population.loadings[dimension], population.parts[dimension].variance,
             dynamics.concepts[dimension]);
   }
-  auto& [lowest, highest, networks] = dynamics.corrector;
+  auto& [lowest, highest, networks, successions] = dynamics.corrector;
   in.Read(lowest.head<kInputCount>(), highest.head<kInputCount>(), networks);
   for (Exercise& exercise : model.exercises) in.Read(exercise.curve.carry_over);
 }

@@ -52,6 +52,7 @@ bool Model::IsFinite() const {
   for (const Population::Part& part : population.parts) sum += part.variance;
   for (const auto& field : kRateFields<>) sum += dynamics.rates.*field.member;
   for (const ConceptDynamics& own : dynamics.concepts) sum += own.learning + own.forgetting;
+  for (const auto& [key, offset] : dynamics.corrector.successions) sum += offset;
   for (const Corrector::Network& network : dynamics.corrector.networks) {
     for (const Corrector::Layer& layer : network) sum += layer.weights.sum() + layer.biases.sum();
   }

@@ -43,7 +43,7 @@ Corrector TrainOptionalCorrector(const CorrectorExamples& examples, const Traini
 
 // Fits the exercises, the population and the rates, once the exercises' concepts are known. If a
 // stage of a warm fit fails, the model keeps that stage's parameters from `start`.
-Model FitParameters(Calibration& calibration, const Model* start, const DataSet& data,
+Model FitParameters(Calibration& calibration, const Model* start, const Rates& earlier_rates, const DataSet& data,
                     std::span<const SparseRows> graphs, const TrainingOptions& options,
                     const ProgressReport& report) {
   const Recipe& recipe = options.recipe;
@@ -70,6 +70,7 @@ Model FitParameters(Calibration& calibration, const Model* start, const DataSet&
     DynamicsTask task{data, graphs, options.calibration, options.dynamics, {}, [&](double done) {
                         report("dynamics", std::lerp(kStylesEnd, 1.0, done));
                       }};
+    task.earlier_rates = earlier_rates;
     if (recipe.has_corrector) {
       task.train_corrector = [&](const CorrectorExamples& examples) {
         report("corrector", kCorrectorStart);
@@ -100,6 +101,8 @@ Model Train(const DataSet& data, const TrainingOptions& options, const ProgressR
   CheckTrainable(data, recipe);
   // A missing GPU is an error in the setup, and no stage should hide it.
   if (options.device == Device::kCuda) LoadNetworks().resolve_device(options.device);
+  const Rates earlier_rates = start != nullptr ? start->dynamics.rates : Rates{};
+  if (start != nullptr && start->exercises.empty()) start = nullptr;
   report("graph", 0);
   const Content content = ReadContent(data);
   const int answered = data.exercises.size();
@@ -121,7 +124,7 @@ Model Train(const DataSet& data, const TrainingOptions& options, const ProgressR
   Model model = PriorModel(data.tree);
   if (calibration) {
     calibration->SetConcepts({inferred.concepts.begin(), inferred.concepts.begin() + answered});
-    model = FitParameters(*calibration, start, data, graphs, options, report);
+    model = FitParameters(*calibration, start, earlier_rates, data, graphs, options, report);
     calibration.reset();
   }
   model.record.left_out.insert(model.record.left_out.begin(), inferred.left_out.begin(),

@@ -91,6 +91,22 @@ TEST(RealData, SmallCourseIsPredictedBetterThanByDeepKnowledgeTracing) {
   EXPECT_GE(rows[1]["auc"], 0.75);
 }
 
+TEST(RealData, CourseThatGetsNewExercisesEachWeekIsAheadOfEloAndHoldsItsMasteries) {
+  const std::string source = FolderOf("forget-se");
+  if (!std::filesystem::exists(source)) GTEST_SKIP() << "there is no forget-se in COGD_DATA";
+  const auto rows = nlohmann::json::parse(OutputOf(
+      {"cogd", "evaluate", "--live", "--concepts", source + "/concepts.csv", "--labels",
+       source + "/labels.csv", "--responses", source + "/responses.csv", "--format", "json"}));
+  EXPECT_NEAR(rows[1]["auc"], 0.743, 0.001);
+  EXPECT_GE(rows[0]["auc"], rows[1]["auc"].get<double>() + 0.02);
+  EXPECT_LE(rows[0]["log_loss"], 0.575);
+  EXPECT_LE(rows[0]["ece"], 0.02);
+  EXPECT_LE(rows[0]["idle_move"], 0.017);
+  EXPECT_LE(rows[0]["lost_mastery"], 0.01);
+  EXPECT_GE(rows[0]["mastered_share"], 0.052);
+  EXPECT_LE(rows[0]["regained_share"], 0.1);
+}
+
 TEST(RealData, DiagnosisFollowsAStudentAndIsNotFooledByRetries) {
   const std::string source = FolderOf("cloze");
   if (!std::filesystem::exists(source)) GTEST_SKIP() << "there is no cloze in COGD_DATA";

@@ -41,7 +41,7 @@ TEST(Gradients, ByEveryRate) {
                                 static_cast<double>(random() % 3), 2, ResponseTime::Given(time)}));
   }
   const std::vector<AnswerSequence> students = {answers};
-  const RateKinds all = {kStart, kChange, kPause, kScale};
+  const FreeRates all{{kStart, kChange, kPause, kScale}, {.learning = 0.2, .forgetting = 0.05}};
   const Quadratic<kJetSize> evidence = RateEvidence(model, all, students);
   for (int rate = 0; rate < std::ssize(kRateFields<>); ++rate) {
     const RateField<double>& field = kRateFields<>[rate];

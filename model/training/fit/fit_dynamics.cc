@@ -13,6 +13,7 @@
 #include "model/training/fit/cross_fit.h"
 #include "model/training/fit/fit_rates.h"
 #include "model/training/fit/prediction_tally.h"
+#include "model/training/fit/successions.h"
 
 namespace cogd {
 namespace {
@@ -53,15 +54,23 @@ Sample SampleStudents(const CrossFit& fit, int64_t count) {
   return sample;
 }
 
-CorrectorExamples ExamplesOf(const Model& model, const Sample& sample) {
+// Also fits the model's successions, which the examples then have in them.
+CorrectorExamples ExamplesOf(CrossFit& fit, const DynamicsTask& task) {
+  const Sample sample = SampleStudents(fit, task.options.corrector_answers);
   CorrectorExamples examples;
+  std::vector<uint64_t> successions;
   for (size_t i = 0; i < sample.students.size(); ++i) {
-    Filter filter(model, Styles::kUsed);
+    Filter filter(fit.whole(), Styles::kUsed);
     for (const Observation& answer : sample.answers[i]) {
-      examples.inputs.push_back(CorrectorInputs(filter.Add(answer)));
+      const Forecast forecast = filter.Add(answer);
+      successions.push_back(SuccessionKey(forecast));
+      examples.inputs.push_back(CorrectorInputs(forecast));
       examples.scores.push_back(static_cast<float>(answer.score));
       examples.students.push_back(sample.students[i]);
     }
+  }
+  if (task.train_corrector) {
+    fit.whole().dynamics.corrector.successions = FitSuccessions(successions, examples);
   }
   return examples;
 }
@@ -69,9 +78,11 @@ CorrectorExamples ExamplesOf(const Model& model, const Sample& sample) {
 // Both are by student. The gain must be large enough to matter, and beyond chance.
 bool IsClearGain(const Eigen::VectorXd& before, const Eigen::VectorXd& after, double min_share) {
   constexpr double kMinStandardErrors = 2;
+  constexpr double kMinGain = 5;  // In nats. The standard error of a few students says little.
   const Eigen::ArrayXd gains = before - after;
   const double standard_error = std::sqrt((gains - gains.mean()).square().sum());
-  return gains.sum() > std::max(min_share * before.sum(), kMinStandardErrors * standard_error);
+  return gains.sum() >
+         std::max({min_share * before.sum(), kMinStandardErrors * standard_error, kMinGain});
 }
 
 // Returns whether ability that changes is a clear gain.
@@ -89,15 +100,14 @@ bool FitRates(CrossFit& fit, const DynamicsTask& task) {
   }
 
   // First ability stands still, which gives the loss to beat.
-  dynamics.rates = StartingRates({kStart});
+  dynamics.rates = StartingRates({{kStart}});
   for (int pass = 0; pass <= options.passes; ++pass) fit.StepCurves();
-  StepRates(fit.whole(), {kStart}, sample.answers);
+  StepRates(fit.whole(), {{kStart}}, sample.answers);
   const Eigen::VectorXd still_losses = fit.StepCurves();
 
   // Without times, nothing is known of forgetting, so none is claimed.
-  const RateKinds timed = {kStart, kChange, kPause, kScale};
-  const RateKinds untimed = {kStart, kChange};
-  const RateKinds free = has_times ? timed : untimed;
+  FreeRates free{{kStart, kChange}, task.earlier_rates};
+  if (has_times) free.kinds = {kStart, kChange, kPause, kScale};
   dynamics.rates = StartingRates(free);
   Eigen::VectorXd losses;
   for (int round = 0; round < options.rounds; ++round) {
@@ -109,15 +119,20 @@ bool FitRates(CrossFit& fit, const DynamicsTask& task) {
       fit.StepConcepts();
     }
   }
+  // A course near the line would otherwise change its kind of model at each training.
+  if (task.earlier_rates != Rates{}) return losses.sum() < still_losses.sum();
   return IsClearGain(still_losses, losses, options.min_gain);
 }
 
 // Returns how well the filter alone predicted the corrector's examples.
 PredictionTally FitCorrector(CrossFit& fit, const DynamicsTask& task) {
   task.report((task.options.rounds + 1.0) / (task.options.rounds + 2));
-  const CorrectorExamples examples =
-      ExamplesOf(fit.whole(), SampleStudents(fit, task.options.corrector_answers));
-  if (task.train_corrector) fit.whole().dynamics.corrector = task.train_corrector(examples);
+  const CorrectorExamples examples = ExamplesOf(fit, task);
+  if (task.train_corrector) {
+    Corrector trained = task.train_corrector(examples);
+    std::swap(trained.successions, fit.whole().dynamics.corrector.successions);
+    fit.whole().dynamics.corrector = std::move(trained);
+  }
   const Eigen::Index count = std::ssize(examples.scores);
   const auto chance_at = [&](Eigen::Index i) { return Sigmoid(examples.inputs[i](0)); };
   PredictionTally tally;
@@ -130,8 +145,6 @@ PredictionTally FitCorrector(CrossFit& fit, const DynamicsTask& task) {
 
 void FitDynamics(Model& model, const DynamicsTask& task) {
   const bool is_warm = !model.dynamics.IsStill();
-  // A gain could not be told from chance unless every fold has a student.
-  if (!is_warm && task.data.scores.row_count() < CrossFit::kFoldCount) return;
   CrossFit fit(model, task.data, task.graphs, task.calibration, task.options);
   Model& fitted = fit.whole();
   if (is_warm) {
@@ -140,6 +153,7 @@ void FitDynamics(Model& model, const DynamicsTask& task) {
       fit.StepCurves();
       if (pass > 0) fit.StepConcepts();
     }
+    if (!model.dynamics.corrector.successions.empty()) ExamplesOf(fit, task);
   } else {
     if (!FitRates(fit, task)) return;
     FitCorrector(fit, task).AppendTo(fitted.record);

@@ -19,11 +19,12 @@ struct DynamicsTask {
   // Trains the corrector. If it is empty, the model has none.
   std::function<Corrector(const CorrectorExamples&)> train_corrector;
   std::function<void(double done)> report;
+  Rates earlier_rates;  // Of the course's last model, for a cold fit to stay near.
 };
 
 // Fits how ability changes, and the exercises again to suit that. A still model is left as it is if
 // ability that changes predicts the answers no better. A model that has dynamics already keeps the
-// course's rates and the corrector.
+// course's rates and the corrector's networks.
 void FitDynamics(Model& model, const DynamicsTask& task);
 
 }  // namespace cogd

@@ -10,14 +10,22 @@ namespace cogd {
 namespace {
 
 constexpr double kSignedUnit = 0.25;
-constexpr double kPriorPrecision = 0.25;
 constexpr int kRateCount = kRateFields<>.size();
 static_assert(kRateCount <= kJetSize);
 
 using RateVector = Quadratic<kJetSize>::Vector;
 
-bool IsAmong(RateKinds kinds, int rate) {
-  return std::ranges::count(kinds, kRateFields<>[rate].kind) > 0;
+bool IsAmong(const FreeRates& free, int rate) {
+  return std::ranges::count(free.kinds, kRateFields<>[rate].kind) > 0;
+}
+
+// Its variance is in units.
+Gaussian PriorOfRate(const FreeRates& free, int rate) {
+  const RateField<double>& field = kRateFields<>[rate];
+  const double earlier = free.earlier.*field.member;
+  // Those of the start rescale a population, which each training fits anew.
+  if (field.kind == RateKind::kStart || earlier == Rates{}.*field.member) return {field.start, 4};
+  return {earlier, 0.125};
 }
 
 template <typename T>
@@ -28,21 +36,25 @@ T Shifted(const Rates& rates, int rate, const T& units) {
   return field.may_be_negative ? T(now + kSignedUnit * units) : T(now * exp(units));
 }
 
-RateVector UnitsFromStart(const Rates& rates, RateKinds free) {
+Quadratic<kJetSize> LogPriorOfRates(const Rates& rates, const FreeRates& free) {
   RateVector units = RateVector::Zero();
+  RateVector precisions = RateVector::Ones();
   for (int rate = 0; rate < kRateCount; ++rate) {
     if (!IsAmong(free, rate)) continue;
     const RateField<double>& field = kRateFields<>[rate];
     const double now = rates.*field.member;
-    units(rate) =
-        field.may_be_negative ? (now - field.start) / kSignedUnit : std::log(now / field.start);
+    const auto [mean, variance] = PriorOfRate(free, rate);
+    units(rate) = field.may_be_negative ? (mean - now) / kSignedUnit : std::log(mean / now);
+    precisions(rate) = 1 / variance;
   }
-  return units;
+  Quadratic<kJetSize> prior;
+  prior.AddPrior(units, precisions);
+  return prior;
 }
 
 // The log posterior. Only with jets does it have the likelihood's derivatives.
 template <typename T>
-Quadratic<kJetSize> LogPosterior(const Model& model, const BasicRates<T>& rates, RateKinds free,
+Quadratic<kJetSize> LogPosterior(const Model& model, const BasicRates<T>& rates, const FreeRates& free,
                                  std::span<const AnswerSequence> students) {
   // Each share of the students has sums of its own, so no thread waits for another.
   constexpr size_t kShareCount = 32;
@@ -62,9 +74,7 @@ Quadratic<kJetSize> LogPosterior(const Model& model, const BasicRates<T>& rates,
     }
     sums[share] = sum;
   }
-  Quadratic<kJetSize> total;
-  total.AddPrior(-UnitsFromStart(model.dynamics.rates, free),
-                 RateVector::Constant(kPriorPrecision));
+  Quadratic<kJetSize> total = LogPriorOfRates(model.dynamics.rates, free);
   for (const Quadratic<kJetSize>& sum : sums) total += sum;
   return total;
 }
@@ -83,15 +93,15 @@ RateVector BoundedStep(const Quadratic<kJetSize>& evidence, RateVector& damping)
 
 }  // namespace
 
-Rates StartingRates(RateKinds kinds) {
+Rates StartingRates(const FreeRates& free) {
   Rates rates;
   for (int rate = 0; rate < kRateCount; ++rate) {
-    if (IsAmong(kinds, rate)) rates.*kRateFields<>[rate].member = kRateFields<>[rate].start;
+    if (IsAmong(free, rate)) rates.*kRateFields<>[rate].member = PriorOfRate(free, rate).mean;
   }
   return rates;
 }
 
-Quadratic<kJetSize> RateEvidence(const Model& model, RateKinds free,
+Quadratic<kJetSize> RateEvidence(const Model& model, const FreeRates& free,
                                  std::span<const AnswerSequence> students) {
   BasicRates<Jet> rates;
   for (int rate = 0; rate < kRateCount; ++rate) {
@@ -101,7 +111,7 @@ Quadratic<kJetSize> RateEvidence(const Model& model, RateKinds free,
   return LogPosterior(model, rates, free, students);
 }
 
-void StepRates(Model& model, RateKinds free, std::span<const AnswerSequence> students) {
+void StepRates(Model& model, const FreeRates& free, std::span<const AnswerSequence> students) {
   constexpr int kMaxAttempts = 3;
   constexpr double kFrozen = 1e12;
   Rates& rates = model.dynamics.rates;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <initializer_list>
 #include <span>
+#include <vector>
 
 #include "model/items/quadratic.h"
 #include "model/student/observation.h"
@@ -14,16 +14,22 @@ namespace cogd {
 
 // One student's answers, earliest first.
 using AnswerSequence = std::span<const Observation>;
-using RateKinds = std::initializer_list<RateKind>;
 
-// Those of these kinds are where fitting starts, and the others do nothing.
-Rates StartingRates(RateKinds kinds);
+// Which rates are fitted, and the course's earlier ones, if it has any. The prior then holds them
+// near those, and more firmly, so that rates which the answers hardly decide do not swing.
+struct FreeRates {
+  std::vector<RateKind> kinds;
+  Rates earlier;
+};
 
-// Of the log posterior, by the units of each rate of these kinds.
-Quadratic<kJetSize> RateEvidence(const Model& model, RateKinds free,
+// The free ones are at the mean of their prior, and the others do nothing.
+Rates StartingRates(const FreeRates& free);
+
+// Of the log posterior, by the units of each free rate.
+Quadratic<kJetSize> RateEvidence(const Model& model, const FreeRates& free,
                                  std::span<const AnswerSequence> students);
 
-// One Levenberg-Marquardt step on the model's rates of these kinds.
-void StepRates(Model& model, RateKinds free, std::span<const AnswerSequence> students);
+// One Levenberg-Marquardt step on the model's free rates.
+void StepRates(Model& model, const FreeRates& free, std::span<const AnswerSequence> students);
 
 }  // namespace cogd
