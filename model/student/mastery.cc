@@ -47,6 +47,7 @@ MasteryTracker::MasteryTracker(const Model& model, double threshold,
 // Trying again at once shows what was just seen, unless the concept has little else to ask.
 bool MasteryTracker::IsRetry(const Observation& observation) const {
   if (last_.curve == nullptr || observation.exercise != last_.exercise) return false;
+  if (!model_->pools_repeats) return false;  // Stored models keep their diagnoses.
   const AsOf now = observation.time.IfGiven();
   const AsOf before = last_.time.IfGiven();
   if (now && before && *now - *before > kMaxRetryPause) return false;

@@ -63,7 +63,7 @@ TEST_F(BetweenTrainings, NewExercisesFindTheirDifficultyAndDiscrimination) {
     answer("coin", 0);
   }
   const Model& model = (current = Live().Current())->model;
-  EXPECT_NEAR(model.FindExercise("hard").curve.difficulty, 1.5, 0.3);
+  EXPECT_NEAR(model.FindExercise("hard").curve.ExpectedScore({0, 1}), 0.22, 0.04);
   EXPECT_EQ(model.FindExercise("hard").response_count, 600);
   EXPECT_NEAR(model.FindExercise("coin").curve.difficulty, 0, 0.2);
   EXPECT_LT(model.FindExercise("coin").curve.discrimination, 0.35);
