@@ -58,8 +58,9 @@ const Student& CourseInMemory::StudentNow(int student) {
   if (stored.kept && KeepsStudents()) return *stored.kept;
   std::vector<Response> attempts = stored.attempts;
   live_->Recall(course_->students.ids()[student], attempts);
-  return stored.kept.emplace(KeepsStudents() ? *served_ : Current(), attempts,
-                             StudentOptions{.attempt_policy = policy_, .recorded = stored.recorded});
+  return stored.kept.emplace(
+      KeepsStudents() ? *served_ : Current(), attempts,
+      StudentOptions{.attempt_policy = policy_, .recorded = stored.recorded});
 }
 
 DataSet CourseInMemory::TrainingData() const {

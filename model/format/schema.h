@@ -62,7 +62,9 @@ inline auto Fields(Dynamics& it) {
   return std::tie(it.rates, it.typical_pause, it.concepts, it.corrector);
 }
 inline auto Fields(ConceptDynamics& it) { return std::tie(it.learning, it.forgetting); }
-inline auto Fields(Corrector& it) { return std::tie(it.lowest, it.highest, it.networks, it.successions); }
+inline auto Fields(Corrector& it) {
+  return std::tie(it.lowest, it.highest, it.networks, it.successions);
+}
 inline auto Fields(Corrector::Succession& it) { return std::tie(it.key, it.offset); }
 inline auto Fields(Corrector::Layer& it) { return std::tie(it.weights, it.biases); }
 

@@ -93,7 +93,8 @@ struct LiveCourse::State {
 };
 
 LiveCourse::LiveCourse(std::shared_ptr<const Model> model, AttemptPolicy policy)
-    : state_(std::make_unique<State>(model, policy, model->dynamics.IsStill(), LiveCorrector(model->dynamics.corrector))) {}
+    : state_(std::make_unique<State>(model, policy, model->dynamics.IsStill(),
+                                     LiveCorrector(model->dynamics.corrector))) {}
 
 LiveCourse::~LiveCourse() = default;
 
@@ -118,7 +119,8 @@ double LiveCourse::Take(std::string_view student_id, const Response& response) {
   const int number = observation.exercise >= 0
                          ? static_cast<int>(observation.exercise)
                          : state.trained_count() + state.new_ids.Add(response.exercise);
-  ExerciseEstimate& exercise = state.learnt.try_emplace(number, state.Trained(number)).first->second;
+  ExerciseEstimate& exercise =
+      state.learnt.try_emplace(number, state.Trained(number)).first->second;
   observation.curve = &exercise.curve();
   if (!state.is_still) {
     observation.curve = &state.pinned.emplace_back(exercise.curve());

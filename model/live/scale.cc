@@ -82,7 +82,8 @@ std::vector<Linking> DiagnoseUnderBoth(const Model& previous, const Model& next,
     const Student student(next, attempts);
     const std::vector<Gaussian> after = student.BeliefAt(now).MeanAbilities(tree);
     live.Recall(data.students.ids()[number], attempts);
-    const std::vector<Gaussian> before = Student(served, attempts).BeliefAt(now).MeanAbilities(tree);
+    const std::vector<Gaussian> before =
+        Student(served, attempts).BeliefAt(now).MeanAbilities(tree);
     std::vector<double> shares(tree.leaf_count(), 1.0 / static_cast<double>(students.size()));
     for (const Observation& each : student.observations()) {
       ForEachMainLeaf(tree, each.curve->relevance, [&](int leaf) { shares[leaf] = 1; });

@@ -43,9 +43,9 @@ Corrector TrainOptionalCorrector(const CorrectorExamples& examples, const Traini
 
 // Fits the exercises, the population and the rates, once the exercises' concepts are known. If a
 // stage of a warm fit fails, the model keeps that stage's parameters from `start`.
-Model FitParameters(Calibration& calibration, const Model* start, const Rates& earlier_rates, const DataSet& data,
-                    std::span<const SparseRows> graphs, const TrainingOptions& options,
-                    const ProgressReport& report) {
+Model FitParameters(Calibration& calibration, const Model* start, const Rates& earlier_rates,
+                    const DataSet& data, std::span<const SparseRows> graphs,
+                    const TrainingOptions& options, const ProgressReport& report) {
   const Recipe& recipe = options.recipe;
   const bool is_warm = start != nullptr;
   if (is_warm) calibration.StartFrom(*start);

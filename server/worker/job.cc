@@ -111,9 +111,9 @@ absl::StatusOr<Candidate> TrainAndJudge(storage::Database& database, const stora
   ABSL_ASSIGN_OR_RETURN(const std::optional<EarlierTerm> earlier_term,
                         InIdleTime([&] { return ReadEarlierTerm(database, read); }).get());
   const bool may_build_on_active = lease.may_start_warm && active != nullptr &&
-                                   active->version == read.course.active_model_version && read.is_active_model_clean;
-  const bool is_warm =
-      may_build_on_active && CanStartFrom(active->model, read.data);
+                                   active->version == read.course.active_model_version &&
+                                   read.is_active_model_clean;
+  const bool is_warm = may_build_on_active && CanStartFrom(active->model, read.data);
   const auto encode_start = [&] {
     return is_warm ? EncodeModel(active->model) : EncodeModel(RatesAlone(active->model));
   };

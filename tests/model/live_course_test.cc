@@ -80,7 +80,8 @@ TEST_F(BetweenTrainings, ForecastIsTheServedPredictionAndOthersNeverMoveAStudent
   const double first_prediction = Served("idle").ExpectedScore("k1-9");
   for (int answer = 0; answer < 300; ++answer) {
     const std::string student = std::to_string(random() % 5);
-    const std::string exercise = random() % 5 == 0 ? "new" : "k" + std::to_string(random() % 4) + "-9";
+    const std::string exercise =
+        random() % 5 == 0 ? "new" : "k" + std::to_string(random() % 4) + "-9";
     const double predicted = Served(student).ExpectedScore(exercise, now + kMinuteMicros);
     ASSERT_NEAR(Take(student, exercise, random() % 4 == 0), predicted, 1e-12);
   }

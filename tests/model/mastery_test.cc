@@ -114,7 +114,8 @@ TEST_F(Mastering, NewModelHonoursItUnlessItClearlyContradictsIt) {
 TEST_F(Mastering, NothingFadesWithoutTimesOrWithoutDynamics) {
   AddSitting(log, 2, 12, 1);
   model.dynamics = {};
-  EXPECT_THAT(Now().Mastered(), ElementsAre(FieldsAre(2, true, LastTime(log), AsOf(), AsOf(), AsOf())));
+  EXPECT_THAT(Now().Mastered(),
+              ElementsAre(FieldsAre(2, true, LastTime(log), AsOf(), AsOf(), AsOf())));
   model = LearningModel();
   for (Response& each : log) each.time = {};
   EXPECT_THAT(Now().Mastered(), ElementsAre(FieldsAre(2, true, AsOf(), AsOf(), AsOf(), AsOf())));

@@ -54,8 +54,8 @@ Quadratic<kJetSize> LogPriorOfRates(const Rates& rates, const FreeRates& free) {
 
 // The log posterior. Only with jets does it have the likelihood's derivatives.
 template <typename T>
-Quadratic<kJetSize> LogPosterior(const Model& model, const BasicRates<T>& rates, const FreeRates& free,
-                                 std::span<const AnswerSequence> students) {
+Quadratic<kJetSize> LogPosterior(const Model& model, const BasicRates<T>& rates,
+                                 const FreeRates& free, std::span<const AnswerSequence> students) {
   // Each share of the students has sums of its own, so no thread waits for another.
   constexpr size_t kShareCount = 32;
   std::vector<Quadratic<kJetSize>> sums(kShareCount);
