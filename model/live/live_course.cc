@@ -149,7 +149,12 @@ std::shared_ptr<const LiveModel> LiveCourse::Current() {
   State& state = *state_;
   if (state.changes.empty()) return nullptr;
   std::vector<LiveCopy>& copies = state.copies;
-  if (!copies.empty() && copies.back().applied == state.changes.size()) return copies.back().live;
+  // An answer that does not count can still make an exercise known.
+  if (!copies.empty() && copies.back().applied == state.changes.size() &&
+      copies.back().live->model.exercise_ids.size() ==
+          state.trained_count() + state.new_ids.size()) {
+    return copies.back().live;
+  }
   const auto is_free = [](const LiveCopy& copy) { return copy.live.use_count() == 1; };
   const auto newest_free = std::ranges::find_if(copies | std::views::reverse, is_free);
   LiveCopy copy = newest_free != copies.rend()

@@ -1,5 +1,6 @@
 // Times imports against psql's \copy, and single answers against pgbench.
 #include <atomic>
+#include <csignal>
 #include <format>
 #include <fstream>
 #include <iostream>
@@ -107,6 +108,25 @@ std::pair<double, double> CompareImport(int rows, int rounds, LogKind kind) {
   return {megabytes, own_megabytes};
 }
 
+// `events` counts the calls.
+CallMaker SingleAnswers(std::atomic<int64_t>& events) {
+  return [&events](const std::shared_ptr<grpc::Channel>& channel) {
+    return [&, stub = std::make_shared<v1::ResponseService::Stub>(channel)](int64_t) {
+      const int64_t event = events++;
+      v1::RecordResponsesRequest request;
+      request.set_course_id("c");
+      v1::Response& response = *request.add_responses();
+      response.set_student_id(std::to_string(event * 7919 % 10'000));
+      response.set_exercise_id(std::format("exercise-{:04}", 1 + event * 31 % 4999));
+      response.set_score(1);
+      response.set_event_id(std::to_string(event));
+      grpc::ClientContext context;
+      v1::RecordResponsesResponse reply;
+      return stub->RecordResponses(&context, request, &reply);
+    };
+  };
+}
+
 void CompareWriters() {
   const Installation installation;
   RunSql(installation.url, kCreateBare);
@@ -116,21 +136,7 @@ void CompareWriters() {
       "nextval('events'), 1, now(), :client_id, 1, false)",
       kBareColumns);
   std::atomic<int64_t> events = 0;
-  const CallMaker record = [&](const std::shared_ptr<grpc::Channel>& channel) {
-    return [&, stub = std::make_shared<v1::ResponseService::Stub>(channel)](int64_t) {
-      const int64_t event = events++;
-      v1::RecordResponsesRequest request;
-      request.set_course_id("c");
-      v1::Response& response = *request.add_responses();
-      response.set_student_id(std::to_string(event * 7919 % 10'000));
-      response.set_exercise_id("exercise");
-      response.set_score(1);
-      response.set_event_id(std::to_string(event));
-      grpc::ClientContext context;
-      v1::RecordResponsesResponse reply;
-      return stub->RecordResponses(&context, request, &reply);
-    };
-  };
+  const CallMaker record = SingleAnswers(events);
   const Load load(installation.address);
   LoadResult writes;
   double inserts_per_second = 0;
@@ -148,11 +154,37 @@ void CompareWriters() {
       writes.PerSecond() / inserts_per_second);
 }
 
+// A trained course has background work after each answer, and one without concepts has none.
+void CompareCourses() {
+  const Installation bare;
+  const TrainedInstallation trained(TrainedInstallation::Kind::kPractice);
+  std::atomic<int64_t> events = 0;
+  LoadResult to_bare;
+  LoadResult to_trained;
+  for (int round = 0; round < kWriterRounds / 2; ++round) {
+    Load(trained.address).Run(SingleAnswers(events), 0, Sleep(3), to_trained);
+    // Work that is left must slow its own server's next round, and not the other server.
+    trained.server.Signal(SIGSTOP);
+    Load(bare.address).Run(SingleAnswers(events), 0, Sleep(3), to_bare);
+    trained.server.Signal(SIGCONT);
+  }
+  std::cout << std::format(
+      "The same to a trained course: {:.0f} a second with a p99 of {:.1f} ms, to one without "
+      "concepts {:.0f}, ratio {:.2f}, with {} failures.\n",
+      to_trained.PerSecond(), to_trained.Milliseconds(0.99), to_bare.PerSecond(),
+      to_trained.PerSecond() / to_bare.PerSecond(), to_trained.failures + to_bare.failures);
+}
+
 }  // namespace
 
-void BenchmarkIngestion() {
+void BenchmarkWrites() {
   std::cout << std::unitbuf;
   CompareWriters();
+  CompareCourses();
+}
+
+void BenchmarkIngestion() {
+  BenchmarkWrites();
   CompareImport(kMillion, kImportRounds, LogKind::kWithTimes);
   const auto small = CompareImport(kMillion, kImportRounds, LogKind::kWithEventIds);
   const auto large = CompareImport(10 * kMillion, 1, LogKind::kWithEventIds);

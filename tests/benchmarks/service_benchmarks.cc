@@ -10,15 +10,12 @@
 #include <absl/strings/str_join.h>
 
 int main(int argc, char** argv) try {
-  const std::map<std::string, void (*)()> benchmarks = {{"--serving", cogd::BenchmarkServing},
-                                                        {"--learning", cogd::BenchmarkLearning},
-                                                        {"--jobs", cogd::BenchmarkJobs},
-                                                        {"--groups", cogd::BenchmarkGroups},
-                                                        {"--isolation", cogd::BenchmarkIsolation},
-                                                        {"--memory", cogd::BenchmarkMemory},
-                                                        {"--ingestion", cogd::BenchmarkIngestion},
-                                                        {"--overload", cogd::BenchmarkOverload},
-                                                        {"--http", cogd::BenchmarkHttp}};
+  const std::map<std::string, void (*)()> benchmarks = {
+      {"--serving", cogd::BenchmarkServing},     {"--learning", cogd::BenchmarkLearning},
+      {"--jobs", cogd::BenchmarkJobs},           {"--groups", cogd::BenchmarkGroups},
+      {"--isolation", cogd::BenchmarkIsolation}, {"--memory", cogd::BenchmarkMemory},
+      {"--ingestion", cogd::BenchmarkIngestion}, {"--writes", cogd::BenchmarkWrites},
+      {"--overload", cogd::BenchmarkOverload},   {"--http", cogd::BenchmarkHttp}};
   if (argc != 2 || !benchmarks.contains(argv[1])) {
     throw std::invalid_argument("give one of " + absl::StrJoin(std::views::keys(benchmarks), ", "));
   }

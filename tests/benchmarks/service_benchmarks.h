@@ -11,6 +11,7 @@ void BenchmarkGroups();
 void BenchmarkIsolation();
 void BenchmarkMemory();
 void BenchmarkIngestion();
+void BenchmarkWrites();  // The first part of BenchmarkIngestion.
 void BenchmarkOverload();
 
 }  // namespace cogd

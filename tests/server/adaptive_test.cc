@@ -79,14 +79,15 @@ TEST_F(LiveTest, PinnedModelOutlivesRetrainingEvictionAndRestart) {
   EXPECT_EQ(Live("model_version: 13").model_version(), 13);
 }
 
-TEST_F(LiveTest, ChangesShowAtOnceOnTheirServerAndSoonOnOthers) {
-  const double mastery = Live().student().concepts(kK0).mastery_probability();
+TEST_F(LiveTest, ChangesShowInTheNextCallEvenFromACachedRow) {
+  const auto pinned = [&] { return Live("model_version: 1").student().concepts(kK0); };
+  const double mastery = pinned().mastery_probability();
   Call(&Courses::UpdateCourse, "settings { mastery_threshold: 0.3 }");
-  EXPECT_GT(Live().student().concepts(kK0).mastery_probability(), mastery);
+  EXPECT_GT(pinned().mastery_probability(), mastery);
   Label("e1", "k0");
-  EXPECT_EQ(Live().student().concepts(kK0).answers(), 2);
+  EXPECT_EQ(pinned().answers(), 2);
   Publish();
-  EXPECT_TRUE(Eventually([&] { return Live().model_version() == 2; }));
+  EXPECT_EQ(Live().model_version(), 2);
 }
 
 TEST_F(LiveTest, NoCallFailsOrMixesModelsWhileTheyAreSwapped) {

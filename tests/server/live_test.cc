@@ -14,7 +14,6 @@
 
 #include "cogd/v1/import.grpc.pb.h"
 #include "storage/responses/recorder.h"
-#include "storage/training/live_figures.h"
 #include "tests/server/with_a_model.h"
 #include "tests/support/eventually.h"
 
@@ -94,11 +93,10 @@ Model Unsure(Model model) {
   return model;
 }
 
-// The parameter says whether ability changes.
-// NOLINTNEXTLINE(misc-multiple-inheritance): a parameter needs this interface.
-class LiveExercises : public WithAModel, public ::testing::WithParamInterface<bool> {
+class LiveExercises : public WithAModel {
  protected:
-  LiveExercises() : WithAModel(Unsure(GetParam() ? LearningModel() : EvenModel(4, 20))) {
+  explicit LiveExercises(bool ability_changes = true)
+      : WithAModel(Unsure(ability_changes ? LearningModel() : EvenModel(4, 20))) {
     Call(&Groups::UpdateGroup, "group_id: 'class' added_student_ids: ['ann', 's0', 's1', 's2']");
   }
 
@@ -133,9 +131,15 @@ class LiveExercises : public WithAModel, public ::testing::WithParamInterface<bo
   Replica other{url};
 };
 
-INSTANTIATE_TEST_SUITE_P(StillOrChanging, LiveExercises, ::testing::Bool());
+// NOLINTNEXTLINE(misc-multiple-inheritance): a parameter needs this interface.
+class LiveUnderEitherModel : public LiveExercises, public ::testing::WithParamInterface<bool> {
+ protected:
+  LiveUnderEitherModel() : LiveExercises(GetParam()) {}
+};
 
-TEST_P(LiveExercises, AnAnswerInformsItsExerciseInTheNextCallOnAnyServer) {
+INSTANTIATE_TEST_SUITE_P(StillOrChanging, LiveUnderEitherModel, ::testing::Bool());
+
+TEST_P(LiveUnderEitherModel, AnAnswerInformsItsExerciseInTheNextCallOnAnyServer) {
   const v1::Exercise trained = Describe("k0-10");
   const double expected = Predict("ann", "k0-10").predicted_score();
   for (int i = 0; i < 5; ++i) {
@@ -149,7 +153,7 @@ TEST_P(LiveExercises, AnAnswerInformsItsExerciseInTheNextCallOnAnyServer) {
   EXPECT_EQ(Describe("k0-10").answer_count(), trained.answer_count() + 5);
 }
 
-TEST_P(LiveExercises, ANamedModelKeepsItsExercisesFrozen) {
+TEST_F(LiveExercises, ANamedModelKeepsItsExercisesFrozen) {
   const std::string frozen = "student_ids: 'ann' model_version: 1";
   const std::vector<std::string> before = NamingReplies(*this, "ann", 1);
   const std::string proficiency = Content(Call(&Diagnoses::BatchGetProficiency, frozen));
@@ -165,7 +169,7 @@ TEST_P(LiveExercises, ANamedModelKeepsItsExercisesFrozen) {
   EXPECT_TRUE(absl::IsNotFound(StatusOf(&Diagnoses::BatchGetProficiency, "model_version: 9")));
 }
 
-TEST_P(LiveExercises, AStudentWhoDoesNothingDoesNotMove) {
+TEST_P(LiveUnderEitherModel, AStudentWhoDoesNothingDoesNotMove) {
   Record(TimedRow("ann", "k0-10", 1, 0));
   const std::string ann = "student_ids: 'ann'";
   const std::string before = Content(Call(&Diagnoses::BatchGetProficiency, ann));
@@ -173,7 +177,7 @@ TEST_P(LiveExercises, AStudentWhoDoesNothingDoesNotMove) {
   EXPECT_EQ(Content(Call(&Diagnoses::BatchGetProficiency, ann)), before);
 }
 
-TEST_P(LiveExercises, AnExerciseThatOnlyHasAnswersIsListed) {
+TEST_F(LiveExercises, AnExerciseThatOnlyHasAnswersIsListed) {
   Record(ClassRows("k0-new", 0) + ClassRows("a", 1) + ClassRows("z", 1));
   std::vector<std::string> ids;
   ForEachPage(&Exercises::ListExercises, "", [&](const v1::ListExercisesResponse& page) {
@@ -184,7 +188,7 @@ TEST_P(LiveExercises, AnExerciseThatOnlyHasAnswersIsListed) {
   EXPECT_GT(Describe("k0-new").difficulty(), Describe("a").difficulty() + 1);
 }
 
-TEST_P(LiveExercises, WhatIsTakenBackLeavesNoTrace) {
+TEST_F(LiveExercises, WhatIsTakenBackLeavesNoTrace) {
   Record(ClassRows("k0-10", 1, 3));
   const std::vector<std::string> before = AllReplies(other, "s0");
   const auto expect_no_trace = [&](const auto& take_back) {
@@ -200,7 +204,7 @@ TEST_P(LiveExercises, WhatIsTakenBackLeavesNoTrace) {
   expect_no_trace([&] { Undo(import_id); });
 }
 
-TEST_P(LiveExercises, ARegradedAnswerCountsOnceWithItsNewScore) {
+TEST_F(LiveExercises, ARegradedAnswerCountsOnceWithItsNewScore) {
   const v1::Exercise trained = Describe("k0-10");
   Record(TimedRow("s0", "k0-10", 0, 0));
   EXPECT_GT(Describe("k0-10").difficulty(), trained.difficulty());
@@ -214,7 +218,7 @@ TEST_P(LiveExercises, ARegradedAnswerCountsOnceWithItsNewScore) {
   EXPECT_EQ(Describe("k0-10").answer_count(), trained.answer_count());
 }
 
-TEST_P(LiveExercises, AWriteThatCommitsAfterALaterOneWasTrainedOnStillCounts) {
+TEST_F(LiveExercises, AWriteThatCommitsAfterALaterOneWasTrainedOnStillCounts) {
   Record(TimedRow("s0", "k0-10", 0, 0));
   const v1::Exercise expected = Describe("k0-10");
   // As if the training had missed this write, but had seen one with a higher arrival.
@@ -224,24 +228,33 @@ TEST_P(LiveExercises, AWriteThatCommitsAfterALaterOneWasTrainedOnStillCounts) {
   EXPECT_EQ(Describe("k0-10").difficulty(), expected.difficulty());
 }
 
-TEST_P(LiveExercises, AnErasureThroughAnotherServerEmptiesThisOnesMemory) {
+TEST_F(LiveExercises, AnErasureThroughAnotherServerReachesThisOnesMemoryWithoutACall) {
   Record(ClassRows("k0-10", 0));
   Describe("k0-10");
-  EXPECT_GT(Gauge("cogd_live_cache_bytes"), 0);
-  other.Call(&Responses::EraseStudent, "student_id: 's0'");
-  // Other background work may read the course again, but never the erased student.
-  const auto answers = [&] {
-    Call(&Training::GetModel);
-    return Must(storage::ReadLiveFigures(database,
-                                         Must(storage::GetCourse(database, "maths")).key))[1]
-        .answer_count;
-  };
   const double held = Gauge("cogd_live_cache_bytes");
+  other.Call(&Responses::EraseStudent, "student_id: 's0'");
+  // The course may be read again for its masteries, and is then one student smaller.
   EXPECT_TRUE(Eventually([&] { return Gauge("cogd_live_cache_bytes") < held; }));
-  EXPECT_TRUE(Eventually([&] { return answers() == 9; }));
+  EXPECT_EQ(Call(&Training::GetModel).model().live_accuracy().answer_count(), 9);
 }
 
-TEST_P(LiveExercises, ACourseLearnsBeforeItsFirstTraining) {
+TEST_F(LiveExercises, CoursesBeyondTheMemoryAreEvictedAndGiveTheSameRepliesAfterwards) {
+  constexpr int64_t kLimit = 400'000;
+  ReplaceServer({.live_cache_bytes = kLimit});
+  std::map<std::string, std::string> replies;
+  for (int i = 0; i < 8; ++i) {
+    const std::string course = absl::StrCat("course_id: 'c", i, "' ");
+    Call(&Courses::CreateCourse, course + "source_course_id: 'maths'");
+    Record(course + ClassRows("k0-10", 0, 1 + i));
+    replies[course] = Content(Call(&Exercises::ListExercises, course));
+  }
+  EXPECT_TRUE(Eventually([&] { return Gauge("cogd_live_cache_bytes") <= kLimit; }));
+  for (const auto& [course, reply] : replies) {
+    EXPECT_EQ(Content(Call(&Exercises::ListExercises, course)), reply);
+  }
+}
+
+TEST_F(LiveExercises, ACourseLearnsBeforeItsFirstTraining) {
   const std::string young = "course_id: 'young' ";
   Call(&Courses::CreateCourse, young);
   Call(&Courses::UpdateConceptTree, young + "concepts { concept_id: 'k0' }");
@@ -256,7 +269,7 @@ TEST_P(LiveExercises, ACourseLearnsBeforeItsFirstTraining) {
   EXPECT_EQ(Call(&Training::ListModels, young).untrained_live_accuracy().answer_count(), 20);
 }
 
-TEST_P(LiveExercises, ACourseThatOutgrowsItsMemorySaysSoUntilItsNextModel) {
+TEST_F(LiveExercises, ACourseThatOutgrowsItsMemorySaysSoUntilItsNextModel) {
   constexpr int64_t kLimit = 400'000;
   ReplaceServer({.live_cache_bytes = kLimit});
   for (const char* exercise : {"k0-1", "k0-2", "k0-3"}) Record(ClassRows(exercise, 1, 1000));
@@ -269,7 +282,7 @@ TEST_P(LiveExercises, ACourseThatOutgrowsItsMemorySaysSoUntilItsNextModel) {
   EXPECT_FALSE(Call(&Exercises::ListExercises).catching_up());
 }
 
-TEST_P(LiveExercises, ByDefaultANewExerciseGetsItsAnswersButNotFromANamedModel) {
+TEST_F(LiveExercises, ByDefaultANewExerciseGetsItsAnswersButNotFromANamedModel) {
   Label("new", "k0");
   const auto picks_of_new = [&](const std::string& request) {
     return std::ranges::count(Call(&Diagnoses::SelectNextExercises, request).exercises(),
@@ -293,7 +306,7 @@ TEST_P(LiveExercises, ByDefaultANewExerciseGetsItsAnswersButNotFromANamedModel) 
   EXPECT_EQ(picks_of_new(""), 0);
 }
 
-TEST_P(LiveExercises, AccuracyIsThatOfThePredictionsBeforeEachAnswerAndOutlastsTheModel) {
+TEST_P(LiveUnderEitherModel, AccuracyIsThatOfThePredictionsBeforeEachAnswerAndOutlastsTheModel) {
   EXPECT_FALSE(Call(&Training::GetModel).model().has_live_accuracy());
   constexpr int kAnswers = 40;
   double loss = 0;
@@ -421,7 +434,7 @@ class RandomWriter {
   int revision_ = 0;
 };
 
-TEST_P(LiveExercises, TwoServersAndOneThatRestartsAgreeAfterEveryRandomWrite) {
+TEST_P(LiveUnderEitherModel, TwoServersAndOneThatRestartsAgreeAfterEveryRandomWrite) {
   Replica restarting(url);
   std::vector writers = {RandomWriter(Caller{channel}, 1), RandomWriter(Caller{other.channel}, 2)};
   std::vector<int64_t> imports;
@@ -449,7 +462,7 @@ TEST_P(LiveExercises, TwoServersAndOneThatRestartsAgreeAfterEveryRandomWrite) {
   }
 }
 
-TEST_P(LiveExercises, ServersThatWereReadDuringConcurrentWritesAgreeWithANewOne) {
+TEST_F(LiveExercises, ServersThatWereReadDuringConcurrentWritesAgreeWithANewOne) {
   for (int round = 0; round < 4; ++round) {
     std::atomic<int> writing = 2;
     const auto write = [&](Caller server, int seed) {

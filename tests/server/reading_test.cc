@@ -91,7 +91,9 @@ TEST_F(WithAModel, LiveRepliesAreTheModelsPosteriorOfTheStoredAnswers) {
       EXPECT_THAT(expected[node], ::testing::FieldsAre(got.proficiency(), got.lower(), got.upper(),
                                                        got.mastery_probability(), got.answers()));
     }
-    EXPECT_EQ(Predict(id, "e7").predicted_score(),
+    const std::string frozen =
+        "model_version: 1 pairs { student_id: '" + id + "' exercise_id: 'e7' }";
+    EXPECT_EQ(Call(&Diagnoses::PredictScores, frozen).predictions(0).predicted_score(),
               Student(model, observations).ExpectedScore("e7"));
     EXPECT_EQ(Predict(id, "e7").unknown_student(), count == 0);
   }
@@ -137,18 +139,27 @@ TEST_F(WithAModel, BadQuestionNamesItsRow) {
               FailsWith(StatusCode::kNotFound, "no model 9"));
 }
 
-TEST_F(WithAModel, ExerciseNewerThanTheModelIsTypicalAndFlagged) {
+TEST_F(WithAModel, ExerciseIsTypicalAndFlaggedUntilItHasAnAnswer) {
   EXPECT_EQ(Predict("ann", "e0").exercise_basis(), v1::EXERCISE_BASIS_TRAINED);
   EXPECT_EQ(Predict("ann", "fresh").exercise_basis(), v1::EXERCISE_BASIS_TYPICAL);
   EXPECT_EQ(Describe("fresh").difficulty(), model.unknown_exercise.curve.difficulty);
-  Answer("new", "fresh", 1);
-  EXPECT_EQ(ProficiencyOf("new").untrained_answers(), 1);
-  EXPECT_EQ(ProficiencyOf("new").concepts(kK0).answers(), 0);
+  const auto sent = [&] {
+    return Call(&Diagnoses::Diagnose, "answers { exercise_id: 'fresh' score: 1 }").student();
+  };
+  EXPECT_EQ(sent().untrained_answers(), 1);
+  EXPECT_EQ(sent().concepts(kK0).answers(), 0);
 
   Label("fresh", "k0");
   EXPECT_EQ(Predict("ann", "fresh").exercise_basis(), v1::EXERCISE_BASIS_LABELS);
   EXPECT_EQ(Describe("fresh").difficulty(), model.typical.difficulty(0));
-  EXPECT_EQ(ProficiencyOf("new").concepts(kK0).answers(), 1);
+  EXPECT_EQ(sent().concepts(kK0).answers(), 1);
+
+  Answer("new", "fresh", 1);
+  EXPECT_EQ(Predict("ann", "fresh").exercise_basis(), v1::EXERCISE_BASIS_TRAINED);
+  EXPECT_LT(Describe("fresh").difficulty(), model.typical.difficulty(0));
+  EXPECT_EQ(sent().untrained_answers(), 0);
+  const auto frozen = Call(&Diagnoses::BatchGetProficiency, "student_ids: 'new' model_version: 1");
+  EXPECT_EQ(frozen.students(0).untrained_answers(), 1);
 }
 
 TEST_F(WithAModel, GivenLabelWinsAtOnceAndGivesWayWhenCleared) {
