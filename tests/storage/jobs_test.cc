@@ -95,7 +95,7 @@ TEST_F(Jobs, JobThatIsHandedBackWaitsOutItsDelayAndKeepsTheCause) {
   Must(HandBackJob(database, QueueAndClaim(), absl::Hours(1), "killed"));
   EXPECT_FALSE(CanClaim());
   ExpireLeases();
-  EXPECT_THAT(Claim(), FieldsAre(key, "maths", 1, 2, "killed", false, 3));
+  EXPECT_THAT(Claim(), FieldsAre(key, "maths", 1, 2, "killed", false, false, 3));
 }
 
 TEST_F(Jobs, CancelledJobCannotPublishAndFreesItsCourse) {
