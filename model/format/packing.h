@@ -83,7 +83,7 @@ struct Adaptor {
       auto fields = Fields(value);
       in.convert(fields);
     }
-    return in;
+    return in;  // NOLINT(bugprone-return-const-ref-from-parameter): the library requires it.
   }
 
   [[gnu::flatten]] static void Unpack(std::string_view bytes, T& value) {

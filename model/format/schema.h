@@ -82,6 +82,7 @@ void ForEachNumber(NumberedResponse& it, auto&& visit) {
   visit(it.exercise);
   visit(it.time);
   const auto visit_field = [&](const ResponseField& field, auto& member) {
+    // NOLINTNEXTLINE(misc-const-correctness): a reader sets it.
     double value = FieldValue(member).value_or(NAN);
     visit(value);
     if (field.is_detail && std::isnan(value)) return;

@@ -38,7 +38,7 @@ class ValueReader {
       Require(in_->read(unpacker_.buffer(), kChunkSize).gcount() > 0, "the bytes end early");
       unpacker_.buffer_consumed(in_->gcount());
     }
-    T result{};
+    T result{};  // NOLINT(bugprone-invalid-enum-default-initialization): it is set next.
     value->convert(result);
     return result;
   }
