@@ -129,10 +129,11 @@ double BestScale(Model model, const std::vector<Factor>& exercises, const Sparse
     SetStyles(model, exercises, scales(i), options);
     losses(i) = ValidationLoss(model, scores, stride);
   }
-  const auto least = std::min_element(losses.begin(), losses.end());
-  if (scales(least - losses.begin()) == 0) return 0;
+  Eigen::Index best = 0;
+  const double least = losses.minCoeff(&best);
+  if (scales(best) == 0) return 0;
   // Scales that did nearly as well count too, or a few more answers could change the choice.
-  const Eigen::ArrayXd weights = ((*least - losses) / options.near_loss).exp();
+  const Eigen::ArrayXd weights = ((least - losses) / options.near_loss).exp();
   return (weights * scales).sum() / weights.sum();
 }
 
