@@ -130,10 +130,10 @@ CallMaker SingleAnswers(std::atomic<int64_t>& events) {
 void CompareWriters() {
   const Installation installation;
   RunSql(installation.url, kCreateBare);
-  RunSql(installation.url, "CREATE SEQUENCE events");
+  RunSql(installation.url, "CREATE SEQUENCE bare_events");
   const std::string insert = std::format(
       "\\set id random(0, 9999)\nINSERT INTO bare ({}) VALUES (:id, 'exercise', 1, "
-      "nextval('events'), 1, now(), :client_id, 1, false)",
+      "nextval('bare_events'), 1, now(), :client_id, 1, false)",
       kBareColumns);
   std::atomic<int64_t> events = 0;
   const CallMaker record = SingleAnswers(events);

@@ -71,6 +71,8 @@ TEST_F(Monitoring, EveryPanelHasData) {
   ServeEmbedded();
   Scrape();
   ImportAndTrain();
+  OutputOf(Client({"import", "--responses",
+                   folder.Write("later.csv", "student_id,exercise_id,score\na,e,1\nb,e,0\n")}));
   for (const char* name : {"service", "models"}) {
     const auto dashboard = nlohmann::json::parse(
         ReadFile(std::format("{}/ops/dashboards/{}.json", COGD_SOURCE_DIR, name)));
