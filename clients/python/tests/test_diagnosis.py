@@ -110,7 +110,9 @@ def test_pairs_with_too_many_times_for_one_request_are_split(trained):
 
 def test_sent_answers_and_the_history_give_the_stored_diagnosis(trained):
     expected = trained.proficiency(STUDENT).proficiency
-    assert np.allclose(trained.diagnose(trained.responses(STUDENT)).proficiency, expected)
+    version = trained.info().active_model_version
+    sent = trained.diagnose(trained.responses(STUDENT), model_version=version)
+    assert np.allclose(sent.proficiency, expected)
     history = trained.history(STUDENT)
     last = history[history.response_count == history.response_count.max()]
     assert np.allclose(last.proficiency, expected)

@@ -249,7 +249,7 @@ class Course(Generic[Out]):
         found[0] = pages[0].untrained_live_accuracy
         found = {version: each for version, each in found.items() if each.answer_count}
         result = tabulate(training_pb2.LiveAccuracy, found.values())
-        version_field = training_pb2.Model.DESCRIPTOR.fields_by_name["model_version"]
+        version_field = tabulate(training_pb2.Model, []).fields["model_version"]
         fields = {"model_version": version_field, **result.fields}
         rows = [{"model_version": v, **row} for v, row in zip(found, result.records, strict=True)]
         return self._to_table(Result(fields, rows))
