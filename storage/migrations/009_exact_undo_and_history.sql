@@ -52,7 +52,7 @@ ADD has_new_scale boolean NOT NULL DEFAULT false,
 ADD scale_version bigint NOT NULL DEFAULT 0,
 ADD notices text [] NOT NULL DEFAULT '{}',
 -- Set on the model that the course took over from that course. It has no job.
-ADD source_course_id text COLLATE "C",
+ADD source_course_id text,
 -- How it differs from the model that was active before, unless the first of these is 0.
 ADD earlier_model_version bigint NOT NULL DEFAULT 0,
 ADD mean_change double precision NOT NULL DEFAULT 0,
@@ -408,7 +408,8 @@ CREATE TABLE masteries (
     PRIMARY KEY (course_key, student_id, concept_id)
 );
 
-CREATE INDEX masteries_by_due_time ON masteries (course_key, is_held, due_at, student_id, concept_id)
+CREATE INDEX masteries_by_due_time
+ON masteries (course_key, is_held, due_at, student_id, concept_id)
 WHERE due_at IS NOT NULL;
 
 CREATE TABLE events (
