@@ -132,15 +132,18 @@ absl::StatusOr<storage::Findings> Follower::Examine(const storage::Turn& turn) t
   findings.model_version = view->model_version;
   if (turn.flags) FindNewFlags(*view, turn, findings);
   storage::SeeStudent see_student;
+  bool is_exact = true;
   if (!ids.empty() && CanJudgeStudents(*view)) {
     const std::shared_ptr<LiveReader> reader = live_->ReaderOf(stored.course, view);
     ABSL_RETURN_IF_ERROR(reader->CatchUp(database_, stored.course));
     // The students wait for a later turn, while the reader goes on in the background.
     if (!reader->HasRead(stored.course)) return findings;
+    is_exact = !reader->IsBehind(stored.course);
     see_student = ServedStudents(reader, stored.course);
   }
   const absl::Time end = absl::Now() + kTurnTime;
   for (size_t place = 0; place < ids.size() && (place == 0 || absl::Now() < end); ++place) {
+    if (!is_exact && turn.students[place].staleness == storage::Staleness::kOthers) break;
     std::optional<Student> student;
     if (see_student) {
       student = see_student(ids[place], stored.by_student[place], stored.recorded[place]);

@@ -40,7 +40,8 @@ class Narrator {
  public:
   Narrator(const storage::StaleStudent& recorded, int64_t now, std::vector<Event>& events)
       : student_id_(&recorded.id),
-        cause_(recorded.has_changed_responses ? Event::Cause::kResponses : Event::Cause::kCourse),
+        cause_(recorded.staleness == storage::Staleness::kResponses ? Event::Cause::kResponses
+                                                                    : Event::Cause::kCourse),
         now_(now),
         events_(&events) {}
 

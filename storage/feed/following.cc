@@ -22,7 +22,7 @@ constexpr std::string_view kHasFollowedCourse = R"sql(
 
 // `students` is a query for distinct ids. It takes the course's key as $1, and `values` from $4.
 template <typename... Values>
-void AddStale(Transaction& transaction, int64_t course_key, Event::Cause cause, int64_t watermark,
+void AddStale(Transaction& transaction, int64_t course_key, Staleness cause, int64_t watermark,
               std::string_view students, const Values&... values) {
   Run(transaction,
       absl::StrCat("INSERT INTO stale_students SELECT $1, id, $2, $3 FROM (", students, R"sql()
@@ -33,17 +33,22 @@ void AddStale(Transaction& transaction, int64_t course_key, Event::Cause cause, 
       course_key, static_cast<int>(cause), watermark, values...);
 }
 
-// `feed` is the course's row in `feeds`. Returns whether the flags may have changed.
-bool NoteChanges(Transaction& transaction, const Course& course, pqxx::row_ref feed) {
-  using enum Event::Cause;
-  const auto watermark = feed["watermark"].as<int64_t>();
-  const int64_t changes = course.response_changes - feed["response_changes"].as<int64_t>();
-  if (changes > kMaxFollowedChanges) {
-    AddStale(transaction, course.key, kResponses, watermark, kEveryStudentSql);
+// Adds the students whose responses have changed since the course had these two values.
+void AddChanged(Transaction& transaction, const Course& course, Staleness cause, int64_t watermark,
+                int64_t response_changes) {
+  if (course.response_changes - response_changes > kMaxFollowedChanges) {
+    AddStale(transaction, course.key, cause, watermark, kEveryStudentSql);
   } else if (watermark < course.watermark) {
-    AddStale(transaction, course.key, kResponses, watermark, ChangedStudentsSql("$3", "$4"),
+    AddStale(transaction, course.key, cause, watermark, ChangedStudentsSql("$3", "$4"),
              course.watermark);
   }
+}
+
+// `feed` is the course's row in `feeds`. Returns whether the flags may have changed.
+bool NoteChanges(Transaction& transaction, const Course& course, pqxx::row_ref feed) {
+  using enum Staleness;
+  const auto watermark = feed["watermark"].as<int64_t>();
+  AddChanged(transaction, course, kResponses, watermark, feed["response_changes"].as<int64_t>());
   AddStale(transaction, course.key, kTime, watermark, R"sql(
       SELECT DISTINCT student_id FROM masteries
       WHERE course_key = $1 AND is_held AND due_at <= now())sql");
@@ -71,8 +76,7 @@ std::vector<StaleStudent> ReadMostUrgent(Transaction& transaction, int64_t cours
            ORDER BY cause, watermark LIMIT $2)sql",
                                      course_key, limit)) {
     places[row[0].as<std::string>()] = students.size();
-    students.push_back(
-        {row[0].as<std::string>(), row[1].as<int>() == static_cast<int>(Event::Cause::kResponses)});
+    students.push_back({row[0].as<std::string>(), static_cast<Staleness>(row[1].as<int>())});
   }
   for (RecordedMastery& each :
        ReadMasteries(transaction, course_key, ColumnOf(students, &StaleStudent::id))) {
@@ -111,6 +115,25 @@ void RecordFindings(Transaction& transaction, const Turn& turn, const Findings& 
   if (!findings.flags) return;
   if (findings.flags != turn.flags) WriteFlags(transaction, key, *findings.flags);
   Run(transaction, "UPDATE feeds SET has_stale_flags = false WHERE course_key = $1", key);
+}
+
+// One such round is finished before the next starts, so a stream of regrades adds no more work.
+void NoteRewrites(Transaction& transaction, const Course& course) {
+  const pqxx::result training =
+      Run(transaction, R"sql(
+      WITH noted AS (
+          UPDATE feeds SET rewrites = $2
+          WHERE course_key = $1 AND rewrites <> $2
+            AND (SELECT true FROM stale_students WHERE course_key = $1 AND cause > 0 AND cause = $3
+                 ORDER BY watermark LIMIT 1) IS NULL
+          RETURNING true)
+      SELECT coalesce(watermark, 0), coalesce(response_changes, 0)
+      FROM noted LEFT JOIN models ON course_key = $1 AND model_version = $4)sql",
+          course.key, course.response_changes - course.response_count + course.erasure_count,
+          static_cast<int>(Staleness::kOthers), course.active_model_version);
+  if (training.empty()) return;
+  const auto [watermark, response_changes] = training[0].as<int64_t, int64_t>();
+  AddChanged(transaction, course, Staleness::kOthers, watermark, response_changes);
 }
 
 // What it has read may have been deleted. Returns the watermark up to which writes have been noted.
@@ -172,6 +195,7 @@ absl::Status EndTurn(Database& database, const Turn& turn, const Findings& findi
       return absl::OkStatus();
     }
     RecordFindings(transaction, turn, findings);
+    NoteRewrites(transaction, turn.course);
     Run(transaction, R"sql(
         UPDATE feeds SET turn = turn + 1, leased_until = '-infinity', work_at = CASE
             WHEN has_stale_flags OR EXISTS (SELECT FROM stale_students WHERE course_key = $1)
@@ -197,8 +221,8 @@ absl::StatusOr<FeedProgress> ReadFeedProgress(Database& database, int64_t course
   };
   ABSL_ASSIGN_OR_RETURN(
       const std::vector<FeedProgress> found,
-      SelectAll(database, convert, sql, course_key, static_cast<int>(Event::Cause::kResponses),
-                static_cast<int>(Event::Cause::kCourse)));
+      SelectAll(database, convert, sql, course_key, static_cast<int>(Staleness::kResponses),
+                static_cast<int>(Staleness::kCourse)));
   return found.empty() ? FeedProgress() : found.front();
 }
 
@@ -206,7 +230,7 @@ void MarkStale(Transaction& transaction, int64_t course_key,
                const std::vector<std::string>& student_ids) {
   // Earlier writes that have not been followed may be the same students'.
   const int64_t followed = AbandonTurn(transaction, course_key);
-  AddStale(transaction, course_key, Event::Cause::kResponses, followed, "SELECT unnest($4::text[])",
+  AddStale(transaction, course_key, Staleness::kResponses, followed, "SELECT unnest($4::text[])",
            student_ids);
 }
 

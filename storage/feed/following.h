@@ -24,9 +24,19 @@ namespace cogd::storage {
 // An exercise and the number of a flag.
 using ExerciseFlags = std::set<std::pair<std::string, int>>;
 
+// Why a student's masteries may have changed, the most urgent first. The numbers are stored.
+enum class Staleness : uint8_t {
+  kResponses = 1,
+  kTime,
+  kCourse,
+  // Others' responses were corrected or deleted, so the exercises have learnt something else. That
+  // changes little, and nobody waits for it.
+  kOthers,
+};
+
 struct StaleStudent {
   std::string id;
-  bool has_changed_responses;
+  Staleness staleness;
   std::vector<RecordedMastery> masteries;  // As they are recorded.
 };
 

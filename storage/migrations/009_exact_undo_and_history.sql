@@ -361,6 +361,8 @@ CREATE TABLE feeds (
     model_version bigint NOT NULL DEFAULT -1,
     catalog_revision bigint NOT NULL DEFAULT 0,
     mastery_threshold double precision NOT NULL DEFAULT 0,
+    -- Grows with each correction or deletion of responses.
+    rewrites bigint NOT NULL DEFAULT 0,
     has_stale_flags boolean NOT NULL DEFAULT false,
     -- When there is work even if the course does not change.
     work_at timestamptz,
@@ -386,7 +388,7 @@ CREATE TABLE flagged_exercises (
 CREATE TABLE stale_students (
     course_key bigint NOT NULL,
     student_id text COLLATE "C" NOT NULL,
-    -- The number of Event.Cause in feed.proto, which is also the order of urgency.
+    -- The number of Staleness in storage/feed/following.h, which is also the order of urgency.
     cause integer NOT NULL,
     -- The student's masteries reflect the writes up to this one.
     watermark bigint NOT NULL,

@@ -351,6 +351,27 @@ TEST_F(Feed, PagesOfReviewsAreWhatEachStudentsReplySays) {
   EXPECT_EQ(list(ever + "group_id: 'g'"), own);
 }
 
+TEST_F(Feed, RecordsFollowWhatOthersVoidedAnswersHadTaughtTheExercises) {
+  std::vector<Response> failing = mastering;
+  for (Response& each : failing) each.score = 0;
+  for (int student = 0; student < 20; ++student) Store(absl::StrCat("s", student), failing);
+  Store("dee", mastering);
+  const auto fade_time = [&] {
+    return Call(&Diagnoses::GetMasteredConcepts, "student_id: 'dee'").concepts(0).fade_time();
+  };
+  const auto is_recorded = [&] {
+    const auto due = Call(&Feeds::ListDueReviews, "due_time { seconds: 99999999999 }");
+    return due.reviews_size() == 1 && due.reviews(0).due_time().seconds() == fade_time().seconds();
+  };
+  const int64_t before = fade_time().seconds();
+  EXPECT_TRUE(Eventually(is_recorded));
+  for (int student = 0; student < 20; ++student) {
+    Call(&Responses::VoidResponses, absl::StrCat("student_id: 's", student, "'"));
+  }
+  ASSERT_NE(fade_time().seconds(), before);
+  EXPECT_TRUE(Eventually(is_recorded));
+}
+
 TEST_F(Feed, ExerciseIsFlaggedOnce) {
   NewEvents();
   model.exercises[3].response_count = 100;

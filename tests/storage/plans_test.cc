@@ -13,6 +13,7 @@
 #include "storage/courses/deletion.h"
 #include "storage/courses/groups.h"
 #include "storage/embedded/postgres.h"
+#include "storage/feed/following.h"
 #include "storage/imports/undo.h"
 #include "storage/postgres/migrate.h"
 #include "storage/responses/answer_log.h"
@@ -69,6 +70,7 @@ class Workload {
     Must(FinishImport(*database_, id_, second_import, 0));
     Train();
     Train();
+    Follow();
     ReadLists();
     Must(VoidResponses(*database_, id_, {.exercise_id = ExerciseOf(1)}, {}));
     Must(ApplyRetention(*database_, id_));
@@ -159,6 +161,33 @@ class Workload {
     Must(GetModel(*database_, key_, version));
     Must(GetJob(*database_, key_, lease->job_id));
     Must(NoteModelUse(*database_, key_, 0));
+  }
+
+  // Every student gains a mastery that is due at once.
+  void Follow() {
+    for (size_t count = 1; count > 0;) {
+      const std::optional<Turn> turn = Must(StartTurn(*database_, id_, kPage, kLeaseTime));
+      if (!turn) throw std::runtime_error("another has the turn");
+      Findings findings{.flags = turn->flags};
+      for (const StaleStudent& each : turn->students) {
+        findings.student_ids.push_back(each.id);
+        findings.changed.push_back({each.id, "add", false, 1, 2});
+        findings.gone.push_back({each.id, "mul"});
+        findings.events.push_back({.kind = Event::Kind::kGained, .student_id = each.id});
+      }
+      Must(EndTurn(*database_, *turn, findings));
+      Must(ReadFeedProgress(*database_, key_));
+      Must(ListDueReviews(*database_, key_, {.student_ids = findings.student_ids, .limit = kPage}));
+      count = turn->students.size();
+    }
+    ReadPages<RecordedMastery>([&](const RecordedMastery* last) {
+      return Must(ListDueReviews(*database_, key_,
+                                 {.after = last ? *last : RecordedMastery(), .limit = kPage}));
+    });
+    ReadPages<ListedEvent>([&](const ListedEvent* last) {
+      const EventQuery query{last ? std::optional(last->number) : std::nullopt, {}, kPage};
+      return Must(ListEvents(*database_, key_, query)).events;
+    });
   }
 
   // `read` returns the page after an item, or the first page for null.
