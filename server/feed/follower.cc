@@ -7,6 +7,7 @@
 
 #include <absl/log/log.h>
 #include <absl/status/status_macros.h>
+#include <absl/strings/match.h>
 #include <absl/time/clock.h>
 
 #include "model/checks/exercise_flags.h"
@@ -27,6 +28,21 @@ constexpr absl::Duration kTurnTime = absl::Milliseconds(500);
 constexpr absl::Duration kTurnLease = absl::Seconds(5);
 constexpr absl::Duration kMaxReleaseTime = absl::Seconds(1);
 
+// Lets operators tell the follower's session from those of calls, unless the URL names them all.
+std::string WithSessionName(const std::string& url) {
+  const bool is_uri = url.starts_with("postgresql://") || url.starts_with("postgres://");
+  const char* separator = absl::StrContains(url, '?') ? "&" : "?";
+  if (url.ends_with('?') || url.ends_with('&')) separator = "";
+  return url + (is_uri ? separator : " ") + "fallback_application_name=cogd-follower";
+}
+
+// Where ability stands still, answers to a new exercise count as it is known now, and so one
+// student's answer moves all who gave one before.
+bool MovesOthers(const Student& student, std::span<const Response> attempts) {
+  const auto counts_as_now = [](const Response& each) { return each.then.curve == nullptr; };
+  return student.model().dynamics.IsStill() && std::ranges::any_of(attempts, counts_as_now);
+}
+
 void FindNewFlags(const CourseView& view, const storage::Turn& turn, storage::Findings& findings) {
   storage::ExerciseFlags& flags = findings.flags.emplace();
   if (!view.model || view.model_version == 0) return;
@@ -45,8 +61,8 @@ void FindNewFlags(const CourseView& view, const storage::Turn& turn, storage::Fi
 
 }  // namespace
 
-Follower::Follower(std::string database_url, ModelCache& models, LiveCourses& live)
-    : pool_(std::move(database_url), /*max_connections=*/1),
+Follower::Follower(const std::string& database_url, ModelCache& models, LiveCourses& live)
+    : pool_(WithSessionName(database_url), /*max_connections=*/1),
       database_(pool_.With([this] {
         return is_stopping_ ? absl::CancelledError("the server is stopping") : absl::OkStatus();
       })),
@@ -147,6 +163,8 @@ absl::StatusOr<storage::Findings> Follower::Examine(const storage::Turn& turn) t
     std::optional<Student> student;
     if (see_student) {
       student = see_student(ids[place], stored.by_student[place], stored.recorded[place]);
+      findings.moves_others |= turn.students[place].staleness == storage::Staleness::kResponses &&
+                               MovesOthers(*student, stored.by_student[place]);
     }
     FindMasteryChanges(turn.students[place], student ? &*student : nullptr, turn.now, findings);
   }

@@ -21,7 +21,7 @@ namespace cogd {
 class Follower {
  public:
   // `models` and `live` must outlive this.
-  Follower(std::string database_url, ModelCache& models, LiveCourses& live);
+  Follower(const std::string& database_url, ModelCache& models, LiveCourses& live);
   ~Follower();
 
   // Ends the present rest. Any thread may call it.

@@ -112,6 +112,9 @@ void RecordFindings(Transaction& transaction, const Turn& turn, const Findings& 
   WriteMasteries(transaction, key, findings.changed);
   DeleteMasteries(transaction, key, findings.gone);
   AppendEvents(transaction, key, findings.model_version, findings.events);
+  if (findings.moves_others) {
+    Run(transaction, "UPDATE feeds SET rewrites = -1 WHERE course_key = $1", key);
+  }
   if (!findings.flags) return;
   if (findings.flags != turn.flags) WriteFlags(transaction, key, *findings.flags);
   Run(transaction, "UPDATE feeds SET has_stale_flags = false WHERE course_key = $1", key);

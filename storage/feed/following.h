@@ -29,7 +29,7 @@ enum class Staleness : uint8_t {
   kResponses = 1,
   kTime,
   kCourse,
-  // Others' responses were corrected or deleted, so the exercises have learnt something else. That
+  // Others' responses have changed what the exercises are taken to have been like. That
   // changes little, and nobody waits for it.
   kOthers,
 };
@@ -56,6 +56,7 @@ struct Findings {
   std::vector<RecordedMastery> gone;
   std::optional<ExerciseFlags> flags;
   std::vector<Event> events;
+  bool moves_others = false;  // Whether these students' new answers bear on other students.
 };
 
 // The ids of the courses that have work, and that no server is working on.

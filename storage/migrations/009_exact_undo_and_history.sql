@@ -361,7 +361,7 @@ CREATE TABLE feeds (
     model_version bigint NOT NULL DEFAULT -1,
     catalog_revision bigint NOT NULL DEFAULT 0,
     mastery_threshold double precision NOT NULL DEFAULT 0,
-    -- Grows with each correction or deletion of responses.
+    -- Grows with each correction or deletion of responses. -1 asks for what such a change does.
     rewrites bigint NOT NULL DEFAULT 0,
     has_stale_flags boolean NOT NULL DEFAULT false,
     -- When there is work even if the course does not change.

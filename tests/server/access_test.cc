@@ -108,6 +108,7 @@ TEST_F(Access, EveryListOfARequestHasTheLimitThatClientsAssume) {
       int assumed = kMaxBatchRows;
       if (field.name() == "student_ids" || field.name() == "exercise_ids") assumed = kMaxBatchIds;
       if (field.name().starts_with("concept")) assumed = ConceptTree::kMaxConcepts;
+      if (field.name() == "kinds") assumed = 16;  // Clients send each kind of event once.
       EXPECT_EQ(field.options().GetExtension(v1::max_rows), assumed) << field.full_name();
     }
   }

@@ -352,10 +352,14 @@ TEST_F(Feed, PagesOfReviewsAreWhatEachStudentsReplySays) {
 }
 
 TEST_F(Feed, RecordsFollowWhatOthersVoidedAnswersHadTaughtTheExercises) {
-  std::vector<Response> failing = mastering;
+  std::vector<Response> log = mastering;
+  for (Response& each : log) Label(each.exercise = "new " + each.exercise, "k0");
+  const std::vector<Response> second_sitting = MasteringLog(0, absl::Now() + absl::Minutes(10));
+  std::vector<Response> failing = log;
+  log.insert(log.end(), second_sitting.begin(), second_sitting.end());
   for (Response& each : failing) each.score = 0;
   for (int student = 0; student < 20; ++student) Store(absl::StrCat("s", student), failing);
-  Store("dee", mastering);
+  Store("dee", log);
   const auto fade_time = [&] {
     return Call(&Diagnoses::GetMasteredConcepts, "student_id: 'dee'").concepts(0).fade_time();
   };
@@ -370,6 +374,21 @@ TEST_F(Feed, RecordsFollowWhatOthersVoidedAnswersHadTaughtTheExercises) {
   }
   ASSERT_NE(fade_time().seconds(), before);
   EXPECT_TRUE(Eventually(is_recorded));
+}
+
+TEST_F(Feed, OthersAnswersToNewExercisesCanGainAMasteryWhereAbilityStandsStill) {
+  model = EvenModel(4, 20);
+  Train(0);
+  std::vector<Response> log(mastering.begin(), mastering.begin() + 3);
+  for (Response& each : log) Label(each.exercise = "new " + each.exercise, "k0");
+  Store("dee", log);
+  ASSERT_FALSE(HasK0("dee"));
+  NewEvents();
+  for (Response& each : log) each.score = 0;
+  for (int student = 0; student < 60; ++student) Store(absl::StrCat("s", student), log);
+  ASSERT_TRUE(HasK0("dee"));
+  EXPECT_TRUE(Eventually(
+      [&] { return std::ranges::count(NewEvents(), "MASTERY_GAINED COURSE dee k0") == 1; }));
 }
 
 TEST_F(Feed, ExerciseIsFlaggedOnce) {

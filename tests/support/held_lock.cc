@@ -12,8 +12,11 @@ namespace cogd {
 namespace {
 
 void AwaitSessions(const std::string& url, const std::string& condition, int count) {
+  // A server's follower may run into a lock at any time.
   const std::string sql =
-      "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND " + condition;
+      "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND "
+      "application_name <> 'cogd-follower' AND " +
+      condition;
   if (!Eventually([&] { return RunSql(url, sql) == std::to_string(count); })) {
     throw std::runtime_error("the lock never had that many waiters");
   }
