@@ -65,6 +65,7 @@ TEST_F(Models, DamagedBytesAreRefusedAndTheLastGoodModelServes) {
 }
 
 TEST_F(Models, CacheStaysWithinItsBoundAndEveryModelStillAnswers) {
+  ReplaceServer();  // The first may have loaded the course before its training.
   Serving();
   const auto one_model = static_cast<int64_t>(Gauge("cogd_model_cache_bytes"));
   ASSERT_GT(one_model, EncodeModel(model).size());
