@@ -140,7 +140,7 @@ Model Train(const DataSet& data, const TrainingOptions& options, const ProgressR
   graphs.push_back(TextGraph(content.text, content.exercises.size(), options.graphs));
   model.neighbours = MeanGraph(graphs, content.exercises.size());
   model.record.checked_labels = inferred.checked_labels;
-  if (IsPractice(data)) model.reference = OwnReference(model, true);
+  model.reference = OwnReference(model, IsPractice(data));
   WithholdThinStatistics(model);
   model.CountExercises();
   if (!model.IsFinite()) throw std::runtime_error("training diverged");

@@ -11,10 +11,12 @@
 #include <absl/strings/str_cat.h>
 
 #include "launcher/source_places.h"
+#include "model/course/practice_or_exam.h"
 #include "model/format/model_bytes.h"
 #include "model/gate/notices.h"
 #include "model/live/scale.h"
 #include "model/parameters/earlier_term.h"
+#include "model/parameters/reference.h"
 #include "model/parameters/relabel.h"
 #include "model/parameters/warm_start.h"
 #include "server/cache/course_view.h"
@@ -191,7 +193,12 @@ absl::StatusOr<GateResult> TrainAndPublish(storage::Database& database, const st
   std::string bytes;
   Model served;
   InIdleTime([&] {
-    if (active && !lease.sets_new_scale) KeepScale(active->model, candidate.model, read.data);
+    if (lease.sets_new_scale) {
+      // A young term would otherwise have the scale of the one before.
+      candidate.model.reference = OwnReference(candidate.model, IsPractice(read.data));
+    } else if (active) {
+      KeepScale(active->model, candidate.model, read.data);
+    }
     bytes = EncodeModel(candidate.model);
     served = AsServed(DecodeModel(bytes), read.data);
     provenance.notices = NoticesOn(served, read.data);

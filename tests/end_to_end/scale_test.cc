@@ -215,7 +215,7 @@ TEST_F(OverTheYears, ScoresThatNeverVaryGetANotice) {
   EXPECT_THAT(Train(), HasSubstr("more than 99% of the answers are right"));
 }
 
-TEST_F(OverTheYears, ShortExamSaysThatItsConceptsAreOneScore) {
+TEST_F(OverTheYears, ShortExamGivesEachConceptItsScoreAndSaysThatTheyGoTogether) {
   ImportAndTrain();
   EXPECT_THAT(NewestModel()["notices"], Not(HasSubstr("hardly tell")));
   const std::string math1 = FolderOf("math1");
@@ -223,6 +223,13 @@ TEST_F(OverTheYears, ShortExamSaysThatItsConceptsAreOneScore) {
   OutputOf(In("exam", {"import", "--responses", math1 + "/responses.csv", "--labels",
                        math1 + "/labels.csv", "--concepts", math1 + "/concepts.csv"}));
   EXPECT_THAT(Train({}, "exam"), HasSubstr("hardly tell the concepts apart"));
+  // Each of these concepts has one exercise, with that mean score.
+  std::map<std::string, double> means;
+  for (auto& row : NamedRows(OutputOf(In("exam", {"proficiency"})))) {
+    means[row["concept_id"]] += std::stod(row["proficiency"]) / 4209;
+  }
+  EXPECT_NEAR(means["1"], 0.746, 0.02);
+  EXPECT_NEAR(means["3"], 0.610, 0.02);
 }
 
 }  // namespace

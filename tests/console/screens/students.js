@@ -44,8 +44,9 @@ test("a group's screen says where it lags, whom to teach together, and how each 
     groupId,
     startTime: "2026-01-06T09:09:00Z",
   });
-  assert.ok(students[0].change > 0.05);
-  await shows(row, `+${Math.round(100 * students[0].change)}`);
+  // This student starts well, and then meets the concept at which the group lags.
+  assert.ok(students[0].newStudent && students[0].change < -0.05);
+  await shows(row, `−${Math.round(-100 * students[0].change)} new`);
 });
 
 test("every small group can be paged to", async (t) => {
