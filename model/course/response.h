@@ -67,7 +67,7 @@ struct CurveThen {
   const ResponseCurve* curve = nullptr;
 
   // It does not tell responses apart.
-  bool operator==(const CurveThen&) const { return true; }
+  bool operator==(const CurveThen& /*other*/) const { return true; }
 };
 
 // One attempt of a student at an exercise. This record goes unchanged from a file or a request,

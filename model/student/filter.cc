@@ -55,6 +55,8 @@ Belief Filter::BeliefAt(AsOf at) const {
 
 Gaussian Filter::LastingAbility(int dimension) const {
   const Moment now = MomentAt({});
+  const double pause = GapBetween(*rates_, {}, {.seconds = kLastingSeconds}).pause;
+  const Eigen::Vector2d kept(1, std::exp(-rates_->fresh_decay_per_pause * pause));
   Gaussian ability = DriftAt(now);
   Traits<double> slope = Traits<double>::Zero();
   double weight = 1;
@@ -65,10 +67,10 @@ Gaussian Filter::LastingAbility(int dimension) const {
     if (part == dimension) {
       ability.mean += Trend(*rates_, model_->dynamics.Of(part), state.Practice(*rates_), gap);
     }
-    ability.mean += weight * state.offset(0);
-    ability.variance += weight * weight * state.covariance(0, 0);
-    slope += weight * state.slopes.col(0);
-    weight *= state.on_parent(0);
+    ability.mean += weight * state.offset.dot(kept);
+    ability.variance += weight * weight * kept.dot(state.covariance * kept);
+    slope += weight * state.slopes * kept;
+    weight *= state.on_parent.dot(kept);
   }
   return {ability.mean + slope.dot(traits_),
           ability.variance + slope.dot(trait_covariance_.lazyProduct(slope))};

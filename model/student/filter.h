@@ -89,7 +89,9 @@ class Filter : public BasicFilter<double> {
   Filter(const Model& model, Styles styles) : BasicFilter(model, model.dynamics.rates, styles) {}
 
   Belief BeliefAt(AsOf at) const;
-  // Of one dimension without its fresh part, as of the last answer.
+  // Of one dimension as of the last answer, with as much of its fresh part as would outlast a week.
+  // Where students learn at a stroke, much of what they keep is fitted as that part.
+  static constexpr double kLastingSeconds = 86'400.0 * 7;
   Gaussian LastingAbility(int dimension) const;
 
  private:

@@ -21,8 +21,6 @@ constexpr int kSeveralExercises = 2;
 constexpr double kKeepBar = -0.6;
 constexpr double kContradictedBar = -1;
 constexpr double kOverruledBar = -1.2;
-// What would be lost sooner than this without practice is not mastered yet.
-constexpr double kMinLastingSeconds = 86'400.0 * 7;
 
 // Fewer will do for a concept that has no more.
 int ExercisesNeeded(const Model& model, int leaf) {
@@ -126,7 +124,8 @@ void MasteryTracker::Judge(int leaf, Standing& own, const Observation& observati
   own.bar = is_recorded ? kOverruledBar : kKeepBar;
   // A right answer never loses what an earlier model granted.
   if (is_right && !is_recorded) own.bar = std::min(own.bar, level + kKeepBar / 2);
-  const double away = std::log1p(kMinLastingSeconds / model_->dynamics.rates.long_pause);
+  // What would be lost within a week is not mastered yet.
+  const double away = std::log1p(Filter::kLastingSeconds / model_->dynamics.rates.long_pause);
   if (!own.is_held && level >= 0 && Level(leaf, own.ability, away) >= kKeepBar) {
     own.is_held = true;
     own.since = now;

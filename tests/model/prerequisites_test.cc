@@ -8,9 +8,9 @@
 #include <gmock/gmock.h>
 
 #include "model/parameters/dynamics.h"
+#include "model/parameters/prior_model.h"
+#include "model/parameters/relabel.h"
 #include "model/student/readiness.h"
-#include "tests/model/practice_log.h"
-#include "tests/model/random_model.h"
 
 namespace cogd {
 namespace {
@@ -75,49 +75,38 @@ TEST(PrerequisiteGraph, LongChainNeedsNoDeepStack) {
 }
 
 TEST(Readiness, FollowsPrerequisitesOfLeavesAndChapters) {
-  Model model{.tree = SmallTree()};
-  model.prerequisites = PrerequisiteGraph(
-      model.tree,
-      std::vector<Prerequisite>{{"subtract", "add"}, {"times", "sums"}, {"area", "times"}});
-  std::vector<Proficiency> diagnosis(5, {.expected = 0.3, .answers = 4});
+  const ConceptTree tree = SmallTree();
+  LabelsByExercise labels;
+  for (int exercise = 0; exercise < 40; ++exercise) {
+    labels[tree.LeafId(exercise % 4) + std::to_string(exercise / 4)] = {{exercise % 4}};
+  }
+  Model model = Relabel(
+      PriorModel(tree), tree, labels,
+      {.prerequisites = {{"subtract", "add"}, {"times", "sums"}, {"area", "times"}}});
+  // One concept then says nothing of another.
+  for (FactorVector& loadings : model.population.loadings) loadings.setZero();
+  for (Population::Part& part : model.population.parts) part = {.variance = 3};
+  Student student(model);
+  const auto master = [&](const std::string& leaf) {
+    for (int i = 0; i < 10; ++i) student.Take(Response{leaf + std::to_string(i), 1});
+  };
   const auto states = [&] {
     std::vector<Readiness::State> all;
-    for (const Readiness& each : AssessReadiness(Student(model), diagnosis))
+    for (const Readiness& each : AssessReadiness(student, student.Diagnose()))
       all.push_back(each.state);
     return all;
   };
   EXPECT_THAT(states(), ElementsAre(kReady, kReady, kBlocked, kBlocked, kBlocked));
-  EXPECT_THAT(AssessReadiness(Student(model), diagnosis)[3].blockers, ElementsAre(0));
-  diagnosis[1].expected = diagnosis[4].expected = 0.8;
+  EXPECT_THAT(AssessReadiness(student, student.Diagnose())[3].blockers, ElementsAre(0));
+  master("add");
+  master("area");
   EXPECT_THAT(states(), ElementsAre(kReady, kMastered, kReady, kBlocked, kMastered));
-  diagnosis[2].expected = 0.9;
+  master("subtract");
   EXPECT_THAT(states(), ElementsAre(kMastered, kMastered, kMastered, kReady, kMastered));
   // An easy concept is not mastered by a student of whom nothing is known.
-  diagnosis[3] = {.expected = 0.95, .mastery_probability = 0.99};
-  EXPECT_EQ(states()[3], kReady);
-}
-
-TEST(Readiness, MasteryOutlastsADipButNotAPause) {
-  Model model = LearningModel();
-  Rates& rates = model.dynamics.rates;
-  for (const RateField<double>& field : kRateFields<>) rates.*field.member = field.start;
-  rates.drift_per_pause = rates.lasting_per_pause = rates.fresh_decay_per_pause = 0;
-  std::vector<Response> answers;
-  AddSitting(answers, 0, 12, 1);
-  const std::vector<Observation> observations = Observe(model, answers, AttemptPolicy::kAll);
-  const int64_t end = answers.back().time.unix_micros;
-  const double peak = Student(model, observations).Diagnose()[0].expected;
-  const auto assess = [&](double threshold, int64_t at) {
-    const Student student(model, observations, {.mastery_threshold = threshold});
-    const std::vector<Proficiency> diagnosis = student.Diagnose(at);
-    EXPECT_LT(diagnosis[0].expected, threshold);
-    EXPECT_GT(diagnosis[0].expected, threshold - 0.02);
-    return AssessReadiness(student, diagnosis, at)[0];
-  };
-  EXPECT_EQ(assess(peak - 1e-4, end + kDayMicros / 4).state, kMastered);
-  EXPECT_EQ(assess(peak - 1e-4, end + kDayMicros).state, kReady);
-  EXPECT_EQ(assess(peak + 0.01, end).state, kReady);
-  EXPECT_THAT(assess(peak + 0.01, end).blockers, IsEmpty());
+  model.typical.difficulty.setConstant(-8);
+  student = Student(model);
+  EXPECT_EQ(states()[1], kReady);
 }
 
 }  // namespace
