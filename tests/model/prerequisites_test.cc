@@ -80,9 +80,9 @@ TEST(Readiness, FollowsPrerequisitesOfLeavesAndChapters) {
   for (int exercise = 0; exercise < 40; ++exercise) {
     labels[tree.LeafId(exercise % 4) + std::to_string(exercise / 4)] = {{exercise % 4}};
   }
-  Model model = Relabel(
-      PriorModel(tree), tree, labels,
-      {.prerequisites = {{"subtract", "add"}, {"times", "sums"}, {"area", "times"}}});
+  Model model =
+      Relabel(PriorModel(tree), tree, labels,
+              {.prerequisites = {{"subtract", "add"}, {"times", "sums"}, {"area", "times"}}});
   // One concept then says nothing of another.
   for (FactorVector& loadings : model.population.loadings) loadings.setZero();
   for (Population::Part& part : model.population.parts) part = {.variance = 3};
