@@ -65,7 +65,8 @@ TEST_F(LearningGoal, StepsBackWhenStuckAndThenReturns) {
 
 TEST_F(LearningGoal, MixesInReviewsThatAreDue) {
   Sit(3, 20, 1);
-  Sit(0, 3, 0, 300);
+  const AsOf due = Student(model, request.history).Mastered().at(0).fade_time;
+  AddSitting(request.history, 0, 3, 0, due.value_or(0) + kDayMicros - LastTime(request.history));
   request.count = 3;
   const std::vector<Pick> picks = Select().picks;
   EXPECT_THAT(picks, ::testing::Contains(IsFor(Kind::kReview, 3)).Times(1));
