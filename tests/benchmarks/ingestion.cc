@@ -24,7 +24,8 @@ constexpr int kMillion = 1'000'000;
 constexpr int kImportRounds = 3;
 constexpr int kWriterRounds = 10;
 
-constexpr const char* kCreateBare = "CREATE TABLE bare (LIKE responses INCLUDING ALL)";
+constexpr const char* kCreateBare =
+    "CREATE TABLE bare (LIKE responses INCLUDING ALL); ALTER TABLE bare ALTER stamp SET DEFAULT 0";
 constexpr std::string_view kBareColumns =
     "student_id, exercise_id, score, event_id, course_key, answered_at, arrival, max_score, "
     "is_time_given";
