@@ -163,7 +163,7 @@ class Workload {
     Must(NoteModelUse(*database_, key_, 0));
   }
 
-  // Every student gains a mastery that is due at once.
+  // Every student gains masteries that are due at once.
   void Follow() {
     for (size_t count = 1; count > 0;) {
       const std::optional<Turn> turn = Must(StartTurn(*database_, id_, kPage, kLeaseTime));
@@ -171,7 +171,9 @@ class Workload {
       Findings findings{.flags = turn->flags};
       for (const StaleStudent& each : turn->students) {
         findings.student_ids.push_back(each.id);
-        findings.changed.push_back({each.id, "add", false, 1, 2});
+        for (int due = 0; due < 10; ++due) {
+          findings.changed.push_back({each.id, absl::StrCat("k", due), false, 1, due});
+        }
         findings.gone.push_back({each.id, "mul"});
         findings.events.push_back({.kind = Event::Kind::kGained, .student_id = each.id});
       }
@@ -264,6 +266,9 @@ class Plans : public ::testing::Test {
     RunSql(postgres->url(), R"sql(
         CREATE EXTENSION pg_stat_statements;
         CREATE TABLE costs (run text, queryid bigint, query text, buffers bigint))sql");
+    // This table is empty most of the time, so no earlier course gives its indexes their depth.
+    RunSql(postgres->url(), R"sql(
+        INSERT INTO stale_students SELECT 0, n, 1, n FROM generate_series(1, 150000) AS n)sql");
   }
 
   // The last of the courses is measured. With several, they are written in turns and analysed.
