@@ -43,6 +43,9 @@ struct CourseView {
   CurveTable curves;                      // The curves of `model`.
   std::vector<std::string> exercise_ids;  // Those that are trained or in `catalog`, sorted.
 
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): only for a view that has a model.
+  const Model& frozen_model() const { return *model; }
+
   // An estimate of the memory that it holds.
   int64_t CountBytes() const;
 };

@@ -28,7 +28,7 @@ constexpr std::chrono::milliseconds kTurnWait(20);
 // One reading of the log, from the training on.
 struct LiveReader::Pass {
   Pass(const std::shared_ptr<const CourseView>& view, storage::LogStart log_start)
-      : live({view, &*view->model}, view->trained->attempt_policy),
+      : live({view, &view->frozen_model()}, view->trained->attempt_policy),
         start(std::move(log_start)),
         after{start.watermark + 1},
         response_changes(start.response_changes) {}

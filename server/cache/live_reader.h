@@ -29,7 +29,7 @@ struct LiveView {
   bool is_catching_up = false;
 
   // The view must have a model.
-  const Model& model() const { return live ? live->model : *view->model; }
+  const Model& model() const { return live ? live->model : view->frozen_model(); }
   const CurveTable& curves() const { return live ? live->curves : view->curves; }
 };
 

@@ -124,7 +124,7 @@ std::vector<std::string> FetchExerciseIds(const Page& page, const LiveView& serv
   std::vector<std::string> ids = page.Fetch(served.view->exercise_ids);
   if (!served.live) return ids;
   const std::vector<std::string>& all = served.model().exercise_ids.ids();
-  ids.insert(ids.end(), all.begin() + served.view->model->exercise_ids.size(), all.end());
+  ids.insert(ids.end(), all.begin() + served.view->frozen_model().exercise_ids.size(), all.end());
   std::ranges::sort(ids);
   return page.Fetch(ids);
 }
@@ -233,7 +233,7 @@ absl::Status Handle(Call& call, const v1::SuggestExercisesToLabelRequest& reques
   }
   ABSL_RETURN_IF_ERROR(CheckIds("excluded_exercise_ids", request.excluded_exercise_ids()));
   ABSL_ASSIGN_OR_RETURN(const auto trained, ReadTrainedView(call));
-  const Model& model = *trained->model;
+  const Model& model = trained->frozen_model();
   std::vector<int> excluded = trained->curves.retired();
   for (const std::string& id : request.excluded_exercise_ids()) {
     if (const std::optional<int> known = model.exercise_ids.Find(id)) excluded.push_back(*known);
@@ -250,7 +250,7 @@ absl::Status Handle(Call& call, const v1::ListSuspectLabelsRequest& request,
                     v1::ListSuspectLabelsResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(const Page page, Page::Of(request));
   ABSL_ASSIGN_OR_RETURN(const auto trained, ReadTrainedView(call));
-  const Model& model = *trained->model;
+  const Model& model = trained->frozen_model();
   // The cursor holds odds, because a position would skip suspects when earlier ones are corrected.
   // The bit patterns of positive numbers sort in the same order as the numbers.
   const auto cursor_of = [&](const Suspect& suspect) {
@@ -277,7 +277,7 @@ absl::Status Handle(Call& call, const v1::CheckExercisesRequest& request,
   for (auto id = std::ranges::upper_bound(ids, page.after().id);
        id != ids.end() && std::ssize(checks) < page.fetch_limit(); ++id) {
     ThrowIfCancelled();
-    v1::ExerciseCheck check = DescribeCheck(*trained->model, *id);
+    v1::ExerciseCheck check = DescribeCheck(trained->frozen_model(), *id);
     if (!request.flagged_only() || !check.flags().empty()) checks.push_back(std::move(check));
   }
   reply.set_next_page_token(page.Cut(
