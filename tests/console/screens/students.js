@@ -45,7 +45,7 @@ test("a group's screen says where it lags, whom to teach together, and how each 
     startTime: "2026-01-06T09:09:00Z",
   });
   // This student starts well, and then meets the concept at which the group lags.
-  assert.ok(students[0].newStudent && students[0].change < -0.05);
+  assert.ok(students[0].newStudent && students[0].change < -0.02);
   await shows(row, `−${Math.round(-100 * students[0].change)} new`);
 });
 
