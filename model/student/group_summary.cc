@@ -50,22 +50,39 @@ AsOf LastGivenTime(std::span<const Response> answers) {
 
 // What a change is measured from.
 struct Baseline {
-  std::vector<Proficiency> diagnosis;
+  std::vector<Proficiency> diagnosis;  // Empty if the student has no change.
   bool is_own_start = false;
 };
 
-// Gives `member` the attempts up to the baseline, and takes them off `attempts`.
-Baseline TakeUntilBaseline(Student& member, std::span<const Response>& attempts, int64_t start,
-                           AsOf end) {
+// Gives `member` all of the attempts, which end at the time of the summary.
+Baseline TakeAttempts(Student& member, std::span<const Response> attempts,
+                      const GroupOptions& options) {
+  // Without a time of its own, the summary is as of the last answer, which may be before the start.
+  const AsOf end = options.at ? options.at : LastGivenTime(attempts);
   const auto take_while = [&](const auto& goes_on) {
     for (; !attempts.empty() && goes_on(); attempts = attempts.subspan(1))
       member.Take(attempts.front());
   };
+  const auto take_rest = [&] { take_while([] { return true; }); };
+  if (!options.start) {
+    take_rest();
+    return {};
+  }
+  const int64_t start = *options.start;
   const auto is_new = [&] { return std::ssize(member.observations()) < kOwnStartAnswers; };
   take_while([&] { return attempts.front().time.unix_micros <= start; });
-  if (!is_new()) return {member.Diagnose(std::min(start, end.value_or(start)))};
+  Baseline baseline{.is_own_start = is_new()};
   take_while(is_new);
-  return {member.Diagnose(), true};
+  baseline.diagnosis =
+      member.Diagnose(baseline.is_own_start ? AsOf() : std::min(start, end.value_or(start)));
+  take_rest();
+  const auto is_later = [&](const Observation& each) { return each.time.unix_micros > start; };
+  if (baseline.is_own_start && std::ssize(member.observations()) <= kOwnStartAnswers) {
+    baseline.diagnosis.clear();
+  } else if (!options.at && std::ranges::none_of(member.observations(), is_later)) {
+    baseline.diagnosis = member.Diagnose();
+  }
+  return baseline;
 }
 
 void AddMember(const Model& model, std::span<const Response> attempts, const GroupOptions& options,
@@ -74,25 +91,12 @@ void AddMember(const Model& model, std::span<const Response> attempts, const Gro
   while (options.at && !attempts.empty() && attempts.back().time.unix_micros > *options.at) {
     attempts = attempts.first(attempts.size() - 1);
   }
-  const AsOf last_answer = LastGivenTime(attempts);
   StudentOptions own{options.attempt_policy, options.mastery_threshold};
   if (!options.recorded.empty()) own.recorded = options.recorded[summary.students.size()];
   Student member(model, std::span<const Response>(), own);
-  Baseline before;
-  if (options.start) {
-    // Without a time of its own, the summary is as of the last answer, which may be before the
-    // start.
-    before =
-        TakeUntilBaseline(member, attempts, *options.start, options.at ? options.at : last_answer);
-  }
-  for (const Response& attempt : attempts) member.Take(attempt);
+  const Baseline before = TakeAttempts(member, attempts, options);
+  const bool has_change = !before.diagnosis.empty();
   const std::vector<Proficiency> now = member.Diagnose(options.at);
-  const auto is_later = [&](const Observation& each) {
-    return each.time.unix_micros > options.start;
-  };
-  if (!options.at && std::ranges::none_of(member.observations(), is_later)) before.diagnosis = now;
-  const bool has_change = options.start && (!before.is_own_start ||
-                                            std::ssize(member.observations()) > kOwnStartAnswers);
   const std::vector<Readiness> readiness = AssessReadiness(member, now, options.at);
   const std::vector<Proficiency> at_last_answer =
       options.at && !model.dynamics.IsStill() ? member.Diagnose() : now;
@@ -111,7 +115,7 @@ void AddMember(const Model& model, std::span<const Response> attempts, const Gro
   GroupSummary::Member student{.answers = static_cast<int>(member.observations().size()),
                                .is_new = before.is_own_start,
                                .needs = NeedsOf(tree, now, readiness),
-                               .last_answer = last_answer};
+                               .last_answer = LastGivenTime(attempts)};
   for (const int node : tree.leaf_nodes()) {
     student.proficiency += now[node].expected / tree.leaf_count();
     if (has_change) {

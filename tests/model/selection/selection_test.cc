@@ -173,5 +173,17 @@ TEST_F(EvenBank, LengthCountsTheTestsExercisesOnceAndNotTheHistory) {
   EXPECT_THAT(request.test, SizeIs(4));
 }
 
+TEST(Stopping, LeafIsNotFoundMasteredUntilItsStateIs) {
+  const Model model = EvenModel(1, 20);
+  SelectionRequest request{.test = {{"k0-19", 1}, {"k0-18", 1}},
+                           .mastery_threshold = 0.5,
+                           .stopping = {.mastery_confidence = 0.9}};
+  const Selection after_two = SelectNext(model, request);
+  ASSERT_GT(after_two.diagnosis[0].mastery_probability, 0.9);
+  EXPECT_EQ(after_two.stop_reason, StopReason::kNone);
+  request.test.push_back({"k0-17", 1});
+  EXPECT_EQ(SelectNext(model, request).outcomes, std::vector{Mastery::kMastered});
+}
+
 }  // namespace
 }  // namespace cogd
