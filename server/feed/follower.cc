@@ -131,7 +131,7 @@ absl::StatusOr<bool> Follower::TakeTurn(const std::string& course_id) {
   ABSL_RETURN_IF_ERROR(findings.status());
   ABSL_RETURN_IF_ERROR(storage::EndTurn(patient, *turn, *findings));
   const size_t done = findings->student_ids.size();
-  return done == kStudentsPerTurn || (done > 0 && done < turn->students.size());
+  return done > 0 && (turn->is_full || done < turn->students.size());
 }
 
 absl::StatusOr<storage::Findings> Follower::Examine(const storage::Turn& turn) try {

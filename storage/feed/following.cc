@@ -26,7 +26,7 @@ void AddStale(Transaction& transaction, int64_t course_key, Staleness cause, int
               std::string_view students, const Values&... values) {
   Run(transaction,
       absl::StrCat("INSERT INTO stale_students SELECT $1, id, $2, $3 FROM (", students, R"sql()
-          AS students (id)
+          AS students (id) ORDER BY id
           ON CONFLICT (course_key, student_id) DO UPDATE
           SET cause = excluded.cause, watermark = excluded.watermark
           WHERE excluded.cause < stale_students.cause)sql"),
@@ -121,7 +121,8 @@ void RecordFindings(Transaction& transaction, const Turn& turn, const Findings& 
 }
 
 // One such round is finished before the next starts, so a stream of regrades adds no more work.
-void NoteRewrites(Transaction& transaction, const Course& course) {
+// Returns whether one has started.
+bool NoteRewrites(Transaction& transaction, const Course& course) {
   const pqxx::result training =
       Run(transaction, R"sql(
       WITH noted AS (
@@ -134,9 +135,10 @@ void NoteRewrites(Transaction& transaction, const Course& course) {
       FROM noted LEFT JOIN models ON course_key = $1 AND model_version = $4)sql",
           course.key, course.response_changes - course.response_count + course.erasure_count,
           static_cast<int>(Staleness::kOthers), course.active_model_version);
-  if (training.empty()) return;
+  if (training.empty()) return false;
   const auto [watermark, response_changes] = training[0].as<int64_t, int64_t>();
   AddChanged(transaction, course, Staleness::kOthers, watermark, response_changes);
+  return true;
 }
 
 // What it has read may have been deleted. Returns the watermark up to which writes have been noted.
@@ -180,6 +182,7 @@ absl::StatusOr<std::optional<Turn>> StartTurn(Database& database, std::string_vi
         if (NoteChanges(transaction, course, feed[0]))
           turn.flags = ReadFlags(transaction, course.key);
         turn.students = ReadMostUrgent(transaction, course.key, max_students);
+        turn.is_full = std::ssize(turn.students) == max_students;
         return turn;
       });
 }
@@ -198,14 +201,14 @@ absl::Status EndTurn(Database& database, const Turn& turn, const Findings& findi
       return absl::OkStatus();
     }
     RecordFindings(transaction, turn, findings);
-    NoteRewrites(transaction, turn.course);
+    const bool has_more = NoteRewrites(transaction, turn.course) || turn.is_full ||
+                          findings.student_ids.size() < turn.students.size();
     Run(transaction, R"sql(
         UPDATE feeds SET turn = turn + 1, leased_until = '-infinity', work_at = CASE
-            WHEN has_stale_flags OR EXISTS (SELECT FROM stale_students WHERE course_key = $1)
-            THEN now()
+            WHEN has_stale_flags OR $2 THEN now()
             ELSE (SELECT min(due_at) FROM masteries WHERE course_key = $1 AND is_held) END
         WHERE course_key = $1)sql",
-        key);
+        key, has_more);
     return absl::OkStatus();
   });
 }

@@ -45,6 +45,7 @@ struct Turn {
   int64_t number;
   int64_t now;                         // By the clock of Postgres, which all servers share.
   std::vector<StaleStudent> students;  // The most urgent.
+  bool is_full = false;                // Then more students may be waiting.
   std::optional<ExerciseFlags> flags;  // As they are recorded, if they may have changed.
 };
 

@@ -266,9 +266,11 @@ class Plans : public ::testing::Test {
     RunSql(postgres->url(), R"sql(
         CREATE EXTENSION pg_stat_statements;
         CREATE TABLE costs (run text, queryid bigint, query text, buffers bigint))sql");
-    // This table is empty most of the time, so no earlier course gives its indexes their depth.
+    // Earlier courses leave too few rows here to give these indexes a steady depth.
     RunSql(postgres->url(), R"sql(
-        INSERT INTO stale_students SELECT 0, n, 1, n FROM generate_series(1, 150000) AS n)sql");
+        INSERT INTO stale_students SELECT 1e9, n, 1, n FROM generate_series(1, 150000) AS n;
+        INSERT INTO masteries SELECT 1e9, n, n, false, now(), now()
+        FROM generate_series(1, 150000) AS n)sql");
   }
 
   // The last of the courses is measured. With several, they are written in turns and analysed.
