@@ -26,7 +26,8 @@ std::vector<RecordedMastery> PresentMasteries(const std::string& student_id, con
   std::vector<RecordedMastery> present;
   for (const MasteredConcept& each : student.Mastered(at)) {
     const AsOf due_at = IfRepresentable(each.fade_time);
-    const bool is_held = each.is_mastered && (!due_at || *due_at > now);
+    // A fade time is rounded up to a second, and the record changes only then.
+    const bool is_held = due_at ? *due_at > at : each.is_mastered;
     if (!is_held && !due_at) continue;
     present.push_back({student_id, student.model().tree.concepts()[each.node].id, is_held,
                        each.since.value_or(0), due_at, IfRepresentable(each.earliest_fade_time),

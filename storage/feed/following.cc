@@ -50,8 +50,9 @@ bool NoteChanges(Transaction& transaction, const Course& course, pqxx::row_ref f
   const auto watermark = feed["watermark"].as<int64_t>();
   AddChanged(transaction, course, kResponses, watermark, feed["response_changes"].as<int64_t>());
   AddStale(transaction, course.key, kTime, watermark, R"sql(
-      SELECT DISTINCT student_id FROM masteries
-      WHERE course_key = $1 AND is_held AND due_at <= now())sql");
+      SELECT DISTINCT student_id FROM (
+          SELECT student_id FROM masteries
+          WHERE course_key = $1 AND is_held AND due_at <= now() ORDER BY due_at) due)sql");
   const bool has_course_changed =
       feed["model_version"].as<int64_t>() != course.active_model_version ||
       feed["catalog_revision"].as<int64_t>() != course.catalog_revision ||
