@@ -71,9 +71,10 @@ absl::Status PrintEvents(const ClientOptions& options, const EventChoice& choice
   for (const std::string& word : choice.kinds) {
     v1::Event::Kind kind = v1::Event::KIND_UNSPECIFIED;
     if (!v1::Event::Kind_Parse("KIND_" + absl::AsciiStrToUpper(word), &kind) || kind == 0) {
-      return absl::InvalidArgumentError("--kind: \"" + Printable(word) +
-                                        "\" is not mastery_gained, mastery_lost, review_due, "
-                                        "model_activated or exercise_flagged");
+      return absl::InvalidArgumentError(
+          "--kind: \"" + Printable(word) +
+          "\" is not mastery_gained, mastery_lost, review_due, review_withdrawn, "
+          "model_activated or exercise_flagged");
     }
     if (std::ranges::count(request.kinds(), kind) == 0) request.add_kinds(kind);
   }

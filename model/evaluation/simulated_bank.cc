@@ -41,9 +41,9 @@ SimulatedBank MakeBank(const SimulationOptions& options, Random& random) {
     const int leaf = place % options.concepts;
     const std::vector<int> leaves = DrawLeaves(leaf, options, random);
     for (const int each : leaves) bank.by_leaf[each].push_back(bank.shuffled[place]);
-    bank.items[bank.shuffled[place]] = {
-        leaves, std::exp(0.25 * Normal(random)),
-        MeanAt(bank.typical_difficulty, leaves) + 0.8 * Normal(random)};
+    bank.items[bank.shuffled[place]] = {leaves, std::exp(0.25 * Normal(random)),
+                                        MeanAt(bank.typical_difficulty, leaves) +
+                                            SimulatedBank::kDifficultySpread * Normal(random)};
   }
   return bank;
 }

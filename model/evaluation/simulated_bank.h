@@ -26,6 +26,7 @@ struct SimulatedBank {
   std::vector<Item> items;                // By exercise.
   std::vector<int> shuffled;              // Exercises; the first of them cover every leaf.
   std::vector<std::vector<int>> by_leaf;  // Exercises.
+  static constexpr double kDifficultySpread = 0.8;  // Of exercises, around the typical one.
   std::vector<double> typical_difficulty;
 };
 

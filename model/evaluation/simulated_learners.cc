@@ -64,11 +64,12 @@ class LatentState {
     }
   }
 
-  // By leaf, the expected score on a typical exercise that the student has not seen.
+  // By leaf, the expected score on a new exercise, whose difficulty is drawn as the bank's were.
   std::vector<double> Proficiency(int64_t now) const {
+    const double widening = std::hypot(1, SimulatedBank::kDifficultySpread / kLogitsPerProbit);
     std::vector<double> scores = Abilities(now);
     for (size_t leaf = 0; leaf < scores.size(); ++leaf) {
-      scores[leaf] = ChanceOfRight(scores[leaf] - bank_->typical_difficulty[leaf], 0,
+      scores[leaf] = ChanceOfRight((scores[leaf] - bank_->typical_difficulty[leaf]) / widening, 0,
                                    kGuessChance / kExercisesPerMultipleChoice);
     }
     return scores;

@@ -168,7 +168,7 @@ bool MasteryTracker::IsMastered(int leaf, AsOf at) const {
          !HasFaded(leaf, found->second, at ? at : last_given_time_);
 }
 
-std::vector<MasteredConcept> MasteryTracker::Mastered(AsOf at) const {
+std::vector<MasteredConcept> MasteryTracker::Mastered(AsOf at, bool has_later_answers) const {
   std::vector<MasteredConcept> all;
   for (const auto& [leaf, own] : standings_) {
     ThrowIfCancelled();
@@ -183,7 +183,14 @@ std::vector<MasteredConcept> MasteryTracker::Mastered(AsOf at) const {
     Standing anew = own;
     anew.promised_fade.reset();
     anew.bar = std::max(own.bar, kKeepBar);
-    each.earliest_fade_time = Earlier(each.fade_time, FadeTime(leaf, anew, -kUpperQuartile));
+    // The promised date may rest on those answers.
+    if (has_later_answers && each.is_mastered) {
+      each.fade_time = FadeTime(leaf, anew);
+      if (each.fade_time) each.fade_time = std::max(each.fade_time, at);
+    }
+    AsOf earliest = FadeTime(leaf, anew, -kUpperQuartile);
+    if (earliest && each.is_mastered) earliest = std::max(earliest, last_given_time_);
+    each.earliest_fade_time = Earlier(each.fade_time, earliest);
     const AsOf latest = FadeTime(leaf, anew, kUpperQuartile);
     each.latest_fade_time = latest && each.fade_time ? std::max(latest, each.fade_time) : AsOf();
   }
@@ -208,12 +215,15 @@ std::vector<MasteryRecord> MasteredIfStill(const Model& model,
     std::vector<int64_t> solved;
     int32_t answers = 0;
     int64_t last_answer = 0;
+    int64_t last_right = 0;
     const MasteryRecord* record = nullptr;
 
     void Add(const Observation& each) {
       ++answers;
       last_answer = std::max(last_answer, int64_t{each.time.unix_micros});
-      if (IsRight(each.score) && std::ssize(solved) < kSeveralExercises &&
+      if (!IsRight(each.score)) return;
+      last_right = std::max(last_right, int64_t{each.time.unix_micros});
+      if (std::ssize(solved) < kSeveralExercises &&
           std::ranges::count(solved, each.exercise) == 0) {
         solved.push_back(each.exercise);
       }
@@ -241,7 +251,7 @@ std::vector<MasteryRecord> MasteredIfStill(const Model& model,
     const bool is_shown = std::ssize(own.solved) >= ExercisesNeeded(model, leaf) ||
                           (std::ssize(overall.solved) == kSeveralExercises &&
                            proficiency.mastery_probability >= kSureMastery);
-    int64_t since = own.answers > 0 ? own.last_answer : overall.last_answer;
+    int64_t since = own.solved.empty() ? overall.last_right : own.last_right;
     if (own.record != nullptr) {
       const double bar = own.answers > own.record->answers ? kKeepBar : kOverruledBar;
       if (Logit(proficiency.expected) - Logit(threshold) < bar) continue;

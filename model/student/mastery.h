@@ -51,8 +51,8 @@ class MasteryTracker {
   void Add(const Observation& observation);
 
   bool IsMastered(int leaf, AsOf at) const;
-  // In the order of the tree.
-  std::vector<MasteredConcept> Mastered(AsOf at) const;
+  // In the order of the tree. `has_later_answers` if some after `at` were left out.
+  std::vector<MasteredConcept> Mastered(AsOf at, bool has_later_answers = false) const;
   std::vector<MasteryRecord> Records() const;
 
   const Filter& filter() const { return filter_; }
@@ -89,7 +89,8 @@ class MasteryTracker {
 };
 
 // Where ability stands still, mastery follows from all the answers at once, whatever their order.
-// `diagnosis` is theirs. The leaves come in the order of the tree.
+// `diagnosis` is theirs. A new mastery is dated by its last right answer. The leaves come in the
+// order of the tree.
 std::vector<MasteryRecord> MasteredIfStill(const Model& model,
                                            std::span<const Observation> observations,
                                            std::span<const Proficiency> diagnosis, double threshold,

@@ -11,7 +11,9 @@ namespace cogd {
 
 Student::Student(const Model& model, std::span<const Response> attempts,
                  const StudentOptions& options, AsOf at)
-    : Student(model, Observe(model, attempts, options.attempt_policy, at), options) {}
+    : Student(model, Observe(model, attempts, options.attempt_policy, at), options) {
+  has_later_answers_ = at && !attempts.empty() && attempts.back().time.unix_micros > *at;
+}
 
 Student::Student(const Model& model, std::vector<Observation> observations,
                  const StudentOptions& options)
@@ -106,9 +108,9 @@ bool Student::IsMastered(int leaf, AsOf at) const {
 }
 
 std::vector<MasteredConcept> Student::Mastered(AsOf at) const {
-  if (!is_still_) return Tracker().Mastered(at);
+  if (!is_still_) return Tracker().Mastered(at, has_later_answers_);
   std::vector<MasteredConcept> mastered;
-  for (const MasteryRecord& record : StillRecords()) {
+  for (const MasteryRecord& record : Records()) {
     mastered.push_back({model_->tree.FindNode(record.concept_id).value_or(0), true,
                         record.since != 0 ? AsOf(record.since) : std::nullopt});
   }
@@ -116,7 +118,19 @@ std::vector<MasteredConcept> Student::Mastered(AsOf at) const {
 }
 
 std::vector<MasteryRecord> Student::Records() const {
-  return is_still_ ? StillRecords() : Tracker().Records();
+  if (!is_still_) return Tracker().Records();
+  std::vector<MasteryRecord> records = StillRecords();
+  if (records.empty()) return records;
+  // Only answers that are taken one by one can tell which of them gained a mastery.
+  auto record = records.begin();
+  for (const MasteredConcept& each : Tracker().Mastered({})) {
+    const auto found = std::find_if(record, records.end(), [&](const MasteryRecord& other) {
+      return other.concept_id == model_->tree.concepts()[each.node].id;
+    });
+    if (found == records.end() || !each.is_mastered || !each.since) continue;
+    (record = found)->since = std::min(found->since, *each.since);
+  }
+  return records;
 }
 
 double Student::ExpectedScore(const Observation& upcoming) const {

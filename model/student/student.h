@@ -84,6 +84,7 @@ class Student {
   const Model* model_;
   StudentOptions options_;
   bool is_still_;
+  bool has_later_answers_ = false;  // That were left out.
   mutable std::vector<Observation> observations_;
   mutable bool has_repeats_ = false;       // That the policy has yet to choose among.
   std::unordered_set<int64_t> attempted_;  // Exercises, unless every attempt counts.

@@ -54,7 +54,9 @@ class Narrator {
     const bool is_gained =
         !was_held && (after.is_held || before == nullptr ||
                       (cause_ == Event::Cause::kResponses && after.gained_at > before->due_at));
-    if (is_gained) Add(Event::Kind::kGained, after, after.gained_at, cause_);
+    // A change of the course happens now, unless all that it finds is long over.
+    const bool is_now = cause_ == Event::Cause::kCourse && (was_held || after.is_held);
+    if (is_gained) Add(Event::Kind::kGained, after, is_now ? now_ : after.gained_at, cause_);
     if (after.is_held || !(was_held || is_gained)) return;
     const int64_t lost_at = after.due_at.value_or(now_);
     const auto is_at_loss = [&](const Observation& each) {
@@ -64,18 +66,18 @@ class Narrator {
         was_held ? before->due_at.value_or(INT64_MAX) <= now_ : cause_ == Event::Cause::kResponses;
     const bool has_faded = was_due && std::ranges::none_of(student.observations(), is_at_loss);
     for (const Event::Kind kind : {Event::Kind::kLost, Event::Kind::kReviewDue}) {
-      Add(kind, after, lost_at, has_faded ? Event::Cause::kTime : cause_);
+      Add(kind, after, is_now && !has_faded ? now_ : lost_at,
+          has_faded ? Event::Cause::kTime : cause_);
     }
   }
 
   void TellGone(const RecordedMastery& before) {
-    if (before.is_held) Add(Event::Kind::kLost, before, now_, cause_);
+    Add(before.is_held ? Event::Kind::kLost : Event::Kind::kReviewWithdrawn, before, now_, cause_);
   }
 
  private:
   void Add(Event::Kind kind, const RecordedMastery& mastery, int64_t time, Event::Cause cause) {
-    events_->push_back({kind, absl::FromUnixMicros(cause == Event::Cause::kCourse ? now_ : time),
-                        cause, *student_id_, mastery.concept_id});
+    events_->push_back({kind, absl::FromUnixMicros(time), cause, *student_id_, mastery.concept_id});
   }
 
   const std::string* student_id_;

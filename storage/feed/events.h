@@ -20,7 +20,14 @@ inline constexpr int kEventDays = 30;  // How long events are kept.
 
 struct Event {
   // The numbers of both enums are stored, and are those of feed.proto.
-  enum class Kind : uint8_t { kGained = 1, kLost, kReviewDue, kModelActivated, kExerciseFlagged };
+  enum class Kind : uint8_t {
+    kGained = 1,
+    kLost,
+    kReviewDue,
+    kModelActivated,
+    kExerciseFlagged,
+    kReviewWithdrawn
+  };
   enum class Cause : uint8_t { kNone, kResponses, kTime, kCourse };
 
   Kind kind;

@@ -111,11 +111,37 @@ TEST_F(Mastering, NewModelHonoursItUnlessItClearlyContradictsIt) {
   EXPECT_FALSE(Student(model, log, {.recorded = records}).IsMastered(0));
 }
 
+TEST_F(Mastering, ReplyAboutThePastKnowsNothingOfLaterAnswers) {
+  AnswerRightUntilMastered(0);
+  const int64_t then = LastTime(log);
+  const std::vector<MasteredConcept> forecast = Now().Mastered(then);
+  AddSitting(log, 0, 8, 0, kDayMicros);
+  const std::vector<MasteryRecord> records = Now().Records();
+  ASSERT_FALSE(Now().IsMastered(0));
+  EXPECT_EQ(Student(model, log, {.recorded = records}, then).Mastered(then), forecast);
+}
+
+TEST_F(Mastering, RangeOfAMasteryThatIsHeldDoesNotStartBeforeTheLastAnswer) {
+  AnswerRightUntilMastered(0);
+  Add(1, 10, 1, Now().Mastered().at(0).fade_time.value_or(0) - kMinuteMicros - LastTime(log));
+  EXPECT_EQ(Now().Mastered().at(0).earliest_fade_time, LastTime(log));
+}
+
+TEST_F(Mastering, WhereAbilityStandsStillLaterAnswersLeaveItsDate) {
+  model.dynamics = {};
+  AddSitting(log, 2, 6, 1);
+  const AsOf since = Now().Mastered().at(0).since;
+  EXPECT_LT(since, LastTime(log));
+  Add(2, 10, 1);
+  Add(2, 13, 0);
+  EXPECT_EQ(Now().Mastered().at(0).since, since);
+}
+
 TEST_F(Mastering, NothingFadesWithoutTimesOrWithoutDynamics) {
   AddSitting(log, 2, 12, 1);
   model.dynamics = {};
   EXPECT_THAT(Now().Mastered(),
-              ElementsAre(FieldsAre(2, true, LastTime(log), AsOf(), AsOf(), AsOf())));
+              ElementsAre(FieldsAre(2, true, ::testing::Ne(AsOf()), AsOf(), AsOf(), AsOf())));
   model = LearningModel();
   for (Response& each : log) each.time = {};
   EXPECT_THAT(Now().Mastered(), ElementsAre(FieldsAre(2, true, AsOf(), AsOf(), AsOf(), AsOf())));

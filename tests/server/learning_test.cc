@@ -67,6 +67,7 @@ class Learning : public WithAModel {
     EXPECT_TRUE(stream->Finish().ok());
   }
 
+  // The exercises are those of `model`, as they are once it is published after the responses.
   std::vector<double> Expected(const std::vector<Response>& log, AsOf at = {}) const {
     std::vector<double> values;
     for (const Proficiency& each :
@@ -88,6 +89,7 @@ class Learning : public WithAModel {
 TEST_F(Learning, EveryReadIsAsOfTheGivenTimeOrElseTheLastAnswer) {
   const std::vector<Response> log = RandomLog(40, random);
   Store("zoe", log);
+  Publish();
   const int64_t future = LastTime(log) + 30 * kDayMicros;
   for (const AsOf at : {AsOf(), AsOf(kTermStart), log[20].time.IfGiven(), AsOf(future)}) {
     const std::string time = TimeField("as_of_time", at);
@@ -108,12 +110,14 @@ TEST_F(Learning, EveryReadIsAsOfTheGivenTimeOrElseTheLastAnswer) {
 TEST_F(Learning, AnswerThatIsStoredAndSentCountsOnce) {
   std::vector<Response> log = RandomLog(30, random);
   Store("timed", std::span(log).first(20));
+  Publish();
   const std::string timed = "student_id: 'timed'" + AsAnswers(std::span(log).last(20));
   EXPECT_EQ(ValuesOf(Call(&Diagnoses::Diagnose, timed).student()), Expected(log));
   EXPECT_EQ(ValuesOf(Call(&Diagnoses::SelectNextExercises, timed)), Expected(log));
 
   for (Response& each : log) each.time = {};
   ImportUntimed("untimed", std::span(log).first(20));
+  Publish();
   const std::string untimed = "student_id: 'untimed'" + AsAnswers(log);
   EXPECT_EQ(ValuesOf(Call(&Diagnoses::Diagnose, untimed).student()), Expected(log));
 }
@@ -124,9 +128,11 @@ TEST_F(Learning, LateAndRegradedResponsesTakeTheirPlaceInTime) {
     std::vector<Response> arrivals = log;
     std::ranges::shuffle(arrivals, random);
     for (const Response& each : arrivals) Store(student, {&each, 1});
+    Publish();
     EXPECT_EQ(ValuesOf(ProficiencyOf(student)), Expected(log));
     log[3].score = 1 - log[3].score;
     Store(student, {&log[3], 1}, 1);
+    Publish();
     EXPECT_EQ(ValuesOf(ProficiencyOf(student)), Expected(log));
   }
 }
@@ -134,6 +140,7 @@ TEST_F(Learning, LateAndRegradedResponsesTakeTheirPlaceInTime) {
 TEST_F(Learning, PairIsPredictedFromTheResponsesBeforeItsTime) {
   const std::vector<Response> log = RandomLog(30, random);
   Store("zoe", log);
+  Publish();
   const std::vector<AsOf> times = {
       LastTime(log) + kDayMicros, {}, log[0].time.IfGiven(), log[9].time.IfGiven()};
   const std::vector<int> known = {30, 30, 0, 9};
@@ -160,6 +167,7 @@ TEST_F(Learning, HistoryHasTheChosenConceptsAndEndsAtTheLiveDiagnosis) {
   EXPECT_EQ(ValuesOf(whole.points(49)), ValuesOf(ProficiencyOf("zoe")));
   EXPECT_EQ(whole.model_version(), 1);
 
+  Publish();
   const int64_t end = LastTime(log) + 30 * kDayMicros;
   const auto chosen =
       Call(&Diagnoses::GetProficiencyHistory,

@@ -126,7 +126,8 @@ TEST_F(Deletion, ErasureTakesTheStudentOutOfTheNorms) {
   }));
   Must(EraseStudent(database, "maths", "cy"));
   const std::map<std::string, Norm> norms = Must(ReadNorms(database, key, 1, 10)).norms;
-  ASSERT_EQ(norms.size(), 1);
+  ASSERT_EQ(norms.size(), 2);
+  EXPECT_THAT(norms.rbegin()->second, FieldsAre(0, 0, 0));
   EXPECT_THAT(norms.at("add"),
               FieldsAre(2, ::testing::DoubleEq(0.375), ::testing::DoubleEq(0.03125)));
 }
