@@ -255,6 +255,23 @@ TEST_F(Feed, CarriedMasteryEndsWithItsAnswersOrTheThreshold) {
   EXPECT_THAT(NewEvents(), ::testing::Contains("MASTERY_LOST COURSE kept k0"));
 }
 
+TEST_F(Feed, FadedMasteryThatAModelFindsIsDatedInThePastAndACorrectionWithdrawsItsReview) {
+  const absl::Time then = absl::Now() - absl::Hours(24 * 3000);
+  Train(6);
+  Store("dee", MasteringLog(0, then));
+  NewEvents();
+  Train(0);
+  const std::string before = cursor;
+  EXPECT_THAT(NewEvents(), ::testing::Contains("REVIEW_DUE COURSE dee k0"));
+  const auto gains =
+      Call(&Feeds::ListEvents, "kinds: KIND_MASTERY_GAINED cursor: '" + before + "'");
+  EXPECT_LT(gains.events(0).occurred_at().seconds(), absl::ToUnixSeconds(then));
+  for (const Response& each : MasteringLog(0, then)) {
+    Call(&Responses::VoidResponses, "student_id: 'dee' exercise_id: '" + each.exercise + "'");
+  }
+  EXPECT_THAT(NewEvents(), ElementsAre("REVIEW_WITHDRAWN RESPONSES dee k0"));
+}
+
 TEST_F(Feed, ErasureAndRetentionLeaveNoRecord) {
   Call(&Courses::UpdateCourse, "settings { retention { models: 1 monthly: false } }");
   for (const char* id : {"dee", "zed"}) Store(id, mastering);
