@@ -8,7 +8,6 @@ dependencies:
   - eigen=5.0
   - esbuild=0.28
   - expat=2
-  - flatbuffers=25.12
   - grpcurl=1.9
   - gtest=1.18
   - gxx=15.3

@@ -100,7 +100,8 @@ void MasteryTracker::Judge(int leaf, Standing& own, const Observation& observati
   }
   const bool is_right = IsRight(observation.score);
   std::erase(own.solved, observation.exercise);
-  if (std::ssize(own.solved) > 3 * kSeveralExercises) own.solved.erase(own.solved.begin());
+  constexpr size_t kMaxSolved = 6;
+  if (own.solved.size() > kMaxSolved) own.solved.erase(own.solved.begin());
   if (is_right) own.solved.push_back(observation.exercise);
   own.last_answer = observation.time;
   own.promised_fade.reset();

@@ -76,7 +76,7 @@ class MasteryTracker {
   double Level(int leaf, Gaussian ability, double absence = 0) const;
   bool HasFaded(int leaf, const Standing& standing, AsOf at) const;
   AsOf FadeTime(int leaf, const Standing& standing, double quantile = 0) const;
-  void Judge(int leaf, Standing& standing, const Observation& observation);
+  void Judge(int leaf, Standing& own, const Observation& observation);
   void DropContradicted(ResponseTime time);
 
   const Model* model_;
