@@ -28,6 +28,16 @@ int ExercisesNeeded(const Model& model, int leaf) {
   return std::clamp(model.exercise_counts[leaf], 1, kSeveralExercises);
 }
 
+double AbsenceOfAWeek(const Model& model) {
+  return std::log1p(Filter::kLastingSeconds / model.dynamics.rates.long_pause);
+}
+
+// Forgetting is so slow at last that the lower bar alone would put most reviews off for years. So
+// after a week away the threshold itself applies, unless an earlier model has set the date.
+double BarAfter(const Model& model, double bar, double absence) {
+  return bar == kOverruledBar || absence <= AbsenceOfAWeek(model) ? bar : 0;
+}
+
 AsOf Earlier(AsOf one, AsOf other) { return !one || (other && *other < *one) ? other : one; }
 
 }  // namespace
@@ -71,7 +81,7 @@ bool MasteryTracker::HasFaded(int leaf, const Standing& standing, AsOf at) const
   const double seconds = 1e-6 * static_cast<double>(*at - standing.last_answer.unix_micros);
   if (seconds <= 0) return false;
   const double absence = std::log1p(seconds / model_->dynamics.rates.long_pause);
-  return Level(leaf, standing.ability, absence) < standing.bar;
+  return Level(leaf, standing.ability, absence) < BarAfter(*model_, standing.bar, absence);
 }
 
 AsOf MasteryTracker::FadeTime(int leaf, const Standing& standing, double quantile) const {
@@ -81,11 +91,14 @@ AsOf MasteryTracker::FadeTime(int leaf, const Standing& standing, double quantil
   const double scale = model_->dynamics.rates.long_pause;
   double held = 0;
   double faded = std::log1p(kFadingHorizon / scale);
-  if (Level(leaf, ability, faded) >= standing.bar) return standing.promised_fade;
+  const auto holds = [&](double absence) {
+    return Level(leaf, ability, absence) >= BarAfter(*model_, standing.bar, absence);
+  };
+  if (holds(faded)) return standing.promised_fade;
   constexpr double kPrecision = 1e-9;
   while (faded - held > kPrecision) {
     const double middle = (held + faded) / 2;
-    (Level(leaf, ability, middle) >= standing.bar ? held : faded) = middle;
+    (holds(middle) ? held : faded) = middle;
   }
   const auto seconds = static_cast<int64_t>(std::ceil(scale * std::expm1(faded)));
   return Earlier(standing.promised_fade,
@@ -126,8 +139,7 @@ void MasteryTracker::Judge(int leaf, Standing& own, const Observation& observati
   // A right answer never loses what an earlier model granted.
   if (is_right && !is_recorded) own.bar = std::min(own.bar, level + kKeepBar / 2);
   // What would be lost within a week is not mastered yet.
-  const double away = std::log1p(Filter::kLastingSeconds / model_->dynamics.rates.long_pause);
-  if (!own.is_held && level >= 0 && Level(leaf, own.ability, away) >= kKeepBar) {
+  if (!own.is_held && level >= 0 && Level(leaf, own.ability, AbsenceOfAWeek(*model_)) >= kKeepBar) {
     own.is_held = true;
     own.since = now;
   } else if (own.is_held && level < own.bar) {

@@ -20,7 +20,7 @@ TEST_F(Checking, ListsStatisticsAndTheEvidenceOfEachFlag) {
                    folder.Write("bank.csv",
                                 "exercise_id,text\nfirst,Name the longest river of Africa.\n"
                                 "second,name the longest river of africa\n")}));
-  EXPECT_THAT(RunToEnd(Client({"exercises", "check"})).err, HasSubstr("model"));
+  EXPECT_THAT(RunToEnd(Client({"exercises", "check"})).err, HasSubstr("has no concepts"));
   ImportAndTrain();
 
   const std::string all = OutputOf(Client({"exercises", "check"}));

@@ -45,11 +45,21 @@ TEST_F(Mastering, IsDatedByTheAnswerThatGainedItAndFadesWhenItSaid) {
   EXPECT_EQ(mastered.since, gained);
   const int64_t fade = mastered.fade_time.value_or(0);
   EXPECT_GE(fade, gained + 7 * kDayMicros);
-  EXPECT_LT(mastered.earliest_fade_time.value_or(fade), fade);
+  EXPECT_LE(mastered.earliest_fade_time.value_or(fade + 1), fade);
   EXPECT_GT(mastered.latest_fade_time.value_or(fade + 1), fade);
   EXPECT_TRUE(Now().IsMastered(0, fade - kMinuteMicros));
   EXPECT_FALSE(Now().IsMastered(0, fade));
   EXPECT_EQ(Now().Mastered(fade + kDayMicros).at(0).fade_time, fade);
+}
+
+TEST_F(Mastering, AfterAWeekAwayLastsOnlyWhileProficiencyIsAtTheThreshold) {
+  AnswerRightUntilMastered(0);
+  EXPECT_NEAR(Now().Mastered().at(0).fade_time.value_or(0), LastTime(log) + 7 * kDayMicros, 2e6);
+  model.dynamics.rates.forgetting = 0.3;
+  AddSitting(log, 0, 8, 1);
+  const AsOf due = Now().Mastered().at(0).fade_time;
+  EXPECT_GT(due, LastTime(log) + 8 * kDayMicros);
+  EXPECT_NEAR(Now().Diagnose(due)[0].expected, kDefaultMasteryThreshold, 0.03);
 }
 
 TEST_F(Mastering, OneExerciseIsNeverEnoughHoweverItIsSpaced) {
