@@ -68,10 +68,9 @@ class Importer {
   bool has_prerequisites() const { return !import_->files.prerequisites.empty(); }
 
   // NOT_FOUND if the course is new.
-  absl::Status CheckPolicy() {
+  absl::Status CheckPolicy() const {
     ABSL_ASSIGN_OR_RETURN(const auto found,
                           client_->Get(&v1::CourseService::Stub::GetCourse, course_id_));
-    has_stored_responses_ = found.course().response_count() > 0;
     const v1::AttemptPolicy present = found.course().settings().attempt_policy();
     const v1::AttemptPolicy wanted = PolicyMessage(import_->policy);
     if (!import_->policy || present == wanted) return absl::OkStatus();
@@ -97,7 +96,10 @@ class Importer {
           CheckAgainstStoredAnswers(*client_, course_id_, import_->files, *responses));
     }
     // A course may start with its labels alone.
-    if (!has_stored_responses_ && !input_->responses) return absl::OkStatus();
+    if (!input_->responses) {
+      const auto found = client_->Get(&v1::CourseService::Stub::GetCourse, course_id_);
+      if (is_new_ || (found.ok() && found->course().response_count() == 0)) return absl::OkStatus();
+    }
     ABSL_ASSIGN_OR_RETURN(const auto unmatched,
                           FindUnanswered(*client_, course_id_, input_->ExercisesWithOnlyLabels()));
     input_->WarnOfUnmatchedLabels(unmatched);
@@ -256,7 +258,6 @@ class Importer {
   Format format_;
   const ImportOptions* import_;
   CourseInput* input_;
-  bool has_stored_responses_ = false;
   bool is_new_ = false;
   int64_t import_id_ = 0;
   int64_t bad_row_count_ = 0;

@@ -9,7 +9,7 @@
 #include "model/student/diagnosis.h"
 #include "model/student/filter.h"
 
-// The one definition of mastery. docs/learning.md gives it in words.
+// The one definition of mastery. docs/diagnosis.md gives it in words.
 namespace cogd {
 
 // The probability at which mastery, or its absence, counts as sure.
