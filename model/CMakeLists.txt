@@ -27,7 +27,7 @@ target_include_directories(cogd_parameters SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 cogd_library(cogd_student student
   SOURCES belief.cc correction.cc diagnosis.cc explanation.cc filter.cc group_summary.cc history.cc
           inverse.cc mastery.cc movement.cc observation.cc posterior.cc predictions.cc readiness.cc
-          repeats.cc student.cc tree_solver.cc
+          repeats.cc stored_student.cc student.cc trail.cc tree_solver.cc
   USES cogd_parameters)
 
 cogd_library(cogd_selection selection

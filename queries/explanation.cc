@@ -27,21 +27,22 @@ std::string MainConceptOf(const Model& model, const std::string& exercise_id, in
 
 }  // namespace
 
-absl::Status DescribeExplanation(const ServedModel& served, std::vector<Response> attempts,
+absl::Status DescribeExplanation(const StoredStudent& stored,
                                  const v1::ExplainProficiencyRequest& request,
                                  v1::ExplainProficiencyResponse& reply) {
   constexpr int kDefaultCount = 5;
-  const Model& model = *served.model;
+  const Model& model = stored.model();
   const int count = request.count() == 0 ? kDefaultCount : request.count();
   ABSL_RETURN_IF_ERROR(CheckRange("count", count, 1, kMaxExplainedAnswers));
   ABSL_ASSIGN_OR_RETURN(const AsOf at, AsOfTime(request));
   ABSL_ASSIGN_OR_RETURN(const int node, NodeNamed(model.tree, request.concept_id()));
 
+  std::vector<Response> attempts = stored.attempts();
   KeepUntil(attempts, at);
-  KeepCounted(attempts, served.attempt_policy);
-  StudentDiagnosis diagnosis(served, attempts, at);
+  KeepCounted(attempts, stored.options().attempt_policy);
+  StudentDiagnosis diagnosis(stored.At(at), at);
   diagnosis.Describe(node, *reply.mutable_proficiency());
-  reply.set_prior_proficiency(StudentDiagnosis(served, {}).by_node()[node].expected);
+  reply.set_prior_proficiency(Student(model).Diagnose()[node].expected);
   std::vector<AnswerEffect> effects = ExplainProficiency(diagnosis.student(), node, at);
   reply.set_answer_count(static_cast<int>(attempts.size()));
   reply.set_examined_count(static_cast<int>(effects.size()));

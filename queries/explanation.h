@@ -1,15 +1,13 @@
 #pragma once
 
-#include <vector>
-
 #include <absl/status/status.h>
 
 #include "cogd/v1/diagnosis.pb.h"
-#include "queries/served_model.h"
+#include "model/student/stored_student.h"
 
 namespace cogd {
 
-absl::Status DescribeExplanation(const ServedModel& served, std::vector<Response> attempts,
+absl::Status DescribeExplanation(const StoredStudent& stored,
                                  const v1::ExplainProficiencyRequest& request,
                                  v1::ExplainProficiencyResponse& reply);
 

@@ -25,13 +25,13 @@ int PointsWithinLimits(int wanted, int64_t concept_count, int64_t response_count
 
 }  // namespace
 
-absl::Status DescribeHistory(const ServedModel& served, std::vector<Response> attempts,
+absl::Status DescribeHistory(const StoredStudent& stored,
                              const v1::GetProficiencyHistoryRequest& request,
                              v1::GetProficiencyHistoryResponse& reply) {
-  const ConceptTree& tree = served.model->tree;
-  HistoryOptions options{.attempt_policy = served.attempt_policy,
-                         .mastery_threshold = served.mastery_threshold,
-                         .recorded = served.recorded};
+  const ConceptTree& tree = stored.model().tree;
+  HistoryOptions options{.attempt_policy = stored.options().attempt_policy,
+                         .mastery_threshold = stored.options().mastery_threshold,
+                         .recorded = stored.options().recorded};
   if (request.max_points() != 0) options.max_points = request.max_points();
   ABSL_RETURN_IF_ERROR(CheckRange("max_points", options.max_points, 1, kMaxHistoryPoints));
   ABSL_ASSIGN_OR_RETURN(options.end,
@@ -42,11 +42,12 @@ absl::Status DescribeHistory(const ServedModel& served, std::vector<Response> at
     std::iota(nodes.begin(), nodes.end(), 0);
   }
 
+  std::vector<Response> attempts = stored.attempts();
   KeepUntil(attempts, options.end);
   reply.set_unknown_student(attempts.empty());
   options.max_points =
       PointsWithinLimits(options.max_points, std::ssize(nodes), std::ssize(attempts));
-  for (const HistoryPoint& point : TraceHistory(*served.model, std::move(attempts), options)) {
+  for (const HistoryPoint& point : TraceHistory(stored.model(), std::move(attempts), options)) {
     v1::HistoryPoint& message = *reply.add_points();
     message.set_response_count(point.attempts);
     if (point.time) *message.mutable_as_of_time() = ToProto(ResponseTime::Given(*point.time));
@@ -57,18 +58,18 @@ absl::Status DescribeHistory(const ServedModel& served, std::vector<Response> at
   return absl::OkStatus();
 }
 
-absl::Status DescribeMastered(const ServedModel& served, std::span<const Response> attempts,
+absl::Status DescribeMastered(const StoredStudent& stored,
                               const v1::GetMasteredConceptsRequest& request,
                               v1::GetMasteredConceptsResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(const AsOf at, AsOfTime(request));
-  StudentDiagnosis diagnosis(served, attempts, at);
+  StudentDiagnosis diagnosis(stored.At(at), at);
   const std::vector<Proficiency>& by_node = diagnosis.by_node();
-  reply.set_unknown_student(diagnosis.student().observations().empty());
+  reply.set_unknown_student(diagnosis.student().answer_count() == 0);
   std::vector<MasteredConcept> mastered = diagnosis.student().Mastered(at);
   std::ranges::stable_sort(
       mastered, {}, [&](const MasteredConcept& each) { return by_node[each.node].expected; });
-  const bool has_times =
-      std::ranges::any_of(attempts, [](const Response& each) { return each.time.is_given; });
+  const bool has_times = std::ranges::any_of(
+      stored.attempts(), [](const Response& each) { return each.time.is_given; });
   for (const MasteredConcept& each : mastered) {
     v1::MasteredConcept& message = *reply.add_concepts();
     diagnosis.Describe(each.node, *message.mutable_proficiency());

@@ -7,7 +7,6 @@
 
 #include "messages/fields.h"
 #include "messages/response_messages.h"
-#include "model/course/cancellation.h"
 #include "queries/exercise_basis.h"
 
 namespace cogd {
@@ -24,7 +23,7 @@ absl::StatusOr<Question> ToQuestion(const v1::StudentExercisePair& pair) {
   return Question{pair.exercise_id(), at};
 }
 
-absl::Status CheckPredictionWork(std::span<const std::vector<Response>> attempts,
+absl::Status CheckPredictionWork(std::span<const int64_t> attempt_counts,
                                  const PairsByStudent& pairs) {
   int64_t work = 0;
   for (int student = 0; student < pairs.students.size(); ++student) {
@@ -32,7 +31,7 @@ absl::Status CheckPredictionWork(std::span<const std::vector<Response>> attempts
     for (const Question& question : pairs.questions[student]) {
       if (const AsOf at = question.at) times.insert(*at);
     }
-    work += std::ssize(times) * std::ssize(attempts[student]);
+    work += std::ssize(times) * attempt_counts[student];
   }
   if (work <= kMaxPredictionWork) return absl::OkStatus();
   return BadField("pairs", absl::StrCat("has too many different times: multiplied by their "
@@ -68,28 +67,26 @@ void PredictPairs(const ServedModel& served, const PairsByStudent& pairs, int st
   for (size_t i = 0; i < own.size(); ++i) scores[pairs.places[student][i]] = own[i];
 }
 
-absl::Status DescribePredictions(const ServedModel& served,
-                                 std::span<const std::vector<Response>> attempts,
-                                 const PairsByStudent& pairs, v1::PredictScoresResponse& reply) {
-  ABSL_RETURN_IF_ERROR(CheckPredictionWork(attempts, pairs));
-  std::vector<double> scores(pairs.pair_count);
+absl::Status StartPredictions(const PairsByStudent& pairs, std::span<const int64_t> attempt_counts,
+                              v1::PredictScoresResponse& reply) {
+  ABSL_RETURN_IF_ERROR(CheckPredictionWork(attempt_counts, pairs));
   for (int i = 0; i < pairs.pair_count; ++i) reply.add_predictions();
-  for (int student = 0; student < pairs.students.size(); ++student) {
-    ThrowIfCancelled();
-    const std::vector<Response>& own = attempts[student];
-    PredictPairs(served, pairs, student, own, scores);
-    for (size_t i = 0; i < pairs.questions[student].size(); ++i) {
-      const auto& [exercise_id, at] = pairs.questions[student][i];
-      const int place = pairs.places[student][i];
-      v1::Prediction& prediction = *reply.mutable_predictions(place);
-      prediction.set_student_id(pairs.students.ids()[student]);
-      prediction.set_exercise_id(exercise_id);
-      prediction.set_predicted_score(scores[place]);
-      prediction.set_unknown_student(own.empty() || !IsKnownAt(own.front().time, at));
-      prediction.set_exercise_basis(BasisOf(served.model->FindExercise(exercise_id)));
-    }
-  }
   return absl::OkStatus();
+}
+
+void DescribePredictions(const StoredStudent& stored, const PairsByStudent& pairs, int student,
+                         v1::PredictScoresResponse& reply) {
+  const std::vector<Response>& own = stored.attempts();
+  const std::vector<double> scores = stored.Predict(pairs.questions[student]);
+  for (size_t i = 0; i < scores.size(); ++i) {
+    const auto& [exercise_id, at] = pairs.questions[student][i];
+    v1::Prediction& prediction = *reply.mutable_predictions(pairs.places[student][i]);
+    prediction.set_student_id(pairs.students.ids()[student]);
+    prediction.set_exercise_id(exercise_id);
+    prediction.set_predicted_score(scores[i]);
+    prediction.set_unknown_student(own.empty() || !IsKnownAt(own.front().time, at));
+    prediction.set_exercise_basis(BasisOf(stored.model().FindExercise(exercise_id)));
+  }
 }
 
 }  // namespace cogd

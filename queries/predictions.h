@@ -8,7 +8,7 @@
 
 #include "cogd/v1/diagnosis.pb.h"
 #include "model/course/id_index.h"
-#include "model/student/predictions.h"
+#include "model/student/stored_student.h"
 #include "queries/served_model.h"
 
 namespace cogd {
@@ -30,9 +30,13 @@ absl::StatusOr<PairsByStudent> GroupPairs(const v1::PredictScoresRequest& reques
 void PredictPairs(const ServedModel& served, const PairsByStudent& pairs, int student,
                   const std::vector<Response>& attempts, std::span<double> scores);
 
-// `attempts` are by student of `pairs`.
-absl::Status DescribePredictions(const ServedModel& served,
-                                 std::span<const std::vector<Response>> attempts,
-                                 const PairsByStudent& pairs, v1::PredictScoresResponse& reply);
+// Checks the work, and gives the reply its predictions, still empty. `attempt_counts` are by
+// student.
+absl::Status StartPredictions(const PairsByStudent& pairs, std::span<const int64_t> attempt_counts,
+                              v1::PredictScoresResponse& reply);
+
+// Fills in the predictions for one student of `pairs`.
+void DescribePredictions(const StoredStudent& stored, const PairsByStudent& pairs, int student,
+                         v1::PredictScoresResponse& reply);
 
 }  // namespace cogd

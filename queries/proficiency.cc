@@ -5,7 +5,6 @@
 
 #include "messages/fields.h"
 #include "messages/response_messages.h"
-#include "model/course/merge_attempts.h"
 
 namespace cogd {
 
@@ -39,39 +38,34 @@ void Describe(const ConceptTree& tree, int node, const Proficiency& proficiency,
   }
 }
 
-StudentDiagnosis::StudentDiagnosis(const ServedModel& served, std::span<const Response> attempts,
-                                   AsOf at)
-    : student_(*served.model, attempts, served.student_options(), at),
-      at_(at),
-      by_node_(student_.Diagnose(at)) {}
+StudentDiagnosis::StudentDiagnosis(const ServedModel& served, std::span<const Response> attempts)
+    : StudentDiagnosis(std::make_shared<Student>(*served.model, attempts, served.student_options()),
+                       {}) {}
+
+StudentDiagnosis::StudentDiagnosis(std::shared_ptr<const Student> student, AsOf at)
+    : student_(std::move(student)), at_(at), by_node_(student_->Diagnose(at)) {}
 
 void StudentDiagnosis::Describe(int node, v1::ConceptProficiency& message) {
-  if (readiness_.empty()) readiness_ = AssessReadiness(student_, by_node_, at_);
-  cogd::Describe(student_.model().tree, node, by_node_[node], readiness_[node], message);
+  if (readiness_.empty()) readiness_ = AssessReadiness(*student_, by_node_, at_);
+  cogd::Describe(student_->model().tree, node, by_node_[node], readiness_[node], message);
 }
 
-void DescribeStudent(const ServedModel& served, const std::string& student_id,
-                     std::span<const Response> attempts, AsOf at, v1::StudentProficiency& student,
-                     std::span<const int> nodes) {
-  StudentDiagnosis diagnosis(served, attempts, at);
+void DescribeStudent(StudentDiagnosis diagnosis, const std::string& student_id,
+                     v1::StudentProficiency& student, std::span<const int> nodes) {
   student.set_student_id(student_id);
-  student.set_unknown_student(diagnosis.student().observations().empty());
-  student.set_untrained_answers(static_cast<int>(
-      std::ranges::count(diagnosis.student().observations(), false, &Observation::is_trained)));
+  student.set_unknown_student(diagnosis.student().answer_count() == 0);
+  student.set_untrained_answers(diagnosis.student().counts().untrained());
   for (const int node : nodes) diagnosis.Describe(node, *student.add_concepts());
   if (!nodes.empty()) return;
-  const int node_count = served.model->tree.node_count();
+  const int node_count = diagnosis.student().model().tree.node_count();
   student.mutable_concepts()->Reserve(node_count);
   for (int node = 0; node < node_count; ++node) diagnosis.Describe(node, *student.add_concepts());
 }
 
-absl::Status DescribeDiagnosis(const ServedModel& served, std::vector<Response> stored,
-                               const SentAnswers& sent, const v1::DiagnoseRequest& request,
-                               v1::DiagnoseResponse& reply) {
+absl::Status DescribeDiagnosis(const StoredStudent& stored, const SentAnswers& sent,
+                               const v1::DiagnoseRequest& request, v1::DiagnoseResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(const AsOf at, AsOfTime(request));
-  const std::vector<Response> attempts = MergeAttempts(
-      std::move(stored), sent.attempts, served.attempt_policy, at, sent.have_event_ids);
-  DescribeStudent(served, request.student_id(), attempts, at, *reply.mutable_student());
+  DescribeStudent({stored.At(at, sent), at}, request.student_id(), *reply.mutable_student());
   return absl::OkStatus();
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -8,7 +9,7 @@
 
 #include "cogd/v1/diagnosis.pb.h"
 #include "model/student/readiness.h"
-#include "queries/sent_answers.h"
+#include "model/student/stored_student.h"
 #include "queries/served_model.h"
 
 namespace cogd {
@@ -31,27 +32,27 @@ void Describe(const ConceptTree& tree, int node, const Proficiency& proficiency,
 class StudentDiagnosis {
  public:
   // The model must outlive this.
-  StudentDiagnosis(const ServedModel& served, std::span<const Response> attempts, AsOf at = {});
+  StudentDiagnosis(const ServedModel& served, std::span<const Response> attempts);
+  // The student must have no answer after `at`.
+  StudentDiagnosis(std::shared_ptr<const Student> student, AsOf at);
 
-  const Student& student() const { return student_; }
+  const Student& student() const { return *student_; }
   const std::vector<Proficiency>& by_node() const { return by_node_; }
   // Also gives the concept's state. The first call assesses all states.
   void Describe(int node, v1::ConceptProficiency& message);
 
  private:
-  Student student_;
+  std::shared_ptr<const Student> student_;
   AsOf at_;
   std::vector<Proficiency> by_node_;
   std::vector<Readiness> readiness_;
 };
 
 // Without `nodes`, it describes all concepts.
-void DescribeStudent(const ServedModel& served, const std::string& student_id,
-                     std::span<const Response> attempts, AsOf at, v1::StudentProficiency& student,
-                     std::span<const int> nodes = {});
+void DescribeStudent(StudentDiagnosis diagnosis, const std::string& student_id,
+                     v1::StudentProficiency& student, std::span<const int> nodes = {});
 
-absl::Status DescribeDiagnosis(const ServedModel& served, std::vector<Response> stored,
-                               const SentAnswers& sent, const v1::DiagnoseRequest& request,
-                               v1::DiagnoseResponse& reply);
+absl::Status DescribeDiagnosis(const StoredStudent& stored, const SentAnswers& sent,
+                               const v1::DiagnoseRequest& request, v1::DiagnoseResponse& reply);
 
 }  // namespace cogd

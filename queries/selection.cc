@@ -1,5 +1,6 @@
 #include "queries/selection.h"
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -212,24 +213,20 @@ void DescribeSelection(const Selection& selection, const ConceptTree& tree,
 }  // namespace
 
 absl::Status DescribeNextExercises(const ServedModel& served, const CurveTable& curves,
-                                   std::vector<Response> stored, SentAnswers sent,
+                                   const StoredStudent& stored, SentAnswers sent,
                                    const v1::SelectNextExercisesRequest& request,
                                    v1::SelectNextExercisesResponse& reply) {
   const ConceptTree& tree = served.model->tree;
   ABSL_ASSIGN_OR_RETURN(SelectionRequest wanted, ToSelectionRequest(request, tree));
+  const std::shared_ptr<const Student> student = stored.At(wanted.at, sent);
   wanted.test = std::move(sent.attempts);
-  wanted.has_event_ids = sent.have_event_ids;
-  wanted.history = std::move(stored);
-  wanted.mastery_threshold = served.mastery_threshold;
-  wanted.recorded = served.recorded;
-  wanted.attempt_policy = served.attempt_policy;
   if (!request.constraints().has_new_exercise_share()) {
     // A test that names its model is there to measure.
     wanted.constraints.new_exercise_share = served.new_exercise_share.value_or(
         request.model_version() == 0 ? kDefaultNewExerciseShare : 0);
   }
   try {
-    DescribeSelection(SelectNext(*served.model, curves, wanted), tree, reply);
+    DescribeSelection(SelectNext(*student, curves, wanted), tree, reply);
   } catch (const UnmetConstraints& unmet) {
     return WithReason("UNMET_CONSTRAINTS",
                       absl::FailedPreconditionError(absl::StrCat("constraints: ", unmet.what())));

@@ -16,10 +16,8 @@ struct ServedModel {
   AttemptPolicy attempt_policy;  // The one that it was trained under.
   double mastery_threshold = kDefaultMasteryThreshold;
   std::optional<double> new_exercise_share;  // Empty unless the course has set one.
-  // Those of the one student whom a question is about. They must outlive its answer.
-  std::span<const MasteryRecord> recorded;
 
-  StudentOptions student_options() const { return {attempt_policy, mastery_threshold, recorded}; }
+  StudentOptions student_options() const { return {attempt_policy, mastery_threshold}; }
 };
 
 }  // namespace cogd

@@ -64,6 +64,7 @@ cogd_test(selection_test
     model/selection/new_exercises_test.cc
     model/selection/review_test.cc
     model/selection/selection_test.cc
+    model/selection/stored_student_test.cc
   LIBRARIES cogd_evaluation)
 
 cogd_test(training_test
@@ -169,6 +170,7 @@ cogd_test(server_test ONE_PROCESS
     server/records_test.cc
     server/safe_defaults_test.cc
     server/sharing_test.cc
+    server/student_cache_test.cc
     server/teaching_test.cc
     server/worker_test.cc
     server/writing_test.cc
@@ -250,6 +252,7 @@ target_link_libraries(training_benchmark PRIVATE test_support cogd_launcher cogd
 
 add_executable(service_benchmarks
   benchmarks/groups.cc
+  benchmarks/histories.cc
   benchmarks/http.cc
   benchmarks/ingestion.cc
   benchmarks/installation.cc

@@ -75,6 +75,8 @@ void AddListener(CLI::App& serve, ServerOptions& server) {
   AddMegabytes(serve, "--model-cache-mb", server.model_cache_bytes, "Memory for loaded models");
   AddMegabytes(serve, "--live-cache-mb", server.live_cache_bytes,
                "Memory for learning between trainings");
+  AddMegabytes(serve, "--student-cache-mb", server.student_cache_bytes,
+               "Memory for recently used students");
   serve.add_option("--metrics-courses", server.metrics_courses, "How many courses get metrics")
       ->capture_default_str()
       ->check(CLI::Range(0, 100'000));

@@ -39,7 +39,8 @@ void Administer(const Model& model, const CurveTable& curves, Strategy strategy,
   ExerciseIds& ids = request.constraints.pool.emplace();
   for (const Response& answer : pool) ids.emplace_back(answer.exercise);
   while (std::ssize(request.test) < length) {
-    for (const Pick& pick : SelectNext(model, curves, request).picks) {
+    const Student student(model, request.test, {AttemptPolicy::kFirst});
+    for (const Pick& pick : SelectNext(student, curves, request).picks) {
       Response& next = askable[request.test.size()];
       std::swap(next, *std::ranges::find(askable, pick.exercise_id, &Response::exercise));
       request.test.push_back(next);

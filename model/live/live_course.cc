@@ -67,7 +67,8 @@ struct LiveCourse::State {
   }
 
   void BringUpToDate(LiveCopy& copy) const {
-    auto& [live, curves] = *copy.live;
+    auto& [live, curves, revision] = *copy.live;
+    revision = std::ssize(changes) + new_ids.size();
     const bool has_grown = live.exercise_ids.size() < trained_count() + new_ids.size();
     for (const std::string& id :
          new_ids.ids() | std::views::drop(live.exercise_ids.size() - trained_count())) {
@@ -172,7 +173,6 @@ std::shared_ptr<const LiveModel> LiveCourse::Current() {
 void LiveCourse::Recall(std::string_view student_id, std::span<Response> attempts) const {
   using Pin = State::Pin;
   const State& state = *state_;
-  if (state.changes.empty()) return;
   const std::optional<int> followed = state.student_ids.Find(student_id);
   std::span<const Pin> pins;
   if (followed) pins = state.students[*followed].pins;

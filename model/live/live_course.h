@@ -18,6 +18,7 @@ namespace cogd {
 struct LiveModel {
   Model model;
   CurveTable curves;
+  int64_t revision = 0;  // Above 0, and rises with every change.
 };
 
 // Lets a model's exercises learn from the answers that came after its training. Its state is a
@@ -40,8 +41,9 @@ class LiveCourse {
 
   // It never changes while it is held. Null until an answer is taken.
   std::shared_ptr<const LiveModel> Current();
-  // Prepares all of a student's stored attempts, earliest first, to be read with Current(). They
-  // then point into this, which must outlive their use.
+  // Prepares a student's stored attempts, earliest first, to be read with Current(): all of them,
+  // or the one that was taken last. They then point into this, which must outlive their use. One
+  // that is given no curve counts with its exercise as it is known at the time of asking.
   void Recall(std::string_view student_id, std::span<Response> attempts) const;
 
   const LiveAccuracy& accuracy() const;

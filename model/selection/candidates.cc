@@ -25,15 +25,33 @@ std::vector<int> OffTopic(const Bank& bank, std::span<const int> nodes) {
   return exercises;
 }
 
+// Calls `take(exercise, last_place)` for those of the bank that the student has answered, in order.
+template <typename Take>
+void ForEachAnswered(const Bank& bank, const Student& student, const Take& take) {
+  using Visit = Trail::Visit;
+  const std::span<const Visit> visits = student.trail().Visits();
+  for (const auto& [exercise, last_place] : visits) {
+    if (exercise >= 0) take(static_cast<int>(exercise), last_place);
+  }
+  for (int unknown = bank.known_count(); unknown < bank.size(); ++unknown) {
+    const int64_t key = Upcoming(bank.model(), bank.Id(unknown)).exercise;
+    for (const Visit& visit : std::ranges::equal_range(visits, key, {}, &Visit::exercise)) {
+      take(unknown, visit.last_place);
+    }
+  }
+}
+
 }  // namespace
 
-bool RepeatsCount(const Model& model, AttemptPolicy policy) {
+bool RepeatsCount(const Student& student) {
+  const Model& model = student.model();
+  const AttemptPolicy policy = student.options().attempt_policy;
   return policy == AttemptPolicy::kAll ? !model.dynamics.IsStill() || !model.pools_repeats
                                        : policy != AttemptPolicy::kFirst;
 }
 
 Candidates::Candidates(Bank& bank, const SelectionRequest& request, std::span<const int> test,
-                       std::span<const int> history, std::span<const int> topics) {
+                       const Student& student, std::span<const int> topics) {
   const Constraints& constraints = request.constraints;
   const std::vector<int> excluded = Numbers(bank, constraints.excluded);
   const std::vector<int> pool =
@@ -46,15 +64,25 @@ Candidates::Candidates(Bank& bank, const SelectionRequest& request, std::span<co
   RuleOut(bank.curves().retired(), Eligibility::kRetired);
   RuleOut(test, Eligibility::kAnswered);
   const bool goal_repeats =
-      request.goal == Goal::kReview ||
-      (request.goal == Goal::kLearn && RepeatsCount(bank.model(), request.attempt_policy));
-  if (!constraints.allows_repeats && !goal_repeats) RuleOut(history, Eligibility::kAnswered);
+      request.goal == Goal::kReview || (request.goal == Goal::kLearn && RepeatsCount(student));
+  const bool allows_repeats = constraints.allows_repeats || goal_repeats;
+  const auto answer_count = static_cast<int>(student.answer_count());
+  ForEachAnswered(bank, student, [&](int exercise, int last_place) {
+    if (allows_repeats) {
+      repeats_.push_back({exercise, answer_count - last_place});
+    } else {
+      RuleOut({&exercise, 1}, Eligibility::kAnswered);
+    }
+  });
   RuleOut(excluded, Eligibility::kExcluded);
   if (!topics.empty()) RuleOut(OffTopic(bank, topics), Eligibility::kOffTopic);
   numbers_.resize(eligibility_.size());
   std::iota(numbers_.begin(), numbers_.end(), 0);
-  std::erase_if(numbers_,
-                [this](int exercise) { return eligibility_[exercise] != Eligibility::kEligible; });
+  const auto is_out = [this](int exercise) {
+    return eligibility_[exercise] != Eligibility::kEligible;
+  };
+  std::erase_if(numbers_, is_out);
+  std::erase_if(repeats_, [&](const Repeat& repeat) { return is_out(repeat.exercise); });
 }
 
 void Candidates::RuleOut(std::span<const int> exercises, Eligibility eligibility) {

@@ -41,10 +41,9 @@ std::optional<Drawn> DrawNext(const Eigen::ArrayXf& merits, std::span<const int>
   constexpr int kNewFromBest = 20;
   const Constraints& constraints = request.constraints;
   if (IsTurnOfNewExercise(request, position.answer_count)) {
-    const std::optional<int> place =
-        Draw(KeepNewExercises(merits, candidates, bank, request), candidates, blueprint,
-             std::max(constraints.draw_from_best, kNewFromBest), SeedForNewExercise(request),
-             position.in_test);
+    const std::optional<int> place = Draw(
+        KeepNewExercises(merits, candidates, bank, request), candidates, blueprint,
+        std::max(constraints.draw_from_best, kNewFromBest), position.own_seed, position.in_test);
     if (place) return Drawn{*place, true};
   }
   const std::optional<int> place = Draw(merits, candidates, blueprint, constraints.draw_from_best,

@@ -16,6 +16,9 @@ namespace cogd {
 struct Position {
   int in_test;
   int64_t answer_count;  // Before the pick, with the student's history.
+  // For a draw among the new exercises. It depends on the student's answers, so that callers who
+  // give no seed do not show all students the same one.
+  uint64_t own_seed;
 };
 
 struct Drawn {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 namespace cogd {
 namespace {
@@ -13,39 +14,46 @@ constexpr float kOtherConceptsCost = 2;
 
 }  // namespace
 
-LearningMerits::LearningMerits(const Bank& bank, std::span<const int> candidates,
-                               const Eigen::ArrayXf& misses,
-                               std::span<const Observation> observations,
+LearningMerits::LearningMerits(const Bank& bank, const Candidates& candidates,
+                               Eigen::ArrayXf misses, MissOfRepeat miss_of_repeat,
                                std::span<const Readiness> readiness)
-    : candidate_count_(misses.size()), by_leaf_(bank.tree().leaf_count()) {
-  Eigen::ArrayXf repeat_costs = Eigen::ArrayXf::Zero(candidate_count_);
-  for (size_t answer = 0; answer < observations.size(); ++answer) {
-    const auto found = std::ranges::lower_bound(candidates, observations[answer].exercise);
-    if (found == candidates.end() || *found != observations[answer].exercise) continue;
-    const auto answers_since = static_cast<float>(observations.size() - answer);
-    repeat_costs(found - candidates.begin()) = kRepeatCost * (1 + 1 / answers_since);
+    : bank_(&bank),
+      candidates_(&candidates),
+      misses_(std::move(misses)),
+      miss_of_repeat_(std::move(miss_of_repeat)),
+      readiness_(readiness),
+      by_leaf_(bank.tree().leaf_count()) {
+  for (int place = 0; place < misses_.size(); ++place) {
+    bank.ForEachLeaf(candidates.numbers()[place],
+                     [&](int leaf) { by_leaf_[leaf].push_back(place); });
   }
-  const auto is_blocked = [&](int leaf) {
-    return readiness[bank.tree().NodeOfLeaf(leaf)].state == Readiness::State::kBlocked;
-  };
-  for (int place = 0; place < candidate_count_; ++place) {
-    const int exercise = candidates[place];
-    float cost = misses(place) + repeat_costs(place);
-    bank.ForEachLeaf(exercise,
-                     [&](int leaf) { cost += is_blocked(leaf) ? kBlockedConceptCost : 0; });
-    bank.ForEachLeaf(exercise, [&](int leaf) {
-      const std::span<const Entry> relevance = bank.curves().RelevanceOf(exercise);
-      const auto own = std::ranges::find(relevance, leaf, &Entry::column);
-      const float share = own == relevance.end() ? 0 : own->value;
-      by_leaf_[leaf].push_back({place, -cost - kOtherConceptsCost * (1 - share)});
-    });
+}
+
+float LearningMerits::CostOf(int place) const {
+  const int exercise = candidates_->numbers()[place];
+  float cost = misses_(place);
+  for (const Repeat& repeat :
+       std::ranges::equal_range(candidates_->repeats(), exercise, {}, &Repeat::exercise)) {
+    if (miss_of_repeat_) cost = miss_of_repeat_(exercise);
+    cost += kRepeatCost * (1 + 1 / static_cast<float>(repeat.answers_since));
   }
+  bank_->ForEachLeaf(exercise, [&](int leaf) {
+    const Readiness& readiness = readiness_[bank_->tree().NodeOfLeaf(leaf)];
+    if (readiness.state == Readiness::State::kBlocked) cost += kBlockedConceptCost;
+  });
+  return cost;
 }
 
 Eigen::ArrayXf LearningMerits::On(int leaf) const {
   Eigen::ArrayXf merits =
-      Eigen::ArrayXf::Constant(candidate_count_, -std::numeric_limits<float>::infinity());
-  for (const auto& [place, merit] : by_leaf_[leaf]) merits(place) = merit;
+      Eigen::ArrayXf::Constant(misses_.size(), -std::numeric_limits<float>::infinity());
+  for (const int place : by_leaf_[leaf]) {
+    const std::span<const Entry> relevance =
+        bank_->curves().RelevanceOf(candidates_->numbers()[place]);
+    const auto own = std::ranges::find(relevance, leaf, &Entry::column);
+    const float share = own == relevance.end() ? 0 : own->value;
+    merits(place) = -CostOf(place) - kOtherConceptsCost * (1 - share);
+  }
   return merits;
 }
 

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "model/course/cancellation.h"
-#include "model/course/data_set.h"
 
 namespace cogd {
 namespace {
@@ -18,16 +17,6 @@ using Kind = Reason::Kind;
 constexpr int kWrongAnswersToBeStuck = 5;
 constexpr int kAnswersPerReview = 3;  // While there is also something new to learn.
 constexpr int kPicksPerTurn = 3;      // Of one concept, in a set of exercises.
-
-std::optional<int> MainLeaf(const ConceptTree& tree, const Observation& observation) {
-  std::optional<ConceptWeight> main;
-  for (const ConceptWeight& part : observation.curve->relevance) {
-    if (part.dimension != GeneralDimension(tree) && (!main || part.weight > main->weight)) {
-      main = part;
-    }
-  }
-  return main ? std::optional(main->dimension) : std::nullopt;
-}
 
 // The chosen leaves and those that they rest on, each after its prerequisites. It looks no further
 // back from a leaf for which `is_end` holds.
@@ -59,18 +48,15 @@ std::vector<int> WithPrerequisites(const Model& model, std::span<const int> chos
 }
 
 // If the last answer shows the student to be stuck, the prerequisites to check, least sure first.
-std::vector<Reason> StepsBack(const Model& model, std::span<const Observation> observations,
+std::vector<Reason> StepsBack(const Model& model, const Trail& trail,
                               std::span<const Proficiency> diagnosis, int leaf) {
   const ConceptTree& tree = model.tree;
-  if (IsRight(observations.back().score)) return {};
+  const Trail::OnLeaf own = trail.On(leaf);
+  const int stuck_since = std::get<kWrongAnswersToBeStuck - 1>(own.wrong_places);
+  if (own.wrong_in_a_row == 0 || stuck_since == Trail::kNever) return {};
   std::vector<int> needed = model.prerequisites.LeavesNeededBy(tree, tree.NodeOfLeaf(leaf));
-  int wrong = 0;
-  for (const Observation& answer : std::views::reverse(observations)) {
-    const std::optional<int> answered = MainLeaf(tree, answer);
-    if (answered && std::ranges::binary_search(needed, *answered)) break;
-    if (answered == leaf && !IsRight(answer.score)) ++wrong;
-  }
-  if (wrong < kWrongAnswersToBeStuck) return {};
+  const auto is_checked = [&](int each) { return trail.On(each).last_place > stuck_since; };
+  if (std::ranges::any_of(needed, is_checked)) return {};
   std::ranges::stable_sort(
       needed, {}, [&](int each) { return diagnosis[tree.NodeOfLeaf(each)].mastery_probability; });
   std::vector<Reason> steps(needed.size());
@@ -83,35 +69,27 @@ std::vector<Reason> StepsBack(const Model& model, std::span<const Observation> o
 
 LearningPlan::LearningPlan(const Student& student, std::span<const Proficiency> diagnosis,
                            std::span<const Readiness> readiness, const SelectionRequest& request)
-    : answer_count_(static_cast<int>(student.observations().size())) {
+    : current_leaf_(student.trail().last_leaf()),
+      answer_count_(static_cast<int>(student.answer_count())) {
   const Model& model = student.model();
-  const std::vector<Observation>& observations = student.observations();
+  const Trail& trail = student.trail();
   const ConceptTree& tree = model.tree;
   const std::vector<int>& chosen = request.nodes.empty() ? tree.leaf_nodes() : request.nodes;
   for (const int leaf : WithPrerequisites(model, chosen, [](int) { return false; })) {
     nodes_.push_back(tree.NodeOfLeaf(leaf));
   }
-  std::vector<int> wrong_in_a_row(tree.leaf_count());
-  for (const Observation& observation : observations) {
-    current_leaf_ = MainLeaf(tree, observation);
-    if (!current_leaf_) continue;
-    int& wrong = wrong_in_a_row[*current_leaf_];
-    wrong = IsRight(observation.score) ? 0 : wrong + 1;
-  }
-
-  const std::vector<MasteredConcept> once_mastered = student.Mastered();
+  const std::vector<int> once_mastered = student.MasteredNodes();
   const auto is_mastered = [&](int leaf) { return readiness[tree.NodeOfLeaf(leaf)].is_mastered(); };
   for (const int leaf : WithPrerequisites(model, chosen, is_mastered)) {
     const int node = tree.NodeOfLeaf(leaf);
     const bool has_faded =
-        std::ranges::binary_search(once_mastered, node, {}, &MasteredConcept::node) &&
-        !student.IsMastered(leaf, request.at);
+        std::ranges::binary_search(once_mastered, node) && !student.IsMastered(leaf, request.at);
     Kind kind = is_mastered(leaf) || has_faded ? Kind::kReview : Kind::kReady;
     if (readiness[node].state == Readiness::State::kBlocked && !has_faded) kind = Kind::kBlocked;
     topics_.push_back({leaf, kind, is_mastered(leaf), diagnosis[node].expected,
-                       wrong_in_a_row[leaf] / (2 * kWrongAnswersToBeStuck)});
+                       trail.On(leaf).wrong_in_a_row / (2 * kWrongAnswersToBeStuck)});
     if (leaf == current_leaf_ && !is_mastered(leaf)) {
-      steps_back_ = StepsBack(model, observations, diagnosis, leaf);
+      steps_back_ = StepsBack(model, trail, diagnosis, leaf);
     }
   }
 }

@@ -30,15 +30,4 @@ Eigen::ArrayXf KeepNewExercises(Eigen::ArrayXf merits, std::span<const int> cand
   return merits;
 }
 
-uint64_t SeedForNewExercise(const SelectionRequest& request) {
-  constexpr uint64_t kOddMultiplier = 1'000'003;
-  uint64_t seed = request.constraints.seed;
-  for (const std::vector<Response>* answers : {&request.history, &request.test}) {
-    for (const Response& answer : *answers) {
-      seed = seed * kOddMultiplier + 1 + std::lround(100 * answer.Fraction());
-    }
-  }
-  return seed;
-}
-
 }  // namespace cogd

@@ -24,8 +24,4 @@ bool IsTurnOfNewExercise(const SelectionRequest& request, int64_t answer_count);
 Eigen::ArrayXf KeepNewExercises(Eigen::ArrayXf merits, std::span<const int> candidates,
                                 const Bank& bank, const SelectionRequest& request);
 
-// A seed for the draw among the new exercises. It depends on the student's answers, so that callers
-// who give no seed do not show all students the same one.
-uint64_t SeedForNewExercise(const SelectionRequest& request);
-
 }  // namespace cogd

@@ -32,6 +32,11 @@ void Practice::SetChance(int exercise, double chance) {
   set_chances_.emplace_back(exercise, static_cast<float>(chance));
 }
 
+float Practice::Miss(double chance) const {
+  const float gap = static_cast<float>(chance) - success_rate_;
+  return kMissWeight * (gap * gap);
+}
+
 Eigen::ArrayXf Practice::Misses(std::span<const int> exercises, const Eigen::ArrayXf& kappa) const {
   using StyleVector = Eigen::Matrix<float, kStyleCount, 1>;
   const StyleVector styles = mean_.tail<kStyleCount>();

@@ -24,8 +24,10 @@ class Practice {
   // does better at it than at a new one.
   void SetChance(int exercise, double chance);
 
-  // What it costs that each exercise's chance is not the wanted one. `exercises` ascend, and
-  // `kappa` comes from InformationGain's forecast for them.
+  // What it costs that a chance is not the wanted one.
+  float Miss(double chance) const;
+  // The same for each exercise. `exercises` ascend, and `kappa` comes from InformationGain's
+  // forecast for them.
   Eigen::ArrayXf Misses(std::span<const int> exercises, const Eigen::ArrayXf& kappa) const;
   // Higher is better. Only the miss beyond the least in its concept counts against an exercise, so
   // a weak concept comes first even if all of its exercises are hard.

@@ -3,11 +3,10 @@
 #include <cstdint>
 #include <limits>
 #include <optional>
-#include <span>
 #include <string_view>
 #include <vector>
 
-#include "model/student/mastery.h"
+#include "model/course/response.h"
 
 // What a test asks of selection. selection.proto describes each part.
 namespace cogd {
@@ -44,19 +43,14 @@ struct StoppingRule {
 };
 
 struct SelectionRequest {
-  std::vector<Response> history;  // Before the test, earliest first. It may repeat the test.
-  std::vector<Response> test;     // Lengths, quotas and enemy sets count only these answers.
-  bool has_event_ids = false;     // Then `history` has none of the test's answers.
+  std::vector<Response> test;  // Lengths, quotas and enemy sets count only these answers.
   int count = 1;
   Goal goal = Goal::kMeasure;
   std::vector<int> nodes;  // The goal's concepts; none means every leaf.
   double success_rate = kDefaultSuccessRate;
-  double mastery_threshold = kDefaultMasteryThreshold;
   Constraints constraints;
   StoppingRule stopping;
-  AttemptPolicy attempt_policy = AttemptPolicy::kFirst;
   AsOf at;
-  std::span<const MasteryRecord> recorded;
 };
 
 }  // namespace cogd

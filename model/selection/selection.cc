@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <optional>
 #include <span>
+#include <unordered_map>
 #include <utility>
 
 #include "model/course/cancellation.h"
-#include "model/course/merge_attempts.h"
 #include "model/selection/bank.h"
 #include "model/selection/blueprint.h"
 #include "model/selection/candidates.h"
@@ -20,12 +20,13 @@
 namespace cogd {
 namespace {
 
-// For where a repeat is no new evidence. Both lists are in ascending order.
-void ZeroRepeats(Eigen::ArrayXf& gains, std::span<const int> candidates,
-                 std::span<const int> history) {
-  for (const int exercise : history) {
-    const auto found = std::ranges::lower_bound(candidates, exercise);
-    if (found != candidates.end() && *found == exercise) gains(found - candidates.begin()) = 0;
+// For where a repeat is no new evidence.
+void ZeroRepeats(Eigen::ArrayXf& gains, const Candidates& candidates) {
+  const std::vector<int>& numbers = candidates.numbers();
+  int place = 0;
+  for (const Repeat& repeat : candidates.repeats()) {
+    while (place < gains.size() && numbers[place] < repeat.exercise) ++place;
+    if (place < gains.size() && numbers[place] == repeat.exercise) gains(place) = 0;
   }
 }
 
@@ -40,23 +41,13 @@ std::vector<int> TopicsOf(const Student& student, const SelectionRequest& reques
   std::vector<bool> is_chosen(tree.node_count(), request.nodes.empty());
   for (const int node : request.nodes) is_chosen[node] = true;
   std::vector<int> topics;
-  for (const MasteredConcept& mastered : student.Mastered()) {
-    if (std::ranges::any_of(tree.PathTo(mastered.node),
+  for (const int mastered : student.MasteredNodes()) {
+    if (std::ranges::any_of(tree.PathTo(mastered),
                             [&](int node) -> bool { return is_chosen[node]; })) {
-      topics.push_back(mastered.node);
+      topics.push_back(mastered);
     }
   }
   return topics;
-}
-
-// Tells `practice` the predicted scores of the candidates that the student has answered before.
-void PredictRepeats(const Student& student, AsOf at, const Bank& bank,
-                    std::span<const int> candidates, std::span<const int> history,
-                    Practice& practice) {
-  for (const int exercise : history) {
-    if (!std::ranges::binary_search(candidates, exercise)) continue;
-    practice.SetChance(exercise, student.ExpectedScore(bank.Id(exercise), at));
-  }
 }
 
 // For the goals that follow no plan. Of an exercise's concepts, it is about the weakest.
@@ -76,17 +67,12 @@ Reason ReasonFor(const Bank& bank, int exercise, Goal goal,
 // One call of SelectNext.
 class Selector {
  public:
-  Selector(const Model& model, const CurveTable& curves, const SelectionRequest& request)
-      : model_(&model), request_(&request), bank_(model, curves), student_(model) {
-    std::vector<Response> stored = request.history;
-    KeepUntil(stored, request.at);
-    test_ = bank_.AddAll(request.test);
-    history_ = bank_.AddAll(stored);
-    student_ = Student(model,
-                       MergeAttempts(std::move(stored), request.test, request.attempt_policy,
-                                     request.at, request.has_event_ids),
-                       {request.attempt_policy, request.mastery_threshold, request.recorded});
-    selection_.nodes = request.nodes.empty() ? model.tree.leaf_nodes() : request.nodes;
+  Selector(const Student& student, const CurveTable& curves, const SelectionRequest& request)
+      : student_(student),
+        request_(&request),
+        bank_(student.model(), curves),
+        test_(bank_.AddAll(request.test)) {
+    selection_.nodes = request.nodes.empty() ? bank_.tree().leaf_nodes() : request.nodes;
     selection_.diagnosis = student_.Diagnose(request.at);
     const bool is_learning = request.goal == Goal::kLearn;
     selection_.tree = &student_.model().tree;
@@ -101,7 +87,7 @@ class Selector {
   Selection Run() && {
     const SelectionRequest& request = *request_;
     const std::vector<int> topics = TopicsOf(student_, request, plan_);
-    Candidates candidates(bank_, request, test_, history_, topics);
+    Candidates candidates(bank_, request, test_, student_, topics);
     Blueprint blueprint(bank_, request.constraints, test_);
     selection_.stop_reason =
         ReasonToStop(selection_, request, length(), blueprint.HasUnmetMinimum());
@@ -130,6 +116,26 @@ class Selector {
 
   int length() const { return static_cast<int>(test_.size()); }
 
+  // Where ability changes, a student remembers an exercise, and does better at it than at a new
+  // one.
+  bool RemembersExercises() const { return !student_.model().dynamics.IsStill(); }
+
+  double ChanceOfRepeat(int exercise) {
+    const auto [known, is_new] = repeat_chances_.try_emplace(exercise);
+    if (is_new) known->second = student_.ExpectedScore(bank_.Id(exercise), request_->at);
+    return known->second;
+  }
+
+  LearningMerits MeritsForLearning(const Candidates& candidates, const Practice& practice,
+                                   const Eigen::ArrayXf& kappa) {
+    LearningMerits::MissOfRepeat miss_of_repeat;
+    if (RemembersExercises()) {
+      miss_of_repeat = [&](int exercise) { return practice.Miss(ChanceOfRepeat(exercise)); };
+    }
+    return {bank_, candidates, practice.Misses(candidates.numbers(), kappa),
+            std::move(miss_of_repeat), selection_.readiness};
+  }
+
   std::optional<Choice> ChooseByMerit(const Eigen::ArrayXf& merits, std::span<const int> candidates,
                                       Blueprint& blueprint, Position position) const {
     const std::optional<Drawn> drawn =
@@ -142,11 +148,9 @@ class Selector {
   }
 
   // Takes the first step of the plan that the constraints leave an exercise for.
-  std::optional<Choice> ChooseByPlan(const LearningPlan& plan, const Eigen::ArrayXf& misses,
+  std::optional<Choice> ChooseByPlan(const LearningPlan& plan, const LearningMerits& merits,
                                      std::span<const int> candidates, Blueprint& blueprint,
                                      Position position) const {
-    const LearningMerits merits(bank_, candidates, misses, student_.observations(),
-                                selection_.readiness);
     const bool must_go_on =
         blueprint.HasUnmetMinimum() || position.in_test < request_->stopping.min_length;
     // A shorter set is better than one that is filled up with what the student is not ready for.
@@ -173,19 +177,21 @@ class Selector {
                                      unsettled.empty() ? selection_.nodes : unsettled, numbers);
     Practice practice(bank_, student_.MeanWithStyles(request.at), selection_.diagnosis,
                       topics.empty() ? selection_.nodes : topics, request.success_rate);
-    if (!model_->dynamics.IsStill() && request.goal != Goal::kMeasure) {
-      PredictRepeats(student_, request.at, bank_, numbers, history_, practice);
+    if (RemembersExercises() && request.goal != Goal::kMeasure && !plan_) {
+      for (const Repeat& repeat : candidates.repeats()) {
+        practice.SetChance(repeat.exercise, ChanceOfRepeat(repeat.exercise));
+      }
     }
     for (int picked = 0, wanted = std::min(request.count, slots); picked < wanted; ++picked) {
       ThrowIfCancelled();
       InformationGain::Forecast forecast = information_gain.Forecasts();
-      if (!RepeatsCount(*model_, request.attempt_policy)) {
-        ZeroRepeats(forecast.gain, numbers, history_);
-      }
-      const Position position{length() + picked, std::ssize(student_.observations()) + picked};
+      if (!RepeatsCount(student_)) ZeroRepeats(forecast.gain, candidates);
+      const Position position{length() + picked,
+                              static_cast<int64_t>(student_.answer_count()) + picked,
+                              student_.trail().Mix(request.constraints.seed)};
       const std::optional<Choice> choice =
-          plan_ ? ChooseByPlan(*plan_, practice.Misses(numbers, forecast.kappa), numbers, blueprint,
-                               position)
+          plan_ ? ChooseByPlan(*plan_, MeritsForLearning(candidates, practice, forecast.kappa),
+                               numbers, blueprint, position)
                 : ChooseByMerit(request.goal == Goal::kMeasure
                                     ? forecast.gain
                                     : practice.Merits(numbers, forecast.kappa),
@@ -209,21 +215,20 @@ class Selector {
     }
   }
 
-  const Model* model_;
+  const Student& student_;
   const SelectionRequest* request_;
   Bank bank_;
-  std::vector<int> test_;  // These two are numbers in the bank.
-  std::vector<int> history_;
-  Student student_;
+  std::vector<int> test_;  // Numbers in the bank.
+  std::unordered_map<int, double> repeat_chances_;
   std::optional<LearningPlan> plan_;  // For the goal of learning.
   Selection selection_;
 };
 
 }  // namespace
 
-Selection SelectNext(const Model& model, const CurveTable& curves,
+Selection SelectNext(const Student& student, const CurveTable& curves,
                      const SelectionRequest& request) {
-  return Selector(model, curves, request).Run();
+  return Selector(student, curves, request).Run();
 }
 
 }  // namespace cogd

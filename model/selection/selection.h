@@ -35,7 +35,9 @@ struct Selection {
 };
 
 // Says whether a test can stop, and otherwise what to ask next. The same request always gives the
-// same selection. `curves` must be the model's. Throws UnmetConstraints.
-Selection SelectNext(const Model& model, const CurveTable& curves, const SelectionRequest& request);
+// same selection. `student` has taken the history and the test, up to the request's time.
+// `curves` must be those of the student's model. Throws UnmetConstraints.
+Selection SelectNext(const Student& student, const CurveTable& curves,
+                     const SelectionRequest& request);
 
 }  // namespace cogd

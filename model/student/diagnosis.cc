@@ -3,29 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/course/cancellation.h"
 #include "model/items/logistic.h"
 
 namespace cogd {
 namespace {
-
-std::vector<int> CountAnswersByNode(const ConceptTree& tree,
-                                    std::span<const Observation> observations) {
-  std::vector<int> counts(tree.node_count());
-  // An answer on two leaves of one chapter counts once for the chapter.
-  std::vector<const Observation*> last_counted(tree.node_count());
-  for (const Observation& observation : observations) {
-    if (observation.curve->relevance.size() > 1) ThrowIfCancelled();
-    for (const ConceptWeight& part : observation.curve->relevance) {
-      if (part.dimension == GeneralDimension(tree)) continue;
-      for (const int node : tree.PathTo(tree.NodeOfLeaf(part.dimension))) {
-        if (last_counted[node] != &observation) ++counts[node];
-        last_counted[node] = &observation;
-      }
-    }
-  }
-  return counts;
-}
 
 Proficiency Summarise(Gaussian logit, double threshold_logit, int answers) {
   const double deviation = std::sqrt(logit.variance);
@@ -56,10 +37,9 @@ ResponseCurve TypicalCurve(const Model& model, int node) {
   return typical;
 }
 
-std::vector<Proficiency> DiagnosisOf(const Model& model, std::span<const Observation> observations,
+std::vector<Proficiency> DiagnosisOf(const Model& model, std::span<const int> answers,
                                      const Belief& belief, double mastery_threshold) {
   const std::vector<Gaussian> abilities = belief.MeanAbilities(model.tree);
-  const std::vector<int> answers = CountAnswersByNode(model.tree, observations);
   const double threshold_logit = Logit(mastery_threshold);
   std::vector<Proficiency> proficiencies(model.tree.node_count());
   for (int node = 0; node < model.tree.node_count(); ++node) {

@@ -20,8 +20,8 @@ struct Proficiency {
   int answers;                 // How many of the student's answers bear on it.
 };
 
-// The proficiency at each node of the model's tree, by the belief that the observations led to.
-std::vector<Proficiency> DiagnosisOf(const Model& model, std::span<const Observation> observations,
+// The proficiency at each node of the model's tree, where `answers` has their counts.
+std::vector<Proficiency> DiagnosisOf(const Model& model, std::span<const int> answers,
                                      const Belief& belief, double mastery_threshold);
 
 // The curve of a node's typical exercise itself, not of one drawn around it. It has no relevance.

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <unordered_map>
 #include <vector>
 
 #include <Eigen/Core>
@@ -9,6 +8,7 @@
 #include "model/student/belief.h"
 #include "model/student/forecast.h"
 #include "model/student/observation.h"
+#include "model/student/shared_map.h"
 #include "model/student/transition.h"
 
 namespace cogd {
@@ -64,7 +64,7 @@ class BasicFilter {
   GeneralState<T> general_;
   std::vector<int> places_;  // By part: where it is in `parts_`, or -1 if no answer touched it.
   std::vector<PartState<T>> parts_;
-  std::unordered_map<int64_t, MemoryState<T>> memories_;  // By exercise.
+  SharedMap<int64_t, MemoryState<T>> memories_;  // By exercise.
   RecentResults results_;
   T last_innovation_ = 0;
 
@@ -93,6 +93,12 @@ class Filter : public BasicFilter<double> {
   // Where students learn at a stroke, much of what they keep is fitted as that part.
   static constexpr double kLastingSeconds = 86'400.0 * 7;
   Gaussian LastingAbility(int dimension) const;
+
+  // An estimate of the memory that it holds.
+  size_t CountBytes() const {
+    return places_.size() * sizeof(int) + parts_.capacity() * sizeof(PartState<double>) +
+           predicted_.terms.capacity() * sizeof(Term) + memories_.CountBytes();
+  }
 
  private:
   Moment MomentAt(AsOf at) const;

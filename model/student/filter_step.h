@@ -100,8 +100,8 @@ template <typename T>
 
   MemoryState<T>& memory = predicted.memory = {.value = {0, rates.memory_variance}, .first = now};
   T remembered = 0;
-  if (const auto known = memories_.find(upcoming.exercise); known != memories_.end()) {
-    memory = known->second;
+  if (const MemoryState<T>* known = memories_.Find(upcoming.exercise)) {
+    memory = *known;
     const Gap<T> gap = GapBetween(rates, memory.last, now);
     memory.Advance(rates, gap);
     remembered = memory.value.mean + rates.memory_learning * std::log(1.0 + memory.results.count);
@@ -223,7 +223,7 @@ BasicForecast<T> BasicFilter<T>::Add(const Observation& observation) {
   AddProduct(trait_covariance_, pull, predicted_.link.transpose());
 
   general_ = predicted_.general;
-  MemoryState<T>& memory = memories_[observation.exercise] = predicted_.memory;
+  MemoryState<T>& memory = memories_.Set(observation.exercise, predicted_.memory);
   for (BasicGaussian<T>* part : {&general_.drift, &general_.form, &memory.value}) {
     const T link = observation.curve->discrimination * part->variance;
     part->mean += link * innovation.slope;

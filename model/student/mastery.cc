@@ -210,6 +210,19 @@ std::vector<MasteredConcept> MasteryTracker::Mastered(AsOf at, bool has_later_an
   return all;
 }
 
+std::vector<int> MasteryTracker::MasteredNodes() const {
+  std::vector<int> nodes;
+  for (const auto& [leaf, own] : standings_) {
+    if (own.since) nodes.push_back(model_->tree.NodeOfLeaf(leaf));
+  }
+  return nodes;
+}
+
+size_t MasteryTracker::CountBytes() const {
+  constexpr size_t kBytesBesideAStanding = 100;
+  return filter_.CountBytes() + standings_.size() * (sizeof(Standing) + kBytesBesideAStanding);
+}
+
 std::vector<MasteryRecord> MasteryTracker::Records() const {
   std::vector<MasteryRecord> records;
   for (const auto& [leaf, own] : standings_) {

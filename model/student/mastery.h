@@ -53,9 +53,13 @@ class MasteryTracker {
   bool IsMastered(int leaf, AsOf at) const;
   // In the order of the tree. `has_later_answers` if some after `at` were left out.
   std::vector<MasteredConcept> Mastered(AsOf at, bool has_later_answers = false) const;
+  // Only their nodes, which is far quicker.
+  std::vector<int> MasteredNodes() const;
   std::vector<MasteryRecord> Records() const;
 
   const Filter& filter() const { return filter_; }
+  // An estimate of the memory that it holds.
+  size_t CountBytes() const;
 
  private:
   struct Standing {

@@ -6,8 +6,10 @@
 #include <unordered_set>
 #include <vector>
 
+#include "model/student/answer_counts.h"
 #include "model/student/diagnosis.h"
 #include "model/student/mastery.h"
+#include "model/student/trail.h"
 
 namespace cogd {
 
@@ -36,6 +38,13 @@ class Student {
   void Take(const Observation& attempt);
   void Take(const Response& attempt) { Take(Observe(*model_, attempt)); }
 
+  // Like a copy, but it leaves the work on the answers so far to this one, which must outlive it
+  // and take no answer meanwhile.
+  Student Branch() const;
+  // From now on, looks exercises up in `later`, which is the first model with what its exercises
+  // have learnt since. The work so far stays, and the first model must still outlive this.
+  void ReadWith(const Model& later) { model_ = &later; }
+
   // Without the styles. It lasts until the next call of any method.
   const Belief& BeliefAt(AsOf at = {}) const;
   // By node of the model's tree.
@@ -44,6 +53,8 @@ class Student {
   // The leaves that the student has mastered at some time, in the order of the tree. Where ability
   // stands still, they are those that are mastered now.
   std::vector<MasteredConcept> Mastered(AsOf at = {}) const;
+  // Only their nodes, which is far quicker.
+  std::vector<int> MasteredNodes() const;
   // What the next model should be given, to honour the masteries under this one.
   std::vector<MasteryRecord> Records() const;
 
@@ -57,34 +68,54 @@ class Student {
   Eigen::VectorXd MeanWithStyles(AsOf at = {}) const;
 
   const Model& model() const { return *model_; }
-  // The attempts that count.
+  const StudentOptions& options() const { return options_; }
+  // The attempts that count, which the next three are about too.
   const std::vector<Observation>& observations() const;
+  size_t answer_count() const;
+  const AnswerCounts& counts() const;
+  const Trail& trail() const;
+
+  // An estimate of the memory that it holds.
+  size_t CountBytes() const;
 
  private:
+  // Something that takes the observations one by one.
+  template <typename Part>
+  struct Progress {
+    std::optional<Part> part;
+    size_t taken = 0;
+  };
+
   // What follows from the observations. Each part is made when it is first needed.
   struct Inference {
-    std::optional<MasteryTracker> tracker;
-    size_t tracked = 0;
-    std::optional<Filter> forecaster;
-    size_t forecast = 0;
+    Progress<MasteryTracker> tracker;
+    Progress<Filter> forecaster;
+    Progress<AnswerCounts> counts;
+    Progress<Trail> trail;
     std::optional<Belief> belief;
     AsOf belief_time;
+    std::optional<std::vector<Proficiency>> diagnosis;
+    AsOf diagnosis_time;
     // Where ability stands still.
     std::optional<Belief> styled;
-    std::optional<std::vector<Proficiency>> diagnosis;
     std::optional<std::vector<MasteryRecord>> records;
     std::vector<bool> is_mastered;  // By node, by the records.
   };
 
+  // `arguments` are those of the part's constructor.
+  template <typename Part, typename... Arguments>
+  const Part& CaughtUp(Progress<Part> Inference::* progress, const Arguments&... arguments) const;
   const MasteryTracker& Tracker() const;
   const std::vector<MasteryRecord>& StillRecords() const;
   const Filter& Forecaster() const;
   const Belief& StyledPosterior() const;
 
+  const Model* first_model_;  // All that `inference_` may point into.
   const Model* model_;
   StudentOptions options_;
   bool is_still_;
-  bool has_later_answers_ = false;  // That were left out.
+  bool has_later_answers_ = false;          // That were left out.
+  mutable const Student* trunk_ = nullptr;  // Has the observations that come before these.
   mutable std::vector<Observation> observations_;
   mutable bool has_repeats_ = false;       // That the policy has yet to choose among.
   std::unordered_set<int64_t> attempted_;  // Exercises, unless every attempt counts.

@@ -26,8 +26,10 @@ bool IsObsolete(const LiveReader& reader, const storage::Course& course) {
 
 }  // namespace
 
-LiveCourses::LiveCourses(const storage::Database& database, int64_t max_bytes)
+LiveCourses::LiveCourses(const storage::Database& database, int64_t max_bytes,
+                         int64_t max_student_bytes)
     : max_bytes_(max_bytes),
+      students_(max_student_bytes),
       database_(database.With([this] {
         return stopping_.HasBeenNotified() ? absl::CancelledError() : absl::OkStatus();
       })),
@@ -39,6 +41,7 @@ LiveCourses::LiveCourses(const storage::Database& database, int64_t max_bytes)
           SaveFigures();
           pause = Follow() ? absl::ZeroDuration() : kFollowInterval;
           Evict();
+          students_.DropOutdated();
         }
       }) {}
 
@@ -51,6 +54,7 @@ void LiveCourses::Forget(std::string_view course_id) {
   for (const auto& [key, entry] : MostRecentFirst()) {
     if (entry.reader->course().id == course_id) Drop(key, *entry.reader);
   }
+  students_.Forget(course_id);
 }
 
 void LiveCourses::Report(Gauges& gauges) {
@@ -58,6 +62,7 @@ void LiveCourses::Report(Gauges& gauges) {
   for (const auto& [key, entry] : MostRecentFirst()) bytes += entry.reader->CountBytes();
   gauges.Add("cogd_live_cache_bytes", "Memory for learning between trainings, by estimate.", bytes);
   gauges.Add("cogd_live_cache_limit_bytes", "The most that it may take.", max_bytes_);
+  students_.Report(gauges);
 }
 
 std::shared_ptr<LiveReader> LiveCourses::ReaderOf(const storage::Course& course,

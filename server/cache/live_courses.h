@@ -14,23 +14,27 @@
 #include <absl/time/time.h>
 
 #include "server/cache/live_reader.h"
+#include "server/cache/student_cache.h"
 #include "server/monitoring/gauges.h"
 
 namespace cogd {
 
-// The live readers of the most recently used courses. A background thread keeps them up to date,
-// saves their accuracy, and drops those that know an erased student. Thread-safe.
+// The live readers of the most recently used courses, and the students who follow them. A
+// background thread keeps the readers up to date, saves their accuracy, and drops those that know
+// an erased student. Thread-safe.
 //
 // Each `view` must be that of the course's active model, and must have a model.
 class LiveCourses {
  public:
   // One course may take half of `max_bytes`.
-  LiveCourses(const storage::Database& database, int64_t max_bytes);
+  LiveCourses(const storage::Database& database, int64_t max_bytes, int64_t max_student_bytes);
   ~LiveCourses();
 
   // Its view may be newer than `view`. It makes no query, so the reader may be behind.
   std::shared_ptr<LiveReader> ReaderOf(const storage::Course& course,
                                        const std::shared_ptr<const CourseView>& view);
+
+  StudentCache& students() { return students_; }
 
   void Forget(std::string_view course_id);
   void Report(Gauges& gauges);
@@ -52,6 +56,7 @@ class LiveCourses {
   void Evict();
 
   const int64_t max_bytes_;
+  StudentCache students_;
   absl::Notification stopping_;
   storage::Database database_;
   std::map<int64_t, int64_t> changes_seen_;  // By course, at the follower's last look.

@@ -39,8 +39,24 @@ struct LiveReader::Pass {
     return !is_outdated && watermark() >= course.watermark;
   }
   bool IsBehind(const storage::Course& course) const { return !has_stopped && !Reflects(course); }
+  // Whether the students who were read with `course` can follow this from there.
+  bool Continues(const storage::Course& course) const {
+    return !is_outdated && start.course.watermark <= course.watermark &&
+           !IsLogRewritten(start.course, course);
+  }
+  int64_t CountBytes() const { return live.CountBytes() + recent.CountBytes(); }
+
+  void Take(const storage::LoggedAnswer& answer) {
+    live.Take(answer.student_id, answer.response);
+    // No student who follows this was read before its start.
+    if (answer.place.watermark <= start.course.watermark) return;
+    RecentAnswers::Answer kept{answer.response, answer.place};
+    live.Recall(answer.student_id, {&kept.response, 1});
+    recent.Add(answer.student_id, std::move(kept));
+  }
 
   LiveCourse live;
+  RecentAnswers recent;
   storage::LogStart start;
   storage::LogPlace after;
   int64_t response_changes;  // The course's, when the pass last reached the log's end.
@@ -84,6 +100,12 @@ bool LiveReader::HasRead(const storage::Course& course) const {
 bool LiveReader::IsBehind(const storage::Course& course) const {
   const absl::MutexLock lock(mutex_);
   return served_ == nullptr || served_->IsBehind(course);
+}
+
+bool LiveReader::IsNear(const storage::Course& course) const {
+  const absl::MutexLock lock(mutex_);
+  return served_ && !served_->has_stopped && served_->Continues(course) &&
+         course.response_changes - served_->response_changes < kAnswersPerPage;
 }
 
 bool LiveReader::ShouldWait(const storage::Course& course) {
@@ -151,7 +173,7 @@ absl::Status LiveReader::ReadPage(storage::Database& database, Pass& pass) {
     }
     Change(pass, [&] {
       if (!answer->is_trained) {
-        pass.live.Take(answer->student_id, answer->response);
+        pass.Take(*answer);
       } else if (answer->place.watermark > pass.start.course.watermark) {
         pass.is_outdated = true;  // Its student may have been introduced without it.
       }
@@ -167,7 +189,7 @@ absl::Status LiveReader::ReadPage(storage::Database& database, Pass& pass) {
     pass.response_changes = page.course.response_changes;
     if (!pass.is_outdated) wait_end_.reset();
   }
-  if (!pass.has_stopped && pass.live.CountBytes() > max_bytes_) {
+  if (!pass.has_stopped && pass.CountBytes() > max_bytes_) {
     pass.has_stopped = true;
     Log(absl::LogSeverity::kWarning,
         "exercises stop learning until the next model; train, or raise --live-cache-mb",
@@ -197,20 +219,26 @@ absl::Status LiveReader::IntroduceStudents(storage::Database& database, Pass& pa
   return absl::OkStatus();
 }
 
-LiveView LiveReader::Prepare(const storage::Course& course,
-                             std::span<const std::string> student_ids,
-                             std::span<std::vector<Response>> attempts) {
+LiveView LiveReader::Prepare(const storage::Course& course) {
   const absl::MutexLock lock(mutex_);
   if (served_ == nullptr) return {.view = view_, .is_catching_up = true};
-  LiveCourse& live = served_->live;
-  for (size_t i = 0; i < student_ids.size(); ++i) live.Recall(student_ids[i], attempts[i]);
-  return {view_, live.Current(), {served_, &live}, !served_->Reflects(course)};
+  LiveView served{
+      view_, served_->live.Current(), {served_, &served_->live}, !served_->Reflects(course)};
+  if (!served.is_catching_up && served_->Continues(course))
+    served.log = {served_, &served_->recent};
+  return served;
 }
 
 void LiveReader::Recall(const LiveView& served, std::string_view student_id,
                         std::span<Response> attempts) const {
   const absl::MutexLock lock(mutex_);
   if (served.recalled) served.recalled->Recall(student_id, attempts);
+}
+
+std::optional<std::vector<RecentAnswers::Answer>> LiveReader::AnswersAfter(
+    const LiveView& served, const std::string& student_id, int64_t watermark) const {
+  const absl::MutexLock lock(mutex_);
+  return served.log->After(student_id, watermark);
 }
 
 std::optional<storage::LiveFigures> LiveReader::Figures() const {
@@ -223,8 +251,7 @@ std::optional<storage::LiveFigures> LiveReader::Figures() const {
 
 int64_t LiveReader::CountBytes() const {
   const absl::MutexLock lock(mutex_);
-  return view_bytes_ + (served_ ? served_->live.CountBytes() : 0) +
-         (next_ ? next_->live.CountBytes() : 0);
+  return view_bytes_ + (served_ ? served_->CountBytes() : 0) + (next_ ? next_->CountBytes() : 0);
 }
 
 }  // namespace cogd

@@ -16,6 +16,7 @@
 
 #include "model/live/live_course.h"
 #include "server/cache/course_view.h"
+#include "server/cache/recent_answers.h"
 #include "storage/responses/answer_log.h"
 #include "storage/training/live_figures.h"
 
@@ -27,6 +28,9 @@ struct LiveView {
   std::shared_ptr<const LiveModel> live;       // Null if they have learnt nothing.
   std::shared_ptr<const LiveCourse> recalled;  // What the prepared attempts point into.
   bool is_catching_up = false;
+  // Null unless the course's row was read during this reading of the log, which has reached it and
+  // has met no correction. Only its reader may look into it.
+  std::shared_ptr<const RecentAnswers> log;
 
   // The view must have a model.
   const Model& model() const { return live ? live->model : view->frozen_model(); }
@@ -50,15 +54,20 @@ class LiveReader {
   bool HasRead(const storage::Course& course) const;
   // Whether there is more to read up to the course's watermark.
   bool IsBehind(const storage::Course& course) const;
+  // Whether one page of new answers is all that it lacks.
+  bool IsNear(const storage::Course& course) const;
   // Reads one page if it is behind, unless another thread keeps reading.
   absl::Status Advance(storage::Database& database, const storage::Course& course);
 
-  // Prepares each student's stored attempts to be read with the result, which must outlive them.
-  LiveView Prepare(const storage::Course& course, std::span<const std::string> student_ids = {},
-                   std::span<std::vector<Response>> attempts = {});
-  // Prepares one more student's attempts for a result of Prepare.
+  LiveView Prepare(const storage::Course& course);
+  // Prepares a student's stored attempts to be read with a result of Prepare, which must outlive
+  // their use.
   void Recall(const LiveView& served, std::string_view student_id,
               std::span<Response> attempts) const;
+  // As in RecentAnswers, for a result that has a log. They are prepared already.
+  std::optional<std::vector<RecentAnswers::Answer>> AnswersAfter(const LiveView& served,
+                                                                 const std::string& student_id,
+                                                                 int64_t watermark) const;
   // Empty while the state is being made again.
   std::optional<storage::LiveFigures> Figures() const;
   // With the view, which this keeps in memory.

@@ -20,6 +20,9 @@ Metrics::Metrics()
   for (const char* outcome : {"succeeded", "failed", "interrupted", "rejected"}) {
     jobs_->Add({{"outcome", outcome}});
   }
+  Counters& reads = AddCounters("cogd_student_reads_total", "Students that calls have read.");
+  students_from_memory_ = &reads.Add({{"source", "memory"}});
+  students_from_database_ = &reads.Add({{"source", "database"}});
 }
 
 Metrics::Counters& Metrics::AddCounters(const char* name, const char* help) {
@@ -53,6 +56,11 @@ void Metrics::CountFailedCall(prometheus::Labels method, std::string_view code) 
 
 void Metrics::CountResponses(std::string_view outcome, int64_t count) {
   responses_->Add({{"outcome", std::string(outcome)}}).Increment(static_cast<double>(count));
+}
+
+void Metrics::CountStudentReads(int64_t from_memory, int64_t from_database) {
+  students_from_memory_->Increment(static_cast<double>(from_memory));
+  students_from_database_->Increment(static_cast<double>(from_database));
 }
 
 void Metrics::CountJob(std::string_view outcome) {

@@ -33,6 +33,7 @@ class Metrics {
   MethodMetrics AddMethod(const prometheus::Labels& labels);
   void CountFailedCall(prometheus::Labels method, std::string_view code);
   void CountResponses(std::string_view outcome, int64_t count);
+  void CountStudentReads(int64_t from_memory, int64_t from_database);
   void CountJob(std::string_view outcome);
   void CountStarvation(double seconds) { starved_seconds_->Increment(seconds); }
   void TimeStage(std::string_view stage, absl::Duration time);
@@ -47,6 +48,8 @@ class Metrics {
   std::shared_ptr<prometheus::Registry> registry_;
   Counters* calls_handled_;
   Counters* responses_;
+  prometheus::Counter* students_from_memory_;
+  prometheus::Counter* students_from_database_;
   Counters* jobs_;
   prometheus::Counter* starved_seconds_;
   Histograms* stage_seconds_;

@@ -32,13 +32,16 @@ Course ToCourse(pqxx::row_ref row) {
       .erasure_count = row["erasure_count"].as<int64_t>(),
       .created_at = ToTime(row["created_at"]),
       .postgres_run = row["postgres_run"].as<int64_t>(),
-      .is_written_in_run = row["written_run"].view() == row["postgres_run"].view()};
+      .is_written_in_run = row["written_run"].view() == row["postgres_run"].view(),
+      .activation_count = row["activation_count"].as<int64_t>()};
+}
+
+std::string SelectCourseSql(std::string_view lock) {
+  return absl::StrCat("SELECT", kCourseColumns, " FROM courses WHERE course_id = $1 ", lock);
 }
 
 pqxx::result SelectCourse(Transaction& transaction, std::string_view id, std::string_view lock) {
-  return Run(transaction,
-             absl::StrCat("SELECT", kCourseColumns, " FROM courses WHERE course_id = $1 ", lock),
-             id);
+  return Run(transaction, SelectCourseSql(lock), id);
 }
 
 // `sql` takes the id and then the settings.
@@ -133,8 +136,10 @@ absl::StatusOr<Course> CreateCourse(Database& database, std::string_view id,
 }
 
 absl::StatusOr<Course> GetCourse(Database& database, std::string_view id) {
-  return Transact<Autocommit>(
-      database, [&](Transaction& transaction) { return FindCourse(transaction, id); });
+  static const std::string sql = SelectCourseSql("");
+  return RunPrepared<Course>(
+      database, "read_course", sql, [&](const pqxx::result& rows) { return CourseOf(rows, id); },
+      id);
 }
 
 absl::StatusOr<std::vector<Course>> ListCourses(

@@ -44,6 +44,7 @@ struct Course {
   // lost and given out again, so a cache must not trust them.
   int64_t postgres_run;
   bool is_written_in_run;
+  int64_t activation_count;  // Rises even if the model was active before.
 };
 
 // Everything in storage/ that takes a course id gives NOT_FOUND for an unknown one.

@@ -15,6 +15,15 @@ namespace {
 // With fewer answers of its own than this, a mastery may come from those on other concepts.
 constexpr int kSelfSupportingAnswers = 3;
 
+std::vector<int32_t> SortedChecksums(std::span<const Response> attempts) {
+  std::vector<int32_t> checksums(attempts.size());
+  std::ranges::transform(attempts, checksums.begin(), ChecksumOf);
+  std::ranges::sort(checksums);
+  return checksums;
+}
+
+}  // namespace
+
 // Databases hold these, so the way to make one must not change.
 int32_t ChecksumOf(const Response& attempt) {
   const auto time = static_cast<uint64_t>(int64_t{attempt.time.unix_micros});
@@ -29,15 +38,6 @@ int32_t ChecksumOf(const Response& attempt) {
   // libpqxx reserves too little room for an array of long negative numbers.
   return static_cast<int32_t>(checksum >> 1U);
 }
-
-std::vector<int32_t> SortedChecksums(std::span<const Response> attempts) {
-  std::vector<int32_t> checksums(attempts.size());
-  std::ranges::transform(attempts, checksums.begin(), ChecksumOf);
-  std::ranges::sort(checksums);
-  return checksums;
-}
-
-}  // namespace
 
 CarriedMasteries Carry(const Student& student, std::span<const Response> attempts) {
   CarriedMasteries carried{student.Records()};
@@ -64,7 +64,7 @@ CarriedMasteries Carry(const Student& student, std::span<const Response> attempt
   return carried;
 }
 
-std::vector<MasteryRecord> StandingRecords(CarriedMasteries carried,
+std::vector<MasteryRecord> StandingRecords(const CarriedMasteries& carried,
                                            std::span<const Response> attempts) {
   const std::vector<int32_t> present = SortedChecksums(attempts);
   std::span<const int32_t> rest = carried.checksums;
@@ -78,7 +78,7 @@ std::vector<MasteryRecord> StandingRecords(CarriedMasteries carried,
   std::vector<MasteryRecord> standing;
   for (size_t place = 0; place < carried.records.size(); ++place) {
     if (carried.checksum_counts.at(place) == 0 ? has_all_answers : has_own_answers[place]) {
-      standing.push_back(std::move(carried.records[place]));
+      standing.push_back(carried.records[place]);
     }
   }
   return standing;

@@ -18,11 +18,13 @@ struct CarriedMasteries {
   std::vector<int32_t> checksums;  // Each record's are sorted.
 };
 
+int32_t ChecksumOf(const Response& attempt);
+
 // `student` must have been made of `attempts`.
 CarriedMasteries Carry(const Student& student, std::span<const Response> attempts);
 
 // The records whose answers are all still among `attempts`, with the same scores and times.
-std::vector<MasteryRecord> StandingRecords(CarriedMasteries carried,
+std::vector<MasteryRecord> StandingRecords(const CarriedMasteries& carried,
                                            std::span<const Response> attempts);
 
 }  // namespace cogd::storage

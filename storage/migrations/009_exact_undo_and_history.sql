@@ -28,6 +28,8 @@ ADD written_history text NOT NULL DEFAULT '',
 -- The watermarks that were skipped, because lost writes may have had them.
 ADD lost_watermarks int8multirange NOT NULL DEFAULT '{}',
 ADD keeps_monthly_models boolean NOT NULL DEFAULT false,
+-- Each activation of a model writes its carried masteries anew.
+ADD activation_count bigint NOT NULL DEFAULT 0,
 ADD claimed_erasure_count bigint NOT NULL DEFAULT 0;
 
 ALTER TABLE courses

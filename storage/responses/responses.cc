@@ -27,7 +27,7 @@ std::string LiveResponsesSql(std::string_view students, std::string_view conditi
             AND model_version = coalesce(nullif((SELECT $3::bigint), 0), active_model_version)
             AND own.mastery_threshold = courses.mastery_threshold OFFSET 0) carried ON true
       CROSS JOIN LATERAL (SELECT)sql",
-                      kAttemptArrays, R"sql(
+                      kAttemptArrays, R"sql(, coalesce(max(arrival), -1) last_arrival
           FROM (SELECT * FROM responses
                 WHERE responses.course_key = courses.course_key AND student_id = students.id
                   AND score IS NOT NULL AND )sql",
@@ -39,8 +39,12 @@ std::string LiveResponsesSql(std::string_view students, std::string_view conditi
 
 void AddStudent(pqxx::row_ref row, LiveResponses& live) {
   const std::vector<Response>& attempts = live.by_student.emplace_back(ToResponses(row));
-  live.recorded.push_back(row["checksums"].is_null() ? std::vector<MasteryRecord>()
-                                                     : StandingRecords(ToCarried(row), attempts));
+  std::vector<MasteryRecord>& recorded = live.recorded.emplace_back();
+  ReadingEnd& end = live.ends.emplace_back(row["last_arrival"].as<int64_t>());
+  if (row["checksums"].is_null()) return;
+  CarriedMasteries carried = ToCarried(row);
+  recorded = StandingRecords(carried, attempts);
+  if (recorded.size() < carried.records.size()) end.checksums = std::move(carried.checksums);
 }
 
 absl::StatusOr<LiveResponses> ToLiveResponses(const Database& database, const pqxx::result& rows,

@@ -26,12 +26,20 @@ struct ResponseFilter {
   std::string exercise_id;
 };
 
+// What it takes to add a student's later answers to the attempts that were read.
+struct ReadingEnd {
+  int64_t last_arrival = -1;
+  // Empty unless a carried mastery does not stand. An answer with one of these may bring it back.
+  std::vector<int32_t> checksums;
+};
+
 // A course and some of its students' attempts, at one instant.
 struct LiveResponses {
   Course course;
   std::vector<std::vector<Response>> by_student;  // Earliest first.
   // By student: what earlier models found and the model is to honour.
   std::vector<std::vector<MasteryRecord>> recorded;
+  std::vector<ReadingEnd> ends;  // By student.
 };
 
 // Reads the course and the students' attempts in one query. Version 0 is the active model.

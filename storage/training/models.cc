@@ -131,8 +131,10 @@ void WriteMovement(Transaction& transaction, int64_t course_key, int64_t version
 }
 
 void SetActive(Transaction& transaction, const Course& course, int64_t version, bool pin) {
-  Run(transaction,
-      "UPDATE courses SET active_model_version = $2, is_model_pinned = $3 WHERE course_key = $1",
+  Run(transaction, R"sql(
+      UPDATE courses
+      SET active_model_version = $2, is_model_pinned = $3, activation_count = activation_count + 1
+      WHERE course_key = $1)sql",
       course.key, version, pin);
   if (version == course.active_model_version) return;
   const Event activation{Event::Kind::kModelActivated, absl::Now()};

@@ -3,13 +3,13 @@
 #include <format>
 #include <random>
 #include <stdexcept>
+#include <utility>
 
 #include <absl/strings/escaping.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 
 #include "model/format/model_bytes.h"
-#include "storage/courses/courses.h"
 #include "tests/benchmarks/load.h"
 #include "tests/support/status_matchers.h"
 
@@ -31,7 +31,7 @@ Answers RandomAnswers(int count, bool has_times, std::mt19937& random) {
   Answers answers;
   for (int i = 0; i < count; ++i) {
     v1::Answer& answer = *answers.Add();
-    answer.set_exercise_id(std::format("exercise-{:04}", 1 + random() % kBankSize));
+    answer.set_exercise_id(TrainedInstallation::ExerciseId(random()));
     answer.set_score(random() % 5 < 3 ? 1 : 0);
     if (has_times)
       answer.mutable_occurred_at()->set_seconds(1'600'000'000 + i / 10 * 86'400 + i % 10 * 60);
@@ -56,22 +56,22 @@ bool HasDynamics(const std::string& url) {
          !DecodeModel(bytes).dynamics.IsStill();
 }
 
-std::vector<std::string> ServeCommand(const std::string& url, std::vector<std::string> flags) {
-  flags.insert(flags.begin(), {"cogd", "serve", "--database-url", url, "--listen", "127.0.0.1:0",
+std::vector<std::string> ServeCommand(const std::string& program, const std::string& url,
+                                      std::vector<std::string> flags) {
+  flags.insert(flags.begin(), {program, "serve", "--database-url", url, "--listen", "127.0.0.1:0",
                                "--metrics-listen", "127.0.0.1:0"});
   return flags;
 }
 
 }  // namespace
 
-Installation::Installation(const std::vector<std::string>& flags)
-    : server(ServeCommand(url, flags)) {
-  storage::Database database(url);
-  Must(storage::CreateCourse(database, "c", {.retrain_automatically = false}));
+Installation::Installation(const std::vector<std::string>& flags, std::string cogd)
+    : program(std::move(cogd)), server(ServeCommand(program, url, flags)) {
+  Cogd({"courses", "create", "--retrain-automatically", "false"});
 }
 
 void Installation::Cogd(std::vector<std::string> words) const {
-  words.insert(words.begin(), "cogd");
+  words.insert(words.begin(), program);
   words.insert(words.end(), {"--server", address, "--course", "c"});
   OutputOf(words);
 }
@@ -88,8 +88,9 @@ double MegabytesOf(const Process& process, const std::string& field) {
   return absl::StrContains(status, field) ? NumberAfter(field + ":", status) / 1024 : 0;
 }
 
-TrainedInstallation::TrainedInstallation(Kind kind, const std::vector<std::string>& flags)
-    : Installation(flags) {
+TrainedInstallation::TrainedInstallation(Kind kind, const std::vector<std::string>& flags,
+                                         std::string cogd)
+    : Installation(flags, std::move(cogd)) {
   constexpr int kTestLength = 30;
   const bool is_practice = kind == Kind::kPractice;
   if (is_practice) Cogd({"courses", "update", "--attempt-policy", "all"});
@@ -115,9 +116,15 @@ TrainedInstallation::TrainedInstallation(Kind kind, const std::vector<std::strin
   RunSql(url, "VACUUM ANALYZE");
 }
 
-void TrainedInstallation::StoreHistory(const std::string& student_id, int count) const {
-  std::mt19937 random(1);
-  const std::string rows = kAnswersHeader + RowsOf(student_id, RandomAnswers(count, true, random));
+std::string TrainedInstallation::ExerciseId(uint64_t number) {
+  return std::format("exercise-{:04}", 1 + number % kBankSize);
+}
+
+void TrainedInstallation::StoreHistories(const std::vector<std::string>& student_ids,
+                                         int count) const {
+  std::mt19937 random(count);
+  std::string rows = kAnswersHeader;
+  for (const std::string& id : student_ids) rows += RowsOf(id, RandomAnswers(count, true, random));
   Cogd({"import", "--responses", folder.Write("history.csv", rows)});
   RunSql(url, "VACUUM ANALYZE");
 }

@@ -16,14 +16,15 @@ double MegabytesOf(const Process& process, const std::string& field);
 // A real server on a database of its own, with the course "c", which never retrains by itself.
 class Installation {
  public:
-  // `flags` are added to those of `cogd serve`.
-  explicit Installation(const std::vector<std::string>& flags = {});
+  // `flags` are added to those of `cogd serve`. `cogd` may be the program of another release.
+  explicit Installation(const std::vector<std::string>& flags = {}, std::string cogd = "cogd");
 
   void Cogd(std::vector<std::string> words) const;
   // Transactions a second, from as many clients as a Load has.
   double RunPgbench(const std::string& script) const;
   double ServerMegabytes(const std::string& field) const { return MegabytesOf(server, field); }
 
+  std::string program;
   TempFolder folder;
   std::string url = EmptyDatabase();
   Process server;
@@ -39,10 +40,12 @@ class TrainedInstallation : public Installation {
   // which ability changes.
   enum class Kind : uint8_t { kExam, kPractice };
 
-  explicit TrainedInstallation(Kind kind = Kind::kExam, const std::vector<std::string>& flags = {});
+  explicit TrainedInstallation(Kind kind = Kind::kExam, const std::vector<std::string>& flags = {},
+                               std::string cogd = "cogd");
 
-  // Stores `count` timed answers to exercises from all over the bank.
-  void StoreHistory(const std::string& student_id, int count) const;
+  // Gives each student `count` timed answers to exercises from all over the bank.
+  void StoreHistories(const std::vector<std::string>& student_ids, int count) const;
+  static std::string ExerciseId(uint64_t number);  // Any number names one.
 
   const auto& Test(int taker) const { return tests_[taker]; }
   void Train() const { Cogd({"train", "--wait"}); }

@@ -11,15 +11,20 @@
 
 int main(int argc, char** argv) try {
   const std::map<std::string, void (*)()> benchmarks = {
-      {"--serving", cogd::BenchmarkServing},     {"--learning", cogd::BenchmarkLearning},
       {"--jobs", cogd::BenchmarkJobs},           {"--groups", cogd::BenchmarkGroups},
       {"--isolation", cogd::BenchmarkIsolation}, {"--memory", cogd::BenchmarkMemory},
       {"--ingestion", cogd::BenchmarkIngestion}, {"--writes", cogd::BenchmarkWrites},
       {"--overload", cogd::BenchmarkOverload},   {"--http", cogd::BenchmarkHttp}};
-  if (argc != 2 || !benchmarks.contains(argv[1])) {
-    throw std::invalid_argument("give one of " + absl::StrJoin(std::views::keys(benchmarks), ", "));
+  const std::map<std::string, void (*)(const std::string&)> comparisons = {
+      {"--serving", cogd::BenchmarkServing}, {"--learning", cogd::BenchmarkLearning}};
+  if (argc == 2 && benchmarks.contains(argv[1])) {
+    benchmarks.at(argv[1])();
+  } else if ((argc == 2 || argc == 3) && comparisons.contains(argv[1])) {
+    comparisons.at(argv[1])(argc == 3 ? argv[2] : "");
+  } else {
+    throw std::invalid_argument("give --serving [COGD], --learning [COGD] or one of " +
+                                absl::StrJoin(std::views::keys(benchmarks), ", "));
   }
-  benchmarks.at(argv[1])();
   return EXIT_SUCCESS;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

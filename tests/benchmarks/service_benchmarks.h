@@ -1,10 +1,10 @@
 #pragma once
 
+#include <string>
+
 namespace cogd {
 
 // Each prints its figures. docs/figures.md gives their method.
-void BenchmarkServing();
-void BenchmarkLearning();  // The second half of BenchmarkServing.
 void BenchmarkHttp();
 void BenchmarkJobs();
 void BenchmarkGroups();
@@ -13,5 +13,9 @@ void BenchmarkMemory();
 void BenchmarkIngestion();
 void BenchmarkWrites();  // The first part of BenchmarkIngestion.
 void BenchmarkOverload();
+
+// Unless `other` is empty, it is the program of another release, which takes turns with this build.
+void BenchmarkServing(const std::string& other);
+void BenchmarkLearning(const std::string& other);  // The second half of BenchmarkServing.
 
 }  // namespace cogd

@@ -1,9 +1,8 @@
 // Times a server's live calls against its own health check.
 
-#include <algorithm>
 #include <format>
 #include <iostream>
-#include <iterator>
+#include <list>
 #include <span>
 #include <string>
 #include <vector>
@@ -13,6 +12,7 @@
 #include "cli/output/table_writer.h"
 #include "cogd/v1/diagnosis.grpc.pb.h"
 #include "grpc/health/v1/health.grpc.pb.h"
+#include "tests/benchmarks/histories.h"
 #include "tests/benchmarks/installation.h"
 #include "tests/benchmarks/load.h"
 #include "tests/benchmarks/service_benchmarks.h"
@@ -25,10 +25,8 @@ using Diagnosis = v1::DiagnosisService::Stub;
 
 constexpr int kTestTakers = TrainedInstallation::kTestTakers;
 // The workloads take many short turns, because a shared machine's speed varies.
-constexpr int kRounds = 10;
+constexpr int kRounds = 5;
 constexpr int kJobRounds = 5;
-constexpr int kLearningRounds = 4;
-constexpr int kShortHistory = 1000;
 
 // Returns how many times a second Postgres runs the query for one student's answers.
 double RunBareQuery(const Installation& installation) {
@@ -96,50 +94,51 @@ CallMaker Mixed(const std::vector<Workload>& workloads) {
   };
 }
 
-void PrintRates(std::span<const Workload> workloads) {
-  const double health = workloads.front().result.PerSecond();
+// One release's server, with the calls to time on it.
+struct Timed {
+  Timed(TrainedInstallation::Kind kind, const std::string& program)
+      : installation(kind, {}, program) {}
+
+  TrainedInstallation installation;
+  Load load{installation.address};
+  std::vector<Workload> workloads = Workloads(installation);
+  double queries_per_second = 0;
+};
+
+void PrintRates(const std::list<Timed>& servers) {
   TableWriter table(std::cout, Format::kTable,
-                    {"call", "per_second", "of_health", "p50_ms", "p99_ms", "failures"});
-  for (const auto& [name, calls, result] : workloads) {
-    table.Add({name, result.PerSecond(), result.PerSecond() / health, result.Milliseconds(0.5),
-               result.Milliseconds(0.99), result.failures});
+                    {"program", "call", "per_second", "of_health", "p50_ms", "p99_ms", "failures"});
+  for (const Timed& server : servers) {
+    const double health = server.workloads.front().result.PerSecond();
+    for (const auto& [name, calls, result] : server.workloads) {
+      table.Add({server.installation.program, name, result.PerSecond(), result.PerSecond() / health,
+                 result.Milliseconds(0.5), result.Milliseconds(0.99), result.failures});
+    }
+    table.Add({server.installation.program, "the bare query for a student",
+               server.queries_per_second, server.queries_per_second / health, "", "", ""});
   }
   Must(table.Finish());
 }
 
-// Stores a student with `length` responses, and returns the calls about that student.
-std::vector<Workload> HistoryWorkloads(const TrainedInstallation& installation, int length) {
-  const std::string student_id = absl::StrCat("history-", length);
-  installation.StoreHistory(student_id, length);
-  const auto name_student = [&](int /*taker*/, auto& request) {
-    request.set_course_id("c");
-    request.set_student_id(student_id);
-  };
-  const std::string suffix = absl::StrCat(", ", length, " stored");
-  return {{"Diagnose" + suffix, CallsTo(&Diagnosis::Diagnose, name_student)},
-          {"SelectNextExercises" + suffix, CallsTo(&Diagnosis::SelectNextExercises, name_student)}};
-}
-
-void BenchmarkExam() {
-  const TrainedInstallation installation;
-  const Load load(installation.address);
-  std::vector<Workload> workloads = Workloads(installation);
-  LoadResult warm_up;
-  load.Run(Mixed(workloads), 0, Sleep(1), warm_up);
-
-  double queries_per_second = 0;
-  for (int round = 0; round < kRounds; ++round) {
-    for (Workload& each : workloads) load.Run(each.calls, 0, Sleep(1), each.result);
-    queries_per_second += RunBareQuery(installation) / kRounds;
+void BenchmarkCalls(TrainedInstallation::Kind kind, const std::string& other) {
+  std::list<Timed> servers;
+  if (!other.empty()) servers.emplace_back(kind, other);
+  servers.emplace_back(kind, "cogd");
+  std::vector<const TrainedInstallation*> installations;
+  for (const Timed& server : servers) {
+    LoadResult warm_up;
+    server.load.Run(Mixed(server.workloads), 0, Sleep(1), warm_up);
+    installations.push_back(&server.installation);
   }
-
-  const double health = workloads.front().result.PerSecond();
-  const double batch_get = workloads.back().result.PerSecond();
-  PrintRates(workloads);
-  std::cout << std::format(
-      "\nThe bare query runs {:.0f} times a second. BatchGetProficiency costs {:.2f} times it and "
-      "a health check together.\n",
-      queries_per_second, 1 / batch_get / (1 / health + 1 / queries_per_second));
+  for (int round = 0; round < kRounds; ++round) {
+    for (Timed& server : servers) {
+      for (Workload& each : server.workloads) server.load.Run(each.calls, 0, Sleep(1), each.result);
+      server.queries_per_second += RunBareQuery(server.installation) / kRounds;
+    }
+  }
+  PrintRates(servers);
+  std::cout << "\nFor a student who has just answered:\n";
+  BenchmarkHistories(installations);
 }
 
 }  // namespace
@@ -166,37 +165,15 @@ void BenchmarkJobs() {
   Must(table.Finish());
 }
 
-void BenchmarkLearning() {
-  const TrainedInstallation installation(TrainedInstallation::Kind::kPractice);
-  const Load load(installation.address);
-  std::vector<Workload> workloads = Workloads(installation);
-  LoadResult warm_up;
-  load.Run(Mixed(workloads), 0, Sleep(1), warm_up);
-  const size_t first_short = workloads.size();
-  std::ranges::move(HistoryWorkloads(installation, kShortHistory), std::back_inserter(workloads));
-  const size_t first_long = workloads.size();
-  std::ranges::move(HistoryWorkloads(installation, 10 * kShortHistory),
-                    std::back_inserter(workloads));
-  for (int round = 0; round < kLearningRounds; ++round) {
-    for (Workload& each : workloads) load.Run(each.calls, 0, Sleep(1), each.result);
-  }
-
-  PrintRates(workloads);
-  const auto growth = [&](size_t call) {
-    return workloads[first_short + call].result.PerSecond() /
-           workloads[first_long + call].result.PerSecond();
-  };
-  std::cout << std::format(
-      "\nWith a history ten times as long, Diagnose costs {:.1f} times as much, and "
-      "SelectNextExercises {:.1f} times.\n",
-      growth(0), growth(1));
+void BenchmarkLearning(const std::string& other) {
+  BenchmarkCalls(TrainedInstallation::Kind::kPractice, other);
 }
 
-void BenchmarkServing() {
+void BenchmarkServing(const std::string& other) {
   std::cout << "Where ability stands still:\n";
-  BenchmarkExam();
+  BenchmarkCalls(TrainedInstallation::Kind::kExam, other);
   std::cout << "\nWhere students learn and forget:\n";
-  BenchmarkLearning();
+  BenchmarkLearning(other);
 }
 
 }  // namespace cogd

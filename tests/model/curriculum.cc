@@ -20,11 +20,8 @@ std::string ConceptId(int leaf) { return "c" + std::to_string(leaf); }
 Teacher BySelection(const Model& model, Goal goal) {
   return [&model, goal, curves = std::make_shared<CurveTable>(model)](Pupil& pupil) {
     if (goal != Goal::kLearn && pupil.CountMastered() == kConcepts) return false;
-    const Selection selection = SelectNext(model, *curves,
-                                           {.history = pupil.responses(),
-                                            .goal = goal,
-                                            .constraints = {.allows_repeats = true},
-                                            .attempt_policy = AttemptPolicy::kAll});
+    const Selection selection = SelectNext(Student(model, pupil.responses()), *curves,
+                                           {.goal = goal, .constraints = {.allows_repeats = true}});
     if (selection.stop_reason == StopReason::kMastery) return false;
     pupil.Answer(std::stoi(selection.picks.at(0).exercise_id));
     return true;

@@ -5,7 +5,7 @@
 
 #include "model/parameters/model.h"
 #include "model/selection/selection.h"
-#include "model/student/student.h"
+#include "model/student/stored_student.h"
 
 namespace cogd {
 
@@ -20,8 +20,12 @@ Model EvenModel(int leaf_count, int exercises_per_leaf);
 // EvenModel(4, 20), for students who learn with practice and forget over days.
 Model LearningModel();
 
-inline Selection SelectNext(const Model& model, const SelectionRequest& request) {
-  return SelectNext(model, CurveTable(model), request);
+// `history` is what is stored of the student.
+inline Selection SelectNext(const Model& model, const SelectionRequest& request,
+                            const std::vector<Response>& history = {},
+                            const StudentOptions& options = {AttemptPolicy::kFirst}) {
+  const StoredStudent stored(model, history, options);
+  return SelectNext(*stored.At(request.at, {request.test}), CurveTable(model), request);
 }
 
 // Σ, entry by entry.

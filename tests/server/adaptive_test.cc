@@ -126,19 +126,20 @@ TEST_F(LiveTest, SelectionHasEveryPartOfTheRequestAndTheReply) {
         quotas { concept_id: 'k3' min_count: 1 max_count: 1 } draw_from_best: 3 seed: 5
       })");
   const Selection expected =
-      SelectNext(model, {.history = {{"e0", 1}},
-                         .test = {{"e1", 0}},
-                         .count = 9,
-                         .goal = Goal::kPractise,
-                         .nodes = {0, 5},
-                         .success_rate = 0.4,
-                         .constraints = {ExerciseIds{"e0", "e2", "e3", "e8", "e9", "e12", "e14"},
-                                         {},
-                                         true,
-                                         {{5, 1, 1}},
-                                         {},
-                                         3,
-                                         5}});
+      SelectNext(model,
+                 {.test = {{"e1", 0}},
+                  .count = 9,
+                  .goal = Goal::kPractise,
+                  .nodes = {0, 5},
+                  .success_rate = 0.4,
+                  .constraints = {ExerciseIds{"e0", "e2", "e3", "e8", "e9", "e12", "e14"},
+                                  {},
+                                  true,
+                                  {{5, 1, 1}},
+                                  {},
+                                  3,
+                                  5}},
+                 {{"e0", 1}});
   ASSERT_EQ(reply.exercises_size(), 6);
   for (int i = 0; i < reply.exercises_size(); ++i) {
     const v1::SelectedExercise& got = reply.exercises(i);

@@ -71,18 +71,18 @@ void ManageConnections(const ServerOptions& options, grpc::ServerBuilder& builde
 std::unique_ptr<Backend> MakeBackend(const ServerOptions& options, const std::string& database_url,
                                      Metrics& metrics) {
   const storage::Database database(database_url, options.max_connections);
-  return std::unique_ptr<Backend>(
-      new Backend{.database = database,
-                  .call_reads = ReadGate(kCallReadSlots, MaxOpenCalls(options)),
-                  .stream_reads = ReadGate(kStreamReadSlots, MaxOpenCalls(options)),
-                  .calls = Shares(options.max_calls, "calls"),
-                  .streams = Shares(options.max_calls, "streams"),
-                  .large_requests = Shares(kLargeRequestMegabytes, "MB of large requests"),
-                  .models = ModelCache(options.model_cache_bytes),
-                  .live = LiveCourses(database, options.live_cache_bytes),
-                  .metrics = &metrics,
-                  .logs_every_call = options.logs_every_call,
-                  .pool = ThreadPool(PoolSize(options), CoreCount())});
+  return std::unique_ptr<Backend>(new Backend{
+      .database = database,
+      .call_reads = ReadGate(kCallReadSlots, MaxOpenCalls(options)),
+      .stream_reads = ReadGate(kStreamReadSlots, MaxOpenCalls(options)),
+      .calls = Shares(options.max_calls, "calls"),
+      .streams = Shares(options.max_calls, "streams"),
+      .large_requests = Shares(kLargeRequestMegabytes, "MB of large requests"),
+      .models = ModelCache(options.model_cache_bytes),
+      .live = LiveCourses(database, options.live_cache_bytes, options.student_cache_bytes),
+      .metrics = &metrics,
+      .logs_every_call = options.logs_every_call,
+      .pool = ThreadPool(PoolSize(options), CoreCount())});
 }
 
 }  // namespace

@@ -51,6 +51,7 @@ struct ServerOptions {
   absl::Duration max_connection_age = absl::InfiniteDuration();
   int64_t model_cache_bytes = int64_t{1} << 30;
   int64_t live_cache_bytes = int64_t{1} << 30;
+  int64_t student_cache_bytes = int64_t{256} << 20;
   int metrics_courses = 100;
   bool logs_every_call = false;
 };

@@ -55,7 +55,8 @@ absl::Status Handle(Call& call, const v1::BatchGetProficiencyRequest& request,
       continue;
     }
     first_places.push_back(reply.students_size() - 1);
-    DescribeStudent(input.ServedTo(student), id, input.TakeAttempts(student), at, message, nodes);
+    const StudentTurn stored = input.Take(student);
+    DescribeStudent({stored->At(at), at}, id, message, nodes);
   }
   input.SetVersions(reply);
   return absl::OkStatus();
@@ -86,10 +87,11 @@ absl::Status Handle(Call& call, const v1::ListProficiencyRequest& request,
                         StudentsOnPage(call, course.key, request.group_id(), page));
   reply.set_next_page_token(
       page.Cut(ids, [](const std::string& last) { return Cursor{.id = last}; }));
-  ABSL_ASSIGN_OR_RETURN(QueryInput input, ReadQueryInput(call, ids));
+  ABSL_ASSIGN_OR_RETURN(QueryInput input, ScanQueryInput(call, ids));
   for (size_t i = 0; i < ids.size(); ++i) {
     ThrowIfCancelled();
-    DescribeStudent(input.ServedTo(i), ids[i], input.TakeAttempts(i), at, *reply.add_students());
+    const StudentTurn stored = input.Take(i);
+    DescribeStudent({stored->At(at), at}, ids[i], *reply.add_students());
   }
   input.SetVersions(reply);
   return absl::OkStatus();
@@ -137,9 +139,9 @@ template <typename Request, typename Reply, typename Describer>
 absl::Status AboutStudent(Call& call, const Request& request, Reply& reply,
                           const Describer& describe) {
   ABSL_RETURN_IF_ERROR(CheckId("student_id", request.student_id()));
-  ABSL_ASSIGN_OR_RETURN(QueryInput input, ReadQueryInput(call, {request.student_id()}));
+  ABSL_ASSIGN_OR_RETURN(const QueryInput input, ReadQueryInput(call, {request.student_id()}));
   input.SetVersions(reply);
-  return describe(input.ServedTo(0), input.TakeAttempts(0), request, reply);
+  return describe(*input.students.front(), request, reply);
 }
 
 absl::Status Handle(Call& call, const v1::GetProficiencyHistoryRequest& request,
@@ -160,43 +162,52 @@ absl::Status Handle(Call& call, const v1::ExplainProficiencyRequest& request,
 absl::Status Handle(Call& call, const v1::PredictScoresRequest& request,
                     v1::PredictScoresResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(const PairsByStudent pairs, GroupPairs(request));
-  ABSL_ASSIGN_OR_RETURN(const QueryInput input,
+  ABSL_ASSIGN_OR_RETURN(QueryInput input,
                         ReadQueryInput(call, pairs.students.ids(), request.model_version()));
   input.SetVersions(reply);
-  return DescribePredictions(input.served(), input.stored.by_student, pairs, reply);
+  std::vector<int64_t> attempt_counts;
+  attempt_counts.reserve(input.students.size());
+  for (const StudentTurn& each : input.students)
+    attempt_counts.push_back(std::ssize(each->attempts()));
+  ABSL_RETURN_IF_ERROR(StartPredictions(pairs, attempt_counts, reply));
+  for (int student = 0; student < pairs.students.size(); ++student) {
+    ThrowIfCancelled();
+    DescribePredictions(*input.Take(student), pairs, student, reply);
+  }
+  return absl::OkStatus();
 }
 
-absl::Status Handle(Call& call, QueryInput input, const v1::DiagnoseRequest& request,
+absl::Status Handle(Call& call, const QueryInput& input, const v1::DiagnoseRequest& request,
                     v1::DiagnoseResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(const SentAnswers sent,
                         ReadAnswers(call, request.student_id(), request.answers(), input));
   input.SetVersions(reply);
-  return DescribeDiagnosis(input.ServedTo(0), input.TakeAttempts(0), sent, request, reply);
+  return DescribeDiagnosis(*input.students.front(), sent, request, reply);
 }
 
 absl::Status Handle(Call& call, const v1::DiagnoseRequest& request, v1::DiagnoseResponse& reply) {
-  ABSL_ASSIGN_OR_RETURN(QueryInput input,
+  ABSL_ASSIGN_OR_RETURN(const QueryInput input,
                         ReadTestInput(call, request.student_id(), request.model_version()));
-  return Handle(call, std::move(input), request, reply);
+  return Handle(call, input, request, reply);
 }
 
 // Returns nothing if the call would wait for the database or compute for long.
 std::optional<absl::Status> DiagnoseQuickly(Call& call, const v1::DiagnoseRequest& request,
                                             v1::DiagnoseResponse& reply) {
   if (!request.student_id().empty() || request.answers_size() > kMaxQuickAnswers) return {};
-  std::optional<QueryInput> input = PeekTestInput(call, request.model_version());
+  const std::optional<QueryInput> input = PeekTestInput(call, request.model_version());
   if (!input || input->model().tree.node_count() > kMaxQuickConcepts) return {};
-  return Handle(call, *std::move(input), request, reply);
+  return Handle(call, *input, request, reply);
 }
 
 absl::Status Handle(Call& call, const v1::SelectNextExercisesRequest& request,
                     v1::SelectNextExercisesResponse& reply) {
-  ABSL_ASSIGN_OR_RETURN(QueryInput input,
+  ABSL_ASSIGN_OR_RETURN(const QueryInput input,
                         ReadTestInput(call, request.student_id(), request.model_version()));
   ABSL_ASSIGN_OR_RETURN(SentAnswers sent,
                         ReadAnswers(call, request.student_id(), request.answers(), input));
   input.SetVersions(reply);
-  return DescribeNextExercises(input.ServedTo(0), input.curves(), input.TakeAttempts(0),
+  return DescribeNextExercises(input.served(), input.curves(), *input.students.front(),
                                std::move(sent), request, reply);
 }
 

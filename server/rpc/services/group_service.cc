@@ -93,16 +93,16 @@ absl::StatusOr<std::vector<Norm>> CourseNorms(Call& call, const QueryInput& inpu
   const auto sample_size =
       static_cast<int>(std::min(kMaxSample, kMaxSummaryEntries / tree.node_count()));
   ABSL_ASSIGN_OR_RETURN(storage::NormsAndChanges stored,
-                        storage::ReadNorms(call.database(), input.stored.course.key,
+                        storage::ReadNorms(call.database(), input.course.key,
                                            input.view->model_version, sample_size));
-  ABSL_ASSIGN_OR_RETURN(QueryInput sample, ReadQueryInput(call, stored.sample));
+  ABSL_ASSIGN_OR_RETURN(QueryInput sample, ScanQueryInput(call, stored.sample));
   std::map<std::string, Norm> live;
   for (size_t student = 0; student < stored.sample.size(); ++student) {
     ThrowIfCancelled();
-    const StudentDiagnosis diagnosis(sample.served(), sample.TakeAttempts(student));
+    const std::vector<Proficiency> diagnosis = sample.Take(student)->At({})->Diagnose();
     const std::vector<Concept>& concepts = sample.model().tree.concepts();
     for (size_t node = 0; node < concepts.size(); ++node)
-      live[concepts[node].id].Add(diagnosis.by_node()[node]);
+      live[concepts[node].id].Add(diagnosis[node]);
   }
   const double weight = static_cast<double>(stored.changed_count) /
                         std::max(1.0, static_cast<double>(stored.sample.size()));
@@ -131,11 +131,18 @@ absl::Status Handle(Call& call, const v1::GetGroupSummaryRequest& request,
         "the group has ", roster.student_ids.size(), " students, but with ", concept_count,
         " concepts a summary can cover ", kMaxSummaryEntries / concept_count, "; split the group"));
   }
-  ABSL_ASSIGN_OR_RETURN(const QueryInput input, ReadQueryInput(call, roster.student_ids));
+  ABSL_ASSIGN_OR_RETURN(QueryInput input, ScanQueryInput(call, roster.student_ids));
   ABSL_ASSIGN_OR_RETURN(const std::vector<Norm> norms, CourseNorms(call, input));
   *reply.mutable_group() = ToProto(roster.group);
-  DescribeGroupSummary(input.served(), roster.student_ids, input.stored.by_student,
-                       input.stored.recorded, norms, start, at, reply);
+  std::vector<std::vector<Response>> attempts;
+  std::vector<std::vector<MasteryRecord>> recorded;
+  for (size_t student = 0; student < roster.student_ids.size(); ++student) {
+    const StudentTurn stored = input.Take(student);
+    attempts.push_back(stored->attempts());
+    recorded.emplace_back(stored->options().recorded.begin(), stored->options().recorded.end());
+  }
+  DescribeGroupSummary(input.served(), roster.student_ids, attempts, recorded, norms, start, at,
+                       reply);
   input.SetVersions(reply);
   return absl::OkStatus();
 }

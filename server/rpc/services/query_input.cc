@@ -1,15 +1,21 @@
 #include "server/rpc/services/query_input.h"
 
 #include <algorithm>
+#include <chrono>
 #include <map>
+#include <numeric>
 #include <set>
 #include <span>
 #include <utility>
 
 #include "messages/response_messages.h"
+#include "model/course/cancellation.h"
 
 namespace cogd {
 namespace {
+
+// After this long, a call reads the students that other calls are using for itself.
+constexpr std::chrono::milliseconds kMaxWaitForStudents(100);
 
 absl::StatusOr<ModelCache::View> ViewWithModel(Call& call, const storage::Course& course,
                                                int64_t pinned_version) {
@@ -25,15 +31,117 @@ absl::StatusOr<ModelCache::View> ViewWithModel(Call& call, const storage::Course
   return view;
 }
 
-absl::StatusOr<QueryInput> WithModel(Call& call, storage::LiveResponses stored,
-                                     std::span<const std::string> student_ids,
-                                     int64_t pinned_version) {
-  ABSL_ASSIGN_OR_RETURN(const auto view, ViewWithModel(call, stored.course, pinned_version));
-  if (pinned_version != 0) return QueryInput{{view}, std::move(stored)};
-  const std::shared_ptr<LiveReader> reader = call.backend().live.ReaderOf(stored.course, view);
-  ABSL_RETURN_IF_ERROR(reader->CatchUp(call.database(), stored.course));
-  LiveView live = reader->Prepare(stored.course, student_ids, stored.by_student);
-  return QueryInput{std::move(live), std::move(stored)};
+// The reader whose log the students of a call follow. A call that names a model has one only where
+// that costs it little.
+absl::StatusOr<std::shared_ptr<LiveReader>> CaughtUpReader(Call& call,
+                                                           const storage::Course& course,
+                                                           const ModelCache::View& view,
+                                                           int64_t pinned_version) {
+  LiveCourses& live = call.backend().live;
+  const ModelCache::View active =
+      pinned_version == 0 ? view : call.backend().models.Peek(course, 0);
+  if (active == nullptr || !active->model) return nullptr;
+  std::shared_ptr<LiveReader> reader = live.ReaderOf(course, active);
+  if (pinned_version != 0 && !reader->IsNear(course)) return nullptr;
+  ABSL_RETURN_IF_ERROR(reader->CatchUp(call.database(), course));
+  return reader;
+}
+
+// All calls take their turns in one order, so that no two wait for each other.
+bool TakeTurns(StudentCache& cache, const StudentCache::Students& kept,
+               std::vector<StudentTurn>& turns) {
+  std::vector<size_t> places(kept.size());
+  std::iota(places.begin(), places.end(), 0);
+  std::ranges::sort(places, {}, [&](size_t place) { return kept[place].get(); });
+  const auto end = std::chrono::steady_clock::now() + kMaxWaitForStudents;
+  return std::ranges::all_of(places, [&](size_t place) {
+    if (kept[place] == nullptr) return true;
+    if (!kept[place]->turn.try_lock_until(end)) return false;
+    turns[place] = StudentTurn(kept[place], &cache);
+    return true;
+  });
+}
+
+StudentTurn FirstTurn(const std::string& student_id, const StudentBasis& basis,
+                      storage::LiveResponses& read, size_t place, StudentCache* cache) {
+  const auto student = std::make_shared<KeptStudent>(student_id, basis, read, place);
+  student->turn.lock();
+  // The id of a student without answers may be that of an erased one.
+  if (cache == nullptr || student->is_spoilt() || student->stored().attempts().empty()) {
+    return {student, nullptr};
+  }
+  cache->Keep(student, basis.served.log);
+  return {student, cache};
+}
+
+// `kept` has a student or null for each id, and `cache` is null if none is to be kept. Returns
+// nothing if one of `kept` cannot be used.
+absl::StatusOr<std::optional<QueryInput>> ReadWith(Call& call, StudentCache* cache,
+                                                   const StudentCache::Students& kept,
+                                                   const std::vector<std::string>& student_ids,
+                                                   int64_t pinned_version) {
+  std::vector<std::string> unread;
+  for (size_t place = 0; place < kept.size(); ++place) {
+    if (kept[place] == nullptr) unread.push_back(student_ids[place]);
+  }
+  storage::LiveResponses read;
+  if (unread.empty()) {
+    ABSL_ASSIGN_OR_RETURN(read.course, call.FindCourse());
+  } else {
+    ABSL_ASSIGN_OR_RETURN(read, storage::ReadLiveResponses(call.database(), call.course_id(),
+                                                           unread, pinned_version));
+  }
+  ABSL_ASSIGN_OR_RETURN(const auto view, ViewWithModel(call, read.course, pinned_version));
+  std::shared_ptr<LiveReader> reader;
+  if (pinned_version == 0 || cache != nullptr) {
+    ABSL_ASSIGN_OR_RETURN(reader, CaughtUpReader(call, read.course, view, pinned_version));
+  }
+
+  QueryInput input{{view}, read.course, std::vector<StudentTurn>(kept.size())};
+  if (cache != nullptr && !TakeTurns(*cache, kept, input.students)) return std::nullopt;
+  // This comes after the turns, so that it is no older than what the students have seen.
+  if (pinned_version == 0) {
+    static_cast<LiveView&>(input) = reader->Prepare(read.course);
+  } else if (reader != nullptr) {
+    input.log = reader->Prepare(read.course).log;
+  }
+  // A call that began later may have had its turn first.
+  for (const std::shared_ptr<KeptStudent>& student : kept) {
+    if (student) input.course.watermark = std::max(input.course.watermark, student->watermark());
+  }
+  const StudentBasis basis{input.course, input, reader.get(), pinned_version};
+  bool is_whole = true;
+  for (const std::shared_ptr<KeptStudent>& student : kept) {
+    if (student && !student->Follow(basis)) is_whole = false;
+  }
+  for (size_t place = 0, next = 0; is_whole && place < kept.size(); ++place) {
+    if (kept[place] != nullptr) continue;
+    ThrowIfCancelled();
+    input.students[place] = FirstTurn(student_ids[place], basis, read, next++, cache);
+    is_whole = input.course.watermark == read.course.watermark ||
+               input.students[place].kept().Follow(basis);
+  }
+  if (!is_whole) return std::nullopt;
+  call.backend().metrics->CountStudentReads(std::ssize(kept) - std::ssize(unread),
+                                            std::ssize(unread));
+  return input;
+}
+
+absl::StatusOr<QueryInput> ReadAnew(Call& call, StudentCache* cache,
+                                    const std::vector<std::string>& student_ids,
+                                    int64_t pinned_version) {
+  ABSL_ASSIGN_OR_RETURN(std::optional<QueryInput> input,
+                        ReadWith(call, cache, StudentCache::Students(student_ids.size()),
+                                 student_ids, pinned_version));
+  if (!input) return absl::InternalError("students who were just read are out of date");
+  return *std::move(input);
+}
+
+QueryInput WithNobody(LiveView served, storage::Course course) {
+  QueryInput input{std::move(served), std::move(course)};
+  storage::LiveResponses nothing{input.course, {{}}, {{}}, {{}}};
+  input.students.push_back(FirstTurn("", {input.course, input, nullptr, 0}, nothing, 0, nullptr));
+  return input;
 }
 
 // Only a frozen model can do with an old row, since others' answers change the active one.
@@ -42,17 +150,45 @@ absl::StatusOr<QueryInput> WithoutStudent(Call& call, int64_t pinned_version) {
                         pinned_version == 0
                             ? call.FindCourse()
                             : call.backend().recent_courses.Get(call.database(), call.course_id()));
-  return WithModel(call, {.course = std::move(course), .by_student = {{}}}, {}, pinned_version);
+  ABSL_ASSIGN_OR_RETURN(const auto view, ViewWithModel(call, course, pinned_version));
+  LiveView served{view};
+  if (pinned_version == 0) {
+    ABSL_ASSIGN_OR_RETURN(const auto reader, CaughtUpReader(call, course, served.view, 0));
+    served = reader->Prepare(course);
+  }
+  return WithNobody(std::move(served), std::move(course));
+}
+
+// `stored` lacks the response if it was written after the student was read.
+void AddStored(const Response& response, const std::vector<Response>& stored, SentAnswers& sent) {
+  const auto micros_of = [](const Response& each) -> int64_t { return each.time.unix_micros; };
+  sent.attempts.push_back(response);
+  for (const Response& each :
+       std::ranges::equal_range(stored, micros_of(response), {}, micros_of)) {
+    const auto place = static_cast<size_t>(&each - stored.data());
+    if (each != response || std::ranges::count(sent.stored_places, place) > 0) continue;
+    sent.attempts.back().then = each.then;
+    sent.stored_places.push_back(place);
+    return;
+  }
 }
 
 }  // namespace
 
 absl::StatusOr<QueryInput> ReadQueryInput(Call& call, const std::vector<std::string>& student_ids,
                                           int64_t model_version) {
+  StudentCache& cache = call.backend().live.students();
+  if (!cache.is_enabled()) return ReadAnew(call, nullptr, student_ids, model_version);
   ABSL_ASSIGN_OR_RETURN(
-      storage::LiveResponses stored,
-      storage::ReadLiveResponses(call.database(), call.course_id(), student_ids, model_version));
-  return WithModel(call, std::move(stored), student_ids, model_version);
+      std::optional<QueryInput> input,
+      ReadWith(call, &cache, cache.Find(call.course_id(), model_version, student_ids), student_ids,
+               model_version));
+  if (!input) return ReadAnew(call, &cache, student_ids, model_version);
+  return *std::move(input);
+}
+
+absl::StatusOr<QueryInput> ScanQueryInput(Call& call, const std::vector<std::string>& student_ids) {
+  return ReadAnew(call, nullptr, student_ids, 0);
 }
 
 absl::StatusOr<ModelCache::View> ReadTrainedView(Call& call) {
@@ -65,8 +201,7 @@ absl::StatusOr<ModelCache::View> ReadTrainedView(Call& call) {
 absl::StatusOr<LiveView> ReadLiveView(Call& call, const storage::Course& course) {
   ABSL_ASSIGN_OR_RETURN(const auto view, call.ViewOf(course));
   if (!view->model) return LiveView{view};
-  const std::shared_ptr<LiveReader> reader = call.backend().live.ReaderOf(course, view);
-  ABSL_RETURN_IF_ERROR(reader->CatchUp(call.database(), course));
+  ABSL_ASSIGN_OR_RETURN(const auto reader, CaughtUpReader(call, course, view, 0));
   return reader->Prepare(course);
 }
 
@@ -79,10 +214,10 @@ absl::StatusOr<QueryInput> ReadTestInput(Call& call, const std::string& student_
     if (!recalled) return input;
     const auto& [course, view] = *recalled;
     if (!view->model) return input;
-    return QueryInput{model_version == 0
+    return WithNobody(model_version == 0
                           ? call.backend().live.ReaderOf(course, view)->Prepare(course)
                           : LiveView{view},
-                      {.course = course, .by_student = {{}}}};
+                      course);
   }
   ABSL_RETURN_IF_ERROR(CheckId("student_id", student_id));
   return ReadQueryInput(call, {student_id}, model_version);
@@ -94,12 +229,12 @@ std::optional<QueryInput> PeekTestInput(Call& call, int64_t model_version) {
   if (!course) return std::nullopt;
   const std::shared_ptr<const CourseView> view = call.backend().models.Peek(*course, model_version);
   if (view == nullptr || !view->model || view->catalog.tree.node_count() == 0) return std::nullopt;
-  return QueryInput{{view}, {.course = *std::move(course), .by_student = {{}}}};
+  return WithNobody({view}, *std::move(course));
 }
 
 absl::StatusOr<SentAnswers> ReadAnswers(
     Call& call, const std::string& student_id,
-    const google::protobuf::RepeatedPtrField<v1::Answer>& answers, QueryInput& input) {
+    const google::protobuf::RepeatedPtrField<v1::Answer>& answers, const QueryInput& input) {
   std::vector<Response> attempts;
   std::vector<std::string> event_ids;
   attempts.reserve(answers.size());
@@ -112,11 +247,10 @@ absl::StatusOr<SentAnswers> ReadAnswers(
   if (event_ids.empty()) return SentAnswers{std::move(attempts)};
   std::map<std::string, StoredEvent> recorded;
   if (!student_id.empty()) {
-    ABSL_ASSIGN_OR_RETURN(recorded, storage::ReadByEventId(call.database(), input.stored.course.key,
-                                                           student_id, event_ids));
+    ABSL_ASSIGN_OR_RETURN(
+        recorded, storage::ReadByEventId(call.database(), input.course.key, student_id, event_ids));
   }
   SentAnswers sent{.have_event_ids = true};
-  std::vector<Response>& stored = input.stored.by_student.front();
   std::set<std::string_view> seen;
   for (int i = 0; i < answers.size(); ++i) {
     const std::string& id = answers[i].event_id();
@@ -126,11 +260,7 @@ absl::StatusOr<SentAnswers> ReadAnswers(
       sent.attempts.push_back(std::move(attempts[i]));
     } else if (!found->second.is_voided) {
       // It stays among the sent ones, which are what a test counts as its own.
-      const auto copy =
-          std::ranges::find(stored, sent.attempts.emplace_back(found->second.event.response));
-      if (copy == stored.end()) continue;
-      sent.attempts.back().then = copy->then;
-      stored.erase(copy);
+      AddStored(found->second.event.response, input.students.front()->attempts(), sent);
     }
   }
   return sent;

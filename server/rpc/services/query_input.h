@@ -9,47 +9,41 @@
 #include <vector>
 
 #include "cogd/v1/diagnosis.pb.h"
-#include "queries/sent_answers.h"
 #include "queries/served_model.h"
 #include "server/rpc/services/handlers.h"
-#include "storage/responses/responses.h"
 
 namespace cogd {
 
-// Some students' stored attempts, and the model to read them with.
+// Some stored students, and the model to read them with.
 struct QueryInput : LiveView {
-  storage::LiveResponses stored;
+  storage::Course course;
+  std::vector<StudentTurn> students;
 
   // A model must read attempts as it was trained to, so a new policy waits for the next model.
   ServedModel served() const {
-    const storage::CourseSettings& settings = stored.course.settings;
-    return {&model(), view->trained->attempt_policy, settings.mastery_threshold,
-            settings.new_exercise_share};
+    return {&model(), view->trained->attempt_policy, course.settings.mastery_threshold,
+            course.settings.new_exercise_share};
   }
 
-  // With the masteries that the model was handed for this student.
-  ServedModel ServedTo(size_t student) const {
-    ServedModel result = served();
-    if (student < stored.recorded.size()) result.recorded = stored.recorded[student];
-    return result;
-  }
-
-  std::vector<Response> TakeAttempts(size_t student) {
-    return std::move(stored.by_student[student]);
-  }
+  // Other calls can have the student once the result is gone. This must outlive it.
+  StudentTurn Take(size_t student) { return std::move(students[student]); }
 
   // Sets the model version and the watermark that a reply is based on.
   template <typename Reply>
   void SetVersions(Reply& reply) const {
     reply.set_model_version(view->model_version);
-    reply.set_watermark(stored.course.watermark);
+    reply.set_watermark(course.watermark);
     reply.set_catching_up(is_catching_up);
   }
 };
 
-// A version of 0 means the active model, whose exercises learn from every answer.
+// A version of 0 means the active model, whose exercises learn from every answer. No student may be
+// named twice. They come from memory where they can, and stay there.
 absl::StatusOr<QueryInput> ReadQueryInput(Call& call, const std::vector<std::string>& student_ids,
                                           int64_t model_version = 0);
+
+// For a call that goes through many students once, and must not push the others out of memory.
+absl::StatusOr<QueryInput> ScanQueryInput(Call& call, const std::vector<std::string>& student_ids);
 
 // For questions about what training has found, on which the prior model has nothing to say.
 absl::StatusOr<ModelCache::View> ReadTrainedView(Call& call);
@@ -65,10 +59,10 @@ absl::StatusOr<QueryInput> ReadTestInput(Call& call, const std::string& student_
 // Like ReadTestInput without a student, but returns nothing where that would need a query or fail.
 std::optional<QueryInput> PeekTestInput(Call& call, int64_t model_version);
 
-// Reads a request's answers. One whose event id is stored becomes that response, which is taken out
-// of `input`. Without a student, this makes no query.
+// Reads a request's answers. One whose event id is stored becomes that response. Without a
+// student, this makes no query.
 absl::StatusOr<SentAnswers> ReadAnswers(
     Call& call, const std::string& student_id,
-    const google::protobuf::RepeatedPtrField<v1::Answer>& answers, QueryInput& input);
+    const google::protobuf::RepeatedPtrField<v1::Answer>& answers, const QueryInput& input);
 
 }  // namespace cogd

@@ -26,7 +26,7 @@ TEST(Cancellation, ReachesEveryComputationAtItsStartAndNearItsEnd) {
         {"history", [&] { TraceHistory(model, attempts, {}); }},
         {"mastery", [&] { Student(model, observations, {.mastery_threshold = 0.3}).Mastered(); }},
         {"prediction", [&] { PredictScores(model, attempts, AttemptPolicy::kAll, questions); }},
-        {"selection", [&] { SelectNext(model, {.history = attempts, .count = 10}); }}};
+        {"selection", [&] { SelectNext(model, {.count = 10}, attempts); }}};
     for (const auto& [name, compute] : computations) {
       int checks = 0;
       int cancelled_at = 0;

@@ -22,7 +22,8 @@ class Constrained : public ::testing::Test {
  protected:
   std::vector<std::string> Ids() const {
     std::vector<std::string> ids;
-    for (const Pick& pick : SelectNext(model, request).picks) ids.push_back(pick.exercise_id);
+    for (const Pick& pick : SelectNext(model, request, history).picks)
+      ids.push_back(pick.exercise_id);
     return ids;
   }
 
@@ -34,19 +35,20 @@ class Constrained : public ::testing::Test {
   Model model = RandomModel(random);  // Node 0 is a chapter over the nodes 2 to 4.
   SelectionRequest request{.count = 100};
   Constraints& constraints = request.constraints;
+  std::vector<Response> history;
 };
 
 TEST_F(Constrained, PoolLosesTheAnsweredAndTheExcluded) {
   constraints.pool = {"e1", "e2", "e3", "e4", "e4", "new"};
   constraints.excluded = {"e2", "other"};
-  request.history = {{"e3", 1}};
+  history = {{"e3", 1}};
   request.test = {{"e1", 0}};
   EXPECT_THAT(Ids(), UnorderedElementsAre("e4", "new"));
-  EXPECT_EQ(SelectNext(model, request).shortage,
+  EXPECT_EQ(SelectNext(model, request, history).shortage,
             "5 in the pool; 2 selected; 2 answered; 1 excluded");
 
   constraints.allows_repeats = true;
-  const Pick repeat = SelectNext(model, request).picks.at(2);
+  const Pick repeat = SelectNext(model, request, history).picks.at(2);
   EXPECT_EQ(repeat.exercise_id, "e3");
   EXPECT_EQ(repeat.expected_gain, 0);
 }
@@ -56,7 +58,7 @@ TEST_F(Constrained, EmptyPoolNamesWhatBarsItsExercises) {
                  .quotas = {{.node = 7, .max = 0}, {.node = 2, .max = 1}},
                  .enemy_sets = {{"e1", "e2", "e6"}}};
   request.test = {{"e6", 1}};
-  const Selection selection = SelectNext(model, request);
+  const Selection selection = SelectNext(model, request, history);
   EXPECT_EQ(selection.stop_reason, StopReason::kEmptyPool);
   EXPECT_EQ(selection.shortage, "3 in the pool; 3 barred by quotas[1] (\"k0\"), enemy_sets[0]");
 }

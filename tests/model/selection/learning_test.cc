@@ -27,12 +27,14 @@ class LearningGoal : public ::testing::Test {
   }
 
   void Sit(int leaf, int count, double score, int days_later = 0) {
-    AddSitting(request.history, leaf, count, score, kMinuteMicros + days_later * kDayMicros);
+    AddSitting(history, leaf, count, score, kMinuteMicros + days_later * kDayMicros);
   }
-  Selection Select() const { return SelectNext(model, request); }
+  Selection Select() const { return SelectNext(model, request, history, options); }
 
   Model model = LearningModel();
-  SelectionRequest request{.goal = Goal::kLearn, .attempt_policy = AttemptPolicy::kAll};
+  SelectionRequest request{.goal = Goal::kLearn};
+  std::vector<Response> history;
+  StudentOptions options;
 };
 
 TEST_F(LearningGoal, StartsAtThePrerequisitesOfTheChosenConcept) {
@@ -41,7 +43,7 @@ TEST_F(LearningGoal, StartsAtThePrerequisitesOfTheChosenConcept) {
   Sit(0, 3, 1);
   EXPECT_THAT(Select().picks.at(0), IsFor(Kind::kReady, 0));
   EXPECT_THAT(Select().readiness[2].blockers, ::testing::ElementsAre(1));
-  request.history.clear();
+  history.clear();
   Sit(0, 20, 1);
   Sit(1, 2, 0);
   request.count = 12;
@@ -65,8 +67,8 @@ TEST_F(LearningGoal, StepsBackWhenStuckAndThenReturns) {
 
 TEST_F(LearningGoal, MixesInReviewsThatAreDue) {
   Sit(3, 20, 1);
-  const AsOf due = Student(model, request.history).Mastered().at(0).fade_time;
-  AddSitting(request.history, 0, 3, 0, due.value_or(0) + kDayMicros - LastTime(request.history));
+  const AsOf due = Student(model, history).Mastered().at(0).fade_time;
+  AddSitting(history, 0, 3, 0, due.value_or(0) + kDayMicros - LastTime(history));
   request.count = 3;
   const std::vector<Pick> picks = Select().picks;
   EXPECT_THAT(picks, ::testing::Contains(IsFor(Kind::kReview, 3)).Times(1));
@@ -82,7 +84,7 @@ TEST_F(LearningGoal, StopsForMasteryAndNeverForItsAbsence) {
   EXPECT_EQ(Select().stop_reason, StopReason::kMastery);
   EXPECT_THAT(Select().outcomes, ::testing::ElementsAre(Mastery::kNotMastered));
   request.goal = Goal::kLearn;
-  request.history.clear();
+  history.clear();
   Sit(3, 20, 1);
   EXPECT_EQ(Select().stop_reason, StopReason::kMastery);
   EXPECT_THAT(Select().outcomes, ::testing::ElementsAre(Mastery::kMastered));
@@ -92,11 +94,11 @@ TEST_F(LearningGoal, StopsForMasteryAndNeverForItsAbsence) {
 
 TEST_F(LearningGoal, RepeatsOnlyWhatCountsAndOnlyAtLast) {
   request.nodes = {3};
-  for (int i = 0; i < 19; ++i) request.history.push_back({"k3-" + std::to_string(i), 0});
+  for (int i = 0; i < 19; ++i) history.push_back({"k3-" + std::to_string(i), 0});
   EXPECT_EQ(Select().picks.at(0).exercise_id, "k3-19");
-  request.history.push_back({"k3-19", 0});
+  history.push_back({"k3-19", 0});
   EXPECT_NE(Select().picks.at(0).exercise_id, "k3-19");
-  request.attempt_policy = AttemptPolicy::kFirst;
+  options.attempt_policy = AttemptPolicy::kFirst;
   EXPECT_EQ(Select().stop_reason, StopReason::kEmptyPool);
   EXPECT_THAT(Select().outcomes, ::testing::ElementsAre(Mastery::kNotMastered));
 }
@@ -122,11 +124,10 @@ TEST_F(LearningGoal, SaysSoWhenThePoolHasNothingOnAPrerequisite) {
 
 TEST(PracticeGoal, WeakestConceptComesFirstHoweverHardItsExercisesAre) {
   const Model model = EvenModel(2, 20);
-  SelectionRequest request{.goal = Goal::kPractise};
-  for (int i = 0; i < 6; ++i) request.history.push_back({"k0-" + std::to_string(i), 0});
-  for (int i = 8; i < 14; ++i)
-    request.history.push_back({"k1-" + std::to_string(i), 1.0 * (i % 2)});
-  const Pick pick = SelectNext(model, request).picks.at(0);
+  std::vector<Response> history;
+  for (int i = 0; i < 6; ++i) history.push_back({"k0-" + std::to_string(i), 0});
+  for (int i = 8; i < 14; ++i) history.push_back({"k1-" + std::to_string(i), 1.0 * (i % 2)});
+  const Pick pick = SelectNext(model, {.goal = Goal::kPractise}, history).picks.at(0);
   EXPECT_EQ(pick.exercise_id, "k0-6");
   EXPECT_LT(pick.predicted_score, 0.4);
   EXPECT_THAT(pick, IsFor(Kind::kWeak, 0));

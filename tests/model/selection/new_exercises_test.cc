@@ -56,10 +56,11 @@ TEST_F(NewExercises, GetTheirShareOfOneReply) {
 }
 
 TEST_F(NewExercises, GetTheirShareWhenAnswersAreOnlyStored) {
+  std::vector<Response> history;
   int count = 0;
   for (int i = 0; i < 20; ++i) {
-    request.history.push_back({SelectNext(model, request).picks.at(0).exercise_id, 1});
-    count += request.history.back().exercise.starts_with("k3-") ? 1 : 0;
+    history.push_back({SelectNext(model, request, history).picks.at(0).exercise_id, 1});
+    count += history.back().exercise.starts_with("k3-") ? 1 : 0;
   }
   EXPECT_EQ(count, 5);
 }

@@ -22,15 +22,17 @@ using ::testing::StartsWith;
 class Reviewing : public ::testing::Test {
  protected:
   Reviewing() {
-    AddSitting(request.history, 0, 20, 1);
-    AddSitting(request.history, 2, 8, 0);
-    AddSitting(request.history, 1, 20, 1, 300 * kDayMicros);
+    AddSitting(history, 0, 20, 1);
+    AddSitting(history, 2, 8, 0);
+    AddSitting(history, 1, 20, 1, 300 * kDayMicros);
   }
 
-  std::vector<Pick> Picks() const { return SelectNext(model, request).picks; }
+  Selection Select() const { return SelectNext(model, request, history, {}); }
+  std::vector<Pick> Picks() const { return Select().picks; }
 
   Model model = LearningModel();
-  SelectionRequest request{.goal = Goal::kReview, .attempt_policy = AttemptPolicy::kAll};
+  SelectionRequest request{.goal = Goal::kReview};
+  std::vector<Response> history;
 };
 
 TEST_F(Reviewing, RepeatsExercisesOfTheMostFadedConceptFirst) {
@@ -49,16 +51,16 @@ TEST_F(Reviewing, KeepsToTheChosenConcepts) {
 
 TEST_F(Reviewing, StopsWithAReasonIfNothingWasMasteredByThen) {
   request.at = kTermStart;
-  const Selection selection = SelectNext(model, request);
+  const Selection selection = Select();
   EXPECT_EQ(selection.stop_reason, StopReason::kEmptyPool);
   EXPECT_THAT(selection.shortage, HasSubstr("nothing to review"));
 }
 
 TEST_F(Reviewing, AimsAtTheSuccessRateAsOfTheGivenTime) {
   request.nodes = {0};
-  const int64_t later = LastTime(request.history) + 30 * kDayMicros;
+  const int64_t later = LastTime(history) + 30 * kDayMicros;
   request.at = later;
-  const Student predictor(model, Observe(model, request.history, AttemptPolicy::kAll));
+  const Student predictor(model, Observe(model, history, AttemptPolicy::kAll));
   const Pick pick = Picks().at(0);
   EXPECT_EQ(pick.predicted_score, predictor.ExpectedScore(pick.exercise_id, later));
   EXPECT_NEAR(pick.predicted_score, request.success_rate, 0.05);
@@ -67,7 +69,7 @@ TEST_F(Reviewing, AimsAtTheSuccessRateAsOfTheGivenTime) {
 TEST_F(Reviewing, ExerciseAnsweredAfterTheGivenTimeIsNotARepeat) {
   request.goal = Goal::kPractise;
   request.nodes = {1};
-  EXPECT_EQ(SelectNext(model, request).stop_reason, StopReason::kEmptyPool);
+  EXPECT_EQ(Select().stop_reason, StopReason::kEmptyPool);
   request.at = kTermStart + kDayMicros;
   EXPECT_THAT(Picks().at(0).exercise_id, StartsWith("k1-"));
 }

@@ -65,9 +65,11 @@ TEST(Measuring, PicksNearlyTheBestExerciseAndForeseesItsGain) {
 
 class EvenBank : public ::testing::Test {
  protected:
+  Selection Select() const { return SelectNext(model, request, history, options); }
+
   std::vector<std::string> Ids() const {
     std::vector<std::string> ids;
-    for (const Pick& pick : SelectNext(model, request).picks) ids.push_back(pick.exercise_id);
+    for (const Pick& pick : Select().picks) ids.push_back(pick.exercise_id);
     return ids;
   }
 
@@ -75,7 +77,7 @@ class EvenBank : public ::testing::Test {
   Selection Finish(double ability) {
     std::mt19937 random(1);
     while (true) {
-      Selection selection = SelectNext(model, request);
+      Selection selection = Select();
       if (selection.picks.empty()) return selection;
       const double chance = Sigmoid(ability - selection.picks[0].exercise->curve.difficulty);
       request.test.push_back(
@@ -85,11 +87,13 @@ class EvenBank : public ::testing::Test {
 
   Model model = EvenModel(3, 61);
   SelectionRequest request;
+  std::vector<Response> history;
+  StudentOptions options{AttemptPolicy::kFirst};
 };
 
 TEST_F(EvenBank, SeveralPicksSpreadOverTheConceptsWithFallingGains) {
   request.count = 3;
-  const std::vector<Pick> picks = SelectNext(model, request).picks;
+  const std::vector<Pick> picks = Select().picks;
   EXPECT_THAT(Ids(), ::testing::UnorderedElementsAre("k0-30", "k1-30", "k2-30"));
   EXPECT_GT(picks[0].expected_gain, picks[1].expected_gain);
   EXPECT_GT(picks[1].expected_gain, picks[2].expected_gain);
@@ -98,23 +102,23 @@ TEST_F(EvenBank, SeveralPicksSpreadOverTheConceptsWithFallingGains) {
 TEST_F(EvenBank, PracticeIsOnTheWeakestConceptNearTheWantedRate) {
   for (const char* place : {"-28", "-30", "-32"}) {
     for (const std::string leaf : {"k0", "k1", "k2"}) {
-      request.history.push_back({leaf + place, leaf == "k1" ? 0.0 : 1.0});
+      history.push_back({leaf + place, leaf == "k1" ? 0.0 : 1.0});
     }
   }
   request.goal = Goal::kPractise;
   for (const double rate : {0.4, 0.7, 0.85}) {
     request.success_rate = rate;
-    const Pick pick = SelectNext(model, request).picks.at(0);
+    const Pick pick = Select().picks.at(0);
     EXPECT_THAT(pick.exercise->labels.given, ElementsAre(1));
     EXPECT_NEAR(pick.predicted_score, rate, 0.02);
   }
   request.nodes = {2};
-  EXPECT_THAT(SelectNext(model, request).picks.at(0).exercise->labels.given, ElementsAre(2));
+  EXPECT_THAT(Select().picks.at(0).exercise->labels.given, ElementsAre(2));
 }
 
 TEST_F(EvenBank, PracticeOfAChosenConceptEndsWithItsExercises) {
   request = {.count = 100, .goal = Goal::kPractise, .nodes = {0}};
-  const Selection selection = SelectNext(model, request);
+  const Selection selection = Select();
   EXPECT_THAT(selection.picks, SizeIs(61));
   EXPECT_EQ(selection.shortage, "183 in the pool; 61 selected; 122 on other concepts");
 }
@@ -139,13 +143,14 @@ TEST_F(EvenBank, StopsAtTheFirstAnswerThatMakesEveryIntervalNarrow) {
   EXPECT_EQ(last.stop_reason, StopReason::kPrecision);
   for (const Proficiency& each : last.diagnosis) EXPECT_LE(each.upper - each.lower, 0.4);
   request.test.pop_back();
-  EXPECT_TRUE(std::ranges::any_of(SelectNext(model, request).diagnosis,
+  EXPECT_TRUE(std::ranges::any_of(Select().diagnosis,
                                   [](auto& each) { return each.upper - each.lower > 0.4; }));
 }
 
 TEST_F(EvenBank, StopsOnceMasteryIsSureEitherWay) {
   for (const double ability : {-1.5, 1.5}) {
-    request = {.nodes = {1}, .mastery_threshold = 0.5, .stopping = {.mastery_confidence = 0.97}};
+    options.mastery_threshold = 0.5;
+    request = {.nodes = {1}, .stopping = {.mastery_confidence = 0.97}};
     const Selection last = Finish(ability);
     EXPECT_EQ(last.stop_reason, StopReason::kMastery);
     EXPECT_NEAR(last.diagnosis[1].mastery_probability, ability > 0 ? 1 : 0, 0.03);
@@ -164,10 +169,8 @@ TEST_F(EvenBank, SettledTestGoesOnToItsMinimumLengthAndQuotas) {
 }
 
 TEST_F(EvenBank, LengthCountsTheTestsExercisesOnceAndNotTheHistory) {
-  request = {.history = {{"k0-1", 1}, {"k0-2", 1}},
-             .test = {{"k0-2", 1}, {"k0-2", 0}},
-             .count = 10,
-             .stopping = {.max_length = 3}};
+  history = {{"k0-1", 1}, {"k0-2", 1}};
+  request = {.test = {{"k0-2", 1}, {"k0-2", 0}}, .count = 10, .stopping = {.max_length = 3}};
   EXPECT_THAT(Ids(), SizeIs(2));
   EXPECT_EQ(Finish(0).stop_reason, StopReason::kLength);
   EXPECT_THAT(request.test, SizeIs(4));
@@ -176,13 +179,13 @@ TEST_F(EvenBank, LengthCountsTheTestsExercisesOnceAndNotTheHistory) {
 TEST(Stopping, LeafIsNotFoundMasteredUntilItsStateIs) {
   const Model model = EvenModel(1, 20);
   SelectionRequest request{.test = {{"k0-19", 1}, {"k0-18", 1}},
-                           .mastery_threshold = 0.5,
                            .stopping = {.mastery_confidence = 0.9}};
-  const Selection after_two = SelectNext(model, request);
+  const StudentOptions options{.mastery_threshold = 0.5};
+  const Selection after_two = SelectNext(model, request, {}, options);
   ASSERT_GT(after_two.diagnosis[0].mastery_probability, 0.9);
   EXPECT_EQ(after_two.stop_reason, StopReason::kNone);
   request.test.push_back({"k0-17", 1});
-  EXPECT_EQ(SelectNext(model, request).outcomes, std::vector{Mastery::kMastered});
+  EXPECT_EQ(SelectNext(model, request, {}, options).outcomes, std::vector{Mastery::kMastered});
 }
 
 }  // namespace
