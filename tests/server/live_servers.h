@@ -35,14 +35,14 @@ struct Replica : Caller {
   std::unique_ptr<Server> server;
 };
 
-inline constexpr int64_t kTermStart = 1'700'000'000;
+inline constexpr int64_t kFirstSecond = 1'700'000'000;
 
 inline std::string TimedRow(const std::string& student_id, const std::string& exercise_id,
                             double score, int minute, int revision = 0) {
   return absl::StrFormat(
       "responses { student_id: '%s' exercise_id: '%s' score: %v occurred_at { seconds: %d } "
       "event_id: '%s %s %d' revision: %d }",
-      student_id, exercise_id, score, kTermStart + int64_t{60} * minute, student_id, exercise_id,
+      student_id, exercise_id, score, kFirstSecond + int64_t{60} * minute, student_id, exercise_id,
       minute, revision);
 }
 

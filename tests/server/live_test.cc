@@ -207,7 +207,7 @@ TEST_P(LiveUnderEitherModel, AccuracyIsThatOfThePredictionsBeforeEachAnswerAndOu
         Call(&Diagnoses::PredictScores,
              absl::StrFormat(
                  "pairs { student_id: '%s' exercise_id: '%s' occurred_at { seconds: %d } }",
-                 student, exercise, kTermStart + int64_t{60} * i))
+                 student, exercise, kFirstSecond + int64_t{60} * i))
             .predictions(0)
             .predicted_score();
     loss -= std::log(score == 1 ? forecast : 1 - forecast) / kAnswers;

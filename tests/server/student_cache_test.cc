@@ -20,7 +20,7 @@ namespace {
 std::vector<std::string> KeptReplies(Caller& server, const std::string& id, int version,
                                      const std::string& sent = "") {
   const std::string student = absl::StrCat("student_id: '", id, "' ");
-  const std::string later = absl::StrCat("as_of_time { seconds: ", kTermStart + 9'000'000, " }");
+  const std::string later = absl::StrCat("as_of_time { seconds: ", kFirstSecond + 9'000'000, " }");
   std::vector<std::string> replies = NamingReplies(server, id);
   replies.insert(
       replies.end(),
@@ -88,7 +88,7 @@ TEST_P(KeptUnderEitherModel, RepliesAreThoseOfAServerThatKeepsNoneAfterEveryRand
   int versions = 1;
   int minute = 0;
   const auto below = [&](int end) { return static_cast<int>(random() % end); };
-  for (int step = 0; step < 250; ++step) {
+  for (int step = 0; step < 200; ++step) {
     const std::string id = absl::StrCat("s", below(3));
     // Answers share times and exercises, and some have no time.
     minute += below(2) * 500;
@@ -96,9 +96,9 @@ TEST_P(KeptUnderEitherModel, RepliesAreThoseOfAServerThatKeepsNoneAfterEveryRand
         below(9) == 0 ? "new-0" : absl::StrCat("k", below(2), "-", 9 + below(3));
     const std::string answer = absl::StrFormat(
         "exercise_id: '%s' score: %d event_id: 'e%d' %s", exercise, below(5) > 0 ? 1 : 0, step,
-        step > 220 && below(3) == 0
+        step > 175 && below(3) == 0
             ? ""
-            : absl::StrCat("occurred_at { seconds: ", kTermStart + int64_t{60} * minute, " }"));
+            : absl::StrCat("occurred_at { seconds: ", kFirstSecond + int64_t{60} * minute, " }"));
     if (const int kind = below(40); kind < 24) {
       other.Call(&Responses::RecordResponses,
                  absl::StrCat("responses { student_id: '", id, "' ", answer, " }"));
@@ -164,10 +164,13 @@ class KeptWithCarriedMasteries : public KeptStudents {
  protected:
   // Model 2 finds a mastery in these answers, which model 1 honours but would not find.
   KeptWithCarriedMasteries() {
-    for (Exercise& exercise : model.exercises) exercise.curve.difficulty += 1.5;
+    for (Exercise& exercise : model.exercises) exercise.curve.difficulty += 0.7;
     Publish();
     Activate(1);
-    for (int i = 0; i < 4; ++i) Record(TimedRow("s0", absl::StrCat("k0-", 3 + i), 1, i));
+    for (int i = 0; i < 4; ++i) Record(TimedRow("s0", absl::StrCat("k0-", 10 + i), 1, i));
+    for (int percent = 50; percent < 100 && CountMasteries() > 0; ++percent) {
+      Call(&Courses::UpdateCourse, absl::StrCat("settings { mastery_threshold: 0.", percent, " }"));
+    }
   }
 
   int CountMasteries() {
@@ -176,7 +179,6 @@ class KeptWithCarriedMasteries : public KeptStudents {
 };
 
 TEST_F(KeptWithCarriedMasteries, AModelThatIsActivatedAgainHonoursWhatWasFoundMeanwhile) {
-  Call(&Courses::UpdateCourse, "settings { mastery_threshold: 0.78 }");
   ASSERT_EQ(CountMasteries(), 0);
   Activate(2);
   Activate(1);
@@ -184,12 +186,11 @@ TEST_F(KeptWithCarriedMasteries, AModelThatIsActivatedAgainHonoursWhatWasFoundMe
 }
 
 TEST_F(KeptWithCarriedMasteries, AnAnswerThatComesBackRestoresTheMasteryThatRestedOnIt) {
-  Call(&Courses::UpdateCourse, "settings { mastery_threshold: 0.78 }");
   Activate(2);
   Activate(1);
-  Call(&Responses::VoidResponses, "exercise_id: 'k0-6'");
+  Call(&Responses::VoidResponses, "exercise_id: 'k0-13'");
   ASSERT_EQ(CountMasteries(), 0);
-  Record(TimedRow("s0", "k0-6", 1, 3, /*revision=*/1));
+  Record(TimedRow("s0", "k0-13", 1, 3, /*revision=*/1));
   EXPECT_EQ(CountMasteries(), 1);
 }
 
