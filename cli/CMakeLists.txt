@@ -56,9 +56,10 @@ cogd_library(cogd_flags flags
           service_flags.cc
   USES cogd_commands CLI11::CLI11)
 target_compile_definitions(cogd_flags PRIVATE COGD_VERSION="${PROJECT_VERSION}")
-# It only reads flags, and CLI11 takes long to optimise.
-target_compile_options(cogd_flags PRIVATE -O0)
+# CLI11 takes long to optimise fully. With -O0, the whole program would use these files' slow copies
+# of inline functions such as std::string's, because the linker meets them first.
+target_compile_options(cogd_flags PRIVATE -O1)
 
 add_executable(cogd flags/main.cc)
 target_link_libraries(cogd PRIVATE cogd_flags absl::log_initialize)
-target_compile_options(cogd PRIVATE -O0)
+target_compile_options(cogd PRIVATE -O1)
