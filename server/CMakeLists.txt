@@ -38,7 +38,7 @@ target_link_libraries(cogd_rpc PRIVATE gRPC::grpc++_reflection)
 
 cogd_library(cogd_http http
   SOURCES connect_call.cc errors.cc http_server.cc inflater.cc json_codec.cc json_values.cc
-          listener.cc openapi.cc origins.cc
+          json_writer.cc listener.cc openapi.cc origins.cc
   USES cogd_rpc)
 target_link_libraries(cogd_http PRIVATE nlohmann_json::nlohmann_json OpenSSL::SSL re2::re2
                                         ZLIB::ZLIB)

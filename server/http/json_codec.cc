@@ -14,6 +14,7 @@
 #include <nlohmann/json.hpp>
 
 #include "server/http/json_values.h"
+#include "server/http/json_writer.h"
 #include "server/rpc/admission/request_counts.h"
 #include "validation/errors.h"
 
@@ -185,7 +186,7 @@ absl::Status ParseJson(grpc::ByteBuffer& bytes, google::protobuf::Message& reque
 
 absl::StatusOr<grpc::Slice> SerialiseJson(const google::protobuf::Message& reply) {
   std::string text;
-  ABSL_RETURN_IF_ERROR(google::protobuf::json::MessageToJsonString(reply, &text));
+  ABSL_RETURN_IF_ERROR(AppendJson(reply, text));
   return grpc::Slice(text);
 }
 

@@ -1,5 +1,7 @@
 // Every unary RPC of the protos does the same over HTTP as over gRPC.
 #include <algorithm>
+#include <cmath>
+#include <limits>
 #include <map>
 #include <memory>
 #include <random>
@@ -17,6 +19,7 @@
 
 #include "google/rpc/error_details.pb.h"
 #include "server/http/embedded_files.h"
+#include "server/http/json_writer.h"
 #include "server/rpc/admission/access.h"
 #include "storage/admin/tokens.h"
 #include "tests/http/with_http.h"
@@ -268,6 +271,79 @@ TEST_F(Parity, EveryUnaryRpcGivesTheSameRepliesAndRefusals) {
   for (const Door door : {Door::kJson, Door::kBinary}) {
     const std::vector<std::string> lines = Transcript(door);
     for (size_t line = 0; line < expected.size(); ++line) EXPECT_EQ(lines.at(line), expected[line]);
+  }
+}
+
+// Gives random fields of `message` values that are hard to print.
+// NOLINTNEXTLINE(misc-no-recursion): it goes only as deep as the protos nest their messages.
+void FillAtRandom(Message& message, std::mt19937& random) {
+  using Limits = std::numeric_limits<double>;
+  using R = google::protobuf::Reflection;
+  const auto one_of = [&](const auto& values) { return values[random() % values.size()]; };
+  const std::vector<double> numbers = {
+      0, 1, -0.1, 1.0 / 3, 1e-7, 1e21, 3e38, Limits::infinity(), -Limits::infinity(), std::nan("")};
+  const std::vector<int> counts = {0, 1, 2, -1, 1000, 999'999'999, INT32_MIN};
+  const std::vector<std::string> texts = {"",   "a b",  "<i>",    "\"",     "\\",         "\n\x01",
+                                          "&'", "\x7F", "\u674E", "\u2028", "\U0001F600", "/>"};
+  const google::protobuf::Descriptor& type = *message.GetDescriptor();
+  const R& reflection = *message.GetReflection();
+  if (type.well_known_type() != google::protobuf::Descriptor::WELLKNOWNTYPE_UNSPECIFIED) {
+    reflection.SetInt64(&message, type.FindFieldByName("seconds"), static_cast<int64_t>(random()));
+    reflection.SetInt32(&message, type.FindFieldByName("nanos"),
+                        one_of(std::vector{0, 1, 1000, 500'000'000}));
+    return;
+  }
+  for (int i = 0; i < 2 * type.field_count(); ++i) {
+    const FieldDescriptor* field = type.field(static_cast<int>(random() % type.field_count()));
+    const auto put = [&]<typename Value>(void (R::*set)(Message*, const FieldDescriptor*, Value)
+                                             const,
+                                         decltype(set) add, auto value) {
+      (reflection.*(field->is_repeated() ? add : set))(&message, field, static_cast<Value>(value));
+    };
+    switch (field->cpp_type()) {
+      case FieldDescriptor::CPPTYPE_DOUBLE:
+        put(&R::SetDouble, &R::AddDouble, one_of(numbers));
+        break;
+      case FieldDescriptor::CPPTYPE_FLOAT:
+        put(&R::SetFloat, &R::AddFloat, one_of(std::vector{0.0, -0.1, 1e-7, 3e38}));
+        break;
+      case FieldDescriptor::CPPTYPE_INT32:
+        put(&R::SetInt32, &R::AddInt32, one_of(counts));
+        break;
+      case FieldDescriptor::CPPTYPE_INT64:
+        put(&R::SetInt64, &R::AddInt64, int64_t{INT32_MAX} * one_of(counts));
+        break;
+      case FieldDescriptor::CPPTYPE_BOOL:
+        put(&R::SetBool, &R::AddBool, random() % 2);
+        break;
+      case FieldDescriptor::CPPTYPE_ENUM:
+        put(&R::SetEnumValue, &R::AddEnumValue, one_of(counts));
+        break;
+      case FieldDescriptor::CPPTYPE_STRING:
+        field->is_repeated() ? reflection.AddString(&message, field, one_of(texts))
+                             : reflection.SetString(&message, field, one_of(texts));
+        break;
+      default:
+        FillAtRandom(field->is_repeated() ? *reflection.AddMessage(&message, field)
+                                          : *reflection.MutableMessage(&message, field),
+                     random);
+    }
+  }
+}
+
+TEST(JsonWriter, RandomRepliesOfEveryRpcSayWhatProtobufPrints) {
+  std::mt19937 random(1);
+  for (const MethodDescriptor* rpc : UnaryRpcs()) {
+    for (int round = 0; round < 10; ++round) {
+      const std::unique_ptr<Message> reply = NewMessage(*rpc->output_type());
+      FillAtRandom(*reply, random);
+      std::string ours;
+      std::string theirs;
+      Must(AppendJson(*reply, ours));
+      Must(google::protobuf::json::MessageToJsonString(*reply, &theirs));
+      ASSERT_EQ(json::parse(ours), json::parse(theirs)) << rpc->name();
+      ASSERT_EQ(ours.find_first_of("<>"), std::string::npos) << ours;
+    }
   }
 }
 
