@@ -90,12 +90,14 @@ LabelsByExercise ToLabels(const pqxx::result& rows, const ConceptTree& tree) {
 }
 
 void WriteLabels(Transaction& transaction, int64_t course_key, const ConceptTree& tree,
-                 const std::vector<std::string>& exercise_ids, const LabelsByExercise& labels) {
+                 const std::vector<std::string_view>& exercise_ids,
+                 const LabelsByExercise& labels) {
   Run(transaction, "DELETE FROM labels WHERE " + RowsAmong("labels", "exercise_id", "$2::text[]"),
       course_key, exercise_ids);
   auto rows = pqxx::stream_to::raw_table(transaction, "labels",
                                          "course_key, exercise_id, concept_id, is_ruled_out");
-  for (const auto& [id, own] : labels) {
+  for (const std::string_view id : exercise_ids) {
+    const Labels& own = labels.at(std::string(id));
     for (const int leaf : own.given) rows.write_values(course_key, id, tree.LeafId(leaf), false);
     for (const int leaf : own.ruled_out) rows.write_values(course_key, id, tree.LeafId(leaf), true);
   }
@@ -267,7 +269,7 @@ absl::StatusOr<int64_t> EditLabels(
     for (const auto& [id, labels] : after) items.Add(id, labels != before[id]);
     ABSL_RETURN_IF_ERROR(NoteWrite(transaction, course, import_id, CatalogPart::kLabels, items));
     if (items.changed.empty()) return course.watermark;
-    WriteLabels(transaction, course.key, tree, exercise_ids, after);
+    WriteLabels(transaction, course.key, tree, items.changed, after);
     return AdvanceWatermark(transaction, course.key, {.to_catalog = true});
   });
 }

@@ -140,7 +140,10 @@ absl::StatusOr<int64_t> EditExercises(Database& database, std::string_view cours
     }
     if (changed.empty()) return course.watermark;
     WriteExercises(transaction, course.key, changed);
-    ABSL_RETURN_IF_ERROR(CheckOneEmbeddingLength(transaction, course.key));
+    // The check reads every record of the course.
+    if (!items[CatalogPart::kEmbedding].changed.empty()) {
+      ABSL_RETURN_IF_ERROR(CheckOneEmbeddingLength(transaction, course.key));
+    }
     return AdvanceWatermark(transaction, course.key, {.to_catalog = true});
   });
 }

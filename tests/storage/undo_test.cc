@@ -173,6 +173,46 @@ TEST_F(Undo, RandomImportsInterruptionsWritesAndUndoingsMatchALogWithoutTheUndon
   }
 }
 
+TEST_F(Undo, ImportThatChangesOneOfManyExercisesWritesOnlyThatOne) {
+  std::vector<std::string> ids(300);
+  for (size_t i = 0; i < ids.size(); ++i) ids[i] = absl::StrCat("e", i);
+  const auto send_all = [&](int import_id, bool changes_first) {
+    const auto edit_records = [&](ExerciseRecords& records) {
+      for (auto& [id, record] : records) {
+        record = {.is_retired = changes_first && id == "e0", .embedding = std::vector(384, 0.1F)};
+      }
+    };
+    const std::vector fields(ids.size(), ExerciseFields{.status = true, .embedding = true});
+    Must(EditExercises(database, "maths", ids, fields, edit_records, import_id));
+    const auto edit_labels = [&](const ConceptTree&, LabelsByExercise& labels) {
+      for (auto& [id, own] : labels) own = {.given = {changes_first && id == "e0" ? 1 : 0}};
+      return absl::OkStatus();
+    };
+    Must(EditLabels(database, "maths", ids, edit_labels, import_id));
+  };
+  // A row's xmin is the transaction that wrote it.
+  const auto written_after = [&](const std::string& transaction) {
+    return RunSql(url, absl::StrCat(R"sql(
+        SELECT string_agg(what, ', ' ORDER BY what) FROM (
+            SELECT xmin, 'record ' || exercise_id FROM exercises
+            UNION ALL SELECT xmin, 'label ' || exercise_id FROM labels
+            UNION ALL SELECT xmin, concat_ws(' ', 'earlier', part, item_id) FROM replaced_values
+        ) AS rows (writer, what) WHERE writer::text::bigint > )sql",
+                                    transaction));
+  };
+  send_all(0, false);
+  const Contents before = Stored();
+  const std::string start = RunSql(url, "SELECT pg_current_xact_id()::xid");
+
+  const int import_id = StartImport();
+  send_all(import_id, true);
+  EXPECT_EQ(written_after(start), "earlier is_retired e0, earlier labels e0, label e0, record e0");
+  Must(UndoImport(database, "maths", import_id));
+  EXPECT_EQ(written_after(start), "label e0, record e0");
+  EXPECT_EQ(Stored().records, before.records);
+  EXPECT_EQ(Stored().labels, before.labels);
+}
+
 TEST_F(Undo, TreeStaysForAsLongAsLaterLabelsNeedIt) {
   const int tree_import = StartImport();
   Must(ReplaceTree(database, "maths", ConceptTree({{"add"}, {"mul"}, {"div"}}), {}, tree_import));
