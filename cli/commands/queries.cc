@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <iostream>
+#include <numeric>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -19,6 +21,11 @@ namespace {
 
 using Diagnosis = v1::DiagnosisService::Stub;
 
+// As many as a server takes if the course has the largest tree.
+constexpr int kStudentsPerCall = 25;
+// Smaller calls keep pairs with times within the server's limit for all but the longest histories.
+constexpr size_t kTimedPairsPerCall = 250;
+
 template <typename Reply>
 void AddRows(TableWriter& table, const Reply& reply, AsOf at) {
   for (const v1::StudentProficiency& student : reply.students()) {
@@ -32,6 +39,48 @@ void AddRows(TableWriter& table, const Reply& reply, AsOf at) {
           {StateText(entry), BlockersText(entry), reply.model_version(), reply.watermark()});
     }
   }
+}
+
+struct Predicted {
+  double score = 0;
+  int64_t model_version = 0;
+  int64_t watermark = 0;
+};
+
+// Each student's pairs go together, so that the server reads a history once and not for each call.
+absl::StatusOr<std::vector<Predicted>> Predict(const Client& client,
+                                               v1::PredictScoresRequest request,
+                                               const std::vector<Pair>& pairs) {
+  std::vector<size_t> places(pairs.size());
+  std::iota(places.begin(), places.end(), 0);
+  std::ranges::stable_sort(
+      places, {}, [&](size_t place) -> std::string_view { return pairs[place].student_id; });
+  const bool has_times =
+      std::ranges::any_of(pairs, [](const Pair& pair) { return pair.at.has_value(); });
+  size_t pairs_per_call = has_times ? kTimedPairsPerCall : kMaxBatchRows;
+  std::vector<Predicted> predicted(pairs.size());
+  for (std::span<const size_t> rest = places; !rest.empty();) {
+    const std::span<const size_t> batch = rest.first(std::min(rest.size(), pairs_per_call));
+    request.clear_pairs();
+    for (const size_t place : batch) {
+      v1::StudentExercisePair& pair = *request.add_pairs();
+      pair.set_student_id(pairs[place].student_id);
+      pair.set_exercise_id(pairs[place].exercise_id);
+      if (const AsOf at = pairs[place].at) SetTime(*at, *pair.mutable_occurred_at());
+    }
+    const auto reply = client.Call(&Diagnosis::PredictScores, request);
+    if (has_times && absl::IsInvalidArgument(reply.status()) && batch.size() > 1) {
+      pairs_per_call = batch.size() / 2;
+      continue;
+    }
+    ABSL_RETURN_IF_ERROR(reply.status());
+    for (int i = 0; i < std::ssize(batch); ++i) {
+      predicted[batch[i]] = {reply->predictions().at(i).predicted_score(), reply->model_version(),
+                             reply->watermark()};
+    }
+    rest = rest.subspan(batch.size());
+  }
+  return predicted;
 }
 
 }  // namespace
@@ -51,11 +100,13 @@ absl::Status PrintProficiency(const ClientOptions& options,
     ABSL_RETURN_IF_ERROR(client.ForEachPageOf(&Diagnosis::ListProficiency, request,
                                               [&](const auto& page) { AddRows(table, page, at); }));
   }
-  for (const std::string& id : student_ids) {
-    ABSL_RETURN_IF_ERROR(CheckId("--student", id));
+  for (auto next = student_ids.begin(); next != student_ids.end();) {
     v1::BatchGetProficiencyRequest request;
     request.set_course_id(options.course_id);
-    request.add_student_ids(id);
+    for (; next != student_ids.end() && request.student_ids_size() < kStudentsPerCall; ++next) {
+      ABSL_RETURN_IF_ERROR(CheckId("--student", *next));
+      request.add_student_ids(*next);
+    }
     request.set_model_version(model_version);
     if (at) SetTime(*at, *request.mutable_as_of_time());
     ABSL_ASSIGN_OR_RETURN(const auto reply, client.Call(&Diagnosis::BatchGetProficiency, request));
@@ -104,29 +155,16 @@ absl::Status PrintExerciseRecords(const ClientOptions& options) {
 absl::Status PrintPredictions(const ClientOptions& options, const std::string& pairs_path,
                               const CourseFiles& files, int64_t model_version) {
   ABSL_ASSIGN_OR_RETURN(const std::vector<Pair> pairs, ReadPairs(pairs_path, files));
-  const Client client(options.server);
-  // Smaller calls keep pairs with times within the server's limit for students with long histories.
-  constexpr int kTimedPairsPerCall = 250;
-  const bool has_times =
-      std::ranges::any_of(pairs, [](const Pair& pair) { return pair.at.has_value(); });
-  const int pairs_per_call = has_times ? kTimedPairsPerCall : kMaxBatchRows;
+  v1::PredictScoresRequest request;
+  request.set_course_id(options.course_id);
+  request.set_model_version(model_version);
+  ABSL_ASSIGN_OR_RETURN(const std::vector<Predicted> predicted,
+                        Predict(Client(options.server), request, pairs));
   TableWriter table(std::cout, options.format, PredictionColumns(), {"model_version", "watermark"},
                     options.with_details);
-  for (auto next = pairs.begin(); next != pairs.end();) {
-    v1::PredictScoresRequest request;
-    request.set_course_id(options.course_id);
-    request.set_model_version(model_version);
-    for (; next != pairs.end() && request.pairs_size() < pairs_per_call; ++next) {
-      v1::StudentExercisePair& pair = *request.add_pairs();
-      pair.set_student_id(next->student_id);
-      pair.set_exercise_id(next->exercise_id);
-      if (const AsOf at = next->at) SetTime(*at, *pair.mutable_occurred_at());
-    }
-    ABSL_ASSIGN_OR_RETURN(const auto reply, client.Call(&Diagnosis::PredictScores, request));
-    for (const v1::Prediction& prediction : reply.predictions()) {
-      AddPrediction(table, {prediction.student_id(), prediction.exercise_id()},
-                    prediction.predicted_score(), {reply.model_version(), reply.watermark()});
-    }
+  for (size_t place = 0; place < pairs.size(); ++place) {
+    const Predicted& each = predicted[place];
+    AddPrediction(table, pairs[place], each.score, {each.model_version, each.watermark});
   }
   return table.Finish();
 }
