@@ -23,6 +23,9 @@ def test_results_agree_with_the_command_lines(trained, server, maths):
     course = ["--course", trained.id]
     assert_agrees(trained.proficiency(), server.cli("proficiency", *course))
     assert_agrees(trained.exercises(), server.cli("exercises", *course))
+    students = [f"student-{number:04}" for number in range(60, 0, -1)]
+    named = [f"--student={each}" for each in students]
+    assert_agrees(trained.proficiency(students), server.cli("proficiency", *course, *named))
     pairs = maths / "pairs.csv"
     assert_agrees(
         trained.predict(pd.read_csv(pairs)), server.cli("predict", *course, "--pairs", pairs)
@@ -106,6 +109,26 @@ def test_pairs_with_too_many_times_for_one_request_are_split(trained):
     predicted = trained.predict(pd.concat([early, log[-1:]]))
     trained.undo_import(report.import_id)
     assert list(predicted.unknown_student) == [True] * 2300 + [False]
+
+
+def test_the_command_line_splits_the_pairs_of_a_long_history_and_keeps_their_order(
+    trained, server, tmp_path
+):
+    log = pd.DataFrame({"student_id": "keen", "exercise_id": "exercise-001", "score": [1] * 20_100})
+    log["occurred_at"] = pd.Timestamp("2026-01-01") + pd.to_timedelta(log.index, "min")
+    pairs = log[:250].drop(columns="score")
+    pairs = pd.concat([pairs, pairs[:20].assign(student_id=STUDENT)]).sample(frac=1, random_state=0)
+    pairs.to_csv(tmp_path / "pairs.csv", index=False)
+    version = trained.info().active_model_version
+    flags = ["--course", trained.id, "--model-version", str(version)]
+    report = trained.import_responses(log)
+    try:
+        printed = server.cli("predict", *flags, "--pairs", tmp_path / "pairs.csv")
+        predicted = trained.predict(pairs, model_version=version)
+    finally:
+        trained.undo_import(report.import_id)
+    assert list(predicted.student_id) == list(pairs.student_id)
+    assert_agrees(predicted.reset_index(drop=True), printed)
 
 
 def test_sent_answers_and_the_history_give_the_stored_diagnosis(trained):

@@ -1,9 +1,11 @@
 """Splits rows into requests that are within the server's limits."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Protocol, TypeVar
+from typing import TypeVar
+
+from google.protobuf.message import Message
 
 from cogd.errors import CallError
 from cogd.reports import Place
@@ -12,28 +14,23 @@ MAX_ROWS = 10_000
 # Larger requests compete for a server's memory. It also keeps embeddings below a million values.
 MAX_BYTES = 1_900_000
 
-
-class _Sized(Protocol):
-    def ByteSize(self) -> int: ...
+Row = TypeVar("Row", bound=Message)
 
 
-Row = TypeVar("Row", bound=_Sized)
+def batches(count: int, bytes_in: Callable[[slice], int]) -> Iterator[slice]:
+    start = 0
+    while start < count:
+        length = min(MAX_ROWS, count - start)
+        while length > 1 and (size := bytes_in(slice(start, start + length))) > MAX_BYTES:
+            length = max(1, length * MAX_BYTES // size)
+        yield slice(start, start + length)
+        start += length
 
 
-def batches(rows: Iterable[tuple[Place, Row]]) -> Iterator[tuple[list[Place], list[Row]]]:
-    places: list[Place] = []
-    batch: list[Row] = []
-    size = 0
-    for place, row in rows:
-        row_size = row.ByteSize()
-        if batch and (len(batch) == MAX_ROWS or size + row_size > MAX_BYTES):
-            yield places, batch
-            places, batch, size = [], [], 0
-        places.append(place)
-        batch.append(row)
-        size += row_size
-    if batch:
-        yield places, batch
+def message_batches(rows: Sequence[tuple[Place, Row]]) -> Iterator[tuple[list[Place], list[Row]]]:
+    sizes = [row.ByteSize() for _, row in rows]
+    for batch in batches(len(rows), lambda part: sum(sizes[part])):
+        yield [place for place, _ in rows[batch]], [row for _, row in rows[batch]]
 
 
 @contextmanager

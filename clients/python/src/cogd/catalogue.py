@@ -2,19 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from operator import attrgetter
 from typing import TypeVar
 
 from google.protobuf.message import Message
 
 from cogd.cells import to_count, to_id, to_number, to_text, to_vector
+from cogd.columns import Columns, Table
 from cogd.enums import enum_name
 from cogd.errors import bad_rows
 from cogd.reports import Place, Remark
-from cogd.rows import Cells, Table, read_rows
 from cogd.v1.course_pb2 import Concept
 from cogd.v1.exercise_pb2 import ExerciseUpdate, LabelUpdate
 from cogd.v1.prerequisite_pb2 import Prerequisite
-from cogd.v1.record_pb2 import Embedding, ExerciseRecord, ExerciseStatus
+from cogd.v1.record_pb2 import Embedding, ExerciseStatus
 
 # The field of a record that each column changes.
 RECORD_FIELDS = {name: name for name in ("text", "url", "status", "choices", "embedding")} | {
@@ -26,72 +27,76 @@ Row = TypeVar("Row", bound=Message)
 
 def _distinct(rows: Iterable[tuple[Place, Row]], *key_fields: str) -> list[tuple[Place, Row]]:
     """Drops rows that repeat an earlier one, as those of a log do. They must agree with it."""
-    firsts: dict[tuple[str, ...], tuple[Place, Row]] = {}
+    key_of = attrgetter(*key_fields)
+    firsts: dict[object, tuple[Place, Row]] = {}
     faults = []
     for place, row in rows:
-        key = tuple(getattr(row, name) for name in key_fields)
-        first_place, first = firsts.setdefault(key, (place, row))
-        if first != row:
+        first_place, first = firsts.setdefault(key_of(row), (place, row))
+        if first is not row and first != row:
             faults.append(Remark(place, f"has the {key_fields[0]} of {first_place}, but differs"))
     if faults:
         raise bad_rows(faults, "nothing was sent")
     return list(firsts.values())
 
 
-def _embedding(cell: object) -> Embedding:
-    return Embedding(values=[] if cell is None else to_vector("embedding", cell))
+def _to_embedding(name: str, cell: object) -> Embedding:
+    return Embedding(values=to_vector(name, cell))
 
 
-def _concept(cells: Cells) -> Concept | None:
-    if all(cell is None for cell in cells.values()):
-        return None
-    parent_id = cells.get("parent_id")
-    return Concept(
-        concept_id=to_id("concept_id", cells["concept_id"]),
-        parent_id=None if parent_id is None else to_id("parent_id", parent_id),
-        name=to_text("name", cells.get("name")),
-        description=(
-            to_text("description", cells["description"]) if "description" in cells else None
-        ),
-        embedding=_embedding(cells["embedding"]) if "embedding" in cells else None,
-    )
+def _to_concept_ids(name: str, cell: object) -> list[str]:
+    cells = [cell] if isinstance(cell, str) or not isinstance(cell, Iterable) else cell
+    return [to_id(name, each) for each in cells]
 
 
-def read_concepts(table: Table) -> list[tuple[Place, Concept]]:
+def _to_status(name: str, cell: object) -> str:
+    return enum_name(ExerciseStatus.DESCRIPTOR, name, str(cell).lower())
+
+
+def read_concepts(given: Table) -> list[tuple[Place, Concept]]:
     optional = ("parent_id", "name", "description", "embedding")
-    rows = read_rows(table, ["concept_id"], optional, _concept).all_good()
-    return _distinct(((place, row) for place, row in rows if row is not None), "concept_id")
+    table = Columns(given, ["concept_id"], optional)
+    filled = [table.read(name, lambda *_: True, False) for name in ("concept_id", *optional)]
+    table.skip(row for row, cells in enumerate(zip(*filled, strict=True)) if not any(cells))
+    fields = {
+        "concept_id": table.read("concept_id", to_id),
+        "parent_id": table.read("parent_id", to_id, ""),
+        "name": table.read("name", to_text, ""),
+        "description": table.read("description", to_text, ""),
+        "embedding": table.read("embedding", _to_embedding, Embedding()),
+    }
+    # A row that lacks a column leaves its field unset, which keeps what is stored.
+    names = table.names_by_row()
+    concepts = (
+        (table.place(row), Concept(**{name: fields[name][row] for name in names[row]}))
+        for row in table.all_good()
+    )
+    return _distinct(concepts, "concept_id")
 
 
-def read_prerequisites(table: Table) -> list[tuple[Place, Prerequisite]]:
-    columns = ("concept_id", "prerequisite_id")
-
-    def prerequisite(cells: Cells) -> Prerequisite:
-        return Prerequisite(**{name: to_id(name, cells[name]) for name in columns})
-
-    return _distinct(read_rows(table, columns, (), prerequisite).all_good(), *columns)
-
-
-def _label(cells: Cells) -> tuple[str, list[str]] | None:
-    listed = cells["concept_id"]
-    if listed is None or cells.get("source") == "inferred":
-        return None
-    if isinstance(listed, str) or not isinstance(listed, Iterable):
-        listed = [listed]
-    return to_id("exercise_id", cells["exercise_id"]), [to_id("concept_id", c) for c in listed]
+def read_prerequisites(given: Table) -> list[tuple[Place, Prerequisite]]:
+    names = ("concept_id", "prerequisite_id")
+    table = Columns(given, names)
+    later, earlier = (table.read(name, to_id) for name in names)
+    prerequisites = (
+        (table.place(row), Prerequisite(concept_id=later[row], prerequisite_id=earlier[row]))
+        for row in table.all_good()
+    )
+    return _distinct(prerequisites, *names)
 
 
-def read_labels(table: Table) -> list[tuple[Place, LabelUpdate]]:
+def read_labels(given: Table) -> list[tuple[Place, LabelUpdate]]:
     """An update for each exercise, at the place of its first row."""
-    rows = read_rows(table, ("exercise_id", "concept_id"), ["source"], _label)
-    found: dict[str, tuple[Place, dict[str, None]]] = {}
-    for place, label in rows.all_good():
-        if label is not None:
-            exercise_id, concept_ids = label
-            found.setdefault(exercise_id, (place, {}))[1].update(dict.fromkeys(concept_ids))
+    table = Columns(given, ("exercise_id", "concept_id"), ["source"])
+    exercise_ids = table.read("exercise_id", to_id)
+    lists = table.read("concept_id", _to_concept_ids, False)
+    inferred = table.read("source", lambda _, cell: cell == "inferred", False)
+    table.skip(row for row, listed in enumerate(lists) if listed is False or inferred[row])
+    found: dict[str, tuple[int, list[str]]] = {}
+    for row in table.all_good():
+        found.setdefault(exercise_ids[row], (row, []))[1].extend(lists[row])
     return [
-        (place, LabelUpdate(exercise_id=exercise_id, labels={"concept_ids": list(concept_ids)}))
-        for exercise_id, (place, concept_ids) in found.items()
+        (table.place(row), LabelUpdate(exercise_id=key, labels={"concept_ids": dict.fromkeys(ids)}))
+        for key, (row, ids) in found.items()
     ]
 
 
@@ -103,30 +108,33 @@ def expect_labels(updates: list[tuple[Place, LabelUpdate]], table: Table) -> Non
         update.expected_labels.concept_ids.extend(expected.get(update.exercise_id, ()))
 
 
-def _exercise(cells: Cells) -> tuple[tuple[str, ...], ExerciseUpdate]:
-    text, url, status, choices, embedding, expected = map(cells.get, RECORD_FIELDS)
-    statuses = ExerciseStatus.DESCRIPTOR
-    record = ExerciseRecord(
-        text=to_text("text", text) or None,
-        url=to_text("url", url) or None,
-        status=None if status is None else enum_name(statuses, "status", str(status).lower()),
-        choices=None if choices is None else to_count("choices", choices),
-        difficulty=None if expected is None else to_number("expected_score", expected),
-        embedding=None if embedding is None else _embedding(embedding),
-    )
-    update = ExerciseUpdate(exercise_id=to_id("exercise_id", cells["exercise_id"]), record=record)
-    return tuple(field for name, field in RECORD_FIELDS.items() if name in cells), update
-
-
-def read_exercises(table: Table) -> dict[tuple[str, ...], list[tuple[Place, ExerciseUpdate]]]:
+def read_exercises(given: Table) -> dict[tuple[str, ...], list[tuple[Place, ExerciseUpdate]]]:
     """Groups the updates by the fields that their rows have, which are those to change."""
-    rows = read_rows(table, ["exercise_id"], list(RECORD_FIELDS), _exercise)
-    if "difficulty" in rows.columns and "expected_score" not in rows.columns:
+    table = Columns(given, ["exercise_id"], list(RECORD_FIELDS))
+    if "difficulty" in table.headings and "expected_score" not in table.headings:
         raise ValueError(
             "the column difficulty could be read either way round; if it is the share of right "
             "answers that you expect, rename it to expected_score, and otherwise drop it"
         )
+    readers = {
+        "text": to_text,
+        "url": to_text,
+        "status": _to_status,
+        "choices": to_count,
+        "expected_score": to_number,
+        "embedding": _to_embedding,
+    }
+    cells = {RECORD_FIELDS[name]: table.read(name, read, None) for name, read in readers.items()}
+    exercise_ids = table.read("exercise_id", to_id)
+    names = table.names_by_row()
+    masks = {
+        own: tuple(field for name, field in RECORD_FIELDS.items() if name in own)
+        for own in set(names)
+    }
     by_fields = defaultdict(list)
-    for place, (fields, update) in rows.all_good():
-        by_fields[fields].append((place, update))
+    for row in table.all_good():
+        mask = masks[names[row]]
+        record = {field: cells[field][row] for field in mask}
+        update = ExerciseUpdate(exercise_id=exercise_ids[row], record=record)
+        by_fields[mask].append((table.place(row), update))
     return {fields: _distinct(updates, "exercise_id") for fields, updates in by_fields.items()}

@@ -3,7 +3,8 @@
 import math
 import reprlib
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from decimal import Decimal
 from numbers import Integral, Real
@@ -15,8 +16,10 @@ from google.protobuf.timestamp_pb2 import Timestamp
 
 MAX_ID_BYTES = 256
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-FIRST_SECOND, LAST_SECOND = -62_135_596_800, 253_402_300_799
+LOCAL_EPOCH = datetime(1970, 1, 1)
+FIRST_MICROS, END_MICROS = -62_135_596_800_000_000, 253_402_300_800_000_000
 MICROSECOND = timedelta(microseconds=1)
+DATE_LENGTH = len("2026-03-31")
 # What databases, R and spreadsheets write for a missing value. Case matters, since Na is a name.
 NO_ID = frozenset(
     ["NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "\\N", ".", "-"]
@@ -31,7 +34,7 @@ def is_blank(cell: object) -> bool:
         return not cell
     if isinstance(cell, float):
         return math.isnan(cell)
-    if cell is None or isinstance(cell, int):
+    if cell is None or isinstance(cell, int) or type(cell) is datetime:
         return cell is None
     pandas = sys.modules.get("pandas")
     return pandas is not None and pandas.isna(cell) is True
@@ -62,6 +65,10 @@ def to_text(name: str, cell: Any) -> str:
 
 
 def to_id(name: str, cell: object) -> str:
+    # A log may have a new id in every row, so the usual ids skip the checks that cannot fail.
+    text = str(cell) if type(cell) is int else cell
+    if type(text) is str and text.isascii() and 0 < len(text) <= MAX_ID_BYTES and "\0" not in text:
+        return text
     text = to_text(name, cell)
     if isinstance(cell, Real) and text and not float(cell).is_integer():
         # As floats, the exercises 1.1 and 1.10 are the same.
@@ -106,7 +113,11 @@ def to_vector(name: str, cell: object) -> list[float]:
         cell = cell.strip("[] ").replace(",", " ").split()
     if not isinstance(cell, Iterable):
         raise _bad(name, cell, "is not a list of numbers")
-    return [to_number(name, value) for value in cell]
+    values: list[Any] = cell.tolist() if hasattr(cell, "tolist") else list(cell)
+    with suppress(ValueError, TypeError, OverflowError):
+        if math.isfinite(sum(numbers := list(map(float, values)))):
+            return numbers
+    return [to_number(name, value) for value in values]  # This finds the value at fault.
 
 
 def to_zone(zone: str | tzinfo) -> tzinfo:
@@ -129,33 +140,46 @@ def _in_zone(name: str, local: datetime, zone: tzinfo) -> datetime:
     return early
 
 
-def _to_micros(name: str, cell: object, zone: tzinfo) -> int:
-    if isinstance(cell, datetime):
-        moment = cell
-    else:
-        text = str(cell).strip()
-        if text.replace(".", "", 1).isdecimal():
-            for per_second in (1, 1e3, 1e6):
-                if 1e9 <= float(text) / per_second < 3e9:
-                    return int(float(text) * (1e6 / per_second))
-            raise _bad(name, cell, "is not a Unix time in seconds, milliseconds or microseconds")
-        try:
-            moment = datetime.fromisoformat(text)
-        except ValueError:
-            raise _bad(name, cell, "is not a time such as 2026-03-31T14:05:00Z") from None
-        if len(text) <= len("2026-03-31"):
-            zone = UTC  # To the server, midnight UTC means a date without a time of day.
-    if moment.tzinfo is None:
-        moment = moment.replace(tzinfo=UTC) if zone is UTC else _in_zone(name, moment, zone)
-    # pandas overrides the operator with one that is slow and has a narrower range.
-    return datetime.__sub__(moment, EPOCH) // MICROSECOND
+def _unix_micros(name: str, cell: object, number: float) -> int:
+    for per_second in (1, 1e3, 1e6):
+        if 1e9 <= number / per_second < 3e9:
+            return int(number * (1e6 / per_second))
+    raise _bad(name, cell, "is not a Unix time in seconds, milliseconds or microseconds")
+
+
+def micros_reader(zone: tzinfo) -> Callable[[str, object], int]:
+    """Reads times as microseconds since 1970. A time without a zone is in `zone`."""
+    since = datetime.__sub__  # pandas overrides the operator with a slow one of a narrower range.
+
+    def to_micros(name: str, cell: object) -> int:
+        is_utc = zone is UTC
+        if isinstance(cell, datetime):
+            moment = cell
+        else:
+            text = str(cell).strip()
+            if text.replace(".", "", 1).isdecimal():
+                return _unix_micros(name, cell, float(text))
+            try:
+                moment = datetime.fromisoformat(text)
+            except ValueError:
+                raise _bad(name, cell, "is not a time such as 2026-03-31T14:05:00Z") from None
+            # To the server, midnight UTC means a date without a time of day.
+            is_utc = is_utc or len(text) <= DATE_LENGTH
+        if moment.tzinfo is None:
+            if is_utc:
+                return since(moment, LOCAL_EPOCH) // MICROSECOND
+            moment = _in_zone(name, moment, zone)
+        micros = since(moment, EPOCH) // MICROSECOND
+        if not FIRST_MICROS <= micros < END_MICROS:
+            raise _bad(name, cell, "is outside the years 1 to 9999")
+        return micros
+
+    return to_micros
+
+
+def to_timestamp(micros: int) -> Timestamp:
+    return Timestamp(seconds=micros // 1_000_000, nanos=micros % 1_000_000 * 1000)
 
 
 def to_time(name: str, cell: object, zone: tzinfo) -> Timestamp | None:
-    """A time without a zone is in `zone`."""
-    if is_blank(cell):
-        return None
-    seconds, micros = divmod(_to_micros(name, cell, zone), 1_000_000)
-    if not FIRST_SECOND <= seconds <= LAST_SECOND:
-        raise _bad(name, cell, "is outside the years 1 to 9999")
-    return Timestamp(seconds=seconds, nanos=1000 * micros)
+    return None if is_blank(cell) else to_timestamp(micros_reader(zone)(name, cell))

@@ -5,19 +5,21 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import timedelta, tzinfo
+from itertools import chain
 from typing import Any, Generic, Literal, TypeVar
 
 from cogd import catalogue, sending
-from cogd.batches import batches, naming_rows
+from cogd.batches import message_batches, naming_rows
 from cogd.cells import Id, Time, to_id, to_ids, to_time, to_zone
+from cogd.columns import Table, is_frame
 from cogd.connection import LARGEST_PAGE, Connection, log
 from cogd.enums import enum_name, enum_word
 from cogd.errors import CallError, TrainingError
+from cogd.fields import Fields, add_messages, cut, field_batches, pick
 from cogd.reports import Report
-from cogd.responses import read_answers
+from cogd.responses import read_answers, read_pairs
 from cogd.results import Record, Result, tabulate, to_records
 from cogd.retries import pauses
-from cogd.rows import Cells, Table, is_frame, read_rows
 from cogd.v1 import (
     course_pb2,
     diagnosis_pb2,
@@ -121,7 +123,7 @@ class Course(Generic[Out]):
             for place, row in rows
         }
         # Each call has the whole tree, and the descriptions and embeddings of one batch.
-        for places, batch in list(batches(rows)) or [([], [])]:
+        for places, batch in list(message_batches(rows)) or [([], [])]:
             tree = bare | {place.position: row for place, row in zip(places, batch, strict=True)}
             request = course_pb2.UpdateConceptTreeRequest(course_id=self.id, concepts=tree.values())
             with naming_rows([place for place, _ in rows]):
@@ -144,7 +146,7 @@ class Course(Generic[Out]):
         updates = catalogue.read_labels(table)
         if expected is not None:
             catalogue.expect_labels(updates, expected)
-        for places, batch in batches(updates):
+        for places, batch in message_batches(updates):
             request = exercise_pb2.UpdateLabelsRequest(course_id=self.id, updates=batch)
             with naming_rows(places):
                 self._call(self._exercises.UpdateLabels, request)
@@ -152,7 +154,7 @@ class Course(Generic[Out]):
     def update_exercises(self, table: Table) -> None:
         """Changes the fields that the table has columns for. A blank cell clears its field."""
         for fields, rows in catalogue.read_exercises(table).items():
-            for places, batch in batches(rows):
+            for places, batch in message_batches(rows):
                 request = exercise_pb2.UpdateExercisesRequest(
                     course_id=self.id, updates=batch, update_mask={"paths": fields}
                 )
@@ -251,8 +253,7 @@ class Course(Generic[Out]):
         result = tabulate(training_pb2.LiveAccuracy, found.values())
         version_field = tabulate(training_pb2.Model, []).fields["model_version"]
         fields = {"model_version": version_field, **result.fields}
-        rows = [{"model_version": v, **row} for v, row in zip(found, result.records, strict=True)]
-        return self._to_table(Result(fields, rows))
+        return self._to_table(Result(fields, {"model_version": list(found), **result.columns}))
 
     def proficiency(
         self,
@@ -290,10 +291,10 @@ class Course(Generic[Out]):
         request = diagnosis_pb2.DiagnoseRequest(
             course_id=self.id,
             student_id=_optional_id("student_id", student_id),
-            answers=read_answers(answers, self._zone),
             model_version=model_version,
             as_of_time=to_time("at", at, self._zone),
         )
+        add_messages(request.answers, read_answers(answers, self._zone))
         return self._by_concept([self._call(self._diagnosis.Diagnose, request).student])
 
     def history(self, student_id: Id, concept_ids: Id | Iterable[Id] = ()) -> Out:
@@ -370,19 +371,11 @@ class Course(Generic[Out]):
 
     def predict(self, pairs: Table, *, model_version: int = 0) -> Out:
         """A row for each pair of a student and an exercise. A frame's index is kept."""
-
-        def pair(cells: Cells) -> diagnosis_pb2.StudentExercisePair:
-            return diagnosis_pb2.StudentExercisePair(
-                student_id=to_id("student_id", cells["student_id"]),
-                exercise_id=to_id("exercise_id", cells["exercise_id"]),
-                occurred_at=to_time("occurred_at", cells.get("occurred_at"), self._zone),
-            )
-
-        rows = read_rows(pairs, ("student_id", "exercise_id"), ["occurred_at"], pair).all_good()
-        found = (
-            each for _, batch in batches(rows) for each in self._predictions(batch, model_version)
-        )
-        result = tabulate(diagnosis_pb2.Prediction, found)
+        positions, fields = read_pairs(pairs, self._zone)
+        batches = (self._predictions(cut(fields, b), model_version) for b in field_batches(fields))
+        result = tabulate(diagnosis_pb2.Prediction, chain.from_iterable(batches))
+        in_order = sorted(range(len(positions)), key=positions.__getitem__)
+        result.columns = pick(result.columns, in_order)
         result.index = pairs.index if is_frame(pairs) else None
         return self._to_table(result)
 
@@ -404,7 +397,6 @@ class Course(Generic[Out]):
         request = diagnosis_pb2.SelectNextExercisesRequest(
             course_id=self.id,
             student_id=_optional_id("student_id", student_id),
-            answers=read_answers(answers, self._zone),
             goal=enum_name(selection_pb2.Goal.DESCRIPTOR, "goal", goal),
             concept_ids=to_ids("concept_ids", concept_ids),
             count=count,
@@ -414,6 +406,7 @@ class Course(Generic[Out]):
             model_version=model_version,
             as_of_time=to_time("at", at, self._zone),
         )
+        add_messages(request.answers, read_answers(answers, self._zone))
         return self._call(self._diagnosis.SelectNextExercises, request)
 
     def group_summary(
@@ -456,7 +449,7 @@ class Course(Generic[Out]):
             course_id=self.id, student_id=_optional_id("student_id", student_id)
         )
         pages = self._pages(self._responses.ListResponses, request)
-        found = (response for page in pages for response in page.responses)
+        found = chain.from_iterable(page.responses for page in pages)
         return self._to_table(tabulate(response_pb2.StoredResponse, found))
 
     def changes(self, since_watermark: int = 0) -> Changes[Out]:
@@ -464,10 +457,15 @@ class Course(Generic[Out]):
         request = response_pb2.ListResponseChangesRequest(
             course_id=self.id, since_watermark=since_watermark
         )
-        pages = list(self._pages(self._responses.ListResponseChanges, request))
-        found = (change for page in pages for change in page.changes)
-        rows = self._to_table(tabulate(response_pb2.ResponseChange, found))
-        return Changes(rows, pages[-1].watermark)
+        watermarks = []
+
+        def found() -> Iterator[Iterable[response_pb2.ResponseChange]]:
+            for page in self._pages(self._responses.ListResponseChanges, request):
+                watermarks.append(page.watermark)
+                yield page.changes
+
+        result = tabulate(response_pb2.ResponseChange, chain.from_iterable(found()))
+        return Changes(self._to_table(result), watermarks[-1])
 
     def _by_concept(self, students: Iterable[diagnosis_pb2.StudentProficiency]) -> Out:
         kind = diagnosis_pb2.StudentProficiency
@@ -490,18 +488,15 @@ class Course(Generic[Out]):
             concept_count = len(students[0].concepts)
             yield from students
 
-    def _predictions(
-        self, pairs: list[diagnosis_pb2.StudentExercisePair], model_version: int
-    ) -> list[diagnosis_pb2.Prediction]:
-        request = diagnosis_pb2.PredictScoresRequest(
-            course_id=self.id, pairs=pairs, model_version=model_version
-        )
+    def _predictions(self, pairs: Fields, model_version: int) -> Iterable[diagnosis_pb2.Prediction]:
+        request = diagnosis_pb2.PredictScoresRequest(course_id=self.id, model_version=model_version)
+        add_messages(request.pairs, pairs)
         try:
-            return list(self._call(self._diagnosis.PredictScores, request).predictions)
+            return self._call(self._diagnosis.PredictScores, request).predictions
         except CallError as error:
             # The limit on pairs with times depends on histories that only the server knows.
-            if error.field != "pairs" or len(pairs) == 1:
+            if error.field != "pairs" or len(request.pairs) == 1:
                 raise
-        half = len(pairs) // 2
-        first = self._predictions(pairs[:half], model_version)
-        return first + self._predictions(pairs[half:], model_version)
+        half = len(request.pairs) // 2
+        first = self._predictions(cut(pairs, slice(half)), model_version)
+        return chain(first, self._predictions(cut(pairs, slice(half, None)), model_version))

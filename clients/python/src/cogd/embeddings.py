@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
 from cogd.cells import to_text
+from cogd.columns import Columns, Table, is_frame
 from cogd.errors import Error
 from cogd.results import Record
-from cogd.rows import Cells, is_frame, read_rows
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -33,23 +33,24 @@ def load_encoder(model: str = DEFAULT_MODEL) -> Encoder:
     return lambda texts: loaded.encode(texts, normalize_embeddings=True)
 
 
-def _texts_of(cells: Cells) -> dict[str, str]:
-    return {name: to_text(name, cell) for name, cell in cells.items()}
+def _text_rows(given: Table, required: str, *optional: str) -> list[dict[str, str]]:
+    table = Columns(given, [required], optional)
+    texts = {name: table.read(name, to_text, "") for name in (required, *optional)}
+    return [{name: column[row] for name, column in texts.items()} for row in table.all_good()]
 
 
 def _exercise_texts(exercises: "DataFrame | list[Record]") -> list[str]:
-    return [row["text"] for _, row in read_rows(exercises, ["text"], (), _texts_of).all_good()]
+    return [row["text"] for row in _text_rows(exercises, "text")]
 
 
 def _concept_texts(concepts: "DataFrame | list[Record]") -> list[str]:
     """A concept's name and description, then its parent's name, which tells namesakes apart."""
-    optional = ("parent_id", "name", "description")
-    rows = [row for _, row in read_rows(concepts, ["concept_id"], optional, _texts_of).all_good()]
-    names = {row["concept_id"]: row.get("name", "") for row in rows}
+    rows = _text_rows(concepts, "concept_id", "parent_id", "name", "description")
+    names = {row["concept_id"]: row["name"] for row in rows}
     texts = []
     for row in rows:
-        own = [part for part in (row.get("name"), row.get("description")) if part]
-        parent = names.get(row.get("parent_id", ""))
+        own = [part for part in (row["name"], row["description"]) if part]
+        parent = names.get(row["parent_id"])
         texts.append(". ".join([*own, parent] if own and parent else own).replace("_", " "))
     return texts
 

@@ -5,17 +5,17 @@ import math
 import uuid
 from collections.abc import Callable
 from datetime import tzinfo
-from typing import Literal
+from typing import Literal, TypeVar
 
 from grpc import StatusCode
 
-from cogd.batches import batches
+from cogd.columns import Table
 from cogd.connection import Connection
 from cogd.enums import enum_name
 from cogd.errors import CallError, bad_rows
-from cogd.reports import Place, Remark, Report
-from cogd.responses import LogRow, read_log
-from cogd.rows import Table
+from cogd.fields import add_messages, cut, field_batches
+from cogd.reports import Remark, Report
+from cogd.responses import Log, read_log
 from cogd.v1 import import_pb2
 from cogd.v1.course_pb2 import GetCourseRequest
 from cogd.v1.course_pb2_grpc import CourseServiceStub
@@ -23,16 +23,14 @@ from cogd.v1.import_pb2_grpc import ImportServiceStub
 from cogd.v1.response_pb2 import (
     ImportResponsesRequest,
     ImportResponsesResponse,
-    LogPart,
     RecordResponsesRequest,
     RecordResponsesResponse,
-    Response,
     ResponseResult,
 )
 from cogd.v1.response_pb2_grpc import ResponseServiceStub
 
-Log = list[tuple[Place, LogRow]]
 Overlap = Literal["copies", "attempts"]
+Request = TypeVar("Request", RecordResponsesRequest, ImportResponsesRequest)
 Reply = RecordResponsesResponse | ImportResponsesResponse
 
 log = logging.getLogger("cogd")
@@ -40,37 +38,48 @@ log = logging.getLogger("cogd")
 
 def _read(table: Table, zone: tzinfo, skip_bad_rows: bool) -> tuple[Log, Report]:
     rows = read_log(table, zone)
-    if rows.bad and not skip_bad_rows:
-        raise bad_rows(rows.bad, "nothing was sent; to send the others, set skip_bad_rows")
-    return rows.good, Report(rejected=rows.bad)
+    bad = rows.table.bad()
+    if bad and not skip_bad_rows:
+        raise bad_rows(bad, "nothing was sent; to send the others, set skip_bad_rows")
+    return rows, Report(rejected=bad)
 
 
-def _log_part(batch: list[LogRow], continuation: bytes) -> LogPart:
-    part = LogPart(continuation=continuation)
-    if any(row.concept_id for row in batch):
-        part.concept_ids.extend(row.concept_id for row in batch)
-    if any(row.order_id is not None for row in batch):
-        part.order_ids.extend(math.nan if row.order_id is None else row.order_id for row in batch)
-    return part
+def _fill(request: Request, rows: Log, batch: slice) -> None:
+    fields = cut(rows.fields, batch)
+    if any(concept_ids := fields.pop("concept_id", [])):
+        request.log.concept_ids.extend(concept_ids)
+    order_ids = fields.pop("order_id", [])
+    if order_ids.count(None) < len(order_ids):
+        request.log.order_ids.extend(math.nan if each is None else each for each in order_ids)
+    add_messages(request.responses, fields)
 
 
-def _send(rows: Log, send: Callable[[list[Response], LogPart], Reply], report: Report) -> None:
+def _account(reply: Reply, rows: Log, batch: slice, report: Report) -> None:
+    report.watermark = reply.watermark
+    accepted, duplicate = ResponseResult.OUTCOME_ACCEPTED, ResponseResult.OUTCOME_DUPLICATE
+    for position, result in zip(rows.positions[batch], reply.results, strict=True):
+        if (outcome := result.outcome) == accepted:
+            report.accepted += 1
+        elif outcome == duplicate:
+            report.duplicate += 1
+        else:
+            report.rejected.append(Remark(rows.table.place(position), result.reason))
+            continue
+        if result.reason:
+            report.notes.append(Remark(rows.table.place(position), result.reason))
+
+
+def _send(
+    rows: Log, new_request: Callable[[], Request], send: Callable[[Request], Reply], report: Report
+) -> None:
     continuation = b""
-    for places, batch in batches(rows):
-        responses = [Response.FromString(row.response) for row in batch]
-        reply = send(responses, _log_part(batch, continuation))
+    for batch in field_batches(rows.fields):
+        request = new_request()
+        request.log.continuation = continuation
+        _fill(request, rows, batch)
+        reply = send(request)
         continuation = reply.continuation
-        report.watermark = reply.watermark
-        for place, result in zip(places, reply.results, strict=True):
-            if result.outcome == ResponseResult.OUTCOME_ACCEPTED:
-                report.accepted += 1
-            elif result.outcome == ResponseResult.OUTCOME_DUPLICATE:
-                report.duplicate += 1
-            else:
-                report.rejected.append(Remark(place, result.reason))
-                continue
-            if result.reason:
-                report.notes.append(Remark(place, result.reason))
+        _account(reply, rows, batch, report)
 
 
 def _conclude(report: Report, skip_bad_rows: bool) -> Report:
@@ -88,14 +97,12 @@ def record_responses(
 ) -> Report:
     rows, report = _read(table, connection.time_zone, skip_bad_rows)
     method = ResponseServiceStub(connection.channel).RecordResponses
-
-    def send(batch: list[Response], part: LogPart) -> Reply:
-        request = RecordResponsesRequest(
-            course_id=course_id, responses=batch, request_id=str(uuid.uuid4()), log=part
-        )
-        return connection.call(method, request)
-
-    _send(rows, send, report)
+    _send(
+        rows,
+        lambda: RecordResponsesRequest(course_id=course_id, request_id=str(uuid.uuid4())),
+        lambda request: connection.call(method, request),
+        report,
+    )
     return _conclude(report, skip_bad_rows)
 
 
@@ -125,15 +132,14 @@ def import_responses(
         (reply,) = stream(iter([request]), timeout=timeout)
         return reply
 
-    def send(batch: list[Response], part: LogPart) -> Reply:
-        request = ImportResponsesRequest(
-            course_id=course_id, responses=batch, import_id=import_id, log=part
-        )
-        return connection.call(stream_one, request)
-
     is_sent = False
     try:
-        _send(rows, send, report)
+        _send(
+            rows,
+            lambda: ImportResponsesRequest(course_id=course_id, import_id=import_id),
+            lambda request: connection.call(stream_one, request),
+            report,
+        )
         is_sent = True
         end = import_pb2.FinishImportRequest(
             course_id=course_id, import_id=import_id, accepted_count=report.accepted
