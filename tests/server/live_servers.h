@@ -1,5 +1,6 @@
 #pragma once
 
+#include <format>
 #include <memory>
 #include <random>
 #include <string>
@@ -7,7 +8,6 @@
 #include <vector>
 
 #include <absl/strings/str_cat.h>
-#include <absl/strings/str_format.h>
 
 #include "cogd/v1/import.grpc.pb.h"
 #include "tests/server/with_a_model.h"
@@ -39,9 +39,9 @@ inline constexpr int64_t kFirstSecond = 1'700'000'000;
 
 inline std::string TimedRow(const std::string& student_id, const std::string& exercise_id,
                             double score, int minute, int revision = 0) {
-  return absl::StrFormat(
-      "responses { student_id: '%s' exercise_id: '%s' score: %v occurred_at { seconds: %d } "
-      "event_id: '%s %s %d' revision: %d }",
+  return std::format(
+      "responses {{ student_id: '{}' exercise_id: '{}' score: {} occurred_at {{ seconds: {} }} "
+      "event_id: '{} {} {}' revision: {} }}",
       student_id, exercise_id, score, kFirstSecond + int64_t{60} * minute, student_id, exercise_id,
       minute, revision);
 }

@@ -2,12 +2,12 @@
 
 #include <atomic>
 #include <chrono>
+#include <format>
 #include <string>
 #include <thread>
 #include <vector>
 
 #include <absl/strings/str_cat.h>
-#include <absl/strings/str_format.h>
 
 #include "server/cache/recent_answers.h"
 #include "tests/server/live_servers.h"
@@ -94,8 +94,8 @@ TEST_P(KeptUnderEitherModel, RepliesAreThoseOfAServerThatKeepsNoneAfterEveryRand
     minute += below(2) * 500;
     const std::string exercise =
         below(9) == 0 ? "new-0" : absl::StrCat("k", below(2), "-", 9 + below(3));
-    const std::string answer = absl::StrFormat(
-        "exercise_id: '%s' score: %d event_id: 'e%d' %s", exercise, below(5) > 0 ? 1 : 0, step,
+    const std::string answer = std::format(
+        "exercise_id: '{}' score: {} event_id: 'e{}' {}", exercise, below(5) > 0 ? 1 : 0, step,
         step > 175 && below(3) == 0
             ? ""
             : absl::StrCat("occurred_at { seconds: ", kFirstSecond + int64_t{60} * minute, " }"));
