@@ -61,6 +61,7 @@ Student Student::Branch() const {
   return branch;
 }
 
+// NOLINTBEGIN(misc-no-recursion): a branch asks its trunk.
 const std::vector<Observation>& Student::observations() const {
   if (trunk_ != nullptr) {
     const std::vector<Observation>& earlier = std::exchange(trunk_, nullptr)->observations();
@@ -88,6 +89,7 @@ const Part& Student::CaughtUp(Progress<Part> Inference::* progress,
   while (taken < count) part->Add(observations_[taken++ - in_trunk]);
   return *part;
 }
+// NOLINTEND(misc-no-recursion)
 
 const MasteryTracker& Student::Tracker() const {
   return CaughtUp(&Inference::tracker, *first_model_, options_.mastery_threshold,

@@ -44,7 +44,7 @@ void Trail::Add(const Observation& observation) {
     return;
   }
   ++leaf.wrong_in_a_row;
-  std::shift_right(leaf.wrong_places.begin(), leaf.wrong_places.end(), 1);
+  std::ranges::rotate(leaf.wrong_places, leaf.wrong_places.end() - 1);
   leaf.wrong_places.front() = place;
 }
 
