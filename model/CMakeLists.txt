@@ -19,8 +19,8 @@ set_source_files_properties(items/kernels.cc PROPERTIES
   COMPILE_OPTIONS "-ffast-math;-fopenmp-simd")
 
 cogd_library(cogd_parameters parameters
-  SOURCES earlier_term.cc expected_score.cc model.cc new_tree.cc population.cc prior_model.cc
-          privacy.cc reference.cc relabel.cc relevance.cc warm_start.cc
+  SOURCES corrector.cc earlier_term.cc expected_score.cc model.cc new_tree.cc population.cc
+          prior_model.cc privacy.cc reference.cc relabel.cc relevance.cc warm_start.cc
   USES cogd_items)
 target_include_directories(cogd_parameters SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 
@@ -71,8 +71,8 @@ cogd_library(cogd_networks networks
           baselines/kscd.cc baselines/mirt.cc baselines/monotone_network.cc baselines/ncdm.cc
           baselines/parameters.cc baselines/pmf.cc baselines/train_baseline.cc dcd/batches.cc
           dcd/encoders.cc dcd/losses.cc dcd/train_dcd.cc tensor/adam.cc tensor/device.cc
-          tensor/sparse_matrix.cc corrector/train_corrector.cc tracing/bkt.cc tracing/dkt.cc
-          tracing/dkt_network.cc
+          tensor/sparse_matrix.cc tracing/bkt.cc tracing/dkt.cc tracing/dkt_network.cc
+          corrector/sequence_network.cc corrector/train_corrector.cc corrector/windows.cc
   USES cogd_parameters cogd_recipe)
 target_link_libraries(cogd_networks PRIVATE torch)
 target_precompile_headers(cogd_networks PRIVATE <torch/types.h> <torch/autograd.h>)
@@ -97,15 +97,15 @@ cogd_library(cogd_label_sources training/label_sources
   USES cogd_labelling cogd_student cogd_text)
 
 cogd_library(cogd_fit training/fit
-  SOURCES calibration.cc cross_fit.cc exercise_priors.cc exercise_step.cc expectation.cc
-          fit_dynamics.cc fit_rates.cc neighbours.cc population_fit.cc practice_evidence.cc
-          prerequisite_checks.cc styles.cc successions.cc
+  SOURCES calibration.cc corrector_examples.cc cross_fit.cc exercise_priors.cc exercise_step.cc
+          expectation.cc fit_dynamics.cc fit_rates.cc neighbours.cc population_fit.cc
+          practice_evidence.cc prerequisite_checks.cc styles.cc successions.cc
   USES cogd_label_sources cogd_network_loader)
 set_source_files_properties(training/fit/fit_rates.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 cogd_library(cogd_training training
-  SOURCES authors.cc carried_labels.cc comparison.cc exercise_faults.cc label_inference.cc
-          pipeline.cc unanswered.cc
+  SOURCES authors.cc carried_labels.cc comparison.cc corrector_training.cc exercise_faults.cc
+          label_inference.cc pipeline.cc unanswered.cc
   USES cogd_fit)
 
 foreach(library evaluation label_sources fit training)

@@ -72,6 +72,7 @@ cogd_test(training_test
     model/calibration_test.cc
     model/comparison_test.cc
     model/content_test.cc
+    model/corrector_test.cc
     model/curriculum.cc
     model/curriculum_test.cc
     model/dcd_test.cc

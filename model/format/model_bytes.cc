@@ -24,20 +24,39 @@ Model LoadModel(std::string_view fields) {
       ->as<Model>();
 }
 
-// Every format has a layer's weights as one column. Inputs that a first layer lacks get no weight.
+// Every format has a layer's weights as one column.
+void ShapeLayer(Corrector::Layer& layer, Eigen::Index inputs) {
+  Require(layer.weights.size() == layer.biases.size() * inputs,
+          "a layer does not fit the one before it");
+  layer.weights.resize(layer.biases.size(), inputs);
+}
+
 void ShapeLayers(Corrector::Network& network) {
-  Eigen::Index inputs = Corrector::kInputCount;
-  for (auto& [weights, biases] : network) {
-    const Eigen::Index outputs = biases.size();
-    Require(outputs > 0 && weights.size() % outputs == 0 &&
-                (&biases == &network[0].biases ? weights.size() <= outputs * inputs
-                                               : weights.size() == outputs * inputs),
-            "a layer does not fit the one before it");
-    weights.resize(outputs, weights.size() / outputs);
-    weights.conservativeResizeLike(Eigen::MatrixXf::Zero(outputs, inputs));
-    inputs = outputs;
+  Eigen::Index inputs = network.input_count();
+  Require(network.gates.biases.size() % 4 == 0, "a network lacks a gate");
+  ShapeLayer(network.gates, inputs);
+  for (Corrector::Layer& layer : network.layers) {
+    ShapeLayer(layer, inputs);
+    inputs = layer.biases.size();
   }
   Require(inputs == 1, "a network does not end in one output");
+}
+
+void CheckEmbeddings(const Model& model) {
+  Eigen::Index total = 0;
+  for (const Corrector::Network& network : model.dynamics.corrector.networks) {
+    const auto& shared = network.concept_embeddings;
+    const auto fits = [&](const auto& each) { return each.size() == network.embedding_size(); };
+    Require(shared.empty() || (std::ssize(shared) == model.population.dimension_count() &&
+                               std::ranges::all_of(shared, fits)),
+            "the concepts' embeddings do not fit the tree");
+    total += network.embedding_size();
+  }
+  const auto fits = [&](const Exercise& each) {
+    return each.curve.embedding.empty() || std::ssize(each.curve.embedding) == total;
+  };
+  Require(fits(model.unknown_exercise) && std::ranges::all_of(model.exercises, fits),
+          "an exercise's embedding does not fit the networks");
 }
 
 void CheckExercise(const Exercise& exercise, const Model& model) {
@@ -69,6 +88,7 @@ void CheckModel(const Model& model) {
   Require(model.exercise_ids.size() == std::ssize(model.exercises), "an id is repeated or missing");
   Require(model.IsFinite() && std::isfinite(model.record.checked_labels),
           "a parameter is not finite");
+  CheckEmbeddings(model);
   CheckExercise(model.unknown_exercise, model);
   Require(!model.unknown_exercise.curve.family, "the unknown exercise has a family");
   for (const Exercise& exercise : model.exercises) CheckExercise(exercise, model);

@@ -37,7 +37,7 @@ inline auto Fields(Exercise& it) {
 }
 inline auto Fields(ResponseCurve& it) {
   return std::tie(it.relevance, it.discrimination, it.difficulty, it.difficulty_variance, it.style,
-                  it.carry_over, it.guess, it.family);
+                  it.carry_over, it.guess, it.family, it.embedding);
 }
 inline auto Fields(ConceptWeight& it) { return std::tie(it.dimension, it.weight); }
 inline auto Fields(Labels& it) { return std::tie(it.given, it.ruled_out); }
@@ -63,7 +63,11 @@ inline auto Fields(Dynamics& it) {
 }
 inline auto Fields(ConceptDynamics& it) { return std::tie(it.learning, it.forgetting); }
 inline auto Fields(Corrector& it) {
-  return std::tie(it.lowest, it.highest, it.networks, it.successions);
+  return std::tie(it.lowest, it.highest, it.centre, it.scale, it.networks, it.weight,
+                  it.successions, it.answers);
+}
+inline auto Fields(Corrector::Network& it) {
+  return std::tie(it.layers, it.gates, it.concept_embeddings);
 }
 inline auto Fields(Corrector::Succession& it) { return std::tie(it.key, it.offset); }
 inline auto Fields(Corrector::Layer& it) { return std::tie(it.weights, it.biases); }

@@ -80,6 +80,8 @@ void CheckResponses(std::span<const NumberedResponse> responses, int64_t exercis
 void CheckInput(const DataSet& data, const Queries& queries) {
   const int exercises = data.exercises.size();
   Require(std::ssize(data.labels) == exercises, "the labels do not fit the exercises");
+  Require(data.unseen_counts.empty() || data.unseen_counts.size() == data.responses.size(),
+          "the counts of new answers do not fit the students");
   for (const Labels& each : data.labels) CheckLabels(each, data.tree);
   for (const auto& [id, each] : data.unanswered_labels) CheckLabels(each, data.tree);
   for (const Labels& each : queries.new_exercises) CheckLabels(each, data.tree);
@@ -100,7 +102,8 @@ void CheckInput(const DataSet& data, const Queries& queries) {
 
 void WriteTrainerInput(std::ostream& out, const DataSet& data, const Queries& queries,
                        const TrainingChoices& choices, std::string_view start) {
-  WriteValues(out, choices, data.attempt_policy, data.tree, data.exercises, start);
+  WriteValues(out, choices, data.attempt_policy, data.tree, data.exercises, data.unseen_counts,
+              start);
   VisitLists(data, queries, [&](const auto&... lists) { (WriteList(out, lists), ...); });
 }
 
@@ -111,6 +114,7 @@ TrainerInput ReadTrainerInput(std::istream& in) try {
   data.attempt_policy = reader.Next<AttemptPolicy>();
   data.tree = reader.Next<ConceptTree>();
   data.exercises = reader.Next<IdIndex>();
+  data.unseen_counts = reader.Next<std::vector<int>>();
   if (const auto start = reader.Next<std::string>(); !start.empty())
     input.start = DecodeModel(start);
   VisitLists(data, input.queries, [&](auto&... lists) { (reader.ReadList(lists), ...); });

@@ -53,6 +53,8 @@ class FieldReader {
       Read(field.id, field.parent_id, field.name);
     } else if constexpr (std::is_same_v<T, LeftOutStage>) {
       Read(field.stage, field.cause);
+    } else if constexpr (std::is_same_v<T, Corrector::Network>) {
+      Read(field.layers);
     } else if constexpr (std::is_same_v<T, Corrector::Layer>) {
       Read(field.weights, field.biases);
     } else {
@@ -76,7 +78,6 @@ void ReadExercise(FieldReader& in, Exercise& exercise) {
 // These had a population of their own, with all that chapters share in the factors.
 void ReadDynamics(FieldReader& in, Model& model) {
   constexpr int kRateCount = 28;
-  constexpr int kInputCount = 54;
   Dynamics& dynamics = model.dynamics;
   for (int rate = 0; rate < kRateCount; ++rate) in.Read(dynamics.rates.*kRateFields<>[rate].member);
   in.Read(dynamics.typical_pause);
@@ -87,8 +88,7 @@ void ReadDynamics(FieldReader& in, Model& model) {
     in.Read(population.loadings[dimension], population.parts[dimension].variance,
             dynamics.concepts[dimension]);
   }
-  auto& [lowest, highest, networks, successions] = dynamics.corrector;
-  in.Read(lowest.head<kInputCount>(), highest.head<kInputCount>(), networks);
+  in.Read(dynamics.corrector.lowest, dynamics.corrector.highest, dynamics.corrector.networks);
   for (Exercise& exercise : model.exercises) in.Read(exercise.curve.carry_over);
 }
 

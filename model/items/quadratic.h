@@ -12,7 +12,8 @@ struct Quadratic {
   using Vector = Eigen::Matrix<double, Size, 1>;
   using Matrix = Eigen::Matrix<double, Size, Size>;
 
-  explicit Quadratic(Eigen::Index size = Size)
+  Quadratic() : Quadratic(Size) {}
+  explicit Quadratic(Eigen::Index size)
       : slope(Vector::Zero(size)), information(Matrix::Zero(size, size)) {}
 
   // Adds a term with this slope and information by some number, which has `gradient`.

@@ -56,6 +56,8 @@ struct ResponseCurve {
   double carry_over = 0;
   double guess = 0;  // The chance of a right answer without knowing it.
   Family family;
+  // Its own part of each of the corrector's embeddings. Empty if it had too few answers for one.
+  std::vector<float> embedding;
 
   Scoring scoring() const { return {guess, family ? &family : nullptr}; }
 

@@ -2,19 +2,16 @@
 
 #include <Eigen/Core>
 
-#include "model/parameters/dynamics.h"
 #include "model/student/correction.h"
 
 namespace cogd {
 
-// Lets a corrector go on learning between trainings. It adds a linear network, whose weights a
-// Kalman filter follows. A corrector without networks stays as it is.
+// Lets a corrector go on learning between trainings. A Kalman filter follows the weights of its
+// linear term. A corrector without networks stays as it is.
 class LiveCorrector {
  public:
   explicit LiveCorrector(Corrector trained) : corrector_(std::move(trained)) {
     if (corrector_.networks.empty()) return;
-    corrector_.networks.push_back(
-        {{Eigen::MatrixXf::Zero(1, Corrector::kInputCount), Eigen::VectorXf::Zero(1)}});
     // Before any answer, an input's whole range is worth about a tenth of a logit.
     constexpr double kRangeVariance = 0.0125;
     constexpr double kMinRange = 0.05;
@@ -39,9 +36,9 @@ class LiveCorrector {
     weights_ += share * (score - expected) * link;
     covariance_.noalias() -= link * (share * information * link).transpose();
 
-    Corrector::Layer& layer = corrector_.networks.back().front();
-    layer.weights = weights_.head<Corrector::kInputCount>().cast<float>().transpose();
-    layer.biases(0) = static_cast<float>(weights_(kSize - 1)) - layer.weights.row(0).dot(middle);
+    auto& [weights, bias] = corrector_.live;
+    weights = weights_.head<Corrector::kInputCount>().cast<float>();
+    bias = static_cast<float>(weights_(kSize - 1)) - weights.dot(middle);
   }
 
   const Corrector& corrector() const { return corrector_; }

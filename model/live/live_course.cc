@@ -30,6 +30,7 @@ struct LiveCourse::State {
 
   struct FollowedStudent {
     Filter filter;
+    CorrectorState corrector;
     std::vector<Pin> pins;  // By key.
   };
 
@@ -85,10 +86,7 @@ struct LiveCourse::State {
       exercise.response_count = estimate.response_count();
       curves.Update(number, exercise.curve);
     }
-    if (const auto& networks = corrector.corrector().networks; !networks.empty()) {
-      live.dynamics.corrector.networks.resize(networks.size());
-      live.dynamics.corrector.networks.back() = networks.back();
-    }
+    live.dynamics.corrector.live = corrector.corrector().live;
     copy.applied = changes.size();
   }
 };
@@ -104,11 +102,13 @@ bool LiveCourse::Knows(std::string_view student_id) const {
 }
 
 void LiveCourse::Introduce(std::string_view student_id, std::span<const Response> earlier) {
-  Filter& filter = state_->Follow(student_id).filter;
+  auto& student = state_->Follow(student_id);
   const AttemptPolicy policy = state_->is_still && state_->policy == AttemptPolicy::kAll
                                    ? AttemptPolicy::kFirst
                                    : state_->policy;
-  for (const Observation& each : Observe(*state_->model, earlier, policy)) filter.Add(each);
+  for (const Observation& each : Observe(*state_->model, earlier, policy)) {
+    student.corrector.Add(state_->corrector.corrector(), student.filter.Add(each));
+  }
   state_->earlier_answers += std::ssize(earlier);
 }
 
@@ -133,12 +133,14 @@ double LiveCourse::Take(std::string_view student_id, const Response& response) {
   const bool counts_repeats = state.policy == AttemptPolicy::kAll && !state.is_still;
   const Forecast forecast =
       counts_repeats ? student.filter.Add(observation) : student.filter.Predict(observation);
-  const double expected = CorrectedScore(state.corrector.corrector(), forecast);
+  CorrectorState corrected = student.corrector;
+  const double expected = corrected.Take(state.corrector.corrector(), forecast);
   state.accuracy.Add(expected, observation.score);
   if (!counts_repeats) {
     if (forecast.at_exercise.count > 0) return expected;
     student.filter.Add(observation);
   }
+  student.corrector = std::move(corrected);
   state.corrector.Learn(forecast, expected, observation.score);
   exercise.Learn(forecast, observation.score);
   state.changes.push_back(number);
@@ -205,12 +207,16 @@ int64_t LiveCourse::CountBytes() const {
   const State& state = *state_;
   // A filter keeps a memory of each exercise and the state of each concept that it has met.
   constexpr int64_t kFilterBytesPerAnswer = 200;
+  constexpr size_t kListBytes = 128;  // Of a curve's relevance and embedding.
+  constexpr int64_t kCorrectorBytes = 1024;
   constexpr int64_t kBytesPerExercise = sizeof(Exercise) + 300;
   const int64_t per_student = static_cast<int64_t>(sizeof(State::FollowedStudent)) +
+                              kCorrectorBytes +
                               std::ssize(state.model->population.parts) * int64_t{sizeof(int)};
   return std::ssize(state.students) * per_student +
          (state.earlier_answers + state.accuracy.answers()) * kFilterBytesPerAnswer +
-         std::ssize(state.pinned) * int64_t{sizeof(ResponseCurve) + sizeof(State::Pin) + 32} +
+         std::ssize(state.pinned) *
+             int64_t{sizeof(ResponseCurve) + sizeof(State::Pin) + kListBytes} +
          (std::ssize(state.learnt) + std::ssize(state.copies) * state.trained_count()) *
              kBytesPerExercise;
 }

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include <Eigen/Core>
+#include "model/parameters/corrector.h"
 
 // How ability changes with practice and time. docs/model.md has the equations.
 namespace cogd {
@@ -128,38 +128,6 @@ struct ConceptDynamics {
   double forgetting = 0;  // The course's rate is multiplied by 1 plus this.
 
   bool operator==(const ConceptDynamics&) const = default;
-};
-
-// What is added to the logit of a predicted score: the outputs of small networks, and an offset for
-// the succession of concepts. Either is left out if it did not help with new answers.
-struct Corrector {
-  static constexpr int kInputCount = 54;
-  using Inputs = Eigen::Matrix<float, kInputCount, 1>;
-
-  struct Layer {
-    Eigen::MatrixXf weights;  // Outputs by inputs.
-    Eigen::VectorXf biases;
-
-    bool operator==(const Layer&) const = default;
-  };
-  // A rectifier follows each layer but the last, which has one output.
-  using Network = std::vector<Layer>;
-
-  // For an exercise on some concepts that follows one on others, as the steps of a problem do.
-  struct Succession {
-    uint64_t key = 0;
-    float offset = 0;
-
-    bool operator==(const Succession&) const = default;
-  };
-
-  // Inputs are clamped to the range that training saw, since networks extrapolate badly.
-  Inputs lowest = Inputs::Zero();
-  Inputs highest = Inputs::Zero();
-  std::vector<Network> networks;
-  std::vector<Succession> successions;  // By key.
-
-  bool operator==(const Corrector&) const = default;
 };
 
 // The transition from one answer to the next. The default does nothing, as in an exam.

@@ -39,7 +39,9 @@ class Link {
       curve.difficulty += share * shifts_(dimension);
     }
     curve.discrimination *= stretch_;
-    curve.style = {};  // Two models' styles have nothing to do with each other.
+    // Two models' styles and embeddings have nothing to do with each other.
+    curve.style = {};
+    curve.embedding.clear();
     return curve;
   }
 

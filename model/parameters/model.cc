@@ -11,6 +11,7 @@ double SumOfParameters(const Exercise& exercise) {
   double sum = curve.discrimination + curve.difficulty + curve.difficulty_variance +
                curve.carry_over + curve.guess;
   for (const double parameter : curve.family.parameters) sum += parameter;
+  for (const double value : curve.embedding) sum += value;
   for (const double loading : curve.style) sum += loading;
   for (const ConceptWeight& part : curve.relevance) sum += part.weight;
   for (const ConceptWeight& part : exercise.inferred) sum += part.weight;
@@ -45,18 +46,13 @@ bool Model::IsFinite() const {
   double sum = typical.discrimination.sum() + typical.difficulty.sum() +
                typical.difficulty_variance + reference.discrimination.sum() +
                reference.difficulty.sum() + reference.answers.sum() +
-               SumOfParameters(unknown_exercise) + dynamics.typical_pause +
-               dynamics.corrector.lowest.sum() + dynamics.corrector.highest.sum();
+               SumOfParameters(unknown_exercise) + dynamics.typical_pause;
   for (const Exercise& exercise : exercises) sum += SumOfParameters(exercise);
   for (const FactorVector& loadings : population.loadings) sum += loadings.sum();
   for (const Population::Part& part : population.parts) sum += part.variance;
   for (const auto& field : kRateFields<>) sum += dynamics.rates.*field.member;
   for (const ConceptDynamics& own : dynamics.concepts) sum += own.learning + own.forgetting;
-  for (const auto& [key, offset] : dynamics.corrector.successions) sum += offset;
-  for (const Corrector::Network& network : dynamics.corrector.networks) {
-    for (const Corrector::Layer& layer : network) sum += layer.weights.sum() + layer.biases.sum();
-  }
-  return std::isfinite(sum);
+  return std::isfinite(sum) && dynamics.corrector.IsFinite();
 }
 
 }  // namespace cogd

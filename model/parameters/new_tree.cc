@@ -71,6 +71,13 @@ Model CarryOverToTree(const Model& trained, const ConceptTree& tree) {
     const auto mixed = [&](Eigen::Index dimension) { return Mix(relatives[dimension], *values); };
     if (values->size() > 0) *values = Eigen::VectorXd::NullaryExpr(size, mixed).eval();
   }
+  for (Corrector::Network& network : model.dynamics.corrector.networks) {
+    const std::vector<Eigen::VectorXf> old = std::exchange(network.concept_embeddings, {});
+    for (int dimension = 0; dimension < size && !old.empty(); ++dimension) {
+      auto& mixed = network.concept_embeddings.emplace_back(Eigen::VectorXf::Zero(old[0].size()));
+      for (const auto& [each, weight] : relatives[dimension]) mixed += old[each] * weight;
+    }
+  }
   const std::vector<ConceptDynamics> old = std::exchange(model.dynamics.concepts, {});
   if (old.empty()) return model;
   for (const Relevance& mix : relatives) {

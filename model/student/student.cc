@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "model/student/correction.h"
 #include "model/student/posterior.h"
 #include "model/student/repeats.h"
 
@@ -96,10 +95,6 @@ const MasteryTracker& Student::Tracker() const {
                   options_.recorded);
 }
 
-const Filter& Student::Forecaster() const {
-  return CaughtUp(&Inference::forecaster, *first_model_, Styles::kUsed);
-}
-
 const AnswerCounts& Student::counts() const {
   return CaughtUp(&Inference::counts, first_model_->tree);
 }
@@ -185,12 +180,15 @@ std::vector<MasteryRecord> Student::Records() const {
 }
 
 double Student::ExpectedScore(const Observation& upcoming) const {
-  if (!is_still_) return CorrectedScore(model_->dynamics.corrector, Forecaster().Predict(upcoming));
+  if (!is_still_) {
+    return CaughtUp(&Inference::predictor, *first_model_).ExpectedScore(model_->dynamics.corrector, upcoming);
+  }
   return upcoming.curve->ExpectedScore(StyledPosterior().Ability(*upcoming.curve, Styles::kUsed));
 }
 
 Eigen::VectorXd Student::MeanWithStyles(AsOf at) const {
-  return is_still_ ? StyledPosterior().Mean() : Forecaster().BeliefAt(at).Mean();
+  if (is_still_) return StyledPosterior().Mean();
+  return CaughtUp(&Inference::forecaster, *first_model_, Styles::kUsed).BeliefAt(at).Mean();
 }
 
 size_t Student::CountBytes() const {
@@ -202,7 +200,7 @@ size_t Student::CountBytes() const {
   };
   return sizeof(*this) + observations_.capacity() * sizeof(Observation) +
          attempted_.size() * 5 * sizeof(void*) + of_part(inference_.tracker) +
-         of_part(inference_.forecaster) + of_part(inference_.counts) + of_part(inference_.trail) +
+         of_part(inference_.forecaster) + of_part(inference_.predictor) + of_part(inference_.counts) + of_part(inference_.trail) +
          CountBeliefBytes(inference_.belief) + CountBeliefBytes(inference_.styled) +
          of_list(inference_.diagnosis) + of_list(inference_.records);
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/student/answer_counts.h"
+#include "model/student/corrected_filter.h"
 #include "model/student/diagnosis.h"
 #include "model/student/mastery.h"
 #include "model/student/trail.h"
@@ -89,7 +90,8 @@ class Student {
   // What follows from the observations. Each part is made when it is first needed.
   struct Inference {
     Progress<MasteryTracker> tracker;
-    Progress<Filter> forecaster;
+    Progress<Filter> forecaster;  // With the styles. Selection has no use for the corrector.
+    Progress<CorrectedFilter> predictor;
     Progress<AnswerCounts> counts;
     Progress<Trail> trail;
     std::optional<Belief> belief;
@@ -107,7 +109,6 @@ class Student {
   const Part& CaughtUp(Progress<Part> Inference::* progress, const Arguments&... arguments) const;
   const MasteryTracker& Tracker() const;
   const std::vector<MasteryRecord>& StillRecords() const;
-  const Filter& Forecaster() const;
   const Belief& StyledPosterior() const;
 
   const Model* first_model_;  // All that `inference_` may point into.

@@ -70,7 +70,7 @@ std::vector<std::vector<Residual>> CollectResiduals(const Model& model, const Da
       if (!is_first && model.dynamics.IsStill()) continue;
       const Forecast forecast = filter.Add(answer);
       if (!is_first || !answer.time.is_given) continue;
-      const double chance = CorrectedScore(model.dynamics.corrector, forecast);
+      const double chance = Sigmoid(LogitInSuccession(model.dynamics.corrector, forecast));
       own.push_back({answer.exercise,
                      {answer.time.unix_micros, static_cast<float>(answer.score - chance),
                       static_cast<float>(chance * (1 - chance))}});

@@ -14,6 +14,7 @@
 #include "model/parameters/relevance.h"
 #include "model/parameters/warm_start.h"
 #include "model/training/carried_labels.h"
+#include "model/training/corrector_training.h"
 #include "model/training/exercise_faults.h"
 #include "model/training/fit/fit_dynamics.h"
 #include "model/training/label_inference.h"
@@ -26,26 +27,15 @@ namespace {
 constexpr double kInferenceEnd = 0.6;
 constexpr double kCalibrationEnd = 0.75;
 constexpr double kStylesEnd = 0.8;
-constexpr double kCorrectorStart = 0.98;
-
-Corrector TrainOptionalCorrector(const CorrectorExamples& examples, const TrainingOptions& options,
-                                 std::vector<LeftOutStage>& left_out) {
-  Corrector corrector;
-  RunOptionalStage("corrector", left_out, [&] {
-    Model trial;
-    trial.dynamics.corrector =
-        LoadNetworks().train_corrector(examples, options.corrector, options.device, options.seed);
-    if (!trial.IsFinite()) throw std::runtime_error("the networks diverged");
-    corrector = std::move(trial.dynamics.corrector);
-  });
-  return corrector;
-}
+constexpr double kCorrectorStart = 0.9;
 
 // Fits the exercises, the population and the rates, once the exercises' concepts are known. If a
-// stage of a warm fit fails, the model keeps that stage's parameters from `start`.
+// stage of a warm fit fails, the model keeps that stage's parameters from `start`. `examples` gets
+// those for the corrector's networks.
 Model FitParameters(Calibration& calibration, const Model* start, const Rates& earlier_rates,
                     const DataSet& data, std::span<const SparseRows> graphs,
-                    const TrainingOptions& options, const ProgressReport& report) {
+                    const TrainingOptions& options, const ProgressReport& report,
+                    CorrectorExamples& examples) {
   const Recipe& recipe = options.recipe;
   const bool is_warm = start != nullptr;
   if (is_warm) calibration.StartFrom(*start);
@@ -67,17 +57,16 @@ Model FitParameters(Calibration& calibration, const Model* start, const Rates& e
     });
   }
   if (is_warm ? !is_still : recipe.has_dynamics && IsPractice(data)) {
-    DynamicsTask task{data, graphs, options.calibration, options.dynamics, {}, [&](double done) {
-                        report("dynamics", std::lerp(kStylesEnd, 1.0, done));
-                      }};
-    task.earlier_rates = earlier_rates;
-    if (recipe.has_corrector) {
-      task.train_corrector = [&](const CorrectorExamples& examples) {
-        report("corrector", kCorrectorStart);
-        return TrainOptionalCorrector(examples, options, left_out);
-      };
-    }
-    RunOptionalStage("dynamics", left_out, [&] { FitDynamics(model, task); });
+    const DynamicsTask task{
+        data,
+        graphs,
+        options.calibration,
+        options.dynamics,
+        recipe.has_corrector,
+        options.corrector.min_answers,
+        [&](double done) { report("dynamics", std::lerp(kStylesEnd, kCorrectorStart, done)); },
+        earlier_rates};
+    RunOptionalStage("dynamics", left_out, [&] { examples = FitDynamics(model, task); });
   }
   model.record.left_out = std::move(left_out);
   if (!is_warm) model.record.cold_start = DescribeColdStart(data);
@@ -122,13 +111,17 @@ Model Train(const DataSet& data, const TrainingOptions& options, const ProgressR
                 calibration && recipe.has_calibration ? &*calibration : nullptr);
 
   Model model = PriorModel(data.tree);
+  CorrectorExamples examples;
   if (calibration) {
     calibration->SetConcepts({inferred.concepts.begin(), inferred.concepts.begin() + answered});
-    model = FitParameters(*calibration, start, earlier_rates, data, graphs, options, report);
+    model =
+        FitParameters(*calibration, start, earlier_rates, data, graphs, options, report, examples);
     calibration.reset();
   }
   model.record.left_out.insert(model.record.left_out.begin(), inferred.left_out.begin(),
                                inferred.left_out.end());
+  if (!examples.scores.empty()) report("corrector", kCorrectorStart);
+  CorrectorTraining corrector(model, std::move(examples), options);
   MeasureSlopes(model, data);
   MeasureDrift(model, data);
   AddUnansweredExercises(model, content, inferred.concepts, options.unanswered);
@@ -141,6 +134,7 @@ Model Train(const DataSet& data, const TrainingOptions& options, const ProgressR
   model.neighbours = MeanGraph(graphs, content.exercises.size());
   model.record.checked_labels = inferred.checked_labels;
   model.reference = OwnReference(model, IsPractice(data));
+  corrector.Finish(model);
   WithholdThinStatistics(model);
   model.CountExercises();
   if (!model.IsFinite()) throw std::runtime_error("training diverged");

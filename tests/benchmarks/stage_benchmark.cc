@@ -8,10 +8,15 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
+#include <omp.h>
+
+#include "model/evaluation/figures.h"
 #include "model/evaluation/simulation.h"
 #include "model/networks/networks.h"
+#include "model/student/predictions.h"
 #include "model/training/pipeline.h"
 
 namespace cogd {
@@ -19,7 +24,24 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-void TimeStages(std::string_view course, const DataSet& data, Device device) {
+constexpr int kHeldOutStudents = 200;
+
+double AucOfFirstStudents(const Model& model, const DataSet& data) {
+  std::vector<Outcome> outcomes;
+  for (int student = 0; student < kHeldOutStudents; ++student) {
+    const auto answers = Observe(model, data.ResponsesOf(student), data.attempt_policy);
+    for (size_t i = 0; const double chance : PredictForward(model, answers)) {
+      outcomes.push_back({chance, answers[i++].score});
+    }
+  }
+  return Auc(outcomes);
+}
+
+void TimeStages(std::string_view course, const DataSet& whole, Device device, int threads) {
+  std::vector<std::vector<NumberedResponse>> rows = whole.responses;
+  for (int student = 0; student < kHeldOutStudents; ++student) rows.at(student).clear();
+  const DataSet data = whole.With(std::move(rows));
+  omp_set_num_threads(threads);
   std::map<std::string, double> seconds;
   std::string stage = "graph";
   const Clock::time_point start = Clock::now();
@@ -30,30 +52,33 @@ void TimeStages(std::string_view course, const DataSet& data, Device device) {
     stage = next;
     last = now;
   };
-  Train(data, {.device = device}, enter);
+  const Model model = Train(data, {.device = device}, enter);
   enter("", 1);
   const double total = std::chrono::duration<double>(last - start).count();
-  std::cout << std::format("{}, {} answers, {}: {:.1f} s\n", course, data.CountResponses(),
-                           device == Device::kCuda ? "cuda" : "cpu", total);
+  std::cout << std::format("{}, {} answers, {} with {} threads: {:.1f} s, auc {:.4f}\n", course,
+                           data.CountResponses(), device == Device::kCuda ? "cuda" : "cpu", threads,
+                           total, AucOfFirstStudents(model, whole));
   for (const auto& [name, own] : seconds) {
     std::cout << std::format("  {:12} {:7.2f} s {:4.0f}%\n", name, own, 100 * own / total);
   }
 }
 
 void TimeCourses(int students) {
-  std::vector<Device> devices = {Device::kCpu};
+  const int cores = omp_get_max_threads();
+  std::vector<std::pair<Device, int>> setups = {{Device::kCpu, cores}};
+  if (cores > 2) setups.emplace_back(Device::kCpu, 2);
   if (LoadNetworks().resolve_device(Device::kAuto) == Device::kCuda)
-    devices.push_back(Device::kCuda);
+    setups.emplace_back(Device::kCuda, cores);
   const auto time = [&](std::string_view name, const SimulationOptions& options,
                         AttemptPolicy policy) {
     const DataSet data = Simulate(options).ToDataSet(policy);
-    for (const Device device : devices) TimeStages(name, data, device);
+    for (const auto& [device, threads] : setups) TimeStages(name, data, device, threads);
   };
   time("a wide tree",
        {.students = students, .exercises = 20'000, .concepts = 500, .answers_per_student = 50},
        AttemptPolicy::kFirst);
   time("practice over time",
-       {.students = students / 20,
+       {.students = students / 4,
         .exercises = 2000,
         .concepts = 48,
         .answers_per_student = 200,

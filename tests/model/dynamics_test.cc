@@ -5,13 +5,11 @@
 
 #include <gmock/gmock.h>
 #include <omp.h>
-#include <torch/cuda.h>
 
 #include "model/course/practice_or_exam.h"
 #include "model/evaluation/simulation.h"
 #include "model/format/model_bytes.h"
 #include "model/parameters/warm_start.h"
-#include "model/student/correction.h"
 #include "model/student/student.h"
 #include "model/training/pipeline.h"
 #include "tests/model/practice_log.h"
@@ -117,47 +115,6 @@ TEST(Dynamics, TrainOnAHandfulOfAnswers) {
     EXPECT_TRUE(TrainFilter(Simulate(options).ToDataSet(AttemptPolicy::kAll)).IsFinite());
   }
 }
-
-class Correcting : public ::testing::TestWithParam<Device> {
- protected:
-  void SetUp() override {
-    if (GetParam() == Device::kCuda && !torch::cuda::is_available()) GTEST_SKIP() << "no GPU";
-  }
-
-  Forecast After(double pause) const {
-    return {.curve = &curve_, .last_curve = &curve_, .pause = pause};
-  }
-
-  // The filter says a half for every answer. In truth a long pause adds `effect` to the logit.
-  Corrector TrainWith(double effect) const {
-    std::mt19937 random(1);
-    CorrectorExamples examples;
-    for (int i = 0; i < 9000; ++i) {
-      const bool is_long = random() % 2 == 0;
-      std::bernoulli_distribution is_right(Sigmoid(is_long ? effect : 0));
-      examples.inputs.push_back(CorrectorInputs(After(is_long ? 1000 : 10)));
-      examples.scores.push_back(is_right(random) ? 1 : 0);
-      examples.students.push_back(i / 30);
-    }
-    return TrainCorrector(examples, {}, GetParam(), 0);
-  }
-
-  ResponseCurve curve_;
-};
-
-TEST_P(Correcting, LearnsWhatTheFilterMissesAndDoesNotExtrapolate) {
-  const Corrector corrector = TrainWith(-1.5);
-  EXPECT_NEAR(CorrectedScore(corrector, After(10)), 0.5, 0.03);
-  EXPECT_NEAR(CorrectedScore(corrector, After(1000)), Sigmoid(-1.5), 0.03);
-  EXPECT_EQ(CorrectedScore(corrector, After(1e9)), CorrectedScore(corrector, After(1000)));
-}
-
-TEST_P(Correcting, IsLeftOutWhereItFindsNothing) { EXPECT_TRUE(TrainWith(0).networks.empty()); }
-
-INSTANTIATE_TEST_SUITE_P(OnEachDevice, Correcting, ::testing::Values(Device::kCpu, Device::kCuda),
-                         [](const auto& info) {
-                           return info.param == Device::kCpu ? "Cpu" : "Cuda";
-                         });
 
 }  // namespace
 }  // namespace cogd

@@ -21,13 +21,23 @@ namespace {
 using ::testing::HasSubstr;
 using ::testing::ThrowsMessage;
 
-Model CorrectedModel(int inputs = Corrector::kInputCount) {
+Model CorrectedModel() {
   Model model = LearningModel();
   model.exercises[2].curve.carry_over = 0.5;
+  model.exercises[2].curve.embedding = {0.25, -1};
+  const auto layer = [](int outputs, int inputs) {
+    return Corrector::Layer{Eigen::MatrixXf::Random(outputs, inputs),
+                            Eigen::VectorXf::Random(outputs)};
+  };
+  constexpr int kInputs = Corrector::kInputCount + 2 * 2 + 5;
+  const std::vector<Eigen::VectorXf> concepts(model.population.dimension_count(),
+                                              Eigen::VectorXf::Random(2));
   model.dynamics.corrector = {Corrector::Inputs::Random(),
                               Corrector::Inputs::Random(),
-                              {{{Eigen::MatrixXf::Random(3, inputs), Eigen::VectorXf::Random(3)},
-                                {Eigen::MatrixXf::Random(1, 3), Eigen::VectorXf::Random(1)}}}};
+                              Corrector::Inputs::Random(),
+                              Corrector::Inputs::Random(),
+                              {{{layer(3, kInputs), layer(1, 3)}, layer(4 * 5, kInputs), concepts}},
+                              0.5};
   return model;
 }
 
@@ -146,23 +156,28 @@ TEST_F(ModelBytes, OfVersionFourWithDynamicsGiveTheirResults) {
   EXPECT_NEAR(diagnosis[5].expected, 0.359951, 1e-5);
 }
 
-TEST_F(ModelBytes, NetworkWithFewerInputsGivesTheOthersNoWeight) {
-  const Model model = CorrectedModel(7);
-  const Eigen::MatrixXf weights =
-      DecodeModel(EncodeModel(model)).dynamics.corrector.networks[0][0].weights;
-  EXPECT_EQ(weights.leftCols(7), model.dynamics.corrector.networks[0][0].weights);
-  EXPECT_TRUE(weights.rightCols(Corrector::kInputCount - 7).isZero());
-}
-
 TEST_F(ModelBytes, UnknownFamilyIsRefusedByName) {
   model_.exercises[0].curve.family = {"nominal", {1}};
   EXPECT_THAT([&] { DecodeModel(EncodeModel(model_)); },
               ThrowsMessage<std::runtime_error>(HasSubstr("nominal")));
 }
 
-TEST_F(ModelBytes, NetworkWhoseLayersDoNotFitIsRefused) {
-  EXPECT_THAT([] { DecodeModel(EncodeModel(CorrectedModel(Corrector::kInputCount + 1))); },
-              ThrowsMessage<std::runtime_error>(HasSubstr("layer does not fit")));
+TEST_F(ModelBytes, NetworkWhosePartsDoNotFitIsRefused) {
+  const auto expect_refusal = [](const std::string& cause, const auto& damage) {
+    Model model = CorrectedModel();
+    damage(model, model.dynamics.corrector.networks[0]);
+    EXPECT_THAT([&] { DecodeModel(EncodeModel(model)); },
+                ThrowsMessage<std::runtime_error>(HasSubstr(cause)));
+  };
+  using Network = Corrector::Network;
+  expect_refusal("layer does not fit",
+                 [](Model&, Network& it) { it.layers.erase(it.layers.begin()); });
+  expect_refusal("layer does not fit", [](Model&, Network& it) { it.gates.biases.setZero(16); });
+  expect_refusal("lacks a gate", [](Model&, Network& it) { it.gates.biases.setZero(21); });
+  expect_refusal("do not fit the tree",
+                 [](Model&, Network& it) { it.concept_embeddings.pop_back(); });
+  expect_refusal("does not fit the networks",
+                 [](Model& it, Network&) { it.exercises[0].curve.embedding = {1}; });
 }
 
 TEST_F(ModelBytes, AnyFlippedBitOrLostTailIsRefused) {

@@ -7,149 +7,228 @@
 #include <torch/types.h>
 #include <torch/utils.h>
 
+#include "model/networks/corrector/sequence_network.h"
+#include "model/networks/corrector/windows.h"
 #include "model/networks/tensor/adam.h"
 
 namespace cogd {
 namespace {
 
-// With fewer answers than this, no gain could be told from chance.
-constexpr int64_t kMinExamples = 2000;
+constexpr int kEnsembleSize = 3;
+constexpr int kSharesOfOneNetwork = 8;
 
-// All networks at once. Each tensor's first dimension is the network.
-struct Ensemble {
-  std::vector<torch::Tensor> weights;  // [networks, inputs, outputs]
-  std::vector<torch::Tensor> biases;   // [networks, 1, outputs]
+Corrector::Layer RandomLayer(int64_t outputs, int64_t inputs, double deviation) {
+  return {ToMatrix(torch::randn({inputs, outputs}) * deviation / std::sqrt(inputs)),
+          Eigen::VectorXf::Zero(outputs)};
+}
 
-  Ensemble(const CorrectorOptions& options, torch::Device device) {
-    int64_t inputs = Corrector::kInputCount;
-    for (const int64_t outputs : {options.first_width, options.second_width, 1}) {
-      // The last layer starts at zero, so training starts from the filter's own prediction.
-      const double deviation = outputs == 1 ? 0 : 1 / std::sqrt(inputs);
-      weights.push_back((deviation * torch::randn({options.networks, inputs, outputs}))
-                            .to(device)
-                            .requires_grad_());
-      biases.push_back(torch::zeros({options.networks, 1, outputs}, device).requires_grad_());
-      inputs = outputs;
-    }
+// Its size follows the number of answers.
+Corrector::Network RandomNetwork(const CorrectorExamples& examples,
+                                 const CorrectorOptions& options) {
+  constexpr double kEmbeddingDeviation = 0.1;
+  constexpr double kDeviation = 0.6;
+  const int64_t answers = std::ssize(examples.scores);
+  const int64_t units = 16 * std::clamp(std::lround(std::sqrt(answers) / 200), 1L, 8L);
+  const int64_t embedding_size = answers < options.ensemble_answers ? 8 : 16;
+  Corrector::Network network;
+  for (int dimension = 0; dimension < examples.dimension_count; ++dimension) {
+    network.concept_embeddings.emplace_back(
+        ToMatrix(kEmbeddingDeviation * torch::randn({embedding_size})));
   }
+  const int64_t inputs = network.input_count() + units;
+  network.gates = RandomLayer(4 * units, inputs, kDeviation);
+  network.gates.biases.segment(units, units).setOnes();  // The cells start by forgetting slowly.
+  // The last layer starts at zero, so training starts from the filter's own prediction.
+  network.layers = {RandomLayer(options.first_width, inputs, kDeviation),
+                    RandomLayer(options.second_width, options.first_width, kDeviation),
+                    RandomLayer(1, options.second_width, 0)};
+  return network;
+}
 
-  // From [networks, examples, inputs] to [networks, examples].
-  torch::Tensor operator()(torch::Tensor values) const {
-    for (size_t layer = 0; layer < weights.size(); ++layer) {
-      values = torch::baddbmm(biases[layer], layer == 0 ? values : values.relu(), weights[layer]);
-    }
-    return values.squeeze(2);
+CorrectorParameters RandomStart(const CorrectorExamples& examples, const torch::Tensor& inputs,
+                                const CorrectorOptions& options) {
+  const auto [variance, mean] = torch::var_mean(inputs, torch::IntArrayRef{0});
+  // An input that never varied, such as a pause in a course without times, gets no weight.
+  Corrector corrector{ToMatrix(inputs.amin(0)), ToMatrix(inputs.amax(0)), ToMatrix(mean),
+                      ToMatrix(torch::where(variance > 1e-6, variance.rsqrt(), 0))};
+  const int count = inputs.size(0) < options.ensemble_answers ? kEnsembleSize : 1;
+  for (int i = 0; i < count; ++i) corrector.networks.push_back(RandomNetwork(examples, options));
+  return {corrector, std::vector<std::vector<float>>(examples.main_dimensions.size())};
+}
+
+// By exercise, its row among the own embeddings. Those that have earned one start at zero.
+std::vector<int64_t> GiveOwnEmbeddings(const CorrectorExamples& examples, int min_answers,
+                                       CorrectorParameters& parameters) {
+  const std::vector<Corrector::Network>& networks = parameters.corrector.networks;
+  std::vector<int64_t> rows(parameters.embeddings.size());
+  for (const int exercise : examples.exercises) ++rows[exercise];
+  int64_t last_row = 0;
+  for (size_t exercise = 0; exercise < rows.size(); ++exercise) {
+    std::vector<float>& embedding = parameters.embeddings[exercise];
+    if (rows[exercise] >= min_answers)
+      embedding.resize(networks.size() * networks[0].embedding_size());
+    rows[exercise] = embedding.empty() ? 0 : ++last_row;
   }
+  return rows;
+}
+
+// [rows, networks × embedding size]
+torch::Tensor OwnTable(const CorrectorParameters& parameters) {
+  const std::vector<Corrector::Network>& networks = parameters.corrector.networks;
+  const int64_t width = std::ssize(networks) * networks[0].embedding_size();
+  std::vector<float> values(width);
+  for (const auto& each : parameters.embeddings)
+    values.insert(values.end(), each.begin(), each.end());
+  return torch::tensor(values).view({-1, width});
+}
+
+struct Schedule {
+  double epochs;
+  double learning_rate;
+  double answers;  // That the penalties are weighed against.
 };
 
-// The examples on the device.
-struct ExampleTensors {
-  torch::Tensor inputs;  // Standardised.
-  torch::Tensor logits;
-  torch::Tensor scores;
-  torch::Tensor students;
-  torch::Tensor judges;  // Which network holds each example out.
-};
-
-void Fit(const Ensemble& ensemble, const ExampleTensors& data, const CorrectorOptions& options) {
-  std::vector<torch::Tensor> parameters = ensemble.weights;
-  parameters.insert(parameters.end(), ensemble.biases.begin(), ensemble.biases.end());
-  Adam optimiser(parameters);
-  const int64_t count = data.scores.size(0) * (options.networks - 1) / options.networks;
-  const int64_t steps =
-      std::min<int64_t>(options.max_steps, options.max_epochs * count / options.batch_size);
-  const int64_t draws = steps * options.batch_size;
-  std::vector<torch::Tensor> orders;
-  for (int network = 0; network < options.networks; ++network) {
-    const torch::Tensor own = (data.judges != network).nonzero().squeeze(1);
-    const torch::Tensor places = torch::randperm(std::max(draws, own.size(0))) % own.size(0);
-    orders.push_back(own.take(places.narrow(0, 0, draws).to(own.device())));
+void FitNetwork(SequenceNetwork& network, const AnswerWindows& windows, const torch::Tensor& chosen,
+                double answers_per_window, const Schedule& schedule,
+                const CorrectorOptions& options) {
+  constexpr double kWarmUpSteps = 20;
+  const double most_steps = chosen.is_cuda() ? options.max_gpu_steps : options.max_steps;
+  const double draws = schedule.epochs * static_cast<double>(chosen.size(0));
+  const int64_t size =
+      std::max<int64_t>(options.min_batch_windows, std::lround(draws / most_steps));
+  const int64_t steps = std::lround(std::ceil(draws / static_cast<double>(size)));
+  const int64_t count = std::max(steps * size, chosen.size(0));
+  std::vector<torch::Tensor> epochs;
+  for (int64_t drawn = 0; drawn < count; drawn += chosen.size(0)) {
+    epochs.push_back(torch::randperm(chosen.size(0)));
   }
-  const torch::Tensor order = torch::stack(orders);
-  const double penalty = options.weight_penalty / static_cast<double>(count * options.networks);
+  const torch::Tensor order = chosen.take(torch::cat(epochs).to(chosen.device()));
+  Adam optimiser(network.Parameters());
   for (int64_t step = 0; step < steps; ++step) {
-    const torch::Tensor batch = order.narrow(1, step * options.batch_size, options.batch_size);
-    torch::Tensor loss = torch::binary_cross_entropy_with_logits(
-        data.logits.take(batch) + ensemble(torch::embedding(data.inputs, batch)),
-        data.scores.take(batch));
-    for (const torch::Tensor& weights : ensemble.weights) {
-      loss = loss + penalty * weights.square().sum();
+    const torch::Tensor numbers = order.narrow(0, step * size, size);
+    const AnswerWindows::Batch batch = windows.Gather(numbers);
+    const torch::Tensor loss = torch::binary_cross_entropy_with_logits(
+        batch.inputs.select(2, 0) + network.Read(numbers, batch), batch.scores,
+        batch.is_answer.to(torch::kFloat), {}, at::Reduction::Sum);
+    const torch::Tensor penalty = options.weight_penalty * network.WeightSquares() +
+                                  options.embedding_penalty * network.OwnSquares();
+    const auto done = static_cast<double>(step);
+    optimiser.Minimise(
+        loss / (answers_per_window * static_cast<double>(size)) + penalty / schedule.answers,
+        schedule.learning_rate *
+            std::min((done + 1) / kWarmUpSteps, 1 - done / static_cast<double>(steps)));
+  }
+}
+
+// The new answers of held-out students, each with the output of the network that held them out.
+class HeldOutAnswers {
+ public:
+  void Add(SequenceNetwork& network, const AnswerWindows& windows,
+           const std::vector<torch::Tensor>& turns) {
+    constexpr int64_t kMaxBatchSize = 1024;
+    const torch::NoGradGuard no_gradients;
+    for (const torch::Tensor& turn : turns) {
+      for (const torch::Tensor& numbers : turn.split(kMaxBatchSize)) {
+        const AnswerWindows::Batch batch = windows.Gather(numbers);
+        parts_.push_back(
+            torch::stack({batch.inputs.select(2, 0), network.Read(numbers, batch), batch.scores,
+                          batch.is_new, batch.students.expand_as(batch.scores)})
+                .flatten(1));
+      }
     }
-    const double done = static_cast<double>(step) / static_cast<double>(steps);
-    optimiser.Minimise(loss, options.learning_rate * (1 - done));
   }
-}
 
-// The share of their outputs, in tenths, that best predicts the held-out students. It is 0 unless
-// the gain is beyond chance.
-double Trust(const Ensemble& ensemble, const ExampleTensors& data, int networks) {
+  // By student, how much that share of the outputs lowers the log loss.
+  torch::Tensor Gains(double trust) {
+    parts_ = {torch::cat(parts_, 1)};
+    const torch::Tensor& all = parts_.front();
+    const auto losses = [&](const torch::Tensor& logits) {
+      return torch::binary_cross_entropy_with_logits(logits, all[2], all[3], {},
+                                                     at::Reduction::None);
+    };
+    return all[4].to(torch::kLong).bincount(losses(all[0]) - losses(all[0] + trust * all[1]));
+  }
+
+ private:
+  std::vector<torch::Tensor> parts_;  // Each is [the five in Add, answers].
+};
+
+// The share of the outputs, in tenths, that best predicts the held-out students. It is 0 unless the
+// gain is beyond chance.
+double Trust(HeldOutAnswers& held_out) {
   constexpr double kMinStandardErrors = 2;
-  constexpr int64_t kBatchSize = 8192;
-  std::vector<torch::Tensor> outputs;
-  for (const torch::Tensor& batch : data.inputs.split(kBatchSize)) {
-    outputs.push_back(ensemble(batch.expand({networks, -1, -1})));
-  }
-  const torch::Tensor corrections = torch::cat(outputs, 1).gather(0, data.judges.unsqueeze(0))[0];
-  const auto losses = [&](double trust) {
-    return torch::binary_cross_entropy_with_logits(data.logits + trust * corrections, data.scores,
-                                                   {}, {}, at::Reduction::None);
-  };
   double best = 0;
+  torch::Tensor best_gains = held_out.Gains(0);
   for (int tenths = 1; tenths <= 10; ++tenths) {
-    if ((losses(tenths / 10.0) - losses(best)).sum().item<double>() < 0) best = tenths / 10.0;
+    const torch::Tensor gains = held_out.Gains(tenths / 10.0);
+    if ((gains - best_gains).sum().item<double>() <= 0) break;
+    best = tenths / 10.0;
+    best_gains = gains;
   }
-  const torch::Tensor gains = data.students.bincount(losses(0) - losses(best));
-  return (gains.sum() > kMinStandardErrors * gains.norm()).item<bool>() ? best : 0;
+  return (best_gains.sum() > kMinStandardErrors * best_gains.norm()).item<bool>() ? best : 0;
 }
 
-Eigen::MatrixXf Transposed(const torch::Tensor& matrix) {
-  const torch::Tensor values = matrix.cpu().contiguous();
-  return Eigen::MatrixXf::Map(values.data_ptr<float>(), values.size(1), values.size(0));
-}
+// A small course needs more passes to take enough steps.
+double EpochsFor(double answers) { return std::clamp(3000 / std::sqrt(answers), 4.5, 20.0); }
 
 }  // namespace
 
-Corrector TrainCorrector(const CorrectorExamples& examples, const CorrectorOptions& options,
-                         Device device, uint64_t seed) {
-  const int64_t count = std::ssize(examples.scores);
-  if (count < kMinExamples) return {};
+CorrectorParameters TrainCorrector(const CorrectorExamples& examples,
+                                   const CorrectorParameters& start,
+                                   const CorrectorOptions& options, Device device, uint64_t seed) {
   torch::manual_seed(seed);
   const torch::Device place = TorchDevice(device);
-  const torch::Tensor raw =
-      torch::tensor(c10::ArrayRef(examples.inputs[0].data(), count * Corrector::kInputCount))
-          .view({count, -1})
-          .to(place);
-  const torch::Tensor centre = raw.mean(0, /*keepdim=*/true);
-  const torch::Tensor deviation = (raw - centre).square().mean(0, /*keepdim=*/true).sqrt();
-  // An input that never varied, such as a pause in a course without times, gets no weight.
-  const torch::Tensor scale = torch::where(deviation > 1e-3, 1 / deviation, 0);
-  const torch::Tensor students = torch::tensor(examples.students).to(place, torch::kLong);
-  const ExampleTensors data{(raw - centre) * scale, raw.select(1, 0).contiguous(),
-                            torch::tensor(examples.scores).to(place), students,
-                            students % options.networks};
-  if (data.judges.bincount({}, options.networks).min().item<int64_t>() == 0) return {};
+  const AnswerWindows windows(examples, place);
+  const bool is_warm = !start.corrector.networks.empty();
+  CorrectorParameters result = is_warm ? start : RandomStart(examples, windows.inputs(), options);
+  Corrector& corrector = result.corrector;
+  const std::vector<int64_t> rows =
+      GiveOwnEmbeddings(examples, options.min_answers_for_embedding, result);
+  const auto upload = [&](const Corrector::Inputs& values) {
+    return ToTensor(values)[0].to(place);
+  };
+  const SharedInputs shared{upload(corrector.lowest),
+                            upload(corrector.highest),
+                            upload(corrector.centre),
+                            upload(corrector.scale),
+                            torch::tensor(examples.main_dimensions).to(place, torch::kLong),
+                            torch::tensor(rows).to(place)};
+  const int count = static_cast<int>(corrector.networks.size());
+  const int shares = count == 1 ? kSharesOfOneNetwork : count;
+  if (std::ssize(examples.new_counts) < shares) return start;
 
-  Ensemble ensemble(options, place);
-  Fit(ensemble, data, options);
-  const torch::NoGradGuard no_gradients;
-  const double trust = Trust(ensemble, data, options.networks);
-  if (trust == 0) return {};
-
-  // The first layer takes over the standardising, and the last the trust and the averaging.
-  ensemble.weights.front() *= scale.t();
-  ensemble.biases.front() -= centre.matmul(ensemble.weights.front());
-  ensemble.weights.back() *= trust / options.networks;
-  ensemble.biases.back() *= trust / options.networks;
-  Corrector corrector{Transposed(raw.amin(0, /*keepdim=*/true)),
-                      Transposed(raw.amax(0, /*keepdim=*/true))};
-  for (int network = 0; network < options.networks; ++network) {
-    Corrector::Network& layers = corrector.networks.emplace_back();
-    for (size_t layer = 0; layer < ensemble.weights.size(); ++layer) {
-      layers.push_back({Transposed(ensemble.weights[layer][network]),
-                        Transposed(ensemble.biases[layer][network])});
-    }
+  const auto answers = static_cast<double>(examples.scores.size());
+  const Schedule schedule =
+      is_warm ? Schedule{1, options.warm_learning_rate, std::max(answers, corrector.answers)}
+              : Schedule{EpochsFor(answers), options.learning_rate, answers};
+  std::vector<torch::Tensor> own = OwnTable(result).chunk(count, 1);
+  HeldOutAnswers before;
+  HeldOutAnswers after;
+  for (int i = 0; i < count; ++i) {
+    SequenceNetwork network(corrector.networks[i], own[i], shared, windows);
+    const auto judges = windows.InTurns([&](int student) { return student % shares == i; });
+    const auto teachers = windows.InTurns([&](int student) { return student % shares != i; });
+    if (is_warm) before.Add(network, windows, judges);
+    FitNetwork(network, windows, torch::cat(teachers),
+               answers / static_cast<double>(windows.count()), schedule, options);
+    after.Add(network, windows, judges);
+    corrector.networks[i] = network.Export();
+    own[i] = network.own();
   }
-  return corrector;
+  if (is_warm) {
+    const double trust = corrector.weight * static_cast<float>(count);
+    if (!(after.Gains(trust).sum() > before.Gains(trust).sum()).item<bool>()) return start;
+  } else {
+    corrector.weight = static_cast<float>(Trust(after) / count);
+    corrector.answers = answers;
+    if (corrector.weight == 0) return start;
+  }
+  const Eigen::MatrixXf table = ToMatrix(torch::cat(own, 1));
+  for (size_t exercise = 0; exercise < rows.size(); ++exercise) {
+    if (rows[exercise] > 0)
+      std::ranges::copy(table.col(rows[exercise]), result.embeddings[exercise].begin());
+  }
+  return result;
 }
 
 }  // namespace cogd

@@ -4,35 +4,58 @@
 #include <vector>
 
 #include "model/networks/tensor/device.h"
-#include "model/parameters/dynamics.h"
+#include "model/parameters/corrector.h"
 
 namespace cogd {
 
-// Answers, with forecasts that were made as they would be for new students.
+// Answers, student by student and earliest first, with forecasts that were made as they would be
+// for new students.
 struct CorrectorExamples {
   std::vector<Corrector::Inputs> inputs;  // The first input is the logit to correct.
   std::vector<float> scores;
-  std::vector<int> students;
+  std::vector<int> exercises;
+  std::vector<int64_t> starts = {0};  // By student, and then the end.
+  // By student: how many of their last answers the networks have not met. All, at a cold start.
+  std::vector<int> new_counts;
+  std::vector<int> main_dimensions;  // By exercise.
+  int dimension_count = 0;
+};
+
+// The part of a model that the corrector's training reads and writes.
+struct CorrectorParameters {
+  Corrector corrector;
+  std::vector<std::vector<float>> embeddings;  // By exercise, as its curve keeps them.
 };
 
 struct CorrectorOptions {
-  // Each network is judged on one share of the students and trained on the others.
-  int networks = 3;
-  // Wider layers, and longer training, fit more and overfit sooner. Both cost time.
+  // With fewer new answers, no gain could be told from chance.
+  int64_t min_answers = 2000;
+  // Below this there are three networks, each judged on a third of the students. Above it there is
+  // one, and an eighth of the students are enough to judge it.
+  int64_t ensemble_answers = 120'000;
+  // An exercise with fewer answers has only its concept's embedding.
+  int min_answers_for_embedding = 30;
+  // Wider layers fit more, overfit sooner and cost time.
   int first_width = 96;
   int second_width = 32;
-  int max_steps = 5000;
-  int max_epochs = 25;
-  int batch_size = 256;
-  double learning_rate = 4e-3;
-  // The weights' penalty is this times their squares, against the log loss of all answers. It
-  // therefore matters most on a small course.
-  double weight_penalty = 2;
+  // Batches grow to keep the steps within these. On a GPU, a large batch takes little longer than
+  // a small one.
+  int max_steps = 4500;
+  int max_gpu_steps = 1000;
+  int min_batch_windows = 16;
+  double learning_rate = 8e-3;
+  double warm_learning_rate = 5e-4;
+  // A penalty is this times the squares, against the log loss of all answers. It therefore matters
+  // most on a small course.
+  double weight_penalty = 2.5;
+  double embedding_penalty = 30;
 };
 
-// Trains the networks, then scales their outputs by the trust that the held-out students support.
-// If those show no clear gain, the result has no networks.
-Corrector TrainCorrector(const CorrectorExamples& examples, const CorrectorOptions& options,
-                         Device device, uint64_t seed);
+// Trains the networks, then weighs their outputs by the trust that held-out students support. If
+// those show no clear gain, the result has no networks. If `start` has networks, they go on
+// learning, unless that makes them worse on the held-out students' new answers.
+CorrectorParameters TrainCorrector(const CorrectorExamples& examples,
+                                   const CorrectorParameters& start,
+                                   const CorrectorOptions& options, Device device, uint64_t seed);
 
 }  // namespace cogd

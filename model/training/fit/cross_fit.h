@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -10,6 +11,8 @@
 #include "model/student/observation.h"
 #include "model/training/fit/calibration.h"
 #include "model/training/fit/dynamics_options.h"
+#include "model/training/fit/exercise_priors.h"
+#include "model/training/fit/fit_rates.h"
 #include "model/training/fit/practice_evidence.h"
 
 namespace cogd {
@@ -30,22 +33,30 @@ class CrossFit {
   CrossFit(const CrossFit&) = delete;
   CrossFit& operator=(const CrossFit&) = delete;
 
-  // One pass over all answers and one step on the curves. Returns each student's log loss from
-  // before the step.
-  Eigen::VectorXd StepCurves();
+  // One pass over a share of the students and one step on the curves. Returns each student's log
+  // loss from before the step, or 0 if they were passed over.
+  Eigen::VectorXd StepCurves(double share = 1);
+  // The share that such a pass really takes, since a small course has no answers to spare.
+  double RaisedShare(double share) const { return std::min(std::max(share, least_share_), 1.0); }
   // One step on each concept's learning and forgetting, by the evidence of the last pass.
   void StepConcepts();
 
-  // By student. They point to the curves that were fitted without the student's fold.
-  const std::vector<std::vector<Observation>>& answers() const { return answers_; }
+  struct SampledStudent {
+    int number;
+    AnswerSequence
+        answers;  // They point to the curves that were fitted without the student's fold.
+  };
+  // Students at random until they have `count` answers. No one student may give more than a tenth.
+  std::vector<SampledStudent> Sample(int64_t count) const;
+
   // The model that it started from, with the curves and typical exercises of all students.
   Model& whole() { return models_.back(); }
+  const Model& whole() const { return models_.back(); }
 
  private:
-  // The evidence of every fold but one, or of all if `left_out` is kFoldCount, around that curve.
-  Quadratic<kCurveSize> Combine(int exercise, int left_out) const;
-  void StepModel(int left_out);
-  void StepPriors();
+  // Steps the exercise in each model, and returns the variances of its a and its carry-over.
+  Eigen::Array2d StepExercise(int exercise, std::span<const DifficultyPriors> priors);
+  void StepPriors(std::span<const Eigen::Array2d> variances);
 
   std::span<const SparseRows> graphs_;
   CalibrationOptions calibration_;
@@ -53,7 +64,9 @@ class CrossFit {
   CurveVector prior_precision_;
   std::vector<Model> models_;  // Without each fold, then with all.
   std::vector<std::vector<Observation>> answers_;
-  std::vector<PracticeEvidence> evidence_;  // By fold.
+  // By shard of the students, so that no thread waits for another. Each is within one fold.
+  std::vector<PracticeEvidence> evidence_;
+  double least_share_;
   bool is_first_step_ = true;
 };
 

@@ -1,18 +1,29 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 namespace cogd {
 
+// Some steps on the rates, and then some passes over the answers to fit the exercises.
+struct DynamicsRound {
+  int rate_steps;
+  int passes;
+  double share;  // Of the answers. Far from the optimum, a few of them show the way.
+};
+
 struct DynamicsOptions {
-  // Each round takes some steps on the rates, then passes over all answers to fit the exercises.
-  // Time grows in proportion to all three.
-  int rounds = 6;
-  int rate_steps = 2;
-  int passes = 2;
-  int warm_passes = 3;  // In all, when it starts from a model that has dynamics.
+  int still_passes = 2;  // To find the loss that ability which changes has to beat.
+  double still_share = 0.25;
+  std::vector<DynamicsRound> rounds = {
+      {3, 1, 0.125}, {2, 1, 0.25}, {2, 2, 0.5}, {1, 1, 1}, {2, 2, 1}};
+  // Whatever its share, a pass has this many answers, in all and for each exercise.
+  int64_t min_pass_answers = 100'000;
+  int64_t min_pass_answers_per_exercise = 60;
+  int warm_passes = 2;  // In all, when it starts from a model that has dynamics.
   // The rates are fitted to about this many answers. More give steadier rates and cost time.
   int64_t rate_answers = 70'000;
+  int64_t min_rate_answers = 7000;
 
   // The share of each Newton step that an exercise takes. A higher one can overshoot, since all
   // exercises step at once.
@@ -34,7 +45,9 @@ struct DynamicsOptions {
   double min_gain = 0.001;
 
   // The corrector learns from at most about this many answers, which bounds its memory.
-  int64_t corrector_answers = 600'000;
+  int64_t corrector_answers = 3'000'000;
+  // Without its networks, this many are forecast for the successions and the record.
+  int64_t forecast_answers = 600'000;
 };
 
 }  // namespace cogd

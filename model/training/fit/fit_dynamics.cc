@@ -3,17 +3,13 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <random>
 #include <stdexcept>
 #include <utility>
 #include <vector>
 
-#include "model/student/correction.h"
-#include "model/student/filter.h"
+#include "model/training/fit/corrector_examples.h"
 #include "model/training/fit/cross_fit.h"
 #include "model/training/fit/fit_rates.h"
-#include "model/training/fit/prediction_tally.h"
-#include "model/training/fit/successions.h"
 
 namespace cogd {
 namespace {
@@ -32,47 +28,18 @@ std::vector<double> Pauses(const DataSet& data) {
   return pauses;
 }
 
-struct Sample {
-  std::vector<int> students;
+// One step on the rates, by a share of the answers that their last steps rest on.
+void StepRatesOnShare(CrossFit& fit, const DynamicsTask& task, const FreeRates& free,
+                      double share) {
+  const DynamicsOptions& options = task.options;
+  const auto most = static_cast<double>(std::min(options.rate_answers, task.data.CountResponses()));
   std::vector<AnswerSequence> answers;
-};
-
-// Students at random until they have `count` answers. No one student may give more than a tenth.
-Sample SampleStudents(const CrossFit& fit, int64_t count) {
-  std::vector<int> order(fit.answers().size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::shuffle(order, std::mt19937(order.size()));
-  Sample sample;
-  int64_t taken = 0;
-  for (const int student : order) {
-    if (taken >= count) break;
-    const AnswerSequence all = fit.answers()[student];
-    sample.students.push_back(student);
-    taken +=
-        std::ssize(sample.answers.emplace_back(all.first(std::min(std::ssize(all), count / 10))));
+  int64_t left = std::max(options.min_rate_answers, std::lround(share * most));
+  for (const CrossFit::SampledStudent& student : fit.Sample(options.rate_answers)) {
+    if (left <= 0) break;
+    left -= std::ssize(answers.emplace_back(student.answers));
   }
-  return sample;
-}
-
-// Also fits the model's successions, which the examples then have in them.
-CorrectorExamples ExamplesOf(CrossFit& fit, const DynamicsTask& task) {
-  const Sample sample = SampleStudents(fit, task.options.corrector_answers);
-  CorrectorExamples examples;
-  std::vector<uint64_t> successions;
-  for (size_t i = 0; i < sample.students.size(); ++i) {
-    Filter filter(fit.whole(), Styles::kUsed);
-    for (const Observation& answer : sample.answers[i]) {
-      const Forecast forecast = filter.Add(answer);
-      successions.push_back(SuccessionKey(forecast));
-      examples.inputs.push_back(CorrectorInputs(forecast));
-      examples.scores.push_back(static_cast<float>(answer.score));
-      examples.students.push_back(sample.students[i]);
-    }
-  }
-  if (task.train_corrector) {
-    fit.whole().dynamics.corrector.successions = FitSuccessions(successions, examples);
-  }
-  return examples;
+  StepRates(fit.whole(), free, answers);
 }
 
 // Both are by student. The gain must be large enough to matter, and beyond chance.
@@ -89,7 +56,6 @@ bool IsClearGain(const Eigen::VectorXd& before, const Eigen::VectorXd& after, do
 bool FitRates(CrossFit& fit, const DynamicsTask& task) {
   using enum RateKind;
   const DynamicsOptions& options = task.options;
-  const Sample sample = SampleStudents(fit, options.rate_answers);
   Dynamics& dynamics = fit.whole().dynamics;
   std::vector<double> pauses = Pauses(task.data);
   const bool has_times = std::ranges::any_of(pauses, [](double pause) { return pause > 0; });
@@ -101,21 +67,24 @@ bool FitRates(CrossFit& fit, const DynamicsTask& task) {
 
   // First ability stands still, which gives the loss to beat.
   dynamics.rates = StartingRates({{kStart}});
-  for (int pass = 0; pass <= options.passes; ++pass) fit.StepCurves();
-  StepRates(fit.whole(), {{kStart}}, sample.answers);
-  const Eigen::VectorXd still_losses = fit.StepCurves();
+  for (int pass = 0; pass < options.still_passes; ++pass) fit.StepCurves(options.still_share);
+  StepRatesOnShare(fit, task, {{kStart}}, options.still_share);
+  const Eigen::VectorXd still_losses = fit.StepCurves(options.still_share);
 
   // Without times, nothing is known of forgetting, so none is claimed.
   FreeRates free{{kStart, kChange}, task.earlier_rates};
   if (has_times) free.kinds = {kStart, kChange, kPause, kScale};
   dynamics.rates = StartingRates(free);
   Eigen::VectorXd losses;
-  for (int round = 0; round < options.rounds; ++round) {
-    task.report((round + 1.0) / (options.rounds + 2));
-    for (int step = 0; step < options.rate_steps; ++step)
-      StepRates(fit.whole(), free, sample.answers);
-    for (int pass = 0; pass < options.passes; ++pass) {
-      losses = fit.StepCurves();
+  // Curves that have seen more answers than the still ones would win for that reason alone.
+  bool is_fair = true;
+  for (double done = 0; const auto& [rate_steps, passes, share] : options.rounds) {
+    task.report(++done / static_cast<double>(options.rounds.size() + 1));
+    for (int step = 0; step < rate_steps; ++step) StepRatesOnShare(fit, task, free, share);
+    for (int pass = 0; pass < passes; ++pass) {
+      const Eigen::VectorXd before_step = fit.StepCurves(share);
+      if (is_fair) losses = (still_losses.array() > 0).select(before_step, 0);
+      is_fair = fit.RaisedShare(share) <= fit.RaisedShare(options.still_share);
       fit.StepConcepts();
     }
   }
@@ -124,26 +93,22 @@ bool FitRates(CrossFit& fit, const DynamicsTask& task) {
   return IsClearGain(still_losses, losses, options.min_gain);
 }
 
-// Returns how well the filter alone predicted the corrector's examples.
-PredictionTally FitCorrector(CrossFit& fit, const DynamicsTask& task) {
-  task.report((task.options.rounds + 1.0) / (task.options.rounds + 2));
-  const CorrectorExamples examples = ExamplesOf(fit, task);
-  if (task.train_corrector) {
-    Corrector trained = task.train_corrector(examples);
-    std::swap(trained.successions, fit.whole().dynamics.corrector.successions);
-    fit.whole().dynamics.corrector = std::move(trained);
+// Where a model has no networks, only a cold start tries them again.
+Examples WantedExamples(const Model& start, const DynamicsTask& task) {
+  if (!task.has_corrector) return Examples::kNone;
+  const int64_t least = task.min_corrector_answers;
+  if (start.dynamics.IsStill()) {
+    return task.data.CountResponses() >= least ? Examples::kAll : Examples::kNone;
   }
-  const Eigen::Index count = std::ssize(examples.scores);
-  const auto chance_at = [&](Eigen::Index i) { return Sigmoid(examples.inputs[i](0)); };
-  PredictionTally tally;
-  tally.Add(Eigen::ArrayXf::Map(examples.scores.data(), count),
-            Eigen::ArrayXf::NullaryExpr(count, chance_at));
-  return tally;
+  const std::vector<int>& unseen = task.data.unseen_counts;
+  const bool has_enough = std::reduce(unseen.begin(), unseen.end(), int64_t{0}) >= least;
+  return has_enough && !start.dynamics.corrector.networks.empty() ? Examples::kNew
+                                                                  : Examples::kNone;
 }
 
 }  // namespace
 
-void FitDynamics(Model& model, const DynamicsTask& task) {
+CorrectorExamples FitDynamics(Model& model, const DynamicsTask& task) {
   const bool is_warm = !model.dynamics.IsStill();
   CrossFit fit(model, task.data, task.graphs, task.calibration, task.options);
   Model& fitted = fit.whole();
@@ -153,10 +118,22 @@ void FitDynamics(Model& model, const DynamicsTask& task) {
       fit.StepCurves();
       if (pass > 0) fit.StepConcepts();
     }
-    if (!model.dynamics.corrector.successions.empty()) ExamplesOf(fit, task);
-  } else {
-    if (!FitRates(fit, task)) return;
-    FitCorrector(fit, task).AppendTo(fitted.record);
+  } else if (!FitRates(fit, task)) {
+    return {};
+  }
+  const Examples wanted = WantedExamples(model, task);
+  const bool fits_successions =
+      is_warm ? !model.dynamics.corrector.successions.empty() : task.has_corrector;
+  ForecastSample sample;
+  if (!is_warm || fits_successions || wanted != Examples::kNone) {
+    sample = SampleForecasts(
+        fit, task.data,
+        wanted == Examples::kNone ? task.options.forecast_answers : task.options.corrector_answers,
+        wanted, fits_successions);
+  }
+  fitted.dynamics.corrector.successions = std::move(sample.successions);
+  if (!is_warm) {
+    sample.tally.AppendTo(fitted.record);
     // The rates have rescaled the population to the students who were seen, and so undone its
     // doubt.
     const int general = GeneralDimension(model.tree);
@@ -165,6 +142,7 @@ void FitDynamics(Model& model, const DynamicsTask& task) {
   }
   if (!fitted.IsFinite()) throw std::runtime_error("the fit diverged");
   model = std::move(fitted);
+  return std::move(sample.examples);
 }
 
 }  // namespace cogd

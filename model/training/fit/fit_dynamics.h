@@ -16,15 +16,16 @@ struct DynamicsTask {
   std::span<const SparseRows> graphs;
   const CalibrationOptions& calibration;
   const DynamicsOptions& options;
-  // Trains the corrector. If it is empty, the model has none.
-  std::function<Corrector(const CorrectorExamples&)> train_corrector;
+  bool has_corrector;
+  int64_t min_corrector_answers;  // With fewer that are new to its networks, it gives no examples.
   std::function<void(double done)> report;
   Rates earlier_rates;  // Of the course's last model, for a cold fit to stay near.
 };
 
 // Fits how ability changes, and the exercises again to suit that. A still model is left as it is if
 // ability that changes predicts the answers no better. A model that has dynamics already keeps the
-// course's rates and the corrector's networks.
-void FitDynamics(Model& model, const DynamicsTask& task);
+// course's rates. It also fits the corrector's successions, and returns the examples for its
+// networks, which may be none.
+CorrectorExamples FitDynamics(Model& model, const DynamicsTask& task);
 
 }  // namespace cogd

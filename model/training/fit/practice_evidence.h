@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -12,6 +13,11 @@ namespace cogd {
 struct PracticeEvidence {
   explicit PracticeEvidence(const Model& model)
       : curves(model.exercises.size()), concepts(model.population.dimension_count()) {}
+
+  void Clear() {
+    std::ranges::fill(curves, Quadratic<kCurveSize>());
+    std::ranges::fill(concepts, Quadratic<2>());
+  }
 
   // Returns the log loss of the student's answers, each predicted from the earlier ones. Of `model`
   // it takes the population and the dynamics.

@@ -1,6 +1,7 @@
 #include "model/training/fit/successions.h"
 
 #include <algorithm>
+#include <array>
 #include <unordered_map>
 #include <utility>
 
@@ -11,29 +12,33 @@ namespace {
 
 struct SuccessionPass {
   std::vector<Gaussian> offsets;  // By succession.
-  std::vector<float> logits;      // By example.
+  Eigen::ArrayXf logits;          // By answer.
   double loss = 0;
 };
 
+double LossOfLogits(const Eigen::ArrayXf& scores, const Eigen::ArrayXf& logits) {
+  return LogLoss(scores, LogisticAt(logits).chance).cast<double>().sum();
+}
+
 SuccessionPass FollowOffsets(std::span<const int> successions, int count, double prior_variance,
-                             const CorrectorExamples& examples) {
-  SuccessionPass pass{std::vector<Gaussian>(count, {0, prior_variance})};
-  for (size_t i = 0; i < successions.size(); ++i) {
+                             const Eigen::ArrayXf& scores, const Eigen::ArrayXf& logits) {
+  SuccessionPass pass{std::vector<Gaussian>(count, {0, prior_variance}), logits};
+  for (int i = 0; i < scores.size(); ++i) {
     Gaussian& offset = pass.offsets[successions[i]];
-    const double logit = examples.inputs[i](0) + offset.mean;
-    const auto [chance, information] = LogisticAt(logit);
-    pass.logits.push_back(static_cast<float>(logit));
-    pass.loss += LogLoss(double{examples.scores[i]}, chance);
+    pass.logits(i) += static_cast<float>(offset.mean);
+    const auto [chance, information] = LogisticAt<double>(pass.logits(i));
     offset.variance /= 1 + offset.variance * information;
-    offset.mean += offset.variance * (examples.scores[i] - chance);
+    offset.mean += offset.variance * (scores(i) - chance);
   }
+  pass.loss = LossOfLogits(scores, pass.logits);
   return pass;
 }
 
 }  // namespace
 
 std::vector<Corrector::Succession> FitSuccessions(std::span<const uint64_t> keys,
-                                                  CorrectorExamples& examples) {
+                                                  const Eigen::ArrayXf& scores,
+                                                  Eigen::ArrayXf& logits) {
   constexpr double kMinGainShare = 0.002;
   constexpr double kMinGain = 5;  // In nats.
   std::unordered_map<uint64_t, int> numbers;
@@ -43,16 +48,17 @@ std::vector<Corrector::Succession> FitSuccessions(std::span<const uint64_t> keys
     successions.push_back(numbers.try_emplace(key, numbers.size()).first->second);
   }
   const auto count = static_cast<int>(numbers.size());
-  SuccessionPass best = FollowOffsets(successions, count, 0, examples);
-  const double enough = best.loss - std::max(kMinGain, kMinGainShare * best.loss);
-  for (const double variance : {0.03, 0.1, 0.3}) {
-    SuccessionPass pass = FollowOffsets(successions, count, variance, examples);
-    if (pass.loss >= best.loss) break;
-    best = std::move(pass);
+  constexpr std::array kVariances = {0.03, 0.1, 0.3};
+  std::array<SuccessionPass, kVariances.size()> passes;
+#pragma omp parallel for
+  for (size_t i = 0; i < passes.size(); ++i) {
+    passes[i] = FollowOffsets(successions, count, kVariances[i], scores, logits);
   }
-  if (best.loss > enough) return {};
+  SuccessionPass& best = *std::ranges::min_element(passes, {}, &SuccessionPass::loss);
+  const double loss = LossOfLogits(scores, logits);
+  if (loss - best.loss < std::max(kMinGain, kMinGainShare * loss)) return {};
 
-  for (size_t i = 0; i < keys.size(); ++i) examples.inputs[i](0) = best.logits[i];
+  logits = std::move(best.logits);
   std::vector<Corrector::Succession> fitted;
   fitted.reserve(count);
   for (const auto& [key, number] : numbers) {

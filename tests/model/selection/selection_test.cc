@@ -178,13 +178,12 @@ TEST_F(EvenBank, LengthCountsTheTestsExercisesOnceAndNotTheHistory) {
 
 TEST(Stopping, LeafIsNotFoundMasteredUntilItsStateIs) {
   const Model model = EvenModel(1, 20);
-  SelectionRequest request{.test = {{"k0-19", 1}, {"k0-18", 1}},
-                           .stopping = {.mastery_confidence = 0.9}};
-  const StudentOptions options{.mastery_threshold = 0.5};
-  const Selection after_two = SelectNext(model, request, {}, options);
-  ASSERT_GT(after_two.diagnosis[0].mastery_probability, 0.9);
-  EXPECT_EQ(after_two.stop_reason, StopReason::kNone);
-  request.test.push_back({"k0-17", 1});
+  SelectionRequest request{.test = {{"k0-19", 1}}, .stopping = {.mastery_confidence = 0.9}};
+  const StudentOptions options{.mastery_threshold = 0.3};
+  const Selection after_one = SelectNext(model, request, {}, options);
+  ASSERT_GT(after_one.diagnosis[0].mastery_probability, 0.9);
+  EXPECT_EQ(after_one.stop_reason, StopReason::kNone);
+  request.test.push_back({"k0-18", 1});
   EXPECT_EQ(SelectNext(model, request, {}, options).outcomes, std::vector{Mastery::kMastered});
 }
 
