@@ -221,7 +221,7 @@ TEST_F(ModelBytes, PackedItemMayHaveFewerFieldsOrMore) {
 }
 
 TEST_F(ModelBytes, DamageUnderARightChecksumIsRefusedOrGivesAUsableModel) {
-  const std::string fields = FieldsOf(CorrectedModel(7));
+  const std::string fields = FieldsOf(CorrectedModel());
   int refused = 0;
   for (int trial = 0; trial < 2000; ++trial) {
     std::string damaged = fields;

@@ -47,7 +47,7 @@ struct CorrectorOptions {
   double warm_learning_rate = 5e-4;
   // A penalty is this times the squares, against the log loss of all answers. It therefore matters
   // most on a small course.
-  double weight_penalty = 2.5;
+  double weight_penalty = 1.5;
   double embedding_penalty = 30;
 };
 

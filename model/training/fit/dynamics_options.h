@@ -18,7 +18,7 @@ struct DynamicsOptions {
   std::vector<DynamicsRound> rounds = {
       {3, 1, 0.125}, {2, 1, 0.25}, {2, 2, 0.5}, {1, 1, 1}, {2, 2, 1}};
   // Whatever its share, a pass has this many answers, in all and for each exercise.
-  int64_t min_pass_answers = 100'000;
+  int64_t min_pass_answers = 200'000;
   int64_t min_pass_answers_per_exercise = 60;
   int warm_passes = 2;  // In all, when it starts from a model that has dynamics.
   // The rates are fitted to about this many answers. More give steadier rates and cost time.
