@@ -14,9 +14,6 @@
 namespace cogd {
 namespace {
 
-constexpr int kEnsembleSize = 3;
-constexpr int kSharesOfOneNetwork = 8;
-
 Corrector::Layer RandomLayer(int64_t outputs, int64_t inputs, double deviation) {
   return {ToMatrix(torch::randn({inputs, outputs}) * deviation / std::sqrt(inputs)),
           Eigen::VectorXf::Zero(outputs)};
@@ -27,9 +24,9 @@ Corrector::Network RandomNetwork(const CorrectorExamples& examples,
                                  const CorrectorOptions& options) {
   constexpr double kEmbeddingDeviation = 0.1;
   constexpr double kDeviation = 0.6;
-  const int64_t answers = std::ssize(examples.scores);
+  const auto answers = static_cast<double>(examples.scores.size());
   const int64_t units = 16 * std::clamp(std::lround(std::sqrt(answers) / 200), 1L, 8L);
-  const int64_t embedding_size = answers < options.ensemble_answers ? 8 : 16;
+  const int64_t embedding_size = options.SizeFor(answers).embedding_size;
   Corrector::Network network;
   for (int dimension = 0; dimension < examples.dimension_count; ++dimension) {
     network.concept_embeddings.emplace_back(
@@ -51,7 +48,8 @@ CorrectorParameters RandomStart(const CorrectorExamples& examples, const torch::
   // An input that never varied, such as a pause in a course without times, gets no weight.
   Corrector corrector{ToMatrix(inputs.amin(0)), ToMatrix(inputs.amax(0)), ToMatrix(mean),
                       ToMatrix(torch::where(variance > 1e-6, variance.rsqrt(), 0))};
-  const int count = inputs.size(0) < options.ensemble_answers ? kEnsembleSize : 1;
+  corrector.answers = static_cast<double>(inputs.size(0));
+  const int count = options.SizeFor(corrector.answers).networks;
   for (int i = 0; i < count; ++i) corrector.networks.push_back(RandomNetwork(examples, options));
   return {corrector, std::vector<std::vector<float>>(examples.main_dimensions.size())};
 }
@@ -85,7 +83,7 @@ torch::Tensor OwnTable(const CorrectorParameters& parameters) {
 struct Schedule {
   double epochs;
   double learning_rate;
-  double answers;  // That the penalties are weighed against.
+  double answers;  // Of the cold start, which the penalties are weighed against.
 };
 
 void FitNetwork(SequenceNetwork& network, const AnswerWindows& windows, const torch::Tensor& chosen,
@@ -95,7 +93,7 @@ void FitNetwork(SequenceNetwork& network, const AnswerWindows& windows, const to
   const double most_steps = chosen.is_cuda() ? options.max_gpu_steps : options.max_steps;
   const double draws = schedule.epochs * static_cast<double>(chosen.size(0));
   const int64_t size =
-      std::max<int64_t>(options.min_batch_windows, std::lround(draws / most_steps));
+      std::max<int64_t>(options.SizeFor(schedule.answers).min_batch_windows, std::lround(draws / most_steps));
   const int64_t steps = std::lround(std::ceil(draws / static_cast<double>(size)));
   const int64_t count = std::max(steps * size, chosen.size(0));
   std::vector<torch::Tensor> epochs;
@@ -110,7 +108,7 @@ void FitNetwork(SequenceNetwork& network, const AnswerWindows& windows, const to
     const torch::Tensor loss = torch::binary_cross_entropy_with_logits(
         batch.inputs.select(2, 0) + network.Read(numbers, batch), batch.scores,
         batch.is_answer.to(torch::kFloat), {}, at::Reduction::Sum);
-    const torch::Tensor penalty = options.weight_penalty * network.WeightSquares() +
+    const torch::Tensor penalty = options.SizeFor(schedule.answers).weight_penalty * network.WeightSquares() +
                                   options.embedding_penalty * network.OwnSquares();
     const auto done = static_cast<double>(step);
     optimiser.Minimise(
@@ -194,12 +192,12 @@ CorrectorParameters TrainCorrector(const CorrectorExamples& examples,
                             torch::tensor(examples.main_dimensions).to(place, torch::kLong),
                             torch::tensor(rows).to(place)};
   const int count = static_cast<int>(corrector.networks.size());
-  const int shares = count == 1 ? kSharesOfOneNetwork : count;
+  const int shares = options.SizeFor(corrector.answers).shares;
   if (std::ssize(examples.new_counts) < shares) return start;
 
   const auto answers = static_cast<double>(examples.scores.size());
   const Schedule schedule =
-      is_warm ? Schedule{1, options.warm_learning_rate, std::max(answers, corrector.answers)}
+      is_warm ? Schedule{1, options.warm_learning_rate, corrector.answers}
               : Schedule{EpochsFor(answers), options.learning_rate, answers};
   std::vector<torch::Tensor> own = OwnTable(result).chunk(count, 1);
   HeldOutAnswers before;
@@ -220,7 +218,6 @@ CorrectorParameters TrainCorrector(const CorrectorExamples& examples,
     if (!(after.Gains(trust).sum() > before.Gains(trust).sum()).item<bool>()) return start;
   } else {
     corrector.weight = static_cast<float>(Trust(after) / count);
-    corrector.answers = answers;
     if (corrector.weight == 0) return start;
   }
   const Eigen::MatrixXf table = ToMatrix(torch::cat(own, 1));

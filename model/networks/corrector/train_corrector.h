@@ -27,12 +27,22 @@ struct CorrectorParameters {
   std::vector<std::vector<float>> embeddings;  // By exercise, as its curve keeps them.
 };
 
+struct CorrectorSize {
+  int networks;
+  int shares;  // Of the students. Each network is judged on one, and trained on the others.
+  int embedding_size;
+  int min_batch_windows;
+  // A penalty is this times the squares, against the log loss of all answers.
+  double weight_penalty;
+};
+
 struct CorrectorOptions {
   // With fewer new answers, no gain could be told from chance.
   int64_t min_answers = 2000;
-  // Below this there are three networks, each judged on a third of the students. Above it there is
-  // one, and an eighth of the students are enough to judge it.
-  int64_t ensemble_answers = 120'000;
+  // With fewer answers, the corrector is `small`.
+  double large_answers = 120'000;
+  CorrectorSize small = {.networks = 3, .shares = 3, .embedding_size = 8, .min_batch_windows = 8, .weight_penalty = 6};
+  CorrectorSize large = {.networks = 1, .shares = 8, .embedding_size = 16, .min_batch_windows = 16, .weight_penalty = 1.5};
   // An exercise with fewer answers has only its concept's embedding.
   int min_answers_for_embedding = 30;
   // Wider layers fit more, overfit sooner and cost time.
@@ -42,13 +52,11 @@ struct CorrectorOptions {
   // a small one.
   int max_steps = 4500;
   int max_gpu_steps = 1000;
-  int min_batch_windows = 16;
   double learning_rate = 8e-3;
   double warm_learning_rate = 5e-4;
-  // A penalty is this times the squares, against the log loss of all answers. It therefore matters
-  // most on a small course.
-  double weight_penalty = 1.5;
   double embedding_penalty = 30;
+
+  const CorrectorSize& SizeFor(double answers) const { return answers < large_answers ? small : large; }
 };
 
 // Trains the networks, then weighs their outputs by the trust that held-out students support. If

@@ -16,7 +16,7 @@ struct DynamicsOptions {
   int still_passes = 2;  // To find the loss that ability which changes has to beat.
   double still_share = 0.25;
   std::vector<DynamicsRound> rounds = {
-      {3, 1, 0.125}, {2, 1, 0.25}, {2, 2, 0.5}, {1, 1, 1}, {2, 2, 1}};
+      {3, 2, 0.125}, {2, 2, 0.25}, {2, 2, 0.375}, {1, 1, 1}, {2, 2, 1}};
   // Whatever its share, a pass has this many answers, in all and for each exercise.
   int64_t min_pass_answers = 200'000;
   int64_t min_pass_answers_per_exercise = 60;
