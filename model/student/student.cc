@@ -181,7 +181,8 @@ std::vector<MasteryRecord> Student::Records() const {
 
 double Student::ExpectedScore(const Observation& upcoming) const {
   if (!is_still_) {
-    return CaughtUp(&Inference::predictor, *first_model_).ExpectedScore(model_->dynamics.corrector, upcoming);
+    return CaughtUp(&Inference::predictor, *first_model_)
+        .ExpectedScore(model_->dynamics.corrector, upcoming);
   }
   return upcoming.curve->ExpectedScore(StyledPosterior().Ability(*upcoming.curve, Styles::kUsed));
 }
@@ -200,7 +201,8 @@ size_t Student::CountBytes() const {
   };
   return sizeof(*this) + observations_.capacity() * sizeof(Observation) +
          attempted_.size() * 5 * sizeof(void*) + of_part(inference_.tracker) +
-         of_part(inference_.forecaster) + of_part(inference_.predictor) + of_part(inference_.counts) + of_part(inference_.trail) +
+         of_part(inference_.forecaster) + of_part(inference_.predictor) +
+         of_part(inference_.counts) + of_part(inference_.trail) +
          CountBeliefBytes(inference_.belief) + CountBeliefBytes(inference_.styled) +
          of_list(inference_.diagnosis) + of_list(inference_.records);
 }

@@ -92,8 +92,8 @@ void FitNetwork(SequenceNetwork& network, const AnswerWindows& windows, const to
   constexpr double kWarmUpSteps = 20;
   const double most_steps = chosen.is_cuda() ? options.max_gpu_steps : options.max_steps;
   const double draws = schedule.epochs * static_cast<double>(chosen.size(0));
-  const int64_t size =
-      std::max<int64_t>(options.SizeFor(schedule.answers).min_batch_windows, std::lround(draws / most_steps));
+  const int64_t size = std::max<int64_t>(options.SizeFor(schedule.answers).min_batch_windows,
+                                         std::lround(draws / most_steps));
   const int64_t steps = std::lround(std::ceil(draws / static_cast<double>(size)));
   const int64_t count = std::max(steps * size, chosen.size(0));
   std::vector<torch::Tensor> epochs;
@@ -108,8 +108,9 @@ void FitNetwork(SequenceNetwork& network, const AnswerWindows& windows, const to
     const torch::Tensor loss = torch::binary_cross_entropy_with_logits(
         batch.inputs.select(2, 0) + network.Read(numbers, batch), batch.scores,
         batch.is_answer.to(torch::kFloat), {}, at::Reduction::Sum);
-    const torch::Tensor penalty = options.SizeFor(schedule.answers).weight_penalty * network.WeightSquares() +
-                                  options.embedding_penalty * network.OwnSquares();
+    const torch::Tensor penalty =
+        options.SizeFor(schedule.answers).weight_penalty * network.WeightSquares() +
+        options.embedding_penalty * network.OwnSquares();
     const auto done = static_cast<double>(step);
     optimiser.Minimise(
         loss / (answers_per_window * static_cast<double>(size)) + penalty / schedule.answers,
@@ -196,9 +197,8 @@ CorrectorParameters TrainCorrector(const CorrectorExamples& examples,
   if (std::ssize(examples.new_counts) < shares) return start;
 
   const auto answers = static_cast<double>(examples.scores.size());
-  const Schedule schedule =
-      is_warm ? Schedule{1, options.warm_learning_rate, corrector.answers}
-              : Schedule{EpochsFor(answers), options.learning_rate, answers};
+  const Schedule schedule = is_warm ? Schedule{1, options.warm_learning_rate, corrector.answers}
+                                    : Schedule{EpochsFor(answers), options.learning_rate, answers};
   std::vector<torch::Tensor> own = OwnTable(result).chunk(count, 1);
   HeldOutAnswers before;
   HeldOutAnswers after;

@@ -41,8 +41,13 @@ struct CorrectorOptions {
   int64_t min_answers = 2000;
   // With fewer answers, the corrector is `small`.
   double large_answers = 120'000;
-  CorrectorSize small = {.networks = 3, .shares = 3, .embedding_size = 8, .min_batch_windows = 8, .weight_penalty = 6};
-  CorrectorSize large = {.networks = 1, .shares = 8, .embedding_size = 16, .min_batch_windows = 16, .weight_penalty = 1.5};
+  CorrectorSize small = {
+      .networks = 3, .shares = 3, .embedding_size = 8, .min_batch_windows = 8, .weight_penalty = 6};
+  CorrectorSize large = {.networks = 1,
+                         .shares = 8,
+                         .embedding_size = 16,
+                         .min_batch_windows = 16,
+                         .weight_penalty = 1.5};
   // An exercise with fewer answers has only its concept's embedding.
   int min_answers_for_embedding = 30;
   // Wider layers fit more, overfit sooner and cost time.
@@ -56,7 +61,9 @@ struct CorrectorOptions {
   double warm_learning_rate = 5e-4;
   double embedding_penalty = 30;
 
-  const CorrectorSize& SizeFor(double answers) const { return answers < large_answers ? small : large; }
+  const CorrectorSize& SizeFor(double answers) const {
+    return answers < large_answers ? small : large;
+  }
 };
 
 // Trains the networks, then weighs their outputs by the trust that held-out students support. If
