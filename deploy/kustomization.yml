@@ -1,16 +1,8 @@
 # It needs the secrets cogd-database and cogd-tls; see docs/deployment.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
-resources: [migration.yml, server.yml, worker.yml]
-labels:
-  - pairs: {app.kubernetes.io/name: cogd}
-    includeSelectors: true
-patches:
-  - path: every_pod.yml
-    target: {kind: Deployment|Job}
-  - path: migrate_first.yml
-    target: {kind: Deployment}
+resources: [base]
 # Add a newName to each, for your registry.
 images:
   - {name: cogd-server, newTag: 0.3.0}
-  - {name: cogd-worker-cuda, newTag: 0.3.0}
+  - {name: cogd-worker, newTag: 0.3.0}

@@ -9,16 +9,8 @@ RUN ./dev run true
 COPY . .
 RUN ./dev install /out/server --component server && ./dev install /out/trainer --component trainer
 
-# LibTorch loads CUDA's libraries as it needs them, so this trainer keeps its whole environment.
-FROM mambaorg/micromamba:2.3.0-debian12-slim AS build-cuda
-USER root
-WORKDIR /source
-COPY docker/cuda.yml docker/
-RUN CONDA_OVERRIDE_CUDA=12.9 micromamba env create --yes --file docker/cuda.yml --prefix /opt/cuda
-COPY . .
-RUN micromamba run --prefix /opt/cuda cmake --preset model-only -DBUILD_TESTING=OFF \
-        -DCMAKE_PREFIX_PATH=/opt/cuda -DTORCH_CUDA_ARCH_LIST=8.0 \
-    && micromamba run --prefix /opt/cuda cmake --build build/model-only --target cogd-train
+FROM build AS build-cuda
+RUN ./dev install --cuda /out/cuda-trainer --component trainer
 
 FROM debian:12-slim AS server
 # The public authorities, for sslrootcert=system in the URL of Postgres.
@@ -38,9 +30,7 @@ COPY --from=build /out/trainer /usr/local
 CMD ["worker"]
 
 FROM server AS worker-cuda
-COPY --from=build-cuda /opt/cuda /opt/cuda
-COPY --from=build-cuda /source/build/model-only/bin/cogd-train /usr/local/bin/
-COPY --from=build-cuda /source/build/model-only/lib/cogd /usr/local/lib/cogd
+COPY --from=build-cuda /out/cuda-trainer /usr/local
 # GKE mounts the driver's libraries in this folder, and does not tell the loader.
 ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility LD_LIBRARY_PATH=/usr/local/nvidia/lib64
 CMD ["worker", "--device", "cuda"]

@@ -17,6 +17,7 @@
 #include <sstream>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include <absl/cleanup/cleanup.h>
 #include <absl/status/status_macros.h>
@@ -57,10 +58,12 @@ class MemoryFile {
 };
 
 // `streams` become its standard input, output and error.
-absl::StatusOr<pid_t> Spawn(const std::array<int, 3>& streams) {
+absl::StatusOr<pid_t> Spawn(std::vector<std::string> words, const std::array<int, 3>& streams) {
   std::string program =
       std::filesystem::read_symlink("/proc/self/exe").replace_filename("cogd-train");
-  const std::array<char*, 2> arguments = {program.data(), nullptr};
+  std::vector<char*> arguments = {program.data()};
+  for (std::string& word : words) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
@@ -147,24 +150,18 @@ class Messages {
   std::string last_remark_;
 };
 
-}  // namespace
-
-absl::StatusOr<std::string> RunTrainer(const DataSet& data, const Queries& queries,
-                                       const TrainerOptions& options,
-                                       absl::FunctionRef<bool(const Progress&)> keep_going) {
-  const MemoryFile input;
+// Runs cogd-train to its end, and returns its standard output.
+absl::StatusOr<std::string> Follow(std::vector<std::string> arguments, const MemoryFile& input,
+                                   const TrainerOptions& options,
+                                   absl::FunctionRef<bool(const Progress&)> keep_going) {
   const MemoryFile output;
   std::array<int, 2> pipe_ends{};
-  std::ofstream input_stream = input.OpenToWrite();
-  WriteTrainerInput(input_stream, data, queries,
-                    {options.device, options.seed, options.model, options.ablation}, options.start);
-  input_stream.close();
-  if (!input_stream || pipe2(pipe_ends.data(), O_CLOEXEC) != 0) {
-    return absl::ErrnoToStatus(errno, "cannot pass the data set to cogd-train");
+  if (pipe2(pipe_ends.data(), O_CLOEXEC) != 0) {
+    return absl::ErrnoToStatus(errno, "cannot start cogd-train");
   }
   const absl::Cleanup close_pipe = [&] { close(pipe_ends[0]); };
   const absl::StatusOr<pid_t> child =
-      Spawn({input.descriptor(), output.descriptor(), pipe_ends[1]});
+      Spawn(std::move(arguments), {input.descriptor(), output.descriptor(), pipe_ends[1]});
   close(pipe_ends[1]);
   ABSL_RETURN_IF_ERROR(child.status());
 
@@ -192,13 +189,28 @@ absl::StatusOr<std::string> RunTrainer(const DataSet& data, const Queries& queri
   return output.Read();
 }
 
-absl::Status CheckDevice(const std::string& device) {
-  if (device != "cuda") return absl::OkStatus();
-  DataSetBuilder trial;
-  trial.Add("student", {"exercise", 1});
-  return RunTrainer(std::move(trial).Build(ConceptTree({{"concept"}}), {}), {}, {.device = device},
-                    [](const Progress&) { return true; })
-      .status();
+}  // namespace
+
+absl::StatusOr<std::string> RunTrainer(const DataSet& data, const Queries& queries,
+                                       const TrainerOptions& options,
+                                       absl::FunctionRef<bool(const Progress&)> keep_going) {
+  const MemoryFile input;
+  std::ofstream stream = input.OpenToWrite();
+  WriteTrainerInput(stream, data, queries,
+                    {options.device, options.seed, options.model, options.ablation}, options.start);
+  stream.close();
+  if (!stream) return absl::ErrnoToStatus(errno, "cannot pass the data set to cogd-train");
+  return Follow({}, input, options, keep_going);
+}
+
+absl::StatusOr<DeviceChoice> ChooseDevice(const std::string& requested) {
+  if (requested == "cpu") return DeviceChoice{"cpu", "--device is cpu"};
+  const absl::StatusOr<std::string> obstacle =
+      Follow({"--try", requested}, MemoryFile(), {}, [](const Progress&) { return true; });
+  if (!obstacle.ok() && requested != "auto") return obstacle.status();
+  if (!obstacle.ok()) return DeviceChoice{"cpu", std::string(obstacle.status().message())};
+  if (!obstacle->empty()) return DeviceChoice{"cpu", *obstacle};
+  return DeviceChoice{"cuda", "a GPU has passed a trial"};
 }
 
 }  // namespace cogd

@@ -35,7 +35,13 @@ absl::StatusOr<std::string> RunTrainer(const DataSet& data, const Queries& queri
                                        const TrainerOptions& options,
                                        absl::FunctionRef<bool(const Progress&)> keep_going);
 
-// Fails if the trainer cannot use the device. Only "cuda" needs a check, which takes seconds.
-absl::Status CheckDevice(const std::string& device);
+struct DeviceChoice {
+  std::string device;  // "cpu" or "cuda".
+  std::string reason;
+};
+
+// Fails if "cuda" is requested and the trainer cannot use a GPU. That request takes seconds, as
+// "auto" does on a machine with an NVIDIA driver.
+absl::StatusOr<DeviceChoice> ChooseDevice(const std::string& requested);
 
 }  // namespace cogd

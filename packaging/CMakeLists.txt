@@ -14,14 +14,15 @@ function(find_download record_file result)
   set(${result} ${folder} PARENT_SCOPE)
 endfunction()
 
+# Further arguments go to each of the steps.
 function(install_with_libraries program component)
-  install(TARGETS ${program} COMPONENT ${component} RUNTIME_DEPENDENCY_SET of_${component})
-  install(RUNTIME_DEPENDENCY_SET of_${component} DESTINATION lib/cogd COMPONENT ${component}
-          ${not_system})
-  install(CODE "forget_toolchain(\"${toolchain}\" \"${root}/lib/cogd\")" COMPONENT ${component})
+  set(part COMPONENT ${component} ${ARGN})
+  install(TARGETS ${program} RUNTIME_DEPENDENCY_SET of_${component} ${part})
+  install(RUNTIME_DEPENDENCY_SET of_${component} DESTINATION lib/cogd ${part} ${not_system})
+  install(CODE "forget_toolchain(\"${toolchain}\" \"${root}/lib/cogd\")" ${part})
   # The compiler has added the toolchain's folder to the run path.
   install(CODE "file(RPATH_SET FILE \"${root}/bin/${program}\" NEW_RPATH ${CMAKE_INSTALL_RPATH})"
-          COMPONENT ${component})
+          ${part})
 endfunction()
 
 install_with_libraries(cogd server)
@@ -39,6 +40,8 @@ install_with_libraries(cogd-train trainer)
 file(GLOB kernels ${toolchain}/lib/libmkl_*.so.*)
 list(FILTER kernels INCLUDE REGEX "libmkl_(avx|def|mc|vml)")
 install(FILES ${kernels} DESTINATION lib/cogd COMPONENT trainer)
+# `./dev install --cuda` takes this instead, and adds the networks from cuda/.
+install_with_libraries(cogd-train trainer_without_networks EXCLUDE_FROM_ALL)
 
 # Postgres finds its parts by their place beside its programs.
 set(postgres ${COGD_POSTGRES_DESTINATION})

@@ -40,6 +40,15 @@ absl::StatusOr<std::unique_ptr<HttpServer>> ExposeHttp(const ServeOptions& optio
   return http;
 }
 
+absl::StatusOr<WorkerOptions> WithChosenDevice(WorkerOptions options) {
+  ABSL_ASSIGN_OR_RETURN(const DeviceChoice choice, ChooseDevice(options.device));
+  Log(absl::LogSeverity::kInfo, "the worker has chosen its device",
+      {{"device", choice.device}, {"reason", choice.reason}});
+  // "auto" stays for a GPU, since under "cuda" even a job that needs no network loads LibTorch.
+  if (choice.device == "cpu") options.device = choice.device;
+  return options;
+}
+
 }  // namespace
 
 absl::Status Serve(const ServeOptions& options) {
@@ -49,8 +58,9 @@ absl::Status Serve(const ServeOptions& options) {
   if (!options.http.address.empty()) {
     ABSL_RETURN_IF_ERROR(CheckHttpOptions(options.http, options.server));
   }
+  std::optional<WorkerOptions> worker_options;
   if (!options.without_worker) {
-    ABSL_RETURN_IF_ERROR(CheckDevice(options.worker.device));
+    ABSL_ASSIGN_OR_RETURN(worker_options, WithChosenDevice(options.worker));
   }
   ABSL_ASSIGN_OR_RETURN(const OpenDatabase database, Open(options.database, FolderUse::kOwn));
   ABSL_RETURN_IF_ERROR(database.Migrate(options.database.lock_patience));
@@ -71,7 +81,7 @@ absl::Status Serve(const ServeOptions& options) {
     Log(absl::LogSeverity::kWarning, endpoint.status().message());
   }
   std::optional<Worker> worker;
-  if (!options.without_worker) worker.emplace(database.url, options.worker, metrics);
+  if (worker_options) worker.emplace(database.url, *worker_options, metrics);
   Log(absl::LogSeverity::kInfo, "listening on " + WithPort(options.server.address, server->port()));
   stop_signals.Wait();
   worker.reset();
@@ -84,7 +94,7 @@ absl::Status Serve(const ServeOptions& options) {
 absl::Status Work(const ServeOptions& options) {
   StartLog(options.log_format);
   const StopSignals stop_signals;
-  ABSL_RETURN_IF_ERROR(CheckDevice(options.worker.device));
+  ABSL_ASSIGN_OR_RETURN(const WorkerOptions worker_options, WithChosenDevice(options.worker));
   ABSL_RETURN_IF_ERROR(MigrateDatabase(options.database));
   Metrics metrics;
   std::optional<MetricsEndpoint> endpoint;
@@ -92,7 +102,7 @@ absl::Status Work(const ServeOptions& options) {
     ABSL_ASSIGN_OR_RETURN(endpoint,
                           ExposeMetrics(options.metrics_address, metrics, [](Gauges&) {}));
   }
-  const Worker worker(options.database.url, options.worker, metrics);
+  const Worker worker(options.database.url, worker_options, metrics);
   Log(absl::LogSeverity::kInfo, "waiting for jobs");
   stop_signals.Wait();
   return absl::OkStatus();

@@ -23,6 +23,7 @@ struct ComparisonTask {
 // All that needs LibTorch. Loading that takes longer than a small training does, so these are in a
 // module that is loaded on first use.
 struct Networks {
+  decltype(&WhyNoGpu) why_no_gpu;
   decltype(&ResolveDevice) resolve_device;
   decltype(&TrainDcd) train_dcd;
   decltype(&TrainCorrector) train_corrector;

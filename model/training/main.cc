@@ -1,6 +1,8 @@
 // cogd-train reads its options and a data set on standard input, and writes a model on standard
 // output, or for a model for comparison its estimates. On standard error it writes lines of
 // "progress STAGE SHARE" and, if it fails, "error CAUSE".
+//
+// `cogd-train --try DEVICE` only writes why that would not train on a GPU, and nothing if it would.
 
 #include <sys/prctl.h>
 
@@ -13,11 +15,13 @@
 #include <string_view>
 #include <utility>
 
+#include <dlfcn.h>
 #include <malloc.h>
 
 #include "model/course/practice_or_exam.h"
 #include "model/format/model_bytes.h"
 #include "model/format/trainer_bytes.h"
+#include "model/networks/networks.h"
 #include "model/training/comparison.h"
 #include "model/training/pipeline.h"
 
@@ -29,6 +33,15 @@ Device ParseDevice(std::string_view name) {
   if (name == "cpu") return Device::kCpu;
   if (name == "cuda") return Device::kCuda;
   throw std::invalid_argument("--device must be auto, cpu or cuda, not " + std::string(name));
+}
+
+std::string TryDevice(Device device) {
+  // Most machines have no GPU, and need not wait for LibTorch to learn that.
+  if (device == Device::kAuto && dlopen("libcuda.so.1", RTLD_LAZY) == nullptr) {
+    return "this machine has no NVIDIA driver";
+  }
+  const Networks& networks = LoadNetworks();
+  return networks.resolve_device(device) == Device::kCuda ? "" : networks.why_no_gpu();
 }
 
 void PrintProgress(std::string_view stage, double done) {
@@ -52,7 +65,7 @@ std::string Run() {
 }  // namespace
 }  // namespace cogd
 
-int main(int argc, char** /*argv*/) {
+int main(int argc, char** argv) {
   // If the parent is gone already, the first progress line ends this process with SIGPIPE.
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   // Each step frees and allocates the same large tensors. Getting fresh pages for them each time
@@ -61,9 +74,9 @@ int main(int argc, char** /*argv*/) {
   mallopt(M_TRIM_THRESHOLD, 512 << 20);
   std::ios::sync_with_stdio(false);
   try {
-    if (argc > 1)
-      throw std::invalid_argument("cogd-train takes no arguments; cogd runs it for you");
-    std::cout << cogd::Run();
+    const bool is_trial = argc == 3 && std::string_view(argv[1]) == "--try";
+    if (argc > 1 && !is_trial) throw std::invalid_argument("cogd runs cogd-train for you");
+    std::cout << (is_trial ? cogd::TryDevice(cogd::ParseDevice(argv[2])) : cogd::Run());
     if (!std::cout.flush()) throw std::runtime_error("cannot write the model");
     return EXIT_SUCCESS;
   } catch (const std::exception& error) {

@@ -117,6 +117,13 @@ TEST(Host, WorkerWithoutTheGpuThatItIsToldToUseExits) {
   }
 }
 
+TEST(Host, WorkerWithoutAGpuSaysWhyItTrainsOnTheCpu) {
+  const Process worker(
+      {"CUDA_VISIBLE_DEVICES=", "cogd", "worker", "--database-url", MigratedDatabase()});
+  EXPECT_THAT(worker.AwaitLog("has chosen its device"),
+              ::testing::ContainsRegex("device=\"cpu\" reason=\".*(NVIDIA driver|CUDA)"));
+}
+
 TEST(Host, MetricsOnEveryAddressAnswerOverIpv4AndIpv6) {
   if (ReadFile("/proc/net/if_inet6").find(" lo\n") == std::string::npos) {
     GTEST_SKIP() << "this host has no IPv6";

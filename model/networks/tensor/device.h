@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 namespace c10 {
 struct Device;
@@ -9,6 +10,9 @@ struct Device;
 namespace cogd {
 
 enum class Device : uint8_t { kAuto, kCpu, kCuda };
+
+// Empty if LibTorch can compute on a GPU.
+std::string WhyNoGpu();
 
 // Returns kCpu or kCuda. Throws std::runtime_error if CUDA is requested but not available.
 Device ResolveDevice(Device requested);

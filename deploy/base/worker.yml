@@ -4,10 +4,6 @@ metadata:
   name: cogd-worker
   labels: {app.kubernetes.io/component: worker}
 spec:
-  # An old worker stops before its successor starts, so an upgrade needs no spare GPU.
-  strategy:
-    type: RollingUpdate
-    rollingUpdate: {maxSurge: 0, maxUnavailable: 1}
   selector:
     matchLabels: {app.kubernetes.io/component: worker}
   template:
@@ -17,24 +13,22 @@ spec:
     spec:
       containers:
         - name: cogd
-          image: cogd-worker-cuda
+          image: cogd-worker
           # Below the container's limit, at which Kubernetes would kill the worker with its trainer.
-          args: [worker, --device=cuda, --job-memory-mb=12000]
+          args: [worker, --job-memory-mb=12000]
           env:
             - {name: OMP_NUM_THREADS, value: "4"}
           ports:
             - {name: metrics, containerPort: 9464}
           resources:
             requests: {cpu: "4", memory: 16Gi}
-            limits: {memory: 16Gi, nvidia.com/gpu: 1}
+            limits: {memory: 16Gi}
           livenessProbe:
             tcpSocket: {port: metrics}
           startupProbe:
             tcpSocket: {port: metrics}
             periodSeconds: 2
             failureThreshold: 150
-      tolerations:
-        - {key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}
 ---
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler
