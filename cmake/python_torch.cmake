@@ -2,7 +2,7 @@
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 execute_process(
-  COMMAND ${Python3_EXECUTABLE} -c
+  COMMAND ${Python3_EXECUTABLE} -W ignore -c
           "import torch; print(torch.__path__[0], int(torch.compiled_with_cxx11_abi()), sep=';')"
   OUTPUT_VARIABLE facts OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 list(POP_FRONT facts COGD_TORCH_FOLDER string_abi)

@@ -196,8 +196,10 @@ absl::StatusOr<std::string> RunTrainer(const DataSet& data, const Queries& queri
                                        absl::FunctionRef<bool(const Progress&)> keep_going) {
   const MemoryFile input;
   std::ofstream stream = input.OpenToWrite();
-  WriteTrainerInput(stream, data, queries,
-                    {options.device, options.seed, options.model, options.ablation}, options.start);
+  WriteTrainerInput(
+      stream, data, queries,
+      {options.device, options.seed, options.model, options.ablation, options.only_predicts},
+      options.start);
   stream.close();
   if (!stream) return absl::ErrnoToStatus(errno, "cannot pass the data set to cogd-train");
   return Follow({}, input, options, keep_going);

@@ -24,6 +24,7 @@ struct TrainerOptions {
   int64_t max_bytes = 0;   // Of the process's resident memory; 0 is no limit.
   std::string_view start;  // The bytes of a model to start from, or empty for a cold training.
   std::function<void(Starvation)> on_starvation;  // May be empty.
+  bool only_predicts = false;  // Then the model lacks what labelling and checks of exercises need.
 };
 
 // Trains in a process of its own, the cogd-train beside this program, so that a crash or a lack of

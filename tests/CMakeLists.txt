@@ -142,6 +142,7 @@ cogd_test(storage_test ONE_PROCESS
     storage/plans_test.cc
     storage/repeats_test.cc
     storage/responses_test.cc
+    storage/training_data_test.cc
     storage/undo_test.cc
   LIBRARIES test_support)
 

@@ -49,6 +49,8 @@ void AddProcess(CLI::App& command, ServeOptions& options) {
       ->default_str(absl::FormatDuration(worker.time_limit));
   AddMegabytes(command, "--job-memory-mb", worker.memory_limit,
                "A job whose trainer needs more fails");
+  AddMegabytes(command, "--job-cache-mb", worker.cache_bytes,
+               "Memory for the answers that a worker keeps between jobs");
 }
 
 void AddListener(CLI::App& serve, ServerOptions& server) {

@@ -76,8 +76,8 @@ DataSet CourseInMemory::TrainingData() const {
   return data;
 }
 
-void CourseInMemory::Activate(Model model, const DataSet& data) {
-  if (trained_) KeepScale(*trained_, model, data);
+void CourseInMemory::Activate(Model model, const DataSet& data, bool is_warm) {
+  if (trained_) KeepScale(*trained_, model, data, is_warm);
   for (int student = 0; student < course_->students.size(); ++student) {
     StoredStudent& stored = students_[student];
     if (stored.attempts.empty()) continue;

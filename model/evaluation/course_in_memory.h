@@ -24,7 +24,7 @@ class CourseInMemory {
 
   DataSet TrainingData() const;
   // `data` is what `model` was trained on. The scale and the masteries are kept.
-  void Activate(Model model, const DataSet& data);
+  void Activate(Model model, const DataSet& data, bool is_warm);
   // As it was trained, or null.
   const Model* trained() const { return trained_ ? &*trained_ : nullptr; }
 

@@ -97,7 +97,7 @@ class CalendarReplay {
     const Model* active = served_.trained();
     std::optional<Model> rates;
     if (active != nullptr && !CanStartFrom(*active, data)) rates = RatesAlone(*active);
-    served_.Activate(train(data, rates ? &*rates : active), data);
+    served_.Activate(train(data, rates ? &*rates : active), data, active != nullptr && !rates);
     for (const auto& [key, now] : Verdicts(served_, sampled, at)) {
       const auto then = before.find(key);
       if (then == before.end()) continue;

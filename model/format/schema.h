@@ -70,7 +70,7 @@ inline auto Fields(Corrector::Layer& it) { return std::tie(it.weights, it.biases
 
 // These are in the trainer's input alone.
 inline auto Fields(TrainingChoices& it) {
-  return std::tie(it.device, it.seed, it.model, it.ablation);
+  return std::tie(it.device, it.seed, it.model, it.ablation, it.only_predicts);
 }
 inline auto Fields(ExerciseRecord& it) {
   return std::tie(it.text, it.url, it.is_retired, it.choices, it.expected_score, it.embedding);

@@ -22,6 +22,7 @@ struct TrainingChoices {
   int64_t seed = 0;
   std::string model{kDefaultModel};
   std::string ablation{kNoAblation};
+  bool only_predicts = false;
 
   bool operator==(const TrainingChoices&) const = default;
 };

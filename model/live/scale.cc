@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <memory>
 #include <span>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "model/course/practice_or_exam.h"
@@ -20,6 +23,8 @@ namespace {
 constexpr double kHeldAnswersInExam = 300;
 constexpr double kHeldAnswersInPractice = 3000;
 constexpr int kMaxLinkingStudents = 4000;
+// Each student moves so little in a warm start that a few show where a concept has gone.
+constexpr int kStudentsPerLeafIfWarm = 50;
 
 // Weighted sums of the same students' logits on one concept, under one model.
 struct Moments {
@@ -55,6 +60,37 @@ void CatchUp(LiveCourse& live, const DataSet& data, std::span<const int> student
   for (const auto& [student, response] : unseen) live.Take(data.students.ids()[student], response);
 }
 
+// Students at random, each of whom has answers on a leaf that has fewer than `per_leaf` so far.
+// Their ids decide, so one training after another takes the same ones, and errors do not add up.
+std::vector<int> LinkingStudents(const Model& model, const DataSet& data, int per_leaf) {
+  std::vector<std::pair<size_t, int>> order;
+  for (const std::string& id : data.students.ids()) {
+    order.emplace_back(std::hash<std::string>()(id), order.size());
+  }
+  std::ranges::sort(order);
+  std::vector<std::vector<int>> leaves_of(data.exercises.size());
+  for (int exercise = 0; exercise < data.exercises.size(); ++exercise) {
+    ForEachMainLeaf(model.tree, model.FindExercise(data.exercises.ids()[exercise]).curve.relevance,
+                    [&](int leaf) { leaves_of[exercise].push_back(leaf); });
+  }
+  std::vector<int> students;
+  std::vector<int> counts(model.tree.leaf_count());
+  std::vector<int> last_counted(counts.size(), -1);
+  for (const auto& [hash, student] : order) {
+    bool is_needed = std::ssize(students) < per_leaf;
+    for (const Entry& answer : data.scores.Row(student)) {
+      for (const int leaf : leaves_of[answer.column]) {
+        if (std::exchange(last_counted[leaf], student) == student) continue;
+        is_needed |= counts[leaf]++ < per_leaf;
+      }
+    }
+    if (is_needed) students.push_back(student);
+    if (students.size() == kMaxLinkingStudents) break;
+  }
+  std::ranges::sort(students);
+  return students;
+}
+
 struct Linking {
   Moments before;
   Moments after;
@@ -62,13 +98,10 @@ struct Linking {
 
 // By leaf. Students count where they have answers; the others matter only if nobody has any.
 std::vector<Linking> DiagnoseUnderBoth(const Model& previous, const Model& next,
-                                       const DataSet& data) {
+                                       const DataSet& data, std::span<const int> students) {
   const ConceptTree& tree = next.tree;
-  std::vector<int> students;
   AsOf now;
-  const int stride = data.students.size() / kMaxLinkingStudents + 1;
-  for (int student = 0; student < data.students.size(); student += stride) {
-    students.push_back(student);
+  for (const int student : students) {
     for (const auto& each : data.responses[student]) now = std::max(now, each.time.IfGiven());
   }
   LiveCourse live(std::make_shared<const Model>(previous), data.attempt_policy);
@@ -101,7 +134,7 @@ std::vector<Linking> DiagnoseUnderBoth(const Model& previous, const Model& next,
 
 // Two models have no unit or origin in common, so they are linked through the students: on the same
 // answers, their logits get the same mean and spread under both.
-void KeepScale(const Model& previous, Model& next, const DataSet& data) {
+void KeepScale(const Model& previous, Model& next, const DataSet& data, bool is_warm) {
   const bool is_practice = IsPractice(data);
   const Model earlier = Relabel(previous, next.tree, data.AllLabels(), data.catalogue);
   const Eigen::VectorXd held = earlier.reference.answers.size() > 0
@@ -111,7 +144,9 @@ void KeepScale(const Model& previous, Model& next, const DataSet& data) {
   reference.answers = reference.answers.cwiseMax(held);
   if (data.students.size() == 0) return;
 
-  const std::vector<Linking> by_leaf = DiagnoseUnderBoth(earlier, next, data);
+  const std::vector<Linking> by_leaf = DiagnoseUnderBoth(
+      earlier, next, data,
+      LinkingStudents(next, data, is_warm ? kStudentsPerLeafIfWarm : kMaxLinkingStudents));
   const double enough = is_practice ? kHeldAnswersInPractice : kHeldAnswersInExam;
   for (int leaf = 0; leaf < next.tree.leaf_count(); ++leaf) {
     if (held(leaf) == 0) continue;

@@ -7,7 +7,7 @@ namespace cogd {
 
 // Sets the reference of `next`, which was trained on `data`, so that proficiency means what it
 // meant under `previous`. Their trees may differ. A concept's reference follows its exercises while
-// they have few answers, and then holds.
-void KeepScale(const Model& previous, Model& next, const DataSet& data);
+// they have few answers, and then holds. `is_warm` says that `next` started from `previous`.
+void KeepScale(const Model& previous, Model& next, const DataSet& data, bool is_warm);
 
 }  // namespace cogd

@@ -54,6 +54,7 @@ std::string Run() {
   options.device = ParseDevice(input.choices.device);
   options.seed = static_cast<uint64_t>(input.choices.seed);
   options.recipe = ParseRecipe(input.choices.model, input.choices.ablation);
+  options.only_predicts = input.choices.only_predicts;
   SortIfFixedExam(input.data);
   if (options.recipe.method == Method::kDcd) {
     return EncodeModel(

@@ -68,6 +68,7 @@ struct TrainingOptions {
   Device device = Device::kAuto;
   uint64_t seed = 0;
   Recipe recipe;
+  bool only_predicts = false;  // Leaves out the exercises' statistics and neighbours.
 
   InferenceOptions inference;
   GraphOptions graphs;

@@ -129,16 +129,20 @@ Model Train(const DataSet& data, const TrainingOptions& options, const ProgressR
   }
   model.record.left_out.insert(model.record.left_out.begin(), inferred.left_out.begin(),
                                inferred.left_out.end());
-  MeasureSlopes(model, data);
-  MeasureDrift(model, data);
+  if (!options.only_predicts) {
+    MeasureSlopes(model, data);
+    MeasureDrift(model, data);
+  }
   AddUnansweredExercises(model, content, inferred.concepts, options.unanswered);
   ApplyAuthorsRecords(model, data.catalogue, options.authors);
-  MarkDuplicates(model, data.catalogue);
   for (int exercise = 0; exercise < content.exercises.size(); ++exercise) {
     model.exercises[exercise].has_content = content.Describes(exercise);
   }
-  graphs.push_back(TextGraph(content.text, content.exercises.size(), options.graphs));
-  model.neighbours = MeanGraph(graphs, content.exercises.size());
+  if (!options.only_predicts) {
+    MarkDuplicates(model, data.catalogue);
+    graphs.push_back(TextGraph(content.text, content.exercises.size(), options.graphs));
+    model.neighbours = MeanGraph(graphs, content.exercises.size());
+  }
   model.record.checked_labels = inferred.checked_labels;
   model.reference = OwnReference(model, IsPractice(data));
   WithholdThinStatistics(model);

@@ -22,7 +22,8 @@ storage::SeeStudent ServedStudents(const std::shared_ptr<LiveReader>& reader,
 }
 
 absl::StatusOr<storage::Handover> PrepareHandover(storage::Database& database, ModelCache& models,
-                                                  std::string_view course_id) {
+                                                  std::string_view course_id,
+                                                  const storage::TrainingData* read) {
   // What a server gives one course by default.
   static constexpr int64_t kMaxLiveBytes = 512 << 20;
   const auto outgoing =
@@ -39,7 +40,7 @@ absl::StatusOr<storage::Handover> PrepareHandover(storage::Database& database, M
     }
     return ServedStudents(reader, course);
   };
-  return storage::Handover::Prepare(database, course_id, outgoing);
+  return storage::Handover::Prepare(database, course_id, outgoing, read);
 }
 
 }  // namespace cogd

@@ -19,22 +19,25 @@ constexpr std::chrono::seconds kMaxWaitForBlock(3);
 }  // namespace
 
 Diagnoses::Diagnoses(const Model& model, const storage::TrainingData& read,
-                     const storage::Handover* handover, bool honours_masteries)
-    : model_(&model), honours_masteries_(honours_masteries), read_(&read) {
+                     storage::Handover* handover, bool honours_masteries)
+    : model_(&model), handover_(handover), honours_masteries_(honours_masteries), read_(&read) {
   if (handover == nullptr) return;
   see_before_ = handover->see_student();
-  records_ = handover->RecordsOf(read.data.students.ids());
+  recorded_ = handover->ReleaseRecorded();
 }
 
 Diagnoses::Outcome Diagnoses::Of(int student) const {
   std::vector<Response> answers = read_->data.ResponsesOf(student);
   StudentOptions options{read_->data.attempt_policy, read_->course.settings.mastery_threshold};
   if (!see_before_) return {Student(*model_, answers, options).Diagnose()};
-  if (honours_masteries_) options.recorded = records_[student];
-  const Student after(*model_, answers, options);
-  Outcome outcome{after.Diagnose()};
+  // This comes first, because the earlier model ties the answers to its own curves.
+  std::vector<Observation> observations = Observe(*model_, answers, options.attempt_policy);
   const Student before =
-      see_before_(read_->data.students.ids()[student], answers, records_[student]);
+      see_before_(read_->data.students.ids()[student], answers, recorded_[student]);
+  Outcome outcome{.carried = storage::Carry(before, answers)};
+  if (honours_masteries_) options.recorded = outcome.carried.records;
+  const Student after(*model_, std::move(observations), options);
+  outcome.diagnosis = after.Diagnose();
   outcome.movement = MovementOf(before, after, outcome.diagnosis);
   return outcome;
 }
@@ -65,6 +68,7 @@ std::vector<Proficiency> Diagnoses::Next() {
   if (!is_abandoned_ && place_ == block_.size()) is_abandoned_ = !TakeBlock();
   Outcome outcome = is_abandoned_ ? Of(student) : std::move(block_[place_++]);
   movement_.Add(outcome.movement);
+  if (see_before_) handover_->Take(read_->data.students.ids()[student], std::move(outcome.carried));
   return std::move(outcome.diagnosis);
 }
 

@@ -7,7 +7,7 @@
 
 #include "model/student/movement.h"
 #include "storage/feed/handover.h"
-#include "storage/responses/responses.h"
+#include "storage/training/training_data.h"
 
 namespace cogd {
 
@@ -16,9 +16,10 @@ namespace cogd {
 // transaction open, so if those threads starve, it does the rest itself.
 class Diagnoses {
  public:
-  // All must outlive this. Without a `handover`, it measures no movement.
-  Diagnoses(const Model& model, const storage::TrainingData& read,
-            const storage::Handover* handover, bool honours_masteries);
+  // All must outlive this. It gives the `handover`, which was prepared with `read`, each student's
+  // masteries under the earlier model. Without one, it measures no movement.
+  Diagnoses(const Model& model, const storage::TrainingData& read, storage::Handover* handover,
+            bool honours_masteries);
 
   ~Diagnoses() { is_abandoned_ = true; }
 
@@ -30,6 +31,7 @@ class Diagnoses {
   struct Outcome {
     std::vector<Proficiency> diagnosis;
     Movement movement;
+    storage::CarriedMasteries carried;
   };
   using Block = std::vector<Outcome>;
 
@@ -38,9 +40,10 @@ class Diagnoses {
   bool TakeBlock();
 
   const Model* model_;
+  storage::Handover* handover_;
   storage::SeeStudent see_before_;
-  std::vector<std::vector<MasteryRecord>> records_;  // By student.
-  bool honours_masteries_;                           // Those of the earlier model.
+  std::vector<std::vector<MasteryRecord>> recorded_;  // By student, for the earlier model.
+  bool honours_masteries_;                            // Those of the earlier model.
   const storage::TrainingData* read_;
   Movement movement_;
   int started_ = 0;  // How many students are in a block by now.

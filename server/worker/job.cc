@@ -149,6 +149,7 @@ absl::StatusOr<Candidate> TrainAndJudge(storage::Database& database, const stora
 
   ABSL_ASSIGN_OR_RETURN(Model model, train(read.data, in_training));
   report(in_checking({}));
+  options.only_predicts = true;
   // The active model has seen the answers that a fold holds out.
   if (kind == HoldoutKind::kFolds) options.start = {};
   ABSL_ASSIGN_OR_RETURN(
@@ -197,7 +198,7 @@ absl::StatusOr<GateResult> TrainAndPublish(storage::Database& database, const st
       // A young term would otherwise have the scale of the one before.
       candidate.model.reference = OwnReference(candidate.model, IsPractice(read.data));
     } else if (active) {
-      KeepScale(active->model, candidate.model, read.data);
+      KeepScale(active->model, candidate.model, read.data, candidate.is_warm);
     }
     bytes = EncodeModel(candidate.model);
     served = AsServed(DecodeModel(bytes), read.data);
@@ -211,7 +212,9 @@ absl::StatusOr<GateResult> TrainAndPublish(storage::Database& database, const st
   ModelCache outgoing_model(/*max_bytes=*/0);
   std::optional<storage::Handover> handover;
   if (candidate.gate_result.rejection.empty()) {
-    const auto prepare = [&] { return PrepareHandover(database, outgoing_model, lease.course_id); };
+    const auto prepare = [&] {
+      return PrepareHandover(database, outgoing_model, lease.course_id, &read);
+    };
     ABSL_ASSIGN_OR_RETURN(handover, InIdleTime(prepare).get());
   }
   Diagnoses diagnoses(served, read, handover ? &*handover : nullptr, !lease.sets_new_scale);

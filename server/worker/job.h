@@ -6,8 +6,8 @@
 #include "launcher/trainer.h"
 #include "model/gate/gate.h"
 #include "storage/postgres/database.h"
-#include "storage/responses/responses.h"
 #include "storage/training/job_queue.h"
+#include "storage/training/training_data.h"
 
 namespace cogd {
 

@@ -28,6 +28,7 @@ constexpr int kMaxJobsAtOnce = 3;
 constexpr int kPassingRatio = 10;  // A job passes those that are this many times its size.
 constexpr absl::Duration kMaxHandBackTime = absl::Seconds(3);
 constexpr absl::Duration kExpiryInterval = absl::Hours(1);
+constexpr absl::Duration kReadingCheckInterval = absl::Seconds(2);
 constexpr absl::Duration kStarvationWarningInterval = absl::Minutes(1);
 
 // Times each stage of a job, from its first report to that of the next.
@@ -106,6 +107,10 @@ absl::Status Worker::Step() {
   if (absl::Now() >= next_expiry_) {
     next_expiry_ = absl::Now() + kExpiryInterval;
     ABSL_RETURN_IF_ERROR(storage::DeleteExpired(database));
+  }
+  if (absl::Now() >= next_reading_check_) {
+    next_reading_check_ = absl::Now() + kReadingCheckInterval;
+    ABSL_RETURN_IF_ERROR(readings_.DropOutdated(database));
   }
   if (jobs_.empty()) return storage::WaitForJob(database, options_.poll_interval);
   AwaitRunningJobs();
@@ -200,15 +205,19 @@ absl::StatusOr<GateResult> Worker::Hold(const storage::Lease& lease) try {
     erasures_allowed = INT64_MAX;
     ABSL_RETURN_IF_ERROR(database.CheckCancellation());
     // This read locks no rows, and Postgres sends them no faster than they are taken.
-    ABSL_ASSIGN_OR_RETURN(
-        const storage::TrainingData read,
-        InIdleTime([&] { return storage::ReadTrainingData(database, lease.course_id); }).get());
+    const auto read_course = [&] {
+      return storage::ReadTrainingData(database, lease.course_id, readings_.Take(lease.course_key));
+    };
+    ABSL_ASSIGN_OR_RETURN(storage::TrainingData read, InIdleTime(read_course).get());
     if (yields_to_erasures) erasures_allowed = read.course.erasure_count;
-    return TrainAndPublish(database, lease, read,
-                           {.device = options_.device,
-                            .max_bytes = options_.memory_limit,
-                            .on_starvation = StarvationReporter(lease, *metrics_)},
-                           report);
+    absl::StatusOr<GateResult> result =
+        TrainAndPublish(database, lease, read,
+                        {.device = options_.device,
+                         .max_bytes = options_.memory_limit,
+                         .on_starvation = StarvationReporter(lease, *metrics_)},
+                        report);
+    if (result.ok()) readings_.Keep(std::move(read));
+    return result;
   };
   absl::StatusOr<GateResult> gate_result = run(/*yields_to_erasures=*/true);
   if (!absl::IsFailedPrecondition(gate_result.status())) return gate_result;

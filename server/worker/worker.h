@@ -12,6 +12,7 @@
 
 #include "model/gate/gate.h"
 #include "server/monitoring/metrics.h"
+#include "server/worker/kept_readings.h"
 #include "storage/postgres/database.h"
 #include "storage/training/job_queue.h"
 
@@ -29,6 +30,7 @@ struct WorkerOptions {
   absl::Duration first_back_off = absl::Seconds(1);
   absl::Duration time_limit = absl::Hours(24);  // For each attempt.
   int64_t memory_limit = 0;                     // The trainer's limit in bytes, or 0 for no limit.
+  int64_t cache_bytes = 256 << 20;              // For the responses that it keeps between jobs.
 };
 
 // Queues the training that is due and does jobs, on threads of its own. While it does a job, it
@@ -63,6 +65,8 @@ class Worker {
   WorkerOptions options_;
   Metrics* metrics_;
   absl::Time next_expiry_;  // When to delete what has expired.
+  KeptReadings readings_{options_.cache_bytes};
+  absl::Time next_reading_check_;
   absl::Notification stopping_;
   absl::Mutex mutex_;
   std::list<RunningJob> jobs_;  // For `thread_` alone. Each is smaller than the one before it.

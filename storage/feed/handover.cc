@@ -1,8 +1,12 @@
 #include "storage/feed/handover.h"
 
 #include <algorithm>
+#include <optional>
+
+#include <absl/strings/str_cat.h>
 
 #include "storage/feed/carried_rows.h"
+#include "storage/responses/answer_log.h"
 #include "storage/responses/changed_students.h"
 #include "storage/responses/responses.h"
 
@@ -26,7 +30,7 @@ std::vector<std::string> ChangedBetween(Transaction& transaction, const Course& 
 }  // namespace
 
 absl::StatusOr<Handover> Handover::Prepare(const Database& database, std::string_view course_id,
-                                           Outgoing outgoing) {
+                                           Outgoing outgoing, const TrainingData* read) {
   Database own = database;
   ABSL_ASSIGN_OR_RETURN(const Course course, GetCourse(own, course_id));
   Handover handover(own, course, std::move(outgoing));
@@ -35,23 +39,59 @@ absl::StatusOr<Handover> Handover::Prepare(const Database& database, std::string
   // A model that cannot serve has granted nothing, and must not block the one that replaces it.
   if (absl::IsDataLoss(see_student.status())) return handover;
   ABSL_ASSIGN_OR_RETURN(handover.see_student_, std::move(see_student));
-  for (std::string last; handover.see_student_;) {
-    ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> ids,
-                          ListStudents(own, course.key, last, kStudentsPerRead));
-    if (ids.empty()) break;
-    ABSL_RETURN_IF_ERROR(handover.Judge(ids, handover.by_student_));
-    last = ids.back();
+  if (!handover.see_student_) return handover;
+  // A mastery may rest on attempts that do not count, which a data set lacks.
+  if (read != nullptr && read->data.left_out == 0 && !IsLogRewritten(read->course, course)) {
+    handover.course_.watermark = read->course.watermark;
+    ABSL_RETURN_IF_ERROR(handover.ReadRecorded(read->data));
+  } else {
+    ABSL_RETURN_IF_ERROR(handover.JudgeAll());
+    if (read != nullptr) {
+      handover.recorded_ = ColumnOf(read->data.students.ids(), [&](const std::string& id) {
+        return handover.by_student_[id].records;
+      });
+    }
   }
   ABSL_RETURN_IF_ERROR(handover.CatchUp());
   return handover;
 }
 
-std::vector<std::vector<MasteryRecord>> Handover::RecordsOf(
-    std::span<const std::string> student_ids) const {
-  return ColumnOf(student_ids, [&](const std::string& id) {
-    const auto found = by_student_.find(id);
-    return found == by_student_.end() ? std::vector<MasteryRecord>() : found->second.records;
-  });
+absl::Status Handover::JudgeAll() {
+  for (std::string last;;) {
+    ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> ids,
+                          ListStudents(database_, course_.key, last, kStudentsPerRead));
+    if (ids.empty()) return absl::OkStatus();
+    ABSL_RETURN_IF_ERROR(Judge(ids, by_student_));
+    last = ids.back();
+  }
+}
+
+absl::Status Handover::ReadRecorded(const DataSet& data) {
+  const std::string sql = absl::StrCat("SELECT student_id,", kCarriedColumns, R"sql(
+      FROM carried_masteries
+      WHERE course_key = $1 AND model_version = $2 AND mastery_threshold = $3 AND student_id > $4
+      ORDER BY student_id LIMIT $5)sql");
+  const auto convert = +[](pqxx::row_ref row) {
+    return std::pair(row["student_id"].as<std::string>(), ToCarried(row));
+  };
+  recorded_.resize(data.students.size());
+  for (std::string last;;) {
+    ABSL_ASSIGN_OR_RETURN(
+        const auto page,
+        SelectAll(database_, convert, sql, course_.key, course_.active_model_version,
+                  course_.settings.mastery_threshold, last, kStudentsPerRead));
+    if (page.empty()) return absl::OkStatus();
+    for (const auto& [id, carried] : page) {
+      if (const std::optional<int> student = data.students.Find(id)) {
+        recorded_[*student] = StandingRecords(carried, data.ResponsesOf(*student));
+      }
+    }
+    last = page.back().first;
+  }
+}
+
+void Handover::Take(const std::string& student_id, CarriedMasteries carried) {
+  by_student_.try_emplace(student_id, std::move(carried));
 }
 
 absl::Status Handover::CheckUnchanged(const Course& now) const {

@@ -14,6 +14,7 @@
 #include "storage/courses/courses.h"
 #include "storage/feed/carried_masteries.h"
 #include "storage/postgres/database.h"
+#include "storage/training/training_data.h"
 
 namespace cogd::storage {
 
@@ -29,11 +30,16 @@ class Handover {
   // Gives the way to see students under the course's active model, as of its watermark or later.
   using Outgoing = std::function<absl::StatusOr<SeeStudent>(const Course&)>;
 
-  // Judges every student. A course without a trained model has nothing to hand over.
+  // A course without a trained model has nothing to hand over. Without `read`, this reads and
+  // judges every student. With it, the caller judges each of its students, and gives the result to
+  // Take.
   static absl::StatusOr<Handover> Prepare(const Database& database, std::string_view course_id,
-                                          Outgoing outgoing);
+                                          Outgoing outgoing, const TrainingData* read = nullptr);
 
-  std::vector<std::vector<MasteryRecord>> RecordsOf(std::span<const std::string> student_ids) const;
+  // By student of `read`, once: the masteries that the outgoing model honours.
+  std::vector<std::vector<MasteryRecord>> ReleaseRecorded() { return std::move(recorded_); }
+  // A student whom the handover has judged itself keeps that result.
+  void Take(const std::string& student_id, CarriedMasteries carried);
 
   // Under the outgoing model. Empty if there is none.
   const SeeStudent& see_student() const { return see_student_; }
@@ -56,6 +62,8 @@ class Handover {
         course_(std::move(course)),
         outgoing_(std::move(outgoing)) {}
 
+  absl::Status JudgeAll();
+  absl::Status ReadRecorded(const DataSet& data);
   absl::Status CheckUnchanged(const Course& now) const;
   // Returns how many students had changed.
   absl::StatusOr<int64_t> JudgeChanged();
@@ -69,6 +77,7 @@ class Handover {
   SeeStudent see_student_;
   int64_t first_erasure_count_ = course_.erasure_count;
   ByStudent by_student_;
+  std::vector<std::vector<MasteryRecord>> recorded_;
 };
 
 }  // namespace cogd::storage

@@ -9,7 +9,7 @@
 #include <absl/status/statusor.h>
 
 #include "storage/postgres/database.h"
-#include "storage/responses/responses.h"
+#include "storage/training/training_data.h"
 
 // Deletes responses, and what has been made of them.
 namespace cogd::storage {

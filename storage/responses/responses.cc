@@ -1,13 +1,10 @@
 #include "storage/responses/responses.h"
 
-#include <algorithm>
 #include <cmath>
-#include <limits>
 #include <utility>
 
 #include <absl/strings/str_cat.h>
 
-#include "storage/courses/catalog.h"
 #include "storage/courses/course_row.h"
 #include "storage/feed/carried_rows.h"
 #include "storage/responses/attempt_arrays.h"
@@ -149,51 +146,6 @@ absl::StatusOr<int64_t> CountLeftOut(Database& database, const Course& course) {
                            .as<double>();
     return std::llround(share * static_cast<double>(course.response_count));
   });
-}
-
-absl::StatusOr<TrainingData> ReadTrainingData(Database& database, std::string_view course_id) {
-  TrainingData read;
-  CourseContent content;
-  DataSetBuilder builder;
-  ABSL_RETURN_IF_ERROR(
-      Transact<ConsistentRead>(database, [&](Transaction& transaction) -> absl::Status {
-        ABSL_ASSIGN_OR_RETURN(read.course, FindCourse(transaction, course_id));
-        ABSL_ASSIGN_OR_RETURN(content,
-                              ReadCourseContent(transaction, course_id, RecordDetail::kWhole));
-        int64_t seen_arrival = std::numeric_limits<int64_t>::max();
-        for (const pqxx::row_ref active : Run(transaction, R"sql(
-            SELECT last_arrival, erasure_count FROM models
-            WHERE course_key = $1 AND model_version = $2)sql",
-                                              read.course.key, read.course.active_model_version)) {
-          seen_arrival = active[0].as<int64_t>();
-          read.is_active_model_clean = active[1].as<int64_t>() == read.course.erasure_count;
-        }
-        std::string last_student_id;
-        // COPY takes no parameters; the key is a number of our own.
-        const std::string sql = absl::StrCat(
-            "SELECT student_id, exercise_id, score, max_score, "
-            "timestamptz_send(answered_at), is_time_given, details, arrival "
-            "FROM responses WHERE course_key = ",
-            read.course.key, " AND score IS NOT NULL ORDER BY student_id, answered_at, arrival");
-        using Text = std::string_view;
-        for (const auto& [student_id, exercise_id, score, max_score, time, is_time_given, details,
-                          arrival] :
-             transaction.stream<Text, Text, double, double, Text, bool, Text, int64_t>(sql)) {
-          Response response{std::string(exercise_id), score, max_score};
-          response.time = {UnixMicrosAt(time, 0), is_time_given};
-          UnpackDetails(details, {&response, 1});
-          builder.Add(student_id, response, arrival > seen_arrival);
-          read.last_arrival = std::max(read.last_arrival, arrival);
-          if (student_id == last_student_id) continue;
-          last_student_id = student_id;
-          read.first_arrivals.push_back(arrival);
-        }
-        return absl::OkStatus();
-      }));
-  read.data = std::move(builder).Build(std::move(content.tree), content.labels,
-                                       read.course.settings.attempt_policy);
-  read.data.catalogue = std::move(content.records);
-  return read;
 }
 
 }  // namespace cogd::storage

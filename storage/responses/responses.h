@@ -10,7 +10,6 @@
 #include <absl/status/statusor.h>
 #include <absl/time/time.h>
 
-#include "model/course/data_set.h"
 #include "model/course/response.h"
 #include "model/student/mastery.h"
 #include "storage/courses/courses.h"
@@ -60,18 +59,5 @@ inline constexpr int kLeftOutSampleSize = 20'000;
 // How many responses the course's attempt policy leaves out. For a course with more than
 // kLeftOutSampleSize responses, it is an estimate from that many, so its cost is bounded.
 absl::StatusOr<int64_t> CountLeftOut(Database& database, const Course& course);
-
-// All of a course at one instant: exactly the writes up to `course.watermark`.
-struct TrainingData {
-  Course course;
-  DataSet data;
-  int64_t last_arrival = -1;
-  // By student: the arrival of the first response. Only an erasure deletes that row.
-  std::vector<int64_t> first_arrivals;
-  // Whether the active model still rests on no student who has been erased.
-  bool is_active_model_clean = false;
-};
-
-absl::StatusOr<TrainingData> ReadTrainingData(Database& database, std::string_view course_id);
 
 }  // namespace cogd::storage

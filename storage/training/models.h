@@ -13,9 +13,9 @@
 #include "model/student/movement.h"
 #include "storage/feed/handover.h"
 #include "storage/postgres/database.h"
-#include "storage/responses/responses.h"
 #include "storage/training/job_queue.h"
 #include "storage/training/snapshots.h"
+#include "storage/training/training_data.h"
 
 namespace cogd::storage {
 

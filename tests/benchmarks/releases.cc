@@ -1,11 +1,15 @@
 #include "tests/benchmarks/releases.h"
 
+#include <unistd.h>
+
 #include <iostream>
+#include <stdexcept>
 #include <vector>
 
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_split.h>
+#include <absl/time/clock.h>
 
 #include "cli/output/table_writer.h"
 #include "tests/benchmarks/fit_cost.h"
@@ -16,13 +20,32 @@
 namespace cogd {
 namespace {
 
-// The seconds of a course's second job, by the database's clock.
-double TimeJob(const std::string& folder, const std::string& program,
-               const std::vector<std::string>& train) {
+// Of a process, and of its children that have ended.
+double CpuSecondsOf(const Process& process) {
+  const std::string stat = ReadFile(absl::StrCat("/proc/", process.id(), "/stat"));
+  const std::vector<std::string> fields = absl::StrSplit(stat.substr(stat.rfind(')') + 2), ' ');
+  double ticks = 0;
+  for (const int field : {11, 12, 13, 14}) ticks += std::stod(fields.at(field));
+  return ticks / static_cast<double>(sysconf(_SC_CLK_TCK));
+}
+
+// A server records masteries after each model and import, which would slow the next job.
+void AwaitRest(const Process& server) {
+  constexpr double kRestingCores = 0.03;
+  for (double before = -1; CpuSecondsOf(server) - before > kRestingCores;) {
+    before = CpuSecondsOf(server);
+    absl::SleepFor(absl::Seconds(1));
+  }
+}
+
+// Of a course's second job, which starts warm. The seconds are by the database's clock, and the CPU
+// is that of the worker and its trainers.
+Cost TimeWarmJob(const std::string& folder, const std::string& program) {
   const std::string url = EmptyDatabase();
-  const Process server({program, "serve", "--database-url", url, "--listen", "127.0.0.1:0",
-                        "--metrics-listen", "127.0.0.1:0"});
+  const Process server({program, "serve", "--no-worker", "--database-url", url, "--listen",
+                        "127.0.0.1:0", "--metrics-listen", "127.0.0.1:0"});
   const std::string address = server.AwaitLog("listening on ");
+  const Process worker({program, "worker", "--database-url", url});
   const auto run = [&](std::vector<std::string> words) {
     words.insert(words.begin(), program);
     words.insert(words.end(), {"--server", address, "--course", "c"});
@@ -31,19 +54,26 @@ double TimeJob(const std::string& folder, const std::string& program,
   const std::string file = ReadFile(folder + "/responses.csv");
   const std::vector<std::string_view> lines = absl::StrSplit(file, '\n', absl::SkipEmpty());
   const TempFolder parts;
-  run({"courses", "create", "--retrain-automatically", "false"});
+  run({"courses", "create", "--retrain-automatically", "false", "--attempt-policy", "all"});
   run({"import", "--concepts", folder + "/concepts.csv", "--labels", folder + "/labels.csv"});
   const auto import_and_train = [&](auto first, auto end) {
     run({"import", "--responses",
          parts.Write("part.csv", absl::StrCat(lines[0], "\n", absl::StrJoin(first, end, "\n")))});
     RunSql(url, "VACUUM ANALYZE");
-    run(train);
+    AwaitRest(server);
+    const double before = CpuSecondsOf(worker);
+    run({"train", "--wait", "--warm"});
+    return CpuSecondsOf(worker) - before;
   };
   const auto cut = lines.end() - std::ssize(lines) / 100;
   import_and_train(lines.begin() + 1, cut);
-  import_and_train(cut, lines.end());
-  return std::stod(
-      RunSql(url, "SELECT extract(EPOCH FROM ended_at - started_at) FROM jobs WHERE job_id = 2"));
+  const double cpu_seconds = import_and_train(cut, lines.end());
+  if (RunSql(url, "SELECT is_warm FROM models WHERE job_id = 2") != "t") {
+    throw std::runtime_error(program + " did not start warm");
+  }
+  return {.seconds = std::stod(RunSql(
+              url, "SELECT extract(EPOCH FROM ended_at - started_at) FROM jobs WHERE job_id = 2")),
+          .cpu_seconds = cpu_seconds};
 }
 
 }  // namespace
@@ -60,11 +90,12 @@ void CompareFits(const std::string& folder, const std::string& other) {
 }
 
 void CompareRetraining(const std::string& folder, const std::string& other) {
-  TableWriter table(std::cout, Format::kTable, {"program", "job_seconds", "times_as_fast"});
-  const double theirs = TimeJob(folder, other, {"train", "--wait"});
-  const double ours = TimeJob(folder, "cogd", {"train", "--wait", "--warm"});
-  table.Add({other, theirs, 1.0});
-  table.Add({"this build", ours, theirs / ours});
+  TableWriter table(std::cout, Format::kTable,
+                    {"program", "job_seconds", "worker_cpu_seconds", "times_as_fast"});
+  const Cost theirs = TimeWarmJob(folder, other);
+  const Cost ours = TimeWarmJob(folder, "cogd");
+  table.Add({other, theirs.seconds, theirs.cpu_seconds, 1.0});
+  table.Add({"this build", ours.seconds, ours.cpu_seconds, theirs.seconds / ours.seconds});
   Must(table.Finish());
 }
 

@@ -11,6 +11,7 @@
 
 #include "messages/response_messages.h"
 #include "storage/responses/insertion.h"
+#include "storage/training/training_data.h"
 #include "tests/end_to_end/service.h"
 #include "tests/model/through_trainer_input.h"
 #include "tests/support/status_matchers.h"

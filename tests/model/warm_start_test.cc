@@ -6,14 +6,16 @@
 #include <gmock/gmock.h>
 
 #include "model/evaluation/simulation.h"
+#include "model/live/scale.h"
+#include "model/student/diagnosis.h"
 #include "model/student/predictions.h"
 #include "model/training/pipeline.h"
 
 namespace cogd {
 namespace {
 
-Model FitFrom(const Model* start, const DataSet& data) {
-  TrainingOptions options{.device = Device::kCpu};
+Model FitFrom(const Model* start, const DataSet& data, bool only_predicts = false) {
+  TrainingOptions options{.device = Device::kCpu, .only_predicts = only_predicts};
   options.recipe.has_corrector = false;
   return Train(data, options, [](std::string_view, double) {}, start);
 }
@@ -54,8 +56,44 @@ TEST_P(TwentyRounds, OfOnePercentEndAsGoodAsAColdTraining) {
   EXPECT_EQ(model.exercises[0].response_count, cold.exercises[0].response_count);
 }
 
+TEST_P(TwentyRounds, OfLinksThroughAFewStudentsEndOnTheScaleThatAllWouldGive) {
+  const DataSet all = Simulate({.students = 600,
+                                .exercises = 80,
+                                .concepts = 6,
+                                .has_learning = GetParam() == AttemptPolicy::kAll})
+                          .ToDataSet(GetParam());
+  Model by_few = FitFrom(nullptr, FirstStudents(all, 500));
+  Model by_all = by_few;
+  for (int students = 505; students <= 600; students += 5) {
+    const DataSet data = FirstStudents(all, students);
+    Model next = FitFrom(&by_all, data);
+    KeepScale(by_few, next, data, /*is_warm=*/true);
+    by_few = next;
+    KeepScale(by_all, next, data, /*is_warm=*/false);
+    by_all = next;
+  }
+  for (int node = 0; node < all.tree.node_count(); ++node) {
+    for (const double ability : {-1.0, 1.0}) {
+      EXPECT_NEAR(TypicalCurve(by_few, node).ExpectedScore(Gaussian{ability, 0}),
+                  TypicalCurve(by_all, node).ExpectedScore(Gaussian{ability, 0}), 0.005);
+    }
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Policies, TwentyRounds,
                          ::testing::Values(AttemptPolicy::kFirst, AttemptPolicy::kAll));
+
+TEST(WarmStart, ModelThatOnlyPredictsDoesSoLikeAWholeOne) {
+  const DataSet all =
+      Simulate({.students = 200, .exercises = 40, .concepts = 4, .has_learning = true})
+          .ToDataSet(AttemptPolicy::kAll);
+  const Model start = FitFrom(nullptr, FirstStudents(all, 140));
+  const DataSet data = FirstStudents(all, 150);
+  const Model bare = FitFrom(&start, data, /*only_predicts=*/true);
+  EXPECT_EQ(bare.neighbours.row_count(), 0);
+  EXPECT_EQ(LossOnStudentsFrom(150, bare, all),
+            LossOnStudentsFrom(150, FitFrom(&start, data), all));
+}
 
 TEST(WarmStart, IsOnlyForACourseWhoseLabelsWouldComeOutTheSame) {
   const DataSet all = Simulate({.students = 200, .exercises = 80, .concepts = 4}).ToDataSet();

@@ -1,6 +1,7 @@
 #include <string>
 #include <vector>
 
+#include "storage/training/training_data.h"
 #include "tests/server/with_a_model.h"
 
 namespace cogd {

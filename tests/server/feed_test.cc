@@ -18,6 +18,7 @@
 #include "cogd/v1/feed.grpc.pb.h"
 #include "server/feed/served_students.h"
 #include "server/rpc/calls/call.h"
+#include "server/worker/diagnoses.h"
 #include "storage/imports/imports.h"
 #include "storage/imports/undo.h"
 #include "storage/training/retention.h"
@@ -73,13 +74,14 @@ class Feed : public WithAModel {
     const auto lease = Must(storage::ClaimJob(database, absl::Hours(1)));
     if (!lease) throw std::runtime_error("there is no job to claim");
     const storage::TrainingData read = Must(storage::ReadTrainingData(database, "maths"));
+    while_training();
     ModelCache models(0);
-    storage::Handover handover = Must(PrepareHandover(database, models, "maths"));
+    storage::Handover handover = Must(PrepareHandover(database, models, "maths", &read));
+    Diagnoses diagnoses(next, read, &handover, !has_new_scale);
     after_preparing();
     Must(storage::PublishModel(
-        database, *lease, read, EncodeModel(next), {},
-        [&](int) { return Student(next).Diagnose(); }, {.has_new_scale = has_new_scale}, {},
-        &handover));
+        database, *lease, read, EncodeModel(next), {}, [&](int) { return diagnoses.Next(); },
+        {.has_new_scale = has_new_scale}, {}, &handover));
   }
 
   // So much harder that `log` no longer gains mastery of k0, and only just.
@@ -128,6 +130,7 @@ class Feed : public WithAModel {
   const double slightly_harder = BeyondGaining(mastering);
   std::string cursor;
   bool has_new_scale = false;
+  std::function<void()> while_training = [] {};
 };
 
 TEST_F(Feed, EveryReplyHonoursAMasteryThatTheNewModelWouldNotGrant) {
@@ -197,6 +200,39 @@ TEST_F(Feed, AnswersUpToTheLastMomentAreHandedOverAndErasuresAreNot) {
   EXPECT_TRUE(HasK0("during"));
   EXPECT_TRUE(HasK0("last"));
   EXPECT_EQ(TablesThatName("gone"), "");
+}
+
+// A rollback reads and judges every student, whereas a job uses the answers that it has.
+TEST_F(Feed, JobHandsOverWhatARollbackWould) {
+  std::mt19937 random(7);
+  int sittings = 0;
+  const auto practise = [&] {
+    for (int count = 0; count < 8; ++count) {
+      std::vector<Response> log = MasteringLog(static_cast<int>(random() % 2),
+                                               absl::Now() - absl::Hours(1000 - 2 * ++sittings));
+      for (Response& each : log) each.score = random() % 8 == 0 ? 0 : 1;
+      Store(absl::StrCat("s", random() % 12), log);
+    }
+  };
+  const auto handed_to_active = [&] {
+    return RunSql(url, R"sql(
+        SELECT string_agg(carried_masteries::text, ' ' ORDER BY student_id)
+        FROM carried_masteries JOIN courses USING (course_key)
+        WHERE model_version = active_model_version)sql");
+  };
+  while_training = practise;
+  for (int version = 2; version <= 4; ++version) {
+    practise();
+    if (version == 4)
+      Call(&Responses::VoidResponses, "exercise_id: '" + mastering[0].exercise + "'");
+    Train(slightly_harder * (version - 1) / 3);
+    const std::string by_job = handed_to_active();
+    ASSERT_THAT(by_job, ::testing::HasSubstr("k1"));
+    RunSql(url, absl::StrCat("DELETE FROM carried_masteries WHERE model_version = ", version,
+                             "; UPDATE courses SET active_model_version = ", version - 1));
+    Call(&Training::ActivateModel, absl::StrCat("model_version: ", version));
+    EXPECT_EQ(handed_to_active(), by_job);
+  }
 }
 
 TEST_F(Feed, RollbackIsHandedTheMasteriesSinceItsTime) {

@@ -5,6 +5,7 @@
 
 #include "server/worker/worker.h"
 #include "storage/responses/responses.h"
+#include "storage/training/training_data.h"
 #include "tests/server/with_a_model.h"
 #include "tests/support/eventually.h"
 

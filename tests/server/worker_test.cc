@@ -100,6 +100,32 @@ TEST_F(Workers, RetrainingStartsByItselfAfterALabel) {
   EXPECT_EQ(Call(&Training::GetModel).model().labelled_exercise_count(), 1);
 }
 
+TEST_F(Workers, KeptReadingsStayWithinTheirBoundAndEndWithAnErasure) {
+  storage::Database database(url);
+  const storage::TrainingData read = Must(storage::ReadTrainingData(database, "maths"));
+  storage::TrainingData other = read;
+  other.course.id = "deleted";
+  ++other.course.key;
+  KeptReadings for_one(3000);
+  for_one.Keep(read);
+  for_one.Keep(other);
+  EXPECT_FALSE(for_one.Take(read.course.key));
+  EXPECT_TRUE(for_one.Take(other.course.key));
+
+  KeptReadings readings(1 << 20);
+  readings.Keep(read);
+  readings.Keep(other);
+  Answer("new", "1", 1);
+  Must(readings.DropOutdated(database));
+  EXPECT_FALSE(readings.Take(other.course.key));
+  EXPECT_TRUE(readings.Take(read.course.key));
+
+  readings.Keep(read);
+  Call(&Responses::EraseStudent, "student_id: '0'");
+  Must(readings.DropOutdated(database));
+  EXPECT_FALSE(readings.Take(read.course.key));
+}
+
 TEST_F(Workers, TrainersErrorFailsTheJobWithItsCause) {
   Call(&Training::StartTraining);
   const Worker worker(url, {.device = "abacus"}, metrics);

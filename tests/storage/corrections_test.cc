@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "storage/responses/erasure.h"
+#include "storage/training/training_data.h"
 #include "tests/storage/stored_course.h"
 
 namespace cogd::storage {

@@ -152,6 +152,7 @@ class Workload {
     if (!lease) throw std::runtime_error("there is no job to claim");
     Must(RenewLease(*database_, *lease, kLeaseTime, {}));
     const TrainingData read = Must(ReadTrainingData(*database_, id_));
+    Must(ReadTrainingData(*database_, id_, read));
     Must(EraseStudent(*database_, id_, read.data.students.ids().back()));
     const int64_t version = Must(PublishModel(*database_, *lease, read, "bytes", {}, AnyDiagnosis));
     Must(ActivateModel(*database_, id_, version, /*pin=*/false));

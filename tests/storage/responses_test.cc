@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "storage/responses/settlement.h"
+#include "storage/training/training_data.h"
 #include "tests/model/through_trainer_input.h"
 #include "tests/storage/stored_course.h"
 #include "tests/support/awkward_ids.h"

@@ -98,9 +98,7 @@ SparseRows CoAttemptGraph(const SparseRows& scores, int exercise_count,
   return NearestNeighbourGraph(exercise_count, options.co_attempt_neighbours,
                                [&](int exercise, Similarities& similarities) {
                                  for (const auto& [student, weight] : by_exercise.Row(exercise)) {
-                                   for (const Entry& other : attempts.Row(student)) {
-                                     similarities.Add(other.column, weight * other.value);
-                                   }
+                                   similarities.AddRow(attempts.Row(student), weight);
                                  }
                                });
 }
