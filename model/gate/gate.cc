@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <format>
+#include <future>
 #include <random>
 #include <span>
 #include <string>
@@ -132,7 +133,9 @@ struct Baselines {
       answers.push_back(Picked(all, places[i]));
       by_irt.push_back(Picked(irt.PredictForward(all, holdout.training.exercises), places[i]));
     }
-    if (active != nullptr) by_active = ForecastsOf(*active, holdout);
+    by_active = std::async(std::launch::async, [this, active, &holdout] {
+      return active != nullptr ? ForecastsOf(*active, holdout) : Forecasts();
+    });
   }
 
   Forecasts ForecastsOf(const Model& model, const Holdout& holdout) const {
@@ -157,7 +160,8 @@ struct Baselines {
   std::vector<std::vector<size_t>> places;
   std::vector<std::vector<Response>> answers;
   Forecasts by_irt;
-  Forecasts by_active;  // Empty unless the active model has not seen the held-out answers.
+  // Empty unless the active model has not seen the held-out answers.
+  std::shared_future<Forecasts> by_active;
 };
 
 // One model's comparisons with its baselines, or those of the models of all folds together.
@@ -166,7 +170,7 @@ class Scorecard {
   void Add(const Model& model, const Baselines& baselines, const Holdout& holdout) {
     const Forecasts forecasts = baselines.ForecastsOf(model, holdout);
     baselines.Compare(forecasts, baselines.by_irt, forward_);
-    baselines.Compare(forecasts, baselines.by_active, with_active_);
+    baselines.Compare(forecasts, baselines.by_active.get(), with_active_);
     // A model with dynamics would predict an answer from what came after it.
     if (model.dynamics.IsStill()) CompareAtRandom(model, baselines.irt, holdout, at_random_);
   }
@@ -230,13 +234,19 @@ GateResult RunGate(const Model& candidate, std::span<const Trial> trials, const 
   Scorecard of_trials;
   Scorecard of_candidate;
   bool has_collapsed = true;
-  for (const auto& [holdout, model] : trials) {
+  for (const Trial& trial : trials) {
+    const Holdout& holdout = trial.holdout;
+    const std::optional<Model>& model = trial.model;
     const bool is_still = candidate.dynamics.IsStill() || (model && model->dynamics.IsStill());
     const Baselines baselines(holdout, active, is_still, options);
-    if (model) of_trials.Add(*model, baselines, holdout);
+    // The three models are judged side by side.
+    std::future<void> judged = std::async(std::launch::async, [&] {
+      if (model) of_trials.Add(*model, baselines, holdout);
+    });
     of_candidate.Add(candidate, baselines, holdout);
     has_collapsed =
         has_collapsed && HasCollapsed(candidate, baselines.irt, holdout.training, options);
+    judged.get();
   }
   const HoldoutKind kind = trials.front().holdout.kind;
   GateResult result = of_trials.Judge(kind, options);
