@@ -21,7 +21,7 @@ cogd_library(cogd_feed feed
   USES cogd_cache cogd_checks)
 
 cogd_library(cogd_worker worker
-  SOURCES diagnoses.cc heartbeat.cc job.cc kept_readings.cc worker.cc
+  SOURCES diagnosis_stream.cc heartbeat.cc job.cc kept_readings.cc worker.cc
   USES cogd_feed cogd_gate cogd_queries)
 
 cogd_library(cogd_rpc rpc

@@ -22,7 +22,7 @@
 #include "server/cache/course_view.h"
 #include "server/feed/served_students.h"
 #include "server/monitoring/log.h"
-#include "server/worker/diagnoses.h"
+#include "server/worker/diagnosis_stream.h"
 #include "server/worker/idle_time.h"
 #include "storage/courses/new_term.h"
 #include "storage/training/models.h"
@@ -217,7 +217,7 @@ absl::StatusOr<GateResult> TrainAndPublish(storage::Database& database, const st
     };
     ABSL_ASSIGN_OR_RETURN(handover, InIdleTime(prepare).get());
   }
-  Diagnoses diagnoses(served, read, handover ? &*handover : nullptr, !lease.sets_new_scale);
+  DiagnosisStream diagnoses(served, read, handover ? &*handover : nullptr, !lease.sets_new_scale);
   const auto diagnose = [&](int student) -> absl::StatusOr<std::vector<Proficiency>> {
     if (student % kStudentsPerReport == 0) {
       ABSL_RETURN_IF_ERROR(database.CheckCancellation());

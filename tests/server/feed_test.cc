@@ -18,7 +18,7 @@
 #include "cogd/v1/feed.grpc.pb.h"
 #include "server/feed/served_students.h"
 #include "server/rpc/calls/call.h"
-#include "server/worker/diagnoses.h"
+#include "server/worker/diagnosis_stream.h"
 #include "storage/imports/imports.h"
 #include "storage/imports/undo.h"
 #include "storage/training/retention.h"
@@ -77,7 +77,7 @@ class Feed : public WithAModel {
     while_training();
     ModelCache models(0);
     storage::Handover handover = Must(PrepareHandover(database, models, "maths", &read));
-    Diagnoses diagnoses(next, read, &handover, !has_new_scale);
+    DiagnosisStream diagnoses(next, read, &handover, !has_new_scale);
     after_preparing();
     Must(storage::PublishModel(
         database, *lease, read, EncodeModel(next), {}, [&](int) { return diagnoses.Next(); },

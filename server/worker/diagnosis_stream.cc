@@ -1,4 +1,4 @@
-#include "server/worker/diagnoses.h"
+#include "server/worker/diagnosis_stream.h"
 
 #include <algorithm>
 #include <chrono>
@@ -18,15 +18,15 @@ constexpr std::chrono::seconds kMaxWaitForBlock(3);
 
 }  // namespace
 
-Diagnoses::Diagnoses(const Model& model, const storage::TrainingData& read,
-                     storage::Handover* handover, bool honours_masteries)
+DiagnosisStream::DiagnosisStream(const Model& model, const storage::TrainingData& read,
+                                 storage::Handover* handover, bool honours_masteries)
     : model_(&model), handover_(handover), honours_masteries_(honours_masteries), read_(&read) {
   if (handover == nullptr) return;
   see_before_ = handover->see_student();
   recorded_ = handover->ReleaseRecorded();
 }
 
-Diagnoses::Outcome Diagnoses::Of(int student) const {
+DiagnosisStream::Outcome DiagnosisStream::Of(int student) const {
   std::vector<Response> answers = read_->data.ResponsesOf(student);
   StudentOptions options{read_->data.attempt_policy, read_->course.settings.mastery_threshold};
   if (!see_before_) return {Student(*model_, answers, options).Diagnose()};
@@ -42,7 +42,7 @@ Diagnoses::Outcome Diagnoses::Of(int student) const {
   return outcome;
 }
 
-void Diagnoses::StartBlock() {
+void DiagnosisStream::StartBlock() {
   const int count = std::min({kMaxBlockStudents, 1 + kMaxBlockValues / model_->tree.node_count(),
                               read_->data.students.size() - started_});
   coming_.push_back(InIdleTime([this, first = started_, count] {
@@ -53,7 +53,7 @@ void Diagnoses::StartBlock() {
   started_ += count;
 }
 
-bool Diagnoses::TakeBlock() {
+bool DiagnosisStream::TakeBlock() {
   const unsigned threads = std::min(std::thread::hardware_concurrency(), kMaxThreads);
   while (coming_.size() <= threads && started_ < read_->data.students.size()) StartBlock();
   if (coming_.front().wait_for(kMaxWaitForBlock) != std::future_status::ready) return false;
@@ -63,7 +63,7 @@ bool Diagnoses::TakeBlock() {
   return true;
 }
 
-std::vector<Proficiency> Diagnoses::Next() {
+std::vector<Proficiency> DiagnosisStream::Next() {
   const int student = given_++;
   if (!is_abandoned_ && place_ == block_.size()) is_abandoned_ = !TakeBlock();
   Outcome outcome = is_abandoned_ ? Of(student) : std::move(block_[place_++]);

@@ -14,14 +14,14 @@ namespace cogd {
 // Gives the diagnosis of each student of a data set in turn. Blocks of them are computed ahead, in
 // parallel and at idle priority, while the caller stores the earlier ones. The caller has a
 // transaction open, so if those threads starve, it does the rest itself.
-class Diagnoses {
+class DiagnosisStream {
  public:
   // All must outlive this. It gives the `handover`, which was prepared with `read`, each student's
   // masteries under the earlier model. Without one, it measures no movement.
-  Diagnoses(const Model& model, const storage::TrainingData& read, storage::Handover* handover,
-            bool honours_masteries);
+  DiagnosisStream(const Model& model, const storage::TrainingData& read,
+                  storage::Handover* handover, bool honours_masteries);
 
-  ~Diagnoses() { is_abandoned_ = true; }
+  ~DiagnosisStream() { is_abandoned_ = true; }
 
   std::vector<Proficiency> Next();
   // Of the students so far, from the earlier model.
