@@ -24,7 +24,7 @@ constexpr double kHeldAnswersInExam = 300;
 constexpr double kHeldAnswersInPractice = 3000;
 constexpr int kMaxLinkingStudents = 4000;
 // Each student moves so little in a warm start that a few show where a concept has gone.
-constexpr int kStudentsPerLeafIfWarm = 20;
+constexpr int kStudentsPerLeafIfWarm = 50;
 
 // Weighted sums of the same students' logits on one concept, under one model.
 struct Moments {

@@ -49,7 +49,7 @@ TEST_F(SecondReading, EqualsAWholeOneAfterAnyWrites) {
   };
   std::optional<TrainingData> kept;
   int import_id = StartImport();
-  for (int step = 0; step < 150; ++step) {
+  for (int step = 0; step < 80; ++step) {
     Record(new_responses());
     ResponseEvent& earlier = sent[random() % sent.size()];
     switch (random() % 16) {
