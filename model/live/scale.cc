@@ -25,6 +25,7 @@ constexpr double kHeldAnswersInPractice = 3000;
 constexpr int kMaxLinkingStudents = 4000;
 // Each student moves so little in a warm start that a few show where a concept has gone.
 constexpr int kStudentsPerLeafIfWarm = 50;
+constexpr int kMinLinkingStudents = 500;
 
 // Weighted sums of the same students' logits on one concept, under one model.
 struct Moments {
@@ -60,7 +61,7 @@ void CatchUp(LiveCourse& live, const DataSet& data, std::span<const int> student
   for (const auto& [student, response] : unseen) live.Take(data.students.ids()[student], response);
 }
 
-// Students at random, each of whom has answers on a leaf that has fewer than `per_leaf` so far.
+// Students at random, and more for each leaf until `per_leaf` of them have answers on it.
 // Their ids decide, so one training after another takes the same ones, and errors do not add up.
 std::vector<int> LinkingStudents(const Model& model, const DataSet& data, int per_leaf) {
   std::vector<std::pair<size_t, int>> order;
@@ -77,7 +78,7 @@ std::vector<int> LinkingStudents(const Model& model, const DataSet& data, int pe
   std::vector<int> counts(model.tree.leaf_count());
   std::vector<int> last_counted(counts.size(), -1);
   for (const auto& [hash, student] : order) {
-    bool is_needed = std::ssize(students) < per_leaf;
+    bool is_needed = std::ssize(students) < std::max(per_leaf, kMinLinkingStudents);
     for (const Entry& answer : data.scores.Row(student)) {
       for (const int leaf : leaves_of[answer.column]) {
         if (std::exchange(last_counted[leaf], student) == student) continue;

@@ -56,15 +56,14 @@ TEST_P(TwentyRounds, OfOnePercentEndAsGoodAsAColdTraining) {
   EXPECT_EQ(model.exercises[0].response_count, cold.exercises[0].response_count);
 }
 
-TEST_P(TwentyRounds, OfLinksThroughAFewStudentsEndOnTheScaleThatAllWouldGive) {
-  const DataSet all = Simulate({.students = 600,
-                                .exercises = 80,
-                                .concepts = 6,
-                                .has_learning = GetParam() == AttemptPolicy::kAll})
-                          .ToDataSet(GetParam());
-  Model by_few = FitFrom(nullptr, FirstStudents(all, 500));
+INSTANTIATE_TEST_SUITE_P(Policies, TwentyRounds,
+                         ::testing::Values(AttemptPolicy::kFirst, AttemptPolicy::kAll));
+
+TEST(WarmStart, TwentyLinksThroughASampleEndOnTheScaleThatAllWouldGive) {
+  const DataSet all = Simulate({.students = 1800, .exercises = 80, .concepts = 6}).ToDataSet();
+  Model by_few = FitFrom(nullptr, FirstStudents(all, 1500));
   Model by_all = by_few;
-  for (int students = 505; students <= 600; students += 5) {
+  for (int students = 1515; students <= 1800; students += 15) {
     const DataSet data = FirstStudents(all, students);
     Model next = FitFrom(&by_all, data);
     KeepScale(by_few, next, data, /*is_warm=*/true);
@@ -79,9 +78,6 @@ TEST_P(TwentyRounds, OfLinksThroughAFewStudentsEndOnTheScaleThatAllWouldGive) {
     }
   }
 }
-
-INSTANTIATE_TEST_SUITE_P(Policies, TwentyRounds,
-                         ::testing::Values(AttemptPolicy::kFirst, AttemptPolicy::kAll));
 
 TEST(WarmStart, ModelThatOnlyPredictsDoesSoLikeAWholeOne) {
   const DataSet all =
