@@ -91,7 +91,7 @@ absl::Status Handover::ReadRecorded(const DataSet& data) {
 }
 
 void Handover::Take(const std::string& student_id, CarriedMasteries carried) {
-  by_student_.try_emplace(student_id, std::move(carried));
+  if (!by_student_.contains(student_id)) by_student_[student_id] = std::move(carried);
 }
 
 absl::Status Handover::CheckUnchanged(const Course& now) const {
