@@ -62,11 +62,11 @@ void CatchUp(LiveCourse& live, const DataSet& data, std::span<const int> student
 }
 
 // Students at random, and more for each leaf until `per_leaf` of them have answers on it.
-// Their ids decide, so one training after another takes the same ones, and errors do not add up.
 std::vector<int> LinkingStudents(const Model& model, const DataSet& data, int per_leaf) {
   std::vector<std::pair<size_t, int>> order;
-  for (const std::string& id : data.students.ids()) {
-    order.emplace_back(std::hash<std::string>()(id), order.size());
+  const int stride = data.students.size() / kMaxLinkingStudents + 1;
+  for (int student = 0; student < data.students.size(); student += stride) {
+    order.emplace_back(std::hash<std::string>()(data.students.ids()[student]), student);
   }
   std::ranges::sort(order);
   std::vector<std::vector<int>> leaves_of(data.exercises.size());
@@ -86,7 +86,6 @@ std::vector<int> LinkingStudents(const Model& model, const DataSet& data, int pe
       }
     }
     if (is_needed) students.push_back(student);
-    if (students.size() == kMaxLinkingStudents) break;
   }
   std::ranges::sort(students);
   return students;
