@@ -24,6 +24,7 @@ struct TrainerOptions {
   int64_t max_bytes = 0;   // Of the process's resident memory; 0 is no limit.
   std::string_view start;  // The bytes of a model to start from, or empty for a cold training.
   std::function<void(Starvation)> on_starvation;  // May be empty.
+  bool only_predicts = false;  // Then the model lacks what labelling and checks of exercises need.
 };
 
 // Trains in a process of its own, the cogd-train beside this program, so that a crash or a lack of
@@ -35,7 +36,13 @@ absl::StatusOr<std::string> RunTrainer(const DataSet& data, const Queries& queri
                                        const TrainerOptions& options,
                                        absl::FunctionRef<bool(const Progress&)> keep_going);
 
-// Fails if the trainer cannot use the device. Only "cuda" needs a check, which takes seconds.
-absl::Status CheckDevice(const std::string& device);
+struct DeviceChoice {
+  std::string device;  // "cpu" or "cuda".
+  std::string reason;
+};
+
+// Fails if "cuda" is requested and the trainer cannot use a GPU. That request takes seconds, as
+// "auto" does on a machine with an NVIDIA driver.
+absl::StatusOr<DeviceChoice> ChooseDevice(const std::string& requested);
 
 }  // namespace cogd
