@@ -90,6 +90,7 @@ void FitNetwork(SequenceNetwork& network, const AnswerWindows& windows, const to
                 double answers_per_window, const Schedule& schedule,
                 const CorrectorOptions& options) {
   constexpr double kWarmUpSteps = 20;
+  constexpr double kPenaltyRamps = 4;  // It is whole after a quarter of the steps.
   const double most_steps = chosen.is_cuda() ? options.max_gpu_steps : options.max_steps;
   const double draws = schedule.epochs * static_cast<double>(chosen.size(0));
   const int64_t size = std::max<int64_t>(options.SizeFor(schedule.answers).min_batch_windows,
@@ -112,10 +113,12 @@ void FitNetwork(SequenceNetwork& network, const AnswerWindows& windows, const to
         options.SizeFor(schedule.answers).weight_penalty * network.WeightSquares() +
         options.embedding_penalty * network.OwnSquares();
     const auto done = static_cast<double>(step);
-    optimiser.Minimise(
-        loss / (answers_per_window * static_cast<double>(size)) + penalty / schedule.answers,
-        schedule.learning_rate *
-            std::min((done + 1) / kWarmUpSteps, 1 - done / static_cast<double>(steps)));
+    // From the first step, the penalty would erase weights before they had found their use.
+    const double penalty_share = std::min(kPenaltyRamps * done / static_cast<double>(steps), 1.0);
+    optimiser.Minimise(loss / (answers_per_window * static_cast<double>(size)) +
+                           penalty * penalty_share / schedule.answers,
+                       schedule.learning_rate * std::min((done + 1) / kWarmUpSteps,
+                                                         1 - done / static_cast<double>(steps)));
   }
 }
 

@@ -42,7 +42,7 @@ struct CorrectorOptions {
   // With fewer answers, the corrector is `small`.
   double large_answers = 120'000;
   CorrectorSize small = {
-      .networks = 3, .shares = 3, .embedding_size = 8, .min_batch_windows = 8, .weight_penalty = 6};
+      .networks = 3, .shares = 3, .embedding_size = 8, .min_batch_windows = 8, .weight_penalty = 9};
   CorrectorSize large = {.networks = 1,
                          .shares = 8,
                          .embedding_size = 16,

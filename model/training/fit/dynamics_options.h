@@ -17,13 +17,15 @@ struct DynamicsOptions {
   double still_share = 0.25;
   std::vector<DynamicsRound> rounds = {
       {3, 2, 0.125}, {2, 2, 0.25}, {2, 2, 0.375}, {1, 1, 1}, {2, 2, 1}};
+  // Added where every pass is whole, since that is cheap and learning settles slowly.
+  DynamicsRound small_course_round = {3, 3, 1};
   // Whatever its share, a pass has this many answers, in all and for each exercise.
   int64_t min_pass_answers = 200'000;
   int64_t min_pass_answers_per_exercise = 60;
   int warm_passes = 2;  // In all, when it starts from a model that has dynamics.
   // The rates are fitted to about this many answers. More give steadier rates and cost time.
   int64_t rate_answers = 70'000;
-  int64_t min_rate_answers = 7000;
+  int64_t min_rate_answers = 20'000;
 
   // The share of each Newton step that an exercise takes. A higher one can overshoot, since all
   // exercises step at once.

@@ -78,8 +78,10 @@ bool FitRates(CrossFit& fit, const DynamicsTask& task) {
   Eigen::VectorXd losses;
   // Curves that have seen more answers than the still ones would win for that reason alone.
   bool is_fair = true;
-  for (double done = 0; const auto& [rate_steps, passes, share] : options.rounds) {
-    task.report(++done / static_cast<double>(options.rounds.size() + 1));
+  std::vector<DynamicsRound> rounds = options.rounds;
+  if (fit.RaisedShare(0) == 1) rounds.insert(rounds.end() - 1, options.small_course_round);
+  for (double done = 0; const auto& [rate_steps, passes, share] : rounds) {
+    task.report(++done / static_cast<double>(rounds.size() + 1));
     for (int step = 0; step < rate_steps; ++step) StepRatesOnShare(fit, task, free, share);
     for (int pass = 0; pass < passes; ++pass) {
       const Eigen::VectorXd before_step = fit.StepCurves(share);
