@@ -7,6 +7,8 @@
 #include <ranges>
 #include <utility>
 
+#include "model/course/practice_or_exam.h"
+#include "model/parameters/reference.h"
 #include "model/student/student.h"
 
 namespace cogd {
@@ -32,10 +34,15 @@ Eigen::ArrayXd GapsToReference(const Model& model) {
   return (counts >= kMinExercises).select(sums / counts, 0);
 }
 
-std::optional<std::string> ScaleNotice(const Model& model) {
+std::optional<std::string> ScaleNotice(const Model& model, const DataSet& data) {
   constexpr double kFarGap = 0.5;  // A score of 0.5 becomes 0.38 or 0.62.
   if (model.reference.answers.size() == 0) return std::nullopt;
-  const Eigen::ArrayXd gaps = GapsToReference(model);
+  // A gap that a new scale would have too is no reason for one.
+  Model rescaled = model;
+  rescaled.reference = OwnReference(model, IsPractice(data));
+  const Eigen::ArrayXd present = GapsToReference(model);
+  const Eigen::ArrayXd gaps =
+      (present.abs() - GapsToReference(rescaled).abs() > kFarGap / 2).select(present, 0);
   int furthest = 0;
   if (gaps.abs().maxCoeff(&furthest) < kFarGap) return std::nullopt;
   return std::format(
@@ -99,7 +106,7 @@ std::optional<std::string> OneScoreNotice(const Model& model, const DataSet& dat
 std::vector<std::string> NoticesOn(const Model& model, const DataSet& data) {
   if (std::optional<std::string> notice = SameScoreNotice(data)) return {*std::move(notice)};
   std::vector<std::string> notices;
-  for (const auto& notice : {ScaleNotice(model), OneScoreNotice(model, data)}) {
+  for (const auto& notice : {ScaleNotice(model, data), OneScoreNotice(model, data)}) {
     if (notice) notices.push_back(*notice);
   }
   return notices;
