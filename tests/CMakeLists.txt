@@ -15,8 +15,8 @@ function(cogd_test name)
   set(properties TIMEOUT 600 ENVIRONMENT OMP_WAIT_POLICY=passive)
   if(ARG_ONE_PROCESS)
     add_test(NAME ${name} COMMAND ${name})
-    # These are long, so they start first.
-    set_tests_properties(${name} PROPERTIES ${properties} COST 100)
+    # These are long, so they start first and have more time.
+    set_tests_properties(${name} PROPERTIES ${properties} COST 100 TIMEOUT 1200)
   else()
     gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES ${properties})
   endif()

@@ -74,8 +74,8 @@ void AddRow(const v1::Model& model, TableWriter& table) {
              absl::StrJoin(model.left_out_stages(), "; "),
              CellIf(model.has_movement(), movement.mean_change()),
              CellIf(model.has_movement(), movement.max_change()),
-             CellIf(model.has_movement(), movement.gained_mastery_count()),
-             CellIf(model.has_movement(), movement.lost_mastery_count()),
+             CellIf(model.has_movement(), static_cast<double>(movement.gained_mastery_count())),
+             CellIf(model.has_movement(), static_cast<double>(movement.lost_mastery_count())),
              YesOrNo(model.new_scale()),
              model.source_course_id(),
              absl::StrJoin(model.notices(), ". ")});

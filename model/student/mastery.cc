@@ -233,31 +233,35 @@ std::vector<MasteryRecord> MasteryTracker::Records() const {
   return records;
 }
 
+namespace {
+
+struct StillEvidence {
+  std::vector<int64_t> solved;
+  int32_t answers = 0;
+  int64_t last_answer = 0;
+  int64_t last_right = 0;
+  const MasteryRecord* record = nullptr;
+
+  void Add(const Observation& each) {
+    ++answers;
+    last_answer = std::max(last_answer, int64_t{each.time.unix_micros});
+    if (!IsRight(each.score)) return;
+    last_right = std::max(last_right, int64_t{each.time.unix_micros});
+    if (std::ssize(solved) < kSeveralExercises && std::ranges::count(solved, each.exercise) == 0) {
+      solved.push_back(each.exercise);
+    }
+  }
+};
+
+}  // namespace
+
 std::vector<MasteryRecord> MasteredIfStill(const Model& model,
                                            std::span<const Observation> observations,
                                            std::span<const Proficiency> diagnosis, double threshold,
                                            std::span<const MasteryRecord> recorded) {
-  struct Evidence {
-    std::vector<int64_t> solved;
-    int32_t answers = 0;
-    int64_t last_answer = 0;
-    int64_t last_right = 0;
-    const MasteryRecord* record = nullptr;
-
-    void Add(const Observation& each) {
-      ++answers;
-      last_answer = std::max(last_answer, int64_t{each.time.unix_micros});
-      if (!IsRight(each.score)) return;
-      last_right = std::max(last_right, int64_t{each.time.unix_micros});
-      if (std::ssize(solved) < kSeveralExercises &&
-          std::ranges::count(solved, each.exercise) == 0) {
-        solved.push_back(each.exercise);
-      }
-    }
-  };
   const ConceptTree& tree = model.tree;
-  std::vector<Evidence> by_leaf(tree.leaf_count());
-  Evidence overall;
+  std::vector<StillEvidence> by_leaf(tree.leaf_count());
+  StillEvidence overall;
   for (const Observation& each : observations) {
     overall.Add(each);
     ForEachMainLeaf(tree, each.curve->relevance, [&](int leaf) { by_leaf[leaf].Add(each); });
@@ -271,7 +275,7 @@ std::vector<MasteryRecord> MasteredIfStill(const Model& model,
   }
   std::vector<MasteryRecord> mastered;
   for (int leaf = 0; leaf < tree.leaf_count(); ++leaf) {
-    const Evidence& own = by_leaf[leaf];
+    const StillEvidence& own = by_leaf[leaf];
     const Proficiency& proficiency = diagnosis[tree.NodeOfLeaf(leaf)];
     // An exam may leave no doubt about a concept that it hardly asks about.
     const bool is_shown = std::ssize(own.solved) >= ExercisesNeeded(model, leaf) ||

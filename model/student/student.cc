@@ -173,8 +173,8 @@ std::vector<MasteryRecord> Student::Records() const {
     const auto found = std::find_if(record, records.end(), [&](const MasteryRecord& other) {
       return other.concept_id == model_->tree.concepts()[each.node].id;
     });
-    if (found == records.end() || !each.is_mastered || !each.since) continue;
-    (record = found)->since = std::min(found->since, *each.since);
+    if (found == records.end() || !each.is_mastered) continue;
+    (record = found)->since = std::min(found->since, each.since.value_or(found->since));
   }
   return records;
 }

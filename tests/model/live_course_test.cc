@@ -94,7 +94,7 @@ TEST_F(BetweenTrainings, HeldModelNeverChangesAndEveryCopyCatchesUp) {
   std::mt19937 random(3);
   std::vector<std::pair<std::shared_ptr<const LiveModel>, std::vector<Exercise>>> held;
   for (int answer = 1; answer <= 200; ++answer) {
-    Take(std::to_string(answer), "new-" + std::to_string(random() % 30), random() % 2 == 0);
+    Take(std::to_string(answer), "new-" + std::to_string(random() % 30), random() % 2 == 0 ? 1 : 0);
     const std::shared_ptr<const LiveModel> newest = Live().Current();
     int64_t learnt = 0;
     for (int number = 80; number < newest->model.exercise_ids.size(); ++number) {
@@ -112,7 +112,7 @@ TEST_F(BetweenTrainings, HeldModelNeverChangesAndEveryCopyCatchesUp) {
 TEST_F(BetweenTrainings, InAnExamRepeatsTeachNothingAndEqualPapersGetEqualResults) {
   Start(EvenModel(1, 20));
   for (const std::string student : {"early", "a", "b", "c", "late"}) {
-    Take(student, "new", student.size() > 1);
+    Take(student, "new", student.size() > 1 ? 1 : 0);
     Take(student, "k0-9", 0);
   }
   EXPECT_EQ(Served("early").Diagnose()[0].expected, Served("late").Diagnose()[0].expected);

@@ -17,7 +17,6 @@ namespace {
 
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
-using ::testing::IsEmpty;
 using enum Readiness::State;
 
 const ConceptTree& SmallTree() {
@@ -75,7 +74,7 @@ TEST(PrerequisiteGraph, LongChainNeedsNoDeepStack) {
 }
 
 TEST(Readiness, FollowsPrerequisitesOfLeavesAndChapters) {
-  const ConceptTree tree = SmallTree();
+  const ConceptTree& tree = SmallTree();
   LabelsByExercise labels;
   for (int exercise = 0; exercise < 40; ++exercise) {
     labels[tree.LeafId(exercise % 4) + std::to_string(exercise / 4)] = {{exercise % 4}};

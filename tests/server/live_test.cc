@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cmath>
+#include <format>
 #include <map>
 #include <memory>
 #include <random>
@@ -10,7 +11,6 @@
 #include <vector>
 
 #include <absl/strings/str_cat.h>
-#include <absl/strings/str_format.h>
 
 #include "storage/responses/recorder.h"
 #include "tests/server/live_servers.h"
@@ -205,8 +205,8 @@ TEST_P(LiveUnderEitherModel, AccuracyIsThatOfThePredictionsBeforeEachAnswerAndOu
     const double score = random() % 3 == 0 ? 0 : 1;
     const double forecast =
         Call(&Diagnoses::PredictScores,
-             absl::StrFormat(
-                 "pairs { student_id: '%s' exercise_id: '%s' occurred_at { seconds: %d } }",
+             std::format(
+                 "pairs {{ student_id: '{}' exercise_id: '{}' occurred_at {{ seconds: {} }} }}",
                  student, exercise, kFirstSecond + int64_t{60} * i))
             .predictions(0)
             .predicted_score();
@@ -242,6 +242,7 @@ TEST_F(LiveAfterAnImport, RepliesSaySoUntilTheBackgroundHasCaughtUp) {
   const int64_t trained = Describe("e0").answer_count();
   storage::Recorder recorder;
   std::vector<ResponseEvent> rows;
+  rows.reserve(size_t{kBatches} * kRows);
   for (int i = 0; i < kBatches * kRows; ++i) {
     rows.push_back(
         {absl::StrCat("s", i / 20), {absl::StrCat("e", i % 20), i % 3 == 0 ? 0.0 : 1.0}});

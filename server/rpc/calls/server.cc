@@ -71,6 +71,7 @@ void ManageConnections(const ServerOptions& options, grpc::ServerBuilder& builde
 std::unique_ptr<Backend> MakeBackend(const ServerOptions& options, const std::string& database_url,
                                      Metrics& metrics) {
   const storage::Database database(database_url, options.max_connections);
+  // NOLINTNEXTLINE(modernize-make-unique): the members cannot be moved.
   return std::unique_ptr<Backend>(new Backend{
       .database = database,
       .call_reads = ReadGate(kCallReadSlots, MaxOpenCalls(options)),

@@ -292,7 +292,7 @@ absl::Status Handle(Call& call, const v1::GetCoverageRequest& /*request*/,
   ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
   ABSL_ASSIGN_OR_RETURN(const auto view, call.ViewOf(course));
   if (view->model_version != 0) {
-    DescribeCoverage(*view->model, reply);
+    DescribeCoverage(view->frozen_model(), reply);
   } else {
     DescribeCoverage(view->catalog.tree, view->catalog.labels, reply);
   }

@@ -235,7 +235,7 @@ absl::Status Handle(Call& call, const v1::GetTrainingRecordRequest& request,
   ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
   ABSL_ASSIGN_OR_RETURN(const auto view, call.ViewOf(course, request.model_version()));
   if (view->model_version == 0) return NoModelError(call.database(), course);
-  const TrainingRecord& record = view->model->record;
+  const TrainingRecord& record = view->frozen_model().record;
   reply.mutable_losses()->Assign(record.losses.begin(), record.losses.end());
   for (const CalibrationBin& bin : record.bins) {
     v1::CalibrationBin& message = *reply.add_calibration();
