@@ -33,7 +33,8 @@ class Similarities {
       count += std::bit_cast<uint32_t>(sum) == 0 ? 1 : 0;
       sums_[neighbour] = sum + weight * value;
     }
-    candidates_.insert(candidates_.end(), fresh_.begin(), fresh_.begin() + std::ptrdiff_t(count));
+    candidates_.insert(candidates_.end(), fresh_.begin(),
+                       fresh_.begin() + static_cast<std::ptrdiff_t>(count));
   }
 
   // Also resets the sums, for the next exercise.

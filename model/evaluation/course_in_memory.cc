@@ -20,7 +20,7 @@ CourseInMemory::CourseInMemory(const DataSet& course, AttemptPolicy policy)
 
 void CourseInMemory::Serve(const Model& model) {
   served_ = std::make_shared<Model>(Relabel(model, course_->tree, labels_, course_->catalogue));
-  live_.emplace(served_, policy_);
+  live_ = std::make_unique<LiveCourse>(served_, policy_);
 }
 
 const Model& CourseInMemory::Current() {

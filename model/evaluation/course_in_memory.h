@@ -45,7 +45,7 @@ class CourseInMemory {
   LabelsByExercise labels_;
   std::optional<Model> trained_;
   std::shared_ptr<const Model> served_;
-  std::optional<LiveCourse> live_;
+  std::unique_ptr<LiveCourse> live_;
   std::shared_ptr<const LiveModel> current_;
   std::vector<StoredStudent> students_;
 };

@@ -8,6 +8,15 @@
 #include "model/training/fit/successions.h"
 
 namespace cogd {
+namespace {
+
+// How many of the student's first `length` answers are new to the networks.
+int CountFresh(const DataSet& data, int student, int length, Examples kept) {
+  if (kept != Examples::kNew) return kept == Examples::kAll ? length : 0;
+  return data.unseen_counts[student] - static_cast<int>(data.responses[student].size()) + length;
+}
+
+}  // namespace
 
 ForecastSample SampleForecasts(const CrossFit& fit, const DataSet& data, int64_t max_answers,
                                Examples kept, bool fits_successions) {
@@ -25,11 +34,7 @@ ForecastSample SampleForecasts(const CrossFit& fit, const DataSet& data, int64_t
   int64_t count = 0;
   for (const auto& [student, answers] : fit.Sample(max_answers)) {
     const auto length = static_cast<int>(answers.size());
-    int fresh = kept == Examples::kAll ? length : 0;
-    if (kept == Examples::kNew) {
-      fresh =
-          data.unseen_counts[student] - static_cast<int>(data.responses[student].size()) + length;
-    }
+    const int fresh = CountFresh(data, student, length, kept);
     if (kept == Examples::kNew && fresh <= 0 && !fits_successions) continue;
     const int taken = fresh > 0 ? std::min(fresh + kLeadingAnswers, length) : 0;
     spans.push_back({answers, count, length - taken, examples.starts.back()});
