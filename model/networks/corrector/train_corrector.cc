@@ -4,6 +4,7 @@
 #include <cmath>
 #include <vector>
 
+#include <ATen/Parallel.h>
 #include <torch/types.h>
 #include <torch/utils.h>
 
@@ -80,6 +81,23 @@ torch::Tensor OwnTable(const CorrectorParameters& parameters) {
   return torch::tensor(values).view({-1, width});
 }
 
+// While it lasts, LibTorch uses no more threads than such a batch can keep busy. Further ones would
+// only wait for each other, and for long where the cores have other work.
+class ThreadsForBatch {
+ public:
+  explicit ThreadsForBatch(int64_t windows) {
+    constexpr int64_t kWindowsPerThread = 16;
+    at::set_num_threads(
+        static_cast<int>(std::clamp<int64_t>(windows / kWindowsPerThread, 1, before_)));
+  }
+  ThreadsForBatch(const ThreadsForBatch&) = delete;
+  ThreadsForBatch& operator=(const ThreadsForBatch&) = delete;
+  ~ThreadsForBatch() { at::set_num_threads(before_); }
+
+ private:
+  int before_ = at::get_num_threads();
+};
+
 struct Schedule {
   double epochs;
   double learning_rate;
@@ -102,6 +120,7 @@ void FitNetwork(SequenceNetwork& network, const AnswerWindows& windows, const to
     epochs.push_back(torch::randperm(chosen.size(0)));
   }
   const torch::Tensor order = chosen.take(torch::cat(epochs).to(chosen.device()));
+  const ThreadsForBatch threads(size);
   Adam optimiser(network.Parameters());
   for (int64_t step = 0; step < steps; ++step) {
     const torch::Tensor numbers = order.narrow(0, step * size, size);
