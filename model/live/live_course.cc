@@ -92,8 +92,10 @@ struct LiveCourse::State {
 };
 
 LiveCourse::LiveCourse(std::shared_ptr<const Model> model, AttemptPolicy policy)
-    : state_(std::make_unique<State>(model, policy, model->dynamics.IsStill(),
-                                     LiveCorrector(model->dynamics.corrector))) {}
+    : state_(std::make_unique<State>(nullptr, policy, model->dynamics.IsStill(),
+                                     LiveCorrector(model->dynamics.corrector))) {
+  state_->model = std::move(model);
+}
 
 LiveCourse::~LiveCourse() = default;
 
