@@ -139,6 +139,7 @@ absl::StatusOr<storage::Findings> Follower::Examine(const storage::Turn& turn) t
   storage::Findings findings;
   if (turn.students.empty() && !turn.flags) return findings;
   std::vector<std::string> ids;
+  ids.reserve(turn.students.size());
   for (const storage::StaleStudent& each : turn.students) ids.push_back(each.id);
   ABSL_ASSIGN_OR_RETURN(storage::LiveResponses stored,
                         storage::ReadLiveResponses(database_, turn.course.id, ids));
