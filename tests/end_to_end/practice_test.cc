@@ -111,9 +111,8 @@ TEST_F(Practising, DiagnosisMovesWithPracticeAndTime) {
   const Words mastered = {"mastered", "--student", "rising"};
   EXPECT_EQ(FirstCell(mastered, 4), "no");
   EXPECT_EQ(FirstCell(mastered + Words{"--at", "2036-01-01"}, 4), "yes");
-  // These students forget quickly, so the review is due as soon as the threshold applies again.
-  EXPECT_THAT(FirstCell(mastered, 5), HasSubstr("2026-03-08T00:19"));
-  EXPECT_LT(proficiency("rising", {"--at", FirstCell(mastered, 5)}), 0.8);
+  // The review is due when the lasting proficiency reaches the threshold.
+  EXPECT_NEAR(proficiency("rising", {"--at", FirstCell(mastered, 5)}), 0.8, 0.03);
   EXPECT_EQ(FirstCell({"next", "--student", "rising", "--goal", "review", "--at", "now"}, 3),
             "add");
   EXPECT_NE(FirstCell({"next", "--answer", "e0=1@2026-03-01", "--at", "2026-02-01"}, 1),

@@ -125,6 +125,7 @@ TEST_F(LearningGoal, SaysSoWhenThePoolHasNothingOnAPrerequisite) {
 TEST(PracticeGoal, WeakestConceptComesFirstHoweverHardItsExercisesAre) {
   const Model model = EvenModel(2, 20);
   std::vector<Response> history;
+  history.reserve(12);
   for (int i = 0; i < 6; ++i) history.push_back({"k0-" + std::to_string(i), 0});
   for (int i = 8; i < 14; ++i) history.push_back({"k1-" + std::to_string(i), 1.0 * (i % 2)});
   const Pick pick = SelectNext(model, {.goal = Goal::kPractise}, history).picks.at(0);
