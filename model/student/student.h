@@ -90,7 +90,7 @@ class Student {
   // What follows from the observations. Each part is made when it is first needed.
   struct Inference {
     Progress<MasteryTracker> tracker;
-    Progress<Filter> forecaster;  // With the styles. Selection has no use for the corrector.
+    Progress<Filter> forecaster;  // For MeanWithStyles, which need not run the corrector.
     Progress<CorrectedFilter> predictor;
     Progress<AnswerCounts> counts;
     Progress<Trail> trail;
