@@ -15,10 +15,12 @@ dependencies:
   - katex=0.16
   - libabseil=20260526
   - libboost-headers=1.91
+  - libcurl=8
   - libgrpc=1.83
   - libiconv=1.18
   - libpqxx=8.0
   - libprotobuf=7.35
+  - libsentencepiece=0.2
   - libtorch=2.14.*=cpu_mkl*
   - libutf8proc=2.11
   - libzip=1.12

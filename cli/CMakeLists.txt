@@ -43,8 +43,8 @@ cogd_library(cogd_client client
   USES cogd_files cogd_messages)
 
 cogd_library(cogd_commands commands
-  SOURCES check.cc compare_models.cc courses.cc database.cc evaluate.cc evaluate_adaptive.cc
-          evaluate_forward.cc evaluate_live.cc
+  SOURCES check.cc compare_models.cc courses.cc database.cc encoder.cc evaluate.cc
+          evaluate_adaptive.cc evaluate_forward.cc evaluate_live.cc
           feed.cc fit.cc groups.cc history.cc import.cc labels.cc next.cc
           offline_training.cc open_database.cc past_imports.cc prerequisites.cc queries.cc report.cc
           responses.cc results.cc serve.cc simulate.cc spread_table.cc stop_signals.cc tokens.cc

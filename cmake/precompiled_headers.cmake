@@ -33,8 +33,8 @@ share_headers(openmp_headers
 share_headers(abseil_headers
   HEADERS ${abseil}
   USES absl::statusor
-  TARGETS cogd_cache cogd_feed cogd_files cogd_launcher cogd_monitoring cogd_output cogd_storage
-          cogd_tables cogd_validation)
+  TARGETS cogd_cache cogd_encoder cogd_feed cogd_files cogd_launcher cogd_monitoring cogd_output
+          cogd_storage cogd_tables cogd_validation)
 
 share_headers(grpc_headers
   HEADERS ${grpc}

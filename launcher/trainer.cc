@@ -29,6 +29,7 @@
 #include "launcher/resident_memory.h"
 #include "launcher/source_places.h"
 #include "model/format/trainer_bytes.h"
+#include "validation/errors.h"
 
 namespace cogd {
 namespace {
@@ -196,13 +197,25 @@ absl::StatusOr<std::string> RunTrainer(const DataSet& data, const Queries& queri
                                        absl::FunctionRef<bool(const Progress&)> keep_going) {
   const MemoryFile input;
   std::ofstream stream = input.OpenToWrite();
+  const Encodings none;
   WriteTrainerInput(
       stream, data, queries,
       {options.device, options.seed, options.model, options.ablation, options.only_predicts},
-      options.start);
+      options.start, options.encodings != nullptr ? *options.encodings : none);
   stream.close();
   if (!stream) return absl::ErrnoToStatus(errno, "cannot pass the data set to cogd-train");
   return Follow({}, input, options, keep_going);
+}
+
+absl::StatusOr<EncodingResult> RunEncoder(const EncodingTask& task, const TrainerOptions& options,
+                                          absl::FunctionRef<bool(const Progress&)> keep_going) {
+  const MemoryFile input;
+  std::ofstream stream = input.OpenToWrite();
+  WriteEncodingTask(stream, task);
+  stream.close();
+  if (!stream) return absl::ErrnoToStatus(errno, "cannot pass the texts to cogd-train");
+  ABSL_ASSIGN_OR_RETURN(const std::string bytes, Follow({"--encode"}, input, options, keep_going));
+  return Catching(absl::StatusCode::kInternal, [&] { return DecodeEncodingResult(bytes); });
 }
 
 absl::StatusOr<DeviceChoice> ChooseDevice(const std::string& requested) {

@@ -10,7 +10,9 @@
 
 #include "launcher/starvation.h"
 #include "model/course/data_set.h"
+#include "model/course/encodings.h"
 #include "model/format/progress.h"
+#include "model/recipe/encoding_task.h"
 #include "model/recipe/estimates.h"
 #include "model/recipe/recipe.h"
 
@@ -25,6 +27,7 @@ struct TrainerOptions {
   std::string_view start;  // The bytes of a model to start from, or empty for a cold training.
   std::function<void(Starvation)> on_starvation;  // May be empty.
   bool only_predicts = false;  // Then the model lacks what labelling and checks of exercises need.
+  const Encodings* encodings = nullptr;  // Of the course's texts, if an encoder has read them.
 };
 
 // Trains in a process of its own, the cogd-train beside this program, so that a crash or a lack of
@@ -35,6 +38,10 @@ struct TrainerOptions {
 absl::StatusOr<std::string> RunTrainer(const DataSet& data, const Queries& queries,
                                        const TrainerOptions& options,
                                        absl::FunctionRef<bool(const Progress&)> keep_going);
+
+// The same for the work of a sentence encoder. It takes only the limits from `options`.
+absl::StatusOr<EncodingResult> RunEncoder(const EncodingTask& task, const TrainerOptions& options,
+                                          absl::FunctionRef<bool(const Progress&)> keep_going);
 
 struct DeviceChoice {
   std::string device;  // "cpu" or "cuda".

@@ -73,7 +73,9 @@ cogd_library(cogd_networks networks
           dcd/encoders.cc dcd/losses.cc dcd/train_dcd.cc tensor/adam.cc tensor/device.cc
           tensor/sparse_matrix.cc tracing/bkt.cc tracing/dkt.cc tracing/dkt_network.cc
           corrector/sequence_network.cc corrector/train_corrector.cc corrector/windows.cc
+          encoder/bert.cc encoder/encode_texts.cc encoder/tuning.cc
   USES cogd_parameters cogd_recipe)
+target_include_directories(cogd_networks SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(cogd_networks PRIVATE torch)
 target_precompile_headers(cogd_networks PRIVATE <torch/types.h> <torch/autograd.h>)
 set_target_properties(cogd_networks PROPERTIES UNITY_BUILD_BATCH_SIZE 9)
@@ -93,7 +95,8 @@ cogd_library(cogd_network_loader networks
 
 cogd_library(cogd_label_sources training/label_sources
   SOURCES answer_evidence.cc concept_source.cc confidence.cc content.cc content_sources.cc
-          exercise_graphs.cc graph_prior.cc label_folds.cc ridge.cc source_scores.cc weighing.cc
+          exercise_graphs.cc graph_prior.cc label_folds.cc leaf_cosines.cc ridge.cc
+          source_scores.cc weighing.cc
   USES cogd_labelling cogd_student cogd_text)
 
 cogd_library(cogd_fit training/fit

@@ -21,8 +21,8 @@ cogd_library(cogd_feed feed
   USES cogd_cache cogd_checks)
 
 cogd_library(cogd_worker worker
-  SOURCES diagnosis_stream.cc heartbeat.cc job.cc kept_readings.cc worker.cc
-  USES cogd_feed cogd_gate cogd_queries)
+  SOURCES diagnosis_stream.cc encoding.cc heartbeat.cc job.cc kept_readings.cc worker.cc
+  USES cogd_encoder cogd_feed cogd_gate cogd_queries)
 
 cogd_library(cogd_rpc rpc
   SOURCES admission/access.cc admission/read_gate.cc admission/request_counts.cc

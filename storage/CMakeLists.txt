@@ -33,7 +33,8 @@ cogd_library(cogd_storage .
           responses/known_responses.cc responses/recorder.cc responses/response_ids.cc
           responses/response_lists.cc responses/response_versions.cc responses/responses.cc
           responses/settlement.cc training/job_queue.cc training/jobs.cc training/models.cc
-          training/live_figures.cc training/retention.cc training/snapshots.cc
+          training/encodings.cc training/inheritance.cc training/live_figures.cc
+          training/retention.cc training/snapshots.cc
           training/training_data.cc
   USES cogd_format cogd_student cogd_validation absl::cleanup absl::crc32c absl::flat_hash_map
        absl::flat_hash_set absl::log absl::synchronization)

@@ -67,6 +67,9 @@ cogd_test(selection_test
     model/selection/stored_student_test.cc
   LIBRARIES cogd_evaluation)
 
+add_library(random_encoder model/random_encoder.cc)
+target_include_directories(random_encoder SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+
 cogd_test(training_test
   SOURCES
     model/calibration_test.cc
@@ -77,6 +80,7 @@ cogd_test(training_test
     model/curriculum_test.cc
     model/dcd_test.cc
     model/dynamics_test.cc
+    model/encoder_test.cc
     model/exercise_checks_test.cc
     model/gate_test.cc
     model/gradients_test.cc
@@ -87,11 +91,11 @@ cogd_test(training_test
     model/thin_data_test.cc
     model/tracing_test.cc
     model/warm_start_test.cc
-  LIBRARIES cogd_checks cogd_format cogd_gate cogd_networks cogd_training torch)
+  LIBRARIES cogd_checks cogd_format cogd_gate cogd_networks cogd_training random_encoder torch)
 add_dependencies(training_test cogd-networks)
 
 add_executable(stage_benchmark benchmarks/stage_benchmark.cc)
-target_link_libraries(stage_benchmark PRIVATE cogd_evaluation cogd_training)
+target_link_libraries(stage_benchmark PRIVATE cogd_evaluation cogd_training random_encoder)
 add_dependencies(stage_benchmark cogd-networks)
 
 add_executable(curriculum_benchmark benchmarks/curriculum_benchmark.cc model/curriculum.cc)
@@ -161,6 +165,7 @@ cogd_test(server_test ONE_PROCESS
     server/corrections_test.cc
     server/feed_test.cc
     server/identity_test.cc
+    server/inheritance_test.cc
     server/isolation_test.cc
     server/labelling_test.cc
     server/learning_test.cc
@@ -206,6 +211,7 @@ cogd_test(end_to_end_test
     end_to_end/check_test.cc
     end_to_end/commands_test.cc
     end_to_end/defaults_test.cc
+    end_to_end/encoder_test.cc
     end_to_end/evaluate_test.cc
     end_to_end/forward_test.cc
     end_to_end/http_test.cc
@@ -227,7 +233,7 @@ cogd_test(end_to_end_test
     end_to_end/teaching_test.cc
     end_to_end/text_accuracy_test.cc
     end_to_end/young_course_test.cc
-  LIBRARIES test_support cogd_commands nlohmann_json::nlohmann_json)
+  LIBRARIES test_support cogd_commands random_encoder nlohmann_json::nlohmann_json)
 
 target_compile_definitions(end_to_end_test
   PRIVATE COGD_BINARY_DIR="${PROJECT_BINARY_DIR}" COGD_CMAKE="${CMAKE_COMMAND}")

@@ -54,9 +54,11 @@ std::string NameOf(const ModelVariant& variant) {
 }
 
 FoldRun RunOf(const ModelVariant& variant, int fold, const EvaluateOptions& options) {
-  FoldRun run{
-      {fold, variant.label_share, options.shuffles_order, static_cast<uint64_t>(options.seed)},
-      {options.device, options.seed, variant.model, variant.ablation}};
+  FoldRun run{{fold, variant.label_share, options.shuffles_order,
+               static_cast<uint64_t>(options.trainer.seed)},
+              options.trainer};
+  run.trainer.model = variant.model;
+  run.trainer.ablation = variant.ablation;
   if (options.out_folder.empty()) return run;
   run.fold_folder = std::filesystem::path(options.out_folder) /
                     absl::StrCat("labels-", variant.label_share, "/fold-", fold + 1);

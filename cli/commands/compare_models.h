@@ -17,7 +17,7 @@ namespace cogd {
 // One model on one fold.
 struct FoldRun {
   FoldOptions fold;
-  TrainerOptions trainer;
+  OfflineOptions trainer;
   // Where to keep the fold, and the model's results. Both are empty if nothing is to be kept.
   std::filesystem::path fold_folder;
   std::filesystem::path results_folder;

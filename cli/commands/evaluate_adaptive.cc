@@ -60,8 +60,8 @@ absl::Status RunFold(const KnownCourse& course, const FoldOptions& choice,
                      const EvaluateOptions& options, std::span<const int> lengths,
                      ShowProgress show, Results& results) {
   const Fold fold = MakeStudentFold(course.data, course.labels, choice);
-  ABSL_ASSIGN_OR_RETURN(const Model model, TrainModel(fold.training, fold.labels,
-                                                      {options.device, options.seed}, show));
+  ABSL_ASSIGN_OR_RETURN(const Model model,
+                        TrainModel(fold.training, fold.labels, options.trainer, show));
   for (const auto& [strategy, name] : kStrategies) {
     const std::vector<ReplayFigures> by_length =
         Replay(model, fold, strategy, lengths, course.true_proficiency, choice.seed + choice.fold);
@@ -102,7 +102,7 @@ absl::Status EvaluateAdaptive(const EvaluateOptions& options) {
         bar.Show(stage, (finished + progress.done / 2) / runs);
       };
       const FoldOptions choice{fold, share, options.shuffles_order,
-                               static_cast<uint64_t>(options.seed)};
+                               static_cast<uint64_t>(options.trainer.seed)};
       ABSL_RETURN_IF_ERROR(At(stage, RunFold(course, choice, options, lengths, show, results)));
       finished += 1;
     }

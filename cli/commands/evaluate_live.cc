@@ -52,9 +52,9 @@ absl::Status EvaluateLive(const EvaluateOptions& options) {
   const auto train = [&](const DataSet& data, const Model* start) {
     bar.Show("replaying", static_cast<double>(data.CountResponses()) / total);
     const std::string bytes = start != nullptr ? EncodeModel(*start) : "";
-    absl::StatusOr<Model> model = TrainModel(
-        data, course.labels, {.device = options.device, .seed = options.seed, .start = bytes},
-        [](const Progress&) {});
+    OfflineOptions trainer = options.trainer;
+    trainer.start = bytes;
+    absl::StatusOr<Model> model = TrainModel(data, course.labels, trainer, [](const Progress&) {});
     if (!model.ok()) throw std::runtime_error(std::string(model.status().message()));
     return *std::move(model);
   };

@@ -25,7 +25,7 @@ namespace {
 
 absl::StatusOr<FitResults> TrainWithProgressBar(const KnownCourse& course,
                                                 std::span<const Pair> pairs,
-                                                const TrainerOptions& options) {
+                                                const OfflineOptions& options) {
   ProgressBar bar;
   absl::StatusOr<FitResults> results = TrainOffline(
       course.data, course.labels, course.all_attempts ? *course.all_attempts : course.data, pairs,

@@ -6,9 +6,9 @@
 
 #include <absl/status/status.h>
 
+#include "cli/commands/offline_training.h"
 #include "cli/files/course_files.h"
 #include "cli/output/table_writer.h"
-#include "launcher/trainer.h"
 #include "model/evaluation/folds.h"
 #include "model/evaluation/live_replay.h"
 #include "model/evaluation/simulation.h"
@@ -22,7 +22,7 @@ struct FitOptions {
   std::string pairs_path;
   std::string out_folder;
   bool without_proficiency = false;
-  TrainerOptions trainer;
+  OfflineOptions trainer;
   Format format = Format::kTable;
 };
 
@@ -43,8 +43,7 @@ struct EvaluateOptions {
   LiveReplayOptions live;
   bool is_adaptive = false;
   std::vector<int> lengths;  // Of adaptive tests. If empty, some that suit the data are used.
-  std::string device = "auto";
-  int64_t seed = 0;
+  OfflineOptions trainer;    // Without a model or an ablation.
   Format format = Format::kTable;
 };
 
@@ -52,6 +51,17 @@ absl::Status Evaluate(const EvaluateOptions& options);
 absl::Status EvaluateForward(const EvaluateOptions& options);
 absl::Status EvaluateLive(const EvaluateOptions& options);
 absl::Status EvaluateAdaptive(const EvaluateOptions& options);
+
+absl::Status DownloadEncoderTo(const std::string& name, const std::string& folder);
+
+struct EmbedOptions {
+  CourseFiles files;  // Only the exercises.
+  std::string encoder_folder;
+  std::string device = "auto";
+  Format format = Format::kTable;
+};
+
+absl::Status PrintEmbeddings(const EmbedOptions& options);
 
 absl::Status WriteSimulation(const SimulationOptions& options, const std::string& out_folder);
 

@@ -1,5 +1,6 @@
 #include "cli/commands/offline_training.h"
 
+#include <cmath>
 #include <memory>
 #include <optional>
 #include <string>
@@ -8,6 +9,7 @@
 
 #include <absl/status/status_macros.h>
 
+#include "encoder/course_encoding.h"
 #include "model/format/model_bytes.h"
 #include "model/format/trainer_bytes.h"
 #include "model/parameters/relabel.h"
@@ -20,11 +22,23 @@ namespace cogd {
 namespace {
 
 absl::StatusOr<std::string> RunToEnd(const DataSet& data, const Queries& queries,
-                                     const TrainerOptions& options, ShowProgress show) {
-  return RunTrainer(data, queries, options, [&](const Progress& progress) {
-    show(progress);
-    return true;
-  });
+                                     const OfflineOptions& options, ShowProgress show) {
+  const auto showing = [&](double first, double last) {
+    return [=](const Progress& progress) {
+      show({progress.stage, std::lerp(first, last, progress.done)});
+      return true;
+    };
+  };
+  if (!options.encoder || options.model != kDefaultModel || !NeedsEncoder(data.catalogue)) {
+    return RunTrainer(data, queries, options, showing(0, 1));
+  }
+  constexpr double kEncodingEnd = 0.8;
+  auto& [encoder, kept] = *options.encoder;
+  ABSL_ASSIGN_OR_RETURN(const CourseEncoding encoded,
+                        EncodeCourse(*encoder, data, kept, options, showing(0, kEncodingEnd)));
+  OfflineOptions with_texts = options;
+  with_texts.encodings = &encoded.encodings;
+  return RunTrainer(data, queries, with_texts, showing(kEncodingEnd, 1));
 }
 
 std::vector<double> PredictAll(const ServedModel& served, const DataSet& attempts,
@@ -62,22 +76,27 @@ FitResults QueryModel(Model model, const DataSet& data, const DataSet& attempts,
 
 }  // namespace
 
+absl::StatusOr<std::shared_ptr<KeptEncoder>> OpenKeptEncoder(const std::string& folder) {
+  ABSL_ASSIGN_OR_RETURN(std::shared_ptr<const Encoder> encoder, OpenEncoder(folder));
+  return encoder ? std::make_shared<KeptEncoder>(std::move(encoder)) : nullptr;
+}
+
 absl::StatusOr<Model> TrainModel(const DataSet& data, const LabelsByExercise& labels,
-                                 const TrainerOptions& options, ShowProgress show) {
+                                 const OfflineOptions& options, ShowProgress show) {
   ABSL_ASSIGN_OR_RETURN(const std::string bytes, RunToEnd(data, {}, options, show));
   return Catching(absl::StatusCode::kInternal,
                   [&] { return Relabel(DecodeModel(bytes), data.tree, labels, data.catalogue); });
 }
 
 absl::StatusOr<Estimates> TrainForComparison(const DataSet& data, const Queries& queries,
-                                             const TrainerOptions& options, ShowProgress show) {
+                                             const OfflineOptions& options, ShowProgress show) {
   ABSL_ASSIGN_OR_RETURN(const std::string bytes, RunToEnd(data, queries, options, show));
   return Catching(absl::StatusCode::kInternal, [&] { return DecodeEstimates(bytes, data); });
 }
 
 absl::StatusOr<FitResults> TrainOffline(const DataSet& data, const LabelsByExercise& labels,
                                         const DataSet& attempts, std::span<const Pair> pairs,
-                                        const TrainerOptions& options, ShowProgress show) {
+                                        const OfflineOptions& options, ShowProgress show) {
   if (options.model == kDefaultModel) {
     ABSL_ASSIGN_OR_RETURN(Model model, TrainModel(data, labels, options, show));
     return QueryModel(std::move(model), data, attempts, pairs);

@@ -40,7 +40,10 @@ absl::StatusOr<std::unique_ptr<HttpServer>> ExposeHttp(const ServeOptions& optio
   return http;
 }
 
-absl::StatusOr<WorkerOptions> WithChosenDevice(WorkerOptions options) {
+// Chooses the device and opens the encoder, so that neither can fail a job later.
+absl::StatusOr<WorkerOptions> PrepareWorker(const ServeOptions& process) {
+  WorkerOptions options = process.worker;
+  ABSL_ASSIGN_OR_RETURN(options.encoder, OpenEncoder(process.encoder_folder));
   ABSL_ASSIGN_OR_RETURN(const DeviceChoice choice, ChooseDevice(options.device));
   Log(absl::LogSeverity::kInfo, "the worker has chosen its device",
       {{"device", choice.device}, {"reason", choice.reason}});
@@ -60,7 +63,7 @@ absl::Status Serve(const ServeOptions& options) {
   }
   std::optional<WorkerOptions> worker_options;
   if (!options.without_worker) {
-    ABSL_ASSIGN_OR_RETURN(worker_options, WithChosenDevice(options.worker));
+    ABSL_ASSIGN_OR_RETURN(worker_options, PrepareWorker(options));
   }
   ABSL_ASSIGN_OR_RETURN(const OpenDatabase database, Open(options.database, FolderUse::kOwn));
   ABSL_RETURN_IF_ERROR(database.Migrate(options.database.lock_patience));
@@ -69,10 +72,14 @@ absl::Status Serve(const ServeOptions& options) {
   Metrics metrics;
   ABSL_ASSIGN_OR_RETURN(const auto server, Server::Start(options.server, database.url, metrics));
   ABSL_ASSIGN_OR_RETURN(const auto http, ExposeHttp(options, *server));
+  // The endpoint reads the worker's gauges, and so must end before it does.
+  std::optional<Worker> worker;
+  if (worker_options) worker.emplace(database.url, *worker_options, metrics);
   const bool is_default = options.metrics_address.empty();
   const absl::StatusOr<MetricsEndpoint> endpoint = ExposeMetrics(
       is_default ? kDefaultMetricsAddress : options.metrics_address, metrics, [&](Gauges& gauges) {
         server->Report(gauges);
+        if (worker) worker->Report(gauges);
         if (http != nullptr) http->Report(gauges);
       });
   if (!endpoint.ok()) {
@@ -80,11 +87,9 @@ absl::Status Serve(const ServeOptions& options) {
     if (!is_default) return endpoint.status();
     Log(absl::LogSeverity::kWarning, endpoint.status().message());
   }
-  std::optional<Worker> worker;
-  if (worker_options) worker.emplace(database.url, *worker_options, metrics);
   Log(absl::LogSeverity::kInfo, "listening on " + WithPort(options.server.address, server->port()));
   stop_signals.Wait();
-  worker.reset();
+  if (worker) worker->Stop();
   // Both ports drain in the same seconds.
   if (http != nullptr) http->BeginShutdown();
   server->Shutdown();
@@ -94,15 +99,15 @@ absl::Status Serve(const ServeOptions& options) {
 absl::Status Work(const ServeOptions& options) {
   StartLog(options.log_format);
   const StopSignals stop_signals;
-  ABSL_ASSIGN_OR_RETURN(const WorkerOptions worker_options, WithChosenDevice(options.worker));
+  ABSL_ASSIGN_OR_RETURN(const WorkerOptions worker_options, PrepareWorker(options));
   ABSL_RETURN_IF_ERROR(MigrateDatabase(options.database));
   Metrics metrics;
+  Worker worker(options.database.url, worker_options, metrics);
   std::optional<MetricsEndpoint> endpoint;
   if (!options.metrics_address.empty()) {
-    ABSL_ASSIGN_OR_RETURN(endpoint,
-                          ExposeMetrics(options.metrics_address, metrics, [](Gauges&) {}));
+    ABSL_ASSIGN_OR_RETURN(endpoint, ExposeMetrics(options.metrics_address, metrics,
+                                                  [&](Gauges& gauges) { worker.Report(gauges); }));
   }
-  const Worker worker(options.database.url, worker_options, metrics);
   Log(absl::LogSeverity::kInfo, "waiting for jobs");
   stop_signals.Wait();
   return absl::OkStatus();

@@ -23,6 +23,7 @@ struct ServeOptions {
   ServerOptions server;
   HttpOptions http;  // Without an address, there is no HTTP port.
   WorkerOptions worker;
+  std::string encoder_folder;
   bool without_worker = false;
   // If it is empty, a server uses the default address if that is free.
   std::string metrics_address;

@@ -116,6 +116,11 @@ inline void AddDevice(CLI::App& command, std::string& device) {
       ->check(CLI::IsMember({"auto", "cpu", "cuda"}));
 }
 
+inline CLI::Option* AddEncoder(CLI::App& command, std::string& folder) {
+  return AddText(command, "--encoder", folder, "DIR",
+                 "A sentence encoder for the exercises' texts, from `cogd encoder download`");
+}
+
 template <typename Integer>
 void AddSeed(CLI::App& command, Integer& seed) {
   command.add_option("--seed", seed, "One seed gives one result")

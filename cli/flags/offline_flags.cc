@@ -1,11 +1,13 @@
 #include <string>
 
+#include <absl/status/status_macros.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_join.h>
 
 #include "cli/commands/offline_commands.h"
 #include "cli/flags/command_line.h"
 #include "cli/flags/kinds.h"
+#include "encoder/download.h"
 
 namespace cogd {
 namespace {
@@ -25,11 +27,13 @@ void RequireConcepts(const CourseFiles& files) {
 
 void AddFitCommand(CommandLine& line) {
   auto& options = line.Keep<FitOptions>();
-  CLI::App& fit = line.Add("fit", "Train on files, without a server", [&] {
+  auto& encoder_folder = line.Keep<std::string>();
+  CLI::App& fit = line.Add("fit", "Train on files, without a server", [&]() -> absl::Status {
     if (options.files.responses.empty() && options.files.exercises.empty()) {
       throw CLI::RequiredError("--responses or --exercises");
     }
     RequireConcepts(options.files);
+    ABSL_ASSIGN_OR_RETURN(options.trainer.encoder, OpenKeptEncoder(encoder_folder));
     return Fit(options);
   });
   AddFiles(fit, options.files);
@@ -45,19 +49,23 @@ void AddFitCommand(CommandLine& line) {
           "Change the model: " + absl::StrJoin(AblationNames(), ", "));
   AddSeed(fit, options.trainer.seed);
   AddDevice(fit, options.trainer.device);
+  AddEncoder(fit, encoder_folder);
   AddFormat(fit, options.format);
 }
 
 void AddEvaluateCommand(CommandLine& line) {
   auto& options = line.Keep<EvaluateOptions>();
-  CLI::App& evaluate = line.Add("evaluate", "Compare models on files, by cross-validation", [&] {
-    if (options.files.responses.empty()) throw CLI::RequiredError("--responses");
-    RequireConcepts(options.files);
-    if (!options.test_students_path.empty()) options.folds = 1;
-    if (options.is_live) return EvaluateLive(options);
-    if (options.is_forward) return EvaluateForward(options);
-    return (options.is_adaptive ? EvaluateAdaptive : Evaluate)(options);
-  });
+  auto& encoder_folder = line.Keep<std::string>();
+  CLI::App& evaluate =
+      line.Add("evaluate", "Compare models on files, by cross-validation", [&]() -> absl::Status {
+        if (options.files.responses.empty()) throw CLI::RequiredError("--responses");
+        RequireConcepts(options.files);
+        if (!options.test_students_path.empty()) options.folds = 1;
+        ABSL_ASSIGN_OR_RETURN(options.trainer.encoder, OpenKeptEncoder(encoder_folder));
+        if (options.is_live) return EvaluateLive(options);
+        if (options.is_forward) return EvaluateForward(options);
+        return (options.is_adaptive ? EvaluateAdaptive : Evaluate)(options);
+      });
   AddFiles(evaluate, options.files);
   AddAttemptPolicy(evaluate, options.files.attempt_policy);
   AddText(evaluate, "--true-proficiency", options.true_proficiency_path, "FILE",
@@ -115,9 +123,33 @@ void AddEvaluateCommand(CommandLine& line) {
       ->delimiter(',')
       ->check(CLI::Range(1, 1000))
       ->needs(adaptive);
-  AddSeed(evaluate, options.seed);
-  AddDevice(evaluate, options.device);
+  AddSeed(evaluate, options.trainer.seed);
+  AddDevice(evaluate, options.trainer.device);
+  AddEncoder(evaluate, encoder_folder);
   AddFormat(evaluate, options.format);
+}
+
+void AddEncoderCommands(CommandLine& line) {
+  CLI::App* encoder = line.AddGroup("encoder", "Get and try a sentence encoder");
+  auto& name = line.Keep(std::string(kDefaultEncoder));
+  auto& folder = line.Keep<std::string>();
+  CLI::App& download = line.Add(
+      "download", "Get a sentence-transformers model from huggingface.co",
+      [&] { return DownloadEncoderTo(name, folder); }, encoder);
+  AddText(download, "NAME", name, "", "The model")->capture_default_str()->configurable(false);
+  AddText(download, "--out", folder, "DIR", "Where to put it")->required();
+
+  auto& options = line.Keep<EmbedOptions>();
+  CLI::App& embed = line.Add(
+      "embed", "Print the embeddings of exercises' texts", [&] { return PrintEmbeddings(options); },
+      encoder);
+  AddEncoder(embed, options.encoder_folder)->required();
+  AddText(embed, "--exercises", options.files.exercises, "FILE", "CSV: exercise_id, text")
+      ->required();
+  AddFileOptions(embed, options.files.options);
+  AddColumnAliases(embed, options.files.aliases);
+  AddDevice(embed, options.device);
+  AddFormat(embed, options.format);
 }
 
 void AddSimulateCommand(CommandLine& line) {
@@ -145,6 +177,7 @@ void AddSimulateCommand(CommandLine& line) {
 void AddOfflineCommands(CommandLine& line) {
   AddFitCommand(line);
   AddEvaluateCommand(line);
+  AddEncoderCommands(line);
   AddSimulateCommand(line);
 }
 

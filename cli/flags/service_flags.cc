@@ -35,6 +35,7 @@ void AddProcess(CLI::App& command, ServeOptions& options) {
       ->check(CLI::IsMember({"text", "json"}));
   WorkerOptions& worker = options.worker;
   AddDevice(command, worker.device);
+  AddEncoder(command, options.encoder_folder);
   command.add_option("--max-attempts", worker.max_attempts, "How often a job may be interrupted")
       ->capture_default_str()
       ->check(CLI::Range(1, 1000));

@@ -36,6 +36,7 @@ void ShapeLayers(Corrector::Network& network) {
   Require(network.gates.biases.size() % 4 == 0, "a network lacks a gate");
   ShapeLayer(network.gates, inputs);
   for (Corrector::Layer& layer : network.layers) {
+    Require(layer.biases.size() > 0, "a layer has no outputs");
     ShapeLayer(layer, inputs);
     inputs = layer.biases.size();
   }

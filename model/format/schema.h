@@ -51,7 +51,9 @@ inline auto Fields(TrainingRecord& it) {
                   it.style_variance, it.cold_start, it.left_out, it.prerequisites);
 }
 inline auto Fields(CalibrationBin& it) { return std::tie(it.answers, it.predicted, it.observed); }
-inline auto Fields(ColdStart& it) { return std::tie(it.answers, it.exercises, it.digest); }
+inline auto Fields(ColdStart& it) {
+  return std::tie(it.answers, it.exercises, it.digest, it.encoder);
+}
 inline auto Fields(LeftOutStage& it) { return std::tie(it.stage, it.cause); }
 inline auto Fields(Prerequisite& it) { return std::tie(it.concept_id, it.prerequisite_id); }
 inline auto Fields(PrerequisiteEvidence& it) {
@@ -80,6 +82,17 @@ inline auto Fields(ExerciseRecord& it) {
   return std::tie(it.text, it.url, it.is_retired, it.choices, it.expected_score, it.embedding);
 }
 inline auto Fields(ConceptRecord& it) { return std::tie(it.description, it.embedding); }
+inline auto Fields(Encoding& it) { return std::tie(it.plain, it.tuned, it.was_taught); }
+inline auto Fields(EncodingTask& it) {
+  return std::tie(it.device, it.seed, it.weights, it.texts, it.plain, it.tuned, it.adapter,
+                  it.lesson);
+}
+inline auto Fields(EncoderWeights& it) {
+  return std::tie(it.path, it.file_hash, it.tensors, it.layers, it.heads, it.norm_epsilon,
+                  it.pools_first_token);
+}
+inline auto Fields(TensorPlace& it) { return std::tie(it.shape, it.offset); }
+inline auto Fields(Lesson& it) { return std::tie(it.leaves, it.exercises, it.labels); }
 inline auto Fields(Query& it) { return std::tie(it.student, it.exercise); }
 // A response's fields are those of ForEachField, and a missing detail is NaN.
 void ForEachNumber(NumberedResponse& it, auto&& visit) {

@@ -63,10 +63,10 @@ class ValueReader {
 };
 
 // The long lists of the trainer's input, in their order.
-void VisitLists(auto& data, auto& queries, const auto& visit) {
+void VisitLists(auto& data, auto& queries, auto& encodings, const auto& visit) {
   visit(data.labels, data.unanswered_labels, data.responses, data.catalogue.exercises,
         data.catalogue.concepts, data.catalogue.prerequisites, queries.pairs, queries.new_exercises,
-        queries.new_students);
+        queries.new_students, encodings.exercises, encodings.leaves);
 }
 
 void CheckResponses(std::span<const NumberedResponse> responses, int64_t exercise_count) {
@@ -101,10 +101,11 @@ void CheckInput(const DataSet& data, const Queries& queries) {
 }  // namespace
 
 void WriteTrainerInput(std::ostream& out, const DataSet& data, const Queries& queries,
-                       const TrainingChoices& choices, std::string_view start) {
+                       const TrainingChoices& choices, std::string_view start,
+                       const Encodings& encodings) {
   WriteValues(out, choices, data.attempt_policy, data.tree, data.exercises, data.unseen_counts,
-              start);
-  VisitLists(data, queries, [&](const auto&... lists) { (WriteList(out, lists), ...); });
+              encodings.encoder, start);
+  VisitLists(data, queries, encodings, [&](const auto&... lists) { (WriteList(out, lists), ...); });
 }
 
 TrainerInput ReadTrainerInput(std::istream& in) try {
@@ -115,14 +116,43 @@ TrainerInput ReadTrainerInput(std::istream& in) try {
   data.tree = reader.Next<ConceptTree>();
   data.exercises = reader.Next<IdIndex>();
   data.unseen_counts = reader.Next<std::vector<int>>();
+  input.encodings.encoder = reader.Next<uint64_t>();
   if (const auto start = reader.Next<std::string>(); !start.empty())
     input.start = DecodeModel(start);
-  VisitLists(data, input.queries, [&](auto&... lists) { (reader.ReadList(lists), ...); });
+  VisitLists(data, input.queries, input.encodings,
+             [&](auto&... lists) { (reader.ReadList(lists), ...); });
   CheckInput(data, input.queries);
   for (auto& row : std::exchange(data.responses, {})) data.AddStudent(std::move(row));
   return input;
 } catch (const std::exception&) {
   FailToRead("the trainer's input");
+}
+
+void WriteEncodingTask(std::ostream& out, const EncodingTask& task) { WriteValues(out, task); }
+
+EncodingTask ReadEncodingTask(std::istream& in) try {
+  return ValueReader(in).Next<EncodingTask>();
+} catch (const std::exception&) {
+  FailToRead("the encoder's input");
+}
+
+std::string EncodeEncodingResult(const EncodingResult& result) {
+  std::ostringstream out;
+  WriteValues(out, result.adapter);
+  WriteList(out, result.plain);
+  WriteList(out, result.tuned);
+  return std::move(out).str();
+}
+
+EncodingResult DecodeEncodingResult(std::string_view bytes) try {
+  std::istringstream in{std::string(bytes)};
+  ValueReader reader(in);
+  EncodingResult result{reader.Next<std::vector<float>>()};
+  reader.ReadList(result.plain);
+  reader.ReadList(result.tuned);
+  return result;
+} catch (const std::exception&) {
+  FailToRead("the encoder's output");
 }
 
 std::string EncodeEstimates(const Estimates& estimates) {

@@ -18,16 +18,15 @@ constexpr int kMinNoticeAnswers = 30;
 
 // By leaf: how much harder than the reference its exercises in use are, in logits, for a student
 // who scores a half on the reference. It is 0 where too few of them are well known.
-Eigen::ArrayXd GapsToReference(const Model& model) {
+Eigen::ArrayXd GapsToReference(const Model& model, const Reference& reference) {
   constexpr int kMinExercises = 3;
   Eigen::ArrayXd sums = Eigen::ArrayXd::Zero(model.tree.leaf_count());
   Eigen::ArrayXd counts = sums;
   for (const Exercise& exercise : model.exercises) {
     if (exercise.is_retired || exercise.response_count < kMinNoticeAnswers) continue;
     ForEachMainLeaf(model.tree, exercise.curve.relevance, [&](int leaf) {
-      const ResponseCurve reference = TypicalCurve(model, model.tree.NodeOfLeaf(leaf));
-      sums(leaf) -=
-          exercise.curve.Logit(Gaussian{reference.difficulty / reference.discrimination, 0}).mean;
+      const double ability = reference.difficulty(leaf) / reference.discrimination(leaf);
+      sums(leaf) -= exercise.curve.Logit(Gaussian{ability, 0}).mean;
       ++counts(leaf);
     });
   }
@@ -38,11 +37,9 @@ std::optional<std::string> ScaleNotice(const Model& model, const DataSet& data) 
   constexpr double kFarGap = 0.5;  // A score of 0.5 becomes 0.38 or 0.62.
   if (model.reference.answers.size() == 0) return std::nullopt;
   // A gap that a new scale would have too is no reason for one.
-  Model rescaled = model;
-  rescaled.reference = OwnReference(model, IsPractice(data));
-  const Eigen::ArrayXd present = GapsToReference(model);
-  const Eigen::ArrayXd gaps =
-      (present.abs() - GapsToReference(rescaled).abs() > kFarGap / 2).select(present, 0);
+  const Eigen::ArrayXd rescaled = GapsToReference(model, OwnReference(model, IsPractice(data)));
+  const Eigen::ArrayXd present = GapsToReference(model, model.reference);
+  const Eigen::ArrayXd gaps = (present.abs() - rescaled.abs() > kFarGap / 2).select(present, 0);
   int furthest = 0;
   if (gaps.abs().maxCoeff(&furthest) < kFarGap) return std::nullopt;
   return std::format(
@@ -101,12 +98,29 @@ std::optional<std::string> OneScoreNotice(const Model& model, const DataSet& dat
       *median);
 }
 
+std::optional<std::string> EncoderNotice(const Model& model, const DataSet& data) {
+  constexpr int kMinExercises = 20;
+  if (model.record.cold_start.encoder != 0 || model.tree.leaf_count() < 2) return std::nullopt;
+  int unlabelled = 0;
+  for (const auto& [id, record] : data.catalogue.exercises) {
+    if (!record.embedding.empty()) return std::nullopt;
+    if (!record.text.empty() && model.FindExercise(id).labels.given.empty()) ++unlabelled;
+  }
+  if (unlabelled < kMinExercises) return std::nullopt;
+  return std::format(
+      "{} exercises have a text and no label, and a sentence encoder would infer more of their "
+      "labels rightly; get one with `cogd encoder download --out FOLDER`, and train with --encoder "
+      "FOLDER",
+      unlabelled);
+}
+
 }  // namespace
 
 std::vector<std::string> NoticesOn(const Model& model, const DataSet& data) {
   if (std::optional<std::string> notice = SameScoreNotice(data)) return {*std::move(notice)};
   std::vector<std::string> notices;
-  for (const auto& notice : {ScaleNotice(model, data), OneScoreNotice(model, data)}) {
+  for (const auto& notice :
+       {ScaleNotice(model, data), OneScoreNotice(model, data), EncoderNotice(model, data)}) {
     if (notice) notices.push_back(*notice);
   }
   return notices;

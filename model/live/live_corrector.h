@@ -26,7 +26,7 @@ class LiveCorrector {
     if (corrector_.networks.empty()) return;
     const Corrector::Inputs middle = (corrector_.lowest + corrector_.highest) / 2;
     Weights inputs;
-    inputs << (CorrectorInputs(forecast).cwiseMax(corrector_.lowest).cwiseMin(corrector_.highest) -
+    inputs << (ClampedInputs(corrector_, forecast, LogitInSuccession(corrector_, forecast)) -
                middle)
                   .cast<double>(),
         1;

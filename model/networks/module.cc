@@ -24,7 +24,7 @@ Estimates EstimateByMethod(const ComparisonTask& task) {
 
 }  // namespace
 
-extern "C" const Networks cogd_networks = {WhyNoGpu, ResolveDevice, TrainDcd, TrainCorrector,
-                                           EstimateByMethod};
+extern "C" const Networks cogd_networks = {WhyNoGpu,       ResolveDevice, TrainDcd,
+                                           TrainCorrector, EncodeTexts,   EstimateByMethod};
 
 }  // namespace cogd

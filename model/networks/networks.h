@@ -5,6 +5,7 @@
 #include "model/course/data_set.h"
 #include "model/networks/corrector/train_corrector.h"
 #include "model/networks/dcd/train_dcd.h"
+#include "model/networks/encoder/encode_texts.h"
 #include "model/networks/tensor/device.h"
 #include "model/recipe/estimates.h"
 #include "model/recipe/recipe.h"
@@ -27,6 +28,7 @@ struct Networks {
   decltype(&ResolveDevice) resolve_device;
   decltype(&TrainDcd) train_dcd;
   decltype(&TrainCorrector) train_corrector;
+  decltype(&EncodeTexts) encode_texts;
   Estimates (*estimate)(const ComparisonTask&);
 };
 

@@ -31,6 +31,7 @@ struct ColdStart {
   int64_t answers = 0;
   int64_t exercises = 0;
   uint64_t digest = 0;
+  uint64_t encoder = 0;  // The hash of the one that read its texts, or 0.
 
   bool operator==(const ColdStart&) const = default;
 };

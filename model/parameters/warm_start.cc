@@ -57,14 +57,14 @@ ColdStart DescribeColdStart(const DataSet& data) {
   return {data.CountResponses(), data.exercises.size(), Digest(data)};
 }
 
-bool CanStartFrom(const Model& model, const DataSet& data) {
+bool CanStartFrom(const Model& model, const DataSet& data, uint64_t encoder) {
   const ColdStart& then = model.record.cold_start;
   // A model of an earlier format has no record of its cold start.
   if (then.answers == 0 || !model.record.left_out.empty()) return false;
   const ColdStart now = DescribeColdStart(data);
-  return now.digest == then.digest && IsNear(now.answers, then.answers) &&
-         IsNear(now.exercises, then.exercises) && model.tree.concepts() == data.tree.concepts() &&
-         HasTheSameLabels(model, data);
+  return now.digest == then.digest && encoder == then.encoder &&
+         IsNear(now.answers, then.answers) && IsNear(now.exercises, then.exercises) &&
+         model.tree.concepts() == data.tree.concepts() && HasTheSameLabels(model, data);
 }
 
 Model RatesAlone(const Model& model) {

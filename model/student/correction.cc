@@ -30,13 +30,6 @@ Eigen::VectorXf Apply(const Corrector::Layer& layer, const Eigen::VectorXf& inpu
   return outputs;
 }
 
-Corrector::Inputs ClampedInputs(const Corrector& corrector, const Forecast& forecast,
-                                double logit) {
-  Corrector::Inputs inputs = CorrectorInputs(forecast);
-  inputs(0) = static_cast<float>(logit);
-  return inputs.cwiseMax(corrector.lowest).cwiseMin(corrector.highest);
-}
-
 // `start` is where the network's part of an exercise's own embedding starts.
 void Embed(const Corrector::Network& network, const ResponseCurve& curve, Eigen::Index start,
            Eigen::Ref<Eigen::VectorXf> embedding) {
@@ -85,6 +78,13 @@ double LogitInSuccession(const Corrector& corrector, const Forecast& forecast) {
   const uint64_t key = SuccessionKey(forecast);
   const auto found = std::ranges::lower_bound(successions, key, {}, &Corrector::Succession::key);
   return found != successions.end() && found->key == key ? logit + found->offset : logit;
+}
+
+Corrector::Inputs ClampedInputs(const Corrector& corrector, const Forecast& forecast,
+                                double logit) {
+  Corrector::Inputs inputs = CorrectorInputs(forecast);
+  inputs(0) = static_cast<float>(logit);
+  return inputs.cwiseMax(corrector.lowest).cwiseMin(corrector.highest);
 }
 
 int MainDimension(const ResponseCurve& curve) {

@@ -17,6 +17,9 @@ uint64_t SuccessionKey(const Forecast& forecast);
 // The logit of the expected score with the offset of its succession, and without the networks.
 double LogitInSuccession(const Corrector& corrector, const Forecast& forecast);
 
+// As the networks read them, with `logit` in the place of the filter's.
+Corrector::Inputs ClampedInputs(const Corrector& corrector, const Forecast& forecast, double logit);
+
 // The dimension whose embedding the exercise shares.
 int MainDimension(const ResponseCurve& curve);
 

@@ -53,9 +53,9 @@ Belief Filter::BeliefAt(AsOf at) const {
   return belief;
 }
 
-Gaussian Filter::LastingAbility(int dimension) const {
+Gaussian Filter::AbilityAfter(int dimension, double seconds) const {
   const Moment now = MomentAt({});
-  const double pause = GapBetween(*rates_, {}, {.seconds = kLastingSeconds}).pause;
+  const double pause = GapBetween(*rates_, {}, {.seconds = seconds}).pause;
   const Eigen::Vector2d kept(1, std::exp(-rates_->fresh_decay_per_pause * pause));
   Gaussian ability = DriftAt(now);
   Traits<double> slope = Traits<double>::Zero();

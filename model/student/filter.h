@@ -92,7 +92,9 @@ class Filter : public BasicFilter<double> {
   // Of one dimension as of the last answer, with as much of its fresh part as would outlast a week.
   // Where students learn at a stroke, much of what they keep is fitted as that part.
   static constexpr double kLastingSeconds = 86'400.0 * 7;
-  Gaussian LastingAbility(int dimension) const;
+  Gaussian LastingAbility(int dimension) const { return AbilityAfter(dimension, kLastingSeconds); }
+  // The same with what outlasts this many seconds.
+  Gaussian AbilityAfter(int dimension, double seconds) const;
 
   // An estimate of the memory that it holds.
   size_t CountBytes() const {

@@ -32,10 +32,9 @@ double AbsenceOfAWeek(const Model& model) {
   return std::log1p(Filter::kLastingSeconds / model.dynamics.rates.long_pause);
 }
 
-// Forgetting is so slow at last that the lower bar alone would put most reviews off for years. So
-// after a week away the threshold itself applies, unless an earlier model has set the date.
-double BarAfter(const Model& model, double bar, double absence) {
-  return bar == kOverruledBar || absence <= AbsenceOfAWeek(model) ? bar : 0;
+// The share of the fresh part that outlasts an absence.
+double FreshShare(const Rates& rates, double seconds) {
+  return std::exp(-rates.fresh_decay_per_pause * GapBetween(rates, {}, {.seconds = seconds}).pause);
 }
 
 AsOf Earlier(AsOf one, AsOf other) { return !one || (other && *other < *one) ? other : one; }
@@ -75,25 +74,42 @@ double MasteryTracker::Level(int leaf, Gaussian ability, double absence) const {
   return Kappa(logit.variance) * logit.mean - threshold_logit_;
 }
 
+// Forgetting is so slow at last that the lower bar alone would put most reviews off for years. So
+// after a week away, unless an earlier model has set the date, the threshold itself applies, and to
+// the proficiency that would then be shown.
+bool MasteryTracker::Holds(int leaf, const Standing& standing, double absence,
+                           double quantile) const {
+  Gaussian ability = standing.ability;
+  ability.mean += quantile * std::sqrt(ability.variance);
+  if (standing.bar == kOverruledBar || absence <= AbsenceOfAWeek(*model_)) {
+    return Level(leaf, ability, absence) >= standing.bar;
+  }
+  const Rates& rates = model_->dynamics.rates;
+  const double now = FreshShare(rates, rates.long_pause * std::expm1(absence));
+  const double in_a_week = FreshShare(rates, Filter::kLastingSeconds);
+  const double to_go = in_a_week - FreshShare(rates, kFadingHorizon);
+  const double gone = to_go > 0 ? (in_a_week - now) / to_go : 0;
+  ability.mean += gone * (standing.remote_ability.mean - standing.ability.mean);
+  ability.variance =
+      std::lerp(ability.variance, standing.remote_ability.variance, std::min(gone, 1.0)) +
+      (1 - now * now) * rates.fresh_variance;
+  return Level(leaf, ability, absence) >= 0;
+}
+
 bool MasteryTracker::HasFaded(int leaf, const Standing& standing, AsOf at) const {
   if (!at || !standing.last_answer.is_given) return false;
   if (standing.promised_fade && *at >= *standing.promised_fade) return true;
   const double seconds = 1e-6 * static_cast<double>(*at - standing.last_answer.unix_micros);
   if (seconds <= 0) return false;
-  const double absence = std::log1p(seconds / model_->dynamics.rates.long_pause);
-  return Level(leaf, standing.ability, absence) < BarAfter(*model_, standing.bar, absence);
+  return !Holds(leaf, standing, std::log1p(seconds / model_->dynamics.rates.long_pause));
 }
 
 AsOf MasteryTracker::FadeTime(int leaf, const Standing& standing, double quantile) const {
   if (!standing.last_answer.is_given) return std::nullopt;
-  const Gaussian ability{standing.ability.mean + quantile * std::sqrt(standing.ability.variance),
-                         standing.ability.variance};
   const double scale = model_->dynamics.rates.long_pause;
   double held = 0;
   double faded = std::log1p(kFadingHorizon / scale);
-  const auto holds = [&](double absence) {
-    return Level(leaf, ability, absence) >= BarAfter(*model_, standing.bar, absence);
-  };
+  const auto holds = [&](double absence) { return Holds(leaf, standing, absence, quantile); };
   if (holds(faded)) return standing.promised_fade;
   constexpr double kPrecision = 1e-9;
   while (faded - held > kPrecision) {
@@ -145,6 +161,9 @@ void MasteryTracker::Judge(int leaf, Standing& own, const Observation& observati
   } else if (own.is_held && level < own.bar) {
     own.is_held = false;
     own.lost_at = now;
+  }
+  if (own.is_held && own.last_answer.is_given) {
+    own.remote_ability = filter_.AbilityAfter(leaf, kFadingHorizon);
   }
 }
 

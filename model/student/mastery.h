@@ -71,13 +71,15 @@ class MasteryTracker {
     AsOf since;
     bool is_held = false;  // As of the last answer that judged it.
     AsOf lost_at;
-    Gaussian ability;    // The lasting one, straight after the last answer on the concept.
-    double bar = 0;      // The level below which it is lost.
-    AsOf promised_fade;  // By an earlier model.
+    Gaussian ability;         // The lasting one, straight after the last answer on the concept.
+    Gaussian remote_ability;  // The same with only the fresh part that outlasts ten years.
+    double bar = 0;           // The level below which it is lost.
+    AsOf promised_fade;       // By an earlier model.
   };
 
   bool IsRetry(const Observation& observation) const;
   double Level(int leaf, Gaussian ability, double absence = 0) const;
+  bool Holds(int leaf, const Standing& standing, double absence, double quantile = 0) const;
   bool HasFaded(int leaf, const Standing& standing, AsOf at) const;
   AsOf FadeTime(int leaf, const Standing& standing, double quantile = 0) const;
   void Judge(int leaf, Standing& own, const Observation& observation);

@@ -16,16 +16,20 @@ constexpr size_t kNone = std::string_view::npos;
 constexpr std::string_view kNameLetters =
     "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
 
-void AppendDecoded(std::string_view text, std::u32string& plain) {
-  static const auto& utf8 =
+const auto& Utf8() {
+  static const auto& facet =
       std::use_facet<std::codecvt<char32_t, char8_t, std::mbstate_t>>(std::locale::classic());
+  return facet;
+}
+
+void AppendDecoded(std::string_view text, std::u32string& plain) {
   const std::u8string bytes(text.begin(), text.end());
   std::u32string letters(bytes.size(), 0);
   std::mbstate_t state{};
   const char8_t* read = nullptr;
   char32_t* written = nullptr;
-  utf8.in(state, bytes.data(), bytes.data() + bytes.size(), read, letters.data(),
-          letters.data() + letters.size(), written);
+  Utf8().in(state, bytes.data(), bytes.data() + bytes.size(), read, letters.data(),
+            letters.data() + letters.size(), written);
   plain.append(letters.data(), written);
 }
 
@@ -107,6 +111,16 @@ std::u32string PlainText(std::string_view text) {
     text.remove_prefix(tag.size());
   }
   return plain;
+}
+
+std::string ToUtf8(std::u32string_view letters) {
+  std::u8string bytes(4 * letters.size(), 0);
+  std::mbstate_t state{};
+  const char32_t* read = nullptr;
+  char8_t* written = nullptr;
+  Utf8().out(state, letters.data(), letters.data() + letters.size(), read, bytes.data(),
+             bytes.data() + bytes.size(), written);
+  return {bytes.data(), written};
 }
 
 }  // namespace cogd

@@ -10,4 +10,6 @@ namespace cogd {
 // tag.
 std::u32string PlainText(std::string_view text);
 
+std::string ToUtf8(std::u32string_view letters);
+
 }  // namespace cogd

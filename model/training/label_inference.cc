@@ -5,7 +5,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <iterator>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <utility>
 
@@ -34,6 +36,47 @@ struct ValidationRun {
     std::ranges::transform(fold, exercises.begin(), &HiddenExercise::exercise);
     return exercises;
   }
+};
+
+// The sources that read texts. A tuned encoder gives away the labels that it was taught, so those
+// exercises are read without the tuning, and judge no source.
+class TextSources {
+ public:
+  explicit TextSources(const InferenceTask& task)
+      : content_(&task.content),
+        plain_(task.content, task.content.embeddings, task.data.tree,
+               task.options.inference.content) {
+    if (task.content.tuned.column_count == 0) return;
+    tuned_.emplace(task.content, task.content.tuned, task.data.tree,
+                   task.options.inference.tuned_content);
+  }
+
+  const ContentSources& ForUntaught() const { return tuned_ ? *tuned_ : plain_; }
+  const ContentSources& For(const LabelFold& fold) const {
+    return WasTaught(fold) ? plain_ : ForUntaught();
+  }
+  bool WasTaught(const LabelFold& fold) const { return content_->was_taught[fold[0].exercise]; }
+
+  // Moves the labels that a tuning was not taught to a first fold of their own.
+  std::vector<LabelFold> Separate(std::vector<LabelFold> folds) const {
+    if (!tuned_) return folds;
+    const auto is_untaught = [&](const HiddenExercise& each) {
+      return !content_->was_taught[each.exercise];
+    };
+    LabelFold untaught;
+    for (LabelFold& fold : folds) {
+      std::ranges::copy_if(fold, std::back_inserter(untaught), is_untaught);
+      std::erase_if(fold, is_untaught);
+    }
+    folds.insert(folds.begin(), std::move(untaught));
+    std::erase_if(folds, [](const LabelFold& fold) { return fold.empty(); });
+    return folds;
+  }
+
+ private:
+  const Content* content_;
+  ContentSources plain_;
+  std::optional<ContentSources> tuned_;
 };
 
 // DCD keeps a number for each exercise and leaf, and has hardly any weight unless hidden labels
@@ -224,7 +267,7 @@ void AddAnswerEvidenceToAll(const InferenceTask& task, Calibration& calibration,
   }
 }
 
-std::vector<ValidationRun> CrossValidate(const InferenceTask& task, const ContentSources& content,
+std::vector<ValidationRun> CrossValidate(const InferenceTask& task, const TextSources& texts,
                                          std::span<const LabelFold> folds,
                                          const std::shared_ptr<const SparseRows>& dcd,
                                          bool uses_answers) {
@@ -234,7 +277,7 @@ std::vector<ValidationRun> CrossValidate(const InferenceTask& task, const Conten
   std::vector<ValidationRun> runs;
   size_t checks_left = task.options.inference.max_checks;
   for (const LabelFold& fold : folds) {
-    const size_t check_count = std::min(checks_left, fold.size());
+    const size_t check_count = texts.WasTaught(fold) ? 0 : std::min(checks_left, fold.size());
     checks_left -= check_count;
     // A fold that judges no source only finds suspect labels. The shared evidence is enough there.
     const bool has_own_evidence = has_guesses && check_count > 0;
@@ -244,7 +287,7 @@ std::vector<ValidationRun> CrossValidate(const InferenceTask& task, const Conten
     }
     // DCD is too costly to train for each fold. It is blind to the first, and silent in the others.
     SourceScores source_scores =
-        AskSources(task, content, LabelsWithout(task.content.labels, fold), exercises,
+        AskSources(task, texts.For(fold), LabelsWithout(task.content.labels, fold), exercises,
                    runs.empty() ? dcd : std::make_shared<SparseRows>());
     if (!has_own_evidence) source_scores.KeepOnly(exercises);
     runs.push_back({fold, check_count, has_own_evidence, std::move(source_scores)});
@@ -256,8 +299,9 @@ std::vector<ValidationRun> CrossValidate(const InferenceTask& task, const Conten
 
 InferredLabels InferLabels(const InferenceTask& task, Calibration* calibration) {
   const std::vector<Labels>& labels = task.content.labels;
-  const std::vector<LabelFold> folds = MakeLabelFolds(
-      labels, task.data.tree.leaf_count(), task.options.inference.fold_count, task.options.seed);
+  const TextSources texts(task);
+  const std::vector<LabelFold> folds = texts.Separate(MakeLabelFolds(
+      labels, task.data.tree.leaf_count(), task.options.inference.fold_count, task.options.seed));
   InferredLabels inferred;
   auto dcd = std::make_shared<const SparseRows>();
   if (IsDcdWorthwhile(task, folds)) {
@@ -267,10 +311,9 @@ InferredLabels InferLabels(const InferenceTask& task, Calibration* calibration) 
 
   task.report("graph", kDcdEnd);
   const int count = task.content.exercises.size();
-  const ContentSources content(task.content, task.data.tree, task.options.inference.content);
-  std::vector<ValidationRun> runs =
-      CrossValidate(task, content, folds, dcd, calibration != nullptr);
-  SourceScores source_scores = AskSources(task, content, labels, FirstDocuments(count), dcd);
+  std::vector<ValidationRun> runs = CrossValidate(task, texts, folds, dcd, calibration != nullptr);
+  SourceScores source_scores =
+      AskSources(task, texts.ForUntaught(), labels, FirstDocuments(count), dcd);
   if (calibration != nullptr) AddAnswerEvidenceToAll(task, *calibration, runs, source_scores);
 
   const Weighing weighing = Weigh(task, runs, source_scores.DefaultWeights());

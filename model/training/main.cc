@@ -2,6 +2,7 @@
 // output, or for a model for comparison its estimates. On standard error it writes lines of
 // "progress STAGE SHARE" and, if it fails, "error CAUSE".
 //
+// `cogd-train --encode` does the same with texts and their embeddings.
 // `cogd-train --try DEVICE` only writes why that would not train on a GPU, and nothing if it would.
 
 #include <sys/prctl.h>
@@ -14,6 +15,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include <dlfcn.h>
 #include <malloc.h>
@@ -48,19 +50,33 @@ void PrintProgress(std::string_view stage, double done) {
   std::cerr << "progress " + std::string(stage) + " " + std::to_string(done) + "\n";
 }
 
-std::string Run() {
+std::string Encode() {
+  const EncodingTask task = ReadEncodingTask(std::cin);
+  return EncodeEncodingResult(
+      LoadNetworks().encode_texts(task, ParseDevice(task.device), PrintProgress));
+}
+
+std::string RunTraining() {
   TrainerInput input = ReadTrainerInput(std::cin);
   TrainingOptions options;
   options.device = ParseDevice(input.choices.device);
   options.seed = static_cast<uint64_t>(input.choices.seed);
   options.recipe = ParseRecipe(input.choices.model, input.choices.ablation);
   options.only_predicts = input.choices.only_predicts;
+  options.encodings = std::move(input.encodings);
   SortIfFixedExam(input.data);
   if (options.recipe.method == Method::kDcd) {
     return EncodeModel(
         Train(input.data, options, PrintProgress, input.start ? &*input.start : nullptr));
   }
   return EncodeEstimates(Estimate(std::move(input.data), input.queries, options, PrintProgress));
+}
+
+std::string Run(const std::vector<std::string_view>& words) {
+  if (words.empty()) return RunTraining();
+  if (words.size() == 1 && words[0] == "--encode") return Encode();
+  if (words.size() == 2 && words[0] == "--try") return TryDevice(ParseDevice(words[1]));
+  throw std::invalid_argument("cogd runs cogd-train for you");
 }
 
 }  // namespace
@@ -75,9 +91,7 @@ int main(int argc, char** argv) {
   mallopt(M_TRIM_THRESHOLD, 512 << 20);
   std::ios::sync_with_stdio(false);
   try {
-    const bool is_trial = argc == 3 && std::string_view(argv[1]) == "--try";
-    if (argc > 1 && !is_trial) throw std::invalid_argument("cogd runs cogd-train for you");
-    std::cout << (is_trial ? cogd::TryDevice(cogd::ParseDevice(argv[2])) : cogd::Run());
+    std::cout << cogd::Run({argv + 1, argv + argc});
     if (!std::cout.flush()) throw std::runtime_error("cannot write the model");
     return EXIT_SUCCESS;
   } catch (const std::exception& error) {

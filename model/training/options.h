@@ -60,6 +60,9 @@ struct InferenceOptions {
 
   DefaultSourceWeights source_weights;
   ContentOptions content;
+  // A tuned encoder has learnt from the examples already, and so its cosine takes over from them.
+  ContentOptions tuned_content = {
+      .examples = 8, .chapter = 10, .text_cosine = 4, .containment = 1, .embedding_cosine = 19};
   EvidenceOptions evidence;
   WeighingOptions weighing;
 };
@@ -69,6 +72,8 @@ struct TrainingOptions {
   uint64_t seed = 0;
   Recipe recipe;
   bool only_predicts = false;  // Leaves out the exercises' statistics and neighbours.
+
+  Encodings encodings;
 
   InferenceOptions inference;
   GraphOptions graphs;

@@ -93,7 +93,7 @@ Model Train(const DataSet& data, const TrainingOptions& options, const ProgressR
   const Rates earlier_rates = start != nullptr ? start->dynamics.rates : Rates{};
   if (start != nullptr && start->exercises.empty()) start = nullptr;
   report("graph", 0);
-  const Content content = ReadContent(data);
+  const Content content = ReadContent(data, options.encodings);
   const int answered = data.exercises.size();
   std::vector<SparseRows> graphs;
   if (recipe.has_graph_prior && answered > 0) {
@@ -136,6 +136,7 @@ Model Train(const DataSet& data, const TrainingOptions& options, const ProgressR
     graphs.push_back(TextGraph(content.text, content.exercises.size(), options.graphs));
     model.neighbours = MeanGraph(graphs, content.exercises.size());
   }
+  model.record.cold_start.encoder = options.encodings.encoder;
   model.record.checked_labels = inferred.checked_labels;
   model.reference = OwnReference(model, IsPractice(data));
   corrector.Finish(model);

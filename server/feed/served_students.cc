@@ -23,7 +23,8 @@ storage::SeeStudent ServedStudents(const std::shared_ptr<LiveReader>& reader,
 
 absl::StatusOr<storage::Handover> PrepareHandover(storage::Database& database, ModelCache& models,
                                                   std::string_view course_id,
-                                                  const storage::TrainingData* read) {
+                                                  const storage::TrainingData* read,
+                                                  const storage::Inheritance* inheritance) {
   // What a server gives one course by default.
   static constexpr int64_t kMaxLiveBytes = 512 << 20;
   const auto outgoing =
@@ -40,7 +41,7 @@ absl::StatusOr<storage::Handover> PrepareHandover(storage::Database& database, M
     }
     return ServedStudents(reader, course);
   };
-  return storage::Handover::Prepare(database, course_id, outgoing, read);
+  return storage::Handover::Prepare(database, course_id, outgoing, read, inheritance);
 }
 
 }  // namespace cogd

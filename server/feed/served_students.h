@@ -20,8 +20,8 @@ storage::SeeStudent ServedStudents(const std::shared_ptr<LiveReader>& reader,
 
 // It also completes the live accuracy of the outgoing model.
 // `database` and `models` must outlive the result.
-absl::StatusOr<storage::Handover> PrepareHandover(storage::Database& database, ModelCache& models,
-                                                  std::string_view course_id,
-                                                  const storage::TrainingData* read = nullptr);
+absl::StatusOr<storage::Handover> PrepareHandover(
+    storage::Database& database, ModelCache& models, std::string_view course_id,
+    const storage::TrainingData* read = nullptr, const storage::Inheritance* inheritance = nullptr);
 
 }  // namespace cogd

@@ -19,23 +19,35 @@ constexpr std::chrono::seconds kMaxWaitForBlock(3);
 }  // namespace
 
 DiagnosisStream::DiagnosisStream(const Model& model, const storage::TrainingData& read,
-                                 storage::Handover* handover, bool honours_masteries)
-    : model_(&model), handover_(handover), honours_masteries_(honours_masteries), read_(&read) {
+                                 storage::Handover* handover, bool honours_masteries,
+                                 const storage::Inheritance* inheritance)
+    : model_(&model),
+      handover_(handover),
+      honours_masteries_(honours_masteries),
+      read_(&read),
+      inheritance_(inheritance) {
   if (handover == nullptr) return;
   see_before_ = handover->see_student();
   recorded_ = handover->ReleaseRecorded();
 }
 
 DiagnosisStream::Outcome DiagnosisStream::Of(int student) const {
+  const std::string& id = read_->data.students.ids()[student];
+  const bool is_diagnosed =
+      inheritance_ == nullptr || std::ranges::binary_search(inheritance_->student_ids, id);
+  if (!is_diagnosed && !(see_before_ && handover_->Wants(id))) return {};
   std::vector<Response> answers = read_->data.ResponsesOf(student);
   StudentOptions options{read_->data.attempt_policy, read_->course.settings.mastery_threshold};
   if (!see_before_) return {Student(*model_, answers, options).Diagnose()};
   // This comes first, because the earlier model ties the answers to its own curves.
-  std::vector<Observation> observations = Observe(*model_, answers, options.attempt_policy);
-  const Student before =
-      see_before_(read_->data.students.ids()[student], answers, recorded_[student]);
-  Outcome outcome{.carried = storage::Carry(before, answers)};
-  if (honours_masteries_) options.recorded = outcome.carried.records;
+  std::vector<Observation> observations;
+  if (is_diagnosed) observations = Observe(*model_, answers, options.attempt_policy);
+  const Student before = see_before_(id, answers, recorded_[student]);
+  Outcome outcome;
+  const storage::CarriedMasteries& carried =
+      outcome.carried.emplace(storage::Carry(before, answers));
+  if (!is_diagnosed) return outcome;
+  if (honours_masteries_) options.recorded = carried.records;
   const Student after(*model_, std::move(observations), options);
   outcome.diagnosis = after.Diagnose();
   outcome.movement = MovementOf(before, after, outcome.diagnosis);
@@ -68,7 +80,9 @@ std::vector<Proficiency> DiagnosisStream::Next() {
   if (!is_abandoned_ && place_ == block_.size()) is_abandoned_ = !TakeBlock();
   Outcome outcome = is_abandoned_ ? Of(student) : std::move(block_[place_++]);
   movement_.Add(outcome.movement);
-  if (see_before_) handover_->Take(read_->data.students.ids()[student], std::move(outcome.carried));
+  if (outcome.carried) {
+    handover_->Take(read_->data.students.ids()[student], *std::move(outcome.carried));
+  }
   return std::move(outcome.diagnosis);
 }
 

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <deque>
 #include <future>
+#include <optional>
 #include <vector>
 
 #include "model/student/movement.h"
@@ -17,9 +18,11 @@ namespace cogd {
 class DiagnosisStream {
  public:
   // All must outlive this. It gives the `handover`, which was prepared with `read`, each student's
-  // masteries under the earlier model. Without one, it measures no movement.
+  // masteries under the earlier model. Without one, it measures no movement. A student who keeps an
+  // inherited snapshot gets no diagnosis.
   DiagnosisStream(const Model& model, const storage::TrainingData& read,
-                  storage::Handover* handover, bool honours_masteries);
+                  storage::Handover* handover, bool honours_masteries,
+                  const storage::Inheritance* inheritance = nullptr);
 
   ~DiagnosisStream() { is_abandoned_ = true; }
 
@@ -31,7 +34,7 @@ class DiagnosisStream {
   struct Outcome {
     std::vector<Proficiency> diagnosis;
     Movement movement;
-    storage::CarriedMasteries carried;
+    std::optional<storage::CarriedMasteries> carried;
   };
   using Block = std::vector<Outcome>;
 
@@ -45,6 +48,7 @@ class DiagnosisStream {
   std::vector<std::vector<MasteryRecord>> recorded_;  // By student, for the earlier model.
   bool honours_masteries_;                            // Those of the earlier model.
   const storage::TrainingData* read_;
+  const storage::Inheritance* inheritance_;
   Movement movement_;
   int started_ = 0;  // How many students are in a block by now.
   int given_ = 0;

@@ -109,13 +109,15 @@ absl::StatusOr<Candidate> TrainAndJudge(storage::Database& database, const stora
                                         const storage::TrainingData& read,
                                         const TrainedModel* active, TrainerOptions options,
                                         absl::FunctionRef<void(Progress)> report) {
-  options.seed = read.course.settings.seed;
   ABSL_ASSIGN_OR_RETURN(const std::optional<EarlierTerm> earlier_term,
                         InIdleTime([&] { return ReadEarlierTerm(database, read); }).get());
   const bool may_build_on_active = lease.may_start_warm && active != nullptr &&
                                    active->version == read.course.active_model_version &&
                                    read.is_active_model_clean;
-  const bool is_warm = may_build_on_active && CanStartFrom(active->model, read.data);
+  const bool is_warm =
+      may_build_on_active && CanStartFrom(active->model, read.data, options.encodings->encoder);
+  Log(absl::LogSeverity::kInfo, is_warm ? "training starts warm" : "training starts cold",
+      {{"course", lease.course_id}, {"job_id", lease.job_id}});
   const auto encode_start = [&] {
     return is_warm ? EncodeModel(active->model) : EncodeModel(RatesAlone(active->model));
   };
@@ -211,13 +213,20 @@ absl::StatusOr<GateResult> TrainAndPublish(storage::Database& database, const st
 
   ModelCache outgoing_model(/*max_bytes=*/0);
   std::optional<storage::Handover> handover;
-  if (candidate.gate_result.rejection.empty()) {
+  std::optional<storage::Inheritance> found;
+  const bool has_passed = candidate.gate_result.rejection.empty();
+  if (has_passed && candidate.is_warm && !lease.sets_new_scale) {
+    ABSL_ASSIGN_OR_RETURN(found, storage::FindInheritance(database, read.course));
+  }
+  const storage::Inheritance* inheritance = found ? &*found : nullptr;
+  if (has_passed) {
     const auto prepare = [&] {
-      return PrepareHandover(database, outgoing_model, lease.course_id, &read);
+      return PrepareHandover(database, outgoing_model, lease.course_id, &read, inheritance);
     };
     ABSL_ASSIGN_OR_RETURN(handover, InIdleTime(prepare).get());
   }
-  DiagnosisStream diagnoses(served, read, handover ? &*handover : nullptr, !lease.sets_new_scale);
+  DiagnosisStream diagnoses(served, read, handover ? &*handover : nullptr, !lease.sets_new_scale,
+                            inheritance);
   const auto diagnose = [&](int student) -> absl::StatusOr<std::vector<Proficiency>> {
     if (student % kStudentsPerReport == 0) {
       ABSL_RETURN_IF_ERROR(database.CheckCancellation());
@@ -228,7 +237,7 @@ absl::StatusOr<GateResult> TrainAndPublish(storage::Database& database, const st
   };
   ABSL_RETURN_IF_ERROR(storage::PublishModel(database, lease, read, bytes, candidate.gate_result,
                                              diagnose, provenance, diagnoses.movement(),
-                                             handover ? &*handover : nullptr)
+                                             handover ? &*handover : nullptr, inheritance)
                            .status());
   return candidate.gate_result;
 }

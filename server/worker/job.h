@@ -12,7 +12,7 @@
 namespace cogd {
 
 // Trains a model on what was read, puts it to the gate and publishes it. It stops, with that
-// status, when the database's cancellation ends.
+// status, when the database's cancellation ends. `options` must have encodings, even if empty.
 absl::StatusOr<GateResult> TrainAndPublish(storage::Database& database, const storage::Lease& lease,
                                            const storage::TrainingData& read,
                                            TrainerOptions options,

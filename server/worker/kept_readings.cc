@@ -51,6 +51,14 @@ std::optional<storage::TrainingData> KeptReadings::Take(int64_t course_key) {
   return read;
 }
 
+void KeptReadings::Report(Gauges& gauges) {
+  const absl::MutexLock lock(mutex_);
+  int64_t bytes = 0;
+  for (const Reading& each : readings_) bytes += each.bytes;
+  gauges.Add("cogd_job_cache_bytes", "Memory for answers between jobs, by estimate.", bytes);
+  gauges.Add("cogd_job_cache_limit_bytes", "The most that they may take.", max_bytes_);
+}
+
 absl::Status KeptReadings::DropOutdated(storage::Database& database) {
   std::vector<std::string> ids;
   {

@@ -8,6 +8,7 @@
 #include <absl/status/status.h>
 #include <absl/synchronization/mutex.h>
 
+#include "server/monitoring/gauges.h"
 #include "storage/postgres/database.h"
 #include "storage/training/training_data.h"
 
@@ -24,6 +25,7 @@ class KeptReadings {
   std::optional<storage::TrainingData> Take(int64_t course_key);
   // Drops those that no job can build on, such as any with a student who has been erased.
   absl::Status DropOutdated(storage::Database& database);
+  void Report(Gauges& gauges);
 
  private:
   struct Reading {

@@ -14,6 +14,7 @@
 #include <absl/time/clock.h>
 
 #include "server/monitoring/log.h"
+#include "server/worker/encoding.h"
 #include "server/worker/heartbeat.h"
 #include "server/worker/idle_time.h"
 #include "server/worker/job.h"
@@ -78,7 +79,8 @@ Worker::Worker(std::string database_url, WorkerOptions options, Metrics& metrics
       metrics_(&metrics),
       thread_(&Worker::Run, this) {}
 
-Worker::~Worker() {
+void Worker::Stop() {
+  if (!thread_.joinable()) return;
   stopping_.Notify();
   thread_.join();
 }
@@ -210,12 +212,15 @@ absl::StatusOr<GateResult> Worker::Hold(const storage::Lease& lease) try {
     };
     ABSL_ASSIGN_OR_RETURN(storage::TrainingData read, InIdleTime(read_course).get());
     if (yields_to_erasures) erasures_allowed = read.course.erasure_count;
-    absl::StatusOr<GateResult> result =
-        TrainAndPublish(database, lease, read,
-                        {.device = options_.device,
-                         .max_bytes = options_.memory_limit,
-                         .on_starvation = StarvationReporter(lease, *metrics_)},
-                        report);
+    TrainerOptions trainer{.device = options_.device,
+                           .seed = read.course.settings.seed,
+                           .max_bytes = options_.memory_limit,
+                           .on_starvation = StarvationReporter(lease, *metrics_)};
+    ABSL_ASSIGN_OR_RETURN(
+        const Encodings encodings,
+        EncodeForJob(database, lease, read.data, options_.encoder.get(), trainer, report));
+    trainer.encodings = &encodings;
+    absl::StatusOr<GateResult> result = TrainAndPublish(database, lease, read, trainer, report);
     if (result.ok()) readings_.Keep(std::move(read));
     return result;
   };

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <list>
+#include <memory>
 #include <string>
 #include <thread>
 
@@ -10,6 +11,7 @@
 #include <absl/synchronization/notification.h>
 #include <absl/time/time.h>
 
+#include "encoder/encoder.h"
 #include "model/gate/gate.h"
 #include "server/monitoring/metrics.h"
 #include "server/worker/kept_readings.h"
@@ -31,6 +33,7 @@ struct WorkerOptions {
   absl::Duration time_limit = absl::Hours(24);  // For each attempt.
   int64_t memory_limit = 0;                     // The trainer's limit in bytes, or 0 for no limit.
   int64_t cache_bytes = 256 << 20;              // For the responses that it keeps between jobs.
+  std::shared_ptr<const Encoder> encoder;       // May be null.
 };
 
 // Queues the training that is due and does jobs, on threads of its own. While it does a job, it
@@ -40,8 +43,11 @@ class Worker {
  public:
   // `metrics` must outlive this.
   Worker(std::string database_url, WorkerOptions options, Metrics& metrics);
+  ~Worker() { Stop(); }
+
   // Returns its jobs to the queue, so that other workers can take them at once.
-  ~Worker();
+  void Stop();
+  void Report(Gauges& gauges) { readings_.Report(gauges); }
 
  private:
   struct RunningJob {

@@ -6,6 +6,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "storage/feed/carried_rows.h"
+#include "storage/feed/following.h"
 #include "storage/responses/answer_log.h"
 #include "storage/responses/changed_students.h"
 #include "storage/responses/responses.h"
@@ -30,7 +31,8 @@ std::vector<std::string> ChangedBetween(Transaction& transaction, const Course& 
 }  // namespace
 
 absl::StatusOr<Handover> Handover::Prepare(const Database& database, std::string_view course_id,
-                                           Outgoing outgoing, const TrainingData* read) {
+                                           Outgoing outgoing, const TrainingData* read,
+                                           const Inheritance* inheritance) {
   Database own = database;
   ABSL_ASSIGN_OR_RETURN(const Course course, GetCourse(own, course_id));
   Handover handover(own, course, std::move(outgoing));
@@ -43,6 +45,10 @@ absl::StatusOr<Handover> Handover::Prepare(const Database& database, std::string
   // A mastery may rest on attempts that do not count, which a data set lacks.
   if (read != nullptr && read->data.left_out == 0 && !IsLogRewritten(read->course, course)) {
     handover.course_.watermark = read->course.watermark;
+    if (inheritance != nullptr && inheritance->model_version == course.active_model_version &&
+        SnapshotBasis(course) == SnapshotBasis(read->course)) {
+      ABSL_RETURN_IF_ERROR(handover.FindWanted(*inheritance));
+    }
     ABSL_RETURN_IF_ERROR(handover.ReadRecorded(read->data));
   } else {
     ABSL_RETURN_IF_ERROR(handover.JudgeAll());
@@ -66,28 +72,54 @@ absl::Status Handover::JudgeAll() {
   }
 }
 
+// The feed has recorded what the outgoing model finds. Unless it is behind, it shows for whom that
+// differs from what the model was handed.
+absl::Status Handover::FindWanted(const Inheritance& inheritance) {
+  ABSL_ASSIGN_OR_RETURN(const FeedProgress progress, ReadFeedProgress(database_, course_.key));
+  if (!progress.has_followed_course || progress.model_version != course_.active_model_version) {
+    return absl::OkStatus();
+  }
+  ABSL_ASSIGN_OR_RETURN(
+      std::vector<std::string> wanted,
+      SelectAll(
+          database_, +[](pqxx::row_ref row) { return row[0].as<std::string>(); }, R"sql(
+          SELECT DISTINCT student_id FROM (
+              SELECT student_id, concept_id, unix_micros(due_at) AS fade_time
+              FROM masteries WHERE course_key = $1
+              UNION ALL
+              SELECT student_id, handed.* FROM carried_masteries, unnest(concept_ids, fade_times) handed
+              WHERE course_key = $1 AND model_version = $2 AND mastery_threshold = $3) AS either
+          GROUP BY student_id, concept_id, fade_time HAVING count(*) = 1)sql",
+          course_.key, course_.active_model_version, course_.settings.mastery_threshold));
+  wanted.insert(wanted.end(), inheritance.student_ids.begin(), inheritance.student_ids.end());
+  std::ranges::sort(wanted);
+  wanted_ = std::move(wanted);
+  return absl::OkStatus();
+}
+
 absl::Status Handover::ReadRecorded(const DataSet& data) {
   const std::string sql = absl::StrCat("SELECT student_id,", kCarriedColumns, R"sql(
       FROM carried_masteries
-      WHERE course_key = $1 AND model_version = $2 AND mastery_threshold = $3 AND student_id > $4
-      ORDER BY student_id LIMIT $5)sql");
+      WHERE course_key = $1 AND model_version = $2 AND mastery_threshold = $3
+        AND student_id = ANY ($4::text[]))sql");
   const auto convert = +[](pqxx::row_ref row) {
     return std::pair(row["student_id"].as<std::string>(), ToCarried(row));
   };
   recorded_.resize(data.students.size());
-  for (std::string last;;) {
-    ABSL_ASSIGN_OR_RETURN(
-        const auto page,
-        SelectAll(database_, convert, sql, course_.key, course_.active_model_version,
-                  course_.settings.mastery_threshold, last, kStudentsPerRead));
-    if (page.empty()) return absl::OkStatus();
+  const std::vector<std::string>& all = wanted_ ? *wanted_ : data.students.ids();
+  for (auto first = all.begin(); first != all.end();) {
+    const auto last = std::ranges::next(first, kStudentsPerRead, all.end());
+    const std::vector<std::string> ids(std::exchange(first, last), last);
+    ABSL_ASSIGN_OR_RETURN(const auto page, SelectAll(database_, convert, sql, course_.key,
+                                                     course_.active_model_version,
+                                                     course_.settings.mastery_threshold, ids));
     for (const auto& [id, carried] : page) {
       if (const std::optional<int> student = data.students.Find(id)) {
         recorded_[*student] = StandingRecords(carried, data.ResponsesOf(*student));
       }
     }
-    last = page.back().first;
   }
+  return absl::OkStatus();
 }
 
 void Handover::Take(const std::string& student_id, CarriedMasteries carried) {
@@ -160,6 +192,13 @@ void Handover::Write(Transaction& transaction, int64_t model_version) {
       course_.key, model_version);
   InsertCarried(transaction, course_.key, model_version, course_.settings.mastery_threshold,
                 by_student_);
+  if (!wanted_) return;
+  const std::vector<std::string> judged = ColumnOf(by_student_, &ByStudent::value_type::first);
+  Run(transaction,
+      absl::StrCat("INSERT INTO carried_masteries SELECT $1, $2, student_id, mastery_threshold,",
+                   kCarriedColumns, R"sql( FROM carried_masteries
+          WHERE course_key = $1 AND model_version = $3 AND student_id <> ALL ($4::text[]))sql"),
+      course_.key, model_version, course_.active_model_version, judged);
 }
 
 absl::Status Handover::Finish(Transaction& transaction, const Course& locked,

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,6 +16,7 @@
 #include "storage/courses/courses.h"
 #include "storage/feed/carried_masteries.h"
 #include "storage/postgres/database.h"
+#include "storage/training/inheritance.h"
 #include "storage/training/training_data.h"
 
 namespace cogd::storage {
@@ -31,13 +34,18 @@ class Handover {
   using Outgoing = std::function<absl::StatusOr<SeeStudent>(const Course&)>;
 
   // A course without a trained model has nothing to hand over. Without `read`, this reads and
-  // judges every student. With it, the caller judges each of its students, and gives the result to
-  // Take.
+  // judges every student. With it, the caller judges each of its students that this Wants, and
+  // gives the result to Take. With an `inheritance` too, that leaves out those whose masteries are
+  // still what the outgoing model was handed.
   static absl::StatusOr<Handover> Prepare(const Database& database, std::string_view course_id,
-                                          Outgoing outgoing, const TrainingData* read = nullptr);
+                                          Outgoing outgoing, const TrainingData* read = nullptr,
+                                          const Inheritance* inheritance = nullptr);
 
   // By student of `read`, once: the masteries that the outgoing model honours.
   std::vector<std::vector<MasteryRecord>> ReleaseRecorded() { return std::move(recorded_); }
+  bool Wants(const std::string& student_id) const {
+    return !wanted_ || std::ranges::binary_search(*wanted_, student_id);
+  }
   // A student whom the handover has judged itself keeps that result.
   void Take(const std::string& student_id, CarriedMasteries carried);
 
@@ -63,6 +71,7 @@ class Handover {
         outgoing_(std::move(outgoing)) {}
 
   absl::Status JudgeAll();
+  absl::Status FindWanted(const Inheritance& inheritance);
   absl::Status ReadRecorded(const DataSet& data);
   absl::Status CheckUnchanged(const Course& now) const;
   // Returns how many students had changed.
@@ -76,6 +85,7 @@ class Handover {
   Outgoing outgoing_;
   SeeStudent see_student_;
   int64_t first_erasure_count_ = course_.erasure_count;
+  std::optional<std::vector<std::string>> wanted_;  // In ascending order. Empty for all.
   ByStudent by_student_;
   std::vector<std::vector<MasteryRecord>> recorded_;
 };

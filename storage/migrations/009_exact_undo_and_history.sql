@@ -53,6 +53,9 @@ ADD has_new_scale boolean NOT NULL DEFAULT false,
 -- Models on one scale have the same number here.
 ADD scale_version bigint NOT NULL DEFAULT 0,
 ADD notices text [] NOT NULL DEFAULT '{}',
+-- A student's snapshot is their newest row of this version or of so many before it.
+ADD shared_versions bigint NOT NULL DEFAULT 0,
+ADD snapshot_basis text NOT NULL DEFAULT '',
 -- Set on the model that the course took over from that course. It has no job.
 ADD source_course_id text,
 -- How it differs from the model that was active before, unless the first of these is 0.
@@ -457,3 +460,24 @@ ALTER TABLE masteries ALTER course_key SET STATISTICS 0;
 ALTER TABLE events ALTER course_key SET STATISTICS 0;
 ALTER TABLE carried_masteries ALTER course_key SET STATISTICS 0,
 ALTER model_version SET STATISTICS 0;
+
+-- The sentence encoders that have read a course, by the hash of their files, each with its tuning.
+CREATE TABLE course_encoders (
+    course_key bigint NOT NULL REFERENCES courses ON DELETE CASCADE,
+    encoder bigint NOT NULL,
+    used_at timestamptz NOT NULL DEFAULT now(),
+    -- These three are as in model/course/encodings.h.
+    adapter bytea,
+    taught_texts bigint [] NOT NULL,
+    label_hashes bigint [] NOT NULL,
+    PRIMARY KEY (course_key, encoder)
+);
+
+CREATE TABLE text_embeddings (
+    course_key bigint NOT NULL,
+    encoder bigint NOT NULL,
+    text_hash bigint NOT NULL,
+    embedding bytea NOT NULL,
+    PRIMARY KEY (course_key, encoder, text_hash),
+    FOREIGN KEY (course_key, encoder) REFERENCES course_encoders ON DELETE CASCADE
+);

@@ -105,9 +105,9 @@ void InsertModel(Transaction& transaction, const Lease& lease, int64_t version,
                           model_bytes, response_changes, rejection, has_snapshots, held_out_answers,
                           log_loss, irt_log_loss, active_log_loss, last_arrival, erasure_count,
                           is_warm, doubt, left_out_stages, attempt_policy, has_new_scale, notices,
-                          scale_version)
+                          snapshot_basis, scale_version)
       VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $12 = '', $13, $14, $15, $16,
-              $17, $18, $19, $20, $21, $22, $23, $24,
+              $17, $18, $19, $20, $21, $22, $23, $24, $26,
               coalesce((SELECT scale_version FROM models
                         WHERE course_key = $1 AND model_version = $25 AND NOT $23), $2)))sql",
       lease.course_key, version, lease.job_id, trained_on.course.watermark, data.students.size(),
@@ -117,7 +117,7 @@ void InsertModel(Transaction& transaction, const Lease& lease, int64_t version,
       trained_on.last_arrival, trained_on.course.erasure_count, provenance.is_warm,
       provenance.doubt, provenance.left_out_stages,
       static_cast<int>(trained_on.course.settings.attempt_policy), provenance.has_new_scale,
-      provenance.notices, trained_on.course.active_model_version);
+      provenance.notices, trained_on.course.active_model_version, SnapshotBasis(trained_on.course));
 }
 
 void WriteMovement(Transaction& transaction, int64_t course_key, int64_t version,
@@ -147,7 +147,7 @@ absl::StatusOr<int64_t> PublishModel(Database& database, const Lease& lease,
                                      const TrainingData& trained_on, std::string_view model_bytes,
                                      const GateResult& gate_result, DiagnoseStudent diagnose,
                                      const Provenance& provenance, const Movement& movement,
-                                     Handover* handover) {
+                                     Handover* handover, const Inheritance* inheritance) {
   ABSL_ASSIGN_OR_RETURN(const int64_t version, TakeVersion(database, lease));
   const bool has_passed = gate_result.rejection.empty();
   return Transact<Writing>(database, [&](Transaction& transaction) -> absl::StatusOr<int64_t> {
@@ -163,6 +163,10 @@ absl::StatusOr<int64_t> PublishModel(Database& database, const Lease& lease,
     }
     // These come last, because their locks keep out erasures, other workers and writers until the
     // commit.
+    if (inheritance != nullptr) {
+      LockAlone(transaction, lease.course_key, CourseLock::kSnapshots);
+      ABSL_RETURN_IF_ERROR(InheritSnapshots(transaction, lease.course_key, version, *inheritance));
+    }
     ABSL_RETURN_IF_ERROR(CatchUpWithErasures(transaction, trained_on, version));
     ABSL_RETURN_IF_ERROR(EndJob(transaction, lease, version, gate_result.rejection));
     LockFeed(transaction, lease.course_key);

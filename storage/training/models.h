@@ -55,7 +55,8 @@ absl::StatusOr<int64_t> PublishModel(Database& database, const Lease& lease,
                                      const TrainingData& trained_on, std::string_view model_bytes,
                                      const GateResult& gate_result, DiagnoseStudent diagnose,
                                      const Provenance& provenance = {},
-                                     const Movement& movement = {}, Handover* handover = nullptr);
+                                     const Movement& movement = {}, Handover* handover = nullptr,
+                                     const Inheritance* inheritance = nullptr);
 
 // Version 0 keeps the active model. Without a `handover`, the model keeps the masteries that it was
 // last handed. Returns the updated course.

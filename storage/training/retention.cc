@@ -6,6 +6,8 @@
 #include "storage/courses/course_row.h"
 #include "storage/feed/events.h"
 #include "storage/postgres/locks.h"
+#include "storage/training/encodings.h"
+#include "storage/training/snapshots.h"
 
 namespace cogd::storage {
 namespace {
@@ -36,9 +38,9 @@ absl::Status DeleteUnkept(Transaction& transaction, std::string_view course_id) 
   const std::vector<int64_t> emptied = versions(2);
   if (deleted.empty() && without_snapshots.empty() && emptied.empty()) return absl::OkStatus();
   LockAlone(transaction, course.key, CourseLock::kSnapshots);
-  Run(transaction,
-      "DELETE FROM snapshots WHERE course_key = $1 AND model_version = ANY ($2::bigint[] || $3)",
-      course.key, deleted, without_snapshots);
+  std::vector<int64_t> both = deleted;
+  both.insert(both.end(), without_snapshots.begin(), without_snapshots.end());
+  DeleteSnapshotsOf(transaction, course.key, both);
   Run(transaction, R"sql(
       DELETE FROM carried_masteries
       WHERE course_key = $1 AND model_version = ANY ($2::bigint[] || $3))sql",
@@ -80,6 +82,7 @@ absl::Status DeleteExpired(Database& database) {
     absl::Status status = ApplyRetention(database, id);
     if (!status.ok() && !absl::IsNotFound(status)) return status;
   }
+  ABSL_RETURN_IF_ERROR(DeleteExpiredEncodings(database));
   return DeleteExpiredEvents(database);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <set>
 #include <span>
 #include <utility>
 
@@ -84,6 +85,29 @@ std::vector<Norm> ToNorms(pqxx::field_ref counts, pqxx::field_ref means, pqxx::f
   return norms;
 }
 
+// The students' snapshots under one model.
+pqxx::result ReadSnapshotsOf(Transaction& transaction, int64_t course_key, int64_t model_version,
+                             const std::vector<std::string>& student_ids) {
+  return Run(transaction, R"sql(
+      SELECT newest.* FROM models, unnest($3::text[]) AS id, LATERAL (
+          SELECT own.* FROM generate_series($2 - shared_versions, $2) AS version, LATERAL (
+              SELECT proficiencies, answer_counts FROM snapshots
+              WHERE course_key = $1 AND model_version = version AND student_id = id OFFSET 0) own
+          ORDER BY version DESC LIMIT 1) newest
+      WHERE course_key = $1 AND model_version = $2::bigint)sql",
+             course_key, model_version, student_ids);
+}
+
+void RemoveFromNorms(const pqxx::result& snapshots, std::vector<Norm>& norms) {
+  for (const pqxx::row_ref row : snapshots) {
+    const std::vector<double> expected = ToVector<double>(row[0]);
+    const std::vector<int> answers = ToVector<int>(row[1]);
+    for (size_t node = 0; node < norms.size(); ++node) {
+      if (answers.at(node) > 0) norms[node].Remove(expected.at(node));
+    }
+  }
+}
+
 }  // namespace
 
 absl::Status WriteSnapshots(Transaction& transaction, int64_t course_key, int64_t model_version,
@@ -98,6 +122,7 @@ absl::Status WriteSnapshots(Transaction& transaction, int64_t course_key, int64_
     size_t width = 0;
     for (; student < students.size() && ids.size() * width < kValuesPerStatement; ++student) {
       ABSL_ASSIGN_OR_RETURN(const std::vector<Proficiency> diagnosis, diagnose(student));
+      if (diagnosis.empty()) continue;
       ids.emplace_back(students.ids()[student]);
       width = diagnosis.size();
       norms.resize(width);
@@ -124,33 +149,61 @@ absl::Status WriteSnapshots(Transaction& transaction, int64_t course_key, int64_
   return absl::OkStatus();
 }
 
+absl::Status InheritSnapshots(Transaction& transaction, int64_t course_key, int64_t model_version,
+                              const Inheritance& inheritance) {
+  const pqxx::result both = Run(transaction, R"sql(
+      UPDATE models own SET shared_versions = $2::bigint - $3 + earlier.shared_versions
+      FROM models earlier
+      WHERE own.course_key = $1 AND own.model_version = $2
+        AND earlier.course_key = $1 AND earlier.model_version = $3::bigint AND earlier.has_snapshots
+      RETURNING earlier.norm_counts, earlier.norm_means, earlier.norm_squares,
+                own.norm_counts, own.norm_means, own.norm_squares)sql",
+                                course_key, model_version, inheritance.model_version);
+  if (both.empty()) return absl::AbortedError("the snapshots that it builds on were deleted");
+  std::vector<Norm> norms = ToNorms(both[0][0], both[0][1], both[0][2]);
+  RemoveFromNorms(
+      ReadSnapshotsOf(transaction, course_key, inheritance.model_version, inheritance.student_ids),
+      norms);
+  for (size_t node = 0; const Norm& own : ToNorms(both[0][3], both[0][4], both[0][5])) {
+    norms.at(node++).Replace({}, own, 1);
+  }
+  WriteNorms(transaction, course_key, model_version, norms);
+  return absl::OkStatus();
+}
+
+void DeleteSnapshotsOf(Transaction& transaction, int64_t course_key,
+                       const std::vector<int64_t>& model_versions) {
+  Run(transaction, R"sql(
+      DELETE FROM snapshots WHERE course_key = $1 AND model_version = ANY (ARRAY(
+          SELECT version FROM models, generate_series(model_version - shared_versions, model_version) version
+          WHERE course_key = $1 AND has_snapshots
+          GROUP BY version HAVING bool_and(model_version = ANY ($2::bigint[])))))sql",
+      course_key, model_versions);
+}
+
 int64_t DeleteSnapshots(Transaction& transaction, int64_t course_key,
                         const std::vector<std::string>& student_ids, int64_t model_version) {
   if (student_ids.empty()) return 0;
   int64_t count = 0;
+  std::set<int64_t> versions;
   for (const pqxx::row_ref model : Run(transaction, R"sql(
-           SELECT model_version, norm_counts, norm_means, norm_squares FROM models
+           SELECT model_version, norm_counts, norm_means, norm_squares, shared_versions FROM models
            WHERE course_key = $1 AND has_snapshots AND $2::bigint IN (0, model_version))sql",
                                        course_key, model_version)) {
     const auto version = model[0].as<int64_t>();
-    const pqxx::result deleted =
-        Run(transaction,
-            absl::StrCat("DELETE FROM snapshots WHERE ",
-                         RowsAmong("snapshots", "student_id", "$3::text[]",
-                                   "course_key = $1 AND model_version = $2"),
-                         " RETURNING proficiencies, answer_counts"),
-            course_key, version, student_ids);
-    if (deleted.empty()) continue;
-    count += deleted.size();
+    const pqxx::result found = ReadSnapshotsOf(transaction, course_key, version, student_ids);
+    if (found.empty()) continue;
+    count += found.size();
     std::vector<Norm> norms = ToNorms(model[1], model[2], model[3]);
-    for (const pqxx::row_ref row : deleted) {
-      const std::vector<double> expected = ToVector<double>(row[0]);
-      const std::vector<int> answers = ToVector<int>(row[1]);
-      for (size_t node = 0; node < norms.size(); ++node) {
-        if (answers.at(node) > 0) norms[node].Remove(expected.at(node));
-      }
-    }
+    RemoveFromNorms(found, norms);
     WriteNorms(transaction, course_key, version, norms);
+    for (auto back = model[4].as<int64_t>(); back >= 0; --back) versions.insert(version - back);
+  }
+  for (const int64_t version : versions) {
+    Run(transaction,
+        "DELETE FROM snapshots WHERE " + RowsAmong("snapshots", "student_id", "$3::text[]",
+                                                   "course_key = $1 AND model_version = $2"),
+        course_key, version, student_ids);
   }
   return count;
 }
@@ -160,15 +213,20 @@ absl::StatusOr<std::vector<Snapshot>> ListSnapshots(Database& database, int64_t 
                                                     const SnapshotKey& after, int limit) {
   // This reads one model at a time, so that the primary key serves both kinds of filter.
   return SelectAll(database, ToSnapshot, R"sql(
-      SELECT page.*, concept_ids, watermark, unix_micros(created_at) AS created_at
+      SELECT models.model_version, page.*, concept_ids, watermark,
+             unix_micros(created_at) AS created_at
       FROM models, LATERAL (
-          SELECT * FROM snapshots
-          WHERE course_key = $1 AND model_version = models.model_version
-            AND ($3 = '' OR student_id = $3)
-            AND student_id > CASE WHEN models.model_version = $4 THEN $5 ELSE '' END
-          ORDER BY student_id LIMIT $6) page
+          SELECT DISTINCT ON (student_id) own.*
+          FROM generate_series(model_version - shared_versions, model_version) AS version, LATERAL (
+              SELECT student_id, proficiencies, lower_ends, upper_ends, mastery_probabilities,
+                     answer_counts
+              FROM snapshots
+              WHERE course_key = $1 AND model_version = version AND ($3 = '' OR student_id = $3)
+                AND student_id > CASE WHEN models.model_version = $4 THEN $5 ELSE '' END
+              ORDER BY student_id LIMIT $6) own
+          ORDER BY student_id, version DESC LIMIT $6) page
       WHERE models.course_key = $1 AND ($2::bigint = 0 OR models.model_version = $2)
-        AND models.model_version >= $4
+        AND models.model_version >= $4 AND has_snapshots
       ORDER BY models.model_version, student_id LIMIT $6)sql",
                    course_key, filter.model_version, filter.student_id, after.model_version,
                    after.student_id, limit);
@@ -200,11 +258,7 @@ absl::StatusOr<NormsAndChanges> ReadNorms(Database& database, int64_t course_key
         const std::vector<Norm> norms = ToNorms(model[0][0], model[0][1], model[0][2]);
         std::vector<Norm> of_sample(norms.size());
         for (const pqxx::row_ref row :
-             Run(transaction,
-                 absl::StrCat("SELECT proficiencies, answer_counts FROM snapshots WHERE ",
-                              RowsAmong("snapshots", "student_id", "$3::text[]",
-                                        "course_key = $1 AND model_version = $2")),
-                 course_key, model_version, found.sample)) {
+             ReadSnapshotsOf(transaction, course_key, model_version, found.sample)) {
           const std::vector<double> expected = ToVector<double>(row[0]);
           const std::vector<int> answers = ToVector<int>(row[1]);
           for (size_t node = 0; node < norms.size(); ++node) {

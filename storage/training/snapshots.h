@@ -12,6 +12,7 @@
 #include "model/course/id_index.h"
 #include "model/student/norm.h"
 #include "storage/postgres/database.h"
+#include "storage/training/inheritance.h"
 
 namespace cogd::storage {
 
@@ -30,12 +31,21 @@ struct Snapshot {
 };
 
 // Gives the proficiency of each student of the data set in turn, or an error that stops the
-// writing.
+// writing. A student who keeps an inherited snapshot gets none.
 using DiagnoseStudent = absl::FunctionRef<absl::StatusOr<std::vector<Proficiency>>(int student)>;
 
 // Also stores their norms in the model's row.
 absl::Status WriteSnapshots(Transaction& transaction, int64_t course_key, int64_t model_version,
                             const IdIndex& students, DiagnoseStudent diagnose);
+
+// After WriteSnapshots, and under CourseLock::kSnapshots, gives the model the snapshots of all
+// other students, and counts them into its norms. ABORTED if they have been deleted meanwhile.
+absl::Status InheritSnapshots(Transaction& transaction, int64_t course_key, int64_t model_version,
+                              const Inheritance& inheritance);
+
+// Deletes the rows that only these models have use for.
+void DeleteSnapshotsOf(Transaction& transaction, int64_t course_key,
+                       const std::vector<int64_t>& model_versions);
 
 // Deletes the students' snapshots, of one model or with 0 of all, and takes them out of the norms.
 // Returns their number.

@@ -38,9 +38,9 @@ void AwaitRest(const Process& server) {
   }
 }
 
-// Of a course's second job, which starts warm. The seconds are by the database's clock, and the CPU
-// is that of the worker and its trainers.
-Cost TimeWarmJob(const std::string& folder, const std::string& program) {
+// Of a course's second and third jobs, which start warm. The seconds are by the database's clock,
+// and the CPU is that of the worker and its trainers.
+std::vector<Cost> TimeWarmJobs(const std::string& folder, const std::string& program) {
   const std::string url = EmptyDatabase();
   const Process server({program, "serve", "--no-worker", "--database-url", url, "--listen",
                         "127.0.0.1:0", "--metrics-listen", "127.0.0.1:0"});
@@ -65,15 +65,21 @@ Cost TimeWarmJob(const std::string& folder, const std::string& program) {
     run({"train", "--wait", "--warm"});
     return CpuSecondsOf(worker) - before;
   };
-  const auto cut = lines.end() - std::ssize(lines) / 100;
+  const int64_t step = std::ssize(lines) / 100;
+  auto cut = lines.end() - 2 * step;
   import_and_train(lines.begin() + 1, cut);
-  const double cpu_seconds = import_and_train(cut, lines.end());
-  if (RunSql(url, "SELECT is_warm FROM models WHERE job_id = 2") != "t") {
-    throw std::runtime_error(program + " did not start warm");
+  std::vector<Cost> costs;
+  for (const std::string job : {"job_id = 2", "job_id = 3"}) {
+    const double cpu_seconds = import_and_train(cut, cut + step);
+    cut += step;
+    if (RunSql(url, "SELECT is_warm FROM models WHERE " + job) != "t") {
+      throw std::runtime_error(program + " did not start warm");
+    }
+    const std::string seconds =
+        RunSql(url, "SELECT extract(EPOCH FROM ended_at - started_at) FROM jobs WHERE " + job);
+    costs.push_back({.seconds = std::stod(seconds), .cpu_seconds = cpu_seconds});
   }
-  return {.seconds = std::stod(RunSql(
-              url, "SELECT extract(EPOCH FROM ended_at - started_at) FROM jobs WHERE job_id = 2")),
-          .cpu_seconds = cpu_seconds};
+  return costs;
 }
 
 }  // namespace
@@ -91,11 +97,14 @@ void CompareFits(const std::string& folder, const std::string& other) {
 
 void CompareRetraining(const std::string& folder, const std::string& other) {
   TableWriter table(std::cout, Format::kTable,
-                    {"program", "job_seconds", "worker_cpu_seconds", "times_as_fast"});
-  const Cost theirs = TimeWarmJob(folder, other);
-  const Cost ours = TimeWarmJob(folder, "cogd");
-  table.Add({other, theirs.seconds, theirs.cpu_seconds, 1.0});
-  table.Add({"this build", ours.seconds, ours.cpu_seconds, theirs.seconds / ours.seconds});
+                    {"program", "job", "job_seconds", "worker_cpu_seconds", "times_as_fast"});
+  const std::vector<Cost> theirs = TimeWarmJobs(folder, other);
+  const std::vector<Cost> ours = TimeWarmJobs(folder, "cogd");
+  for (int64_t i = 0; i < std::ssize(ours); ++i) {
+    table.Add({other, i + 2, theirs[i].seconds, theirs[i].cpu_seconds, 1.0});
+    table.Add({"this build", i + 2, ours[i].seconds, ours[i].cpu_seconds,
+               theirs[i].seconds / ours[i].seconds});
+  }
   Must(table.Finish());
 }
 

@@ -18,6 +18,8 @@
 #include "model/networks/networks.h"
 #include "model/student/predictions.h"
 #include "model/training/pipeline.h"
+#include "tests/model/random_encoder.h"
+#include "tests/support/temp_folder.h"
 
 namespace cogd {
 namespace {
@@ -63,10 +65,27 @@ void TimeStages(std::string_view course, const DataSet& whole, Device device, in
   }
 }
 
-void TimeCourses(int students) {
+// An encoder with the shape of all-MiniLM-L6-v2. A CPU declines to tune it for a large course, and
+// then does less than a third of a GPU's work.
+void TimeEncoder(int exercises, Device device, int threads) {
+  const TempFolder folder;
+  const EncodingTask task = RandomEncodingTask(
+      WriteRandomEncoder(folder / "", 0, {.width = 384, .layers = 6, .heads = 12, .length = 256}),
+      1 + exercises / 100, exercises, exercises / 10, 60);
+  omp_set_num_threads(threads);
+  const Clock::time_point start = Clock::now();
+  const EncodingResult result =
+      LoadNetworks().encode_texts(task, device, [](std::string_view, double) {});
+  std::cout << std::format("{} texts, {} with {} threads: {:.1f} s, {}\n", exercises,
+                           device == Device::kCuda ? "cuda" : "cpu", threads,
+                           std::chrono::duration<double>(Clock::now() - start).count(),
+                           result.adapter.empty() ? "only embedded" : "tuned, and embedded twice");
+}
+
+void TimeCourses(int students, int texts) {
   const int cores = omp_get_max_threads();
   std::vector<std::pair<Device, int>> setups = {{Device::kCpu, cores}};
-  if (cores > 2) setups.emplace_back(Device::kCpu, 2);
+  setups.emplace_back(Device::kCpu, cores > 2 ? 2 : 1);
   if (LoadNetworks().resolve_device(Device::kAuto) == Device::kCuda)
     setups.emplace_back(Device::kCuda, cores);
   const auto time = [&](std::string_view name, const SimulationOptions& options,
@@ -84,13 +103,17 @@ void TimeCourses(int students) {
         .answers_per_student = 200,
         .has_learning = true},
        AttemptPolicy::kAll);
+  for (const auto& [device, threads] : setups) {
+    if (threads == cores) TimeEncoder(texts, device, threads);
+  }
 }
 
 }  // namespace
 }  // namespace cogd
 
 int main(int argc, char** argv) try {
-  cogd::TimeCourses(argc > 1 ? std::stoi(argv[1]) : 100'000);
+  cogd::TimeCourses(argc > 1 ? std::stoi(argv[1]) : 100'000,
+                    argc > 2 ? std::stoi(argv[2]) : 100'000);
   return EXIT_SUCCESS;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

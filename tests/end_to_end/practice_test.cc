@@ -111,12 +111,9 @@ TEST_F(Practising, DiagnosisMovesWithPracticeAndTime) {
   const Words mastered = {"mastered", "--student", "rising"};
   EXPECT_EQ(FirstCell(mastered, 4), "no");
   EXPECT_EQ(FirstCell(mastered + Words{"--at", "2036-01-01"}, 4), "yes");
-  // The date comes from the lasting proficiency. The one that is shown then is lower, but still
-  // above the bar for keeping a mastery.
   const std::string due = FirstCell(mastered, 5);
   EXPECT_GT(due, "2026-03-08");
-  EXPECT_THAT(proficiency("rising", {"--at", due}),
-              AllOf(::testing::Gt(0.687), ::testing::Lt(0.8)));
+  EXPECT_NEAR(proficiency("rising", {"--at", due}), 0.8, 0.01);
   EXPECT_EQ(FirstCell({"next", "--student", "rising", "--goal", "review", "--at", "now"}, 3),
             "add");
   EXPECT_NE(FirstCell({"next", "--answer", "e0=1@2026-03-01", "--at", "2026-02-01"}, 1),

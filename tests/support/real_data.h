@@ -16,6 +16,12 @@ inline std::string FolderOf(const std::string& name) {
          name;
 }
 
+// Where `cogd encoder download` has put a model, if it has.
+inline std::string PublishedEncoderFolder(const std::string& name) {
+  const char* chosen = std::getenv("COGD_TEST_ENCODERS");
+  return chosen != nullptr ? std::string(chosen) + "/" + name : "";
+}
+
 // Copies a data set into `course`, with every exercise labelled with the only concept.
 inline void WriteWithOneConcept(const std::string& name, const TempFolder& course) {
   course.Write("responses.csv", ReadFile(FolderOf(name) + "/responses.csv"));

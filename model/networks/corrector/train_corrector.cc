@@ -199,8 +199,11 @@ CorrectorParameters TrainCorrector(const CorrectorExamples& examples,
                                    const CorrectorOptions& options, Device device, uint64_t seed) {
   torch::manual_seed(seed);
   const torch::Device place = TorchDevice(device);
-  const AnswerWindows windows(examples, place);
   const bool is_warm = !start.corrector.networks.empty();
+  const auto answers = static_cast<double>(examples.scores.size());
+  const int shares = options.SizeFor(is_warm ? start.corrector.answers : answers).shares;
+  if (std::ssize(examples.new_counts) < shares) return start;
+  const AnswerWindows windows(examples, place);
   CorrectorParameters result = is_warm ? start : RandomStart(examples, windows.inputs(), options);
   Corrector& corrector = result.corrector;
   const std::vector<int64_t> rows =
@@ -215,10 +218,6 @@ CorrectorParameters TrainCorrector(const CorrectorExamples& examples,
                             torch::tensor(examples.main_dimensions).to(place, torch::kLong),
                             torch::tensor(rows).to(place)};
   const int count = static_cast<int>(corrector.networks.size());
-  const int shares = options.SizeFor(corrector.answers).shares;
-  if (std::ssize(examples.new_counts) < shares) return start;
-
-  const auto answers = static_cast<double>(examples.scores.size());
   const Schedule schedule = is_warm ? Schedule{1, options.warm_learning_rate, corrector.answers}
                                     : Schedule{EpochsFor(answers), options.learning_rate, answers};
   std::vector<torch::Tensor> own = OwnTable(result).chunk(count, 1);

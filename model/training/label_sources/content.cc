@@ -94,7 +94,7 @@ void GuessLeafEmbeddings(Content& content, int leaf_count) {
 
 }  // namespace
 
-Content ReadContent(const DataSet& data) {
+Content ReadContent(const DataSet& data, const Encodings& encodings) {
   Content content;
   ListExercises(data, content);
   const int leaf_count = data.tree.leaf_count();
@@ -118,6 +118,21 @@ Content ReadContent(const DataSet& data) {
     texts[content.DocumentOfLeaf(leaf)] = leaf_texts[leaf];
     if (has_embeddings) embeddings[content.DocumentOfLeaf(leaf)] = record.embedding;
   }
+  std::vector<std::span<const float>> tuned(texts.size());
+  const auto take = [&](int document, const auto& by_id, std::string_view id) {
+    const auto found = by_id.find(id);
+    if (found == by_id.end()) return false;
+    embeddings[document] = found->second.plain;
+    tuned[document] = found->second.tuned;
+    return found->second.was_taught;
+  };
+  for (int exercise = 0; const std::string& id : content.exercises.ids()) {
+    content.was_taught.push_back(take(exercise++, encodings.exercises, id));
+  }
+  for (int leaf = 0; has_text && leaf < leaf_count; ++leaf) {
+    take(content.DocumentOfLeaf(leaf), encodings.leaves, data.tree.LeafId(leaf));
+  }
+  content.tuned = EmbeddingFeatures(tuned);
   content.text = TextFeatures(texts);
   content.embeddings = EmbeddingFeatures(embeddings);
   GuessLeafEmbeddings(content, leaf_count);

@@ -5,6 +5,8 @@
 #include <map>
 #include <utility>
 
+#include "model/training/label_sources/leaf_cosines.h"
+
 namespace cogd {
 namespace {
 
@@ -24,40 +26,47 @@ Features Join(const Features& left, const Features& right) {
 
 }  // namespace
 
-ContentSources::ContentSources(const Content& content, const ConceptTree& tree,
-                               const ContentOptions& options)
-    : content_(&content), tree_(&tree), options_(options) {
+ContentSources::ContentSources(const Content& content, const Features& embeddings,
+                               const ConceptTree& tree, const ContentOptions& options)
+    : content_(&content), embeddings_(&embeddings), tree_(&tree), options_(options) {
   IdIndex parents;
   for (int leaf = 0; leaf < tree.leaf_count(); ++leaf) {
     families_.push_back(parents.Add(tree.concepts()[tree.NodeOfLeaf(leaf)].parent_id));
     siblings_.resize(parents.size());
     siblings_[families_.back()].push_back(leaf);
   }
-  const bool has_both = content.text.column_count > 0 && content.embeddings.column_count > 0;
-  if (has_both) joined_ = Join(content.text, content.embeddings);
-  const auto add_name = [&](const Features& features, const auto& predict, double weight,
+  const bool has_both = content.text.column_count > 0 && embeddings.column_count > 0;
+  if (has_both) joined_ = Join(content.text, embeddings);
+  Examples leaves{.target_count = tree.leaf_count()};
+  for (int leaf = 0; leaf < tree.leaf_count(); ++leaf) {
+    leaves.Add(content.DocumentOfLeaf(leaf), {{{leaf, 1}}});
+  }
+  const int count = content.exercises.size();
+  const auto add_name = [&](std::shared_ptr<const SparseRows> scores, double weight,
                             double without_labels) {
-    if (features.column_count == 0) return;
-    Examples leaves{.target_count = tree.leaf_count()};
-    for (int leaf = 0; leaf < tree.leaf_count(); ++leaf) {
-      leaves.Add(content.DocumentOfLeaf(leaf), {{{leaf, 1}}});
-    }
-    Shortlists lists(content.exercises.size());
-    predict(features, FirstDocuments(content.exercises.size()), leaves,
-            [&](int exercise, int first, auto scores) { lists.Offer(exercise, first, scores); });
     const double share = has_both ? options.name_share_when_both : 1;
-    names_.push_back({std::move(lists).Finish(), share * weight});
+    names_.push_back({std::move(scores), share * weight});
     weights_without_labels_.push_back(share * without_labels);
   };
-  add_name(content.text, PredictBySimilarity, options.text_cosine, options.cosine_without_labels);
-  add_name(content.text, PredictByContainment, options.containment, 0);
-  add_name(content.embeddings, PredictBySimilarity, options.embedding_cosine,
-           options.cosine_without_labels);
+  const auto by_text = [&](const auto& predict) {
+    Shortlists lists(count);
+    predict(content.text, FirstDocuments(count), leaves,
+            [&](int exercise, int first, auto scores) { lists.Offer(exercise, first, scores); });
+    return std::move(lists).Finish();
+  };
+  if (content.text.column_count > 0) {
+    add_name(by_text(PredictBySimilarity), options.text_cosine, options.cosine_without_labels);
+    add_name(by_text(PredictByContainment), options.containment, 0);
+  }
+  if (embeddings.column_count > 0) {
+    add_name(CosinesWithLeaves(embeddings, count, leaves, options.handicap_share),
+             options.embedding_cosine, options.cosine_without_labels);
+  }
 }
 
 const Features& ContentSources::features() const {
   if (joined_.column_count > 0) return joined_;
-  return content_->text.column_count > 0 ? content_->text : content_->embeddings;
+  return content_->text.column_count > 0 ? content_->text : *embeddings_;
 }
 
 std::vector<ConceptSource> ContentSources::Ask(std::span<const Labels> shown,

@@ -24,6 +24,8 @@ struct ContentOptions {
   // the cosines take over, up to the next weight.
   double half_weight_labels = 0.1;
   double cosine_without_labels = 27;
+  // How much of its usual cosine with embeddings a leaf is docked; see CosinesWithLeaves.
+  double handicap_share = 0.3;
   RidgeOptions ridge;
 };
 
@@ -36,8 +38,9 @@ struct ContentOptions {
 // - Chapter: the same scores pooled over a leaf's siblings, which together have more examples.
 class ContentSources {
  public:
-  // `content` and `tree` must outlive this.
-  ContentSources(const Content& content, const ConceptTree& tree, const ContentOptions& options);
+  // `embeddings` are one of the content's two kinds. Both and `tree` must outlive this.
+  ContentSources(const Content& content, const Features& embeddings, const ConceptTree& tree,
+                 const ContentOptions& options);
 
   // What they say when they are shown these labels. Exercises that are not named may get no scores.
   std::vector<ConceptSource> Ask(std::span<const Labels> shown,
@@ -47,6 +50,7 @@ class ContentSources {
   const Features& features() const;
 
   const Content* content_;
+  const Features* embeddings_;
   const ConceptTree* tree_;
   ContentOptions options_;
   Features joined_;  // Empty unless there are both text and embeddings.
