@@ -12,8 +12,8 @@ cogd_library(cogd_monitoring monitoring
 target_link_libraries(cogd_monitoring PRIVATE nlohmann_json::nlohmann_json)
 
 cogd_library(cogd_cache cache
-  SOURCES course_view.cc kept_student.cc live_courses.cc live_reader.cc live_tokens.cc
-          model_cache.cc recent_courses.cc student_cache.cc
+  SOURCES course_queries.cc course_view.cc kept_student.cc live_courses.cc live_reader.cc
+          live_tokens.cc model_cache.cc recent_courses.cc student_cache.cc
   USES cogd_live cogd_monitoring absl::flat_hash_map)
 
 cogd_library(cogd_feed feed

@@ -1,5 +1,6 @@
 #include "model/format/upgrade.h"
 
+#include <array>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -111,10 +112,9 @@ void ReadRestOfFormat4(FieldReader& in, Model& model, bool has_parts) {
     for (Population::Part& part : still.parts) in.Read(part.variance);
     if (!has_dynamics) model.population = std::move(still);
   }
-  in.Read(record.doubt, record.style_scale, record.style_variance, record.cold_start,
-          record.left_out);
   // It counted every repeat and no steps of a score, so the next training must start cold.
-  record.cold_start = {};
+  std::array<uint64_t, 3> cold_start{};
+  in.Read(record.doubt, record.style_scale, record.style_variance, cold_start, record.left_out);
   for (uint64_t left = in.Count(); left > 0; --left) {
     PrerequisiteEvidence& evidence =
         record.prerequisites[{in.Get<std::string>(), in.Get<std::string>()}];

@@ -172,6 +172,9 @@ TEST_F(ModelBytes, NetworkWhosePartsDoNotFitIsRefused) {
   using Network = Corrector::Network;
   expect_refusal("layer does not fit",
                  [](Model&, Network& it) { it.layers.erase(it.layers.begin()); });
+  expect_refusal("a layer has no outputs", [](Model&, Network& it) {
+    it.layers = {{}, {Eigen::MatrixXf(), Eigen::VectorXf::Zero(1)}};
+  });
   expect_refusal("layer does not fit", [](Model&, Network& it) { it.gates.biases.setZero(16); });
   expect_refusal("lacks a gate", [](Model&, Network& it) { it.gates.biases.setZero(21); });
   expect_refusal("do not fit the tree",

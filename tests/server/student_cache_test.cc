@@ -281,5 +281,22 @@ TEST(RecentAnswers, SaysSoWhenItHasForgottenSomeOfAStudents) {
   EXPECT_THAT(recent.After("cy", 0), ::testing::Optional(::testing::IsEmpty()));
 }
 
+TEST_F(LiveExercises, CallsThatShareAQueryStillSeeEveryAcknowledgedWrite) {
+  std::atomic<int64_t> acknowledged = 0;
+  std::vector<std::jthread> readers(6);
+  for (std::jthread& reader : readers) {
+    reader = std::jthread([&](const std::stop_token& stop) {
+      while (!stop.stop_requested()) {
+        const int64_t known = acknowledged;
+        ASSERT_GE(other.Call(&Diagnoses::Diagnose).watermark(), known);
+      }
+    });
+  }
+  for (int minute = 0; minute < 100; ++minute) {
+    acknowledged =
+        Call(&Responses::RecordResponses, TimedRow("ann", "k0-1", 1, minute)).watermark();
+  }
+}
+
 }  // namespace
 }  // namespace cogd

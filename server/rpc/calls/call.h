@@ -12,6 +12,7 @@
 #include <google/protobuf/descriptor.h>
 #include <grpcpp/support/status.h>
 
+#include "server/cache/course_queries.h"
 #include "server/cache/live_courses.h"
 #include "server/cache/live_tokens.h"
 #include "server/cache/model_cache.h"
@@ -42,6 +43,7 @@ struct Backend {
   LiveCourses live;
   Metrics* metrics;
   bool logs_every_call;
+  CourseQueries course_queries;
   RecentCourses recent_courses;
   storage::Recorder recorder;
   std::unique_ptr<Follower> follower;
@@ -71,7 +73,9 @@ class Call {
 
   // The course that the call was authorised for.
   const std::string& course_id() const { return course_id_; }
-  absl::StatusOr<storage::Course> FindCourse() { return storage::GetCourse(database_, course_id_); }
+  absl::StatusOr<storage::Course> FindCourse() {
+    return backend_->course_queries.Read(database_, course_id_);
+  }
   absl::StatusOr<ModelCache::View> ViewOf(const storage::Course& course,
                                           int64_t pinned_version = 0) {
     return backend_->models.Get(database_, course, pinned_version);
