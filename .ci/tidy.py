@@ -129,14 +129,30 @@ def uses_its_names(source: Path) -> bool:
     return is_clean
 
 
+def avoids_c_forms(source: Path) -> bool:
+    headers = (
+        "assert|complex|ctype|errno|fenv|float|inttypes|iso646|limits|locale|math|setjmp|signal|"
+        "stdalign|stdarg|stdbool|stddef|stdint|stdio|stdlib|string|tgmath|time|uchar|wchar|wctype"
+    )
+    pattern = rf"(?m)^#include <({headers})\.h>|^[^/\n]*\btypedef\b"
+    code = source.read_text()
+    matches = list(re.finditer(pattern, code))
+    for match in matches:
+        line = code.count("\n", 0, match.start()) + 1
+        print(f"{source}:{line}: error: use the C++ form of '{match[0].strip()}'")
+    return not matches
+
+
 def main(toolchain: str) -> int:
-    sources = {ROOT / line for line in sys.stdin.read().splitlines() if line.endswith(".cc")}
+    files = [ROOT / line for line in sys.stdin.read().splitlines() if line.endswith((".cc", ".h"))]
+    sources = {file for file in files if file.suffix == ".cc"}
     if not sources:
         sys.exit("there is no C++ file to check")
     units = sorted(write_units(sources), key=lambda unit: -unit.path.stat().st_size)
     # The toolchain's own compiler knows the last folder, so CMake leaves it out of the commands.
     flags = ["-O2", "-fopenmp", "-fPIC", "-fno-fast-math", f"-isystem{toolchain}/include"]
     results = [uses_its_names(source) for source in sorted(sources)]
+    results += map(avoids_c_forms, files)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         kinds = {unit.libraries() for unit in units}
         list(pool.map(lambda libraries: precompile(libraries, toolchain, flags), kinds))

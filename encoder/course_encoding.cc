@@ -1,7 +1,6 @@
 #include "encoder/course_encoding.h"
 
 #include <algorithm>
-#include <bit>
 #include <map>
 #include <span>
 #include <string>
@@ -22,8 +21,9 @@
 namespace cogd {
 namespace {
 
+// libpqxx reserves too little room for an array of long negative numbers.
 int64_t KeyOf(std::string_view text, uint64_t seed = 0) {
-  return std::bit_cast<int64_t>(HashBytes(text, seed));
+  return static_cast<int64_t>(HashBytes(text, seed) >> 1U);
 }
 
 // The parent's name tells namesakes apart.
@@ -43,7 +43,7 @@ std::string DescribeLeaf(const DataSet& data, int leaf) {
 
 // A course's texts as the encoder reads them, each only once.
 struct CourseTexts {
-  explicit CourseTexts(const DataSet& data) {
+  explicit CourseTexts(const DataSet& data) : leaf_count(data.tree.leaf_count()) {
     for (int leaf = 0; leaf < data.tree.leaf_count(); ++leaf) {
       if (const int place = Add(DescribeLeaf(data, leaf)); place >= 0) of_leaves[leaf] = place;
     }
@@ -87,6 +87,7 @@ struct CourseTexts {
     if (!text.leaves.empty()) labelled.push_back(std::move(text));
   }
 
+  int leaf_count;
   std::vector<std::string> texts;
   std::vector<int64_t> hashes;
   absl::flat_hash_map<int64_t, int> places;  // By hash.
@@ -128,7 +129,7 @@ EncodingTask PlanEncoding(const Encoder& encoder, const CourseTexts& course, Kep
   if (!IsTuningWorthwhile(course.labelled, std::ssize(course.unlabelled))) {
     kept.tuning = {};
   } else if (!MayKeep(kept.tuning, course.labelled, course.unlabelled)) {
-    kept.tuning = PlanTuning(course.labelled);
+    kept.tuning = PlanTuning(course.labelled, course.leaf_count);
     task.lesson = LessonOf(course, kept.tuning);
   }
   const bool tunes = !task.lesson.exercises.empty();

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <iterator>
 #include <map>
+#include <set>
+
+#include "model/labelling/label_folds.h"
 
 namespace cogd {
 namespace {
@@ -35,25 +38,27 @@ bool MayKeep(const Tuning& tuning, std::span<const LabelledText> labelled,
   return changes.size() <= std::max(kAlwaysFewChanges, tuning.labels.size() / 4);
 }
 
-Tuning PlanTuning(std::span<const LabelledText> labelled) {
+Tuning PlanTuning(std::span<const LabelledText> labelled, int leaf_count) {
   constexpr size_t kMaxWithheld = 200;
-  // The order of the hashes is as good as a random one, and the same in every job.
-  std::map<int64_t, const LabelledText*> by_text;
-  for (const LabelledText& each : labelled) by_text.emplace(each.text_hash, &each);
-  std::map<int, int> taught_counts;  // By leaf.
+  std::map<int64_t, Labels> by_text;
+  for (const LabelledText& each : labelled) by_text.emplace(each.text_hash, Labels{each.leaves});
+  std::vector<Labels> labels;
   Tuning tuning{.labels = SortedLabelHashes(labelled)};
-  size_t withheld = 0;
-  for (const auto& [hash, text] : by_text) {
-    // A leaf's first label is worth too much to withhold.
-    const bool is_spare =
-        std::ranges::all_of(text->leaves, [&](int leaf) { return taught_counts[leaf] > 0; });
-    if (is_spare && withheld < std::min(kMaxWithheld, by_text.size() / 6)) {
-      ++withheld;
-      continue;
-    }
+  for (const auto& [hash, own] : by_text) {
     tuning.taught_texts.push_back(hash);
-    for (const int leaf : text->leaves) ++taught_counts[leaf];
+    labels.push_back(own);
   }
+  // Folds are typical of the unlabelled exercises. These two never have both of a leaf's two
+  // labels.
+  const std::vector<LabelFold> folds = MakeLabelFolds(labels, leaf_count, 5, /*seed=*/0);
+  std::set<int64_t> withheld;
+  for (const size_t fold : {0, 2}) {
+    for (const HiddenExercise& each : fold < folds.size() ? folds[fold] : LabelFold()) {
+      if (withheld.size() == std::min(kMaxWithheld, labels.size() / 6)) break;
+      withheld.insert(tuning.taught_texts[each.exercise]);
+    }
+  }
+  std::erase_if(tuning.taught_texts, [&](int64_t text) { return withheld.contains(text); });
   return tuning;
 }
 

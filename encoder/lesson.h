@@ -26,6 +26,6 @@ bool MayKeep(const Tuning& tuning, std::span<const LabelledText> labelled,
              std::span<const int64_t> unlabelled);
 
 // A new tuning, still without its adapter. It is not taught some labels, which can then judge it.
-Tuning PlanTuning(std::span<const LabelledText> labelled);
+Tuning PlanTuning(std::span<const LabelledText> labelled, int leaf_count);
 
 }  // namespace cogd

@@ -40,7 +40,7 @@ cogd_library(cogd_live live
   USES cogd_selection)
 
 cogd_library(cogd_labelling labelling
-  SOURCES review.cc suggestions.cc
+  SOURCES label_folds.cc review.cc suggestions.cc
   USES cogd_parameters)
 
 cogd_library(cogd_checks checks
@@ -95,7 +95,7 @@ cogd_library(cogd_network_loader networks
 
 cogd_library(cogd_label_sources training/label_sources
   SOURCES answer_evidence.cc concept_source.cc confidence.cc content.cc content_sources.cc
-          exercise_graphs.cc graph_prior.cc label_folds.cc leaf_cosines.cc ridge.cc
+          exercise_graphs.cc graph_prior.cc leaf_cosines.cc ridge.cc
           source_scores.cc weighing.cc
   USES cogd_labelling cogd_student cogd_text)
 

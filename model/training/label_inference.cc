@@ -11,9 +11,9 @@
 #include <stdexcept>
 #include <utility>
 
+#include "model/labelling/label_folds.h"
 #include "model/networks/networks.h"
 #include "model/training/label_sources/graph_prior.h"
-#include "model/training/label_sources/label_folds.h"
 #include "model/training/label_sources/source_scores.h"
 #include "model/training/optional_stage.h"
 

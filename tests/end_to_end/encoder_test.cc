@@ -72,16 +72,16 @@ TEST(EncoderFolder, WithWeightsThatAreCutOrDamagedStopsEveryCommandAtItsStart) {
   }
 }
 
-TEST(EncoderTuning, WithholdsOnlySpareLabelsAndStaysWhileFewChange) {
+TEST(EncoderTuning, WithholdsTypicalLabelsAndStaysWhileFewChange) {
   std::mt19937_64 random(1);
   std::vector<LabelledText> all(400);
   for (LabelledText& each : all) {
     each = {static_cast<int64_t>(random()),
             static_cast<int64_t>(random()),
-            {static_cast<int>(random() % 100)}};
+            {static_cast<int>((&each - all.data()) % 180)}};
   }
   const auto first = [&](size_t count) { return std::span(all).first(count); };
-  const Tuning tuning = PlanTuning(first(300));
+  const Tuning tuning = PlanTuning(first(300), 180);
   EXPECT_EQ(tuning.taught_texts.size(), 250);
   const auto is_taught = [&](const LabelledText& each) {
     return std::ranges::binary_search(tuning.taught_texts, each.text_hash);
@@ -91,6 +91,8 @@ TEST(EncoderTuning, WithholdsOnlySpareLabelsAndStaysWhileFewChange) {
       return other.leaves == each.leaves && is_taught(other);
     }));
   }
+  // Where leaves lack labels, only those of leaves with no other show how hard they are to find.
+  EXPECT_EQ(PlanTuning(first(120), 400).taught_texts.size(), 100);
   EXPECT_TRUE(MayKeep(tuning, first(375), {}));
   EXPECT_FALSE(MayKeep(tuning, first(376), {}));
   EXPECT_FALSE(MayKeep(tuning, first(300), {{tuning.taught_texts[5]}}));

@@ -57,7 +57,7 @@ TEST_F(StoredData, RestoredBackupGivesIdenticalReplies) {
     OutputOf(restore);
     EXPECT_THAT(RunToEnd(restore), FieldsAre(1, "", HasSubstr("cogd has used this database")));
     Serve(place);
-    EXPECT_TRUE(replies() == before);
+    EXPECT_EQ(replies(), before);
     EXPECT_THAT(OutputOf(Client({"import", "--responses", folder / "responses.csv"})),
                 HasSubstr("\n0,0,0,"));
   }

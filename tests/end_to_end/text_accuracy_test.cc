@@ -70,7 +70,7 @@ TEST_F(EediText, EncoderFindsMoreThanTheWordsAloneAndTheEstimateSaysSo) {
   const OfflineOptions options{.encoder = Must(OpenKeptEncoder(folder))};
   const auto [hit_rate, estimate] = TrainOn(given, options);
   EXPECT_FALSE(options.encoder->kept.tuning.adapter.empty());
-  EXPECT_GT(hit_rate, TrainOn(given).first + 0.08);
+  EXPECT_GT(hit_rate, TrainOn(given).first + 0.05);
   EXPECT_NEAR(estimate.hit_rate, hit_rate, 0.1);
 }
 

@@ -22,10 +22,14 @@ std::string EmptyDatabase(const std::string& options) {
 }
 
 std::string MigratedDatabase() {
-  const std::string url = EmptyDatabase();
-  storage::Database database(url);
-  Must(storage::Migrate(database));
-  return url;
+  // A copy is far quicker than the migrations.
+  static const std::string name = [] {
+    const std::string url = EmptyDatabase();
+    storage::Database database(url);
+    Must(storage::Migrate(database));
+    return url.substr(url.rfind('=') + 1);
+  }();
+  return EmptyDatabase("TEMPLATE " + name);
 }
 
 std::string RunSql(const std::string& url, const std::string& sql) {

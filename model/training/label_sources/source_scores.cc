@@ -7,7 +7,7 @@
 #include <numeric>
 #include <ranges>
 
-#include "model/training/label_sources/label_folds.h"
+#include "model/labelling/label_folds.h"
 
 namespace cogd {
 namespace {

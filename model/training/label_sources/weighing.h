@@ -6,8 +6,8 @@
 #include <Eigen/Core>
 
 #include "model/items/response_curve.h"
+#include "model/labelling/label_folds.h"
 #include "model/training/label_sources/confidence.h"
-#include "model/training/label_sources/label_folds.h"
 #include "model/training/label_sources/source_scores.h"
 
 namespace cogd {

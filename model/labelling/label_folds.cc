@@ -1,4 +1,4 @@
-#include "model/training/label_sources/label_folds.h"
+#include "model/labelling/label_folds.h"
 
 #include <algorithm>
 #include <cstddef>
