@@ -19,7 +19,8 @@ absl::Status DownloadEncoderTo(const std::string& name, const std::string& folde
     ABSL_RETURN_IF_ERROR(DownloadEncoder(
         name, folder, [&](std::string_view file, double done) { bar.Show(file, done); }));
   }
-  std::cerr << "note: the encoder is whole; use it with --encoder " << Printable(folder) << '\n';
+  std::cerr << "note: the encoder is whole; give --encoder " << Printable(folder)
+            << " to `cogd serve`, `worker`, `fit` or `evaluate`\n";
   return absl::OkStatus();
 }
 

@@ -44,6 +44,10 @@ absl::StatusOr<std::unique_ptr<HttpServer>> ExposeHttp(const ServeOptions& optio
 absl::StatusOr<WorkerOptions> PrepareWorker(const ServeOptions& process) {
   WorkerOptions options = process.worker;
   ABSL_ASSIGN_OR_RETURN(options.encoder, OpenEncoder(process.encoder_folder));
+  if (options.encoder) {
+    Log(absl::LogSeverity::kInfo, "the worker has an encoder",
+        {{"folder", process.encoder_folder}});
+  }
   ABSL_ASSIGN_OR_RETURN(const DeviceChoice choice, ChooseDevice(options.device));
   Log(absl::LogSeverity::kInfo, "the worker has chosen its device",
       {{"device", choice.device}, {"reason", choice.reason}});

@@ -109,8 +109,8 @@ std::optional<std::string> EncoderNotice(const Model& model, const DataSet& data
   if (unlabelled < kMinExercises) return std::nullopt;
   return std::format(
       "{} exercises have a text and no label, and a sentence encoder would infer more of their "
-      "labels rightly; get one with `cogd encoder download --out FOLDER`, and train with --encoder "
-      "FOLDER",
+      "labels rightly; get one with `cogd encoder download --out DIR`, and give --encoder DIR to "
+      "`cogd serve`, `worker` or `fit`",
       unlabelled);
 }
 

@@ -158,6 +158,11 @@ Weighing Weigh(const InferenceTask& task, std::span<const ValidationRun> runs,
     }
   }
   WeighingOptions options = task.options.inference.weighing;
+  if (task.content.tuned.column_count > 0) {
+    // The few labels that a tuning leaves to judge by would move the weights mostly by chance.
+    options.relative_deviation *= task.options.inference.tuned_deviation_share;
+    options.min_deviation *= task.options.inference.tuned_deviation_share;
+  }
   const int count = task.content.exercises.size();
   double by_content = 0;
   for (int exercise = 0; exercise < count; ++exercise) {

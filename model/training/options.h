@@ -63,6 +63,7 @@ struct InferenceOptions {
   // A tuned encoder has learnt from the examples already, and so its cosine takes over from them.
   ContentOptions tuned_content = {
       .examples = 8, .chapter = 10, .text_cosine = 4, .containment = 1, .embedding_cosine = 19};
+  double tuned_deviation_share = 0.3;  // Of the weights' prior deviations.
   EvidenceOptions evidence;
   WeighingOptions weighing;
 };

@@ -20,8 +20,7 @@ absl::StatusOr<Encodings> EncodeForJob(storage::Database& database, const storag
                         storage::ReadEncodings(database, lease.course_key, encoder->id));
   const size_t kept_count = kept.embeddings.size();
   const auto keep_going = [&](const Progress& progress) {
-    // Its share of the job is not known beforehand, and a job's progress must never fall.
-    report({.stage = progress.stage});
+    report(progress);
     return database.CheckCancellation().ok();
   };
   absl::StatusOr<CourseEncoding> encoded =

@@ -11,7 +11,7 @@
 namespace cogd {
 
 // Encodes the texts that no earlier job has, and stores the result for the next. It is empty if
-// `encoder` is null, or the course has no use for one.
+// `encoder` is null, or the course has no use for one. `report` gets the share of this work alone.
 absl::StatusOr<Encodings> EncodeForJob(storage::Database& database, const storage::Lease& lease,
                                        const DataSet& data, const Encoder* encoder,
                                        const TrainerOptions& options,

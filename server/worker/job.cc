@@ -10,6 +10,7 @@
 #include <absl/status/status_macros.h>
 #include <absl/strings/str_cat.h>
 
+#include "encoder/course_encoding.h"
 #include "launcher/source_places.h"
 #include "model/course/practice_or_exam.h"
 #include "model/format/model_bytes.h"
@@ -182,6 +183,7 @@ absl::StatusOr<GateResult> TrainAndPublish(storage::Database& database, const st
   }
   ABSL_ASSIGN_OR_RETURN(const std::optional<TrainedModel> active,
                         InIdleTime([&] { return ReadActiveModel(database, read.course); }).get());
+  const bool lacks_encoder = options.encodings->encoder == 0 && NeedsEncoder(read.data.catalogue);
   ABSL_ASSIGN_OR_RETURN(Candidate candidate,
                         TrainAndJudge(database, lease, read, active ? &*active : nullptr,
                                       std::move(options), report));
@@ -206,6 +208,11 @@ absl::StatusOr<GateResult> TrainAndPublish(storage::Database& database, const st
     served = AsServed(DecodeModel(bytes), read.data);
     provenance.notices = NoticesOn(served, read.data);
   }).get();
+  if (active && active->model.record.cold_start.encoder != 0 && lacks_encoder) {
+    provenance.notices.emplace_back(
+        "the earlier model had a sentence encoder, and this one's worker was started without "
+        "--encoder");
+  }
   if (!active && read.course.active_model_version != 0) {
     provenance.notices.emplace_back(
         "no earlier model could be read, so this one has a scale of its own");

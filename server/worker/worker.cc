@@ -216,11 +216,20 @@ absl::StatusOr<GateResult> Worker::Hold(const storage::Lease& lease) try {
                            .seed = read.course.settings.seed,
                            .max_bytes = options_.memory_limit,
                            .on_starvation = StarvationReporter(lease, *metrics_)};
+    // The encoder gets the first half of the job's progress, if it runs at all.
+    double encoded = 0;
+    const auto in_encoding = [&](const Progress& own) {
+      report({own.stage, encoded = own.done / 2});
+    };
+    const auto in_training = [&](const Progress& own) {
+      report({own.stage, std::lerp(encoded, 1.0, own.done)});
+    };
     ABSL_ASSIGN_OR_RETURN(
         const Encodings encodings,
-        EncodeForJob(database, lease, read.data, options_.encoder.get(), trainer, report));
+        EncodeForJob(database, lease, read.data, options_.encoder.get(), trainer, in_encoding));
     trainer.encodings = &encodings;
-    absl::StatusOr<GateResult> result = TrainAndPublish(database, lease, read, trainer, report);
+    absl::StatusOr<GateResult> result =
+        TrainAndPublish(database, lease, read, trainer, in_training);
     if (result.ok()) readings_.Keep(std::move(read));
     return result;
   };

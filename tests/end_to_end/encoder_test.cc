@@ -165,6 +165,9 @@ TEST_F(Encoding, JobReadsOnlyNewTextsAndTunesOnlyAfterManyLabels) {
   EXPECT_THAT(Train(), HasSubstr("was tuned"));
   EXPECT_EQ(Stored(), "416 of 32");
   EXPECT_THAT(OutputOf(Client({"exercises"})), HasSubstr("\ne203,2,"));
+  ServeWith({});
+  Train();
+  EXPECT_THAT(Notices(), HasSubstr("was started without --encoder"));
 }
 
 TEST_F(Encoding, EncodersKeepApartAndTheCallersOwnEmbeddingsWin) {

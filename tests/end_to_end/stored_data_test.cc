@@ -48,6 +48,8 @@ TEST_F(StoredData, RestoredBackupGivesIdenticalReplies) {
   ServeEmbedded();
   ImportAndTrain();
   OutputOf(Client({"responses", "void", "--exercise", "exercise-01"}));
+  // Otherwise it may yet store the live accuracy of the priors.
+  ServeEmbedded();
   const std::string before = replies();
   OutputOf({"cogd", "backup", "--data-dir", folder / "data", "--out", folder / "backup"});
 

@@ -25,6 +25,17 @@ torch::ScalarType FastestType(torch::Device device) {
   return device.is_cuda() ? torch::kBFloat16 : torch::kFloat;
 }
 
+torch::Tensor MapUnchanged(const EncoderWeights& weights) {
+  std::error_code error;
+  const auto size = static_cast<int64_t>(std::filesystem::file_size(weights.path, error));
+  if (!error) {
+    torch::Tensor file = torch::from_file(weights.path, /*shared=*/false, size, torch::kByte);
+    if (XXH3_64bits(file.data_ptr(), size) == weights.file_hash) return file;
+  }
+  throw std::runtime_error("cannot use the encoder: " + weights.path +
+                           " has changed or gone since cogd started; put it back, or restart cogd");
+}
+
 // oneDNN's kernels are twice as fast as MKL's on AMD's processors, and only these operators of
 // LibTorch's use them with weights that are laid out beforehand.
 torch::Tensor CallOneDnn(const char* name, torch::jit::Stack arguments) {
@@ -124,11 +135,7 @@ Bert::Bert(const EncoderWeights& weights, torch::Device device)
       norm_epsilon_(weights.norm_epsilon),
       pools_first_token_(weights.pools_first_token),
       type_(FastestType(device)) {
-  const auto size = static_cast<int64_t>(std::filesystem::file_size(weights.path));
-  const torch::Tensor file = torch::from_file(weights.path, /*shared=*/false, size, torch::kByte);
-  if (XXH3_64bits(file.data_ptr(), size) != weights.file_hash) {
-    throw std::runtime_error(weights.path + " has changed since cogd started; start cogd again");
-  }
+  const torch::Tensor file = MapUnchanged(weights);
   const auto read = [&](const std::string& name) {
     const auto& [shape, offset] = weights.tensors.at(name);
     return file.narrow(0, offset, c10::multiply_integers(shape) * int64_t{sizeof(float)})

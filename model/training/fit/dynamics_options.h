@@ -18,7 +18,7 @@ struct DynamicsOptions {
   std::vector<DynamicsRound> rounds = {
       {3, 2, 0.125}, {2, 2, 0.25}, {2, 2, 0.375}, {1, 1, 1}, {2, 2, 1}};
   // Added where every pass is whole, since that is cheap and learning settles slowly.
-  DynamicsRound small_course_round = {3, 3, 1};
+  DynamicsRound small_course_round = {3, 3, 0.375};
   // Whatever its share, a pass has this many answers, in all and for each exercise.
   int64_t min_pass_answers = 200'000;
   int64_t min_pass_answers_per_exercise = 60;
