@@ -1,9 +1,9 @@
 #include "storage/training/inheritance.h"
 
 #include <algorithm>
+#include <format>
 
 #include <absl/strings/str_cat.h>
-#include <absl/strings/str_format.h>
 
 #include "storage/postgres/sql.h"
 #include "storage/responses/changed_students.h"
@@ -12,8 +12,8 @@ namespace cogd::storage {
 
 std::string SnapshotBasis(const Course& course) {
   // Any change of a stored response widens the gap between the two counts.
-  return absl::StrFormat("%a %d %d %d", course.settings.mastery_threshold, course.catalog_revision,
-                         course.response_changes - course.response_count, course.erasure_count);
+  return std::format("{} {} {} {}", course.settings.mastery_threshold, course.catalog_revision,
+                     course.response_changes - course.response_count, course.erasure_count);
 }
 
 absl::StatusOr<std::optional<Inheritance>> FindInheritance(Database& database, const Course& read) {

@@ -40,7 +40,7 @@ TEST(EncoderFolder, FaultIsNamedWithItsFile) {
            {"config.json", "\"bert\"", "\"mpnet\"", "model_type is \"mpnet\""},
            {"config.json", "\"hidden_size\": 32", "\"hidden_size\": 0", "hidden_size is out of"},
            {"config.json", "}", "", "parse error"},
-           {"modules.json", "Pooling\"}", "Pooling\"}, {\"type\": \"a.Dense\"}", "\"Dense\""},
+           {"modules.json", "Pooling\"}", R"(Pooling"}, {"type": "a.Dense"})", "\"Dense\""},
            {"1_Pooling/config.json", "mean", "max", "only pooling by the mean"},
            {"tokenizer.json", "BertNormalizer", "NFC", "the normalizer is \"NFC\""},
            {"tokenizer.json", "\"[CLS]\": 2", "\"[CLS]\": 900", "does not fit"},

@@ -66,7 +66,7 @@ EncodingResult EncodeTexts(const EncodingTask& task, Device device,
   torch::manual_seed(task.seed);
   const Bert bert(task.weights, TorchDevice(device));
   const bool tunes = CountTuningSteps(bert, task) > 0;
-  const double part_count = tunes ? 3 : (task.adapter.empty() ? 1 : 2);
+  const double part_count = 1 + (tunes ? 1 : 0) + (tunes || !task.adapter.empty() ? 1 : 0);
   double parts_done = 0;
   const auto next_part = [&](std::string_view stage) {
     return [&, stage, first = parts_done++](double done) {
