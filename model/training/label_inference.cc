@@ -149,6 +149,19 @@ double LabelsPerExercise(std::span<const Labels> labels) {
   return given / labelled;
 }
 
+// The few labels that a tuning leaves to judge by would move the priors mostly by chance.
+WeighingOptions WeighingAfterTuning(const InferenceTask& task) {
+  const InferenceOptions& inference = task.options.inference;
+  WeighingOptions options = inference.weighing;
+  options.relative_deviation *= inference.tuned_deviation_share;
+  options.min_deviation *= inference.tuned_deviation_share;
+  const int leaves = task.data.tree.leaf_count();
+  const auto untaught = std::ranges::count(CountLabels(task.content.labels, leaves), 0);
+  options.confidence.bias = inference.tuned_bias;
+  options.confidence.bias.mean += inference.untaught_bias * static_cast<double>(untaught) / leaves;
+  return options;
+}
+
 Weighing Weigh(const InferenceTask& task, std::span<const ValidationRun> runs,
                const Eigen::VectorXd& default_weights) {
   std::vector<Check> checks;
@@ -157,12 +170,8 @@ Weighing Weigh(const InferenceTask& task, std::span<const ValidationRun> runs,
       checks.push_back({&run.source_scores, hidden, task.content.labels[hidden.exercise].given});
     }
   }
-  WeighingOptions options = task.options.inference.weighing;
-  if (task.content.tuned.column_count > 0) {
-    // The few labels that a tuning leaves to judge by would move the weights mostly by chance.
-    options.relative_deviation *= task.options.inference.tuned_deviation_share;
-    options.min_deviation *= task.options.inference.tuned_deviation_share;
-  }
+  WeighingOptions options = task.content.tuned.column_count > 0 ? WeighingAfterTuning(task)
+                                                                : task.options.inference.weighing;
   const int count = task.content.exercises.size();
   double by_content = 0;
   for (int exercise = 0; exercise < count; ++exercise) {

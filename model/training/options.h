@@ -63,7 +63,11 @@ struct InferenceOptions {
   // A tuned encoder has learnt from the examples already, and so its cosine takes over from them.
   ContentOptions tuned_content = {
       .examples = 8, .chapter = 10, .text_cosine = 4, .containment = 1, .embedding_cosine = 19};
-  double tuned_deviation_share = 0.3;  // Of the weights' prior deviations.
+  double tuned_deviation_share = 0.3;   // Of the weights' prior deviations.
+  Gaussian tuned_bias = {-0.35, 0.12};  // The confidence's prior, in the place of its own.
+  // Added to that for the share of leaves without a label, whose exercises a tuning draws to
+  // others.
+  double untaught_bias = -0.8;
   EvidenceOptions evidence;
   WeighingOptions weighing;
 };

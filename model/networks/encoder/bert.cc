@@ -20,7 +20,7 @@ constexpr int64_t kAdapterRank = 16;
 
 torch::ScalarType FastestType(torch::Device device) {
 #ifdef __x86_64__
-  if (static_cast<bool>(__builtin_cpu_supports("avx512bf16"))) return torch::kBFloat16;
+  if (__builtin_cpu_supports("avx512bf16")) return torch::kBFloat16;
 #endif
   return device.is_cuda() ? torch::kBFloat16 : torch::kFloat;
 }
