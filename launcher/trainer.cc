@@ -46,7 +46,15 @@ class MemoryFile {
 
   int descriptor() const { return descriptor_; }
 
-  std::ofstream OpenToWrite() const { return std::ofstream(Path(), std::ios::binary); }
+  // `what` names the contents in an error.
+  absl::Status Write(std::string_view what, absl::FunctionRef<void(std::ostream&)> write) const {
+    std::ofstream stream(Path(), std::ios::binary);
+    write(stream);
+    stream.close();
+    if (stream) return absl::OkStatus();
+    const int error = errno;
+    return absl::ErrnoToStatus(error, absl::StrCat("cannot pass ", what, " to cogd-train"));
+  }
 
   std::string Read() const {
     return (std::ostringstream() << std::ifstream(Path(), std::ios::binary).rdbuf()).str();
@@ -196,24 +204,21 @@ absl::StatusOr<std::string> RunTrainer(const DataSet& data, const Queries& queri
                                        const TrainerOptions& options,
                                        absl::FunctionRef<bool(const Progress&)> keep_going) {
   const MemoryFile input;
-  std::ofstream stream = input.OpenToWrite();
   const Encodings none;
-  WriteTrainerInput(
-      stream, data, queries,
-      {options.device, options.seed, options.model, options.ablation, options.only_predicts},
-      options.start, options.encodings != nullptr ? *options.encodings : none);
-  stream.close();
-  if (!stream) return absl::ErrnoToStatus(errno, "cannot pass the data set to cogd-train");
+  ABSL_RETURN_IF_ERROR(input.Write("the data set", [&](std::ostream& out) {
+    WriteTrainerInput(
+        out, data, queries,
+        {options.device, options.seed, options.model, options.ablation, options.only_predicts},
+        options.start, options.encodings != nullptr ? *options.encodings : none);
+  }));
   return Follow({}, input, options, keep_going);
 }
 
 absl::StatusOr<EncodingResult> RunEncoder(const EncodingTask& task, const TrainerOptions& options,
                                           absl::FunctionRef<bool(const Progress&)> keep_going) {
   const MemoryFile input;
-  std::ofstream stream = input.OpenToWrite();
-  WriteEncodingTask(stream, task);
-  stream.close();
-  if (!stream) return absl::ErrnoToStatus(errno, "cannot pass the texts to cogd-train");
+  ABSL_RETURN_IF_ERROR(
+      input.Write("the texts", [&](std::ostream& out) { WriteEncodingTask(out, task); }));
   ABSL_ASSIGN_OR_RETURN(const std::string bytes, Follow({"--encode"}, input, options, keep_going));
   return Catching(absl::StatusCode::kInternal, [&] { return DecodeEncodingResult(bytes); });
 }

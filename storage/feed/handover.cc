@@ -19,6 +19,15 @@ constexpr int kStudentsPerRead = 200;
 constexpr int kMaxRounds = 4;
 constexpr int kFewStudents = 20;
 
+std::vector<std::vector<std::string>> SplitIntoReads(const std::vector<std::string>& student_ids) {
+  std::vector<std::vector<std::string>> reads;
+  for (auto first = student_ids.begin(); first != student_ids.end();) {
+    const auto last = std::ranges::next(first, kStudentsPerRead, student_ids.end());
+    reads.emplace_back(std::exchange(first, last), last);
+  }
+  return reads;
+}
+
 std::vector<std::string> ChangedBetween(Transaction& transaction, const Course& earlier,
                                         const Course& later) {
   if (later.watermark == earlier.watermark) return {};
@@ -106,10 +115,8 @@ absl::Status Handover::ReadRecorded(const DataSet& data) {
     return std::pair(row["student_id"].as<std::string>(), ToCarried(row));
   };
   recorded_.resize(data.students.size());
-  const std::vector<std::string>& all = wanted_ ? *wanted_ : data.students.ids();
-  for (auto first = all.begin(); first != all.end();) {
-    const auto last = std::ranges::next(first, kStudentsPerRead, all.end());
-    const std::vector<std::string> ids(std::exchange(first, last), last);
+  for (const std::vector<std::string>& ids :
+       SplitIntoReads(wanted_ ? *wanted_ : data.students.ids())) {
     ABSL_ASSIGN_OR_RETURN(const auto page, SelectAll(database_, convert, sql, course_.key,
                                                      course_.active_model_version,
                                                      course_.settings.mastery_threshold, ids));
@@ -136,9 +143,7 @@ absl::Status Handover::CheckUnchanged(const Course& now) const {
 
 absl::Status Handover::Judge(const std::vector<std::string>& student_ids, ByStudent& found,
                              Transaction* transaction) {
-  for (auto first = student_ids.begin(); first != student_ids.end();) {
-    const auto last = std::ranges::next(first, kStudentsPerRead, student_ids.end());
-    const std::vector<std::string> ids(std::exchange(first, last), last);
+  for (const std::vector<std::string>& ids : SplitIntoReads(student_ids)) {
     ABSL_ASSIGN_OR_RETURN(LiveResponses stored,
                           transaction != nullptr ? ReadLiveResponses(*transaction, course_.id, ids)
                                                  : ReadLiveResponses(database_, course_.id, ids));
