@@ -24,7 +24,7 @@ cogd_library(cogd_files files
   SOURCES account.cc cells.cc checked_responses.cc concept_lists.cc
           concept_names.cc course_input.cc fault_kinds.cc fault_list.cc fold_files.cc group_file.cc
           input_files.cc prerequisite_file.cc
-          label_file.cc label_list.cc output_files.cc platforms.cc q_matrix.cc
+          label_file.cc label_list.cc output_files.cc parameter_columns.cc platforms.cc q_matrix.cc
           record_files.cc response_data.cc response_file.cc scores.cc sheet_columns.cc
           sheet_survey.cc sorted_spool.cc suspect_ids.cc time_parser.cc total_columns.cc
           unused_columns.cc
@@ -34,8 +34,8 @@ target_link_libraries(cogd_files PRIVATE utf8proc::utf8proc)
 target_include_directories(cogd_files SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 
 cogd_library(cogd_report report
-  SOURCES charts.cc class_summary.cc course_report.cc group_report.cc html.cc sections.cc
-          student_report.cc
+  SOURCES charts.cc class_summary.cc course_report.cc exam_sections.cc group_report.cc html.cc
+          sections.cc student_report.cc
   USES cogd_labelling cogd_proto cogd_student cogd_validation)
 
 cogd_library(cogd_client client
@@ -43,8 +43,9 @@ cogd_library(cogd_client client
   USES cogd_files cogd_messages)
 
 cogd_library(cogd_commands commands
-  SOURCES check.cc compare_models.cc courses.cc database.cc encoder.cc evaluate.cc
-          evaluate_adaptive.cc evaluate_forward.cc evaluate_live.cc
+  SOURCES answer_flags.cc check.cc compare_models.cc courses.cc database.cc encoder.cc evaluate.cc
+          evaluate_adaptive.cc evaluate_forward.cc evaluate_live.cc exam_files.cc exam_tables.cc
+          exams.cc
           feed.cc fit.cc groups.cc history.cc import.cc labels.cc next.cc
           offline_training.cc open_database.cc past_imports.cc prerequisites.cc queries.cc report.cc
           responses.cc results.cc serve.cc simulate.cc spread_table.cc stop_signals.cc tokens.cc

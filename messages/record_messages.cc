@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include <absl/status/status_macros.h>
 #include <absl/strings/str_cat.h>
@@ -10,6 +11,32 @@
 #include "messages/fields.h"
 
 namespace cogd {
+namespace {
+
+absl::StatusOr<IrtParameters> ToParameters(const v1::IrtParameters& message) {
+  if (message.has_difficulty() != message.steps().empty()) {
+    return BadField("difficulty", "or steps must be given, but not both");
+  }
+  IrtParameters parameters{message.discrimination(), message.guessing(),
+                           {message.steps().begin(), message.steps().end()}};
+  if (message.has_difficulty()) parameters.steps = {message.difficulty()};
+  ABSL_RETURN_IF_ERROR(CheckParameters(parameters));
+  return parameters;
+}
+
+}  // namespace
+
+v1::IrtParameters ParametersMessage(const IrtParameters& parameters) {
+  v1::IrtParameters message;
+  message.set_discrimination(parameters.discrimination);
+  message.set_guessing(parameters.guessing);
+  if (parameters.step_count() == 1) {
+    message.set_difficulty(parameters.steps[0]);
+  } else {
+    message.mutable_steps()->Assign(parameters.steps.begin(), parameters.steps.end());
+  }
+  return message;
+}
 
 v1::Embedding EmbeddingMessage(std::span<const float> embedding) {
   v1::Embedding message;
@@ -25,6 +52,7 @@ v1::ExerciseRecord RecordMessage(const ExerciseRecord& record) {
   if (record.choices != 0) message.set_choices(record.choices);
   if (record.expected_score) message.set_difficulty(*record.expected_score);
   if (!record.embedding.empty()) *message.mutable_embedding() = EmbeddingMessage(record.embedding);
+  if (record.parameters) *message.mutable_parameters() = ParametersMessage(record.parameters);
   return message;
 }
 
@@ -35,6 +63,7 @@ void ExerciseChange::ApplyTo(ExerciseRecord& record) const {
   if (fields.choices) record.choices = values.choices;
   if (fields.difficulty) record.expected_score = values.expected_score;
   if (fields.embedding) record.embedding = values.embedding;
+  if (fields.parameters) record.parameters = values.parameters;
 }
 
 absl::Status CheckRecordMask(const google::protobuf::FieldMask& mask) {
@@ -72,8 +101,14 @@ absl::StatusOr<ExerciseChange> ToChange(const v1::ExerciseRecord& message,
                  .status = changes("status", message.status() != v1::EXERCISE_STATUS_UNSPECIFIED),
                  .choices = changes("choices", message.has_choices()),
                  .difficulty = changes("difficulty", message.has_difficulty()),
-                 .embedding = changes("embedding", message.has_embedding())}};
+                 .embedding = changes("embedding", message.has_embedding()),
+ .parameters = changes("parameters", message.has_parameters())}};
   if (message.has_difficulty()) change.values.expected_score = message.difficulty();
+  if (message.has_parameters()) {
+    absl::StatusOr<IrtParameters> parameters = ToParameters(message.parameters());
+    ABSL_RETURN_IF_ERROR(At("parameters", parameters.status()));
+    change.values.parameters = *std::move(parameters);
+  }
   ABSL_RETURN_IF_ERROR(CheckRecord(change.values));
   return change;
 }

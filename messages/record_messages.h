@@ -13,6 +13,7 @@
 namespace cogd {
 
 v1::Embedding EmbeddingMessage(std::span<const float> embedding);
+v1::IrtParameters ParametersMessage(const IrtParameters& parameters);
 // The message has the status, and those other fields that have a value.
 v1::ExerciseRecord RecordMessage(const ExerciseRecord& record);
 

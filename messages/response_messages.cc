@@ -103,7 +103,8 @@ google::protobuf::Timestamp ToProto(ResponseTime time) {
 absl::StatusOr<ResponseEvent> FromProto(const v1::Response& message) {
   ResponseEvent event{.student_id = message.student_id(),
                       .event_id = message.event_id(),
-                      .revision = message.revision()};
+                      .revision = message.revision(),
+ .choice = message.choice()};
   ABSL_RETURN_IF_ERROR(ReadAttempt(message, event.response));
   ABSL_RETURN_IF_ERROR(CheckEvent(event));
   if (!message.has_score()) return BadField("score", "is missing");
@@ -136,6 +137,7 @@ v1::Response ToProto(const ResponseEvent& event) {
       response);
   message.set_event_id(event.event_id);
   message.set_revision(event.revision);
+  if (!event.choice.empty()) message.set_choice(event.choice);
   if (response.time.is_given) *message.mutable_occurred_at() = ToProto(response.time);
   return message;
 }

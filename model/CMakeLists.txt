@@ -13,26 +13,26 @@ cogd_library(cogd_text text
   USES cogd_course)
 
 cogd_library(cogd_items items
-  SOURCES family.cc kernels.cc logistic.cc
+  SOURCES family.cc kernels.cc logistic.cc step_chances.cc
   USES cogd_course)
 set_source_files_properties(items/kernels.cc PROPERTIES
   COMPILE_OPTIONS "-ffast-math;-fopenmp-simd")
 
 cogd_library(cogd_parameters parameters
-  SOURCES corrector.cc earlier_term.cc expected_score.cc model.cc new_tree.cc population.cc
-          prior_model.cc privacy.cc reference.cc relabel.cc relevance.cc warm_start.cc
+  SOURCES anchors.cc corrector.cc earlier_term.cc expected_score.cc linking.cc model.cc new_tree.cc
+          population.cc prior_model.cc privacy.cc reference.cc relabel.cc relevance.cc warm_start.cc
   USES cogd_items)
 target_include_directories(cogd_parameters SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 
 cogd_library(cogd_student student
   SOURCES belief.cc correction.cc diagnosis.cc explanation.cc filter.cc group_summary.cc history.cc
-          inverse.cc mastery.cc movement.cc observation.cc posterior.cc predictions.cc readiness.cc
-          repeats.cc stored_student.cc student.cc trail.cc tree_solver.cc
+          inverse.cc mastery.cc movement.cc observation.cc overall_score.cc posterior.cc
+          predictions.cc readiness.cc repeats.cc stored_student.cc student.cc trail.cc tree_solver.cc
   USES cogd_parameters)
 
 cogd_library(cogd_selection selection
   SOURCES blueprint.cc candidates.cc draw.cc information_gain.cc learning_merits.cc learning_plan.cc
-          new_exercises.cc practice.cc selection.cc stopping.cc
+          new_exercises.cc practice.cc score_gain.cc selection.cc stopping.cc
   USES cogd_student)
 
 cogd_library(cogd_live live
@@ -44,8 +44,8 @@ cogd_library(cogd_labelling labelling
   USES cogd_parameters)
 
 cogd_library(cogd_checks checks
-  SOURCES exercise_flags.cc
-  USES cogd_parameters)
+  SOURCES bias.cc exercise_flags.cc options.cc
+  USES cogd_student)
 
 cogd_library(cogd_recipe recipe
   SOURCES recipe.cc
@@ -100,9 +100,9 @@ cogd_library(cogd_label_sources training/label_sources
   USES cogd_labelling cogd_student cogd_text)
 
 cogd_library(cogd_fit training/fit
-  SOURCES calibration.cc corrector_examples.cc cross_fit.cc exercise_priors.cc exercise_step.cc
-          expectation.cc fit_dynamics.cc fit_rates.cc neighbours.cc population_fit.cc
-          practice_evidence.cc prerequisite_checks.cc styles.cc successions.cc
+  SOURCES bank_evidence.cc calibration.cc corrector_examples.cc cross_fit.cc exercise_priors.cc
+          exercise_step.cc expectation.cc fit_bank.cc fit_dynamics.cc fit_rates.cc forms.cc
+          neighbours.cc population_fit.cc practice_evidence.cc prerequisite_checks.cc styles.cc successions.cc
   USES cogd_label_sources cogd_network_loader)
 set_source_files_properties(training/fit/fit_rates.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

@@ -2,13 +2,15 @@
 
 #include "messages/response_messages.h"
 #include "model/checks/exercise_flags.h"
+#include "model/checks/options.h"
+#include "model/parameters/anchors.h"
 
 namespace cogd {
 namespace {
 
 // The API numbers the flags in the same order, from 1.
 v1::ExerciseFlag ToMessage(ExerciseFlag flag) {
-  static_assert(static_cast<int>(ExerciseFlag::kDrifted) + 1 == v1::EXERCISE_FLAG_DRIFTED);
+  static_assert(static_cast<int>(ExerciseFlag::kMisfit) + 1 == v1::EXERCISE_FLAG_MISFIT);
   return static_cast<v1::ExerciseFlag>(static_cast<int>(flag) + 1);
 }
 
@@ -24,8 +26,9 @@ v1::ExerciseCheck DescribeCheck(const Model& model, const std::string& exercise_
   const ExerciseStatistics& statistics = exercise.statistics;
   v1::ExerciseCheck check;
   check.set_exercise_id(exercise_id);
-  check.set_difficulty(exercise.curve.difficulty);
-  check.set_discrimination(exercise.curve.discrimination);
+  const ResponseCurve curve = ReportedCurve(model, exercise);
+  check.set_difficulty(curve.difficulty);
+  check.set_discrimination(curve.discrimination);
   check.set_answer_count(exercise.response_count);
   for (const ExerciseFlag flag : FlagsOf(model, exercise)) check.add_flags(ToMessage(flag));
   if (statistics.slope_error > 0) {
@@ -40,6 +43,13 @@ v1::ExerciseCheck DescribeCheck(const Model& model, const std::string& exercise_
     check.set_duplicate_exercise_id(model.exercise_ids.ids()[statistics.duplicate_of]);
     check.set_similarity(statistics.similarity);
   }
+  if (const OptionStatistics* suspect = ClearestSuspect(exercise.options)) {
+    check.set_suspect_choice(suspect->choice);
+  }
+  if (const OptionStatistics* key = LikelyKey(exercise.options); key != nullptr && !key->is_key) {
+    check.set_likely_key(key->choice);
+  }
+  if (exercise.bank_entry.chance_rmsd > 0) check.set_rmsd(exercise.bank_entry.rmsd);
   return check;
 }
 

@@ -2,6 +2,8 @@
 
 #include <ranges>
 
+#include "messages/record_messages.h"
+#include "model/parameters/anchors.h"
 #include "queries/exercise_basis.h"
 
 namespace cogd {
@@ -35,13 +37,23 @@ v1::Coverage ToProto(const std::string& concept_id, const Coverage& coverage) {
   return message;
 }
 
+v1::BankEntry ToProto(const BankEntry& entry) {
+  v1::BankEntry message;
+  *message.mutable_parameters() = ParametersMessage(entry.parameters);
+  if (entry.errors) *message.mutable_standard_errors() = ParametersMessage(entry.errors);
+  if (entry.chance_rmsd > 0) message.set_rmsd(entry.rmsd);
+  return message;
+}
+
 }  // namespace
 
 v1::Exercise DescribeExercise(const Model& model, const std::string& id) {
   const Exercise& exercise = model.FindExercise(id);
   v1::Exercise message = DescribeExercise(model.tree, id, exercise);
-  message.set_difficulty(exercise.curve.difficulty);
-  message.set_discrimination(exercise.curve.discrimination);
+  const ResponseCurve curve = ReportedCurve(model, exercise);
+  message.set_difficulty(curve.difficulty);
+  message.set_discrimination(curve.discrimination);
+  if (exercise.bank_entry.parameters) *message.mutable_bank_entry() = ToProto(exercise.bank_entry);
   const Family& family = exercise.curve.family;
   message.set_family(family.name);
   message.mutable_family_parameters()->Assign(family.parameters.begin(), family.parameters.end());

@@ -1,5 +1,6 @@
 #include "queries/selection.h"
 
+#include <cmath>
 #include <memory>
 #include <optional>
 #include <string>
@@ -8,9 +9,11 @@
 
 #include "messages/fields.h"
 #include "messages/response_messages.h"
+#include "messages/scale_messages.h"
 #include "model/selection/blueprint.h"
 #include "model/selection/new_exercises.h"
 #include "model/selection/selection.h"
+#include "queries/exams.h"
 #include "queries/exercise_basis.h"
 #include "queries/proficiency.h"
 
@@ -93,7 +96,52 @@ absl::Status Read(const v1::StoppingRule& message, StoppingRule& rule) {
     ABSL_RETURN_IF_ERROR(CheckBelowOne("mastery_confidence", message.mastery_confidence(), 0.5));
     rule.mastery_confidence = message.mastery_confidence();
   }
+  if (message.has_max_standard_error()) {
+    ABSL_RETURN_IF_ERROR(CheckBelowOne("max_standard_error", message.max_standard_error(), 0));
+    rule.max_standard_error = message.max_standard_error();
+  }
+  if (message.has_level_confidence()) {
+    ABSL_RETURN_IF_ERROR(CheckBelowOne("level_confidence", message.level_confidence(), 0.5));
+    rule.level_confidence = message.level_confidence();
+  }
   return absl::OkStatus();
+}
+
+// A field that only the goal score has stands for that goal.
+absl::Status ReadScoreGoal(const v1::SelectNextExercisesRequest& message, const ServedModel& served,
+                           SelectionRequest& request) {
+  const v1::StoppingRule& rule = message.stopping();
+  const bool has_own_field =
+      message.has_cut_score() || rule.has_max_standard_error() || rule.has_level_confidence();
+  if (message.goal() != v1::GOAL_SCORE && !has_own_field) return absl::OkStatus();
+  if (message.goal() != v1::GOAL_SCORE && message.goal() != v1::GOAL_UNSPECIFIED) {
+    return BadField("goal", "must be score for a cut_score, max_standard_error or level_confidence");
+  }
+  for (const auto& [field, is_set] :
+       {std::pair("concept_ids", !message.concept_ids().empty()),
+        std::pair("stopping.max_interval_width", rule.has_max_interval_width()),
+        std::pair("stopping.mastery_confidence", rule.has_mastery_confidence())}) {
+    if (is_set) return BadField(field, "does not apply to the goal score");
+  }
+  request.goal = Goal::kScore;
+  if (served.reporting != nullptr) request.reporting = *served.reporting;
+  if (message.has_cut_score()) {
+    ABSL_RETURN_IF_ERROR(CheckScaledScore("cut_score", message.cut_score()));
+    request.reporting.levels = {{"below"}, {"at or above", message.cut_score()}};
+    // The bank's curves are flat far beyond this, and would not tell exercises apart.
+    constexpr double kMaxAbility = 8;
+    const LinearScale scale = request.reporting.scale;
+    request.aimed_ability = scale.Inverse().Outer(message.cut_score());
+    if (std::abs(*request.aimed_ability) > kMaxAbility) {
+      return BadField("cut_score", absl::StrCat(message.cut_score(), " is outside the course's scale, "
+                                                "which runs from ", scale.Outer(-kMaxAbility), " to ",
+                                                scale.Outer(kMaxAbility)));
+    }
+  }
+  if (rule.has_level_confidence() && request.reporting.levels.empty()) {
+    return BadField("stopping.level_confidence", "needs a cut_score, or levels in the course");
+  }
+  return CheckHasBank(*served.model);
 }
 
 absl::Status ReadGoal(const v1::SelectNextExercisesRequest& message, const ConceptTree& tree,
@@ -106,7 +154,7 @@ absl::Status ReadGoal(const v1::SelectNextExercisesRequest& message, const Conce
     return BadField("stopping.max_interval_width", "does not apply to the goal learn");
   }
   if (message.has_success_rate()) {
-    if (request.goal == Goal::kMeasure) {
+    if (IsTest(request.goal)) {
       return BadField("success_rate", "needs the goal practise, review or learn");
     }
     ABSL_RETURN_IF_ERROR(CheckBelowOne("success_rate", message.success_rate(), 0));
@@ -126,6 +174,8 @@ v1::StopReason ToProto(StopReason reason) {
       return v1::STOP_REASON_LENGTH;
     case StopReason::kEmptyPool:
       return v1::STOP_REASON_EMPTY_POOL;
+    case StopReason::kDecision:
+      return v1::STOP_REASON_DECISION;
     case StopReason::kNone:
       break;
   }
@@ -170,10 +220,12 @@ void Describe(const Reason& reason, const ConceptTree& tree, v1::SelectedExercis
 
 // The result points into `message`.
 absl::StatusOr<SelectionRequest> ToSelectionRequest(const v1::SelectNextExercisesRequest& message,
-                                                    const ConceptTree& tree) {
+                                                    const ServedModel& served) {
+  const ConceptTree& tree = served.model->tree;
   SelectionRequest request;
   if (message.count() != 0) request.count = message.count();
   ABSL_RETURN_IF_ERROR(CheckRange("count", request.count, 1, kMaxCount));
+  ABSL_RETURN_IF_ERROR(ReadScoreGoal(message, served, request));
   ABSL_RETURN_IF_ERROR(ReadGoal(message, tree, request));
   ABSL_RETURN_IF_ERROR(At("constraints", Read(message.constraints(), tree, request.constraints)));
   ABSL_RETURN_IF_ERROR(At("stopping", Read(message.stopping(), request.stopping)));
@@ -212,21 +264,28 @@ void DescribeSelection(const Selection& selection, const ConceptTree& tree,
 
 }  // namespace
 
+bool IsTest(const v1::SelectNextExercisesRequest& request) {
+  return request.goal() == v1::GOAL_UNSPECIFIED || request.goal() == v1::GOAL_MEASURE ||
+         request.goal() == v1::GOAL_SCORE;
+}
+
 absl::Status DescribeNextExercises(const ServedModel& served, const CurveTable& curves,
                                    const StoredStudent& stored, SentAnswers sent,
                                    const v1::SelectNextExercisesRequest& request,
-                                   v1::SelectNextExercisesResponse& reply) {
-  const ConceptTree& tree = served.model->tree;
-  ABSL_ASSIGN_OR_RETURN(SelectionRequest wanted, ToSelectionRequest(request, tree));
+                                   v1::SelectNextExercisesResponse& reply, std::span<const std::string> overexposed) {
+  ABSL_ASSIGN_OR_RETURN(SelectionRequest wanted, ToSelectionRequest(request, served));
+  wanted.constraints.overexposed.assign(overexposed.begin(), overexposed.end());
   const std::shared_ptr<const Student> student = stored.At(wanted.at, sent);
   wanted.test = std::move(sent.attempts);
   if (!request.constraints().has_new_exercise_share()) {
     // A test that names its model is there to measure.
     wanted.constraints.new_exercise_share = served.new_exercise_share.value_or(
-        request.model_version() == 0 ? kDefaultNewExerciseShare : 0);
+        request.model_version() == 0 && wanted.goal != Goal::kScore ? kDefaultNewExerciseShare : 0);
   }
   try {
-    DescribeSelection(SelectNext(*student, curves, wanted), tree, reply);
+    const Selection selection = SelectNext(*student, curves, wanted);
+    DescribeSelection(selection, served.model->tree, reply);
+    if (selection.score) *reply.mutable_score() = DescribeScore(*selection.score, wanted.reporting);
   } catch (const UnmetConstraints& unmet) {
     return WithReason("UNMET_CONSTRAINTS",
                       absl::FailedPreconditionError(absl::StrCat("constraints: ", unmet.what())));

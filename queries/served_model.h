@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "model/course/attempt_policy.h"
+#include "model/course/reporting_scale.h"
 #include "model/parameters/model.h"
 #include "model/student/student.h"
 
@@ -16,6 +17,7 @@ struct ServedModel {
   AttemptPolicy attempt_policy;  // The one that it was trained under.
   double mastery_threshold = kDefaultMasteryThreshold;
   std::optional<double> new_exercise_share;  // Empty unless the course has set one.
+  const ReportingScale* reporting = nullptr;  // Null for the default.
 
   StudentOptions student_options() const { return {attempt_policy, mastery_threshold}; }
 };

@@ -29,8 +29,8 @@ cogd_library(cogd_rpc rpc
           admission/request_scan.cc admission/shares.cc admission/thread_pool.cc calls/call.cc
           calls/call_flow.cc calls/call_metrics.cc calls/call_reactor.cc calls/codec.cc
           calls/server.cc calls/service.cc calls/status.cc
-          services/course_service.cc services/diagnosis_service.cc services/exercise_service.cc
-          services/feed_service.cc
+          services/course_service.cc services/diagnosis_service.cc services/exam_service.cc
+          services/exercise_service.cc services/feed_service.cc
           services/group_service.cc services/import_service.cc services/page.cc
           services/query_input.cc services/response_service.cc services/training_service.cc
   USES cogd_feed cogd_queries)

@@ -9,7 +9,7 @@ set(migrations migrations/001_initial.sql migrations/002_corrections_and_access.
                migrations/003_course_holds.sql migrations/004_all_attempts.sql
                migrations/005_exercise_records.sql migrations/006_warm_starts.sql
                migrations/007_imports.sql migrations/008_groups_and_changes.sql
-               migrations/009_exact_undo_and_history.sql)
+               migrations/009_exact_undo_and_history.sql migrations/010_exams.sql)
 set(literals "")
 foreach(migration IN LISTS migrations)
   file(READ ${migration} sql)
@@ -21,7 +21,7 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${migrations})
 cogd_library(cogd_storage .
   SOURCES admin/backup.cc admin/dump_script.cc admin/history.cc admin/overview.cc admin/tokens.cc
           courses/catalog.cc courses/courses.cc courses/deletion.cc courses/embeddings.cc
-          courses/exercises.cc courses/groups.cc courses/new_term.cc
+          courses/exercises.cc courses/exposures.cc courses/groups.cc courses/new_term.cc
           embedded/account.cc embedded/postgres.cc embedded/programs.cc
           feed/carried_masteries.cc feed/carried_rows.cc feed/events.cc feed/following.cc
           feed/handover.cc feed/masteries.cc

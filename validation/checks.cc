@@ -126,6 +126,7 @@ absl::Status CheckAnswerTime(ResponseTime time) {
 }
 
 absl::Status CheckEvent(const ResponseEvent& event) {
+  ABSL_RETURN_IF_ERROR(CheckIdIfAny("choice", event.choice));
   ABSL_RETURN_IF_ERROR(CheckId("student_id", event.student_id));
   ABSL_RETURN_IF_ERROR(CheckId("exercise_id", event.response.exercise));
   ABSL_RETURN_IF_ERROR(CheckText("event_id", event.event_id, kMaxIdBytes));

@@ -25,6 +25,30 @@ absl::Status CheckEmbedding(std::span<const float> embedding) {
 
 }  // namespace
 
+absl::Status CheckParameters(const IrtParameters& parameters) {
+  constexpr double kMaxDiscrimination = 20;
+  constexpr double kMaxGuessing = 0.9;
+  // A discrimination near 0 makes a difficulty large.
+  constexpr double kMaxDifficulty = 10'000;
+  if (parameters.discrimination <= 0) {
+    return BadField("discrimination",
+                    absl::StrCat(parameters.discrimination,
+                                 " is not above 0, so a right answer would not count for a student; "
+                                 "check the exercise's key, or leave its parameters out"));
+  }
+  ABSL_RETURN_IF_ERROR(
+      CheckNumber("discrimination", parameters.discrimination, 0, kMaxDiscrimination));
+  ABSL_RETURN_IF_ERROR(CheckNumber("guessing", parameters.guessing, 0, kMaxGuessing));
+  ABSL_RETURN_IF_ERROR(CheckCount("steps", parameters.step_count(), kMaxSteps));
+  const bool has_steps = parameters.step_count() > 1;
+  if (has_steps && parameters.guessing > 0) return BadField("guessing", "must be 0 with steps");
+  for (const double step : parameters.steps) {
+    ABSL_RETURN_IF_ERROR(
+        CheckNumber(has_steps ? "steps" : "difficulty", step, -kMaxDifficulty, kMaxDifficulty));
+  }
+  return absl::OkStatus();
+}
+
 absl::Status CheckRecord(const ExerciseRecord& record) {
   ABSL_RETURN_IF_ERROR(CheckText("text", record.text, kMaxTextBytes));
   ABSL_RETURN_IF_ERROR(CheckText("url", record.url, kMaxUrlBytes));

@@ -15,6 +15,7 @@ inline constexpr size_t kMaxUrlBytes = 2048;
 inline constexpr size_t kMaxDescriptionBytes = 4096;
 inline constexpr int kMaxChoices = 100;
 inline constexpr size_t kMaxEmbeddingLength = 4096;
+inline constexpr int kMaxSteps = 20;
 
 // Which fields of an exercise's record a file or an update gives. The others keep their values.
 struct ExerciseFields {
@@ -24,6 +25,7 @@ struct ExerciseFields {
   bool choices = false;
   bool difficulty = false;
   bool embedding = false;
+  bool parameters = false;
 };
 
 // The same, for a concept's record.
@@ -32,6 +34,8 @@ struct ConceptFields {
   bool embedding = false;
 };
 
+// For parameters that have a step.
+absl::Status CheckParameters(const IrtParameters& parameters);
 absl::Status CheckRecord(const ExerciseRecord& record);
 absl::Status CheckRecord(const ConceptRecord& record);
 

@@ -17,6 +17,7 @@ struct ResponseEvent {
   std::optional<int> import_id;
   // It was sent as it happened, so without a time it happened when it arrived.
   bool is_live = false;
+  std::string choice;  // The chosen option, if the caller gave one.
 
   bool operator==(const ResponseEvent&) const = default;
 };

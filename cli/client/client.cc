@@ -77,6 +77,9 @@ void Client::NoteIfFromPriors(const google::protobuf::Message& reply) {
   if (!file.ends_with("/diagnosis.proto") && !file.ends_with("/group.proto")) return;
   const auto* version = reply.GetDescriptor()->FindFieldByName("model_version");
   if (version == nullptr || reply.GetReflection()->GetInt64(reply, version) != 0) return;
+  // An overall score rests on a bank, which needs no training.
+  const auto* score = reply.GetDescriptor()->FindFieldByName("score");
+  if (score != nullptr && reply.GetReflection()->HasField(reply, score)) return;
   if (std::exchange(has_noted, true)) return;
   std::cerr << "note: the course has no trained model yet, so these results rest on priors; "
                "`cogd jobs list` shows its trainings\n";

@@ -16,6 +16,7 @@ namespace {
 std::string EvidenceFor(v1::ExerciseFlag flag, const v1::ExerciseCheck& check) {
   switch (flag) {
     case v1::EXERCISE_FLAG_WRONG_KEY:
+      if (!check.likely_key().empty()) return "the likely key is " + check.likely_key();
       return std::format("stronger students score less (slope {:.2f}, standard error {:.2f})",
                          check.slope().value(), check.slope().standard_error());
     case v1::EXERCISE_FLAG_NEAR_DUPLICATE:
@@ -25,6 +26,12 @@ std::string EvidenceFor(v1::ExerciseFlag flag, const v1::ExerciseCheck& check) {
       return std::format("difficulty changed by {:+.2f} (standard error {:.2f}) at {}",
                          check.drift().value(), check.drift().standard_error(),
                          TimeText(check.drift_time()));
+    case v1::EXERCISE_FLAG_DISTRACTOR:
+      return "stronger students prefer " + check.suspect_choice();
+    case v1::EXERCISE_FLAG_WEAK:
+      return std::format("scores hardly rise with ability (slope {:.2f})", check.slope().value());
+    case v1::EXERCISE_FLAG_MISFIT:
+      return std::format("scores lie {:.2f} from the curve of its parameters", check.rmsd());
     default:
       return std::format("mean score is {:.2f} in {} answers", check.mean_score(),
                          check.answer_count());

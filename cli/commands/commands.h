@@ -40,7 +40,6 @@ absl::Status PrintSnapshots(const ClientOptions& options, int64_t model_version,
                             const std::string& student_id);
 absl::Status PrintPrerequisites(const ClientOptions& options, bool contradicted_only);
 absl::Status PrintExercises(const ClientOptions& options);
-absl::Status PrintExerciseParameters(const ClientOptions& options);
 // Prints a file that `import --exercises` can read, without the embeddings.
 absl::Status PrintExerciseRecords(const ClientOptions& options);
 absl::Status PrintPredictions(const ClientOptions& options, const std::string& pairs_path,
@@ -91,7 +90,8 @@ struct NextOptions {
   AsOf at;
   int64_t model_version = 0;
   int count = 1;
-  std::string goal = "measure";
+  std::string goal;
+  std::optional<double> cut_score;
   std::vector<std::string> concept_ids;
   std::optional<double> success_rate;
 
@@ -109,6 +109,8 @@ struct NextOptions {
   std::optional<int> max_length;
   std::optional<double> max_interval_width;
   std::optional<double> mastery_confidence;
+  std::optional<double> max_standard_error;
+  std::optional<double> level_confidence;
 };
 
 absl::Status PrintNext(const ClientOptions& client, const NextOptions& options);

@@ -3,8 +3,11 @@
 #include <vector>
 
 #include <absl/status/status_macros.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
 
 #include "cli/client/client.h"
+#include "cli/commands/exam_tables.h"
 #include "cli/commands/management.h"
 #include "cli/output/result_columns.h"
 #include "cogd/v1/course.grpc.pb.h"
@@ -22,7 +25,12 @@ TableWriter CourseTable(Format format) {
           format,
           {"course_id", "responses", "watermark", "active_model_version", "pinned",
            "mastery_threshold", "attempt_policy", "retrain_automatically", "min_new_responses",
-           "debounce_seconds", "seed", "keep_models", "keep_snapshots", "new_exercise_share"}};
+           "debounce_seconds", "seed", "keep_models", "keep_snapshots", "new_exercise_share", "max_exposure", "scale_origin", "scale_unit", "levels"}};
+}
+
+void AppendLevel(std::string* out, const v1::Level& level) {
+  *out += level.name();
+  if (level.has_cut_score()) absl::StrAppend(out, "=", level.cut_score());
 }
 
 void AddRow(const v1::Course& course, TableWriter& table) {
@@ -36,7 +44,9 @@ void AddRow(const v1::Course& course, TableWriter& table) {
        static_cast<double>(TimeUtil::DurationToMicroseconds(retraining.debounce())) / 1e6,
        settings.seed(), settings.retention().models(), settings.retention().models_with_snapshots(),
        settings.has_new_exercise_share() ? settings.new_exercise_share()
-                                         : kDefaultNewExerciseShare});
+                                         : kDefaultNewExerciseShare,
+       settings.max_exposure(), settings.reporting().origin(), settings.reporting().unit(),
+       absl::StrJoin(settings.reporting().levels(), ";", AppendLevel)});
 }
 
 void Fill(const SettingChanges& changes, v1::CourseSettings& settings) {
@@ -45,6 +55,7 @@ void Fill(const SettingChanges& changes, v1::CourseSettings& settings) {
   if (changes.mastery_threshold) settings.set_mastery_threshold(*changes.mastery_threshold);
   if (changes.attempt_policy)
     settings.set_attempt_policy(static_cast<v1::AttemptPolicy>(*changes.attempt_policy));
+  if (changes.max_exposure) settings.set_max_exposure(*changes.max_exposure);
   if (changes.seed) settings.set_seed(*changes.seed);
   if (changes.new_exercise_share) settings.set_new_exercise_share(*changes.new_exercise_share);
   if (changes.retrains_automatically) retraining.set_automatic(*changes.retrains_automatically);
@@ -64,6 +75,7 @@ absl::Status SendSettings(UnaryMethod<Courses, Request, Reply> method, const Cli
                           const SettingChanges& changes, Request request = {}) {
   request.set_course_id(options.course_id);
   Fill(changes, *request.mutable_settings());
+  ABSL_ASSIGN_OR_RETURN(*request.mutable_settings()->mutable_reporting(), ToMessage(changes.scale));
   const Client client(options.server);
   ABSL_ASSIGN_OR_RETURN(const Reply reply, client.Call(method, request));
   TableWriter table = CourseTable(options.format);
@@ -106,6 +118,12 @@ absl::Status CreateCourse(const ClientOptions& options, const SettingChanges& ch
 }
 
 absl::Status UpdateCourse(const ClientOptions& options, const SettingChanges& changes) {
+  if (changes.clears_levels) {
+    v1::UpdateCourseRequest request;
+    request.set_course_id(options.course_id);
+    request.mutable_update_mask()->add_paths("reporting.levels");
+    ABSL_RETURN_IF_ERROR(Client(options.server).Call(&Courses::UpdateCourse, request).status());
+  }
   return SendSettings(&Courses::UpdateCourse, options, changes);
 }
 

@@ -9,6 +9,7 @@
 
 #include <absl/status/status_macros.h>
 
+#include "cli/commands/exam_files.h"
 #include "cli/commands/offline_commands.h"
 #include "cli/commands/offline_training.h"
 #include "cli/commands/results.h"
@@ -36,7 +37,7 @@ absl::StatusOr<FitResults> TrainWithProgressBar(const KnownCourse& course,
 
 // Both files come from one pass, since diagnosing takes long in a large course.
 absl::Status WriteDiagnoses(const FitOptions& options, const FitResults& results,
-                            const DataSet& data) {
+                            const DataSet& data, ExamEvidence exam) {
   const std::filesystem::path out = options.out_folder;
   ClassSummary summary(data.tree);
   const auto count_in = [&](int student, const StudentResult& result) {
@@ -57,7 +58,7 @@ absl::Status WriteDiagnoses(const FitOptions& options, const FitResults& results
                                          .students = std::move(summary),
                                          .coverage = MeasureCoverage(*results.model),
                                          .record = results.model->record,
-                                         .notices = std::move(notices)}));
+                                         .notices = std::move(notices), .exam = std::move(exam)}));
 }
 
 absl::Status PrintSummary(const DataSet& data, Format format) {
@@ -80,6 +81,7 @@ absl::Status Fit(const FitOptions& options) {
   ABSL_RETURN_IF_ERROR(Catching(absl::StatusCode::kInvalidArgument, [&] {
                          return ParseRecipe(options.trainer.model, options.trainer.ablation);
                        }).status());
+  ABSL_ASSIGN_OR_RETURN(const ExamChoices exam_choices, ReadExamChoices(options));
   std::vector<Pair> pairs;
   if (!options.pairs_path.empty()) {
     ABSL_ASSIGN_OR_RETURN(pairs, ReadPairs(options.pairs_path, options.files));
@@ -98,7 +100,11 @@ absl::Status Fit(const FitOptions& options) {
        results.model ? results.model->record.left_out : std::vector<LeftOutStage>()) {
     std::cerr << "note: a stage failed and was left out: " << stage << ": " << cause << '\n';
   }
-  ABSL_RETURN_IF_ERROR(WriteDiagnoses(options, results, data));
+  ExamEvidence exam;
+  if (results.model) {
+    ABSL_ASSIGN_OR_RETURN(exam, WriteExamFiles(out, *results.model, data, exam_choices));
+  }
+  ABSL_RETURN_IF_ERROR(WriteDiagnoses(options, results, data, std::move(exam)));
   ABSL_RETURN_IF_ERROR(WriteExerciseConcepts(out, results, data, course.labels));
   if (!options.pairs_path.empty()) {
     ABSL_RETURN_IF_ERROR(WritePredictions(out, results.predictions, pairs));

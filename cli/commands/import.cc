@@ -281,6 +281,11 @@ absl::Status Import(const ClientOptions& options, const ImportOptions& import) {
     return tree;
   };
   ABSL_ASSIGN_OR_RETURN(CourseInput input, ReadCourseInput(files, stored_tree));
+  // A bank is all that an adaptive test needs.
+  if (input.records.exercise_fields.parameters && !input.has_new_tree) {
+    ABSL_ASSIGN_OR_RETURN(const ConceptTree stored, stored_tree());
+    if (stored.node_count() == 0) input.AddOnlyConcept(files.exercises);
+  }
   return Importer(client, options, import, input).Run();
 }
 

@@ -9,6 +9,7 @@
 #include <absl/time/time.h>
 
 #include "cli/commands/commands.h"
+#include "cli/commands/exams.h"
 #include "model/course/attempt_policy.h"
 
 // The subcommands that look after courses, jobs, models and responses, through a server.
@@ -25,6 +26,9 @@ struct SettingChanges {
   std::optional<int> kept_models_with_snapshots;
   std::optional<bool> keeps_monthly_models;
   std::optional<double> new_exercise_share;
+  std::optional<double> max_exposure;
+  ScaleFlags scale;
+  bool clears_levels = false;
 };
 
 absl::Status PrintCourses(const ClientOptions& options);
@@ -53,6 +57,8 @@ struct ResponseChoice {
 absl::Status PrintResponses(const ClientOptions& options, const ResponseChoice& choice);
 absl::Status PrintChanges(const ClientOptions& options, int64_t since_watermark);
 absl::Status VoidResponses(const ClientOptions& options, const ResponseChoice& choice);
+absl::Status RegradeExercise(const ClientOptions& options, const std::string& exercise_id,
+ const std::vector<std::string>& right_choices);
 absl::Status EraseStudent(const ClientOptions& options, const std::string& student_id);
 
 }  // namespace cogd

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <iostream>
 #include <string>
 #include <string_view>
@@ -5,67 +6,21 @@
 #include <vector>
 
 #include <absl/status/status_macros.h>
-#include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
 #include "cli/client/client.h"
+#include "cli/commands/answer_flags.h"
 #include "cli/commands/cells.h"
 #include "cli/commands/commands.h"
-#include "cli/files/cells.h"
 #include "cli/files/input_files.h"
-#include "cli/files/time_parser.h"
+#include "cli/output/result_columns.h"
 #include "cogd/v1/diagnosis.grpc.pb.h"
 #include "validation/checks.h"
 #include "validation/errors.h"
 
 namespace cogd {
 namespace {
-
-// Splits at the last separator, since an id may contain any character. Without a separator, the
-// second part is empty.
-std::pair<std::string_view, std::string_view> SplitLast(std::string_view text, char separator) {
-  const size_t place = text.rfind(separator);
-  if (place == std::string_view::npos) return {text, ""};
-  return {text.substr(0, place), text.substr(place + 1)};
-}
-
-absl::Status ParseAnswer(std::string_view text, v1::Answer& answer) {
-  const auto [id, outcome] = SplitLast(text, '=');
-  const auto [value, time] = SplitLast(outcome, '@');
-  ABSL_RETURN_IF_ERROR(CheckId("exercise_id", id));
-  const auto [points, full] = SplitLast(value, '/');
-  ABSL_ASSIGN_OR_RETURN(const std::optional<double> score, ParseNumber("score", points));
-  ABSL_ASSIGN_OR_RETURN(const std::optional<double> max_score, ParseNumber("max_score", full));
-  if (!score || !CheckScore(*score, max_score.value_or(1)).ok()) {
-    return absl::InvalidArgumentError(
-        "write EXERCISE=SCORE, with a score from 0 to 1, or with points as in 2/3");
-  }
-  answer.set_exercise_id(id);
-  answer.set_score(*score);
-  if (max_score) answer.set_max_score(*max_score);
-  if (value != outcome) {
-    ABSL_ASSIGN_OR_RETURN(const int64_t unix_micros, ParseTimeArgument(time));
-    SetTime(unix_micros, *answer.mutable_occurred_at());
-  }
-  return absl::OkStatus();
-}
-
-absl::Status ParseQuota(std::string_view text, v1::Quota& quota) {
-  const auto [id, range] = SplitLast(text, '=');
-  ABSL_RETURN_IF_ERROR(CheckId("concept_id", id));
-  const auto [least, most] = SplitLast(range, ':');
-  int min = 0;
-  int max = 0;
-  if (least == range || (!least.empty() && !absl::SimpleAtoi(least, &min)) ||
-      (!most.empty() && !absl::SimpleAtoi(most, &max))) {
-    return absl::InvalidArgumentError("write CONCEPT=MIN:MAX, of which either may be left out");
-  }
-  quota.set_concept_id(id);
-  quota.set_min_count(min);
-  if (!most.empty()) quota.set_max_count(max);
-  return absl::OkStatus();
-}
 
 absl::Status Fill(const NextOptions& options, v1::SelectionConstraints& constraints) {
   if (!options.pool_path.empty()) {
@@ -93,6 +48,8 @@ void Fill(const NextOptions& options, v1::StoppingRule& rule) {
   if (options.max_length) rule.set_max_length(*options.max_length);
   if (options.max_interval_width) rule.set_max_interval_width(*options.max_interval_width);
   if (options.mastery_confidence) rule.set_mastery_confidence(*options.mastery_confidence);
+  if (options.max_standard_error) rule.set_max_standard_error(*options.max_standard_error);
+  if (options.level_confidence) rule.set_level_confidence(*options.level_confidence);
 }
 
 absl::Status Fill(const NextOptions& options, v1::SelectNextExercisesRequest& request) {
@@ -100,16 +57,16 @@ absl::Status Fill(const NextOptions& options, v1::SelectNextExercisesRequest& re
     ABSL_RETURN_IF_ERROR(CheckId("--student", options.student_id));
   }
   request.set_student_id(options.student_id);
-  for (const std::string& answer : options.answers) {
-    ABSL_RETURN_IF_ERROR(At("--answer " + answer, ParseAnswer(answer, *request.add_answers())));
-  }
+  ABSL_RETURN_IF_ERROR(ParseAnswers(options.answers, *request.mutable_answers()));
   request.set_model_version(options.model_version);
   request.set_count(options.count);
-  request.set_goal(v1::GOAL_MEASURE);
+  if (options.goal == "measure") request.set_goal(v1::GOAL_MEASURE);
+  if (options.goal == "score") request.set_goal(v1::GOAL_SCORE);
   if (options.goal == "practise") request.set_goal(v1::GOAL_PRACTISE);
   if (options.goal == "review") request.set_goal(v1::GOAL_REVIEW);
   if (options.goal == "learn") request.set_goal(v1::GOAL_LEARN);
   if (options.at) SetTime(*options.at, *request.mutable_as_of_time());
+  if (options.cut_score) request.set_cut_score(*options.cut_score);
   if (options.success_rate) request.set_success_rate(*options.success_rate);
   ABSL_RETURN_IF_ERROR(CopyIds("--concept", options.concept_ids, *request.mutable_concept_ids()));
   Fill(options, *request.mutable_stopping());
@@ -134,6 +91,31 @@ void NoteUnmastered(const v1::SelectNextExercisesResponse& reply) {
             << Printable(SomeOf(failed)) << "; --details lists each concept\n";
 }
 
+absl::Status PrintScoredTest(const v1::SelectNextExercisesResponse& reply, Format format) {
+  const v1::OverallScore& score = reply.score();
+  const auto& levels = score.level_probabilities();
+  const auto level = std::ranges::find(levels, score.level(), &v1::LevelProbability::level);
+  TableWriter table(std::cout, format,
+                    {"exercise_id", "predicted_score", "expected_gain", "concept_ids", "model_version",
+                     "stop_reason", "ability", "standard_error", "scaled_score", "level",
+                     "level_probability"});
+  const auto add_row = [&](std::vector<Cell> row) {
+    row.insert(row.end(), {score.ability(), score.standard_error(), score.scaled_score(),
+                           CellUnlessEmpty(score.level()),
+                           level == levels.end() ? kNoValue : level->probability()});
+    table.Add(row);
+  };
+  for (const v1::SelectedExercise& exercise : reply.exercises()) {
+    add_row({exercise.exercise_id(), exercise.predicted_score(), exercise.expected_gain(),
+             ConceptIdsText(exercise.concepts()), reply.model_version(), kNoValue});
+  }
+  if (reply.exercises().empty()) {
+    add_row({kNoValue, kNoValue, kNoValue, kNoValue, reply.model_version(),
+             EnumText(v1::StopReason_Name(reply.stop_reason()), "STOP_REASON_")});
+  }
+  return table.Finish();
+}
+
 }  // namespace
 
 absl::Status PrintNext(const ClientOptions& client, const NextOptions& options) {
@@ -146,7 +128,7 @@ absl::Status PrintNext(const ClientOptions& client, const NextOptions& options) 
   if (!reply.shortage().empty()) {
     std::cerr << "note: the pool ran out: " << Printable(reply.shortage()) << '\n';
   }
-
+  if (reply.has_score()) return PrintScoredTest(reply, client.format);
   if (options.goal != "learn" && reply.stop_reason() == v1::STOP_REASON_MASTERY) {
     NoteUnmastered(reply);
   }

@@ -6,6 +6,7 @@
 
 #include <absl/status/status.h>
 
+#include "cli/commands/exams.h"
 #include "cli/commands/offline_training.h"
 #include "cli/files/course_files.h"
 #include "cli/output/table_writer.h"
@@ -22,6 +23,9 @@ struct FitOptions {
   std::string pairs_path;
   std::string out_folder;
   bool without_proficiency = false;
+  ScaleFlags scale;
+  std::string groups_path;  // If it is set, there are two groups to compare.
+  std::vector<std::string> group_ids;
   OfflineOptions trainer;
   Format format = Format::kTable;
 };

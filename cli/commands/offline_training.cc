@@ -10,6 +10,7 @@
 #include <absl/status/status_macros.h>
 
 #include "encoder/course_encoding.h"
+#include "model/checks/options.h"
 #include "model/format/model_bytes.h"
 #include "model/format/trainer_bytes.h"
 #include "model/parameters/relabel.h"
@@ -84,8 +85,11 @@ absl::StatusOr<std::shared_ptr<KeptEncoder>> OpenKeptEncoder(const std::string& 
 absl::StatusOr<Model> TrainModel(const DataSet& data, const LabelsByExercise& labels,
                                  const OfflineOptions& options, ShowProgress show) {
   ABSL_ASSIGN_OR_RETURN(const std::string bytes, RunToEnd(data, {}, options, show));
-  return Catching(absl::StatusCode::kInternal,
-                  [&] { return Relabel(DecodeModel(bytes), data.tree, labels, data.catalogue); });
+  return Catching(absl::StatusCode::kInternal, [&] {
+    Model model = Relabel(DecodeModel(bytes), data.tree, labels, data.catalogue);
+    MeasureOptions(data, model);
+    return model;
+  });
 }
 
 absl::StatusOr<Estimates> TrainForComparison(const DataSet& data, const Queries& queries,

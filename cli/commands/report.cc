@@ -16,6 +16,7 @@
 #include "cli/report/student_report.h"
 #include "cogd/v1/course.grpc.pb.h"
 #include "cogd/v1/diagnosis.grpc.pb.h"
+#include "cogd/v1/exam.grpc.pb.h"
 #include "cogd/v1/exercise.grpc.pb.h"
 #include "cogd/v1/training.grpc.pb.h"
 #include "validation/checks.h"
@@ -97,6 +98,7 @@ class Reporter {
       report.record.bins.at(place) = {bin.answer_count(), bin.predicted_score(),
                                       bin.observed_score()};
     }
+    ABSL_RETURN_IF_ERROR(FetchExam(report.exam));
     ABSL_RETURN_IF_ERROR(FetchStudents("", {}, trained.model().student_count(), report.students));
     return ToHtml(report);
   }
@@ -178,6 +180,21 @@ class Reporter {
     request.set_course_id(id());
     request.set_student_id(student_id);
     return client_->Call(method, request);
+  }
+
+  absl::Status FetchExam(ExamEvidence& exam) const {
+    using Exams = v1::ExamService::Stub;
+    ABSL_ASSIGN_OR_RETURN(exam.exposures, client_->Get(&Exams::ListExposures, id()));
+    ABSL_RETURN_IF_ERROR(client_->ForEachPage(&v1::ExerciseService::Stub::ListExercises, id(),
+                                              [&](const auto& page) { exam.AddExercises(page); }));
+    if (exam.exercises.empty()) return absl::OkStatus();
+    ABSL_ASSIGN_OR_RETURN(exam.precision, client_->Get(&Exams::GetPrecision, id()));
+    if (course_.active_model_version() == 0) return absl::OkStatus();
+    v1::ListOptionsRequest request;
+    request.set_course_id(id());
+    request.set_flagged_only(true);
+    ABSL_ASSIGN_OR_RETURN(exam.suspects, client_->Call(&Exams::ListOptions, request));
+    return absl::OkStatus();
   }
 
   absl::Status FetchHistory(const std::string& student_id, StudentReport& report) const {

@@ -29,12 +29,15 @@ absl::StatusOr<Request> RequestFor(const ClientOptions& options, const ResponseC
   return request;
 }
 
-ColumnNames StoredColumns() {
-  return WithDetailNames({"student_id", "exercise_id", "score", "max_score", "occurred_at",
+// The choice comes last, so that the columns of release 0.2.0 keep their places.
+ColumnNames StoredColumns(const ColumnNames& more) {
+  ColumnNames columns = WithDetailNames({"student_id", "exercise_id", "score", "max_score", "occurred_at",
                           "event_id", "score_revision", "answered_at"});
+  columns.insert(columns.end(), more.begin(), more.end());
+  columns.emplace_back("choice");
+  return columns;
 }
 
-// The cells of `more` follow those of StoredColumns.
 void AddResponse(TableWriter& table, const v1::StoredResponse& stored,
                  const std::vector<Cell>& more) {
   const v1::Response& each = stored.response();
@@ -52,6 +55,7 @@ void AddResponse(TableWriter& table, const v1::StoredResponse& stored,
       any);
   if (!stored.has_response()) std::ranges::fill(row, kNoValue);
   row.insert(row.end(), more.begin(), more.end());
+  row.push_back(CellUnlessEmpty(each.choice()));
   table.Add(row);
 }
 
@@ -66,11 +70,12 @@ absl::Status PrintResponses(const ClientOptions& options, const ResponseChoice& 
   request.set_order_by_time(choice.is_by_time);
   if (choice.since) SetTime(*choice.since, *request.mutable_start_time());
   if (choice.until) SetTime(*choice.until, *request.mutable_end_time());
-  TableWriter table(std::cout, options.format, StoredColumns(), {"response_id", "watermark"},
-                    options.with_details);
+  TableWriter table(std::cout, options.format, StoredColumns(options.with_details ? ColumnNames{"response_id", "watermark"} : ColumnNames{}));
   const auto add_responses = [&](const v1::ListResponsesResponse& page) {
     for (const v1::StoredResponse& stored : page.responses()) {
-      AddResponse(table, stored, {stored.response_id(), page.watermark()});
+      std::vector<Cell> details;
+      if (options.with_details) details = {stored.response_id(), page.watermark()};
+      AddResponse(table, stored, details);
     }
   };
   ABSL_RETURN_IF_ERROR(
@@ -82,9 +87,7 @@ absl::Status PrintChanges(const ClientOptions& options, int64_t since_watermark)
   v1::ListResponseChangesRequest request;
   request.set_course_id(options.course_id);
   request.set_since_watermark(since_watermark);
-  ColumnNames columns = StoredColumns();
-  columns.insert(columns.end(), {"response_id", "watermark", "change"});
-  TableWriter table(std::cout, options.format, columns);
+  TableWriter table(std::cout, options.format, StoredColumns({"response_id", "watermark", "change"}));
   int64_t watermark = 0;
   const auto add_changes = [&](const v1::ListResponseChangesResponse& page) {
     for (const v1::ResponseChange& change : page.changes()) {
@@ -111,6 +114,20 @@ absl::Status VoidResponses(const ClientOptions& options, const ResponseChoice& c
                         Client(options.server).Call(&Responses::VoidResponses, request));
   TableWriter table(std::cout, options.format, {"voided"});
   table.Add({reply.voided_count()});
+  return table.Finish();
+}
+
+absl::Status RegradeExercise(const ClientOptions& options, const std::string& exercise_id,
+                             const std::vector<std::string>& right_choices) {
+  ABSL_RETURN_IF_ERROR(CheckId("--exercise", exercise_id));
+  v1::RegradeExerciseRequest request;
+  request.set_course_id(options.course_id);
+  request.set_exercise_id(exercise_id);
+  ABSL_RETURN_IF_ERROR(CopyIds("--key", right_choices, *request.mutable_right_choices()));
+  ABSL_ASSIGN_OR_RETURN(const auto reply,
+                        Client(options.server).Call(&Responses::RegradeExercise, request));
+  TableWriter table(std::cout, options.format, {"regraded"});
+  table.Add({reply.regraded_count()});
   return table.Finish();
 }
 

@@ -1,3 +1,4 @@
+#include <atomic>
 #include <iostream>
 #include <memory>
 #include <optional>
@@ -56,6 +57,25 @@ absl::StatusOr<WorkerOptions> PrepareWorker(const ServeOptions& process) {
   return options;
 }
 
+// It starts once every port is bound, since a process that fails to bind one must not cost a job an
+// attempt. The endpoint that reads its gauges is already running by then, and must end before it.
+class LateWorker {
+ public:
+  void Start(const std::string& url, const WorkerOptions& options, Metrics& metrics) {
+    running_ = &worker_.emplace(url, options, metrics);
+  }
+  void Report(Gauges& gauges) const {
+    if (Worker* worker = running_) worker->Report(gauges);
+  }
+  void Stop() {
+    if (worker_) worker_->Stop();
+  }
+
+ private:
+  std::optional<Worker> worker_;
+  std::atomic<Worker*> running_ = nullptr;
+};
+
 }  // namespace
 
 absl::Status Serve(const ServeOptions& options) {
@@ -76,14 +96,12 @@ absl::Status Serve(const ServeOptions& options) {
   Metrics metrics;
   ABSL_ASSIGN_OR_RETURN(const auto server, Server::Start(options.server, database.url, metrics));
   ABSL_ASSIGN_OR_RETURN(const auto http, ExposeHttp(options, *server));
-  // The endpoint reads the worker's gauges, and so must end before it does.
-  std::optional<Worker> worker;
-  if (worker_options) worker.emplace(database.url, *worker_options, metrics);
+  LateWorker worker;
   const bool is_default = options.metrics_address.empty();
   const absl::StatusOr<MetricsEndpoint> endpoint = ExposeMetrics(
       is_default ? kDefaultMetricsAddress : options.metrics_address, metrics, [&](Gauges& gauges) {
         server->Report(gauges);
-        if (worker) worker->Report(gauges);
+        worker.Report(gauges);
         if (http != nullptr) http->Report(gauges);
       });
   if (!endpoint.ok()) {
@@ -91,9 +109,10 @@ absl::Status Serve(const ServeOptions& options) {
     if (!is_default) return endpoint.status();
     Log(absl::LogSeverity::kWarning, endpoint.status().message());
   }
+  if (worker_options) worker.Start(database.url, *worker_options, metrics);
   Log(absl::LogSeverity::kInfo, "listening on " + WithPort(options.server.address, server->port()));
   stop_signals.Wait();
-  if (worker) worker->Stop();
+  worker.Stop();
   // Both ports drain in the same seconds.
   if (http != nullptr) http->BeginShutdown();
   server->Shutdown();
@@ -106,12 +125,13 @@ absl::Status Work(const ServeOptions& options) {
   ABSL_ASSIGN_OR_RETURN(const WorkerOptions worker_options, PrepareWorker(options));
   ABSL_RETURN_IF_ERROR(MigrateDatabase(options.database));
   Metrics metrics;
-  Worker worker(options.database.url, worker_options, metrics);
+  LateWorker worker;
   std::optional<MetricsEndpoint> endpoint;
   if (!options.metrics_address.empty()) {
     ABSL_ASSIGN_OR_RETURN(endpoint, ExposeMetrics(options.metrics_address, metrics,
                                                   [&](Gauges& gauges) { worker.Report(gauges); }));
   }
+  worker.Start(options.database.url, worker_options, metrics);
   Log(absl::LogSeverity::kInfo, "waiting for jobs");
   stop_signals.Wait();
   return absl::OkStatus();

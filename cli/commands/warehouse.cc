@@ -6,12 +6,9 @@
 #include "cli/client/client.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/results.h"
-#include "cli/output/result_columns.h"
 #include "cogd/v1/diagnosis.grpc.pb.h"
-#include "cogd/v1/exercise.grpc.pb.h"
 #include "validation/checks.h"
 
-// The exports of what models hold. Each row has its model's version and its watermark.
 namespace cogd {
 
 absl::Status PrintSnapshots(const ClientOptions& options, int64_t model_version,
@@ -36,24 +33,6 @@ absl::Status PrintSnapshots(const ClientOptions& options, int64_t model_version,
   ABSL_RETURN_IF_ERROR(Client(options.server)
                            .ForEachPageOf(&v1::DiagnosisService::Stub::ListProficiencySnapshots,
                                           request, add_snapshots));
-  return table.Finish();
-}
-
-absl::Status PrintExerciseParameters(const ClientOptions& options) {
-  TableWriter table(std::cout, options.format,
-                    {"exercise_id", "difficulty", "discrimination", "answers", "basis",
-                     "model_version", "watermark"});
-  const auto add_exercises = [&](const v1::ListExercisesResponse& page) {
-    for (const v1::Exercise& each : page.exercises()) {
-      table.Add({each.exercise_id(), CellIf(each.has_difficulty(), each.difficulty()),
-                 CellIf(each.has_discrimination(), each.discrimination()), each.answer_count(),
-                 EnumText(v1::ExerciseBasis_Name(each.basis()), "EXERCISE_BASIS_"),
-                 page.model_version(), page.watermark()});
-    }
-  };
-  ABSL_RETURN_IF_ERROR(Client(options.server)
-                           .ForEachPage(&v1::ExerciseService::Stub::ListExercises,
-                                        options.course_id, add_exercises));
   return table.Finish();
 }
 

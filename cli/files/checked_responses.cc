@@ -24,7 +24,7 @@ namespace {
 
 constexpr double kNoOrder = std::numeric_limits<double>::infinity();
 
-// A spooled response is these numbers as varints, its event id, and then its packed fields.
+// A spooled response is these numbers as varints, its event id and choice, and then its packed fields.
 enum SpooledNumber : uint8_t {
   kStudent,
   kExercise,
@@ -33,6 +33,7 @@ enum SpooledNumber : uint8_t {
   kLine,
   kConceptHash,
   kEventIdSize,
+  kChoiceSize,
   kSpooledNumberCount
 };
 using SpooledNumbers = std::array<uint64_t, kSpooledNumberCount>;
@@ -83,12 +84,14 @@ absl::Status CheckedResponses::Keep(const FileResponse& read, int exercise) {
   numbers[kLine] = line;
   numbers[kConceptHash] = event_id.empty() ? file_.unused().ConceptHashOf(file_.rows()) : 0;
   numbers[kEventIdSize] = event_id.size();
+  numbers[kChoiceSize] = read.event.choice.size();
   all_have_event_ids_ &= !event_id.empty();
   std::array<char, SortedSpool::kMaxRecordBytes> record;
   google::protobuf::io::ArrayOutputStream stream(record.data(), record.size());
   google::protobuf::io::CodedOutputStream out(&stream);
   for (const uint64_t number : numbers) out.WriteVarint64(number);
   out.WriteString(event_id);
+  out.WriteString(read.event.choice);
   ForEachField(
       [&](const ResponseField& field, const auto& member) { PackField(field, member, out); },
       response);
@@ -170,9 +173,10 @@ absl::StatusOr<const CheckedResponse*> CheckedResponses::Next() {
                 .response = {.exercise = static_cast<int>(numbers[kExercise]),
                              .time = std::bit_cast<ResponseTime>(numbers[kTime])},
                 .event_id = record->substr(in.CurrentPosition(), numbers[kEventIdSize]),
+ .choice = record->substr(in.CurrentPosition() + numbers[kEventIdSize], numbers[kChoiceSize]),
                 .revision = static_cast<int64_t>(numbers[kRevision]),
                 .line = static_cast<int64_t>(numbers[kLine])};
-    std::ignore = in.Skip(static_cast<int>(current_.event_id.size()));
+    std::ignore = in.Skip(static_cast<int>(current_.event_id.size() + current_.choice.size()));
     UnpackFields(in, current_.response);
     current_.done_line = (file_.rows().Has("order_id") ? first_lines_[student] : current_.line) - 1;
     if (goes_by_student_ && student + 1 < students_.size()) {
@@ -213,6 +217,7 @@ ResponseEvent CheckedResponses::EventOf(const CheckedResponse& checked) const {
   ResponseEvent event{students_.ids()[checked.student],
                       checked.response.WithExercise(exercises_.ids()[checked.response.exercise]),
                       std::string(checked.event_id), checked.revision};
+  event.choice = checked.choice;
   if (event.event_id.empty()) event.event_id = DeriveEventId(event, checked.attempt);
   return event;
 }

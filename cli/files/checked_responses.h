@@ -20,6 +20,7 @@ struct CheckedResponse {
   int student = 0;
   NumberedResponse response;
   std::string_view event_id;  // As the file gives it, if it does.
+  std::string_view choice;
   int64_t revision = 0;
   uint32_t attempt = 0;  // For DeriveEventId.
   int64_t line = 0;

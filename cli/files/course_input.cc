@@ -42,6 +42,12 @@ std::vector<std::string> CourseInput::ExercisesWithOnlyLabels() const {
   return ids;
 }
 
+void CourseInput::AddOnlyConcept(const std::string& path) {
+  given.tree = ConceptTree({{"overall"}});
+  has_new_tree = true;
+  account.Warn(path, "there are no concepts, so all exercises test the one concept \"overall\"");
+}
+
 void CourseInput::WarnOfUnmatchedLabels(const std::vector<std::string>& exercise_ids) {
   if (exercise_ids.empty()) return;
   account.Warn(given.name,

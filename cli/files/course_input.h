@@ -24,6 +24,8 @@ struct CourseInput {
 
   // The labelled exercises that have neither a response nor a record in the files.
   std::vector<std::string> ExercisesWithOnlyLabels() const;
+  // For a course that has none. `path` is the file that the warning is about.
+  void AddOnlyConcept(const std::string& path);
   void WarnOfUnmatchedLabels(const std::vector<std::string>& exercise_ids);
 };
 

@@ -44,14 +44,6 @@ absl::StatusOr<TrueProficiency> ReadTrueProficiency(const std::string& path,
   return truth;
 }
 
-// A quiz without any concepts still measures one ability.
-void AddOnlyConcept(const CourseFiles& files, CourseInput& input) {
-  if (input.given.tree.node_count() > 0) return;
-  input.given.tree = ConceptTree({{"overall"}});
-  input.account.Warn(files.responses,
-                     "there are no concepts, so all exercises test the one concept \"overall\"");
-}
-
 }  // namespace
 
 absl::StatusOr<std::vector<Pair>> ReadPairs(const std::string& path, const CourseFiles& files) {
@@ -104,7 +96,7 @@ absl::StatusOr<KnownCourse> ReadKnownCourse(const CourseFiles& files,
                                             const std::string& true_proficiency_path,
                                             TrueTimes true_times) {
   ABSL_ASSIGN_OR_RETURN(CourseInput input, ReadCourseInput(files, [] { return ConceptTree(); }));
-  AddOnlyConcept(files, input);
+  if (input.given.tree.node_count() == 0) input.AddOnlyConcept(files.responses);
   KnownCourse course;
   const ConceptTree& tree = input.given.tree;
   if (!true_proficiency_path.empty()) {

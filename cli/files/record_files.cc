@@ -16,6 +16,7 @@
 #include "cli/files/cells.h"
 #include "cli/files/concept_lists.h"
 #include "cli/files/fault_list.h"
+#include "cli/files/parameter_columns.h"
 #include "validation/checks.h"
 #include "validation/errors.h"
 
@@ -48,24 +49,34 @@ absl::StatusOr<ExerciseRecord> ParseExercise(const TableReader& row) {
     ABSL_RETURN_IF_ERROR(CheckShare("expected_score", record.expected_score.value_or(0)));
   }
   ABSL_ASSIGN_OR_RETURN(record.embedding, ParseEmbedding(row["embedding"]));
+  ABSL_ASSIGN_OR_RETURN(record.parameters, ParseParameters(row));
   ABSL_RETURN_IF_ERROR(CheckRecord(record));
   return record;
 }
 
-// Some people's difficulty rises as an exercise gets harder, and that of others falls.
-absl::Status RefuseDifficulty(const TableReader& file) {
+// Some people's difficulty rises as an exercise gets harder, and that of others falls. Beside a
+// discrimination it is a parameter, unless all its values could be shares.
+absl::Status RefuseDifficulty(const CourseFiles& files, const TableReader& file,
+                              const Catalogue& catalogue) {
   const auto is_difficulty = [&](size_t place) {
     return IsAmong(file.headings()[place], {"difficulty"});
   };
-  if (file.Has("expected_score") || std::ranges::none_of(file.other_places(), is_difficulty)) {
-    return absl::OkStatus();
-  }
+  const auto may_be_share = [](const auto& each) {
+    const std::vector<double>& steps = each.second.parameters.steps;
+    return steps.empty() || (steps.size() == 1 && steps[0] >= 0 && steps[0] <= 1);
+  };
+  const bool is_unclear =
+      file.Has("a") ? std::ranges::any_of(file.PlacesOf("b"), is_difficulty) &&
+                          !files.aliases.contains("b") &&
+                          std::ranges::all_of(catalogue.exercises, may_be_share)
+                    : !file.Has("expected_score") &&
+                          std::ranges::any_of(file.other_places(), is_difficulty);
+  if (!is_unclear) return absl::OkStatus();
   return At(
-      file.Place(),
+      file.Place(file.header().row.line),
       BadCell("column", "difficulty",
               "does not say whether a higher value is harder or easier; if it holds shares of "
-              "right answers, give --column expected_score=difficulty; otherwise convert it "
-              "to such shares, or give --ignore-column difficulty"));
+              "right answers, give --column expected_score=difficulty; if it is the b of item response theory, give --column a=discrimination --column b=difficulty; otherwise give --ignore-column difficulty"));
 }
 
 absl::Status ReadExercises(const CourseFiles& files, EmbeddingLength& length, RecordFiles& read,
@@ -76,12 +87,12 @@ absl::Status ReadExercises(const CourseFiles& files, EmbeddingLength& length, Re
                                            .optional = {"text", "url", "status", "choices",
                                                         "expected_score", "embedding"},
                                            .aliases = files.aliases,
-                                           .ignored = files.ignored_columns},
+                                           .ignored = files.ignored_columns, .allows_unnamed_ids = "a"},
                                           files.options));
-  ABSL_RETURN_IF_ERROR(RefuseDifficulty(row));
+  ABSL_RETURN_IF_ERROR(At(row.Place(), FindParameterColumns(files, row)));
   read.exercise_fields = {row.Has("text"),           row.Has("url"),
                           row.Has("status"),         row.Has("choices"),
-                          row.Has("expected_score"), row.Has("embedding")};
+                          row.Has("expected_score"), row.Has("embedding"), row.Has("a")};
   const auto add_row = [&]() -> absl::Status {
     std::string id(row["exercise_id"]);
     if (!id.empty() && !id.starts_with(files.exercise_prefix)) id.insert(0, files.exercise_prefix);
@@ -96,7 +107,11 @@ absl::Status ReadExercises(const CourseFiles& files, EmbeddingLength& length, Re
   FaultList faults;
   ABSL_RETURN_IF_ERROR(ForEachListingFaults(row, faults, add_row));
   ABSL_RETURN_IF_ERROR(faults.All(row));
+  ABSL_RETURN_IF_ERROR(RefuseDifficulty(files, row, read.catalogue));
   account.AddColumns(row);
+  if (row.Has("b2")) {
+    account.Note(row.name(), "b1, b2 and so on are read as the steps of generalised partial credit, which the thresholds of the graded model are not");
+  }
   account.Note(row.name(), "read " + Counted(std::ssize(read.catalogue.exercises), "exercise"));
   if (!read.catalogue.exercises.empty()) return absl::OkStatus();
   return absl::InvalidArgumentError(row.name() + " has no exercises");

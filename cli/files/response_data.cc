@@ -26,7 +26,7 @@ class ResponseList {
           events_.try_emplace(read.event_id, Event{rows_.size(), read.revision});
       if (!is_new) return Repeat(read, event->second);
     }
-    rows_.push_back({read.student, read.response});
+    rows_.push_back({read.student, read.choice.empty() ? -1 : choices_.Add(read.choice), read.response});
     return absl::OkStatus();
   }
 
@@ -38,13 +38,20 @@ class ResponseList {
     };
     if (!std::ranges::is_sorted(rows_, {}, place_of)) std::ranges::stable_sort(rows_, {}, place_of);
     DataSetBuilder builder;
-    for (const Row& row : rows_) builder.Add(source_->students().ids()[row.student], Named(row));
+    for (const Row& row : rows_) {
+      const std::string& student_id = source_->students().ids()[row.student];
+      const Response response = Named(row);
+      builder.Add(student_id, response);
+      if (row.choice < 0) continue;
+      builder.AddChoice(student_id, response.exercise, choices_.ids()[row.choice], response.Fraction());
+    }
     return builder;
   }
 
  private:
   struct Row {
     int student;
+    int choice;  // -1 for none.
     NumberedResponse response;
   };
 
@@ -72,6 +79,7 @@ class ResponseList {
 
   const CheckedResponses* source_;
   std::vector<Row> rows_;
+  IdIndex choices_;
   absl::flat_hash_map<std::string, Event> events_;
 };
 

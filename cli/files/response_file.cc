@@ -55,7 +55,7 @@ Columns ColumnsOf(const CourseFiles& files, const Platform* named) {
   Columns columns{
       .required = {"student_id", "exercise_id", "score"},
       .optional =
-          WithDetailNames({"max_score", "occurred_at", "order_id", "event_id", "score_revision"}),
+          WithDetailNames({"max_score", "occurred_at", "order_id", "event_id", "score_revision", "choice"}),
       .aliases = files.aliases,
       .ignored = files.ignored_columns,
       .has_no_header = files.has_no_header,
@@ -385,6 +385,11 @@ absl::StatusOr<bool> ResponseFile::ReadScore(std::string_view cell, std::string_
   if (is_penalty) ++penalties_;
   response_.event.response.score = is_penalty ? 0 : score->points;
   response_.event.response.max_score = score->max_score;
+  response_.event.choice = rows_["choice"];
+  // A longer answer is free text, and no option.
+  if (response_.event.choice.empty() && scores_.HasKey(exercise_id) && cell.size() <= kMaxIdBytes) {
+    response_.event.choice = IdIn(cell);
+  }
   ABSL_RETURN_IF_ERROR(CheckEvent(response_.event));
   return true;
 }

@@ -33,6 +33,8 @@ class ScoreReader {
   absl::StatusOr<std::optional<Score>> Read(std::string_view cell, std::string_view exercise_id,
                                             std::optional<double> max_score) const;
 
+  bool HasKey(std::string_view exercise_id) const { return key_.contains(exercise_id); }
+
   // Such a cell is not for Read().
   bool IsNoAnswer(std::string_view cell) const;
 

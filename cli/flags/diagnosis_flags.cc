@@ -16,31 +16,72 @@ CLI::Option* AddFrozenModel(CLI::App& command, int64_t& version) {
                             "Use this model, with its exercises as they were trained");
 }
 
-// `check` is a word and no subcommand, because `exercises` also works alone.
+struct ExercisesChoice {
+  std::string action;
+  bool shows_records = false;
+  bool shows_parameters = false;
+  bool flagged_only = false;
+  int64_t model_version = 0;
+  std::vector<std::string> group_ids;
+};
+
+absl::Status RunExercises(const ClientOptions& client, const ExercisesChoice& choice) {
+  const std::string& action = choice.action;
+  if (choice.flagged_only && action != "check" && action != "options") {
+    throw CLI::ValidationError("--flagged", "it is for `check` and `options`");
+  }
+  if (action == "bias") {
+    RequireTwoGroups(choice.group_ids);
+    return PrintBias(client, choice.group_ids[0], choice.group_ids[1]);
+  }
+  if (!choice.group_ids.empty()) throw CLI::ValidationError("--group", "it is for `bias`");
+  if (action == "check") return PrintExerciseChecks(client, choice.flagged_only);
+  if (action == "options") return PrintOptions(client, choice.flagged_only);
+  if (action == "precision") return PrintPrecision(client);
+  if (action == "exposure") return PrintExposures(client);
+  if (choice.shows_parameters) return PrintBank(client, choice.model_version);
+  return (choice.shows_records ? PrintExerciseRecords : PrintExercises)(client);
+}
+
+// Its actions are words and no subcommands, because `exercises` also works alone.
 void AddExercisesCommand(CommandLine& line) {
-  auto& action = line.Keep<std::string>();
-  auto& shows_records = line.Keep<bool>();
-  auto& shows_parameters = line.Keep<bool>();
-  auto& flagged_only = line.Keep<bool>();
+  auto& choice = line.Keep<ExercisesChoice>();
   CLI::App& exercises =
-      line.AddForCourse("exercises", "Show what exercises test, or check them for faults", [&] {
-        if (!action.empty()) return PrintExerciseChecks(line.client(), flagged_only);
-        if (shows_parameters) return PrintExerciseParameters(line.client());
-        return (shows_records ? PrintExerciseRecords : PrintExercises)(line.client());
-      });
-  CLI::Option* check = exercises.add_option("check", action, "Show statistics and signs of faults")
-                           ->check(CLI::IsMember({"check"}))
-                           ->configurable(false);
-  exercises.add_flag("--flagged", flagged_only, "Leave out exercises without such a sign")
-      ->needs(check)
+      line.AddForCourse("exercises", "Show what exercises test, or check them for faults",
+                        [&] { return RunExercises(line.client(), choice); });
+  CLI::Option* action =
+      exercises
+          .add_option("ACTION", choice.action,
+                      "Show signs of faults, the chosen options, bias between two groups, the "
+                      "precision of scores, or exposure in adaptive tests")
+          ->check(CLI::IsMember({"check", "options", "bias", "precision", "exposure"}))
+          ->configurable(false);
+  exercises.add_flag("--flagged", choice.flagged_only, "Leave out exercises without a sign of a fault")
       ->configurable(false);
-  CLI::Option* records =
-      exercises.add_flag("--records", shows_records, "Show their records instead")->excludes(check);
-  exercises
-      .add_flag("--parameters", shows_parameters,
-                "Show their difficulty and discrimination instead")
-      ->excludes(check, records);
+  AddTwoGroups(exercises, choice.group_ids);
+  CLI::Option* records = exercises.add_flag("--records", choice.shows_records, "Show their records instead")
+                             ->excludes(action);
+  CLI::Option* parameters =
+      exercises
+          .add_flag("--parameters", choice.shows_parameters,
+                    "Show the bank instead, as `import --exercises` reads it")
+          ->excludes(action, records);
+  AddFrozenModel(exercises, choice.model_version)->needs(parameters)->configurable(false);
   AddDetails(exercises, line.client(), "Also the model's version and the watermark");
+}
+
+void AddScoresCommand(CommandLine& line) {
+  auto& choice = line.Keep<ScoreChoice>();
+  CLI::App& scores = line.AddForCourse("scores", "Show each student's overall score, with its error",
+                                       [&] { return PrintScores(line.client(), choice); });
+  AddRepeated(scores, "--student", choice.student_ids, "ID", "Only this student");
+  AddText(scores, "--group", choice.group_id, "ID", "Only this group's students")->excludes("--student");
+  AddTime(scores, "--since", choice.since, "Leave out earlier answers");
+  AddTime(scores, "--at", choice.at, "Leave out later answers");
+  AddRepeated(scores, "--answer", choice.answers, "EXERCISE=SCORE", "Score these, not stored ones");
+  scores.get_option("--answer")->excludes("--student", "--group", "--since", "--at");
+  AddFrozenModel(scores, choice.model_version);
+  AddScale(scores, choice.scale);
 }
 
 void AddImportCommands(CommandLine& line) {
@@ -101,6 +142,7 @@ void AddCourseWork(CommandLine& line) {
              "Also each concept's state, the model's version and the watermark");
   AddTime(proficiency, "--at", at, "As of this time, not of each student's last answer");
   AddFrozenModel(proficiency, model_version)->needs("--student");
+  AddScoresCommand(line);
   AddExercisesCommand(line);
   CLI::App& predict = line.AddForCourse("predict", "Predict scores", [&] {
     return PrintPredictions(line.client(), pairs_path, files, model_version);
@@ -243,8 +285,9 @@ void AddNextCommand(CommandLine& line) {
       ->capture_default_str()
       ->check(CLI::PositiveNumber);
   next.add_option("--goal", options.goal, "What they are for")
-      ->capture_default_str()
-      ->check(CLI::IsMember({"measure", "practise", "review", "learn"}));
+      ->default_str("measure")
+      ->check(CLI::IsMember({"measure", "score", "practise", "review", "learn"}));
+  next.add_option("--cut-score", options.cut_score, "Ask what tells most at this scaled score");
   AddRepeated(next, "--concept", options.concept_ids, "ID", "Only this concept or chapter");
   next.add_option("--success-rate", options.success_rate, "The wanted score, unless measuring")
       ->default_str("0.7");
@@ -272,6 +315,10 @@ void AddNextCommand(CommandLine& line) {
                   "Stop once the 90% intervals are this narrow");
   next.add_option("--mastery-confidence", options.mastery_confidence,
                   "Stop once mastery or its absence is this sure");
+  next.add_option("--max-standard-error", options.max_standard_error,
+                  "Stop once the overall ability is this precise");
+  next.add_option("--level-confidence", options.level_confidence,
+                  "Stop once the level, or the side of the cut score, is this sure");
 }
 
 }  // namespace

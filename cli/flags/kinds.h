@@ -20,6 +20,7 @@
 #include <absl/time/time.h>
 
 #include "cli/commands/commands.h"
+#include "cli/commands/exams.h"
 #include "cli/files/time_parser.h"
 #include "validation/response_details.h"
 
@@ -73,7 +74,7 @@ inline void AddColumnAliases(CLI::App& command, ColumnAliases& aliases) {
                                                                  "answer",
                                                                  "prerequisite_id",
                                                                  "group_id",
-                                                                 "group_name"});
+                                                                 "group_name", "choice", "a", "b", "g"});
     const std::pair<std::string, std::string> names =
         absl::StrSplit(value, absl::MaxSplits('=', 1));
     if (names.second.empty() || std::ranges::find(known, names.first) == known.end()) {
@@ -103,6 +104,23 @@ inline CLI::Option* AddTime(CLI::App& command, const char* flag, AsOf& at,
 // The columns of a released command stay as they are, unless this flag asks for more.
 inline void AddDetails(CLI::App& command, ClientOptions& options, const std::string& purpose) {
   command.add_flag("--details", options.with_details, purpose);
+}
+
+inline void AddScale(CLI::App& command, ScaleFlags& scale) {
+  command.add_option("--scale-origin", scale.origin, "The scaled score at an ability of 0");
+  command.add_option("--scale-unit", scale.unit, "The scaled points for each unit of ability");
+  AddRepeated(command, "--level", scale.levels, "NAME[=CUT]",
+              "A level and its lowest scaled score, from the lowest level up");
+}
+
+// The two groups of a test for bias.
+inline void AddTwoGroups(CLI::App& command, std::vector<std::string>& ids) {
+  AddRepeated(command, "--group", ids, "ID", "For bias: first the reference group, then the focal one");
+  command.get_option("--group")->configurable(false);
+}
+
+inline void RequireTwoGroups(const std::vector<std::string>& ids) {
+  if (ids.size() != 2) throw CLI::ValidationError("--group", "give two, as in --group A --group B");
 }
 
 void AddFileOptions(CLI::App& command, FileOptions& options);

@@ -28,6 +28,9 @@ void AddSettings(CLI::App& command, SettingChanges& changes) {
                      "Keep the snapshots of this many models; 0 keeps all");
   command.add_option("--new-exercise-share", changes.new_exercise_share,
                      "Reserve this share of selections for new exercises");
+  command.add_option("--max-exposure", changes.max_exposure,
+                     "No exercise is in more than this share of adaptive tests; 0 for no cap");
+  AddScale(command, changes.scale);
 }
 
 void AddCourseCommands(CommandLine& line) {
@@ -45,10 +48,10 @@ void AddCourseCommands(CommandLine& line) {
   AddSettings(create, changes);
   AddText(create, "--from", source_id, "ID",
           "Start with this course's settings, catalogue and model, but not its students");
-  AddSettings(line.AddForCourse(
-                  "update", "Change a course's settings",
-                  [&] { return UpdateCourse(client, changes); }, courses),
-              changes);
+  CLI::App& update = line.AddForCourse(
+      "update", "Change a course's settings", [&] { return UpdateCourse(client, changes); }, courses);
+  AddSettings(update, changes);
+  update.add_flag("--no-levels", changes.clears_levels, "Remove the levels")->excludes("--level");
   auto& is_sure = line.Keep<bool>();
   const auto delete_if_sure = [&] {
     if (!is_sure) throw CLI::RequiredError("deleting a course cannot be undone, so --yes");
@@ -92,7 +95,7 @@ void AddTrainingCommands(CommandLine& line) {
 void AddResponseCommands(CommandLine& line) {
   const ClientOptions& client = line.client();
   auto& choice = line.Keep<ResponseChoice>();
-  CLI::App* responses = line.AddGroup("responses", "List, export and void stored responses");
+  CLI::App* responses = line.AddGroup("responses", "List, export, regrade and void stored responses");
   CLI::App& list = line.AddForCourse(
       "list", "Show them, as `import` reads them", [&] { return PrintResponses(client, choice); },
       responses);
@@ -117,6 +120,14 @@ void AddResponseCommands(CommandLine& line) {
     AddText(*command, "--student", choice.student_id, "ID", "Of this student");
     AddText(*command, "--exercise", choice.exercise_id, "ID", "To this exercise");
   }
+  auto& keys = line.Keep<std::vector<std::string>>();
+  CLI::App& regrade = line.AddForCourse(
+      "regrade", "Score an exercise's responses again, by their choice",
+      [&] { return RegradeExercise(client, choice.exercise_id, keys); }, responses);
+  regrade.option_defaults()->configurable(false);
+  AddText(regrade, "--exercise", choice.exercise_id, "ID", "The exercise")->required();
+  AddRepeated(regrade, "--key", keys, "CHOICE", "An option that is right");
+  regrade.get_option("--key")->required();
   AddText(line.AddForCourse("erase", "Delete all that is stored about a student",
                             [&] { return EraseStudent(client, choice.student_id); }),
           "--student", choice.student_id, "ID", "The student")

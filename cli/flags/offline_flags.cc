@@ -32,7 +32,7 @@ void AddFitCommand(CommandLine& line) {
     if (options.files.responses.empty() && options.files.exercises.empty()) {
       throw CLI::RequiredError("--responses or --exercises");
     }
-    RequireConcepts(options.files);
+    if (!options.groups_path.empty()) RequireTwoGroups(options.group_ids);
     ABSL_ASSIGN_OR_RETURN(options.trainer.encoder, OpenKeptEncoder(encoder_folder));
     return Fit(options);
   });
@@ -42,6 +42,11 @@ void AddFitCommand(CommandLine& line) {
           "CSV: student_id, exercise_id[, occurred_at]");
   AddText(fit, "--out", options.out_folder, "DIR", "Where to write the results")->required();
   fit.add_flag("--no-proficiency", options.without_proficiency, "Do not write proficiency.csv");
+  AddScale(fit, options.scale);
+  AddText(fit, "--groups", options.groups_path, "FILE", "Test for bias. CSV: group_id, student_id")
+      ->configurable(false);
+  AddTwoGroups(fit, options.group_ids);
+  fit.get_option("--group")->needs("--groups");
   AddText(fit, "--model", options.trainer.model, "NAME",
           "One of " + absl::StrJoin(ModelNames(), ", "))
       ->capture_default_str();

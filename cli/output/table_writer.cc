@@ -153,15 +153,20 @@ void TableWriter::FlushAligned() {
   waiting_.clear();
 }
 
+absl::Status WriteFile(const std::filesystem::path& path,
+                       absl::FunctionRef<absl::Status(std::ostream&)> write) {
+  std::ofstream file(path, std::ios::binary);
+  if (file && write(file).ok()) return absl::OkStatus();
+  return absl::ErrnoToStatus(errno != 0 ? errno : EIO, "cannot write " + path.string());
+}
+
 absl::Status WriteCsvFile(const std::filesystem::path& path, ColumnNames columns,
                           absl::FunctionRef<void(TableWriter&)> add_rows) {
-  std::ofstream file(path, std::ios::binary);
-  if (file) {
+  return WriteFile(path, [&](std::ostream& file) {
     TableWriter table(file, Format::kCsv, std::move(columns));
     add_rows(table);
-    if (table.Finish().ok()) return absl::OkStatus();
-  }
-  return absl::ErrnoToStatus(errno != 0 ? errno : EIO, "cannot write " + path.string());
+    return table.Finish();
+  });
 }
 
 absl::Status CreateFolder(const std::filesystem::path& path) {

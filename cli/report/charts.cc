@@ -93,6 +93,17 @@ std::string CalibrationPlot(std::span<const CalibrationBin> bins) {
   return plot.Around(marks);
 }
 
+std::string InformationPlot(std::span<const std::pair<double, double>> points) {
+  if (points.empty()) return "";
+  const Plot plot{{points.front().first, points.back().first, "Ability"},
+                  {0, RoundLength(std::ranges::max(std::views::values(points)), 1), "Information"}};
+  std::string line;
+  for (const auto& [ability, information] : points) {
+    line += std::format("{:.1f},{:.1f} ", plot.X(ability), plot.Y(information));
+  }
+  return plot.Around(std::format(R"(<polyline points="{}"/>)", line));
+}
+
 std::string TrainingCurve(std::span<const double> losses) {
   if (losses.empty()) return "";
   // Both axes end where the grid gets round numbers.

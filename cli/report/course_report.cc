@@ -87,7 +87,7 @@ std::string ToHtml(const CourseReport& report) {
                     "The error of those predictions as the model was fitted. "
                     "A curve that ends flat means that training had settled.",
                     TrainingCurve(report.record.losses)),
-      "</div>");
+      "</div>", ExamSections(report.exam));
   std::string introduction = absl::StrCat("Students: ", report.students.size(), ".");
   for (const std::string& notice : report.notices) {
     absl::StrAppend(&introduction, " Note: ", html::Escaped(notice), ".");

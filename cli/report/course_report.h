@@ -3,6 +3,7 @@
 #include <string>
 
 #include "cli/report/class_summary.h"
+#include "cli/report/exam_sections.h"
 #include "model/labelling/review.h"
 #include "model/parameters/training_record.h"
 
@@ -16,6 +17,7 @@ struct CourseReport {
   CourseCoverage coverage;
   TrainingRecord record;
   std::vector<std::string> notices;  // Of the model.
+  ExamEvidence exam;
 };
 
 // Its size does not grow with the number of students or responses.

@@ -198,6 +198,12 @@ class Search {
                     "convert it to a table with a row for each response"));
     }
     if (found.empty() && columns_->matrix_letter != 0) found = FindUnnamed();
+    if (found.empty() && !columns_->allows_unnamed_ids.empty()) {
+      found = FindAll(WithUnnamedIds, false, false);
+      std::erase_if(found, [&](const Header& each) {
+        return columns_->PlacesOf(columns_->allows_unnamed_ids, each.row.cells).empty();
+      });
+    }
     if (found.empty()) return Failure();
     if (file_->is_workbook && found.size() > 1) {
       return absl::InvalidArgumentError(absl::StrCat(

@@ -26,7 +26,7 @@ bool IsBlank(std::string_view cell) { return absl::StripAsciiWhitespace(cell).em
 // Concepts are looked up in the tree first, and so are not among these.
 bool HasIds(std::string_view column) {
   return column == "student_id" || column == "exercise_id" || column == "event_id" ||
-         column == "group_id";
+         column == "group_id" || column == "choice";
 }
 
 }  // namespace

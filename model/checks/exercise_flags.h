@@ -7,7 +7,7 @@
 
 namespace cogd {
 
-enum class ExerciseFlag : uint8_t { kWrongKey, kTooEasy, kTooHard, kNearDuplicate, kDrifted };
+enum class ExerciseFlag : uint8_t { kWrongKey, kTooEasy, kTooHard, kNearDuplicate, kDrifted, kDistractor, kWeak, kMisfit };
 
 // Each of these trades faults that are missed against sound exercises that are flagged.
 struct FlagOptions {
@@ -28,6 +28,12 @@ struct FlagOptions {
   // The time of a drift is chosen among many, so it needs more standard errors than one test would.
   double min_drift = 0.7;
   double min_drift_errors = 4;
+
+  // In the bank, for students with a standard deviation of 1. An exercise is weak if its
+  // discrimination is two standard errors below the first number.
+  double min_discrimination = 0.4;
+  double max_rmsd = 0.08;
+  double max_rmsd_over_chance = 2;
 };
 
 // In the order of the enum. A retired exercise has none, and is no other's duplicate.

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "model/course/irt_parameters.h"
 #include "model/course/prerequisites.h"
 
 namespace cogd {
@@ -19,6 +20,7 @@ struct ExerciseRecord {
   int choices = 0;          // How many options there are to guess among, or 0.
   std::optional<double> expected_score;  // The author's guess at the share of right answers.
   std::vector<float> embedding;
+  IrtParameters parameters;  // They make the exercise an anchor.
 
   double GuessChance() const { return choices > 0 ? 1.0 / choices : 0; }
   bool operator==(const ExerciseRecord&) const = default;

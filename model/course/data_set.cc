@@ -16,6 +16,14 @@ std::vector<int> InOrderOfIds(const IdIndex& index) {
 
 }  // namespace
 
+std::string OptionKey(std::string_view choice) {
+  std::string key(choice);
+  for (char& letter : key) {
+    if (letter >= 'a' && letter <= 'z') letter = static_cast<char>(letter - 'a' + 'A');
+  }
+  return key;
+}
+
 LabelsByExercise DataSet::AllLabels() const {
   LabelsByExercise all = unanswered_labels;
   for (int exercise = 0; exercise < exercises.size(); ++exercise) {
@@ -94,6 +102,12 @@ void DataSetBuilder::Add(std::string_view student_id, const Response& response, 
   unseen_counts_[last_student_] = is_unseen ? unseen_counts_[last_student_] + 1 : 0;
 }
 
+void DataSetBuilder::AddChoice(std::string_view student_id, std::string_view exercise_id,
+                               std::string_view choice, double score) {
+  chosen_.choices.push_back({students_.Add(student_id), exercises_.Add(exercise_id),
+                             chosen_.options.Add(OptionKey(choice)), static_cast<float>(score)});
+}
+
 DataSet DataSetBuilder::Build(ConceptTree tree, const LabelsByExercise& labels,
                               AttemptPolicy policy) && {
   DataSet data;
@@ -109,6 +123,7 @@ DataSet DataSetBuilder::Build(ConceptTree tree, const LabelsByExercise& labels,
   for (const auto& [id, own] : labels) {
     if (!data.exercises.Find(id)) data.unanswered_labels.emplace(id, own);
   }
+  std::vector<int> student_numbers(students_.size());
   for (const int student : InOrderOfIds(students_)) {
     std::vector<NumberedResponse> row = std::move(attempts_[student]);
     data.left_out += std::ssize(row);
@@ -119,9 +134,14 @@ DataSet DataSetBuilder::Build(ConceptTree tree, const LabelsByExercise& labels,
     data.unseen_counts.push_back(unseen > 0 ? static_cast<int>(row.size() - seen.size()) : 0);
     data.left_out -= std::ssize(row);
     for (NumberedResponse& response : row) response.exercise = renumbered[response.exercise];
-    data.students.Add(students_.ids()[student]);
+    student_numbers[student] = data.students.Add(students_.ids()[student]);
     row.shrink_to_fit();
     data.AddStudent(std::move(row));
+  }
+  data.chosen = std::move(chosen_);
+  for (ChosenOptions::Choice& each : data.chosen.choices) {
+    each.student = student_numbers[each.student];
+    each.exercise = renumbered[each.exercise];
   }
   return data;
 }

@@ -14,6 +14,22 @@
 
 namespace cogd {
 
+// The options that students chose. They are for reports, so the trainer does not get them.
+struct ChosenOptions {
+  struct Choice {
+    int student;
+    int exercise;
+    int option;
+    float score;
+  };
+
+  IdIndex options;
+  std::vector<Choice> choices;  // A student's to one exercise come earliest first.
+};
+
+// An option in the form in which it is compared, with a to z as capitals.
+std::string OptionKey(std::string_view choice);
+
 // All that training learns from. Students and exercises are numbered in the order of their ids,
 // so the same answers give the same data set by whichever way they came.
 struct DataSet {
@@ -34,6 +50,7 @@ struct DataSet {
   // It may hold exercises that have no answer, and lack some that have.
   Catalogue catalogue;
   LabelsByExercise unanswered_labels;  // Of the exercises that are not in `exercises`.
+  ChosenOptions chosen;
 
   // Appends the next student's row to `responses` and `scores`.
   void AddStudent(std::vector<NumberedResponse> counted);
@@ -58,6 +75,10 @@ class DataSetBuilder {
   // Each student's responses must come earliest first; students may be mixed.
   void Add(std::string_view student_id, const Response& response, bool is_unseen = false);
 
+  // For a response that is added too, before or after.
+  void AddChoice(std::string_view student_id, std::string_view exercise_id, std::string_view choice,
+                 double score);
+
   DataSet Build(ConceptTree tree, const LabelsByExercise& labels,
                 AttemptPolicy policy = AttemptPolicy::kFirst) &&;
 
@@ -66,6 +87,7 @@ class DataSetBuilder {
   IdIndex exercises_;
   std::vector<std::vector<NumberedResponse>> attempts_;  // By student.
   std::vector<int> unseen_counts_;
+  ChosenOptions chosen_;
   int last_student_ = -1;
 };
 

@@ -15,6 +15,19 @@ struct Entry {
   bool operator==(const Entry&) const = default;
 };
 
+// Leaves one entry for each column, with the mean of its values, in the order of the columns.
+inline void PoolByColumn(std::vector<Entry>& entries) {
+  std::ranges::sort(entries, {}, &Entry::column);
+  auto pooled = entries.begin();
+  for (auto next = entries.begin(); next != entries.end();) {
+    const auto first = next;
+    double sum = 0;
+    for (; next != entries.end() && next->column == first->column; ++next) sum += next->value;
+    *pooled++ = {first->column, static_cast<float>(sum / static_cast<double>(next - first))};
+  }
+  entries.erase(pooled, entries.end());
+}
+
 // A sparse matrix in compressed rows. A row's entries keep the order in which they were added.
 struct SparseRows {
   std::vector<int64_t> starts = {0};  // Row r is entries[starts[r]] up to entries[starts[r + 1]].

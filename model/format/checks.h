@@ -23,6 +23,12 @@ inline void CheckLabels(const Labels& labels, const ConceptTree& tree) {
   }
 }
 
+inline void CheckSteps(const IrtParameters& parameters) {
+  Require(parameters.step_count() <= kMaxScoreSteps && parameters.guessing >= 0 &&
+              parameters.guessing < 1 && (!parameters || parameters.discrimination > 0),
+          "an exercise's parameters are out of range");
+}
+
 inline void CheckWeights(std::span<const ConceptWeight> weights, int dimension_count) {
   for (const ConceptWeight& each : weights)
     Require(IsIndex(each.dimension, dimension_count), "a weight is outside the tree");

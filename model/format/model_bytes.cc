@@ -62,6 +62,7 @@ void CheckEmbeddings(const Model& model) {
 
 void CheckExercise(const Exercise& exercise, const Model& model) {
   CheckLabels(exercise.labels, model.tree);
+  CheckSteps(exercise.bank_entry.parameters);
   Require(!exercise.curve.relevance.empty(), "an exercise has no relevance");
   CheckWeights(exercise.curve.relevance, model.tree.leaf_count() + 1);
   CheckWeights(exercise.inferred, model.tree.leaf_count());
@@ -91,7 +92,10 @@ void CheckModel(const Model& model) {
           "a parameter is not finite");
   CheckEmbeddings(model);
   CheckExercise(model.unknown_exercise, model);
-  Require(!model.unknown_exercise.curve.family, "the unknown exercise has a family");
+  Require(!model.unknown_exercise.curve.family && !model.unknown_exercise.bank_entry.parameters,
+          "the unknown exercise has a family or parameters");
+  Require(model.bank.cohort.unit > 0 && model.bank.theta.value_or(LinearScale{}).unit > 0,
+          "the bank's unit is not positive");
   for (const Exercise& exercise : model.exercises) CheckExercise(exercise, model);
   for (const Population::Part& part : model.population.parts)
     Require(part.variance > 0, "a variance is not positive");
@@ -145,6 +149,7 @@ Model DecodeModel(std::string_view bytes) try {
   Model model = version == kModelVersion ? LoadModel(fields) : UpgradeModel(version, fields);
   std::ranges::for_each(model.dynamics.corrector.networks, ShapeLayers);
   CheckModel(model);
+  if (version < kModelVersion) DeriveBank(model);
   model.CountExercises();
   return model;
 } catch (const std::exception&) {

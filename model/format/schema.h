@@ -19,7 +19,8 @@ namespace cogd {
 
 inline auto Fields(Model& it) {
   return std::tie(it.tree, it.population, it.typical, it.reference, it.exercise_ids, it.exercises,
-                  it.unknown_exercise, it.neighbours, it.record, it.dynamics, it.pools_repeats);
+                  it.unknown_exercise, it.neighbours, it.record, it.dynamics, it.pools_repeats,
+                  it.bank);
 }
 inline auto Fields(Concept& it) { return std::tie(it.id, it.parent_id, it.name); }
 inline auto Fields(Population& it) { return std::tie(it.loadings, it.parts); }
@@ -33,17 +34,30 @@ inline auto Fields(Entry& it) { return std::tie(it.column, it.value); }
 
 inline auto Fields(Exercise& it) {
   return std::tie(it.curve, it.labels, it.inferred, it.response_count, it.has_content,
-                  it.statistics);
+                  it.statistics, it.bank_entry, it.options);
 }
 inline auto Fields(ResponseCurve& it) {
   return std::tie(it.relevance, it.discrimination, it.difficulty, it.difficulty_variance, it.style,
-                  it.carry_over, it.guess, it.family, it.embedding);
+                  it.carry_over, it.guess, it.family, it.embedding, it.is_anchored);
 }
 inline auto Fields(ConceptWeight& it) { return std::tie(it.dimension, it.weight); }
 inline auto Fields(Labels& it) { return std::tie(it.given, it.ruled_out); }
 inline auto Fields(ExerciseStatistics& it) {
   return std::tie(it.mean_score, it.slope, it.slope_error, it.drift, it.drift_error,
                   it.drift_micros, it.duplicate_of, it.similarity);
+}
+
+inline auto Fields(IrtParameters& it) { return std::tie(it.discrimination, it.guessing, it.steps); }
+inline auto Fields(LinearScale& it) { return std::tie(it.origin, it.unit); }
+inline auto Fields(BankEntry& it) {
+  return std::tie(it.parameters, it.errors, it.student_count, it.rmsd, it.chance_rmsd);
+}
+inline auto Fields(BankSummary& it) {
+  return std::tie(it.student_count, it.cohort, it.reliability, it.theta);
+}
+inline auto Fields(OptionStatistics& it) {
+  return std::tie(it.choice, it.student_count, it.share, it.shares_by_ability, it.correlation,
+                  it.is_key);
 }
 
 inline auto Fields(TrainingRecord& it) {
@@ -79,7 +93,8 @@ inline auto Fields(TrainingChoices& it) {
   return std::tie(it.device, it.seed, it.model, it.ablation, it.only_predicts);
 }
 inline auto Fields(ExerciseRecord& it) {
-  return std::tie(it.text, it.url, it.is_retired, it.choices, it.expected_score, it.embedding);
+  return std::tie(it.text, it.url, it.is_retired, it.choices, it.expected_score, it.embedding,
+                  it.parameters);
 }
 inline auto Fields(ConceptRecord& it) { return std::tie(it.description, it.embedding); }
 inline auto Fields(Encoding& it) { return std::tie(it.plain, it.tuned, it.was_taught); }

@@ -93,7 +93,10 @@ void CheckInput(const DataSet& data, const Queries& queries) {
             "a query is outside the data set");
   }
   std::set<size_t> lengths = {0};
-  for (const auto& [id, record] : data.catalogue.exercises) lengths.insert(record.embedding.size());
+  for (const auto& [id, record] : data.catalogue.exercises) {
+    lengths.insert(record.embedding.size());
+    CheckSteps(record.parameters);
+  }
   for (const auto& [id, record] : data.catalogue.concepts) lengths.insert(record.embedding.size());
   Require(lengths.size() <= 2, "the embeddings differ in length");
 }

@@ -11,4 +11,7 @@ namespace cogd {
 // the reading itself needs is checked.
 Model UpgradeModel(uint32_t version, std::string_view fields);
 
+// Those formats have no bank. This gives a valid model one that follows from its curves.
+void DeriveBank(Model& model);
+
 }  // namespace cogd

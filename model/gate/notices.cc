@@ -94,7 +94,7 @@ std::optional<std::string> OneScoreNotice(const Model& model, const DataSet& dat
   if (*median < kAlike) return std::nullopt;
   return std::format(
       "the answers hardly tell the concepts apart: proficiencies in two concepts typically "
-      "correlate at {:.2f}, so read them as one overall score",
+      "correlate at {:.2f}, so they add nothing to the overall score of `cogd scores`",
       *median);
 }
 

@@ -24,6 +24,8 @@ class ExerciseEstimate {
 
   // `forecast` was made with curve().
   void Learn(const Forecast& forecast, double score) {
+    ++response_count_;
+    if (curve_.is_anchored) return;
     const ScoreTerms<double> innovation = InnovationOf(curve_.scoring(), forecast.logit, score);
     const double ability =
         (forecast.logit.mean + curve_.difficulty - forecast.style - forecast.carried) /
@@ -38,7 +40,6 @@ class ExerciseEstimate {
     double& variance = curve_.difficulty_variance;
     curve_.difficulty -= share * variance * innovation.slope;
     variance -= share * variance * variance * innovation.information;
-    ++response_count_;
   }
 
   const ResponseCurve& curve() const { return curve_; }

@@ -11,6 +11,7 @@
 
 #include "model/course/practice_or_exam.h"
 #include "model/live/live_course.h"
+#include "model/parameters/linking.h"
 #include "model/parameters/reference.h"
 #include "model/parameters/relabel.h"
 #include "model/student/student.h"
@@ -137,6 +138,7 @@ std::vector<Linking> DiagnoseUnderBoth(const Model& previous, const Model& next,
 void KeepScale(const Model& previous, Model& next, const DataSet& data, bool is_warm) {
   const bool is_practice = IsPractice(data);
   const Model earlier = Relabel(previous, next.tree, data.AllLabels(), data.catalogue);
+  KeepBankScale(earlier, next);
   const Eigen::VectorXd held = earlier.reference.answers.size() > 0
                                    ? earlier.reference.answers
                                    : OwnReference(earlier, is_practice).answers;

@@ -5,6 +5,8 @@
 #include <string>
 #include <utility>
 
+#include "model/parameters/linking.h"
+
 namespace cogd {
 namespace {
 
@@ -74,6 +76,7 @@ Exercise PoolExercise(Exercise lead, const Exercise& other, const Link& link) {
 }  // namespace
 
 void PoolTerms(const EarlierTerm& earlier, int64_t answer_count, Model& model) {
+  KeepBankScale(earlier.model, model);
   const Model own = model;
   const bool is_young = 2 * answer_count < earlier.answer_count;
   const Model& lead = is_young ? earlier.model : own;
@@ -86,6 +89,7 @@ void PoolTerms(const EarlierTerm& earlier, int64_t answer_count, Model& model) {
   model.unknown_exercise = lead.unknown_exercise;
   model.dynamics = lead.dynamics;
   model.record.doubt = lead.record.doubt;
+  model.bank.theta = lead.bank.theta;
   for (const std::string& id : earlier.model.exercise_ids.ids()) {
     if (earlier.model.FindExercise(id).WasSeen()) model.exercise_ids.Add(id);
   }
@@ -97,7 +101,13 @@ void PoolTerms(const EarlierTerm& earlier, int64_t answer_count, Model& model) {
       if (is_young) pooled.curve = link.Apply(pooled.curve);
     }
     // Scores and flags are about this term.
-    pooled.statistics = own.FindExercise(id).statistics;
+    const Exercise& present = own.FindExercise(id);
+    pooled.statistics = present.statistics;
+    pooled.options = present.options;
+    pooled.bank_entry = std::max(present.bank_entry, earlier.model.FindExercise(id).bank_entry,
+                                 [](const BankEntry& one, const BankEntry& other_term) {
+                                   return one.student_count < other_term.student_count;
+                                 });
     model.exercises.push_back(std::move(pooled));
   }
   model.CountExercises();

@@ -1,6 +1,7 @@
 #include "model/parameters/model.h"
 
 #include <cmath>
+#include <numeric>
 #include <optional>
 
 namespace cogd {
@@ -11,6 +12,9 @@ double SumOfParameters(const Exercise& exercise) {
   double sum = curve.discrimination + curve.difficulty + curve.difficulty_variance +
                curve.carry_over + curve.guess;
   for (const double parameter : curve.family.parameters) sum += parameter;
+  for (const IrtParameters* each : {&exercise.bank_entry.parameters, &exercise.bank_entry.errors}) {
+    sum += std::reduce(each->steps.begin(), each->steps.end(), each->discrimination);
+  }
   for (const double value : curve.embedding) sum += value;
   for (const double loading : curve.style) sum += loading;
   for (const ConceptWeight& part : curve.relevance) sum += part.weight;
@@ -41,12 +45,18 @@ void Model::CountExercises() {
   }
 }
 
+bool Model::HasBank() const {
+  return std::ranges::any_of(
+      exercises, [](const Exercise& each) { return static_cast<bool>(each.bank_entry.parameters); });
+}
+
 // A sum is finite only if all of its terms are.
 bool Model::IsFinite() const {
   double sum = typical.discrimination.sum() + typical.difficulty.sum() +
                typical.difficulty_variance + reference.discrimination.sum() +
                reference.difficulty.sum() + reference.answers.sum() +
-               SumOfParameters(unknown_exercise) + dynamics.typical_pause;
+               SumOfParameters(unknown_exercise) + dynamics.typical_pause + bank.cohort.origin +
+               bank.cohort.unit + bank.reliability;
   for (const Exercise& exercise : exercises) sum += SumOfParameters(exercise);
   for (const FactorVector& loadings : population.loadings) sum += loadings.sum();
   for (const Population::Part& part : population.parts) sum += part.variance;

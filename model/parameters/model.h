@@ -13,6 +13,7 @@
 #include "model/course/prerequisites.h"
 #include "model/course/sparse_rows.h"
 #include "model/items/response_curve.h"
+#include "model/parameters/bank_entry.h"
 #include "model/parameters/dynamics.h"
 #include "model/parameters/exercise_statistics.h"
 #include "model/parameters/population.h"
@@ -29,6 +30,8 @@ struct Exercise {
   int64_t response_count = 0;  // How many answers it was fitted to; 0 if it had none then.
   bool has_content = false;    // Whether training had its text or its embedding.
   ExerciseStatistics statistics;
+  BankEntry bank_entry;
+  std::vector<OptionStatistics> options;  // In the order of their names.
   bool is_retired = false;  // Relabel sets this, and it is not stored.
 
   // Whether training knew anything of this exercise but its labels.
@@ -75,12 +78,14 @@ struct Model {
   // Whether attempts at one exercise weigh as one answer, where ability stands still. Models of
   // formats 1 and 4 were fitted to each attempt as an answer of its own.
   bool pools_repeats = true;
+  BankSummary bank;
   PrerequisiteGraph prerequisites;  // Relabel sets these, and they are not stored.
   // By leaf: how many exercises in use are mainly on it. Empty until CountExercises is called.
   std::vector<int> exercise_counts;
 
   void CountExercises();
   const Exercise& FindExercise(std::string_view id) const;
+  bool HasBank() const;
   bool IsFinite() const;
 };
 

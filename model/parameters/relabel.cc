@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "model/parameters/anchors.h"
 #include "model/parameters/expected_score.h"
 #include "model/parameters/new_tree.h"
 #include "model/parameters/privacy.h"
@@ -71,6 +72,7 @@ Model Relabel(const Model& trained, const ConceptTree& tree, const LabelsByExerc
     if (variance > kAuthorsErrorVariance) variance /= 1 + variance / kAuthorsErrorVariance;
     exercise.curve.difficulty = DifficultyForScore(model, exercise.curve, *record.expected_score);
   }
+  ApplyAnchors(catalogue, model);
   WithholdThinStatistics(model);  // Models of earlier releases have them.
   model.CountExercises();
   return model;

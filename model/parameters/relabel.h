@@ -12,7 +12,7 @@ namespace cogd {
 // - A given label replaces what was inferred, and a cleared one gives way to it.
 // - An exercise that has labels or a record, and that the model lacks, is added as typical of its
 //   concepts. If its author expects a share of right answers, it gets that share.
-// - A retired exercise is marked as such.
+// - A retired exercise is marked as such, and an anchor gets its parameters.
 // - A new leaf is taken to be like the trained leaves nearest to it in the tree.
 //
 // Texts and embeddings are not used. Exercises keep their numbers. With the tree and labels of its

@@ -2,6 +2,7 @@
 
 #include <span>
 #include <string_view>
+#include <vector>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -25,7 +26,13 @@ uint64_t Digest(const DataSet& data) {
       digest = XXH64(each.data(), each.size(), digest);
     }
   };
-  for (const auto& [id, record] : data.catalogue.exercises) add(id, record.text, record.embedding);
+  for (const auto& [id, record] : data.catalogue.exercises) {
+    add(id, record.text, record.embedding);
+    if (!record.parameters) continue;
+    std::vector<float> numbers(record.parameters.steps.begin(), record.parameters.steps.end());
+    numbers.push_back(static_cast<float>(record.parameters.discrimination));
+    add(id, "anchor", numbers);
+  }
   for (const auto& [id, record] : data.catalogue.concepts) {
     add(id, record.description, record.embedding);
   }

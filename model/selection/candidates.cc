@@ -25,6 +25,14 @@ std::vector<int> OffTopic(const Bank& bank, std::span<const int> nodes) {
   return exercises;
 }
 
+std::vector<int> Uncalibrated(const Bank& bank) {
+  std::vector<int> exercises;
+  for (int exercise = 0; exercise < bank.size(); ++exercise) {
+    if (!bank[exercise].bank_entry.parameters) exercises.push_back(exercise);
+  }
+  return exercises;
+}
+
 // Calls `take(exercise, last_place)` for those of the bank that the student has answered, in order.
 template <typename Take>
 void ForEachAnswered(const Bank& bank, const Student& student, const Take& take) {
@@ -54,6 +62,7 @@ Candidates::Candidates(Bank& bank, const SelectionRequest& request, std::span<co
                        const Student& student, std::span<const int> topics) {
   const Constraints& constraints = request.constraints;
   const std::vector<int> excluded = Numbers(bank, constraints.excluded);
+  const std::vector<int> overexposed = Numbers(bank, constraints.overexposed);
   const std::vector<int> pool =
       constraints.pool ? Numbers(bank, *constraints.pool) : std::vector<int>();
   eligibility_.resize(bank.size(), Eligibility::kOutside);
@@ -76,6 +85,10 @@ Candidates::Candidates(Bank& bank, const SelectionRequest& request, std::span<co
   });
   RuleOut(excluded, Eligibility::kExcluded);
   if (!topics.empty()) RuleOut(OffTopic(bank, topics), Eligibility::kOffTopic);
+  if (request.goal == Goal::kScore && constraints.new_exercise_share == 0) {
+    RuleOut(Uncalibrated(bank), Eligibility::kUncalibrated);
+  }
+  RuleOut(overexposed, Eligibility::kOverexposed);
   numbers_.resize(eligibility_.size());
   std::iota(numbers_.begin(), numbers_.end(), 0);
   const auto is_out = [this](int exercise) {
@@ -96,12 +109,14 @@ std::string Candidates::ExplainShortage(const Blueprint& blueprint) const {
     return std::ranges::count(eligibility_, eligibility);
   };
   const std::string barring = blueprint.Barring(numbers_);
-  const std::array<std::pair<int64_t, std::string>, 6> parts = {{
+  const std::array<std::pair<int64_t, std::string>, 8> parts = {{
       {count(Eligibility::kEligible) - std::ssize(numbers_), "selected"},
       {count(Eligibility::kRetired), "retired"},
       {count(Eligibility::kAnswered), "answered"},
       {count(Eligibility::kExcluded), "excluded"},
       {count(Eligibility::kOffTopic), "on other concepts"},
+      {count(Eligibility::kUncalibrated), "without parameters"},
+      {count(Eligibility::kOverexposed), "at the course's max_exposure"},
       {std::ssize(numbers_),
        barring.empty() ? "on mastered or blocked concepts" : "barred by " + barring},
   }};

@@ -45,7 +45,9 @@ class Candidates {
     kRetired,
     kAnswered,
     kExcluded,
-    kOffTopic
+    kOffTopic,
+    kUncalibrated,
+    kOverexposed
   };
 
   void RuleOut(std::span<const int> exercises, Eligibility eligibility);

@@ -11,7 +11,7 @@
 // Gives a share of the picks to exercises that are not yet calibrated, so that they get answers.
 namespace cogd {
 
-// An exercise is new until it has this many answers.
+// Unless it is an anchor, an exercise is new until it has this many answers.
 inline constexpr int64_t kAnswersToCalibrate = 30;
 inline constexpr double kDefaultNewExerciseShare = 0.1;
 

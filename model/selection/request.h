@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/course/response.h"
+#include "model/course/reporting_scale.h"
 
 // What a test asks of selection. selection.proto describes each part.
 namespace cogd {
@@ -14,7 +15,10 @@ namespace cogd {
 inline constexpr int kUnlimited = std::numeric_limits<int>::max();
 inline constexpr double kDefaultSuccessRate = 0.7;
 
-enum class Goal : uint8_t { kMeasure, kPractise, kReview, kLearn };
+enum class Goal : uint8_t { kMeasure, kPractise, kReview, kLearn, kScore };
+
+// Whether the goal is to measure, and not to teach.
+inline bool IsTest(Goal goal) { return goal == Goal::kMeasure || goal == Goal::kScore; }
 
 using ExerciseIds = std::vector<std::string_view>;
 
@@ -27,6 +31,7 @@ struct Quota {
 struct Constraints {
   std::optional<ExerciseIds> pool;  // Without one, all of the model's exercises.
   ExerciseIds excluded;
+  ExerciseIds overexposed;  // Those that have reached the course's cap.
   bool allows_repeats = false;  // Repeats of the history. The test's exercises are never repeated.
   std::vector<Quota> quotas;
   std::vector<ExerciseIds> enemy_sets;
@@ -40,6 +45,8 @@ struct StoppingRule {
   int max_length = kUnlimited;
   std::optional<double> max_interval_width;
   std::optional<double> mastery_confidence;
+  std::optional<double> max_standard_error;
+  std::optional<double> level_confidence;
 };
 
 struct SelectionRequest {
@@ -51,6 +58,9 @@ struct SelectionRequest {
   Constraints constraints;
   StoppingRule stopping;
   AsOf at;
+  // These two are for the goal of an overall score.
+  ReportingScale reporting;
+  std::optional<double> aimed_ability;
 };
 
 }  // namespace cogd

@@ -15,6 +15,7 @@
 #include "model/selection/learning_merits.h"
 #include "model/selection/learning_plan.h"
 #include "model/selection/practice.h"
+#include "model/selection/score_gain.h"
 #include "model/selection/stopping.h"
 
 namespace cogd {
@@ -34,7 +35,7 @@ void ZeroRepeats(Eigen::ArrayXf& gains, const Candidates& candidates) {
 // exercise. For review they are the chosen leaves that the student once mastered.
 std::vector<int> TopicsOf(const Student& student, const SelectionRequest& request,
                           const std::optional<LearningPlan>& plan) {
-  if (request.goal == Goal::kMeasure) return {};
+  if (IsTest(request.goal)) return {};
   if (request.goal == Goal::kPractise) return request.nodes;
   if (plan) return plan->nodes();
   const ConceptTree& tree = student.model().tree;
@@ -53,7 +54,7 @@ std::vector<int> TopicsOf(const Student& student, const SelectionRequest& reques
 // For the goals that follow no plan. Of an exercise's concepts, it is about the weakest.
 Reason ReasonFor(const Bank& bank, int exercise, Goal goal,
                  std::span<const Proficiency> diagnosis) {
-  Reason reason{goal == Goal::kMeasure ? Reason::Kind::kInformative : Reason::Kind::kWeak};
+  Reason reason{IsTest(goal) ? Reason::Kind::kInformative : Reason::Kind::kWeak};
   if (goal == Goal::kReview) reason.kind = Reason::Kind::kReview;
   const auto proficiency = [&](int leaf) {
     return diagnosis[bank.tree().NodeOfLeaf(leaf)].expected;
@@ -82,6 +83,12 @@ class Selector {
     if (is_learning) {
       plan_.emplace(student_, selection_.diagnosis, selection_.readiness, request);
     }
+    if (request.goal == Goal::kScore) {
+      const Model& model = student_.model();
+      selection_.score =
+          ScoreOverall(model, AnswersInBank(model, request.test, student_.options().attempt_policy),
+                       request.reporting);
+    }
   }
 
   Selection Run() && {
@@ -96,6 +103,8 @@ class Selector {
         selection_.shortage =
             "nothing to review, because the student has not yet mastered any of the chosen "
             "concepts";
+      } else if (selection_.score) {
+        PickForScore(selection_.score->ability, candidates, blueprint);
       } else {
         PickAll(topics, candidates, blueprint);
       }
@@ -167,6 +176,39 @@ class Selector {
     return std::nullopt;
   }
 
+  Position PositionOf(int picked) const {
+    return {length() + picked, static_cast<int64_t>(student_.answer_count()) + picked,
+            student_.trail().Mix(request_->constraints.seed)};
+  }
+
+  // Returns its exercise.
+  int AddPick(const Choice& choice, double gain, const Candidates& candidates) {
+    const int exercise = candidates.numbers()[choice.place];
+    selection_.picks.push_back({bank_.Id(exercise), &bank_[exercise],
+                                student_.ExpectedScore(bank_.Id(exercise), request_->at), gain,
+                                choice.reason});
+    return exercise;
+  }
+
+  void PickForScore(Gaussian ability, Candidates& candidates, Blueprint& blueprint) {
+    const int slots = request_->stopping.max_length - length();
+    blueprint.Start(candidates.numbers(), slots);
+    for (int picked = 0; picked < std::min(request_->count, slots); ++picked) {
+      ThrowIfCancelled();
+      const Eigen::ArrayXf gains =
+          ScoreGains(bank_, candidates.numbers(), ability, request_->aimed_ability);
+      const std::optional<Choice> choice =
+          ChooseByMerit(gains, candidates.numbers(), blueprint, PositionOf(picked));
+      if (!choice) {
+        selection_.shortage = candidates.ExplainShortage(blueprint);
+        return;
+      }
+      blueprint.Take(AddPick(*choice, gains(choice->place), candidates));
+      candidates.Remove(choice->place);
+      ability.variance *= 1 - gains(choice->place);
+    }
+  }
+
   void PickAll(std::span<const int> topics, Candidates& candidates, Blueprint& blueprint) {
     const SelectionRequest& request = *request_;
     const std::vector<int>& numbers = candidates.numbers();
@@ -186,9 +228,7 @@ class Selector {
       ThrowIfCancelled();
       InformationGain::Forecast forecast = information_gain.Forecasts();
       if (!RepeatsCount(student_)) ZeroRepeats(forecast.gain, candidates);
-      const Position position{length() + picked,
-                              static_cast<int64_t>(student_.answer_count()) + picked,
-                              student_.trail().Mix(request.constraints.seed)};
+      const Position position = PositionOf(picked);
       const std::optional<Choice> choice =
           plan_ ? ChooseByPlan(*plan_, MeritsForLearning(candidates, practice, forecast.kappa),
                                numbers, blueprint, position)
@@ -200,11 +240,8 @@ class Selector {
         selection_.shortage = candidates.ExplainShortage(blueprint);
         return;
       }
-      const int exercise = numbers[choice->place];
       const double gain = forecast.gain(choice->place);
-      selection_.picks.push_back({bank_.Id(exercise), &bank_[exercise],
-                                  student_.ExpectedScore(bank_.Id(exercise), request.at), gain,
-                                  choice->reason});
+      const int exercise = AddPick(*choice, gain, candidates);
       if (picked + 1 == wanted) return;
       candidates.Remove(choice->place);
       blueprint.Take(exercise);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,11 +9,12 @@
 #include "model/selection/curve_table.h"
 #include "model/selection/reason.h"
 #include "model/selection/request.h"
+#include "model/student/overall_score.h"
 #include "model/student/readiness.h"
 
 namespace cogd {
 
-enum class StopReason : uint8_t { kNone, kPrecision, kMastery, kLength, kEmptyPool };
+enum class StopReason : uint8_t { kNone, kPrecision, kMastery, kLength, kEmptyPool, kDecision };
 enum class Mastery : uint8_t { kMastered, kNotMastered, kUndecided };
 
 struct Pick {
@@ -32,6 +34,7 @@ struct Selection {
   std::vector<Pick> picks;        // Empty exactly when there is a reason to stop.
   std::string shortage;           // Why the pool ran out, if it did.
   std::vector<Mastery> outcomes;  // For each of `nodes`, if there is a reason to stop.
+  std::optional<OverallScore> score;  // Of the test, if that is the goal.
 };
 
 // Says whether a test can stop, and otherwise what to ask next. The same request always gives the

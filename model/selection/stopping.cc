@@ -1,6 +1,7 @@
 #include "model/selection/stopping.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace cogd {
 namespace {
@@ -21,6 +22,25 @@ Mastery FoundWith(double confidence, const Selection& selection, int node) {
   return is_above ? Mastery::kMastered : Mastery::kNotMastered;
 }
 
+StopReason ReasonByScore(const OverallScore& score, const StoppingRule& rule) {
+  if (rule.max_standard_error && score.answer_count > 0 &&
+      std::sqrt(score.ability.variance) <= *rule.max_standard_error) {
+    return StopReason::kPrecision;
+  }
+  const bool is_decided = rule.level_confidence && score.level &&
+                          score.level_chances[*score.level] >= *rule.level_confidence;
+  return is_decided ? StopReason::kDecision : StopReason::kNone;
+}
+
+StopReason ReasonByConcepts(const Selection& selection, const SelectionRequest& request) {
+  if (!Unsettled(selection, request).empty()) return StopReason::kNone;
+  const auto is_precise = [&](int node) {
+    return IsPrecise(selection.diagnosis[node], request.stopping);
+  };
+  return std::ranges::all_of(selection.nodes, is_precise) ? StopReason::kPrecision
+                                                          : StopReason::kMastery;
+}
+
 }  // namespace
 
 std::vector<int> Unsettled(const Selection& selection, const SelectionRequest& request) {
@@ -37,10 +57,10 @@ std::vector<int> Unsettled(const Selection& selection, const SelectionRequest& r
 StopReason ReasonToStop(const Selection& selection, const SelectionRequest& request, int length,
                         bool has_unmet_minimum) {
   const StoppingRule& rule = request.stopping;
-  if (length >= rule.min_length && !has_unmet_minimum && Unsettled(selection, request).empty()) {
-    const auto is_precise = [&](int node) { return IsPrecise(selection.diagnosis[node], rule); };
-    return std::ranges::all_of(selection.nodes, is_precise) ? StopReason::kPrecision
-                                                            : StopReason::kMastery;
+  if (length >= rule.min_length && !has_unmet_minimum) {
+    const StopReason reason = selection.score ? ReasonByScore(*selection.score, rule)
+                                              : ReasonByConcepts(selection, request);
+    if (reason != StopReason::kNone) return reason;
   }
   return length >= rule.max_length ? StopReason::kLength : StopReason::kNone;
 }

@@ -76,7 +76,7 @@ struct TrainingOptions {
   Device device = Device::kAuto;
   uint64_t seed = 0;
   Recipe recipe;
-  bool only_predicts = false;  // Leaves out the exercises' statistics and neighbours.
+  bool only_predicts = false;  // Leaves out the exercises' statistics, neighbours and bank.
 
   Encodings encodings;
 

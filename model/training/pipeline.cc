@@ -16,6 +16,7 @@
 #include "model/training/carried_labels.h"
 #include "model/training/corrector_training.h"
 #include "model/training/exercise_faults.h"
+#include "model/training/fit/fit_bank.h"
 #include "model/training/fit/fit_dynamics.h"
 #include "model/training/label_inference.h"
 #include "model/training/optional_stage.h"
@@ -101,7 +102,14 @@ Model Train(const DataSet& data, const TrainingOptions& options, const ProgressR
               SuccessionGraph(data.scores, answered, options.graphs)};
   }
   std::optional<Calibration> calibration;
-  if (answered > 0) calibration.emplace(data, graphs, options.calibration);
+  FittedBank bank;
+  if (answered > 0) {
+    calibration.emplace(data, graphs, options.calibration);
+    if (!options.only_predicts || HasAnsweredAnchor(data)) {
+      bank = FitBank(data, calibration->model(), start);
+    }
+    if (bank.summary.theta) calibration->Anchor(*bank.summary.theta);
+  }
   const InferredLabels inferred =
       start != nullptr
           ? CarryLabels(*start, content, graphs)
@@ -117,6 +125,10 @@ Model Train(const DataSet& data, const TrainingOptions& options, const ProgressR
     model =
         FitParameters(*calibration, start, earlier_rates, data, graphs, options, report, examples);
     calibration.reset();
+  }
+  model.bank = bank.summary;
+  for (size_t exercise = 0; exercise < bank.entries.size(); ++exercise) {
+    model.exercises[exercise].bank_entry = std::move(bank.entries[exercise]);
   }
   model.record.left_out.insert(model.record.left_out.begin(), inferred.left_out.begin(),
                                inferred.left_out.end());

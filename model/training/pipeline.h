@@ -11,7 +11,7 @@ namespace cogd {
 // model can do with exercise records in place of responses.
 void CheckTrainable(const DataSet& data, const Recipe& recipe);
 
-// The whole of training: label inference, calibration, then the styles and, for practice, how
+// The whole of training: the bank, label inference, calibration, then the styles and, for practice, how
 // ability changes. The exercises without answers come last in the model. On the CPU, one seed gives
 // one result. Throws as CheckTrainable does, or if the result is not finite.
 //

@@ -12,6 +12,7 @@
 
 #include "encoder/course_encoding.h"
 #include "launcher/source_places.h"
+#include "model/checks/options.h"
 #include "model/course/practice_or_exam.h"
 #include "model/format/model_bytes.h"
 #include "model/gate/notices.h"
@@ -204,6 +205,7 @@ absl::StatusOr<GateResult> TrainAndPublish(storage::Database& database, const st
     } else if (active) {
       KeepScale(active->model, candidate.model, read.data, candidate.is_warm);
     }
+    MeasureOptions(read.data, candidate.model);
     bytes = EncodeModel(candidate.model);
     served = AsServed(DecodeModel(bytes), read.data);
     provenance.notices = NoticesOn(served, read.data);

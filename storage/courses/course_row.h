@@ -16,6 +16,7 @@ inline constexpr std::string_view kCourseColumns = R"sql(
     debounce_micros, seed, watermark, response_count, catalog_revision, active_model_version,
     attempt_policy, kept_models, kept_models_with_snapshots, is_model_pinned, response_changes,
     erasure_count, new_exercise_share, keeps_monthly_models, written_run, postgres_run(),
+    scale_origin, scale_unit, level_names, cut_scores, max_exposure,
     activation_count, (extract(EPOCH FROM created_at) * 1000000)::bigint AS created_at)sql";
 
 absl::Status NoCourseError(std::string_view id);

@@ -4,10 +4,21 @@
 
 #include "storage/admin/history.h"
 #include "storage/courses/course_row.h"
+#include "storage/courses/exposures.h"
 #include "storage/courses/new_term.h"
 
 namespace cogd::storage {
 namespace {
+
+ReportingScale ToReporting(pqxx::row_ref row) {
+  ReportingScale reporting{{row["scale_origin"].as<double>(), row["scale_unit"].as<double>()}};
+  if (row["level_names"].is_null()) return reporting;
+  const std::vector<double> cut_scores = ToVector<double>(row["cut_scores"]);
+  for (std::string& name : ToVector<std::string>(row["level_names"])) {
+    reporting.levels.push_back({std::move(name), cut_scores.at(reporting.levels.size())});
+  }
+  return reporting;
+}
 
 Course ToCourse(pqxx::row_ref row) {
   return {
@@ -22,7 +33,9 @@ Course ToCourse(pqxx::row_ref row) {
                    .kept_models = row["kept_models"].as<int>(),
                    .kept_models_with_snapshots = row["kept_models_with_snapshots"].as<int>(),
                    .keeps_monthly_models = row["keeps_monthly_models"].as<bool>(),
-                   .new_exercise_share = row["new_exercise_share"].as<std::optional<double>>()},
+                   .new_exercise_share = row["new_exercise_share"].as<std::optional<double>>(),
+ .reporting = ToReporting(row),
+ .max_exposure = row["max_exposure"].as<double>()},
       .watermark = row["watermark"].as<int64_t>(),
       .response_count = row["response_count"].as<int64_t>(),
       .catalog_revision = row["catalog_revision"].as<int64_t>(),
@@ -52,7 +65,9 @@ pqxx::result WriteCourse(Transaction& transaction, std::string_view sql, std::st
              absl::ToInt64Microseconds(settings.debounce), settings.seed,
              static_cast<int>(settings.attempt_policy), settings.kept_models,
              settings.kept_models_with_snapshots, settings.new_exercise_share,
-             settings.keeps_monthly_models);
+             settings.keeps_monthly_models, settings.reporting.scale.origin,
+             settings.reporting.scale.unit, ColumnOf(settings.reporting.levels, &Level::name),
+             ColumnOf(settings.reporting.levels, &Level::cut_score), settings.max_exposure);
 }
 
 }  // namespace
@@ -119,8 +134,10 @@ absl::StatusOr<Course> CreateCourse(Database& database, std::string_view id,
         INSERT INTO courses (course_id, mastery_threshold, retrain_automatically,
                              min_new_responses, debounce_micros, seed, attempt_policy, kept_models,
                              kept_models_with_snapshots, new_exercise_share, keeps_monthly_models,
+                             scale_origin, scale_unit, level_names, cut_scores, max_exposure,
                              watermark, lost_watermarks)
-        SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, first,
+        SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, nullif($14::text[], '{}'),
+               nullif($15::float8[], '{}'), $16, first,
                int8multirange(int8range(1, greatest(first, 1)))
         FROM (SELECT coalesce(max(watermark) + 1, 0) FROM deleted_courses
               WHERE id_hash = course_lock($1)) AS start (first)
@@ -155,14 +172,17 @@ absl::StatusOr<Course> EditSettings(Database& database, std::string_view id,
                                     absl::FunctionRef<absl::Status(CourseSettings&)> edit) {
   return Transact<Writing>(database, [&](Transaction& transaction) -> absl::StatusOr<Course> {
     ABSL_ASSIGN_OR_RETURN(Course course, LockCourse(transaction, id));
+    const double max_exposure = course.settings.max_exposure;
     ABSL_RETURN_IF_ERROR(edit(course.settings));
+    if (course.settings.max_exposure != max_exposure) ClearExposures(transaction, course.key);
     // A change of attempt policy makes training due, as a change of labels does.
     return CourseOf(WriteCourse(transaction, R"sql(
         UPDATE courses
         SET mastery_threshold = $2, retrain_automatically = $3, min_new_responses = $4,
             debounce_micros = $5, seed = $6, attempt_policy = $7, kept_models = $8,
             kept_models_with_snapshots = $9, new_exercise_share = $10, keeps_monthly_models = $11,
-            training_due_since = NULL,
+            scale_origin = $12, scale_unit = $13, level_names = nullif($14::text[], '{}'),
+            cut_scores = nullif($15::float8[], '{}'), max_exposure = $16, training_due_since = NULL,
             catalog_revision = catalog_revision
                                + (attempt_policy <> $7 AND catalog_revision > 0)::int
         WHERE course_id = $1)sql",

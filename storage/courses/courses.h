@@ -10,6 +10,7 @@
 #include <absl/status/statusor.h>
 #include <absl/time/time.h>
 
+#include "model/course/reporting_scale.h"
 #include "model/student/diagnosis.h"
 #include "storage/postgres/database.h"
 
@@ -26,6 +27,8 @@ struct CourseSettings {
   int kept_models_with_snapshots = 0;
   bool keeps_monthly_models = true;
   std::optional<double> new_exercise_share;
+  ReportingScale reporting;
+  double max_exposure = 0;  // 0 neither caps nor counts.
 };
 
 struct Course {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_split.h>
 
 #include "storage/courses/course_row.h"
 #include "storage/courses/embeddings.h"
@@ -16,7 +17,7 @@ namespace cogd::storage {
 namespace {
 
 using ExerciseRow = std::tuple<std::string, bool, int, std::optional<double>, std::string,
-                               std::string, StoredEmbedding>;
+                               std::string, StoredEmbedding, std::optional<std::string>>;
 
 std::string NamedExercises() { return RowsAmong("exercises", "exercise_id", "$2::text[]"); }
 
@@ -24,17 +25,34 @@ std::string SelectExercises(RecordDetail detail, std::string_view condition) {
   return absl::StrCat("SELECT exercise_id, is_retired, choices, expected_score, ",
                       detail == RecordDetail::kForServing ? "'', '', " : "exercise_text, url, ",
                       detail == RecordDetail::kWhole ? "embedding" : "NULL::bytea",
-                      " FROM exercises WHERE ", condition);
+                      ", array_to_string(irt_parameters, ' ') FROM exercises WHERE ", condition);
+}
+
+IrtParameters ToParameters(const std::optional<std::string>& text) {
+  if (!text) return {};
+  std::vector<double> numbers;
+  for (const std::string_view number : absl::StrSplit(*text, ' ')) {
+    numbers.push_back(pqxx::from_string<double>(number));
+  }
+  return {numbers.at(0), numbers.at(1), {numbers.begin() + 2, numbers.end()}};
+}
+
+std::optional<std::vector<double>> NumbersOf(const IrtParameters& parameters) {
+  if (!parameters) return std::nullopt;
+  std::vector<double> numbers = {parameters.discrimination, parameters.guessing};
+  std::ranges::copy(parameters.steps, std::back_inserter(numbers));
+  return numbers;
 }
 
 void AddRecord(ExerciseRow row, ExerciseRecords& records) {
-  auto& [id, is_retired, choices, expected_score, text, url, embedding] = row;
+  auto& [id, is_retired, choices, expected_score, text, url, embedding, parameters] = row;
   records[std::move(id)] = {.text = std::move(text),
                             .url = std::move(url),
                             .is_retired = is_retired,
                             .choices = choices,
                             .expected_score = expected_score,
-                            .embedding = ToEmbedding(embedding)};
+                            .embedding = ToEmbedding(embedding),
+ .parameters = ToParameters(parameters)};
 }
 
 ExerciseRecords ReadNamed(Transaction& transaction, int64_t course_key,
@@ -53,10 +71,10 @@ void WriteExercises(Transaction& transaction, int64_t course_key, const Exercise
   Run(transaction, "DELETE FROM exercises WHERE " + NamedExercises(), course_key, ids);
   auto rows = pqxx::stream_to::raw_table(transaction, "exercises",
                                          "course_key, exercise_id, is_retired, choices, "
-                                         "expected_score, exercise_text, url, embedding");
+                                         "expected_score, exercise_text, url, embedding, irt_parameters");
   for (const auto& [id, record] : records) {
     rows.write_values(course_key, id, record.is_retired, record.choices, record.expected_score,
-                      record.text, record.url, ToStored(record.embedding));
+                      record.text, record.url, ToStored(record.embedding), NumbersOf(record.parameters));
   }
   rows.complete();
 }
@@ -74,6 +92,7 @@ void AddWritten(std::string_view id, const ExerciseFields& fields, const Exercis
   add(fields.choices, CatalogPart::kChoices, &ExerciseRecord::choices);
   add(fields.difficulty, CatalogPart::kExpectedScore, &ExerciseRecord::expected_score);
   add(fields.embedding, CatalogPart::kEmbedding, &ExerciseRecord::embedding);
+  add(fields.parameters, CatalogPart::kParameters, &ExerciseRecord::parameters);
 }
 
 }  // namespace
@@ -85,7 +104,7 @@ ExerciseRecords ReadAllExercises(Transaction& transaction, int64_t course_key,
   const std::string of_course = absl::StrCat("course_key = ", course_key);
   for (ExerciseRow row :
        transaction.stream<std::string, bool, int, std::optional<double>, std::string, std::string,
-                          StoredEmbedding>(SelectExercises(detail, of_course))) {
+                          StoredEmbedding, std::optional<std::string>>(SelectExercises(detail, of_course))) {
     AddRecord(std::move(row), records);
   }
   return records;

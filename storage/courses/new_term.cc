@@ -26,8 +26,9 @@ absl::Status StartFromCourse(Transaction& transaction, const Course& course,
           SELECT $1, exercise_id, concept_id, is_ruled_out FROM labels WHERE course_key = $2),
       new_exercises AS (
           INSERT INTO exercises (course_key, exercise_id, is_retired, choices, expected_score,
-                                 exercise_text, url, embedding)
-          SELECT $1, exercise_id, is_retired, choices, expected_score, exercise_text, url, embedding
+                                 exercise_text, url, embedding, irt_parameters)
+          SELECT $1, exercise_id, is_retired, choices, expected_score, exercise_text, url, embedding,
+                 irt_parameters
           FROM exercises WHERE course_key = $2),
       new_model AS (
           INSERT INTO models (course_key, model_version, source_course_id, watermark, job_id,

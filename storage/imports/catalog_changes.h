@@ -26,6 +26,7 @@ enum class CatalogPart : uint8_t {
   kChoices,
   kExpectedScore,
   kEmbedding,
+  kParameters,
 };
 
 // The items of one part that a write names. The tree and the prerequisites have the empty id.

@@ -13,6 +13,7 @@
 //   5. CourseLock::kVersions, or the course's row in `feeds`.
 //   6. The course's row, by LockCourse or AdvanceWatermark.
 //   7. Rows of the catalog and of imports.
+//   8. The row of `exposures` that counts the course's tests, and then its others.
 namespace cogd::storage {
 
 // Advisory locks, which last until the transaction ends. Each value is the first of two keys, and

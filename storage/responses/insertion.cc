@@ -27,17 +27,17 @@ std::string InsertNewSql() {
     inserted AS (
         INSERT INTO responses (course_key, student_id, exercise_id, score, max_score, answered_at,
                                is_time_given, is_time_assumed, event_id, revision, arrival, stamp,
-                               details)
+                               details, choice)
         SELECT course_key, student_id, exercise_id, score, max_score, coalesce(occurred_at, now()),
                occurred_at IS NOT NULL OR is_live, occurred_at IS NULL AND is_live, event_id,
-               revision, base + place, base + start, details
+               revision, base + place, base + start, details, choice
         FROM course,
              unnest((SELECT $2::text[]), (SELECT $3::text[]), (SELECT $4::float8[]),
                     (SELECT $5::float8[]), (SELECT $6::timestamptz[]), (SELECT $7::text[]),
                     (SELECT $8::bigint[]), (SELECT $10::int[]::bool[]), (SELECT $9::int[]),
-                    (SELECT $11::bytea[]))
+                    (SELECT $11::bytea[]), (SELECT $12::text[]))
              WITH ORDINALITY AS sent (student_id, exercise_id, score, max_score, occurred_at,
-                                      event_id, revision, is_live, start, details, place)
+                                      event_id, revision, is_live, start, details, choice, place)
         WHERE (event_id IS NULL OR event_id IS DISTINCT FROM (
                    SELECT alias_id FROM responses
                    WHERE course_key = course.course_key AND alias_id >= sent.event_id
@@ -116,7 +116,8 @@ absl::StatusOr<std::vector<Receipt>> InsertBatches(Database& database, std::stri
       ColumnOf(events, [](const ResponseEvent* each) { return NullIfEmpty(each->event_id); }),
       ColumnOf(events, &ResponseEvent::revision), batch_starts,
       ColumnOf(events, [](const ResponseEvent* each) { return each->is_live ? 1 : 0; }),
-      ColumnOf(events, [](const ResponseEvent* each) { return PackDetails(each->response); }));
+      ColumnOf(events, [](const ResponseEvent* each) { return PackDetails(each->response); }),
+      ColumnOf(events, [](const ResponseEvent* each) { return NullIfEmpty(each->choice); }));
 }
 
 absl::Status CopyResponses(Transaction& transaction, int64_t course_key, int64_t stamp, Batch batch,
@@ -128,14 +129,14 @@ absl::Status CopyResponses(Transaction& transaction, int64_t course_key, int64_t
   const auto now = transaction.query_value<std::string>("SELECT to_json(now()) #>> '{}'");
   auto rows = pqxx::stream_to::raw_table(transaction, "responses", R"sql(
       course_key, student_id, exercise_id, score, max_score, answered_at, is_time_given,
-      is_time_assumed, event_id, revision, arrival, import_id, stamp, details)sql");
+      is_time_assumed, event_id, revision, arrival, import_id, stamp, details, choice)sql");
   for (const int place : places) {
     const ResponseEvent& each = batch[place];
     const std::optional<std::string> time = GivenTimeOf(each);
     rows.write_values(course_key, each.student_id, each.response.exercise, each.response.score,
                       each.response.max_score, time.value_or(now), time || each.is_live,
                       !time && each.is_live, NullIfEmpty(each.event_id), each.revision,
-                      stamp + place + 1, each.import_id, stamp, PackDetails(each.response));
+                      stamp + place + 1, each.import_id, stamp, PackDetails(each.response), NullIfEmpty(each.choice));
   }
   rows.complete();
   return absl::OkStatus();

@@ -12,7 +12,7 @@
 namespace cogd::storage {
 
 inline constexpr std::string_view kResponseColumns = R"sql(
-    student_id, exercise_id, score, max_score, is_time_given, event_id, revision, details,
+    student_id, exercise_id, score, max_score, is_time_given, event_id, revision, details, choice,
     unix_micros(answered_at) AS answered_micros)sql";
 
 // `row` has kResponseColumns.
@@ -24,7 +24,8 @@ inline StoredEvent ToStored(pqxx::row_ref row) {
                                             .time = {row["answered_micros"].as<int64_t>(),
                                                      row["is_time_given"].as<bool>()}},
                                .event_id = row["event_id"].as(std::string()),
-                               .revision = row["revision"].as<int64_t>()},
+                               .revision = row["revision"].as<int64_t>(),
+ .choice = row["choice"].as(std::string())},
                      .is_voided = row["score"].is_null()};
   UnpackDetails(row["details"].view(), {&stored.event.response, 1});
   return stored;

@@ -56,6 +56,17 @@ class GatheredAttempts {
     }
   }
 
+  void ReadChoices(Transaction& transaction, int64_t course_key) {
+    using Text = std::string_view;
+    for (const auto& [student_id, exercise_id, choice, score] :
+         transaction.stream<Text, Text, Text, double>(absl::StrCat(R"sql(
+        SELECT student_id, exercise_id, choice, score / max_score FROM responses
+        WHERE choice IS NOT NULL AND score IS NOT NULL AND course_key = )sql",
+             course_key, " ORDER BY exercise_id, answered_at, arrival"))) {
+      builder_.AddChoice(student_id, exercise_id, choice, score);
+    }
+  }
+
   // Adds the students who have not been read again.
   void AddOthers(TrainingData earlier) {
     DataSet& data = earlier.data;
@@ -113,6 +124,7 @@ absl::StatusOr<TrainingData> ReadTrainingData(Database& database, std::string_vi
         }
         if (earlier && !CanBuildOn(*earlier, read.course, seen_arrival)) earlier.reset();
         attempts.Read(transaction, TrainingAttemptsSql(read.course.key, earlier), seen_arrival);
+        attempts.ReadChoices(transaction, read.course.key);
         return absl::OkStatus();
       }));
   if (earlier) attempts.AddOthers(*std::move(earlier));

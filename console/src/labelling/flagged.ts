@@ -19,9 +19,22 @@ const FLAGS: Record<ExerciseFlagJson, Flag> = {
   EXERCISE_FLAG_WRONG_KEY: [
     "Wrong key",
     "bad",
-    ({ slope }) =>
-      `Students who know more score less (slope ${toNumber(slope?.value).toFixed(2)}). Check the answer key.`,
+    ({ slope, likelyKey }) =>
+      likelyKey
+        ? `The right option is probably ${likelyKey}. Check the answer key.`
+        : `Students who know more score less (slope ${toNumber(slope?.value).toFixed(2)}). Check the answer key.`,
   ],
+  EXERCISE_FLAG_DISTRACTOR: [
+    "Tempting option",
+    "warn",
+    ({ suspectChoice }) => `Students who know more prefer the option ${suspectChoice}.`,
+  ],
+  EXERCISE_FLAG_MISFIT: [
+    "Misfit",
+    "warn",
+    ({ rmsd }) => `Its scores lie ${percent(rmsd)} of the marks from what its parameters expect.`,
+  ],
+  EXERCISE_FLAG_WEAK: ["Weak", "warn", () => "Its scores hardly rise with ability."],
   EXERCISE_FLAG_DRIFTED: [
     "Drifted",
     "warn",

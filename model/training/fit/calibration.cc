@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "model/parameters/anchors.h"
 #include "model/parameters/relevance.h"
 #include "model/training/fit/exercise_priors.h"
 #include "model/training/fit/exercise_step.h"
@@ -96,6 +97,8 @@ void Calibration::SetConcepts(std::vector<std::vector<ConceptWeight>> inferred) 
   population_fit_.Link(SupportedLinks(model_.tree, model_.record.prerequisites));
 }
 
+void Calibration::Anchor(LinearScale theta) { AnchorCurves(data_->catalogue, theta, model_); }
+
 void Calibration::StartFrom(const Model& start) {
   model_.population = start.population;
   model_.typical = start.typical;
@@ -119,6 +122,7 @@ void Calibration::StartFrom(const Model& start) {
     }
     curve = std::move(earlier);
   }
+  if (model_.bank.theta) Anchor(*model_.bank.theta);
   is_warm_ = true;
 }
 
@@ -149,6 +153,7 @@ void Calibration::Iterate() {
   const std::vector<StepCounts> counts = CountSteps(model_, data_->scores, beliefs_);
   for (int exercise = 0; exercise < priors.means.size(); ++exercise) {
     ResponseCurve& curve = model_.exercises[exercise].curve;
+    if (curve.is_anchored) continue;
     const CurvePrior prior({priors.means(exercise), priors.variance}, options_.discrimination);
     if (curve.family) {
       counts[exercise].Step(curve, prior, options_.max_parameter_step);
@@ -197,6 +202,7 @@ void Calibration::Extrapolate() {
     ResponseCurve& curve = exercise.curve;
     push(curve.difficulty);
     push(curve.discrimination);
+    if (curve.is_anchored) continue;
     curve.discrimination =
         std::clamp(curve.discrimination, options_.discrimination.min, options_.discrimination.max);
   }

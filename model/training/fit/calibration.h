@@ -61,6 +61,9 @@ class Calibration {
   // Sets each exercise's likeliest concepts, and from them and its labels its r.
   void SetConcepts(std::vector<std::vector<ConceptWeight>> inferred);
 
+  // Fixes the curves of the data set's anchors. `theta` says where θ is to lie on their scale.
+  void Anchor(LinearScale theta);
+
   // Takes over the parameters of a model of the same tree. Call SetConcepts first.
   void StartFrom(const Model& start);
 

@@ -129,6 +129,7 @@ Eigen::Array2d CrossFit::StepExercise(int exercise, std::span<const DifficultyPr
       StepCurve<kCurveSize>(curve, sum, prior, share, longest);
       continue;
     }
+    if (curve.is_anchored) continue;
     // Serving treats an exercise that is newer than the model in the same way.
     ResponseCurve typical = model.typical.Curve(curve.relevance);
     typical.guess = curve.guess;

@@ -39,12 +39,18 @@ Quadratic<Size>::Vector StepCurve(ResponseCurve& curve, Quadratic<Size> evidence
                                   const CurvePrior& prior, double share, double longest) {
   CurveVector parameters = ParametersOf(curve);
   evidence.AddPrior((prior.means - parameters).head<Fitted>(), prior.precisions.head<Fitted>());
+  if (curve.is_anchored) {
+    evidence.slope.template head<2>().setZero();
+    evidence.information.template topRows<2>().setIdentity();
+    evidence.information.template leftCols<2>().setIdentity();
+  }
   const typename Quadratic<Size>::Vector step = share * evidence.NewtonStep(longest / share);
   parameters.head<Fitted>() += step.template head<Fitted>();
-  curve.difficulty = parameters(0);
-  curve.discrimination = std::clamp(parameters(1), prior.bounds.min, prior.bounds.max);
   curve.carry_over = parameters(2);
   std::ranges::copy(parameters.tail<kStyleCount>(), curve.style.begin());
+  if (curve.is_anchored) return step;
+  curve.difficulty = parameters(0);
+  curve.discrimination = std::clamp(parameters(1), prior.bounds.min, prior.bounds.max);
   curve.difficulty_variance = 1 / evidence.information(0, 0);
   return step;
 }

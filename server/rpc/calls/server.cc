@@ -137,6 +137,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& optio
       {"cogd.v1.ImportService", ImportMethods()},
       {"cogd.v1.ExerciseService", ExerciseMethods()},
       {"cogd.v1.DiagnosisService", DiagnosisMethods()},
+      {"cogd.v1.ExamService", ExamMethods()},
       {"cogd.v1.FeedService", FeedMethods()},
       {"cogd.v1.GroupService", GroupMethods()},
       {"cogd.v1.TrainingService", TrainingMethods()}};

@@ -8,6 +8,7 @@
 
 #include "cogd/v1/course.pb.h"
 #include "messages/record_messages.h"
+#include "messages/scale_messages.h"
 #include "queries/prerequisites.h"
 #include "server/rpc/admission/access.h"
 #include "server/rpc/services/handlers.h"
@@ -29,6 +30,8 @@ v1::CourseSettings ToProto(const storage::CourseSettings& settings) {
   v1::CourseSettings message;
   message.set_mastery_threshold(settings.mastery_threshold);
   message.set_seed(settings.seed);
+  message.set_max_exposure(settings.max_exposure);
+  *message.mutable_reporting() = ScaleMessage(settings.reporting);
   if (settings.new_exercise_share) message.set_new_exercise_share(*settings.new_exercise_share);
   message.set_attempt_policy(static_cast<v1::AttemptPolicy>(settings.attempt_policy));
   message.mutable_retention()->set_models(settings.kept_models);
@@ -77,6 +80,10 @@ absl::Status Apply(const v1::CourseSettings& message, storage::CourseSettings& s
   ABSL_RETURN_IF_ERROR(Apply(message.retention(), settings));
   const v1::RetrainingPolicy& policy = message.retraining();
   if (message.has_mastery_threshold()) settings.mastery_threshold = message.mastery_threshold();
+  absl::StatusOr<ReportingScale> reporting = WithChanges(settings.reporting, message.reporting());
+  ABSL_RETURN_IF_ERROR(At("settings.reporting", reporting.status()));
+  settings.reporting = *std::move(reporting);
+  if (message.has_max_exposure()) settings.max_exposure = message.max_exposure();
   if (message.has_seed()) settings.seed = message.seed();
   if (message.has_new_exercise_share()) settings.new_exercise_share = message.new_exercise_share();
   if (policy.has_automatic()) settings.retrain_automatically = policy.automatic();
@@ -95,6 +102,7 @@ absl::Status Apply(const v1::CourseSettings& message, storage::CourseSettings& s
   if (settings.debounce < absl::ZeroDuration() || settings.debounce > kMaxDebounce) {
     return BadField("settings.retraining.debounce", "must be from 0 to 24 hours");
   }
+  ABSL_RETURN_IF_ERROR(CheckShare("settings.max_exposure", settings.max_exposure));
   return CheckShare("settings.new_exercise_share", settings.new_exercise_share.value_or(0));
 }
 
@@ -115,6 +123,7 @@ absl::Status ApplyUpdate(const v1::UpdateCourseRequest& request,
   }
   FieldMaskUtil::MergeOptions replace;
   replace.set_replace_message_fields(true);
+  replace.set_replace_repeated_fields(true);
   v1::CourseSettings merged = ToProto(settings);
   FieldMaskUtil::MergeMessageTo(request.settings(), request.update_mask(), replace, &merged);
   settings = cleared;

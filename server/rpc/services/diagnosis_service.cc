@@ -15,7 +15,7 @@
 #include "server/rpc/services/handlers.h"
 #include "server/rpc/services/page.h"
 #include "server/rpc/services/query_input.h"
-#include "storage/courses/groups.h"
+#include "storage/courses/exposures.h"
 #include "storage/responses/responses.h"
 #include "storage/training/models.h"
 #include "storage/training/snapshots.h"
@@ -60,19 +60,6 @@ absl::Status Handle(Call& call, const v1::BatchGetProficiencyRequest& request,
   }
   input.SetVersions(reply);
   return absl::OkStatus();
-}
-
-// Those of a group, or without one, all who have a response.
-absl::StatusOr<std::vector<std::string>> StudentsOnPage(Call& call, int64_t course_key,
-                                                        const std::string& group_id,
-                                                        const Page& page) {
-  if (group_id.empty()) {
-    return storage::ListStudents(call.database(), course_key, page.after().id, page.fetch_limit());
-  }
-  ABSL_RETURN_IF_ERROR(CheckId("group_id", group_id));
-  ABSL_ASSIGN_OR_RETURN(const storage::Roster roster,
-                        storage::ReadRoster(call.database(), course_key, group_id));
-  return page.Fetch(roster.student_ids);
 }
 
 absl::Status Handle(Call& call, const v1::ListProficiencyRequest& request,
@@ -200,12 +187,38 @@ std::optional<absl::Status> DiagnoseQuickly(Call& call, const v1::DiagnoseReques
   return Handle(call, *input, request, reply);
 }
 
+// Selects again whenever another call has just taken the last room of a selected exercise.
+absl::Status SelectWithinCap(Call& call, const QueryInput& input, const SentAnswers& sent,
+                             const v1::SelectNextExercisesRequest& request,
+                             v1::SelectNextExercisesResponse& reply) {
+  const bool starts_test = request.answers().empty();
+  while (true) {
+    ThrowIfCancelled();
+    ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> overexposed,
+                          storage::ReadOverexposed(call.database(), input.course, starts_test));
+    reply.Clear();
+    input.SetVersions(reply);
+    ABSL_RETURN_IF_ERROR(DescribeNextExercises(input.served(), input.curves(),
+                                               *input.students.front(), sent, request, reply,
+                                               overexposed));
+    std::vector<std::string> ids;
+    for (const v1::SelectedExercise& each : reply.exercises()) ids.push_back(each.exercise_id());
+    // A test that finds no room counts too, or the caps would never rise again.
+    if (ids.empty() && !starts_test) return absl::OkStatus();
+    absl::Status status = storage::CountExposures(call.database(), input.course, starts_test, ids);
+    if (!absl::IsAborted(status)) return status;
+  }
+}
+
 absl::Status Handle(Call& call, const v1::SelectNextExercisesRequest& request,
                     v1::SelectNextExercisesResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(const QueryInput input,
                         ReadTestInput(call, request.student_id(), request.model_version()));
   ABSL_ASSIGN_OR_RETURN(SentAnswers sent,
                         ReadAnswers(call, request.student_id(), request.answers(), input));
+  if (input.course.settings.max_exposure > 0 && IsTest(request)) {
+    return SelectWithinCap(call, input, sent, request, reply);
+  }
   input.SetVersions(reply);
   return DescribeNextExercises(input.served(), input.curves(), *input.students.front(),
                                std::move(sent), request, reply);

@@ -111,7 +111,9 @@ absl::StatusOr<int> CountFitting(Call& call, const storage::Course& course,
 
 v1::Exercise ExerciseMessage(const LiveView& served, const std::string& id) {
   const CourseView& view = *served.view;
-  if (view.model_version != 0 || (served.live && served.model().FindExercise(id).WasSeen())) {
+  const bool is_anchor = view.model && view.model->FindExercise(id).curve.is_anchored;
+  if (view.model_version != 0 || is_anchor ||
+      (served.live && served.model().FindExercise(id).WasSeen())) {
     return DescribeExercise(served.model(), id);
   }
   const auto found = view.catalog.labels.find(id);
@@ -218,7 +220,7 @@ absl::Status Handle(Call& call, const v1::ListExercisesRequest& request,
                     v1::ListExercisesResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(const Page page, Page::Of(request));
   ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
-  ABSL_ASSIGN_OR_RETURN(const LiveView served, ReadLiveView(call, course));
+  ABSL_ASSIGN_OR_RETURN(const LiveView served, ReadLiveView(call, course, request.model_version()));
   std::vector<std::string> ids = FetchExerciseIds(page, served);
   ABSL_ASSIGN_OR_RETURN(const int fitting, CountFitting(call, course, ids, request.record_view()));
   reply.set_next_page_token(

@@ -22,6 +22,7 @@ std::vector<Method> ResponseMethods();
 std::vector<Method> ImportMethods();
 std::vector<Method> ExerciseMethods();
 std::vector<Method> DiagnosisMethods();
+std::vector<Method> ExamMethods();
 std::vector<Method> GroupMethods();
 std::vector<Method> FeedMethods();
 std::vector<Method> TrainingMethods();

@@ -10,26 +10,13 @@
 
 #include "messages/response_messages.h"
 #include "model/course/cancellation.h"
+#include "storage/courses/groups.h"
 
 namespace cogd {
 namespace {
 
 // After this long, a call reads the students that other calls are using for itself.
 constexpr std::chrono::milliseconds kMaxWaitForStudents(100);
-
-absl::StatusOr<ModelCache::View> ViewWithModel(Call& call, const storage::Course& course,
-                                               int64_t pinned_version) {
-  if (pinned_version < 0) return BadField("model_version", "is negative");
-  ABSL_ASSIGN_OR_RETURN(auto view, call.ViewOf(course, pinned_version));
-  if (!view->model || view->catalog.tree.node_count() == 0) {
-    return WithReason("NO_MODEL",
-                      absl::FailedPreconditionError(absl::StrCat(
-                          "course \"", course.id,
-                          "\" has no concepts; send them with UpdateConceptTree or `cogd import "
-                          "--concepts`")));
-  }
-  return view;
-}
 
 // The reader whose log the students of a call follow. A call that names a model has one only where
 // that costs it little.
@@ -175,6 +162,32 @@ void AddStored(const Response& response, const std::vector<Response>& stored, Se
 
 }  // namespace
 
+absl::StatusOr<ModelCache::View> ViewWithModel(Call& call, const storage::Course& course,
+                                               int64_t pinned_version) {
+  if (pinned_version < 0) return BadField("model_version", "is negative");
+  ABSL_ASSIGN_OR_RETURN(auto view, call.ViewOf(course, pinned_version));
+  if (!view->model || view->catalog.tree.node_count() == 0) {
+    return WithReason("NO_MODEL",
+                      absl::FailedPreconditionError(absl::StrCat(
+                          "course \"", course.id,
+                          "\" has no concepts; send them with UpdateConceptTree or `cogd import "
+                          "--concepts`")));
+  }
+  return view;
+}
+
+absl::StatusOr<std::vector<std::string>> StudentsOnPage(Call& call, int64_t course_key,
+                                                        const std::string& group_id,
+                                                        const Page& page) {
+  if (group_id.empty()) {
+    return storage::ListStudents(call.database(), course_key, page.after().id, page.fetch_limit());
+  }
+  ABSL_RETURN_IF_ERROR(CheckId("group_id", group_id));
+  ABSL_ASSIGN_OR_RETURN(const storage::Roster roster,
+                        storage::ReadRoster(call.database(), course_key, group_id));
+  return page.Fetch(roster.student_ids);
+}
+
 absl::StatusOr<QueryInput> ReadQueryInput(Call& call, const std::vector<std::string>& student_ids,
                                           int64_t model_version) {
   StudentCache& cache = call.backend().live.students();
@@ -198,7 +211,11 @@ absl::StatusOr<ModelCache::View> ReadTrainedView(Call& call) {
   return view;
 }
 
-absl::StatusOr<LiveView> ReadLiveView(Call& call, const storage::Course& course) {
+absl::StatusOr<LiveView> ReadLiveView(Call& call, const storage::Course& course, int64_t model_version) {
+  if (model_version != 0) {
+    ABSL_ASSIGN_OR_RETURN(const auto frozen, ViewWithModel(call, course, model_version));
+    return LiveView{frozen};
+  }
   ABSL_ASSIGN_OR_RETURN(const auto view, call.ViewOf(course));
   if (!view->model) return LiveView{view};
   ABSL_ASSIGN_OR_RETURN(const auto reader, CaughtUpReader(call, course, view, 0));

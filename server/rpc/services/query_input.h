@@ -11,6 +11,7 @@
 #include "cogd/v1/diagnosis.pb.h"
 #include "queries/served_model.h"
 #include "server/rpc/services/handlers.h"
+#include "server/rpc/services/page.h"
 
 namespace cogd {
 
@@ -22,7 +23,7 @@ struct QueryInput : LiveView {
   // A model must read attempts as it was trained to, so a new policy waits for the next model.
   ServedModel served() const {
     return {&model(), view->trained->attempt_policy, course.settings.mastery_threshold,
-            course.settings.new_exercise_share};
+            course.settings.new_exercise_share, &course.settings.reporting};
   }
 
   // Other calls can have the student once the result is gone. This must outlive it.
@@ -45,11 +46,21 @@ absl::StatusOr<QueryInput> ReadQueryInput(Call& call, const std::vector<std::str
 // For a call that goes through many students once, and must not push the others out of memory.
 absl::StatusOr<QueryInput> ScanQueryInput(Call& call, const std::vector<std::string>& student_ids);
 
+// A model with its exercises as they were trained. Version 0 is the active one. FAILED_PRECONDITION
+// if the course has no concepts.
+absl::StatusOr<ModelCache::View> ViewWithModel(Call& call, const storage::Course& course,
+                                               int64_t pinned_version);
+
+// Those of a group, or without one, all who have a response.
+absl::StatusOr<std::vector<std::string>> StudentsOnPage(Call& call, int64_t course_key,
+                                                        const std::string& group_id,
+                                                        const Page& page);
+
 // For questions about what training has found, on which the prior model has nothing to say.
 absl::StatusOr<ModelCache::View> ReadTrainedView(Call& call);
 
 // For a call without students, which may also be about a course that has no model.
-absl::StatusOr<LiveView> ReadLiveView(Call& call, const storage::Course& course);
+absl::StatusOr<LiveView> ReadLiveView(Call& call, const storage::Course& course, int64_t model_version = 0);
 
 // Reads the input for one student, who has no attempts if `student_id` is empty. Without a student,
 // a loaded model serves while Postgres is down.

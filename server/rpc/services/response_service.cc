@@ -177,11 +177,25 @@ absl::Status Handle(Call& call, const v1::VoidResponsesRequest& request,
     return BadField("event_ids", "is empty, as are student_id and exercise_id; say what to void");
   }
   ABSL_ASSIGN_OR_RETURN(
-      const storage::Voiding voiding,
+      const storage::Correction voiding,
       storage::VoidResponses(call.database(), request.course_id(), filter,
                              {request.event_ids().begin(), request.event_ids().end()}));
   reply.set_voided_count(voiding.response_count);
   reply.set_watermark(voiding.watermark);
+  return absl::OkStatus();
+}
+
+absl::Status Handle(Call& call, const v1::RegradeExerciseRequest& request,
+                    v1::RegradeExerciseResponse& reply) {
+  ABSL_RETURN_IF_ERROR(CheckId("exercise_id", request.exercise_id()));
+  const auto& right = request.right_choices();
+  if (right.empty()) return BadField("right_choices", "is empty; say which option is right");
+  ABSL_RETURN_IF_ERROR(CheckIds("right_choices", right));
+  ABSL_ASSIGN_OR_RETURN(const storage::Correction regrading,
+                        storage::RegradeByChoice(call.database(), request.course_id(),
+                                                 request.exercise_id(), {right.begin(), right.end()}));
+  reply.set_regraded_count(regrading.response_count);
+  reply.set_watermark(regrading.watermark);
   return absl::OkStatus();
 }
 
@@ -206,6 +220,7 @@ std::vector<Method> ResponseMethods() {
           MethodFor<v1::ListResponsesRequest>(Handle),
           MethodFor<v1::ListResponseChangesRequest>(Handle),
           MethodFor<v1::VoidResponsesRequest>(Handle),
+          MethodFor<v1::RegradeExerciseRequest>(Handle),
           MethodFor<v1::EraseStudentRequest>(Handle)};
 }
 
