@@ -25,9 +25,9 @@ struct Chooser {
 double AbilityWithout(Gaussian ability, const IrtParameters& parameters, float score) {
   if (!parameters) return ability.mean;
   const StepChances<kFewAbilities> chances(
-      parameters, AtAbilities<kFewAbilities>::Constant(static_cast<float>(ability.mean)));
+      parameters, FewAbilities::Constant(static_cast<float>(ability.mean)));
   const double precision = std::max(1 / ability.variance - chances.Information()(0), 1.0);
-  return ability.mean - chances.Slope(score)(0) / precision;
+  return ability.mean - chances.Slope(FewAbilities::Constant(score))(0) / precision;
 }
 
 std::vector<OptionStatistics> Summarise(std::vector<Chooser>& choosers, const IdIndex& names) {

@@ -51,8 +51,8 @@ auto StepChances<Size>::LogLikelihood(float score) const -> Values {
 }
 
 template <int Size>
-auto StepChances<Size>::Slope(float score) const -> Values {
-  return discrimination_ * known_share_ * (score * static_cast<float>(steps()) - Mean());
+auto StepChances<Size>::Slope(const Values& scores) const -> Values {
+  return discrimination_ * known_share_ * (scores * static_cast<float>(steps()) - Mean());
 }
 
 template <int Size>

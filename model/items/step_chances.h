@@ -16,6 +16,11 @@ using AtAbilities = Eigen::Array<float, Size, 1>;
 inline constexpr int kGridSize = 48;
 inline constexpr int kFewAbilities = 4;
 using Grid = AtAbilities<kGridSize>;
+using FewAbilities = AtAbilities<kFewAbilities>;
+
+// Gauss-Hermite quadrature over a standard normal distribution.
+inline FewAbilities NormalNodes() { return {-2.3344142F, -0.7419638F, 0.7419638F, 2.3344142F}; }
+inline FewAbilities NormalWeights() { return {0.0458759F, 0.4541241F, 0.4541241F, 0.0458759F}; }
 
 // Calls `take(step, weight)` for the step that a score is on, or for the two that it lies between.
 template <typename Take>
@@ -48,7 +53,7 @@ class StepChances {
   Values Variance() const;
   // Of a score from 0 to 1. The slope and the information are by the ability.
   Values LogLikelihood(float score) const;
-  Values Slope(float score) const;
+  Values Slope(const Values& scores) const;
   Values Information() const;
 
  private:

@@ -15,7 +15,7 @@ namespace cogd {
 namespace {
 
 StepChances<kFewAbilities> ChancesAt(const IrtParameters& parameters, double ability) {
-  return {parameters, AtAbilities<kFewAbilities>::Constant(static_cast<float>(ability))};
+  return {parameters, FewAbilities::Constant(static_cast<float>(ability))};
 }
 
 // The family is centred on the ability at which half of the full score is expected.
@@ -108,7 +108,7 @@ void ApplyAnchors(const Catalogue& catalogue, Model& model) {
                       static_cast<double>(exercise->response_count)});
     is_linked &= exercise->bank_entry.parameters == *parameters;
   }
-  if (!is_linked) RescaleBank(LinkScales(common), model);
+  if (!is_linked) RescaleBank(LinkScales(common, model.bank.cohort), model);
   for (const auto& [exercise, parameters] : anchors) {
     BankEntry& entry = exercise->bank_entry;
     if (entry.parameters != *parameters) entry = {*parameters, {}, entry.student_count};

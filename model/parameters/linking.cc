@@ -2,41 +2,47 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 #include <vector>
 
+#include "model/items/quadratic.h"
+#include "model/items/step_chances.h"
+
 namespace cogd {
-namespace {
 
-// Unlike a difficulty, it is well known even where the discrimination is near 0.
-double MeanIntercept(const IrtParameters& parameters) {
-  return parameters.discrimination * std::reduce(parameters.steps.begin(), parameters.steps.end()) /
-         parameters.step_count();
-}
-
-}  // namespace
-
-// Matches the mean discriminations and intercepts, with Cauchy's weights against outliers.
-LinearScale LinkScales(std::span<const CommonExercise> common) {
-  constexpr int kRounds = 4;
-  constexpr double kOutlyingGap = 0.3;  // In logits. An exercise that far off has half its weight.
-  LinearScale scale;
-  for (int round = 0; round < kRounds; ++round) {
-    double inner_slopes = 0;
-    double outer_slopes = 0;
-    double gaps = 0;
+// Finds the scale under which the outer curves explain best what the inner ones expect of the
+// cohort, by Fisher scoring. This weighs each exercise by what it tells, as anchors are weighed.
+LinearScale LinkScales(std::span<const CommonExercise> common, LinearScale cohort) {
+  constexpr int kRounds = 12;
+  constexpr int kPlainRounds = 6;     // Outliers show only once the scales are near.
+  constexpr double kOutlyingGap = 0.6;  // In logits. An exercise that far off has half its weight.
+  constexpr double kMinUnit = 0.1;
+  const FewAbilities standard = NormalNodes();
+  const FewAbilities weights = NormalWeights();
+  const auto at = [&](LinearScale scale) -> FewAbilities {
+    return static_cast<float>(scale.origin) + static_cast<float>(scale.unit) * standard;
+  };
+  LinearScale outer_cohort = cohort;
+  for (int round = 0; round < kRounds && !common.empty(); ++round) {
+    Quadratic<2> sum;
+    sum.information.setIdentity();  // It only steadies the steps.
     for (const auto& [inner, outer, weight] : common) {
-      const double gap = MeanIntercept(*outer) - MeanIntercept(*inner);
-      const double miss = round == 0 ? 0 : gap - outer->discrimination * scale.origin;
-      const double share = weight / (1 + std::pow(miss / kOutlyingGap, 2));
-      inner_slopes += share * inner->discrimination;
-      outer_slopes += share * outer->discrimination;
-      gaps += share * gap;
+      const StepChances<kFewAbilities> chances(*outer, at(outer_cohort));
+      const FewAbilities slopes =
+          chances.Slope(StepChances<kFewAbilities>(*inner, at(cohort)).Mean() / inner->step_count());
+      const FewAbilities information = chances.Information();
+      const double gap = outer->discrimination * (weights * slopes).sum() /
+                         (weights * information).sum();
+      const double share = round < kPlainRounds ? 1 : 1 / (1 + std::pow(gap / kOutlyingGap, 4));
+      for (int node = 0; node < kFewAbilities; ++node) {
+        const double own = share * weight * weights(node);
+        sum.Add(own * slopes(node), own * information(node), {1, standard(node)});
+      }
     }
-    if (outer_slopes > 0) scale = {gaps / outer_slopes, inner_slopes / outer_slopes};
+    const Eigen::Vector2d step = sum.NewtonStep(1);
+    outer_cohort = {outer_cohort.origin + step(0), std::max(outer_cohort.unit + step(1), kMinUnit)};
   }
-  return scale;
+  return outer_cohort.Outer(cohort.Inverse());
 }
 
 void RescaleBank(LinearScale scale, Model& model) {
@@ -66,7 +72,7 @@ void KeepBankScale(const Model& previous, Model& next) {
     most_now = std::max(most_now, count_now);
   }
   if (common.empty()) return;
-  const LinearScale link = LinkScales(common);
+  const LinearScale link = LinkScales(common, next.bank.cohort);
   const double kept = std::min(most_before / std::min(most_now, kStudentsToHold), 1.0);
   RescaleBank({kept * link.origin, std::pow(link.unit, kept)}, next);
 }

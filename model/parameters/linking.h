@@ -13,9 +13,10 @@ struct CommonExercise {
   double weight;
 };
 
-// An exercise that differs much between the two, as after a change of its key, counts for little.
+// `cohort` has the mean and the standard deviation of the students on the inner scale. An exercise
+// that differs much between the two, as after a change of its key, counts for little.
 // Without exercises, the scales are taken to be the same.
-LinearScale LinkScales(std::span<const CommonExercise> common);
+LinearScale LinkScales(std::span<const CommonExercise> common, LinearScale cohort);
 
 // Moves the whole bank to the outer scale.
 void RescaleBank(LinearScale scale, Model& model);

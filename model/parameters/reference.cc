@@ -1,5 +1,7 @@
 #include "model/parameters/reference.h"
 
+#include <algorithm>
+
 #include "model/parameters/expected_score.h"
 
 namespace cogd {
@@ -14,9 +16,11 @@ void MatchMeanScores(const Model& model, Reference& reference) {
     curve.guess = 0;  // Proficiency is the chance of knowing.
     const double score = curve.ExpectedScore(
         {model.dynamics.rates.start_level, model.population.Variance(curve.relevance)});
-    for (const auto& [dimension, weight] : curve.relevance) {
-      scores(dimension) += weight * score;
-      weights(dimension) += weight;
+    // An exercise with several labels is wholly one of each concept's.
+    const auto label_count = static_cast<double>(std::max<size_t>(exercise.labels.given.size(), 1));
+    for (const auto& [dimension, share] : curve.relevance) {
+      scores(dimension) += label_count * share * score;
+      weights(dimension) += label_count * share;
     }
   }
   for (int leaf = 0; leaf < model.tree.leaf_count(); ++leaf) {
