@@ -17,7 +17,8 @@ absl::StatusOr<IrtParameters> ToParameters(const v1::IrtParameters& message) {
   if (message.has_difficulty() != message.steps().empty()) {
     return BadField("difficulty", "or steps must be given, but not both");
   }
-  IrtParameters parameters{message.discrimination(), message.guessing(),
+  IrtParameters parameters{message.discrimination(),
+                           message.guessing(),
                            {message.steps().begin(), message.steps().end()}};
   if (message.has_difficulty()) parameters.steps = {message.difficulty()};
   ABSL_RETURN_IF_ERROR(CheckParameters(parameters));
@@ -102,7 +103,7 @@ absl::StatusOr<ExerciseChange> ToChange(const v1::ExerciseRecord& message,
                  .choices = changes("choices", message.has_choices()),
                  .difficulty = changes("difficulty", message.has_difficulty()),
                  .embedding = changes("embedding", message.has_embedding()),
- .parameters = changes("parameters", message.has_parameters())}};
+                 .parameters = changes("parameters", message.has_parameters())}};
   if (message.has_difficulty()) change.values.expected_score = message.difficulty();
   if (message.has_parameters()) {
     absl::StatusOr<IrtParameters> parameters = ToParameters(message.parameters());

@@ -104,7 +104,7 @@ absl::StatusOr<ResponseEvent> FromProto(const v1::Response& message) {
   ResponseEvent event{.student_id = message.student_id(),
                       .event_id = message.event_id(),
                       .revision = message.revision(),
- .choice = message.choice()};
+                      .choice = message.choice()};
   ABSL_RETURN_IF_ERROR(ReadAttempt(message, event.response));
   ABSL_RETURN_IF_ERROR(CheckEvent(event));
   if (!message.has_score()) return BadField("score", "is missing");

@@ -13,7 +13,8 @@ constexpr int kMaxLevels = 20;
 absl::Status AddLevel(const v1::Level& message, std::vector<Level>& levels) {
   ABSL_RETURN_IF_ERROR(CheckId("name", message.name()));
   if (std::ranges::count(levels, message.name(), &Level::name) > 0) {
-    return BadField("name", absl::StrCat("\"", message.name(), "\" is that of an earlier level too"));
+    return BadField("name",
+                    absl::StrCat("\"", message.name(), "\" is that of an earlier level too"));
   }
   Level level{message.name()};
   if (message.has_cut_score()) {
@@ -21,8 +22,9 @@ absl::Status AddLevel(const v1::Level& message, std::vector<Level>& levels) {
     level.cut_score = message.cut_score();
   }
   if (!levels.empty() && level.cut_score <= levels.back().cut_score) {
-    return BadField("cut_score", absl::StrCat("of \"", level.name, "\" must be above that of \"",
-                                              levels.back().name, "\"; give the lowest level first"));
+    return BadField("cut_score",
+                    absl::StrCat("of \"", level.name, "\" must be above that of \"",
+                                 levels.back().name, "\"; give the lowest level first"));
   }
   levels.push_back(std::move(level));
   return absl::OkStatus();

@@ -63,7 +63,8 @@ void DescribePrecision(const Model& model, v1::GetPrecisionResponse& reply) {
     const Grid information = StepChances<kGridSize>(entry.parameters, abilities).Information();
     if (!exercise.is_retired) of_bank += information;
     // An earlier term may have had more students.
-    of_students += static_cast<float>(std::min(entry.student_count, bank.student_count)) * information;
+    of_students +=
+        static_cast<float>(std::min(entry.student_count, bank.student_count)) * information;
   }
   for (int point = 0; point < kPoints; ++point) {
     v1::InformationPoint& message = *reply.add_information();
@@ -113,9 +114,10 @@ absl::Status CheckComparable(const NamedGroup& reference, const NamedGroup& foca
   std::ranges::set_intersection(reference.student_ids, focal.student_ids,
                                 std::back_inserter(in_both));
   if (in_both.empty()) return absl::OkStatus();
-  return absl::FailedPreconditionError(absl::StrCat(
-      "the groups \"", reference.id, "\" and \"", focal.id,
-      "\" must have no student in common, but have ", in_both.size(), ", such as \"", in_both[0], "\""));
+  return absl::FailedPreconditionError(
+      absl::StrCat("the groups \"", reference.id, "\" and \"", focal.id,
+                   "\" must have no student in common, but have ", in_both.size(), ", such as \"",
+                   in_both[0], "\""));
 }
 
 void DescribeBias(const Model& model, const NamedGroup& reference, const NamedGroup& focal,

@@ -115,7 +115,8 @@ absl::Status ReadScoreGoal(const v1::SelectNextExercisesRequest& message, const 
       message.has_cut_score() || rule.has_max_standard_error() || rule.has_level_confidence();
   if (message.goal() != v1::GOAL_SCORE && !has_own_field) return absl::OkStatus();
   if (message.goal() != v1::GOAL_SCORE && message.goal() != v1::GOAL_UNSPECIFIED) {
-    return BadField("goal", "must be score for a cut_score, max_standard_error or level_confidence");
+    return BadField("goal",
+                    "must be score for a cut_score, max_standard_error or level_confidence");
   }
   for (const auto& [field, is_set] :
        {std::pair("concept_ids", !message.concept_ids().empty()),
@@ -133,9 +134,11 @@ absl::Status ReadScoreGoal(const v1::SelectNextExercisesRequest& message, const 
     const LinearScale scale = request.reporting.scale;
     request.aimed_ability = scale.Inverse().Outer(message.cut_score());
     if (std::abs(*request.aimed_ability) > kMaxAbility) {
-      return BadField("cut_score", absl::StrCat(message.cut_score(), " is outside the course's scale, "
-                                                "which runs from ", scale.Outer(-kMaxAbility), " to ",
-                                                scale.Outer(kMaxAbility)));
+      return BadField("cut_score",
+                      absl::StrCat(message.cut_score(),
+                                   " is outside the course's scale, "
+                                   "which runs from ",
+                                   scale.Outer(-kMaxAbility), " to ", scale.Outer(kMaxAbility)));
     }
   }
   if (rule.has_level_confidence() && request.reporting.levels.empty()) {
@@ -272,7 +275,8 @@ bool IsTest(const v1::SelectNextExercisesRequest& request) {
 absl::Status DescribeNextExercises(const ServedModel& served, const CurveTable& curves,
                                    const StoredStudent& stored, SentAnswers sent,
                                    const v1::SelectNextExercisesRequest& request,
-                                   v1::SelectNextExercisesResponse& reply, std::span<const std::string> overexposed) {
+                                   v1::SelectNextExercisesResponse& reply,
+                                   std::span<const std::string> overexposed) {
   ABSL_ASSIGN_OR_RETURN(SelectionRequest wanted, ToSelectionRequest(request, served));
   wanted.constraints.overexposed.assign(overexposed.begin(), overexposed.end());
   const std::shared_ptr<const Student> student = stored.At(wanted.at, sent);

@@ -20,6 +20,6 @@ absl::Status DescribeNextExercises(const ServedModel& served, const CurveTable& 
                                    const StoredStudent& stored, SentAnswers sent,
                                    const v1::SelectNextExercisesRequest& request,
                                    v1::SelectNextExercisesResponse& reply,
- std::span<const std::string> overexposed = {});
+                                   std::span<const std::string> overexposed = {});
 
 }  // namespace cogd

@@ -16,7 +16,7 @@ struct ServedModel {
   const Model* model;
   AttemptPolicy attempt_policy;  // The one that it was trained under.
   double mastery_threshold = kDefaultMasteryThreshold;
-  std::optional<double> new_exercise_share;  // Empty unless the course has set one.
+  std::optional<double> new_exercise_share;   // Empty unless the course has set one.
   const ReportingScale* reporting = nullptr;  // Null for the default.
 
   StudentOptions student_options() const { return {attempt_policy, mastery_threshold}; }

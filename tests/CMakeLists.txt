@@ -72,6 +72,7 @@ target_include_directories(random_encoder SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 
 cogd_test(training_test
   SOURCES
+    model/bank_test.cc
     model/calibration_test.cc
     model/comparison_test.cc
     model/content_test.cc
@@ -163,6 +164,7 @@ cogd_test(server_test ONE_PROCESS
     server/changes_test.cc
     server/conventions_test.cc
     server/corrections_test.cc
+    server/exams_test.cc
     server/feed_test.cc
     server/identity_test.cc
     server/inheritance_test.cc
@@ -213,6 +215,7 @@ cogd_test(end_to_end_test
     end_to_end/defaults_test.cc
     end_to_end/encoder_test.cc
     end_to_end/evaluate_test.cc
+    end_to_end/exams_test.cc
     end_to_end/forward_test.cc
     end_to_end/http_test.cc
     end_to_end/import_test.cc

@@ -31,10 +31,11 @@ absl::Status CheckParameters(const IrtParameters& parameters) {
   // A discrimination near 0 makes a difficulty large.
   constexpr double kMaxDifficulty = 10'000;
   if (parameters.discrimination <= 0) {
-    return BadField("discrimination",
-                    absl::StrCat(parameters.discrimination,
-                                 " is not above 0, so a right answer would not count for a student; "
-                                 "check the exercise's key, or leave its parameters out"));
+    return BadField(
+        "discrimination",
+        absl::StrCat(parameters.discrimination,
+                     " is not above 0, so a right answer would not count for a student; "
+                     "check the exercise's key, or leave its parameters out"));
   }
   ABSL_RETURN_IF_ERROR(
       CheckNumber("discrimination", parameters.discrimination, 0, kMaxDiscrimination));

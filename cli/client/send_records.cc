@@ -27,7 +27,8 @@ google::protobuf::FieldMask MaskOf(const ExerciseFields& fields) {
   for (const auto& [path, is_given] :
        {std::pair("text", fields.text), std::pair("url", fields.url),
         std::pair("status", fields.status), std::pair("choices", fields.choices),
-        std::pair("difficulty", fields.difficulty), std::pair("embedding", fields.embedding), std::pair("parameters", fields.parameters)}) {
+        std::pair("difficulty", fields.difficulty), std::pair("embedding", fields.embedding),
+        std::pair("parameters", fields.parameters)}) {
     if (is_given) mask.add_paths(path);
   }
   return mask;

@@ -25,7 +25,8 @@ TableWriter CourseTable(Format format) {
           format,
           {"course_id", "responses", "watermark", "active_model_version", "pinned",
            "mastery_threshold", "attempt_policy", "retrain_automatically", "min_new_responses",
-           "debounce_seconds", "seed", "keep_models", "keep_snapshots", "new_exercise_share", "max_exposure", "scale_origin", "scale_unit", "levels"}};
+           "debounce_seconds", "seed", "keep_models", "keep_snapshots", "new_exercise_share",
+           "max_exposure", "scale_origin", "scale_unit", "levels"}};
 }
 
 void AppendLevel(std::string* out, const v1::Level& level) {
@@ -43,8 +44,7 @@ void AddRow(const v1::Course& course, TableWriter& table) {
        YesOrNo(retraining.automatic()), retraining.min_new_responses(),
        static_cast<double>(TimeUtil::DurationToMicroseconds(retraining.debounce())) / 1e6,
        settings.seed(), settings.retention().models(), settings.retention().models_with_snapshots(),
-       settings.has_new_exercise_share() ? settings.new_exercise_share()
-                                         : kDefaultNewExerciseShare,
+       settings.has_new_exercise_share() ? settings.new_exercise_share() : kDefaultNewExerciseShare,
        settings.max_exposure(), settings.reporting().origin(), settings.reporting().unit(),
        absl::StrJoin(settings.reporting().levels(), ";", AppendLevel)});
 }

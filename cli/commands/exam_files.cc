@@ -23,8 +23,9 @@ absl::StatusOr<NamedGroup> GroupNamed(const std::map<std::string, ListedGroup>& 
     return NamedGroup{id, {found->second.student_ids.begin(), found->second.student_ids.end()}};
   }
   const auto ids = std::views::keys(groups);
-  return absl::InvalidArgumentError(absl::StrCat(path, " has no group ", Quoted(id), ", but ",
-                                                 SomeOf(std::vector<std::string>(ids.begin(), ids.end()))));
+  return absl::InvalidArgumentError(
+      absl::StrCat(path, " has no group ", Quoted(id), ", but ",
+                   SomeOf(std::vector<std::string>(ids.begin(), ids.end()))));
 }
 
 BankAnswers StudentInBank(const Model& model, const DataSet& data, int student) {
@@ -93,18 +94,19 @@ absl::StatusOr<ExamEvidence> WriteExamFiles(const std::filesystem::path& folder,
   evidence.AddExercises(bank);
 
   DescribePrecision(model, evidence.precision);
-  ABSL_RETURN_IF_ERROR(WriteCsvFile(folder / "precision.csv", PrecisionColumns(), [&](TableWriter& table) {
-    AddPrecision(table, evidence.precision);
-  }));
+  ABSL_RETURN_IF_ERROR(
+      WriteCsvFile(folder / "precision.csv", PrecisionColumns(),
+                   [&](TableWriter& table) { AddPrecision(table, evidence.precision); }));
   for (const int exercise : ExercisesWithOptions(model, /*flagged_only=*/true)) {
     *evidence.suspects.add_exercises() = DescribeOptions(model, exercise);
   }
   if (!data.chosen.choices.empty()) {
-    ABSL_RETURN_IF_ERROR(WriteCsvFile(folder / "options.csv", OptionColumns(), [&](TableWriter& table) {
-      for (const int exercise : ExercisesWithOptions(model, /*flagged_only=*/false)) {
-        AddOptions(table, DescribeOptions(model, exercise));
-      }
-    }));
+    ABSL_RETURN_IF_ERROR(
+        WriteCsvFile(folder / "options.csv", OptionColumns(), [&](TableWriter& table) {
+          for (const int exercise : ExercisesWithOptions(model, /*flagged_only=*/false)) {
+            AddOptions(table, DescribeOptions(model, exercise));
+          }
+        }));
   }
   if (const auto& groups = choices.groups) {
     const v1::MeasureBiasResponse bias = BiasBetween(model, data, groups->first, groups->second);

@@ -26,7 +26,9 @@ absl::Status ParseLevel(std::string_view text, v1::Level& level) {
   return absl::OkStatus();
 }
 
-std::string ColumnOfLevel(const v1::LevelProbability& each) { return "probability_" + each.level(); }
+std::string ColumnOfLevel(const v1::LevelProbability& each) {
+  return "probability_" + each.level();
+}
 
 double StepOf(const v1::IrtParameters& parameters, int step) {
   return step < parameters.steps_size() ? parameters.steps(step) : kNoValue;
@@ -40,11 +42,11 @@ double DifficultyOf(const v1::IrtParameters& parameters) {
 void AddBankCells(const v1::BankEntry& entry, int steps, std::vector<Cell>& row) {
   const v1::IrtParameters& values = entry.parameters();
   const v1::IrtParameters& errors = entry.standard_errors();
-  row.insert(row.end(),
-             {Exact{entry.has_parameters() ? values.discrimination() : kNoValue},
-              Exact{DifficultyOf(values)}, Exact{values.has_difficulty() ? values.guessing() : kNoValue},
-              CellIf(entry.has_standard_errors(), errors.discrimination()), DifficultyOf(errors),
-              CellIf(entry.has_rmsd(), entry.rmsd())});
+  row.insert(row.end(), {Exact{entry.has_parameters() ? values.discrimination() : kNoValue},
+                         Exact{DifficultyOf(values)},
+                         Exact{values.has_difficulty() ? values.guessing() : kNoValue},
+                         CellIf(entry.has_standard_errors(), errors.discrimination()),
+                         DifficultyOf(errors), CellIf(entry.has_rmsd(), entry.rmsd())});
   for (int step = 0; step < steps; ++step) {
     row.insert(row.end(), {Exact{StepOf(values, step)}, StepOf(errors, step)});
   }
@@ -76,9 +78,14 @@ TableWriter& ScoreTable::TableFor(const v1::OverallScore& score) {
 void ScoreTable::Add(std::string_view student_id, const v1::OverallScore& score,
                      int64_t model_version) {
   TableWriter& table = TableFor(score);
-  std::vector<Cell> row = {student_id,           score.ability(),      score.standard_error(),
-                           score.scaled_score(), score.scaled_error(), score.answers(),
-                           model_version,        CellUnlessEmpty(score.level())};
+  std::vector<Cell> row = {student_id,
+                           score.ability(),
+                           score.standard_error(),
+                           score.scaled_score(),
+                           score.scaled_error(),
+                           score.answers(),
+                           model_version,
+                           CellUnlessEmpty(score.level())};
   // The course's levels may have changed since the first page.
   for (const std::string& column : level_columns_) {
     const auto& all = score.level_probabilities();
@@ -110,16 +117,23 @@ absl::Status WriteBank(std::ostream& out, Format format,
   for (int step = 1; step <= steps; ++step) {
     of_steps.insert(of_steps.end(), {absl::StrCat("b", step), absl::StrCat("b", step, "_error")});
   }
-  ColumnNames columns = {"exercise_id",   "difficulty", "discrimination", "answers", "basis",
-                         "model_version", "watermark",  "a", "b", "g", "a_error", "b_error", "rmsd"};
+  ColumnNames columns = {"exercise_id", "difficulty", "discrimination",
+                         "answers",     "basis",      "model_version",
+                         "watermark",   "a",          "b",
+                         "g",           "a_error",    "b_error",
+                         "rmsd"};
   columns.insert(columns.end(), of_steps.begin(), of_steps.end());
   TableWriter table(out, format, std::move(columns));
   for (const v1::ListExercisesResponse& page : pages) {
     for (const v1::Exercise& each : page.exercises()) {
       const std::string basis = EnumText(v1::ExerciseBasis_Name(each.basis()), "EXERCISE_BASIS_");
-      std::vector<Cell> row = {each.exercise_id(), CellIf(each.has_difficulty(), each.difficulty()),
+      std::vector<Cell> row = {each.exercise_id(),
+                               CellIf(each.has_difficulty(), each.difficulty()),
                                CellIf(each.has_discrimination(), each.discrimination()),
-                               each.answer_count(), basis, page.model_version(), page.watermark()};
+                               each.answer_count(),
+                               basis,
+                               page.model_version(),
+                               page.watermark()};
       AddBankCells(each.bank_entry(), steps, row);
       table.Add(row);
     }
@@ -134,10 +148,14 @@ ColumnNames OptionColumns() {
 
 void AddOptions(TableWriter& table, const v1::ExerciseOptions& exercise) {
   for (const v1::ChosenOption& option : exercise.options()) {
-    std::vector<Cell> row = {exercise.exercise_id(),    option.choice(),
-                             YesOrNo(option.is_key()),  YesOrNo(option.suspect()),
-                             CellUnlessEmpty(exercise.likely_key()), option.student_count(),
-                             option.share(),            option.correlation()};
+    std::vector<Cell> row = {exercise.exercise_id(),
+                             option.choice(),
+                             YesOrNo(option.is_key()),
+                             YesOrNo(option.suspect()),
+                             CellUnlessEmpty(exercise.likely_key()),
+                             option.student_count(),
+                             option.share(),
+                             option.correlation()};
     row.insert(row.end(), option.shares_by_ability().begin(), option.shares_by_ability().end());
     table.Add(row);
   }
@@ -150,13 +168,15 @@ ColumnNames PrecisionColumns() {
 void AddPrecision(TableWriter& table, const v1::GetPrecisionResponse& precision) {
   for (const v1::InformationPoint& point : precision.information()) {
     table.Add({point.ability(), point.test_information(), point.standard_error(),
-               point.bank_information(), CellIf(precision.has_reliability(), precision.reliability())});
+               point.bank_information(),
+               CellIf(precision.has_reliability(), precision.reliability())});
   }
 }
 
 ColumnNames BiasColumns() {
-  return {"exercise_id", "ets_class", "favours", "ets_delta", "standard_error", "score_difference",
-          "chi_square",  "p_value",   "adjusted_p_value", "reference_students", "focal_students"};
+  return {"exercise_id",      "ets_class",          "favours",       "ets_delta",
+          "standard_error",   "score_difference",   "chi_square",    "p_value",
+          "adjusted_p_value", "reference_students", "focal_students"};
 }
 
 void AddBias(TableWriter& table, const v1::MeasureBiasResponse& bias) {

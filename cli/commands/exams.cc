@@ -98,7 +98,8 @@ absl::Status PrintBias(const ClientOptions& options, const std::string& referenc
   request.set_course_id(options.course_id);
   request.set_reference_group_id(reference_id);
   request.set_focal_group_id(focal_id);
-  ABSL_ASSIGN_OR_RETURN(const auto reply, Client(options.server).Call(&Exams::MeasureBias, request));
+  ABSL_ASSIGN_OR_RETURN(const auto reply,
+                        Client(options.server).Call(&Exams::MeasureBias, request));
   TableWriter table(std::cout, options.format, BiasColumns());
   AddBias(table, reply);
   return table.Finish();

@@ -58,7 +58,8 @@ absl::Status WriteDiagnoses(const FitOptions& options, const FitResults& results
                                          .students = std::move(summary),
                                          .coverage = MeasureCoverage(*results.model),
                                          .record = results.model->record,
-                                         .notices = std::move(notices), .exam = std::move(exam)}));
+                                         .notices = std::move(notices),
+                                         .exam = std::move(exam)}));
 }
 
 absl::Status PrintSummary(const DataSet& data, Format format) {

@@ -58,7 +58,7 @@ absl::Status PrintResponses(const ClientOptions& options, const ResponseChoice& 
 absl::Status PrintChanges(const ClientOptions& options, int64_t since_watermark);
 absl::Status VoidResponses(const ClientOptions& options, const ResponseChoice& choice);
 absl::Status RegradeExercise(const ClientOptions& options, const std::string& exercise_id,
- const std::vector<std::string>& right_choices);
+                             const std::vector<std::string>& right_choices);
 absl::Status EraseStudent(const ClientOptions& options, const std::string& student_id);
 
 }  // namespace cogd

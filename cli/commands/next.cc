@@ -95,10 +95,10 @@ absl::Status PrintScoredTest(const v1::SelectNextExercisesResponse& reply, Forma
   const v1::OverallScore& score = reply.score();
   const auto& levels = score.level_probabilities();
   const auto level = std::ranges::find(levels, score.level(), &v1::LevelProbability::level);
-  TableWriter table(std::cout, format,
-                    {"exercise_id", "predicted_score", "expected_gain", "concept_ids", "model_version",
-                     "stop_reason", "ability", "standard_error", "scaled_score", "level",
-                     "level_probability"});
+  TableWriter table(
+      std::cout, format,
+      {"exercise_id", "predicted_score", "expected_gain", "concept_ids", "model_version",
+       "stop_reason", "ability", "standard_error", "scaled_score", "level", "level_probability"});
   const auto add_row = [&](std::vector<Cell> row) {
     row.insert(row.end(), {score.ability(), score.standard_error(), score.scaled_score(),
                            CellUnlessEmpty(score.level()),

@@ -31,8 +31,9 @@ absl::StatusOr<Request> RequestFor(const ClientOptions& options, const ResponseC
 
 // The choice comes last, so that the columns of release 0.2.0 keep their places.
 ColumnNames StoredColumns(const ColumnNames& more) {
-  ColumnNames columns = WithDetailNames({"student_id", "exercise_id", "score", "max_score", "occurred_at",
-                          "event_id", "score_revision", "answered_at"});
+  ColumnNames columns =
+      WithDetailNames({"student_id", "exercise_id", "score", "max_score", "occurred_at", "event_id",
+                       "score_revision", "answered_at"});
   columns.insert(columns.end(), more.begin(), more.end());
   columns.emplace_back("choice");
   return columns;
@@ -70,7 +71,9 @@ absl::Status PrintResponses(const ClientOptions& options, const ResponseChoice& 
   request.set_order_by_time(choice.is_by_time);
   if (choice.since) SetTime(*choice.since, *request.mutable_start_time());
   if (choice.until) SetTime(*choice.until, *request.mutable_end_time());
-  TableWriter table(std::cout, options.format, StoredColumns(options.with_details ? ColumnNames{"response_id", "watermark"} : ColumnNames{}));
+  TableWriter table(std::cout, options.format,
+                    StoredColumns(options.with_details ? ColumnNames{"response_id", "watermark"}
+                                                       : ColumnNames{}));
   const auto add_responses = [&](const v1::ListResponsesResponse& page) {
     for (const v1::StoredResponse& stored : page.responses()) {
       std::vector<Cell> details;
@@ -87,7 +90,8 @@ absl::Status PrintChanges(const ClientOptions& options, int64_t since_watermark)
   v1::ListResponseChangesRequest request;
   request.set_course_id(options.course_id);
   request.set_since_watermark(since_watermark);
-  TableWriter table(std::cout, options.format, StoredColumns({"response_id", "watermark", "change"}));
+  TableWriter table(std::cout, options.format,
+                    StoredColumns({"response_id", "watermark", "change"}));
   int64_t watermark = 0;
   const auto add_changes = [&](const v1::ListResponseChangesResponse& page) {
     for (const v1::ResponseChange& change : page.changes()) {

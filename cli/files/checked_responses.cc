@@ -24,7 +24,8 @@ namespace {
 
 constexpr double kNoOrder = std::numeric_limits<double>::infinity();
 
-// A spooled response is these numbers as varints, its event id and choice, and then its packed fields.
+// A spooled response is these numbers as varints, its event id and choice, and then its packed
+// fields.
 enum SpooledNumber : uint8_t {
   kStudent,
   kExercise,
@@ -173,7 +174,8 @@ absl::StatusOr<const CheckedResponse*> CheckedResponses::Next() {
                 .response = {.exercise = static_cast<int>(numbers[kExercise]),
                              .time = std::bit_cast<ResponseTime>(numbers[kTime])},
                 .event_id = record->substr(in.CurrentPosition(), numbers[kEventIdSize]),
- .choice = record->substr(in.CurrentPosition() + numbers[kEventIdSize], numbers[kChoiceSize]),
+                .choice = record->substr(in.CurrentPosition() + numbers[kEventIdSize],
+                                         numbers[kChoiceSize]),
                 .revision = static_cast<int64_t>(numbers[kRevision]),
                 .line = static_cast<int64_t>(numbers[kLine])};
     std::ignore = in.Skip(static_cast<int>(current_.event_id.size() + current_.choice.size()));

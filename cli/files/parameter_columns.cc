@@ -82,12 +82,14 @@ absl::StatusOr<IrtParameters> ParseParameters(const TableReader& row) {
   ABSL_ASSIGN_OR_RETURN(const std::optional<double> b, NumberIn(row, "b"));
   ABSL_ASSIGN_OR_RETURN(const std::optional<double> g, NumberIn(row, "g"));
   ABSL_ASSIGN_OR_RETURN(const std::optional<double> u, NumberIn(row, "u"));
-  if (b && parameters) return BadField("b", "and b1 are both given; keep the difficulty or the steps");
+  if (b && parameters)
+    return BadField("b", "and b1 are both given; keep the difficulty or the steps");
   if (b) parameters.steps = {*b};
   if (!a && !parameters) return parameters;
   if (!a) return BadField("a", "is empty; for the Rasch model, write 1");
   if (!parameters) return BadField("b", "is empty, and so is b1");
-  if (u.value_or(1) != 1) return BadCell("u", row["u"], "is not 1, and cogd has no upper asymptote");
+  if (u.value_or(1) != 1)
+    return BadCell("u", row["u"], "is not 1, and cogd has no upper asymptote");
   parameters.discrimination = *a;
   parameters.guessing = g.value_or(0);
   ABSL_RETURN_IF_ERROR(CheckParameters(parameters));

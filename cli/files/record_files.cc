@@ -66,17 +66,19 @@ absl::Status RefuseDifficulty(const CourseFiles& files, const TableReader& file,
     return steps.empty() || (steps.size() == 1 && steps[0] >= 0 && steps[0] <= 1);
   };
   const bool is_unclear =
-      file.Has("a") ? std::ranges::any_of(file.PlacesOf("b"), is_difficulty) &&
-                          !files.aliases.contains("b") &&
-                          std::ranges::all_of(catalogue.exercises, may_be_share)
-                    : !file.Has("expected_score") &&
-                          std::ranges::any_of(file.other_places(), is_difficulty);
+      file.Has("a")
+          ? std::ranges::any_of(file.PlacesOf("b"), is_difficulty) &&
+                !files.aliases.contains("b") &&
+                std::ranges::all_of(catalogue.exercises, may_be_share)
+          : !file.Has("expected_score") && std::ranges::any_of(file.other_places(), is_difficulty);
   if (!is_unclear) return absl::OkStatus();
   return At(
       file.Place(file.header().row.line),
       BadCell("column", "difficulty",
               "does not say whether a higher value is harder or easier; if it holds shares of "
-              "right answers, give --column expected_score=difficulty; if it is the b of item response theory, give --column a=discrimination --column b=difficulty; otherwise give --ignore-column difficulty"));
+              "right answers, give --column expected_score=difficulty; if it is the b of item "
+              "response theory, give --column a=discrimination --column b=difficulty; otherwise "
+              "give --ignore-column difficulty"));
 }
 
 absl::Status ReadExercises(const CourseFiles& files, EmbeddingLength& length, RecordFiles& read,
@@ -87,12 +89,13 @@ absl::Status ReadExercises(const CourseFiles& files, EmbeddingLength& length, Re
                                            .optional = {"text", "url", "status", "choices",
                                                         "expected_score", "embedding"},
                                            .aliases = files.aliases,
-                                           .ignored = files.ignored_columns, .allows_unnamed_ids = "a"},
+                                           .ignored = files.ignored_columns,
+                                           .allows_unnamed_ids = "a"},
                                           files.options));
   ABSL_RETURN_IF_ERROR(At(row.Place(), FindParameterColumns(files, row)));
-  read.exercise_fields = {row.Has("text"),           row.Has("url"),
-                          row.Has("status"),         row.Has("choices"),
-                          row.Has("expected_score"), row.Has("embedding"), row.Has("a")};
+  read.exercise_fields = {
+      row.Has("text"),           row.Has("url"),       row.Has("status"), row.Has("choices"),
+      row.Has("expected_score"), row.Has("embedding"), row.Has("a")};
   const auto add_row = [&]() -> absl::Status {
     std::string id(row["exercise_id"]);
     if (!id.empty() && !id.starts_with(files.exercise_prefix)) id.insert(0, files.exercise_prefix);
@@ -110,7 +113,9 @@ absl::Status ReadExercises(const CourseFiles& files, EmbeddingLength& length, Re
   ABSL_RETURN_IF_ERROR(RefuseDifficulty(files, row, read.catalogue));
   account.AddColumns(row);
   if (row.Has("b2")) {
-    account.Note(row.name(), "b1, b2 and so on are read as the steps of generalised partial credit, which the thresholds of the graded model are not");
+    account.Note(row.name(),
+                 "b1, b2 and so on are read as the steps of generalised partial credit, which the "
+                 "thresholds of the graded model are not");
   }
   account.Note(row.name(), "read " + Counted(std::ssize(read.catalogue.exercises), "exercise"));
   if (!read.catalogue.exercises.empty()) return absl::OkStatus();

@@ -26,7 +26,8 @@ class ResponseList {
           events_.try_emplace(read.event_id, Event{rows_.size(), read.revision});
       if (!is_new) return Repeat(read, event->second);
     }
-    rows_.push_back({read.student, read.choice.empty() ? -1 : choices_.Add(read.choice), read.response});
+    rows_.push_back(
+        {read.student, read.choice.empty() ? -1 : choices_.Add(read.choice), read.response});
     return absl::OkStatus();
   }
 
@@ -43,7 +44,8 @@ class ResponseList {
       const Response response = Named(row);
       builder.Add(student_id, response);
       if (row.choice < 0) continue;
-      builder.AddChoice(student_id, response.exercise, choices_.ids()[row.choice], response.Fraction());
+      builder.AddChoice(student_id, response.exercise, choices_.ids()[row.choice],
+                        response.Fraction());
     }
     return builder;
   }

@@ -54,8 +54,8 @@ absl::Status ReadDetails(const TableReader& row, Response& response) {
 Columns ColumnsOf(const CourseFiles& files, const Platform* named) {
   Columns columns{
       .required = {"student_id", "exercise_id", "score"},
-      .optional =
-          WithDetailNames({"max_score", "occurred_at", "order_id", "event_id", "score_revision", "choice"}),
+      .optional = WithDetailNames(
+          {"max_score", "occurred_at", "order_id", "event_id", "score_revision", "choice"}),
       .aliases = files.aliases,
       .ignored = files.ignored_columns,
       .has_no_header = files.has_no_header,

@@ -56,26 +56,29 @@ void AddExercisesCommand(CommandLine& line) {
                       "precision of scores, or exposure in adaptive tests")
           ->check(CLI::IsMember({"check", "options", "bias", "precision", "exposure"}))
           ->configurable(false);
-  exercises.add_flag("--flagged", choice.flagged_only, "Leave out exercises without a sign of a fault")
+  exercises
+      .add_flag("--flagged", choice.flagged_only, "Leave out exercises without a sign of a fault")
       ->configurable(false);
   AddTwoGroups(exercises, choice.group_ids);
-  CLI::Option* records = exercises.add_flag("--records", choice.shows_records, "Show their records instead")
-                             ->excludes(action);
-  CLI::Option* parameters =
-      exercises
-          .add_flag("--parameters", choice.shows_parameters,
-                    "Show the bank instead, as `import --exercises` reads it")
-          ->excludes(action, records);
+  CLI::Option* records =
+      exercises.add_flag("--records", choice.shows_records, "Show their records instead")
+          ->excludes(action);
+  CLI::Option* parameters = exercises
+                                .add_flag("--parameters", choice.shows_parameters,
+                                          "Show the bank instead, as `import --exercises` reads it")
+                                ->excludes(action, records);
   AddFrozenModel(exercises, choice.model_version)->needs(parameters)->configurable(false);
   AddDetails(exercises, line.client(), "Also the model's version and the watermark");
 }
 
 void AddScoresCommand(CommandLine& line) {
   auto& choice = line.Keep<ScoreChoice>();
-  CLI::App& scores = line.AddForCourse("scores", "Show each student's overall score, with its error",
-                                       [&] { return PrintScores(line.client(), choice); });
+  CLI::App& scores =
+      line.AddForCourse("scores", "Show each student's overall score, with its error",
+                        [&] { return PrintScores(line.client(), choice); });
   AddRepeated(scores, "--student", choice.student_ids, "ID", "Only this student");
-  AddText(scores, "--group", choice.group_id, "ID", "Only this group's students")->excludes("--student");
+  AddText(scores, "--group", choice.group_id, "ID", "Only this group's students")
+      ->excludes("--student");
   AddTime(scores, "--since", choice.since, "Leave out earlier answers");
   AddTime(scores, "--at", choice.at, "Leave out later answers");
   AddRepeated(scores, "--answer", choice.answers, "EXERCISE=SCORE", "Score these, not stored ones");

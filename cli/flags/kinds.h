@@ -74,7 +74,11 @@ inline void AddColumnAliases(CLI::App& command, ColumnAliases& aliases) {
                                                                  "answer",
                                                                  "prerequisite_id",
                                                                  "group_id",
-                                                                 "group_name", "choice", "a", "b", "g"});
+                                                                 "group_name",
+                                                                 "choice",
+                                                                 "a",
+                                                                 "b",
+                                                                 "g"});
     const std::pair<std::string, std::string> names =
         absl::StrSplit(value, absl::MaxSplits('=', 1));
     if (names.second.empty() || std::ranges::find(known, names.first) == known.end()) {
@@ -115,7 +119,8 @@ inline void AddScale(CLI::App& command, ScaleFlags& scale) {
 
 // The two groups of a test for bias.
 inline void AddTwoGroups(CLI::App& command, std::vector<std::string>& ids) {
-  AddRepeated(command, "--group", ids, "ID", "For bias: first the reference group, then the focal one");
+  AddRepeated(command, "--group", ids, "ID",
+              "For bias: first the reference group, then the focal one");
   command.get_option("--group")->configurable(false);
 }
 

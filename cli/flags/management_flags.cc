@@ -49,7 +49,8 @@ void AddCourseCommands(CommandLine& line) {
   AddText(create, "--from", source_id, "ID",
           "Start with this course's settings, catalogue and model, but not its students");
   CLI::App& update = line.AddForCourse(
-      "update", "Change a course's settings", [&] { return UpdateCourse(client, changes); }, courses);
+      "update", "Change a course's settings", [&] { return UpdateCourse(client, changes); },
+      courses);
   AddSettings(update, changes);
   update.add_flag("--no-levels", changes.clears_levels, "Remove the levels")->excludes("--level");
   auto& is_sure = line.Keep<bool>();
@@ -95,7 +96,8 @@ void AddTrainingCommands(CommandLine& line) {
 void AddResponseCommands(CommandLine& line) {
   const ClientOptions& client = line.client();
   auto& choice = line.Keep<ResponseChoice>();
-  CLI::App* responses = line.AddGroup("responses", "List, export, regrade and void stored responses");
+  CLI::App* responses =
+      line.AddGroup("responses", "List, export, regrade and void stored responses");
   CLI::App& list = line.AddForCourse(
       "list", "Show them, as `import` reads them", [&] { return PrintResponses(client, choice); },
       responses);

@@ -65,7 +65,7 @@ class TableWriter {
 };
 
 absl::Status WriteFile(const std::filesystem::path& path,
- absl::FunctionRef<absl::Status(std::ostream&)> write);
+                       absl::FunctionRef<absl::Status(std::ostream&)> write);
 absl::Status WriteCsvFile(const std::filesystem::path& path, ColumnNames columns,
                           absl::FunctionRef<void(TableWriter&)> add_rows);
 

@@ -44,9 +44,11 @@ std::string ParameterRow(const v1::Exercise& exercise) {
                                        : std::format("{:.2f}", value);
   };
   std::vector<std::string> steps;
-  if (values.has_difficulty()) steps.push_back(with_error(values.difficulty(), errors.difficulty()));
+  if (values.has_difficulty())
+    steps.push_back(with_error(values.difficulty(), errors.difficulty()));
   for (int step = 0; step < values.steps_size(); ++step) {
-    steps.push_back(with_error(values.steps(step), step < errors.steps_size() ? errors.steps(step) : 0));
+    steps.push_back(
+        with_error(values.steps(step), step < errors.steps_size() ? errors.steps(step) : 0));
   }
   return std::format("<tr><th>{}<td>{}<td>{}<td>{}<td>{}<td>{}<td>{}\n",
                      html::IdOf(exercise.exercise_id()), exercise.answer_count(),
@@ -61,14 +63,16 @@ std::string ParameterSection(const ExamEvidence& evidence) {
   std::string rows;
   for (const v1::Exercise& exercise : evidence.exercises) rows += ParameterRow(exercise);
   std::string text =
-      "Each exercise on the overall ability, with standard errors. The misfit is how far its scores "
+      "Each exercise on the overall ability, with standard errors. The misfit is how far its "
+      "scores "
       "lie from its curve, as a share of the marks; above 0.08 it needs a look.";
   if (evidence.exercise_count > std::ssize(evidence.exercises)) {
     text += std::format(" These are the {} most answered of {}.", evidence.exercises.size(),
                         evidence.exercise_count);
   }
   const std::vector<std::string> columns = {
-      "Exercise", "Answers", "Discrimination", "Difficulty or steps", "Guessing", "Misfit", "Anchor"};
+      "Exercise", "Answers", "Discrimination", "Difficulty or steps",
+      "Guessing", "Misfit",  "Anchor"};
   return html::Section("Parameters", text, html::Table(columns, rows));
 }
 
@@ -76,16 +80,18 @@ std::string SuspectSection(const v1::ListOptionsResponse& suspects) {
   std::string rows;
   for (const v1::ExerciseOptions& exercise : suspects.exercises() | std::views::take(kMaxListed)) {
     for (const v1::ChosenOption& option : exercise.options()) {
-      const std::string_view likely = option.choice() == exercise.likely_key() ? "likely key" : "suspect";
+      const std::string_view likely =
+          option.choice() == exercise.likely_key() ? "likely key" : "suspect";
       absl::StrAppend(&rows, "<tr><th>", html::IdOf(exercise.exercise_id()), "<td>",
-                      html::IdOf(option.choice()), option.suspect() ? "<td class=\"warning\">" : "<td>",
+                      html::IdOf(option.choice()),
+                      option.suspect() ? "<td class=\"warning\">" : "<td>",
                       option.suspect() ? likely : "", option.is_key() ? "key" : "");
       for (const double share : option.shares_by_ability()) rows += "<td>" + html::Percent(share);
       rows += '\n';
     }
   }
-  const std::vector<std::string> columns = {"Exercise", "Option", "Role", "Weakest fifth", "Second",
-                                            "Third", "Fourth", "Strongest fifth"};
+  const std::vector<std::string> columns = {"Exercise", "Option", "Role",   "Weakest fifth",
+                                            "Second",   "Third",  "Fourth", "Strongest fifth"};
   if (rows.empty()) return "";
   return html::Section("Suspect options",
                        "Strong students prefer a distractor of each of these exercises.",

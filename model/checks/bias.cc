@@ -17,8 +17,9 @@ namespace {
 constexpr double kDeltasPerLogit = 2.35;
 constexpr int kMinBiasStudents = 10;  // Of each group.
 
-// By student, the ability at which their total of points is expected. On one paper it tells only the
-// total, as the classical method asks, and it also compares students who had different exercises.
+// By student, the ability at which their total of points is expected. On one paper it tells only
+// the total, as the classical method asks, and it also compares students who had different
+// exercises.
 std::vector<double> AbilitiesByTotal(const Model& model, const SparseRows& scores) {
   constexpr float kPull = 0.1F;  // Towards 0, so that a perfect score has an ability too.
   const Grid abilities = Grid::LinSpaced(-8, 8);
@@ -75,8 +76,8 @@ struct MatchedAnswer {
 
 // Sums over the strata of one exercise.
 struct MantelSums {
-  // By group: how far its students lead those of the other group, summed over the pairs in which they
-  // do. The ratio of the two is the common odds ratio.
+  // By group: how far its students lead those of the other group, summed over the pairs in which
+  // they do. The ratio of the two is the common odds ratio.
   Eigen::Array2d leads = Eigen::Array2d::Zero();
   double variance = 0;  // Of their difference, if the groups are alike.
   double pairs = 0;
@@ -115,14 +116,15 @@ std::optional<ExerciseBias> TestExercise(int exercise, int steps,
   const double half_step = 0.5 / steps;
   if (sums.leads.minCoeff() < 1e-9) sums.leads += half_step;
   const double chi_square = std::pow(std::max(std::abs(gap) - half_step, 0.0), 2) / sums.variance;
-  return ExerciseBias{.exercise = exercise,
-                      .ets_delta = kDeltasPerLogit * std::log(sums.leads(1) / sums.leads(0)),
-                      .standard_error = kDeltasPerLogit * std::sqrt(sums.variance / sums.leads.prod()),
-                      .score_difference = gap / sums.pairs,
-                      .chi_square = chi_square,
-                      .p_value = 2 * NormalCdf(-std::sqrt(chi_square)),
-                      .reference_count = reference,
-                      .focal_count = focal};
+  return ExerciseBias{
+      .exercise = exercise,
+      .ets_delta = kDeltasPerLogit * std::log(sums.leads(1) / sums.leads(0)),
+      .standard_error = kDeltasPerLogit * std::sqrt(sums.variance / sums.leads.prod()),
+      .score_difference = gap / sums.pairs,
+      .chi_square = chi_square,
+      .p_value = 2 * NormalCdf(-std::sqrt(chi_square)),
+      .reference_count = reference,
+      .focal_count = focal};
 }
 
 char EtsClass(const ExerciseBias& bias) {
@@ -146,7 +148,8 @@ std::vector<ExerciseBias> MeasureBias(const Model& model, const SparseRows& scor
       answers.push_back({strata[student], score, student < reference_count ? 0 : 1});
     }
     const int steps = model.exercises[exercise].bank_entry.parameters.step_count();
-    if (const auto bias = TestExercise(exercise, steps, std::move(answers))) tested.push_back(*bias);
+    if (const auto bias = TestExercise(exercise, steps, std::move(answers)))
+      tested.push_back(*bias);
   }
   // Holm's correction.
   std::ranges::stable_sort(tested, {}, &ExerciseBias::p_value);

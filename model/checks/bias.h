@@ -23,8 +23,8 @@ struct ExerciseBias {
   int64_t focal_count;
 };
 
-// `scores` has a row of AnswersInBank for each student. The first `reference_count` students are the
-// reference group, and the others the focal one. The gravest exercise comes first.
+// `scores` has a row of AnswersInBank for each student. The first `reference_count` students are
+// the reference group, and the others the focal one. The gravest exercise comes first.
 std::vector<ExerciseBias> MeasureBias(const Model& model, const SparseRows& scores,
                                       int reference_count);
 

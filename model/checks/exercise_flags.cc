@@ -21,8 +21,8 @@ bool HasLikelyWrongKey(const ExerciseStatistics& statistics, bool is_too_hard,
 bool IsWeak(const Model& model, const BankEntry& entry, const FlagOptions& options) {
   const double most = entry.parameters.discrimination + 2 * entry.errors.discrimination;
   // An exercise of several steps has a smaller discrimination for each.
-  return entry.errors && most * entry.parameters.step_count() * model.bank.cohort.unit <
-                             options.min_discrimination;
+  return entry.errors &&
+         most * entry.parameters.step_count() * model.bank.cohort.unit < options.min_discrimination;
 }
 
 }  // namespace

@@ -7,7 +7,16 @@
 
 namespace cogd {
 
-enum class ExerciseFlag : uint8_t { kWrongKey, kTooEasy, kTooHard, kNearDuplicate, kDrifted, kDistractor, kWeak, kMisfit };
+enum class ExerciseFlag : uint8_t {
+  kWrongKey,
+  kTooEasy,
+  kTooHard,
+  kNearDuplicate,
+  kDrifted,
+  kDistractor,
+  kWeak,
+  kMisfit
+};
 
 // Each of these trades faults that are missed against sound exercises that are flagged.
 struct FlagOptions {

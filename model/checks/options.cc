@@ -59,12 +59,12 @@ std::vector<OptionStatistics> Summarise(std::vector<Chooser>& choosers, const Id
     const double spread = (squares - all.count * mean * mean) * own.count * (1 - share);
     const double correlation =
         spread > 1e-9 ? (own.abilities - own.count * mean) / std::sqrt(spread) : 0;
-    OptionStatistics& option = options.emplace_back(
-        OptionStatistics{.choice = std::string(name),
-                         .student_count = static_cast<int64_t>(own.count),
-                         .share = static_cast<float>(share),
-                         .correlation = static_cast<float>(correlation),
-                         .is_key = 2 * own.scores > own.count});
+    OptionStatistics& option =
+        options.emplace_back(OptionStatistics{.choice = std::string(name),
+                                              .student_count = static_cast<int64_t>(own.count),
+                                              .share = static_cast<float>(share),
+                                              .correlation = static_cast<float>(correlation),
+                                              .is_key = 2 * own.scores > own.count});
     std::ranges::copy((own.by_group / all.by_group).cast<float>().eval(),
                       option.shares_by_ability.begin());
   }
@@ -96,7 +96,8 @@ void MeasureOptions(const DataSet& data, Model& model) {
       ability = AbilityPosterior(model, answers.scores).Moments();
     }
     by_exercise[exercise].push_back(
-        {AbilityWithout(ability, exercises[exercise]->bank_entry.parameters, score), option, score});
+        {AbilityWithout(ability, exercises[exercise]->bank_entry.parameters, score), option,
+         score});
   }
   for (size_t exercise = 0; exercise < exercises.size(); ++exercise) {
     if (std::ssize(by_exercise[exercise]) < int64_t{kMinChoosers} * kAbilityGroups) continue;

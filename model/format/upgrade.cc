@@ -151,7 +151,8 @@ Model UpgradeModel(uint32_t version, std::string_view fields) {
 void DeriveBank(Model& model) {
   for (Exercise& exercise : model.exercises) {
     const ResponseCurve& curve = exercise.curve;
-    const double slope = curve.discrimination * std::sqrt(model.population.Variance(curve.relevance));
+    const double slope =
+        curve.discrimination * std::sqrt(model.population.Variance(curve.relevance));
     if (exercise.response_count == 0 || slope <= 0) continue;
     const double logit = curve.Logit(Gaussian{model.dynamics.rates.start_level, 0}).mean;
     exercise.bank_entry.parameters = {slope, curve.guess, {-logit / slope}};

@@ -58,7 +58,8 @@ struct ResponseCurve {
   Family family;
   // Its own part of each of the corrector's embeddings. Empty if it had too few answers for one.
   std::vector<float> embedding;
-  bool is_anchored = false;  // Then a, b, the guess and the family are given, and nothing moves them.
+  bool is_anchored =
+      false;  // Then a, b, the guess and the family are given, and nothing moves them.
 
   Scoring scoring() const { return {guess, family ? &family : nullptr}; }
 

@@ -16,7 +16,8 @@ StepChances<Size>::StepChances(const IrtParameters& parameters, const Values& ab
     highest = highest.max(logit);
   }
   Values total = Values::Zero();
-  for (auto chance : chances_.colwise()) total += chance = (chance - highest).max(kLeastLogit).exp();
+  for (auto chance : chances_.colwise())
+    total += chance = (chance - highest).max(kLeastLogit).exp();
   for (auto chance : chances_.colwise()) chance /= total;
   if (parameters.guessing == 0) return;
   const Values lucky = static_cast<float>(parameters.guessing) * chances_.col(0);

@@ -39,7 +39,8 @@ template <int Size>
 class StepChances {
  public:
   using Values = AtAbilities<Size>;
-  using Table = Eigen::Array<float, Size, Eigen::Dynamic, Eigen::ColMajor, Size, kMaxScoreSteps + 1>;
+  using Table =
+      Eigen::Array<float, Size, Eigen::Dynamic, Eigen::ColMajor, Size, kMaxScoreSteps + 1>;
 
   StepChances(const IrtParameters& parameters, const Values& abilities);
 

@@ -50,7 +50,8 @@ using Anchors = std::vector<std::pair<Exercise*, const IrtParameters*>>;
 Anchors AnchorsOf(const Catalogue& catalogue, Model& model) {
   Anchors anchors;
   for (const auto& [id, record] : catalogue.exercises) {
-    const std::optional<int> number = record.parameters ? model.exercise_ids.Find(id) : std::nullopt;
+    const std::optional<int> number =
+        record.parameters ? model.exercise_ids.Find(id) : std::nullopt;
     if (number) anchors.emplace_back(&model.exercises[*number], &record.parameters);
   }
   return anchors;
@@ -117,7 +118,8 @@ void ApplyAnchors(const Catalogue& catalogue, Model& model) {
   const bool has_answers = std::ranges::any_of(
       model.exercises, [](const Exercise& each) { return each.response_count > 0; });
   AnchorCurves(catalogue,
-               model.bank.theta.value_or(has_answers ? ThetaByCohort(model) : LinearScale{}), model);
+               model.bank.theta.value_or(has_answers ? ThetaByCohort(model) : LinearScale{}),
+               model);
   if (!has_answers && 2 * anchors.size() > model.exercises.size()) {
     TakeTypicalFromAnchors(anchors, model);
   }

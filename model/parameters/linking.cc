@@ -14,7 +14,7 @@ namespace cogd {
 // cohort, by Fisher scoring. This weighs each exercise by what it tells, as anchors are weighed.
 LinearScale LinkScales(std::span<const CommonExercise> common, LinearScale cohort) {
   constexpr int kRounds = 12;
-  constexpr int kPlainRounds = 6;     // Outliers show only once the scales are near.
+  constexpr int kPlainRounds = 6;       // Outliers show only once the scales are near.
   constexpr double kOutlyingGap = 0.6;  // In logits. An exercise that far off has half its weight.
   constexpr double kMinUnit = 0.1;
   const FewAbilities standard = NormalNodes();
@@ -28,11 +28,11 @@ LinearScale LinkScales(std::span<const CommonExercise> common, LinearScale cohor
     sum.information.setIdentity();  // It only steadies the steps.
     for (const auto& [inner, outer, weight] : common) {
       const StepChances<kFewAbilities> chances(*outer, at(outer_cohort));
-      const FewAbilities slopes =
-          chances.Slope(StepChances<kFewAbilities>(*inner, at(cohort)).Mean() / inner->step_count());
+      const FewAbilities slopes = chances.Slope(
+          StepChances<kFewAbilities>(*inner, at(cohort)).Mean() / inner->step_count());
       const FewAbilities information = chances.Information();
-      const double gap = outer->discrimination * (weights * slopes).sum() /
-                         (weights * information).sum();
+      const double gap =
+          outer->discrimination * (weights * slopes).sum() / (weights * information).sum();
       const double share = round < kPlainRounds ? 1 : 1 / (1 + std::pow(gap / kOutlyingGap, 4));
       for (int node = 0; node < kFewAbilities; ++node) {
         const double own = share * weight * weights(node);

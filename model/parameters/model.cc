@@ -46,8 +46,9 @@ void Model::CountExercises() {
 }
 
 bool Model::HasBank() const {
-  return std::ranges::any_of(
-      exercises, [](const Exercise& each) { return static_cast<bool>(each.bank_entry.parameters); });
+  return std::ranges::any_of(exercises, [](const Exercise& each) {
+    return static_cast<bool>(each.bank_entry.parameters);
+  });
 }
 
 // A sum is finite only if all of its terms are.

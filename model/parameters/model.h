@@ -32,7 +32,7 @@ struct Exercise {
   ExerciseStatistics statistics;
   BankEntry bank_entry;
   std::vector<OptionStatistics> options;  // In the order of their names.
-  bool is_retired = false;  // Relabel sets this, and it is not stored.
+  bool is_retired = false;                // Relabel sets this, and it is not stored.
 
   // Whether training knew anything of this exercise but its labels.
   bool WasSeen() const { return response_count > 0 || has_content; }

@@ -24,7 +24,8 @@ Eigen::ArrayXf KeepNewExercises(Eigen::ArrayXf merits, std::span<const int> cand
   for (int place = 0; place < merits.size(); ++place) {
     const bool is_chosen = request.nodes.empty() || is_on_topic(candidates[place]);
     const Exercise& exercise = bank[candidates[place]];
-    if (!is_chosen || exercise.curve.is_anchored || exercise.response_count >= kAnswersToCalibrate) {
+    if (!is_chosen || exercise.curve.is_anchored ||
+        exercise.response_count >= kAnswersToCalibrate) {
       merits(place) = -std::numeric_limits<float>::infinity();
     }
   }

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "model/course/response.h"
 #include "model/course/reporting_scale.h"
+#include "model/course/response.h"
 
 // What a test asks of selection. selection.proto describes each part.
 namespace cogd {
@@ -31,7 +31,7 @@ struct Quota {
 struct Constraints {
   std::optional<ExerciseIds> pool;  // Without one, all of the model's exercises.
   ExerciseIds excluded;
-  ExerciseIds overexposed;  // Those that have reached the course's cap.
+  ExerciseIds overexposed;      // Those that have reached the course's cap.
   bool allows_repeats = false;  // Repeats of the history. The test's exercises are never repeated.
   std::vector<Quota> quotas;
   std::vector<ExerciseIds> enemy_sets;

@@ -31,9 +31,9 @@ struct Selection {
   std::vector<Proficiency> diagnosis;  // By node of the tree.
   std::vector<Readiness> readiness;    // Likewise.
   StopReason stop_reason = StopReason::kNone;
-  std::vector<Pick> picks;        // Empty exactly when there is a reason to stop.
-  std::string shortage;           // Why the pool ran out, if it did.
-  std::vector<Mastery> outcomes;  // For each of `nodes`, if there is a reason to stop.
+  std::vector<Pick> picks;            // Empty exactly when there is a reason to stop.
+  std::string shortage;               // Why the pool ran out, if it did.
+  std::vector<Mastery> outcomes;      // For each of `nodes`, if there is a reason to stop.
   std::optional<OverallScore> score;  // Of the test, if that is the goal.
 };
 

@@ -5,17 +5,18 @@
 #include <vector>
 
 #include "model/course/attempt_policy.h"
+#include "model/course/reporting_scale.h"
 #include "model/items/gaussian.h"
 #include "model/items/step_chances.h"
 #include "model/parameters/model.h"
-#include "model/course/reporting_scale.h"
 
 namespace cogd {
 
 // A student's mean score on each exercise that they answered.
 struct BankAnswers {
-  std::vector<Entry> scores;  // Of the exercises that have parameters, by their number in the model.
-  int unscored_count = 0;     // Of the others.
+  std::vector<Entry>
+      scores;              // Of the exercises that have parameters, by their number in the model.
+  int unscored_count = 0;  // Of the others.
 };
 
 // `attempts` come earliest first.

@@ -11,9 +11,9 @@ namespace cogd {
 // model can do with exercise records in place of responses.
 void CheckTrainable(const DataSet& data, const Recipe& recipe);
 
-// The whole of training: the bank, label inference, calibration, then the styles and, for practice, how
-// ability changes. The exercises without answers come last in the model. On the CPU, one seed gives
-// one result. Throws as CheckTrainable does, or if the result is not finite.
+// The whole of training: the bank, label inference, calibration, then the styles and, for practice,
+// how ability changes. The exercises without answers come last in the model. On the CPU, one seed
+// gives one result. Throws as CheckTrainable does, or if the result is not finite.
 //
 // For a warm training, `start` is a model that CanStartFrom allows. For a cold one it is null, or
 // else RatesAlone of the course's last model, near which the rates then stay.

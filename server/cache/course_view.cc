@@ -37,7 +37,8 @@ int64_t BytesOf(const Model& model) {
   for (const Exercise& each : model.exercises) {
     bytes += kEntryBytes +
              (each.inferred.size() + each.curve.relevance.size()) * sizeof(ConceptWeight) +
-             (each.curve.family.parameters.size() + 2 * each.bank_entry.parameters.steps.size()) * sizeof(double) +
+             (each.curve.family.parameters.size() + 2 * each.bank_entry.parameters.steps.size()) *
+                 sizeof(double) +
              each.options.size() * sizeof(OptionStatistics) +
              each.curve.embedding.size() * sizeof(float);
   }

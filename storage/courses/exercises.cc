@@ -52,7 +52,7 @@ void AddRecord(ExerciseRow row, ExerciseRecords& records) {
                             .choices = choices,
                             .expected_score = expected_score,
                             .embedding = ToEmbedding(embedding),
- .parameters = ToParameters(parameters)};
+                            .parameters = ToParameters(parameters)};
 }
 
 ExerciseRecords ReadNamed(Transaction& transaction, int64_t course_key,
@@ -69,12 +69,14 @@ void WriteExercises(Transaction& transaction, int64_t course_key, const Exercise
   std::vector<std::string_view> ids;
   for (const auto& each : records) ids.emplace_back(each.first);
   Run(transaction, "DELETE FROM exercises WHERE " + NamedExercises(), course_key, ids);
-  auto rows = pqxx::stream_to::raw_table(transaction, "exercises",
-                                         "course_key, exercise_id, is_retired, choices, "
-                                         "expected_score, exercise_text, url, embedding, irt_parameters");
+  auto rows =
+      pqxx::stream_to::raw_table(transaction, "exercises",
+                                 "course_key, exercise_id, is_retired, choices, "
+                                 "expected_score, exercise_text, url, embedding, irt_parameters");
   for (const auto& [id, record] : records) {
     rows.write_values(course_key, id, record.is_retired, record.choices, record.expected_score,
-                      record.text, record.url, ToStored(record.embedding), NumbersOf(record.parameters));
+                      record.text, record.url, ToStored(record.embedding),
+                      NumbersOf(record.parameters));
   }
   rows.complete();
 }
@@ -104,7 +106,8 @@ ExerciseRecords ReadAllExercises(Transaction& transaction, int64_t course_key,
   const std::string of_course = absl::StrCat("course_key = ", course_key);
   for (ExerciseRow row :
        transaction.stream<std::string, bool, int, std::optional<double>, std::string, std::string,
-                          StoredEmbedding, std::optional<std::string>>(SelectExercises(detail, of_course))) {
+                          StoredEmbedding, std::optional<std::string>>(
+           SelectExercises(detail, of_course))) {
     AddRecord(std::move(row), records);
   }
   return records;

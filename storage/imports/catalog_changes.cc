@@ -32,7 +32,7 @@ constexpr auto kParts = std::to_array<PartSql>({{"concepts"},
                                                 {"choices", "0"},
                                                 {"expected_score", "null"},
                                                 {"embedding", "null"},
-{"irt_parameters", "null"}});
+                                                {"irt_parameters", "null"}});
 
 const PartSql& SqlOf(CatalogPart part) { return kParts.at(static_cast<size_t>(part)); }
 
@@ -73,7 +73,8 @@ class Restorer {
     using enum CatalogPart;
     RunOn(kRecord, "DELETE FROM exercises WHERE {items}");
     Forget(kRecord);
-    for (const CatalogPart field : {kText, kUrl, kStatus, kChoices, kExpectedScore, kEmbedding, kParameters}) {
+    for (const CatalogPart field :
+         {kText, kUrl, kStatus, kChoices, kExpectedScore, kEmbedding, kParameters}) {
       RunOn(field, R"sql(
           UPDATE exercises SET {name} = (
               SELECT (jsonb_populate_record(NULL::exercises,

@@ -38,8 +38,8 @@ absl::Status CheckChosen(const std::vector<ResponseRow>& rows, std::string_view 
 }  // namespace
 
 absl::StatusOr<Correction> VoidResponses(Database& database, std::string_view course_id,
-                                      const ResponseFilter& filter,
-                                      const std::vector<std::string>& event_ids) {
+                                         const ResponseFilter& filter,
+                                         const std::vector<std::string>& event_ids) {
   return Transact<Writing>(database, [&](Transaction& transaction) -> absl::StatusOr<Correction> {
     ABSL_ASSIGN_OR_RETURN(const Course course, HoldCourse(transaction, course_id));
     LockAlone(transaction, course.key, CourseLock::kStoredRows);
@@ -67,10 +67,10 @@ absl::StatusOr<Correction> VoidResponses(Database& database, std::string_view co
     int64_t count = void_by("event_id");
     if (!event_ids.empty()) count += void_by("alias_id");
     if (count == 0) return Correction{0, course.watermark};
-    return Correction{count,
-                   AdvanceWatermark(
-                       transaction, course.key,
-                       {.changed_responses = count, .to_response_count = -count, .stamp = stamp})};
+    return Correction{
+        count, AdvanceWatermark(
+                   transaction, course.key,
+                   {.changed_responses = count, .to_response_count = -count, .stamp = stamp})};
   });
 }
 
@@ -98,8 +98,9 @@ absl::StatusOr<Correction> RegradeByChoice(Database& database, std::string_view 
       regraded.response.score = score;
       regraded.revision += regraded.revision < INT64_MAX ? 1 : 0;
       // No import stands behind it, and it says nothing of the time.
-      sendings.push_back({&row, {{.response = {.score = score, .max_score = stored.max_score},
-                                  .revision = regraded.revision}}});
+      sendings.push_back({&row,
+                          {{.response = {.score = score, .max_score = stored.max_score},
+                            .revision = regraded.revision}}});
     }
     if (changes.empty()) return Correction{0, course.watermark};
     const int64_t stamp = NewStamp(transaction, course);

@@ -19,8 +19,8 @@ struct Correction {
 
 // If `event_ids` is empty, the filter alone selects the responses.
 absl::StatusOr<Correction> VoidResponses(Database& database, std::string_view course_id,
-                                      const ResponseFilter& filter,
-                                      const std::vector<std::string>& event_ids);
+                                         const ResponseFilter& filter,
+                                         const std::vector<std::string>& event_ids);
 
 // Gives the full score to the exercise's responses with one of these choices, and 0 to those with
 // another. FAILED_PRECONDITION if one of them was never chosen, since it is probably mistyped.

@@ -136,7 +136,8 @@ absl::Status CopyResponses(Transaction& transaction, int64_t course_key, int64_t
     rows.write_values(course_key, each.student_id, each.response.exercise, each.response.score,
                       each.response.max_score, time.value_or(now), time || each.is_live,
                       !time && each.is_live, NullIfEmpty(each.event_id), each.revision,
-                      stamp + place + 1, each.import_id, stamp, PackDetails(each.response), NullIfEmpty(each.choice));
+                      stamp + place + 1, each.import_id, stamp, PackDetails(each.response),
+                      NullIfEmpty(each.choice));
   }
   rows.complete();
   return absl::OkStatus();

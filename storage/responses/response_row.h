@@ -25,7 +25,7 @@ inline StoredEvent ToStored(pqxx::row_ref row) {
                                                      row["is_time_given"].as<bool>()}},
                                .event_id = row["event_id"].as(std::string()),
                                .revision = row["revision"].as<int64_t>(),
- .choice = row["choice"].as(std::string())},
+                               .choice = row["choice"].as(std::string())},
                      .is_voided = row["score"].is_null()};
   UnpackDetails(row["details"].view(), {&stored.event.response, 1});
   return stored;

@@ -59,10 +59,11 @@ class GatheredAttempts {
   void ReadChoices(Transaction& transaction, int64_t course_key) {
     using Text = std::string_view;
     for (const auto& [student_id, exercise_id, choice, score] :
-         transaction.stream<Text, Text, Text, double>(absl::StrCat(R"sql(
+         transaction.stream<Text, Text, Text, double>(
+             absl::StrCat(R"sql(
         SELECT student_id, exercise_id, choice, score / max_score FROM responses
         WHERE choice IS NOT NULL AND score IS NOT NULL AND course_key = )sql",
-             course_key, " ORDER BY exercise_id, answered_at, arrival"))) {
+                          course_key, " ORDER BY exercise_id, answered_at, arrival"))) {
       builder_.AddChoice(student_id, exercise_id, choice, score);
     }
   }

@@ -1,6 +1,7 @@
 // Times training against its rivals, and at several sizes. See docs/figures.md.
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <filesystem>
 #include <format>
@@ -169,38 +170,48 @@ void CompareWithMirt() {
   Must(table.Finish());
 }
 
-// On real exams, with one concept. Abilities and their errors are read off cogd's intervals.
-void CompareWithMirtsPartialCredit() {
+// On real exams, with one concept. The errors of mirt's steps come from its covariance matrix,
+// because coef() of release 1.46 takes the wrong entries for the first step.
+void CompareCalibrationWithMirt() {
   constexpr const char* kMirt = R"r(
       setwd(commandArgs(TRUE))
       scores <- with(read.csv("responses.csv"), tapply(score, list(student_id, exercise_id), mean))
+      scores[] <- apply(scores, 2, function(x) match(x, sort(unique(x))) - 1)
       suppressMessages(library(mirt))
-      fit <- function() model <<- suppressMessages(mirt(scores, 1, "gpcm", verbose = FALSE))
+      fit <- function() itemfit(model <<- mirt(scores, 1, "gpcm", SE = TRUE, verbose = FALSE))
       cpu <- min(replicate(3, sum(system.time(fit())[1:2])))
+      write.csv(coef(model, IRTpars = TRUE, simplify = TRUE)$items, "bank.csv")
+      system("cogd fit --responses responses.csv --exercises bank.csv --out anchored >/dev/null 2>&1")
       theirs <- fscores(model, full.scores.SE = TRUE)
-      ours <- read.csv("proficiency.csv", row.names = "student_id")[rownames(scores), ]
-      ours <- with(ours, cbind(qlogis(upper) + qlogis(lower), (qlogis(upper) - qlogis(lower)) / 1.645))
-      reliability <- function(x) var(x[, 1]) / (var(x[, 1]) + mean(x[, 2]^2))
-      cat(cor(ours[, 1], theirs[, 1]), reliability(ours), reliability(theirs), cpu))r";
+      gap <- function(file) max(abs(read.csv(file, row.names = 1)[rownames(scores), 1:2] - theirs))
+      ours <- read.csv("parameters.csv", row.names = 1)
+      values <- subset(mod2values(model), est)
+      ratios <- unlist(lapply(colnames(scores), function(id) {
+        own <- which(values$item == id)
+        convert <- function(x) c(x[1], -diff(c(0, x[-1])) / x[1])
+        x <- values$value[own]
+        slopes <- sapply(seq_along(x), function(k) 1e6 * (convert(x + 1e-6 * (seq_along(x) == k)) - convert(x)))
+        errors <- na.omit(unlist(ours[id, grep("_error", names(ours))]))
+        if (length(errors) == length(x)) errors / sqrt(diag(slopes %*% vcov(model)[own, own] %*% t(slopes)))
+      }))
+      cat(gap("anchored/scores.csv"), gap("scores.csv"), range(ratios), cpu))r";
   TableWriter table(std::cout, Format::kTable,
-                    {"exam", "correlation", "cogd_reliability", "mirt_reliability",
-                     "cogd_cpu_seconds", "mirt_cpu_seconds", "ratio"});
+                    {"exam", "gap_with_its_bank", "gap_with_ours", "least_error_ratio",
+                     "most_error_ratio", "cogd_cpu_seconds", "mirt_cpu_seconds", "ratio"});
   for (const char* exam : {"matura", "math1-points"}) {
     const TempFolder course;
     WriteWithOneConcept(exam, course);
     OutputOf({"cogd", "fit", "--responses", course / "responses.csv", "--labels",
               course / "labels.csv", "--concepts", course / "concepts.csv", "--out", course / ""});
-    double correlation = 0;
-    double our_reliability = 0;
-    double their_reliability = 0;
-    double theirs = 0;
-    std::istringstream(
-        OutputOf({"OMP_NUM_THREADS=1", "Rscript", course.Write("fit.R", kMirt), course / ""})) >>
-        correlation >> our_reliability >> their_reliability >> theirs;
+    std::istringstream printed(
+        OutputOf({"OMP_NUM_THREADS=1", "Rscript", course.Write("fit.R", kMirt), course / ""}));
+    std::array<double, 5> figures{};
+    for (double& figure : figures) printed >> figure;
     double ours = TimeFit({course / ""}).cpu_seconds;
     for (int repeat = 1; repeat < 3; ++repeat)
       ours = std::min(ours, TimeFit({course / ""}).cpu_seconds);
-    table.Add({exam, correlation, our_reliability, their_reliability, ours, theirs, ours / theirs});
+    table.Add({exam, figures[0], figures[1], figures[2], figures[3], ours, figures[4],
+               ours / figures[4]});
   }
   Must(table.Finish());
 }
@@ -221,7 +232,7 @@ int main(int argc, char** argv) try {
     cogd::CompareTrees();
   } else if (mode == "--exam") {
     cogd::CompareWithMirt();
-    cogd::CompareWithMirtsPartialCredit();
+    cogd::CompareCalibrationWithMirt();
   } else if (!mode.starts_with("--") && words.size() <= 2) {
     cogd::CompareWithPublishedRecipe(mode, words.size() == 2 ? words[1] : "auto");
   } else {

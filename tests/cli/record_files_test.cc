@@ -52,7 +52,38 @@ TEST_F(ExerciseFiles, SaysWhichColumnsItHasAndTakesBlanksForNoValue) {
   const RecordFiles read = Must(Read("id,question,choices,expected_score\ne1,,NA\ne1,,,\n",
                                      {.aliases = {{"exercise_id", "id"}, {"text", "question"}}}));
   EXPECT_EQ(read.catalogue.exercises.at("e1"), ExerciseRecord{});
-  EXPECT_THAT(read.exercise_fields, ::testing::FieldsAre(true, false, false, true, true, false));
+  EXPECT_THAT(read.exercise_fields,
+              ::testing::FieldsAre(true, false, false, true, true, false, false));
+}
+
+TEST_F(ExerciseFiles, ABankReadsAlikeFromRAndFromPeople) {
+  for (const char* text : {
+           "\"\",\"a\",\"b\",\"g\",\"u\",\"b1\",\"b2\"\n\"q\",1.5,-2,0.25,1,NA,NA\n\"r\",0.5,NA,NA,"
+           "NA,1,0\n",
+           "Exercise ID;A;B;G;b1;b2\r\nq;1,5;-2;0,25;;\r\nr;0,5;;;1;0\r\n",
+           "exercise_id,discrimination,difficulty,guessing,b1,b2\nq,1.5,-2,0.25,,\nr,0.5,,,1,0\n",
+           "exercise_id,difficulty,discrimination,basis,a,b,g,b1,b2\nq,9,9,x,1.5,-2,0.25,,\nr,9,9,"
+           "x,0.5,,,1,0\n",
+       }) {
+    const auto exercises = Must(Read(text)).catalogue.exercises;
+    EXPECT_EQ(exercises.at("q").parameters, (IrtParameters{1.5, 0.25, {-2}})) << text;
+    EXPECT_EQ(exercises.at("r").parameters, (IrtParameters{0.5, 0, {1, 0}})) << text;
+  }
+  EXPECT_FALSE(Must(Read("exercise_id,A,B,C,D\nq,1,2,3,4\n")).exercise_fields.parameters);
+}
+
+TEST_F(ExerciseFiles, ABankThatCouldBeMisreadIsRefused) {
+  for (const auto& [text, cause] : std::vector<std::pair<std::string, std::string>>{
+           {"exercise_id,a,b,c\nq,1,2,0.2\n", "--column g=c"},
+           {"exercise_id,a1,d\nq,1,2\n", "IRTpars = TRUE"},
+           {"exercise_id,discrimination,difficulty\nq,0.4,0.7\n", "harder or easier"},
+           {"exercise_id,difficulty,discrimination,basis\nq,-2,1,trained\n", "harder or easier"},
+           {"exercise_id,a,b\nq,-1,2\n", "line 2: discrimination -1 is not above 0"},
+           {"exercise_id,a,b,u\nq,1,2,0.9\n", "upper asymptote"},
+           {"exercise_id,a,b1,b2\nq,1,,2\n", "b1 is empty"},
+       }) {
+    EXPECT_THAT(Read(text).status(), IsInvalid(cause)) << text;
+  }
 }
 
 TEST_F(ExerciseFiles, BadCellsNameTheCauseAndTheLine) {

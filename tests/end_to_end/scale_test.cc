@@ -22,19 +22,6 @@ namespace {
 using ::testing::HasSubstr;
 using ::testing::Not;
 
-// The rows of a CSV text without quotes, by the names of its columns.
-std::vector<std::map<std::string, std::string>> NamedRows(const std::string& text) {
-  const Words lines = absl::StrSplit(text, '\n', absl::SkipEmpty());
-  const Words names = absl::StrSplit(lines.at(0), ',');
-  std::vector<std::map<std::string, std::string>> rows(lines.size() - 1);
-  for (size_t row = 0; row < rows.size(); ++row) {
-    const Words cells = absl::StrSplit(lines[row + 1], ',');
-    for (size_t column = 0; column < names.size(); ++column)
-      rows[row][names[column]] = cells.at(column);
-  }
-  return rows;
-}
-
 class OverTheYears : public Service {
  protected:
   OverTheYears() { Serve({"--database-url", EmptyDatabase()}); }

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <csignal>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include <absl/strings/str_split.h>
 #include <gmock/gmock.h>
 
 #include "tests/support/process.h"
@@ -16,6 +18,19 @@ using Words = std::vector<std::string>;
 inline Words operator+(Words first, const Words& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;
+}
+
+// The rows of a CSV text without quotes, by the names of its columns.
+inline std::vector<std::map<std::string, std::string>> NamedRows(const std::string& text) {
+  const Words lines = absl::StrSplit(text, '\n', absl::SkipEmpty());
+  const Words names = absl::StrSplit(lines.at(0), ',');
+  std::vector<std::map<std::string, std::string>> rows(lines.size() - 1);
+  for (size_t row = 0; row < rows.size(); ++row) {
+    const Words cells = absl::StrSplit(lines[row + 1], ',');
+    for (size_t column = 0; column < names.size(); ++column)
+      rows[row][names[column]] = cells.at(column);
+  }
+  return rows;
 }
 
 inline bool HasCurl() { return RunToEnd({"curl", "--version"}).code == 0; }

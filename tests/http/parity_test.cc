@@ -22,6 +22,7 @@
 #include "server/http/json_writer.h"
 #include "server/rpc/admission/access.h"
 #include "storage/admin/tokens.h"
+#include "storage/courses/groups.h"
 #include "tests/http/with_http.h"
 #include "tests/support/awkward_ids.h"
 
@@ -74,6 +75,9 @@ std::string GoodRequest(const MethodDescriptor& rpc) {
       {"ListDueReviews", "course_id: 'maths' student_id: 'ann'"},
       {"ListEvents", "course_id: 'maths' kinds: KIND_MODEL_ACTIVATED"},
       {"VoidResponses", "course_id: 'maths' student_id: 'bob'"},
+      {"RegradeExercise", "course_id: 'maths' exercise_id: 'e3' right_choices: 'B'"},
+      {"ListScores", "course_id: 'maths' reporting { levels { name: 'pass' cut_score: 0 } }"},
+      {"MeasureBias", "course_id: 'maths' reference_group_id: '7b' focal_group_id: 'empty'"},
       {"EraseStudent", "course_id: 'maths' student_id: 'cy'"},
       {"CancelJob", "course_id: 'maths' job_id: 2"}};
   if (whole.contains(rpc.name())) return whole.at(rpc.name());
@@ -95,7 +99,7 @@ std::string GoodRequest(const MethodDescriptor& rpc) {
       {"prerequisites", "{ concept_id: 'k1' prerequisite_id: 'k0' }"},
       {"updates", "{ exercise_id: 'e29' }"},
       {"responses",
-       "[{ student_id: 'ann' exercise_id: 'e3' score: 1 event_id: 'a' "
+       "[{ student_id: 'ann' exercise_id: 'e3' score: 1 event_id: 'a' choice: 'B' "
        "occurred_at { seconds: 1700000000 nanos: 5000 } }, { score: 2 }]"}};
   std::string text;
   for (int index = 0; index < rpc.input_type()->field_count(); ++index) {
@@ -221,6 +225,7 @@ class Parity : public WithHttp {
     Call(&Courses::CreateCourse);
     StoreCourse();
     RunSql(url, "UPDATE responses SET answered_at = '2025-01-01Z'");  // In place of their arrival.
+    Must(storage::UpdateGroup(database, "maths", "empty", {}));
     const std::string admin =
         Must(storage::CreateToken(database, "", {storage::Role::kAdmin})).secret;
     const std::string reader =

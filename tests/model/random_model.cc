@@ -33,6 +33,9 @@ Model RandomModel(std::mt19937& random) {
     if (number < 12) exercise.labels.given = {leaf};
     exercise.curve = {RelevanceOf(exercise.labels, exercise.inferred, kLeaves),
                       std::uniform_real_distribution<>(0.15, 3)(random), 2 * draw(), 0.05};
+    const ResponseCurve& curve = exercise.curve;
+    exercise.bank_entry.parameters = {
+        curve.discrimination, 0, {curve.difficulty / curve.discrimination}};
     if (number % 3 > 0) exercise.curve.style = {draw() / 2, 0, draw() / 4, draw() / 4};
     model.exercise_ids.Add("e" + std::to_string(number));
     model.exercises.push_back(exercise);

@@ -132,13 +132,11 @@ TEST_F(LiveTest, SelectionHasEveryPartOfTheRequestAndTheReply) {
                   .goal = Goal::kPractise,
                   .nodes = {0, 5},
                   .success_rate = 0.4,
-                  .constraints = {ExerciseIds{"e0", "e2", "e3", "e8", "e9", "e12", "e14"},
-                                  {},
-                                  true,
-                                  {{5, 1, 1}},
-                                  {},
-                                  3,
-                                  5}},
+                  .constraints = {.pool = ExerciseIds{"e0", "e2", "e3", "e8", "e9", "e12", "e14"},
+                                  .allows_repeats = true,
+                                  .quotas = {{5, 1, 1}},
+                                  .draw_from_best = 3,
+                                  .seed = 5}},
                  {{"e0", 1}});
   ASSERT_EQ(reply.exercises_size(), 6);
   for (int i = 0; i < reply.exercises_size(); ++i) {

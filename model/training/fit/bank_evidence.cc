@@ -25,7 +25,8 @@ BankEvidence::Table BankEvidence::Gradients(int step) const {
   Grid sum = Grid::Zero();
   for (int other = chances_.steps(); other > 0; --other) {
     at_least += chances_.by_step().col(other);
-    sum += gradients.col(other) = ((step >= other ? 1.0F : 0.0F) - at_least) * chances_.known_share();
+    sum += gradients.col(other) =
+        ((step >= other ? 1.0F : 0.0F) - at_least) * chances_.known_share();
   }
   gradients.col(0) = *abilities_ * sum;
   return gradients;
@@ -79,7 +80,8 @@ void BankEvidence::MeasureFit(BankEntry& entry) const {
   }
   const float divisor = totals.sum() * static_cast<float>(chances_.steps() * chances_.steps());
   const float square = (gaps.square() / (totals + kTiny)).sum() / divisor;
-  const float by_chance = (chances_.Variance() * squared_weights / (totals + kTiny)).sum() / divisor;
+  const float by_chance =
+      (chances_.Variance() * squared_weights / (totals + kTiny)).sum() / divisor;
   entry.rmsd = std::sqrt(std::max(square - by_chance, 0.0F));
   entry.chance_rmsd = std::sqrt(by_chance);
 }

@@ -39,7 +39,8 @@ SparseRows MeanScores(const DataSet& data) {
   std::vector<Entry> row;
   for (const std::vector<NumberedResponse>& responses : data.responses) {
     row.clear();
-    for (const auto& each : responses) row.push_back({each.exercise, static_cast<float>(each.Fraction())});
+    for (const auto& each : responses)
+      row.push_back({each.exercise, static_cast<float>(each.Fraction())});
     PoolByColumn(row);
     scores.AddRow(row);
   }
@@ -53,8 +54,8 @@ Eigen::VectorXd SlopeAndIntercepts(const IrtParameters& parameters) {
   return parameters.discrimination * values;
 }
 
-// It works on the scale on which all students together are standard normal, and `cohort_` says where
-// that lies on the anchors' scale. Returning to that scale after each iteration is parameter
+// It works on the scale on which all students together are standard normal, and `cohort_` says
+// where that lies on the anchors' scale. Returning to that scale after each iteration is parameter
 // expansion, without which EM would creep.
 class BankFit {
  public:
@@ -128,8 +129,9 @@ class BankFit {
             ((abilities_ - static_cast<float>(mean)) / static_cast<float>(deviation)).square() / -2;
         for (const auto& [exercise, score] : by_student_.Row(student)) {
           const int first = first_steps_[exercise];
-          ForEachStepOf(score, first_steps_[exercise + 1] - first - 1,
-                        [&](int step, float weight) { logs += weight * log_chances_[first + step]; });
+          ForEachStepOf(score, first_steps_[exercise + 1] - first - 1, [&](int step, float weight) {
+            logs += weight * log_chances_[first + step];
+          });
         }
         const Grid weights = (logs - logs.maxCoeff()).max(kNegligibleLogWeight).exp();
         posteriors_[student] = weights / weights.sum();
@@ -140,8 +142,10 @@ class BankFit {
   void FitPriorMeans() {
     prior_means_ = {kBankPriorExercises, 0};
     for (const IrtParameters& each : parameters_) {
-      const double mean_step = std::reduce(each.steps.begin(), each.steps.end()) / each.step_count();
-      prior_means_ += each.discrimination * Eigen::Vector2d(std::sqrt(each.step_count()), -mean_step);
+      const double mean_step =
+          std::reduce(each.steps.begin(), each.steps.end()) / each.step_count();
+      prior_means_ +=
+          each.discrimination * Eigen::Vector2d(std::sqrt(each.step_count()), -mean_step);
     }
     prior_means_ /= kBankPriorExercises + exercise_count();
   }
@@ -176,7 +180,7 @@ class BankFit {
     constexpr double kMinUnit = 0.1;
     FitPriorMeans();
     std::vector<Quadratic<Eigen::Dynamic>> of_anchors(has_anchors_ ? exercise_count() : 0,
- Quadratic<Eigen::Dynamic>(0));
+                                                      Quadratic<Eigen::Dynamic>(0));
     Eigen::ArrayXd squares = Eigen::ArrayXd::Zero(exercise_count());
 #pragma omp parallel for schedule(dynamic, 4) if (is_large())
     for (int exercise = 0; exercise < exercise_count(); ++exercise) {
@@ -294,8 +298,8 @@ class BankFit {
       entry.student_count = std::ssize(by_exercise_.Row(exercise));
       entry.parameters = anchors_[exercise] != nullptr ? *anchors_[exercise] : cohort_.Outer(own);
       if (anchors_[exercise] != nullptr) continue;
-      entry.errors =
-          LinearScale{0, cohort_.unit}.Outer(ErrorsOf(own, std::move(marginal[exercise]), of_scale));
+      entry.errors = LinearScale{0, cohort_.unit}.Outer(
+          ErrorsOf(own, std::move(marginal[exercise]), of_scale));
     }
     return bank;
   }

@@ -18,8 +18,8 @@ bool HasAnsweredAnchor(const DataSet& data);
 // and Aitkin, 1981) with weak priors. Anchors set the scale. Without any, the students have a mean
 // of 0 and a variance of 1. Each form of an exam has a population of its own.
 //
-// `shapes` has each exercise's guess and family. `start` is an earlier model of the course, or null.
-// The result does not depend on the number of threads.
+// `shapes` has each exercise's guess and family. `start` is an earlier model of the course, or
+// null. The result does not depend on the number of threads.
 FittedBank FitBank(const DataSet& data, const Model& shapes, const Model* start);
 
 }  // namespace cogd

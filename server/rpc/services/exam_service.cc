@@ -92,8 +92,10 @@ absl::Status Handle(Call& call, const v1::ScoreAnswersRequest& request,
   ABSL_ASSIGN_OR_RETURN(const BankInput input, ReadBank(call, request.model_version()));
   ABSL_ASSIGN_OR_RETURN(const ReportingScale reporting, input.ReportingWith(request.reporting()));
   ABSL_ASSIGN_OR_RETURN(const SentAnswers sent, ReadAnswers(call, "", request.answers(), {}));
-  const BankAnswers answers = input.AnswersOf(MergeAttempts({}, sent.attempts, AttemptPolicy::kAll));
-  *reply.mutable_score() = DescribeScore(ScoreOverall(input.model(), answers, reporting), reporting);
+  const BankAnswers answers =
+      input.AnswersOf(MergeAttempts({}, sent.attempts, AttemptPolicy::kAll));
+  *reply.mutable_score() =
+      DescribeScore(ScoreOverall(input.model(), answers, reporting), reporting);
   reply.set_model_version(input.view->model_version);
   return absl::OkStatus();
 }
@@ -124,7 +126,8 @@ absl::Status Handle(Call& call, const v1::ListOptionsRequest& request,
 absl::StatusOr<NamedGroup> ReadNamedGroup(Call& call, int64_t course_key, std::string_view field,
                                           const std::string& id) {
   ABSL_RETURN_IF_ERROR(CheckId(field, id));
-  ABSL_ASSIGN_OR_RETURN(storage::Roster roster, storage::ReadRoster(call.database(), course_key, id));
+  ABSL_ASSIGN_OR_RETURN(storage::Roster roster,
+                        storage::ReadRoster(call.database(), course_key, id));
   return NamedGroup{id, std::move(roster.student_ids)};
 }
 
@@ -148,8 +151,8 @@ absl::Status Handle(Call& call, const v1::MeasureBiasRequest& request,
                     v1::MeasureBiasResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(const BankInput input, ReadBank(call));
   const int64_t key = input.course.key;
-  ABSL_ASSIGN_OR_RETURN(const NamedGroup reference,
-                        ReadNamedGroup(call, key, "reference_group_id", request.reference_group_id()));
+  ABSL_ASSIGN_OR_RETURN(const NamedGroup reference, ReadNamedGroup(call, key, "reference_group_id",
+                                                                   request.reference_group_id()));
   ABSL_ASSIGN_OR_RETURN(const NamedGroup focal,
                         ReadNamedGroup(call, key, "focal_group_id", request.focal_group_id()));
   ABSL_RETURN_IF_ERROR(CheckComparable(reference, focal));
@@ -166,9 +169,10 @@ absl::Status Handle(Call& call, const v1::ListExposuresRequest& request,
                     v1::ListExposuresResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(const Page page, Page::Of(request));
   ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
-  ABSL_ASSIGN_OR_RETURN(storage::ExposureList list,
-                        storage::ListExposures(call.database(), course.key,
-                                               {page.after().id, page.before()}, page.fetch_limit()));
+  ABSL_ASSIGN_OR_RETURN(
+      storage::ExposureList list,
+      storage::ListExposures(call.database(), course.key, {page.after().id, page.before()},
+                             page.fetch_limit()));
   reply.set_next_page_token(page.Cut(list.exposures, [](const storage::Exposure& last) {
     return Cursor{last.test_count, last.exercise_id};
   }));

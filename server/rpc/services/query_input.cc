@@ -211,7 +211,8 @@ absl::StatusOr<ModelCache::View> ReadTrainedView(Call& call) {
   return view;
 }
 
-absl::StatusOr<LiveView> ReadLiveView(Call& call, const storage::Course& course, int64_t model_version) {
+absl::StatusOr<LiveView> ReadLiveView(Call& call, const storage::Course& course,
+                                      int64_t model_version) {
   if (model_version != 0) {
     ABSL_ASSIGN_OR_RETURN(const auto frozen, ViewWithModel(call, course, model_version));
     return LiveView{frozen};

@@ -60,7 +60,8 @@ absl::StatusOr<std::vector<std::string>> StudentsOnPage(Call& call, int64_t cour
 absl::StatusOr<ModelCache::View> ReadTrainedView(Call& call);
 
 // For a call without students, which may also be about a course that has no model.
-absl::StatusOr<LiveView> ReadLiveView(Call& call, const storage::Course& course, int64_t model_version = 0);
+absl::StatusOr<LiveView> ReadLiveView(Call& call, const storage::Course& course,
+                                      int64_t model_version = 0);
 
 // Reads the input for one student, who has no attempts if `student_id` is empty. Without a student,
 // a loaded model serves while Postgres is down.

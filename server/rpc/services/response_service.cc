@@ -191,9 +191,10 @@ absl::Status Handle(Call& call, const v1::RegradeExerciseRequest& request,
   const auto& right = request.right_choices();
   if (right.empty()) return BadField("right_choices", "is empty; say which option is right");
   ABSL_RETURN_IF_ERROR(CheckIds("right_choices", right));
-  ABSL_ASSIGN_OR_RETURN(const storage::Correction regrading,
-                        storage::RegradeByChoice(call.database(), request.course_id(),
-                                                 request.exercise_id(), {right.begin(), right.end()}));
+  ABSL_ASSIGN_OR_RETURN(
+      const storage::Correction regrading,
+      storage::RegradeByChoice(call.database(), request.course_id(), request.exercise_id(),
+                               {right.begin(), right.end()}));
   reply.set_regraded_count(regrading.response_count);
   reply.set_watermark(regrading.watermark);
   return absl::OkStatus();

@@ -3,6 +3,7 @@
 from cogd.client import Client
 from cogd.course import Changes, Course, Events, GroupSummary
 from cogd.errors import BadRowsError, CallError, Error, TrainingError
+from cogd.exams import Exposures, Precision
 from cogd.reports import Place, Remark, Report
 
 __all__ = [
@@ -13,8 +14,10 @@ __all__ = [
     "Course",
     "Error",
     "Events",
+    "Exposures",
     "GroupSummary",
     "Place",
+    "Precision",
     "Remark",
     "Report",
     "TrainingError",

@@ -1,7 +1,7 @@
 """Turns tables of concepts, prerequisites, labels and exercise records into messages."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from operator import attrgetter
 from typing import TypeVar
 
@@ -15,12 +15,15 @@ from cogd.reports import Place, Remark
 from cogd.v1.course_pb2 import Concept
 from cogd.v1.exercise_pb2 import ExerciseUpdate, LabelUpdate
 from cogd.v1.prerequisite_pb2 import Prerequisite
-from cogd.v1.record_pb2 import Embedding, ExerciseStatus
+from cogd.v1.record_pb2 import Embedding, ExerciseStatus, IrtParameters
 
 # The field of a record that each column changes.
 RECORD_FIELDS = {name: name for name in ("text", "url", "status", "choices", "embedding")} | {
     "expected_score": "difficulty"
 }
+
+STEPS = tuple(f"b{step}" for step in range(1, 22))
+PARAMETERS = ("a", "b", "g", "u", *STEPS)  # As mirt names them.
 
 Row = TypeVar("Row", bound=Message)
 
@@ -108,13 +111,56 @@ def expect_labels(updates: list[tuple[Place, LabelUpdate]], table: Table) -> Non
         update.expected_labels.concept_ids.extend(expected.get(update.exercise_id, ()))
 
 
+def _has_parameters(headings: Container[str]) -> bool:
+    if "a" not in headings or ("b" not in headings and "b1" not in headings):
+        return False
+    if "c" not in headings or "g" in headings:
+        return True
+    if "d" in headings:
+        return False  # They are the options of a question.
+    raise ValueError(
+        "the columns a, b and c may be parameters or a question's options; rename c to g if it is "
+        "the chance of a guess, and otherwise drop them"
+    )
+
+
+def _to_parameters(
+    a: float | None, b: float | None, g: float | None, u: float | None, *steps: float | None
+) -> IrtParameters | None:
+    given = [step for step in steps if step is not None]
+    if a is None and b is None and not given:
+        return None
+    if a is None:
+        raise ValueError("a is missing; for the Rasch model, write 1")
+    if u not in (None, 1):
+        raise ValueError(f"u {u} is not 1, and cogd has no upper asymptote")
+    if None in steps[: len(given)]:
+        raise ValueError(f"{STEPS[steps.index(None)]} is missing, but a later step is not")
+    return IrtParameters(discrimination=a, difficulty=b, guessing=g, steps=given)
+
+
+def _read_parameters(table: Columns) -> list[IrtParameters | None]:
+    found: list[IrtParameters | None] = []
+    columns = (table.read(name, to_number, None) for name in PARAMETERS)
+    for position, cells in enumerate(zip(*columns, strict=True)):
+        try:
+            found.append(_to_parameters(*cells))
+        except ValueError as fault:
+            table.refuse(position, str(fault))
+    return found
+
+
 def read_exercises(given: Table) -> dict[tuple[str, ...], list[tuple[Place, ExerciseUpdate]]]:
     """Groups the updates by the fields that their rows have, which are those to change."""
-    table = Columns(given, ["exercise_id"], list(RECORD_FIELDS))
-    if "difficulty" in table.headings and "expected_score" not in table.headings:
+    table = Columns(given, ["exercise_id"], [*RECORD_FIELDS, *PARAMETERS])
+    has_parameters = _has_parameters(table.headings)
+    if "difficulty" in table.headings and not (
+        "expected_score" in table.headings or has_parameters
+    ):
         raise ValueError(
             "the column difficulty could be read either way round; if it is the share of right "
-            "answers that you expect, rename it to expected_score, and otherwise drop it"
+            "answers that you expect, rename it to expected_score; if it is a parameter, rename it "
+            "to b, and the discrimination to a; otherwise drop it"
         )
     readers = {
         "text": to_text,
@@ -125,11 +171,14 @@ def read_exercises(given: Table) -> dict[tuple[str, ...], list[tuple[Place, Exer
         "embedding": _to_embedding,
     }
     cells = {RECORD_FIELDS[name]: table.read(name, read, None) for name, read in readers.items()}
+    fields = RECORD_FIELDS
+    if has_parameters:
+        fields = fields | {"a": "parameters"}
+        cells["parameters"] = _read_parameters(table)
     exercise_ids = table.read("exercise_id", to_id)
     names = table.names_by_row()
     masks = {
-        own: tuple(field for name, field in RECORD_FIELDS.items() if name in own)
-        for own in set(names)
+        own: tuple(field for name, field in fields.items() if name in own) for own in set(names)
     }
     by_fields = defaultdict(list)
     for row in table.all_good():
@@ -137,4 +186,4 @@ def read_exercises(given: Table) -> dict[tuple[str, ...], list[tuple[Place, Exer
         record = {field: cells[field][row] for field in mask}
         update = ExerciseUpdate(exercise_id=exercise_ids[row], record=record)
         by_fields[mask].append((table.place(row), update))
-    return {fields: _distinct(updates, "exercise_id") for fields, updates in by_fields.items()}
+    return {mask: _distinct(updates, "exercise_id") for mask, updates in by_fields.items()}

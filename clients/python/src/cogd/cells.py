@@ -80,6 +80,11 @@ def to_id(name: str, cell: object) -> str:
     return text
 
 
+def optional_id(name: str, value: Id | None) -> str | None:
+    """None means no filter. An empty id or NaN is an error, or it would select everyone."""
+    return None if value is None else to_id(name, value)
+
+
 def to_ids(name: str, cells: Id | Iterable[Id]) -> list[str]:
     """Takes one id or several."""
     if isinstance(cells, str) or not isinstance(cells, Iterable):

@@ -6,15 +6,16 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import timedelta, tzinfo
 from itertools import chain
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal
 
 from cogd import catalogue, sending
 from cogd.batches import message_batches, naming_rows
-from cogd.cells import Id, Time, to_id, to_ids, to_time, to_zone
+from cogd.cells import Id, Time, optional_id, to_id, to_ids, to_time, to_zone
 from cogd.columns import Table, is_frame
 from cogd.connection import LARGEST_PAGE, Connection, log
 from cogd.enums import enum_name, enum_word
 from cogd.errors import CallError, TrainingError
+from cogd.exams import ExamMethods, Out
 from cogd.fields import Fields, add_messages, cut, field_batches, pick
 from cogd.reports import Report
 from cogd.responses import read_answers, read_pairs
@@ -33,12 +34,10 @@ from cogd.v1 import (
 )
 from cogd.v1.course_pb2_grpc import CourseServiceStub
 from cogd.v1.diagnosis_pb2_grpc import DiagnosisServiceStub
-from cogd.v1.exercise_pb2_grpc import ExerciseServiceStub
 from cogd.v1.feed_pb2_grpc import FeedServiceStub
 from cogd.v1.group_pb2_grpc import GroupServiceStub
 from cogd.v1.import_pb2_grpc import ImportServiceStub
 from cogd.v1.prerequisite_pb2 import PrerequisiteCheck
-from cogd.v1.response_pb2_grpc import ResponseServiceStub
 from cogd.v1.training_pb2_grpc import TrainingServiceStub
 
 # The server's limits on one request.
@@ -46,8 +45,7 @@ MAX_STUDENTS = 1000
 MAX_STUDENT_CONCEPTS = 100_000
 MAX_CONCEPTS = 4000
 
-Goal = Literal["measure", "practise", "review", "learn"]
-Out = TypeVar("Out")  # A frame, or a list of records.
+Goal = Literal["measure", "score", "practise", "review", "learn"]
 
 
 @dataclass(frozen=True)
@@ -71,30 +69,19 @@ class GroupSummary(Generic[Out]):
     lagging_concept_ids: list[str]
 
 
-def _optional_id(name: str, value: Id | None) -> str | None:
-    """None means no filter. An empty id or NaN is an error, or it would select everyone."""
-    return None if value is None else to_id(name, value)
-
-
-class Course(Generic[Out]):
+class Course(ExamMethods[Out]):
     """Comes from `Client.course`. docs/python.md lists the columns of its tables."""
 
     def __init__(
         self, connection: Connection, course_id: str, to_table: Callable[[Result], Out]
     ) -> None:
-        self.id = course_id
+        super().__init__(connection, course_id, to_table)
         self._connection = connection
-        self._call = connection.call
-        self._pages = connection.pages
-        self._to_table = to_table
-        self._zone = connection.time_zone
         self._courses = CourseServiceStub(connection.channel)
         self._diagnosis = DiagnosisServiceStub(connection.channel)
-        self._exercises = ExerciseServiceStub(connection.channel)
         self._feed = FeedServiceStub(connection.channel)
         self._groups = GroupServiceStub(connection.channel)
         self._imports = ImportServiceStub(connection.channel)
-        self._responses = ResponseServiceStub(connection.channel)
         self._training = TrainingServiceStub(connection.channel)
 
     def with_records(self) -> "Course[list[Record]]":
@@ -269,7 +256,7 @@ class Course(Generic[Out]):
                 raise ValueError("model_version needs student_ids")
             request = diagnosis_pb2.ListProficiencyRequest(
                 course_id=self.id,
-                group_id=_optional_id("group_id", group_id),
+                group_id=optional_id("group_id", group_id),
                 as_of_time=to_time("at", at, self._zone),
             )
             pages = self._pages(self._diagnosis.ListProficiency, request)
@@ -290,7 +277,7 @@ class Course(Generic[Out]):
         """Like `proficiency`, from answers that are not stored and the student's stored ones."""
         request = diagnosis_pb2.DiagnoseRequest(
             course_id=self.id,
-            student_id=_optional_id("student_id", student_id),
+            student_id=optional_id("student_id", student_id),
             model_version=model_version,
             as_of_time=to_time("at", at, self._zone),
         )
@@ -323,8 +310,8 @@ class Course(Generic[Out]):
         """The reviews that are due by `at` or by now, of a student, a group or else the course."""
         request = feed_pb2.ListDueReviewsRequest(
             course_id=self.id,
-            student_id=_optional_id("student_id", student_id),
-            group_id=_optional_id("group_id", group_id),
+            student_id=optional_id("student_id", student_id),
+            group_id=optional_id("group_id", group_id),
             due_time=to_time("at", at, self._zone),
         )
         pages = list(self._pages(self._feed.ListDueReviews, request))
@@ -384,10 +371,11 @@ class Course(Generic[Out]):
         student_id: Id | None = None,
         *,
         answers: Table = (),
-        goal: Goal = "measure",
+        goal: Goal | None = None,
         concept_ids: Id | Iterable[Id] = (),
         count: int = 1,
         success_rate: float | None = None,
+        cut_score: float | None = None,
         constraints: selection_pb2.SelectionConstraints | Mapping[str, Any] | None = None,
         stopping: selection_pb2.StoppingRule | Mapping[str, Any] | None = None,
         model_version: int = 0,
@@ -396,8 +384,9 @@ class Course(Generic[Out]):
         """What to ask next and why, or else a reason to stop."""
         request = diagnosis_pb2.SelectNextExercisesRequest(
             course_id=self.id,
-            student_id=_optional_id("student_id", student_id),
-            goal=enum_name(selection_pb2.Goal.DESCRIPTOR, "goal", goal),
+            student_id=optional_id("student_id", student_id),
+            cut_score=cut_score,
+            goal=goal and enum_name(selection_pb2.Goal.DESCRIPTOR, "goal", goal),
             concept_ids=to_ids("concept_ids", concept_ids),
             count=count,
             success_rate=success_rate,
@@ -433,7 +422,12 @@ class Course(Generic[Out]):
         pages = self._pages(self._exercises.ListExercises, request)
         found = (exercise for page in pages for exercise in page.exercises)
         return self._to_table(
-            tabulate(exercise_pb2.Exercise, found, row_for_each="concepts", without="record")
+            tabulate(
+                exercise_pb2.Exercise,
+                found,
+                row_for_each="concepts",
+                without={"record", "bank_entry"},
+            )
         )
 
     def prerequisites(self) -> Out:
@@ -446,7 +440,7 @@ class Course(Generic[Out]):
     def responses(self, student_id: Id | None = None) -> Out:
         """The stored responses, in a table that `import_responses` takes."""
         request = response_pb2.ListResponsesRequest(
-            course_id=self.id, student_id=_optional_id("student_id", student_id)
+            course_id=self.id, student_id=optional_id("student_id", student_id)
         )
         pages = self._pages(self._responses.ListResponses, request)
         found = chain.from_iterable(page.responses for page in pages)

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import tzinfo
 
-from cogd.cells import micros_reader, to_count, to_id, to_number, to_timestamp
+from cogd.cells import micros_reader, to_count, to_id, to_number, to_text, to_timestamp
 from cogd.columns import Column, Columns, Table
 from cogd.fields import Fields, by_student, pick
 from cogd.v1.response_pb2 import Response
@@ -21,7 +21,7 @@ DETAILS = {
     if field.has_presence and not field.message_type and field.name not in ("score", "max_score")
 }
 OPTIONAL_IN_ANSWER = ("max_score", "occurred_at", "event_id", *DETAILS)
-OPTIONAL = (*OPTIONAL_IN_ANSWER, "score_revision", "order_id", "concept_id")
+OPTIONAL = (*OPTIONAL_IN_ANSWER, "score_revision", "order_id", "concept_id", "choice")
 TIME_COLUMN = re.compile(r"timestamp|(\b|_)(date|datetime|at)$|^(start_|end_)?time$")
 
 log = logging.getLogger("cogd")
@@ -54,6 +54,11 @@ def _to_max_score(name: str, cell: object) -> float:
 
 def _to_concept_text(name: str, cell: object) -> str:
     return str(cell) if isinstance(cell, Iterable) else to_id(name, cell)
+
+
+def _to_choice(name: str, cell: object) -> str:
+    text = to_text(name, cell).strip()
+    return text and to_id(name, text)
 
 
 def _time_field(table: Columns, zone: tzinfo) -> Fields:
@@ -151,6 +156,8 @@ def read_log(given: Table, zone: tzinfo) -> Log:
     _refuse_future_times(table, fields.get("occurred_at", []))
     if "score_revision" in table.headings:
         fields["revision"] = _read_revisions(table, fields)
+    if "choice" in table.headings:
+        fields["choice"] = table.read("choice", _to_choice, "")
     if "order_id" in table.headings:
         fields["order_id"] = table.read("order_id", to_number, None)
     if "concept_id" in table.headings:

@@ -2,7 +2,7 @@
 
 import importlib.util
 from array import array
-from collections.abc import Iterable, Iterator, MutableSequence, Sequence
+from collections.abc import Container, Iterable, Iterator, MutableSequence, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, repeat
 from operator import attrgetter
@@ -114,18 +114,22 @@ def _columns_by_item(
 
 
 def tabulate(
-    kind: type[Message], messages: Iterable[Message], *, row_for_each: str = "", without: str = ""
+    kind: type[Message],
+    messages: Iterable[Message],
+    *,
+    row_for_each: str = "",
+    without: Container[str] = (),
 ) -> Result:
     """A row for each message, or for each item of one of its lists."""
-    fields = [field for field in cast(Descriptor, kind.DESCRIPTOR).fields if field.name != without]
+    fields = [f for f in cast(Descriptor, kind.DESCRIPTOR).fields if f.name not in without]
     result = Result({}, {})
     for field, cells in (
         _columns_by_item(fields, list(messages), row_for_each)
         if row_for_each
         else _long_columns(fields, messages)
     ):
-        name = COLUMN_OF_FIELD.get(field.name, field.name)
-        result.fields[name], result.columns[name] = field, cells
+        if (name := COLUMN_OF_FIELD.get(field.name, field.name)) not in without:
+            result.fields[name], result.columns[name] = field, cells
     return result
 
 

@@ -12,8 +12,8 @@ from cogd.v1.response_pb2 import ImportResponsesRequest, RecordResponsesRequest
 
 # A request is named after its method. These verbs read, or set something to a given state.
 IDEMPOTENT_VERBS = re.compile(
-    "(Activate|BatchGet|Cancel|Check|Diagnose|Erase|Explain|Find|Finish|Get|List|Predict|Select"
-    "|Suggest|Undo|Update|Void)[A-Z]"
+    "(Activate|BatchGet|Cancel|Check|Diagnose|Erase|Explain|Find|Finish|Get|List|Measure|Predict"
+    "|Regrade|Score|Select|Suggest|Undo|Update|Void)[A-Z]"
 )
 
 # Their work grows with the course and is all or nothing, so a deadline would stop it every time.
@@ -22,6 +22,7 @@ LONG_METHODS = (
     "DeleteCourse",
     "EraseStudent",
     "FinishImport",
+    "RegradeExercise",
     "UndoImport",
     "VoidResponses",
 )
