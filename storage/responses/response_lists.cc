@@ -86,11 +86,11 @@ class ChangeReader {
               FROM unnest($2::bigint[], $3::bigint[]) AS given (watermark, stamp)) AS writes,
         LATERAL (
             (SELECT arrival, student_id, exercise_id, score, max_score, is_time_given, event_id,
-                    revision, answered_at, details
+                    revision, answered_at, details, choice
              FROM responses WHERE course_key = $1 AND stamp = writes.stamp AND arrival > after
              ORDER BY arrival LIMIT $6)
             UNION ALL
-            (SELECT arrival, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL
+            (SELECT arrival, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL
              FROM erased_responses WHERE course_key = $1 AND stamp = writes.stamp AND arrival > after
              ORDER BY arrival LIMIT $6)) AS changed
         ORDER BY watermark, arrival LIMIT $6)sql");
