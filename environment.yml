@@ -12,6 +12,7 @@ dependencies:
   - gtest=1.18
   - gxx=15.3
   - indicators=2.3
+  - jwt-cpp=0.7
   - katex=0.16
   - libabseil=20260526
   - libboost-headers=1.91
@@ -31,6 +32,7 @@ dependencies:
   - postgresql=18
   - prometheus-cpp=1.3
   - re2=2025.11
+  - simdjson=4.6
   - sysroot_linux-64=2.34  # The oldest glibc that an installation runs on.
   - xxhash=0.8
   - zlib=1.3

@@ -36,7 +36,7 @@ target_include_directories(cogd_files SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 cogd_library(cogd_report report
   SOURCES charts.cc class_summary.cc course_report.cc exam_sections.cc group_report.cc html.cc
           sections.cc student_report.cc
-  USES cogd_labelling cogd_proto cogd_student cogd_validation)
+  USES cogd_labelling cogd_proto cogd_student cogd_validation cogd_web)
 
 cogd_library(cogd_client client
   SOURCES client.cc send_records.cc send_responses.cc stored_answers.cc
@@ -49,12 +49,12 @@ cogd_library(cogd_commands commands
           feed.cc fit.cc groups.cc history.cc import.cc labels.cc next.cc
           offline_training.cc open_database.cc past_imports.cc prerequisites.cc queries.cc report.cc
           responses.cc results.cc serve.cc simulate.cc spread_table.cc stop_signals.cc tokens.cc
-          training.cc warehouse.cc
+          platforms.cc training.cc warehouse.cc
   USES cogd_client cogd_http cogd_queries cogd_report cogd_worker)
 
 cogd_library(cogd_flags flags
   SOURCES command_line.cc diagnosis_flags.cc file_flags.cc management_flags.cc offline_flags.cc
-          service_flags.cc
+          platform_flags.cc service_flags.cc
   USES cogd_commands CLI11::CLI11)
 target_compile_definitions(cogd_flags PRIVATE COGD_VERSION="${PROJECT_VERSION}")
 # CLI11 takes long to optimise fully. With -O0, the whole program would use these files' slow copies

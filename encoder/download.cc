@@ -6,7 +6,6 @@
 #include <cstdlib>
 #include <exception>
 #include <fstream>
-#include <memory>
 #include <vector>
 
 #include <absl/status/status_macros.h>
@@ -14,13 +13,13 @@
 #include <absl/strings/escaping.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/strip.h>
-#include <curl/curl.h>
 #include <nlohmann/json.hpp>
 #include <openssl/evp.h>
 
 #include "encoder/encoder.h"
 #include "encoder/folder_files.h"
 #include "validation/errors.h"
+#include "web/fetch.h"
 
 namespace cogd {
 namespace {
@@ -47,43 +46,6 @@ struct PublishedFile {
     return hash == absl::BytesToHexString({reinterpret_cast<const char*>(digest.data()), length});
   }
 };
-
-// The library's own default is in the toolchain, which an installation lacks.
-const char* CertificateFile() {
-  if (const char* chosen = std::getenv("SSL_CERT_FILE")) return chosen;
-  const char* red_hat = "/etc/pki/tls/certs/ca-bundle.crt";
-  return std::filesystem::exists(red_hat) ? red_hat : "/etc/ssl/certs/ca-certificates.crt";
-}
-
-// `show` gets how many bytes have come.
-absl::StatusOr<std::string> FetchUrl(const std::string& url, size_t max_size,
-                                     absl::FunctionRef<void(size_t)> show) {
-  struct Body {
-    absl::FunctionRef<void(size_t)> show;
-    std::string bytes;
-  } body{show};
-  const curl_write_callback take = [](char* bytes, size_t, size_t count, void* place) {
-    Body& own = *static_cast<Body*>(place);
-    own.show(own.bytes.append(bytes, count).size());
-    return count;
-  };
-  const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> curl(curl_easy_init(),
-                                                                 curl_easy_cleanup);
-  std::array<char, CURL_ERROR_SIZE> cause{};
-  curl_easy_setopt(curl.get(), CURLOPT_URL, url.c_str());
-  curl_easy_setopt(curl.get(), CURLOPT_PROTOCOLS_STR, "http,https");
-  curl_easy_setopt(curl.get(), CURLOPT_CAINFO, CertificateFile());
-  curl_easy_setopt(curl.get(), CURLOPT_FOLLOWLOCATION, 1L);
-  curl_easy_setopt(curl.get(), CURLOPT_FAILONERROR, 1L);
-  curl_easy_setopt(curl.get(), CURLOPT_MAXFILESIZE_LARGE, static_cast<curl_off_t>(max_size + 1));
-  curl_easy_setopt(curl.get(), CURLOPT_LOW_SPEED_LIMIT, 1L);
-  curl_easy_setopt(curl.get(), CURLOPT_LOW_SPEED_TIME, 300L);
-  curl_easy_setopt(curl.get(), CURLOPT_ERRORBUFFER, cause.data());
-  curl_easy_setopt(curl.get(), CURLOPT_WRITEFUNCTION, take);
-  curl_easy_setopt(curl.get(), CURLOPT_WRITEDATA, &body);
-  if (curl_easy_perform(curl.get()) == CURLE_OK) return std::move(body.bytes);
-  return absl::UnavailableError(absl::StrCat("cannot get ", url, ": ", cause.data()));
-}
 
 std::vector<PublishedFile> FilesIn(const std::string& listing) {
   const nlohmann::json listed = nlohmann::json::parse(listing);
@@ -123,9 +85,11 @@ absl::Status DownloadEncoder(const std::string& name, const std::filesystem::pat
       name.find('/') == std::string::npos ? "sentence-transformers/" + name : name;
   const std::string listing_url =
       absl::StrCat(hub, "/api/models/", model, "/tree/main?recursive=true");
-  ABSL_ASSIGN_OR_RETURN(const std::string listing,
-                        FetchUrl(listing_url, kMaxListingSize, [](size_t) {}));
-  const auto files = Catching(absl::StatusCode::kUnavailable, [&] { return FilesIn(listing); });
+  ABSL_ASSIGN_OR_RETURN(
+      const WebReply listing,
+      Fetch({.url = listing_url, .max_bytes = kMaxListingSize, .follows_redirects = true}));
+  const auto files =
+      Catching(absl::StatusCode::kUnavailable, [&] { return FilesIn(listing.body); });
   ABSL_RETURN_IF_ERROR(At(listing_url, files.status()));
   if (files->empty() || files->front().name != kEncoderFiles.front() ||
       files->back().name != kEncoderFiles.back()) {
@@ -156,11 +120,13 @@ absl::Status DownloadEncoder(const std::string& name, const std::filesystem::pat
     };
     if (present.Has(file.name)) continue;
     const std::string url = absl::StrCat(hub, "/", model, "/resolve/main/", file.name);
-    ABSL_ASSIGN_OR_RETURN(const std::string bytes, FetchUrl(url, file.size, count));
-    if (!file.Matches(bytes)) {
+    ABSL_ASSIGN_OR_RETURN(
+        const WebReply fetched,
+        Fetch({.url = url, .max_bytes = file.size, .follows_redirects = true, .show = count}));
+    if (!file.Matches(fetched.body)) {
       return absl::DataLossError(url + " does not match its published hash; try again");
     }
-    ABSL_RETURN_IF_ERROR(WriteWhole(folder / file.name, bytes));
+    ABSL_RETURN_IF_ERROR(WriteWhole(folder / file.name, fetched.body));
   }
   return OpenEncoder(folder).status();
 }

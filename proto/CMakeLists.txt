@@ -18,7 +18,7 @@ function(generate root name)
   set(generated ${generated} ${outputs} PARENT_SCOPE)
 endfunction()
 
-foreach(name course diagnosis exam exercise feed group import response training)
+foreach(name course diagnosis exam exercise feed group import platform response token training)
   generate(${CMAKE_CURRENT_SOURCE_DIR} cogd/v1/${name} GRPC)
 endforeach()
 generate(${CMAKE_CURRENT_SOURCE_DIR} cogd/v1/check)

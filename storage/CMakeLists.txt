@@ -9,7 +9,8 @@ set(migrations migrations/001_initial.sql migrations/002_corrections_and_access.
                migrations/003_course_holds.sql migrations/004_all_attempts.sql
                migrations/005_exercise_records.sql migrations/006_warm_starts.sql
                migrations/007_imports.sql migrations/008_groups_and_changes.sql
-               migrations/009_exact_undo_and_history.sql migrations/010_exams.sql)
+               migrations/009_exact_undo_and_history.sql migrations/010_exams.sql
+               migrations/011_platforms.sql)
 set(literals "")
 foreach(migration IN LISTS migrations)
   file(READ ${migration} sql)
@@ -26,6 +27,7 @@ cogd_library(cogd_storage .
           feed/carried_masteries.cc feed/carried_rows.cc feed/events.cc feed/following.cc
           feed/handover.cc feed/masteries.cc
           imports/catalog_changes.cc imports/imports.cc imports/undo.cc
+          platforms/registrations.cc platforms/statements.cc
           postgres/connection.cc postgres/database.cc postgres/failures.cc postgres/full_disk.cc
           postgres/link.cc postgres/locks.cc postgres/lookup.cc postgres/migrate.cc postgres/pool.cc
           postgres/session_settings.cc responses/answer_log.cc responses/corrections.cc responses/details.cc

@@ -178,6 +178,7 @@ cogd_test(server_test ONE_PROCESS
     server/reading_test.cc
     server/records_test.cc
     server/safe_defaults_test.cc
+    server/scope_test.cc
     server/sharing_test.cc
     server/student_cache_test.cc
     server/teaching_test.cc
@@ -186,7 +187,8 @@ cogd_test(server_test ONE_PROCESS
   LIBRARIES large_course cogd_rpc cogd_worker)
 
 cogd_test(http_test ONE_PROCESS
-  SOURCES http/connect_test.cc http/listener_test.cc http/parity_test.cc model/random_model.cc
+  SOURCES http/connect_test.cc http/listener_test.cc http/parity_test.cc http/xapi_test.cc
+          model/random_model.cc
   LIBRARIES test_support cogd_http nlohmann_json::nlohmann_json)
 
 cogd_test(cli_test
@@ -264,7 +266,7 @@ target_link_libraries(training_benchmark PRIVATE test_support cogd_launcher cogd
 add_executable(service_benchmarks
   benchmarks/groups.cc
   benchmarks/histories.cc
-  benchmarks/http.cc
+  benchmarks/http.cc benchmarks/statements.cc
   benchmarks/ingestion.cc
   benchmarks/installation.cc
   benchmarks/isolation.cc

@@ -17,9 +17,9 @@ absl::StatusOr<OpenDatabase> Open(const DatabaseChoice& choice, FolderUse use) {
   using storage::EmbeddedPostgres;
   if (!choice.url.empty()) return OpenDatabase{.url = choice.url};
   if (use == FolderUse::kExisting && !EmbeddedPostgres::HasData(choice.data_folder)) {
-    return absl::NotFoundError(
-        choice.data_folder +
-        " is not a data folder; give the server's --data-dir or --database-url");
+    return absl::NotFoundError(choice.data_folder +
+                               " is not a data folder; give the server's --data-dir or "
+                               "--database-url, or make one with `cogd migrate`");
   }
   if (use != FolderUse::kOwn) {
     if (const auto url = EmbeddedPostgres::FindRunning(choice.data_folder))

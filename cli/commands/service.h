@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -42,6 +43,9 @@ struct TokenOptions {
   std::string role;
   std::vector<std::string> course_ids;
   bool has_all_courses = false;
+  std::vector<std::string> group_ids;
+  std::optional<std::string> student_id;
+  absl::Duration lifetime = absl::InfiniteDuration();
   int64_t token_id = 0;
   Format format = Format::kTable;
 };

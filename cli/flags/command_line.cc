@@ -53,6 +53,7 @@ CommandLine::CommandLine() {
   app_.require_subcommand(0, 1);
   AddDiagnosisCommands(*this);
   AddManagementCommands(*this);
+  AddPlatformCommands(*this);
   AddServiceCommands(*this);
   AddOfflineCommands(*this);
   for (CLI::App* command : app_.get_subcommands(nullptr)) {

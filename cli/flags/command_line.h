@@ -47,6 +47,7 @@ class CommandLine {
 void AddServiceCommands(CommandLine& line);
 void AddDiagnosisCommands(CommandLine& line);
 void AddManagementCommands(CommandLine& line);
+void AddPlatformCommands(CommandLine& line);
 void AddOfflineCommands(CommandLine& line);
 
 }  // namespace cogd

@@ -36,9 +36,10 @@ inline CLI::Option* AddText(CLI::App& command, const char* flag, std::string& va
 }
 
 // CLI11's own list options are not used, because they would read an id in brackets as a list.
-inline void AddRepeated(CLI::App& command, const char* flag, std::vector<std::string>& values,
-                        const char* kind, const std::string& purpose) {
-  command
+inline CLI::Option* AddRepeated(CLI::App& command, const char* flag,
+                                std::vector<std::string>& values, const char* kind,
+                                const std::string& purpose) {
+  return command
       .add_option_function<std::string>(
           flag, [&values](const std::string& value) { values.push_back(value); },
           purpose + "; may be repeated")

@@ -123,6 +123,14 @@ void AddTokenCommands(CommandLine& line) {
   AddRepeated(create, "--course", options.course_ids, "ID", "On this course");
   create.add_flag("--all-courses", options.has_all_courses, "On every course")
       ->excludes("--course");
+  create.option_defaults()->configurable(false);
+  AddRepeated(create, "--group", options.group_ids, "ID", "Only for this group and its students");
+  create.add_option("--student", options.student_id, "Only for this student")
+      ->type_name("ID")
+      ->excludes("--group");
+  AddDuration(create, "--expires", options.lifetime, absl::Seconds(1),
+              "End it after this time, as in 720h");
+  create.option_defaults()->configurable(true);
   AddText(create, "--name", options.name, "TEXT", "Whom it is for");
   CLI::App& list = line.Add(
       "list", "Show the tokens, without their secrets", [&] { return PrintTokens(options); },

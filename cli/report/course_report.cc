@@ -90,7 +90,7 @@ std::string ToHtml(const CourseReport& report) {
       "</div>", ExamSections(report.exam));
   std::string introduction = absl::StrCat("Students: ", report.students.size(), ".");
   for (const std::string& notice : report.notices) {
-    absl::StrAppend(&introduction, " Note: ", html::Escaped(notice), ".");
+    absl::StrAppend(&introduction, " Note: ", Escaped(notice), ".");
   }
   return html::Page(report.title, introduction, body);
 }

@@ -15,11 +15,6 @@
 
 namespace cogd::html {
 
-std::string Escaped(std::string_view text) {
-  return absl::StrReplaceAll(
-      text, {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}, {"\r", "&#13;"}});
-}
-
 std::string Percent(double share) { return absl::StrCat(std::lround(100 * share), "%"); }
 
 std::string NameOf(const Concept& node) {

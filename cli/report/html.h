@@ -9,12 +9,12 @@
 #include <absl/status/status.h>
 
 #include "model/course/concept_tree.h"
+#include "web/escaped.h"
 
 // The pieces that all reports are made of. Only Escaped, IdOf, NameOf and a page's title take
 // users' text; all other arguments are HTML.
 namespace cogd::html {
 
-std::string Escaped(std::string_view text);
 std::string IdOf(std::string_view id);
 std::string NameOf(const Concept& node);
 // Falls back on the id if the tree lacks the concept.

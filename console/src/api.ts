@@ -7,6 +7,7 @@ import type { ExerciseService } from "proto/exercise_pb";
 import type { GroupService } from "proto/group_pb";
 import type { ImportService } from "proto/import_pb";
 import type { TrainingService } from "proto/training_pb";
+import { token } from "./session.ts";
 
 type UnaryMethods<Name extends string, Service> =
   Service extends GenService<infer Methods>
@@ -37,7 +38,6 @@ type OnlyFieldsOf<Known, Given> = Given extends (infer Item)[]
     };
 
 const TIMEOUT_MS = 60_000;
-const TOKEN_KEY = "cogd-token";
 
 export class ApiError extends Error {
   readonly code: string;
@@ -51,13 +51,6 @@ export class ApiError extends Error {
 // Whether a write was refused because what it meant to replace had changed.
 export const isConflict = (error: unknown): boolean =>
   error instanceof ApiError && error.code === "aborted";
-
-// The token lasts as long as the browser's tab.
-export const token = {
-  get: (): string | null => sessionStorage.getItem(TOKEN_KEY),
-  set: (value: string): void => sessionStorage.setItem(TOKEN_KEY, value),
-  forget: (): void => sessionStorage.removeItem(TOKEN_KEY),
-};
 
 export async function call<Method extends keyof Api, Request extends Api[Method]["request"]>(
   method: Method,

@@ -1,4 +1,5 @@
-import type { CourseJson, RoleJson } from "proto/course_pb";
+import type { CourseJson } from "proto/course_pb";
+import type { Access } from "./access.ts";
 import { call } from "./api.ts";
 import { ConceptTree } from "./concept_tree.ts";
 
@@ -7,6 +8,7 @@ export interface Context {
   courseId: string;
   course: CourseJson;
   tree: ConceptTree;
+  access: Access;
   mayWrite: boolean;
   isAdmin: boolean;
   // Aborted when the user leaves the screen.
@@ -15,14 +17,14 @@ export interface Context {
 
 export async function openCourse(
   courseId: string,
-  role: RoleJson,
+  access: Access,
   signal: AbortSignal,
 ): Promise<Context> {
   const [{ course = {} }, { concepts = [] }] = await Promise.all([
     call("CourseService/GetCourse", { courseId }),
     call("CourseService/GetConceptTree", { courseId }),
   ]);
-  const isAdmin = role === "ROLE_ADMIN";
-  const mayWrite = isAdmin || role === "ROLE_WRITE";
-  return { courseId, course, tree: new ConceptTree(concepts), mayWrite, isAdmin, signal };
+  const isAdmin = access.role === "ROLE_ADMIN";
+  const mayWrite = isAdmin || access.role === "ROLE_WRITE";
+  return { courseId, course, tree: new ConceptTree(concepts), access, mayWrite, isAdmin, signal };
 }

@@ -1,6 +1,7 @@
 import type { RoleJson } from "proto/course_pb";
-import { token } from "./api.ts";
+import { type Access, isLimited } from "./access.ts";
 import { courseLink, type Route } from "./routes.ts";
+import { isLaunched, token } from "./session.ts";
 import { type Child, h } from "./ui/dom.ts";
 import { badge, button, tab } from "./ui/widgets.ts";
 
@@ -11,31 +12,34 @@ const ROLE_NAMES: Record<RoleJson, string> = {
   ROLE_ADMIN: "Admin",
 };
 
-function courseNavigation({ courseId, view }: Route): Child {
+function courseNavigation({ courseId, view }: Route, access: Access): Child {
   return [
     h("span", { class: "course-name", title: courseId }, courseId),
-    h(
-      "nav",
-      { class: "tabs", "aria-label": "Screens" },
-      tab("Course", courseLink(courseId), view === ""),
-      tab("Labelling", courseLink(courseId, "labelling"), view === "labelling"),
-      tab("Students", courseLink(courseId, "group"), view === "group" || view === "student"),
-    ),
+    !access.studentId &&
+      h(
+        "nav",
+        { class: "tabs", "aria-label": "Screens" },
+        !isLimited(access) && tab("Course", courseLink(courseId), view === ""),
+        !isLimited(access) &&
+          tab("Labelling", courseLink(courseId, "labelling"), view === "labelling"),
+        tab("Students", courseLink(courseId, "group"), view === "group" || view === "student"),
+      ),
   ];
 }
 
 export function header(
   route: Route | undefined,
-  role: RoleJson | undefined,
+  access: Access | undefined,
   signOut: () => void,
 ): Child {
   return h(
     "div",
     {},
     h("a", { class: "brand", href: "#/", title: "All courses" }, "cogd"),
-    route && courseNavigation(route),
-    role &&
+    route && courseNavigation(route, access ?? {}),
+    access?.role &&
+      !isLaunched() &&
       token.get() &&
-      h("div", { class: "access" }, badge(ROLE_NAMES[role]), button("Sign out", signOut)),
+      h("div", { class: "access" }, badge(ROLE_NAMES[access.role]), button("Sign out", signOut)),
   );
 }

@@ -1,11 +1,12 @@
-import type { RoleJson } from "proto/course_pb";
-import { call, token } from "./api.ts";
+import { type Access, isLimited, permittedRoute } from "./access.ts";
+import { call } from "./api.ts";
 import { type Context, openCourse } from "./context.ts";
 import { courseScreen } from "./course/screen.ts";
 import { coursesScreen } from "./courses.ts";
 import { header } from "./header.ts";
 import { labellingScreen } from "./labelling/screen.ts";
 import { courseLink, parseRoute, type Route } from "./routes.ts";
+import { token } from "./session.ts";
 import { signInScreen } from "./sign_in.ts";
 import { groupScreen } from "./students/group_screen.ts";
 import { studentScreen } from "./students/student_screen.ts";
@@ -17,7 +18,7 @@ const top = h("header", { class: "top" });
 const page = new Region();
 const main = h("main", { tabindex: -1 }, page.element);
 let visit = new AbortController();
-let role: RoleJson | undefined;
+let access: Access | undefined;
 
 function screenOf(context: Context, { view, ids }: Route): Child | Promise<Child> {
   if (view === "") return courseScreen(context);
@@ -27,7 +28,10 @@ function screenOf(context: Context, { view, ids }: Route): Child | Promise<Child
     return emptyState("This course has no model yet", advice, toCourse);
   }
   if (context.tree.leaves.length === 0) {
-    return emptyState("This course has no concepts yet", "Import them first.", toCourse);
+    const title = "This course has no concepts yet";
+    return isLimited(context.access)
+      ? emptyState(title, "Its administrator must import them first.")
+      : emptyState(title, "Import them first.", toCourse);
   }
   if (view === "labelling") return labellingScreen(context, ids[0]);
   if (view === "group") return groupScreen(context, ids[0]);
@@ -43,17 +47,21 @@ function leaveScreen(): void {
 async function showRoute(): Promise<void> {
   leaveScreen();
   const { signal } = visit;
-  const route = parseRoute(location.hash);
-  document.title = [route?.ids[0] ?? route?.view, route?.courseId, "cogd"]
-    .filter(Boolean)
-    .join(" · ");
-  fill(top, header(route, role, signOut));
+  const asked = parseRoute(location.hash);
+  fill(top, header(asked, access, signOut));
   await page.show(async () => {
-    role ??= (await call("CourseService/GetAccess", {})).role ?? "ROLE_READ";
+    access ??= await call("CourseService/GetAccess", {});
     signal.throwIfAborted();
-    fill(top, header(route, role, signOut));
+    const route = permittedRoute(access, asked);
+    if (route && route !== asked) {
+      history.replaceState(null, "", courseLink(route.courseId, route.view, ...route.ids));
+    }
+    document.title = [route?.ids[0] ?? route?.view, route?.courseId, "cogd"]
+      .filter(Boolean)
+      .join(" · ");
+    fill(top, header(route, access, signOut));
     return route
-      ? screenOf(await openCourse(route.courseId, role, signal), route)
+      ? screenOf(await openCourse(route.courseId, access, signal), route)
       : coursesScreen();
   });
   if (!signal.aborted) focusScreen();
@@ -66,8 +74,8 @@ function focusScreen(): void {
 async function askForToken(wasRefused: boolean): Promise<void> {
   leaveScreen();
   token.forget();
-  role = undefined;
-  fill(top, header(undefined, role, signOut));
+  access = undefined;
+  fill(top, header(undefined, access, signOut));
   await page.show(() => signInScreen(wasRefused, showRoute));
   focusScreen();
 }

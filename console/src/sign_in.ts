@@ -1,8 +1,10 @@
-import { token } from "./api.ts";
+import { isLaunched, token } from "./session.ts";
 import { type Child, h } from "./ui/dom.ts";
-import { command, notice } from "./ui/states.ts";
+import { command, emptyState, notice } from "./ui/states.ts";
 
 export function signInScreen(wasRefused: boolean, proceed: () => void): Child {
+  if (isLaunched())
+    return emptyState("Your sign-in has ended", "Open cogd again from your platform.");
   const input = h("input", {
     type: "password",
     autocomplete: "off",
@@ -21,7 +23,10 @@ export function signInScreen(wasRefused: boolean, proceed: () => void): Child {
     { class: "card sign-in", onsubmit },
     h("h1", {}, "This server needs a token"),
     wasRefused &&
-      notice("bad", "That token is unknown or revoked. Check it, or ask for a new one."),
+      notice(
+        "bad",
+        "That token is unknown or revoked, or has expired. Check it, or ask for a new one.",
+      ),
     h("label", {}, "Token", input),
     h("button", { class: "button primary" }, "Sign in"),
     h(

@@ -4,6 +4,9 @@
 #include <vector>
 
 #include <absl/status/status_macros.h>
+#include <absl/time/clock.h>
+
+#include "server/lti/signing.h"
 
 namespace cogd {
 
@@ -28,17 +31,31 @@ LiveTokens::~LiveTokens() {
   if (refresher_.joinable()) refresher_.join();
 }
 
+void LiveTokens::WaitForServers() { absl::SleepFor(3 * kRefreshInterval); }
+
+std::shared_ptr<const lti::PlatformsByCourse> LiveTokens::platforms() const {
+  const absl::ReaderMutexLock lock(mutex_);
+  return platforms_;
+}
+
 std::shared_ptr<const storage::Grant> LiveTokens::Find(std::string_view secret) const {
+  if (secret.find('.') != std::string_view::npos) {
+    std::optional<storage::Grant> grant = lti::ReadSignIn(*platforms(), std::string(secret));
+    return grant ? std::make_shared<storage::Grant>(*std::move(grant)) : nullptr;
+  }
   const std::string hash = storage::HashSecret(secret);
   const absl::ReaderMutexLock lock(mutex_);
   const auto found = grants_.find(hash);
-  return found == grants_.end() ? nullptr : found->second;
+  if (found == grants_.end()) return nullptr;
+  const std::optional<absl::Time>& expiry = found->second->expires_at;
+  return expiry && *expiry <= absl::Now() ? nullptr : found->second;
 }
 
 absl::Status LiveTokens::Refresh() {
   ABSL_ASSIGN_OR_RETURN(const int64_t tokens_hash, storage::HashTokens(database_));
   if (tokens_hash == tokens_hash_) return absl::OkStatus();
   ABSL_ASSIGN_OR_RETURN(const std::vector<storage::Token> tokens, storage::ListTokens(database_));
+  ABSL_ASSIGN_OR_RETURN(lti::PlatformsByCourse platforms, lti::ReadPlatforms(database_));
   ByHash grants;
   for (const storage::Token& token : tokens) {
     if (!token.revoked_at)
@@ -47,6 +64,7 @@ absl::Status LiveTokens::Refresh() {
   tokens_hash_ = tokens_hash;
   const absl::MutexLock lock(mutex_);
   grants_.swap(grants);
+  platforms_ = std::make_shared<lti::PlatformsByCourse>(std::move(platforms));
   return absl::OkStatus();
 }
 

@@ -74,6 +74,10 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
     const std::string_view target = parser_->get().target();
     return target.substr(0, target.find('?'));
   }
+  std::string_view query() const override {
+    const std::string_view target = parser_->get().target();
+    return target.substr(std::min(target.size(), path().size() + 1));
+  }
   std::string_view Header(std::string_view name) const override { return parser_->get()[name]; }
   std::optional<uint64_t> BodyBytes() const override {
     return is_gzip_ ? std::nullopt : declared_bytes_;
@@ -204,10 +208,10 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
 
   // A target may be a whole URL, whose host then replaces the header (RFC 9112, 3.2.2).
   void SplitAbsoluteTarget() {
-    static constexpr LazyRE2 kUrl = {"(?i)https?://([^/]+)/?(.*)"};
+    static constexpr LazyRE2 kUrl = {"(?i)https?://([^/?]+)/?(.*)"};
     std::string host;
     std::string rest;
-    if (!RE2::FullMatch(path(), *kUrl, &host, &rest)) return;
+    if (!RE2::FullMatch(std::string_view(parser_->get().target()), *kUrl, &host, &rest)) return;
     parser_->get().set("Host", host);
     parser_->get().target("/" + rest);
   }

@@ -30,6 +30,7 @@ class Exchange {
   virtual std::string_view method() const = 0;
   // Without the query.
   virtual std::string_view path() const = 0;
+  virtual std::string_view query() const = 0;
   // Empty if the client did not send it.
   virtual std::string_view Header(std::string_view name) const = 0;
   // Nothing if the body comes in chunks or is compressed.

@@ -7,13 +7,16 @@
 #include <absl/status/status_macros.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
+#include <re2/re2.h>
 
 #include "server/http/connect_call.h"
 #include "server/http/embedded_files.h"
 #include "server/http/errors.h"
 #include "server/http/listener.h"
+#include "server/http/lti_pages.h"
 #include "server/http/openapi.h"
 #include "server/http/origins.h"
+#include "server/http/xapi_call.h"
 #include "server/rpc/calls/call.h"
 
 namespace cogd {
@@ -23,11 +26,14 @@ namespace {
 // The console may load only its own script and style, and call only its own server.
 constexpr std::string_view kContentPolicy =
     "default-src 'none'; script-src 'self'; style-src 'self'; font-src data:; img-src data:; "
-    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
-    "require-trusted-types-for 'script'";
+    "connect-src 'self'; base-uri 'none'; form-action 'none'; "
+    "require-trusted-types-for 'script'; frame-ancestors ";
+
+constexpr LazyRE2 kXapiPath = {"/xapi/([^/]+)/*(.*?)/?"};
+constexpr LazyRE2 kLtiPath = {"/lti/([^/]+)/(login|launch|keys)"};
 
 void AnswerPreflight(Exchange& exchange) {
-  exchange.SetReplyHeader("Access-Control-Allow-Methods", "GET, POST");
+  exchange.SetReplyHeader("Access-Control-Allow-Methods", "GET, POST, PUT");
   // The site is trusted, so it may send any header, such as those of its tracing.
   exchange.SetReplyHeader("Access-Control-Allow-Headers",
                           exchange.Header("access-control-request-headers"));
@@ -46,7 +52,10 @@ void RefuseMethod(Exchange& exchange, std::string_view allowed) {
 class HttpServer::Router {
  public:
   Router(Server& server, OriginRules rules)
-      : server_(&server), rules_(std::move(rules)), metrics_(*server.backend().metrics) {}
+      : server_(&server),
+        rules_(std::move(rules)),
+        metrics_(*server.backend().metrics),
+        lti_(server.backend()) {}
 
   void Handle(Exchange& exchange) {
     exchange.SetReplyHeader("X-Content-Type-Options", "nosniff");
@@ -60,13 +69,22 @@ class HttpServer::Router {
     }
     const std::string_view method = exchange.method();
     const auto file = files_.find(exchange.path());
+    std::string_view course;
+    std::string_view page;
     if (file != files_.end() && (method == "GET" || method == "HEAD")) {
+      RestrictPage(exchange, ParseForm(exchange.query())["lti"]);
       // The files hold no data, and a console whose calls are refused needs them to say so.
       ServeFile(exchange, file->second);
+    } else if (RE2::FullMatch(exchange.path(), *kLtiPath, &course, &page)) {
+      // These come from a platform's page, and signatures guard them.
+      RestrictPage(exchange, PercentDecoded(course));
+      lti_.Handle(exchange, PercentDecoded(course), page);
     } else if (!refusal.ok()) {
       exchange.Reply(ErrorReply(refusal));
     } else if (method == "OPTIONS") {
       AnswerPreflight(exchange);
+    } else if (RE2::FullMatch(exchange.path(), *kXapiPath, &course, &page)) {
+      StartXapiCall(exchange, *server_, PercentDecoded(course), page, metrics_);
     } else if (const Route* route = server_->FindRoute(exchange.path())) {
       method == "POST" ? StartConnectCall(exchange, server_->backend(), *route, metrics_)
                        : RefuseMethod(exchange, "POST");
@@ -86,9 +104,14 @@ class HttpServer::Router {
     std::string etag = absl::StrCat("\"", absl::Hex(std::hash<std::string_view>()(content)), "\"");
   };
 
-  static void ServeFile(Exchange& exchange, const StaticFile& file) {
-    exchange.SetReplyHeader("Content-Security-Policy", kContentPolicy);
+  // Only the platforms of the course, if there is one, may frame the page.
+  void RestrictPage(Exchange& exchange, std::string_view course_id) const {
+    exchange.SetReplyHeader("Content-Security-Policy",
+                            absl::StrCat(kContentPolicy, lti_.FramersOf(course_id)));
     exchange.SetReplyHeader("Referrer-Policy", "no-referrer");
+  }
+
+  static void ServeFile(Exchange& exchange, const StaticFile& file) {
     // The browser asks each time whether its copy is current, so it sees an upgrade at once.
     exchange.SetReplyHeader("Cache-Control", "no-cache");
     exchange.SetReplyHeader("ETag", file.etag);
@@ -100,10 +123,12 @@ class HttpServer::Router {
   Server* server_;
   const OriginRules rules_;
   CallMetrics metrics_;
+  LtiPages lti_;
   const std::string openapi_ = DescribeInOpenApi();
   const std::map<std::string_view, StaticFile> files_ = {
       {"/", {"text/html; charset=utf-8", ConsolePage()}},
       {"/console.js", {"text/javascript; charset=utf-8", ConsoleScript()}},
+      {"/launch.js", {"text/javascript; charset=utf-8", LaunchScript()}},
       {"/console.css", {"text/css; charset=utf-8", ConsoleStyle()}},
       {"/openapi.json", {kJsonType, openapi_}}};
 };

@@ -23,7 +23,7 @@ struct HttpOptions {
 // Does for the HTTP address what CheckExposure does for that of gRPC, and checks the origins.
 absl::Status CheckHttpOptions(const HttpOptions& http, ServerOptions options);
 
-// The HTTP port of a server: its unary RPCs, their OpenAPI description, and the console.
+// The HTTP port of a server: its unary RPCs, their OpenAPI description, the console, xAPI and LTI.
 class HttpServer {
  public:
   // `options` are those of `server`, which must outlive this.

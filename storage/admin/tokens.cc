@@ -5,6 +5,7 @@
 
 #include <absl/strings/escaping.h>
 #include <absl/strings/str_cat.h>
+#include <absl/time/clock.h>
 #include <openssl/rand.h>
 #include <openssl/sha.h>
 
@@ -23,13 +24,32 @@ std::string ToHex(const Bytes256& bytes) {
 Token ToToken(pqxx::row_ref row) {
   Token token{.id = row["token_id"].as<int64_t>(),
               .name = row["token_name"].as<std::string>(),
-              .grant = {.role = RoleNamed(row["token_role"].view())},
+              .grant = {.role = RoleNamed(row["token_role"].view()),
+                        .group_ids = ToVector<std::string>(row["group_ids"]),
+                        .student_id = row["student_id"].as<std::string>(),
+                        .expires_at = ToTimeIfAny(row["expires_at"])},
               .secret_hash = row["secret_hash"].as<std::string>(),
               .created_at = ToTime(row["created_at"]),
               .revoked_at = ToTimeIfAny(row["revoked_at"])};
   if (!row["course_ids"].is_null())
     token.grant.course_ids = ToVector<std::string>(row["course_ids"]);
   return token;
+}
+
+absl::Status CheckGrant(const Grant& grant) {
+  if (grant.expires_at && *grant.expires_at <= absl::Now()) {
+    return absl::InvalidArgumentError("the token would have expired already");
+  }
+  if (!grant.is_limited()) return absl::OkStatus();
+  if (!grant.group_ids.empty() && !grant.student_id.empty()) {
+    return absl::InvalidArgumentError("a token is for some groups or for one student, not both");
+  }
+  // A writer could learn of other students' responses, and keep them out, by their event ids.
+  if (grant.role == Role::kRead && grant.course_ids && grant.course_ids->size() == 1) {
+    return absl::OkStatus();
+  }
+  return absl::InvalidArgumentError(
+      "a token for groups or a student needs the role read, and exactly one course");
 }
 
 }  // namespace
@@ -48,19 +68,28 @@ std::string HashSecret(std::string_view secret) {
   return ToHex(hash);
 }
 
-absl::StatusOr<IssuedToken> CreateToken(Database& database, std::string_view name,
-                                        const Grant& grant) {
+std::string RandomSecret() {
   Bytes256 random;
   if (RAND_bytes(random.data(), random.size()) != 1) {
-    return absl::InternalError("the system gives no random bytes");
+    throw std::runtime_error("the system gives no random bytes");
   }
-  const std::string secret = "cogd_" + ToHex(random);
+  return ToHex(random);
+}
+
+absl::StatusOr<IssuedToken> CreateToken(Database& database, std::string_view name,
+                                        const Grant& grant) {
+  ABSL_RETURN_IF_ERROR(CheckGrant(grant));
+  const std::string secret = "cogd_" + RandomSecret();
+  std::optional<int64_t> expiry;
+  if (grant.expires_at) expiry = absl::ToUnixMicros(*grant.expires_at);
   return Transact<Writing>(database, [&](Transaction& transaction) -> absl::StatusOr<IssuedToken> {
     CatchUpIdentity(transaction, "tokens", "token_id");
     const pqxx::result rows = Run(transaction, R"sql(
-        INSERT INTO tokens (secret_hash, token_name, token_role, course_ids)
-        VALUES ($1, $2, $3, $4) RETURNING token_id)sql",
-                                  HashSecret(secret), name, NameOf(grant.role), grant.course_ids);
+        INSERT INTO tokens (secret_hash, token_name, token_role, course_ids, group_ids, student_id,
+                            expires_at)
+        VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING token_id)sql",
+                                  HashSecret(secret), name, NameOf(grant.role), grant.course_ids,
+                                  grant.group_ids, grant.student_id, ToSqlTime(expiry));
     return IssuedToken{rows.one_field().as<int64_t>(), secret};
   });
 }
@@ -78,15 +107,17 @@ absl::Status RevokeToken(Database& database, int64_t token_id) {
 
 absl::StatusOr<std::vector<Token>> ListTokens(Database& database) {
   return SelectAll(database, ToToken, R"sql(
-      SELECT token_id, token_name, token_role, course_ids, secret_hash,
+      SELECT token_id, token_name, token_role, course_ids, secret_hash, group_ids, student_id,
+             unix_micros(expires_at) AS expires_at,
              unix_micros(created_at) AS created_at, unix_micros(revoked_at) AS revoked_at
       FROM tokens ORDER BY token_id)sql");
 }
 
 absl::StatusOr<int64_t> HashTokens(Database& database) {
   return Transact<Autocommit>(database, [](Transaction& transaction) -> absl::StatusOr<int64_t> {
-    return transaction.query_value<int64_t>(
-        "SELECT coalesce(bit_xor(hashtextextended(tokens::text, 0)), 0) FROM tokens");
+    return transaction.query_value<int64_t>(R"sql(
+        SELECT (SELECT coalesce(bit_xor(hashtextextended(tokens::text, 0)), 0) FROM tokens)
+             # (SELECT coalesce(bit_xor(hashtextextended(platforms::text, 0)), 0) FROM platforms))sql");
   });
 }
 

@@ -26,6 +26,12 @@ Role RoleNamed(std::string_view name);
 struct Grant {
   Role role = Role::kRead;
   std::optional<std::vector<std::string>> course_ids;  // Absent for a grant on every course.
+  std::vector<std::string> group_ids;
+  std::string student_id;
+  std::optional<absl::Time> expires_at;
+
+  // Whether it sees only some students.
+  bool is_limited() const { return !group_ids.empty() || !student_id.empty(); }
 };
 
 struct Token {
@@ -44,12 +50,16 @@ struct IssuedToken {
   std::string secret;
 };
 
+// 256 random bits, in hexadecimal digits. Throws std::runtime_error.
+std::string RandomSecret();
+
+// INVALID_ARGUMENT if the grant's parts do not fit together.
 absl::StatusOr<IssuedToken> CreateToken(Database& database, std::string_view name,
                                         const Grant& grant);
 absl::Status RevokeToken(Database& database, int64_t token_id);
 // Lists all tokens, including revoked ones, oldest first.
 absl::StatusOr<std::vector<Token>> ListTokens(Database& database);
-// Changes whenever any token does. It is 0 without tokens.
+// Changes whenever any token or platform does. It is 0 without either.
 absl::StatusOr<int64_t> HashTokens(Database& database);
 
 }  // namespace cogd::storage

@@ -37,6 +37,8 @@ absl::Status DeleteIdleCourse(Transaction& transaction, std::string_view course_
       INSERT INTO deleted_courses VALUES (course_lock($1), $2) ON CONFLICT (id_hash)
       DO UPDATE SET watermark = greatest(excluded.watermark, deleted_courses.watermark))sql",
       course_id, course.watermark);
+  Run(transaction, "DELETE FROM tokens WHERE course_ids = ARRAY[$1] AND student_id <> ''",
+      course_id);
   Run(transaction, R"sql(
       UPDATE tokens
       SET course_ids = array_remove(course_ids, $1),

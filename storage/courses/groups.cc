@@ -90,9 +90,21 @@ absl::StatusOr<Roster> ReadRoster(Database& database, int64_t course_key,
   return std::move(found.front());
 }
 
-absl::StatusOr<std::vector<Group>> ListGroups(Database& database, int64_t course_key,
-                                              std::string_view student_id,
-                                              std::string_view after_id, int limit) {
+absl::StatusOr<std::vector<std::string>> ReadMembers(Database& database, std::string_view course_id,
+                                                     const std::vector<std::string>& group_ids) {
+  return SelectAll(
+      database, +[](pqxx::row_ref row) { return row[0].as<std::string>(); }, R"sql(
+      SELECT DISTINCT student_id FROM unnest($2::text[]) AS id, LATERAL (
+          SELECT student_id FROM group_members
+          WHERE course_key = (SELECT course_key FROM courses WHERE course_id = $1) AND group_id = id
+          OFFSET 0) AS members
+      ORDER BY student_id)sql",
+      course_id, group_ids);
+}
+
+absl::StatusOr<std::vector<Group>> ListGroups(
+    Database& database, int64_t course_key, std::string_view student_id, std::string_view after_id,
+    int limit, const std::optional<std::vector<std::string>>& group_ids) {
   // The order keeps the search for a student's groups on the index by student.
   const std::string of_student = RowsAmong("student_groups", "group_id", R"sql(ARRAY(
       SELECT group_id FROM group_members
@@ -101,8 +113,8 @@ absl::StatusOr<std::vector<Group>> ListGroups(Database& database, int64_t course
   const std::string sql = absl::StrCat(
       "SELECT", kGroupColumns, " FROM student_groups WHERE ",
       student_id.empty() ? "course_key = $1 AND $2 = '' AND group_id > $3" : of_student,
-      " ORDER BY group_id LIMIT $4");
-  return SelectAll(database, ToGroup, sql, course_key, student_id, after_id, limit);
+      " AND ($5::text[] IS NULL OR group_id = ANY ($5)) ORDER BY group_id LIMIT $4");
+  return SelectAll(database, ToGroup, sql, course_key, student_id, after_id, limit, group_ids);
 }
 
 }  // namespace cogd::storage

@@ -39,9 +39,12 @@ struct Roster {
 
 absl::StatusOr<Roster> ReadRoster(Database& database, int64_t course_key,
                                   std::string_view group_id);
-// With a `student_id`, only that student's groups.
-absl::StatusOr<std::vector<Group>> ListGroups(Database& database, int64_t course_key,
-                                              std::string_view student_id,
-                                              std::string_view after_id, int limit);
+// The students of any of the groups, sorted.
+absl::StatusOr<std::vector<std::string>> ReadMembers(Database& database, std::string_view course_id,
+                                                     const std::vector<std::string>& group_ids);
+// With a `student_id`, only that student's groups, and with `group_ids`, only those.
+absl::StatusOr<std::vector<Group>> ListGroups(
+    Database& database, int64_t course_key, std::string_view student_id, std::string_view after_id,
+    int limit, const std::optional<std::vector<std::string>>& group_ids = std::nullopt);
 
 }  // namespace cogd::storage

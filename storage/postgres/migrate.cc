@@ -85,6 +85,12 @@ absl::Status Migrate(Database& database, absl::Duration patience) {
   }
 }
 
+absl::StatusOr<bool> HasSchema(Database& database) {
+  return Transact<Autocommit>(database, [](Transaction& transaction) -> absl::StatusOr<bool> {
+    return ReadVersion(transaction) > 0;
+  });
+}
+
 absl::Status WarnOfVerboseErrors(Database database) {
   return Transact<Autocommit>(database, [](Transaction& transaction) {
     LOG_IF(WARNING, transaction.query_value<std::string>("SHOW log_error_verbosity") != "terse")

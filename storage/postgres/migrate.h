@@ -14,6 +14,9 @@ namespace cogd::storage {
 // lets other calls through in between. After that it gives DEADLINE_EXCEEDED.
 absl::Status Migrate(Database& database, absl::Duration patience = absl::Minutes(10));
 
+// Whether cogd has ever used the database.
+absl::StatusOr<bool> HasSchema(Database& database);
+
 // Logs a warning if Postgres would quote students' rows in its own log.
 absl::Status WarnOfVerboseErrors(Database database);
 

@@ -53,6 +53,8 @@ absl::StatusOr<Erasure> Erase(Transaction& transaction, std::string_view course_
   StartErasing(transaction, course.key);
   Run(transaction, "DELETE FROM group_members WHERE course_key = $1 AND student_id = $2",
       course.key, student_id);
+  Run(transaction, "DELETE FROM tokens WHERE course_ids = ARRAY[$1] AND student_id = $2", course_id,
+      student_id);
   MarkModelsOf(transaction, course.key, student_id);
   const std::vector<int> imports = FindImportsOf(transaction, course.key, student_id);
   const int64_t stamp = NewStamp(transaction, course);

@@ -38,6 +38,7 @@ pqxx::result SelectPage(Transaction& transaction, const Course& course, const Re
                    kMatchesQuery,
                    // The condition on max_score, which every row meets, admits the index by time.
                    query.filter.student_id.empty() ? " AND max_score > 0" : " AND student_id = $2",
+                   query.student_ids ? " AND student_id = ANY ($10)" : " AND $10::text[] IS NULL",
                    is_by_time ? " AND (answered_at, arrival) > ($7, $8) AND $2::text IS NOT NULL"
                                 " ORDER BY answered_at, arrival"
                               : " AND (student_id, answered_at, arrival) > ($2, $7, $8)"
@@ -48,7 +49,7 @@ pqxx::result SelectPage(Transaction& transaction, const Course& course, const Re
   return Run(transaction, sql, course.key, is_by_time ? query.filter.student_id : last_student,
              query.filter.exercise_id, query.with_voided, ToSqlTime(query.start),
              ToSqlTime(query.end), is_first ? "-infinity" : ToSqlTime(after.number), after_arrival,
-             limit);
+             limit, query.student_ids);
 }
 
 // Collects the changes of one write after another.

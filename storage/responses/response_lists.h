@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,6 +19,7 @@ struct ResponseQuery {
   AsOf start;
   AsOf end;                 // Not included.
   bool is_by_time = false;  // Otherwise by student, and each student's earliest first.
+  std::optional<std::vector<std::string>> student_ids;  // If given, nobody else's.
 };
 
 // Where a response stands in one of the lists. The default is before all.

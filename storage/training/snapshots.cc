@@ -208,9 +208,9 @@ int64_t DeleteSnapshots(Transaction& transaction, int64_t course_key,
   return count;
 }
 
-absl::StatusOr<std::vector<Snapshot>> ListSnapshots(Database& database, int64_t course_key,
-                                                    const SnapshotKey& filter,
-                                                    const SnapshotKey& after, int limit) {
+absl::StatusOr<std::vector<Snapshot>> ListSnapshots(
+    Database& database, int64_t course_key, const SnapshotKey& filter, const SnapshotKey& after,
+    int limit, const std::optional<std::vector<std::string>>& student_ids) {
   // This reads one model at a time, so that the primary key serves both kinds of filter.
   return SelectAll(database, ToSnapshot, R"sql(
       SELECT models.model_version, page.*, concept_ids, watermark,
@@ -222,6 +222,7 @@ absl::StatusOr<std::vector<Snapshot>> ListSnapshots(Database& database, int64_t 
                      answer_counts
               FROM snapshots
               WHERE course_key = $1 AND model_version = version AND ($3 = '' OR student_id = $3)
+                AND ($7::text[] IS NULL OR student_id = ANY ($7))
                 AND student_id > CASE WHEN models.model_version = $4 THEN $5 ELSE '' END
               ORDER BY student_id LIMIT $6) own
           ORDER BY student_id, version DESC LIMIT $6) page
@@ -229,7 +230,7 @@ absl::StatusOr<std::vector<Snapshot>> ListSnapshots(Database& database, int64_t 
         AND models.model_version >= $4 AND has_snapshots
       ORDER BY models.model_version, student_id LIMIT $6)sql",
                    course_key, filter.model_version, filter.student_id, after.model_version,
-                   after.student_id, limit);
+                   after.student_id, limit, student_ids);
 }
 
 absl::StatusOr<NormsAndChanges> ReadNorms(Database& database, int64_t course_key,

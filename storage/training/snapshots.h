@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -52,10 +53,11 @@ void DeleteSnapshotsOf(Transaction& transaction, int64_t course_key,
 int64_t DeleteSnapshots(Transaction& transaction, int64_t course_key,
                         const std::vector<std::string>& student_ids, int64_t model_version = 0);
 
-// In the order of their keys. A part of `filter` that is 0 or empty matches all.
-absl::StatusOr<std::vector<Snapshot>> ListSnapshots(Database& database, int64_t course_key,
-                                                    const SnapshotKey& filter,
-                                                    const SnapshotKey& after, int limit);
+// In the order of their keys. A part of `filter` that is 0 or empty matches all. With
+// `student_ids`, it lists nobody else's.
+absl::StatusOr<std::vector<Snapshot>> ListSnapshots(
+    Database& database, int64_t course_key, const SnapshotKey& filter, const SnapshotKey& after,
+    int limit, const std::optional<std::vector<std::string>>& student_ids = std::nullopt);
 
 // A model's norms, and what is needed to bring them up to date.
 struct NormsAndChanges {

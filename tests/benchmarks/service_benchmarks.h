@@ -6,6 +6,7 @@ namespace cogd {
 
 // Each prints its figures. docs/figures.md gives their method.
 void BenchmarkHttp();
+void BenchmarkStatements();
 void BenchmarkJobs();
 void BenchmarkGroups();
 void BenchmarkIsolation();

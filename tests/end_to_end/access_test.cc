@@ -35,6 +35,19 @@ class Guarded : public Service {
   Words trust = {"--tls-ca", folder / "server.crt"};
 };
 
+TEST_F(Guarded, TokenIsNotMadeInANewDatabaseOrForAnEmptyStudent) {
+  const Words create = {"cogd", "tokens", "create", "--role", "read", "--course", "c"};
+  EXPECT_THAT(RunToEnd(create + data).err, HasSubstr("is not a data folder"));
+  EXPECT_FALSE(std::filesystem::exists(folder / "data"));
+  EXPECT_THAT(RunToEnd(create + Words{"--database-url", EmptyDatabase()}).err,
+              HasSubstr("no server has used"));
+  const Words in_use = {"--database-url", MigratedDatabase()};
+  EXPECT_NE(RunToEnd(create + in_use + Words{"--student", ""}).code, 0);
+  OutputOf(create + in_use + Words{"--group", "7b", "--expires", "1h"});
+  EXPECT_THAT(OutputOf(Words{"cogd", "tokens", "list", "--format", "csv"} + in_use),
+              HasSubstr(",7b,,20"));
+}
+
 TEST_F(Guarded, TokenWorksOverTlsUntilItIsRevoked) {
   ServeTls({"--require-tokens", "--log-calls", "--log-format", "json"});
   const std::string token(absl::StripAsciiWhitespace(

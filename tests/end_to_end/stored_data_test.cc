@@ -112,6 +112,10 @@ TEST_F(StoredData, DatabaseOfEveryReleaseOpensWholeAndTrainsAgain) {
         EXPECT_THAT(lines.at(1), ::testing::StartsWith("3,waiting,"));
         expected.insert(expected.find('\n') + 1, lines.at(1) + '\n');
       }
+      if (printed.find(",choice\n") < printed.find('\n')) {
+        // This column is newer than the fixtures.
+        expected = absl::StrReplaceAll(expected, {{"Z\n", "Z,\n"}, {"_at\n", "_at,choice\n"}});
+      }
       if (schema == 3 && file.path().stem() == "proficiency") {
         ExpectNearlyTheSame(printed, expected);
       } else {

@@ -79,6 +79,15 @@ std::string GoodRequest(const MethodDescriptor& rpc) {
       {"ListScores", "course_id: 'maths' reporting { levels { name: 'pass' cut_score: 0 } }"},
       {"MeasureBias", "course_id: 'maths' reference_group_id: '7b' focal_group_id: 'empty'"},
       {"EraseStudent", "course_id: 'maths' student_id: 'cy'"},
+      {"RecordStatements", "course_id: 'maths' statements: '[{}]'"},
+      {"UpdatePlatform",
+       "course_id: 'maths' platform { platform_id: 'lms' issuer: 'https://lms.example' client_id: "
+       "'c' "
+       "deployment_ids: '1' auth_url: 'https://lms.example/a' keys_url: 'https://lms.example/k' "
+       "tool_url: 'https://cogd.example' student_key: STUDENT_KEY_SUB }"},
+      {"DeletePlatform", "course_id: 'maths' platform_id: 'lms'"},
+      {"CreateToken", "role: ROLE_READ course_ids: 'maths' group_ids: '7b'"},
+      {"RevokeToken", "token_id: 3"},
       {"CancelJob", "course_id: 'maths' job_id: 2"}};
   if (whole.contains(rpc.name())) return whole.at(rpc.name());
   const std::map<std::string_view, std::string> values = {
@@ -142,7 +151,8 @@ void ForgetWhatVaries(Message& message) {
   std::vector<const FieldDescriptor*> present;
   fields.ListFields(message, &present);
   for (const FieldDescriptor* field : present) {
-    if (field->name() == "response_id") fields.SetString(&message, field, "some id");
+    if (field->name() == "response_id" || field->name() == "secret")
+      fields.SetString(&message, field, "some id");
     if (field->name().ends_with("cursor")) fields.SetString(&message, field, "some cursor");
     if (field->message_type() == nullptr) continue;
     if (field->is_repeated()) {
@@ -255,7 +265,9 @@ class Parity : public WithHttp {
       call(*rpc, *good, reader);
       EXPECT_EQ(call(*rpc, *good, admin), "ok");
       call(*rpc, *NewMessage(*rpc->input_type()), admin);
-      for (int round = 0; round < 6; ++round) {
+      // Each of these that succeeds waits for all servers.
+      const bool is_slow = rpc->name().ends_with("Token") || rpc->name() == "UpdatePlatform";
+      for (int round = 0; round < (is_slow ? 2 : 6); ++round) {
         const std::unique_ptr<Message> bad = NewMessage(*rpc->input_type());
         bad->CopyFrom(*good);
         Spoil(*bad, random);

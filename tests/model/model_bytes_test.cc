@@ -193,12 +193,12 @@ TEST_F(ModelBytes, AnyFlippedBitOrLostTailIsRefused) {
   }
 }
 
-// The first byte counts the model's fields, and the last is `pools_repeats`.
+// The first byte counts the model's fields, and the last two are `pools_repeats` and the bank.
 TEST_F(ModelBytes, MissingFieldKeepsItsDefaultAndUnknownOneIsSkipped) {
   model_.pools_repeats = false;
   std::string fewer = FieldsOf(model_);
-  --fewer.front();
-  fewer.pop_back();
+  fewer.front() = static_cast<char>(fewer.front() - 2);
+  fewer.resize(fewer.rfind('\xC2'));  // This byte is false.
   EXPECT_TRUE(DecodeFields(fewer).pools_repeats);
   std::string more = FieldsOf(model_) + "\xA3new";
   ++more.front();

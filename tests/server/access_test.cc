@@ -2,15 +2,12 @@
 
 #include <memory>
 #include <set>
-#include <sstream>
 #include <string>
 #include <vector>
 
-#include <grpcpp/generic/generic_stub.h>
-
 #include "cogd/v1/options.pb.h"
 #include "storage/admin/tokens.h"
-#include "tests/server/with_a_model.h"
+#include "tests/server/with_tokens.h"
 #include "tests/support/eventually.h"
 #include "tests/support/process.h"
 #include "validation/checks.h"
@@ -19,66 +16,8 @@ namespace cogd {
 namespace {
 
 using absl::StatusCode;
-using google::protobuf::Message;
 using google::protobuf::MethodDescriptor;
 using storage::Role;
-
-// The trained course "maths" belongs to one tenant, and the empty course "music" to another.
-class Access : public WithAModel {
- protected:
-  struct Outcome {
-    absl::Status status;
-    std::string everything;  // All that the caller receives.
-  };
-
-  Access() {
-    Call(&Courses::CreateCourse, "course_id: 'music'");
-    ReplaceServer({.requires_tokens = true});
-  }
-
-  void SignIn(const storage::Grant& grant) {
-    token = Must(storage::CreateToken(database, "", grant)).secret;
-    ASSERT_TRUE(Eventually([&] { return StatusOf(&Courses::ListCourses).ok(); }));
-  }
-
-  // Asks the server, so that no service can be forgotten here.
-  std::vector<const MethodDescriptor*> AllMethods() const {
-    std::vector<const MethodDescriptor*> methods;
-    std::istringstream names(OutputOf({COGD_GRPCURL, "-plaintext", Address(), "list"}));
-    for (std::string name; names >> name;) {
-      if (name.starts_with("grpc.")) continue;  // Health and reflection.
-      const auto* service =
-          google::protobuf::DescriptorPool::generated_pool()->FindServiceByName(name);
-      for (int i = 0; i < service->method_count(); ++i) methods.push_back(service->method(i));
-    }
-    EXPECT_GE(methods.size(), 33);
-    return methods;
-  }
-
-  // Sends one request with nothing but the course, and reads at most one reply.
-  Outcome Probe(const MethodDescriptor& method, const std::string& course_id) {
-    auto* factory = google::protobuf::MessageFactory::generated_factory();
-    const std::unique_ptr<Message> request(factory->GetPrototype(method.input_type())->New());
-    const std::unique_ptr<Message> reply(factory->GetPrototype(method.output_type())->New());
-    if (const auto* field = method.input_type()->FindFieldByName("course_id")) {
-      request->GetReflection()->SetString(request.get(), field, course_id);
-    }
-    grpc::ClientContext context;
-    Prepare(context);
-    grpc::CompletionQueue queue;
-    const auto call = grpc::TemplatedGenericStub<Message, Message>(channel).PrepareUnaryCall(
-        &context, absl::StrCat("/", method.service()->full_name(), "/", method.name()), *request,
-        &queue);
-    grpc::Status status;
-    call->StartCall();
-    call->Finish(reply.get(), &status, nullptr);
-    void* tag = nullptr;
-    bool is_ok = false;
-    queue.Next(&tag, &is_ok);
-    return {ToStatus(status),
-            status.error_message() + status.error_details() + reply->SerializeAsString()};
-  }
-};
 
 TEST_F(Access, EveryMethodHasARuleAndNeedsAKnownToken) {
   for (const MethodDescriptor* method : AllMethods()) {
@@ -109,6 +48,8 @@ TEST_F(Access, EveryListOfARequestHasTheLimitThatClientsAssume) {
       if (field.name() == "student_ids" || field.name() == "exercise_ids") assumed = kMaxBatchIds;
       if (field.name().starts_with("concept")) assumed = ConceptTree::kMaxConcepts;
       if (field.name() == "kinds") assumed = 16;  // Clients send each kind of event once.
+      if (field.name() == "course_ids") assumed = kMaxBatchIds;
+      if (field.name() == "right_choices" || field.name() == "group_ids") assumed = 100;
       EXPECT_EQ(field.options().GetExtension(v1::max_rows), assumed) << field.full_name();
     }
   }
@@ -116,8 +57,10 @@ TEST_F(Access, EveryListOfARequestHasTheLimitThatClientsAssume) {
 
 TEST_F(Access, EveryWriteSaysThatItChangesTheCourseUnlessNoCacheHoldsWhatItChanges) {
   const std::set<std::string_view> uncached = {
-      "CreateCourse",  "UpdateGroup",  "DeleteGroup",  "RecordResponses", "ImportResponses",
-      "VoidResponses", "CreateImport", "FinishImport", "StartTraining",   "CancelJob"};
+      "CreateCourse",     "UpdateGroup",    "DeleteGroup",  "RecordResponses", "ImportResponses",
+      "VoidResponses",    "CreateImport",   "FinishImport", "StartTraining",   "CancelJob",
+      "RecordStatements", "UpdatePlatform", "GetPlatforms", "DeletePlatform",  "CreateToken",
+      "ListTokens",       "RevokeToken"};
   for (const MethodDescriptor* method : AllMethods()) {
     EXPECT_EQ(method->options().GetExtension(v1::rules).changes_course(),
               RoleFor(*method) != Role::kRead && !uncached.contains(method->name()))
@@ -126,16 +69,20 @@ TEST_F(Access, EveryWriteSaysThatItChangesTheCourseUnlessNoCacheHoldsWhatItChang
 }
 
 TEST_F(Access, EachRoleMayDoItsPartAndNoMore) {
-  const std::set<std::string_view> for_admins = {"CreateCourse", "UpdateCourse", "DeleteCourse",
-                                                 "EraseStudent", "ActivateModel"};
+  const std::set<std::string_view> for_admins = {
+      "CreateCourse", "UpdateCourse",   "DeleteCourse", "EraseStudent", "ActivateModel",
+      "GetPlatforms", "DeletePlatform", "CreateToken",  "ListTokens",   "RevokeToken"};
   const auto is_reading = ::testing::ContainsRegex(
-      "^(Get|List|BatchGet|Watch|Predict|Diagnose|Explain|Select|Suggest|Check|Find)");
+      "^(Get|List|BatchGet|Watch|Predict|Diagnose|Explain|Select|Suggest|Check|Find|Score|"
+      "Measure)");
   for (const Role role : {Role::kRead, Role::kWrite, Role::kAdmin}) {
     SignIn({role, {{"maths"}}});
     for (const MethodDescriptor* method : AllMethods()) {
       const std::string name(method->name());
-      const bool is_allowed = role == Role::kAdmin || ::testing::Value(name, is_reading) ||
-                              (role == Role::kWrite && !for_admins.contains(name));
+      const bool is_allowed =
+          name != "UpdatePlatform" &&  // It needs a token for all courses.
+          (role == Role::kAdmin || (!for_admins.contains(name) &&
+                                    (role == Role::kWrite || ::testing::Value(name, is_reading))));
       EXPECT_NE(absl::IsPermissionDenied(Probe(*method, "maths").status), is_allowed)
           << name << " as " << NameOf(role);
     }

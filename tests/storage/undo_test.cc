@@ -295,7 +295,7 @@ TEST(UndoAfterUpgrade, ImportOfSchemaEightRestoresWhatItCopied) {
         SELECT string_agg(row, ' ' ORDER BY row) FROM (
             SELECT concepts::text FROM concepts UNION ALL SELECT labels::text FROM labels
             UNION ALL SELECT prerequisites::text FROM prerequisites
-            UNION ALL SELECT exercises::text FROM exercises) AS rows (row))sql");
+            UNION ALL SELECT jsonb_strip_nulls(to_jsonb(exercises))::text FROM exercises) AS rows (row))sql");
   };
   const std::string before = catalog();
   RunSql(url, "CREATE VIEW of_a_warehouse AS SELECT student_id FROM responses");

@@ -1,7 +1,9 @@
+import { isLimited } from "../access.ts";
 import { call } from "../api.ts";
 import type { Context } from "../context.ts";
 import { plural, shellWord } from "../format.ts";
 import { courseLink } from "../routes.ts";
+import { launchNotice } from "../session.ts";
 import { type Child, h } from "../ui/dom.ts";
 import { allPages } from "../ui/paged.ts";
 import { command, emptyState, notice, Region } from "../ui/states.ts";
@@ -25,11 +27,10 @@ async function groupView(context: Context, groupId: string): Promise<Child> {
   const { courseId } = context;
   const summary = await call("GroupService/GetGroupSummary", { courseId, groupId });
   if (!summary.students) {
-    return emptyState(
-      "This group has no students",
-      "Add some, then reload this page.",
-      importGroups(courseId),
-    );
+    const title = "This group has no students";
+    return isLimited(context.access)
+      ? emptyState(title, "They appear here once they are enrolled.")
+      : emptyState(title, "Add some, then reload this page.", importGroups(courseId));
   }
   return [
     await heatMapCard(context, summary),
@@ -62,14 +63,18 @@ export async function groupScreen(context: Context, firstGroupId = ""): Promise<
     groupId,
     `${name ?? groupId} (${plural(studentCount, "student")})`,
   ]);
+  if (!isLimited(context.access)) options.unshift(["", "All students"]);
+  const warning = launchNotice.get();
   const hint = "Put students in groups to see where a class lags, and who needs help with what.";
   return [
     heading("Students", undefined, [
-      groups.length > 0 &&
-        select("Group", [["", "All students"], ...options], firstGroupId, choose),
+      groups.length > 0 && select("Group", options, firstGroupId, choose),
       studentFinder(courseId),
     ]),
+    warning && notice("plain", warning),
     region.element,
-    groups.length === 0 && notice("plain", h("div", {}, hint, importGroups(courseId))),
+    groups.length === 0 &&
+      !isLimited(context.access) &&
+      notice("plain", h("div", {}, hint, importGroups(courseId))),
   ];
 }

@@ -27,6 +27,9 @@ export async function studentScreen(
     const request = { courseId, studentId, asOfTime };
     const { concepts = [], unknownStudent } =
       (await call("DiagnosisService/Diagnose", request)).student ?? {};
+    if (unknownStudent && context.access.studentId) {
+      return emptyState("You have no answers here yet", "Come back after your first exercises.");
+    }
     if (unknownStudent) {
       const back = linkButton("See all students", courseLink(courseId, "group"));
       return emptyState(

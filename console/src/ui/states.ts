@@ -1,6 +1,7 @@
 // What stands in for content that is empty, on its way, or has failed.
-import { ApiError, token } from "../api.ts";
+import { ApiError } from "../api.ts";
 import { capitalised } from "../format.ts";
+import { token } from "../session.ts";
 import { type Child, fill, h } from "./dom.ts";
 import { button, type Tone } from "./widgets.ts";
 

@@ -23,7 +23,8 @@ absl::StatusOr<GrantPointer> Authenticate(const LiveTokens& tokens, std::string_
         "this server needs a token; send \"authorization: Bearer TOKEN\", or use --token");
   }
   GrantPointer grant = tokens.Find(absl::StripAsciiWhitespace(value.substr(kScheme.size())));
-  if (grant == nullptr) return absl::UnauthenticatedError("the token is unknown or revoked");
+  if (grant == nullptr)
+    return absl::UnauthenticatedError("the token is unknown or revoked, or has expired");
   return grant;
 }
 
@@ -57,6 +58,10 @@ absl::StatusOr<GrantPointer> Authorise(const LiveTokens* tokens, std::string_vie
     return absl::PermissionDeniedError("the token is not for this course");
   }
   ABSL_RETURN_IF_ERROR(CheckRole(*grant, *needed, "this call"));
+  if (grant->is_limited() &&
+      rpc.options().GetExtension(v1::rules).scope() != v1::MethodRules::SCOPE_COVERED) {
+    return absl::PermissionDeniedError("a token for groups or a student may not make this call");
+  }
   return grant;
 }
 

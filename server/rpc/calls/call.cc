@@ -73,6 +73,11 @@ absl::Status Call::Authorise(std::optional<std::string_view> course_id) {
   return course_id ? CheckId("course_id", *course_id) : absl::OkStatus();
 }
 
+absl::Status Call::EnterScope(const google::protobuf::Message& request) {
+  ABSL_ASSIGN_OR_RETURN(scope_, Scope::Of(*grant_, database_));
+  return scope_.Check(request);
+}
+
 bool Call::WaitFor(int64_t mark, absl::Duration limit) {
   awaited_ = mark;
   is_waiting_ =

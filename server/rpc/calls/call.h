@@ -20,6 +20,7 @@
 #include "server/feed/follower.h"
 #include "server/monitoring/metrics.h"
 #include "server/rpc/admission/read_gate.h"
+#include "server/rpc/admission/scope.h"
 #include "server/rpc/admission/shares.h"
 #include "server/rpc/admission/thread_pool.h"
 #include "server/rpc/calls/transport.h"
@@ -62,6 +63,8 @@ class Call {
   // Never waits, and also checks the course's id. A stream is authorised again for each message, so
   // it ends when its token is revoked.
   absl::Status Authorise(std::optional<std::string_view> course_id);
+  // Finds whom the token covers now, and refuses a request that names anybody else.
+  absl::Status EnterScope(const google::protobuf::Message& request);
   // Logs the call if need be.
   grpc::Status End(const absl::Status& status);
 
@@ -70,6 +73,8 @@ class Call {
   // Its queries stop when the call is cancelled or passes its deadline.
   storage::Database& database() { return database_; }
   const storage::Grant& grant() const { return *grant_; }
+  // A handler that lists students or groups must leave out the others.
+  const Scope& scope() const { return scope_; }
 
   // The course that the call was authorised for.
   const std::string& course_id() const { return course_id_; }
@@ -97,6 +102,7 @@ class Call {
   storage::Database database_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::shared_ptr<const storage::Grant> grant_;
+  Scope scope_;
   std::string course_id_;
   std::optional<int64_t> awaited_;
   bool is_waiting_ = false;

@@ -147,8 +147,11 @@ std::optional<absl::Status> CallFlow::Run(const Handler& handle) try {
   Method::Message& request = *method_->request_type->New(&arena);
   Method::Message& reply = *method_->reply_type->New(&arena);
   if (absl::Status fault = codec_->parse(request_, request); !fault.ok()) return fault;
+  if (absl::Status refusal = call_.EnterScope(request); !refusal.ok()) return refusal;
   std::optional<absl::Status> status = handle(call_, request, reply);
   if (!status || !status->ok()) return status;
+  // This catches a list that its handler has not narrowed, and a group that has changed meanwhile.
+  if (absl::Status refusal = call_.scope().Check(reply); !refusal.ok()) return refusal;
   if (reply.ByteSizeLong() > kMaxReplyBytes) {
     return absl::ResourceExhaustedError(absl::StrCat(
         "the reply would be larger than ", kMaxReplyBytes >> 20, " MB; ask for less at once"));
@@ -166,7 +169,7 @@ std::optional<absl::Status> CallFlow::Run(const Handler& handle) try {
 
 std::optional<absl::Status> CallFlow::TryQuickly() {
   if (!method_->handle_quickly || request_bytes_ > kMaxQuickRequestBytes ||
-      !backend().pool.MayBypass(call_.course_id())) {
+      !call_.grant().group_ids.empty() || !backend().pool.MayBypass(call_.course_id())) {
     return std::nullopt;
   }
   const auto limit = std::chrono::steady_clock::now() + kMaxQuickTime;

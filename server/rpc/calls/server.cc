@@ -140,6 +140,8 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& optio
       {"cogd.v1.ExamService", ExamMethods()},
       {"cogd.v1.FeedService", FeedMethods()},
       {"cogd.v1.GroupService", GroupMethods()},
+      {"cogd.v1.PlatformService", PlatformMethods()},
+      {"cogd.v1.TokenService", TokenMethods()},
       {"cogd.v1.TrainingService", TrainingMethods()}};
   for (const auto& [name, methods] : services) {
     server->services_.push_back(MakeService(*server->backend_, name, methods, server->routes_));

@@ -296,7 +296,7 @@ absl::Status Handle(Call& call, const v1::ListPrerequisitesRequest& request,
 
 absl::Status Handle(Call& call, const v1::GetAccessRequest& /*request*/,
                     v1::GetAccessResponse& reply) {
-  reply.set_role(ToProtoEnum<v1::Role>(call.grant().role));
+  DescribeGrant(call.grant(), reply);
   return absl::OkStatus();
 }
 

@@ -102,9 +102,10 @@ absl::Status Handle(Call& call, const v1::ListProficiencySnapshotsRequest& reque
     filter.model_version = last_version != 0 ? last_version : course.active_model_version;
   }
 
-  ABSL_ASSIGN_OR_RETURN(std::vector<storage::Snapshot> snapshots,
-                        storage::ListSnapshots(database, course.key, filter,
-                                               {last_version, last_student}, page.fetch_limit()));
+  ABSL_ASSIGN_OR_RETURN(
+      std::vector<storage::Snapshot> snapshots,
+      storage::ListSnapshots(database, course.key, filter, {last_version, last_student},
+                             page.fetch_limit(), call.scope().student_ids));
   reply.set_next_page_token(page.Cut(snapshots, [](const storage::Snapshot& last) {
     return Cursor{last.key.model_version, last.key.student_id};
   }));

@@ -79,6 +79,7 @@ absl::Status Handle(Call& call, const v1::ListDueReviewsRequest& request,
     return absl::OkStatus();
   }
 
+  query.student_ids = call.scope().student_ids;
   if (!request.student_id().empty()) query.student_ids = {request.student_id()};
   if (!request.group_id().empty()) {
     ABSL_ASSIGN_OR_RETURN(storage::Roster roster,
@@ -151,8 +152,12 @@ absl::Status Handle(Call& call, const v1::ListEventsRequest& request,
   // write.
   ABSL_ASSIGN_OR_RETURN(const storage::FeedProgress progress,
                         storage::ReadFeedProgress(call.database(), course.key));
-  ABSL_ASSIGN_OR_RETURN(const storage::EventList list,
+  ABSL_ASSIGN_OR_RETURN(storage::EventList list,
                         storage::ListEvents(call.database(), course.key, query));
+  std::erase_if(list.events, [&](const storage::ListedEvent& each) {
+    return each.event.kind != storage::Event::Kind::kModelActivated &&
+           !call.scope().Covers(each.event.student_id);
+  });
   if (list.events.empty() && !list.has_more && call.WaitFor(list.end, wait)) {
     return absl::OkStatus();
   }

@@ -18,6 +18,7 @@ namespace cogd {
 namespace {
 
 constexpr int64_t kMaxSummaryEntries = 1'000'000;  // Students times concepts.
+constexpr int64_t kMinStudentsOfMean = 5;
 
 v1::Group ToProto(const storage::Group& group) {
   v1::Group message;
@@ -70,9 +71,10 @@ absl::Status Handle(Call& call, const v1::ListGroupsRequest& request,
   ABSL_RETURN_IF_ERROR(CheckIdIfAny("student_id", request.student_id()));
   ABSL_ASSIGN_OR_RETURN(const Page page, Page::Of(request));
   ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
-  ABSL_ASSIGN_OR_RETURN(std::vector<storage::Group> groups,
-                        storage::ListGroups(call.database(), course.key, request.student_id(),
-                                            page.after().id, page.fetch_limit()));
+  ABSL_ASSIGN_OR_RETURN(
+      std::vector<storage::Group> groups,
+      storage::ListGroups(call.database(), course.key, request.student_id(), page.after().id,
+                          page.fetch_limit(), call.scope().group_ids));
   reply.set_next_page_token(
       page.Cut(groups, [](const storage::Group& last) { return Cursor{.id = last.id}; }));
   for (const storage::Group& group : groups) *reply.add_groups() = ToProto(group);
@@ -106,10 +108,14 @@ absl::StatusOr<std::vector<Norm>> CourseNorms(Call& call, const QueryInput& inpu
   }
   const double weight = static_cast<double>(stored.changed_count) /
                         std::max(1.0, static_cast<double>(stored.sample.size()));
+  // A caller could work out a mean of the others from the students that it covers.
+  const auto& covered = call.scope().student_ids;
+  const int64_t least = kMinStudentsOfMean + (covered ? std::ssize(*covered) : 0);
   std::vector<Norm> norms;
   for (const Concept& node : tree.concepts()) {
     norms.emplace_back(stored.norms[node.id])
         .Replace(stored.sample_norms[node.id], live[node.id], weight);
+    if (norms.back().students < least) norms.back() = {};
   }
   return norms;
 }

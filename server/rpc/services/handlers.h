@@ -6,6 +6,8 @@
 #include <absl/status/statusor.h>
 #include <absl/strings/str_cat.h>
 
+#include "cogd/v1/course.pb.h"
+#include "cogd/v1/response.pb.h"
 #include "messages/fields.h"
 #include "server/rpc/calls/call.h"
 #include "server/rpc/calls/method.h"
@@ -26,6 +28,22 @@ std::vector<Method> ExamMethods();
 std::vector<Method> GroupMethods();
 std::vector<Method> FeedMethods();
 std::vector<Method> TrainingMethods();
+std::vector<Method> PlatformMethods();
+std::vector<Method> TokenMethods();
+
+// An `import_id` of 0 stands for none.
+absl::Status RecordResponses(Call& call, const v1::RecordResponsesRequest& request, int import_id,
+                             v1::RecordResponsesResponse& reply);
+
+template <typename Message>
+void DescribeGrant(const storage::Grant& grant, Message& message) {
+  message.set_role(ToProtoEnum<v1::Role>(grant.role));
+  if (const auto& ids = grant.course_ids)
+    message.mutable_course_ids()->Assign(ids->begin(), ids->end());
+  message.mutable_group_ids()->Assign(grant.group_ids.begin(), grant.group_ids.end());
+  message.set_student_id(grant.student_id);
+  if (grant.expires_at) *message.mutable_expire_time() = ToTimestamp(*grant.expires_at);
+}
 
 // Says why the course has no model, from its latest jobs.
 absl::Status NoModelError(storage::Database& database, const storage::Course& course);

@@ -180,6 +180,7 @@ absl::StatusOr<std::vector<std::string>> StudentsOnPage(Call& call, int64_t cour
                                                         const std::string& group_id,
                                                         const Page& page) {
   if (group_id.empty()) {
+    if (const auto& covered = call.scope().student_ids) return page.Fetch(*covered);
     return storage::ListStudents(call.database(), course_key, page.after().id, page.fetch_limit());
   }
   ABSL_RETURN_IF_ERROR(CheckId("group_id", group_id));

@@ -74,7 +74,7 @@ absl::Status Record(Call& call, const Request& request, Reply& reply,
       continue;
     }
     response->import_id = import_id;
-    response->is_live = std::is_same_v<Request, v1::RecordResponsesRequest>;
+    response->is_live = std::is_same_v<Request, v1::RecordResponsesRequest> && !import_id;
     valid.push_back(*std::move(response));
     results_of_valid.push_back(result);
   }
@@ -122,7 +122,8 @@ void Describe(const storage::ListedResponse& listed, v1::StoredResponse& message
 absl::Status Handle(Call& call, const v1::ListResponsesRequest& request,
                     v1::ListResponsesResponse& reply) {
   storage::ResponseQuery query{.with_voided = request.show_voided(),
-                               .is_by_time = request.order_by_time()};
+                               .is_by_time = request.order_by_time(),
+                               .student_ids = call.scope().student_ids};
   ABSL_ASSIGN_OR_RETURN(query.filter, FilterOf(request));
   ABSL_ASSIGN_OR_RETURN(query.start,
                         ToAsOf("start_time", request.has_start_time(), request.start_time()));
@@ -214,6 +215,11 @@ absl::Status Handle(Call& call, const v1::EraseStudentRequest& request,
 }
 
 }  // namespace
+
+absl::Status RecordResponses(Call& call, const v1::RecordResponsesRequest& request, int import_id,
+                             v1::RecordResponsesResponse& reply) {
+  return import_id == 0 ? Record(call, request, reply) : Record(call, request, reply, import_id);
+}
 
 std::vector<Method> ResponseMethods() {
   return {MethodFor<v1::RecordResponsesRequest>(Handle),

@@ -12,7 +12,7 @@ export function skipBecause(reason) {
   process.exit(77);
 }
 
-export async function launchChromium() {
+export async function launchChromium(...flags) {
   let executablePath, chromium;
   try {
     executablePath = execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim();
@@ -20,7 +20,7 @@ export async function launchChromium() {
   } catch {
     skipBecause("this needs chromium on PATH, and the packages of `npm ci --prefix console`");
   }
-  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic", ...flags] });
 }
 
 // Opens the console for the length of a test. The test fails if the page throws, breaks its

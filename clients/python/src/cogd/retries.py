@@ -8,12 +8,13 @@ from google.protobuf.message import Message
 from grpc import StatusCode
 
 from cogd.errors import CallError
+from cogd.v1.platform_pb2 import RecordStatementsRequest
 from cogd.v1.response_pb2 import ImportResponsesRequest, RecordResponsesRequest
 
 # A request is named after its method. These verbs read, or set something to a given state.
 IDEMPOTENT_VERBS = re.compile(
     "(Activate|BatchGet|Cancel|Check|Diagnose|Erase|Explain|Find|Finish|Get|List|Measure|Predict"
-    "|Regrade|Score|Select|Suggest|Undo|Update|Void)[A-Z]"
+    "|Regrade|Revoke|Score|Select|Suggest|Undo|Update|Void)[A-Z]"
 )
 
 # Their work grows with the course and is all or nothing, so a deadline would stop it every time.
@@ -33,6 +34,8 @@ UNFINISHED = (StatusCode.UNAVAILABLE, StatusCode.DEADLINE_EXCEEDED, StatusCode.C
 
 def is_idempotent(request: Message) -> bool:
     if isinstance(request, RecordResponsesRequest) and request.request_id:
+        return True
+    if isinstance(request, RecordStatementsRequest):
         return True
     if isinstance(request, ImportResponsesRequest) and request.HasField("log"):
         return True
