@@ -1,27 +1,35 @@
-// Runs on the pages of an LTI login and its launch. A launch counts only in the tab that began its
-// login, so that no other site can sign a visitor in as somebody else.
-import { launchNotice, login, token } from "./session.ts";
+import { launchNotice, storage, token } from "./session.ts";
 
-// Returns what is wrong, if anything.
-function proceed({ state, next, token: secret, notice = "" }: DOMStringMap): string | undefined {
-  try {
-    token.forget();
-    if (!state || !next) return;
-    if (!secret) {
-      login(state).set("begun");
-    } else if (login(state).get()) {
-      login(state).forget();
-      token.set(secret);
-      launchNotice.set(notice);
-    } else {
-      return "This sign-in did not begin in this tab. Open cogd again from your platform.";
-    }
-    location.replace(next);
-    return;
-  } catch {
-    return "Your browser lets cogd keep nothing in this frame. Open it in a new window.";
-  }
+// A launch counts only in the tab that began its login, so that no other site can sign a visitor in
+// as somebody else. A frame without storage cannot tell, but only a registered platform can have
+// framed it.
+function beganHere(key: string): boolean {
+  if (!storage) return window !== window.top;
+  const began = storage.getItem(key) !== null;
+  storage.removeItem(key);
+  return began;
 }
 
-const fault = proceed(document.querySelector("main")?.dataset ?? {});
-if (fault) document.querySelector("p")?.replaceChildren(fault);
+// Takes the next step from a page of an LTI login or launch. Returns whether the console may open.
+export function followLaunch(page: HTMLElement): boolean {
+  const { state, next, token: secret, notice = "" } = page.dataset;
+  token.forget();
+  if (!state || !next) return false;
+  const key = `cogd-login-${state}`;
+  if (!secret) {
+    storage?.setItem(key, "");
+    location.replace(next);
+    return false;
+  }
+  if (!beganHere(key)) {
+    const fault = "This sign-in did not begin in this tab. Open cogd again from your platform.";
+    page.querySelector("p")?.replaceChildren(fault);
+    return false;
+  }
+  token.set(secret);
+  launchNotice.set(notice);
+  // Loading another page could lose the token, so this one becomes the console.
+  history.replaceState(null, "", next);
+  page.remove();
+  return true;
+}

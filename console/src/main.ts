@@ -5,6 +5,7 @@ import { courseScreen } from "./course/screen.ts";
 import { coursesScreen } from "./courses.ts";
 import { header } from "./header.ts";
 import { labellingScreen } from "./labelling/screen.ts";
+import { followLaunch } from "./launch.ts";
 import { courseLink, parseRoute, type Route } from "./routes.ts";
 import { token } from "./session.ts";
 import { signInScreen } from "./sign_in.ts";
@@ -93,5 +94,8 @@ addEventListener("hashchange", () => {
   scrollTo(0, 0);
   showRoute();
 });
-document.body.append(top, main);
-showRoute();
+const launch = document.querySelector("main");
+if (!launch || followLaunch(launch)) {
+  document.body.append(top, main);
+  showRoute();
+}

@@ -1,16 +1,32 @@
-// What lasts as long as the browser's tab. In a frame it needs no third-party cookies.
+// A browser that blocks third-party cookies may give a frame no storage either.
+function tabStorage(): Storage | undefined {
+  try {
+    return sessionStorage;
+  } catch {
+    return undefined;
+  }
+}
+
+export const storage = tabStorage();
+
+// A value that lasts as long as the browser's tab, or without storage, as long as the page.
 function kept(key: string) {
+  let value = storage?.getItem(key) ?? null;
   return {
-    get: (): string | null => sessionStorage.getItem(key),
-    set: (value: string): void => sessionStorage.setItem(key, value),
-    forget: (): void => sessionStorage.removeItem(key),
+    get: (): string | null => value,
+    set(text: string): void {
+      value = text;
+      storage?.setItem(key, text);
+    },
+    forget(): void {
+      value = null;
+      storage?.removeItem(key);
+    },
   };
 }
 
 export const token = kept("cogd-token");
 // What the server had to say about the last launch.
 export const launchNotice = kept("cogd-launch-notice");
-// Set between a login and its launch.
-export const login = (state: string): ReturnType<typeof kept> => kept(`cogd-login-${state}`);
 
 export const isLaunched = (): boolean => new URLSearchParams(location.search).has("lti");

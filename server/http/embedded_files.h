@@ -7,7 +7,6 @@ namespace cogd {
 
 std::string_view ConsolePage();
 std::string_view ConsoleScript();
-std::string_view LaunchScript();
 std::string_view ConsoleStyle();
 // A FileDescriptorSet. Unlike the descriptors in the generated code, it has the protos' comments.
 std::string_view CommentedDescriptors();

@@ -128,7 +128,6 @@ class HttpServer::Router {
   const std::map<std::string_view, StaticFile> files_ = {
       {"/", {"text/html; charset=utf-8", ConsolePage()}},
       {"/console.js", {"text/javascript; charset=utf-8", ConsoleScript()}},
-      {"/launch.js", {"text/javascript; charset=utf-8", LaunchScript()}},
       {"/console.css", {"text/css; charset=utf-8", ConsoleStyle()}},
       {"/openapi.json", {kJsonType, openapi_}}};
 };

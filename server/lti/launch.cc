@@ -43,7 +43,7 @@ std::string ClaimName(std::string_view name) {
 }
 
 // What is wrong with the token, by OpenID Connect's rules, or nothing. The library has checked the
-// times that the token has.
+// signature and the times.
 std::string_view FaultAsToken(const Decoded& token, const json& claims, const Login& login) {
   const v1::Platform& settings = login.platform->settings;
   if (TextIn(claims, "iss") != settings.issuer()) return "is from another issuer";
@@ -51,7 +51,6 @@ std::string_view FaultAsToken(const Decoded& token, const json& claims, const Lo
       claims.value("azp", settings.client_id()) != settings.client_id()) {
     return "is for another client";
   }
-  if (!token.has_expires_at() || !token.has_issued_at()) return "lacks the claim exp or iat";
   if (absl::Now() - absl::FromChrono(token.get_issued_at()) > kLoginLifetime) return "is too old";
   return TextIn(claims, "nonce") == login.nonce ? "" : "belongs to another login";
 }
@@ -111,11 +110,14 @@ absl::StatusOr<Launch> LaunchReader::Read(const Login& login, const std::string&
   const Decoded token = jwt::decode(id_token);
   ABSL_ASSIGN_OR_RETURN(const std::string key,
                         FindKey(login.platform->settings.keys_url(), token.get_key_id()));
+  if (!token.has_expires_at() || !token.has_issued_at()) {
+    return Refusal("lacks the claim exp or iat");
+  }
   std::error_code error;
   jwt::verify()
       .allow_algorithm(jwt::algorithm::rs256(key))
-      .issued_at_leeway(kClockSkewSeconds)
-      .not_before_leeway(kClockSkewSeconds)
+      .leeway(kClockSkewSeconds)
+      .expires_at_leeway(0)
       .verify(token, error);
   if (error == jwt::error::token_verification_error::token_expired) {
     return Refusal("has expired, or the platform's clock is wrong");

@@ -91,7 +91,7 @@ class ChangeReader {
              FROM responses WHERE course_key = $1 AND stamp = writes.stamp AND arrival > after
              ORDER BY arrival LIMIT $6)
             UNION ALL
-            (SELECT arrival, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL
+            (SELECT arrival, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL
              FROM erased_responses WHERE course_key = $1 AND stamp = writes.stamp AND arrival > after
              ORDER BY arrival LIMIT $6)) AS changed
         ORDER BY watermark, arrival LIMIT $6)sql");

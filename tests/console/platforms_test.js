@@ -13,7 +13,7 @@ const python = process.env.COGD_PLATFORMS_PYTHON;
 if (!python)
   skipBecause("COGD_PLATFORMS_PYTHON must name a Python with tests/platforms/requirements.txt");
 const runPython = (name, ...words) =>
-  spawn(python, ["-B", join(import.meta.dirname, "../platforms", name), ...words], {
+  spawn(python, ["-B", "-Wignore", join(import.meta.dirname, "../platforms", name), ...words], {
     stdio: ["ignore", "pipe", "inherit"],
   });
 
@@ -55,18 +55,25 @@ const claim = (name) => `https://purl.imsglobal.org/spec/lti/claim/${name}`;
 async function newPage(t) {
   const context = await browser.newContext();
   t.after(() => context.close());
-  return context.newPage();
+  const page = await context.newPage();
+  page.on("request", (request) => {
+    const { authorization } = request.headers();
+    if (authorization) tokens.set(page, authorization.replace("Bearer ", ""));
+  });
+  return page;
 }
 
 async function launch(page, wishes, site = issuer) {
-  const reply = page.waitForResponse(`**/launch`);
+  const reply = page.waitForResponse("**/launch");
   await page.goto(
     `${site}/frame?${new URLSearchParams({ user: STUDENT, role: "student", ...wishes })}`,
   );
   return { reply: await reply, main: page.frameLocator("iframe").locator("main") };
 }
 
-const tokenOf = (page) => page.frames()[1].evaluate(() => sessionStorage.getItem("cogd-token"));
+const unescaped = (html, pattern) => html.match(pattern)[1].replaceAll("&amp;", "&");
+const tokens = new WeakMap();
+const tokenOf = (page) => tokens.get(page) ?? null;
 const refuses = (token, studentId, why) =>
   assert.rejects(server.call("DiagnosisService/Diagnose", { courseId, studentId }, token), why);
 
@@ -89,7 +96,7 @@ test("an instructor sees the class that the roster gives, in a frame without coo
       .evaluate('document.cookie = "a=b; SameSite=None; Secure"; document.cookie'),
     "",
   );
-  await refuses(await tokenOf(page), STUDENTS[50], /not for the student/);
+  await refuses(tokenOf(page), STUDENTS[50], /not for the student/);
   await main.getByRole("link", { name: STUDENT }).first().click();
   await shows(main, "Learn next");
 });
@@ -107,7 +114,7 @@ test("a learner sees only their own page, also if they assist in a forum", async
   await shows(main, "Learn next");
   await shows(main.locator("h1"), STUDENT);
   assert.equal(await main.getByRole("alert").count(), 0);
-  await refuses(await tokenOf(page), STUDENTS[1], /not for the student/);
+  await refuses(tokenOf(page), STUDENTS[1], /not for the student/);
 });
 
 test("a launch with any fault is refused", async (t) => {
@@ -145,7 +152,7 @@ test("a launch with any fault is refused", async (t) => {
     const { reply, main } = await launch(page, wishes);
     assert.ok([401, 403].includes(reply.status()), words);
     await shows(main, words);
-    assert.equal(await tokenOf(page), null);
+    assert.equal(tokenOf(page), null);
   }
 });
 
@@ -158,11 +165,19 @@ test("a launch counts once, and only in the tab that began it", async (t) => {
   await refuses(new URLSearchParams(body).get("state"), STUDENT, /unknown or revoked/);
 
   const frame = await (await fetch(`${issuer}/frame?user=other&role=student`)).text();
-  const unescaped = (html, pattern) => html.match(pattern)[1].replaceAll("&amp;", "&");
   const login = await (await fetch(unescaped(frame, /src="(.*?)"/))).text();
   const victim = await newPage(t);
   await victim.goto(unescaped(login, /data-next="(.*?)"/));
   await shows(victim.locator("main"), "did not begin in this tab");
+});
+
+test("a launch in a window of its own outlasts a reload", async (t) => {
+  const page = await newPage(t);
+  const frame = await (await fetch(`${issuer}/frame?user=teacher&role=staff`)).text();
+  await page.goto(unescaped(frame, /src="(.*?)"/));
+  await shows(page.locator("main"), GROUP.studentIds[11]);
+  await page.reload();
+  await shows(page.locator("main"), GROUP.studentIds[11]);
 });
 
 test("a site that is not registered cannot frame a launch or the console", async (t) => {
@@ -185,7 +200,7 @@ test("the registration says which claim is the student's id, and ends its sign-i
   const page = await newPage(t);
   await shows((await launch(page, {})).main, "does not send the claim");
   await shows((await launch(page, { email: "Ann@School.example" })).main, "ann@school.example");
-  const token = await tokenOf(page);
+  const token = tokenOf(page);
   await server.cogd("platforms", "delete", "--course", courseId, "--platform", "edx");
   await refuses(token, "ann@school.example", /unknown or revoked/);
 });

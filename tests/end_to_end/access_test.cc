@@ -4,6 +4,7 @@
 #include <absl/strings/ascii.h>
 
 #include "tests/end_to_end/service.h"
+#include "tests/support/test_database.h"
 
 namespace cogd {
 namespace {

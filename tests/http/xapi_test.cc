@@ -200,7 +200,8 @@ TEST_F(Xapi, StatementWithoutAnIdCountsOnceForEachAttempt) {
   const json ids = Send({in_attempt(1, 1), in_attempt(1, 2), in_attempt(2, 1)});
   EXPECT_EQ(ids[0], ids[1]);
   EXPECT_EQ(Stored().size(), 2);
-  EXPECT_EQ(Send(Right("e1"))[0], "PINNED");  // Stored responses have such ids.
+  EXPECT_EQ(Send(Right("e1"))[0],
+            "65d7f668-f347-80a9-9c49-eb5034848944");  // Stored responses have such ids.
 }
 
 TEST_F(Xapi, VoidingHoldsInEveryOrderAndThroughRetries) {

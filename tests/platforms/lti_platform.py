@@ -25,7 +25,9 @@ PAGE_SIZE = 5
 
 def import_consumer():
     """The package's own __init__ needs the whole of Open edX."""
-    settings.configure(PLATFORM_NAME="Test", LTI_1P3_LAUNCH_DATA_CACHE_TIMEOUT=600)
+    settings.configure(
+        PLATFORM_NAME="Test", OPENEDX_TELEMETRY=[], LTI_1P3_LAUNCH_DATA_CACHE_TIMEOUT=600
+    )
     package = types.ModuleType("lti_consumer")
     package.__path__ = find_spec("lti_consumer").submodule_search_locations
     sys.modules["lti_consumer"] = package

@@ -75,9 +75,13 @@ TEST_F(Access, EachRoleMayDoItsPartAndNoMore) {
   const auto is_reading = ::testing::ContainsRegex(
       "^(Get|List|BatchGet|Watch|Predict|Diagnose|Explain|Select|Suggest|Check|Find|Score|"
       "Measure)");
+  std::vector<const MethodDescriptor*> methods = AllMethods();
+  // Deleting the course revokes its tokens.
+  std::ranges::stable_partition(methods,
+                                [](const auto* each) { return each->name() != "DeleteCourse"; });
   for (const Role role : {Role::kRead, Role::kWrite, Role::kAdmin}) {
     SignIn({role, {{"maths"}}});
-    for (const MethodDescriptor* method : AllMethods()) {
+    for (const MethodDescriptor* method : methods) {
       const std::string name(method->name());
       const bool is_allowed =
           name != "UpdatePlatform" &&  // It needs a token for all courses.

@@ -40,6 +40,15 @@ class Scopes : public Access {
     Call(&Courses::UpdateCourse, "settings { mastery_threshold: 0.5 }");
     Publish();
     Call(&v1::FeedService::Stub::ListDueReviews);  // This waits for the feed.
+    // Each student has a review that is due, and an event.
+    RunSql(url, R"sql(
+        INSERT INTO masteries
+        SELECT DISTINCT course_key, student_id, 'k0', true, now(), now() - interval '1 day' FROM responses
+        ON CONFLICT DO NOTHING;
+        INSERT INTO events
+        SELECT course_key, last_event + row_number() OVER (), 1, 1, 0, now(), now(), 1, student_id, 'k0'
+        FROM masteries JOIN feeds USING (course_key);
+        UPDATE feeds SET last_event = (SELECT max(event_number) FROM events))sql");
   }
 
   void Group(const std::string& id, std::vector<std::string> students) {
@@ -107,7 +116,7 @@ TEST_F(Scopes, NoReplyErrorOrPageTokenTellsOfAnotherStudent) {
   for (const MethodDescriptor* method : methods) {
     if (absl::StrContains(AllOf(*method).everything, "hidden")) lists.insert(method);
   }
-  EXPECT_GE(lists.size(), 7);
+  EXPECT_GE(lists.size(), 8);
   for (const storage::Grant& grant : {of_group, of_student}) {
     SignIn(grant);
     for (const MethodDescriptor* method : methods) {
@@ -166,6 +175,9 @@ TEST_F(Scopes, CourseMeanNeedsFiveStudentsWhomTheCallerCannotSee) {
       Answer(student, absl::StrCat("e", exercise), 0);
     token = own;
   };
+  for (const char* student : {"ann", "bob", "a-hidden", "az-hidden"}) add(student);
+  EXPECT_EQ(CourseMean(), std::nullopt);
+  add("z-hidden");
   add("cy");
   EXPECT_NE(CourseMean(), std::nullopt);
   SignIn(of_group);

@@ -10,6 +10,7 @@
 
 #include "storage/admin/tokens.h"
 #include "tests/server/with_a_model.h"
+#include "tests/support/eventually.h"
 #include "tests/support/process.h"
 
 namespace cogd {
