@@ -20,6 +20,9 @@ absl::Status AddLevel(const v1::Level& message, std::vector<Level>& levels) {
   if (message.has_cut_score()) {
     ABSL_RETURN_IF_ERROR(CheckScaledScore("cut_score", message.cut_score()));
     level.cut_score = message.cut_score();
+  } else if (!levels.empty()) {
+    return BadField("cut_score", absl::StrCat("of \"", level.name,
+                                              "\" is missing; only the lowest level may lack one"));
   }
   if (!levels.empty() && level.cut_score <= levels.back().cut_score) {
     return BadField("cut_score",

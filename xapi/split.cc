@@ -1,9 +1,13 @@
 #include "xapi/split.h"
 
 #include <algorithm>
+#include <optional>
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
-#include <absl/strings/strip.h>
+#include <absl/strings/str_split.h>
+#include <re2/re2.h>
 #include <simdjson.h>
 
 namespace cogd::xapi {
@@ -28,33 +32,58 @@ void AddStatements(lazy::document_reference document, size_t limit,
   }
 }
 
+// JSON's strings cannot span lines, so the first line that has an open one is at fault. The parser
+// does not say where that is.
+std::optional<int> LineWithOpenQuote(std::string_view json) {
+  static constexpr LazyRE2 kClosed = {R"([^"]*("([^"\\]|\\.)*"[^"]*)*)"};
+  for (int number = 1; const std::string_view line : absl::StrSplit(json, '\n')) {
+    if (!RE2::FullMatch(line, *kClosed)) return number;
+    ++number;
+  }
+  return std::nullopt;
+}
+
+absl::Status NotJson(std::string_view json, const std::vector<std::string_view>& read,
+                     std::string_view cause) {
+  if (const std::optional<int> line = LineWithOpenQuote(json)) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("is not JSON: line ", *line, " is cut short, or lacks a quote"));
+  }
+  if (read.empty()) return absl::InvalidArgumentError(absl::StrCat("is not JSON: ", cause));
+  const auto line = std::count(json.data(), std::to_address(read.back().end()), '\n') + 1;
+  return absl::InvalidArgumentError(
+      absl::StrCat("is not JSON after statement ", read.size(), ", at line ", line, ": ", cause));
+}
+
 }  // namespace
 
 absl::StatusOr<std::vector<std::string_view>> SplitStatements(std::string& text, size_t limit) {
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  // Files that were joined have one each.
+  for (size_t place = 0; (place = text.find(kByteOrderMark, place)) != std::string::npos; ++place) {
+    if (place == 0 || text[place - 1] == '\n') text.replace(place, kByteOrderMark.size(), "   ");
+  }
+  if (absl::StripAsciiWhitespace(text).empty()) return absl::InvalidArgumentError("is empty");
+  if (!simdjson::validate_utf8(text) || absl::StrContains(text, '\0')) {
+    return absl::InvalidArgumentError("is not text in UTF-8; unpack it, or save it in UTF-8");
+  }
   text.reserve(text.size() + simdjson::SIMDJSON_PADDING);
-  const std::string_view json = absl::StripPrefix(text, "\xEF\xBB\xBF");
   std::vector<std::string_view> statements;
-  const auto fault = [&](std::string_view cause) {
-    if (statements.empty()) return absl::InvalidArgumentError(absl::StrCat("is not JSON: ", cause));
-    const auto line = std::count(json.data(), std::to_address(statements.back().end()), '\n') + 1;
-    return absl::InvalidArgumentError(absl::StrCat(
-        "is not JSON after statement ", statements.size(), ", at line ", line, ": ", cause));
-  };
-  if (!simdjson::validate_utf8(json)) return absl::InvalidArgumentError("is not UTF-8");
   try {
     lazy::parser parser;
-    lazy::document_stream documents = parser.iterate_many(json.data(), json.size(), json.size());
+    lazy::document_stream documents = parser.iterate_many(text.data(), text.size(), text.size());
     for (lazy::document_reference document : documents) {
       AddStatements(document, limit, statements);
       if (statements.size() == limit) return statements;
     }
-    if (documents.truncated_bytes() > 0) return fault("a bracket or a quote is not closed");
+    if (documents.truncated_bytes() == 0) return statements;
+    return NotJson(text, statements, "it is cut short, or a bracket is not closed");
   } catch (const simdjson::simdjson_error& error) {
-    return fault(error.error() == simdjson::INCORRECT_TYPE
-                     ? "a statement or an array of statements was expected"
-                     : "a bracket, a quote or a comma is missing or out of place");
+    return NotJson(text, statements,
+                   error.error() == simdjson::INCORRECT_TYPE
+                       ? "a statement or an array of statements was expected"
+                       : "a bracket or a comma is missing or out of place");
   }
-  return statements;
 }
 
 }  // namespace cogd::xapi

@@ -93,10 +93,10 @@ std::optional<Skip> ReadScore(const Part& result, v1::Response& response) {
     if (scaled && !is_scaled(*raw / *most) && !is_scaled((*raw - least) / (*most - least))) {
       return SkipOf(Skipped::CAUSE_INVALID, exercise, "score.raw and score.scaled disagree");
     }
-    response.set_score(*raw - least);
+    response.set_score(std::max(*raw - least, 0.0));  // A penalty must not hide a wrong answer.
     response.set_max_score(*most - least);
   } else if (scaled) {
-    response.set_score(std::max(*scaled, 0.0));  // xAPI allows a penalty, down to -1.
+    response.set_score(std::max(*scaled, 0.0));
   } else if (const auto success = ValueOf<bool>(result["success"])) {
     response.set_score(*success ? 1 : 0);
   } else {
@@ -110,7 +110,8 @@ std::optional<Skip> ReadTime(const Part& statement, v1::Response& response) {
   if (TextOf(part).empty() && ValueOf<double>(part) == std::nullopt) part = statement["stored"];
   if (part.error() != simdjson::SUCCESS || part.is_null()) return std::nullopt;
   absl::Time time;
-  for (const std::string_view format : {"%Y-%m-%d%ET%H:%M:%E*S%Ez", "%Y-%m-%d%ET%H:%M:%E*S"}) {
+  for (const std::string_view format : {"%Y-%m-%d%ET%H:%M:%E*S%Ez", "%Y-%m-%d%ET%H:%M:%E*S",
+                                        "%Y-%m-%d %H:%M:%E*S%Ez", "%Y-%m-%d %H:%M:%E*S"}) {
     if (!absl::ParseTime(format, TextOf(part), &time, nullptr) || !ToResponseTime("", time).ok()) {
       continue;
     }
@@ -192,12 +193,14 @@ Skip SkipOf(Skipped::Cause cause, std::string_view exercise_id, std::string_view
 Statement ReadStatement(std::string_view json, std::string_view given_id) {
   constexpr size_t kMaxBytes = 1 << 20;
   thread_local simdjson::dom::parser parser(kMaxBytes);
-  const Part statement = parser.parse(json.data(), json.size());
+  Part statement = parser.parse(json.data(), json.size());
   if (statement.error() != simdjson::SUCCESS) {
     return {UuidOf(json), Skip{Skipped::CAUSE_INVALID, json.size() > kMaxBytes
                                                            ? "the statement is larger than 1 MB"
                                                            : "the statement is not JSON"}};
   }
+  // A record store's export may wrap each one.
+  if (statement["statement"].is_object()) statement = Part(statement["statement"]);
   const std::string_view own_id = TextOf(statement["id"]);
   Statement read{absl::AsciiStrToLower(own_id.empty() ? given_id : own_id), MeaningOf(statement)};
   if (!CheckIdIfAny("", read.id).ok()) {

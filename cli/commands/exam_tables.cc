@@ -93,14 +93,23 @@ void ScoreTable::Add(std::string_view student_id, const v1::OverallScore& score,
     row.emplace_back(found == all.end() ? kNoValue : found->probability());
   }
   table.Add(row);
+  without_answers_ += score.answers() + score.unscored_answers() == 0 ? 1 : 0;
   unscored_ += score.unscored_answers();
 }
 
-absl::Status ScoreTable::Finish() {
-  if (unscored_ > 0) {
-    std::cerr << "note: " << unscored_
+void NoteUnscored(int64_t answers) {
+  if (answers > 0) {
+    std::cerr << "note: " << answers
               << " of the answers do not count, because their exercises have no parameters yet; "
                  "check their ids, or calibrate them with `cogd train`\n";
+  }
+}
+
+absl::Status ScoreTable::Finish() {
+  NoteUnscored(unscored_);
+  if (without_answers_ > 0) {
+    std::cerr << "note: " << without_answers_
+              << " of the scores rest on no answer; check those students' ids\n";
   }
   return TableFor({}).Finish();
 }

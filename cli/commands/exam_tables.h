@@ -36,7 +36,11 @@ class ScoreTable {
   std::vector<std::string> level_columns_;
   std::optional<TableWriter> table_;
   int64_t unscored_ = 0;
+  int64_t without_answers_ = 0;
 };
+
+// Says on standard error if some answers do not count.
+void NoteUnscored(int64_t answers);
 
 // Each of its pages gives its rows their version and watermark.
 absl::Status WriteBank(std::ostream& out, Format format,

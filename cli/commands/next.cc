@@ -13,6 +13,7 @@
 #include "cli/commands/answer_flags.h"
 #include "cli/commands/cells.h"
 #include "cli/commands/commands.h"
+#include "cli/commands/exam_tables.h"
 #include "cli/files/input_files.h"
 #include "cli/output/result_columns.h"
 #include "cogd/v1/diagnosis.grpc.pb.h"
@@ -93,6 +94,7 @@ void NoteUnmastered(const v1::SelectNextExercisesResponse& reply) {
 
 absl::Status PrintScoredTest(const v1::SelectNextExercisesResponse& reply, Format format) {
   const v1::OverallScore& score = reply.score();
+  NoteUnscored(score.unscored_answers());
   const auto& levels = score.level_probabilities();
   const auto level = std::ranges::find(levels, score.level(), &v1::LevelProbability::level);
   TableWriter table(

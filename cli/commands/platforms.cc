@@ -72,9 +72,8 @@ absl::StatusOr<std::string> ReadStatementFile(const std::string& path) {
 absl::Status ImportStatements(const ClientOptions& options, const std::string& path) {
   ABSL_ASSIGN_OR_RETURN(std::string text, ReadStatementFile(path));
   const auto statements = xapi::SplitStatements(text);
-  if (!statements.ok() || statements->empty()) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        path, " ", statements.ok() ? "has no statements" : statements.status().message()));
+  if (!statements.ok()) {
+    return absl::InvalidArgumentError(absl::StrCat(path, " ", statements.status().message()));
   }
   const Client client(options.server);
   v1::CreateImportRequest start;
@@ -97,6 +96,12 @@ absl::Status ImportStatements(const ClientOptions& options, const std::string& p
   finish.set_import_id(started.import_id());
   finish.set_accepted_count(totals.accepted);
   ABSL_RETURN_IF_ERROR(client.Call(&v1::ImportService::Stub::FinishImport, finish).status());
+  if (const auto invalid = totals.by_cause.find(v1::SkippedStatements::CAUSE_INVALID);
+      invalid != totals.by_cause.end() && invalid->second.count() == std::ssize(*statements)) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(path, " has no valid statement: ", invalid->second.examples(0),
+                     "; an array must hold statements, and not arrays or pages of them"));
+  }
   for (const auto& [cause, each] : totals.by_cause) {
     std::cerr << "note: " << each.count() << " skipped as " << CauseText(cause)
               << "; see `cogd statements skipped`\n";

@@ -130,6 +130,9 @@ absl::Status RegradeExercise(const ClientOptions& options, const std::string& ex
   ABSL_RETURN_IF_ERROR(CopyIds("--key", right_choices, *request.mutable_right_choices()));
   ABSL_ASSIGN_OR_RETURN(const auto reply,
                         Client(options.server).Call(&Responses::RegradeExercise, request));
+  if (reply.regraded_count() > 0) {
+    std::cerr << "note: the exercise's parameters, flags and options change at the next training\n";
+  }
   TableWriter table(std::cout, options.format, {"regraded"});
   table.Add({reply.regraded_count()});
   return table.Finish();

@@ -39,7 +39,6 @@ absl::Status CreateToken(const TokenOptions& options) {
   ABSL_RETURN_IF_ERROR(CheckIdIfAny("--name", options.name));
   for (const std::string& id : options.course_ids) ABSL_RETURN_IF_ERROR(CheckId("--course", id));
   for (const std::string& id : options.group_ids) ABSL_RETURN_IF_ERROR(CheckId("--group", id));
-  // An empty variable in a script must not give a token for everybody.
   if (options.student_id) {
     ABSL_RETURN_IF_ERROR(CheckId("--student", *options.student_id));
   }

@@ -31,7 +31,9 @@ absl::StatusOr<std::optional<double>> ParseNumber(std::string_view column, std::
   double number = 0;
   if (!absl::SimpleAtod(text, &number)) return BadCell(column, cell, "is not a number");
   if (comma != std::string::npos && text.size() == comma + 4 && number >= 1) {
-    return BadCell(column, cell, "may have a decimal or a thousands comma; write it without one");
+    return BadCell(column, cell,
+                   "may have a decimal or a thousands comma; write it with a decimal point, or "
+                   "with no separator");
   }
   return number;
 }

@@ -7,6 +7,7 @@
 
 #include <absl/status/status_macros.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_replace.h>
 
 #include "cli/files/cells.h"
 #include "validation/errors.h"
@@ -21,7 +22,10 @@ constexpr std::array<std::string_view, kMaxSteps + 1> kStepColumns = {
 
 absl::StatusOr<std::optional<double>> NumberIn(const TableReader& row, std::string_view column) {
   if (IsMissing(row[column])) return std::nullopt;
-  return ParseNumber(row.headings()[row.PlacesOf(column)[0]], row[column]);
+  const std::string& heading = row.headings()[row.PlacesOf(column)[0]];
+  // No parameter is in the thousands, so a comma is a decimal one.
+  auto number = ParseNumber(heading, absl::StrReplaceAll(row[column], {{",", "."}}));
+  return number.ok() ? number : ParseNumber(heading, row[column]);
 }
 
 }  // namespace
@@ -53,6 +57,11 @@ absl::Status FindParameterColumns(const CourseFiles& files, TableReader& file) {
     return absl::InvalidArgumentError(
         "the columns a, b and c may be parameters or a question's options; give --column g=c if c "
         "is the chance of a guess, and otherwise --ignore-column a");
+  }
+  if (!has_letters && !has_words && (place_of("b") || has_steps)) {
+    return absl::InvalidArgumentError(
+        "there are difficulties but no column a; for the Rasch model, add one with 1 in each row, "
+        "and if they are no difficulties, give --ignore-column");
   }
   if (!has_letters && !has_words) return absl::OkStatus();
   const auto use = [&](std::string_view column, std::string_view heading) {

@@ -90,7 +90,7 @@ absl::Status ReadExercises(const CourseFiles& files, EmbeddingLength& length, Re
                                                         "expected_score", "embedding"},
                                            .aliases = files.aliases,
                                            .ignored = files.ignored_columns,
-                                           .allows_unnamed_ids = "a"},
+                                           .allows_unnamed_ids = {"a", "a1", "b"}},
                                           files.options));
   ABSL_RETURN_IF_ERROR(At(row.Place(), FindParameterColumns(files, row)));
   read.exercise_fields = {

@@ -125,7 +125,11 @@ void AddTokenCommands(CommandLine& line) {
       ->excludes("--course");
   create.option_defaults()->configurable(false);
   AddRepeated(create, "--group", options.group_ids, "ID", "Only for this group and its students");
-  create.add_option("--student", options.student_id, "Only for this student")
+  // CLI11 would take an empty value for none, and so give a token for everybody.
+  create
+      .add_option_function<std::string>(
+          "--student", [&](const std::string& id) { options.student_id = id; },
+          "Only for this student")
       ->type_name("ID")
       ->excludes("--group");
   AddDuration(create, "--expires", options.lifetime, absl::Seconds(1),

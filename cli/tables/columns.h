@@ -35,8 +35,9 @@ struct Columns {
   std::vector<KnownHeadings> known;  // The first that fits a column is taken.
   std::string_view passed_over;      // The pattern of headings that `known` must not match.
 
-  // In a list with this column, the one required column may be first and unnamed, as R writes it.
-  std::string_view allows_unnamed_ids;
+  // In a list with one of these columns, the one required column may be first and unnamed, as R
+  // writes it.
+  std::vector<std::string_view> allows_unnamed_ids;
   // In a matrix, the one required column has the rows' ids. It may be first and unnamed, or absent.
   // Without a header, the other columns are named with this letter and a number from 1.
   char matrix_letter = 0;

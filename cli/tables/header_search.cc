@@ -201,7 +201,9 @@ class Search {
     if (found.empty() && !columns_->allows_unnamed_ids.empty()) {
       found = FindAll(WithUnnamedIds, false, false);
       std::erase_if(found, [&](const Header& each) {
-        return columns_->PlacesOf(columns_->allows_unnamed_ids, each.row.cells).empty();
+        return std::ranges::all_of(columns_->allows_unnamed_ids, [&](std::string_view column) {
+          return columns_->PlacesOf(column, each.row.cells).empty();
+        });
       });
     }
     if (found.empty()) return Failure();

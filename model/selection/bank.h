@@ -49,7 +49,10 @@ class Bank {
   void ForEachLeaf(int number, const Take& take) const {
     const Exercise& exercise = (*this)[number];
     for (const int leaf : exercise.labels.given) take(leaf);
-    if (exercise.labels.given.empty() && exercise.WasSeen() && !exercise.inferred.empty()) {
+    if (!exercise.labels.given.empty()) return;
+    if (tree().leaf_count() == 1) {
+      take(0);
+    } else if (exercise.WasSeen() && !exercise.inferred.empty()) {
       take(exercise.inferred.front().dimension);
     }
   }

@@ -77,6 +77,9 @@ void StartXapiCall(Exchange& exchange, Server& server, std::string course_id,
     ReceiveStatements(exchange, server, std::move(course_id), metrics);
   } else if (resource == "about" && (method == "GET" || method == "HEAD")) {
     exchange.Reply({200, kJsonType, R"({"version":["1.0.3"]})"});
+  } else if (resource.starts_with("statements/")) {
+    exchange.Reply(
+        ErrorReply(absl::NotFoundError("the endpoint must be /xapi/COURSE, without /statements")));
   } else {
     exchange.Reply(ErrorReply(absl::UnimplementedError(
         "cogd is no record store; it only receives statements, by POST or PUT to "

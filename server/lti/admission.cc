@@ -37,7 +37,11 @@ absl::StatusOr<Admission> AdmitInstructor(storage::Database& database, const Pla
     admission.notice =
         "The platform gives no roster, so a student joins this class by opening cogd.";
   } else if (auto roster = FetchRoster(platform, launch.roster_url); roster.ok()) {
-    change.student_ids = *std::move(roster);
+    change.student_ids = std::move(roster->student_ids);
+    if (roster->without_id > 0) {
+      admission.notice = absl::StrCat("The platform sends no student id for ", roster->without_id,
+                                      " of the learners, so they are left out.");
+    }
   } else {
     admission.notice =
         absl::StrCat("The list of students may be out of date: ", roster.status().message(), ".");

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include <absl/status/status_macros.h>
+#include <absl/strings/escaping.h>
 #include <absl/strings/str_cat.h>
 #include <absl/time/clock.h>
 #include <jwt-cpp/traits/nlohmann-json/defaults.h>
@@ -56,12 +57,14 @@ std::string_view FaultAsToken(const Decoded& token, const json& claims, const Lo
 }
 
 // The same by LTI's rules.
-std::string_view FaultAsLaunch(const json& claims, const Login& login) {
+std::string FaultAsLaunch(const json& claims, const Login& login) {
   const auto text = [&](std::string_view name) { return TextIn(claims, ClaimName(name)); };
   if (text("version") != "1.3.0") return "is not of LTI 1.3.0";
   if (text("message_type") != "LtiResourceLinkRequest") return "is not that of a resource link";
   if (std::ranges::count(login.platform->settings.deployment_ids(), text("deployment_id")) == 0) {
-    return "is from a deployment that is not registered";
+    return absl::StrCat("is from the deployment \"",
+                        absl::CHexEscape(text("deployment_id").substr(0, 100)),
+                        "\", which is not registered");
   }
   if (text("target_link_uri") != login.target_link_uri) return "has another target than its login";
   if (TextIn(claims.value(ClaimName("resource_link"), json()), "id").empty())
@@ -124,8 +127,8 @@ absl::StatusOr<Launch> LaunchReader::Read(const Login& login, const std::string&
   }
   if (error) return Refusal("has a wrong signature");
   const json claims = token.get_payload_json();
-  for (const std::string_view fault :
-       {FaultAsToken(token, claims, login), FaultAsLaunch(claims, login)}) {
+  for (const std::string& fault :
+       {std::string(FaultAsToken(token, claims, login)), FaultAsLaunch(claims, login)}) {
     if (!fault.empty()) return Refusal(fault);
   }
   return LaunchOf(claims);

@@ -37,8 +37,7 @@ absl::StatusOr<std::string> FetchAccess(const Platform& platform, absl::Time dea
   return absl::UnavailableError("the platform gave no access token");
 }
 
-absl::Status AddLearners(const Platform& platform, const nlohmann::json& page,
-                         std::vector<std::string>& ids) {
+absl::Status AddLearners(const Platform& platform, const nlohmann::json& page, Learners& learners) {
   for (const nlohmann::json& member : page.at("members")) {
     const std::string status = TextIn(member, "status");
     if ((!status.empty() && status != "Active") ||
@@ -48,15 +47,18 @@ absl::Status AddLearners(const Platform& platform, const nlohmann::json& page,
     const User user{sub.is_string() ? sub.get<std::string>() : sub.dump(), TextIn(member, "email"),
                     TextIn(member, "lis_person_sourcedid")};
     std::string id = user.StudentId(platform.settings.student_key());
-    if (CheckId("", id).ok()) ids.push_back(std::move(id));
+    if (CheckId("", id).ok()) {
+      learners.student_ids.push_back(std::move(id));
+    } else {
+      ++learners.without_id;
+    }
   }
-  return CheckGroupSize("of the class", std::ssize(ids));
+  return CheckGroupSize("of the class", std::ssize(learners.student_ids));
 }
 
 }  // namespace
 
-absl::StatusOr<std::vector<std::string>> FetchRoster(const Platform& platform,
-                                                     std::string url) try {
+absl::StatusOr<Learners> FetchRoster(const Platform& platform, std::string url) try {
   static constexpr LazyRE2 kNext = {R"(<([^>]*)>[^,<]*;\s*rel="?next\b)"};
   const absl::Time deadline = absl::Now() + kMaxRosterTime;
   ABSL_ASSIGN_OR_RETURN(const std::string access, FetchAccess(platform, deadline));
@@ -66,7 +68,7 @@ absl::StatusOr<std::vector<std::string>> FetchRoster(const Platform& platform,
       .deadline = deadline,
       .headers = {"Authorization: Bearer " + access,
                   "Accept: application/vnd.ims.lti-nrps.v2.membershipcontainer+json"}};
-  std::vector<std::string> ids;
+  Learners learners;
   for (bool has_more = true; has_more;) {
     if (!platform.Serves(request.url)) {
       return absl::FailedPreconditionError("the roster is on a host that is not registered");
@@ -74,10 +76,10 @@ absl::StatusOr<std::vector<std::string>> FetchRoster(const Platform& platform,
     if (absl::Now() > deadline) return absl::UnavailableError("the roster takes too long");
     ABSL_ASSIGN_OR_RETURN(const WebReply page, Fetch(request));
     request.max_bytes -= std::min(request.max_bytes, page.body.size());
-    ABSL_RETURN_IF_ERROR(AddLearners(platform, nlohmann::json::parse(page.body), ids));
+    ABSL_RETURN_IF_ERROR(AddLearners(platform, nlohmann::json::parse(page.body), learners));
     has_more = RE2::PartialMatch(page.links, *kNext, &request.url);
   }
-  if (!ids.empty()) return ids;
+  if (!learners.student_ids.empty() || learners.without_id == 0) return learners;
   return absl::FailedPreconditionError(
       "the roster has no learner with the claim that serves as a student's id");
 } catch (const nlohmann::json::exception&) {

@@ -9,7 +9,13 @@
 
 namespace cogd::lti {
 
-// The student ids of a class's active learners, by Names and Roles.
-absl::StatusOr<std::vector<std::string>> FetchRoster(const Platform& platform, std::string url);
+// A class's active learners.
+struct Learners {
+  std::vector<std::string> student_ids;
+  int without_id = 0;
+};
+
+// By Names and Roles.
+absl::StatusOr<Learners> FetchRoster(const Platform& platform, std::string url);
 
 }  // namespace cogd::lti

@@ -3,7 +3,7 @@ LOCK TABLE courses, tokens;
 -- A token with groups or a student sees nobody else.
 ALTER TABLE tokens
 ADD group_ids text [] NOT NULL DEFAULT '{}',
-ADD student_id text COLLATE "C" NOT NULL DEFAULT '',
+ADD student_id text NOT NULL DEFAULT '',
 ADD expires_at timestamptz;
 
 CREATE TABLE platforms (

@@ -61,6 +61,7 @@ TEST_F(ExerciseFiles, ABankReadsAlikeFromRAndFromPeople) {
            "\"\",\"a\",\"b\",\"g\",\"u\",\"b1\",\"b2\"\n\"q\",1.5,-2,0.25,1,NA,NA\n\"r\",0.5,NA,NA,"
            "NA,1,0\n",
            "Exercise ID;A;B;G;b1;b2\r\nq;1,5;-2;0,25;;\r\nr;0,5;;;1;0\r\n",
+           "exercise_id;a;b;g;b1;b2\nq;1,500;-2,000;0,250;;\nr;0,500;;;1,000;0\n",
            "exercise_id,discrimination,difficulty,guessing,b1,b2\nq,1.5,-2,0.25,,\nr,0.5,,,1,0\n",
            "exercise_id,difficulty,discrimination,basis,a,b,g,b1,b2\nq,9,9,x,1.5,-2,0.25,,\nr,9,9,"
            "x,0.5,,,1,0\n",
@@ -76,6 +77,8 @@ TEST_F(ExerciseFiles, ABankThatCouldBeMisreadIsRefused) {
   for (const auto& [text, cause] : std::vector<std::pair<std::string, std::string>>{
            {"exercise_id,a,b,c\nq,1,2,0.2\n", "--column g=c"},
            {"exercise_id,a1,d\nq,1,2\n", "IRTpars = TRUE"},
+           {"\"\",a1,d\nq,1,2\n", "IRTpars = TRUE"},
+           {"exercise_id,b\nq,2\n", "for the Rasch model"},
            {"exercise_id,discrimination,difficulty\nq,0.4,0.7\n", "harder or easier"},
            {"exercise_id,difficulty,discrimination,basis\nq,-2,1,trained\n", "harder or easier"},
            {"exercise_id,a,b\nq,-1,2\n", "line 2: discrimination -1 is not above 0"},

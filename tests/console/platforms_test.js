@@ -201,6 +201,10 @@ test("the registration says which claim is the student's id, and ends its sign-i
   await shows((await launch(page, {})).main, "does not send the claim");
   await shows((await launch(page, { email: "Ann@School.example" })).main, "ann@school.example");
   const token = tokenOf(page);
+  const [known, unknown] = learners(["1", "2"]);
+  await setRoster({ members: [{ ...known, email: "Bo@School.example" }, unknown] });
+  await shows((await launch(page, { role: "staff" })).main, "no student id for 1 of the learners");
+  assert.deepEqual(await members(), ["bo@school.example"]);
   await server.cogd("platforms", "delete", "--course", courseId, "--platform", "edx");
   await refuses(token, "ann@school.example", /unknown or revoked/);
 });

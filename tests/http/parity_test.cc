@@ -86,7 +86,7 @@ std::string GoodRequest(const MethodDescriptor& rpc) {
        "deployment_ids: '1' auth_url: 'https://lms.example/a' keys_url: 'https://lms.example/k' "
        "tool_url: 'https://cogd.example' student_key: STUDENT_KEY_SUB }"},
       {"DeletePlatform", "course_id: 'maths' platform_id: 'lms'"},
-      {"CreateToken", "role: ROLE_READ course_ids: 'maths' group_ids: '7b'"},
+      {"CreateToken", "role: ROLE_READ course_ids: 'maths' groups { group_ids: '7b' }"},
       {"RevokeToken", "token_id: 3"},
       {"CancelJob", "course_id: 'maths' job_id: 2"}};
   if (whole.contains(rpc.name())) return whole.at(rpc.name());

@@ -249,6 +249,20 @@ TEST_F(Xapi, RequestsAreTakenAsTheClientsSendThem) {
   EXPECT_THAT(Post(path, json(std::vector<int>(10'001)).dump()), Is(400, "at most 10000"));
 }
 
+TEST_F(Xapi, TextsAsPeopleSaveThemAreReadOrRefusedWithThePlace) {
+  const std::string mark = "\xEF\xBB\xBF";
+  const json penalty = AnswerOf("ann", "e3", {{"score", {{"raw", -0.25}, {"max", 1}}}});
+  EXPECT_THAT(
+      Post(path, absl::StrCat(mark, Right("e1", {{"timestamp", "2025-03-01 10:00:00"}}).dump(),
+                              "\r\n", mark, json({{"statement", Right("e2")}}).dump(), "\n",
+                              json({{"statements", json::array({penalty})}}).dump(1))),
+      Is(200));
+  EXPECT_THAT(Stored(), ElementsAre("e1 1/1", "e2 1/1", "e3 0/1"));
+  EXPECT_THAT(Post(path, "{}\n{\"a\": \"b\n{}"), Is(400, "line 2 is cut short"));
+  EXPECT_THAT(Post(path, std::string("{\0}\0", 4)), Is(400, "UTF-8"));
+  EXPECT_THAT(Post(path, " \n"), Is(400, "is empty"));
+}
+
 TEST_F(Xapi, DamagedBatchIsTakenOrRefusedAndNothingElse) {
   const std::string whole =
       json({Right("e1"), VoidingOf("a"), {{"statements", {Right("e2")}}}}).dump();

@@ -1,4 +1,4 @@
-"""Sends a CSV file's responses with tincan, as Open edX does: a few singly, and the rest in batches.
+"""Sends a CSV file's responses with tincan, as Open edX does: singly and in batches.
 
 usage: send_statements.py ENDPOINT TOKEN FILE. It prints a line for each batch that has arrived.
 """

@@ -49,7 +49,7 @@ TEST_F(Access, EveryListOfARequestHasTheLimitThatClientsAssume) {
       if (field.name().starts_with("concept")) assumed = ConceptTree::kMaxConcepts;
       if (field.name() == "kinds") assumed = 16;  // Clients send each kind of event once.
       if (field.name() == "course_ids") assumed = kMaxBatchIds;
-      if (field.name() == "right_choices" || field.name() == "group_ids") assumed = 100;
+      if (field.name() == "right_choices") assumed = 100;
       EXPECT_EQ(field.options().GetExtension(v1::max_rows), assumed) << field.full_name();
     }
   }

@@ -118,6 +118,17 @@ TEST_F(Exams, ABankThatIsTooSmallForItsCapSaysSoAndRecovers) {
   EXPECT_EQ(Call(&Diagnoses::SelectNextExercises).exercises_size(), 1);
 }
 
+TEST_F(Exams, AnUnlabelledExerciseCountsTowardsTheOnlyConcept) {
+  const auto selected = [&](const std::string& limits) {
+    return Call(&Diagnoses::SelectNextExercises,
+                "goal: GOAL_SCORE count: 3 constraints { quotas { concept_id: 'all' " + limits +
+                    " } }")
+        .exercises_size();
+  };
+  EXPECT_EQ(selected("min_count: 2"), 3);
+  EXPECT_EQ(selected("max_count: 1"), 1);
+}
+
 TEST_F(Exams, ARegradeFollowsTheChoicesAndOutlastsARetry) {
   const std::string rows = R"(
       responses { student_id: 'a' exercise_id: 'q1' score: 0 max_score: 2 choice: 'b' event_id: '1' }

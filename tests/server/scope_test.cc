@@ -45,6 +45,7 @@ class Scopes : public Access {
         INSERT INTO masteries
         SELECT DISTINCT course_key, student_id, 'k0', true, now(), now() - interval '1 day' FROM responses
         ON CONFLICT DO NOTHING;
+        UPDATE masteries SET due_at = now() - interval '1 day';
         INSERT INTO events
         SELECT course_key, last_event + row_number() OVER (), 1, 1, 0, now(), now(), 1, student_id, 'k0'
         FROM masteries JOIN feeds USING (course_key);
@@ -110,13 +111,14 @@ class Scopes : public Access {
 
 TEST_F(Scopes, NoReplyErrorOrPageTokenTellsOfAnotherStudent) {
   const std::vector<const MethodDescriptor*> methods = AllMethods();
-  std::set<const MethodDescriptor*>
-      lists;  // They show the hidden students to a token without limits.
+  std::set<std::string_view> lists;  // They show the hidden students to a token without limits.
   SignIn({});
   for (const MethodDescriptor* method : methods) {
-    if (absl::StrContains(AllOf(*method).everything, "hidden")) lists.insert(method);
+    if (absl::StrContains(AllOf(*method).everything, "hidden")) lists.insert(method->name());
   }
-  EXPECT_GE(lists.size(), 8);
+  EXPECT_THAT(lists, ::testing::IsSupersetOf(
+                         {"ListGroups", "ListProficiency", "ListProficiencySnapshots", "ListScores",
+                          "ListResponses", "ListResponseChanges", "ListDueReviews", "ListEvents"}));
   for (const storage::Grant& grant : {of_group, of_student}) {
     SignIn(grant);
     for (const MethodDescriptor* method : methods) {
@@ -127,7 +129,7 @@ TEST_F(Scopes, NoReplyErrorOrPageTokenTellsOfAnotherStudent) {
       EXPECT_EQ(absl::IsPermissionDenied(own.status), !has_rule) << own.status;
       EXPECT_THAT(unnamed.everything + own.everything + AllOf(*method, "", "7b").everything,
                   Not(HasSubstr("hidden")));
-      if (has_rule && lists.contains(method)) {
+      if (has_rule && lists.contains(method->name())) {
         EXPECT_EQ(unnamed.status, absl::OkStatus());
         const bool is_of_groups = method->name() == "ListGroups";
         EXPECT_EQ(absl::StrContains(unnamed.everything, is_of_groups ? "7b" : "bob"),
@@ -199,6 +201,10 @@ TEST_F(Scopes, AdminMakesListsAndRevokesOnlyTokensWithinItsOwn) {
   EXPECT_THAT(
       StatusOf(&Tokens::CreateToken, "role: ROLE_WRITE course_ids: 'maths' student_id: 'ann'"),
       FailsWith(absl::StatusCode::kInvalidArgument, "role read"));
+  for (const char* nobody : {"student_id: ''", "groups {}", "groups { group_ids: '' }"}) {
+    EXPECT_TRUE(absl::IsInvalidArgument(StatusOf(
+        &Tokens::CreateToken, absl::StrCat("role: ROLE_READ course_ids: 'maths' ", nobody))));
+  }
   EXPECT_TRUE(absl::IsNotFound(StatusOf(&Tokens::RevokeToken, "token_id: 1")));
   const auto made =
       Call(&Tokens::CreateToken, "role: ROLE_READ course_ids: 'maths' student_id: 'ann'");

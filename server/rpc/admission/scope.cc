@@ -48,6 +48,7 @@ bool Scope::Covers(std::string_view student_id) const {
   return !student_ids || std::ranges::binary_search(*student_ids, student_id);
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): no message of the API contains its own type.
 absl::Status Scope::Check(const Message& message) const {
   if (!student_ids) return absl::OkStatus();
   const google::protobuf::Reflection& reflection = *message.GetReflection();

@@ -6,8 +6,6 @@
 #include <utility>
 #include <vector>
 
-#include <absl/strings/ascii.h>
-
 #include "server/rpc/services/handlers.h"
 #include "storage/courses/exercises.h"
 #include "storage/responses/corrections.h"
@@ -149,8 +147,6 @@ absl::Status RecordStatements(Call& call, const v1::RecordStatementsRequest& req
   std::string text = request.statements();
   const auto statements = xapi::SplitStatements(text, kMaxBatchRows + 1);
   if (!statements.ok()) return BadField("statements", statements.status().message());
-  if (statements->empty() && absl::StripAsciiWhitespace(text).empty())
-    return BadField("statements", "is empty");
   if (std::ssize(*statements) > kMaxBatchRows) {
     return BadField("statements",
                     absl::StrCat("has too many; send at most ", kMaxBatchRows, " at once"));

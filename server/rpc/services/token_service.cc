@@ -11,6 +11,8 @@
 namespace cogd {
 namespace {
 
+constexpr int kMaxTokenGroups = 100;
+
 bool MayManage(const storage::Grant& admin, const storage::Grant& grant) {
   if (!admin.course_ids) return true;
   return grant.course_ids && !grant.course_ids->empty() &&
@@ -26,10 +28,15 @@ absl::StatusOr<storage::Grant> GrantOf(const v1::CreateTokenRequest& request) {
     return BadField("course_ids", "or all_courses must say what the token is for, and not both");
   }
   ABSL_RETURN_IF_ERROR(CheckIds("course_ids", request.course_ids()));
-  ABSL_RETURN_IF_ERROR(CheckIds("group_ids", request.group_ids()));
-  ABSL_RETURN_IF_ERROR(CheckIdIfAny("student_id", request.student_id()));
+  const auto& groups = request.groups().group_ids();
+  ABSL_RETURN_IF_ERROR(CheckRange("the number of groups", groups.size(),
+                                  request.has_groups() ? 1 : 0, kMaxTokenGroups));
+  ABSL_RETURN_IF_ERROR(CheckIds("groups.group_ids", groups));
+  if (request.has_student_id()) {
+    ABSL_RETURN_IF_ERROR(CheckId("student_id", request.student_id()));
+  }
   storage::Grant grant{.role = static_cast<storage::Role>(request.role() - 1),
-                       .group_ids = {request.group_ids().begin(), request.group_ids().end()},
+                       .group_ids = {groups.begin(), groups.end()},
                        .student_id = request.student_id()};
   if (!request.all_courses())
     grant.course_ids.emplace(request.course_ids().begin(), request.course_ids().end());
