@@ -1,5 +1,5 @@
 // Two real exams with one concept. The expected values are those of mirt 1.46's GPCM, and its EAP
-// scores. `./dev bench --exam` compares every student.
+// scores.
 
 #include <cmath>
 #include <filesystem>
