@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
+
+from google.protobuf.descriptor import FieldDescriptor
 
 from cogd.cells import Id, Time, optional_id, to_id, to_ids, to_time
 from cogd.columns import Column, Table
@@ -34,7 +36,9 @@ class Exposures(Generic[Out]):
 
 
 def _add_numbers(result: Result, name: str, cells: Column) -> None:
-    result.fields[name] = IrtParameters.DESCRIPTOR.fields_by_name["difficulty"]
+    result.fields[name] = cast(
+        FieldDescriptor, IrtParameters.DESCRIPTOR.fields_by_name["difficulty"]
+    )
     result.columns[name] = cells
 
 
