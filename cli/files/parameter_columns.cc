@@ -28,6 +28,13 @@ absl::StatusOr<std::optional<double>> NumberIn(const TableReader& row, std::stri
   return number.ok() ? number : ParseNumber(heading, row[column]);
 }
 
+absl::Status CheckWithoutSlopes(bool has_difficulties) {
+  if (!has_difficulties) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      "there are difficulties but no column a; for the Rasch model, add one with 1 in each row, "
+      "and if they are no difficulties, give --ignore-column");
+}
+
 }  // namespace
 
 absl::Status FindParameterColumns(const CourseFiles& files, TableReader& file) {
@@ -48,7 +55,8 @@ absl::Status FindParameterColumns(const CourseFiles& files, TableReader& file) {
         "coef(model, IRTpars = TRUE, simplify = TRUE)$items");
   }
   const bool has_steps = place_of("b1").has_value();
-  const bool has_letters = place_of("a") && (place_of("b") || has_steps);
+  const bool has_b = place_of("b") || has_steps;
+  const bool has_letters = place_of("a") && has_b;
   // In an export of release 0.2.0, which has a basis, the difficulty is an intercept.
   const bool has_words =
       place_of("discrimination") && (place_of("difficulty") || has_steps) && !place_of("basis");
@@ -58,12 +66,7 @@ absl::Status FindParameterColumns(const CourseFiles& files, TableReader& file) {
         "the columns a, b and c may be parameters or a question's options; give --column g=c if c "
         "is the chance of a guess, and otherwise --ignore-column a");
   }
-  if (!has_letters && !has_words && (place_of("b") || has_steps)) {
-    return absl::InvalidArgumentError(
-        "there are difficulties but no column a; for the Rasch model, add one with 1 in each row, "
-        "and if they are no difficulties, give --ignore-column");
-  }
-  if (!has_letters && !has_words) return absl::OkStatus();
+  if (!has_letters && !has_words) return CheckWithoutSlopes(has_b);
   const auto use = [&](std::string_view column, std::string_view heading) {
     const std::optional<size_t> place = place_of(heading);
     return place ? file.UseAs(column, *place) : absl::OkStatus();

@@ -39,7 +39,10 @@ void SetCurve(const IrtParameters& parameters, ResponseCurve& curve) {
   curve.is_anchored = true;
   curve.difficulty_variance = 0;
   curve.guess = parameters.guessing;
-  if (parameters.step_count() > 1) return SetPartialCredit(parameters, curve);
+  if (parameters.step_count() > 1) {
+    SetPartialCredit(parameters, curve);
+    return;
+  }
   curve.family = {};
   curve.discrimination = parameters.discrimination;
   curve.difficulty = parameters.discrimination * parameters.steps[0];

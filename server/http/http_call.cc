@@ -51,9 +51,8 @@ class HttpCall final : public Transport {
         return;
       }
       timer_.CountRequest();
-      if (mapping_.to_request) *body = mapping_.to_request(*std::move(body));
       const auto take = [&] {  // The flow frees the bytes early, so it must be their only owner.
-        const grpc::Slice slice = ToSlice(*std::move(body));
+        const grpc::Slice slice = ToSlice(mapping_.to_request(*std::move(body)));
         grpc::ByteBuffer(&slice, 1).Swap(&request);
       };
       take();

@@ -15,8 +15,8 @@ namespace cogd {
 struct CallMapping {
   const Codec* codec;
   Exchange::Clock::time_point deadline = Exchange::Clock::time_point::max();
-  std::string authorization;                           // If given, it replaces the header.
-  std::function<std::string(std::string)> to_request;  // Without it, the body is the request.
+  std::string authorization;  // If given, it replaces the header.
+  std::function<std::string(std::string)> to_request = [](std::string body) { return body; };
   std::function<HttpReply(const grpc::Status&, std::string_view reply)> to_reply;
 };
 

@@ -24,15 +24,13 @@ constexpr uint64_t kMaxFormBytes = 64 << 10;
 
 // The console's launch.ts takes the next step from `data`.
 HttpReply PageOf(int status, std::string_view text, const Form& data = {}) {
-  std::string html =
-      "<!doctype html><html lang=\"en\"><meta charset=\"utf-8\"><title>cogd</title>"
-      "<meta name=\"viewport\" content=\"width=device-width\">"
-      "<link rel=\"stylesheet\" href=\"../../console.css\">"
-      "<script type=\"module\" src=\"../../console.js\"></script><main";
+  std::string html = R"(<!doctype html><html lang="en"><meta charset="utf-8"><title>cogd</title>)"
+                     R"(<meta name="viewport" content="width=device-width">)"
+                     R"(<link rel="stylesheet" href="../../console.css">)"
+                     R"(<script type="module" src="../../console.js"></script><main)";
   for (const auto& [name, value] : data)
     absl::StrAppend(&html, " data-", name, "=\"", Escaped(value), "\"");
-  absl::StrAppend(&html, "><p class=\"card\" role=\"status\">", Escaped(text),
-                  "</p></main></html>");
+  absl::StrAppend(&html, R"(><p class="card" role="status">)", Escaped(text), "</p></main></html>");
   return {status, "text/html; charset=utf-8", std::move(html)};
 }
 

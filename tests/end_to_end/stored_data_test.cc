@@ -114,7 +114,8 @@ TEST_F(StoredData, DatabaseOfEveryReleaseOpensWholeAndTrainsAgain) {
       }
       if (printed.find(",choice\n") < printed.find('\n')) {
         // This column is newer than the fixtures.
-        expected = absl::StrReplaceAll(expected, {{"Z\n", "Z,\n"}, {"_at\n", "_at,choice\n"}});
+        expected = absl::StrReplaceAll(expected, {{"\n", ",\n"}});
+        expected.insert(expected.find('\n'), "choice");
       }
       if (schema == 3 && file.path().stem() == "proficiency") {
         ExpectNearlyTheSame(printed, expected);

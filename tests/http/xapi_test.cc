@@ -149,7 +149,7 @@ TEST_F(Xapi, PlatformsOwnExamplesGiveTheirResponsesOnceInAnyOrder) {
     const json ids = Send(statements);
     EXPECT_EQ(ids.size(), statements.is_array() ? statements.size() : 1);
     EXPECT_EQ(ids.at(0).get<std::string>().size(), 36);
-    if (statements.is_array()) std::reverse(statements.begin(), statements.end());
+    if (statements.is_array()) std::ranges::reverse(statements.get_ref<json::array_t&>());
     Send(statements);
     Rows stored = Stored();
     for (std::string& row : stored)

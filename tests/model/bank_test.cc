@@ -214,6 +214,7 @@ TEST_F(BankOfExercises, ALinkIgnoresAnExerciseWhoseKeyChanged) {
   std::vector<IrtParameters> outer;
   outer.reserve(truth.size());
   std::vector<CommonExercise> common;
+  common.reserve(truth.size());
   for (const IrtParameters& each : truth) {
     common.push_back({&each, &outer.emplace_back(scale.Outer(each)), 500});
   }

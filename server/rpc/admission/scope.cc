@@ -36,11 +36,10 @@ absl::Status CheckNames(const Scope& scope, const Message& message, const FieldD
 absl::StatusOr<Scope> Scope::Of(const storage::Grant& grant, storage::Database& database) {
   if (!grant.is_limited()) return Scope{};
   Scope scope{std::vector{grant.student_id}, grant.group_ids};
-  if (grant.group_ids.empty()) return scope;
   std::ranges::sort(*scope.group_ids);
-  ABSL_ASSIGN_OR_RETURN(
-      scope.student_ids,
-      storage::ReadMembers(database, grant.course_ids.value().at(0), grant.group_ids));
+  if (grant.group_ids.empty() || !grant.course_ids) return scope;
+  ABSL_ASSIGN_OR_RETURN(scope.student_ids,
+                        storage::ReadMembers(database, grant.course_ids->at(0), grant.group_ids));
   return scope;
 }
 

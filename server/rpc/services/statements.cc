@@ -47,6 +47,7 @@ class StatementBatch {
     ABSL_RETURN_IF_ERROR(
         storage::NoteStatements(call_->database(), call_->course_id(), voided_ids_, skipped));
     std::vector<std::string_view> exercise_ids;
+    exercise_ids.reserve(text_by_exercise_.size());
     for (const auto& [id, text] : text_by_exercise_) exercise_ids.push_back(id);
     ABSL_ASSIGN_OR_RETURN(
         const storage::FollowUp next,
