@@ -50,7 +50,7 @@ absl::Status NotJson(std::string_view json, const std::vector<std::string_view>&
         absl::StrCat("is not JSON: line ", *line, " is cut short, or lacks a quote"));
   }
   if (read.empty()) return absl::InvalidArgumentError(absl::StrCat("is not JSON: ", cause));
-  const auto line = std::count(json.data(), std::to_address(read.back().end()), '\n') + 1;
+  const auto line = std::count(json.begin(), read.back().end(), '\n') + 1;
   return absl::InvalidArgumentError(
       absl::StrCat("is not JSON after statement ", read.size(), ", at line ", line, ": ", cause));
 }
@@ -72,8 +72,8 @@ absl::StatusOr<std::vector<std::string_view>> SplitStatements(std::string& text,
   try {
     lazy::parser parser;
     lazy::document_stream documents = parser.iterate_many(text.data(), text.size(), text.size());
-    for (lazy::document_reference document : documents) {
-      AddStatements(document, limit, statements);
+    for (auto&& document : documents) {
+      AddStatements(document.value(), limit, statements);
       if (statements.size() == limit) return statements;
     }
     if (documents.truncated_bytes() == 0) return statements;

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <format>
 #include <optional>
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
-#include <absl/strings/str_format.h>
 #include <absl/strings/str_join.h>
 #include <absl/strings/strip.h>
 #include <absl/time/time.h>
@@ -48,8 +48,8 @@ std::string_view WordsOf(const Part& languages) {
 // A UUID of version 8. Stored responses have these ids, so this must never change.
 std::string UuidOf(std::string_view bytes) {
   const auto [low, high] = XXH3_128bits(bytes.data(), bytes.size());
-  return absl::StrFormat("%08x-%04x-8%03x-%04x-%012x", high >> 32U, (high >> 16U) & 0xffffU,
-                         high & 0xfffU, 0x8000U | ((low >> 48U) & 0x3fffU), low & 0xffffffffffffU);
+  return std::format("{:08x}-{:04x}-8{:03x}-{:04x}-{:012x}", high >> 32U, (high >> 16U) & 0xffffU,
+                     high & 0xfffU, 0x8000U | ((low >> 48U) & 0x3fffU), low & 0xffffffffffffU);
 }
 
 std::string StudentOf(const Part& actor) {
@@ -171,7 +171,7 @@ Meaning MeaningOf(const Part& statement) {
 std::string DeriveId(const Part& statement, const v1::Response& response) {
   const std::string time =
       absl::StrCat(response.occurred_at().seconds(), ".", response.occurred_at().nanos());
-  const std::string score = absl::StrFormat("%a/%a", response.score(), response.max_score());
+  const std::string score = std::format("0x{:a}/0x{:a}", response.score(), response.max_score());
   const std::initializer_list<std::string_view> parts = {
       response.student_id(),
       response.exercise_id(),
