@@ -67,12 +67,15 @@ TEST_F(WithoutAModel, ConceptsAndLabelsAreEnoughToDiagnoseAndSelect) {
   EXPECT_EQ(Call(&Diagnoses::GetProficiencyHistory, "student_id: 'ann'").points_size(), 10);
   EXPECT_EQ(Call(&Diagnoses::GetMasteredConcepts, "student_id: 'bob'").concepts_size(), 0);
   Call(&Groups::UpdateGroup, "group_id: 'g' added_student_ids: 'ann'");
-  // A course's mean needs five students. These four answer as the first two did.
+  // A course's mean needs five students.
   for (int i = 0; i < 40; ++i)
     Answer(absl::StrCat("s", i / 10), std::to_string(i % 10), i < 20 ? 1 : 0);
+  double sum = 0;
+  for (const auto all = Call(&Diagnoses::ListProficiency); const auto& each : all.students()) {
+    sum += each.concepts(0).proficiency();
+  }
   EXPECT_NEAR(Call(&Groups::GetGroupSummary, "group_id: 'g'").concepts(0).course_proficiency(),
-              (students[0].concepts(0).proficiency() + students[1].concepts(0).proficiency()) / 2,
-              1e-9);
+              sum / 6, 1e-9);
 }
 
 TEST_F(WithAModel, LiveRepliesAreTheModelsPosteriorOfTheStoredAnswers) {
