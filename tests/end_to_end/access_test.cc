@@ -81,6 +81,7 @@ TEST_F(Guarded, MutualTlsAdmitsOnlyKnownClients) {
 
 TEST_F(Guarded, HttpPortNeedsTheSameCertificatesAndTokens) {
   if (!HasCurl()) GTEST_SKIP() << "there is no curl on PATH";
+  OutputOf(Words{"cogd", "migrate"} + data);
   const std::string token(absl::StripAsciiWhitespace(
       OutputOf(Words{"cogd", "tokens", "create", "--role", "read", "--all-courses"} + data)));
   ServeTls({"--http-listen", "127.0.0.1:0", "--require-tokens", "--tls-client-ca",

@@ -97,6 +97,7 @@ TEST_F(BehindNginx, ConsoleWorksWithoutAFlagAndOtherSitesAreRefused) {
 }
 
 TEST_F(BehindNginx, WithTokensTheConsoleWorksUnderAnyName) {
+  OutputOf({"cogd", "migrate", "--data-dir", folder / "data"});
   const std::string token = OutputOf({"cogd", "tokens", "create", "--role", "read", "--all-courses",
                                       "--data-dir", folder / "data"});
   ServeWithProxy({"--require-tokens"});
