@@ -69,4 +69,13 @@ absl::Status ParseQuota(std::string_view text, v1::Quota& quota) {
   return absl::OkStatus();
 }
 
+absl::Status ParseLevel(std::string_view text, v1::Level& level) {
+  const auto [name, cut_text] = SplitLast(text, '=');
+  ABSL_RETURN_IF_ERROR(CheckId("name", name));
+  level.set_name(name);
+  ABSL_ASSIGN_OR_RETURN(const std::optional<double> cut, ParseNumber("cut score", cut_text));
+  if (cut) level.set_cut_score(*cut);
+  return absl::OkStatus();
+}
+
 }  // namespace cogd

@@ -15,5 +15,7 @@ absl::Status ParseAnswers(const std::vector<std::string>& texts,
                           google::protobuf::RepeatedPtrField<v1::Answer>& answers);
 // CONCEPT=MIN:MAX
 absl::Status ParseQuota(std::string_view text, v1::Quota& quota);
+// NAME[=CUT]
+absl::Status ParseLevel(std::string_view text, v1::Level& level);
 
 }  // namespace cogd

@@ -7,24 +7,13 @@
 #include <absl/strings/str_cat.h>
 
 #include "cli/client/client.h"
-#include "cli/files/cells.h"
+#include "cli/commands/answer_flags.h"
 #include "cli/output/result_columns.h"
 #include "validation/checks.h"
 #include "validation/errors.h"
 
 namespace cogd {
 namespace {
-
-absl::Status ParseLevel(std::string_view text, v1::Level& level) {
-  const size_t sign = text.rfind('=');
-  ABSL_RETURN_IF_ERROR(CheckId("name", text.substr(0, sign)));
-  level.set_name(text.substr(0, sign));
-  if (sign == std::string_view::npos) return absl::OkStatus();
-  ABSL_ASSIGN_OR_RETURN(const std::optional<double> cut,
-                        ParseNumber("cut score", text.substr(sign + 1)));
-  if (cut) level.set_cut_score(*cut);
-  return absl::OkStatus();
-}
 
 std::string ColumnOfLevel(const v1::LevelProbability& each) {
   return "probability_" + each.level();

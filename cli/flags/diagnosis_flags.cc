@@ -81,8 +81,8 @@ void AddScoresCommand(CommandLine& line) {
       ->excludes("--student");
   AddTime(scores, "--since", choice.since, "Leave out earlier answers");
   AddTime(scores, "--at", choice.at, "Leave out later answers");
-  AddRepeated(scores, "--answer", choice.answers, "EXERCISE=SCORE", "Score these, not stored ones");
-  scores.get_option("--answer")->excludes("--student", "--group", "--since", "--at");
+  AddRepeated(scores, "--answer", choice.answers, "EXERCISE=SCORE", "Score these, not stored ones")
+      ->excludes("--student", "--group", "--since", "--at");
   AddFrozenModel(scores, choice.model_version);
   AddScale(scores, choice.scale);
 }

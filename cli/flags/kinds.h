@@ -121,8 +121,8 @@ inline void AddScale(CLI::App& command, ScaleFlags& scale) {
 // The two groups of a test for bias.
 inline void AddTwoGroups(CLI::App& command, std::vector<std::string>& ids) {
   AddRepeated(command, "--group", ids, "ID",
-              "For bias: first the reference group, then the focal one");
-  command.get_option("--group")->configurable(false);
+              "For bias: first the reference group, then the focal one")
+      ->configurable(false);
 }
 
 inline void RequireTwoGroups(const std::vector<std::string>& ids) {

@@ -128,8 +128,7 @@ void AddResponseCommands(CommandLine& line) {
       [&] { return RegradeExercise(client, choice.exercise_id, keys); }, responses);
   regrade.option_defaults()->configurable(false);
   AddText(regrade, "--exercise", choice.exercise_id, "ID", "The exercise")->required();
-  AddRepeated(regrade, "--key", keys, "CHOICE", "An option that is right");
-  regrade.get_option("--key")->required();
+  AddRepeated(regrade, "--key", keys, "CHOICE", "An option that is right")->required();
   AddText(line.AddForCourse("erase", "Delete all that is stored about a student",
                             [&] { return EraseStudent(client, choice.student_id); }),
           "--student", choice.student_id, "ID", "The student")

@@ -45,7 +45,7 @@ std::string ClaimName(std::string_view name) {
 
 // What is wrong with the token, by OpenID Connect's rules, or nothing. The library has checked the
 // signature and the times.
-std::string_view FaultAsToken(const Decoded& token, const json& claims, const Login& login) {
+std::string FaultAsToken(const Decoded& token, const json& claims, const Login& login) {
   const v1::Platform& settings = login.platform->settings;
   if (TextIn(claims, "iss") != settings.issuer()) return "is from another issuer";
   if (!token.has_audience() || token.get_audience() != std::set{settings.client_id()} ||
@@ -128,7 +128,7 @@ absl::StatusOr<Launch> LaunchReader::Read(const Login& login, const std::string&
   if (error) return Refusal("has a wrong signature");
   const json claims = token.get_payload_json();
   for (const std::string& fault :
-       {std::string(FaultAsToken(token, claims, login)), FaultAsLaunch(claims, login)}) {
+       {FaultAsToken(token, claims, login), FaultAsLaunch(claims, login)}) {
     if (!fault.empty()) return Refusal(fault);
   }
   return LaunchOf(claims);

@@ -60,9 +60,7 @@ absl::StatusOr<std::vector<std::string>> StudentsToScore(Call& call, int64_t cou
 absl::Status Handle(Call& call, const v1::ListScoresRequest& request,
                     v1::ListScoresResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(const AsOf at, AsOfTime(request));
-  ABSL_ASSIGN_OR_RETURN(const AsOf start,
-                        ToAsOf("start_time", request.has_start_time(), request.start_time()));
-  if (at && start > at) return BadField("start_time", "is after as_of_time");
+  ABSL_ASSIGN_OR_RETURN(const AsOf start, StartTime(request, at));
   ABSL_ASSIGN_OR_RETURN(const Page page, Page::Of(request));
   ABSL_ASSIGN_OR_RETURN(const BankInput input, ReadBank(call, request.model_version()));
   ABSL_ASSIGN_OR_RETURN(const ReportingScale reporting, input.ReportingWith(request.reporting()));

@@ -124,9 +124,7 @@ absl::Status Handle(Call& call, const v1::GetGroupSummaryRequest& request,
                     v1::GetGroupSummaryResponse& reply) {
   ABSL_RETURN_IF_ERROR(CheckId("group_id", request.group_id()));
   ABSL_ASSIGN_OR_RETURN(const AsOf at, AsOfTime(request));
-  ABSL_ASSIGN_OR_RETURN(const AsOf start,
-                        ToAsOf("start_time", request.has_start_time(), request.start_time()));
-  if (at && start > at) return BadField("start_time", "is after as_of_time");
+  ABSL_ASSIGN_OR_RETURN(const AsOf start, StartTime(request, at));
   ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
   ABSL_ASSIGN_OR_RETURN(const storage::Roster roster,
                         storage::ReadRoster(call.database(), course.key, request.group_id()));

@@ -9,9 +9,11 @@
 #include <vector>
 
 #include "cogd/v1/diagnosis.pb.h"
+#include "messages/response_messages.h"
 #include "queries/served_model.h"
 #include "server/rpc/services/handlers.h"
 #include "server/rpc/services/page.h"
+#include "validation/errors.h"
 
 namespace cogd {
 
@@ -50,6 +52,15 @@ absl::StatusOr<QueryInput> ScanQueryInput(Call& call, const std::vector<std::str
 // if the course has no concepts.
 absl::StatusOr<ModelCache::View> ViewWithModel(Call& call, const storage::Course& course,
                                                int64_t pinned_version);
+
+// The request's start_time, which must not be after `at`.
+template <typename Request>
+absl::StatusOr<AsOf> StartTime(const Request& request, AsOf at) {
+  ABSL_ASSIGN_OR_RETURN(const AsOf start,
+                        ToAsOf("start_time", request.has_start_time(), request.start_time()));
+  if (at && start > at) return BadField("start_time", "is after as_of_time");
+  return start;
+}
 
 // Those of a group, or without one, all who have a response.
 absl::StatusOr<std::vector<std::string>> StudentsOnPage(Call& call, int64_t course_key,

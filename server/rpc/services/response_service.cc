@@ -53,8 +53,7 @@ void Count(const google::protobuf::RepeatedPtrField<Result>& results, Metrics& m
 
 // Serves both methods, whose messages have the same rows and results.
 template <typename Request, typename Reply>
-absl::Status Record(Call& call, const Request& request, Reply& reply,
-                    std::optional<int> import_id = std::nullopt) {
+absl::Status Record(Call& call, const Request& request, Reply& reply, int import_id = 0) {
   ABSL_ASSIGN_OR_RETURN(BatchIdentity identity, BatchIdentity::Of(request));
   std::vector<ResponseEvent> valid;
   std::vector<Result*> results_of_valid;
@@ -73,8 +72,8 @@ absl::Status Record(Call& call, const Request& request, Reply& reply,
       result->set_reason("the row repeats an earlier one, with its order_id or another concept");
       continue;
     }
-    response->import_id = import_id;
-    response->is_live = std::is_same_v<Request, v1::RecordResponsesRequest> && !import_id;
+    if (import_id != 0) response->import_id = import_id;
+    response->is_live = std::is_same_v<Request, v1::RecordResponsesRequest> && import_id == 0;
     valid.push_back(*std::move(response));
     results_of_valid.push_back(result);
   }
@@ -97,7 +96,6 @@ absl::Status Handle(Call& call, const v1::RecordResponsesRequest& request,
 
 absl::Status Handle(Call& call, const v1::ImportResponsesRequest& request,
                     v1::ImportResponsesResponse& reply) {
-  if (request.import_id() == 0) return Record(call, request, reply);
   if (!std::in_range<int>(request.import_id())) return BadField("import_id", "is too large");
   return Record(call, request, reply, static_cast<int>(request.import_id()));
 }
@@ -218,7 +216,7 @@ absl::Status Handle(Call& call, const v1::EraseStudentRequest& request,
 
 absl::Status RecordResponses(Call& call, const v1::RecordResponsesRequest& request, int import_id,
                              v1::RecordResponsesResponse& reply) {
-  return import_id == 0 ? Record(call, request, reply) : Record(call, request, reply, import_id);
+  return Record(call, request, reply, import_id);
 }
 
 std::vector<Method> ResponseMethods() {

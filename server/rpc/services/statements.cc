@@ -46,6 +46,7 @@ class StatementBatch {
     }
     ABSL_RETURN_IF_ERROR(
         storage::NoteStatements(call_->database(), call_->course_id(), voided_ids_, skipped));
+    if (stored_ids_.empty()) return Void();
     std::vector<std::string_view> exercise_ids;
     exercise_ids.reserve(text_by_exercise_.size());
     for (const auto& [id, text] : text_by_exercise_) exercise_ids.push_back(id);
