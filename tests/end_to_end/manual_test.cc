@@ -217,7 +217,7 @@ TEST(Manual, ReadmeListsEveryPageAndTheSourcesNameNoOther) {
   }
   const Words named =
       absl::StrSplit(OutputOf({"grep", "-rhoI", "--exclude-dir=build", "--exclude-dir=node_modules",
-                               "--exclude-dir=.git", R"(docs/[a-z-]*\.md)", COGD_SOURCE_DIR}),
+                               "--exclude-dir=.git", R"(docs/[a-z0-9-]*\.md)", COGD_SOURCE_DIR}),
                      '\n', absl::SkipEmpty());
   EXPECT_EQ(std::set(named.begin(), named.end()), std::set(names.begin(), names.end()));
 }
