@@ -23,7 +23,7 @@ target_link_libraries(cogd_tables PRIVATE expat::expat Iconv::Iconv libzip::zip 
 cogd_library(cogd_files files
   SOURCES account.cc cells.cc checked_responses.cc concept_lists.cc
           concept_names.cc course_input.cc fault_kinds.cc fault_list.cc fold_files.cc group_file.cc
-          input_files.cc prerequisite_file.cc
+          input_files.cc prerequisite_file.cc preview.cc
           label_file.cc label_list.cc output_files.cc parameter_columns.cc platforms.cc q_matrix.cc
           record_files.cc response_data.cc response_file.cc scores.cc sheet_columns.cc
           sheet_survey.cc sorted_spool.cc suspect_ids.cc time_parser.cc total_columns.cc
@@ -34,12 +34,13 @@ target_link_libraries(cogd_files PRIVATE utf8proc::utf8proc)
 target_include_directories(cogd_files SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 
 cogd_library(cogd_report report
-  SOURCES charts.cc class_summary.cc course_report.cc exam_sections.cc group_report.cc html.cc
-          sections.cc student_report.cc
-  USES cogd_labelling cogd_proto cogd_student cogd_validation cogd_web)
+  SOURCES bank_sample.cc cohort.cc page.cc
+  USES cogd_proto cogd_student cogd_validation)
+embed(cogd_report ReportScript console_bundle ${PROJECT_BINARY_DIR}/console/report.js)
+embed(cogd_report ReportStyle console_bundle ${PROJECT_BINARY_DIR}/console/console.css)
 
 cogd_library(cogd_client client
-  SOURCES client.cc send_records.cc send_responses.cc stored_answers.cc
+  SOURCES client.cc importer.cc send_records.cc send_responses.cc stored_answers.cc
   USES cogd_files cogd_messages)
 
 cogd_library(cogd_commands commands
@@ -48,7 +49,8 @@ cogd_library(cogd_commands commands
           exams.cc
           feed.cc fit.cc groups.cc history.cc import.cc labels.cc next.cc
           offline_training.cc open_database.cc past_imports.cc prerequisites.cc queries.cc report.cc
-          responses.cc results.cc serve.cc simulate.cc spread_table.cc stop_signals.cc tokens.cc
+          responses.cc results.cc serve.cc simulate.cc spread_table.cc stop_signals.cc
+          students.cc tokens.cc
           platforms.cc training.cc warehouse.cc
   USES cogd_client cogd_http cogd_queries cogd_report cogd_worker)
 

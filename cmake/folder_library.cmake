@@ -18,3 +18,15 @@ function(cogd_library name folder)
   target_include_directories(${name} PUBLIC ${includes})
   target_link_libraries(${name} PUBLIC ${ARG_USES})
 endfunction()
+
+# Gives `library` a function `name`, which returns a file that `target` makes.
+function(embed library name target file)
+  set(script ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
+  add_custom_command(
+    OUTPUT ${name}.cc
+    COMMAND ${CMAKE_COMMAND} -DNAME=${name} -DINPUT=${file} -DOUTPUT=${name}.cc -P ${script}
+    DEPENDS ${target} ${file} ${script}
+    VERBATIM)
+  target_sources(${library} PRIVATE ${name}.cc)
+  set_source_files_properties(${name}.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endfunction()

@@ -6,12 +6,13 @@ file(GLOB_RECURSE sources src/*)
 list(TRANSFORM sources REPLACE "/[^/]+$" "" OUTPUT_VARIABLE folders)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${folders})
 
-set(bundle index.html console.js console.css)
+set(bundle index.html console.js console.css report.js)
 list(TRANSFORM bundle PREPEND ${CMAKE_CURRENT_BINARY_DIR}/)
 add_custom_command(
   OUTPUT ${bundle}
   COMMAND ${CMAKE_COMMAND} -E env NODE_PATH=${COGD_NODE_MODULES}
           ${COGD_ESBUILD} index=src/index.html console=src/main.ts console=src/styles/main.css
+          report=src/report/main.ts
           --bundle --minify --format=esm --target=es2024 --loader:.html=copy --log-level=warning
           --outdir=${CMAKE_CURRENT_BINARY_DIR}
   DEPENDS ${sources}

@@ -8,5 +8,5 @@ PATH=$PWD/node_modules/.bin:$PATH
 rm -rf generated
 mkdir generated
 protoc --proto_path=../proto --es_out=generated --es_opt=target=dts,json_types=true \
-  ../proto/cogd/v1/*.proto
+  ../proto/cogd/v1/*.proto ../proto/cogd/report/v1/*.proto
 tsc

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # A tour of cogd on a simulated course. It needs cogd on PATH. It leaves nothing behind but the
 # course "demo" in the data folder that its argument names, where it replaces an earlier one.
+# On a terminal, it leaves the console running until Ctrl-C.
 set -euo pipefail
 data=$(realpath -m "${1:-cogd-demo}")
 
@@ -9,6 +10,7 @@ for name in "${!COGD_@}"; do
   [[ $name == COGD_POSTGRES_BIN ]] || unset "$name"
 done
 
+texts=$(dirname "$(realpath "$0")")/demo_texts.awk
 folder=$(mktemp -d)
 chmod 755 "$folder" # Under root, Postgres runs as nobody.
 cd "$folder"
@@ -28,7 +30,8 @@ show() {
 
 heading "Starting the service on its embedded Postgres"
 : >server.log
-cogd serve --data-dir "$data" --listen 127.0.0.1:0 --metrics-listen 127.0.0.1:0 2>>server.log &
+cogd serve --data-dir "$data" --listen 127.0.0.1:0 --metrics-listen 127.0.0.1:0 \
+  --http-listen 127.0.0.1:0 2>>server.log &
 server=$!
 until address=$(grep -oP 'listening on \K.*' server.log); do
   kill -0 "$server" 2>/dev/null || { cat server.log >&2 && exit 1; }
@@ -40,16 +43,22 @@ if [[ $(cogd courses list --format csv) == *$'\n'demo,* ]]; then
   cogd courses delete --yes
 fi
 
-heading "Loading a simulated course in which a tenth of the exercises have labels"
-cogd simulate --out .
-show cogd import --concepts concepts.csv --labels labels.csv \
+heading "Loading a simulated course of students who learn, with labels on a tenth of its exercises"
+cogd simulate --out . --learning --until now --students 300 --answers-per-student 150
+awk -F, -f "$texts" truth/labels.csv >exercises.csv
+show cogd import --concepts concepts.csv --labels labels.csv --exercises exercises.csv \
   --responses responses.csv
+{
+  echo group_id,group_name,student_id
+  printf '7b,Class 7b,student-%03d\n' {1..28}
+} >groups.csv
+show cogd groups import --groups groups.csv
 
 heading "Training"
 show cogd train --wait
 
 # The first answer that the simulation held back: the model has not seen it.
-IFS=, read -r student exercise score < <(sed -n 2p truth/responses.csv)
+IFS=, read -r student exercise score _ < <(sed -n 2p truth/responses.csv)
 
 heading "What $student knows"
 show cogd proficiency --student "$student"
@@ -71,13 +80,21 @@ show cogd predict --pairs pair.csv
 
 concept=$(grep "^$exercise," truth/labels.csv | cut -d, -f2)
 heading "$student scores $score on it, and the diagnosis of $concept moves with no retraining"
-printf 'student_id,exercise_id,score\n%s,%s,%s\n' "$student" "$exercise" "$score" >answer.csv
+printf 'student_id,exercise_id,score,occurred_at\n%s,%s,%s,%s\n' "$student" "$exercise" "$score" \
+  "$(date --utc --iso-8601=seconds)" >answer.csv
 show cogd import --responses answer.csv
 show cogd proficiency --student "$student"
 
 heading "How the proficiency of $student in $concept has changed"
 show cogd history --student "$student" --concept "$concept" --max-points 8
 
-heading "To see this course in the console, start the service again"
+if [[ -t 1 ]]; then
+  heading "The console is running. Press Ctrl-C to stop it."
+  echo "Open $(grep -oP 'HTTP at \K.*' server.log)/#/course/demo/group/7b"
+  trap : INT
+  wait "$server" || true
+fi
+
+heading "To see this course in the console later, start the service again"
 printf '%q serve --data-dir %q --http-listen 127.0.0.1:8080\n' "$(realpath "$(type -P cogd)")" "$data"
 echo "Then open http://127.0.0.1:8080/#/course/demo"

@@ -1,18 +1,11 @@
 #include "queries/exercise_checks.h"
 
 #include "messages/response_messages.h"
-#include "model/checks/exercise_flags.h"
 #include "model/checks/options.h"
 #include "model/parameters/anchors.h"
 
 namespace cogd {
 namespace {
-
-// The API numbers the flags in the same order, from 1.
-v1::ExerciseFlag ToMessage(ExerciseFlag flag) {
-  static_assert(static_cast<int>(ExerciseFlag::kMisfit) + 1 == v1::EXERCISE_FLAG_MISFIT);
-  return static_cast<v1::ExerciseFlag>(static_cast<int>(flag) + 1);
-}
 
 void SetEstimate(double value, double standard_error, v1::Estimate& estimate) {
   estimate.set_value(value);
@@ -20,6 +13,12 @@ void SetEstimate(double value, double standard_error, v1::Estimate& estimate) {
 }
 
 }  // namespace
+
+// The API numbers the flags in the same order, from 1.
+v1::ExerciseFlag FlagMessage(ExerciseFlag flag) {
+  static_assert(static_cast<int>(ExerciseFlag::kMisfit) + 1 == v1::EXERCISE_FLAG_MISFIT);
+  return static_cast<v1::ExerciseFlag>(static_cast<int>(flag) + 1);
+}
 
 v1::ExerciseCheck DescribeCheck(const Model& model, const std::string& exercise_id) {
   const Exercise& exercise = model.FindExercise(exercise_id);
@@ -30,7 +29,7 @@ v1::ExerciseCheck DescribeCheck(const Model& model, const std::string& exercise_
   check.set_difficulty(curve.difficulty);
   check.set_discrimination(curve.discrimination);
   check.set_answer_count(exercise.response_count);
-  for (const ExerciseFlag flag : FlagsOf(model, exercise)) check.add_flags(ToMessage(flag));
+  for (const ExerciseFlag flag : FlagsOf(model, exercise)) check.add_flags(FlagMessage(flag));
   if (statistics.slope_error > 0) {
     check.set_mean_score(statistics.mean_score);
     SetEstimate(statistics.slope, statistics.slope_error, *check.mutable_slope());

@@ -76,6 +76,7 @@ v1::Exercise DescribeExercise(const ConceptTree& tree, const std::string& id,
   }
   message.set_answer_count(exercise.response_count);
   message.set_basis(BasisOf(exercise));
+  message.set_checked(exercise.labels.is_checked);
   message.set_unsure(IsUnsure(exercise));
   return message;
 }

@@ -18,13 +18,14 @@ cogd_library(cogd_lti lti
 target_link_libraries(cogd_lti PRIVATE jwt-cpp::jwt-cpp OpenSSL::Crypto re2::re2)
 
 cogd_library(cogd_cache cache
-  SOURCES course_queries.cc course_view.cc kept_student.cc live_courses.cc live_reader.cc
+  SOURCES course_queries.cc course_view.cc exercise_index.cc
+          kept_student.cc live_courses.cc live_reader.cc
           live_tokens.cc model_cache.cc recent_courses.cc student_cache.cc
-  USES cogd_live cogd_lti cogd_monitoring absl::flat_hash_map)
+  USES cogd_checks cogd_labelling cogd_live cogd_lti cogd_monitoring absl::flat_hash_map)
 
 cogd_library(cogd_feed feed
   SOURCES follower.cc mastery_changes.cc served_students.cc
-  USES cogd_cache cogd_checks)
+  USES cogd_cache)
 
 cogd_library(cogd_worker worker
   SOURCES diagnosis_stream.cc encoding.cc heartbeat.cc job.cc kept_readings.cc worker.cc
@@ -41,7 +42,8 @@ cogd_library(cogd_rpc rpc
           services/group_service.cc services/import_service.cc services/page.cc
           services/query_input.cc services/response_service.cc services/training_service.cc
           services/platform_service.cc services/statements.cc services/token_service.cc
-  USES cogd_feed cogd_queries cogd_xapi)
+          services/exercise_search.cc services/student_service.cc services/uploads.cc
+  USES cogd_client cogd_feed cogd_queries cogd_xapi)
 target_link_libraries(cogd_rpc PRIVATE gRPC::grpc++_reflection)
 
 cogd_library(cogd_http http
@@ -54,18 +56,7 @@ target_include_directories(cogd_http SYSTEM PRIVATE ${BOOST_INCLUDE_DIR})
 target_compile_definitions(cogd_http PRIVATE COGD_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(http/listener.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-# Defines a function of http/embedded_files.h that returns a file that `target` makes.
-function(embed name target file)
-  set(script ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
-  add_custom_command(
-    OUTPUT ${name}.cc
-    COMMAND ${CMAKE_COMMAND} -DNAME=${name} -DINPUT=${file} -DOUTPUT=${name}.cc -P ${script}
-    DEPENDS ${target} ${file} ${script}
-    VERBATIM)
-  target_sources(cogd_http PRIVATE ${name}.cc)
-  set_source_files_properties(${name}.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-endfunction()
-embed(ConsolePage console_bundle ${PROJECT_BINARY_DIR}/console/index.html)
-embed(ConsoleScript console_bundle ${PROJECT_BINARY_DIR}/console/console.js)
-embed(ConsoleStyle console_bundle ${PROJECT_BINARY_DIR}/console/console.css)
-embed(CommentedDescriptors commented_descriptors ${PROJECT_BINARY_DIR}/proto/commented.binpb)
+embed(cogd_http ConsolePage console_bundle ${PROJECT_BINARY_DIR}/console/index.html)
+embed(cogd_http ConsoleScript console_bundle ${PROJECT_BINARY_DIR}/console/console.js)
+embed(cogd_http ConsoleStyle console_bundle ${PROJECT_BINARY_DIR}/console/console.css)
+embed(cogd_http CommentedDescriptors commented_descriptors ${PROJECT_BINARY_DIR}/proto/commented.binpb)

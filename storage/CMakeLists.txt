@@ -10,7 +10,7 @@ set(migrations migrations/001_initial.sql migrations/002_corrections_and_access.
                migrations/005_exercise_records.sql migrations/006_warm_starts.sql
                migrations/007_imports.sql migrations/008_groups_and_changes.sql
                migrations/009_exact_undo_and_history.sql migrations/010_exams.sql
-               migrations/011_platforms.sql)
+               migrations/011_platforms.sql migrations/012_console.sql)
 set(literals "")
 foreach(migration IN LISTS migrations)
   file(READ ${migration} sql)
@@ -23,6 +23,7 @@ cogd_library(cogd_storage .
   SOURCES admin/backup.cc admin/dump_script.cc admin/history.cc admin/overview.cc admin/tokens.cc
           courses/catalog.cc courses/courses.cc courses/deletion.cc courses/embeddings.cc
           courses/exercises.cc courses/exposures.cc courses/groups.cc courses/new_term.cc
+          courses/reservations.cc
           embedded/account.cc embedded/postgres.cc embedded/programs.cc
           feed/carried_masteries.cc feed/carried_rows.cc feed/events.cc feed/following.cc
           feed/handover.cc feed/masteries.cc
@@ -34,7 +35,8 @@ cogd_library(cogd_storage .
           responses/erasure.cc responses/further_attempts.cc responses/insertion.cc
           responses/known_responses.cc responses/recorder.cc responses/response_ids.cc
           responses/response_lists.cc responses/response_versions.cc responses/responses.cc
-          responses/settlement.cc training/job_queue.cc training/jobs.cc training/models.cc
+          responses/settlement.cc students/names.cc students/ranking.cc students/standing.cc
+          training/job_queue.cc training/jobs.cc training/models.cc
           training/encodings.cc training/inheritance.cc training/live_figures.cc
           training/retention.cc training/snapshots.cc
           training/training_data.cc

@@ -181,7 +181,9 @@ cogd_test(server_test ONE_PROCESS
     server/scope_test.cc
     server/sharing_test.cc
     server/student_cache_test.cc
+    server/students_test.cc
     server/teaching_test.cc
+    server/uploads_test.cc
     server/worker_test.cc
     server/writing_test.cc
   LIBRARIES large_course cogd_rpc cogd_worker)

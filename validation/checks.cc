@@ -52,6 +52,11 @@ absl::Status CheckIdIfAny(std::string_view field, std::string_view id) {
   return CheckText(field, id, kMaxIdBytes);
 }
 
+absl::Status CheckStudentName(std::string_view student_id, std::string_view name) {
+  ABSL_RETURN_IF_ERROR(CheckId("student_id", student_id));
+  return CheckText("display_name", name, kMaxIdBytes);
+}
+
 absl::Status CheckCount(std::string_view field, int64_t count, int64_t limit) {
   if (count <= limit) return absl::OkStatus();
   return BadField(field, absl::StrCat("has ", count, " entries; send at most ", limit, " at once"));

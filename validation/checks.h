@@ -32,6 +32,7 @@ inline constexpr int kMaxExplainedAnswers = 100;
 absl::Status CheckText(std::string_view field, std::string_view text, size_t max_bytes);
 absl::Status CheckId(std::string_view field, std::string_view id);
 absl::Status CheckIdIfAny(std::string_view field, std::string_view id);
+absl::Status CheckStudentName(std::string_view student_id, std::string_view name);
 absl::Status CheckCount(std::string_view field, int64_t count, int64_t limit);
 // A `most` of the largest int means that there is no upper limit.
 absl::Status CheckRange(std::string_view field, int value, int least, int most);

@@ -44,7 +44,9 @@ absl::Status CopyIds(std::string_view flag, const std::vector<std::string>& ids,
 }
 
 Client::Client(const ServerAccess& server)
-    : address_(server.address), token_(server.token), timeout_(server.timeout) {
+    : address_(server.address),
+      authorization_(server.token.empty() ? "" : "Bearer " + server.token),
+      timeout_(server.timeout) {
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(-1);
   KeepAlive(timeout_, arguments);
@@ -56,9 +58,18 @@ Client::Client(const ServerAccess& server)
       arguments);
 }
 
+Client::Client(std::shared_ptr<grpc::Channel> channel, std::string authorization)
+    : address_("this server"),
+      authorization_(std::move(authorization)),
+      timeout_(ServerAccess().timeout),
+      channel_(std::move(channel)) {}
+
 std::unique_ptr<grpc::ClientContext> Client::NewContext() const {
   auto context = std::make_unique<grpc::ClientContext>();
-  if (!token_.empty()) context->AddMetadata("authorization", "Bearer " + token_);
+  // gRPC ends the process at a header that it cannot send.
+  if (!authorization_.empty() && std::ranges::all_of(authorization_, absl::ascii_isprint)) {
+    context->AddMetadata("authorization", authorization_);
+  }
   return context;
 }
 
@@ -88,8 +99,9 @@ void Client::NoteIfFromPriors(const google::protobuf::Message& reply) {
 void Client::NoteCatchingUp() {
   static std::atomic_flag is_noted;
   if (is_noted.test_and_set()) return;
-  std::cerr << "note: the exercises are still learning from recent responses, so these figures may "
-               "yet change\n";
+  std::cerr
+      << "note: the server is still catching up with recent changes, so these figures may yet "
+         "change\n";
 }
 
 absl::Status Client::NoteLeftOut(const std::string& course_id) const {

@@ -43,6 +43,8 @@ absl::Status CopyIds(std::string_view flag, const std::vector<std::string>& ids,
 class Client {
  public:
   explicit Client(const ServerAccess& server);
+  // For a server that calls itself on behalf of a caller, who sent this header.
+  Client(std::shared_ptr<grpc::Channel> channel, std::string authorization);
 
   template <typename Stub, typename Request, typename Reply>
   absl::StatusOr<Reply> Call(UnaryMethod<Stub, Request, Reply> method,
@@ -104,7 +106,7 @@ class Client {
   std::unique_ptr<grpc::ClientContext> ContextFor(const google::protobuf::Message& request) const;
 
   std::string address_;
-  std::string token_;
+  std::string authorization_;
   absl::Duration timeout_;
   std::shared_ptr<grpc::Channel> channel_;
 };

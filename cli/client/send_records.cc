@@ -5,6 +5,7 @@
 
 #include "cogd/v1/course.grpc.pb.h"
 #include "cogd/v1/exercise.grpc.pb.h"
+#include "cogd/v1/student.grpc.pb.h"
 #include "messages/record_messages.h"
 
 namespace cogd {
@@ -115,6 +116,22 @@ absl::Status SendLabels(const Client& client, const std::string& course_id, int6
       if (file.has_ruled_out) fill(next->second.ruled_out, update.mutable_ruled_out());
     }
     ABSL_RETURN_IF_ERROR(client.Call(&v1::ExerciseService::Stub::UpdateLabels, request).status());
+  }
+  return absl::OkStatus();
+}
+
+absl::Status SendStudentNames(const Client& client, const std::string& course_id,
+                              const std::map<std::string, std::string>& names) {
+  for (auto next = names.begin(); next != names.end();) {
+    v1::UpdateStudentNamesRequest request;
+    request.set_course_id(course_id);
+    for (; next != names.end() && request.names_size() < kMaxBatchRows; ++next) {
+      v1::StudentName& name = *request.add_names();
+      name.set_student_id(next->first);
+      name.set_display_name(next->second);
+    }
+    ABSL_RETURN_IF_ERROR(
+        client.Call(&v1::StudentService::Stub::UpdateStudentNames, request).status());
   }
   return absl::OkStatus();
 }

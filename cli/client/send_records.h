@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -21,5 +22,8 @@ absl::Status SendPrerequisites(const Client& client, const std::string& course_i
                                int64_t import_id, const std::vector<Prerequisite>& prerequisites);
 absl::Status SendLabels(const Client& client, const std::string& course_id, int64_t import_id,
                         const LabelFile& file);
+// `names` are by id.
+absl::Status SendStudentNames(const Client& client, const std::string& course_id,
+                              const std::map<std::string, std::string>& names);
 
 }  // namespace cogd

@@ -6,7 +6,6 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "cli/output/progress_bar.h"
 #include "cogd/v1/response.grpc.pb.h"
 #include "messages/response_messages.h"
 #include "validation/checks.h"
@@ -57,11 +56,10 @@ std::string StageAfter(int64_t sent) {
 }  // namespace
 
 absl::Status SendResponses(const Client& client, const std::string& course_id, int64_t import_id,
-                           CheckedResponses& responses, ImportTally& tally) {
+                           CheckedResponses& responses, ImportTally& tally, ShowSent show) {
   ABSL_RETURN_IF_ERROR(responses.Rewind());
   const auto context = client.NewContext();
   const auto stream = v1::ResponseService::Stub(client.channel()).ImportResponses(context.get());
-  ProgressBar bar;
   int64_t sent = 0;
   const auto send_next = [&] {
     Batch batch = ReadBatch(responses);
@@ -84,14 +82,14 @@ absl::Status SendResponses(const Client& client, const std::string& course_id, i
     }
     sent += std::ssize(batch.lines);
     tally.done_line = batch.done_line;
-    bar.Show(StageAfter(sent),
-             std::min(static_cast<double>(sent) / static_cast<double>(responses.count()), 0.99));
+    show(StageAfter(sent),
+         std::min(static_cast<double>(sent) / static_cast<double>(responses.count()), 0.99));
     batch = next.get();
   }
   absl::Status status = batch.fault;
   stream->WritesDone();
   status.Update(client.ToStatus(stream->Finish()));
-  if (status.ok()) bar.Show("imported", 1);
+  if (status.ok()) show("imported", 1);
   return status;
 }
 

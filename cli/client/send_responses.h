@@ -19,9 +19,11 @@ struct ImportTally {
   std::optional<int64_t> done_line;  // Once a batch is stored, the good rows up to this line are.
 };
 
-// Shows progress on standard error. What the server says against a row joins the responses' faults.
+using ShowSent = absl::FunctionRef<void(std::string_view stage, double done)>;
+
+// What the server says against a row joins the responses' faults.
 // The tally is the server's, so it lacks the rows that were found to be bad or copies before.
 absl::Status SendResponses(const Client& client, const std::string& course_id, int64_t import_id,
-                           CheckedResponses& responses, ImportTally& tally);
+                           CheckedResponses& responses, ImportTally& tally, ShowSent show);
 
 }  // namespace cogd

@@ -11,6 +11,7 @@
 #include "cli/commands/exam_tables.h"
 #include "cli/files/account.h"
 #include "cli/files/group_file.h"
+#include "cli/report/bank_sample.h"
 #include "messages/scale_messages.h"
 #include "queries/exercises.h"
 
@@ -76,9 +77,10 @@ absl::StatusOr<ExamChoices> ReadExamChoices(const FitOptions& options) {
   return choices;
 }
 
-absl::StatusOr<ExamEvidence> WriteExamFiles(const std::filesystem::path& folder, const Model& model,
-                                            const DataSet& data, const ExamChoices& choices) {
-  ExamEvidence evidence;
+absl::StatusOr<report::v1::CourseReport> WriteExamFiles(const std::filesystem::path& folder,
+                                                        const Model& model, const DataSet& data,
+                                                        const ExamChoices& choices) {
+  report::v1::CourseReport evidence;
   if (!model.HasBank()) return evidence;
   ABSL_RETURN_IF_ERROR(WriteFile(folder / "scores.csv", [&](std::ostream& out) {
     return WriteScores(out, model, data, choices.reporting);
@@ -91,14 +93,15 @@ absl::StatusOr<ExamEvidence> WriteExamFiles(const std::filesystem::path& folder,
   ABSL_RETURN_IF_ERROR(WriteFile(folder / "parameters.csv", [&](std::ostream& out) {
     return WriteBank(out, Format::kCsv, {&bank, 1});
   }));
-  evidence.AddExercises(bank);
+  AddToBankSample(bank, evidence);
 
-  DescribePrecision(model, evidence.precision);
+  DescribePrecision(model, *evidence.mutable_precision());
   ABSL_RETURN_IF_ERROR(
       WriteCsvFile(folder / "precision.csv", PrecisionColumns(),
-                   [&](TableWriter& table) { AddPrecision(table, evidence.precision); }));
+                   [&](TableWriter& table) { AddPrecision(table, evidence.precision()); }));
   for (const int exercise : ExercisesWithOptions(model, /*flagged_only=*/true)) {
-    *evidence.suspects.add_exercises() = DescribeOptions(model, exercise);
+    if (evidence.suspects_size() == kMaxReportedRows) break;
+    *evidence.add_suspects() = DescribeOptions(model, exercise);
   }
   if (!data.chosen.choices.empty()) {
     ABSL_RETURN_IF_ERROR(

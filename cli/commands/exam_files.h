@@ -7,7 +7,7 @@
 #include <absl/status/statusor.h>
 
 #include "cli/commands/offline_commands.h"
-#include "cli/report/exam_sections.h"
+#include "cogd/report/v1/report.pb.h"
 #include "queries/exams.h"
 
 // What `fit` writes about overall scores and the evidence for them.
@@ -22,7 +22,8 @@ struct ExamChoices {
 absl::StatusOr<ExamChoices> ReadExamChoices(const FitOptions& options);
 
 // `model` was trained on `data`. Returns what the report shows of it.
-absl::StatusOr<ExamEvidence> WriteExamFiles(const std::filesystem::path& folder, const Model& model,
-                                            const DataSet& data, const ExamChoices& choices);
+absl::StatusOr<report::v1::CourseReport> WriteExamFiles(const std::filesystem::path& folder,
+                                                        const Model& model, const DataSet& data,
+                                                        const ExamChoices& choices);
 
 }  // namespace cogd

@@ -15,10 +15,12 @@
 #include "cli/commands/results.h"
 #include "cli/files/input_files.h"
 #include "cli/output/progress_bar.h"
-#include "cli/report/course_report.h"
-#include "cli/report/html.h"
+#include "cli/report/cohort.h"
+#include "cli/report/page.h"
 #include "model/gate/notices.h"
 #include "model/recipe/recipe.h"
+#include "queries/exercises.h"
+#include "queries/training_record.h"
 #include "validation/errors.h"
 
 namespace cogd {
@@ -37,9 +39,9 @@ absl::StatusOr<FitResults> TrainWithProgressBar(const KnownCourse& course,
 
 // Both files come from one pass, since diagnosing takes long in a large course.
 absl::Status WriteDiagnoses(const FitOptions& options, const FitResults& results,
-                            const DataSet& data, ExamEvidence exam) {
+                            const DataSet& data, report::v1::CourseReport course) {
   const std::filesystem::path out = options.out_folder;
-  ClassSummary summary(data.tree);
+  Cohort summary(data.tree);
   const auto count_in = [&](int student, const StudentResult& result) {
     if (results.model)
       summary.Add(data.students.ids()[student], result.by_node, result.is_mastered);
@@ -50,16 +52,16 @@ absl::Status WriteDiagnoses(const FitOptions& options, const FitResults& results
     ForEachDiagnosis(results, data.students.size(), count_in);
   }
   if (!results.model) return absl::OkStatus();
-  std::vector<std::string> notices = NoticesOn(*results.model, data);
-  for (const std::string& notice : notices) std::cerr << "note: " << Printable(notice) << '\n';
-  return html::Write(out / "report.html",
-                     ToHtml(CourseReport{.title = "Course report",
-                                         .tree = data.tree,
-                                         .students = std::move(summary),
-                                         .coverage = MeasureCoverage(*results.model),
-                                         .record = results.model->record,
-                                         .notices = std::move(notices),
-                                         .exam = std::move(exam)}));
+  for (const std::string& notice : NoticesOn(*results.model, data)) {
+    std::cerr << "note: " << Printable(notice) << '\n';
+    course.add_notices(notice);
+  }
+  *course.mutable_cohort() = summary.Describe();
+  DescribeCoverage(*results.model, *course.mutable_coverage());
+  DescribeTrainingRecord(results.model->record, *course.mutable_record());
+  report::v1::Report report = NewReport("Course report", data.tree, kDefaultMasteryThreshold);
+  *report.mutable_course() = std::move(course);
+  return WriteReport(out / "report.html", report);
 }
 
 absl::Status PrintSummary(const DataSet& data, Format format) {
@@ -101,7 +103,7 @@ absl::Status Fit(const FitOptions& options) {
        results.model ? results.model->record.left_out : std::vector<LeftOutStage>()) {
     std::cerr << "note: a stage failed and was left out: " << stage << ": " << cause << '\n';
   }
-  ExamEvidence exam;
+  report::v1::CourseReport exam;
   if (results.model) {
     ABSL_ASSIGN_OR_RETURN(exam, WriteExamFiles(out, *results.model, data, exam_choices));
   }

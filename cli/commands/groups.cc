@@ -75,7 +75,7 @@ absl::Status PrintByStudent(const v1::GetGroupSummaryResponse& summary, Format f
 
 }  // namespace
 
-absl::Status ImportGroups(const ClientOptions& options, const GroupFile& file) {
+absl::Status ImportGroups(const ClientOptions& options, const RosterFile& file) {
   ABSL_ASSIGN_OR_RETURN(const auto groups, ReadGroups(file.path, file.aliases, file.options));
   const Client client(options.server);
   TableWriter table(std::cout, options.format, GroupColumns());

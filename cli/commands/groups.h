@@ -11,7 +11,7 @@
 // The subcommands of `cogd groups`.
 namespace cogd {
 
-struct GroupFile {
+struct RosterFile {
   std::string path;
   ColumnAliases aliases;
   FileOptions options;
@@ -30,7 +30,7 @@ struct SummaryChoice {
 };
 
 // Replaces the students of each group that the file names.
-absl::Status ImportGroups(const ClientOptions& options, const GroupFile& file);
+absl::Status ImportGroups(const ClientOptions& options, const RosterFile& file);
 absl::Status UpdateGroup(const ClientOptions& options, const std::string& group_id,
                          const GroupEdit& edit);
 absl::Status DeleteGroup(const ClientOptions& options, const std::string& group_id);

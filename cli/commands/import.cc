@@ -1,7 +1,6 @@
 #include "cli/commands/import.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <iostream>
 #include <string>
 #include <utility>
@@ -9,260 +8,45 @@
 
 #include <absl/status/status_macros.h>
 #include <absl/strings/str_cat.h>
-#include <absl/strings/str_join.h>
 
-#include "cli/client/client.h"
-#include "cli/client/send_records.h"
-#include "cli/client/send_responses.h"
-#include "cli/client/stored_answers.h"
-#include "cli/files/course_input.h"
-#include "cogd/v1/course.grpc.pb.h"
-#include "cogd/v1/import.grpc.pb.h"
+#include "cli/output/progress_bar.h"
 
 namespace cogd {
 namespace {
 
-v1::AttemptPolicy PolicyMessage(std::optional<AttemptPolicy> policy) {
-  return policy ? static_cast<v1::AttemptPolicy>(*policy) : v1::ATTEMPT_POLICY_UNSPECIFIED;
+absl::Status PrintTally(const CourseInput& input, const ImportOptions& import,
+                        const ImportTally& tally, Format format) {
+  ColumnNames columns = {"concepts",  "labelled_exercises", "accepted",
+                         "duplicate", "conflicting",        "rejected"};
+  std::vector<Cell> row = {
+      input.has_new_tree ? input.given.tree.node_count() : 0,
+      std::ranges::count_if(input.given.labels,
+                            [](const auto& each) { return !each.second.given.empty(); }),
+      tally.accepted,
+      tally.duplicate,
+      tally.conflicting,
+      tally.rejected};
+  if (const auto& exercises = input.records.catalogue.exercises; !exercises.empty()) {
+    columns.emplace_back("exercise_records");
+    row.emplace_back(std::ssize(exercises));
+  }
+  if (!import.files.prerequisites.empty()) {
+    columns.emplace_back("prerequisites");
+    row.emplace_back(std::ssize(input.records.catalogue.prerequisites));
+  }
+  TableWriter table(std::cout, format, std::move(columns));
+  table.Add(row);
+  return table.Finish();
 }
 
-std::string SourceOf(const CourseFiles& files) {
-  std::vector<std::string> names;
-  for (const std::string& path :
-       {files.responses, files.labels, files.concepts, files.exercises, files.prerequisites}) {
-    const std::string name = Quoted(std::filesystem::path(path).filename().string());
-    if (!path.empty()) names.push_back(name.substr(1, name.size() - 2));
-  }
-  names.erase(std::ranges::unique(names).begin(), names.end());
-  return absl::StrJoin(names, ", ");
+absl::StatusOr<ImportOutcome> ImportWithProgressBar(const Client& client,
+                                                    const std::string& course_id,
+                                                    const ImportOptions& import,
+                                                    CourseInput& input) {
+  ProgressBar bar;
+  return RunImport(client, course_id, import, input,
+                   [&](std::string_view stage, double done) { bar.Show(stage, done); });
 }
-
-// One run of `cogd import`, on files that have been read to their ends.
-class Importer {
- public:
-  Importer(const Client& client, const ClientOptions& options, const ImportOptions& import,
-           CourseInput& input)
-      : client_(&client),
-        course_id_(options.course_id),
-        format_(options.format),
-        import_(&import),
-        input_(&input) {}
-
-  absl::Status Run() {
-    ABSL_RETURN_IF_ERROR(CheckAgainstCourse());
-    ABSL_RETURN_IF_ERROR(import_->is_dry_run ? CountOnly() : Store());
-    if (std::optional<CheckedResponses>& responses = input_->responses) {
-      if (tally_.duplicate > 0) {
-        input_->account.Warn(responses->file().rows().name(),
-                             absl::StrCat("dropped ", Counted(tally_.duplicate, "response"),
-                                          " as duplicates of stored ones"));
-      }
-      responses->ReportRepeats(input_->account);
-      tally_.duplicate += responses->copy_count();
-    }
-    tally_.rejected += bad_row_count_;
-    return Report();
-  }
-
- private:
-  bool has_prerequisites() const { return !import_->files.prerequisites.empty(); }
-
-  // NOT_FOUND if the course is new.
-  absl::Status CheckPolicy() const {
-    ABSL_ASSIGN_OR_RETURN(const auto found,
-                          client_->Get(&v1::CourseService::Stub::GetCourse, course_id_));
-    const v1::AttemptPolicy present = found.course().settings().attempt_policy();
-    const v1::AttemptPolicy wanted = PolicyMessage(import_->policy);
-    if (!import_->policy || present == wanted) return absl::OkStatus();
-    const auto name = [](v1::AttemptPolicy each) {
-      return EnumText(v1::AttemptPolicy_Name(each), "ATTEMPT_POLICY_");
-    };
-    return absl::FailedPreconditionError(absl::StrCat(
-        "course \"", course_id_, "\" exists with the attempt policy ", name(present),
-        ", so nothing was imported; change the policy with `cogd courses update --attempt-policy ",
-        name(wanted), "`, or import without --attempt-policy"));
-  }
-
-  absl::Status CheckAgainstCourse() {
-    absl::Status policy = CheckPolicy();
-    is_new_ = absl::IsNotFound(policy);
-    if (!is_new_ && !policy.ok()) return policy;
-    if (std::optional<CheckedResponses>& responses = input_->responses) {
-      bad_row_count_ = responses->faults().count();
-      if (import_->is_strict) {
-        ABSL_RETURN_IF_ERROR(responses->faults().All(responses->file().rows()));
-      }
-      ABSL_RETURN_IF_ERROR(
-          CheckAgainstStoredAnswers(*client_, course_id_, import_->files, *responses));
-    }
-    // A course may start with its labels alone.
-    if (!input_->responses) {
-      const auto found = client_->Get(&v1::CourseService::Stub::GetCourse, course_id_);
-      if (is_new_ || (found.ok() && found->course().response_count() == 0)) return absl::OkStatus();
-    }
-    ABSL_ASSIGN_OR_RETURN(const auto unmatched,
-                          FindUnanswered(*client_, course_id_, input_->ExercisesWithOnlyLabels()));
-    input_->WarnOfUnmatchedLabels(unmatched);
-    return absl::OkStatus();
-  }
-
-  absl::Status CountOnly() {
-    if (!input_->responses) return absl::OkStatus();
-    return input_->responses->ForEach([&](const CheckedResponse&) {
-      ++tally_.accepted;
-      return absl::OkStatus();
-    });
-  }
-
-  // It is only tried for a new course, because a token may be allowed to write but not to create.
-  absl::Status CreateCourse() const {
-    v1::CreateCourseRequest request;
-    request.set_course_id(course_id_);
-    request.mutable_settings()->set_attempt_policy(PolicyMessage(import_->policy));
-    const absl::Status created =
-        client_->Call(&v1::CourseService::Stub::CreateCourse, request).status();
-    return absl::IsAlreadyExists(created) ? CheckPolicy() : created;
-  }
-
-  absl::Status Store() {
-    ABSL_RETURN_IF_ERROR(is_new_ ? CreateCourse() : absl::OkStatus());
-    v1::CreateImportRequest start;
-    start.set_course_id(course_id_);
-    start.set_source(SourceOf(import_->files));
-    start.set_overlap(static_cast<v1::Overlap>(import_->overlap));
-    // An id names one answer, even if cogd derived it and then exported it.
-    if (input_->responses && input_->responses->all_have_event_ids()) {
-      start.set_overlap(v1::OVERLAP_COPIES);
-    }
-    ABSL_ASSIGN_OR_RETURN(const auto started,
-                          client_->Call(&v1::ImportService::Stub::CreateImport, start));
-    import_id_ = started.import_id();
-
-    if (const absl::Status status = SendCatalogue(); !status.ok()) return UndoBecause(status);
-    absl::Status status = SendAnswers();
-    if (status.ok()) status = Finish();
-    return status.ok() || MayStayUnfinished() ? status : UndoBecause(status);
-  }
-
-  // With --overlap attempts, a second run would store the rows of the first run again.
-  bool MayStayUnfinished() const {
-    return !import_->is_strict && import_->overlap != Overlap::kAttempts;
-  }
-
-  absl::Status SendAnswers() {
-    std::optional<CheckedResponses>& responses = input_->responses;
-    if (!responses) return absl::OkStatus();
-    absl::Status sent = SendResponses(*client_, course_id_, import_id_, *responses, tally_);
-    if (!sent.ok() && tally_.done_line && MayStayUnfinished()) {
-      return {sent.code(),
-              absl::StrCat(sent.message(), "; the good rows up to line ", *tally_.done_line,
-                           " are stored, and importing again is safe")};
-    }
-    if (sent.ok() && import_->is_strict && tally_.conflicting + tally_.rejected > 0) {
-      return responses->faults().All(responses->file().rows());
-    }
-    return sent;
-  }
-
-  absl::Status Finish() const {
-    v1::FinishImportRequest finish;
-    finish.set_course_id(course_id_);
-    finish.set_import_id(import_id_);
-    finish.set_accepted_count(tally_.accepted);
-    return client_->Call(&v1::ImportService::Stub::FinishImport, finish).status();
-  }
-
-  absl::Status SendCatalogue() const {
-    if (input_->has_new_tree) {
-      absl::Status sent =
-          SendConcepts(*client_, course_id_, import_id_, input_->given.tree, input_->records);
-      if (absl::IsFailedPrecondition(sent) && has_prerequisites()) {
-        // The stored prerequisites may be what the new tree does not fit.
-        ABSL_RETURN_IF_ERROR(SendPrerequisites(*client_, course_id_, import_id_, {}));
-        sent = SendConcepts(*client_, course_id_, import_id_, input_->given.tree, input_->records);
-      }
-      ABSL_RETURN_IF_ERROR(sent);
-    }
-    if (has_prerequisites()) {
-      ABSL_RETURN_IF_ERROR(SendPrerequisites(*client_, course_id_, import_id_,
-                                             input_->records.catalogue.prerequisites));
-    }
-    ABSL_RETURN_IF_ERROR(SendExercises(*client_, course_id_, import_id_, input_->records));
-    return SendLabels(*client_, course_id_, import_id_, input_->given);
-  }
-
-  absl::Status UndoBecause(const absl::Status& cause) const {
-    v1::UndoImportRequest request;
-    request.set_course_id(course_id_);
-    request.set_import_id(import_id_);
-    if (client_->Call(&v1::ImportService::Stub::UndoImport, request).ok()) return cause;
-    return {cause.code(),
-            absl::StrCat(cause.message(), "; some of the import may be stored, so run ",
-                         UndoCommand())};
-  }
-
-  std::string UndoCommand() const {
-    return absl::StrCat("`cogd imports undo --course ", Quoted(course_id_), " --import-id ",
-                        import_id_, "`");
-  }
-
-  absl::Status PrintTally() const {
-    ColumnNames columns = {"concepts",  "labelled_exercises", "accepted",
-                           "duplicate", "conflicting",        "rejected"};
-    std::vector<Cell> row = {
-        input_->has_new_tree ? input_->given.tree.node_count() : 0,
-        std::ranges::count_if(input_->given.labels,
-                              [](const auto& each) { return !each.second.given.empty(); }),
-        tally_.accepted,
-        tally_.duplicate,
-        tally_.conflicting,
-        tally_.rejected};
-    if (const auto& exercises = input_->records.catalogue.exercises; !exercises.empty()) {
-      columns.emplace_back("exercise_records");
-      row.emplace_back(std::ssize(exercises));
-    }
-    if (has_prerequisites()) {
-      columns.emplace_back("prerequisites");
-      row.emplace_back(std::ssize(input_->records.catalogue.prerequisites));
-    }
-    TableWriter table(std::cout, format_, std::move(columns));
-    table.Add(row);
-    return table.Finish();
-  }
-
-  absl::Status Report() const {
-    std::optional<CheckedResponses>& responses = input_->responses;
-    if (responses) std::cerr << responses->faults().Lines(responses->file().rows());
-    input_->account.Print(std::cerr);
-    std::cerr << (import_->is_dry_run ? "This was a dry run, so nothing is stored."
-                                      : Printable(absl::StrCat("This is import ", import_id_, "; ",
-                                                               UndoCommand(), " takes it back.")))
-              << '\n';
-    ABSL_RETURN_IF_ERROR(PrintTally());
-    if (!responses) return absl::OkStatus();
-    if (!import_->is_dry_run) {
-      ABSL_RETURN_IF_ERROR(client_->NoteLeftOut(course_id_));
-    }
-    const int64_t not_stored = tally_.conflicting + tally_.rejected;
-    if (not_stored == 0) return absl::OkStatus();
-    return absl::InvalidArgumentError(absl::StrCat(
-        not_stored, responses->file().is_sheet() ? " of the cells" : " of the rows",
-        " could not be stored", responses->faults().ListedRemark(),
-        import_->is_dry_run
-            ? ""
-            : "; all others are, so undo this import, correct the file and import it again"));
-  }
-
-  const Client* client_;
-  std::string course_id_;
-  Format format_;
-  const ImportOptions* import_;
-  CourseInput* input_;
-  bool is_new_ = false;
-  int64_t import_id_ = 0;
-  int64_t bad_row_count_ = 0;
-  ImportTally tally_;
-};
 
 }  // namespace
 
@@ -275,18 +59,33 @@ absl::Status Import(const ClientOptions& options, const ImportOptions& import) {
         "--prerequisites");
   }
   const Client client(options.server);
-  const auto stored_tree = [&]() -> absl::StatusOr<ConceptTree> {
-    absl::StatusOr<ConceptTree> tree = client.FetchTree(options.course_id);
-    if (absl::IsNotFound(tree.status())) return ConceptTree();
-    return tree;
-  };
-  ABSL_ASSIGN_OR_RETURN(CourseInput input, ReadCourseInput(files, stored_tree));
-  // A bank is all that an adaptive test needs.
-  if (input.records.exercise_fields.parameters && !input.has_new_tree) {
-    ABSL_ASSIGN_OR_RETURN(const ConceptTree stored, stored_tree());
-    if (stored.node_count() == 0) input.AddOnlyConcept(files.exercises);
+  const std::string& course_id = options.course_id;
+  ABSL_ASSIGN_OR_RETURN(CourseInput input, ReadImport(client, course_id, files));
+  ABSL_ASSIGN_OR_RETURN(const ImportOutcome outcome,
+                        ImportWithProgressBar(client, course_id, import, input));
+
+  const std::optional<CheckedResponses>& responses = input.responses;
+  if (responses) std::cerr << responses->faults().Lines(responses->file().rows());
+  input.account.Print(std::cerr);
+  std::cerr << (import.is_dry_run
+                    ? "This was a dry run, so nothing is stored."
+                    : Printable(absl::StrCat("This is import ", outcome.import_id, "; ",
+                                             UndoCommand(course_id, outcome.import_id),
+                                             " takes it back.")))
+            << '\n';
+  ABSL_RETURN_IF_ERROR(PrintTally(input, import, outcome.tally, options.format));
+  if (!responses) return absl::OkStatus();
+  if (!import.is_dry_run) {
+    ABSL_RETURN_IF_ERROR(client.NoteLeftOut(course_id));
   }
-  return Importer(client, options, import, input).Run();
+  const int64_t not_stored = outcome.tally.conflicting + outcome.tally.rejected;
+  if (not_stored == 0) return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrCat(
+      not_stored, responses->file().is_sheet() ? " of the cells" : " of the rows",
+      " could not be stored", responses->faults().ListedRemark(),
+      import.is_dry_run
+          ? ""
+          : "; all others are, so undo this import, correct the file and import it again"));
 }
 
 }  // namespace cogd

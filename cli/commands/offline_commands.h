@@ -67,6 +67,8 @@ struct EmbedOptions {
 
 absl::Status PrintEmbeddings(const EmbedOptions& options);
 
-absl::Status WriteSimulation(const SimulationOptions& options, const std::string& out_folder);
+// With `until`, each student who learns stops in the ten days before that time.
+absl::Status WriteSimulation(const SimulationOptions& options, AsOf until,
+                             const std::string& out_folder);
 
 }  // namespace cogd

@@ -1,23 +1,26 @@
 #include <algorithm>
+#include <numeric>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include <absl/status/status_macros.h>
 #include <absl/strings/str_cat.h>
+#include <absl/time/clock.h>
 
 #include "cli/client/group_calls.h"
 #include "cli/commands/commands.h"
 #include "cli/output/progress_bar.h"
-#include "cli/report/course_report.h"
-#include "cli/report/group_report.h"
-#include "cli/report/html.h"
-#include "cli/report/sections.h"
-#include "cli/report/student_report.h"
+#include "cli/report/bank_sample.h"
+#include "cli/report/cohort.h"
+#include "cli/report/page.h"
 #include "cogd/v1/course.grpc.pb.h"
 #include "cogd/v1/diagnosis.grpc.pb.h"
 #include "cogd/v1/exam.grpc.pb.h"
 #include "cogd/v1/exercise.grpc.pb.h"
+#include "cogd/v1/feed.grpc.pb.h"
+#include "cogd/v1/student.grpc.pb.h"
 #include "cogd/v1/training.grpc.pb.h"
 #include "validation/checks.h"
 
@@ -27,34 +30,22 @@ namespace {
 using google::protobuf::util::TimeUtil;
 using Diagnosis = v1::DiagnosisService::Stub;
 
-absl::Status ChangedError() {
-  return absl::AbortedError("the course's concepts changed meanwhile; ask for the report again");
-}
+constexpr int kReportedPicks = 3;
 
-template <typename Entries>
-absl::Status CheckTree(const Entries& entries, const ConceptTree& tree) {
+absl::Status AddToCohort(const v1::StudentProficiency& student, const ConceptTree& tree,
+                         Cohort& cohort) {
   const auto id_of = [](const auto& entry) -> const std::string& { return entry.concept_id(); };
-  const bool is_same = std::ranges::equal(entries, tree.concepts(), {}, id_of, &Concept::id);
-  return is_same ? absl::OkStatus() : ChangedError();
-}
-
-Coverage FromProto(const v1::Coverage& message) {
-  return {message.labelled_exercise_count(),
-          message.inferred_exercise_count(),
-          message.unsure_exercise_count(),
-          message.answer_count(),
-          message.anchored(),
-          message.estimated_hit_rate(),
-          message.estimated_hit_rate_lower(),
-          message.estimated_hit_rate_upper()};
-}
-
-std::vector<bool> MasteredAmong(const v1::StudentProficiency& student) {
-  std::vector<bool> by_node;
-  for (const v1::ConceptProficiency& entry : student.concepts()) {
-    by_node.push_back(entry.state() == v1::CONCEPT_STATE_MASTERED);
+  if (!std::ranges::equal(student.concepts(), tree.concepts(), {}, id_of, &Concept::id)) {
+    return absl::AbortedError("the course's concepts changed meanwhile; ask for the report again");
   }
-  return by_node;
+  std::vector<Proficiency> diagnosis;
+  std::vector<bool> is_mastered;
+  for (const v1::ConceptProficiency& entry : student.concepts()) {
+    diagnosis.push_back({.expected = entry.proficiency(), .answers = entry.answers()});
+    is_mastered.push_back(entry.state() == v1::CONCEPT_STATE_MASTERED);
+  }
+  if (!student.unknown_student()) cohort.Add(student.student_id(), diagnosis, is_mastered);
+  return absl::OkStatus();
 }
 
 AsOf LastAnswerOf(const v1::GetGroupSummaryResponse& summary) {
@@ -66,181 +57,244 @@ AsOf LastAnswerOf(const v1::GetGroupSummaryResponse& summary) {
   return last;
 }
 
-// Fetches what a report shows, and returns its HTML.
+void AddToTrend(const v1::GetGroupSummaryResponse& summary, int64_t time,
+                report::v1::GroupReport& report) {
+  std::vector<double> values;
+  for (const v1::GroupStudent& student : summary.students()) {
+    if (student.answer_count() > 0) values.push_back(student.proficiency());
+  }
+  if (values.empty()) return;
+  std::ranges::sort(values);
+  const size_t tail = values.size() / 20;
+  report::v1::GroupReport::Point& point = *report.add_trend();
+  SetTime(time, *point.mutable_time());
+  point.set_mean(std::reduce(values.begin(), values.end()) / static_cast<double>(values.size()));
+  point.set_lower(values[tail]);
+  point.set_upper(values[values.size() - 1 - tail]);
+}
+
+// The weakest of the answered leaves, and those that are mastered only if there are too few others.
+std::vector<std::string> ConceptsToDetail(const v1::StudentProficiency& student,
+                                          const ConceptTree& tree) {
+  constexpr size_t kMaxDetails = 6;
+  std::vector<v1::ConceptProficiency> entries;
+  std::ranges::copy_if(student.concepts(), std::back_inserter(entries), [&](const auto& entry) {
+    return entry.answers() > 0 && tree.FindLeaf(entry.concept_id());
+  });
+  std::ranges::stable_sort(entries, {}, [](const auto& entry) {
+    return std::pair(entry.state() == v1::CONCEPT_STATE_MASTERED, entry.proficiency());
+  });
+  entries.resize(std::min(entries.size(), kMaxDetails));
+  std::vector<std::string> ids(entries.size());
+  std::ranges::transform(entries, ids.begin(),
+                         [](const auto& entry) { return entry.concept_id(); });
+  return ids;
+}
+
+// Fetches what a report shows.
 class Reporter {
  public:
   Reporter(const Client& client, v1::Course course, ConceptTree tree)
-      : client_(&client), course_(std::move(course)), tree_(std::move(tree)) {}
+      : client_(&client),
+        course_(std::move(course)),
+        tree_(std::move(tree)),
+        report_(NewReport(id(), tree_, course_.settings().mastery_threshold())) {}
 
-  absl::StatusOr<std::string> OnCourse() const {
-    v1::GetTrainingRecordResponse record;
-    v1::GetModelResponse trained;
-    if (course_.active_model_version() != 0) {
-      ABSL_ASSIGN_OR_RETURN(record,
-                            client_->Get(&v1::TrainingService::Stub::GetTrainingRecord, id()));
-      ABSL_ASSIGN_OR_RETURN(trained, client_->Get(&v1::TrainingService::Stub::GetModel, id()));
+  absl::StatusOr<report::v1::Report> Fetch(const ReportChoice& choice) && {
+    if (!choice.student_id.empty()) {
+      ABSL_RETURN_IF_ERROR(OnStudent(choice.student_id));
+    } else {
+      ABSL_RETURN_IF_ERROR(choice.group_id.empty() ? OnCourse() : OnGroup(choice));
     }
-    ABSL_ASSIGN_OR_RETURN(const auto coverage,
-                          client_->Get(&v1::ExerciseService::Stub::GetCoverage, id()));
-    if (coverage.concepts_size() != tree_.leaf_count()) return ChangedError();
-    CourseReport report{
-        .title = id(),
-        .tree = tree_,
-        .students = ClassSummary(tree_),
-        .coverage = {.whole = FromProto(coverage.course())},
-        .record = {.losses = {record.losses().begin(), record.losses().end()}},
-        .notices = {trained.model().notices().begin(), trained.model().notices().end()}};
-    for (const v1::Coverage& leaf : coverage.concepts()) {
-      report.coverage.by_leaf.push_back(FromProto(leaf));
+    for (auto next = mentioned_.begin(); next != mentioned_.end();) {
+      const auto first =
+          std::exchange(next, std::ranges::next(next, kMaxBatchIds, mentioned_.end()));
+      v1::BatchGetStudentNamesRequest request;
+      request.mutable_student_ids()->Assign(first, next);
+      ABSL_ASSIGN_OR_RETURN(const auto reply,
+                            Ask(&v1::StudentService::Stub::BatchGetStudentNames, request));
+      report_.mutable_names()->MergeFrom(reply.names());
     }
-    for (int place = 0; place < record.calibration_size(); ++place) {
-      const v1::CalibrationBin& bin = record.calibration(place);
-      report.record.bins.at(place) = {bin.answer_count(), bin.predicted_score(),
-                                      bin.observed_score()};
-    }
-    ABSL_RETURN_IF_ERROR(FetchExam(report.exam));
-    ABSL_RETURN_IF_ERROR(FetchStudents("", {}, trained.model().student_count(), report.students));
-    return ToHtml(report);
-  }
-
-  absl::StatusOr<std::string> OnGroup(const ReportChoice& choice) const {
-    constexpr int64_t kDefaultSpan = int64_t{30} * 86'400 * 1'000'000;
-    const auto fetch = [&](AsOf since, AsOf at) {
-      return FetchGroupSummary(*client_, id(), choice.group_id, since, at);
-    };
-    GroupReport report{
-        .tree = tree_, .mastery_threshold = threshold(), .students = ClassSummary(tree_)};
-    ABSL_ASSIGN_OR_RETURN(report.summary, fetch(choice.since, choice.at));
-    report.start = choice.since;
-    report.end = choice.at;
-    if (const AsOf last = LastAnswerOf(report.summary)) {
-      const int64_t end = choice.at.value_or(std::max(*last, choice.since.value_or(*last)));
-      const int64_t start = choice.since.value_or(end - kDefaultSpan);
-      report.start = start;
-      report.end = end;
-      ABSL_ASSIGN_OR_RETURN(report.summary, fetch(start, choice.at));
-      constexpr int kTrendSteps = 8;
-      for (int step = 0; step <= kTrendSteps && start < end; ++step) {
-        const int64_t time = end - (end - start) / kTrendSteps * (kTrendSteps - step);
-        ABSL_ASSIGN_OR_RETURN(const auto then, fetch({}, time));
-        report.trend.push_back({step, time, {OverallOf(then)}});
-      }
-    }
-    ABSL_RETURN_IF_ERROR(CheckTree(report.summary.concepts(), tree_));
-    const v1::Group& group = report.summary.group();
-    report.title =
-        absl::StrCat(group.name().empty() ? group.group_id() : group.name(), " in ", id());
-    ABSL_RETURN_IF_ERROR(
-        FetchStudents(choice.group_id, choice.at, group.student_count(), report.students));
-    return ToHtml(report);
-  }
-
-  absl::StatusOr<std::string> OnStudent(const std::string& student_id) const {
-    constexpr size_t kExplainedConcepts = 4;
-    constexpr int kPicks = 9;
-    ABSL_RETURN_IF_ERROR(CheckId("--student", student_id));
-    StudentReport report{.title = absl::StrCat(student_id, " in ", id()),
-                         .tree = tree_,
-                         .mastery_threshold = threshold()};
-    ABSL_ASSIGN_OR_RETURN(const auto diagnosed, About(student_id, &Diagnosis::Diagnose));
-    report.student = diagnosed.student();
-    if (report.student.unknown_student()) {
-      return absl::NotFoundError(absl::StrCat("student \"", student_id, "\" has no responses"));
-    }
-    ABSL_RETURN_IF_ERROR(CheckTree(report.student.concepts(), tree_));
-    const std::vector<Proficiency> diagnosis = ToDiagnosis(report.student.concepts());
-    report.traced_nodes = NodesToTrace(tree_, diagnosis);
-    ABSL_RETURN_IF_ERROR(FetchHistory(student_id, report));
-    ABSL_ASSIGN_OR_RETURN(report.mastered, About(student_id, &Diagnosis::GetMasteredConcepts));
-    v1::SelectNextExercisesRequest next;
-    next.set_goal(v1::GOAL_LEARN);
-    next.set_count(kPicks);
-    next.mutable_constraints()->set_new_exercise_share(0);
-    ABSL_ASSIGN_OR_RETURN(report.next, About(student_id, &Diagnosis::SelectNextExercises, next));
-    const std::vector<bool> is_mastered = MasteredAmong(report.student);
-    for (const int node : WeakestLeaves(tree_, diagnosis, diagnosis.size())) {
-      if (is_mastered[node] || report.reasons.size() == kExplainedConcepts) continue;
-      v1::ExplainProficiencyRequest why;
-      why.set_concept_id(tree_.concepts()[node].id);
-      why.set_count(kMaxExplainedAnswers);
-      ABSL_ASSIGN_OR_RETURN(report.reasons.emplace_back(),
-                            About(student_id, &Diagnosis::ExplainProficiency, why));
-    }
-    return ToHtml(report);
+    return std::move(report_);
   }
 
  private:
   const std::string& id() const { return course_.course_id(); }
-  double threshold() const { return course_.settings().mastery_threshold(); }
 
-  template <typename Request, typename Reply>
-  absl::StatusOr<Reply> About(const std::string& student_id,
-                              UnaryMethod<Diagnosis, Request, Reply> method,
-                              Request request = {}) const {
+  template <typename Stub, typename Request, typename Reply>
+  absl::StatusOr<Reply> Ask(UnaryMethod<Stub, Request, Reply> method, Request request = {}) const {
     request.set_course_id(id());
-    request.set_student_id(student_id);
     return client_->Call(method, request);
   }
 
-  absl::Status FetchExam(ExamEvidence& exam) const {
+  // About the report's student, as of its time.
+  template <typename Request, typename Reply>
+  absl::StatusOr<Reply> About(UnaryMethod<Diagnosis, Request, Reply> method,
+                              Request request = {}) const {
+    request.set_student_id(*mentioned_.begin());
+    if constexpr (requires { request.as_of_time(); }) {
+      *request.mutable_as_of_time() = report_.as_of_time();
+    } else {
+      *request.mutable_end_time() = report_.as_of_time();
+    }
+    return Ask(method, request);
+  }
+
+  absl::Status OnCourse() {
+    report::v1::CourseReport& report = *report_.mutable_course();
+    v1::GetModelResponse trained;
+    if (course_.active_model_version() != 0) {
+      ABSL_ASSIGN_OR_RETURN(*report.mutable_record(),
+                            Ask(&v1::TrainingService::Stub::GetTrainingRecord));
+      ABSL_ASSIGN_OR_RETURN(trained, Ask(&v1::TrainingService::Stub::GetModel));
+    }
+    *report.mutable_notices() = trained.model().notices();
+    ABSL_ASSIGN_OR_RETURN(*report.mutable_coverage(), Ask(&v1::ExerciseService::Stub::GetCoverage));
+    ABSL_RETURN_IF_ERROR(FetchExam(report));
+    return FetchCohort("", trained.model().student_count(), *report.mutable_cohort());
+  }
+
+  absl::Status FetchExam(report::v1::CourseReport& report) const {
     using Exams = v1::ExamService::Stub;
-    ABSL_ASSIGN_OR_RETURN(exam.exposures, client_->Get(&Exams::ListExposures, id()));
-    ABSL_RETURN_IF_ERROR(client_->ForEachPage(&v1::ExerciseService::Stub::ListExercises, id(),
-                                              [&](const auto& page) { exam.AddExercises(page); }));
-    if (exam.exercises.empty()) return absl::OkStatus();
-    ABSL_ASSIGN_OR_RETURN(exam.precision, client_->Get(&Exams::GetPrecision, id()));
+    v1::ListExposuresRequest most_used;
+    most_used.set_page_size(kMaxReportedRows);
+    ABSL_ASSIGN_OR_RETURN(*report.mutable_exposures(), Ask(&Exams::ListExposures, most_used));
+    ABSL_RETURN_IF_ERROR(
+        client_->ForEachPage(&v1::ExerciseService::Stub::ListExercises, id(),
+                             [&](const auto& page) { AddToBankSample(page, report); }));
+    if (report.bank().empty()) return absl::OkStatus();
+    ABSL_ASSIGN_OR_RETURN(*report.mutable_precision(), Ask(&Exams::GetPrecision));
     if (course_.active_model_version() == 0) return absl::OkStatus();
     v1::ListOptionsRequest request;
-    request.set_course_id(id());
     request.set_flagged_only(true);
-    ABSL_ASSIGN_OR_RETURN(exam.suspects, client_->Call(&Exams::ListOptions, request));
+    request.set_page_size(kMaxReportedRows);
+    ABSL_ASSIGN_OR_RETURN(const auto suspects, Ask(&Exams::ListOptions, request));
+    *report.mutable_suspects() = suspects.exercises();
     return absl::OkStatus();
   }
 
-  absl::Status FetchHistory(const std::string& student_id, StudentReport& report) const {
-    constexpr int kPoints = 100;
-    if (report.traced_nodes.empty()) return absl::OkStatus();
-    v1::GetProficiencyHistoryRequest request;
-    request.set_max_points(kPoints);
-    for (const int node : report.traced_nodes) request.add_concept_ids(tree_.concepts()[node].id);
-    ABSL_ASSIGN_OR_RETURN(const auto reply,
-                          About(student_id, &Diagnosis::GetProficiencyHistory, request));
-    for (const v1::HistoryPoint& point : reply.points()) {
-      AsOf time;
-      if (point.has_as_of_time()) time = TimeUtil::TimestampToMicroseconds(point.as_of_time());
-      report.history.push_back({point.response_count(), time, ToDiagnosis(point.concepts())});
+  absl::Status OnGroup(const ReportChoice& choice) {
+    constexpr int64_t kDefaultSpan = int64_t{30} * 86'400 * 1'000'000;
+    constexpr int kTrendSteps = 8;
+    const auto fetch = [&](AsOf since, AsOf at) {
+      return FetchGroupSummary(*client_, id(), choice.group_id, since, at);
+    };
+    report::v1::GroupReport& report = *report_.mutable_group();
+    v1::GetGroupSummaryResponse& summary = *report.mutable_summary();
+    ABSL_ASSIGN_OR_RETURN(summary, fetch(choice.since, choice.at));
+    if (choice.at) SetTime(*choice.at, *report_.mutable_as_of_time());
+    if (const AsOf last = LastAnswerOf(summary)) {
+      const int64_t end = choice.at.value_or(std::max(*last, choice.since.value_or(*last)));
+      const int64_t start = choice.since.value_or(end - kDefaultSpan);
+      SetTime(start, *report.mutable_start_time());
+      ABSL_ASSIGN_OR_RETURN(summary, fetch(start, choice.at));
+      for (int step = 0; step <= kTrendSteps && start < end; ++step) {
+        const int64_t time = end - (end - start) / kTrendSteps * (kTrendSteps - step);
+        ABSL_ASSIGN_OR_RETURN(const auto then, fetch({}, time));
+        AddToTrend(then, time, report);
+      }
     }
+    for (const v1::GroupStudent& each : summary.students()) mentioned_.insert(each.student_id());
+    v1::ListDueReviewsRequest due;
+    due.set_group_id(choice.group_id);
+    due.set_page_size(kMaxReportedRows);
+    if (choice.at) *due.mutable_due_time() = report_.as_of_time();
+    ABSL_ASSIGN_OR_RETURN(*report.mutable_reviews(),
+                          Ask(&v1::FeedService::Stub::ListDueReviews, due));
+    return FetchCohort(choice.group_id, summary.group().student_count(), *report.mutable_cohort());
+  }
+
+  absl::Status OnStudent(const std::string& student_id) {
+    ABSL_RETURN_IF_ERROR(CheckId("--student", student_id));
+    mentioned_ = {student_id};
+    SetTime(absl::ToUnixMicros(absl::Now()), *report_.mutable_as_of_time());
+    report::v1::StudentReport& report = *report_.mutable_student();
+    ABSL_ASSIGN_OR_RETURN(const auto diagnosed, About(&Diagnosis::Diagnose));
+    *report.mutable_student() = diagnosed.student();
+    if (report.student().unknown_student()) {
+      return absl::NotFoundError(absl::StrCat("student \"", student_id, "\" has no responses"));
+    }
+    ABSL_ASSIGN_OR_RETURN(*report.mutable_mastered(), About(&Diagnosis::GetMasteredConcepts));
+    ABSL_ASSIGN_OR_RETURN(*report.mutable_review(), Pick(v1::GOAL_REVIEW, ""));
+    std::set<std::string> exercise_ids;
+    const auto mention = [&](const auto& entries) {
+      for (const auto& each : entries) exercise_ids.insert(each.exercise_id());
+    };
+    mention(report.review().exercises());
+    for (const std::string& concept_id : ConceptsToDetail(report.student(), tree_)) {
+      report::v1::StudentReport::Detail& detail = *report.add_details();
+      ABSL_RETURN_IF_ERROR(FetchDetail(concept_id, detail));
+      mention(detail.explanation().answers());
+      mention(detail.next().exercises());
+    }
+    v1::BatchGetExercisesRequest request;
+    request.mutable_exercise_ids()->Assign(exercise_ids.begin(), exercise_ids.end());
+    request.set_record_view(v1::RECORD_VIEW_BASIC);
+    ABSL_ASSIGN_OR_RETURN(const auto found,
+                          Ask(&v1::ExerciseService::Stub::BatchGetExercises, request));
+    *report.mutable_exercises() = found.exercises();
     return absl::OkStatus();
   }
 
-  // Those of a group, or with an empty id, of the course.
-  absl::Status FetchStudents(const std::string& group_id, AsOf at, int64_t expected_count,
-                             ClassSummary& students) const {
+  absl::StatusOr<v1::SelectNextExercisesResponse> Pick(v1::Goal goal,
+                                                       const std::string& concept_id) const {
+    v1::SelectNextExercisesRequest request;
+    request.set_goal(goal);
+    request.set_count(kReportedPicks);
+    if (!concept_id.empty()) request.add_concept_ids(concept_id);
+    request.mutable_constraints()->set_new_exercise_share(0);
+    return About(&Diagnosis::SelectNextExercises, request);
+  }
+
+  absl::Status FetchDetail(const std::string& concept_id,
+                           report::v1::StudentReport::Detail& detail) const {
+    constexpr int kPoints = 100;
+    v1::GetProficiencyHistoryRequest history;
+    history.set_max_points(kPoints);
+    history.add_concept_ids(concept_id);
+    ABSL_ASSIGN_OR_RETURN(*detail.mutable_history(),
+                          About(&Diagnosis::GetProficiencyHistory, history));
+    v1::ExplainProficiencyRequest why;
+    why.set_concept_id(concept_id);
+    ABSL_ASSIGN_OR_RETURN(*detail.mutable_explanation(),
+                          About(&Diagnosis::ExplainProficiency, why));
+    ABSL_ASSIGN_OR_RETURN(*detail.mutable_next(), Pick(v1::GOAL_LEARN, concept_id));
+    return absl::OkStatus();
+  }
+
+  // The students of a group, or with an empty id, of the course.
+  absl::Status FetchCohort(const std::string& group_id, int64_t expected_count,
+                           report::v1::Cohort& message) {
+    Cohort cohort(tree_);
     ProgressBar bar;
     absl::Status status;
     const auto add_students = [&](const v1::ListProficiencyResponse& page) {
-      for (const v1::StudentProficiency& student : page.students()) {
-        status.Update(CheckTree(student.concepts(), tree_));
-        if (!status.ok() || student.unknown_student()) continue;
-        students.Add(student.student_id(), ToDiagnosis(student.concepts()), MasteredAmong(student));
-      }
+      for (const auto& student : page.students())
+        status.Update(AddToCohort(student, tree_, cohort));
       bar.Show("diagnosing",
-               std::min(0.99, static_cast<double>(students.size()) /
+               std::min(0.99, static_cast<double>(cohort.size()) /
                                   static_cast<double>(std::max<int64_t>(expected_count, 1))));
     };
     v1::ListProficiencyRequest request;
     request.set_course_id(id());
     request.set_group_id(group_id);
-    if (at) SetTime(*at, *request.mutable_as_of_time());
+    if (report_.has_as_of_time()) *request.mutable_as_of_time() = report_.as_of_time();
     ABSL_RETURN_IF_ERROR(
         client_->ForEachPageOf(&Diagnosis::ListProficiency, request, add_students));
-    if (status.ok()) bar.Show("diagnosed", 1);
-    return status;
+    ABSL_RETURN_IF_ERROR(status);
+    bar.Show("diagnosed", 1);
+    message = cohort.Describe();
+    for (const auto& row : message.rows()) {
+      if (!row.student().student_id().empty()) mentioned_.insert(row.student().student_id());
+    }
+    return absl::OkStatus();
   }
 
   const Client* client_;
   v1::Course course_;
   ConceptTree tree_;
+  report::v1::Report report_;
+  std::set<std::string> mentioned_;  // Students.
 };
 
 }  // namespace
@@ -250,13 +304,9 @@ absl::Status Report(const ClientOptions& options, const ReportChoice& choice) {
   ABSL_ASSIGN_OR_RETURN(const auto found,
                         client.Get(&v1::CourseService::Stub::GetCourse, options.course_id));
   ABSL_ASSIGN_OR_RETURN(ConceptTree tree, client.FetchTree(options.course_id));
-  const Reporter reporter(client, found.course(), std::move(tree));
-  const auto draw = [&] {
-    if (!choice.student_id.empty()) return reporter.OnStudent(choice.student_id);
-    return choice.group_id.empty() ? reporter.OnCourse() : reporter.OnGroup(choice);
-  };
-  ABSL_ASSIGN_OR_RETURN(const std::string page, draw());
-  return html::Write(choice.out_path, page);
+  ABSL_ASSIGN_OR_RETURN(const report::v1::Report report,
+                        Reporter(client, found.course(), std::move(tree)).Fetch(choice));
+  return WriteReport(choice.out_path, report);
 }
 
 }  // namespace cogd

@@ -61,11 +61,31 @@ absl::Status WriteTrueProficiency(const fs::path& path, const SimulatedCourse& c
   });
 }
 
+// Moves each student's history by whole days.
+void EndBefore(int64_t until, SimulatedCourse& course) {
+  constexpr int64_t kDay = int64_t{86'400} * 1'000'000;
+  constexpr int kLastDays = 10;
+  std::vector<int64_t> shifts(course.student_ids.size());
+  for (const SimulatedResponse& each : course.responses) {
+    const int64_t days =
+        (until - each.time.unix_micros) / kDay - 1 - each.student % (kLastDays - 1);
+    shifts[each.student] = days * kDay;
+  }
+  for (auto* responses : {&course.responses, &course.next_sittings}) {
+    for (SimulatedResponse& each : *responses) {
+      each.time = ResponseTime::Given(each.time.unix_micros + shifts[each.student]);
+    }
+  }
+  for (PathPoint& point : course.true_path) point.unix_micros += shifts[point.student];
+}
+
 }  // namespace
 
-absl::Status WriteSimulation(const SimulationOptions& options, const std::string& out_folder) {
-  ABSL_ASSIGN_OR_RETURN(const SimulatedCourse course, Catching(absl::StatusCode::kInvalidArgument,
-                                                               [&] { return Simulate(options); }));
+absl::Status WriteSimulation(const SimulationOptions& options, AsOf until,
+                             const std::string& out_folder) {
+  ABSL_ASSIGN_OR_RETURN(SimulatedCourse course, Catching(absl::StatusCode::kInvalidArgument,
+                                                         [&] { return Simulate(options); }));
+  if (until) EndBefore(*until, course);
   std::vector<SimulatedResponse> given;
   std::vector<SimulatedResponse> held_out = course.next_sittings;
   std::mt19937_64 random(options.seed);

@@ -15,7 +15,7 @@ void Account::Note(std::string_view file, std::string_view text) {
 }
 
 void Account::Warn(std::string_view file, std::string_view text) {
-  warnings_.push_back(absl::StrCat("warning: ", file, file.empty() ? "" : ": ", text));
+  warnings_.push_back(absl::StrCat(file, file.empty() ? "" : ": ", text));
 }
 
 void Account::AddColumns(const TableReader& reader) {
@@ -47,17 +47,21 @@ void Account::AddColumns(const TableReader& reader) {
   }
 }
 
-void Account::Print(std::ostream& out) const {
-  for (const std::string& note : notes_) out << Printable(note) << '\n';
+std::vector<std::string> Account::Notes() const {
+  std::vector<std::string> notes = notes_;
   for (const auto& [file, by_place] : ignored_) {
     if (by_place.empty()) continue;
     const auto headings = std::views::values(by_place);
-    out << Printable(
-               absl::StrCat(file, ": ignored ", Counted(std::ssize(by_place), "column"), ": ",
-                            SomeOf(Cells(headings.begin(), headings.end()), kMaxShownColumns)))
-        << '\n';
+    notes.push_back(
+        absl::StrCat(file, ": ignored ", Counted(std::ssize(by_place), "column"), ": ",
+                     SomeOf(Cells(headings.begin(), headings.end()), kMaxShownColumns)));
   }
-  for (const std::string& warning : warnings_) out << Printable(warning) << '\n';
+  return notes;
+}
+
+void Account::Print(std::ostream& out) const {
+  for (const std::string& note : Notes()) out << Printable(note) << '\n';
+  for (const std::string& warning : warnings_) out << "warning: " << Printable(warning) << '\n';
 }
 
 std::string SomeOf(std::span<const std::string> texts, size_t most) {

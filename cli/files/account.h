@@ -20,6 +20,9 @@ class Account {
   // A column counts as ignored if none of its file's readers uses it.
   void AddColumns(const TableReader& reader);
 
+  // With those on ignored columns.
+  std::vector<std::string> Notes() const;
+  const std::vector<std::string>& warnings() const { return warnings_; }
   void Print(std::ostream& out) const;
 
  private:

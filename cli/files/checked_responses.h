@@ -46,6 +46,7 @@ class CheckedResponses {
   const IdIndex& students() const { return students_; }
   const IdIndex& exercises() const { return exercises_; }
   FaultList& faults() { return faults_; }
+  const FaultList& faults() const { return faults_; }
   int64_t count() const { return count_; }              // With the copies.
   int64_t copy_count() const { return copies_.count; }  // Of this pass, so far.
   bool all_have_event_ids() const { return all_have_event_ids_; }

@@ -11,6 +11,7 @@
 #include "cli/tables/columns.h"
 #include "cli/tables/table_file.h"
 #include "model/course/attempt_policy.h"
+#include "validation/response_details.h"
 
 namespace cogd {
 
@@ -54,7 +55,8 @@ struct CourseFiles {
 
   double max_score = 1;  // For responses that give none.
   std::optional<FullScores> full_scores;
-  std::string full_score_row;  // The id of a sheet's row.
+  std::string full_score_row;                           // The id of a sheet's row.
+  std::map<std::string, double> full_score_by_heading;  // Of a sheet's exercises.
   ScoreWords score_words;
   std::string answer_key;  // A path.
   std::string key_row;     // The id of a sheet's row.
@@ -64,5 +66,17 @@ struct CourseFiles {
 
   AttemptPolicy attempt_policy = AttemptPolicy::kAll;  // For the commands without a server.
 };
+
+// The columns that a file may call by other names.
+inline std::vector<std::string_view> ColumnsWithAliases() {
+  // clang-format off
+  return WithDetailNames({
+      "student_id", "student_name", "exercise_id", "score", "max_score", "occurred_at", "time_zone",
+      "event_id", "concept_id", "parent_id", "name", "ruled_out_concept_id", "set_id", "proficiency",
+      "revision", "text", "url", "status", "choices", "expected_score", "embedding", "description",
+      "score_revision", "order_id", "answer", "prerequisite_id", "group_id", "group_name", "choice",
+      "a", "b", "g"});
+  // clang-format on
+}
 
 }  // namespace cogd

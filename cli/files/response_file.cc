@@ -75,6 +75,9 @@ Columns ColumnsOf(const CourseFiles& files, const Platform* named) {
   } else if (named != nullptr) {
     columns.optional.insert(columns.optional.end(), {"try_number", "time_zone"});
   }
+  // Names are stored only where somebody asks for that.
+  if (files.aliases.contains("student_name")) columns.optional.emplace_back("student_name");
+  columns.repeatable = "student_name";
   columns.advice = [named](const Cells& header) {
     const Platform* like = PlatformLike(header);
     return like == nullptr || like == named ? "" : AdviceFor(*like);
@@ -316,6 +319,16 @@ absl::Status ResponseFile::ReadRowFacts() {
   ABSL_RETURN_IF_ERROR(CheckSpelling("exercise_id"));
   ResponseEvent& event = response_.event;
   event.student_id = rows_["student_id"];
+  // A name may be in several columns.
+  std::string name;
+  for (const size_t place : rows_.PlacesOf("student_name")) {
+    const std::string_view part = rows_.CellAt(place);
+    absl::StrAppend(&name, name.empty() || part.empty() ? "" : " ", part);
+  }
+  if (!name.empty()) {
+    ABSL_RETURN_IF_ERROR(CheckStudentName(event.student_id, name));
+    student_names_[event.student_id] = name;
+  }
   event.event_id = rows_["event_id"];
   event.revision = 0;
   ABSL_ASSIGN_OR_RETURN(event.response.time, ParseTime("occurred_at", rows_["occurred_at"],

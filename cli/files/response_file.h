@@ -50,6 +50,8 @@ class ResponseFile {
   bool numbers_exercises() const;
   // By column, the first id that is read as 12 but written as 12.0.
   const std::map<std::string_view, std::string>& respelled_ids() const { return respelled_ids_; }
+  // By id, if the file was read with a column student_name.
+  const std::map<std::string, std::string>& student_names() const { return student_names_; }
 
  private:
   ResponseFile(const CourseFiles& files, TableReader rows, const Platform* platform,
@@ -77,6 +79,7 @@ class ResponseFile {
   UnusedColumns unused_;
   FileResponse response_;
   std::map<std::string_view, std::string> respelled_ids_;
+  std::map<std::string, std::string> student_names_;
   int64_t unanswered_ = 0;
   int64_t left_out_ = 0;
   int64_t penalties_ = 0;

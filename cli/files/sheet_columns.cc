@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 #include <string_view>
 #include <utility>
@@ -55,7 +56,7 @@ absl::Status RefuseLacking(const Cells& headings, std::string_view what) {
 
 absl::Status RefuseUnreadFullScores(const std::vector<ExerciseColumn>& columns) {
   const auto says_so = [](const ExerciseColumn& column) {
-    return FullScoreIn(column.id).value_or(1) != 1 &&
+    return !column.max_score && FullScoreIn(column.id).value_or(1) != 1 &&
            Matches(
                column.id,
                R"(.*\pL.*(\s/\d[\d.,]*|(out of|max|\(/).*|\d\s*(pts?\.?|points?|marks?)[)\]]))");
@@ -234,11 +235,18 @@ absl::StatusOr<std::vector<ExerciseColumn>> FindExerciseColumns(TableReader& she
   ABSL_ASSIGN_OR_RETURN(std::vector<ExerciseColumn> columns, FindColumns(sheet, platform, files));
   std::set<std::string> ids;
   for (ExerciseColumn& column : columns) {
+    const auto given = files.full_score_by_heading.find(sheet.headings()[column.place]);
+    if (given != files.full_score_by_heading.end()) column.max_score = given->second;
     if (!files.options.has_literal_ids) column.id = std::string(IdIn(column.id));
     if (!ids.insert(column.id).second)
       return absl::InvalidArgumentError("two columns are named " + column.id);
     ABSL_RETURN_IF_ERROR(sheet.Use(column.place));
     ABSL_RETURN_IF_ERROR(sheet.Use(column.max_score_place.value_or(column.place)));
+  }
+  for (const std::string& heading : std::views::keys(files.full_score_by_heading)) {
+    if (std::ranges::count(sheet.headings(), heading) == 0) {
+      return BadCell("--max-score-of", heading, "is no column's heading");
+    }
   }
   if (columns.empty() && !files.exercise_columns.empty()) {
     return BadCell("--exercise-column", files.exercise_columns.front(), "fits no column");

@@ -1,3 +1,4 @@
+#include <cmath>
 #include <map>
 #include <optional>
 #include <string>
@@ -104,6 +105,16 @@ void AddScoreWord(const std::string& value, ScoreWords& words) {
       is_share ? std::optional(share) : std::nullopt;
 }
 
+void AddFullScore(const std::string& value, CourseFiles& files) {
+  const size_t equals = value.rfind('=');
+  double score = 0;
+  if (equals == std::string::npos || !absl::SimpleAtod(value.substr(equals + 1), &score) ||
+      !std::isnormal(score) || score < 0) {
+    throw CLI::ValidationError("--max-score-of", "\"" + value + "\" must be as in Essay=20");
+  }
+  files.full_score_by_heading[value.substr(0, equals)] = score;
+}
+
 void AddScoring(CLI::App& command, CourseFiles& files) {
   command.add_option("--max-score", files.max_score, "The full score, where the file gives none")
       ->capture_default_str()
@@ -120,6 +131,14 @@ void AddScoring(CLI::App& command, CourseFiles& files) {
           "Where a sheet has each exercise's full score")
       ->check(CLI::IsMember(places))
       ->needs("--wide-responses");
+  command
+      .add_option_function<std::string>(
+          "--max-score-of", [&files](const std::string& value) { AddFullScore(value, files); },
+          "The full score of one of a sheet's columns; may be repeated")
+      ->type_name("NAME=SCORE")
+      ->needs("--wide-responses")
+      ->configurable(false)
+      ->trigger_on_parse();
   AddText(command, "--max-score-row", files.full_score_row, "ID", "The sheet's row of full scores")
       ->needs("--wide-responses");
   command

@@ -49,37 +49,7 @@ inline CLI::Option* AddRepeated(CLI::App& command, const char* flag,
 
 inline void AddColumnAliases(CLI::App& command, ColumnAliases& aliases) {
   const auto add = [&aliases](const std::string& value) {
-    const std::vector<std::string_view> known = WithDetailNames({"student_id",
-                                                                 "exercise_id",
-                                                                 "score",
-                                                                 "max_score",
-                                                                 "occurred_at",
-                                                                 "time_zone",
-                                                                 "event_id",
-                                                                 "concept_id",
-                                                                 "parent_id",
-                                                                 "name",
-                                                                 "ruled_out_concept_id",
-                                                                 "set_id",
-                                                                 "proficiency",
-                                                                 "revision",
-                                                                 "text",
-                                                                 "url",
-                                                                 "status",
-                                                                 "choices",
-                                                                 "expected_score",
-                                                                 "embedding",
-                                                                 "description",
-                                                                 "score_revision",
-                                                                 "order_id",
-                                                                 "answer",
-                                                                 "prerequisite_id",
-                                                                 "group_id",
-                                                                 "group_name",
-                                                                 "choice",
-                                                                 "a",
-                                                                 "b",
-                                                                 "g"});
+    const std::vector<std::string_view> known = ColumnsWithAliases();
     const std::pair<std::string, std::string> names =
         absl::StrSplit(value, absl::MaxSplits('=', 1));
     if (names.second.empty() || std::ranges::find(known, names.first) == known.end()) {

@@ -3,6 +3,7 @@
 
 #include "cli/commands/groups.h"
 #include "cli/commands/management.h"
+#include "cli/commands/students.h"
 #include "cli/flags/command_line.h"
 #include "cli/flags/kinds.h"
 
@@ -141,7 +142,7 @@ void AddGroupCommands(CommandLine& line) {
   auto& id = line.Keep<std::string>();
   CLI::App* groups =
       line.AddGroup("groups", "Keep and summarise sets of students, such as classes");
-  auto& file = line.Keep<GroupFile>();
+  auto& file = line.Keep<RosterFile>();
   CLI::App& import = line.AddForCourse(
       "import", "Set the students of each group in a file",
       [&] { return ImportGroups(client, file); }, groups);
@@ -183,6 +184,30 @@ void AddGroupCommands(CommandLine& line) {
   }
 }
 
+void AddStudentCommands(CommandLine& line) {
+  CLI::App* students = line.AddGroup("students", "Find, rank and name students");
+  auto& choice = line.Keep<StudentChoice>();
+  CLI::App& list = line.AddForCourse(
+      "list", "Show the students in order", [&] { return PrintStudents(line.client(), choice); },
+      students);
+  AddText(list, "--group", choice.group_id, "ID", "Only this group's");
+  AddText(list, "--search", choice.query, "WORDS", "Only those with these in their id or name");
+  CLI::Option* order =
+      list.add_option("--order", choice.order, "By this, and not by name")
+          ->check(CLI::IsMember({"proficiency", "mastered", "answers", "last-answer"}));
+  AddText(list, "--concept", choice.concept_id, "ID", "By the proficiency in this concept")
+      ->excludes(order);
+  list.add_flag("--descending", choice.is_descending, "The highest first");
+
+  auto& file = line.Keep<RosterFile>();
+  CLI::App& import = line.AddForCourse(
+      "import", "Set the students' names", [&] { return ImportStudentNames(line.client(), file); },
+      students);
+  AddText(import, "--names", file.path, "FILE", "student_id, student_name")->required();
+  AddFileOptions(import, file.options);
+  AddColumnAliases(import, file.aliases);
+}
+
 }  // namespace
 
 void AddManagementCommands(CommandLine& line) {
@@ -190,6 +215,7 @@ void AddManagementCommands(CommandLine& line) {
   AddTrainingCommands(line);
   AddResponseCommands(line);
   AddGroupCommands(line);
+  AddStudentCommands(line);
 }
 
 }  // namespace cogd

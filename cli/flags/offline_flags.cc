@@ -160,11 +160,14 @@ void AddEncoderCommands(CommandLine& line) {
 void AddSimulateCommand(CommandLine& line) {
   auto& options = line.Keep<SimulationOptions>();
   auto& out_folder = line.Keep<std::string>();
+  auto& until = line.Keep<AsOf>();
   CLI::App& simulate = line.Add("simulate", "Write a synthetic course with its ground truth",
-                                [&] { return WriteSimulation(options, out_folder); });
+                                [&] { return WriteSimulation(options, until, out_folder); });
   AddText(simulate, "--out", out_folder, "DIR", "Where to write it")->required();
   simulate.add_flag("--learning", options.has_learning,
                     "Students learn and forget over weeks, and repeat exercises");
+  AddTime(simulate, "--until", until, "Each student stops in the ten days before this")
+      ->needs("--learning");
   simulate.option_defaults()->always_capture_default();
   simulate.add_option("--students", options.students, "How many students");
   simulate.add_option("--exercises", options.exercises, "How many exercises");

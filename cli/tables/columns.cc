@@ -90,6 +90,8 @@ bool Matches(std::string_view text, std::string_view pattern) {
   thread_local std::map<std::string, RE2, std::less<>> compiled;
   auto found = compiled.find(pattern);
   if (found == compiled.end()) {
+    // In a server, uploads would add theirs for ever.
+    if (constexpr size_t kMaxKept = 1000; compiled.size() > kMaxKept) compiled.clear();
     found = compiled.try_emplace(std::string(pattern), absl::StrCat("(?is)", pattern)).first;
   }
   return RE2::FullMatch(text, found->second);

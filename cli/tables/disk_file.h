@@ -27,6 +27,7 @@ class DiskFile {
 
   // What messages call the file.
   const std::string& name() const { return name_; }
+  void set_name(std::string_view name) { name_ = name; }
   int64_t size() const { return size_; }
   // For libraries that open files themselves.
   std::string SystemPath() const;

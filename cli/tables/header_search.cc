@@ -325,4 +325,25 @@ absl::StatusOr<Header> FindHeader(const TableFile& file, const Columns& columns)
   return Search(file, columns, std::move(starts)).Run();
 }
 
+absl::StatusOr<Header> GuessHeader(const TableFile& file) {
+  if (!file.other_kind.empty()) return At(file.name, absl::InvalidArgumentError(file.other_kind));
+  const auto filled = [](const Row& row) {
+    return std::ranges::count_if(row.cells, std::not_fn(&std::string::empty));
+  };
+  Header best;
+  for (size_t reading = 0; reading < (file.is_workbook ? 1 : kSpaceReading); ++reading) {
+    ABSL_ASSIGN_OR_RETURN(const Rows rows, FirstRows(file, file.readings[reading]));
+    if (rows.empty()) continue;
+    const auto most = filled(std::ranges::max(rows, {}, filled));
+    const auto first =
+        std::ranges::find_if(rows, [&](const Row& row) { return 2 * filled(row) > most; });
+    if (first == rows.end() || filled(*first) <= filled(best.row)) continue;
+    best = {.reading = reading,
+            .rows_before = static_cast<size_t>(first - rows.begin()) + 1,
+            .row = *first};
+  }
+  if (best.row.cells.empty()) return At(file.name, absl::InvalidArgumentError("this has no rows"));
+  return best;
+}
+
 }  // namespace cogd

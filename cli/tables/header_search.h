@@ -23,5 +23,8 @@ struct Header {
 
 // Searches the first 20 rows, with each separator or in each sheet.
 absl::StatusOr<Header> FindHeader(const TableFile& file, const Columns& columns);
+// For a file whose columns are not known: the first row that is about as full as any of the first
+// ones, with the separator that gives it most cells. In a workbook, it looks at the first sheet.
+absl::StatusOr<Header> GuessHeader(const TableFile& file);
 
 }  // namespace cogd

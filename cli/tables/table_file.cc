@@ -52,6 +52,7 @@ absl::Status AddSheets(const DiskFile& disk, const std::string& wanted, TableFil
   const bool is_alone = book->sheets.size() == 1;
   std::vector<std::string> names;
   for (const Workbook::Sheet& sheet : book->sheets) {
+    file.sheets.push_back(sheet.name);
     names.push_back(Quoted(sheet.name));
     if (!is_alone && !wanted.empty() && !absl::EqualsIgnoreCase(sheet.name, wanted)) continue;
     file.readings.push_back(
@@ -67,6 +68,7 @@ absl::Status AddSheets(const DiskFile& disk, const std::string& wanted, TableFil
 
 absl::StatusOr<TableFile> TableFile::Open(const std::string& path, const FileOptions& options) {
   ABSL_ASSIGN_OR_RETURN(DiskFile disk, DiskFile::Open(path));
+  if (!options.name.empty()) disk.set_name(options.name);
   std::string start;
   ABSL_RETURN_IF_ERROR(disk.Read(0, kStartBytes, start));
   TableFile file{.name = disk.name(),

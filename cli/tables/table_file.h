@@ -16,6 +16,7 @@ struct FileOptions {
   std::string encoding;  // Of text files without a byte order mark. Empty for UTF-8.
   std::string sheet;     // Of workbooks with several. Empty for the one that has the columns.
   bool has_literal_ids = false;  // Then NA is an id, and 12.0 is not 12.
+  std::string name;              // What messages call the file, if not by its path.
 };
 
 // One way to get rows out of a file: with one of the separators, or from one of the sheets.
@@ -35,6 +36,7 @@ struct TableFile {
   std::string name;
   bool is_workbook = false;
   bool has_literal_ids = false;
+  std::vector<std::string> sheets;
   std::vector<Reading> readings;
   std::string other_kind;  // What to say if it has no header, and starts like JSON, for example.
 };

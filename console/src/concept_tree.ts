@@ -9,9 +9,12 @@ export interface Concept {
   isLeaf: boolean;
 }
 
-// Without case and accents.
+// Without case, accents and hyphens.
 const folded = (text: string): string =>
-  text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+  text
+    .normalize("NFKD")
+    .replace(/[\p{M}-]/gu, "")
+    .toLowerCase();
 
 export const chapterPath = (concept: Concept): string =>
   concept.chapters.map((chapter) => chapter.name).join(" › ");
@@ -42,6 +45,25 @@ export class ConceptTree {
     return this.#byId.get(id) ?? { id, name: id, description: "", chapters: [], isLeaf: true };
   }
 
+  // Finds a concept by its name or its id, in any case.
+  find(text: string): Concept | undefined {
+    const isNamed = (word: string): boolean => word.toLowerCase() === text.trim().toLowerCase();
+    return (
+      this.concepts.find(({ name }) => isNamed(name)) ?? this.concepts.find(({ id }) => isNamed(id))
+    );
+  }
+
+  leavesOf(conceptId: string): Concept[] {
+    return this.leaves.filter(
+      (leaf) => !conceptId || [leaf, ...leaf.chapters].some(({ id }) => id === conceptId),
+    );
+  }
+
+  // For a list to choose from.
+  options(concepts = this.concepts): [id: string, name: string][] {
+    return concepts.map(({ id, name, chapters }) => [id, "\u2003".repeat(chapters.length) + name]);
+  }
+
   names(ids: string[]): string {
     return ids.map((id) => this.get(id).name).join(", ");
   }
@@ -67,4 +89,10 @@ export class ConceptTree {
       .sort((a, b) => a.rank - b.rank)
       .map((match) => match.leaf);
   }
+}
+
+export function byConcept<Entry extends { conceptId?: string }>(
+  entries: Entry[] = [],
+): Map<string | undefined, Entry> {
+  return new Map(entries.map((entry) => [entry.conceptId, entry]));
 }

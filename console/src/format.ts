@@ -37,7 +37,23 @@ export function duration(start: string, end: string): string {
 
 export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
-// People copy commands from the page, so an id must not be able to add to one.
-export function shellWord(word: string): string {
-  return /^[\w.-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+export const fixed = (value: Real, digits = 2): string =>
+  toNumber(value)
+    .toFixed(digits)
+    .replace(/^-(?=[0.]+$)/, "")
+    .replace("-", "−");
+
+// Long names often differ only at their ends.
+export function shortened(text: string, most: number): string {
+  const letters = [...text];
+  if (letters.length <= most) return text;
+  return `${letters.slice(0, most / 2).join("")}…${letters.slice(1 - most / 2).join("")}`;
+}
+
+export const DAY_MS = 86_400_000;
+
+// The end of the present hour. Unlike the present moment, it is the same for each page of a list.
+export function today(): string {
+  const hour = DAY_MS / 24;
+  return new Date(Math.ceil(Date.now() / hour) * hour - 1).toISOString();
 }

@@ -5,25 +5,30 @@ import { isLaunched, token } from "./session.ts";
 import { type Child, h } from "./ui/dom.ts";
 import { badge, button, tab } from "./ui/widgets.ts";
 
-const ROLE_NAMES: Record<RoleJson, string> = {
+export const ROLE_NAMES: Record<RoleJson, string> = {
   ROLE_UNSPECIFIED: "",
   ROLE_READ: "Read only",
   ROLE_WRITE: "Write",
   ROLE_ADMIN: "Admin",
 };
 
+// Each has its title, and its views, of which the tab leads to the first.
+const SCREENS: [string, string, ...string[]][] = [
+  ["Course", "", "quality", "upload"],
+  ["Students", "group", "student"],
+  ["Exercises", "exercises", "exercise"],
+  ["Labelling", "labelling"],
+  ["Settings", "settings"],
+];
+
 function courseNavigation({ courseId, view }: Route, access: Access): Child {
+  const tabs = SCREENS.filter(([title]) => !isLimited(access) || title === "Students").map(
+    ([title, ...views]) =>
+      tab(title, courseLink(courseId, ...views.slice(0, views[0] ? 1 : 0)), views.includes(view)),
+  );
   return [
     h("span", { class: "course-name", title: courseId }, courseId),
-    !access.studentId &&
-      h(
-        "nav",
-        { class: "tabs", "aria-label": "Screens" },
-        !isLimited(access) && tab("Course", courseLink(courseId), view === ""),
-        !isLimited(access) &&
-          tab("Labelling", courseLink(courseId, "labelling"), view === "labelling"),
-        tab("Students", courseLink(courseId, "group"), view === "group" || view === "student"),
-      ),
+    !access.studentId && h("nav", { class: "tabs", "aria-label": "Screens" }, tabs),
   ];
 }
 

@@ -30,3 +30,11 @@ export const token = kept("cogd-token");
 export const launchNotice = kept("cogd-launch-notice");
 
 export const isLaunched = (): boolean => new URLSearchParams(location.search).has("lti");
+
+const editor = kept("cogd-editor");
+
+// Tells this tab from those of other editors.
+export function editorId(): string {
+  if (!editor.get()) editor.set(crypto.getRandomValues(new Uint32Array(3)).join("-"));
+  return editor.get() ?? "";
+}

@@ -1,6 +1,6 @@
 import { isLaunched, token } from "./session.ts";
 import { type Child, h } from "./ui/dom.ts";
-import { command, emptyState, notice } from "./ui/states.ts";
+import { command, emptyState, notice } from "./ui/widgets.ts";
 
 export function signInScreen(wasRefused: boolean, proceed: () => void): Child {
   if (isLaunched())
@@ -32,8 +32,8 @@ export function signInScreen(wasRefused: boolean, proceed: () => void): Child {
     h(
       "p",
       { class: "muted" },
-      "The token stays in this tab. Whoever runs the server can make one:",
+      "The token stays in this tab. An admin makes one under Settings. Whoever runs the server makes the first, in the folder and with the --data-dir or --database-url of cogd serve:",
     ),
-    command("cogd tokens create --role write --course COURSE"),
+    command("cogd tokens create --role admin --all-courses"),
   );
 }

@@ -11,6 +11,9 @@ namespace cogd {
 struct Labels {
   std::vector<int> given;
   std::vector<int> ruled_out;
+  bool is_checked = false;  // Then the given ones are no suspects.
+  // If the given ones are what a model had suggested, its probability for that. Otherwise 0.
+  float suggested_probability = 0;
 
   bool operator==(const Labels&) const = default;
 };

@@ -41,7 +41,9 @@ inline auto Fields(ResponseCurve& it) {
                   it.carry_over, it.guess, it.family, it.embedding, it.is_anchored);
 }
 inline auto Fields(ConceptWeight& it) { return std::tie(it.dimension, it.weight); }
-inline auto Fields(Labels& it) { return std::tie(it.given, it.ruled_out); }
+inline auto Fields(Labels& it) {
+  return std::tie(it.given, it.ruled_out, it.is_checked, it.suggested_probability);
+}
 inline auto Fields(ExerciseStatistics& it) {
   return std::tie(it.mean_score, it.slope, it.slope_error, it.drift, it.drift_error,
                   it.drift_micros, it.duplicate_of, it.similarity);

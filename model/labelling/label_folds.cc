@@ -15,16 +15,31 @@ double ChanceOfBeingSought(const std::vector<int>& counts) {
   return with_none == 0 ? 1 : std::max(0.0, 1 - with_none / std::max(with_one, 1.0));
 }
 
+// An editor may keep suggestions unread. So those that were kept weigh together no more than the
+// model's own odds predict from the other labels, and cannot make it more confident than it was.
+double WeightOfKeptSuggestions(std::span<const Labels> labels) {
+  double others = 0;
+  double kept = 0;
+  double claimed = 0;
+  for (const Labels& own : labels) {
+    if (!own.given.empty()) (own.suggested_probability > 0 ? kept : others) += 1;
+    claimed += own.suggested_probability;
+  }
+  return kept == 0 ? 1 : std::min(1.0, others / kept * claimed / std::max(kept - claimed, 1e-6));
+}
+
 }  // namespace
 
 std::vector<LabelFold> MakeLabelFolds(std::span<const Labels> labels, int leaf_count,
                                       int fold_count, uint64_t seed) {
   const std::vector<int> counts = CountLabels(labels, leaf_count);
   const double sought = ChanceOfBeingSought(counts);
+  const double kept_weight = WeightOfKeptSuggestions(labels);
   LabelFold all;
   for (int exercise = 0; exercise < std::ssize(labels); ++exercise) {
     double weight = labels[exercise].given.empty() ? 0 : 1;
     for (const int leaf : labels[exercise].given) weight *= 1 - sought / counts[leaf];
+    if (labels[exercise].suggested_probability > 0) weight *= kept_weight;
     if (weight > 0) all.push_back({exercise, weight});
   }
   std::mt19937_64 random(seed);

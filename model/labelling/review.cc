@@ -51,15 +51,13 @@ void Finish(Coverage& coverage, double checks_per_inferred) {
   coverage.hit_rate_upper = std::min(1.0, centre + radius);
 }
 
-// Whether one concept is clearly the likeliest. In a course without labels all are equally likely,
-// and the first must not be credited with every exercise.
+}  // namespace
+
 bool HasLikeliest(const Exercise& exercise) {
   const std::vector<ConceptWeight>& guesses = exercise.inferred;
   return exercise.WasSeen() && !guesses.empty() &&
          (guesses.size() == 1 || guesses[0].weight > kMinLead * guesses[1].weight);
 }
-
-}  // namespace
 
 bool IsUnsure(const Exercise& exercise) {
   return exercise.labels.given.empty() &&
@@ -70,7 +68,10 @@ std::vector<Suspect> FindSuspects(const Model& model) {
   std::vector<Suspect> suspects;
   for (int number = 0; number < std::ssize(model.exercises); ++number) {
     const Exercise& exercise = model.exercises[number];
-    if (exercise.labels.given.empty() || !HasLikeliest(exercise)) continue;
+    if (exercise.labels.given.empty() || exercise.labels.is_checked || exercise.is_retired ||
+        !HasLikeliest(exercise)) {
+      continue;
+    }
     const Suspect suspect{number, ProbabilityOfLabels(exercise, model.tree.leaf_count()),
                           exercise.inferred.front()};
     if (suspect.likelier.weight > suspect.given_probability) suspects.push_back(suspect);

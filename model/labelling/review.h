@@ -8,6 +8,10 @@
 // How far a model's labels, given and inferred, can be trusted.
 namespace cogd {
 
+// Whether one concept is clearly the likeliest. In a course without labels all are equally likely,
+// and the first must not be credited with every exercise.
+bool HasLikeliest(const Exercise& exercise);
+
 // Whether the exercise has no labels, and its likeliest concept is more likely wrong than right.
 bool IsUnsure(const Exercise& exercise);
 
@@ -20,7 +24,8 @@ struct Suspect {
   double Odds() const { return likelier.weight / given_probability; }
 };
 
-// The suspects come with the highest odds first. Ties keep the order of the exercises.
+// The suspects come with the highest odds first. Ties keep the order of the exercises. Those that
+// are retired or have been checked are left out.
 std::vector<Suspect> FindSuspects(const Model& model);
 
 // Counts the exercises of one leaf, or of the whole course.

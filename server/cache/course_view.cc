@@ -81,12 +81,17 @@ absl::StatusOr<TrainedModel> LoadLastGood(storage::Database& database,
   return wanted;
 }
 
+const std::vector<IndexedExercise>& CourseView::ExerciseIndex() const {
+  std::call_once(*is_indexed, [this] { index = IndexExercises(frozen_model()); });
+  return index;
+}
+
 int64_t CourseView::CountBytes() const {
   int64_t bytes = BytesOf(catalog.tree) +
                   3 * kEntryBytes *
                       (std::ssize(catalog.labels) + std::ssize(catalog.records.exercises) +
                        2 * std::ssize(catalog.records.prerequisites));
-  for (const std::string& id : exercise_ids) bytes += 2 * kEntryBytes + std::ssize(id);
+  for (const std::string& id : exercise_ids) bytes += 5 * kEntryBytes + 3 * std::ssize(id);
   return model ? bytes + BytesOf(*model) + BytesOf(trained->model) : bytes;
 }
 

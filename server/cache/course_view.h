@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,6 +11,7 @@
 
 #include "model/parameters/model.h"
 #include "model/selection/curve_table.h"
+#include "server/cache/exercise_index.h"
 #include "storage/courses/catalog.h"
 #include "storage/courses/courses.h"
 #include "storage/postgres/database.h"
@@ -42,9 +44,15 @@ struct CourseView {
   std::optional<Model> model;             // `trained` with the current labels applied.
   CurveTable curves;                      // The curves of `model`.
   std::vector<std::string> exercise_ids;  // Those that are trained or in `catalog`, sorted.
+  // Few calls need the index, so ExerciseIndex makes it on first use.
+  std::unique_ptr<std::once_flag> is_indexed = std::make_unique<std::once_flag>();
+  mutable std::vector<IndexedExercise> index;
 
   // NOLINTNEXTLINE(bugprone-unchecked-optional-access): only for a view that has a model.
   const Model& frozen_model() const { return *model; }
+
+  // Only for a view that has a model.
+  const std::vector<IndexedExercise>& ExerciseIndex() const;
 
   // An estimate of the memory that it holds.
   int64_t CountBytes() const;

@@ -167,6 +167,9 @@ absl::StatusOr<storage::Findings> Follower::Examine(const storage::Turn& turn) t
       findings.moves_others |= turn.students[place].staleness == storage::Staleness::kResponses &&
                                MovesOthers(*student, stored.by_student[place]);
     }
+    findings.standings.push_back(
+        student ? storage::Standing::Of(ids[place], *student, stored.by_student[place], {})
+                : storage::Standing{ids[place]});
     FindMasteryChanges(turn.students[place], student ? &*student : nullptr, turn.now, findings);
   }
   return findings;

@@ -17,7 +17,8 @@ namespace cogd::storage {
 namespace {
 
 constexpr std::string_view kSelectLabels =
-    "SELECT exercise_id, concept_id, is_ruled_out FROM labels WHERE ";
+    "SELECT exercise_id, concept_id, is_ruled_out, is_checked IS TRUE, "
+    "coalesce(suggested_probability, 0) FROM labels WHERE ";
 
 ConceptTree ReadTree(Transaction& transaction, int64_t course_key) {
   std::vector<Concept> concepts;
@@ -78,11 +79,13 @@ void WriteTree(Transaction& transaction, int64_t course_key, const ConceptTree& 
 LabelsByExercise ToLabels(const pqxx::result& rows, const ConceptTree& tree) {
   LabelsByExercise labels;
   for (const pqxx::row_ref row : rows) {
-    const auto [exercise_id, concept_id, is_ruled_out] =
-        row.as<std::string, std::string_view, bool>();
+    const auto [exercise_id, concept_id, is_ruled_out, is_checked, suggested_probability] =
+        row.as<std::string, std::string_view, bool, bool, float>();
     const std::optional<int> leaf = tree.FindLeaf(concept_id);
     if (!leaf) throw std::runtime_error("a stored label is not on a leaf of the stored tree");
     Labels& own = labels[exercise_id];
+    own.is_checked = is_checked;
+    own.suggested_probability = suggested_probability;
     std::vector<int>& leaves = is_ruled_out ? own.ruled_out : own.given;
     leaves.insert(std::ranges::upper_bound(leaves, *leaf), *leaf);
   }
@@ -94,12 +97,17 @@ void WriteLabels(Transaction& transaction, int64_t course_key, const ConceptTree
                  const LabelsByExercise& labels) {
   Run(transaction, "DELETE FROM labels WHERE " + RowsAmong("labels", "exercise_id", "$2::text[]"),
       course_key, exercise_ids);
-  auto rows = pqxx::stream_to::raw_table(transaction, "labels",
-                                         "course_key, exercise_id, concept_id, is_ruled_out");
+  auto rows = pqxx::stream_to::raw_table(
+      transaction, "labels",
+      "course_key, exercise_id, concept_id, is_ruled_out, is_checked, suggested_probability");
   for (const std::string_view id : exercise_ids) {
     const Labels& own = labels.at(std::string(id));
-    for (const int leaf : own.given) rows.write_values(course_key, id, tree.LeafId(leaf), false);
-    for (const int leaf : own.ruled_out) rows.write_values(course_key, id, tree.LeafId(leaf), true);
+    for (const std::vector<int>* leaves : {&own.given, &own.ruled_out}) {
+      for (const int leaf : *leaves) {
+        rows.write_values(course_key, id, tree.LeafId(leaf), leaves == &own.ruled_out,
+                          own.is_checked, own.suggested_probability);
+      }
+    }
   }
   rows.complete();
 }

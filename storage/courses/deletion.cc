@@ -30,7 +30,7 @@ absl::Status DeleteIdleCourse(Transaction& transaction, std::string_view course_
   for (const char* table :
        {"courses", "responses", "snapshots", "response_writes", "erased_responses", "erased_events",
         "response_versions", "import_repeats", "stale_students", "masteries", "events",
-        "carried_masteries"}) {
+        "carried_masteries", "students"}) {
     Run(transaction, absl::StrCat("DELETE FROM ", table, " WHERE course_key = $1"), course.key);
   }
   Run(transaction, R"sql(

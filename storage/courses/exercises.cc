@@ -134,10 +134,19 @@ absl::StatusOr<std::vector<int64_t>> MeasureExercises(Database& database, int64_
       course_key, exercise_ids, detail == RecordDetail::kWhole);
 }
 
+absl::StatusOr<std::vector<std::string>> SearchTexts(Database& database, int64_t course_key,
+                                                     const std::vector<std::string>& patterns) {
+  return SelectAll(
+      database, +[](pqxx::row_ref row) { return row[0].as<std::string>(); }, R"sql(
+      SELECT exercise_id FROM exercises
+      WHERE course_key = $1 AND exercise_id || ' ' || exercise_text ~ ALL ($2::text[]))sql",
+      course_key, patterns);
+}
+
 absl::StatusOr<int64_t> EditExercises(Database& database, std::string_view course_id,
                                       const std::vector<std::string>& exercise_ids,
                                       const std::vector<ExerciseFields>& fields,
-                                      absl::FunctionRef<void(ExerciseRecords&)> edit,
+                                      absl::FunctionRef<absl::Status(ExerciseRecords&)> edit,
                                       int64_t import_id) {
   return Transact<Writing>(database, [&](Transaction& transaction) -> absl::StatusOr<int64_t> {
     ABSL_ASSIGN_OR_RETURN(const Course course, LockCourse(transaction, course_id));
@@ -145,7 +154,7 @@ absl::StatusOr<int64_t> EditExercises(Database& database, std::string_view cours
         ReadNamed(transaction, course.key, exercise_ids, RecordDetail::kWhole);
     ExerciseRecords changed = before;
     for (const std::string& id : exercise_ids) changed.try_emplace(id);
-    edit(changed);
+    ABSL_RETURN_IF_ERROR(edit(changed));
     ItemsByPart items;
     for (size_t i = 0; i < exercise_ids.size(); ++i) {
       const std::string& id = exercise_ids[i];

@@ -31,13 +31,17 @@ absl::StatusOr<std::vector<int64_t>> MeasureExercises(Database& database, int64_
                                                       const std::vector<std::string>& exercise_ids,
                                                       RecordDetail detail);
 
+// Those whose id and text together hold every one of the patterns.
+absl::StatusOr<std::vector<std::string>> SearchTexts(Database& database, int64_t course_key,
+                                                     const std::vector<std::string>& patterns);
+
 // `edit` gets a record for each of the exercises, under the course's lock, and sets the fields that
 // `fields` names for it. Returns the course's watermark, which stays the same if nothing changes,
 // or FAILED_PRECONDITION if the course's embeddings would differ in length.
 absl::StatusOr<int64_t> EditExercises(Database& database, std::string_view course_id,
                                       const std::vector<std::string>& exercise_ids,
                                       const std::vector<ExerciseFields>& fields,
-                                      absl::FunctionRef<void(ExerciseRecords&)> edit,
+                                      absl::FunctionRef<absl::Status(ExerciseRecords&)> edit,
                                       int64_t import_id);
 
 }  // namespace cogd::storage

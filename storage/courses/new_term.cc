@@ -22,8 +22,10 @@ absl::Status StartFromCourse(Transaction& transaction, const Course& course,
           INSERT INTO prerequisites (course_key, concept_id, prerequisite_id)
           SELECT $1, concept_id, prerequisite_id FROM prerequisites WHERE course_key = $2),
       new_labels AS (
-          INSERT INTO labels (course_key, exercise_id, concept_id, is_ruled_out)
-          SELECT $1, exercise_id, concept_id, is_ruled_out FROM labels WHERE course_key = $2),
+          INSERT INTO labels (course_key, exercise_id, concept_id, is_ruled_out, is_checked,
+                              suggested_probability)
+          SELECT $1, exercise_id, concept_id, is_ruled_out, is_checked, suggested_probability
+          FROM labels WHERE course_key = $2),
       new_exercises AS (
           INSERT INTO exercises (course_key, exercise_id, is_retired, choices, expected_score,
                                  exercise_text, url, embedding, irt_parameters)

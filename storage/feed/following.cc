@@ -112,6 +112,7 @@ void RecordFindings(Transaction& transaction, const Turn& turn, const Findings& 
       key, findings.student_ids);
   WriteMasteries(transaction, key, findings.changed);
   DeleteMasteries(transaction, key, findings.gone);
+  WriteStandings(transaction, key, findings.standings);
   AppendEvents(transaction, key, findings.model_version, findings.events);
   if (findings.moves_others) {
     Run(transaction, "UPDATE feeds SET rewrites = -1 WHERE course_key = $1", key);
@@ -242,7 +243,7 @@ void MarkStale(Transaction& transaction, int64_t course_key,
 }
 
 void EraseFromFeed(Transaction& transaction, int64_t course_key, const std::string& student_id) {
-  for (const char* table : {"stale_students", "masteries", "events"}) {
+  for (const char* table : {"stale_students", "masteries", "events", "students"}) {
     Run(transaction,
         absl::StrCat("DELETE FROM ", table, " WHERE course_key = $1 AND student_id = $2"),
         course_key, student_id);

@@ -15,10 +15,11 @@
 #include "storage/feed/events.h"
 #include "storage/feed/masteries.h"
 #include "storage/postgres/database.h"
+#include "storage/students/standing.h"
 
-// Keeps the recorded masteries in step with a course, in turns. A turn starts by noting whose
-// masteries may have changed, and ends by recording those of some of them, with their events, in
-// one transaction. So whatever stops a turn, no event is lost or repeated.
+// Keeps the recorded masteries and standings in step with a course, in turns. A turn starts by
+// noting whose masteries may have changed, and ends by recording those of some of them, with their
+// events, in one transaction. So whatever stops a turn, no event is lost or repeated.
 namespace cogd::storage {
 
 // An exercise and the number of a flag.
@@ -55,6 +56,7 @@ struct Findings {
   std::vector<std::string> student_ids;
   std::vector<RecordedMastery> changed;
   std::vector<RecordedMastery> gone;
+  std::vector<Standing> standings;
   std::optional<ExerciseFlags> flags;
   std::vector<Event> events;
   bool moves_others = false;  // Whether these students' new answers bear on other students.

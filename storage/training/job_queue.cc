@@ -46,6 +46,9 @@ absl::StatusOr<std::optional<Lease>> ClaimJob(Database& database, absl::Duration
         claimed AS (
             UPDATE jobs
             SET state = 'running', attempt = attempt + 1, stage = 'starting', progress = 0,
+                retry_cause = CASE WHEN attempt = 0 THEN ''
+                                   WHEN stage = 'interrupted' AND failure <> '' THEN failure
+                                   ELSE 'its worker stopped' END,
                 started_at = now(), lease_expires_at = clock_timestamp() + make_interval(secs => $1)
             FROM oldest WHERE (jobs.course_key, jobs.job_id) = (oldest.course_key, oldest.job_id)
             RETURNING jobs.course_key, jobs.job_id, attempt, failure, may_start_warm,

@@ -9,6 +9,7 @@ namespace {
 
 constexpr std::string_view kSelectJobs = R"sql(
     SELECT job_id, state, is_automatic, attempt, stage, progress, failure, model_version,
+           retry_cause,
            unix_micros(created_at) AS created_at, unix_micros(started_at) AS started_at,
            unix_micros(ended_at) AS ended_at
     FROM jobs WHERE course_key = $1 )sql";
@@ -57,7 +58,8 @@ Job ToJob(pqxx::row_ref row) {
           .model_version = row["model_version"].as<int64_t>(),
           .created_at = ToTime(row["created_at"]),
           .started_at = ToTimeIfAny(row["started_at"]),
-          .ended_at = ToTimeIfAny(row["ended_at"])};
+          .ended_at = ToTimeIfAny(row["ended_at"]),
+          .retry_cause = row["retry_cause"].as<std::string>()};
 }
 
 // The caller holds the course's lock, so no other transaction can add a job. Returns ABORTED if it

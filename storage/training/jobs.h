@@ -28,6 +28,7 @@ struct Job {
   absl::Time created_at;
   std::optional<absl::Time> started_at;
   std::optional<absl::Time> ended_at;
+  std::string retry_cause;
 
   bool operator==(const Job&) const = default;
 };

@@ -183,7 +183,8 @@ absl::StatusOr<int64_t> PublishModel(Database& database, const Lease& lease,
 }
 
 absl::StatusOr<Course> ActivateModel(Database& database, std::string_view course_id,
-                                     int64_t version, bool pin, Handover* handover) {
+                                     int64_t version, bool pin, Handover* handover,
+                                     const ExpectedActivation& expected) {
   return Transact<Writing>(database, [&](Transaction& transaction) -> absl::StatusOr<Course> {
     ABSL_ASSIGN_OR_RETURN(Course course, HoldCourse(transaction, course_id));
     if (handover != nullptr) {
@@ -192,6 +193,12 @@ absl::StatusOr<Course> ActivateModel(Database& database, std::string_view course
     }
     LockFeed(transaction, course.key);
     ABSL_ASSIGN_OR_RETURN(course, LockCourse(transaction, course_id));
+    if (expected.version.value_or(course.active_model_version) != course.active_model_version ||
+        expected.is_pinned.value_or(course.is_model_pinned) != course.is_model_pinned) {
+      return absl::AbortedError(absl::StrCat(
+          "model ", course.active_model_version, " is now active and ",
+          course.is_model_pinned ? "pinned" : "not pinned", ", so nothing was changed"));
+    }
     const int64_t chosen = version != 0 ? version : course.active_model_version;
     const pqxx::result found = Run(transaction, R"sql(
         SELECT model_bytes = '' FROM models WHERE course_key = $1 AND model_version = $2)sql",

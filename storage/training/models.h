@@ -58,10 +58,17 @@ absl::StatusOr<int64_t> PublishModel(Database& database, const Lease& lease,
                                      const Movement& movement = {}, Handover* handover = nullptr,
                                      const Inheritance* inheritance = nullptr);
 
+// What the caller takes to be the case now. If it is not, activation fails with ABORTED.
+struct ExpectedActivation {
+  std::optional<int64_t> version;
+  std::optional<bool> is_pinned;
+};
+
 // Version 0 keeps the active model. Without a `handover`, the model keeps the masteries that it was
 // last handed. Returns the updated course.
 absl::StatusOr<Course> ActivateModel(Database& database, std::string_view course_id,
-                                     int64_t version, bool pin, Handover* handover = nullptr);
+                                     int64_t version, bool pin, Handover* handover = nullptr,
+                                     const ExpectedActivation& expected = {});
 
 absl::StatusOr<ModelSummary> GetModel(Database& database, int64_t course_key, int64_t version);
 // Newest first. The active one is listed even if it was rejected.

@@ -1,6 +1,6 @@
 find_program(COGD_NODE node REQUIRED)
 
-foreach(name logic screens platforms real_data)
+foreach(name logic screens firefox platforms real_data)
   add_test(NAME Console.${name} COMMAND ${COGD_NODE} ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.js)
   set_tests_properties(Console.${name} PROPERTIES
     TIMEOUT 600

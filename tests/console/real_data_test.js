@@ -55,9 +55,9 @@ test("30 labels and a retraining, by keyboard alone, improve the inferred labels
     const names = trueConcepts(exerciseId).map(nameOf);
     for (const [index, name] of names.entries()) {
       const isLast = index === names.length - 1;
-      const position = (await page.getByRole("option").locator("strong").allTextContents()).indexOf(
-        name,
-      );
+      const position = (
+        await page.locator(".options li").locator("strong").allTextContents()
+      ).indexOf(name);
       if (isLast && position >= 0) {
         await decide(page, `${position + 1}`);
       } else {

@@ -5,8 +5,11 @@ import "./screens/accessibility.js";
 import "./screens/students.js";
 import "./screens/labelling.js";
 import "./screens/exercise_text.js";
+import "./screens/exercises.js";
+import "./screens/reports.js";
 import "./screens/course.js";
-import "./screens/states.js";
+import "./screens/settings.js";
+import "./screens/newcomer.js";
 import { browser, server } from "./support/fixture.js";
 
 after(() => Promise.all([browser.close(), server.remove()]));

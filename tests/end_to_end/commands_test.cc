@@ -91,10 +91,10 @@ TEST(Demo, ShowsEachStepWhateverTheCallersSettings) {
   }
   const std::string out = OutputOf(
       {"COGD_DATABASE_URL=elsewhere", COGD_SOURCE_DIR "/examples/demo.sh", folder / "data"});
-  EXPECT_THAT(out, MatchesRegex(
-                       ".*succeeded.*student-0001 +arithmetic.*"
-                       "2[67][0-9] of 270 unlabelled exercises got their true concept.*"
-                       "predicted_score.*student-0001 +arithmetic.*responses +time +concept_id.*"));
+  EXPECT_THAT(
+      out, MatchesRegex(".*succeeded.*student-001 +arithmetic.*"
+                        "2[67][0-9] of 270 unlabelled exercises got their true concept.*"
+                        "predicted_score.*student-001 +arithmetic.*responses +time +concept_id.*"));
 }
 
 }  // namespace

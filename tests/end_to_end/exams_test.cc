@@ -15,6 +15,7 @@
 #include "model/student/overall_score.h"
 #include "tests/end_to_end/service.h"
 #include "tests/support/real_data.h"
+#include "tests/support/report_data.h"
 #include "tests/support/status_matchers.h"
 #include "tests/support/test_database.h"
 
@@ -75,7 +76,9 @@ TEST_F(RealExams, MaturaHasThePublishedScoresAndItsBankGivesThemAgain) {
        {std::pair("a_error", 0.0303), {"b1_error", 0.1420}, {"b2_error", 0.1801}}) {
     EXPECT_NEAR(std::stod(b4->at(column)) / error, 1, 0.15) << column;
   }
-  EXPECT_THAT(ReadFile(folder / "out/report.html"), HasSubstr("overall score is 0.91"));
+  EXPECT_NEAR(
+      ReportData(folder / "out/report.html")["course"]["precision"]["reliability"].get<double>(),
+      0.91, 0.005);
   EXPECT_EQ(Fitted(FilesOf("matura") + Words{"--exercises", folder.Write("bank.csv", bank)},
                    "scores.csv"),
             scores);
@@ -195,7 +198,8 @@ TEST_F(RealExams, EachConceptOfMath1HasTheMeanScoreOfItsExercises) {
   }
   for (const auto& [id, score] : of_concept)
     EXPECT_NEAR(proficiency[id].value(), score.value(), 0.02) << id;
-  EXPECT_THAT(ReadFile(folder / "out/report.html"), HasSubstr("add nothing to the overall score"));
+  EXPECT_THAT(ReportData(folder / "out/report.html")["course"]["notices"].dump(),
+              HasSubstr("add nothing to the overall score"));
 }
 
 }  // namespace

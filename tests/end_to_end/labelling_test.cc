@@ -11,6 +11,7 @@
 #include "cli/tables/table_reader.h"
 #include "tests/end_to_end/service.h"
 #include "tests/support/awkward_ids.h"
+#include "tests/support/report_data.h"
 #include "tests/support/status_matchers.h"
 #include "tests/support/test_database.h"
 
@@ -116,9 +117,9 @@ TEST_F(Labeller, AnyIdComesBackThroughTrainingTheSheetAndTheReport) {
   EXPECT_EQ(Read(Run({"labels", "export"}), "exercise_id", "concept_id"), same);
 
   OutputOf(Plain({"report", "--student", "<script>", "--out", folder / "one.html"}));
-  for (const char* text : {"<h1>&lt;script&gt; in c</h1>", "<bdi>学生</bdi>", "<bdi>=1+1</bdi>"}) {
-    EXPECT_THAT(ReadFile(folder / "one.html"), HasSubstr(text));
-  }
+  const nlohmann::json report = ReportData(folder / "one.html");
+  EXPECT_EQ(report["student"]["student"]["studentId"], "<script>");
+  EXPECT_EQ(report["concepts"].size(), ids.size());
   EXPECT_THAT(RunToEnd(Plain({"report", "--student", "nobody"})),
               FieldsAre(1, "", HasSubstr("\"nobody\" has no responses")));
 }
@@ -127,12 +128,12 @@ TEST_F(Labeller, ReportOfAServerIsThatOfFit) {
   ImportAndTrain();
   OutputOf(Plain({"report", "--out", folder / "served.html"}));
   OutputOf(Words{"cogd", "fit", "--no-proficiency", "--out", folder / "fit"} + CourseFiles());
-  const auto body = [&](const std::string& name) {
-    const std::string html = ReadFile(folder / name);
-    return html.substr(html.find("</h1>"));
-  };
-  EXPECT_THAT(body("served.html"), HasSubstr("Students: 300."));
-  EXPECT_TRUE(body("served.html") == body("fit/report.html"));
+  nlohmann::json served = ReportData(folder / "served.html")["course"];
+  EXPECT_EQ(served["cohort"]["size"], "300");
+  for (const char* part : {"coverage", "record", "precision"}) served[part].erase("modelVersion");
+  served.erase("exposures");
+  EXPECT_EQ(nlohmann::json::diff(served, ReportData(folder / "fit/report.html")["course"]).dump(),
+            "[]");
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tests/end_to_end/service.h"
+#include "tests/support/report_data.h"
 #include "tests/support/test_database.h"
 
 namespace cogd {
@@ -126,8 +127,10 @@ TEST_F(Practising, DiagnosisMovesWithPracticeAndTime) {
   EXPECT_LT(predict("2026-05-01"), predict("2026-03-01 00:20"));
   OutputOf({"cogd", "report", "--server", address, "--course", "c", "--student", "rising", "--out",
             folder / "report.html"});
-  EXPECT_THAT(ReadFile(folder / "report.html"),
-              AllOf(HasSubstr("Over time"), HasSubstr("<polygon")));
+  const nlohmann::json points =
+      ReportData(folder / "report.html")["student"]["details"][0]["history"]["points"];
+  EXPECT_GT(points.size(), 2);
+  EXPECT_THAT(points[0]["asOfTime"].get<std::string>(), HasSubstr("2026-03-01"));
 }
 
 }  // namespace

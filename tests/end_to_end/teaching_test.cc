@@ -9,6 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tests/end_to_end/service.h"
+#include "tests/support/report_data.h"
 #include "tests/support/test_database.h"
 
 namespace cogd {
@@ -91,12 +92,12 @@ TEST_F(Classroom, ClassThatMissedALessonIsFoundAndReported) {
   OutputOf(Words{"cogd", "report", "--server", address, "--course", "c", "--out", folder / "r.html",
                  "--since", "2020-01-01"} +
            group);
-  const std::string report = ReadFile(folder / "r.html");
-  for (const char* part : {"<h1>7&lt;b&gt; in c<", ">Angles<", "&lt;i&gt;19",
-                           "Has not answered yet", "Change since"}) {
-    EXPECT_THAT(report, ::testing::HasSubstr(part));
-  }
-  EXPECT_THAT(report, ::testing::Not(::testing::HasSubstr("Calibration")));
+  const nlohmann::json report = ReportData(folder / "r.html")["group"];
+  EXPECT_EQ(report["summary"]["group"]["name"], "7<b>");
+  EXPECT_EQ(report["summary"]["laggingConceptIds"], Words{"angles"});
+  EXPECT_EQ(report["summary"]["students"].size(), 21);
+  EXPECT_EQ(report["cohort"]["rows"].size(), 20);
+  EXPECT_EQ(report["startTime"], "2020-01-01T00:00:00Z");
 }
 
 TEST_F(Classroom, ExportsOfAnUpgradedCourseStartWithAllThatItHad) {

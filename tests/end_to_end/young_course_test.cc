@@ -7,6 +7,7 @@
 
 #include "tests/end_to_end/service.h"
 #include "tests/support/eventually.h"
+#include "tests/support/report_data.h"
 #include "tests/support/test_database.h"
 
 namespace cogd {
@@ -87,7 +88,7 @@ TEST_F(GrowingCourse, CommandsWorkBeforeAnyTraining) {
     OutputOf(Words{"cogd", "report", "--server", address, "--course", "c", "--out",
                    folder / "report.html"} +
              choice);
-    EXPECT_THAT(ReadFile(folder / "report.html"), HasSubstr("All concepts"));
+    EXPECT_THAT(ReportData(folder / "report.html").dump(), HasSubstr("\"proficiency\":"));
   }
 }
 

@@ -87,6 +87,11 @@ std::string GoodRequest(const MethodDescriptor& rpc) {
        "tool_url: 'https://cogd.example' student_key: STUDENT_KEY_SUB }"},
       {"DeletePlatform", "course_id: 'maths' platform_id: 'lms'"},
       {"CreateToken", "role: ROLE_READ course_ids: 'maths' groups { group_ids: '7b' }"},
+      {"PreviewFile", "course_id: 'maths' file { name: 'a.csv' content: 'id,q1\\nann,1' }"},
+      {"ImportFile",
+       "course_id: 'maths' file { name: 'a.csv' content: 'student_id,q1,q2\\nann,1,0' } "
+       "layout { kind: KIND_WIDE_RESPONSES } dry_run: true"},
+      {"ListStudents", "course_id: 'maths' group_id: '7b' order: ORDER_PROFICIENCY"},
       {"RevokeToken", "token_id: 3"},
       {"CancelJob", "course_id: 'maths' job_id: 2"}};
   if (whole.contains(rpc.name())) return whole.at(rpc.name());
@@ -99,6 +104,8 @@ std::string GoodRequest(const MethodDescriptor& rpc) {
       {"concept_id", "'k0'"},
       {"exercise_ids", "['e0', 'e20']"},
       {"candidate_ids", "['e0', 'e20']"},
+      {"editor_id", "'me'"},
+      {"names", "{ student_id: 'ann' display_name: 'Änn' }"},
       {"job_id", "1"},
       {"import_id", "1"},
       {"model_version", "1"},

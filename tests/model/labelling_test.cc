@@ -4,6 +4,7 @@
 
 #include <gmock/gmock.h>
 
+#include "model/labelling/label_folds.h"
 #include "model/labelling/review.h"
 #include "model/labelling/suggestions.h"
 #include "model/parameters/relabel.h"
@@ -28,6 +29,21 @@ Model Rings(int leaves, int size) {
     model.exercises[exercise].inferred = {{0, 1.0 / leaves}, {1, 1.0 / leaves}};
   }
   return model;
+}
+
+TEST(LabelFolds, KeptSuggestionsWeighNoMoreThanTheModelsOddsPredict) {
+  const auto weight_of_kept = [](int kept, int others) {
+    std::vector<Labels> labels(kept, {.given = {0}, .suggested_probability = 0.25});
+    labels.resize(kept + others, {.given = {0}});
+    double weight = 0;
+    for (const LabelFold& fold : MakeLabelFolds(labels, /*leaf_count=*/3, 5, /*seed=*/1)) {
+      for (const HiddenExercise& each : fold) weight += each.exercise < kept ? each.weight : 0;
+    }
+    return weight;
+  };
+  EXPECT_EQ(weight_of_kept(11, 0), 0);
+  EXPECT_NEAR(weight_of_kept(11, 3), 1, 1e-6);
+  EXPECT_NEAR(weight_of_kept(2, 9), 2, 1e-6);
 }
 
 TEST(Suggestions, GoOnceToEachTopicThatHasNoLabel) {

@@ -57,10 +57,11 @@ TEST_F(Access, EveryListOfARequestHasTheLimitThatClientsAssume) {
 
 TEST_F(Access, EveryWriteSaysThatItChangesTheCourseUnlessNoCacheHoldsWhatItChanges) {
   const std::set<std::string_view> uncached = {
-      "CreateCourse",     "UpdateGroup",    "DeleteGroup",  "RecordResponses", "ImportResponses",
-      "VoidResponses",    "CreateImport",   "FinishImport", "StartTraining",   "CancelJob",
-      "RecordStatements", "UpdatePlatform", "GetPlatforms", "DeletePlatform",  "CreateToken",
-      "ListTokens",       "RevokeToken"};
+      "CreateCourse",      "UpdateGroup",    "DeleteGroup",  "RecordResponses", "ImportResponses",
+      "VoidResponses",     "CreateImport",   "FinishImport", "StartTraining",   "CancelJob",
+      "RecordStatements",  "UpdatePlatform", "GetPlatforms", "DeletePlatform",  "CreateToken",
+      "ListTokens",        "RevokeToken",    "PreviewFile",  "ImportFile",      "ReserveExercise",
+      "UpdateStudentNames"};
   for (const MethodDescriptor* method : AllMethods()) {
     EXPECT_EQ(method->options().GetExtension(v1::rules).changes_course(),
               RoleFor(*method) != Role::kRead && !uncached.contains(method->name()))
@@ -74,7 +75,7 @@ TEST_F(Access, EachRoleMayDoItsPartAndNoMore) {
       "GetPlatforms", "DeletePlatform", "CreateToken",  "ListTokens",   "RevokeToken"};
   const auto is_reading = ::testing::ContainsRegex(
       "^(Get|List|BatchGet|Watch|Predict|Diagnose|Explain|Select|Suggest|Check|Find|Score|"
-      "Measure)");
+      "Measure|Search)");
   std::vector<const MethodDescriptor*> methods = AllMethods();
   // Deleting the course revokes its tokens.
   std::ranges::stable_partition(methods,

@@ -15,7 +15,7 @@ using Conventions = WithAModel;
 TEST_F(Conventions, HealthIsKnownByTheNameOfEachService) {
   constexpr auto kCheck = &grpc::health::v1::Health::Stub::Check;
   for (const char* name : {"Course", "Response", "Import", "Exercise", "Diagnosis", "Exam", "Feed",
-                           "Group", "Platform", "Token", "Training"}) {
+                           "Group", "Platform", "Student", "Token", "Training"}) {
     EXPECT_EQ(Call(kCheck, absl::StrCat("service: 'cogd.v1.", name, "Service'")).status(),
               grpc::health::v1::HealthCheckResponse::SERVING);
   }

@@ -116,9 +116,10 @@ TEST_F(Scopes, NoReplyErrorOrPageTokenTellsOfAnotherStudent) {
   for (const MethodDescriptor* method : methods) {
     if (absl::StrContains(AllOf(*method).everything, "hidden")) lists.insert(method->name());
   }
-  EXPECT_THAT(lists, ::testing::IsSupersetOf(
-                         {"ListGroups", "ListProficiency", "ListProficiencySnapshots", "ListScores",
-                          "ListResponses", "ListResponseChanges", "ListDueReviews", "ListEvents"}));
+  EXPECT_THAT(lists,
+              ::testing::IsSupersetOf({"ListGroups", "ListProficiency", "ListProficiencySnapshots",
+                                       "ListScores", "ListStudents", "ListResponses",
+                                       "ListResponseChanges", "ListDueReviews", "ListEvents"}));
   for (const storage::Grant& grant : {of_group, of_student}) {
     SignIn(grant);
     for (const MethodDescriptor* method : methods) {

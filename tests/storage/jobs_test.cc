@@ -96,6 +96,10 @@ TEST_F(Jobs, JobThatIsHandedBackWaitsOutItsDelayAndKeepsTheCause) {
   EXPECT_FALSE(CanClaim());
   ExpireLeases();
   EXPECT_THAT(Claim(), FieldsAre(key, "maths", 1, 2, "killed", false, false, 3));
+  EXPECT_EQ(Must(GetJob(database, key, 1)).retry_cause, "killed");
+  ExpireLeases();
+  Must(Publish(Claim()));
+  EXPECT_EQ(Must(GetJob(database, key, 1)).retry_cause, "its worker stopped");
 }
 
 TEST_F(Jobs, CancelledJobCannotPublishAndFreesItsCourse) {

@@ -120,6 +120,7 @@ class Workload {
     };
     const auto write = [](ExerciseRecords& records) {
       for (auto& each : records) each.second.text = "text";
+      return absl::OkStatus();
     };
     for (const int sender : {import_id, import_id, batch % 2 * import_id}) {
       Must(EditLabels(*database_, id_, ids, label, sender));

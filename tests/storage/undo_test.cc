@@ -92,9 +92,10 @@ class Undo : public Jobs {
       if (fields.status) record.is_retired = value == 1;
       if (fields.difficulty) record.expected_score = value / 3.0;
       if (fields.embedding) record.embedding.assign(value == 0 ? 0 : 2, static_cast<float>(value));
+      return absl::OkStatus();
     };
     Must(EditExercises(database, "maths", {id}, {fields}, edit, import_id));
-    log.emplace_back(import_id, [edit](Contents& contents) { edit(contents.records); });
+    log.emplace_back(import_id, [edit](Contents& contents) { Must(edit(contents.records)); });
   }
 
   // An `import_id` of 0 is a write through the API.
@@ -181,6 +182,7 @@ TEST_F(Undo, ImportThatChangesOneOfManyExercisesWritesOnlyThatOne) {
       for (auto& [id, record] : records) {
         record = {.is_retired = changes_first && id == "e0", .embedding = std::vector(384, 0.1F)};
       }
+      return absl::OkStatus();
     };
     const std::vector fields(ids.size(), ExerciseFields{.status = true, .embedding = true});
     Must(EditExercises(database, "maths", ids, fields, edit_records, import_id));

@@ -1,9 +1,9 @@
 import type { Job_StateJson, JobJson } from "proto/training_pb";
 import { dateAndTime, duration } from "../format.ts";
+import { inPlainWords } from "../plain_words.ts";
 import type { Child } from "../ui/dom.ts";
-import { emptyState } from "../ui/states.ts";
 import { table } from "../ui/table.ts";
-import { badge, muted, type Tone } from "../ui/widgets.ts";
+import { badge, emptyState, muted, type Tone } from "../ui/widgets.ts";
 
 const STATES: Record<Job_StateJson, [string, Tone]> = {
   STATE_UNSPECIFIED: ["Unknown", "plain"],
@@ -15,16 +15,28 @@ const STATES: Record<Job_StateJson, [string, Tone]> = {
   STATE_REJECTED: ["Rejected", "warn"],
 };
 
+export const jobState = ({ state = "STATE_UNSPECIFIED" }: JobJson): Child =>
+  badge(...STATES[state]);
+
+// Why the job was tried again, and why it has failed.
+export function jobTrouble({ attempts = 0, retryCause, error, stage, endTime }: JobJson): string {
+  const sentences = [];
+  if (retryCause)
+    sentences.push(
+      `This ${endTime ? "took" : "is attempt"} ${attempts}${endTime ? " attempts" : ""}.`,
+      inPlainWords(`the one before ended because ${retryCause}`),
+    );
+  if (error && (endTime || stage === "interrupted")) sentences.push(inPlainWords(error));
+  return sentences.join(" ");
+}
+
 export function jobTable(jobs: JobJson[]): Child {
   if (jobs.length === 0) return emptyState("No jobs yet", "Each training will be listed here.");
   return table("Jobs", jobs, [
     { title: "Job", cell: (job) => job.jobId },
     {
       title: "State",
-      cell: ({ state = "STATE_UNSPECIFIED", error }) => [
-        badge(...STATES[state]),
-        error && muted(error),
-      ],
+      cell: (job) => [jobState(job), muted(jobTrouble(job))],
     },
     { title: "Queued", cell: (job) => dateAndTime(job.createTime) },
     {

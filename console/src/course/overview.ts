@@ -3,10 +3,12 @@ import type { CoverageJson } from "proto/coverage_pb";
 import type { ModelJson } from "proto/training_pb";
 import { call } from "../api.ts";
 import type { Context } from "../context.ts";
-import { capitalised, count, interval, percent, plural, shellWord, toNumber } from "../format.ts";
+import { count, interval, percent, plural, toNumber } from "../format.ts";
+import { inPlainWords } from "../plain_words.ts";
 import { courseLink } from "../routes.ts";
 import { type Child, h } from "../ui/dom.ts";
-import { command, notice } from "../ui/states.ts";
+import { Live } from "../ui/live.ts";
+import { linkButton, notice } from "../ui/widgets.ts";
 
 const ATTEMPTS: Record<AttemptPolicyJson, string> = {
   ATTEMPT_POLICY_UNSPECIFIED: "all attempts count",
@@ -28,36 +30,37 @@ function tile(name: string, value: string, detail: string): Child {
 
 function hitRate(coverage: CoverageJson): Child {
   const { estimatedHitRate: rate, estimatedHitRateLower, estimatedHitRateUpper } = coverage;
-  if (rate === undefined) return tile("Estimated hit rate", "–", "no inferred labels");
+  if (rate === undefined) return tile("Inferred labels right", "–", "no inferred labels");
   const range = interval(estimatedHitRateLower, estimatedHitRateUpper);
-  return tile("Estimated hit rate", percent(rate), `90% interval ${range}`);
+  return tile("Inferred labels right", percent(rate), `an estimate; likely ${range}`);
 }
 
 function nextStep(context: Context, model: ModelJson | undefined, coverage: CoverageJson): Child {
   const { courseId, course, tree, mayWrite } = context;
   const step = (...advice: Child[]): Child => notice("info", h("div", {}, advice));
-  const importing = (files: string): Child =>
-    command(`cogd import --course ${shellWord(courseId)} ${files}`);
+  const upload = (text: string): Child =>
+    notice(
+      "info",
+      h("div", {}, text),
+      mayWrite && linkButton("Upload answers", courseLink(courseId, "upload")),
+    );
+  if (!course.responseCount) return upload("This course has no answers yet.");
   if (tree.leaves.length === 0) {
-    return step(
-      "This course has no concepts. Import them, then reload this page.",
-      importing("--concepts concepts.csv"),
+    const link = h(
+      "a",
+      { href: courseLink(courseId, "settings", "concepts") },
+      "Add some, or go on with one",
     );
+    return step("This course has no concepts yet. ", mayWrite && [link, "."]);
   }
-  if (!model && !course.responseCount) {
+  if (context.openJob) return undefined;
+  if (!model)
     return step(
-      "This course has no responses, so it answers from priors. Record or import some, then train.",
-      importing("--responses responses.csv"),
+      `Its results are rough until it has a model. ${mayWrite ? "Train the first model." : ""}`,
     );
-  }
-  if (!model) {
-    return step(
-      `The course answers from priors. ${mayWrite ? "Train" : "Ask someone who may write to train"} the first model.`,
-    );
-  }
   if (isStale(course, model))
     return step(`The data have changed since model ${model.modelVersion} was trained.`);
-  if (coverage.anchored || !mayWrite) return undefined;
+  if (coverage.anchored || tree.leaves.length === 1 || !mayWrite) return undefined;
   return step(
     "Some concepts have no labelled exercise. ",
     h("a", { href: courseLink(courseId, "labelling") }, "Label the suggested exercises"),
@@ -68,15 +71,8 @@ function nextStep(context: Context, model: ModelJson | undefined, coverage: Cove
 const isStale = (course: CourseJson, model: ModelJson): boolean =>
   !course.modelPinned && toNumber(course.watermark) > toNumber(model.watermark);
 
-// The size of the course's data, and what to do with them next.
-export async function overview(context: Context, leftOutNotice?: string): Promise<Child> {
-  const { courseId, course, tree } = context;
-  const [{ course: coverage = {} }, { model }] = await Promise.all([
-    call("ExerciseService/GetCoverage", { courseId }),
-    course.activeModelVersion
-      ? call("TrainingService/GetModel", { courseId })
-      : { model: undefined },
-  ]);
+function summary(context: Context, model: ModelJson | undefined, coverage: CoverageJson): Child {
+  const { course, tree, leftOutNotice } = context;
   const exercises =
     toNumber(coverage.labelledExerciseCount) + toNumber(coverage.inferredExerciseCount);
   const chapters = tree.concepts.length - tree.leaves.length;
@@ -104,10 +100,29 @@ export async function overview(context: Context, leftOutNotice?: string): Promis
         count(tree.leaves.length),
         chapters ? `in ${plural(chapters, "chapter")}` : "no chapters",
       ),
-      hitRate(coverage),
+      tree.leaves.length > 1 && hitRate(coverage),
     ),
     nextStep(context, model, coverage),
-    model?.notices?.map((text) => notice("warn", capitalised(text))),
-    leftOutNotice && notice("warn", capitalised(leftOutNotice)),
+    model?.notices?.map((text) => notice("warn", inPlainWords(text))),
+    leftOutNotice && notice("warn", inPlainWords(leftOutNotice)),
   ];
+}
+
+// The size of the course's data, and what to do with them next.
+export function overview(context: Context): Child {
+  const { courseId } = context;
+  const stamp = (): string => `${context.stamp()} ${Boolean(context.openJob)}`;
+  return new Live(context.signal, {
+    async load() {
+      const [{ course: coverage = {} }, trained] = await Promise.all([
+        call("ExerciseService/GetCoverage", { courseId }),
+        context.course.activeModelVersion
+          ? call("TrainingService/GetModel", { courseId })
+          : undefined,
+      ]);
+      return { coverage, model: trained?.model, stamp: stamp() };
+    },
+    draw: ({ model, coverage }) => summary(context, model, coverage),
+    stamp,
+  }).element;
 }

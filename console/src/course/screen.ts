@@ -1,44 +1,83 @@
 import { call } from "../api.ts";
 import type { Context } from "../context.ts";
-import type { Child } from "../ui/dom.ts";
-import { Region } from "../ui/states.ts";
-import { button, card, heading } from "../ui/widgets.ts";
+import { sceneOf } from "../reading.ts";
+import { courseLink } from "../routes.ts";
+import { actionButton } from "../ui/actions.ts";
+import { type Child, h } from "../ui/dom.ts";
+import { Live } from "../ui/live.ts";
+import { card, heading, segments, tab } from "../ui/widgets.ts";
 import { importList } from "./imports.ts";
 import { jobTable } from "./jobs.ts";
-import { modelList } from "./models.ts";
+import { accuracyOverTime, modelList } from "./models.ts";
 import { overview } from "./overview.ts";
-import { Training } from "./training.ts";
+import { type Quality, qualityCards } from "./quality.ts";
+import { startTraining, trainingStatus } from "./training.ts";
 
-export function courseScreen(context: Context): Child {
-  const { courseId, course, mayWrite } = context;
-  const [data, models, jobs] = [new Region(), new Region(), new Region()];
-  const refresh = (): void => {
-    data.refresh(async () => {
-      const { course = {}, leftOutNotice } = await call("CourseService/GetCourse", { courseId });
-      models.refresh(() => modelList({ ...context, course }, refresh));
-      return overview({ ...context, course }, leftOutNotice);
-    });
-  };
-  const training = new Training(context, (recent) => {
-    jobs.refresh(() => jobTable(recent));
-    refresh();
-  });
-  const schedule = course.settings?.retraining?.automatic
-    ? "This course retrains automatically when its data change."
-    : "This course retrains only on request.";
+async function readQuality({ courseId, course }: Context): Promise<Quality> {
+  const isTrained = Boolean(course.activeModelVersion);
+  const [coverage, exposures, record, precision] = await Promise.all([
+    call("ExerciseService/GetCoverage", { courseId }),
+    call("ExamService/ListExposures", { courseId, pageSize: 20 }),
+    isTrained ? call("TrainingService/GetTrainingRecord", { courseId }) : undefined,
+    // A model that was trained without answers has no bank.
+    isTrained && course.responseCount
+      ? call("ExamService/GetPrecision", { courseId }).catch(() => undefined)
+      : undefined,
+  ]);
+  return { coverage, exposures, record, precision };
+}
+
+function quality(context: Context): Child {
+  const { signal, stamp } = context;
+  return new Live(signal, {
+    load: () => readQuality(context),
+    draw: (data) => qualityCards(sceneOf(context), data),
+    stamp,
+  }).element;
+}
+
+function activity(context: Context): Child {
+  const subtitle =
+    "How much less error each model's forecasts made than always forecasting the mean score.";
   return [
-    heading(
-      courseId,
-      schedule,
-      mayWrite && button("Train", () => training.start(), { primary: true }),
-    ),
-    training.element,
-    data.element,
+    overview(context),
+    card({ title: "Models" }, modelList(context)),
+    card({ title: "Live accuracy", subtitle }, accuracyOverTime(context)),
     card(
-      { title: "Models", subtitle: "Log loss is on held-out answers, and lower is better." },
-      models.element,
+      { title: "Recent jobs" },
+      new Live(context.signal, { load: () => context.jobs, draw: jobTable }).element,
     ),
-    card({ title: "Recent jobs" }, jobs.element),
-    card({ title: "Imports" }, new Region(() => importList(context)).element),
+    card({ title: "Imports" }, importList(context)),
+  ];
+}
+
+export function courseScreen(context: Context, view: string): Child {
+  const { courseId, mayWrite, signal } = context;
+  const title = new Live(signal, {
+    load: () => ({
+      isAutomatic: context.course.settings?.retraining?.automatic,
+      isTraining: Boolean(context.openJob),
+    }),
+    draw: ({ isAutomatic, isTraining }) =>
+      heading(
+        courseId,
+        `This course retrains ${isAutomatic ? "automatically when its data change" : "only on request"}.`,
+        [
+          segments(
+            "Course",
+            tab("Overview", courseLink(courseId), view === ""),
+            tab("Quality", courseLink(courseId, "quality"), view === "quality"),
+          ),
+          mayWrite && h("a", { class: "button", href: courseLink(courseId, "upload") }, "Upload"),
+          mayWrite &&
+            !isTraining &&
+            actionButton("Train", () => startTraining(context), { primary: true }),
+        ],
+      ),
+  });
+  return [
+    title.element,
+    trainingStatus(context),
+    view === "quality" ? quality(context) : activity(context),
   ];
 }

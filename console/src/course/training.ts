@@ -1,104 +1,66 @@
 import type { JobJson } from "proto/training_pb";
 import { call } from "../api.ts";
 import type { Context } from "../context.ts";
-import { capitalised, percent, toNumber } from "../format.ts";
-import { type Child, fill, h } from "../ui/dom.ts";
-import { Actions, notice, problem } from "../ui/states.ts";
-import { button } from "../ui/widgets.ts";
+import { percent, toNumber } from "../format.ts";
+import { askingButton } from "../ui/actions.ts";
+import { type Child, h } from "../ui/dom.ts";
+import { Live, onCatchUp } from "../ui/live.ts";
+import { muted, notice } from "../ui/widgets.ts";
+import { jobTrouble } from "./jobs.ts";
 
-const RECENT_JOBS = 8;
-const BUSY_POLL_MS = 500;
-const IDLE_POLL_MS = 4000;
+// A job that is under way may already have read the data, but one that waits has not.
+export const startTraining = ({ courseId }: Context, warm = false): Promise<unknown> =>
+  call("TrainingService/StartTraining", { courseId, warm });
 
 function describe(job: JobJson): string {
   if (job.state === "STATE_WAITING") return `Job ${job.jobId} is waiting for a worker`;
   return `Job ${job.jobId}: ${job.stage ?? "starting"}, ${percent(job.progress)}`;
 }
 
-function failure({ jobId, state, error = "" }: JobJson): Child {
+function failure(job: JobJson): Child {
+  const { jobId, state } = job;
   if (state !== "STATE_FAILED" && state !== "STATE_REJECTED") return undefined;
   const outcome = state === "STATE_FAILED" ? "failed" : "made a model that was rejected";
   return notice(
     "warn",
-    h("div", {}, h("strong", {}, `Job ${jobId} ${outcome}`), h("p", {}, capitalised(error))),
+    h("div", {}, h("strong", {}, `Job ${jobId} ${outcome}`), h("p", {}, jobTrouble(job))),
   );
 }
 
-// Starts training, and shows the progress of the course's jobs, whoever started them.
-export class Training {
-  readonly element: HTMLElement;
-  readonly #context: Context;
-  readonly #onChange: (jobs: JobJson[]) => void;
-  readonly #actions = new Actions();
-  readonly #trouble = h("div", { class: "outcome" });
-  readonly #status = h("span");
-  readonly #progress = h("progress", { "aria-label": "Training" });
-  readonly #underWay: HTMLElement;
-  #job: JobJson | undefined;
-  #states: string | undefined;
-  #timer = 0;
-  #latestPoll = 0;
+function cancelButton(courseId: string, jobId: string | undefined): Child {
+  const text = "Its work so far is lost. The active model stays.";
+  return askingButton(
+    "Cancel",
+    { title: `Cancel job ${jobId}?`, text, verb: "Cancel the job", isHardToUndo: true },
+    () => call("TrainingService/CancelJob", { courseId, jobId }),
+  );
+}
 
-  // `onChange` gets the recent jobs at first, and whenever one of them changes its state.
-  constructor(context: Context, onChange: (jobs: JobJson[]) => void) {
-    this.#context = context;
-    this.#onChange = onChange;
-    this.#underWay = h(
-      "div",
-      { class: "job-progress", hidden: true },
-      h("div", {}, this.#status, this.#progress),
-      context.mayWrite && button("Cancel", () => this.#cancel()),
-    );
-    this.element = h(
-      "div",
-      { class: "training" },
-      this.#actions.element,
-      this.#trouble,
-      this.#underWay,
-    );
-    this.#poll();
-  }
-
-  start(): void {
-    this.#actions.run(async () => {
-      await call("TrainingService/StartTraining", { courseId: this.#context.courseId });
-      await this.#poll();
-    });
-  }
-
-  #cancel(): void {
-    this.#actions.run(async () => {
-      const { courseId } = this.#context;
-      await call("TrainingService/CancelJob", { courseId, jobId: this.#job?.jobId });
-      await this.#poll();
-    });
-  }
-
-  async #poll(): Promise<void> {
-    const { courseId, signal } = this.#context;
-    if (signal.aborted) return;
-    const poll = ++this.#latestPoll;
-    clearTimeout(this.#timer);
-    try {
-      const reply = await call("TrainingService/ListJobs", { courseId, pageSize: RECENT_JOBS });
-      if (poll === this.#latestPoll) this.#show(reply.jobs ?? []);
-    } catch (error) {
-      if (this.#states !== "unknown") fill(this.#trouble, problem(error));
-      this.#states = "unknown";
-    }
-    if (poll !== this.#latestPoll) return;
-    this.#timer = setTimeout(() => this.#poll(), this.#job ? BUSY_POLL_MS : IDLE_POLL_MS);
-  }
-
-  #show(jobs: JobJson[]): void {
-    this.#job = jobs.findLast((job) => !job.endTime);
-    this.#underWay.hidden = !this.#job;
-    this.#status.textContent = this.#job ? describe(this.#job) : "";
-    this.#progress.value = toNumber(this.#job?.progress);
-    const states = jobs.map((job) => `${job.jobId} ${job.state}`).join();
-    if (states === this.#states) return;
-    this.#states = states;
-    fill(this.#trouble, jobs[0] && failure(jobs[0]));
-    this.#onChange(jobs);
-  }
+// The progress of the course's job, whoever started it, or else why the last one failed.
+export function trainingStatus(context: Context): Child {
+  // These change twice a second, and a button that was drawn again as often could not be clicked.
+  const status = h("span");
+  const progress = h("progress", { "aria-label": "Training" });
+  const showProgress = async (): Promise<void> => {
+    status.textContent = context.openJob ? describe(context.openJob) : "";
+    progress.value = toNumber(context.openJob?.progress);
+  };
+  onCatchUp(context.signal, showProgress);
+  showProgress();
+  return new Live(context.signal, {
+    load: () => {
+      const job = context.openJob ?? context.jobs[0];
+      return job && { ...job, progress: 0, stage: job.stage === "interrupted" ? job.stage : "" };
+    },
+    draw: (job) => {
+      if (!job || job.endTime) return job && failure(job);
+      const cancel = context.mayWrite && cancelButton(context.courseId, job.jobId);
+      return h(
+        "div",
+        { class: "job-progress" },
+        h("div", {}, status, progress, muted(jobTrouble(job))),
+        cancel,
+      );
+    },
+  }).element;
 }

@@ -1,22 +1,30 @@
 import { ApiError, isConflict } from "../api.ts";
 import type { ConceptTree } from "../concept_tree.ts";
 import type { Context } from "../context.ts";
+import { labelsOf } from "../exercises/changes.ts";
 import { plural } from "../format.ts";
-import { exerciseLink, exerciseName, exerciseText } from "../text/exercises.ts";
+import { sceneOf } from "../reading.ts";
+import { exerciseName, type Scene } from "../scene.ts";
+import { exerciseLink, exerciseText } from "../text/exercises.ts";
+import { act, isUnderWay } from "../ui/actions.ts";
+import { showStatus } from "../ui/banner.ts";
 import { type Child, h } from "../ui/dom.ts";
-import { Actions, emptyState, notice, Region } from "../ui/states.ts";
-import { button, muted } from "../ui/widgets.ts";
+import { Region } from "../ui/states.ts";
+import { button, emptyState, muted, notice } from "../ui/widgets.ts";
 import { type Bindings, bindKeys, keyHints } from "./keys.ts";
 import { Picker } from "./picker.ts";
-import type { Queue } from "./queues.ts";
-import { type Item, labelsOf, type Session } from "./session.ts";
+import { SUSPECTS } from "./queues.ts";
+import type { Item, Session } from "./session.ts";
 
-function exerciseView({ exerciseId, exercise, reason }: Item): Child {
+const SAVING = "Saving";
+const RENEWAL_MS = 20_000;
+
+function exerciseView(scene: Scene, { exerciseId, exercise, reason }: Item): Child {
   return [
     h(
       "div",
       { class: "title-row" },
-      h("div", {}, h("h2", {}, exerciseName(exerciseId)), muted(reason)),
+      h("div", {}, h("h2", {}, exerciseName(exerciseId, scene)), muted(reason)),
       h(
         "div",
         { class: "controls muted" },
@@ -28,7 +36,7 @@ function exerciseView({ exerciseId, exercise, reason }: Item): Child {
       h(
         "p",
         { class: "exercise-text full muted" },
-        "This exercise has no text. Look it up by its id, or import the exercises' texts.",
+        "This exercise has no text. Look it up by its id, or upload the exercises' texts.",
       ),
   ];
 }
@@ -45,34 +53,24 @@ function conflictOver(item: Item | undefined, tree: ConceptTree): ApiError {
   return new ApiError("aborted", sentences.join(" "));
 }
 
-// The second half of a double click would decide on an exercise that nobody has read.
-function firstClickOnly(decide: () => void): (click: MouseEvent) => void {
-  return (click) => {
-    if (click.detail <= 1) decide();
-  };
-}
-
 // One exercise at a time, with the keys and buttons that decide on it.
 export class Desk {
   readonly element: HTMLElement;
   readonly #session: Session;
-  readonly #queue: Queue;
-  readonly #tree: ConceptTree;
+  readonly #context: Context;
   readonly #onDecision: () => void;
   readonly #picker: Picker;
   readonly #exercise = new Region();
-  readonly #actions = new Actions();
   #item: Item | undefined;
   #waitingUndos = 0;
 
-  constructor(context: Context, session: Session, queue: Queue, onDecision: () => void) {
+  constructor(context: Context, session: Session, onDecision: () => void) {
     this.#session = session;
-    this.#queue = queue;
-    this.#tree = context.tree;
+    this.#context = context;
     this.#onDecision = onDecision;
     this.#picker = new Picker(context.tree, context.mayWrite);
     this.#exercise.element.ariaLive = "polite";
-    const { search, list, remark } = this.#picker;
+    const { search, list, remark, effect } = this.#picker;
     this.element = h(
       "section",
       { class: "card desk idle", "aria-label": "Exercise" },
@@ -83,11 +81,14 @@ export class Desk {
         h("div", { class: "search" }, search, h("kbd", { "aria-hidden": "true" }, "/")),
         list,
         remark,
+        effect,
       ),
-      this.#actions.element,
       context.mayWrite ? this.#decisionButtons() : this.#readersButtons(),
     );
     this.#bindKeys(context);
+    // A reservation that fails ends by itself, and the labels are safe without one.
+    const renewal = setInterval(() => session.reserve().catch(() => false), RENEWAL_MS);
+    context.signal.addEventListener("abort", () => clearInterval(renewal));
     this.#exercise.show((isLatest) => this.#readCurrent(isLatest));
   }
 
@@ -96,18 +97,15 @@ export class Desk {
       h(
         "div",
         { class: "decisions" },
-        button(
-          "Accept",
-          firstClickOnly(() => this.#accept()),
-          { primary: true, key: "Enter" },
-        ),
-        button(
-          "Rule out",
-          firstClickOnly(() => this.#ruleOut()),
-          { key: "X" },
-        ),
-        button("Skip", () => this.#skip(), { key: "S" }),
-        button("Undo", () => this.#undo(), { key: "U" }),
+        button("Accept", () => this.#accept(this.#picker.selection), {
+          primary: true,
+          key: "Enter",
+        }),
+        this.#session.queue === SUSPECTS &&
+          button("Keep", () => this.#check(), { key: "K", name: "Keep, and mark as checked" }),
+        button("Rule out", () => this.#ruleOut(), { key: "X" }),
+        button("Skip", () => this.#skip(), { key: "S", repeatable: true }),
+        button("Undo", () => this.#undo(), { key: "U", repeatable: true }),
       ),
       keyHints([
         ["↑ ↓", "move"],
@@ -138,7 +136,10 @@ export class Desk {
       ArrowDown: () => picker.move(1),
       ArrowUp: () => picker.move(-1),
       Escape: () => picker.endSearch(),
-      ...(mayWrite && { Enter: () => this.#accept(), "Shift+Enter": () => picker.toggle() }),
+      ...(mayWrite && {
+        Enter: () => this.#accept(picker.selection),
+        "Shift+Enter": () => picker.toggle(),
+      }),
     };
     const onPage: Bindings = {
       ...everywhere,
@@ -152,9 +153,13 @@ export class Desk {
         " ": () => picker.toggle(),
         x: () => this.#ruleOut(),
         u: () => this.#undo(),
+        ...(this.#session.queue === SUSPECTS && { k: () => this.#check() }),
       });
       for (let digit = 1; digit <= 9; digit++) {
-        onPage[digit] = () => this.#acceptWithTicked(picker.conceptAt(digit - 1));
+        onPage[digit] = () => {
+          const conceptId = picker.conceptAt(digit - 1);
+          if (conceptId) this.#accept([...new Set([...picker.ticked, conceptId])]);
+        };
       }
     }
     bindKeys(onPage, everywhere, signal);
@@ -167,43 +172,47 @@ export class Desk {
     scroller.scrollBy(0, 0.8 * pages * scroller.clientHeight);
   }
 
-  #accept(): void {
-    const { ticked, isSearching } = this.#picker;
-    const [firstTicked] = ticked;
-    this.#acceptWithTicked(isSearching || !firstTicked ? this.#picker.conceptAt() : firstTicked);
+  #accept(conceptIds: string[]): void {
+    if (conceptIds.length > 0) this.#decideOn((item) => this.#session.accept(item, conceptIds));
   }
 
-  #acceptWithTicked(conceptId: string | undefined): void {
-    const item = this.#item;
-    if (!item || !conceptId) return;
-    this.#decide(() =>
-      this.#session.accept(item, [...new Set([...this.#picker.ticked, conceptId])]),
-    );
+  #check(): void {
+    this.#decideOn((item) => this.#session.check(item));
   }
 
   #ruleOut(): void {
-    const [item, conceptId] = [this.#item, this.#picker.conceptAt()];
-    if (!item || !conceptId) return;
-    this.#decide(async () => {
+    const conceptId = this.#picker.conceptAt();
+    if (!conceptId) return;
+    this.#decideOn(async (item) => {
       await this.#session.ruleOut(item, conceptId);
       this.#picker.ticked.delete(conceptId);
     });
   }
 
   #skip(): void {
+    this.#decideOn((item) => this.#session.skip(item));
+  }
+
+  #decideOn(decision: (item: Item) => void | Promise<void>): void {
     const item = this.#item;
-    if (item) this.#decide(() => this.#session.skip(item));
+    if (isUnderWay(SAVING))
+      showStatus("The last decision is still being saved, so that key was ignored.");
+    else if (item) this.#decide(() => decision(item));
+  }
+
+  focus(): void {
+    this.#picker.list.focus({ preventScroll: true });
   }
 
   // A slip is often noticed before its label is stored, so an undo waits for its turn.
   #undo(): void {
-    if (this.#actions.isBusy) this.#waitingUndos++;
+    if (isUnderWay(SAVING)) this.#waitingUndos++;
     else this.#decide(() => this.#session.undo());
   }
 
   #decide(decision: () => void | Promise<void>): void {
-    this.#actions.run(async () => {
-      this.#picker.list.focus({ preventScroll: true });
+    act(SAVING, async () => {
+      this.focus();
       this.#waitingUndos = 0;
       await this.#apply(decision);
       for (; this.#waitingUndos > 0; this.#waitingUndos--) {
@@ -218,7 +227,7 @@ export class Desk {
     } catch (error) {
       if (!isConflict(error)) throw error;
       await this.#showOutcome();
-      throw conflictOver(this.#item, this.#tree);
+      throw conflictOver(this.#item, this.#context.tree);
     }
     await this.#showOutcome();
   }
@@ -239,11 +248,10 @@ export class Desk {
     if (!isLatest()) return undefined;
     this.#item = item;
     this.element.classList.toggle("idle", !item);
-    if (!item) return emptyState(...this.#queue.whenEmpty);
-    if (item.exerciseId !== previous?.exerciseId) this.#picker.ticked.clear();
-    this.#picker.offer(item);
+    if (!item) return emptyState(...this.#session.queue.whenEmpty);
+    this.#picker.offer(item, item.exerciseId !== previous?.exerciseId);
     // On a small screen, the buttons are far below the start of the next exercise.
     if (this.element.getBoundingClientRect().top < 0) this.element.scrollIntoView();
-    return exerciseView(item);
+    return exerciseView(sceneOf(this.#context), item);
   }
 }

@@ -13,7 +13,8 @@ export function bindKeys(onPage: Bindings, inField: Bindings, signal: AbortSigna
     if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
     const name = keyName(event);
     const target = event.target as Element;
-    if ((name === "Enter" || name === " ") && target.closest("a, button")) return;
+    if ((name === "Enter" || name === " ") && target.closest("a, button, summary")) return;
+    if (target.closest("dialog, form, [role=slider]")) return;
     const action = (target.matches("input") ? inField : onPage)[name];
     if (!action) return;
     event.preventDefault();

@@ -1,4 +1,5 @@
 import { type ConceptTree, chapterPath } from "../concept_tree.ts";
+import { labelsOf } from "../exercises/changes.ts";
 import { percent, toNumber } from "../format.ts";
 import { type Child, fill, h } from "../ui/dom.ts";
 import { badge, bar } from "../ui/widgets.ts";
@@ -31,7 +32,7 @@ export class Picker {
   readonly search = h("input", {
     type: "search",
     role: "combobox",
-    placeholder: "Search all concepts",
+    placeholder: "Search all concepts, to label this exercise",
     autocomplete: "off",
     "aria-label": "Search all concepts",
     "aria-keyshortcuts": "/",
@@ -48,10 +49,13 @@ export class Picker {
     "aria-multiselectable": "true",
   });
   readonly remark = h("p", { class: "muted", role: "status" });
+  // What the keys would do to the labels, so that none does more than it shows.
+  readonly effect = h("p", { class: "effect" });
   readonly ticked = new Set<string>();
   readonly #tree: ConceptTree;
   readonly #mayTick: boolean;
   #likely: Option[] = [];
+  #given: string[] = [];
   #ruledOut: string[] = [];
   #options: Option[] = [];
   #position = 0;
@@ -69,7 +73,21 @@ export class Picker {
     return this.#options[position]?.conceptId;
   }
 
-  offer(item: Item): void {
+  // What Enter stores.
+  get selection(): string[] {
+    const highlighted = this.isSearching || this.ticked.size === 0 ? this.conceptAt() : undefined;
+    if (this.isSearching && highlighted === undefined) return [];
+    return [...new Set([...this.ticked, ...(highlighted === undefined ? [] : [highlighted])])];
+  }
+
+  // `isNew` is false if the same exercise is offered again.
+  offer(item: Item, isNew: boolean): void {
+    this.#given = labelsOf(item.exercise).given;
+    if (isNew) this.ticked.clear();
+    // Of several labels only some may be wrong, so the others must not go unasked.
+    if (isNew && item.likelier && this.#given.length > 1) {
+      for (const id of [item.likelier.conceptId, ...this.#given]) this.ticked.add(id);
+    }
     this.#likely = likelyOptions(item);
     this.#ruledOut = item.exercise.ruledOutConceptIds ?? [];
     // A quick typist is already searching, and outside the field their letters would be commands.
@@ -102,18 +120,19 @@ export class Picker {
     if (conceptId === undefined || !this.#mayTick) return;
     if (!this.ticked.delete(conceptId)) this.ticked.add(conceptId);
     if (this.isSearching) this.endSearch();
-    else this.#mark();
+    this.move(this.#options.findIndex((option) => option.conceptId === conceptId) - this.#position);
   }
 
   #list(): void {
     const likely = new Map(this.#likely.map((option) => [option.conceptId, option]));
     const conceptIds = this.isSearching
       ? this.#tree.search(this.search.value).map((leaf) => leaf.id)
-      : [...new Set([...likely.keys(), ...this.ticked])];
+      : [...[...this.ticked].filter((id) => !likely.has(id)), ...likely.keys()];
     this.#options = conceptIds
       .slice(0, MAX_MATCHES)
       .map((conceptId) => likely.get(conceptId) ?? { conceptId });
-    this.#position = 0;
+    // A bare number is more likely meant for an exercise than for a concept, so Enter takes none.
+    this.#position = /^\s*\d+\s*$/.test(this.search.value) ? -1 : 0;
     fill(
       this.list,
       this.#options.map((option, position) => this.#row(option, position)),
@@ -165,7 +184,22 @@ export class Picker {
     );
   }
 
+  #describeEffect(): string {
+    const { selection } = this;
+    const names = (ids: string[]): string => this.#tree.names(ids);
+    const dropped = this.#given.filter((id) => !selection.includes(id));
+    const highlighted = this.conceptAt() ?? "";
+    const accepting = `Accept stores ${names(selection)}${dropped.length > 0 ? `, and removes ${names(dropped)}` : ""}.`;
+    return [
+      selection.length > 0 ? accepting : "Choose a concept with the arrow keys.",
+      this.#given.includes(highlighted) && `Rule out removes the label ${names([highlighted])}.`,
+    ]
+      .filter(Boolean)
+      .join(" ");
+  }
+
   #mark(): void {
+    if (this.#mayTick) this.effect.textContent = this.#describeEffect();
     for (const [position, row] of [...this.list.children].entries()) {
       row.classList.toggle("highlighted", position === this.#position);
       row.ariaSelected = String(this.ticked.has(this.conceptAt(position) ?? ""));

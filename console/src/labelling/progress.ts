@@ -1,8 +1,8 @@
-import { call } from "../api.ts";
+import type { GetCoverageResponseJson } from "proto/coverage_pb";
 import type { Context } from "../context.ts";
 import { count, interval, percent, toNumber } from "../format.ts";
-import { exerciseName } from "../text/exercises.ts";
-import { type ChartPoint, chart } from "../ui/chart.ts";
+import { exerciseName } from "../scene.ts";
+import { type ChartPoint, chart, wholeNumber } from "../ui/chart.ts";
 import { type Child, h } from "../ui/dom.ts";
 import { badge, facts, muted, type Tone } from "../ui/widgets.ts";
 import type { Decision } from "./session.ts";
@@ -17,12 +17,10 @@ function extendTrend(courseId: string, labelled: number, point: ChartPoint): Cha
   return [...trend.values()];
 }
 
-export async function coverageView({ courseId }: Context): Promise<Child> {
-  const {
-    course = {},
-    concepts = [],
-    modelVersion,
-  } = await call("ExerciseService/GetCoverage", { courseId });
+export function coverageView(
+  courseId: string,
+  { course = {}, concepts = [], modelVersion }: GetCoverageResponseJson,
+): Child {
   const labelled = toNumber(course.labelledExerciseCount);
   const withLabels = concepts.filter((concept) => concept.labelledExerciseCount).length;
   const totals = facts([
@@ -37,10 +35,11 @@ export async function coverageView({ courseId }: Context): Promise<Child> {
   if (course.estimatedHitRate === undefined)
     return [muted("No exercise has an inferred label."), totals];
   const point = {
+    x: labelled,
     value: toNumber(course.estimatedHitRate),
     lower: toNumber(course.estimatedHitRateLower),
     upper: toNumber(course.estimatedHitRateUpper),
-    label: `${count(labelled)} labelled`,
+    text: `${percent(course.estimatedHitRate)} with ${count(labelled)} labelled`,
   };
   return [
     h(
@@ -49,7 +48,10 @@ export async function coverageView({ courseId }: Context): Promise<Child> {
       h("strong", {}, percent(point.value)),
       ` 90% interval ${interval(point.lower, point.upper)}`,
     ),
-    chart("Estimated hit rate", extendTrend(courseId, labelled, point)),
+    chart(extendTrend(courseId, labelled, point), {
+      title: "Estimated hit rate",
+      xLabel: wholeNumber,
+    }),
     totals,
   ];
 }
@@ -57,6 +59,8 @@ export async function coverageView({ courseId }: Context): Promise<Child> {
 const KINDS: Record<Decision["kind"], [string, Tone]> = {
   accepted: ["Accepted", "good"],
   "ruled out": ["Ruled out", "bad"],
+  checked: ["Checked", "good"],
+  removed: ["Label removed", "bad"],
   skipped: ["Skipped", "plain"],
 };
 

@@ -1,22 +1,20 @@
 // The state of labelling: what comes next, and what can be undone. Each decision is stored at once,
-// and one that the server refuses changes nothing here. Each write names the labels that it
-// replaces, so the server refuses it if somebody else has changed them.
+// and one that the server refuses changes nothing here.
 import type { ExerciseJson } from "proto/exercise_pb";
 import { call, isConflict } from "../api.ts";
-import { readExercises } from "../text/exercises.ts";
+import type { Context } from "../context.ts";
+import { type Labels, labelsOf, replaceLabels } from "../exercises/changes.ts";
+import { toNumber } from "../format.ts";
+import { readExercises } from "../reading.ts";
+import { editorId } from "../session.ts";
 import type { Queue, Task } from "./queues.ts";
 
 export interface Item extends Task {
   exercise: ExerciseJson;
 }
 
-export interface Labels {
-  given: string[];
-  ruledOut: string[];
-}
-
 export interface Decision {
-  kind: "accepted" | "ruled out" | "skipped";
+  kind: "accepted" | "checked" | "ruled out" | "removed" | "skipped";
   // As it was before the decision.
   item: Item;
   conceptIds: string[];
@@ -24,36 +22,50 @@ export interface Decision {
   stored?: Labels;
 }
 
-export function labelsOf({ concepts = [], ruledOutConceptIds = [] }: ExerciseJson): Labels {
-  const given = concepts
-    .filter(({ source }) => source === "SOURCE_GIVEN")
-    .map(({ conceptId = "" }) => conceptId);
-  return { given, ruledOut: ruledOutConceptIds };
+// The probability that the model has shown for its own suggestion, if the labels only repeat that.
+function suggestedProbability({ exercise, likelier }: Item, conceptIds: string[]): number {
+  const { conceptId, probability } = likelier ?? exercise.concepts?.[0] ?? {};
+  return conceptIds.length === 1 && conceptIds[0] === conceptId ? toNumber(probability) : 0;
 }
 
 export class Session {
   readonly decisions: Decision[] = [];
+  readonly queue: Queue;
   readonly #courseId: string;
-  readonly #queue: Queue;
+  readonly #mayWrite: boolean;
   readonly #passed = new Set<string>();
   // The first is the one on the screen.
   #tasks: Task[] = [];
 
-  constructor(courseId: string, queue: Queue) {
+  constructor({ courseId, mayWrite }: Context, queue: Queue) {
     this.#courseId = courseId;
-    this.#queue = queue;
+    this.#mayWrite = mayWrite;
+    this.queue = queue;
   }
 
+  // Passes over what other editors have on their screens, or have done since the queue was read.
   async current(): Promise<Item | undefined> {
-    if (this.#tasks.length === 0) {
-      const tasks = await this.#queue.read(this.#courseId, this.#passed);
-      // An undo may have brought an exercise back meanwhile.
-      if (this.#tasks.length === 0) this.#tasks = tasks;
+    for (const theirs = new Set<string>(); ; ) {
+      if (this.#tasks.length === 0) {
+        const tasks = await this.queue.read(this.#courseId, new Set([...this.#passed, ...theirs]));
+        // An undo may have brought an exercise back meanwhile.
+        if (this.#tasks.length === 0) this.#tasks = tasks;
+      }
+      const [task] = this.#tasks;
+      if (!task) return undefined;
+      const isOwn = await this.reserve(task.exerciseId);
+      const [exercise = {}] = await readExercises(this.#courseId, [task.exerciseId]);
+      task.wasShown ||= isOwn && task.isOpen(labelsOf(exercise));
+      if (task.wasShown) return { ...task, exercise };
+      theirs.add(task.exerciseId);
+      this.#tasks = this.#tasks.filter((each) => each !== task);
     }
-    const [task] = this.#tasks;
-    if (!task) return undefined;
-    const exercises = await readExercises(this.#courseId, [task.exerciseId]);
-    return { ...task, exercise: exercises.get(task.exerciseId) ?? {} };
+  }
+
+  async reserve(exerciseId = this.#tasks[0]?.exerciseId): Promise<boolean> {
+    if (!this.#mayWrite) return true;
+    const request = { courseId: this.#courseId, editorId: editorId(), exerciseId };
+    return (await call("ExerciseService/ReserveExercise", request)).reserved ?? false;
   }
 
   // A new model has its own order, but the exercise on the screen stays.
@@ -64,9 +76,23 @@ export class Session {
   async accept(item: Item, conceptIds: string[]): Promise<void> {
     const seen = labelsOf(item.exercise);
     const ruledOut = seen.ruledOut.filter((id) => !conceptIds.includes(id));
-    const stored = { given: conceptIds, ruledOut };
-    await this.#replace(item.exerciseId, seen, stored);
+    // Whoever decides on a suspect has checked it.
+    const stored = { given: conceptIds, ruledOut, checked: item.likelier !== undefined };
+    await replaceLabels(
+      this.#courseId,
+      item.exerciseId,
+      seen,
+      stored,
+      suggestedProbability(item, conceptIds),
+    );
     this.#pass({ kind: "accepted", item, conceptIds, stored });
+  }
+
+  async check(item: Item): Promise<void> {
+    const seen = labelsOf(item.exercise);
+    const stored = { ...seen, checked: true };
+    await replaceLabels(this.#courseId, item.exerciseId, seen, stored);
+    this.#pass({ kind: "checked", item, conceptIds: seen.given, stored });
   }
 
   async ruleOut(item: Item, conceptId: string): Promise<void> {
@@ -74,9 +100,11 @@ export class Session {
     const stored = {
       given: seen.given.filter((id) => id !== conceptId),
       ruledOut: [...new Set([...seen.ruledOut, conceptId])],
+      checked: false,
     };
-    await this.#replace(item.exerciseId, seen, stored);
-    this.decisions.push({ kind: "ruled out", item, conceptIds: [conceptId], stored });
+    await replaceLabels(this.#courseId, item.exerciseId, seen, stored);
+    const kind = seen.given.includes(conceptId) ? "removed" : "ruled out";
+    this.decisions.push({ kind, item, conceptIds: [conceptId], stored });
   }
 
   skip(item: Item): void {
@@ -88,7 +116,8 @@ export class Session {
     if (!last) return;
     const { item, stored } = last;
     try {
-      if (stored) await this.#replace(item.exerciseId, stored, labelsOf(item.exercise));
+      if (stored)
+        await replaceLabels(this.#courseId, item.exerciseId, stored, labelsOf(item.exercise));
     } catch (error) {
       // This decision can no longer be undone, and must not stand in the way of earlier ones.
       if (isConflict(error)) this.#backTo(item);
@@ -101,7 +130,8 @@ export class Session {
   #backTo(item: Item): void {
     this.decisions.pop();
     this.#passed.delete(item.exerciseId);
-    this.#tasks = [item, ...this.#tasks.filter((task) => task.exerciseId !== item.exerciseId)];
+    const upcoming = this.#tasks.filter((task) => task.exerciseId !== item.exerciseId);
+    this.#tasks = [item, ...upcoming.map((task) => ({ ...task, wasShown: false }))];
   }
 
   #pass(decision: Decision): void {
@@ -109,15 +139,16 @@ export class Session {
     this.#passed.add(decision.item.exerciseId);
     this.#tasks.shift();
   }
-
-  async #replace(exerciseId: string, expected: Labels, wanted: Labels): Promise<void> {
-    const update = {
-      exerciseId,
-      labels: { conceptIds: wanted.given },
-      ruledOut: { conceptIds: wanted.ruledOut },
-      expectedLabels: { conceptIds: expected.given },
-      expectedRuledOut: { conceptIds: expected.ruledOut },
-    };
-    await call("ExerciseService/UpdateLabels", { courseId: this.#courseId, updates: [update] });
-  }
 }
+
+// They outlast the screen, so that a look at another one does not cost the undo.
+const sessions = new Map<string, Session>();
+
+export function sessionFor(context: Context, queue: Queue): Session {
+  const key = `${queue.name} ${context.courseId}`;
+  const session = sessions.get(key) ?? new Session(context, queue);
+  sessions.set(key, session);
+  return session;
+}
+
+export const forgetSessions = (): void => sessions.clear();

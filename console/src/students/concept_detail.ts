@@ -1,111 +1,136 @@
 // How one student's proficiency in one concept grew, and the answers that it rests on.
-import type { AnswerEffectJson, HistoryPointJson } from "proto/diagnosis_pb";
+import type {
+  AnswerEffectJson,
+  ExplainProficiencyResponseJson,
+  HistoryPointJson,
+} from "proto/diagnosis_pb";
 import type { ExerciseJson } from "proto/exercise_pb";
-import { call } from "../api.ts";
-import type { ConceptTree } from "../concept_tree.ts";
-import type { Context } from "../context.ts";
-import { date, interval, percent, plural, signedPoints, toNumber } from "../format.ts";
-import { exerciseName, exerciseText, readExercises } from "../text/exercises.ts";
-import { type ChartPoint, chart } from "../ui/chart.ts";
+import {
+  DAY_MS,
+  date,
+  dateAndTime,
+  interval,
+  percent,
+  plural,
+  signedPoints,
+  toNumber,
+} from "../format.ts";
+import { exerciseName, type Scene } from "../scene.ts";
+import { byExercise, foldedText } from "../text/exercises.ts";
+import { type ChartPoint, chart, legend, wholeNumber } from "../ui/chart.ts";
 import { type Child, h } from "../ui/dom.ts";
-import { badge, card, muted } from "../ui/widgets.ts";
+import { badge, card, muted, row, rows } from "../ui/widgets.ts";
 
-export interface StudentRequest {
-  courseId: string;
-  studentId: string;
-  asOfTime: string | undefined;
+// As for a group: before this many answers, a change is mostly the estimate leaving its prior.
+const OWN_START_ANSWERS = 10;
+const SHOWN_REASONS = 5;
+
+const valueAt = (point: HistoryPointJson | undefined): number =>
+  toNumber(point?.concepts?.[0]?.proficiency);
+
+export function hasCalendar(points: HistoryPointJson[]): boolean {
+  return points.every((point) => point.asOfTime) && points[0]?.asOfTime !== points.at(-1)?.asOfTime;
 }
 
-function chartPoint({
-  responseCount,
-  asOfTime,
-  concepts: [entry] = [],
-}: HistoryPointJson): ChartPoint {
+// A long pause up to today would squeeze all the answers into a corner of the chart.
+export function withoutLongPause(points: HistoryPointJson[]): HistoryPointJson[] {
+  const [first = 0, last = 0, today = 0] = [0, -2, -1].map((place) =>
+    Date.parse(points.at(place)?.asOfTime ?? ""),
+  );
+  const isLong = !(today - last <= Math.max(last - first, 30 * DAY_MS));
+  return isLong && points.at(-1)?.responseCount === points.at(-2)?.responseCount
+    ? points.slice(0, -1)
+    : points;
+}
+
+function chartPoint(
+  { responseCount, asOfTime, concepts: [entry = {}] = [] }: HistoryPointJson,
+  isTimed: boolean,
+): ChartPoint {
+  const place = isTimed ? dateAndTime(asOfTime) : `After ${plural(responseCount, "answer")}`;
   return {
-    value: toNumber(entry?.proficiency),
-    lower: toNumber(entry?.lower),
-    upper: toNumber(entry?.upper),
-    label: asOfTime ? date(asOfTime) : plural(responseCount, "response"),
+    x: isTimed ? Date.parse(asOfTime ?? "") : toNumber(responseCount),
+    value: toNumber(entry.proficiency),
+    lower: toNumber(entry.lower),
+    upper: toNumber(entry.upper),
+    text: `${place}: ${percent(entry.proficiency)} (${interval(entry.lower, entry.upper)})`,
   };
 }
 
-function reason(
-  tree: ConceptTree,
-  answer: AnswerEffectJson,
-  exercise: ExerciseJson | undefined,
-): Child {
-  const score = toNumber(answer.score);
-  const result = { 0: "Wrong", 1: "Right" }[score] ?? `Scored ${percent(score)}`;
-  const other = answer.conceptId ? tree.get(answer.conceptId).name : "another concept";
-  const detail = [result, date(answer.occurredAt), !answer.onConcept && `on ${other}`];
-  return h(
-    "li",
-    {},
-    h(
-      "div",
-      { class: "name" },
-      h("strong", {}, exerciseName(answer.exerciseId)),
-      exerciseText(exercise, "brief"),
-      h("small", {}, detail.filter(Boolean).join(" · ")),
-    ),
-    badge(signedPoints(answer.effect, 1), toNumber(answer.effect) < 0 ? "bad" : "good"),
-  );
+function changeOver(points: HistoryPointJson[]): string {
+  const start = points.find((point) => toNumber(point.responseCount) >= OWN_START_ANSWERS);
+  if (!start || start === points.at(-1)) return "There are too few answers to tell a change.";
+  const change = signedPoints(valueAt(points.at(-1)) - valueAt(start));
+  return `From ${date(start.asOfTime)} to ${date(points.at(-1)?.asOfTime)}, the change is ${change} points.`;
 }
 
-export async function conceptDetail(
-  { tree, course }: Context,
-  student: StudentRequest,
-  conceptId: string,
-): Promise<Child> {
-  const { courseId, studentId, asOfTime: endTime } = student;
-  const [{ points = [] }, { proficiency: now = {}, priorProficiency, answers = [] }] =
-    await Promise.all([
-      call("DiagnosisService/GetProficiencyHistory", {
-        courseId,
-        studentId,
-        endTime,
-        conceptIds: [conceptId],
-        maxPoints: 100,
-      }),
-      call("DiagnosisService/ExplainProficiency", { ...student, conceptId }),
-    ]);
-  const exercises = await readExercises(
-    courseId,
-    answers.map((answer) => answer.exerciseId),
-  );
-  const threshold = toNumber(course.settings?.masteryThreshold);
-  const growth = card(
-    { title: `Growth in ${tree.get(conceptId).name}` },
+// `points` cover the period to show.
+export function growthCard(
+  scene: Scene,
+  { proficiency: now = {} }: ExplainProficiencyResponseJson,
+  points: HistoryPointJson[],
+  controls?: Child,
+): Child {
+  const { threshold } = scene;
+  const isTimed = hasCalendar(points);
+  const title = `Growth in ${scene.tree.get(now.conceptId).name}`;
+  return card(
+    { title, controls },
     h(
       "p",
       { class: "figure" },
       h("strong", {}, percent(now.proficiency)),
       ` 90% interval ${interval(now.lower, now.upper)}, from ${plural(now.answers, "answer")}`,
     ),
-    chart("Proficiency", points.map(chartPoint), threshold),
-    h(
-      "p",
-      { class: "legend" },
-      h("span", {}, h("span", { class: "swatch line" }), "After each response"),
-      h("span", {}, h("span", { class: "swatch band" }), "90% interval"),
-      h(
-        "span",
-        {},
-        h("span", { class: "swatch dashes" }),
-        `Mastery threshold, ${percent(threshold)}`,
-      ),
+    muted(
+      isTimed ? changeOver(points) : "The answers have no separate times, so the axis counts them.",
     ),
+    chart(
+      points.map((point) => chartPoint(point, isTimed)),
+      { title, xLabel: isTimed ? undefined : wholeNumber, guide: [threshold, threshold] },
+    ),
+    legend([
+      ["line", "Proficiency"],
+      ["band", "90% interval"],
+      ["dashes", `Mastery threshold, ${percent(threshold)}`],
+    ]),
   );
-  const subtitle = `How far each answer moved it, in percentage points. Those on the concept come first. Without any it is ${percent(priorProficiency)}.`;
-  const reasons = card(
+}
+
+function reason(scene: Scene, answer: AnswerEffectJson, exercise: ExerciseJson | undefined): Child {
+  const score = toNumber(answer.score);
+  const result = { 0: "Wrong", 1: "Right" }[score] ?? `Scored ${percent(score)}`;
+  const other = answer.conceptId ? scene.tree.get(answer.conceptId).name : "an unknown concept";
+  const detail = [result, date(answer.occurredAt), !answer.onConcept && `on ${other}`];
+  return row(
+    [
+      h("strong", {}, exerciseName(answer.exerciseId, scene)),
+      foldedText(exercise),
+      h("small", {}, detail.filter(Boolean).join(" · ")),
+    ],
+    badge(signedPoints(answer.effect, 1), toNumber(answer.effect) < 0 ? "bad" : "good"),
+  );
+}
+
+export function reasonsCard(
+  scene: Scene,
+  explanation: ExplainProficiencyResponseJson,
+  exercises: ExerciseJson[],
+): Child {
+  const { answers, priorProficiency, proficiency } = explanation;
+  const records = byExercise(exercises);
+  const name = scene.tree.get(proficiency?.conceptId).name;
+  const order = proficiency?.answers
+    ? "Those on it come first."
+    : "None is on it, so they count through related concepts.";
+  const subtitle = `How far each answer moved ${name}, in percentage points. ${order} Without any it is ${percent(priorProficiency)}.`;
+  return card(
     { title: "Reasons", subtitle },
-    answers.length > 0
-      ? h(
-          "ol",
-          { class: "rows" },
-          answers.map((answer) => reason(tree, answer, exercises.get(answer.exerciseId))),
+    answers
+      ? rows(
+          answers.map((answer) => reason(scene, answer, records.get(answer.exerciseId))),
+          SHOWN_REASONS,
         )
       : muted("No answer bears on this concept yet."),
   );
-  return [growth, reasons];
 }

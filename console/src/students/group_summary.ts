@@ -1,152 +1,160 @@
+// What a teacher wants to know of a class.
+import type { ConceptProficiencyJson } from "proto/diagnosis_pb";
+import type { ReviewJson } from "proto/feed_pb";
 import type { GetGroupSummaryResponseJson, GroupStudentJson, SmallGroupJson } from "proto/group_pb";
-import { call } from "../api.ts";
-import type { Context } from "../context.ts";
+import { byConcept } from "../concept_tree.ts";
 import { count, date, percent, signedPoints, toNumber } from "../format.ts";
-import { courseLink } from "../routes.ts";
+import { linked, type Scene, studentName } from "../scene.ts";
 import { type Child, h } from "../ui/dom.ts";
-import { paged, slices } from "../ui/paged.ts";
-import { Region } from "../ui/states.ts";
-import { type Column, table } from "../ui/table.ts";
-import { bar, card, muted, select } from "../ui/widgets.ts";
-import { byConcept } from "./heat_map.ts";
+import { table } from "../ui/table.ts";
+import { bar, card, muted, row, rows } from "../ui/widgets.ts";
 
-type Summary = GetGroupSummaryResponseJson;
+export type Summary = GetGroupSummaryResponseJson;
 
-const DAY_MS = 86_400_000;
-const ROWS_PER_PAGE = 6;
-const STUDENTS_PER_PAGE = 50;
+const SHOWN_ROWS = 6;
+const SHOWN_STUDENTS = 50;
 
-const studentLink = (courseId: string, studentId = "", ...conceptId: string[]): Child =>
-  h("a", { href: courseLink(courseId, "student", studentId, ...conceptId) }, studentId);
+export const hasAnswers = ({ students = [] }: Summary): boolean =>
+  students.some((student) => student.answerCount);
 
-async function pagedRows<Item>(items: Item[], row: (item: Item) => Child): Promise<Child> {
-  const list = await paged(slices(items, ROWS_PER_PAGE), (shown) =>
-    h("ul", { class: "rows" }, shown.map(row)),
+function noLag({ concepts = [] }: Summary): string {
+  const comparable = concepts.some(
+    (entry) => entry.proficiency !== undefined && entry.courseProficiency !== undefined,
   );
-  return list.element;
+  return comparable
+    ? "The group is not clearly behind in any concept."
+    : "Too few students of the course have answered to compare with.";
 }
 
-export async function lagsCard(
-  { tree }: Context,
-  { concepts, laggingConceptIds = [] }: Summary,
-): Promise<Child> {
-  const entries = byConcept(concepts);
-  const isComparable = concepts?.some((entry) => entry.courseProficiency !== undefined);
-  const row = (conceptId: string): Child => {
+function lagsCard({ tree }: Scene, summary: Summary): Child {
+  const entries = byConcept(summary.concepts);
+  const lag = (conceptId: string): Child => {
     const { proficiency, courseProficiency } = entries.get(conceptId) ?? {};
-    return h(
-      "li",
-      {},
-      h(
-        "span",
-        { class: "name" },
+    return row(
+      [
         h("strong", {}, tree.get(conceptId).name),
         h("small", {}, `The course has ${percent(courseProficiency)}`),
-      ),
+      ],
       bar(0, proficiency, toNumber(courseProficiency)),
       h("span", { class: "numeric" }, percent(proficiency)),
     );
   };
+  const lagging = summary.laggingConceptIds;
   return card(
     { title: "Behind the course", subtitle: "Gaps that are wider than chance explains." },
-    laggingConceptIds.length > 0
-      ? await pagedRows(laggingConceptIds, row)
-      : muted(
-          isComparable
-            ? "The group is not clearly behind in any concept."
-            : "Nobody in the course has answers on a concept yet.",
-        ),
+    lagging ? rows(lagging.map(lag), SHOWN_ROWS) : muted(noLag(summary)),
   );
 }
 
-export async function smallGroupsCard(
-  { courseId, tree }: Context,
-  { smallGroups = [] }: Summary,
-): Promise<Child> {
-  const row = ({ conceptId = "", studentIds = [] }: SmallGroupJson): Child => {
-    const students = studentIds.map((studentId) => studentLink(courseId, studentId, conceptId));
-    const name = h("strong", {}, tree.get(conceptId).name);
-    return h(
-      "li",
-      {},
-      h("span", { class: "name" }, name, h("span", { class: "inline links" }, students)),
-    );
-  };
+function smallGroupsCard(scene: Scene, { smallGroups }: Summary): Child {
+  const smallGroup = ({ conceptId = "", studentIds = [] }: SmallGroupJson): Child =>
+    row([
+      h("strong", {}, scene.tree.get(conceptId).name),
+      h(
+        "span",
+        { class: "inline links" },
+        studentIds.map((id) => studentName(scene, id, conceptId)),
+      ),
+    ]);
   return card(
     { title: "Teach together", subtitle: "Students who need the same concept." },
-    smallGroups.length > 0
-      ? await pagedRows(smallGroups, row)
+    smallGroups
+      ? rows(smallGroups.map(smallGroup), SHOWN_ROWS)
       : muted("No two students share a need."),
   );
 }
 
-async function needsTable(
-  { courseId, tree }: Context,
-  students: GroupStudentJson[],
-  start = 0,
-): Promise<Child> {
-  const columns: Column<GroupStudentJson>[] = [
-    { title: "Student", cell: (student) => studentLink(courseId, student.studentId) },
-    {
-      title: "Mean",
-      numeric: true,
-      cell: (student) => (student.answerCount ? percent(student.proficiency) : "–"),
-    },
-    {
-      title: "Change",
-      numeric: true,
-      cell: ({ change, newStudent, lastAnswerTime = "" }) => {
-        if (!(Date.parse(lastAnswerTime) > start)) return "–";
-        return [
-          change !== undefined && signedPoints(change),
-          newStudent && h("small", { class: "muted" }, " new"),
-        ];
-      },
-    },
-    {
-      title: "Mastered",
-      numeric: true,
-      minor: true,
-      cell: (student) => count(student.masteredCount),
-    },
-    {
-      title: "Needs help with",
-      cell: ({ needs = [] }) => tree.names(needs.map(({ conceptId = "" }) => conceptId)),
-    },
-    { title: "Last answer", minor: true, cell: (student) => date(student.lastAnswerTime) },
-  ];
-  const list = await paged(slices(students, STUDENTS_PER_PAGE), (shown) =>
-    table("Students", shown, columns),
-  );
-  return list.element;
+export const findings = (scene: Scene, summary: Summary): Child =>
+  h("div", { class: "pair" }, lagsCard(scene, summary), smallGroupsCard(scene, summary));
+
+function needsOf(
+  scene: Scene,
+  { studentId = "", needs = [], answerCount }: GroupStudentJson,
+): Child {
+  if (!answerCount) return h("span", { class: "muted" }, "Has not answered yet");
+  const need = ({ conceptId, proficiency }: ConceptProficiencyJson): Child =>
+    linked(
+      scene.studentLink?.(studentId, conceptId),
+      `${scene.tree.get(conceptId).name} (${percent(proficiency)})`,
+    );
+  return h("span", { class: "inline links" }, needs.map(need));
 }
 
-// Changes are measured back from the group's last answer, so a finished course has them too.
-export function needsCard(context: Context, { group, students = [] }: Summary): Child {
-  const title = "Growth and needs";
-  const times = students.flatMap(({ lastAnswerTime }) =>
-    lastAnswerTime ? Date.parse(lastAnswerTime) : [],
+// Without `startTime`, there are no changes to show.
+export function needsCard(
+  scene: Scene,
+  { students = [] }: Summary,
+  startTime: string | undefined,
+  controls?: Child,
+): Child {
+  const change = ({ change, newStudent, lastAnswerTime = "" }: GroupStudentJson): Child =>
+    Date.parse(lastAnswerTime) > Date.parse(startTime ?? "")
+      ? [
+          change !== undefined && signedPoints(change),
+          newStudent && h("small", { class: "muted" }, " new"),
+        ]
+      : "–";
+  const hasTimes = startTime !== undefined;
+  const list = (part: GroupStudentJson[]): Child =>
+    table("Students", part, [
+      { title: "Student", loose: true, cell: (student) => studentName(scene, student.studentId) },
+      {
+        title: "Overall",
+        numeric: true,
+        minor: true,
+        cell: (student) => (student.answerCount ? percent(student.proficiency) : "–"),
+      },
+      hasTimes && { title: "Change", numeric: true, cell: change },
+      {
+        title: "Mastered",
+        numeric: true,
+        minor: true,
+        cell: (student) => count(student.masteredCount),
+      },
+      { title: "Needs help with", loose: true, cell: (student) => needsOf(scene, student) },
+      hasTimes && {
+        title: "Last answer",
+        numeric: true,
+        minor: true,
+        cell: (student) => date(student.lastAnswerTime),
+      },
+    ]);
+  const rank = (student: GroupStudentJson): number =>
+    student.answerCount ? toNumber(student.proficiency) : 2;
+  const weakestFirst = students.toSorted((one, other) => rank(one) - rank(other));
+  const rest = weakestFirst.slice(SHOWN_STUDENTS);
+  const changes = `Changes are in percentage points since ${date(startTime)}, or for a new student since their tenth answer. A dash means no answers in that time.`;
+  return card(
+    {
+      title: "Growth and needs",
+      subtitle: `The weakest student comes first. ${hasTimes ? changes : ""}`,
+      controls,
+    },
+    list(weakestFirst.slice(0, SHOWN_STUDENTS)),
+    rest.length > 0 &&
+      h(
+        "details",
+        { class: "rest" },
+        h("summary", {}, `Show ${count(rest.length)} more`),
+        list(rest),
+      ),
   );
-  if (times.length === 0) {
-    const subtitle = "To see changes, send the time of each response.";
-    return card({ title, subtitle }, new Region(() => needsTable(context, students)).element);
-  }
-  const end = Math.max(...times);
-  const startOf = (days: string): number => end - Number(days) * DAY_MS;
-  const since = (days: string) => async (): Promise<Child> => {
-    const startTime = new Date(startOf(days)).toISOString();
-    const request = { courseId: context.courseId, groupId: group?.groupId, startTime };
-    const reply = await call("GroupService/GetGroupSummary", request);
-    return needsTable(context, reply.students ?? [], startOf(days));
-  };
-  const mostWereActive = (days: string): boolean =>
-    2 * times.filter((time) => time > startOf(days)).length >= times.length;
-  const firstPeriod = ["30", "90"].find(mostWereActive) ?? "365";
-  const region = new Region(since(firstPeriod));
-  const periods = ["7", "30", "90", "365"].map((days): [string, string] => [days, `${days} days`]);
-  const controls = select("Change over", periods, firstPeriod, (days) =>
-    region.refresh(since(days)),
-  );
-  const subtitle = `Changes are in percentage points, up to ${date(new Date(end).toISOString())}. A dash means no answers in that time. A new student's change is from their tenth answer.`;
-  return card({ title, subtitle, controls }, region.element);
 }
+
+export function reviewList(scene: Scene, reviews: ReviewJson[]): Child {
+  if (reviews.length === 0) return muted("No review is due.");
+  return table("Reviews", reviews, [
+    {
+      title: "Student",
+      loose: true,
+      cell: ({ studentId, conceptId }) => studentName(scene, studentId, conceptId),
+    },
+    { title: "Concept", loose: true, cell: ({ conceptId }) => scene.tree.get(conceptId).name },
+    { title: "Due since", numeric: true, cell: ({ dueTime }) => date(dueTime) },
+  ]);
+}
+
+export const REVIEWS = {
+  title: "Reviews that are due",
+  subtitle: "Concepts that were mastered and have faded. The longest due comes first.",
+};

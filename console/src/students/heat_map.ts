@@ -1,15 +1,33 @@
 import type { ConceptProficiencyJson, StudentProficiencyJson } from "proto/diagnosis_pb";
-import type { GetGroupSummaryResponseJson } from "proto/group_pb";
-import { type Concept, chapterPath } from "../concept_tree.ts";
-import { interval, percent, plural, points, type Real, toNumber } from "../format.ts";
-import { courseLink } from "../routes.ts";
+import type { GroupConceptJson } from "proto/group_pb";
+import { byConcept, type Concept, chapterPath } from "../concept_tree.ts";
+import { interval, percent, plural, points, type Real, shortened, toNumber } from "../format.ts";
+import { type Scene, studentName } from "../scene.ts";
 import { type Child, h } from "../ui/dom.ts";
 import { scroller } from "../ui/table.ts";
 
-export function byConcept<Entry extends { conceptId?: string }>(
-  entries: Entry[] = [],
-): Map<string | undefined, Entry> {
-  return new Map(entries.map((entry) => [entry.conceptId, entry]));
+const MAX_TITLE_LENGTH = 56;
+
+export interface HeatRow extends StudentProficiencyJson {
+  // For a row that is no single student.
+  title?: string;
+  figures?: Child[];
+}
+
+// A heading that sorts the rows.
+export interface Sorter {
+  sort: () => void;
+  direction?: "ascending" | "descending";
+}
+
+export interface HeatMap {
+  concepts: Concept[];
+  rows: HeatRow[];
+  means?: GroupConceptJson[];
+  // Columns between the students and the concepts.
+  figures?: { title: string; minor?: boolean; sorter: Sorter }[];
+  byName?: Sorter;
+  byConcept?: (conceptId: string) => Sorter;
 }
 
 // The colour runs from orange at 0 through the page's own at a half to blue at 1.
@@ -20,86 +38,109 @@ function shade(share: Real): { class: string; "--strength": string } {
 
 function studentCell(
   entry: ConceptProficiencyJson | undefined,
-  leaf: Concept,
-  href: string,
+  { name }: Concept,
+  href: string | undefined,
 ): Child {
-  const onclick = (): void => location.assign(href);
+  const onclick = href ? () => location.assign(href) : undefined;
   if (!entry?.answers)
-    return h("td", { class: "none", title: `${leaf.name}: no answers`, onclick }, "·");
+    return h("td", { class: "none", title: `${name}: no answers`, onclick }, "·");
   const { proficiency, lower, upper, answers, state } = entry;
-  const title = `${leaf.name}: ${percent(proficiency)} (${interval(lower, upper)}), ${plural(answers, "answer")}`;
+  const detail = upper ? ` (${interval(lower, upper)}), ${plural(answers, "answer")}` : "";
   return h(
     "td",
-    { ...shade(proficiency), title, onclick },
+    { ...shade(proficiency), title: `${name}: ${percent(proficiency)}${detail}`, onclick },
     `${points(proficiency)}`,
     state === "CONCEPT_STATE_MASTERED" && h("sup", {}, "✓"),
   );
 }
 
-function meanRow(name: string, means: Real[]): Child {
-  const cell = (mean: Real): Child =>
-    mean === undefined ? h("td", { class: "none" }, "·") : h("td", shade(mean), `${points(mean)}`);
-  return h("tr", {}, h("th", { scope: "row" }, name), means.map(cell));
-}
-
-function chapterRow(leaves: Concept[]): Child {
-  const cells: HTMLTableCellElement[] = [];
-  for (const [index, leaf] of leaves.entries()) {
-    const [chapter, last] = [leaf.chapters.at(-1), cells.at(-1)];
-    if (last && chapter === leaves[index - 1]?.chapters.at(-1)) last.colSpan++;
-    else cells.push(h(chapter ? "th" : "td", { title: chapterPath(leaf) }, chapter?.name));
-  }
-  return (
-    leaves.some((leaf) => leaf.chapters.length > 0) &&
-    h("tr", { class: "chapters" }, h("td"), cells)
+function columnTitle(title: string, sorter: Sorter | undefined, className: string): Child {
+  const text = h("span", {}, shortened(title, MAX_TITLE_LENGTH));
+  return h(
+    "th",
+    { scope: "col", class: className, title, "aria-sort": sorter?.direction },
+    sorter
+      ? h(
+          "button",
+          { type: "button", "aria-label": `Sort by ${title}`, onclick: sorter.sort },
+          text,
+        )
+      : text,
   );
 }
 
-export function heatMap(
-  courseId: string,
-  leaves: Concept[],
-  students: StudentProficiencyJson[],
-  summary?: GetGroupSummaryResponseJson,
-): Child {
-  const studentRow = ({ studentId = "", concepts }: StudentProficiencyJson): Child => {
-    const entries = byConcept(concepts);
-    const link = (...conceptId: string[]): string =>
-      courseLink(courseId, "student", studentId, ...conceptId);
+function chapterCells(concepts: Concept[]): HTMLTableCellElement[] {
+  const cells: HTMLTableCellElement[] = [];
+  for (const [index, concept] of concepts.entries()) {
+    const [chapter, last] = [concept.chapters.at(-1), cells.at(-1)];
+    if (last && chapter === concepts[index - 1]?.chapters.at(-1)) last.colSpan++;
+    else cells.push(h(chapter ? "th" : "td", { title: chapterPath(concept) }, chapter?.name));
+  }
+  return cells;
+}
+
+export function heatMap(scene: Scene, map: HeatMap): Child {
+  const { concepts, figures = [] } = map;
+  const figureCells = (cells: Child[] = []): Child =>
+    figures.map(({ minor }, index) =>
+      h("td", { class: minor ? "plain minor" : "plain" }, cells[index]),
+    );
+  const studentRow = ({ studentId, title, ...row }: HeatRow): Child => {
+    const entries = byConcept(row.concepts);
+    const link = (conceptId: string): string | undefined =>
+      studentId ? scene.studentLink?.(studentId, conceptId) : undefined;
     return h(
       "tr",
       {},
-      h("th", { scope: "row" }, h("a", { href: link(), title: studentId }, studentId)),
-      leaves.map((leaf) => studentCell(entries.get(leaf.id), leaf, link(leaf.id))),
+      h("th", { scope: "row" }, title ?? studentName(scene, studentId)),
+      figureCells(row.figures),
+      concepts.map((concept) => studentCell(entries.get(concept.id), concept, link(concept.id))),
     );
   };
-  const means = byConcept(summary?.concepts);
-  const titles = leaves.map(({ name }) =>
-    h("th", { scope: "col", title: name }, h("span", {}, name)),
-  );
+  const means = byConcept(map.means);
+  const meanRow = (title: string, key: "proficiency" | "courseProficiency"): Child => {
+    const cell = (mean: Real): Child =>
+      mean === undefined
+        ? h("td", { class: "none" }, "·")
+        : h("td", shade(mean), `${points(mean)}`);
+    return h(
+      "tr",
+      {},
+      h("th", { scope: "row" }, title),
+      figureCells(),
+      concepts.map(({ id }) => cell(means.get(id)?.[key])),
+    );
+  };
   const grid = h(
     "table",
-    { class: leaves.length > 12 ? "heat-map" : "heat-map roomy", "--columns": leaves.length },
-    h("colgroup", {}, h("col")),
+    {
+      class: concepts.length > 8 ? "heat-map" : "heat-map roomy",
+      "--columns": concepts.length,
+      "--figures": figures.length,
+    },
     h(
       "thead",
       {},
-      chapterRow(leaves),
-      h("tr", { class: "leaves" }, h("th", { scope: "col" }, "Student"), titles),
+      concepts.some(({ chapters }) => chapters.length > 0) &&
+        h("tr", { class: "chapters" }, h("td"), figureCells(), chapterCells(concepts)),
+      h(
+        "tr",
+        { class: "leaves" },
+        columnTitle("Student", map.byName, "first"),
+        figures.map(({ title, minor, sorter }) =>
+          columnTitle(title, sorter, minor ? "plain minor" : "plain"),
+        ),
+        concepts.map(({ id, name }) => columnTitle(name, map.byConcept?.(id), "concept")),
+      ),
     ),
-    summary &&
+    map.means &&
       h(
         "tbody",
         { class: "means" },
-        meanRow(
-          "This group",
-          leaves.map((leaf) => means.get(leaf.id)?.proficiency),
-        ),
-        meanRow(
-          "The course",
-          leaves.map((leaf) => means.get(leaf.id)?.courseProficiency),
-        ),
+        meanRow("This group", "proficiency"),
+        meanRow("The course", "courseProficiency"),
       ),
-    h("tbody", { class: "students" }, students.map(studentRow)),
+    h("tbody", { class: "students" }, map.rows.map(studentRow)),
   );
   const legend = h(
     "p",
@@ -107,6 +148,11 @@ export function heatMap(
     h("span", {}, "0%", h("span", { class: "scale" }), "100%"),
     h("span", {}, "✓ mastered"),
     h("span", {}, "· no answers"),
+    h("span", { class: "sideways" }, `Scroll sideways for all ${concepts.length} concepts →`),
   );
-  return [scroller("Proficiency of each student", grid), legend];
+  const frame = scroller("Proficiency of each student", grid);
+  new ResizeObserver(() =>
+    frame.classList.toggle("overflowing", frame.scrollWidth > frame.clientWidth + 1),
+  ).observe(frame);
+  return h("div", { class: "heat stack" }, legend, frame);
 }

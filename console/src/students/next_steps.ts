@@ -1,59 +1,77 @@
-import type { MasteredConceptJson } from "proto/diagnosis_pb";
-import type { GoalJson } from "proto/selection_pb";
-import { call } from "../api.ts";
-import type { Context } from "../context.ts";
-import { capitalised, date, percent } from "../format.ts";
-import { exerciseName, exerciseText, readExercises } from "../text/exercises.ts";
+import type { MasteredConceptJson, SelectNextExercisesResponseJson } from "proto/diagnosis_pb";
+import type { ExerciseJson } from "proto/exercise_pb";
+import { date, percent } from "../format.ts";
+import { exerciseName, type Scene } from "../scene.ts";
+import { byExercise, exerciseLink, foldedText } from "../text/exercises.ts";
 import { type Child, h } from "../ui/dom.ts";
-import { badge, muted } from "../ui/widgets.ts";
-import type { StudentRequest } from "./concept_detail.ts";
+import { badge, card, muted, row, rows } from "../ui/widgets.ts";
 
-const SHOWN = 3;
+type Selection = SelectNextExercisesResponseJson;
 
-async function selection(student: StudentRequest, goal: GoalJson): Promise<Child> {
-  const request = { ...student, goal, count: SHOWN };
-  const { exercises: selected = [], shortage } = await call(
-    "DiagnosisService/SelectNextExercises",
-    request,
-  );
-  if (selected.length === 0)
-    return muted(shortage ? capitalised(shortage) : "Every concept is mastered.");
-  const exercises = await readExercises(
-    student.courseId,
-    selected.map((entry) => entry.exerciseId),
-  );
-  const rows = selected.map(({ exerciseId, explanation, predictedScore }) =>
-    h(
-      "li",
-      {},
-      h(
-        "div",
-        { class: "name" },
-        h("strong", {}, exerciseName(exerciseId)),
-        exerciseText(exercises.get(exerciseId), "brief"),
-        h("small", {}, explanation),
+function picks(
+  scene: Scene,
+  { exercises: selected = [] }: Selection,
+  exercises: ExerciseJson[],
+): Child {
+  const records = byExercise(exercises);
+  const voiced = (text = ""): string =>
+    scene.isOwn
+      ? text.replace(/^The student (is|has)/, (_, verb) => (verb === "is" ? "You are" : "You have"))
+      : text;
+  return rows(
+    selected.map(({ exerciseId, explanation, predictedScore }) =>
+      row(
+        [
+          h("strong", {}, exerciseName(exerciseId, scene)),
+          foldedText(records.get(exerciseId)),
+          h("small", {}, voiced(explanation)),
+          exerciseLink(records.get(exerciseId)),
+        ],
+        h("span", { class: "numeric" }, percent(predictedScore)),
       ),
-      h("span", { class: "numeric" }, percent(predictedScore)),
     ),
   );
-  return h("ol", { class: "rows" }, rows);
 }
 
-export const learnNext = (student: StudentRequest): Promise<Child> =>
-  selection(student, "GOAL_LEARN");
+export function learnCard(
+  scene: Scene,
+  conceptId: string | undefined,
+  selection: Selection,
+  exercises: ExerciseJson[],
+): Child {
+  const { name } = scene.tree.get(conceptId);
+  const why =
+    selection.stopReason === "STOP_REASON_MASTERY"
+      ? `${name} is mastered.`
+      : `No exercise on ${name} is left to ask. Go over the wrong answers under Reasons instead.`;
+  return card(
+    { title: "Learn next", subtitle: `Exercises that lead to ${name}, with the score to expect.` },
+    selection.exercises ? picks(scene, selection, exercises) : muted(why),
+  );
+}
 
-export async function reviewNext({ tree }: Context, student: StudentRequest): Promise<Child> {
-  const { concepts = [] } = await call("DiagnosisService/GetMasteredConcepts", student);
-  if (concepts.length === 0)
-    return muted("There is nothing to review until a concept has been mastered.");
-  const fading = ({ proficiency, faded, fadeTime }: MasteredConceptJson): Child => {
-    const { name } = tree.get(proficiency?.conceptId);
-    if (faded) return badge(`${name} has faded to ${percent(proficiency?.proficiency)}`, "warn");
-    return fadeTime && badge(`${name} fades on ${date(fadeTime)}`);
-  };
-  const badges = concepts.slice(0, SHOWN).map(fading);
-  return [
-    await selection(student, "GOAL_REVIEW"),
-    badges.some(Boolean) && h("p", { class: "inline" }, badges),
-  ];
+export function reviewCard(
+  scene: Scene,
+  mastered: MasteredConceptJson[],
+  selection: Selection,
+  exercises: ExerciseJson[],
+): Child {
+  const due = mastered.filter(({ faded }) => faded);
+  const dueBadge = ({ proficiency, fadeTime }: MasteredConceptJson): Child =>
+    badge(
+      `${scene.tree.get(proficiency?.conceptId).name}${fadeTime ? `, since ${date(fadeTime)}` : ""}`,
+      "warn",
+    );
+  const nothing =
+    mastered.length > 0
+      ? "No review is due."
+      : "There is nothing to review until a concept has been mastered.";
+  return card(
+    {
+      title: "Review next",
+      subtitle: "Exercises on concepts that were mastered, the weakest first.",
+    },
+    due.length > 0 ? h("p", { class: "inline" }, "Due:", due.map(dueBadge)) : muted(nothing),
+    selection.exercises && picks(scene, selection, exercises),
+  );
 }

@@ -1,46 +1,80 @@
 import type { ExerciseJson } from "proto/exercise_pb";
-import { call } from "../api.ts";
 import { type Child, h } from "../ui/dom.ts";
+import { type Block, splitBlocks } from "./blocks.ts";
 import { splitFormulas } from "./formulas.ts";
 import { renderMath } from "./math.ts";
 
-// The exercises with their records, by id.
-export async function readExercises(
-  courseId: string,
-  ids: (string | undefined)[],
-): Promise<Map<string | undefined, ExerciseJson>> {
-  const exerciseIds = [...new Set(ids)].filter((id) => id !== undefined);
-  if (exerciseIds.length === 0) return new Map();
-  const { exercises = [] } = await call("ExerciseService/BatchGetExercises", {
-    courseId,
-    exerciseIds,
-    recordView: "RECORD_VIEW_BASIC",
-  });
-  return new Map(exercises.map((exercise) => [exercise.exerciseId, exercise]));
-}
+type Size = "full" | "brief";
 
-// The CSS says what an id is where it is only a number.
-export const exerciseName = (id = ""): Child =>
-  h("span", { class: /^\d+$/.test(id) && "exercise-number" }, id);
+// A text of more letters than this may not fit the two lines of a brief one on a phone.
+const BRIEF_LENGTH = 60;
 
-// LaTeX is drawn. Everything else, HTML too, is shown as it was written.
-export function exerciseText(exercise: ExerciseJson | undefined, size: "full" | "brief"): Child {
-  const text = exercise?.record?.text;
-  if (!text) return undefined;
-  const pieces = splitFormulas(text).map(
+export const byExercise = <Entry extends { exerciseId?: string }>(
+  entries: Entry[] = [],
+): Map<string | undefined, Entry> => new Map(entries.map((entry) => [entry.exerciseId, entry]));
+
+// Only a web address becomes a link: one such as javascript:… would run in the console's page.
+const webLink = (href: string, text: string): Child =>
+  /^https?:\/\//i.test(href) && h("a", { href, target: "_blank", rel: "noreferrer" }, text);
+
+const withFormulas = (text: string, size: Size): Child =>
+  splitFormulas(text).map(
     ({ source, formula }) =>
       (formula && renderMath(formula.tex, formula.isBlock && size === "full")) ?? source,
   );
+
+function blockView(block: Block, size: Size): Child {
+  if (typeof block === "string") return withFormulas(block, size);
+  if ("rows" in block) {
+    if (size === "brief") return h("span", { class: "picture" }, "Table");
+    const cellsOf = (cells: string[]): Child =>
+      cells.map((cell) => h("td", {}, withFormulas(cell, "brief")));
+    return h(
+      "table",
+      {},
+      h(
+        "tbody",
+        {},
+        block.rows.map((cells) => h("tr", {}, cellsOf(cells))),
+      ),
+    );
+  }
+  // The page loads nothing from elsewhere, so a picture is described and not shown.
+  const label = (size === "full" && webLink(block.url, "Picture")) || "Picture";
   return h(
-    "div",
-    { class: `exercise-text ${size}`, dir: "auto", tabindex: size === "full" && 0 },
-    pieces,
+    "span",
+    { class: "picture" },
+    label,
+    block.description && [": ", withFormulas(block.description, "brief")],
   );
 }
 
-// Only a web address becomes a link: one such as javascript:… would run in the console's page.
+// LaTeX is drawn. Everything else, HTML too, is shown as it was written.
+export function exerciseText(exercise: ExerciseJson | undefined, size: Size): Child {
+  const text = exercise?.record?.text;
+  if (!text) return undefined;
+  return h(
+    "div",
+    { class: `exercise-text ${size}`, dir: "auto", tabindex: size === "full" && 0 },
+    splitBlocks(text).map((block) => blockView(block, size)),
+  );
+}
+
+// The first lines, and the whole text on request.
+export function foldedText(exercise: ExerciseJson | undefined): Child {
+  const brief = exerciseText(exercise, "brief");
+  if ((exercise?.record?.text?.length ?? 0) <= BRIEF_LENGTH) return brief;
+  const whole = h("div");
+  const ontoggle = (): void => whole.replaceChildren(exerciseText(exercise, "full") as Node);
+  return h(
+    "div",
+    { class: "folded" },
+    brief,
+    h("details", { ontoggle }, h("summary", {}, "Whole text"), whole),
+  );
+}
+
 export function exerciseLink(exercise: ExerciseJson | undefined): Child {
   const href = exercise?.record?.url ?? "";
-  if (!/^https?:\/\//i.test(href)) return href && h("span", { class: "muted" }, href);
-  return h("a", { href, target: "_blank", rel: "noreferrer" }, "Open the exercise");
+  return webLink(href, "Open the exercise") || (href && h("span", { class: "muted" }, href));
 }

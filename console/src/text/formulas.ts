@@ -25,6 +25,9 @@ const START = new RegExp(
   "g",
 );
 
+// As in "$25. How much? A: 5$": a number, and then words without any command.
+const BETWEEN_PRICES = /^\d[^\\]*\s\p{L}{3}[^\\]*$/u;
+
 // The position after the brace that closes the one at `open`.
 function groupEnd(text: string, open: number): number | undefined {
   let depth = 0;
@@ -55,6 +58,10 @@ export function splitFormulas(text: string): Piece[] {
   for (let match = start.exec(text); match; match = start.exec(text)) {
     const { escaped, block, line, environment, round, double, single, bare } = match.groups ?? {};
     if (escaped) continue;
+    if (single && BETWEEN_PRICES.test(single)) {
+      start.lastIndex = match.index + 1;
+      continue;
+    }
     if (bare) start.lastIndex = bareEnd(text, start.lastIndex);
     const source = text.slice(match.index, start.lastIndex);
     const blockTex = block ?? line ?? environment;

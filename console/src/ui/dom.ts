@@ -42,10 +42,38 @@ export function svg(
   return build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
-// Replaces the content. If that held the focus, the keyboard carries on from the same place.
+// Tells an element from the others of a view, also once the view has been drawn again.
+function placesOf(container: HTMLElement): Map<string, HTMLElement> {
+  const places = new Map<string, HTMLElement>();
+  const counts = new Map<string, number>();
+  for (const each of container.querySelectorAll<HTMLElement>(
+    "a, button, input, select, summary, [tabindex]",
+  )) {
+    const name = `${each.tagName} ${each.ariaLabel ?? each.getAttribute("value") ?? each.textContent}`;
+    counts.set(name, (counts.get(name) ?? 0) + 1);
+    places.set(`${name} ${counts.get(name)}`, each);
+  }
+  return places;
+}
+
+// Replaces the content. The focus, what is unfolded and what is scrolled stay as they were.
 export function fill(container: HTMLElement, ...children: Child[]): void {
   const hadFocus = container.contains(document.activeElement);
+  const before = [...placesOf(container)].map(([place, element]) => ({
+    place,
+    hasFocus: element === document.activeElement,
+    isOpen: element.matches("[open] > summary"),
+    left: element.matches(".scroller") ? element.scrollLeft : 0,
+    top: element.matches(".scroller") ? element.scrollTop : 0,
+  }));
   container.replaceChildren(...nodesOf(children));
+  const after = placesOf(container);
+  for (const { place, hasFocus, isOpen, left, top } of before) {
+    const element = after.get(place);
+    if (isOpen) element?.parentElement?.setAttribute("open", "");
+    if (left || top) element?.scrollTo(left, top);
+    if (hasFocus) element?.focus({ preventScroll: true });
+  }
   if (hadFocus && !container.contains(document.activeElement)) {
     container.tabIndex = -1;
     container.focus({ preventScroll: true });

@@ -1,9 +1,9 @@
-// What stands in for content that is empty, on its way, or has failed.
+// What stands in for content that is on its way, or has failed.
 import { ApiError } from "../api.ts";
-import { capitalised } from "../format.ts";
+import { inPlainWords } from "../plain_words.ts";
 import { token } from "../session.ts";
 import { type Child, fill, h } from "./dom.ts";
-import { button, type Tone } from "./widgets.ts";
+import { button, notice } from "./widgets.ts";
 
 const ADVICE: Record<string, string> = {
   unavailable: "Check that cogd and its Postgres are running, then try again.",
@@ -11,10 +11,13 @@ const ADVICE: Record<string, string> = {
   resource_exhausted: "The server is busy. Wait a moment, then try again.",
   permission_denied: "Sign out, and use a token that allows this.",
   not_found: "Check the address, or choose again from the list of courses.",
-  invalid_argument: "Correct that, or reload the page if the course has changed.",
-  failed_precondition: "Put that right, then try again.",
-  aborted: "Look at it again, then decide or skip it.",
+  already_exists: "Choose another name.",
+  invalid_argument: "",
+  failed_precondition: "",
+  aborted: "Somebody else was quicker. Look at it again, then decide.",
 };
+
+export const codeOf = (error: unknown): string => (error instanceof ApiError ? error.code : "");
 
 function adviceFor(code: string): string {
   // A server that needs no token refuses only the address at which the page was opened.
@@ -22,41 +25,37 @@ function adviceFor(code: string): string {
   return ADVICE[code] ?? "Try again. If it keeps failing, look in the server's log.";
 }
 
-export function notice(tone: Tone, ...content: Child[]): HTMLElement {
-  return h("div", { class: `notice ${tone}`, role: tone === "bad" ? "alert" : undefined }, content);
-}
-
-export function problem(error: unknown, retry?: () => void): HTMLElement {
-  const code = error instanceof ApiError ? error.code : "";
+export function problem(error: unknown, ...buttons: Child[]): HTMLElement {
+  const message = inPlainWords(error instanceof Error ? error.message : String(error));
   return notice(
     "bad",
-    h(
-      "div",
-      {},
-      h("strong", {}, capitalised(error instanceof Error ? error.message : String(error))),
-      h("p", {}, adviceFor(code)),
-    ),
-    code === "not_found" && h("a", { class: "button", href: "#/" }, "All courses"),
-    retry && button("Try again", retry),
+    h("div", {}, h("strong", { class: "lines" }, message), h("p", {}, adviceFor(codeOf(error)))),
+    buttons,
   );
 }
-
-export function emptyState(title: string, advice: string, action?: Child): HTMLElement {
-  return h("div", { class: "empty" }, h("strong", {}, title), h("p", {}, advice), action);
-}
-
-export const command = (line: string): HTMLElement => h("code", { class: "command" }, line);
 
 // Content that changes anything outside its region asks first whether it will be shown.
 type Content = (isLatest: () => boolean) => Child | Promise<Child>;
 
+const loading = new Set<Promise<unknown>>();
+
+// Waits for the regions that are loading, and for those that they start.
+export async function settled(): Promise<void> {
+  while (loading.size > 0) await Promise.allSettled(loading);
+}
+
 // A part of the page that loads on its own. Only its latest request is ever shown.
 export class Region {
   readonly element = h("div", { class: "region" });
+  error: unknown;
   #latest = 0;
 
   constructor(content?: Content) {
     if (content) this.show(content);
+  }
+
+  get isLoading(): boolean {
+    return this.element.ariaBusy === "true";
   }
 
   show(content: Content): Promise<void> {
@@ -65,41 +64,32 @@ export class Region {
   }
 
   // Keeps what is there until the new content is ready.
-  async refresh(content: Content): Promise<void> {
+  refresh(content: Content): Promise<void> {
+    const work = this.#load(content).finally(() => loading.delete(work));
+    loading.add(work);
+    return work;
+  }
+
+  async #load(content: Content): Promise<void> {
     const request = ++this.#latest;
     const isLatest = (): boolean => request === this.#latest;
     this.element.ariaBusy = "true";
     let result: Child;
+    let failure: unknown;
     try {
       result = await content(isLatest);
     } catch (error) {
-      result = problem(error, () => this.show(content));
+      failure = error;
+      const code = codeOf(error);
+      result = problem(
+        error,
+        code === "not_found" && h("a", { class: "button", href: "#/" }, "All courses"),
+        code !== "invalid_argument" && button("Try again", () => this.show(content)),
+      );
     }
     if (!isLatest()) return;
+    this.error = failure;
     fill(this.element, result);
     this.element.ariaBusy = "false";
-  }
-}
-
-// Runs what the user asks for, one thing at a time, and shows why it failed.
-export class Actions {
-  readonly element = h("div", { class: "outcome" });
-  #isBusy = false;
-
-  get isBusy(): boolean {
-    return this.#isBusy;
-  }
-
-  async run(action: () => Promise<unknown>): Promise<void> {
-    if (this.#isBusy) return;
-    this.#isBusy = true;
-    try {
-      await action();
-      fill(this.element);
-    } catch (error) {
-      fill(this.element, problem(error));
-    } finally {
-      this.#isBusy = false;
-    }
   }
 }

@@ -8,17 +8,28 @@ export const badge = (text: string, tone: Tone = "plain"): HTMLElement =>
 
 export const muted = (...content: Child[]): HTMLElement => h("p", { class: "muted" }, content);
 
+export interface ButtonStyle {
+  primary?: boolean;
+  key?: string;
+  // What a screen reader calls it, where its label alone does not say enough.
+  name?: string;
+  // Whether each click of a double click counts.
+  repeatable?: boolean;
+}
+
 export function button(
   label: Child,
-  onclick: (click: MouseEvent) => void,
-  { primary = false, key = "" } = {},
+  onclick: () => void,
+  { primary, key, name, repeatable }: ButtonStyle = {},
 ): HTMLButtonElement {
   return h(
     "button",
     {
       type: "button",
       class: primary ? "button primary" : "button",
-      "aria-keyshortcuts": key || undefined,
+      "aria-keyshortcuts": key,
+      "aria-label": name,
+      "data-repeatable": repeatable,
       onclick,
     },
     label,
@@ -32,18 +43,47 @@ export const linkButton = (label: string, href: string): HTMLElement =>
 export const tab = (label: Child, href: string, isCurrent: boolean): HTMLElement =>
   h("a", { href, "aria-current": isCurrent && "page" }, label);
 
-export function select(
-  label: string,
-  options: [value: string, text: string][],
-  chosen: string,
-  choose: (value: string) => void,
-): HTMLElement {
-  const control = h(
-    "select",
-    { onchange: () => choose(control.value) },
-    options.map(([value, text]) => h("option", { value, selected: value === chosen }, text)),
+export const segments = (label: string, ...tabs: Child[]): HTMLElement =>
+  h("nav", { class: "segments", "aria-label": label }, tabs);
+
+export function notice(tone: Tone, ...content: Child[]): HTMLElement {
+  return h("div", { class: `notice ${tone}`, role: tone === "bad" ? "alert" : undefined }, content);
+}
+
+export function emptyState(title: string, advice: string, action?: Child): HTMLElement {
+  return h("div", { class: "empty" }, h("strong", {}, title), h("p", {}, advice), action);
+}
+
+export const command = (line: string): HTMLElement => h("code", { class: "command" }, line);
+
+// A list of which only the start is unfolded.
+export function rows(items: Child[], shown = Infinity): Child {
+  const list = (part: Child[]): Child => h("ul", { class: "rows" }, part);
+  if (items.length <= shown) return list(items);
+  const summary = h(
+    "summary",
+    { "aria-label": "Show the rest" },
+    `Show ${items.length - shown} more`,
   );
-  return h("label", { class: "field" }, h("span", {}, label), control);
+  return [
+    list(items.slice(0, shown)),
+    h("details", { class: "rest" }, summary, list(items.slice(shown))),
+  ];
+}
+
+export const row = (name: Child, ...rest: Child[]): HTMLElement =>
+  h("li", {}, h("div", { class: "name" }, name), rest);
+
+// Explains the words of a table.
+export function glossary(entries: [word: string, meaning: string][]): HTMLElement {
+  const entry = ([word, meaning]: [string, string]): Child =>
+    h("p", {}, h("strong", {}, `${word}. `), meaning);
+  return h(
+    "details",
+    { class: "glossary" },
+    h("summary", {}, "What these mean"),
+    entries.map(entry),
+  );
 }
 
 function titleRow(title: HTMLElement, subtitle: Child, controls: Child): HTMLElement {
@@ -55,7 +95,7 @@ function titleRow(title: HTMLElement, subtitle: Child, controls: Child): HTMLEle
   );
 }
 
-export const heading = (title: string, subtitle?: Child, controls?: Child): HTMLElement =>
+export const heading = (title: Child, subtitle?: Child, controls?: Child): HTMLElement =>
   titleRow(h("h1", {}, title), subtitle, controls);
 
 export function card(

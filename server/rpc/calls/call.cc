@@ -67,9 +67,8 @@ Call::Call(Backend& backend, const Transport& transport,
 absl::Status Call::Authorise(std::optional<std::string_view> course_id) {
   course_id_ = course_id.value_or("").substr(0, kMaxIdBytes);
   database_.set_course_id(course_id_);
-  ABSL_ASSIGN_OR_RETURN(
-      grant_, cogd::Authorise(backend_->tokens.get(), transport_->Header("authorization"), *rpc_,
-                              course_id));
+  ABSL_ASSIGN_OR_RETURN(grant_,
+                        cogd::Authorise(backend_->tokens.get(), authorization(), *rpc_, course_id));
   return course_id ? CheckId("course_id", *course_id) : absl::OkStatus();
 }
 

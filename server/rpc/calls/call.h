@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -10,6 +11,7 @@
 
 #include <absl/status/statusor.h>
 #include <google/protobuf/descriptor.h>
+#include <grpcpp/channel.h>
 #include <grpcpp/support/status.h>
 
 #include "server/cache/course_queries.h"
@@ -49,7 +51,10 @@ struct Backend {
   storage::Recorder recorder;
   std::unique_ptr<Follower> follower;
   std::atomic<bool> is_stopping;
-  ThreadPool pool;  // Declared last, because its tasks use the other members.
+  std::function<std::shared_ptr<grpc::Channel>()> connect_to_self;
+  // The pools are declared last, because their tasks use the other members.
+  ThreadPool pool;
+  ThreadPool upload_pool;
 };
 
 // One RPC, from the check of its token to its status. A handler reaches the backend through this.
@@ -72,6 +77,8 @@ class Call {
   Backend& backend() const { return *backend_; }
   // Its queries stop when the call is cancelled or passes its deadline.
   storage::Database& database() { return database_; }
+  // As the caller sent it, for calls on the caller's behalf.
+  std::string_view authorization() const { return transport_->Header("authorization"); }
   const storage::Grant& grant() const { return *grant_; }
   // A handler that lists students or groups must leave out the others.
   const Scope& scope() const { return scope_; }

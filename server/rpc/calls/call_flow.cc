@@ -178,7 +178,8 @@ std::optional<absl::Status> CallFlow::TryQuickly() {
 }
 
 void CallFlow::Schedule() {
-  backend().pool.Schedule(call_.course_id(), memory_bytes_, [this] {
+  ThreadPool& pool = method_->is_upload ? backend().upload_pool : backend().pool;
+  pool.Schedule(call_.course_id(), memory_bytes_, [this] {
     if (const absl::Status unwanted = call_.database().CheckCancellation(); !unwanted.ok()) {
       End(unwanted);
       return false;

@@ -24,6 +24,8 @@ struct Method {
   std::function<std::optional<absl::Status>(Call&, const Message&, Message&)> handle_quickly;
   // For a server's stream: whether this reply ends it.
   std::function<bool(const Message&)> is_last;
+  // An upload makes calls of its own, so it must not hold a thread that those may need.
+  bool is_upload = false;
 };
 
 // An RPC of the protos, and how it is served.

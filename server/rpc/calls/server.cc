@@ -23,6 +23,7 @@ namespace {
 constexpr int kCallReadSlots = 4;
 constexpr int kStreamReadSlots = 2;
 constexpr int kLargeRequestMegabytes = 64;
+constexpr int kUploadThreads = 2;
 constexpr int kMaxReflectionThreads = 64;
 
 std::shared_ptr<grpc::ServerCredentials> CredentialsFor(const TlsOptions& tls) {
@@ -83,7 +84,8 @@ std::unique_ptr<Backend> MakeBackend(const ServerOptions& options, const std::st
       .live = LiveCourses(database, options.live_cache_bytes, options.student_cache_bytes),
       .metrics = &metrics,
       .logs_every_call = options.logs_every_call,
-      .pool = ThreadPool(PoolSize(options), CoreCount())});
+      .pool = ThreadPool(PoolSize(options), CoreCount()),
+      .upload_pool = ThreadPool(kUploadThreads, kUploadThreads)});
 }
 
 }  // namespace
@@ -141,12 +143,18 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& optio
       {"cogd.v1.FeedService", FeedMethods()},
       {"cogd.v1.GroupService", GroupMethods()},
       {"cogd.v1.PlatformService", PlatformMethods()},
+      {"cogd.v1.StudentService", StudentMethods()},
       {"cogd.v1.TokenService", TokenMethods()},
       {"cogd.v1.TrainingService", TrainingMethods()}};
   for (const auto& [name, methods] : services) {
     server->services_.push_back(MakeService(*server->backend_, name, methods, server->routes_));
     builder.RegisterService(server->services_.back().get());
   }
+  server->backend_->connect_to_self = [own = server.get()] {
+    grpc::ChannelArguments arguments;
+    arguments.SetMaxReceiveMessageSize(-1);
+    return own->server_->InProcessChannel(arguments);
+  };
   server->server_ = builder.BuildAndStart();
   if (server->server_ == nullptr) {
     return absl::UnavailableError(absl::StrCat(

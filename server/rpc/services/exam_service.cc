@@ -112,6 +112,9 @@ absl::Status Handle(Call& call, const v1::ListOptionsRequest& request,
   ABSL_ASSIGN_OR_RETURN(const auto trained, ReadTrainedView(call));
   const Model& model = trained->frozen_model();
   std::vector<int> exercises = ExercisesWithOptions(model, request.flagged_only());
+  if (const std::string& id = request.exercise_id(); !id.empty()) {
+    std::erase_if(exercises, [&](int each) { return model.exercise_ids.ids()[each] != id; });
+  }
   const int64_t passed = std::clamp<int64_t>(page.after().number, 0, std::ssize(exercises));
   exercises.erase(exercises.begin(), exercises.begin() + passed);
   reply.set_next_page_token(

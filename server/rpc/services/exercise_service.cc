@@ -16,10 +16,12 @@
 #include "model/course/cancellation.h"
 #include "queries/exercise_checks.h"
 #include "queries/exercises.h"
+#include "server/rpc/services/exercise_search.h"
 #include "server/rpc/services/handlers.h"
 #include "server/rpc/services/page.h"
 #include "server/rpc/services/query_input.h"
 #include "storage/courses/catalog.h"
+#include "storage/courses/reservations.h"
 
 namespace cogd {
 namespace {
@@ -65,10 +67,18 @@ absl::Status Apply(const v1::LabelUpdate& update, const ConceptTree& tree, Label
     if (!given.contains(leaf)) continue;
     return BadField("ruled_out", absl::StrCat("names \"", tree.LeafId(leaf), "\", as labels does"));
   }
+  ABSL_RETURN_IF_ERROR(CheckNumber("suggested_probability", update.suggested_probability(), 0, 1));
+  const std::vector<int> earlier = labels.given;
   if (update.has_labels()) labels.given.assign(given.begin(), given.end());
   if (update.has_ruled_out()) labels.ruled_out.assign(ruled_out.begin(), ruled_out.end());
   std::erase_if(labels.given, [&](int leaf) { return ruled_out.contains(leaf); });
   std::erase_if(labels.ruled_out, [&](int leaf) { return given.contains(leaf); });
+  if (labels.given != earlier) {
+    labels.is_checked = false;
+    labels.suggested_probability =
+        labels.given.empty() ? 0 : static_cast<float>(update.suggested_probability());
+  }
+  if (update.has_checked()) labels.is_checked = update.checked() && !labels.given.empty();
   return absl::OkStatus();
 }
 
@@ -155,6 +165,14 @@ absl::Status DescribeExercises(Call& call, const storage::Course& course, const 
   return absl::OkStatus();
 }
 
+absl::Status CheckExpected(const v1::ExerciseRecord& expected, const ExerciseRecord& record) {
+  ABSL_ASSIGN_OR_RETURN(const ExerciseChange change, ToChange(expected, {}));
+  ExerciseRecord changed = record;
+  change.ApplyTo(changed);
+  if (changed == record) return absl::OkStatus();
+  return absl::AbortedError("differs from the exercise's record, so nothing was changed");
+}
+
 absl::Status Handle(Call& call, const v1::UpdateExercisesRequest& request,
                     v1::UpdateExercisesResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> ids,
@@ -172,8 +190,16 @@ absl::Status Handle(Call& call, const v1::UpdateExercisesRequest& request,
     fields.push_back(change->fields);
     changes.push_back(*std::move(change));
   }
-  const auto edit = [&](storage::ExerciseRecords& records) {
-    for (size_t i = 0; i < ids.size(); ++i) changes[i].ApplyTo(records[ids[i]]);
+  const auto edit = [&](storage::ExerciseRecords& records) -> absl::Status {
+    for (int i = 0; i < request.updates_size(); ++i) {
+      if (const v1::ExerciseUpdate& update = request.updates(i); update.has_expected_record()) {
+        ABSL_RETURN_IF_ERROR(
+            At("updates", i,
+               At("expected_record", CheckExpected(update.expected_record(), records[ids[i]]))));
+      }
+      changes[i].ApplyTo(records[ids[i]]);
+    }
+    return absl::OkStatus();
   };
   ABSL_ASSIGN_OR_RETURN(const int64_t watermark,
                         storage::EditExercises(call.database(), request.course_id(), ids, fields,
@@ -228,6 +254,17 @@ absl::Status Handle(Call& call, const v1::ListExercisesRequest& request,
   return DescribeExercises(call, course, served, ids, request.record_view(), reply);
 }
 
+absl::Status Handle(Call& call, const v1::ReserveExerciseRequest& request,
+                    v1::ReserveExerciseResponse& reply) {
+  ABSL_RETURN_IF_ERROR(CheckId("editor_id", request.editor_id()));
+  ABSL_RETURN_IF_ERROR(CheckIdIfAny("exercise_id", request.exercise_id()));
+  ABSL_ASSIGN_OR_RETURN(const bool is_reserved,
+                        storage::ReserveExercise(call.database(), request.course_id(),
+                                                 request.editor_id(), request.exercise_id()));
+  reply.set_reserved(is_reserved);
+  return absl::OkStatus();
+}
+
 absl::Status Handle(Call& call, const v1::SuggestExercisesToLabelRequest& request,
                     v1::SuggestExercisesToLabelResponse& reply) {
   if (request.count() < 0 || request.count() > kMaxBatchIds) {
@@ -274,7 +311,14 @@ absl::Status Handle(Call& call, const v1::CheckExercisesRequest& request,
                     v1::CheckExercisesResponse& reply) {
   ABSL_ASSIGN_OR_RETURN(const Page page, Page::Of(request));
   ABSL_ASSIGN_OR_RETURN(const auto trained, ReadTrainedView(call));
-  const std::vector<std::string>& ids = trained->exercise_ids;
+  ABSL_RETURN_IF_ERROR(CheckIds("exercise_ids", request.exercise_ids()));
+  std::vector<std::string> named;
+  for (const std::string& id :
+       std::set(request.exercise_ids().begin(), request.exercise_ids().end())) {
+    if (trained->frozen_model().exercise_ids.Find(id)) named.push_back(id);
+  }
+  const std::vector<std::string>& ids =
+      request.exercise_ids().empty() ? trained->exercise_ids : named;
   std::vector<v1::ExerciseCheck> checks;
   for (auto id = std::ranges::upper_bound(ids, page.after().id);
        id != ids.end() && std::ssize(checks) < page.fetch_limit(); ++id) {
@@ -309,6 +353,8 @@ std::vector<Method> ExerciseMethods() {
           MethodFor<v1::UpdateExercisesRequest>(Handle),
           MethodFor<v1::BatchGetExercisesRequest>(Handle),
           MethodFor<v1::ListExercisesRequest>(Handle),
+          MethodFor<v1::SearchExercisesRequest>(SearchExercises),
+          MethodFor<v1::ReserveExerciseRequest>(Handle),
           MethodFor<v1::SuggestExercisesToLabelRequest>(Handle),
           MethodFor<v1::ListSuspectLabelsRequest>(Handle),
           MethodFor<v1::CheckExercisesRequest>(Handle),

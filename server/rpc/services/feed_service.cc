@@ -70,14 +70,9 @@ absl::Status Handle(Call& call, const v1::ListDueReviewsRequest& request,
                         ToAsOf("due_time", request.has_due_time(), request.due_time()));
   ABSL_ASSIGN_OR_RETURN(query.after, ReviewAt(page.after()));
   ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
-  ABSL_ASSIGN_OR_RETURN(const storage::FeedProgress progress,
-                        storage::ReadFeedProgress(call.database(), course.key));
-  const int64_t wanted = call.awaited().value_or(course.watermark);
-  reply.set_catching_up(!progress.HasReached(wanted));
-  if (reply.catching_up() && call.WaitFor(wanted, kMaxWaitForReviews)) {
-    call.backend().follower->Hurry();
-    return absl::OkStatus();
-  }
+  ABSL_ASSIGN_OR_RETURN(const FeedLag lag, AwaitFeed(call, course, kMaxWaitForReviews));
+  if (lag.is_waiting) return absl::OkStatus();
+  reply.set_catching_up(lag.is_behind);
 
   query.student_ids = call.scope().student_ids;
   if (!request.student_id().empty()) query.student_ids = {request.student_id()};
@@ -90,8 +85,8 @@ absl::Status Handle(Call& call, const v1::ListDueReviewsRequest& request,
                         storage::ListDueReviews(call.database(), course.key, query));
   reply.set_next_page_token(page.Cut(due, ReviewCursor));
   for (const storage::RecordedMastery& each : due) *reply.add_reviews() = ReviewMessage(each);
-  reply.set_model_version(progress.model_version);
-  reply.set_watermark(progress.watermark);
+  reply.set_model_version(lag.progress.model_version);
+  reply.set_watermark(lag.progress.watermark);
   return absl::OkStatus();
 }
 
@@ -168,6 +163,16 @@ absl::Status Handle(Call& call, const v1::ListEventsRequest& request,
 }
 
 }  // namespace
+
+absl::StatusOr<FeedLag> AwaitFeed(Call& call, const storage::Course& course, absl::Duration limit) {
+  FeedLag lag;
+  ABSL_ASSIGN_OR_RETURN(lag.progress, storage::ReadFeedProgress(call.database(), course.key));
+  const int64_t wanted = call.awaited().value_or(course.watermark);
+  lag.is_behind = !lag.progress.HasReached(wanted);
+  lag.is_waiting = lag.is_behind && call.WaitFor(wanted, limit);
+  if (lag.is_waiting) call.backend().follower->Hurry();
+  return lag;
+}
 
 std::vector<Method> FeedMethods() {
   return {MethodFor<v1::ListDueReviewsRequest>(Handle), MethodFor<v1::ListEventsRequest>(Handle)};

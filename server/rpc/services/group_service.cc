@@ -17,7 +17,6 @@
 namespace cogd {
 namespace {
 
-constexpr int64_t kMaxSummaryEntries = 1'000'000;  // Students times concepts.
 constexpr int64_t kMinStudentsOfMean = 5;
 
 v1::Group ToProto(const storage::Group& group) {
@@ -128,14 +127,7 @@ absl::Status Handle(Call& call, const v1::GetGroupSummaryRequest& request,
   ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
   ABSL_ASSIGN_OR_RETURN(const storage::Roster roster,
                         storage::ReadRoster(call.database(), course.key, request.group_id()));
-  ABSL_ASSIGN_OR_RETURN(const auto view, call.ViewOf(course));
-  const int concept_count = view->catalog.tree.node_count();
-  if (std::ssize(roster.student_ids) * concept_count > kMaxSummaryEntries) {
-    return absl::FailedPreconditionError(absl::StrCat(
-        "the group has ", roster.student_ids.size(), " students, but with ", concept_count,
-        " concepts a summary can cover ", kMaxSummaryEntries / concept_count, "; split the group"));
-  }
-  ABSL_ASSIGN_OR_RETURN(QueryInput input, ScanQueryInput(call, roster.student_ids));
+  ABSL_ASSIGN_OR_RETURN(QueryInput input, ScanGroup(call, course, roster.student_ids));
   ABSL_ASSIGN_OR_RETURN(const std::vector<Norm> norms, CourseNorms(call, input));
   *reply.mutable_group() = ToProto(roster.group);
   std::vector<std::vector<Response>> attempts;

@@ -26,6 +26,7 @@ std::vector<Method> ExerciseMethods();
 std::vector<Method> DiagnosisMethods();
 std::vector<Method> ExamMethods();
 std::vector<Method> GroupMethods();
+std::vector<Method> StudentMethods();
 std::vector<Method> FeedMethods();
 std::vector<Method> TrainingMethods();
 std::vector<Method> PlatformMethods();
@@ -44,6 +45,15 @@ void DescribeGrant(const storage::Grant& grant, Message& message) {
   message.set_student_id(grant.student_id);
   if (grant.expires_at) *message.mutable_expire_time() = ToTimestamp(*grant.expires_at);
 }
+
+// How the recorded masteries and standings compare with the course as it was when a call began.
+struct FeedLag {
+  storage::FeedProgress progress;
+  bool is_behind = false;
+  bool is_waiting = false;  // Then the handler must return OK, and is run again.
+};
+
+absl::StatusOr<FeedLag> AwaitFeed(Call& call, const storage::Course& course, absl::Duration limit);
 
 // Says why the course has no model, from its latest jobs.
 absl::Status NoModelError(storage::Database& database, const storage::Course& course);

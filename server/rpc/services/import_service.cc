@@ -4,6 +4,7 @@
 #include "cogd/v1/import.pb.h"
 #include "server/rpc/services/handlers.h"
 #include "server/rpc/services/page.h"
+#include "server/rpc/services/uploads.h"
 #include "storage/imports/imports.h"
 #include "storage/imports/undo.h"
 
@@ -76,8 +77,15 @@ absl::Status Handle(Call& call, const v1::FindUnansweredExercisesRequest& reques
 }  // namespace
 
 std::vector<Method> ImportMethods() {
-  return {MethodFor<v1::CreateImportRequest>(Handle), MethodFor<v1::FinishImportRequest>(Handle),
-          MethodFor<v1::ListImportsRequest>(Handle), MethodFor<v1::UndoImportRequest>(Handle),
+  Method preview = MethodFor<v1::PreviewFileRequest>(PreviewUpload);
+  Method upload = MethodFor<v1::ImportFileRequest>(ImportUpload);
+  preview.is_upload = upload.is_upload = true;
+  return {preview,
+          upload,
+          MethodFor<v1::CreateImportRequest>(Handle),
+          MethodFor<v1::FinishImportRequest>(Handle),
+          MethodFor<v1::ListImportsRequest>(Handle),
+          MethodFor<v1::UndoImportRequest>(Handle),
           MethodFor<v1::FindUnansweredExercisesRequest>(Handle)};
 }
 

@@ -205,6 +205,18 @@ absl::StatusOr<QueryInput> ScanQueryInput(Call& call, const std::vector<std::str
   return ReadAnew(call, nullptr, student_ids, 0);
 }
 
+absl::StatusOr<QueryInput> ScanGroup(Call& call, const storage::Course& course,
+                                     const std::vector<std::string>& student_ids) {
+  ABSL_ASSIGN_OR_RETURN(const auto view, call.ViewOf(course));
+  const int concept_count = view->catalog.tree.node_count();
+  if (std::ssize(student_ids) * concept_count > kMaxSummaryEntries) {
+    return absl::FailedPreconditionError(absl::StrCat(
+        "the group has ", student_ids.size(), " students, but with ", concept_count,
+        " concepts a summary can cover ", kMaxSummaryEntries / concept_count, "; split the group"));
+  }
+  return ScanQueryInput(call, student_ids);
+}
+
 absl::StatusOr<ModelCache::View> ReadTrainedView(Call& call) {
   ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
   ABSL_ASSIGN_OR_RETURN(auto view, ViewWithModel(call, course, 0));

@@ -17,6 +17,8 @@
 
 namespace cogd {
 
+inline constexpr int64_t kMaxSummaryEntries = 1'000'000;  // Students times concepts.
+
 // Some stored students, and the model to read them with.
 struct QueryInput : LiveView {
   storage::Course course;
@@ -47,6 +49,10 @@ absl::StatusOr<QueryInput> ReadQueryInput(Call& call, const std::vector<std::str
 
 // For a call that goes through many students once, and must not push the others out of memory.
 absl::StatusOr<QueryInput> ScanQueryInput(Call& call, const std::vector<std::string>& student_ids);
+
+// The same for all of a group. FAILED_PRECONDITION beyond kMaxSummaryEntries.
+absl::StatusOr<QueryInput> ScanGroup(Call& call, const storage::Course& course,
+                                     const std::vector<std::string>& student_ids);
 
 // A model with its exercises as they were trained. Version 0 is the active one. FAILED_PRECONDITION
 // if the course has no concepts.

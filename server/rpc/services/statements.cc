@@ -115,6 +115,7 @@ class StatementBatch {
       for (auto& [id, record] : records) {
         if (record.text.empty()) record.text = texts.at(id);
       }
+      return absl::OkStatus();
     };
     const std::vector<ExerciseFields> fields(ids.size(), {.text = true});
     const absl::StatusOr<int64_t> edit = storage::EditExercises(

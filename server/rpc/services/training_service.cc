@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cogd/v1/training.pb.h"
+#include "queries/training_record.h"
 #include "server/feed/served_students.h"
 #include "server/rpc/admission/access.h"
 #include "server/rpc/services/handlers.h"
@@ -44,6 +45,7 @@ v1::Job ToProto(const storage::Job& job) {
   message.set_progress(job.progress);
   message.set_attempts(job.attempt);
   message.set_error(job.failure);
+  message.set_retry_cause(job.retry_cause);
   message.set_model_version(job.model_version);
   *message.mutable_create_time() = ToTimestamp(job.created_at);
   if (job.started_at) *message.mutable_start_time() = ToTimestamp(*job.started_at);
@@ -185,14 +187,17 @@ absl::Status Handle(Call& call, const v1::ActivateModelRequest& request,
   } else if (course.active_model_version == 0) {
     return NoModelError(call.database(), course);
   }
+  storage::ExpectedActivation expected;
+  if (request.has_expected_model_version()) expected.version = request.expected_model_version();
+  if (request.has_expected_pinned()) expected.is_pinned = request.expected_pinned();
   std::optional<storage::Handover> handover;
   if (request.model_version() != 0 && request.model_version() != course.active_model_version) {
     ABSL_ASSIGN_OR_RETURN(handover,
                           PrepareHandover(call.database(), call.backend().models, course.id));
   }
-  ABSL_ASSIGN_OR_RETURN(course,
-                        storage::ActivateModel(call.database(), course.id, request.model_version(),
-                                               request.pin(), handover ? &*handover : nullptr));
+  ABSL_ASSIGN_OR_RETURN(
+      course, storage::ActivateModel(call.database(), course.id, request.model_version(),
+                                     request.pin(), handover ? &*handover : nullptr, expected));
   ABSL_ASSIGN_OR_RETURN(
       const storage::ModelSummary model,
       storage::GetModel(call.database(), course.key, course.active_model_version));
@@ -235,14 +240,7 @@ absl::Status Handle(Call& call, const v1::GetTrainingRecordRequest& request,
   ABSL_ASSIGN_OR_RETURN(const storage::Course course, call.FindCourse());
   ABSL_ASSIGN_OR_RETURN(const auto view, call.ViewOf(course, request.model_version()));
   if (view->model_version == 0) return NoModelError(call.database(), course);
-  const TrainingRecord& record = view->frozen_model().record;
-  reply.mutable_losses()->Assign(record.losses.begin(), record.losses.end());
-  for (const CalibrationBin& bin : record.bins) {
-    v1::CalibrationBin& message = *reply.add_calibration();
-    message.set_answer_count(bin.answers);
-    message.set_predicted_score(bin.predicted);
-    message.set_observed_score(bin.observed);
-  }
+  DescribeTrainingRecord(view->frozen_model().record, reply);
   reply.set_model_version(view->model_version);
   return absl::OkStatus();
 }

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { buttonOf, decide, exerciseOnDesk, settled, shows } from "../support/browser.js";
+import { buttonOf, cardOf, decide, exerciseOnDesk, settled, shows } from "../support/browser.js";
+import { STUDENT } from "../support/course.js";
 import { call, courseId, open, server, tokens } from "../support/fixture.js";
 
 async function signIn(page, token) {
@@ -21,7 +22,11 @@ test("asks for a token, refuses a wrong one, and then opens the address that was
 
   await buttonOf(page, "Sign out").click();
   await shows(page.locator("h1"), "needs a token");
-  assert.equal(await page.evaluate(() => sessionStorage.length + localStorage.length), 0);
+  assert.equal(
+    await page.evaluate(() => JSON.stringify([sessionStorage, localStorage])),
+    '[{"cogd-editor":"editor"},{}]',
+  );
+  assert.deepEqual([await page.title(), new URL(page.url()).hash], ["cogd", "#/"]);
 });
 
 test("asks again when the token is revoked", async (t) => {
@@ -47,10 +52,15 @@ test("shows only a writer the buttons that write", async (t) => {
   const buttons = { read: [], write: [] };
   for (const role of ["read", "write"]) {
     const page = await open(t, [courseId], { role });
-    const screens = { Course: "Models", Labelling: "Estimated hit rate", Flagged: "may be faulty" };
-    for (const [link, title] of Object.entries(screens)) {
-      await page.getByRole("link", { name: link, exact: true }).click();
-      await shows(page.locator("h2"), title);
+    const screens = {
+      Course: "Models",
+      Labelling: "Estimated hit rate",
+      Flagged: "Wrong key",
+      Settings: "Mastery threshold",
+    };
+    for (const [link, words] of Object.entries(screens)) {
+      await page.getByRole("link", { name: new RegExp(`^${link}( \\(|$)`) }).click();
+      await shows(page.locator("main"), words);
       await settled(page);
       buttons[role].push(...(await page.locator("main button:visible").allTextContents()));
     }
@@ -58,8 +68,18 @@ test("shows only a writer the buttons that write", async (t) => {
   assert.deepEqual(buttons.read, ["SkipS"]);
   assert.deepEqual(
     [...new Set(buttons.write)],
-    ["Train", "AcceptEnter", "Rule outX", "SkipS", "UndoU", "RetrainT", "Retire"],
+    ["Train", "Undo", "AcceptEnter", "Rule outX", "SkipS", "UndoU", "RetrainT", "Retire"],
   );
+});
+
+test("gives a student a page that is written for them, and leads nowhere else", async (t) => {
+  const token = await server.createToken("read", "--course", courseId, "--student", STUDENT);
+  const page = await open(t, [courseId, "settings"], { token });
+  await shows(page.locator("h1"), "Your progress");
+  await shows(cardOf(page, "Learn next"), "You are ready");
+  await settled(page);
+  assert.doesNotMatch(await page.locator("main").textContent(), /the student/i);
+  assert.equal(await page.locator("main a, [role=alert]").count(), 0);
 });
 
 test("gives a reader no keys that write", async (t) => {
@@ -72,7 +92,7 @@ test("gives a reader no keys that write", async (t) => {
   await decide(page, "s");
   assert.notEqual(await exerciseOnDesk(page), first);
   assert.deepEqual(
-    methods.filter((url) => /Update|Start/.test(url)),
+    methods.filter((url) => /Update|Start|Reserve/.test(url)),
     [],
   );
   assert.equal((await call("CourseService/GetCourse")).course.watermark, watermark);

@@ -1,12 +1,16 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { accessibilityFaults, settled, shows } from "../support/browser.js";
-import { GROUP, STUDENT } from "../support/course.js";
+import { GROUP, STUDENT, WRONG_KEY } from "../support/course.js";
 import { courseId, open } from "../support/fixture.js";
 
 const SCREENS = {
   courses: [],
   course: [courseId],
+  quality: [courseId, "quality"],
+  exercises: [courseId, "exercises"],
+  exercise: [courseId, "exercise", WRONG_KEY.exerciseId],
+  concepts: [courseId, "settings", "concepts"],
   labelling: [courseId, "labelling"],
   flagged: [courseId, "labelling", "flagged"],
   group: [courseId, "group", GROUP.groupId],

@@ -62,3 +62,17 @@ test("a long text leaves the concepts in sight, and scrolls by keyboard", async 
   await page.keyboard.press("PageDown");
   assert.ok((await page.locator(".exercise-text").evaluate((text) => text.scrollTop)) > 100);
 });
+
+test("draws a table, describes a picture, and leaves prices alone", async (t) => {
+  const text = String.raw`![A <b>cone</b>](https://example.org/c.png) \begin{tabular}{|c|c|} \hline \( r \) & \( 1 \) \\ \hline x & \\ \hline \end{tabular} It is $25. How much? A: 5$`;
+  const shown = (await showRecord(t, { text })).locator(".exercise-text");
+  assert.deepEqual(
+    await shown.locator("tr").evaluateAll((rows) => rows.map((row) => row.cells.length)),
+    [2, 2],
+  );
+  assert.equal(await shown.locator("math").count(), 2);
+  assert.match(
+    await shown.textContent(),
+    /^Picture: A <b>cone<\/b> .* It is \$25\. How much\? A: 5\$$/,
+  );
+});

@@ -7,10 +7,13 @@ import {
   eventually,
   exerciseOnDesk,
   holdNext,
+  isInSight,
+  linkOf,
+  PHONE,
   settled,
   shows,
 } from "../support/browser.js";
-import { EXERCISES, LEAVES, MISLABELLED, WRONG_KEY } from "../support/course.js";
+import { EXERCISES, LEAVES, MISLABELLED } from "../support/course.js";
 import { call, courseId, open, percent, server } from "../support/fixture.js";
 import { seeded } from "../support/random.js";
 
@@ -47,7 +50,7 @@ test("one key accepts, rules out, skips or undoes", async (t) => {
   await decide(page, "Enter");
   assert.deepEqual(await labelsOf(first), { labels: [likely[0]], ruledOut: [] });
   await shows(cardOf(page, "Estimated hit rate"), "25 of 60");
-  await shows(page.locator(".axis"), "24 labelled25 labelled");
+  await shows(page.locator(".chart .reading"), "with 25 labelled");
   await shows(cardOf(page, "Latest decisions"), first);
   await decide(page, "u");
   assert.deepEqual(await labelsOf(first), UNLABELLED);
@@ -87,7 +90,7 @@ test("search finds concepts by name and by chapter, and several can be accepted"
   await page.keyboard.type("/SUMS");
   await decide(page, "Enter");
   assert.deepEqual((await labelsOf(exerciseId)).labels, [LEAVES[0].conceptId, LEAVES[4].conceptId]);
-  assert.equal(await page.getByRole("option", { selected: true }).count(), 0);
+  assert.equal(await page.locator(".options [aria-selected=true]").count(), 0);
   await decide(page, "u");
 });
 
@@ -238,13 +241,14 @@ test("a phone labels by touch", async (t) => {
   await eventually(async () => assert.deepEqual(await labelsOf(exerciseId), UNLABELLED));
 });
 
-test("a decision that does not reach the server says so, and can be made again", async (t) => {
-  const page = await openDesk(t);
+test("a decision that does not reach the server says so, also on a phone, and can be made again", async (t) => {
+  const page = await openDesk(t, { viewport: PHONE });
   const exerciseId = await exerciseOnDesk(page);
   const held = await holdNext(page, "UpdateLabels");
   await page.keyboard.press("Enter");
   await held.abort();
   await shows(page.getByRole("alert"), "did not answer");
+  assert.ok(await isInSight(page.getByRole("alert")));
   assert.equal(await exerciseOnDesk(page), exerciseId);
   await decide(page, "Enter");
   assert.equal((await labelsOf(exerciseId)).labels.length, 1);
@@ -281,29 +285,92 @@ test("a suspect label is corrected with one key, and restored with another", asy
   assert.deepEqual((await labelsOf(exerciseId)).labels, [LEAVES[4].conceptId]);
 });
 
-test("a flagged exercise shows its evidence, and can be retired and restored", async (t) => {
-  const page = await open(t, [courseId, "labelling", "flagged"]);
-  await page.getByLabel("Flag").selectOption("EXERCISE_FLAG_WRONG_KEY");
-  await settled(page);
-  const entry = page.locator(".flagged li");
-  await eventually(async () =>
-    assert.deepEqual(await entry.locator("h3").allTextContents(), [WRONG_KEY.exerciseId]),
+const openSuspects = (t) => open(t, [courseId, "labelling", "suspects"]);
+
+test("a suspect that is kept stays off the list, until that is undone", async (t) => {
+  const page = await openSuspects(t);
+  const count = (await call("ExerciseService/ListSuspectLabels")).suspects.length;
+  await shows(page.locator(".segments"), `Suspects (${count})`);
+  await decide(page, "k");
+  await shows(page.locator(".segments"), `Suspects (${count - 1})`);
+  const later = await openSuspects(t);
+  assert.ok(!(await later.locator(".desk h2").allTextContents()).includes(MISLABELLED.exerciseId));
+  await decide(page, "u");
+  await shows(page.locator(".segments"), `Suspects (${count})`);
+});
+
+test("no key removes a label without saying so", async (t) => {
+  const { exerciseId, leaf } = MISLABELLED;
+  const both = [LEAVES[3].conceptId, LEAVES[4].conceptId];
+  await relabel(exerciseId, both);
+  t.after(() => relabel(exerciseId, [LEAVES[4].conceptId]));
+  const page = await openSuspects(t);
+  assert.equal(await exerciseOnDesk(page), exerciseId);
+  await page.keyboard.press("ArrowDown");
+  await shows(page.locator(".effect"), `Rule out removes the label ${LEAVES[3].name}`);
+  await page.keyboard.press("Space");
+  await shows(page.locator(".effect"), `and removes ${LEAVES[3].name}.`);
+  await page.keyboard.press("Space");
+  await decide(page, "Enter");
+  assert.deepEqual((await labelsOf(exerciseId)).labels, [leaf.conceptId, ...both]);
+});
+
+test("Enter stores only what is in sight and highlighted", async (t) => {
+  const page = await openDesk(t);
+  const exerciseId = await exerciseOnDesk(page);
+  await page.keyboard.type("/4\n");
+  await shows(page.locator(".effect"), "Choose a concept");
+  await page.keyboard.press("Escape");
+  const likely = await offered(page);
+  const unlikely = LEAVES.find(({ name }) => !likely.includes(name));
+  await page.keyboard.type(`/${unlikely.word}`);
+  await page.keyboard.press("Shift+Enter");
+  assert.equal(
+    await page.locator(".options .highlighted:first-child strong").textContent(),
+    unlikely.name,
   );
-  await entry.locator("summary").click();
-  await shows(entry.locator(".full"), "<script>alert(1)</script> About volumes");
-  await shows(entry, "Students who know more score less");
-  const record = async () => {
-    const request = { exerciseIds: [WRONG_KEY.exerciseId], recordView: "RECORD_VIEW_BASIC" };
-    return (await call("ExerciseService/BatchGetExercises", request)).exercises[0].record;
+  await decide(page, "Enter");
+  assert.deepEqual((await labelsOf(exerciseId)).labels, [unlikely.conceptId]);
+  await decide(page, "u");
+});
+
+test("after a click on Retrain, Enter is for the exercise, and a key that comes too soon says so", async (t) => {
+  const page = await openDesk(t);
+  const first = await exerciseOnDesk(page);
+  const training = await holdNext(page, "StartTraining");
+  await buttonOf(page, "Retrain").click();
+  await training.abort();
+  await shows(page.getByRole("alert"), "did not answer");
+  const saving = await holdNext(page, "UpdateLabels");
+  await page.keyboard.type("\ns");
+  await shows(page.locator(".banner"), "that key was ignored");
+  await saving.continue();
+  await eventually(async () => assert.notEqual(await exerciseOnDesk(page), first));
+  assert.equal((await labelsOf(first)).labels.length, 1);
+
+  await linkOf(page, "Course").click();
+  await linkOf(page, "Labelling").click();
+  await shows(cardOf(page, "Latest decisions"), first);
+  await settled(page);
+  await decide(page, "u");
+  assert.deepEqual(await labelsOf(first), UNLABELLED);
+});
+
+test("two editors at once never get the same exercise", async (t) => {
+  const pages = await Promise.all(["editor", "other"].map((editor) => openDesk(t, { editor })));
+  const done = [];
+  t.after(async () => {
+    await Promise.all(done.map((exerciseId) => relabel(exerciseId, [])));
+    await call("ExerciseService/ReserveExercise", { editorId: "other" });
+  });
+  const label = async (page) => {
+    for (let turn = 0; turn < 7; turn++) {
+      done.push(await exerciseOnDesk(page));
+      await decide(page, "Enter");
+      await settled(page);
+      assert.equal(await page.getByRole("alert").count(), 0);
+    }
   };
-  const before = await record();
-  await buttonOf(entry, "Retire").click();
-  await shows(entry, "Retired");
-  assert.deepEqual(await record(), { ...before, status: "EXERCISE_STATUS_RETIRED" });
-  for (const flag of ["", "EXERCISE_FLAG_WRONG_KEY"]) {
-    await page.getByLabel("Flag").selectOption(flag);
-    await settled(page);
-  }
-  await buttonOf(entry, "Restore").click();
-  await eventually(async () => assert.deepEqual(await record(), before));
+  await Promise.all(pages.map(label));
+  assert.equal(new Set(done).size, 14);
 });

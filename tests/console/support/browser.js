@@ -12,22 +12,37 @@ export function skipBecause(reason) {
   process.exit(77);
 }
 
-export async function launchChromium(...flags) {
-  let executablePath, chromium;
+function playwrightAnd(program) {
   try {
-    executablePath = execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim();
-    ({ chromium } = require("playwright-core"));
+    const path = execFileSync("sh", ["-c", `command -v ${program}`], { encoding: "utf8" });
+    return { ...require("playwright-core"), executablePath: path.trim() };
   } catch {
-    skipBecause("this needs chromium on PATH, and the packages of `npm ci --prefix console`");
+    skipBecause(`this needs ${program} on PATH, and the packages of \`npm ci --prefix console\``);
   }
+}
+
+// The stock Firefox, through WebDriver BiDi.
+export function launchFirefox() {
+  const { firefox, executablePath } = playwrightAnd("firefox-esr");
+  return firefox.launch({ executablePath, channel: "moz-firefox" });
+}
+
+export function launchChromium(...flags) {
+  const { chromium, executablePath } = playwrightAnd("chromium");
   return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic", ...flags] });
 }
 
 // Opens the console for the length of a test. The test fails if the page throws, breaks its
 // content security policy, asks for anything but its own files and the API, or obeys markup.
-export async function openConsole(test, browser, server, { path = [], token, ...options }) {
+export async function openConsole(
+  test,
+  browser,
+  server,
+  { path = [], token, editor = "editor", ...options },
+) {
   const context = await browser.newContext({ locale: "en-GB", timezoneId: "UTC", ...options });
   const page = await context.newPage();
+  page.setDefaultTimeout(1000 * Number(process.env.PATIENCE ?? 30));
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.stack));
   page.on("console", (message) => {
@@ -38,13 +53,18 @@ export async function openConsole(test, browser, server, { path = [], token, ...
     if (!/^\/(console\.(js|css)|cogd\.v1\.\w+\/\w+)?$/.test(path)) faults.push(`asked for ${path}`);
   });
   await page.exposeFunction("reportFault", (fault) => faults.push(fault));
-  await page.addInitScript((token) => {
-    if (token) sessionStorage.setItem("cogd-token", token);
-    new MutationObserver(() => {
-      const element = document.body?.querySelector("b, i, img, script, [href^=javascript]");
-      if (element) reportFault(`markup became ${element.outerHTML}`);
-    }).observe(document, { childList: true, subtree: true });
-  }, token);
+  await page.addInitScript(
+    ({ token, editor }) => {
+      if (token) sessionStorage.setItem("cogd-token", token);
+      // Otherwise each test would find the last one's exercise reserved.
+      if (editor) sessionStorage.setItem("cogd-editor", editor);
+      new MutationObserver(() => {
+        const element = document.body?.querySelector("b, i, img, script, [href^=javascript]");
+        if (element) reportFault(`markup became ${element.outerHTML}`);
+      }).observe(document, { childList: true, subtree: true });
+    },
+    { token, editor },
+  );
   // A page's first route turns Chromium's interception on, which can miss a call that follows at
   // once. This one matches nothing, and is there so that `holdNext` never sets the first.
   await page.route("**/nothing", (route) => route.abort());
@@ -63,7 +83,7 @@ export const settled = (page) =>
   );
 
 // Repeats `check` until it stops throwing.
-export async function eventually(check, seconds = 30) {
+export async function eventually(check, seconds = Number(process.env.PATIENCE ?? 30)) {
   for (const end = Date.now() + 1000 * seconds; ; await sleep(25)) {
     try {
       return await check();
@@ -84,6 +104,19 @@ export const cardOf = (page, name) => page.getByRole("region", { name });
 
 export const buttonOf = (page, name) => page.getByRole("button", { name, exact: true });
 
+export const linkOf = (page, name) => page.getByRole("link", { name, exact: true });
+
+// Fills in the open dialog, presses one of its buttons, and waits until it has closed.
+export async function answer(page, verb, values = {}) {
+  const dialog = page.getByRole("dialog");
+  for (const [label, value] of Object.entries(values)) {
+    const control = dialog.getByLabel(label, { exact: true });
+    await (value.label ? control.selectOption(value) : control.fill(value));
+  }
+  await buttonOf(dialog, verb).click();
+  await dialog.waitFor({ state: "detached" });
+}
+
 export const exerciseOnDesk = (page) => page.locator(".desk h2").textContent();
 
 // Presses a key that stores a decision or skips, and waits until the desk is ready again.
@@ -102,6 +135,7 @@ export async function holdNext(page, method) {
   });
   const arrival = () => eventually(() => held ?? assert.fail(`the page did not call ${method}`));
   return {
+    arrival,
     continue: async () => (await arrival()).continue(),
     abort: async () => (await arrival()).abort(),
   };
@@ -112,3 +146,11 @@ export async function accessibilityFaults(page) {
   const { violations } = await page.evaluate(() => axe.run());
   return violations.flatMap(({ id, nodes }) => nodes.map(({ target }) => `${id}: ${target}`));
 }
+
+export const PHONE = { width: 390, height: 700 };
+
+export const isInSight = (locator) =>
+  locator.evaluate((element) => {
+    const { top, bottom, left, right } = element.getBoundingClientRect();
+    return top >= 0 && left >= 0 && bottom <= innerHeight && right <= innerWidth;
+  });

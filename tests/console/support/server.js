@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, mkdtempSync, rmSync } from "node:fs";
+import { chmodSync, globSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -57,10 +57,33 @@ export class Server {
     rmSync(this.folder, { recursive: true });
   }
 
-  async cogd(...words) {
+  async bytesOf(...words) {
     const settings = { COGD_SERVER: this.address, ...(this.token && { COGD_TOKEN: this.token }) };
-    const options = { cwd: this.folder, env: { ...env, ...settings } };
-    return (await promisify(execFile)("cogd", words, options)).stdout.trim();
+    const options = { cwd: this.folder, env: { ...env, ...settings }, encoding: "buffer" };
+    return (await promisify(execFile)("cogd", words, options)).stdout;
+  }
+
+  async cogd(...words) {
+    return `${await this.bytesOf(...words)}`.trim();
+  }
+
+  async sql(statement) {
+    const [, , , port, socketFolder] = readFileSync(
+      globSync(`${this.folder}/**/postmaster.pid`)[0],
+      "utf8",
+    ).split("\n");
+    await promisify(execFile)("psql", [
+      "-h",
+      socketFolder,
+      "-p",
+      port,
+      "-U",
+      "cogd",
+      "-d",
+      "postgres",
+      "-c",
+      statement,
+    ]);
   }
 
   // Returns once the server knows the token.

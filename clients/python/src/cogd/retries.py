@@ -14,7 +14,7 @@ from cogd.v1.response_pb2 import ImportResponsesRequest, RecordResponsesRequest
 # A request is named after its method. These verbs read, or set something to a given state.
 IDEMPOTENT_VERBS = re.compile(
     "(Activate|BatchGet|Cancel|Check|Diagnose|Erase|Explain|Find|Finish|Get|List|Measure|Predict"
-    "|Regrade|Revoke|Score|Select|Suggest|Undo|Update|Void)[A-Z]"
+    "|Preview|Regrade|Reserve|Revoke|Score|Search|Select|Suggest|Undo|Update|Void)[A-Z]"
 )
 
 # Their work grows with the course and is all or nothing, so a deadline would stop it every time.
@@ -23,6 +23,7 @@ LONG_METHODS = (
     "DeleteCourse",
     "EraseStudent",
     "FinishImport",
+    "ImportFile",
     "RegradeExercise",
     "UndoImport",
     "VoidResponses",
