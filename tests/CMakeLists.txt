@@ -272,6 +272,7 @@ add_executable(service_benchmarks
   benchmarks/ingestion.cc
   benchmarks/installation.cc
   benchmarks/isolation.cc
+  benchmarks/lists.cc
   benchmarks/load.cc
   benchmarks/overload.cc
   benchmarks/service_benchmarks.cc

@@ -11,15 +11,11 @@
 
 int main(int argc, char** argv) try {
   const std::map<std::string, void (*)()> benchmarks = {
-      {"--jobs", cogd::BenchmarkJobs},
-      {"--groups", cogd::BenchmarkGroups},
-      {"--isolation", cogd::BenchmarkIsolation},
-      {"--memory", cogd::BenchmarkMemory},
-      {"--ingestion", cogd::BenchmarkIngestion},
-      {"--writes", cogd::BenchmarkWrites},
-      {"--overload", cogd::BenchmarkOverload},
-      {"--http", cogd::BenchmarkHttp},
-      {"--statements", cogd::BenchmarkStatements}};
+      {"--jobs", cogd::BenchmarkJobs},     {"--groups", cogd::BenchmarkGroups},
+      {"--lists", cogd::BenchmarkLists},   {"--isolation", cogd::BenchmarkIsolation},
+      {"--memory", cogd::BenchmarkMemory}, {"--ingestion", cogd::BenchmarkIngestion},
+      {"--writes", cogd::BenchmarkWrites}, {"--overload", cogd::BenchmarkOverload},
+      {"--http", cogd::BenchmarkHttp},     {"--statements", cogd::BenchmarkStatements}};
   const std::map<std::string, void (*)(const std::string&)> comparisons = {
       {"--serving", cogd::BenchmarkServing}, {"--learning", cogd::BenchmarkLearning}};
   if (argc == 2 && benchmarks.contains(argv[1])) {

@@ -9,6 +9,7 @@ void BenchmarkHttp();
 void BenchmarkStatements();
 void BenchmarkJobs();
 void BenchmarkGroups();
+void BenchmarkLists();
 void BenchmarkIsolation();
 void BenchmarkMemory();
 void BenchmarkIngestion();

@@ -112,7 +112,8 @@ test("a learner sees only their own page, also if they assist in a forum", async
   const page = await newPage(t);
   const { main } = await launch(page, { role: "Community TA" });
   await shows(main, "Learn next");
-  await shows(main.locator("h1"), STUDENT);
+  await shows(main.locator("h1"), "Your progress");
+  await shows(main, STUDENT);
   assert.equal(await main.getByRole("alert").count(), 0);
   await refuses(tokenOf(page), STUDENTS[1], /not for the student/);
 });

@@ -93,11 +93,11 @@ TEST_F(Classroom, ClassThatMissedALessonIsFoundAndReported) {
                  "--since", "2020-01-01"} +
            group);
   const nlohmann::json report = ReportData(folder / "r.html")["group"];
-  EXPECT_EQ(report["summary"]["group"]["name"], "7<b>");
+  EXPECT_EQ(report["summary"]["group"]["groupId"], "7<b>");
   EXPECT_EQ(report["summary"]["laggingConceptIds"], Words{"angles"});
   EXPECT_EQ(report["summary"]["students"].size(), 21);
   EXPECT_EQ(report["cohort"]["rows"].size(), 20);
-  EXPECT_EQ(report["startTime"], "2020-01-01T00:00:00Z");
+  EXPECT_FALSE(report.contains("startTime"));  // The answers have no times.
 }
 
 TEST_F(Classroom, ExportsOfAnUpgradedCourseStartWithAllThatItHad) {

@@ -220,8 +220,10 @@ class Parity : public WithHttp {
     const json error = json::parse(result.body);
     const std::string code = error.at("code");
     const std::map<std::string, int> statuses = {
-        {"invalid_argument", 400},  {"failed_precondition", 400}, {"unauthenticated", 401},
-        {"permission_denied", 403}, {"not_found", 404},           {"already_exists", 409}};
+        {"invalid_argument", 400}, {"failed_precondition", 400},
+        {"unauthenticated", 401},  {"permission_denied", 403},
+        {"not_found", 404},        {"already_exists", 409},
+        {"aborted", 409}};
     EXPECT_EQ(result.status, statuses.at(code));
     std::string refusal = code + ": " + error.at("message").get<std::string>();
     for (const json& detail : error.at("details")) {

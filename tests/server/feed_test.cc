@@ -314,7 +314,8 @@ TEST_F(Feed, ErasureAndRetentionLeaveNoRecord) {
   Train(0);
   Train(0);
   AwaitFollower();
-  EXPECT_EQ(TablesThatName("zed"), "carried_masteries events masteries responses snapshots");
+  EXPECT_EQ(TablesThatName("zed"),
+            "carried_masteries events masteries responses snapshots students");
   Call(&Responses::EraseStudent, "student_id: 'zed'");
   AwaitFollower();
   EXPECT_EQ(TablesThatName("zed"), "");

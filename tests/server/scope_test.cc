@@ -67,6 +67,7 @@ class Scopes : public Access {
         {"group_id", "'$g'"},
         {"focal_group_id", "'$g'"},
         {"concept_id", "'k0'"},
+        {"order", "ORDER_PROFICIENCY"},
         {"exercise_ids", "'e1'"},
         {"answers", "{ exercise_id: 'e1' score: 0 event_id: 'z-hidden1' }"},
         {"page_size", "2"},

@@ -295,7 +295,8 @@ TEST(UndoAfterUpgrade, ImportOfSchemaEightRestoresWhatItCopied) {
   const auto catalog = [&] {
     return RunSql(url, R"sql(
         SELECT string_agg(row, ' ' ORDER BY row) FROM (
-            SELECT concepts::text FROM concepts UNION ALL SELECT labels::text FROM labels
+            SELECT concepts::text FROM concepts
+            UNION ALL SELECT jsonb_strip_nulls(to_jsonb(labels))::text FROM labels
             UNION ALL SELECT prerequisites::text FROM prerequisites
             UNION ALL SELECT jsonb_strip_nulls(to_jsonb(exercises))::text FROM exercises) AS rows (row))sql");
   };

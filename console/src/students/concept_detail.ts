@@ -123,9 +123,9 @@ export function reasonsCard(
   const order = proficiency?.answers
     ? "Those on it come first."
     : "None is on it, so they count through related concepts.";
-  const subtitle = `How far each answer moved ${name}, in percentage points. ${order} Without any it is ${percent(priorProficiency)}.`;
+  const subtitle = `How far each answer moved the proficiency, in percentage points. ${order} Without any it is ${percent(priorProficiency)}.`;
   return card(
-    { title: "Reasons", subtitle },
+    { title: `Reasons in ${name}`, subtitle },
     answers
       ? rows(
           answers.map((answer) => reason(scene, answer, records.get(answer.exerciseId))),

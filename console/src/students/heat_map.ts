@@ -55,14 +55,15 @@ function studentCell(
 }
 
 function columnTitle(title: string, sorter: Sorter | undefined, className: string): Child {
-  const text = h("span", {}, shortened(title, MAX_TITLE_LENGTH));
+  const shown = shortened(title, MAX_TITLE_LENGTH);
+  const text = h("span", {}, shown);
   return h(
     "th",
     { scope: "col", class: className, title, "aria-sort": sorter?.direction },
     sorter
       ? h(
           "button",
-          { type: "button", "aria-label": `Sort by ${title}`, onclick: sorter.sort },
+          { type: "button", "aria-label": `Sort by ${shown}`, onclick: sorter.sort },
           text,
         )
       : text,

@@ -16,7 +16,11 @@ function picks(
   const records = byExercise(exercises);
   const voiced = (text = ""): string =>
     scene.isOwn
-      ? text.replace(/^The student (is|has)/, (_, verb) => (verb === "is" ? "You are" : "You have"))
+      ? text
+          .replace(/^The student is/, "You are")
+          .replace(/, and has not yet mastered it\.$/, ", and have not yet mastered it.")
+          .replace(/the student is weak\.$/, "you are weak.")
+          .replace(/the student once mastered\.$/, "you once mastered.")
       : text;
   return rows(
     selected.map(({ exerciseId, explanation, predictedScore }) =>
@@ -45,7 +49,10 @@ export function learnCard(
       ? `${name} is mastered.`
       : `No exercise on ${name} is left to ask. Go over the wrong answers under Reasons instead.`;
   return card(
-    { title: "Learn next", subtitle: `Exercises that lead to ${name}, with the score to expect.` },
+    {
+      title: `Learn next in ${name}`,
+      subtitle: "Exercises that lead to it, with the score to expect.",
+    },
     selection.exercises ? picks(scene, selection, exercises) : muted(why),
   );
 }

@@ -60,11 +60,7 @@ export const command = (line: string): HTMLElement => h("code", { class: "comman
 export function rows(items: Child[], shown = Infinity): Child {
   const list = (part: Child[]): Child => h("ul", { class: "rows" }, part);
   if (items.length <= shown) return list(items);
-  const summary = h(
-    "summary",
-    { "aria-label": "Show the rest" },
-    `Show ${items.length - shown} more`,
-  );
+  const summary = h("summary", {}, `Show ${items.length - shown} more`);
   return [
     list(items.slice(0, shown)),
     h("details", { class: "rest" }, summary, list(items.slice(shown))),

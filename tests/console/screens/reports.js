@@ -36,7 +36,10 @@ const REPORTS = {
   student: [
     ["--student", STUDENT],
     `${STUDENT} in ${courseId}`,
-    ["All concepts", `Growth in ${LAGGING.name}`, "Reasons", "Learn next"],
+    [
+      "All concepts",
+      ...["Growth", "Reasons", "Learn next"].map((part) => `${part} in ${LAGGING.name}`),
+    ],
   ],
 };
 

@@ -110,7 +110,7 @@ test("a need leads to its evidence and to a next step on it", async (t) => {
     await cardOf(page, "Learn next").locator("li strong").allTextContents(),
     exercises.map((each) => each.exerciseId),
   );
-  await shows(cardOf(page, "Learn next"), `lead to ${LAGGING.name}`);
+  await shows(cardOf(page, "Learn next"), `Learn next in ${LAGGING.name}`);
 });
 
 test("every small group can be reached", async (t) => {
@@ -150,7 +150,7 @@ test("a ranking is of the whole course, and Back and a reload return to it", asy
   );
   const strongest = rankedBy(({ concepts }) => -leafEntries(concepts)[4].proficiency);
   for (const direction of ["ascending", "descending"]) {
-    await buttonOf(page, `Sort by ${LEAVES[4].name}`).press("Enter");
+    await page.getByTitle(LEAVES[4].name, { exact: true }).getByRole("button").press("Enter");
     await page.locator(`[aria-sort=${direction}].concept :focus`).waitFor();
   }
   assert.equal((await idsOn(page))[0], strongest[0]);
@@ -161,10 +161,10 @@ test("a ranking is of the whole course, and Back and a reload return to it", asy
   const second = await idsOn(page);
   assert.ok(Math.abs(strongest.indexOf(second[20]) - 70) <= 2);
   const link = rowsOf(page).last().getByRole("link");
-  await link.scrollIntoViewIfNeeded();
+  await link.focus();
   const scrolled = await page.evaluate(() => scrollY);
   assert.ok(scrolled > 300);
-  await link.click();
+  await page.keyboard.press("Enter");
   await shows(page.locator("h1"), second.at(-1));
   for (const goBack of [() => page.goBack(), () => page.reload()]) {
     await goBack();

@@ -21,7 +21,7 @@ function playwrightAnd(program) {
   }
 }
 
-// The stock Firefox, through WebDriver BiDi.
+// The stock Firefox, through WebDriver BiDi. Playwright 1.65 sends a command that Firefox 153 lacks.
 export function launchFirefox() {
   const { firefox, executablePath } = playwrightAnd("firefox-esr");
   return firefox.launch({ executablePath, channel: "moz-firefox" });
@@ -42,7 +42,6 @@ export async function openConsole(
 ) {
   const context = await browser.newContext({ locale: "en-GB", timezoneId: "UTC", ...options });
   const page = await context.newPage();
-  page.setDefaultTimeout(1000 * Number(process.env.PATIENCE ?? 30));
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.stack));
   page.on("console", (message) => {
@@ -83,7 +82,7 @@ export const settled = (page) =>
   );
 
 // Repeats `check` until it stops throwing.
-export async function eventually(check, seconds = Number(process.env.PATIENCE ?? 30)) {
+export async function eventually(check, seconds = 30) {
   for (const end = Date.now() + 1000 * seconds; ; await sleep(25)) {
     try {
       return await check();
