@@ -1,6 +1,7 @@
 // Times the first page of each of the console's lists, in a small course and in a large one.
 
 #include <algorithm>
+#include <array>
 #include <format>
 #include <fstream>
 #include <functional>
@@ -91,21 +92,19 @@ void BenchmarkLists() {
          caller.Call(&v1::FeedService::Stub::ListDueReviews, "course_id: 'c' page_size: 8");
        }}};
   std::cout << "| First page | 1,000, ms | 100,000, ms | Ratio | First call at 100,000, ms |\n";
+  std::array callers = {Caller{.channel = OwnChannel(small.address)},
+                        Caller{.channel = OwnChannel(large.address)}};
   for (const auto& [name, page] : pages) {
-    const auto time = [&](const Installation& installation) {
-      Caller caller{.channel = OwnChannel(installation.address)};
-      std::vector<double> times;
-      for (int round = 0; round < kRounds; ++round) {
-        const Clock::time_point start = Clock::now();
-        page(caller);
-        times.push_back(1000 * Seconds(Clock::now() - start).count());
-      }
-      const double first = times.front();
-      std::ranges::sort(times);
-      return std::pair(times[kRounds / 2], first);
-    };
-    const double few = time(small).first;
-    const auto [many, first] = time(large);
+    std::array<std::vector<double>, 2> times;
+    for (int round = 0; round < 2 * kRounds; ++round) {
+      const Clock::time_point start = Clock::now();
+      page(callers.at(round % 2));
+      times.at(round % 2).push_back(1000 * Seconds(Clock::now() - start).count());
+    }
+    const double first = times[1].front();
+    for (std::vector<double>& each : times) std::ranges::sort(each);
+    const double few = times[0][kRounds / 2];
+    const double many = times[1][kRounds / 2];
     std::cout << std::format("| {} | {:.1f} | {:.1f} | {:.1f} | {:.0f} |\n", name, few, many,
                              many / few, first);
   }
