@@ -43,7 +43,7 @@ cogd_library(cogd_rpc rpc
           services/query_input.cc services/response_service.cc services/training_service.cc
           services/platform_service.cc services/statements.cc services/token_service.cc
           services/exercise_search.cc services/student_service.cc services/uploads.cc
-  USES cogd_client cogd_feed cogd_queries cogd_xapi)
+  USES cogd_client cogd_feed cogd_gate cogd_queries cogd_xapi)
 target_link_libraries(cogd_rpc PRIVATE gRPC::grpc++_reflection)
 
 cogd_library(cogd_http http

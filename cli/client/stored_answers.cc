@@ -102,8 +102,8 @@ class AnswerComparison {
     };
     if (finds_regrades_ && moments_.contains(MomentKeyOf(student, response))) {
       return refuse("another score for the answer",
-                    "after a regrade, undo the earlier import first; if this is another quiz, name "
-                    "it as in --exercise-prefix quiz2/");
+                    "if this is another quiz, name it as in --exercise-prefix quiz2/; after a "
+                    "regrade, undo the earlier import first");
     }
     if (has_titles() && !response.time.is_given && (exercise || IsOfCourse(stored.exercise_id()))) {
       return refuse(

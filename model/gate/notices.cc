@@ -93,9 +93,9 @@ std::optional<std::string> OneScoreNotice(const Model& model, const DataSet& dat
   std::ranges::nth_element(correlations, median);
   if (*median < kAlike) return std::nullopt;
   return std::format(
-      "the answers hardly tell the concepts apart: proficiencies in two concepts typically "
+      "{}: proficiencies in two concepts typically "
       "correlate at {:.2f}, so they add nothing to the overall score of `cogd scores`",
-      *median);
+      kAlikeNotice, *median);
 }
 
 std::optional<std::string> EncoderNotice(const Model& model, const DataSet& data) {

@@ -244,6 +244,8 @@ std::optional<std::vector<RecentAnswers::Answer>> LiveReader::AnswersAfter(
 std::optional<storage::LiveFigures> LiveReader::Figures() const {
   const absl::MutexLock lock(mutex_);
   if (served_ == nullptr || served_->is_outdated) return std::nullopt;
+  // A file that is imported again would test the model on what it was trained on.
+  if (served_->start.has_undone_responses) return std::nullopt;
   const LiveAccuracy& accuracy = served_->live.accuracy();
   return storage::LiveFigures{served_->watermark(), accuracy.answers(), accuracy.log_loss(),
                               accuracy.constant_log_loss(), accuracy.calibration_error()};

@@ -45,12 +45,12 @@ absl::StatusOr<LogStart> ReadLogStart(Database& database, const Course& course,
                   WHERE course_key = $1 AND stamp = writes.stamp AND arrival > writes.stamp
                   ORDER BY arrival) late
               WHERE course_key = $1 AND watermark > trained_watermark
-                AND stamp BETWEEN 1 AND last_arrival) AS trained_arrivals
+                AND stamp BETWEEN 1 AND last_arrival) AS trained_arrivals, has_undone
       FROM courses, (
           SELECT count(*) > 0, coalesce(max(watermark), 0), coalesce(max(response_changes), 0),
-                 coalesce(max(last_arrival), -1)
+                 coalesce(max(last_arrival), -1), coalesce(bool_or(has_undone_responses), false)
           FROM models WHERE course_key = $1 AND model_version = $2
-      ) trained (is_found, trained_watermark, trained_changes, last_arrival)
+      ) trained (is_found, trained_watermark, trained_changes, last_arrival, has_undone)
       WHERE course_key = $1)sql");
   return Transact<Autocommit>(database, [&](Transaction& transaction) -> absl::StatusOr<LogStart> {
     const pqxx::result rows = Run(transaction, sql, course.key, model_version);
@@ -60,7 +60,8 @@ absl::StatusOr<LogStart> ReadLogStart(Database& database, const Course& course,
     }
     return LogStart{std::move(present), rows[0]["trained_watermark"].as<int64_t>(),
                     rows[0]["trained_changes"].as<int64_t>(),
-                    rows[0]["trained_arrivals"].as<std::string>()};
+                    rows[0]["trained_arrivals"].as<std::string>(),
+                    rows[0]["has_undone"].as<bool>()};
   });
 }
 

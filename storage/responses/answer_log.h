@@ -26,6 +26,7 @@ struct LogStart {
   int64_t response_changes;
   // The responses that the training had, even if they have been corrected since.
   std::string trained_arrivals;
+  bool has_undone_responses;  // Whether an undo has deleted any of those.
 };
 
 // Version 0 starts before the first write.

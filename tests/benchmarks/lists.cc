@@ -10,7 +10,6 @@
 #include <utility>
 #include <vector>
 
-#include "cogd/v1/feed.grpc.pb.h"
 #include "cogd/v1/student.grpc.pb.h"
 #include "tests/benchmarks/installation.h"
 #include "tests/benchmarks/load.h"
@@ -86,11 +85,7 @@ void BenchmarkLists() {
       {"Unlabelled exercises", ExercisePage("filter: FILTER_UNLABELLED")},
       {"Suspects", ExercisePage("filter: FILTER_SUSPECT")},
       {"Flagged exercises", ExercisePage("filter: FILTER_FLAGGED")},
-      {"Retired exercises", ExercisePage("filter: FILTER_RETIRED")},
-      {"Exercises by a search", ExercisePage("query: 'sum 77'")},
-      {"Due reviews", [](Caller& caller) {
-         caller.Call(&v1::FeedService::Stub::ListDueReviews, "course_id: 'c' page_size: 8");
-       }}};
+      {"Exercises by a search", ExercisePage("query: 'sum 77'")}};
   std::cout << "| First page | 1,000, ms | 100,000, ms | Ratio | First call at 100,000, ms |\n";
   std::array callers = {Caller{.channel = OwnChannel(small.address)},
                         Caller{.channel = OwnChannel(large.address)}};

@@ -35,7 +35,7 @@ test("a gradebook is uploaded, diagnosed, labelled and reported on", async (t) =
     .locator("a")
     .first()
     .click();
-  await cardOf(page, "Growth in Ratios").getByRole("slider").press("Home");
+  await cardOf(page, "Estimate in Ratios").getByRole("slider").press("Home");
   await shows(page.locator(".reading"), "After 1 answer");
   await shows(cardOf(page, "Reasons"), "Wrong");
 

@@ -14,6 +14,7 @@
 
 #include "tests/end_to_end/service.h"
 #include "tests/support/real_data.h"
+#include "tests/support/report_data.h"
 #include "tests/support/test_database.h"
 
 namespace cogd {
@@ -210,6 +211,11 @@ TEST_F(OverTheYears, ShortExamGivesEachConceptItsScoreAndSaysThatTheyGoTogether)
   OutputOf(In("exam", {"import", "--responses", math1 + "/responses.csv", "--labels",
                        math1 + "/labels.csv", "--concepts", math1 + "/concepts.csv"}));
   EXPECT_THAT(Train({}, "exam"), HasSubstr("hardly tell the concepts apart"));
+  OutputOf(In("exam", {"groups", "import", "--groups",
+                       folder.Write("class.csv", "group_id,student_id\n7b,1\n")}));
+  OutputOf({"cogd", "report", "--server", address, "--course", "exam", "--group", "7b", "--out",
+            folder / "7b.html"});
+  EXPECT_EQ(ReportData(folder / "7b.html")["group"]["summary"].value("conceptsAlike", false), true);
   // Each of these concepts has one exercise, with that mean score.
   std::map<std::string, double> means;
   for (auto& row : NamedRows(OutputOf(In("exam", {"proficiency"})))) {

@@ -96,6 +96,7 @@ TEST_F(Classroom, ClassThatMissedALessonIsFoundAndReported) {
   EXPECT_EQ(report["summary"]["group"]["groupId"], "7<b>");
   EXPECT_EQ(report["summary"]["laggingConceptIds"], Words{"angles"});
   EXPECT_EQ(report["summary"]["students"].size(), 21);
+  EXPECT_FALSE(report["summary"].contains("conceptsAlike"));
   EXPECT_EQ(report["cohort"]["rows"].size(), 20);
   EXPECT_FALSE(report.contains("startTime"));  // The answers have no times.
 }

@@ -92,6 +92,18 @@ TEST_F(LiveExercises, WhatIsTakenBackLeavesNoTrace) {
   expect_no_trace([&] { Undo(import_id); });
 }
 
+TEST_F(LiveExercises, AFileThatIsUndoneAndImportedAgainDoesNotTestTheModelThatItTrained) {
+  const std::string rows = ClassRows("k0-12", 0);
+  const int64_t import_id = Import(rows);
+  Publish();
+  Undo(import_id);
+  Import(rows);
+  EXPECT_FALSE(Call(&Training::GetModel).model().has_live_accuracy());
+  Publish();
+  Record(TimedRow("s1", "k0-11", 0, 20));
+  EXPECT_EQ(Call(&Training::GetModel).model().live_accuracy().answer_count(), 1);
+}
+
 TEST_F(LiveExercises, ARegradedAnswerCountsOnceWithItsNewScore) {
   const v1::Exercise trained = Describe("k0-10");
   Record(TimedRow("s0", "k0-10", 0, 0));

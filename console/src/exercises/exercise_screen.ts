@@ -31,17 +31,19 @@ import { readChecks } from "./list.ts";
 
 async function readExercise(context: Context, exerciseId: string) {
   const { courseId, course } = context;
-  const [[check], options] = await Promise.all([
+  const [[check], options, suspects] = await Promise.all([
     readChecks(context, [exerciseId]),
     course.activeModelVersion
       ? call("ExamService/ListOptions", { courseId, exerciseId })
       : undefined,
+    call("ExerciseService/SearchExercises", { courseId, filter: "FILTER_SUSPECT", pageSize: 1000 }),
   ]);
   const [exercise = {}, twin] = await readExercises(courseId, [
     exerciseId,
     check?.duplicateExerciseId,
   ]);
-  return { exercise, twin, check, options: options?.exercises?.[0] };
+  const isSuspect = suspects.exerciseIds?.includes(exerciseId);
+  return { exercise, twin, check, isSuspect, options: options?.exercises?.[0] };
 }
 
 function editButton(
@@ -83,7 +85,10 @@ function labelsCard({ courseId, tree, mayWrite }: Context, exercise: ExerciseJso
       action("Remove", id, () => store({ given: without(seen.given, id) })),
     ),
   );
-  const inferred = (seen.given.length > 0 ? [] : concepts).map(
+  const likely = concepts.filter(
+    ({ probability }, place) => place === 0 || toNumber(probability) >= 0.01,
+  );
+  const inferred = (seen.given.length > 0 ? [] : likely).map(
     ({ conceptId: id = "", probability }, place) =>
       row(
         tree.get(id).name,
@@ -103,7 +108,9 @@ function labelsCard({ courseId, tree, mayWrite }: Context, exercise: ExerciseJso
   const field: Field = {
     name: "id",
     label: "Concept",
-    options: others.map(({ id, name }) => [id, name]),
+    options: others
+      .toSorted((one, other) => one.name.localeCompare(other.name))
+      .map(({ id, name }) => [id, name]),
     required: true,
   };
   const controls = mayWrite && [
@@ -166,7 +173,7 @@ function optionsCard({ courseId, mayWrite }: Context, options: ExerciseOptionsJs
 
 function exerciseView(
   context: Context,
-  { exercise, twin, check, options }: Awaited<ReturnType<typeof readExercise>>,
+  { exercise, twin, check, isSuspect, options }: Awaited<ReturnType<typeof readExercise>>,
 ): Child {
   const { courseId, mayWrite } = context;
   const { exerciseId = "", answerCount, record, basis } = exercise;
@@ -187,6 +194,11 @@ function exerciseView(
       notice(
         "plain",
         "This exercise is retired, so it is never selected or suggested. Its answers still count.",
+      ),
+    isSuspect &&
+      notice(
+        "warn",
+        "The model prefers another concept. If the labels are right, mark them as checked.",
       ),
     card({ title: "Text" }, exerciseText(exercise, "full") ?? muted("This exercise has no text.")),
     check?.flags &&

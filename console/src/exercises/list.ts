@@ -39,7 +39,8 @@ async function readList(context: Context, filter: string) {
   const { courseId } = context;
   const request = {
     courseId,
-    query: chosen("q"),
+    // A page calls the exercise 56 "Exercise 56".
+    query: chosen("q").replace(/^\s*exercise\s+(?=\d+\s*$)/i, ""),
     filter: FILTERS[filter]?.[0],
     flag: Object.keys(FLAGS).find((flag) => flag === chosen("flag")) as
       | ExerciseFlagJson

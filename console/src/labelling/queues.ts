@@ -63,7 +63,7 @@ export const SUSPECTS: Queue = {
             likelierProbability,
           }): Task => ({
             exerciseId,
-            reason: `The model gives its current labels a probability of ${percent(probability)}.`,
+            reason: `The model gives its current labels a probability of ${toNumber(probability) < 0.01 ? "under 1%" : percent(probability)}. The model is often the one that is wrong, so keep them if they are right.`,
             isOpen: ({ given, checked }) => !checked && `${given}` === `${conceptIds}`,
             likelier: { conceptId: likelierConceptId, probability: toNumber(likelierProbability) },
           }),

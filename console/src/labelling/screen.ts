@@ -7,7 +7,7 @@ import { courseLink, withChoices } from "../routes.ts";
 import { actionButton } from "../ui/actions.ts";
 import { type Child, fill, h } from "../ui/dom.ts";
 import { Live, onCatchUp } from "../ui/live.ts";
-import { card, heading, segments, tab } from "../ui/widgets.ts";
+import { card, emptyState, heading, linkButton, segments, tab } from "../ui/widgets.ts";
 import { Desk } from "./desk.ts";
 import { bindKeys } from "./keys.ts";
 import { coverageView, recentDecisions } from "./progress.ts";
@@ -78,6 +78,16 @@ function parts({ courseId, signal, stamp }: Context, part: string | undefined): 
 }
 
 export function labellingScreen(context: Context, part: string | undefined): Child {
+  if (context.tree.leaves.length < 2 && part !== "flagged") {
+    return [
+      heading("Labelling"),
+      emptyState(
+        "There are no concepts to choose between",
+        "Labelling starts once the course has at least two.",
+        linkButton("See the concepts", courseLink(context.courseId, "settings", "concepts")),
+      ),
+    ];
+  }
   const list = withChoices(courseLink(context.courseId, "exercises"), {
     show: part === "suspects" ? "suspect" : "",
   });

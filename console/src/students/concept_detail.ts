@@ -73,17 +73,19 @@ export function growthCard(
 ): Child {
   const { threshold } = scene;
   const isTimed = hasCalendar(points);
-  const title = `Growth in ${scene.tree.get(now.conceptId).name}`;
+  const title = `${isTimed ? "Growth" : "Estimate"} in ${scene.tree.get(now.conceptId).name}`;
   return card(
     { title, controls },
     h(
       "p",
       { class: "figure" },
       h("strong", {}, percent(now.proficiency)),
-      ` 90% interval ${interval(now.lower, now.upper)}, from ${plural(now.answers, "answer")}`,
+      ` 90% interval ${interval(now.lower, now.upper)}, from ${plural(now.answers, "answer")} on it`,
     ),
     muted(
-      isTimed ? changeOver(points) : "The answers have no separate times, so the axis counts them.",
+      isTimed
+        ? changeOver(points)
+        : "The answers have no separate times, so this is no growth. It shows how the estimate settled as the answers on all concepts were counted.",
     ),
     chart(
       points.map((point) => chartPoint(point, isTimed)),
@@ -121,9 +123,9 @@ export function reasonsCard(
   const records = byExercise(exercises);
   const name = scene.tree.get(proficiency?.conceptId).name;
   const order = proficiency?.answers
-    ? "Those on it come first."
-    : "None is on it, so they count through related concepts.";
-  const subtitle = `How far each answer moved the proficiency, in percentage points. ${order} Without any it is ${percent(priorProficiency)}.`;
+    ? "Answers on this concept come first."
+    : "None is on this concept, so they count through related ones.";
+  const subtitle = `What each answer adds to all the others, in percentage points, so these do not sum to the whole. ${order} A student without answers has ${percent(priorProficiency)}.`;
   return card(
     { title: `Reasons in ${name}`, subtitle },
     answers

@@ -7,7 +7,7 @@ import { count, date, percent, signedPoints, toNumber } from "../format.ts";
 import { linked, type Scene, studentName } from "../scene.ts";
 import { type Child, h } from "../ui/dom.ts";
 import { table } from "../ui/table.ts";
-import { bar, card, muted, row, rows } from "../ui/widgets.ts";
+import { bar, card, muted, notice, row, rows } from "../ui/widgets.ts";
 
 export type Summary = GetGroupSummaryResponseJson;
 
@@ -57,15 +57,25 @@ function smallGroupsCard(scene: Scene, { smallGroups }: Summary): Child {
       ),
     ]);
   return card(
-    { title: "Teach together", subtitle: "Students who need the same concept." },
+    {
+      title: "Teach together",
+      subtitle:
+        "Up to six students who need the same concept, at a similar level. The commonest need comes first, and nobody is in two groups.",
+    },
     smallGroups
       ? rows(smallGroups.map(smallGroup), SHOWN_ROWS)
       : muted("No two students share a need."),
   );
 }
 
-export const findings = (scene: Scene, summary: Summary): Child =>
-  h("div", { class: "pair" }, lagsCard(scene, summary), smallGroupsCard(scene, summary));
+export const findings = (scene: Scene, summary: Summary): Child => [
+  summary.conceptsAlike &&
+    notice(
+      "warn",
+      "In this course, a student who is good at one concept is about as good at the others. So the needs below mostly show which concepts are hard for everybody, and the overall figure says most about a student.",
+    ),
+  h("div", { class: "pair" }, lagsCard(scene, summary), smallGroupsCard(scene, summary)),
+];
 
 function needsOf(
   scene: Scene,
@@ -156,5 +166,6 @@ export function reviewList(scene: Scene, reviews: ReviewJson[]): Child {
 
 export const REVIEWS = {
   title: "Reviews that are due",
-  subtitle: "Concepts that were mastered and have faded. The longest due comes first.",
+  subtitle:
+    "Concepts that were mastered and have faded, also since the last answer. The longest due comes first.",
 };

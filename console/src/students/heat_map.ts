@@ -147,7 +147,7 @@ export function heatMap(scene: Scene, map: HeatMap): Child {
     "p",
     { class: "legend" },
     h("span", {}, "0%", h("span", { class: "scale" }), "100%"),
-    h("span", {}, "✓ mastered"),
+    h("span", {}, "✓ mastered, which takes lasting success and outlasts a small dip"),
     h("span", {}, "· no answers"),
     h("span", { class: "sideways" }, `Scroll sideways for all ${concepts.length} concepts →`),
   );

@@ -118,7 +118,10 @@ function rankingView(context: Context, ranking: Ranking, resort: (order: string)
       rows: students.map(rowOf),
       means,
       figures: [
-        { title: chapterId ? "Chapter" : "Overall", sorter: sorter("overall") },
+        {
+          title: chapterId ? "Chapter" : context.tree.leaves.length > 1 ? "Overall" : "Mean",
+          sorter: sorter("overall"),
+        },
         { title: "Mastered", minor: true, sorter: sorter("mastered") },
         { title: "Answers", minor: true, sorter: sorter("answers") },
         ...(hasTimes ? [{ title: "Last answer", minor: true, sorter: sorter("last") }] : []),

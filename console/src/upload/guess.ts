@@ -138,7 +138,7 @@ function guessExercise(column: ColumnPreviewJson, hasRowOfFullMarks: boolean): U
   return {
     role: EXERCISE,
     fullMarks: `${Math.max(1, Math.ceil(highest))}`,
-    isGuessed: highest > 1,
+    isGuessed: highest !== 1,
   };
 }
 

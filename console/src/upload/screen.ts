@@ -105,7 +105,7 @@ async function layoutSteps(
     };
     return [
       account(reply, editor.guessedCount),
-      editor.hasAnswers && additions.view(context, file.name ?? "", reply),
+      editor.hasAnswers && (await additions.view(context, file.name ?? "", reply)),
       h(
         "p",
         {},

@@ -18,20 +18,31 @@ import { button, card, linkButton, muted, notice } from "../ui/widgets.ts";
 const MAX_TYPED_EXERCISES = 200;
 const MAX_CLASS_SIZE = 300;
 
+// A class's second quiz must not make a second class.
+async function proposeClass(
+  courseId: string,
+  fileName: string,
+  studentIds: string[] = [],
+): Promise<string> {
+  const [studentId] = studentIds;
+  if (!studentId || studentIds.length > MAX_CLASS_SIZE) return "";
+  const { groups } = await call("GroupService/ListGroups", { courseId, studentId, pageSize: 1 });
+  return groups ? "" : fileName.replace(/\.\w+$/, "");
+}
+
 // What the user adds to a file of answers. It outlasts a change of the layout.
 export class Additions {
   readonly #concepts = new Map<string, string>();
   #className: string | undefined;
   #exerciseIds: string[] = [];
 
-  view(
-    { tree }: Context,
+  async view(
+    { courseId, tree }: Context,
     fileName: string,
     { exerciseIds = [], studentIds }: ImportFileResponseJson,
-  ): Child {
+  ): Promise<Child> {
     this.#exerciseIds = exerciseIds.length <= MAX_TYPED_EXERCISES ? exerciseIds : [];
-    this.#className ??=
-      studentIds && studentIds.length <= MAX_CLASS_SIZE ? fileName.replace(/\.\w+$/, "") : "";
+    this.#className ??= await proposeClass(courseId, fileName, studentIds);
     const suggestions = h("datalist", { id: "typed-concepts" });
     const suggest = (): void => {
       const names = new Set([

@@ -6,12 +6,14 @@
 #include "cogd/v1/group.pb.h"
 #include "messages/response_messages.h"
 #include "model/course/cancellation.h"
+#include "model/gate/notices.h"
 #include "queries/group_summary.h"
 #include "queries/proficiency.h"
 #include "server/rpc/services/handlers.h"
 #include "server/rpc/services/page.h"
 #include "server/rpc/services/query_input.h"
 #include "storage/courses/groups.h"
+#include "storage/training/models.h"
 #include "storage/training/snapshots.h"
 
 namespace cogd {
@@ -140,6 +142,11 @@ absl::Status Handle(Call& call, const v1::GetGroupSummaryRequest& request,
   DescribeGroupSummary(input.served(), roster.student_ids, attempts, recorded, norms, start, at,
                        reply);
   input.SetVersions(reply);
+  if (reply.model_version() == 0) return absl::OkStatus();
+  ABSL_ASSIGN_OR_RETURN(const storage::ModelSummary model,
+                        storage::GetModel(call.database(), course.key, reply.model_version()));
+  reply.set_concepts_alike(std::ranges::any_of(
+      model.provenance.notices, [](const auto& text) { return text.starts_with(kAlikeNotice); }));
   return absl::OkStatus();
 }
 

@@ -297,6 +297,8 @@ test("a suspect that is kept stays off the list, until that is undone", async (t
   assert.ok(!(await later.locator(".desk h2").allTextContents()).includes(MISLABELLED.exerciseId));
   await decide(page, "u");
   await shows(page.locator(".segments"), `Suspects (${count})`);
+  await page.locator(".desk h2 a").click();
+  await shows(page.locator("main"), "The model prefers another concept");
 });
 
 test("no key removes a label without saying so", async (t) => {

@@ -57,6 +57,15 @@ test("a gradebook becomes a class's diagnosis, without a command", async (t) => 
   );
 
   await linkOf(page, "Course").click();
+  await linkOf(page, "Upload").click();
+  const buffer = Buffer.from("Student ID,A,B\n1,0,1\n2,0,0\n");
+  await page
+    .getByLabel("File", { exact: true })
+    .setInputFiles({ name: "Quiz 2.csv", mimeType: "text/csv", buffer });
+  await shows(main, "For 1 exercise, the full marks");
+  assert.equal(await page.getByRole("textbox", { name: /^Class/ }).inputValue(), "");
+
+  await linkOf(page, "Course").click();
   await buttonOf(page, "Undo import 1").click();
   await answer(page, "Undo the import");
   await shows(main, "This course has no answers yet");
@@ -118,6 +127,8 @@ test("a workbook goes on with one concept, and a file that cannot be read says w
   await shows(main, "It has 143 new answers");
   await linkOf(page, "See the diagnosis").click({ timeout: 300_000 });
   await shows(page.locator(".heat-map .concept"), "Overall");
+  await linkOf(page, "Labelling").click();
+  await shows(main, "no concepts to choose between");
   assert.equal(
     (await server.call("ImportService/ListImports", { courseId: "book" })).imports.length,
     1,
