@@ -16,6 +16,6 @@ spec:
           env:
             - {name: COGD_DEVICE, value: cuda}
           resources:
-            limits: {nvidia.com/gpu: 1}
+            limits: {nvidia.com/gpu: "1"}
       tolerations:
         - {key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}
