@@ -3,9 +3,6 @@
 
 FROM mambaorg/micromamba:2.3.0-debian12-slim AS build
 USER root
-# CMake takes ar and objdump from the system.
-RUN apt-get update && apt-get install --yes --no-install-recommends binutils \
-    && rm -rf /var/lib/apt/lists/*
 WORKDIR /source
 COPY dev environment.yml ./
 RUN ./dev run true

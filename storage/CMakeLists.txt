@@ -10,17 +10,21 @@ set(migrations migrations/001_initial.sql migrations/002_corrections_and_access.
                migrations/005_exercise_records.sql migrations/006_warm_starts.sql
                migrations/007_imports.sql migrations/008_groups_and_changes.sql
                migrations/009_exact_undo_and_history.sql migrations/010_exams.sql
-               migrations/011_platforms.sql migrations/012_console.sql)
+               migrations/011_platforms.sql migrations/012_console.sql
+               migrations/013_course_keys.sql)
 set(literals "")
 foreach(migration IN LISTS migrations)
   file(READ ${migration} sql)
   string(APPEND literals "R\"sql(${sql})sql\",\n")
 endforeach()
 file(CONFIGURE OUTPUT include/migrations.inc CONTENT "@literals@" @ONLY)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${migrations})
+file(READ cluster/distribute.sql sql)
+file(CONFIGURE OUTPUT include/distribute.inc CONTENT "R\"sql(@sql@)sql\"\n" @ONLY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${migrations} cluster/distribute.sql)
 
 cogd_library(cogd_storage .
   SOURCES admin/backup.cc admin/dump_script.cc admin/history.cc admin/overview.cc admin/tokens.cc
+          cluster/distribution.cc cluster/outage.cc courses/course_keys.cc
           courses/catalog.cc courses/courses.cc courses/deletion.cc courses/embeddings.cc
           courses/exercises.cc courses/exposures.cc courses/groups.cc courses/new_term.cc
           courses/reservations.cc

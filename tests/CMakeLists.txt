@@ -133,7 +133,7 @@ find_package(libpqxx CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_program(COGD_GRPCURL grpcurl REQUIRED)
 
-add_library(test_support support/held_lock.cc support/http_client.cc support/pgbouncer.cc
+add_library(test_support support/citus.cc support/held_lock.cc support/http_client.cc support/pgbouncer.cc
                          support/process.cc support/test_database.cc)
 target_link_libraries(test_support PUBLIC cogd_storage GTest::gmock PRIVATE libpqxx::pqxx)
 target_compile_definitions(test_support PUBLIC COGD_GRPCURL="${COGD_GRPCURL}")
@@ -144,6 +144,7 @@ cogd_test(storage_test ONE_PROCESS
     storage/database_test.cc
     storage/deletion_test.cc
     storage/jobs_test.cc
+    storage/keys_test.cc
     storage/lock_order_test.cc
     storage/managed_test.cc
     storage/plans_test.cc
@@ -255,17 +256,35 @@ add_subdirectory(console)
 
 cogd_test(fault_test
   SOURCES
+    faults/citus_test.cc
     faults/host_faults_test.cc
     faults/other_postgres_test.cc
     faults/random_kills_test.cc
     faults/single_faults_test.cc
-  LIBRARIES test_support cogd_proto)
+  LIBRARIES test_support cogd_proto libpqxx::pqxx)
+
+# Other programs' tests again, with a cluster for their database.
+function(run_on_citus program left_out)
+  list(JOIN left_out : filter)
+  add_test(NAME ${program}_on_citus COMMAND sh -c [[
+    test -n "$COGD_CITUS_BIN" && exec "$0" "$1"
+    echo "COGD_CITUS_BIN does not name a Postgres with Citus"; exit 77
+  ]] $<TARGET_FILE:${program}> --gtest_filter=-${filter})
+  set_tests_properties(${program}_on_citus PROPERTIES SKIP_RETURN_CODE 77 COST 100 TIMEOUT 3600
+    ENVIRONMENT "COGD_TEST_ON_CITUS=1;OMP_WAIT_POLICY=passive")
+endfunction()
+
+# Those left out have a Postgres of their own, or count its sessions, among which are those of Citus.
+run_on_citus(storage_test "Embedded.*;Plans.*;Keys.*;*.CallsShareTheConnections*")
+run_on_citus(server_test "LostWrites.*")
+run_on_citus(end_to_end_test "Installation.*")
 
 add_executable(training_benchmark
   benchmarks/fit_cost.cc benchmarks/releases.cc benchmarks/training_benchmark.cc)
 target_link_libraries(training_benchmark PRIVATE test_support cogd_launcher cogd_files)
 
 add_executable(service_benchmarks
+  benchmarks/capacity.cc
   benchmarks/groups.cc
   benchmarks/histories.cc
   benchmarks/http.cc benchmarks/statements.cc

@@ -5,9 +5,10 @@
 
 namespace cogd {
 
-absl::Status MigrateDatabase(const DatabaseChoice& choice) {
+absl::Status MigrateDatabase(const DatabaseChoice& choice, bool distributes) {
   ABSL_ASSIGN_OR_RETURN(const OpenDatabase database, Open(choice, FolderUse::kShare));
-  return database.Migrate(choice.lock_patience);
+  return database.Migrate(choice.lock_patience,
+                          distributes ? storage::Layout::kDistributed : storage::Layout::kAsItIs);
 }
 
 absl::Status BackUpDatabase(const DatabaseChoice& choice, const std::string& path) {

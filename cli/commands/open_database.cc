@@ -4,13 +4,11 @@
 
 #include <absl/status/status_macros.h>
 
-#include "storage/postgres/migrate.h"
-
 namespace cogd {
 
-absl::Status OpenDatabase::Migrate(absl::Duration lock_patience) const {
+absl::Status OpenDatabase::Migrate(absl::Duration lock_patience, storage::Layout layout) const {
   storage::Database database(url);
-  return storage::Migrate(database, lock_patience);
+  return storage::Migrate(database, lock_patience, layout);
 }
 
 absl::StatusOr<OpenDatabase> Open(const DatabaseChoice& choice, FolderUse use) {

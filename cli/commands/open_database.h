@@ -8,6 +8,7 @@
 #include <absl/time/time.h>
 
 #include "storage/embedded/postgres.h"
+#include "storage/postgres/migrate.h"
 
 namespace cogd {
 
@@ -21,7 +22,8 @@ struct OpenDatabase {
   std::unique_ptr<storage::EmbeddedPostgres> postgres;  // Null unless this process started it.
   std::string url;
 
-  absl::Status Migrate(absl::Duration lock_patience) const;
+  absl::Status Migrate(absl::Duration lock_patience,
+                       storage::Layout layout = storage::Layout::kAsItIs) const;
 };
 
 enum class FolderUse : uint8_t {

@@ -123,7 +123,7 @@ absl::Status Work(const ServeOptions& options) {
   StartLog(options.log_format);
   const StopSignals stop_signals;
   ABSL_ASSIGN_OR_RETURN(const WorkerOptions worker_options, PrepareWorker(options));
-  ABSL_RETURN_IF_ERROR(MigrateDatabase(options.database));
+  ABSL_RETURN_IF_ERROR(MigrateDatabase(options.database, /*distributes=*/false));
   Metrics metrics;
   LateWorker worker;
   std::optional<MetricsEndpoint> endpoint;

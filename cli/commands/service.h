@@ -54,7 +54,7 @@ absl::Status CreateToken(const TokenOptions& options);
 absl::Status PrintTokens(const TokenOptions& options);
 absl::Status RevokeToken(const TokenOptions& options);
 
-absl::Status MigrateDatabase(const DatabaseChoice& choice);
+absl::Status MigrateDatabase(const DatabaseChoice& choice, bool distributes);
 absl::Status BackUpDatabase(const DatabaseChoice& choice, const std::string& path);
 absl::Status RestoreDatabase(const DatabaseChoice& choice, const std::string& path);
 

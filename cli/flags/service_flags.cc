@@ -151,8 +151,10 @@ void AddTokenCommands(CommandLine& line) {
 void AddDatabaseCommands(CommandLine& line) {
   auto& database = line.Keep<DatabaseChoice>();
   auto& path = line.Keep<std::string>();
+  auto& distributes = line.Keep<bool>();
   CLI::App& migrate = line.Add("migrate", "Bring the database's schema up to date",
-                               [&] { return MigrateDatabase(database); });
+                               [&] { return MigrateDatabase(database, distributes); });
+  migrate.add_flag("--distribute", distributes, "Spread the courses over the nodes of Citus");
   AddDuration(migrate, "--timeout", database.lock_patience, absl::ZeroDuration(),
               "How long to go on trying for the locks")
       ->default_str(absl::FormatDuration(database.lock_patience));

@@ -100,8 +100,7 @@ bool LiveCourses::Follow() {
   std::vector<std::string> ids;
   ids.reserve(entries.size());
   for (const auto& [key, entry] : entries) ids.push_back(entry.reader->course().id);
-  const absl::StatusOr<std::vector<storage::Course>> courses =
-      storage::ListCourses(database_, ids, "", static_cast<int>(ids.size()));
+  const absl::StatusOr<std::vector<storage::Course>> courses = storage::GetCourses(database_, ids);
   if (!courses.ok()) return false;
 
   std::vector<std::pair<std::shared_ptr<LiveReader>, const storage::Course*>> behind;

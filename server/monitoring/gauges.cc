@@ -75,6 +75,8 @@ void ReadInstallation(const storage::Database& database, int max_courses, Gauges
   gauges.Add("cogd_courses", "How many courses there are.", overview->course_count);
   gauges.Add("cogd_failing_courses", "How many courses' last job failed or was rejected.",
              overview->failing_course_count);
+  gauges.Add("cogd_unreachable_courses", "How many courses are on a node of Citus that is down.",
+             overview->unreachable_course_count);
   for (const storage::CourseOverview& course : overview->courses) ReadCourse(course, gauges);
 }
 

@@ -67,7 +67,7 @@ absl::Status KeptReadings::DropOutdated(storage::Database& database) {
   }
   if (ids.empty()) return absl::OkStatus();
   ABSL_ASSIGN_OR_RETURN(const std::vector<storage::Course> courses,
-                        storage::ListCourses(database, ids, "", kMaxReadings));
+                        storage::GetCourses(database, ids));
   const absl::MutexLock lock(mutex_);
   readings_.remove_if([&](const Reading& each) {
     const storage::Course& then = each.read.course;

@@ -100,6 +100,13 @@ absl::Status Worker::CheckRunning() const {
                                      : absl::OkStatus();
 }
 
+// The job then stops waiting if its course's node is down, and goes on if another node is.
+storage::Database Worker::DatabaseFor(const storage::Lease& lease) const {
+  storage::Database database = database_;
+  database.set_course_id(lease.course_id);
+  return database;
+}
+
 absl::Status Worker::Step() {
   storage::Database database = database_.With([this] { return CheckRunning(); });
   ABSL_RETURN_IF_ERROR(storage::QueueDueJobs(database));
@@ -129,7 +136,7 @@ void Worker::Start(storage::Lease lease) {
   RunningJob& job = jobs_.emplace_back(lease.size);
   job.thread = std::jthread([this, &job, lease = std::move(lease)] {
     Attempt(lease);
-    storage::Database database = database_.With([this] { return CheckRunning(); });
+    storage::Database database = DatabaseFor(lease).With([this] { return CheckRunning(); });
     // If this fails, the rest is deleted after the next job.
     storage::ApplyRetention(database, lease.course_id).IgnoreError();
     const absl::MutexLock lock(mutex_);
@@ -156,9 +163,10 @@ void Worker::Attempt(const storage::Lease& lease) {
   const absl::StatusOr<GateResult> gate_result = Hold(lease);
   const std::string_view cause = gate_result.status().message();
   // If a write below fails, the lease runs out and the job is taken again.
-  storage::Database database = database_.With([this, end = absl::Now() + kMaxHandBackTime] {
-    return absl::Now() < end ? absl::OkStatus() : CheckRunning();
-  });
+  storage::Database database =
+      DatabaseFor(lease).With([this, end = absl::Now() + kMaxHandBackTime] {
+        return absl::Now() < end ? absl::OkStatus() : CheckRunning();
+      });
   if (gate_result.ok()) {
     const bool has_passed = gate_result->rejection.empty();
     log(has_passed ? kInfo : kWarning, has_passed ? "job succeeded" : "job was rejected",
@@ -185,18 +193,19 @@ absl::StatusOr<GateResult> Worker::Hold(const storage::Lease& lease) try {
                                             " times", lease.last_cause.empty() ? "" : ": ",
                                             lease.last_cause));
   }
-  Heartbeat heartbeat(database_, lease, options_.lease_time);
+  Heartbeat heartbeat(DatabaseFor(lease), lease, options_.lease_time);
   std::atomic<int64_t> erasures_allowed = INT64_MAX;
-  storage::Database database = database_.With([&, end = absl::Now() + options_.time_limit] {
-    if (heartbeat.is_lease_lost())
-      return absl::AbortedError("it was cancelled, or its lease ran out");
-    if (heartbeat.erasure_count() > erasures_allowed)
-      return absl::FailedPreconditionError("erased");
-    if (absl::Now() < end) return CheckRunning();
-    return absl::DeadlineExceededError(absl::StrCat("the job took more than ",
-                                                    absl::FormatDuration(options_.time_limit),
-                                                    "; raise --job-time-limit"));
-  });
+  storage::Database database =
+      DatabaseFor(lease).With([&, end = absl::Now() + options_.time_limit] {
+        if (heartbeat.is_lease_lost())
+          return absl::AbortedError("it was cancelled, or its lease ran out");
+        if (heartbeat.erasure_count() > erasures_allowed)
+          return absl::FailedPreconditionError("erased");
+        if (absl::Now() < end) return CheckRunning();
+        return absl::DeadlineExceededError(absl::StrCat("the job took more than ",
+                                                        absl::FormatDuration(options_.time_limit),
+                                                        "; raise --job-time-limit"));
+      });
   StageClock clock(*metrics_);
   const auto report = [&](Progress progress) {
     clock.Enter(progress.stage);

@@ -57,6 +57,7 @@ class Worker {
   };
 
   void Run();
+  storage::Database DatabaseFor(const storage::Lease& lease) const;
   absl::Status Step();
   int64_t MaxSizeToTake() const;
   void Start(storage::Lease lease);

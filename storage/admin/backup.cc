@@ -16,6 +16,8 @@
 #include <absl/strings/str_replace.h>
 
 #include "storage/admin/dump_script.h"
+#include "storage/cluster/distribution.h"
+#include "storage/courses/deletion.h"
 #include "storage/embedded/programs.h"
 #include "storage/postgres/link.h"
 #include "storage/postgres/sql.h"
@@ -73,10 +75,18 @@ absl::Status BackUp(const std::string& url, const std::filesystem::path& file) {
   if (descriptor < 0) return absl::ErrnoToStatus(errno, "cannot write " + file.string());
   close(descriptor);
   const absl::Cleanup remove_draft = [&] { unlink(draft.c_str()); };
-  ABSL_ASSIGN_OR_RETURN(
-      const pid_t dump,
-      StartProgram("pg_dump", {"--format=custom", "--file", draft, "--dbname", HidePassword(url)}));
+  std::vector<std::string> words = {"--format=custom", "--file", draft, "--dbname",
+                                    HidePassword(url)};
+  // If this fails, so will pg_dump, with its own words for the cause.
+  Database database(url);
+  const std::string placements = DescribePlacements(database).value_or("");
+  if (!placements.empty()) words.emplace_back("--exclude-extension=citus*");
+  ABSL_ASSIGN_OR_RETURN(const pid_t dump, StartProgram("pg_dump", words));
   ABSL_RETURN_IF_ERROR(AwaitProgram("pg_dump", dump));
+  if (DescribePlacements(database).value_or("") != placements) {
+    return absl::UnavailableError(
+        "courses moved between nodes during the backup; make it again once they have arrived");
+  }
   if (rename(draft.c_str(), file.c_str()) == 0) return absl::OkStatus();
   return absl::ErrnoToStatus(errno, "cannot write " + file.string());
 }
@@ -106,7 +116,8 @@ absl::Status Restore(const std::string& url, const std::filesystem::path& file) 
   });
   script.reset();  // Without a reader, pg_restore ends.
   if (!has_ended) AwaitProgram("pg_restore", *printer).IgnoreError();
-  return status;
+  ABSL_RETURN_IF_ERROR(status);
+  return DeletePartialCourses(database);
 }
 
 }  // namespace cogd::storage

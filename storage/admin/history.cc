@@ -3,6 +3,7 @@
 #include <string>
 
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_replace.h>
 
 #include "storage/postgres/sql.h"
 
@@ -11,35 +12,28 @@ namespace {
 
 constexpr int64_t kSequenceLock = 0x636F6773;  // "cogs"
 
-// The margin keeps others from passing the new value between the check and the change.
-void RaiseSequence(Transaction& transaction, const std::string& name, int64_t highest_stored) {
-  const auto is_behind = [&] {
-    return Run(transaction, "SELECT coalesce(pg_sequence_last_value($1), 0) < $2", name,
-               highest_stored)
-        .one_field()
-        .as<bool>();
-  };
-  if (!is_behind()) return;
-  Run(transaction, "SELECT pg_advisory_xact_lock($1)", kSequenceLock);
-  if (!is_behind()) return;
-  Run(transaction, R"sql(
-      SELECT setval(seqrelid, ($2 / seqincrement + 1000) * seqincrement) FROM pg_sequence
-      WHERE seqrelid = $1::regclass)sql",
-      name, highest_stored);
-}
-
 }  // namespace
 
+History ReadHistory(Transaction& transaction, int64_t course_key) {
+  return std::make_from_tuple<History>(Run(transaction, R"sql(
+      SELECT postgres_run(), postgres_history(), unix_micros(clock_timestamp()) FROM courses
+      WHERE course_key = $1)sql",
+                                           course_key)
+                                           .one_row()
+                                           .as<int64_t, std::string, int64_t>());
+}
+
 void NoteRun(Transaction& transaction, int64_t course_key) {
-  Run(transaction, R"sql(
+  const History history = ReadHistory(transaction, course_key);
+  Run(transaction,
+      absl::StrReplaceAll(
+          R"sql(
       UPDATE courses
-      SET written_run = postgres_run(), written_history = history,
-          (watermark, lost_watermarks) = (
-              SELECT next, lost_watermarks + int8multirange(int8range(watermark, next, '(]'))
-              FROM greatest(watermark, CASE WHEN written_history <> history
-                                            THEN unix_micros(clock_timestamp()) END) AS next)
-      FROM postgres_history() AS history WHERE course_key = $1)sql",
-      course_key);
+      SET written_run = $2, written_history = $3, watermark = {next},
+          lost_watermarks = lost_watermarks + int8multirange(int8range(watermark, {next}, '(]'))
+      WHERE course_key = $1)sql",
+          {{"{next}", "greatest(watermark, CASE WHEN written_history <> $3 THEN $4::bigint END)"}}),
+      course_key, history.run, history.name, history.now);
 }
 
 absl::Status CheckWatermark(Transaction& transaction, const Course& course, int64_t watermark) {
@@ -57,31 +51,20 @@ absl::Status CheckWatermark(Transaction& transaction, const Course& course, int6
       "watermark 0"));
 }
 
-void CatchUpArrivals(Transaction& transaction, int64_t course_key) {
-  // Arrivals are less than one step of the sequence above their stamp. Only those of stamp 0 are
-  // not, and the last entry of the index has the highest of them.
-  const auto highest = Run(transaction, R"sql(
-      SELECT coalesce(max(greatest(stamp, arrival)) >> 20 << 20, 0) FROM (
-          (SELECT stamp, arrival FROM responses WHERE course_key = $1
-           ORDER BY stamp DESC, arrival DESC LIMIT 1)
-          UNION ALL
-          (SELECT stamp, arrival FROM erased_responses WHERE course_key = $1
-           ORDER BY stamp DESC, arrival DESC LIMIT 1)) AS last)sql",
-                           course_key)
-                           .one_field()
-                           .as<int64_t>();
-  RaiseSequence(transaction, "response_arrivals", highest);
-}
-
-void CatchUpIdentity(Transaction& transaction, std::string_view table, std::string_view column) {
-  const auto [name, highest] =
-      Run(transaction,
-          absl::StrCat("SELECT pg_get_serial_sequence($1, $2), coalesce(max(", column,
-                       "), 0) FROM ", table),
-          table, column)
-          .one_row()
-          .as<std::string, int64_t>();
-  RaiseSequence(transaction, name, highest);
+int64_t TakeNumberAbove(Transaction& transaction, std::string_view sequence,
+                        int64_t highest_stored) {
+  const auto take = [&] {
+    return Run(transaction, "SELECT nextval($1)", sequence).one_field().as<int64_t>();
+  };
+  if (const int64_t number = take(); number > highest_stored) return number;
+  Run(transaction, "SELECT pg_advisory_xact_lock($1)", kSequenceLock);
+  if (const int64_t number = take(); number > highest_stored) return number;
+  // The margin keeps others from passing the new value between the check and the change.
+  Run(transaction, R"sql(
+      SELECT setval(seqrelid, ($2 / seqincrement + 1000) * seqincrement) FROM pg_sequence
+      WHERE seqrelid = $1::regclass)sql",
+      sequence, highest_stored);
+  return take();
 }
 
 }  // namespace cogd::storage

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 #include <absl/status/status.h>
@@ -12,6 +13,15 @@
 // out before. A move by logical replication leaves its sequences behind.
 namespace cogd::storage {
 
+// Of the Postgres that has a course.
+struct History {
+  int64_t run;
+  std::string name;  // Differs only where writes may have been lost.
+  int64_t now;       // In microseconds since 1970.
+};
+
+History ReadHistory(Transaction& transaction, int64_t course_key);
+
 // Call this before a course's first write in a run of Postgres. If writes may have been lost, the
 // watermark jumps to the clock's microseconds, which no lost write has reached.
 void NoteRun(Transaction& transaction, int64_t course_key);
@@ -19,8 +29,8 @@ void NoteRun(Transaction& transaction, int64_t course_key);
 // FAILED_PRECONDITION if the course has not reached `watermark`, or a lost write had it.
 absl::Status CheckWatermark(Transaction& transaction, const Course& course, int64_t watermark);
 
-// Each of these raises a sequence, if it is below what is stored.
-void CatchUpArrivals(Transaction& transaction, int64_t course_key);
-void CatchUpIdentity(Transaction& transaction, std::string_view table, std::string_view column);
+// The sequence's next value. A sequence that is behind `highest_stored` is raised first.
+int64_t TakeNumberAbove(Transaction& transaction, std::string_view sequence,
+                        int64_t highest_stored);
 
 }  // namespace cogd::storage

@@ -34,6 +34,7 @@ struct Overview {
   double longest_wait_seconds;  // Among the jobs that a free worker would take.
   int64_t course_count;
   int64_t failing_course_count;         // Those whose last job failed or was rejected.
+  int64_t unreachable_course_count;     // Their node is down, so only `course_count` has them.
   std::vector<CourseOverview> courses;  // The most recently written ones.
 };
 

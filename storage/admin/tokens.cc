@@ -83,14 +83,17 @@ absl::StatusOr<IssuedToken> CreateToken(Database& database, std::string_view nam
   std::optional<int64_t> expiry;
   if (grant.expires_at) expiry = absl::ToUnixMicros(*grant.expires_at);
   return Transact<Writing>(database, [&](Transaction& transaction) -> absl::StatusOr<IssuedToken> {
-    CatchUpIdentity(transaction, "tokens", "token_id");
-    const pqxx::result rows = Run(transaction, R"sql(
+    const auto [sequence, highest] = transaction.query1<std::string, int64_t>(
+        "SELECT pg_get_serial_sequence('tokens', 'token_id'), coalesce(max(token_id), 0) FROM "
+        "tokens");
+    const int64_t id = TakeNumberAbove(transaction, sequence, highest);
+    Run(transaction, R"sql(
         INSERT INTO tokens (secret_hash, token_name, token_role, course_ids, group_ids, student_id,
-                            expires_at)
-        VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING token_id)sql",
-                                  HashSecret(secret), name, NameOf(grant.role), grant.course_ids,
-                                  grant.group_ids, grant.student_id, ToSqlTime(expiry));
-    return IssuedToken{rows.one_field().as<int64_t>(), secret};
+                            expires_at, token_id)
+        OVERRIDING SYSTEM VALUE VALUES ($1, $2, $3, $4, $5, $6, $7, $8))sql",
+        HashSecret(secret), name, NameOf(grant.role), grant.course_ids, grant.group_ids,
+        grant.student_id, ToSqlTime(expiry), id);
+    return IssuedToken{id, secret};
   });
 }
 

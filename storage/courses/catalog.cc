@@ -6,6 +6,7 @@
 
 #include <absl/strings/str_cat.h>
 
+#include "storage/courses/consistent_read.h"
 #include "storage/courses/course_row.h"
 #include "storage/courses/embeddings.h"
 #include "storage/imports/catalog_changes.h"
@@ -182,9 +183,8 @@ absl::StatusOr<int64_t> FitToTree(Transaction& transaction, int64_t course_key) 
              .affected_rows();
 }
 
-absl::StatusOr<CourseContent> ReadCourseContent(Transaction& transaction,
-                                                std::string_view course_id, RecordDetail detail) {
-  ABSL_ASSIGN_OR_RETURN(const Course course, FindCourse(transaction, course_id));
+CourseContent ReadCourseContent(Transaction& transaction, const Course& course,
+                                RecordDetail detail) {
   CourseContent content{.tree = ReadTree(transaction, course.key),
                         .revision = course.catalog_revision};
   content.labels = ToLabels(
@@ -199,16 +199,17 @@ absl::StatusOr<CourseContent> ReadCourseContent(Transaction& transaction,
 }
 
 absl::StatusOr<CourseContent> ReadCourseContent(Database& database, std::string_view course_id) {
-  return Transact<ConsistentRead>(database, [&](Transaction& transaction) {
-    return ReadCourseContent(transaction, course_id, RecordDetail::kForServing);
+  return ReadConsistently(database, course_id, [&](Transaction& transaction, const Course& course) {
+    return absl::StatusOr<CourseContent>(
+        ReadCourseContent(transaction, course, RecordDetail::kForServing));
   });
 }
 
 absl::StatusOr<DescribedTree> ReadConcepts(Database& database, std::string_view course_id,
                                            bool with_embeddings) {
-  return Transact<ConsistentRead>(
-      database, [&](Transaction& transaction) -> absl::StatusOr<DescribedTree> {
-        ABSL_ASSIGN_OR_RETURN(const Course course, FindCourse(transaction, course_id));
+  return ReadConsistently(
+      database, course_id,
+      [&](Transaction& transaction, const Course& course) -> absl::StatusOr<DescribedTree> {
         return DescribedTree{ReadTree(transaction, course.key),
                              ReadConceptRecords(transaction, course.key, with_embeddings)};
       });
@@ -236,7 +237,7 @@ absl::StatusOr<int64_t> ReplaceTree(Database& database, std::string_view course_
     }
     ABSL_RETURN_IF_ERROR(FitToTree(transaction, course.key).status());
     ABSL_RETURN_IF_ERROR(CheckOneEmbeddingLength(transaction, course.key));
-    return AdvanceWatermark(transaction, course.key, {.to_catalog = true});
+    return AdvanceWatermark(transaction, course, {.to_catalog = true});
   });
 }
 
@@ -254,7 +255,7 @@ absl::StatusOr<int64_t> ReplacePrerequisites(Database& database, std::string_vie
         NoteWhole(transaction, course, import_id, CatalogPart::kPrerequisites, is_changed));
     if (!is_changed) return course.watermark;
     WritePrerequisites(transaction, course.key, after);
-    return AdvanceWatermark(transaction, course.key, {.to_catalog = true});
+    return AdvanceWatermark(transaction, course, {.to_catalog = true});
   });
 }
 
@@ -278,7 +279,7 @@ absl::StatusOr<int64_t> EditLabels(
     ABSL_RETURN_IF_ERROR(NoteWrite(transaction, course, import_id, CatalogPart::kLabels, items));
     if (items.changed.empty()) return course.watermark;
     WriteLabels(transaction, course.key, tree, items.changed, after);
-    return AdvanceWatermark(transaction, course.key, {.to_catalog = true});
+    return AdvanceWatermark(transaction, course, {.to_catalog = true});
   });
 }
 

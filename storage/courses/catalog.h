@@ -11,6 +11,7 @@
 
 #include "model/course/concept_tree.h"
 #include "model/course/labels.h"
+#include "storage/courses/courses.h"
 #include "storage/courses/exercises.h"
 #include "storage/postgres/database.h"
 
@@ -27,8 +28,8 @@ struct CourseContent {
 // Reads only what serving needs of the records.
 absl::StatusOr<CourseContent> ReadCourseContent(Database& database, std::string_view course_id);
 // The transaction must be repeatable-read.
-absl::StatusOr<CourseContent> ReadCourseContent(Transaction& transaction,
-                                                std::string_view course_id, RecordDetail detail);
+CourseContent ReadCourseContent(Transaction& transaction, const Course& course,
+                                RecordDetail detail);
 
 struct DescribedTree {
   ConceptTree tree;

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string_view>
 
+#include "storage/courses/course_keys.h"
 #include "storage/courses/courses.h"
 #include "storage/postgres/sql.h"
 
@@ -17,14 +18,12 @@ inline constexpr std::string_view kCourseColumns = R"sql(
     attempt_policy, kept_models, kept_models_with_snapshots, is_model_pinned, response_changes,
     erasure_count, new_exercise_share, keeps_monthly_models, written_run, postgres_run(),
     scale_origin, scale_unit, level_names, cut_scores, max_exposure,
-    activation_count, (extract(EPOCH FROM created_at) * 1000000)::bigint AS created_at)sql";
-
-absl::Status NoCourseError(std::string_view id);
+    activation_count, last_stamp, (extract(EPOCH FROM created_at) * 1000000)::bigint AS created_at)sql";
 
 // `rows` have kCourseColumns, and are empty if there is no course `id`.
 absl::StatusOr<Course> CourseOf(const pqxx::result& rows, std::string_view id);
 
-absl::StatusOr<Course> FindCourse(Transaction& transaction, std::string_view id);
+absl::StatusOr<Course> FindCourse(Transaction& transaction, int64_t key, std::string_view id);
 // Keeps the course from being deleted, without blocking other writes. A write that locks the
 // course's row only at its end calls this first.
 absl::StatusOr<Course> HoldCourse(Transaction& transaction, std::string_view id);
@@ -42,7 +41,8 @@ struct Change {
   std::optional<int64_t> stamp;  // If any response changed.
 };
 
-// Locks the course, counts the change and returns the new watermark.
-int64_t AdvanceWatermark(Transaction& transaction, int64_t course_key, Change change);
+// Locks the course, counts the change and returns the new watermark. Both this and NewStamp need
+// the course as this transaction has read it.
+int64_t AdvanceWatermark(Transaction& transaction, const Course& course, Change change);
 
 }  // namespace cogd::storage

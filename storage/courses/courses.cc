@@ -1,8 +1,12 @@
 #include "storage/courses/courses.h"
 
+#include <algorithm>
+#include <iterator>
+
 #include <absl/strings/str_cat.h>
 
 #include "storage/admin/history.h"
+#include "storage/cluster/outage.h"
 #include "storage/courses/course_row.h"
 #include "storage/courses/exposures.h"
 #include "storage/courses/new_term.h"
@@ -46,126 +50,162 @@ Course ToCourse(pqxx::row_ref row) {
       .created_at = ToTime(row["created_at"]),
       .postgres_run = row["postgres_run"].as<int64_t>(),
       .is_written_in_run = row["written_run"].view() == row["postgres_run"].view(),
-      .activation_count = row["activation_count"].as<int64_t>()};
+      .activation_count = row["activation_count"].as<int64_t>(),
+      .last_stamp = row["last_stamp"].as<int64_t>()};
 }
 
 std::string SelectCourseSql(std::string_view lock) {
-  return absl::StrCat("SELECT", kCourseColumns, " FROM courses WHERE course_id = $1 ", lock);
+  return absl::StrCat("SELECT", kCourseColumns,
+                      " FROM courses WHERE course_key = $1 AND course_id = $2 ", lock);
 }
 
-pqxx::result SelectCourse(Transaction& transaction, std::string_view id, std::string_view lock) {
-  return Run(transaction, SelectCourseSql(lock), id);
+// `function` takes the id and gives the key.
+absl::StatusOr<Course> SelectAfter(Transaction& transaction, std::string_view function,
+                                   std::string_view id, std::string_view lock) {
+  const pqxx::result key = Run(transaction, absl::StrCat("SELECT ", function, "($1)"), id);
+  if (key[0][0].is_null()) return NoCourseError(id);
+  return CourseOf(Run(transaction, SelectCourseSql(lock), key[0][0].view(), id), id);
 }
 
-// `sql` takes the id and then the settings.
-pqxx::result WriteCourse(Transaction& transaction, std::string_view sql, std::string_view id,
-                         const CourseSettings& settings) {
-  return Run(transaction, absl::StrCat(sql, " RETURNING", kCourseColumns), id,
-             settings.mastery_threshold, settings.retrain_automatically, settings.min_new_responses,
-             absl::ToInt64Microseconds(settings.debounce), settings.seed,
-             static_cast<int>(settings.attempt_policy), settings.kept_models,
-             settings.kept_models_with_snapshots, settings.new_exercise_share,
-             settings.keeps_monthly_models, settings.reporting.scale.origin,
-             settings.reporting.scale.unit, ColumnOf(settings.reporting.levels, &Level::name),
-             ColumnOf(settings.reporting.levels, &Level::cut_score), settings.max_exposure);
+// `sql` takes the key, then the settings, and from $17 its own values.
+template <typename... Values>
+void WriteCourse(Transaction& transaction, std::string_view sql, int64_t key,
+                 const CourseSettings& settings, const Values&... values) {
+  const auto levels = [&](auto field) {
+    const auto column = ColumnOf(settings.reporting.levels, field);
+    return column.empty() ? std::nullopt : std::optional(column);
+  };
+  Run(transaction, sql, key, settings.mastery_threshold, settings.retrain_automatically,
+      settings.min_new_responses, absl::ToInt64Microseconds(settings.debounce), settings.seed,
+      static_cast<int>(settings.attempt_policy), settings.kept_models,
+      settings.kept_models_with_snapshots, settings.new_exercise_share,
+      settings.keeps_monthly_models, settings.reporting.scale.origin, settings.reporting.scale.unit,
+      levels(&Level::name), levels(&Level::cut_score), settings.max_exposure, values...);
 }
 
 }  // namespace
-
-absl::Status NoCourseError(std::string_view id) {
-  return absl::NotFoundError(absl::StrCat(
-      "course \"", id, "\" does not exist; create it with CreateCourse or `cogd import`"));
-}
 
 absl::StatusOr<Course> CourseOf(const pqxx::result& rows, std::string_view id) {
   if (rows.empty()) return NoCourseError(id);
   return ToCourse(rows[0]);
 }
 
-absl::StatusOr<Course> FindCourse(Transaction& transaction, std::string_view id) {
-  return CourseOf(SelectCourse(transaction, id, ""), id);
+absl::StatusOr<Course> FindCourse(Transaction& transaction, int64_t key, std::string_view id) {
+  return CourseOf(Run(transaction, SelectCourseSql(""), key, id), id);
 }
 
 absl::StatusOr<Course> HoldCourse(Transaction& transaction, std::string_view id) {
-  return CourseOf(SelectCourse(transaction, id, "AND course_key = (SELECT hold_course($1))"), id);
+  return SelectAfter(transaction, "hold_course", id, "");
 }
 
 absl::StatusOr<Course> LockCourse(Transaction& transaction, std::string_view id) {
-  return CourseOf(SelectCourse(transaction, id, "FOR NO KEY UPDATE"), id);
+  return SelectAfter(transaction, "pin_course_by_id", id, "FOR NO KEY UPDATE");
 }
 
 int64_t NewStamp(Transaction& transaction, const Course& course) {
-  if (!course.is_written_in_run) CatchUpArrivals(transaction, course.key);
-  return transaction.query_value<int64_t>("SELECT nextval('response_arrivals')");
+  return TakeNumberAbove(transaction, "response_arrivals", course.last_stamp);
 }
 
-int64_t AdvanceWatermark(Transaction& transaction, int64_t course_key, Change change) {
-  const auto advance = [&] {
-    return Run(transaction, R"sql(
-        WITH advanced AS (
-            UPDATE courses
-            SET watermark = watermark + 1, changed_at = clock_timestamp(),
-                response_changes = response_changes + $2, response_count = response_count + $3,
-                catalog_revision = catalog_revision + $4::bool::int,
-                erasure_count = erasure_count + $5::bool::int
-            WHERE course_key = $1 AND written_run = postgres_run()
-            RETURNING watermark),
-        logged AS (
-            INSERT INTO response_writes (course_key, watermark, stamp)
-            SELECT $1, watermark, $6 FROM advanced WHERE $6::bigint IS NOT NULL)
-        SELECT watermark FROM advanced)sql",
-               course_key, change.changed_responses, change.to_response_count, change.to_catalog,
-               change.is_erasure, change.stamp);
-  };
-  pqxx::result advanced = advance();
-  if (advanced.empty()) {
-    CatchUpArrivals(transaction, course_key);
-    NoteRun(transaction, course_key);
-    advanced = advance();
+int64_t AdvanceWatermark(Transaction& transaction, const Course& course, Change change) {
+  if (!course.is_written_in_run) NoteRun(transaction, course.key);
+  const auto watermark = Run(transaction, R"sql(
+      UPDATE courses
+      SET watermark = watermark + 1, changed_at = statement_timestamp(),
+          response_changes = response_changes + $2, response_count = response_count + $3,
+          catalog_revision = catalog_revision + $4::bool::int,
+          erasure_count = erasure_count + $5::bool::int, last_stamp = greatest(last_stamp, $6)
+      WHERE course_key = $1 RETURNING watermark)sql",
+                             course.key, change.changed_responses, change.to_response_count,
+                             change.to_catalog, change.is_erasure, change.stamp)
+                             .one_field()
+                             .as<int64_t>();
+  if (change.stamp) {
+    Run(transaction, "INSERT INTO response_writes VALUES ($1, $2, $3)", course.key, watermark,
+        change.stamp);
   }
-  return advanced.one_field().as<int64_t>();
+  return watermark;
 }
 
 absl::StatusOr<Course> CreateCourse(Database& database, std::string_view id,
                                     const CourseSettings& settings, std::string_view source_id) {
-  return Transact<Writing>(database, [&](Transaction& transaction) -> absl::StatusOr<Course> {
-    CatchUpIdentity(transaction, "courses", "course_key");
-    const pqxx::result rows = WriteCourse(transaction, R"sql(
-        INSERT INTO courses (course_id, mastery_threshold, retrain_automatically,
+  return TransactWithRetries(database, [&](Transaction& transaction) -> absl::StatusOr<Course> {
+    const int64_t key = TakeNumberAbove(
+        transaction, "course_numbers",
+        transaction.query_value<int64_t>("SELECT coalesce(max(course_key), 0) FROM course_keys"));
+    if (Run(transaction,
+            "INSERT INTO course_keys VALUES ($1, $2) ON CONFLICT (course_id) DO NOTHING", id, key)
+            .affected_rows() == 0) {
+      return absl::AlreadyExistsError(absl::StrCat("course \"", id, "\" exists already"));
+    }
+    const pqxx::result first_watermark = Run(transaction, R"sql(
+        SELECT coalesce(max(watermark) + 1, 0) FROM deleted_courses
+        WHERE id_hash = course_lock($1))sql",
+                                             id);
+    WriteCourse(transaction, R"sql(
+        INSERT INTO courses (course_key, mastery_threshold, retrain_automatically,
                              min_new_responses, debounce_micros, seed, attempt_policy, kept_models,
                              kept_models_with_snapshots, new_exercise_share, keeps_monthly_models,
                              scale_origin, scale_unit, level_names, cut_scores, max_exposure,
-                             watermark, lost_watermarks)
-        SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, nullif($14::text[], '{}'),
-               nullif($15::float8[], '{}'), $16, first,
-               int8multirange(int8range(1, greatest(first, 1)))
-        FROM (SELECT coalesce(max(watermark) + 1, 0) FROM deleted_courses
-              WHERE id_hash = course_lock($1)) AS start (first)
-        ON CONFLICT (course_id) DO NOTHING)sql",
-                                          id, settings);
-    if (rows.empty()) {
-      return absl::AlreadyExistsError(absl::StrCat("course \"", id, "\" exists already"));
+                             course_id, watermark, lost_watermarks)
+        VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18,
+                int8multirange(int8range(1, greatest($18::bigint, 1)))))sql",
+                key, settings, id, first_watermark[0][0].view());
+    const History history = ReadHistory(transaction, key);
+    Run(transaction,
+        "UPDATE courses SET written_run = $2, written_history = $3 WHERE course_key = $1", key,
+        history.run, history.name);
+    if (!source_id.empty()) {
+      ABSL_ASSIGN_OR_RETURN(const Course course, FindCourse(transaction, key, id));
+      ABSL_RETURN_IF_ERROR(StartFromCourse(transaction, course, source_id));
     }
-    if (source_id.empty()) return ToCourse(rows[0]);
-    ABSL_RETURN_IF_ERROR(StartFromCourse(transaction, ToCourse(rows[0]), source_id));
-    return FindCourse(transaction, id);
+    return FindCourse(transaction, key, id);
   });
 }
 
 absl::StatusOr<Course> GetCourse(Database& database, std::string_view id) {
   static const std::string sql = SelectCourseSql("");
-  return RunPrepared<Course>(
-      database, "read_course", sql, [&](const pqxx::result& rows) { return CourseOf(rows, id); },
-      id);
+  const auto convert = [&](const pqxx::result& rows) { return CourseOf(rows, id); };
+  return WithKey(database, id, [&](int64_t key) {
+    return RunPrepared<Course>(database, "read_course", sql, convert, key, id);
+  });
+}
+
+absl::StatusOr<std::vector<Course>> GetCourses(Database& database, std::vector<std::string> ids) {
+  if (const std::shared_ptr<const Outage> outage = database.FindKnownOutage()) {
+    std::erase_if(ids, [&](const std::string& id) { return !outage->Check(id).ok(); });
+  }
+  return ListCourses(database, ids, "", static_cast<int>(ids.size()));
 }
 
 absl::StatusOr<std::vector<Course>> ListCourses(
     Database& database, const std::optional<std::vector<std::string>>& among,
     std::string_view after_id, int limit) {
-  const std::string sql = absl::StrCat("SELECT", kCourseColumns, R"sql(
-      FROM courses WHERE ($1::text[] IS NULL OR course_id = ANY ($1)) AND course_id > $2
-      ORDER BY course_id LIMIT $3)sql");
-  return SelectAll(database, ToCourse, sql, among, after_id, limit);
+  using Entry = std::pair<std::string, int64_t>;
+  const auto to_entry =
+      +[](pqxx::row_ref row) { return Entry(row[0].as<std::string>(), row[1].as<int64_t>()); };
+  const std::string sql = absl::StrCat(
+      "SELECT", kCourseColumns, " FROM courses WHERE course_key = ANY ($1) ORDER BY course_id");
+  const std::shared_ptr<const Outage> outage = database.FindKnownOutage();
+  std::vector<Course> courses;
+  // A course may be deleted between the two statements, and a short page would end the list.
+  for (std::string last(after_id); std::ssize(courses) < limit;) {
+    const int64_t wanted = limit - std::ssize(courses);
+    ABSL_ASSIGN_OR_RETURN(const std::vector<Entry> entries, SelectAll(database, to_entry, R"sql(
+        SELECT course_id, course_key FROM course_keys
+        WHERE ($1::text[] IS NULL OR course_id = ANY ($1)) AND course_id > $2
+        ORDER BY course_id LIMIT $3)sql",
+                                                                      among, last, wanted));
+    if (entries.empty()) break;
+    if (outage) {
+      for (const Entry& each : entries) ABSL_RETURN_IF_ERROR(outage->Check(each.first));
+    }
+    ABSL_ASSIGN_OR_RETURN(std::vector<Course> found,
+                          SelectAll(database, ToCourse, sql, ColumnOf(entries, &Entry::second)));
+    std::ranges::move(found, std::back_inserter(courses));
+    if (std::ssize(entries) < wanted) break;
+    last = entries.back().first;
+  }
+  return courses;
 }
 
 absl::StatusOr<Course> EditSettings(Database& database, std::string_view id,
@@ -176,18 +216,18 @@ absl::StatusOr<Course> EditSettings(Database& database, std::string_view id,
     ABSL_RETURN_IF_ERROR(edit(course.settings));
     if (course.settings.max_exposure != max_exposure) ClearExposures(transaction, course.key);
     // A change of attempt policy makes training due, as a change of labels does.
-    return CourseOf(WriteCourse(transaction, R"sql(
+    WriteCourse(transaction, R"sql(
         UPDATE courses
         SET mastery_threshold = $2, retrain_automatically = $3, min_new_responses = $4,
             debounce_micros = $5, seed = $6, attempt_policy = $7, kept_models = $8,
             kept_models_with_snapshots = $9, new_exercise_share = $10, keeps_monthly_models = $11,
-            scale_origin = $12, scale_unit = $13, level_names = nullif($14::text[], '{}'),
-            cut_scores = nullif($15::float8[], '{}'), max_exposure = $16, training_due_since = NULL,
+            scale_origin = $12, scale_unit = $13, level_names = $14, cut_scores = $15,
+            max_exposure = $16, training_due_since = NULL,
             catalog_revision = catalog_revision
                                + (attempt_policy <> $7 AND catalog_revision > 0)::int
-        WHERE course_id = $1)sql",
-                                id, course.settings),
-                    id);
+        WHERE course_key = $1)sql",
+                course.key, course.settings);
+    return FindCourse(transaction, course.key, id);
   });
 }
 

@@ -48,6 +48,7 @@ struct Course {
   int64_t postgres_run;
   bool is_written_in_run;
   int64_t activation_count;  // Rises even if the model was active before.
+  int64_t last_stamp;
 };
 
 // Everything in storage/ that takes a course id gives NOT_FOUND for an unknown one.
@@ -57,6 +58,9 @@ absl::StatusOr<Course> CreateCourse(Database& database, std::string_view id,
                                     const CourseSettings& settings,
                                     std::string_view source_id = "");
 absl::StatusOr<Course> GetCourse(Database& database, std::string_view id);
+// Those of these courses that exist and can be reached, in the order of their ids.
+absl::StatusOr<std::vector<Course>> GetCourses(Database& database, std::vector<std::string> ids);
+
 // Lists the courses in `among`, or all courses if it is absent.
 absl::StatusOr<std::vector<Course>> ListCourses(
     Database& database, const std::optional<std::vector<std::string>>& among,

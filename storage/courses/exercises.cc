@@ -175,7 +175,7 @@ absl::StatusOr<int64_t> EditExercises(Database& database, std::string_view cours
     if (!items[CatalogPart::kEmbedding].changed.empty()) {
       ABSL_RETURN_IF_ERROR(CheckOneEmbeddingLength(transaction, course.key));
     }
-    return AdvanceWatermark(transaction, course.key, {.to_catalog = true});
+    return AdvanceWatermark(transaction, course, {.to_catalog = true});
   });
 }
 

@@ -4,6 +4,7 @@
 
 #include <absl/strings/str_cat.h>
 
+#include "storage/courses/consistent_read.h"
 #include "storage/courses/course_row.h"
 
 namespace cogd::storage {
@@ -65,7 +66,7 @@ void ClearExposures(Transaction& transaction, int64_t course_key) {
 
 absl::StatusOr<ExposureList> ListExposures(Database& database, int64_t course_key,
                                            const Exposure& after, int limit) {
-  return Transact<ConsistentRead>(database, [&](Transaction& transaction) {
+  return ReadConsistently(database, course_key, [&](Transaction& transaction) {
     absl::StatusOr<ExposureList> list(std::in_place);
     // Each of an exercise's tests shares it with all its other tests.
     std::tie(list->test_count, list->exercise_count, list->overlap) =

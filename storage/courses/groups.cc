@@ -92,14 +92,15 @@ absl::StatusOr<Roster> ReadRoster(Database& database, int64_t course_key,
 
 absl::StatusOr<std::vector<std::string>> ReadMembers(Database& database, std::string_view course_id,
                                                      const std::vector<std::string>& group_ids) {
+  const absl::StatusOr<int64_t> key = LearnKey(database, course_id);
+  if (absl::IsNotFound(key.status())) return std::vector<std::string>();
+  ABSL_RETURN_IF_ERROR(key.status());
   return SelectAll(
       database, +[](pqxx::row_ref row) { return row[0].as<std::string>(); }, R"sql(
       SELECT DISTINCT student_id FROM unnest($2::text[]) AS id, LATERAL (
-          SELECT student_id FROM group_members
-          WHERE course_key = (SELECT course_key FROM courses WHERE course_id = $1) AND group_id = id
-          OFFSET 0) AS members
+          SELECT student_id FROM group_members WHERE course_key = $1 AND group_id = id OFFSET 0) AS members
       ORDER BY student_id)sql",
-      course_id, group_ids);
+      *key, group_ids);
 }
 
 absl::StatusOr<std::vector<Group>> ListGroups(

@@ -14,7 +14,7 @@ namespace cogd::storage {
 inline constexpr int64_t kTakenOverVersion = 1;
 
 // Copies the source's catalogue and active model into a course that this transaction has created.
-// FAILED_PRECONDITION if that model rests on an erased student.
+// FAILED_PRECONDITION if that model rests on an erased student, and ABORTED if the source changes.
 absl::Status StartFromCourse(Transaction& transaction, const Course& course,
                              std::string_view source_id);
 

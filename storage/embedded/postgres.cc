@@ -55,8 +55,13 @@ EmbeddedPostgres::EmbeddedPostgres(fs::path folder, fs::path programs)
       account_(Account::Reaching({folder_, programs_})) {}
 
 absl::StatusOr<std::unique_ptr<EmbeddedPostgres>> EmbeddedPostgres::Start(
-    const fs::path& data_folder) try {
+    const fs::path& data_folder) {
   ABSL_ASSIGN_OR_RETURN(const fs::path programs, FindPostgresPrograms());
+  return Start(data_folder, programs);
+}
+
+absl::StatusOr<std::unique_ptr<EmbeddedPostgres>> EmbeddedPostgres::Start(
+    const fs::path& data_folder, const fs::path& programs) try {
   fs::create_directories(data_folder);
   std::unique_ptr<EmbeddedPostgres> postgres(
       new EmbeddedPostgres(fs::canonical(data_folder), programs));

@@ -26,6 +26,9 @@ class EmbeddedPostgres {
   // FAILED_PRECONDITION if another server is using the folder.
   static absl::StatusOr<std::unique_ptr<EmbeddedPostgres>> Start(
       const std::filesystem::path& data_folder);
+  // With the Postgres whose programs are in that folder.
+  static absl::StatusOr<std::unique_ptr<EmbeddedPostgres>> Start(
+      const std::filesystem::path& data_folder, const std::filesystem::path& programs);
   ~EmbeddedPostgres();
 
   static bool HasData(const std::filesystem::path& data_folder);

@@ -4,6 +4,8 @@
 
 #include <absl/strings/str_cat.h>
 
+#include "storage/postgres/lookup.h"
+
 namespace cogd::storage {
 
 CarriedMasteries ToCarried(pqxx::row_ref row) {
@@ -44,13 +46,13 @@ void InsertCarried(Transaction& transaction, int64_t course_key, int64_t model_v
 void DeleteCarried(Transaction& transaction, int64_t course_key,
                    const std::vector<std::string>& student_ids, int64_t model_version) {
   if (student_ids.empty()) return;
-  Run(transaction, R"sql(
-      DELETE FROM carried_masteries WHERE ctid = ANY (ARRAY(
+  Run(transaction, absl::StrCat("DELETE FROM carried_masteries WHERE ", kInCourse, R"sql(
+      AND ctid = ANY (ARRAY(
           SELECT (SELECT ctid FROM carried_masteries
                   WHERE course_key = $1 AND model_version = models.model_version
                     AND student_id = id)
           FROM models, unnest($2::text[]) AS id
-          WHERE course_key = $1 AND $3::bigint IN (0, model_version))))sql",
+          WHERE course_key = $1 AND $3::bigint IN (0, model_version))))sql"),
       course_key, student_ids, model_version);
 }
 

@@ -1,7 +1,11 @@
 #include "storage/feed/events.h"
 
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_replace.h>
 
+#include "storage/admin/history.h"
+#include "storage/cluster/all_courses.h"
+#include "storage/courses/consistent_read.h"
 #include "storage/courses/course_row.h"
 #include "storage/postgres/locks.h"
 #include "storage/postgres/sql.h"
@@ -17,16 +21,17 @@ constexpr int kMaxEventsRead = 20'000;
 // have been lost, the numbers jump to the clock's microseconds, which no earlier cursor has
 // reached.
 int64_t TakeEventNumbers(Transaction& transaction, int64_t course_key, int64_t count) {
-  return Run(transaction, R"sql(
+  const History history = ReadHistory(transaction, course_key);
+  return Run(transaction,
+             absl::StrReplaceAll(
+                 R"sql(
       UPDATE feeds
-      SET written_history = history,
-          (last_event, lost_events) = (
-              SELECT start + $2, lost_events + int8multirange(int8range(last_event, start, '(]'))
-              FROM greatest(last_event, CASE WHEN written_history <> history
-                                             THEN unix_micros(clock_timestamp()) END) AS start)
-      FROM postgres_history() AS history WHERE course_key = $1
-      RETURNING last_event - $2)sql",
-             course_key, count)
+      SET written_history = $3, last_event = {start} + $2,
+          lost_events = lost_events + int8multirange(int8range(last_event, {start}, '(]'))
+      WHERE course_key = $1 RETURNING last_event - $2)sql",
+                 {{"{start}",
+                   "greatest(last_event, CASE WHEN written_history <> $3 THEN $4::bigint END)"}}),
+             course_key, count, history.name, history.now)
       .one_field()
       .as<int64_t>();
 }
@@ -84,8 +89,8 @@ void AppendEvents(Transaction& transaction, int64_t course_key, int64_t model_ve
 
 absl::StatusOr<EventList> ListEvents(Database& database, int64_t course_key,
                                      const EventQuery& query) {
-  return Transact<ConsistentRead>(
-      database, [&](Transaction& transaction) -> absl::StatusOr<EventList> {
+  return ReadConsistently(
+      database, course_key, [&](Transaction& transaction) -> absl::StatusOr<EventList> {
         const auto [last, last_expired, is_lost] = Run(transaction, R"sql(
             SELECT coalesce(max(last_event), 0), coalesce(max(last_expired_event), 0),
                    coalesce(bool_or($2::bigint <@ lost_events), false)
@@ -133,27 +138,32 @@ absl::StatusOr<EventList> ListEvents(Database& database, int64_t course_key,
 absl::StatusOr<int64_t> LastEventNumber(Database& database, std::string_view course_id) {
   static const std::string sql = R"sql(
       SELECT coalesce(last_event, 0) FROM courses LEFT JOIN feeds USING (course_key)
-      WHERE course_id = $1)sql";
+      WHERE course_key = $1 AND course_id = $2)sql";
   const auto convert = [&](const pqxx::result& rows) -> absl::StatusOr<int64_t> {
     if (rows.empty()) return NoCourseError(course_id);
     return rows.one_field().as<int64_t>();
   };
-  return RunPrepared<int64_t>(database, "last_event", sql, convert, course_id);
+  return WithKey(database, course_id, [&](int64_t key) {
+    return RunPrepared<int64_t>(database, "last_event", sql, convert, key, course_id);
+  });
 }
 
 absl::Status DeleteExpiredEvents(Database& database) {
-  ABSL_ASSIGN_OR_RETURN(const std::vector<int64_t> course_keys,
-                        SelectAll(
-                            database, +[](pqxx::row_ref row) { return row[0].as<int64_t>(); },
+  ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> course_ids,
+                        SelectOfAllCourses(
+                            database, +[](pqxx::row_ref row) { return row[0].as<std::string>(); },
                             R"sql(
-      SELECT course_key FROM feeds
-      WHERE (SELECT created_at FROM events WHERE course_key = feeds.course_key
-             ORDER BY event_number LIMIT 1) < now() - make_interval(days => $1))sql",
+      SELECT course_id FROM courses
+      WHERE course_key {wanted} AND (
+          SELECT created_at FROM events WHERE course_key = courses.course_key AND course_key {wanted}
+          ORDER BY event_number LIMIT 1) < now() - make_interval(days => $1))sql",
                             kEventDays));
-  for (const int64_t key : course_keys) {
-    ABSL_RETURN_IF_ERROR(Transact<Writing>(database, [&](Transaction& transaction) {
+  for (const std::string& id : course_ids) {
+    ABSL_RETURN_IF_ERROR(Transact<Writing>(database, [&](Transaction& transaction) -> absl::Status {
       // The course's deletion and erasures delete events too, in another order.
-      Run(transaction, "SELECT hold_course(course_id) FROM courses WHERE course_key = $1", key);
+      const absl::StatusOr<Course> course = HoldCourse(transaction, id);
+      if (!course.ok()) return absl::OkStatus();
+      const int64_t key = course->key;
       LockShared(transaction, key, CourseLock::kStoredRows);
       Run(transaction, R"sql(
           WITH expired AS (

@@ -4,6 +4,7 @@
 
 #include <absl/strings/str_cat.h>
 
+#include "storage/cluster/all_courses.h"
 #include "storage/courses/course_row.h"
 #include "storage/feed/carried_rows.h"
 #include "storage/postgres/locks.h"
@@ -155,13 +156,13 @@ int64_t AbandonTurn(Transaction& transaction, int64_t course_key) {
 }  // namespace
 
 absl::StatusOr<std::vector<std::string>> ListCoursesToFollow(Database& database) {
-  return SelectAll(
+  return SelectOfAllCourses(
       database, +[](pqxx::row_ref row) { return row[0].as<std::string>(); },
       absl::StrCat(R"sql(
           SELECT course_id FROM courses LEFT JOIN feeds USING (course_key)
-          WHERE feeds.turn IS NULL OR leased_until <= now() AND (
+          WHERE course_key {wanted} AND (feeds.turn IS NULL OR leased_until <= now() AND (
               feeds.watermark < courses.watermark OR work_at <= now() OR NOT)sql",
-                   kHasFollowedCourse, ")"));
+                   kHasFollowedCourse, "))"));
 }
 
 absl::StatusOr<std::optional<Turn>> StartTurn(Database& database, std::string_view course_id,
@@ -170,17 +171,18 @@ absl::StatusOr<std::optional<Turn>> StartTurn(Database& database, std::string_vi
       database, [&](Transaction& transaction) -> absl::StatusOr<std::optional<Turn>> {
         ABSL_ASSIGN_OR_RETURN(const Course held, HoldCourse(transaction, course_id));
         if (!TryLockShared(transaction, held.key, CourseLock::kStoredRows)) return std::nullopt;
-        const pqxx::result feed = Run(transaction, R"sql(
-            INSERT INTO feeds (course_key, leased_until) VALUES ($1, now() + make_interval(secs => $2))
+        const int64_t now = ReadClock(transaction);
+        const pqxx::result feed =
+            Run(transaction, R"sql(
+            INSERT INTO feeds (course_key, leased_until) VALUES ($1, $3)
             ON CONFLICT (course_key) DO UPDATE
             SET turn = feeds.turn + 1, leased_until = excluded.leased_until
-            WHERE feeds.leased_until <= now()
-            RETURNING *, unix_micros(now()) AS now)sql",
-                                      held.key, absl::ToDoubleSeconds(lease_time));
+            WHERE feeds.leased_until <= $2 RETURNING *)sql",
+                held.key, ToSqlTime(now), ToSqlTime(now + absl::ToInt64Microseconds(lease_time)));
         if (feed.empty()) return std::nullopt;
         // Read under the locks, the course is no older than it was in any earlier turn.
-        ABSL_ASSIGN_OR_RETURN(const Course course, FindCourse(transaction, course_id));
-        Turn turn{course, feed[0]["turn"].as<int64_t>(), feed[0]["now"].as<int64_t>()};
+        ABSL_ASSIGN_OR_RETURN(const Course course, FindCourse(transaction, held.key, course_id));
+        Turn turn{course, feed[0]["turn"].as<int64_t>(), now};
         if (NoteChanges(transaction, course, feed[0]))
           turn.flags = ReadFlags(transaction, course.key);
         turn.students = ReadMostUrgent(transaction, course.key, max_students);
@@ -194,7 +196,7 @@ absl::Status EndTurn(Database& database, const Turn& turn, const Findings& findi
     const int64_t key = turn.course.key;
     ABSL_RETURN_IF_ERROR(HoldCourse(transaction, turn.course.id).status());
     LockShared(transaction, key, CourseLock::kStoredRows);
-    ABSL_ASSIGN_OR_RETURN(const Course course, FindCourse(transaction, turn.course.id));
+    ABSL_ASSIGN_OR_RETURN(const Course course, FindCourse(transaction, key, turn.course.id));
     // In another run of Postgres, the turn's number may have been given out again.
     if (course.postgres_run != turn.course.postgres_run ||
         Run(transaction, "SELECT FROM feeds WHERE course_key = $1 AND turn = $2 FOR NO KEY UPDATE",
@@ -207,7 +209,7 @@ absl::Status EndTurn(Database& database, const Turn& turn, const Findings& findi
                           findings.student_ids.size() < turn.students.size();
     Run(transaction, R"sql(
         UPDATE feeds SET turn = turn + 1, leased_until = '-infinity', work_at = CASE
-            WHEN has_stale_flags OR $2 THEN now()
+            WHEN has_stale_flags OR $2 THEN '-infinity'
             ELSE (SELECT min(due_at) FROM masteries WHERE course_key = $1 AND is_held) END
         WHERE course_key = $1)sql",
         key, has_more);

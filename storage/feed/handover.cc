@@ -145,7 +145,7 @@ absl::Status Handover::Judge(const std::vector<std::string>& student_ids, ByStud
                              Transaction* transaction) {
   for (const std::vector<std::string>& ids : SplitIntoReads(student_ids)) {
     ABSL_ASSIGN_OR_RETURN(LiveResponses stored,
-                          transaction != nullptr ? ReadLiveResponses(*transaction, course_.id, ids)
+                          transaction != nullptr ? ReadLiveResponses(*transaction, course_, ids)
                                                  : ReadLiveResponses(database_, course_.id, ids));
     for (size_t place = 0; place < ids.size(); ++place) {
       ABSL_RETURN_IF_ERROR(database_.CheckCancellation());

@@ -2,6 +2,7 @@
 
 #include <absl/strings/str_cat.h>
 
+#include "storage/postgres/lookup.h"
 #include "storage/postgres/sql.h"
 
 namespace cogd::storage {
@@ -59,11 +60,11 @@ void WriteMasteries(Transaction& transaction, int64_t course_key,
 void DeleteMasteries(Transaction& transaction, int64_t course_key,
                      std::span<const RecordedMastery> masteries) {
   if (masteries.empty()) return;
-  Run(transaction, R"sql(
-      DELETE FROM masteries WHERE ctid = ANY (ARRAY(
+  Run(transaction, absl::StrCat("DELETE FROM masteries WHERE ", kInCourse, R"sql(
+      AND ctid = ANY (ARRAY(
           SELECT (SELECT ctid FROM masteries
                   WHERE course_key = $1 AND student_id = student AND concept_id = concept)
-          FROM unnest($2::text[], $3::text[]) AS gone (student, concept))))sql",
+          FROM unnest($2::text[], $3::text[]) AS gone (student, concept))))sql"),
       course_key, ColumnOf(masteries, &RecordedMastery::student_id),
       ColumnOf(masteries, &RecordedMastery::concept_id));
 }

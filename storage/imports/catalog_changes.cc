@@ -180,16 +180,16 @@ absl::Status NoteWrite(Transaction& transaction, const Course& course, int64_t i
       course.key, name, import_id, items.unchanged);
   Run(transaction,
       absl::StrCat(R"sql(
-      WITH noted AS (
-          INSERT INTO replaced_values (course_key, part, item_id, import_id, sender_ids, place, earlier)
-          SELECT $1::bigint, $2::text, id, $3::int, ARRAY[$3::int],
-                 (SELECT coalesce(max(place), 0) + 1 FROM replaced_values
-                  WHERE course_key = $1 AND part = $2 AND item_id = id), )sql",
-                   PresentValue(part), R"sql(
-          FROM unnest($4::text[]) AS id)
-      UPDATE imports SET change_count = change_count + cardinality($4::text[])
-      WHERE course_key = $1 AND import_id = $3)sql"),
+      INSERT INTO replaced_values (course_key, part, item_id, import_id, sender_ids, place, earlier)
+      SELECT $1::bigint, $2::text, id, $3::int, ARRAY[$3::int],
+             (SELECT coalesce(max(place), 0) + 1 FROM replaced_values
+              WHERE course_key = $1 AND part = $2 AND item_id = id), )sql",
+                   PresentValue(part), " FROM unnest($4::text[]) AS id"),
       course.key, name, import_id, items.changed);
+  Run(transaction,
+      "UPDATE imports SET change_count = change_count + $3 WHERE course_key = $1 AND import_id = "
+      "$2",
+      course.key, import_id, items.changed.size());
   return absl::OkStatus();
 }
 

@@ -89,7 +89,7 @@ absl::StatusOr<Undoing> UndoImport(Database& database, std::string_view course_i
     }
     const bool has_changed = change.changed_responses > 0 || change.is_erasure || change.to_catalog;
     undoing.watermark =
-        has_changed ? AdvanceWatermark(transaction, course.key, change) : course.watermark;
+        has_changed ? AdvanceWatermark(transaction, course, change) : course.watermark;
     return undoing;
   });
 }

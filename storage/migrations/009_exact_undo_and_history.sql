@@ -8,7 +8,7 @@ CREATE FUNCTION postgres_run() RETURNS bigint
 LANGUAGE sql STABLE PARALLEL SAFE
 AS $$
 SELECT (extract(EPOCH FROM pg_postmaster_start_time()) * 1000000)::bigint
-       + 'courses'::regclass::oid::bigint
+       + to_regclass('courses')::oid::bigint
 $$;
 
 -- Differs only where writes may have been lost. A promoted standby has its new timeline among the
@@ -16,7 +16,7 @@ $$;
 CREATE FUNCTION postgres_history() RETURNS text
 LANGUAGE sql
 AS $$
-SELECT concat_ws('/', (pg_control_system()).system_identifier, 'courses'::regclass::oid,
+SELECT concat_ws('/', (pg_control_system()).system_identifier, to_regclass('courses')::oid,
                  greatest((pg_control_checkpoint()).timeline_id,
                           (pg_control_recovery()).min_recovery_end_timeline))
 $$;
@@ -31,10 +31,6 @@ ADD keeps_monthly_models boolean NOT NULL DEFAULT false,
 -- Each activation of a model writes its carried masteries anew.
 ADD activation_count bigint NOT NULL DEFAULT 0,
 ADD claimed_erasure_count bigint NOT NULL DEFAULT 0;
-
-ALTER TABLE courses
-ALTER written_run SET DEFAULT postgres_run(),
-ALTER written_history SET DEFAULT postgres_history();
 
 UPDATE courses SET claimed_erasure_count = erasure_count;
 
@@ -134,36 +130,6 @@ WHERE alias_id IS NOT NULL;
 CREATE FUNCTION is_derived_id(text) RETURNS boolean
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 AS $$SELECT coalesce(starts_with($1, '~') AND octet_length($1) = 23, false)$$;
-
--- A write of responses calls this once it has the course's row, if others have written since it
--- looked for copies. It fails if they erased anything, or may have stored one of its answers under
--- the other kind of id. Being volatile, it sees their commits.
-CREATE FUNCTION check_not_overtaken(
-    own_key bigint, seen_watermark bigint, seen_erasures bigint, own_stamps int8range
-) RETURNS boolean
-LANGUAGE plpgsql VOLATILE
-AS $$
-BEGIN
-    IF seen_erasures <> (SELECT erasure_count FROM courses WHERE course_key = own_key) OR EXISTS (
-        (SELECT student_id, exercise_id, date_trunc('day', answered_at, 'UTC'),
-                is_derived_id(event_id)
-         FROM responses
-         WHERE course_key = own_key AND stamp >= lower(own_stamps) AND stamp < upper(own_stamps)
-           AND is_time_given
-         ORDER BY stamp)
-        INTERSECT
-        SELECT theirs.* FROM response_writes writes, LATERAL (
-            SELECT student_id, exercise_id, date_trunc('day', answered_at, 'UTC'),
-                   NOT is_derived_id(event_id)
-            FROM responses
-            WHERE course_key = own_key AND stamp = writes.stamp ORDER BY arrival) theirs
-        WHERE course_key = own_key AND watermark > seen_watermark AND NOT stamp <@ own_stamps)
-    THEN
-        RAISE 'another write came first' USING ERRCODE = 'CG001';
-    END IF;
-    RETURN true;
-END
-$$;
 
 -- Keyed hashes by which an erased response is known if it is sent again: one of its event id, and
 -- one of its student, exercise and time. Each is NULL if its id or time is.

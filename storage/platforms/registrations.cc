@@ -21,13 +21,17 @@ Registration ToRegistration(pqxx::row_ref row) {
 
 absl::Status WriteRegistration(Database& database, const Registration& registration) {
   return Transact<Writing>(database, [&](Transaction& transaction) -> absl::Status {
-    ABSL_ASSIGN_OR_RETURN(const Course course, LockCourse(transaction, registration.course_id));
+    const pqxx::result course =
+        Run(transaction, "SELECT course_key FROM course_keys WHERE course_id = $1 FOR UPDATE",
+            registration.course_id);
+    if (course.empty()) return NoCourseError(registration.course_id);
+    const auto key = course.one_field().as<int64_t>();
     Run(transaction, R"sql(
         INSERT INTO platforms VALUES ($1, $2, decode($3, 'hex'), $4)
         ON CONFLICT (course_key, platform_id) DO UPDATE SET registration = excluded.registration)sql",
-        course.key, registration.platform_id, absl::BytesToHexString(registration.bytes),
+        key, registration.platform_id, absl::BytesToHexString(registration.bytes),
         registration.private_key);
-    if (Run(transaction, "SELECT FROM platforms WHERE course_key = $1", course.key).size() <=
+    if (Run(transaction, "SELECT FROM platforms WHERE course_key = $1", key).size() <=
         kMaxRegistrations) {
       return absl::OkStatus();
     }
@@ -52,7 +56,7 @@ absl::StatusOr<std::vector<Registration>> ListRegistrations(Database& database,
                                                             std::string_view course_id) {
   return SelectAll(database, ToRegistration, R"sql(
       SELECT course_id, platform_id, registration, private_key
-      FROM platforms JOIN courses USING (course_key)
+      FROM platforms JOIN course_keys USING (course_key)
       WHERE $1 IN ('', course_id) ORDER BY course_key, platform_id)sql",
                    course_id);
 }

@@ -26,9 +26,9 @@ absl::Status NoteStatements(Database& database, std::string_view course_id,
     }
     for (const SkipTally& each : skipped) {
       Run(transaction, R"sql(
-          INSERT INTO skipped_statements AS stored VALUES ($1, $2, $3, $4)
+          INSERT INTO skipped_statements AS stored SELECT $1, $2, $3, $4::text[]
           ON CONFLICT (course_key, cause) DO UPDATE
-          SET statement_count = stored.statement_count + $3, last_at = now(),
+          SET statement_count = stored.statement_count + $3, last_at = excluded.last_at,
               examples = ($4 || ARRAY(SELECT example FROM unnest(stored.examples) AS example
                                       WHERE example <> ALL ($4)))[:$5])sql",
           course.key, each.cause, each.count, each.examples, kMaxSkipExamples);
@@ -47,20 +47,21 @@ absl::StatusOr<std::vector<SkipTally>> ReadSkipped(Database& database, int64_t c
 absl::StatusOr<FollowUp> FindFollowUp(Database& database, std::string_view course_id,
                                       const std::vector<std::string_view>& statement_ids,
                                       const std::vector<std::string_view>& exercise_ids) {
-  const auto convert = [](const pqxx::result& rows) {
-    return rows.empty()
-               ? FollowUp{}
-               : FollowUp{ToVector<std::string>(rows[0][0]), ToVector<std::string>(rows[0][1])};
+  const auto convert = [&](const pqxx::result& rows) -> absl::StatusOr<FollowUp> {
+    if (rows.empty()) return NoCourseError(course_id);
+    return FollowUp{ToVector<std::string>(rows[0][0]), ToVector<std::string>(rows[0][1])};
   };
-  return RunPrepared<FollowUp>(database, "follow_up", R"sql(
-      SELECT ARRAY(SELECT id FROM unnest((SELECT $2::text[])) AS id
-                   WHERE (SELECT true FROM voided_statements
-                          WHERE course_key = courses.course_key AND statement_id = id)),
-             ARRAY(SELECT id FROM unnest((SELECT $3::text[])) AS id
-                   WHERE (SELECT exercise_text <> '' FROM exercises
-                          WHERE course_key = courses.course_key AND exercise_id = id) IS NOT TRUE)
-      FROM courses WHERE course_id = $1)sql",
-                               convert, course_id, statement_ids, exercise_ids);
+  return WithKey(database, course_id, [&](int64_t key) {
+    return RunPrepared<FollowUp>(database, "follow_up", R"sql(
+        SELECT ARRAY(SELECT id FROM unnest((SELECT $3::text[])) AS id
+                     WHERE (SELECT true FROM voided_statements
+                            WHERE course_key = $1 AND statement_id = id)),
+               ARRAY(SELECT id FROM unnest((SELECT $4::text[])) AS id
+                     WHERE (SELECT exercise_text <> '' FROM exercises
+                            WHERE course_key = $1 AND exercise_id = id) IS NOT TRUE)
+        FROM courses WHERE course_key = $1 AND course_id = $2)sql",
+                                 convert, key, course_id, statement_ids, exercise_ids);
+  });
 }
 
 }  // namespace cogd::storage

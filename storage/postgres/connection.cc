@@ -26,7 +26,10 @@ void Connection::SetUp() {
   ExpectAnswer();
   Autocommit transaction(link_);
   // A pooler makes up the process id that it tells its clients.
-  is_pooled_ = transaction.query_value<int>("SELECT pg_backend_pid()") != link_.backendpid();
+  const auto [process_id, has_citus] = transaction.query1<int, bool>(
+      "SELECT pg_backend_pid(), current_setting('citus.version', true) IS NOT NULL");
+  is_pooled_ = process_id != link_.backendpid();
+  has_citus_ = has_citus;
   if (!is_pooled_) transaction.exec(SettingsSql(SettingScope::kSession));
   answer_due_ = Clock::time_point::max();
   opened_at_ = Clock::now();

@@ -54,6 +54,7 @@ class Connection {
 
   pqxx::connection& link() { return link_; }
   bool is_pooled() const { return is_pooled_; }
+  bool has_citus() const { return has_citus_; }  // Whether its courses may be on other nodes.
   Clock::time_point opened_at() const { return opened_at_; }
   // Call this only on an idle connection.
   bool IsAlive() const;
@@ -72,6 +73,7 @@ class Connection {
   pqxx::connection link_;
   int socket_;  // A duplicate, since libpq may close its own socket at any time.
   bool is_pooled_ = false;
+  bool has_citus_ = false;
   Clock::time_point opened_at_;
   std::atomic<Clock::time_point> answer_due_ = Clock::time_point::max();
   std::set<std::string, std::less<>> prepared_;

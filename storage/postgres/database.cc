@@ -27,11 +27,14 @@ absl::Status Database::Use(absl::FunctionRef<void(Connection&)> work) {
   try {
     work(*checkout.connection);
   } catch (const std::exception& error) {
-    status = DescribeFailure(error, !checkout.connection->link().is_open());
+    status = DescribeFailure(error, !checkout.connection->link().is_open() ||
+                                        (checkout.connection->has_citus() && HasNoCode(error)));
   }
   return pool_->Release(checkout, status);
 }
 
 PoolUse Database::MeasureUse() const { return pool_->MeasureUse(); }
+
+std::shared_ptr<const Outage> Database::FindKnownOutage() const { return pool_->FindKnownOutage(); }
 
 }  // namespace cogd::storage

@@ -22,6 +22,7 @@ using Transaction = pqxx::transaction_base;
 
 class Connection;
 class Pool;
+struct Outage;
 
 // Returns OK while the work's result is still wanted, and otherwise the reason why it is not. Any
 // thread may call it.
@@ -60,6 +61,9 @@ class Database {
   absl::Status Use(absl::FunctionRef<void(Connection&)> work);
 
   PoolUse MeasureUse() const;
+
+  // Null unless a node of Citus is known to be down.
+  std::shared_ptr<const Outage> FindKnownOutage() const;
 
  private:
   std::shared_ptr<Pool> pool_;

@@ -61,6 +61,11 @@ absl::Status DescribeFailure(const std::exception& error, bool is_connection_los
           absl::StrCat("database: ", cause)};
 }
 
+bool HasNoCode(const std::exception& error) {
+  const auto* failure = dynamic_cast<const pqxx::failure*>(&error);
+  return failure != nullptr && (failure->sqlstate() == "XX000" || failure->sqlstate().empty());
+}
+
 bool IsReadOnlyFailure(const absl::Status& status) {
   return status.GetPayload(kReasonPayload) == kReadOnlyReason;
 }

@@ -6,7 +6,7 @@
 
 // A transaction takes the locks that it needs in this order, so that none ends in a deadlock:
 //
-//   1. HoldCourse, which the course's deletion waits for.
+//   1. PinCourse, or HoldCourse, which the course's deletion also waits for.
 //   2. CourseLock::kSnapshots.
 //   3. CourseLock::kStoredRows.
 //   4. Rows of groups, responses, snapshots, models, jobs and carried masteries.
@@ -30,6 +30,10 @@ enum class CourseLock : int32_t {
   // Those who share kStoredRows take it alone to write the versions of responses.
   kVersions = 0x636F6766,
 };
+
+// Keeps Citus from moving the course, which would leave the transaction's other locks behind.
+// HoldCourse and LockCourse do this too.
+void PinCourse(Transaction& transaction, int64_t course_key);
 
 void LockShared(Transaction& transaction, int64_t course_key, CourseLock lock);
 bool TryLockShared(Transaction& transaction, int64_t course_key, CourseLock lock);

@@ -5,6 +5,11 @@
 
 namespace cogd::storage {
 
+// Goes with a condition on `ctid`, for which Citus must know the shard. No row has two keys, so the
+// second half only keeps Postgres from reading the whole course through an index.
+inline constexpr std::string_view kInCourse =
+    "(course_key = $1 OR course_key = 0 AND course_key = 1)";
+
 // An SQL condition for the rows of `table` that meet `scope`, and whose `column` is in the array
 // `values`. It looks each value up in the index. With `column = ANY (values)`, Postgres before 17
 // reads all of a scope that it takes for small.

@@ -17,6 +17,7 @@ namespace {
 
 constexpr auto kMigrations = std::to_array<std::string_view>({
 #include "migrations.inc"
+#include "storage/cluster/distribution.h"
 });
 constexpr int64_t kAdvisoryLock = 0x636F6764;  // "cogd"
 constexpr std::string_view kLockNotAvailable = "55P03";
@@ -27,12 +28,19 @@ size_t ReadVersion(Transaction& transaction) {
   return transaction.query_value<size_t>("SELECT coalesce(max(version), 0) FROM cogd_migrations");
 }
 
-absl::Status ApplyMissing(Transaction& transaction) try {
+absl::Status ApplyMissing(Transaction& transaction, Layout layout) try {
   Run(transaction, "SELECT pg_advisory_xact_lock($1)", kAdvisoryLock);
   Run(transaction, R"sql(
       CREATE TABLE IF NOT EXISTS cogd_migrations (
           version integer PRIMARY KEY,
           applied_at timestamptz NOT NULL DEFAULT now()))sql");
+  const bool is_distributed = IsDistributed(transaction);
+  if (is_distributed) {
+    // The nodes need the next settings too, and functions reach them over only one connection.
+    transaction.exec(R"sql(
+        SET LOCAL citus.propagate_set_commands = local;
+        SET LOCAL citus.multi_shard_modify_mode = sequential)sql");
+  }
   // Every call that wants a table waits behind a migration that waits for it. A migration reads
   // whole tables, so it needs the plans that other statements must not have.
   transaction.exec(R"sql(
@@ -44,7 +52,8 @@ absl::Status ApplyMissing(Transaction& transaction) try {
     transaction.exec(kMigrations[version - 1]);
     Run(transaction, "INSERT INTO cogd_migrations (version) VALUES ($1)", version);
   }
-  return absl::OkStatus();
+  if (!is_distributed && layout != Layout::kDistributed) return absl::OkStatus();
+  return Distribute(transaction);
 } catch (const pqxx::insufficient_privilege& error) {
   return absl::FailedPreconditionError(
       absl::StrCat(DescribeFailure(error, /*is_connection_lost=*/false).message(),
@@ -56,14 +65,14 @@ absl::Status ApplyMissing(Transaction& transaction) try {
       "using them");
 }
 
-absl::Status TryToMigrate(Transaction& transaction) {
+absl::Status TryToMigrate(Transaction& transaction, Layout layout) {
   const auto encoding = transaction.query_value<std::string>("SHOW server_encoding");
   if (encoding != "UTF8") {
     return absl::FailedPreconditionError(absl::StrCat(
         "the database's encoding is ", encoding, "; create one with ENCODING 'UTF8' for cogd"));
   }
-  if (ReadVersion(transaction) < kMigrations.size()) {
-    ABSL_RETURN_IF_ERROR(ApplyMissing(transaction));
+  if (ReadVersion(transaction) < kMigrations.size() || layout == Layout::kDistributed) {
+    ABSL_RETURN_IF_ERROR(ApplyMissing(transaction, layout));
   }
   if (const size_t applied = ReadVersion(transaction); applied > kMigrations.size()) {
     return absl::FailedPreconditionError(absl::StrCat("the database has schema version ", applied,
@@ -75,10 +84,11 @@ absl::Status TryToMigrate(Transaction& transaction) {
 
 }  // namespace
 
-absl::Status Migrate(Database& database, absl::Duration patience) {
+absl::Status Migrate(Database& database, absl::Duration patience, Layout layout) {
   const absl::Time end = absl::Now() + patience;
   while (true) {
-    absl::Status status = Transact<Writing>(database, TryToMigrate);
+    absl::Status status = Transact<Writing>(
+        database, [&](Transaction& transaction) { return TryToMigrate(transaction, layout); });
     if (!absl::IsDeadlineExceeded(status) || absl::Now() >= end) return status;
     LOG(WARNING) << status.message() << "; trying again";
     absl::SleepFor(kPauseBetweenTries);

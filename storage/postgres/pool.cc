@@ -15,6 +15,7 @@ namespace {
 constexpr std::chrono::milliseconds kWatchInterval(50);
 constexpr std::chrono::seconds kSlowWork(1);
 constexpr std::chrono::milliseconds kPauseAfterRefusal(500);
+constexpr std::chrono::milliseconds kNodeCheckInterval(500);
 constexpr std::chrono::minutes kMaxIdleTime(1);
 // A pooler in session mode makes other processes wait until a connection is closed. This is well
 // within the default connect_timeout, for which they will wait.
@@ -61,7 +62,7 @@ absl::Status Pool::Acquire(Checkout& checkout) {
 absl::Status Pool::TakeIdle(Checkout& checkout) {
   std::unique_lock lock(mutex_);
   const int64_t earlier_failures = failed_openings_;
-  while (!is_silent_ && (idle_.empty() || !HasRoomFor(*checkout.owner))) {
+  while (CheckReachable(*checkout.owner).ok() && (idle_.empty() || !HasRoomFor(*checkout.owner))) {
     // While the pool has connections, one of them will be free in time.
     if (failed_openings_ > earlier_failures && checkouts_.empty()) return opening_failure_;
     ABSL_RETURN_IF_ERROR(checkout.owner->CheckCancellation());
@@ -70,7 +71,7 @@ absl::Status Pool::TakeIdle(Checkout& checkout) {
     has_idle_.wait_for(lock, kWatchInterval);
     --waiting_;
   }
-  if (is_silent_) return SilenceError();
+  ABSL_RETURN_IF_ERROR(CheckReachable(*checkout.owner));
   checkout.start = Clock::now();
   checkout.connection = std::move(idle_.back().connection);
   idle_.pop_back();
@@ -81,6 +82,7 @@ absl::Status Pool::TakeIdle(Checkout& checkout) {
 absl::Status Pool::Release(Checkout& checkout, const absl::Status& outcome) {
   const std::scoped_lock lock(mutex_);
   std::erase(checkouts_, &checkout);
+  may_have_lost_node_ |= has_citus_ && absl::IsUnavailable(outcome);
   // After a failover the others lead to the same server, while new ones may find the new primary.
   if (IsReadOnlyFailure(outcome)) idle_.clear();
   // After an error the connection may be in the middle of a COPY.
@@ -94,6 +96,16 @@ absl::Status Pool::Release(Checkout& checkout, const absl::Status& outcome) {
 PoolUse Pool::MeasureUse() {
   const std::scoped_lock lock(mutex_);
   return {static_cast<int>(checkouts_.size()), max_connections_, waiting_};
+}
+
+std::shared_ptr<const Outage> Pool::FindKnownOutage() {
+  const std::scoped_lock lock(mutex_);
+  return health_.outage;
+}
+
+absl::Status Pool::CheckReachable(const Database& owner) const {
+  if (!health_.is_answering) return SilenceError();
+  return health_.outage ? health_.outage->Check(owner.course_id()) : absl::OkStatus();
 }
 
 bool Pool::NeedsConnection() const {
@@ -140,7 +152,9 @@ absl::Status Pool::OpenOne(std::unique_lock<std::mutex>& lock) {
   }
   lock.lock();
   opening_ = nullptr;
-  if (status.ok()) idle_.push_back({std::move(connection), Clock::now()});
+  if (!status.ok()) return status;
+  has_citus_ = connection->has_citus();
+  idle_.push_back({std::move(connection), Clock::now()});
   return status;
 }
 
@@ -158,7 +172,7 @@ void Pool::AbortUnwantedWork() {
   for (Checkout* checkout : checkouts_) {
     // Work that has only just started is left to finish, which is cheaper than a new connection.
     if (Clock::now() - checkout->start < kWatchInterval) continue;
-    if (is_silent_) checkout->abort_reason.Update(SilenceError());
+    checkout->abort_reason.Update(CheckReachable(*checkout->owner));
     if (checkout->connection->IsOverdue()) checkout->abort_reason.Update(NoSessionError());
     checkout->abort_reason.Update(checkout->owner->CheckCancellation());
     if (!checkout->abort_reason.ok()) checkout->connection->Abort();
@@ -182,13 +196,34 @@ void Pool::CloseUnused() {
 void Pool::CheckHealth() {
   if (health_check_.valid()) {
     if (health_check_.wait_for(Clock::duration::zero()) != std::future_status::ready) return;
-    is_silent_ = !health_check_.get();
-    if (!is_silent_) answered_at_ = Clock::now();
+    NoteHealth(health_check_.get());
   }
   const bool is_work_slow =
       !checkouts_.empty() &&
       Clock::now() - std::max(checkouts_.front()->start, answered_at_) > kSlowWork;
-  if (is_silent_ || is_work_slow) health_check_ = std::async(std::launch::async, IsAnswering, url_);
+  const bool are_nodes_due =
+      (may_have_lost_node_ || health_.outage) && Clock::now() - answered_at_ > kNodeCheckInterval;
+  if (health_.is_answering && !is_work_slow && !are_nodes_due) return;
+  may_have_lost_node_ = false;
+  health_check_ = std::async(std::launch::async, [url = url_, has_citus = has_citus_] {
+    if (!IsAnswering(url)) return Health{.is_answering = false};
+    return Health{.outage = has_citus ? FindOutage(url) : nullptr};
+  });
+}
+
+void Pool::NoteHealth(Health found) {
+  if (found.is_answering) answered_at_ = Clock::now();
+  if (found.outage &&
+      !(health_.outage && std::ranges::includes(health_.outage->nodes, found.outage->nodes))) {
+    // Work that is not for one course may be waiting for the node, and so would any session that
+    // has a connection to it.
+    for (Checkout* checkout : checkouts_) {
+      if (!checkout->owner->course_id().empty()) continue;
+      checkout->abort_reason.Update(absl::UnavailableError("database: a node does not answer"));
+    }
+    idle_.clear();
+  }
+  health_ = std::move(found);
 }
 
 }  // namespace cogd::storage

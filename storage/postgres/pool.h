@@ -11,6 +11,7 @@
 
 #include <absl/status/status.h>
 
+#include "storage/cluster/outage.h"
 #include "storage/postgres/connection.h"
 #include "storage/postgres/database.h"
 
@@ -19,7 +20,8 @@ namespace cogd::storage {
 // Lends connections, cuts those whose work has been cancelled, and closes those that nobody uses.
 // A thread of its own opens them, so work that waits can be cancelled, and takes whichever
 // connection is free first. When work is slow, the pool checks whether Postgres still answers, and
-// refuses all work until it does. Thread-safe.
+// refuses all work until it does. It does the same for the courses on each node of Citus.
+// Thread-safe.
 class Pool {
  public:
   using Clock = Connection::Clock;
@@ -40,8 +42,14 @@ class Pool {
   absl::Status Release(Checkout& checkout, const absl::Status& outcome);
 
   PoolUse MeasureUse();
+  std::shared_ptr<const Outage> FindKnownOutage();
 
  private:
+  struct Health {
+    bool is_answering = true;
+    std::shared_ptr<const Outage> outage;
+  };
+
   struct Idle {
     std::unique_ptr<Connection> connection;
     Clock::time_point since;
@@ -58,6 +66,8 @@ class Pool {
   void AbortUnwantedWork();
   void CloseUnused();
   void CheckHealth();
+  void NoteHealth(Health found);
+  absl::Status CheckReachable(const Database& owner) const;
 
   const std::string url_;
   const int max_connections_;
@@ -71,10 +81,12 @@ class Pool {
   int64_t failed_openings_ = 0;
   absl::Status opening_failure_;  // The latest.
   int waiting_ = 0;
-  bool is_silent_ = false;
+  Health health_;
+  bool has_citus_ = false;
+  bool may_have_lost_node_ = false;
   bool is_stopping_ = false;
   Clock::time_point answered_at_;
-  std::future<bool> health_check_;
+  std::future<Health> health_check_;
   std::thread opener_;
   std::thread watcher_;
 };

@@ -33,6 +33,12 @@ std::string SettingsSql(SettingScope scope) {
           ('enable_sort', 'off', NULL),
           -- A sort that cannot be avoided then looks costly enough to compile.
           ('jit', 'off', NULL),
+          -- A node of Citus has as long to answer as Postgres has by default.
+          ('citus.node_connection_timeout', '5000', '30s'),
+          -- A look through all courses is not worth more connections to the nodes.
+          ('citus.max_adaptive_executor_pool_size', '1', NULL),
+          -- An undo passes all of its import's rows through the coordinator.
+          ('citus.max_intermediate_result_size', '-1', NULL),
           -- pg_dump leaves it empty on a pooler's connections.
           ('search_path', NULL, '')) AS wanted (name, value, only_from)
       WHERE current_setting(name, true) = coalesce(only_from, current_setting(name, true))

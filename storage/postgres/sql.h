@@ -114,6 +114,12 @@ inline std::optional<std::string> ToSqlTime(std::optional<int64_t> unix_micros) 
                           absl::UTCTimeZone());
 }
 
+// By the clock that all servers share. Citus takes no such function where a statement decides what
+// to write, so the value goes there as a parameter.
+inline int64_t ReadClock(Transaction& transaction) {
+  return transaction.query_value<int64_t>("SELECT unix_micros(now())");
+}
+
 // `micros` comes from the SQL function unix_micros.
 inline absl::Time ToTime(pqxx::field_ref micros) {
   return absl::FromUnixMicros(micros.as<int64_t>());

@@ -69,7 +69,7 @@ absl::StatusOr<Correction> VoidResponses(Database& database, std::string_view co
     if (count == 0) return Correction{0, course.watermark};
     return Correction{
         count, AdvanceWatermark(
-                   transaction, course.key,
+                   transaction, course,
                    {.changed_responses = count, .to_response_count = -count, .stamp = stamp})};
   });
 }
@@ -108,7 +108,7 @@ absl::StatusOr<Correction> RegradeByChoice(Database& database, std::string_view 
     Change change{.to_catalog = course.catalog_revision > 0, .stamp = stamp};
     ABSL_RETURN_IF_ERROR(WriteRows(transaction, course.key, stamp, std::move(changes), change));
     WriteVersions(transaction, course.key, stamp, sendings);
-    return Correction{change.changed_responses, AdvanceWatermark(transaction, course.key, change)};
+    return Correction{change.changed_responses, AdvanceWatermark(transaction, course, change)};
   });
 }
 

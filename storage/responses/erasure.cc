@@ -78,7 +78,7 @@ absl::StatusOr<Erasure> Erase(Transaction& transaction, std::string_view course_
         WHERE course_key = $1)sql",
         course.key);
   }
-  erasure.watermark = AdvanceWatermark(transaction, course.key,
+  erasure.watermark = AdvanceWatermark(transaction, course,
                                        {.changed_responses = scored,
                                         .to_response_count = -scored,
                                         .is_erasure = true,
@@ -98,12 +98,11 @@ DeletedResponses DeleteResponses(Transaction& transaction, int64_t course_key,
                                  Resending resending) {
   const std::string sql = absl::StrCat(
       "WITH deleted AS (DELETE FROM responses WHERE course_key = $1 AND ", condition, R"sql(
-                        RETURNING *),
+                        RETURNING arrival, score, student_id, exercise_id, event_id, alias_id,
+                                  is_time_given, answered_at),
       noted AS (
           INSERT INTO erased_responses (course_key, stamp, arrival)
           SELECT $1, $3, arrival FROM deleted),
-      versions AS (DELETE FROM response_versions WHERE )sql",
-      RowsAmong("response_versions", "arrival", "ARRAY(SELECT arrival FROM deleted)"), R"sql(),
       barred AS (
           INSERT INTO erased_events (course_key, digest)
           SELECT $1, digest
@@ -117,6 +116,12 @@ DeletedResponses DeleteResponses(Transaction& transaction, int64_t course_key,
       FROM deleted)sql");
   const pqxx::result rows =
       Run(transaction, sql, course_key, value, stamp, resending == Resending::kBarred);
+  Run(transaction,
+      "DELETE FROM response_versions WHERE " +
+          RowsAmong(
+              "response_versions", "arrival",
+              "ARRAY(SELECT arrival FROM erased_responses WHERE course_key = $1 AND stamp = $2)"),
+      course_key, stamp);
   return {rows[0][0].as<int64_t>(), rows[0][1].as<int64_t>(), ToVector<std::string>(rows[0][2]),
           rows[0][3].as<std::optional<int64_t>>()};
 }
@@ -134,7 +139,8 @@ absl::StatusOr<Erasure> EraseStudent(Database& database, std::string_view course
 absl::Status CatchUpWithErasures(Transaction& transaction, const TrainingData& read,
                                  int64_t model_version) {
   LockAlone(transaction, read.course.key, CourseLock::kSnapshots);
-  ABSL_ASSIGN_OR_RETURN(const Course course, FindCourse(transaction, read.course.id));
+  ABSL_ASSIGN_OR_RETURN(const Course course,
+                        FindCourse(transaction, read.course.key, read.course.id));
   if (course.erasure_count == read.course.erasure_count) return absl::OkStatus();
   // No list of erased ids is kept, and an erased student may have answered again since.
   const std::vector<std::string> erased =

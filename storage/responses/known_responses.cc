@@ -118,15 +118,18 @@ std::vector<ResponseRow> FindByTime(Transaction& transaction, int64_t course_key
 std::vector<int> FindErased(Transaction& transaction, int64_t course_key, Batch batch,
                             std::span<const int> places) {
   if (places.empty()) return {};
-  const std::string sql = absl::StrCat(R"sql(
+  constexpr std::string_view kSql = R"sql(
       SELECT ARRAY(
-          SELECT place FROM courses course,
+          SELECT place FROM courses,
                unnest($2::int[], $3::text[], $4::text[], $5::text[], $6::timestamptz[])
                AS sent (place, event_id, student_id, exercise_id, occurred_at)
-          WHERE course_key = $1 AND)sql",
-                                       kIsErased, ")");
+          WHERE course_key = $1 AND (
+              SELECT true FROM erased_events
+              WHERE course_key = $1 AND digest = ANY (erasure_digests(
+                  response_id_key, event_id, student_id, exercise_id, occurred_at))
+              LIMIT 1)))sql";
   return ToVector<int>(
-      Run(transaction, sql, course_key, std::vector(places.begin(), places.end()),
+      Run(transaction, kSql, course_key, std::vector(places.begin(), places.end()),
           ColumnOf(places, [&](int place) { return NullIfEmpty(batch[place].event_id); }),
           ColumnOf(places, [&](int place) { return batch[place].student_id; }),
           ColumnOf(places, [&](int place) { return batch[place].response.exercise; }),

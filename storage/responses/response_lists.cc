@@ -7,6 +7,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "storage/admin/history.h"
+#include "storage/courses/consistent_read.h"
 #include "storage/courses/course_row.h"
 #include "storage/responses/response_ids.h"
 #include "storage/responses/response_row.h"
@@ -121,9 +122,9 @@ class ChangeReader {
 absl::StatusOr<ResponseList> ListResponses(Database& database, std::string_view course_id,
                                            const ResponseQuery& query, const ListPlace& after,
                                            int limit) {
-  return Transact<ConsistentRead>(
-      database, [&](Transaction& transaction) -> absl::StatusOr<ResponseList> {
-        ABSL_ASSIGN_OR_RETURN(const Course course, FindCourse(transaction, course_id));
+  return ReadConsistently(
+      database, course_id,
+      [&](Transaction& transaction, const Course& course) -> absl::StatusOr<ResponseList> {
         const ResponseIds ids(transaction, course.key);
         ABSL_ASSIGN_OR_RETURN(const int64_t arrival, ArrivalAt(ids, after));
         ResponseList list{.watermark = course.watermark};
@@ -140,9 +141,9 @@ absl::StatusOr<ResponseList> ListResponses(Database& database, std::string_view 
 
 absl::StatusOr<ChangeList> ListChanges(Database& database, std::string_view course_id,
                                        int64_t since, const ListPlace& after, int limit) {
-  return Transact<ConsistentRead>(
-      database, [&](Transaction& transaction) -> absl::StatusOr<ChangeList> {
-        ABSL_ASSIGN_OR_RETURN(const Course course, FindCourse(transaction, course_id));
+  return ReadConsistently(
+      database, course_id,
+      [&](Transaction& transaction, const Course& course) -> absl::StatusOr<ChangeList> {
         const ResponseIds ids(transaction, course.key);
         ABSL_ASSIGN_OR_RETURN(const int64_t arrival, ArrivalAt(ids, after));
         ABSL_RETURN_IF_ERROR(CheckWatermark(transaction, course, std::max(since, after.number)));

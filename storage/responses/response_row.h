@@ -64,14 +64,4 @@ inline std::optional<std::string> GivenTimeOf(const ResponseEvent& event) {
   return ToSqlTime(event.response.time.IfGiven());
 }
 
-// A condition on a row `course` of courses and a row `sent` with a response's ids and its
-// occurred_at: whether that response has been erased.
-inline constexpr std::string_view kIsErased = R"sql(
-    (course.erasure_count > 0 AND (
-         SELECT true FROM erased_events
-         WHERE course_key = course.course_key
-           AND digest = ANY (erasure_digests(course.response_id_key, sent.event_id, sent.student_id,
-                                             sent.exercise_id, sent.occurred_at))
-         LIMIT 1) IS NOT NULL))sql";
-
 }  // namespace cogd::storage

@@ -20,17 +20,17 @@ std::string LiveResponsesSql(std::string_view students, std::string_view conditi
                       students, " AS students (id, place) ON true LEFT JOIN LATERAL (SELECT",
                       kCarriedColumns, R"sql(
           FROM carried_masteries own
-          WHERE own.course_key = courses.course_key AND student_id = students.id
+          WHERE own.course_key = $1 AND student_id = students.id
             AND model_version = coalesce(nullif((SELECT $3::bigint), 0), active_model_version)
             AND own.mastery_threshold = courses.mastery_threshold OFFSET 0) carried ON true
       CROSS JOIN LATERAL (SELECT)sql",
                       kAttemptArrays, R"sql(, coalesce(max(arrival), -1) last_arrival
           FROM (SELECT * FROM responses
-                WHERE responses.course_key = courses.course_key AND student_id = students.id
+                WHERE responses.course_key = $1 AND student_id = students.id
                   AND score IS NOT NULL AND )sql",
                       condition, R"sql(
                 ORDER BY answered_at, arrival) ordered) attempts
-      WHERE course_id = $1
+      WHERE course_key = $1 AND course_id = $4
       ORDER BY place)sql");
 }
 
@@ -55,10 +55,11 @@ absl::StatusOr<LiveResponses> ToLiveResponses(const Database& database, const pq
   return live;
 }
 
-pqxx::result SelectAttempts(Transaction& transaction, std::string_view course_id,
-                            const std::vector<std::string>& student_ids, int64_t model_version) {
-  return Run(transaction, LiveResponsesSql("unnest($2::text[]) WITH ORDINALITY"), course_id,
-             student_ids, model_version);
+pqxx::result SelectAttempts(Transaction& transaction, int64_t course_key,
+                            std::string_view course_id, const std::vector<std::string>& student_ids,
+                            int64_t model_version) {
+  return Run(transaction, LiveResponsesSql("unnest($2::text[]) WITH ORDINALITY"), course_key,
+             student_ids, model_version, course_id);
 }
 
 }  // namespace
@@ -69,23 +70,24 @@ absl::StatusOr<LiveResponses> ReadLiveResponses(Database& database, std::string_
   const auto convert = [&](const pqxx::result& rows) {
     return ToLiveResponses(database, rows, course_id, student_ids.size());
   };
-  // Postgres would plan again for every list, since it cannot know the list's length.
-  if (student_ids.size() == 1) {
-    static const std::string sql = LiveResponsesSql("(SELECT $2::text, 1)");
-    return RunPrepared<LiveResponses>(database, "read_attempts", sql, convert, course_id,
-                                      student_ids.front(), model_version);
-  }
-  return Transact<Autocommit>(database, [&](Transaction& transaction) {
-    return convert(SelectAttempts(transaction, course_id, student_ids, model_version));
+  return WithKey(database, course_id, [&](int64_t key) {
+    // Postgres would plan again for every list, since it cannot know the list's length.
+    if (student_ids.size() == 1) {
+      static const std::string sql = LiveResponsesSql("(SELECT $2::text, 1)");
+      return RunPrepared<LiveResponses>(database, "read_attempts", sql, convert, key,
+                                        student_ids.front(), model_version, course_id);
+    }
+    return Transact<Autocommit>(database, [&](Transaction& transaction) {
+      return convert(SelectAttempts(transaction, key, course_id, student_ids, model_version));
+    });
   });
 }
 
-absl::StatusOr<LiveResponses> ReadLiveResponses(Transaction& transaction,
-                                                std::string_view course_id,
+absl::StatusOr<LiveResponses> ReadLiveResponses(Transaction& transaction, const Course& course,
                                                 const std::vector<std::string>& student_ids) {
-  const pqxx::result rows = SelectAttempts(transaction, course_id, student_ids, 0);
+  const pqxx::result rows = SelectAttempts(transaction, course.key, course.id, student_ids, 0);
   LiveResponses live;
-  ABSL_ASSIGN_OR_RETURN(live.course, CourseOf(rows, course_id));
+  ABSL_ASSIGN_OR_RETURN(live.course, CourseOf(rows, course.id));
   for (int student = 0; student < std::ssize(student_ids); ++student) {
     AddStudent(rows[student], live);
   }
@@ -96,10 +98,13 @@ absl::StatusOr<LiveResponses> ReadResponsesAmong(Database& database, std::string
                                                  const std::vector<std::string>& student_ids,
                                                  std::string_view arrivals) {
   const std::string sql =
-      LiveResponsesSql("unnest($2::text[]) WITH ORDINALITY", "arrival <@ $4::int8multirange");
-  return Transact<Autocommit>(database, [&](Transaction& transaction) {
-    return ToLiveResponses(database, Run(transaction, sql, course_id, student_ids, 0, arrivals),
-                           course_id, student_ids.size());
+      LiveResponsesSql("unnest($2::text[]) WITH ORDINALITY", "arrival <@ $5::int8multirange");
+  return WithKey(database, course_id, [&](int64_t key) {
+    return Transact<Autocommit>(database, [&](Transaction& transaction) {
+      return ToLiveResponses(database,
+                             Run(transaction, sql, key, student_ids, 0, course_id, arrivals),
+                             course_id, student_ids.size());
+    });
   });
 }
 

@@ -45,8 +45,7 @@ struct LiveResponses {
 absl::StatusOr<LiveResponses> ReadLiveResponses(Database& database, std::string_view course_id,
                                                 const std::vector<std::string>& student_ids,
                                                 int64_t model_version = 0);
-absl::StatusOr<LiveResponses> ReadLiveResponses(Transaction& transaction,
-                                                std::string_view course_id,
+absl::StatusOr<LiveResponses> ReadLiveResponses(Transaction& transaction, const Course& course,
                                                 const std::vector<std::string>& student_ids);
 
 // Reads only the attempts among `arrivals`, which come from a LogStart.

@@ -241,7 +241,7 @@ class Settlement {
       receipt.watermark = Advance(transaction, course, change);
     } else if (std::ranges::count(receipt.outcomes, EventOutcome::kAccepted) == 0) {
       // The write that this one repeats may have been committed since the course was read.
-      ABSL_ASSIGN_OR_RETURN(const Course latest, FindCourse(transaction, course_id_));
+      ABSL_ASSIGN_OR_RETURN(const Course latest, FindCourse(transaction, course.key, course_id_));
       receipt.watermark = latest.watermark;
     }
     if (import_id_) ForgetErased(transaction, course.key, receipt);
@@ -261,7 +261,7 @@ class Settlement {
   }
 
   static int64_t Advance(Transaction& transaction, const Course& course, const Change& change) {
-    const int64_t watermark = AdvanceWatermark(transaction, course.key, change);
+    const int64_t watermark = AdvanceWatermark(transaction, course, change);
     if (watermark != course.watermark + 1) {
       Run(transaction, "SELECT check_not_overtaken($1, $2, $3, int8range($4, $4, '[]'))",
           course.key, course.watermark, course.erasure_count, change.stamp);

@@ -7,6 +7,7 @@
 
 #include <absl/container/flat_hash_set.h>
 
+#include "storage/cluster/all_courses.h"
 #include "storage/courses/course_row.h"
 #include "storage/courses/embeddings.h"
 
@@ -75,11 +76,21 @@ absl::Status WriteEncodings(Database& database, std::string_view course_id, uint
 }
 
 absl::Status DeleteExpiredEncodings(Database& database) {
+  using Expired = std::tuple<int64_t, int64_t, int64_t>;
+  ABSL_ASSIGN_OR_RETURN(
+      const std::vector<Expired> expired,
+      SelectOfAllCourses(
+          database, +[](pqxx::row_ref row) { return row.as_tuple<Expired>(); }, R"sql(
+      SELECT course_key, encoder, unix_micros(used_at) FROM course_encoders own
+      WHERE course_key {wanted} AND used_at + interval '30 days' < (
+          SELECT max(created_at) FROM models
+          WHERE course_key = own.course_key AND course_key {wanted}))sql"));
   return Transact<Autocommit>(database, [&](Transaction& transaction) {
-    Run(transaction, R"sql(
-        DELETE FROM course_encoders own
-        WHERE used_at < (SELECT max(created_at) FROM models WHERE course_key = own.course_key)
-                        - interval '30 days')sql");
+    for (const auto& [key, encoder, used_at] : expired) {
+      Run(transaction,
+          "DELETE FROM course_encoders WHERE course_key = $1 AND encoder = $2 AND used_at = $3",
+          key, encoder, ToSqlTime(used_at));
+    }
     return absl::OkStatus();
   });
 }

@@ -2,7 +2,9 @@
 
 #include <absl/strings/str_cat.h>
 
+#include "storage/cluster/all_courses.h"
 #include "storage/courses/course_row.h"
+#include "storage/postgres/locks.h"
 
 namespace cogd::storage {
 namespace {
@@ -15,11 +17,17 @@ constexpr std::string_view kSelectJobs = R"sql(
     FROM jobs WHERE course_key = $1 )sql";
 
 // Conditions on a row of courses.
-constexpr std::string_view kHasConcepts =
-    " EXISTS (SELECT FROM concepts WHERE concepts.course_key = courses.course_key)";
+constexpr std::string_view kHasConcepts = R"sql(
+    ((SELECT true FROM concepts WHERE course_key = courses.course_key AND course_key {wanted}
+      LIMIT 1) IS NOT NULL))sql";
 constexpr std::string_view kHasResponsesOrRecords = R"sql(
     (response_count > 0
-     OR EXISTS (SELECT FROM exercises WHERE exercises.course_key = courses.course_key)))sql";
+     OR (SELECT true FROM exercises WHERE course_key = courses.course_key AND course_key {wanted}
+         LIMIT 1) IS NOT NULL))sql";
+
+std::string OfOneCourse(std::string_view sql) {
+  return absl::StrReplaceAll(sql, {{"{wanted}", "= $1"}});
+}
 
 // A young course is also due whenever its responses have doubled, since a model of so few is soon
 // out of date. An erasure makes it due because the active model rests on the student's answers.
@@ -69,13 +77,14 @@ absl::StatusOr<Job> EnsureWaitingJob(Transaction& transaction, int64_t course_ke
   const std::string select_waiting = absl::StrCat(kSelectJobs, "AND state = 'waiting'");
   const pqxx::result waiting = Run(transaction, select_waiting, course_key);
   if (waiting.empty()) {
+    const pqxx::result id = Run(transaction, R"sql(
+        UPDATE courses SET last_job_id = last_job_id + 1 WHERE course_key = $1
+        RETURNING last_job_id)sql",
+                                course_key);
     Run(transaction, R"sql(
-        WITH course AS (
-            UPDATE courses SET last_job_id = last_job_id + 1 WHERE course_key = $1
-            RETURNING last_job_id)
         INSERT INTO jobs (course_key, job_id, is_automatic, may_start_warm, sets_new_scale)
-        SELECT $1, last_job_id, $2, $3, $4 FROM course)sql",
-        course_key, is_automatic, wishes.may_start_warm, wishes.sets_new_scale);
+        VALUES ($1, $2, $3, $4, $5))sql",
+        course_key, id[0][0].view(), is_automatic, wishes.may_start_warm, wishes.sets_new_scale);
     transaction.notify(kJobChannel);
     return ToJob(Run(transaction, select_waiting, course_key).one_row_ref());
   }
@@ -83,8 +92,8 @@ absl::StatusOr<Job> EnsureWaitingJob(Transaction& transaction, int64_t course_ke
   // A worker that is taking this job has its row and waits for the course's, so it is skipped.
   const pqxx::result changed = Run(transaction, R"sql(
       UPDATE jobs SET may_start_warm = may_start_warm AND $2, sets_new_scale = sets_new_scale OR $3
-      WHERE (course_key, job_id) IN (
-          SELECT course_key, job_id FROM jobs WHERE course_key = $1 AND state = 'waiting'
+      WHERE course_key = $1 AND job_id = (
+          SELECT job_id FROM jobs WHERE course_key = $1 AND state = 'waiting'
           FOR UPDATE SKIP LOCKED))sql",
                                    course_key, wishes.may_start_warm, wishes.sets_new_scale);
   if (changed.affected_rows() == 0 && wishes.sets_new_scale) {
@@ -95,14 +104,20 @@ absl::StatusOr<Job> EnsureWaitingJob(Transaction& transaction, int64_t course_ke
 
 // Skips a course that is being deleted, which can take long.
 absl::Status QueueIfStillDue(Database& database, int64_t course_key) {
-  const std::string sql = absl::StrCat(
-      "UPDATE courses SET training_due_since = coalesce(training_due_since, clock_timestamp())"
-      " WHERE course_key = (SELECT course_key FROM courses WHERE course_key = $1 FOR KEY SHARE "
-      "SKIP LOCKED) AND",
-      IsDue(), " RETURNING", kHasWaitedEnough);
+  const std::string sql =
+      OfOneCourse(absl::StrCat("SELECT", kHasWaitedEnough, R"sql( IS TRUE FROM courses
+      WHERE course_key = $1
+        AND (SELECT true FROM courses WHERE course_key = $1 FOR KEY SHARE SKIP LOCKED) AND)sql",
+                               IsDue(), " FOR NO KEY UPDATE"));
   return Transact<Writing>(database, [&](Transaction& transaction) {
+    PinCourse(transaction, course_key);
     const pqxx::result due = Run(transaction, sql, course_key);
-    if (due.empty() || !due.one_field().as<bool>()) return absl::OkStatus();
+    if (due.empty()) return absl::OkStatus();
+    Run(transaction, R"sql(
+        UPDATE courses SET training_due_since = statement_timestamp()
+        WHERE course_key = $1 AND training_due_since IS NULL)sql",
+        course_key);
+    if (!due.one_field().as<bool>()) return absl::OkStatus();
     return EnsureWaitingJob(transaction, course_key, /*is_automatic=*/true,
                             {.may_start_warm = true})
         .status();
@@ -116,8 +131,8 @@ absl::StatusOr<Job> QueueJob(Database& database, std::string_view course_id, Job
     ABSL_ASSIGN_OR_RETURN(const Course course, LockCourse(transaction, course_id));
     const auto [has_data, has_concepts] =
         Run(transaction,
-            absl::StrCat("SELECT", kHasResponsesOrRecords, ",", kHasConcepts,
-                         " FROM courses WHERE course_key = $1"),
+            OfOneCourse(absl::StrCat("SELECT", kHasResponsesOrRecords, ",", kHasConcepts,
+                                     " FROM courses WHERE course_key = $1")),
             course.key)
             .one_row()
             .as<bool, bool>();
@@ -135,29 +150,35 @@ absl::StatusOr<Job> QueueJob(Database& database, std::string_view course_id, Job
 absl::Status QueueDueJobs(Database& database) {
   // This query takes no locks, so it never delays a writer.
   const std::string sql =
-      absl::StrCat("SELECT course_key FROM courses WHERE", IsDue(),
+      absl::StrCat("SELECT course_key FROM courses WHERE course_key {wanted} AND", IsDue(),
                    " AND (training_due_since IS NULL OR", kHasWaitedEnough, R"sql()
-      AND NOT EXISTS (
-          SELECT FROM jobs WHERE jobs.course_key = courses.course_key AND state = 'waiting'))sql");
+      AND (SELECT count(*) FROM jobs WHERE course_key = courses.course_key AND course_key {wanted}
+             AND state = 'waiting') = 0)sql");
   ABSL_ASSIGN_OR_RETURN(
       const std::vector<int64_t> keys,
-      SelectAll(database, +[](pqxx::row_ref row) { return row[0].as<int64_t>(); }, sql));
+      SelectOfAllCourses(database, +[](pqxx::row_ref row) { return row[0].as<int64_t>(); }, sql));
   for (const int64_t key : keys) ABSL_RETURN_IF_ERROR(QueueIfStillDue(database, key));
   return absl::OkStatus();
 }
 
+void CountAsTrainedOn(Transaction& transaction, int64_t course_key) {
+  Run(transaction, R"sql(
+      UPDATE courses
+      SET claimed_response_changes = response_changes, claimed_erasure_count = erasure_count,
+          claimed_catalog_revision = catalog_revision, training_due_since = NULL
+      WHERE course_key = $1)sql",
+      course_key);
+}
+
 absl::StatusOr<Job> CancelJob(Database& database, int64_t course_key, int64_t job_id) {
-  // The changes so far count as trained on, or the retraining policy would queue the job again.
-  ABSL_RETURN_IF_ERROR(Transact<Autocommit>(database, [&](Transaction& transaction) {
-    Run(transaction, R"sql(
-        WITH cancelled AS (
-            UPDATE jobs SET state = 'cancelled', stage = '', failure = '', ended_at = now()
-            WHERE course_key = $1 AND job_id = $2 AND ended_at IS NULL RETURNING 1)
-        UPDATE courses
-        SET claimed_response_changes = response_changes, claimed_erasure_count = erasure_count,
-            claimed_catalog_revision = catalog_revision, training_due_since = NULL
-        FROM cancelled WHERE course_key = $1)sql",
-        course_key, job_id);
+  ABSL_RETURN_IF_ERROR(Transact<Writing>(database, [&](Transaction& transaction) {
+    PinCourse(transaction, course_key);
+    const pqxx::result cancelled = Run(transaction, R"sql(
+        UPDATE jobs SET state = 'cancelled', stage = '', failure = '', ended_at = now()
+        WHERE course_key = $1 AND job_id = $2 AND ended_at IS NULL)sql",
+                                       course_key, job_id);
+    // Otherwise the retraining policy would queue the job again.
+    if (cancelled.affected_rows() > 0) CountAsTrainedOn(transaction, course_key);
     return absl::OkStatus();
   }));
   ABSL_ASSIGN_OR_RETURN(Job job, GetJob(database, course_key, job_id));

@@ -50,6 +50,9 @@ absl::StatusOr<Job> QueueJob(Database& database, std::string_view course_id, Job
 // Queues a job for each course whose retraining policy asks for one now.
 absl::Status QueueDueJobs(Database& database);
 
+// The retraining policy then leaves out the changes so far.
+void CountAsTrainedOn(Transaction& transaction, int64_t course_key);
+
 // FAILED_PRECONDITION if the job has ended in another way.
 absl::StatusOr<Job> CancelJob(Database& database, int64_t course_key, int64_t job_id);
 

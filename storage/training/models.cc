@@ -99,6 +99,12 @@ void InsertModel(Transaction& transaction, const Lease& lease, int64_t version,
   const Quality quality = gate_result.quality.value_or(Quality{});
   std::vector<std::string_view> concept_ids;
   for (const Concept& each : data.tree.concepts()) concept_ids.emplace_back(each.id);
+  const pqxx::result scale =
+      Run(transaction, R"sql(
+      SELECT coalesce(max(scale_version), $3) FROM models
+      WHERE course_key = $1 AND model_version = $2)sql",
+          lease.course_key, provenance.has_new_scale ? 0 : trained_on.course.active_model_version,
+          version);
   Run(transaction, R"sql(
       INSERT INTO models (course_key, model_version, job_id, watermark, student_count,
                           exercise_count, labelled_exercise_count, answer_count, concept_ids,
@@ -107,9 +113,7 @@ void InsertModel(Transaction& transaction, const Lease& lease, int64_t version,
                           is_warm, doubt, left_out_stages, attempt_policy, has_new_scale, notices,
                           snapshot_basis, scale_version)
       VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $12 = '', $13, $14, $15, $16,
-              $17, $18, $19, $20, $21, $22, $23, $24, $26,
-              coalesce((SELECT scale_version FROM models
-                        WHERE course_key = $1 AND model_version = $25 AND NOT $23), $2)))sql",
+              $17, $18, $19, $20, $21, $22, $23, $24, $25, $26))sql",
       lease.course_key, version, lease.job_id, trained_on.course.watermark, data.students.size(),
       data.exercises.size(), data.CountLabelled(), data.CountResponses(), concept_ids,
       pqxx::binary_cast(model_bytes), trained_on.course.response_changes, gate_result.rejection,
@@ -117,7 +121,7 @@ void InsertModel(Transaction& transaction, const Lease& lease, int64_t version,
       trained_on.last_arrival, trained_on.course.erasure_count, provenance.is_warm,
       provenance.doubt, provenance.left_out_stages,
       static_cast<int>(trained_on.course.settings.attempt_policy), provenance.has_new_scale,
-      provenance.notices, trained_on.course.active_model_version, SnapshotBasis(trained_on.course));
+      provenance.notices, SnapshotBasis(trained_on.course), scale[0][0].view());
 }
 
 void WriteMovement(Transaction& transaction, int64_t course_key, int64_t version,
@@ -151,6 +155,7 @@ absl::StatusOr<int64_t> PublishModel(Database& database, const Lease& lease,
   ABSL_ASSIGN_OR_RETURN(const int64_t version, TakeVersion(database, lease));
   const bool has_passed = gate_result.rejection.empty();
   return Transact<Writing>(database, [&](Transaction& transaction) -> absl::StatusOr<int64_t> {
+    PinCourse(transaction, lease.course_key);
     InsertModel(transaction, lease, version, trained_on, model_bytes, gate_result, provenance);
     if (has_passed) {
       ABSL_RETURN_IF_ERROR(WriteSnapshots(transaction, lease.course_key, version,
@@ -209,7 +214,7 @@ absl::StatusOr<Course> ActivateModel(Database& database, std::string_view course
       ABSL_RETURN_IF_ERROR(handover->Finish(transaction, course, chosen));
     }
     SetActive(transaction, course, chosen, pin);
-    return FindCourse(transaction, course_id);
+    return FindCourse(transaction, course.key, course_id);
   });
 }
 

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "storage/cluster/all_courses.h"
 #include "storage/courses/course_row.h"
 #include "storage/feed/events.h"
 #include "storage/postgres/locks.h"
@@ -60,6 +61,19 @@ absl::Status DeleteUnkept(Transaction& transaction, std::string_view course_id) 
   return absl::AbortedError("another model became active meanwhile");
 }
 
+absl::Status DeleteExpiredDigests(Database& database) {
+  const std::string expired =
+      " FROM erased_events WHERE erased_at < now() - interval '30 days' AND ";
+  ABSL_ASSIGN_OR_RETURN(const std::vector<int64_t> keys,
+                        SelectOfAllCourses(
+                            database, +[](pqxx::row_ref row) { return row[0].as<int64_t>(); },
+                            "SELECT DISTINCT course_key" + expired + "course_key {wanted}"));
+  return Transact<Autocommit>(database, [&](Transaction& transaction) {
+    for (const int64_t key : keys) Run(transaction, "DELETE" + expired + "course_key = $1", key);
+    return absl::OkStatus();
+  });
+}
+
 }  // namespace
 
 absl::Status ApplyRetention(Database& database, std::string_view course_id) {
@@ -69,19 +83,20 @@ absl::Status ApplyRetention(Database& database, std::string_view course_id) {
 
 absl::Status DeleteExpired(Database& database) {
   ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> course_ids,
-                        SelectAll(
+                        SelectOfAllCourses(
                             database, +[](pqxx::row_ref row) { return row[0].as<std::string>(); },
                             R"sql(
-      WITH expired AS (DELETE FROM erased_events WHERE erased_at < now() - interval '30 days')
-      SELECT course_id FROM courses WHERE (
+      SELECT course_id FROM courses WHERE course_key {wanted} AND (
           SELECT true FROM models
-          WHERE course_key = courses.course_key AND model_version <> active_model_version
+          WHERE course_key = courses.course_key AND course_key {wanted}
+            AND model_version <> active_model_version
             AND (used_at IS NOT NULL OR has_erased_student AND octet_length(model_bytes) > 0)
           LIMIT 1))sql"));
   for (const std::string& id : course_ids) {
     absl::Status status = ApplyRetention(database, id);
     if (!status.ok() && !absl::IsNotFound(status)) return status;
   }
+  ABSL_RETURN_IF_ERROR(DeleteExpiredDigests(database));
   ABSL_RETURN_IF_ERROR(DeleteExpiredEncodings(database));
   return DeleteExpiredEvents(database);
 }

@@ -10,6 +10,7 @@
 #include <absl/strings/str_cat.h>
 #include <arpa/inet.h>
 
+#include "storage/courses/consistent_read.h"
 #include "storage/postgres/lookup.h"
 #include "storage/postgres/sql.h"
 #include "storage/responses/changed_students.h"
@@ -235,8 +236,8 @@ absl::StatusOr<std::vector<Snapshot>> ListSnapshots(
 
 absl::StatusOr<NormsAndChanges> ReadNorms(Database& database, int64_t course_key,
                                           int64_t model_version, int sample_size) {
-  return Transact<ConsistentRead>(
-      database, [&](Transaction& transaction) -> absl::StatusOr<NormsAndChanges> {
+  return ReadConsistently(
+      database, course_key, [&](Transaction& transaction) -> absl::StatusOr<NormsAndChanges> {
         const pqxx::result model = Run(transaction, R"sql(
         SELECT norm_counts, norm_means, norm_squares, concept_ids, watermark FROM models
         WHERE course_key = $1 AND model_version = $2 AND has_snapshots AND norm_counts <> '{}')sql",

@@ -10,6 +10,7 @@
 #include <absl/strings/str_replace.h>
 
 #include "storage/courses/catalog.h"
+#include "storage/courses/consistent_read.h"
 #include "storage/courses/course_row.h"
 #include "storage/responses/answer_log.h"
 #include "storage/responses/attempt_arrays.h"
@@ -110,11 +111,11 @@ absl::StatusOr<TrainingData> ReadTrainingData(Database& database, std::string_vi
   TrainingData read;
   CourseContent content;
   GatheredAttempts attempts;
+  ABSL_ASSIGN_OR_RETURN(const int64_t key, LearnKey(database, course_id));
   ABSL_RETURN_IF_ERROR(
-      Transact<ConsistentRead>(database, [&](Transaction& transaction) -> absl::Status {
-        ABSL_ASSIGN_OR_RETURN(read.course, FindCourse(transaction, course_id));
-        ABSL_ASSIGN_OR_RETURN(content,
-                              ReadCourseContent(transaction, course_id, RecordDetail::kWhole));
+      ReadConsistently(database, key, [&](Transaction& transaction) -> absl::Status {
+        ABSL_ASSIGN_OR_RETURN(read.course, FindCourse(transaction, key, course_id));
+        content = ReadCourseContent(transaction, read.course, RecordDetail::kWhole);
         int64_t seen_arrival = std::numeric_limits<int64_t>::max();
         for (const pqxx::row_ref active : Run(transaction, R"sql(
             SELECT last_arrival, erasure_count FROM models

@@ -63,7 +63,7 @@ double RunImport(const Installation& installation, const std::string& log) {
       {"cogd", "import", "--responses", log, "--server", installation.address, "--course", "c"});
   double megabytes = 0;
   // A process that has ended has no such field.
-  for (double peak = 0; (peak = MegabytesOf(import, "VmHWM")) > 0;) {
+  for (double peak = 0; (peak = MegabytesOf(import.id(), "VmHWM")) > 0;) {
     megabytes = peak;
     absl::SleepFor(absl::Milliseconds(20));
   }

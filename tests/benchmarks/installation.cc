@@ -65,8 +65,11 @@ std::vector<std::string> ServeCommand(const std::string& program, const std::str
 
 }  // namespace
 
-Installation::Installation(const std::vector<std::string>& flags, std::string cogd)
-    : program(std::move(cogd)), server(ServeCommand(program, url, flags)) {
+Installation::Installation(const std::vector<std::string>& flags, std::string cogd,
+                           std::string database_url)
+    : program(std::move(cogd)),
+      url(std::move(database_url)),
+      server(ServeCommand(program, url, flags)) {
   Cogd({"courses", "create", "--retrain-automatically", "false"});
 }
 
@@ -83,14 +86,14 @@ double Installation::RunPgbench(const std::string& script) const {
                           folder.Write("script.sql", script), url}));
 }
 
-double MegabytesOf(const Process& process, const std::string& field) {
-  const std::string status = ReadFile(absl::StrCat("/proc/", process.id(), "/status"));
+double MegabytesOf(pid_t process, const std::string& field) {
+  const std::string status = ReadFile(absl::StrCat("/proc/", process, "/status"));
   return absl::StrContains(status, field) ? NumberAfter(field + ":", status) / 1024 : 0;
 }
 
 TrainedInstallation::TrainedInstallation(Kind kind, const std::vector<std::string>& flags,
-                                         std::string cogd)
-    : Installation(flags, std::move(cogd)) {
+                                         std::string cogd, std::string database_url)
+    : Installation(flags, std::move(cogd), std::move(database_url)) {
   constexpr int kTestLength = 30;
   const bool is_practice = kind == Kind::kPractice;
   if (is_practice) Cogd({"courses", "update", "--attempt-policy", "all"});

@@ -11,22 +11,23 @@
 namespace cogd {
 
 // `field` is VmRSS for now, or VmHWM for the peak. It is 0 once the process has ended.
-double MegabytesOf(const Process& process, const std::string& field);
+double MegabytesOf(pid_t process, const std::string& field);
 
 // A real server on a database of its own, with the course "c", which never retrains by itself.
 class Installation {
  public:
   // `flags` are added to those of `cogd serve`. `cogd` may be the program of another release.
-  explicit Installation(const std::vector<std::string>& flags = {}, std::string cogd = "cogd");
+  explicit Installation(const std::vector<std::string>& flags = {}, std::string cogd = "cogd",
+                        std::string database_url = EmptyDatabase());
 
   void Cogd(std::vector<std::string> words) const;
   // Transactions a second, from as many clients as a Load has.
   double RunPgbench(const std::string& script) const;
-  double ServerMegabytes(const std::string& field) const { return MegabytesOf(server, field); }
+  double ServerMegabytes(const std::string& field) const { return MegabytesOf(server.id(), field); }
 
   std::string program;
   TempFolder folder;
-  std::string url = EmptyDatabase();
+  std::string url;
   Process server;
   std::string address = server.AwaitLog("listening on ");
 };
@@ -41,7 +42,8 @@ class TrainedInstallation : public Installation {
   enum class Kind : uint8_t { kExam, kPractice };
 
   explicit TrainedInstallation(Kind kind = Kind::kExam, const std::vector<std::string>& flags = {},
-                               std::string cogd = "cogd");
+                               std::string cogd = "cogd",
+                               std::string database_url = EmptyDatabase());
 
   // Gives each student `count` timed answers to exercises from all over the bank.
   void StoreHistories(const std::vector<std::string>& student_ids, int count) const;

@@ -15,9 +15,11 @@ void BenchmarkMemory();
 void BenchmarkIngestion();
 void BenchmarkWrites();  // The first part of BenchmarkIngestion.
 void BenchmarkOverload();
+void BenchmarkLargeCourse();
 
 // Unless `other` is empty, it is the program of another release, which takes turns with this build.
 void BenchmarkServing(const std::string& other);
+void BenchmarkCapacity(const std::string& other);
 void BenchmarkLearning(const std::string& other);  // The second half of BenchmarkServing.
 
 }  // namespace cogd

@@ -29,7 +29,7 @@ class HttpClients : public Service {
   }
 
   void ServeHttp() {
-    Serve({"--data-dir", folder / "data", "--http-listen", "127.0.0.1:0"});
+    Serve(Place() + Words{"--http-listen", "127.0.0.1:0"});
     site = server->AwaitLog("HTTP at ");
     ImportAndTrain();
   }

@@ -53,7 +53,7 @@ nlohmann::json RowOfAttempt(const Response& response) {
 class ResponseFields : public Service {
  protected:
   ResponseFields() {
-    Serve({"--data-dir", folder / "data", "--no-worker"});
+    Serve(Place() + Words{"--no-worker"});
     OutputOf(Client({"import", "--concepts", folder / "concepts.csv"}));
   }
 

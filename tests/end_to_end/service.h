@@ -9,7 +9,9 @@
 #include <absl/strings/str_split.h>
 #include <gmock/gmock.h>
 
+#include "tests/support/citus.h"
 #include "tests/support/process.h"
+#include "tests/support/test_database.h"
 
 namespace cogd {
 
@@ -53,7 +55,14 @@ class Service : public ::testing::Test {
     address = address.substr(0, address.find('"'));  // The log may be in JSON.
   }
 
-  void ServeEmbedded() { Serve({"--data-dir", folder / "data"}); }
+  // The embedded Postgres, unless the tests run on Citus.
+  Words Place() {
+    if (!Citus::IsChosen()) return {"--data-dir", folder / "data"};
+    if (citus_url.empty()) citus_url = MigratedDatabase();
+    return {"--database-url", citus_url};
+  }
+
+  void ServeEmbedded() { Serve(Place()); }
 
   void KillServer() {
     server->Signal(SIGKILL);
@@ -79,10 +88,12 @@ class Service : public ::testing::Test {
   }
 
   std::string EmbeddedUrl() const {
+    if (!citus_url.empty()) return citus_url;
     return "user=cogd dbname=postgres host=" + folder / "data/socket";
   }
 
   TempFolder folder;
+  std::string citus_url;
   std::unique_ptr<Process> server;
   std::string address;
 };

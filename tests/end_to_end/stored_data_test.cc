@@ -51,7 +51,7 @@ TEST_F(StoredData, RestoredBackupGivesIdenticalReplies) {
   // Otherwise it may yet store the live accuracy of the priors.
   ServeEmbedded();
   const std::string before = replies();
-  OutputOf({"cogd", "backup", "--data-dir", folder / "data", "--out", folder / "backup"});
+  OutputOf(Words{"cogd", "backup", "--out", folder / "backup"} + Place());
 
   for (const Words& place :
        {Words{"--data-dir", folder / "new"}, Words{"--database-url", EmptyDatabase()}}) {

@@ -7,7 +7,11 @@
 #include <optional>
 #include <string>
 
+#include <absl/strings/str_split.h>
+#include <absl/strings/substitute.h>
+
 #include "tests/support/caller.h"
+#include "tests/support/citus.h"
 #include "tests/support/own_postgres.h"
 #include "tests/support/pgbouncer.h"
 #include "tests/support/process.h"
@@ -15,15 +19,31 @@
 
 namespace cogd {
 
-// Two servers, and room for two workers, on one Postgres. The course "maths" is ready to train.
+enum class Backend : uint8_t { kPostgres, kPgBouncer, kCitus };
+
+// Two servers, and room for two workers, on one database. The course "maths" is ready to train.
 class Cluster : public ::testing::Test {
  protected:
-  // With a `pool_mode`, they reach Postgres through PgBouncer.
-  explicit Cluster(const std::string& pool_mode = "") {
-    if (!pool_mode.empty()) service_url = pooler.emplace(url, pool_mode).Route(url);
+  // Without PgBouncer or Citus installed, it is plain Postgres, and `missing` says why.
+  explicit Cluster(Backend backend = Backend::kPostgres) {
+    if (backend == Backend::kCitus && Citus::IsInstalled()) {
+      service_url = url = citus.emplace(2, 12).url();
+      OutputOf({"cogd", "migrate", "--distribute", "--database-url", url});
+    } else {
+      service_url = url = postgres.emplace().url();
+    }
+    if (backend == Backend::kPgBouncer && PgBouncer::IsInstalled()) {
+      service_url = pooler.emplace(url, "transaction").Route(url);
+    }
+    if (backend == Backend::kCitus && !citus) missing = Citus::kMissing;
+    if (backend == Backend::kPgBouncer && !pooler) missing = PgBouncer::kMissing;
     StartServer(0);
     StartServer(1);
     AddCourse("maths");
+  }
+
+  void SetUp() override {
+    if (!missing.empty()) GTEST_SKIP() << missing;
   }
 
   void StartServer(int which) {
@@ -66,23 +86,33 @@ class Cluster : public ::testing::Test {
 
   // Models, snapshots, ended jobs and active versions that lack one of the others.
   std::string CountHalfPublished() const {
-    return RunSql(url, R"sql(
-        SELECT (SELECT count(*) FROM models m LEFT JOIN jobs j USING (course_key, job_id)
-                WHERE j.model_version <> m.model_version OR j.ended_at IS NULL
-                   OR student_count * has_snapshots::int <> (
-                          SELECT count(*) FROM snapshots s
-                          WHERE (s.course_key, s.model_version) = (m.course_key, m.model_version)))
-             + (SELECT count(*) FROM (
-                    SELECT course_key, model_version FROM snapshots
-                    UNION SELECT course_key, model_version FROM jobs WHERE state = 'succeeded'
-                    UNION SELECT course_key, active_model_version FROM courses
-                          WHERE active_model_version > 0
-                    EXCEPT SELECT course_key, model_version FROM models) AS dangling))sql");
+    int count = 0;
+    const std::string keys =
+        RunSql(url, "SELECT string_agg(course_key::text, ' ') FROM course_keys");
+    for (const std::string_view key : absl::StrSplit(keys, ' ')) {
+      count += std::stoi(RunSql(url, absl::Substitute(R"sql(
+          SELECT (SELECT count(*) FROM models m LEFT JOIN jobs j USING (course_key, job_id)
+                  WHERE course_key = $0 AND (j.model_version <> m.model_version OR j.ended_at IS NULL
+                     OR student_count * has_snapshots::int <> (
+                            SELECT count(*) FROM snapshots
+                            WHERE course_key = $0 AND model_version = m.model_version)))
+               + (SELECT count(*) FROM (
+                      SELECT model_version FROM snapshots WHERE course_key = $0
+                      UNION SELECT model_version FROM jobs
+                            WHERE course_key = $0 AND state = 'succeeded'
+                      UNION SELECT active_model_version FROM courses
+                            WHERE course_key = $0 AND active_model_version > 0
+                      EXCEPT SELECT model_version FROM models WHERE course_key = $0) AS dangling))sql",
+                                                      key)));
+    }
+    return std::to_string(count);
   }
 
-  OwnPostgres postgres;
-  std::string url = postgres.url();
-  std::string service_url = url;  // Leads through the pooler, if there is one.
+  std::string missing;
+  std::optional<OwnPostgres> postgres;
+  std::optional<Citus> citus;
+  std::string url;
+  std::string service_url;  // Leads through the pooler, if there is one.
   std::optional<PgBouncer> pooler;
   std::array<std::unique_ptr<Process>, 2> servers;
   std::array<std::unique_ptr<Process>, 2> workers;

@@ -479,7 +479,7 @@ TEST_F(Feed, BadRequestsAndStaleCursorsAreNamed) {
   const std::string old = "cursor: '" + cursor + "'";
   Train(0);
   NewEvents();
-  RunSql(url, "UPDATE events SET created_at = created_at - interval '31 days'");
+  MakeOlder(url, "events", "created_at", "31 days");
   Train(0);
   Must(storage::DeleteExpired(database));
   EXPECT_THAT(StatusOf(&Feeds::ListEvents, old),

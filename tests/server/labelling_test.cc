@@ -103,7 +103,7 @@ TEST_F(Labelling, EditorKeepsAnExerciseUntilTakingAnotherOrForAMinute) {
   EXPECT_FALSE(reserve("two", "e20"));
   EXPECT_TRUE(reserve("one", "e21"));
   EXPECT_TRUE(reserve("two", "e20"));
-  RunSql(url, "UPDATE reserved_exercises SET expires_at = expires_at - interval '1 minute'");
+  MakeOlder(url, "reserved_exercises", "expires_at", "1 minute");
   EXPECT_TRUE(reserve("three", "e21"));
   EXPECT_EQ(RunSql(url, "SELECT count(*) FROM reserved_exercises"), "1");
 }

@@ -96,7 +96,7 @@ TEST_F(LostWrites, RestartLosesNothingAndSequencesThatAreBehindCatchUp) {
   const int64_t before = Watermark();
   RunSql(url, R"sql(
       ALTER SEQUENCE response_arrivals RESTART;
-      ALTER TABLE courses ALTER course_key RESTART;
+      ALTER SEQUENCE course_numbers RESTART;
       ALTER TABLE tokens ALTER token_id RESTART)sql");
   WhileStopped("true");
   for (int i = 0; i < 4; ++i) Answer("later", "e1", 1);

@@ -143,7 +143,7 @@ TEST_F(Deletion, ModelsOfAnErasedStudentLoseTheirParametersOnceTheyStopServing) 
   EXPECT_EQ(with_bytes(), "{1,3,4}");
   Must(QueueDueJobs(database));
   Must(Publish(Claim()));
-  RunSql(url, "UPDATE models SET used_at = used_at - interval '25 hours'");
+  MakeOlder(url, "models", "used_at", "25 hours");
   Must(DeleteExpired(database));
   EXPECT_EQ(with_bytes(), "{1,5}");
   EXPECT_EQ(VersionsIn("snapshots"), "{1,2,3,4,5}");
@@ -171,8 +171,8 @@ TEST_F(Deletion, NewCourseKeepsTheLatestModelsOneForEachMonthAndThoseInUse) {
   for (int i = 0; i < 12; ++i) Must(Publish(QueueAndClaim()));
   RunSql(url, R"sql(
       UPDATE models
-      SET created_at = '2026-01-31Z'::timestamptz + (model_version > 2)::int * interval '1 day'
-                       + (model_version > 4)::int * interval '40 days')sql");
+      SET created_at = CASE WHEN model_version > 4 THEN '2026-03-13Z'::timestamptz
+                            WHEN model_version > 2 THEN '2026-02-01Z' ELSE '2026-01-31Z' END)sql");
   Must(NoteModelUse(database, key, 6));
   Must(ApplyRetention(database, "maths"));
   EXPECT_EQ(VersionsIn("models"), "{2,4,6,8,9,10,11,12}");

@@ -132,9 +132,9 @@ class Retraining : public Jobs {
 
   bool IsQueuedAfter(int minutes) {
     Must(QueueDueJobs(database));
-    const std::string earlier = " - interval '" + std::to_string(minutes) + " minutes'";
-    RunSql(url, "UPDATE courses SET changed_at = changed_at" + earlier +
-                    ", training_due_since = training_due_since" + earlier);
+    for (const char* column : {"changed_at", "training_due_since"}) {
+      MakeOlder(url, "courses", column, std::to_string(minutes) + " minutes");
+    }
     Must(QueueDueJobs(database));
     return Must(ListJobs(database, key, INT64_MAX, 1)).at(0).state == JobState::kWaiting;
   }

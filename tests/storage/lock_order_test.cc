@@ -156,7 +156,9 @@ TEST_F(LockOrder, JobThatIsQueuedWhileADeletionWaitsIsNotClaimed) {
     started[0].wait();
     // The deletion now has the course's row, and is about to want the job's.
     EXPECT_TRUE(Eventually([&] {
-      return RunSql(url, "SELECT count(*) FROM (TABLE courses FOR KEY SHARE SKIP LOCKED) t") == "0";
+      return RunSql(url,
+                    "SELECT count(*) FROM (SELECT FROM courses WHERE course_key = 1 FOR KEY SHARE "
+                    "SKIP LOCKED) t") == "0";
     }));
     claim = std::async(std::launch::async, [&] { return CanClaim(); });
     EXPECT_EQ(claim.wait_for(std::chrono::minutes(2)), std::future_status::ready);

@@ -14,6 +14,22 @@
 
 namespace cogd {
 
+// Of an embedded Postgres that this process runs. 0 while it starts.
+inline pid_t PostmasterIn(const std::string& data_folder) {
+  pid_t id = 0;
+  std::ifstream(data_folder + "/postgres/postmaster.pid") >> id;
+  return std::ranges::count(ChildrenOf(getpid()), id) > 0 ? id : 0;
+}
+
+inline void SignalPostgresIn(const std::string& data_folder, int signal) {
+  const pid_t parent = PostmasterIn(data_folder);
+  if (parent == 0) throw std::runtime_error("Postgres is not running");
+  // The parent first, so that it starts no more children.
+  if (signal == SIGSTOP) kill(parent, signal);
+  for (const pid_t child : ChildrenOf(parent)) kill(child, signal);
+  kill(parent, signal);
+}
+
 // A migrated Postgres that no other test uses, and so may be harmed. It comes back if it is killed.
 class OwnPostgres {
  public:
@@ -24,21 +40,9 @@ class OwnPostgres {
 
   std::string url() const { return postgres_->url(); }
 
-  // 0 while it starts.
-  pid_t postmaster() const {
-    pid_t id = 0;
-    std::ifstream(folder_ / "data/postgres/postmaster.pid") >> id;
-    return std::ranges::count(ChildrenOf(getpid()), id) > 0 ? id : 0;
-  }
+  std::string data_folder() const { return folder_ / "data"; }
 
-  void SignalAll(int signal) const {
-    const pid_t parent = postmaster();
-    if (parent == 0) throw std::runtime_error("Postgres is not running");
-    // The parent first, so that it starts no more children.
-    if (signal == SIGSTOP) kill(parent, signal);
-    for (const pid_t child : ChildrenOf(parent)) kill(child, signal);
-    kill(parent, signal);
-  }
+  void SignalAll(int signal) const { SignalPostgresIn(data_folder(), signal); }
 
  private:
   TempFolder folder_;
