@@ -30,6 +30,14 @@ groups:
           summary: "Postgres takes no writes."
           runbook: ops/runbooks.md#cogddatabasereadonly
 
+      - alert: CogdNodeDown
+        expr: max(cogd_unreachable_courses) > 0
+        for: 1m
+        labels: {severity: page}
+        annotations:
+          summary: "Some courses are on a node of Citus that does not answer."
+          runbook: ops/runbooks.md#cogdnodedown
+
       - alert: CogdDiskFull
         expr: max(cogd_database_disk_full) == 1
         labels: {severity: page}

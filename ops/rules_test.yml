@@ -60,6 +60,21 @@ tests:
               summary: Postgres takes no writes.
               runbook: ops/runbooks.md#cogddatabasereadonly
 
+  - name: CogdNodeDown
+    interval: 1m
+    input_series:
+      - series: 'cogd_unreachable_courses{instance="a"}'
+        values: 0x9 3x20
+    alert_rule_test:
+      - {alertname: CogdNodeDown, eval_time: 9m, exp_alerts: []}
+      - alertname: CogdNodeDown
+        eval_time: 25m
+        exp_alerts:
+          - exp_labels: {severity: page}
+            exp_annotations:
+              summary: Some courses are on a node of Citus that does not answer.
+              runbook: ops/runbooks.md#cogdnodedown
+
   - name: CogdDiskFull
     interval: 1m
     input_series:

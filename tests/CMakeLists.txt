@@ -274,8 +274,11 @@ function(run_on_citus program left_out)
     ENVIRONMENT "COGD_TEST_ON_CITUS=1;OMP_WAIT_POLICY=passive")
 endfunction()
 
-# Those left out have a Postgres of their own, or count its sessions, among which are those of Citus.
-run_on_citus(storage_test "Embedded.*;Plans.*;Keys.*;*.CallsShareTheConnections*")
+# Those left out have a Postgres of their own, look at its insides, or give the role settings that
+# cogd refuses on Citus.
+run_on_citus(storage_test "Embedded.*;Plans.*;*.CallsShareTheConnections*;\
+*.LiveReadFetchesNoRow*;*.ImportThatChangesOneOfMany*;Managed.Values*;Managed.Writes*;\
+Managed.Publishing*")
 run_on_citus(server_test "LostWrites.*")
 run_on_citus(end_to_end_test "Installation.*")
 

@@ -4,9 +4,6 @@ DECLARE
     part record;
     setting text;
     moved regclass [] := '{}';
-    on_coordinator regclass [] := ARRAY(
-        SELECT conrelid FROM pg_constraint WHERE confrelid = 'course_keys'::regclass
-    ) || 'course_keys'::regclass::oid;
     home oid := (SELECT relnamespace FROM pg_class WHERE oid = 'courses'::regclass);
     is_first boolean := NOT EXISTS (
         SELECT FROM pg_dist_partition WHERE logicalrelid = 'courses'::regclass);
@@ -15,7 +12,8 @@ BEGIN
     FOR part IN
         SELECT attrelid::regclass AS name FROM pg_attribute JOIN pg_class ON oid = attrelid
         WHERE relnamespace = home AND relkind = 'r' AND attname = 'course_key'
-          AND oid <> ALL (on_coordinator) AND oid NOT IN (SELECT logicalrelid FROM pg_dist_partition)
+          AND relname NOT IN ('course_keys', 'platforms')
+          AND oid NOT IN (SELECT logicalrelid FROM pg_dist_partition)
         ORDER BY oid <> 'courses'::regclass, oid NOT IN (SELECT confrelid FROM pg_constraint)
     LOOP
         PERFORM create_distributed_table(part.name, 'course_key', colocate_with =>
@@ -41,13 +39,15 @@ BEGIN
     IF NOT is_first THEN RETURN; END IF;
 
     -- A course's key and its rows then come and go in one commit.
-    PERFORM citus_add_local_table_to_metadata('course_keys', cascade_via_foreign_keys => true);
+    PERFORM citus_add_local_table_to_metadata('course_keys');
 
     -- The settings of cogd's sessions do not reach the nodes.
-    FOREACH setting IN ARRAY ARRAY['enable_seqscan = off', 'enable_bitmapscan = off',
-                                   'enable_sort = off', 'jit = off', 'extra_float_digits = 3']
-        || ARRAY(SELECT 'synchronous_commit = on' FROM run_command_on_workers('SHOW synchronous_commit')
-                 WHERE result = 'off')
+    FOREACH setting IN ARRAY ARRAY[
+        'enable_seqscan = off', 'enable_bitmapscan = off', 'enable_sort = off', 'jit = off',
+        'extra_float_digits = 3', 'array_nulls = on', 'statement_timeout = 0', 'lock_timeout = 0'
+    ] || ARRAY(SELECT 'synchronous_commit = on'
+               FROM run_command_on_workers('SHOW synchronous_commit') WHERE result = 'off')
+      || ARRAY(SELECT name || ' = 0' FROM pg_settings WHERE name = 'transaction_timeout')
     LOOP
         EXECUTE format('ALTER DATABASE %I SET %s', current_database(), setting);
     END LOOP;

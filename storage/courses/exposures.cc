@@ -2,7 +2,10 @@
 
 #include <tuple>
 
+#include <format>
+
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_replace.h>
 
 #include "storage/courses/consistent_read.h"
 #include "storage/courses/course_row.h"
@@ -49,12 +52,14 @@ absl::Status CountExposures(Database& database, const Course& course, bool start
     ABSL_ASSIGN_OR_RETURN(const Course held, HoldCourse(transaction, course.id));
     if (held.key != course.key) return NoCourseError(course.id);
     const int64_t tests = AddTests(transaction, course.key, starts_test ? 1 : 0);
+    // Citus passes no parameter on to the last clause; these are numbers of our own.
+    const std::string allowed = absl::StrReplaceAll(
+        AllowedOf(absl::StrCat(tests)), {{"$2", std::format("{}", course.settings.max_exposure)}});
     const pqxx::result counted = Run(transaction, R"sql(
-        INSERT INTO exposures AS stored SELECT $1, unnest($4::text[]), 1
+        INSERT INTO exposures AS stored SELECT $1, unnest($2::text[]), 1
         ON CONFLICT (course_key, exercise_id) DO UPDATE SET test_count = stored.test_count + 1
-        WHERE stored.test_count < )sql" + AllowedOf("$3::bigint"),
-                                     course.key, course.settings.max_exposure, tests, exercise_ids);
-    if (std::cmp_equal(counted.affected_rows(), exercise_ids.size())) return absl::OkStatus();
+        WHERE stored.test_count < )sql" + allowed + " RETURNING exercise_id", course.key, exercise_ids);
+    if (std::cmp_equal(counted.size(), exercise_ids.size())) return absl::OkStatus();
     return absl::AbortedError("an exercise has reached its cap");
   });
 }

@@ -6,8 +6,9 @@ ADD group_ids text [] NOT NULL DEFAULT '{}',
 ADD student_id text NOT NULL DEFAULT '',
 ADD expires_at timestamptz;
 
+-- Sign-ins must not depend on every node of Citus, so this table has no foreign key to courses.
 CREATE TABLE platforms (
-    course_key bigint NOT NULL REFERENCES courses ON DELETE CASCADE,
+    course_key bigint NOT NULL,
     platform_id text COLLATE "C" NOT NULL,
     -- A cogd.v1.Platform.
     registration bytea NOT NULL,

@@ -1,11 +1,11 @@
 -- This lets Citus keep each course's rows on one node, where nothing is unique across courses.
-LOCK TABLE courses, responses, erased_responses, platforms;
+LOCK TABLE courses, responses, erased_responses;
 
 CREATE SEQUENCE course_numbers;
 
 SELECT setval('course_numbers', nextval(pg_get_serial_sequence('courses', 'course_key')), false);
 
--- On Citus, this table and those that refer to it stay on the coordinator.
+-- On Citus, this table stays on the coordinator.
 CREATE TABLE course_keys (
     course_id text COLLATE "C" PRIMARY KEY,
     course_key bigint NOT NULL UNIQUE
@@ -15,10 +15,6 @@ INSERT INTO course_keys SELECT
     course_id,
     course_key
 FROM courses;
-
-ALTER TABLE platforms
-DROP CONSTRAINT platforms_course_key_fkey,
-ADD FOREIGN KEY (course_key) REFERENCES course_keys (course_key) ON DELETE CASCADE;
 
 ALTER TABLE courses
 ALTER course_key DROP IDENTITY,

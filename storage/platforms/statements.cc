@@ -1,5 +1,7 @@
 #include "storage/platforms/statements.h"
 
+#include <algorithm>
+
 #include "storage/courses/course_row.h"
 
 namespace cogd::storage {
@@ -25,13 +27,21 @@ absl::Status NoteStatements(Database& database, std::string_view course_id,
           course.key, voided_ids);
     }
     for (const SkipTally& each : skipped) {
-      Run(transaction, R"sql(
-          INSERT INTO skipped_statements AS stored SELECT $1, $2, $3, $4::text[]
+      // Citus takes no subquery in an insertion's last clause.
+      const pqxx::result stored = Run(transaction, R"sql(
+          INSERT INTO skipped_statements AS stored VALUES ($1, $2, $3, '{}')
           ON CONFLICT (course_key, cause) DO UPDATE
-          SET statement_count = stored.statement_count + $3, last_at = excluded.last_at,
-              examples = ($4 || ARRAY(SELECT example FROM unnest(stored.examples) AS example
-                                      WHERE example <> ALL ($4)))[:$5])sql",
-          course.key, each.cause, each.count, each.examples, kMaxSkipExamples);
+          SET statement_count = stored.statement_count + $3, last_at = excluded.last_at
+          RETURNING examples)sql",
+                                      course.key, each.cause, each.count);
+      std::vector<std::string> examples = each.examples;
+      for (std::string& earlier : ToVector<std::string>(stored[0][0])) {
+        if (std::ranges::count(each.examples, earlier) == 0) examples.push_back(std::move(earlier));
+      }
+      examples.resize(std::min(examples.size(), kMaxSkipExamples));
+      Run(transaction,
+          "UPDATE skipped_statements SET examples = $3 WHERE course_key = $1 AND cause = $2",
+          course.key, each.cause, examples);
     }
     return absl::OkStatus();
   });

@@ -30,6 +30,7 @@ void Connection::SetUp() {
       "SELECT pg_backend_pid(), current_setting('citus.version', true) IS NOT NULL");
   is_pooled_ = process_id != link_.backendpid();
   has_citus_ = has_citus;
+  if (has_citus) CheckSettingsOfRole(transaction);
   if (!is_pooled_) transaction.exec(SettingsSql(SettingScope::kSession));
   answer_due_ = Clock::time_point::max();
   opened_at_ = Clock::now();

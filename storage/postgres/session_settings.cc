@@ -1,6 +1,9 @@
 #include "storage/postgres/session_settings.h"
 
+#include <stdexcept>
+
 #include <absl/strings/str_cat.h>
+#include <pqxx/pqxx>
 
 namespace cogd::storage {
 
@@ -44,6 +47,16 @@ std::string SettingsSql(SettingScope scope) {
       WHERE current_setting(name, true) = coalesce(only_from, current_setting(name, true))
         -- Postgres on Windows refuses this setting.
         AND NOT (name = 'client_connection_check_interval' AND version() ~ 'windows|mingw|C\+\+'))sql");
+}
+
+void CheckSettingsOfRole(Transaction& transaction) {
+  for (const auto& [name] : transaction.query<std::string>(R"sql(
+           SELECT name FROM pg_settings
+           WHERE name IN ('array_nulls', 'synchronous_commit') AND reset_val = 'off'
+             AND source IN ('user', 'database user'))sql")) {
+    throw std::runtime_error(absl::StrCat("on Citus, cogd's role must not turn ", name,
+                                          " off; undo that with ALTER ROLE ... RESET"));
+  }
 }
 
 }  // namespace cogd::storage

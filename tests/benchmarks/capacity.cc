@@ -189,6 +189,7 @@ void BenchmarkCapacity(const std::string& other) {
     table.Add({"Diagnose, first time", site.name, "", each(0), each(1), each(2), ""});
   }
   for (const auto& [name, call] : calls) {
+    std::cerr << name << '\n';
     std::vector<Costs> costs(sites.size());
     for (int round = 0; round < kCapacityRounds; ++round) {
       for (size_t place = 0; place < sites.size(); ++place) {

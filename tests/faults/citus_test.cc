@@ -43,7 +43,10 @@ class CitusCluster : public BusyCluster {
       EXPECT_TRUE(absl::IsUnavailable(status)) << status;
       return absl::StrContains(status.message(), "course \"maths\" is on the node");
     }));
-    EXPECT_GE(ScrapeMetric(*servers[0], "cogd_unreachable_courses"), 1);
+    EXPECT_TRUE(Eventually([&] {
+      return ScrapeMetric(*servers[0], "cogd_database_up") == 1 &&
+             ScrapeMetric(*servers[0], "cogd_unreachable_courses") >= 1;
+    }));
 
     const int64_t before =
         caller.Call(&Courses::GetCourse, Of(other)).course().active_model_version();
@@ -225,6 +228,10 @@ TEST_F(CitusAlone, OwnerWhoIsNoSuperuserDistributesAlsoALaterTable) {
   server.Call(&Courses::CreateCourse);
   server.Answer("ann", "e1", 1);
   server.Call(&Courses::DeleteCourse);
+
+  RunSql(url, "ALTER ROLE app SET synchronous_commit = off");
+  EXPECT_THAT(RunToEnd({"cogd", "migrate", "--database-url", url}).err,
+              HasSubstr("must not turn synchronous_commit off"));
 }
 
 TEST(Distribution, NeedsCitus) {

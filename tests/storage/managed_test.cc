@@ -171,11 +171,12 @@ using Failures = StoredCourse;
 TEST_F(Failures, ConnectionLostDuringACommitNamesNoSourceFile) {
   RunSql(url, R"sql(
       CREATE FUNCTION leave() RETURNS trigger LANGUAGE plpgsql
-      AS 'BEGIN PERFORM pg_terminate_backend(pg_backend_pid()), pg_sleep(60); RETURN NULL; END';
-      CREATE CONSTRAINT TRIGGER leave AFTER INSERT ON labels INITIALLY DEFERRED
+      AS 'BEGIN PERFORM pg_terminate_backend(pg_backend_pid()), pg_sleep(60); RETURN NULL; END')sql");
+  RunSql(url, R"sql(
+      CREATE CONSTRAINT TRIGGER leave AFTER INSERT ON response_writes INITIALLY DEFERRED
       FOR EACH ROW EXECUTE FUNCTION leave())sql");
   EXPECT_THAT(
-      [&] { Label("e1", {.given = {0}}); },
+      [&] { Record({{"ann", {"e1", 1}}}); },
       ::testing::ThrowsMessage<std::runtime_error>(::testing::AllOf(
           HasSubstr("UNAVAILABLE: database: "), Not(::testing::ContainsRegex("\\.(h|cc|cxx)")))));
 }
