@@ -279,8 +279,12 @@ endfunction()
 run_on_citus(storage_test "Embedded.*;Plans.*;*.CallsShareTheConnections*;\
 *.LiveReadFetchesNoRow*;*.ImportThatChangesOneOfMany*;Managed.Values*;Managed.Writes*;\
 Managed.Publishing*")
-run_on_citus(server_test "LostWrites.*")
-run_on_citus(end_to_end_test "Installation.*")
+# These others have a Postgres of their own too, or pause a job by a trigger on the coordinator.
+run_on_citus(server_test "LostWrites.*;Outage.*;*.AnswersUpToTheLastMoment*;\
+*.ErasuresRestartAJobOnlyOnce*;*.SmallJobPassesALargeOne*")
+# These need no database, or name a data folder.
+run_on_citus(end_to_end_test "RealData.*;Fit.*;Evaluate.*;Forward.*;Encoder*;*PublishedEncoder.*;\
+Installation.*;Demo.*;Manual.*;BehindNginx.*;Guarded.*")
 
 add_executable(training_benchmark
   benchmarks/fit_cost.cc benchmarks/releases.cc benchmarks/training_benchmark.cc)

@@ -21,9 +21,9 @@ absl::Status CancelJobs(Database& database, std::string_view course_id) {
 
 void DeleteRowsOf(Transaction& transaction, int64_t course_key) {
   for (const char* table :
-       {"course_keys", "platforms", "courses", "responses", "snapshots", "response_writes", "erased_responses",
-        "erased_events", "response_versions", "import_repeats", "stale_students", "masteries",
-        "events", "carried_masteries", "students"}) {
+       {"course_keys", "platforms", "courses", "responses", "snapshots", "response_writes",
+        "erased_responses", "erased_events", "response_versions", "import_repeats",
+        "stale_students", "masteries", "events", "carried_masteries", "students"}) {
     Run(transaction, absl::StrCat("DELETE FROM ", table, " WHERE course_key = $1"), course_key);
   }
 }

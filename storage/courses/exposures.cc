@@ -1,8 +1,7 @@
 #include "storage/courses/exposures.h"
 
-#include <tuple>
-
 #include <format>
+#include <tuple>
 
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_replace.h>
@@ -58,7 +57,8 @@ absl::Status CountExposures(Database& database, const Course& course, bool start
     const pqxx::result counted = Run(transaction, R"sql(
         INSERT INTO exposures AS stored SELECT $1, unnest($2::text[]), 1
         ON CONFLICT (course_key, exercise_id) DO UPDATE SET test_count = stored.test_count + 1
-        WHERE stored.test_count < )sql" + allowed + " RETURNING exercise_id", course.key, exercise_ids);
+        WHERE stored.test_count < )sql" + allowed + " RETURNING exercise_id",
+                                     course.key, exercise_ids);
     if (std::cmp_equal(counted.size(), exercise_ids.size())) return absl::OkStatus();
     return absl::AbortedError("an exercise has reached its cap");
   });

@@ -96,9 +96,9 @@ void ExpectNearlyTheSame(const std::string& table, const std::string& expected) 
 }
 
 // A fixture is a backup, and beside it what each command printed when it was made. Release 0.1.0
-// has schema 3, and release 0.2.0 has schema 8.
+// has schema 3, 0.2.0 has schema 8, and 0.3.0 has schema 13.
 TEST_F(StoredData, DatabaseOfEveryReleaseOpensWholeAndTrainsAgain) {
-  for (const int schema : {3, 8}) {
+  for (const int schema : {3, 8, 13}) {
     const Words place = {"--database-url", Restored(schema)};
     Serve(place + Words{"--no-worker"});
     for (const auto& file : std::filesystem::directory_iterator(FixtureOf(schema))) {
@@ -112,8 +112,8 @@ TEST_F(StoredData, DatabaseOfEveryReleaseOpensWholeAndTrainsAgain) {
         EXPECT_THAT(lines.at(1), ::testing::StartsWith("3,waiting,"));
         expected.insert(expected.find('\n') + 1, lines.at(1) + '\n');
       }
-      if (printed.find(",choice\n") < printed.find('\n')) {
-        // This column is newer than the fixtures.
+      if (schema < 13 && printed.find(",choice\n") < printed.find('\n')) {
+        // This column is newer than those fixtures.
         expected = absl::StrReplaceAll(expected, {{"\n", ",\n"}});
         expected.insert(expected.find('\n'), "choice");
       }

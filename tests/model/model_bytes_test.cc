@@ -156,6 +156,22 @@ TEST_F(ModelBytes, OfVersionFourWithDynamicsGiveTheirResults) {
   EXPECT_NEAR(diagnosis[5].expected, 0.359951, 1e-5);
 }
 
+// The numbers are those that release 0.3.0 gave.
+TEST_F(ModelBytes, OfVersionFiveWithDynamicsGiveTheirResults) {
+  const Model model = DecodeModel(ReadFile(COGD_SOURCE_DIR "/tests/fixtures/model-5-practice.bin"));
+  EXPECT_FALSE(model.dynamics.corrector.networks.empty());
+  const std::vector<Response> answers = {
+      {"exercise-01", 0, 1, ResponseTime::Given(0)},
+      {"exercise-01", 1, 1, ResponseTime::Given(20'000'000)},
+      {"exercise-06", 1, 1, ResponseTime::Given(90'000'000'000)}};
+  const Student student(model, answers);
+  EXPECT_NEAR(student.ExpectedScore("exercise-01"), 0.744677, 1e-5);
+  EXPECT_NEAR(student.ExpectedScore("exercise-12"), 0.277127, 1e-5);
+  const std::vector<Proficiency> diagnosis = student.Diagnose();
+  EXPECT_NEAR(diagnosis[0].expected, 0.491673, 1e-5);
+  EXPECT_NEAR(diagnosis[2].lower, 0.266224, 1e-5);
+}
+
 TEST_F(ModelBytes, UnknownFamilyIsRefusedByName) {
   model_.exercises[0].curve.family = {"nominal", {1}};
   EXPECT_THAT([&] { DecodeModel(EncodeModel(model_)); },

@@ -117,7 +117,8 @@ TEST_F(Isolation, WritersThatWaitForADeletionLeaveThreadsAndConnections) {
     AwaitAdmitted(17);
     Answer("dee", "e0", 1);
     EXPECT_FALSE(ProficiencyOf("dee").unknown_student());
-    EXPECT_LE(Gauge("cogd_pool_busy_connections"), 12);
+    // Work in the background may have one more for a moment.
+    EXPECT_TRUE(Eventually([&] { return Gauge("cogd_pool_busy_connections") <= 12; }));
   }
   EXPECT_EQ(deletion[0].get(), absl::OkStatus());
   for (auto& writer : writers) EXPECT_EQ(writer.get().code(), StatusCode::kNotFound);
