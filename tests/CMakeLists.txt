@@ -284,7 +284,7 @@ run_on_citus(server_test "LostWrites.*;Outage.*;*.AnswersUpToTheLastMoment*;\
 *.ErasuresRestartAJobOnlyOnce*;*.SmallJobPassesALargeOne*")
 # These need no database, or name a data folder.
 run_on_citus(end_to_end_test "RealData.*;Fit.*;Evaluate.*;Forward.*;Encoder*;*PublishedEncoder.*;\
-Installation.*;Demo.*;Manual.*;BehindNginx.*;Guarded.*")
+Installation.*;Demo.*;Manual.*;BehindNginx.*;Guarded.*;*.SecondServerIsRefused*")
 
 add_executable(training_benchmark
   benchmarks/fit_cost.cc benchmarks/releases.cc benchmarks/training_benchmark.cc)

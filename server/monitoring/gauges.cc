@@ -59,7 +59,12 @@ void ReadInstallation(const storage::Database& database, int max_courses, Gauges
   storage::Database briefly = database.With([end = absl::Now() + kMaxReadTime] {
     return absl::Now() < end ? absl::OkStatus() : absl::DeadlineExceededError("too slow");
   });
-  const absl::StatusOr<storage::Overview> overview = storage::ReadOverview(briefly, max_courses);
+  absl::StatusOr<storage::Overview> overview = storage::ReadOverview(briefly, max_courses);
+  if (absl::IsUnavailable(overview.status())) {
+    // If only a node of Citus is down, the pool soon knows, and leaves out its courses.
+    absl::SleepFor(absl::Milliseconds(300));
+    overview = storage::ReadOverview(briefly, max_courses);
+  }
   const bool is_read_only =
       overview.ok() && storage::IsReadOnlyFailure(storage::CheckWritable(briefly));
   gauges.Add("cogd_database_up", "1 if Postgres answered this scrape and takes writes.",

@@ -24,11 +24,14 @@ ADD last_stamp bigint NOT NULL DEFAULT 0;
 
 -- Arrivals are less than one step of the sequence above their stamp. Only those of stamp 0 are not,
 -- and the last entry of the index has the highest of them.
-UPDATE courses SET last_stamp = coalesce(greatest(
-    (SELECT greatest(stamp, arrival) FROM responses WHERE course_key = courses.course_key
-        ORDER BY stamp DESC, arrival DESC LIMIT 1),
-    (SELECT max(stamp) FROM erased_responses WHERE course_key = courses.course_key)
-), 0);
+DO $$
+BEGIN
+    UPDATE courses SET last_stamp = coalesce(greatest(
+        (SELECT greatest(stamp, arrival) FROM responses WHERE course_key = courses.course_key
+         ORDER BY stamp DESC, arrival DESC LIMIT 1),
+        (SELECT max(stamp) FROM erased_responses WHERE course_key = courses.course_key)), 0);
+END
+$$;
 
 -- Citus moves no course while a transaction that has written to it is open, but it does not wait
 -- for one that has only taken locks. This write changes nothing.

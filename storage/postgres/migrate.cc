@@ -34,8 +34,8 @@ absl::Status ApplyMissing(Transaction& transaction, Layout layout) try {
       CREATE TABLE IF NOT EXISTS cogd_migrations (
           version integer PRIMARY KEY,
           applied_at timestamptz NOT NULL DEFAULT now()))sql");
-  const bool is_distributed = IsDistributed(transaction);
-  if (is_distributed) {
+  const bool distributes = layout == Layout::kDistributed || IsDistributed(transaction);
+  if (distributes) {
     // The nodes need the next settings too, and functions reach them over only one connection.
     transaction.exec(R"sql(
         SET LOCAL citus.propagate_set_commands = local;
@@ -52,8 +52,7 @@ absl::Status ApplyMissing(Transaction& transaction, Layout layout) try {
     transaction.exec(kMigrations[version - 1]);
     Run(transaction, "INSERT INTO cogd_migrations (version) VALUES ($1)", version);
   }
-  if (!is_distributed && layout != Layout::kDistributed) return absl::OkStatus();
-  return Distribute(transaction);
+  return distributes ? Distribute(transaction) : absl::OkStatus();
 } catch (const pqxx::insufficient_privilege& error) {
   return absl::FailedPreconditionError(
       absl::StrCat(DescribeFailure(error, /*is_connection_lost=*/false).message(),

@@ -96,26 +96,33 @@ void StartErasing(Transaction& transaction, int64_t course_key) {
 DeletedResponses DeleteResponses(Transaction& transaction, int64_t course_key,
                                  std::string_view condition, std::string_view value, int64_t stamp,
                                  Resending resending) {
-  const std::string sql = absl::StrCat(
-      "WITH deleted AS (DELETE FROM responses WHERE course_key = $1 AND ", condition, R"sql(
-                        RETURNING arrival, score, student_id, exercise_id, event_id, alias_id,
-                                  is_time_given, answered_at),
-      noted AS (
-          INSERT INTO erased_responses (course_key, stamp, arrival)
-          SELECT $1, $3, arrival FROM deleted),
-      barred AS (
-          INSERT INTO erased_events (course_key, digest)
-          SELECT $1, digest
-          FROM deleted, (SELECT response_id_key FROM courses WHERE course_key = $1) course,
-               unnest(erasure_digests(response_id_key, event_id, student_id, exercise_id,
-                                      CASE WHEN is_time_given THEN answered_at END)
-                      || erasure_digests(response_id_key, alias_id, NULL, NULL, NULL)) AS digest
-          WHERE $4 AND digest IS NOT NULL
-          ON CONFLICT DO NOTHING)
+  // As one statement, Citus would send the rows to every node.
+  const std::string chosen = absl::StrCat(" FROM responses WHERE course_key = $1 AND ", condition);
+  Run(transaction, "INSERT INTO erased_responses SELECT $1, $3, arrival" + chosen, course_key,
+      value, stamp);
+  if (resending == Resending::kBarred) {
+    Run(transaction,
+        absl::StrCat(R"sql(
+        INSERT INTO erased_events (course_key, digest)
+        SELECT $1, digest
+        FROM (SELECT *)sql",
+                     chosen, R"sql() erased,
+             (SELECT response_id_key FROM courses WHERE course_key = $1) course,
+             unnest(erasure_digests(response_id_key, event_id, student_id, exercise_id,
+                                    CASE WHEN is_time_given THEN answered_at END)
+                    || erasure_digests(response_id_key, alias_id, NULL, NULL, NULL)) AS digest
+        WHERE digest IS NOT NULL
+        ON CONFLICT DO NOTHING)sql"),
+        course_key, value);
+  }
+  // A response that has come since the first statement stays.
+  const pqxx::result rows = Run(transaction, absl::StrCat("WITH deleted AS (DELETE", chosen, R"sql(
+          AND (SELECT true FROM erased_responses
+               WHERE course_key = $1 AND stamp = $3 AND arrival = responses.arrival)
+          RETURNING arrival, score, student_id)
       SELECT count(*), count(score), ARRAY(SELECT DISTINCT student_id FROM deleted), min(arrival)
-      FROM deleted)sql");
-  const pqxx::result rows =
-      Run(transaction, sql, course_key, value, stamp, resending == Resending::kBarred);
+      FROM deleted)sql"),
+                                course_key, value, stamp);
   Run(transaction,
       "DELETE FROM response_versions WHERE " +
           RowsAmong(

@@ -32,6 +32,7 @@ constexpr int kHistoryLength = 1000;
 constexpr int kCapacityRounds = 5;
 
 // Of a process and of its children, also those that have ended.
+// NOLINTNEXTLINE(misc-no-recursion): the tree of processes is shallow.
 double CpuSecondsOf(pid_t process) {
   const std::string status = ReadFile(absl::StrCat("/proc/", process, "/stat"));
   if (status.empty()) return 0;
@@ -139,6 +140,12 @@ void MeasureRound(const Site& site, LiveCall call, Costs& costs) {
   Load(site.installation->address).Run(make_call, 0, Sleep(1), costs.together);
 }
 
+// Work in the background must slow only its own server's turn.
+void RunAlone(const std::vector<Site>& sites, const Site& own) {
+  for (const Site& site : sites)
+    site.installation->server.Signal(&site == &own ? SIGCONT : SIGSTOP);
+}
+
 // Until the server has caught up with the import.
 void AwaitQuiet(const Site& site) {
   for (double before = -1, now = 0; now - before > 0.02;) {
@@ -193,11 +200,7 @@ void BenchmarkCapacity(const std::string& other) {
     std::vector<Costs> costs(sites.size());
     for (int round = 0; round < kCapacityRounds; ++round) {
       for (size_t place = 0; place < sites.size(); ++place) {
-        // Work in the background must slow only its own server's turn.
-        sites[place].installation->server.Signal(SIGCONT);
-        for (const Site& site : sites) {
-          if (&site != &sites[place]) site.installation->server.Signal(SIGSTOP);
-        }
+        RunAlone(sites, sites[place]);
         MeasureRound(sites[place], call, costs[place]);
       }
     }

@@ -5,12 +5,14 @@
 #include <thread>
 #include <vector>
 
+#include "storage/admin/overview.h"
 #include "storage/admin/tokens.h"
 #include "storage/courses/consistent_read.h"
 #include "storage/responses/answer_log.h"
 #include "storage/responses/recorder.h"
 #include "tests/faults/busy_cluster.h"
 #include "tests/faults/served.h"
+#include "tests/storage/workload.h"
 #include "tests/support/held_lock.h"
 
 namespace cogd {
@@ -67,6 +69,7 @@ class CitusCluster : public BusyCluster {
 
 TEST_F(CitusCluster, TwentyCoursesWriteAndTrainWhileANodeIsAddedAndTheyMove) {
   std::vector<std::jthread> clients;
+  clients.reserve(21);
   std::vector<std::string> ids;
   for (int number = 0; number < 20; ++number)
     AddCourse(ids.emplace_back(absl::StrCat("c", number)));
@@ -162,6 +165,28 @@ TEST_F(CitusAlone, LiveCallsTouchOneShard) {
   Must(storage::ReadLog(database, start, {}, 10));
   EXPECT_GE(count("single_shard"), single + 6);
   EXPECT_EQ(count("multi_shard"), multi);
+}
+
+TEST_F(CitusAlone, EveryOperationOfACourseNeedsOnlyItsOwnNode) {
+  Distribute();
+  storage::Database database(url);
+  storage::Workload workload(database, "c", 400);
+  citus->Stop(3 - citus->NodeOf("c"));
+  ASSERT_TRUE(Eventually([&] { return storage::ReadOverview(database, 1).ok(); }));
+  for (int batch = 0; batch < workload.batch_count(); ++batch) workload.StoreBatch(batch);
+  workload.UseEverything();
+  workload.Delete();
+}
+
+TEST_F(CitusAlone, DatabaseThatIsUpToDateAndHoldsCoursesIsDistributed) {
+  const std::string fixture = COGD_SOURCE_DIR "/tests/fixtures/schema-13/";
+  OutputOf({"cogd", "restore", "--database-url", url, "--from", fixture + "database.dump"});
+  OutputOf({"cogd", "migrate", "--database-url", url});
+  Distribute();
+  const Served server({"--database-url", url, "--no-worker"});
+  EXPECT_EQ(
+      OutputOf({"cogd", "scores", "--server", server.address, "--course", "c", "--format", "csv"}),
+      ReadFile(fixture + "scores.csv"));
 }
 
 TEST_F(CitusAlone, ReadThatSpansAMoveIsRefusedAndALockHoldsTheMoveUp) {

@@ -36,7 +36,7 @@ TEST(Keys, EveryIndexAndForeignKeyOfACoursesTableStartsWithTheCourse) {
 // Each table gets a child that cannot be read. Postgres leaves it out only if the statement's
 // constants rule out its key, which is how Citus leaves out shards.
 std::string DatabaseWithTraps() {
-  std::string url = MigratedDatabase();
+  const std::string url = MigratedDatabase();
   RunSql(url, absl::StrCat(R"sql(
       CREATE EXTENSION file_fdw;
       CREATE SERVER files FOREIGN DATA WRAPPER file_fdw;
@@ -54,7 +54,7 @@ std::string DatabaseWithTraps() {
 }
 
 void UseTheRest(Database& database) {
-  Course course = Must(CreateCourse(database, "next", {.max_exposure = 0.5}, "c"));
+  const Course course = Must(CreateCourse(database, "next", {.max_exposure = 0.5}, "c"));
   Must(CountExposures(database, course, /*starts_test=*/true, {"e1"}));
   Must(ReadOverexposed(database, course, /*starts_test=*/true));
   Must(ListExposures(database, course.key, {"", INT64_MAX}, 10));
