@@ -119,7 +119,8 @@ class ManualReader {
         ExpectKnownFlags(script);
       } else if (language != "sh") {
         // The Python package's tests run the `python` blocks.
-        EXPECT_THAT(language, ::testing::AnyOf("cpp", "json", "nginx", "python", "sql", "yaml"));
+        EXPECT_THAT(language,
+                    ::testing::AnyOf("cpp", "ini", "json", "nginx", "python", "sql", "yaml"));
       } else if (absl::StrContains(script, "cogd serve")) {
         Serve(script);
       } else if (i + 2 < parts.size() && parts[i + 2].starts_with(kOutputFence)) {

@@ -63,6 +63,9 @@ std::string MigratedDatabase() {
   // A copy is far quicker than the migrations.
   static const std::string name = [] {
     const std::string url = EmptyDatabase();
+    // No test cuts the power, and the benchmarks, which must wait for the disk, never come here.
+    RunSql(url, "ALTER SYSTEM SET fsync = off");
+    RunSql(url, "SELECT pg_reload_conf()");
     storage::Database database(url);
     Must(storage::Migrate(database));
     return url.substr(url.rfind('=') + 1);
