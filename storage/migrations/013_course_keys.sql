@@ -151,9 +151,10 @@ BEGIN
                      AND is_derived_id(event_id) <> is_derived_id(sent.event_id)
                    ORDER BY answered_at LIMIT 1) IS NULL)
           AND ((SELECT course.erasure_count = 0) OR (
-                   SELECT true FROM erased_events
-                   WHERE course_key = own_key AND digest = ANY (erasure_digests(
-                       course.response_id_key, event_id, student_id, exercise_id, occurred_at))
+                   SELECT true FROM unnest(erasure_digests(
+                       course.response_id_key, event_id, student_id, exercise_id, occurred_at)) own
+                   WHERE (SELECT true FROM erased_events
+                          WHERE course_key = own_key AND digest = own)
                    LIMIT 1) IS NULL)
         ORDER BY event_id COLLATE "C", place
         ON CONFLICT (course_key, event_id) WHERE event_id IS NOT NULL DO NOTHING

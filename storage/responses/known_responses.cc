@@ -124,9 +124,9 @@ std::vector<int> FindErased(Transaction& transaction, int64_t course_key, Batch 
                unnest($2::int[], $3::text[], $4::text[], $5::text[], $6::timestamptz[])
                AS sent (place, event_id, student_id, exercise_id, occurred_at)
           WHERE course_key = $1 AND (
-              SELECT true FROM erased_events
-              WHERE course_key = $1 AND digest = ANY (erasure_digests(
-                  response_id_key, event_id, student_id, exercise_id, occurred_at))
+              SELECT true FROM unnest(erasure_digests(response_id_key, event_id, student_id,
+                                                      exercise_id, occurred_at)) AS own
+              WHERE (SELECT true FROM erased_events WHERE course_key = $1 AND digest = own)
               LIMIT 1)))sql";
   return ToVector<int>(
       Run(transaction, kSql, course_key, std::vector(places.begin(), places.end()),

@@ -9,7 +9,7 @@ from .tables import Table, fraction, fractions, percent
 # Exercise Labels" (NeurIPS 2023).
 PUBLISHED_DCD = {"auc": 0.764, "doa": 0.796, "hr2": 0.869}
 LABEL_SHARES = {"ASSIST09": 0.1, "Matmat": 0.1, "Math1": 1}
-RIVALS = ["dcd", "dcd-paper", "pmf", "irt"]
+RIVALS = ["dcd", "pmf", "irt"]
 ABLATIONS = ["no-graph", "no-calibration", "no-styles", "no-dcd"]
 
 
