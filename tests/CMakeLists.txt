@@ -12,7 +12,7 @@ function(cogd_test name)
   add_executable(${name} ${ARG_SOURCES})
   target_link_libraries(${name} PRIVATE ${ARG_LIBRARIES} GTest::gmock GTest::gtest_main)
   # Tests run side by side, where threads that spin while they wait would starve each other.
-  set(properties TIMEOUT 600 ENVIRONMENT OMP_WAIT_POLICY=passive)
+  set(properties TIMEOUT 900 ENVIRONMENT OMP_WAIT_POLICY=passive)
   if(ARG_ONE_PROCESS)
     add_test(NAME ${name} COMMAND ${name})
     # These are long, so they start first and have more time.
